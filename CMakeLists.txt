@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.20)
+project(crossdock VERSION 0.1.0 LANGUAGES C)
+
+set(SANITIZE "" CACHE STRING "The value for -fsanitize=, such as address,undefined or thread")
+option(WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE CROSSDOCK_VERSION="${PROJECT_VERSION}")
+add_compile_options(-g -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wno-missing-field-initializers -fstack-protector-strong $<$<BOOL:${WERROR}>:-Werror>)
+if(SANITIZE)
+  add_compile_options(-O1 -fsanitize=${SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SANITIZE})
+else()
+  add_compile_options(-O2 -D_FORTIFY_SOURCE=2)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
+                  gio-2.0 jansson libsodium libxml-2.0 libzip sqlite3 yaml-0.1)
+
+include(data/embed.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "/app/main\\.c$")
+add_library(core STATIC ${sources} ${embedded_data})
+target_include_directories(core PUBLIC src)
+target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
+
+add_executable(crossdock src/app/main.c)
+target_link_libraries(crossdock PRIVATE core)
+
+enable_testing()
+add_subdirectory(tests)

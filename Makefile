@@ -1,0 +1,44 @@
+# The front door to CMake. Each target installs the Debian packages that it lacks.
+#
+#   make         build/crossdock
+#   make demo    sample traffic through a throwaway hub
+#   make test    all tests; SANITIZE=address,undefined BUILD=build/asan runs them under sanitizers
+#   make lint    the formatter, the linters and the check on includes
+#   make bench   speed, beside other programs
+
+BUILD ?= build
+SANITIZE ?=
+WERROR ?= OFF
+# Debian's own, which sees Debian's Python packages.
+PYTHON ?= /usr/bin/python3
+
+.PHONY: all configure demo test lint format bench clean
+
+all: configure
+	@cmake --build $(BUILD)
+
+configure:
+	@tools/install-packages build $(if $(filter test lint,$(MAKECMDGOALS)),test)
+	@cmake -S . -B $(BUILD) -G Ninja -DSANITIZE=$(SANITIZE) -DWERROR=$(WERROR) --log-level=WARNING >/dev/null
+
+demo: all
+	@$(BUILD)/crossdock demo
+
+test: all
+	@cmake --build $(BUILD) --target test-programs
+	ctest --test-dir $(BUILD) --output-on-failure
+	CROSSDOCK_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n 3 $(TESTS)
+
+lint: all
+	@tools/install-packages lint
+	tools/lint $(BUILD)
+
+format:
+	git ls-files -co --exclude-standard '*.c' '*.h' | xargs clang-format -i
+
+bench: all
+	@tools/install-packages bench
+	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,20 @@
+# Builds the files of data/ into the program, for builtin_file(). Sets `embedded_data` to the C file.
+
+file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/data
+     data/layouts/* data/demo/* data/init/*)
+list(TRANSFORM data_files PREPEND ${PROJECT_SOURCE_DIR}/data/ OUTPUT_VARIABLE data_paths)
+
+list(TRANSFORM data_files REPLACE ".+" "<file>\\0</file>" OUTPUT_VARIABLE entries)
+list(JOIN entries "\n" entries)
+file(CONFIGURE OUTPUT data.gresource.xml
+     CONTENT "<gresources><gresource prefix=\"/\">\n${entries}\n</gresource></gresources>\n")
+
+find_program(COMPILE_RESOURCES glib-compile-resources REQUIRED)
+set(embedded_data ${PROJECT_BINARY_DIR}/data.c)
+add_custom_command(
+  OUTPUT ${embedded_data}
+  COMMAND ${COMPILE_RESOURCES} --generate-source --manual-register --c-name builtin --target ${embedded_data}
+          --sourcedir ${PROJECT_SOURCE_DIR}/data --sourcedir ${PROJECT_BINARY_DIR} data.gresource.xml
+  DEPENDS ${PROJECT_BINARY_DIR}/data.gresource.xml ${data_paths}
+  COMMENT "Embedding data/")
+set_source_files_properties(${embedded_data} PROPERTIES COMPILE_OPTIONS -w)

@@ -1,0 +1,47 @@
+/* Memory that is given back all at once. One thread uses an arena at a time. */
+#pragma once
+
+#include "base/str.h"
+
+typedef struct Arena Arena;
+
+Arena *arena_new(void);
+void arena_free(Arena *arena);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
+
+/* Gives everything back, and keeps one block for the next round. */
+void arena_reset(Arena *arena);
+
+/* Zeroed, and aligned for pointers and 64-bit numbers. */
+void *arena_alloc(Arena *arena, size_t size) G_GNUC_MALLOC __attribute__((returns_nonnull));
+#define arena_make(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (count)))
+
+/* The copy is followed by a NUL, so its `p` is a C string too. */
+Str arena_copy(Arena *arena, Str s);
+const char *arena_strdup(Arena *arena, const char *text);
+const char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *arena_vprintf(Arena *arena, const char *format, va_list args) G_GNUC_PRINTF(2, 0);
+
+/* Has the arena call destroy(object) when it ends, latest first. Returns `object`. */
+void *arena_own(Arena *arena, void *object, GDestroyNotify destroy);
+
+/* A GString that ends with the arena. */
+GString *arena_string(Arena *arena);
+
+/* A growing array in an arena. A zeroed one is empty; growing may move the items. */
+#define LIST_OF(Type)                                                                                        \
+    struct {                                                                                                 \
+        Type *items;                                                                                         \
+        size_t n, room;                                                                                      \
+    }
+
+/* Adds one item, given as a value or a compound literal. `list` is evaluated more than once. */
+#define list_add(arena, list, ...)                                                                           \
+    ((list)->items = arena_grow(arena, (list)->items, (list)->n, &(list)->room, sizeof *(list)->items),      \
+     (list)->items[(list)->n] = (__VA_ARGS__), (void)(list)->n++)
+
+void *arena_grow(Arena *arena, void *items, size_t n, size_t *room, size_t item_size)
+    __attribute__((returns_nonnull));
+
+typedef LIST_OF(Str) Strs;
+typedef LIST_OF(int64_t) Ints;

@@ -1,0 +1,27 @@
+/* Whole files: capped reads and durable writes. All fail with ERROR_SETUP unless they say otherwise. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+/* `-` is standard input. More than `max` bytes is ERROR_REFUSED. */
+bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError **error);
+
+/* Replaces `path` all at once, so that no reader sees half of it. Only a `durable` write is synced. */
+bool file_write(const char *path, Str bytes, bool durable, GError **error);
+
+/* Writes every byte, or returns false with errno set. */
+bool file_write_all(int fd, Str bytes);
+
+/* Makes a folder's entries durable. */
+bool folder_sync(const char *path, GError **error);
+
+/* Makes a folder, and with `parents` those above it, durably. One that exists is fine. */
+bool folder_make(const char *path, bool parents, GError **error);
+
+/* A file of data/ that is built into the program, such as "layouts/air.yaml". `p` is NULL if there is none.
+ */
+Str builtin_file(const char *path);
+
+/* The sorted names in a built-in folder, such as "layouts". */
+Strs builtin_list(const char *folder, Arena *arena);

@@ -1,0 +1,52 @@
+/* What is wrong with someone's data: where, why, and what to do about it. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <jansson.h>
+
+typedef struct {
+    const char *code;   /* Such as "unknown-airport". Users' scripts rely on it, so it never changes. */
+    const char *advice; /* A sentence that says what to do, or NULL where the text says it. */
+    bool warning;
+} ProblemDef;
+
+/* Any member may be left out. */
+typedef struct {
+    const char *file;
+    int64_t line;
+    const char *field;
+    Str value;
+} Place;
+
+typedef struct {
+    const char *code;
+    bool warning;
+    const char *file, *field, *value; /* Never NULL. The value is safe to show, and cut if it is long. */
+    int64_t line;                     /* 0 for a problem with a whole file. */
+    const char *message;              /* The cause and the advice, in whole sentences. */
+} Problem;
+
+/* Start one as `Problems problems = {.arena = arena};`. */
+typedef struct {
+    Arena *arena;
+    Problem *items;
+    size_t n, room;
+    size_t errors;
+} Problems;
+
+/* `format` gives the cause as a sentence with its full stop. Everything is copied. */
+void problem_add(Problems *problems, const ProblemDef *def, Place place, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* Adds a copy of a problem from another list. */
+void problem_copy(Problems *problems, const Problem *problem);
+
+/* Appends `FILE:LINE: error: FIELD "VALUE": MESSAGE [CODE]` and a line end. */
+void problem_describe(const Problem *problem, GString *out);
+
+const Problem *problems_first_error(const Problems *problems);
+
+/* An array of objects with severity, code, file, line, field, value and message; and back. */
+json_t *problems_to_json(const Problems *problems);
+void problems_from_json(Problems *problems, Str json);

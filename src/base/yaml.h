@@ -1,0 +1,34 @@
+/* YAML as a tree whose nodes know where they were written. Scalars stay text: `020`, `NO`. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef enum { NODE_SCALAR, NODE_LIST, NODE_MAP } NodeType;
+
+typedef struct Node Node;
+struct Node {
+    NodeType type;
+    const char *file; /* NULL for a command's flag. */
+    int line;
+    const char *key;  /* Set on the children of a map. */
+    const char *text; /* Set on scalars. */
+    LIST_OF(const Node *) children;
+};
+
+/* An empty document is an empty map. Repeated keys and nesting past 64 are refused. */
+const Node *yaml_read(Arena *arena, const char *file, Str text, GError **error);
+const Node *yaml_read_file(Arena *arena, const char *path, GError **error);
+
+/* The child of a map, or NULL. */
+const Node *node_get(const Node *map, const char *key);
+
+/* For settings that take one thing or a list of them: a list's children, or else the node alone. */
+size_t node_count(const Node *node);
+const Node *node_at(const Node *node, size_t i);
+
+/* `path` as written at `node`: a relative one starts from the folder of the node's file. */
+const char *node_path(const Node *node, const char *path, Arena *arena);
+
+/* Fails with ERROR_SETUP and "FILE:LINE: ..." or "--flag: ...". */
+bool node_fail(const Node *node, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

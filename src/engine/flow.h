@@ -1,0 +1,146 @@
+/* What a flow kind is, and what the engine does for it.
+ *
+ *   arrival --split--> messages --prepare--> values --apply--> tables, marks, deliveries
+ *                                                    marks --compute--> plan --publish--> deliveries
+ *
+ * A flow's work runs in the order of arrival, on one thread of one node at a time. split, prepare,
+ * compute and report run beside the writer and may take long. apply and publish run inside a write
+ * transaction, so they are short and do no I/O; after a rollback they run again, so they leave
+ * prepared values and plans as they found them. Memory comes from arenas: a flow frees nothing. */
+#pragma once
+
+#include "base/command.h"
+#include "base/problem.h"
+#include "store/db.h"
+
+typedef enum {
+    MESSAGE_WAITING,
+    MESSAGE_HELD,
+    MESSAGE_HOSPITAL,
+    MESSAGE_DONE,
+    MESSAGE_FILTERED,
+    MESSAGE_DISCARDED,
+} MessageState;
+
+typedef struct {
+    int64_t id;
+    int64_t arrival;  /* Ids rise, so of two arrivals of a flow the later has the greater. */
+    const char *file; /* The arrival's name. */
+    Str key;          /* prepare may change it, for an edit that mends a key. */
+    Str context;      /* What split noted, such as the lines that the body came from. */
+    Str body;
+    bool edited; /* A person replaced the body, so those lines no longer hold. */
+
+    /* Left by prepare. An error sends the message to the hospital, and apply does not see it. */
+    void *value;
+    Problems problems;
+    Strs references; /* What `find` should know it by, even in the hospital. */
+
+    /* Left by apply, which may also add problems. The state starts as done, and may be made filtered. */
+    MessageState state;
+    const char *note; /* What came of it, in a few words; for a filtered one, the reason. */
+} Message;
+
+/* One message to be. */
+typedef struct {
+    Str key, context, body;
+} Part;
+
+typedef struct Splitter Splitter;
+
+/* Copies the part. When it returns false, split should return at once. */
+bool splitter_emit(Splitter *splitter, Part part);
+
+/* A key that messages have changed, and that a job has yet to look at. */
+typedef struct {
+    Str key;
+    int64_t version;
+    bool unfinished; /* Set by compute when its plan leaves work over: the mark stays, and is due at once. */
+} Mark;
+
+typedef struct {
+    int64_t id;
+    const char *name;
+    int64_t received;
+} Arrival;
+
+typedef struct Flow Flow;
+
+/* A flow inside a transaction. */
+typedef struct {
+    const Flow *owner;
+    const char *flow; /* Its name, which belongs in the key of each of the kind's tables. */
+    const void *settings;
+    Tx *tx;
+    Arena *arena;
+    int64_t now;
+} Work;
+
+typedef struct {
+    const char *name;
+    const Shape *settings;
+    const char *const *migrations;  /* Scripts, ending with NULL. A released one is never changed. */
+    const Command *const *commands; /* Ends with NULL. */
+
+    /* Whether a message in the hospital holds the later ones of its key. If not they run, and one that
+     * ends as done closes the earlier cases of its key. */
+    bool holds_key;
+
+    /* Emits the file's parts; the same ones each time. An error refuses the whole file, parts and all. */
+    void (*split)(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
+    void (*prepare)(const void *settings, Message *message, Arena *arena);
+    void (*apply)(Work *work, Message *const *messages, size_t n);
+
+    /* Optional: the job. It runs between arrivals, for marks that are due. compute reads a snapshot, and
+     * its plan is published only if none of those keys was marked again meanwhile. */
+    void *(*compute)(Work *work, Mark *marks, size_t n);
+    void (*publish)(Work *work, const void *plan);
+
+    /* Optional: the text for `report_to`, once each message of the arrival has run. Reads a snapshot. */
+    void (*report)(Work *work, const Arrival *arrival, GString *text);
+
+    /* Optional: for `find`, how things stand with a message key, in sentences; or NULL. */
+    const char *(*describe)(Work *work, Str key);
+} FlowKind;
+
+/* For apply and publish. */
+
+typedef struct {
+    Str key; /* Deliveries with one key leave in order. */
+    const char *name;
+    Str body;
+    int64_t message; /* Whose data it carries, so that `find` leads to it. */
+} Output;
+
+/* Queues a delivery to each endpoint in `to`. */
+void work_send(Work *work, const Output *output);
+
+/* The start of a file name that sorts after every earlier one, even across a restore. */
+const char *work_sequence(Work *work);
+
+/* Has the job look at `key` once it has been left alone for `quiet`. */
+void work_mark(Work *work, Str key, int64_t quiet);
+
+/* Opens a hospital case for something that a job cannot do, in place of any that a job opened for that key.
+ * Takes the arrival, key, context, body, problems and references. A retry runs it like any message. */
+void work_open_case(Work *work, const Message *message);
+
+/* Closes what work_open_case opened for `key`. */
+void work_close_case(Work *work, Str key, const char *reason);
+
+/* An alert stays up until it is ended. Raising it again changes only its text. */
+void work_raise_alert(Work *work, const char *subject, const char *text);
+void work_end_alert(Work *work, const char *subject);
+
+/* For report: how an arrival's messages ended. */
+
+typedef struct {
+    MessageState state;
+    Str key, context;
+    const char *note;
+    Problems problems;
+} Outcome;
+
+/* Calls `visit` for each in order. An outcome lasts only for its call. */
+void work_visit_outcomes(Work *work, int64_t arrival, void (*visit)(const Outcome *outcome, void *user),
+                         void *user);

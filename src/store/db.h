@@ -1,0 +1,66 @@
+/* One database interface, for SQLite and PostgreSQL.
+ *
+ *     db_exec(tx, "UPDATE marks SET due = :due WHERE key = :key", due, key);
+ *
+ *     Rows rows = db_query(tx, "SELECT id, key FROM messages WHERE flow = :flow", flow);
+ *     while (rows_next(&rows, &id, &key))
+ *         ...
+ *
+ * Parameters take the arguments in the order in which their names first appear. An argument is a
+ * number, a C string (NULL is SQL's NULL), a Str (text) or one of the db_* values below.
+ *
+ * A Tx keeps its first error. Later calls do nothing and give no rows, and db_commit reports it.
+ * There is one write transaction at a time in a store, across all processes, and a read transaction
+ * sees one snapshot. On PostgreSQL db_exec is pipelined and db_query costs a round trip, so fetch for
+ * a whole batch with `IN :list`.
+ *
+ * Write the SQL that both accept. Columns are INTEGER (64 bits), TEXT (compared bytewise) or BLOB; a
+ * table may be WITHOUT ROWID; a sum needs CAST(... AS BIGINT). Text that is not UTF-8 is repaired on
+ * the way in, so exact bytes belong in a BLOB. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "store/value.h"
+
+typedef struct Db Db; /* A connection, for one thread at a time. */
+typedef struct Tx Tx;
+
+typedef struct {
+    const Value *cells; /* Row by row, in the transaction's arena. Text is followed by a NUL. */
+    size_t n, width;
+    size_t next;
+} Rows;
+
+/* `url` is a path or postgresql://... Connecting waits for the first use, and is done again after a loss. */
+Db *db_open(const char *url);
+void db_close(Db *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
+
+typedef enum { TX_READ, TX_WRITE } TxMode;
+
+/* Rows live in `arena`, and outlast the transaction. */
+Tx *db_begin(Db *db, TxMode mode, Arena *arena);
+
+/* Ends the transaction, durably. If anything in it failed, rolls it back and reports that. */
+bool db_commit(Tx *tx, GError **error);
+
+Arena *tx_arena(const Tx *tx);
+bool tx_failed(const Tx *tx);
+void tx_fail(Tx *tx, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* (tx, sql, arguments...) */
+#define db_exec(tx, ...) db_exec_values(tx, SQL_AND_VALUES(__VA_ARGS__))
+#define db_query(tx, ...) db_query_values(tx, SQL_AND_VALUES(__VA_ARGS__))
+
+/* The first cell of the first row as a number; 0 for NULL or no row. */
+#define db_number(tx, ...) rows_number(db_query(tx, __VA_ARGS__))
+
+/* Reads the next row into an int64_t, int, bool, Str or const char * for each column. NULL gives 0, an
+ * empty Str or a null pointer. */
+#define rows_next(rows, ...) rows_scan(rows, (const Slot[]){EACH(SLOT, __VA_ARGS__)}, COUNT(__VA_ARGS__))
+
+void db_exec_values(Tx *tx, const char *sql, const Value *values, size_t n);
+Rows db_query_values(Tx *tx, const char *sql, const Value *values, size_t n);
+bool rows_scan(Rows *rows, const Slot *slots, size_t n);
+int64_t rows_number(Rows rows);

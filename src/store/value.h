@@ -1,0 +1,91 @@
+/* Values on their way into and out of SQL, and the macros that make them from C arguments. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef enum { VALUE_INT, VALUE_TEXT, VALUE_BLOB, VALUE_INTS, VALUE_TEXTS } ValueType;
+
+typedef struct {
+    ValueType type;
+    bool null;
+    union {
+        int64_t number;
+        Str bytes;
+        const Ints *ints;
+        const Strs *texts;
+    };
+} Value;
+
+static inline Value db_int(int64_t number)
+{
+    return (Value){.type = VALUE_INT, .number = number};
+}
+
+static inline Value db_text(Str text)
+{
+    return (Value){.type = VALUE_TEXT, .bytes = text.p ? text : STR("")};
+}
+
+static inline Value db_string(const char *text)
+{
+    return (Value){.type = VALUE_TEXT, .null = !text, .bytes = str_of(text)};
+}
+
+static inline Value db_blob(Str bytes)
+{
+    return (Value){.type = VALUE_BLOB, .bytes = bytes.p ? bytes : STR("")};
+}
+
+/* For `column IN :list`. */
+static inline Value db_ints(const Ints *ints)
+{
+    return (Value){.type = VALUE_INTS, .ints = ints};
+}
+
+static inline Value db_texts(const Strs *texts)
+{
+    return (Value){.type = VALUE_TEXTS, .texts = texts};
+}
+
+static inline Value db_value(Value value)
+{
+    return value;
+}
+
+/* Where rows_next puts a cell. */
+typedef struct {
+    enum { SLOT_INT64, SLOT_INT, SLOT_BOOL, SLOT_STR, SLOT_STRING } type;
+    void *target;
+} Slot;
+
+/* clang-format off */
+#define VALUE(x) _Generic((x), Value: db_value, Str: db_text, char *: db_string, const char *: db_string, \
+                               default: db_int)(x)
+#define SLOT(x) {_Generic((x), int64_t *: SLOT_INT64, int *: SLOT_INT, bool *: SLOT_BOOL, Str *: SLOT_STR, \
+                               const char **: SLOT_STRING), (x)}
+
+/* The SQL goes through VALUE too, and is skipped, so that a statement may have no arguments. */
+#define SQL_AND_VALUES(...) \
+    FIRST(__VA_ARGS__, 0), (const Value[]){EACH(VALUE, __VA_ARGS__)} + 1, COUNT(__VA_ARGS__) - 1
+
+#define FIRST(x, ...) x
+#define COUNT(...) SIXTEENTH(__VA_ARGS__, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define SIXTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) p
+
+#define EACH(F, ...) G_PASTE(EACH_, COUNT(__VA_ARGS__))(F, __VA_ARGS__)
+#define EACH_1(F, x) F(x)
+#define EACH_2(F, x, ...) F(x), EACH_1(F, __VA_ARGS__)
+#define EACH_3(F, x, ...) F(x), EACH_2(F, __VA_ARGS__)
+#define EACH_4(F, x, ...) F(x), EACH_3(F, __VA_ARGS__)
+#define EACH_5(F, x, ...) F(x), EACH_4(F, __VA_ARGS__)
+#define EACH_6(F, x, ...) F(x), EACH_5(F, __VA_ARGS__)
+#define EACH_7(F, x, ...) F(x), EACH_6(F, __VA_ARGS__)
+#define EACH_8(F, x, ...) F(x), EACH_7(F, __VA_ARGS__)
+#define EACH_9(F, x, ...) F(x), EACH_8(F, __VA_ARGS__)
+#define EACH_10(F, x, ...) F(x), EACH_9(F, __VA_ARGS__)
+#define EACH_11(F, x, ...) F(x), EACH_10(F, __VA_ARGS__)
+#define EACH_12(F, x, ...) F(x), EACH_11(F, __VA_ARGS__)
+#define EACH_13(F, x, ...) F(x), EACH_12(F, __VA_ARGS__)
+#define EACH_14(F, x, ...) F(x), EACH_13(F, __VA_ARGS__)
+#define EACH_15(F, x, ...) F(x), EACH_14(F, __VA_ARGS__)
+/* clang-format on */
