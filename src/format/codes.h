@@ -1,0 +1,25 @@
+/* Code tables: the sets that fields are looked up in. Once loaded they never change, so threads share them.
+ *
+ * Built in are airports, airlines, prefixes, countries and currencies. */
+#pragma once
+
+#include "base/problem.h"
+#include "base/yaml.h"
+
+typedef struct CodeTable CodeTable;
+typedef struct CodeTables CodeTables;
+
+/* The built-in tables, changed as the `tables` setting says. `setting` may be NULL. */
+const CodeTables *code_tables_load(const Node *setting, Arena *arena, GError **error);
+
+/* NULL if there is no such table. */
+const CodeTable *code_tables_get(const CodeTables *tables, const char *name);
+
+/* `code` is in upper case. */
+bool code_table_has(const CodeTable *table, Str code);
+
+/* Reports that the table lacks place.value: as a warning if the table is partial or `lenient` is set. */
+void code_table_report_miss(const CodeTable *table, bool lenient, Place place, Problems *problems);
+
+/* Whether the table is known to lack real codes, so that a miss proves nothing. */
+bool code_table_is_partial(const CodeTable *table);

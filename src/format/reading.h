@@ -1,0 +1,32 @@
+/* The settings for reading a partner's files. A flow embeds them:
+ *
+ *     FIELD(AirSettings, reading, FIELD_GROUP, .group = &reading_shape) */
+#pragma once
+
+#include "base/shape.h"
+#include "format/layout.h"
+
+typedef struct {
+    const Layout *layout; /* NULL if the settings name none. */
+    const CodeTables *tables;
+    const char *encoding; /* NULL for UTF-8. */
+    DateOrder date_order; /* The setting, or else the layout's. */
+    Widths widths;        /* Likewise. */
+    int64_t max_file, max_record, max_unzipped;
+
+    struct {
+        const char *layout;
+        const Node *tables;
+        bool date_order, widths;
+    } given;
+} Reading;
+
+extern const Shape reading_shape;
+
+/* The settings as they are when none is given. */
+Reading reading_defaults(Arena *arena);
+
+/* For a flow's `finish`: loads the built-in layout `name` unless the settings name a layout. */
+bool reading_default_layout(Reading *reading, const char *name, Arena *arena, GError **error);
+
+void reading_set_layout(Reading *reading, const Layout *layout);
