@@ -25,6 +25,7 @@ typedef struct {
     const char *details;  /* Optional paragraphs, already wrapped. */
     const char *example;  /* Whole command lines. */
     const Shape *flags;
+    bool reads_config; /* It works on the hub that `-c FILE` describes. */
 
     /* A one-shot command takes these from `-c FILE [--flow NAME]`, under flags of the same names. */
     const Shape *settings;

@@ -4,6 +4,11 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+/* A descriptor that g_auto(Fd) closes, leaving errno alone. */
+typedef int Fd;
+void fd_close(Fd *fd);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fd, fd_close)
+
 /* `-` is standard input. More than `max` bytes is ERROR_REFUSED. */
 bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError **error);
 

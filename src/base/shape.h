@@ -55,3 +55,6 @@ void *shape_fill(const Shape *shape, const Node *map, Arena *arena, GError **err
 
 /* Adds the shape's fields to `fields`, with each group's in its place. */
 void shape_list_fields(const Shape *shape, GPtrArray *fields);
+
+/* Such as `"b", "c" or "d"`, without the quotes. */
+const char *choices_text(const char *const *choices, Arena *arena);

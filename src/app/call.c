@@ -1,0 +1,179 @@
+#include "app/call.h"
+
+#include "app/help.h"
+#include "app/registry.h"
+
+typedef struct {
+    const Command *command;
+    Arena *arena;
+    GPtrArray *fields;
+    Node *given; /* The flags, as a map like those of a file. */
+    const char *config, *flow;
+    LIST_OF(const char *) operands;
+} Parse;
+
+static const Field *find_field(Parse *parse, const char *flag, GError **error)
+{
+    const char **names = arena_make(parse->arena, const char *, parse->fields->len + 1);
+    for (guint i = 0; i < parse->fields->len; i++) {
+        names[i] = flag_name(parse->fields->pdata[i], parse->arena);
+        if (g_str_equal(names[i], flag))
+            return parse->fields->pdata[i];
+    }
+    const char *nearest = str_nearest(flag, names);
+    if (nearest)
+        fail(error, ERROR_SETUP, "%s has no option %s; did you mean %s?", parse->command->name, flag,
+             nearest);
+    else
+        fail(error, ERROR_SETUP, "%s has no option %s; see `crossdock %s --help`", parse->command->name, flag,
+             parse->command->name);
+    return NULL;
+}
+
+static bool give(Parse *parse, const Field *field, const char *flag, const char *value, GError **error)
+{
+    if (node_get(parse->given, field->name))
+        return fail(error, ERROR_SETUP, "%s is given twice", flag);
+    Node *node = arena_make(parse->arena, Node, 1);
+    *node = (Node){.text = value};
+    if (field->type == FIELD_NODE && (*value == '{' || *value == '[')) {
+        const Node *tree = yaml_read(parse->arena, flag, str_of(value), error);
+        if (!tree)
+            return false;
+        *node = *tree;
+    }
+    node->key = field->name;
+    list_add(parse->arena, &parse->given->children, node);
+    return true;
+}
+
+/* Reads the flag at **args, and moves *args to its last word. */
+static bool read_flag(Parse *parse, char ***args, GError **error)
+{
+    const char *equals = strchr(**args, '=');
+    const char *flag = arena_copy(parse->arena, (Str){**args, strcspn(**args, "=")}).p;
+    const char *value = equals ? equals + 1 : NULL;
+
+    const char **own = NULL;
+    const Field *field = NULL;
+    bool has_config = parse->command->settings || parse->command->reads_config;
+    if (has_config && (g_str_equal(flag, "-c") || g_str_equal(flag, "--config")))
+        own = &parse->config;
+    else if (parse->command->settings && g_str_equal(flag, "--flow"))
+        own = &parse->flow;
+    else if (!(field = find_field(parse, flag, error)))
+        return false;
+
+    if (!value && field && field->type == FIELD_BOOL)
+        value = "true";
+    if (!value && !(*args)[1])
+        return fail(error, ERROR_SETUP, "%s needs a value", flag);
+    if (!value)
+        value = *++*args;
+    if (!own)
+        return give(parse, field, flag, value, error);
+    *own = value;
+    return true;
+}
+
+static bool check_operands(const Parse *parse, GError **error)
+{
+    const Command *command = parse->command;
+    size_t least = 0, most = 0;
+    for (Str rest = str_of(command->operands); rest.n > 0;) {
+        Str word = str_cut(&rest, ' ');
+        least += word.p[0] != '[';
+        most = memchr(word.p, '.', word.n) ? SIZE_MAX : most + 1;
+    }
+    if (parse->operands.n < least)
+        return fail(error, ERROR_SETUP, "%s needs %s; see `crossdock %s --help`", command->name,
+                    command->operands, command->name);
+    if (parse->operands.n > most)
+        return fail(error, ERROR_SETUP, "%s has no use for \"%s\"; see `crossdock %s --help`", command->name,
+                    parse->operands.items[most], command->name);
+    return true;
+}
+
+static bool check_required(const Parse *parse, const Node *map, GError **error)
+{
+    for (guint i = 0; i < parse->fields->len; i++) {
+        const Field *field = parse->fields->pdata[i];
+        if (field->required && !node_get(map, field->name))
+            return fail(error, ERROR_SETUP, "%s needs %s; see `crossdock %s --help`", parse->command->name,
+                        flag_name(field, parse->arena), parse->command->name);
+    }
+    return true;
+}
+
+static const Node *choose_flow(const Parse *parse, const Node *root, GError **error)
+{
+    const Node *flows = node_get(root, "flows"), *chosen = NULL;
+    const char *kind = parse->command->kind;
+    for (size_t i = 0; flows && flows->type == NODE_MAP && i < flows->children.n; i++) {
+        const Node *flow = flows->children.items[i], *its_kind = node_get(flow, "kind");
+        if (parse->flow && !g_str_equal(flow->key, parse->flow))
+            continue;
+        if (kind && !(its_kind && g_strcmp0(its_kind->text, kind) == 0))
+            continue;
+        if (chosen) {
+            node_fail(flow, error, "both \"%s\" and \"%s\" fit; choose one with --flow", chosen->key,
+                      flow->key);
+            return NULL;
+        }
+        chosen = flow;
+    }
+    if (!chosen)
+        fail(error, ERROR_SETUP, "%s has no flow%s%s%s%s", parse->config, parse->flow ? " named " : "",
+             parse->flow ? parse->flow : "", kind ? " of kind " : "", kind ? kind : "");
+    return chosen;
+}
+
+/* The flags, and behind them the settings of the flow that -c and --flow name. */
+static const Node *read_settings(const Parse *parse, GError **error)
+{
+    if (!parse->config && parse->flow) {
+        fail(error, ERROR_SETUP, "--flow names a flow of a configuration; give that with -c FILE");
+        return NULL;
+    }
+    if (!parse->config)
+        return parse->given;
+    const Node *root = yaml_read_file(parse->arena, parse->config, error);
+    const Node *flow = root ? choose_flow(parse, root, error) : NULL;
+    if (!flow)
+        return NULL;
+
+    Node *merged = arena_make(parse->arena, Node, 1);
+    *merged = (Node){.type = NODE_MAP, .file = flow->file, .line = flow->line};
+    for (size_t i = 0; i < parse->given->children.n; i++)
+        list_add(parse->arena, &merged->children, parse->given->children.items[i]);
+    for (size_t i = 0; i < flow->children.n; i++)
+        list_add(parse->arena, &merged->children, flow->children.items[i]);
+    return merged;
+}
+
+bool call_parse(const Command *command, char **args, Call *call, GError **error)
+{
+    g_autoptr(GPtrArray) fields = command_fields(command);
+    Parse parse = {command, call->arena, fields, arena_make(call->arena, Node, 1)};
+    parse.given->type = NODE_MAP;
+
+    for (bool flags_ended = false; *args; args++) {
+        if (flags_ended || (*args)[0] != '-' || (*args)[1] == '\0')
+            list_add(call->arena, &parse.operands, *args);
+        else if (g_str_equal(*args, "--"))
+            flags_ended = true;
+        else if (!read_flag(&parse, &args, error))
+            return false;
+    }
+    call->operands = parse.operands.items;
+    call->n_operands = parse.operands.n;
+    call->config = parse.config;
+
+    const Node *settings = command->settings ? read_settings(&parse, error) : parse.given;
+    if (!settings || !check_operands(&parse, error) || !check_required(&parse, settings, error))
+        return false;
+    if (command->flags && !(call->flags = shape_fill(command->flags, parse.given, call->arena, error)))
+        return false;
+    return !command->settings ||
+           (call->settings = shape_fill(command->settings, settings, call->arena, error));
+}

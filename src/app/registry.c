@@ -1,0 +1,9 @@
+#include "app/registry.h"
+
+const FlowKind *const flow_kinds[] = {
+    NULL,
+};
+
+const Command *const commands[] = {
+    NULL,
+};

@@ -1,0 +1,123 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gio.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void fd_close(Fd *fd)
+{
+    int number = errno;
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = number;
+}
+
+static bool too_big(const char *path, int64_t max, GError **error)
+{
+    return fail(error, ERROR_REFUSED, "%s is over the limit of %" PRId64 " bytes", path, max);
+}
+
+bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError **error)
+{
+    g_auto(Fd) fd = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat info;
+    if (fd < 0 || fstat(fd, &info) != 0)
+        return fail_errno(error, ERROR_SETUP, "cannot read %s", path);
+    if (info.st_size > max)
+        return too_big(path, max, error);
+
+    GString *text = arena_string(arena);
+    char chunk[64 * 1024];
+    for (ssize_t n; (n = read(fd, chunk, sizeof chunk)) != 0;) {
+        if (n < 0 && errno != EINTR)
+            return fail_errno(error, ERROR_SETUP, "cannot read %s", path);
+        if (n > 0)
+            g_string_append_len(text, chunk, n);
+        if ((int64_t)text->len > max)
+            return too_big(path, max, error);
+    }
+    *bytes = str_of_string(text);
+    return true;
+}
+
+bool file_write_all(int fd, Str bytes)
+{
+    while (bytes.n > 0) {
+        ssize_t n = write(fd, bytes.p, bytes.n);
+        if (n < 0 && errno != EINTR)
+            return false;
+        if (n > 0)
+            bytes = str_skip(bytes, (size_t)n);
+    }
+    return true;
+}
+
+bool file_write(const char *path, Str bytes, bool durable, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *temporary = g_build_filename(folder, ".XXXXXX.tmp", NULL);
+    g_auto(Fd) fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return fail_errno(error, ERROR_SETUP, "cannot write %s", path);
+    if (!file_write_all(fd, bytes) || (durable && fsync(fd) != 0) || rename(temporary, path) != 0) {
+        fail_errno(error, ERROR_SETUP, "cannot write %s", path);
+        unlink(temporary);
+        return false;
+    }
+    return !durable || folder_sync(folder, error);
+}
+
+bool folder_sync(const char *path, GError **error)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* Some network file systems have no such thing, and say EINVAL. */
+    if (fd < 0 || (fsync(fd) != 0 && errno != EINVAL))
+        return fail_errno(error, ERROR_SETUP, "cannot sync the folder %s", path);
+    return true;
+}
+
+bool folder_make(const char *path, bool parents, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return true;
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *parent = g_path_get_dirname(whole);
+    if (parents && !folder_make(parent, true, error))
+        return false;
+    if (mkdir(whole, 0777) != 0 && !(errno == EEXIST && g_file_test(whole, G_FILE_TEST_IS_DIR)))
+        return fail_errno(error, ERROR_SETUP, "cannot make the folder %s", path);
+    return folder_sync(parent, error);
+}
+
+/* The build writes this one, from data/. */
+GResource *builtin_get_resource(void);
+
+Str builtin_file(const char *path)
+{
+    g_autofree char *rooted = g_strconcat("/", path, NULL);
+    g_autoptr(GBytes) bytes = g_resource_lookup_data(builtin_get_resource(), rooted, 0, NULL);
+    /* Nothing is compressed, so the bytes are the program's own and outlive their GBytes. */
+    return bytes ? (Str){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)} : (Str){0};
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return str_compare(*(const Str *)a, *(const Str *)b);
+}
+
+Strs builtin_list(const char *folder, Arena *arena)
+{
+    g_autofree char *rooted = g_strconcat("/", folder, NULL);
+    g_auto(GStrv) children = g_resource_enumerate_children(builtin_get_resource(), rooted, 0, NULL);
+    Strs names = {0};
+    for (char **child = children; child && *child; child++)
+        list_add(arena, &names, arena_copy(arena, str_of(*child)));
+    if (names.n > 0)
+        qsort(names.items, names.n, sizeof *names.items, by_text);
+    return names;
+}

@@ -1,0 +1,11 @@
+/* What a running hub says, one line an event, on standard error. Never pass it a secret. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum { LOG_NOTE, LOG_WARNING } LogLevel;
+
+/* Drops the events below `level`. Call it before any thread starts. */
+void log_set_level(LogLevel level);
+
+void log_event(LogLevel level, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,123 @@
+#include "base/problem.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_VALUE = 200 };
+
+static const char *visible(Arena *arena, Str text)
+{
+    g_autoptr(GString) shown = g_string_new(NULL);
+    string_append_visible(shown, text);
+    return arena_strdup(arena, shown->str);
+}
+
+static const char *visible_value(Arena *arena, Str value)
+{
+    if (value.n <= LONGEST_VALUE)
+        return visible(arena, value);
+    size_t cut = LONGEST_VALUE;
+    while (cut > LONGEST_VALUE - 3 && (value.p[cut] & 0xc0) == 0x80)
+        cut--;
+    return arena_printf(arena, "%s...", visible(arena, str_head(value, cut)));
+}
+
+static void append(Problems *problems, Problem problem)
+{
+    list_add(problems->arena, problems, problem);
+    problems->errors += !problem.warning;
+}
+
+/* A file's problems come together, so they share one copy of its name. */
+static const char *file_name(Problems *problems, const char *file)
+{
+    const char *last = problems->n > 0 ? problems->items[problems->n - 1].file : "";
+    return str_is(str_of(file), last) ? last : visible(problems->arena, str_of(file));
+}
+
+void problem_add(Problems *problems, const ProblemDef *def, Place place, const char *format, ...)
+{
+    g_autoptr(GString) message = g_string_new(NULL);
+    va_list args;
+    va_start(args, format);
+    g_string_vprintf(message, format, args);
+    va_end(args);
+    if (def->advice)
+        g_string_append_printf(message, " %s", def->advice);
+
+    Arena *arena = problems->arena;
+    append(problems, (Problem){.code = def->code,
+                               .warning = def->warning,
+                               .file = file_name(problems, place.file),
+                               .line = place.line,
+                               .field = visible(arena, str_of(place.field)),
+                               .value = visible_value(arena, place.value),
+                               .message = visible(arena, str_of_string(message))});
+}
+
+void problem_copy(Problems *problems, const Problem *problem)
+{
+    Arena *arena = problems->arena;
+    append(problems, (Problem){.code = arena_strdup(arena, problem->code),
+                               .warning = problem->warning,
+                               .file = file_name(problems, problem->file),
+                               .line = problem->line,
+                               .field = arena_strdup(arena, problem->field),
+                               .value = arena_strdup(arena, problem->value),
+                               .message = arena_strdup(arena, problem->message)});
+}
+
+static const char *severity(const Problem *problem)
+{
+    return problem->warning ? "warning" : "error";
+}
+
+void problem_describe(const Problem *problem, GString *out)
+{
+    if (*problem->file && problem->line > 0)
+        g_string_append_printf(out, "%s:%" PRId64 ": ", problem->file, problem->line);
+    else if (*problem->file)
+        g_string_append_printf(out, "%s: ", problem->file);
+    g_string_append_printf(out, "%s: %s", severity(problem), problem->field);
+    if (*problem->value)
+        g_string_append_printf(out, "%s\"%s\"", *problem->field ? " " : "", problem->value);
+    if (*problem->field || *problem->value)
+        g_string_append(out, ": ");
+    g_string_append_printf(out, "%s [%s]\n", problem->message, problem->code);
+}
+
+const Problem *problems_first_error(const Problems *problems)
+{
+    for (size_t i = 0; i < problems->n; i++)
+        if (!problems->items[i].warning)
+            return &problems->items[i];
+    return NULL;
+}
+
+json_t *problems_to_json(const Problems *problems)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < problems->n; i++) {
+        const Problem *p = &problems->items[i];
+        json_array_append_new(array, json_pack("{ss ss ss sI ss ss ss}", "severity", severity(p), "code",
+                                               p->code, "file", p->file, "line", (json_int_t)p->line, "field",
+                                               p->field, "value", p->value, "message", p->message));
+    }
+    return array;
+}
+
+void problems_from_json(Problems *problems, Str json)
+{
+    json_auto_t *array = json.n > 0 ? json_loadb(json.p, json.n, 0, NULL) : NULL;
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        Problem p;
+        const char *level;
+        json_int_t line;
+        if (json_unpack(json_array_get(array, i), "{ss ss ss sI ss ss ss}", "severity", &level, "code",
+                        &p.code, "file", &p.file, "line", &line, "field", &p.field, "value", &p.value,
+                        "message", &p.message) != 0)
+            continue;
+        p.line = line;
+        p.warning = g_str_equal(level, "warning");
+        problem_copy(problems, &p);
+    }
+}

@@ -1,0 +1,193 @@
+#include "base/yaml.h"
+
+#include "base/file.h"
+
+#include <yaml.h>
+
+enum { MAX_DEPTH = 64, MAX_BYTES = 16 * 1024 * 1024 };
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_event_t, yaml_event_delete)
+
+typedef struct {
+    yaml_parser_t parser;
+    Arena *arena;
+    const char *file;
+    GHashTable *anchors;
+    GError **error;
+} Parser;
+
+static bool parser_fail(Parser *parser, yaml_mark_t mark, const char *what)
+{
+    return fail(parser->error, ERROR_SETUP, "%s:%zu: %s", parser->file, mark.line + 1, what);
+}
+
+static bool next_event(Parser *parser, yaml_event_t *event)
+{
+    yaml_parser_t *yaml = &parser->parser;
+    if (yaml_parser_parse(yaml, event))
+        return true;
+    return parser_fail(parser, yaml->problem_mark,
+                       arena_printf(parser->arena, "this is not valid YAML: %s%s%s", yaml->problem,
+                                    yaml->context ? " " : "", yaml->context ? yaml->context : ""));
+}
+
+static Node *read_node(Parser *parser, const yaml_event_t *first, int depth);
+
+static bool read_entry(Parser *parser, Node *map, const yaml_event_t *key, int depth)
+{
+    if (key->type != YAML_SCALAR_EVENT)
+        return parser_fail(parser, key->start_mark,
+                           "a key must be plain text; quote a value that has { or [");
+    const char *name = arena_strdup(parser->arena, (const char *)key->data.scalar.value);
+    const Node *earlier = node_get(map, name);
+    if (earlier)
+        return parser_fail(parser, key->start_mark,
+                           arena_printf(parser->arena, "\"%s\" is repeated from line %d; keep one of them",
+                                        name, earlier->line));
+
+    g_auto(yaml_event_t) first = {0};
+    Node *value = next_event(parser, &first) ? read_node(parser, &first, depth + 1) : NULL;
+    if (!value)
+        return false;
+    value->key = name;
+    value->line = (int)key->start_mark.line + 1;
+    list_add(parser->arena, &map->children, value);
+    return true;
+}
+
+static bool read_children(Parser *parser, Node *node, int depth)
+{
+    for (;;) {
+        g_auto(yaml_event_t) event = {0};
+        if (!next_event(parser, &event))
+            return false;
+        if (event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT)
+            return true;
+        if (depth >= MAX_DEPTH)
+            return parser_fail(parser, event.start_mark, "this is nested more than 64 deep");
+        if (node->type == NODE_MAP) {
+            if (!read_entry(parser, node, &event, depth))
+                return false;
+            continue;
+        }
+        const Node *item = read_node(parser, &event, depth + 1);
+        if (!item)
+            return false;
+        list_add(parser->arena, &node->children, item);
+    }
+}
+
+static Node *read_node(Parser *parser, const yaml_event_t *first, int depth)
+{
+    Node *node = arena_make(parser->arena, Node, 1);
+    *node = (Node){.file = parser->file, .line = (int)first->start_mark.line + 1};
+    const yaml_char_t *anchor;
+
+    if (first->type == YAML_ALIAS_EVENT) {
+        const Node *original = g_hash_table_lookup(parser->anchors, first->data.alias.anchor);
+        if (!original) {
+            parser_fail(parser, first->start_mark,
+                        "no anchor has this name; quote a value that starts with *");
+            return NULL;
+        }
+        *node = *original;
+        return node;
+    }
+    if (first->type == YAML_SCALAR_EVENT) {
+        node->text = arena_strdup(parser->arena, (const char *)first->data.scalar.value);
+        anchor = first->data.scalar.anchor;
+    } else {
+        node->type = first->type == YAML_MAPPING_START_EVENT ? NODE_MAP : NODE_LIST;
+        anchor =
+            node->type == NODE_MAP ? first->data.mapping_start.anchor : first->data.sequence_start.anchor;
+        if (!read_children(parser, node, depth))
+            return NULL;
+    }
+    if (anchor)
+        g_hash_table_insert(parser->anchors, g_strdup((const char *)anchor), node);
+    return node;
+}
+
+static const Node *read_stream(Parser *parser)
+{
+    Node *root = NULL;
+    for (;;) {
+        g_auto(yaml_event_t) event = {0};
+        if (!next_event(parser, &event))
+            return NULL;
+        if (event.type == YAML_STREAM_END_EVENT)
+            break;
+        if (event.type == YAML_DOCUMENT_START_EVENT && root) {
+            parser_fail(parser, event.start_mark, "a second document starts here; remove the ---");
+            return NULL;
+        }
+        bool frame = event.type == YAML_STREAM_START_EVENT || event.type == YAML_DOCUMENT_START_EVENT ||
+                     event.type == YAML_DOCUMENT_END_EVENT;
+        if (!frame && !(root = read_node(parser, &event, 0)))
+            return NULL;
+    }
+    if (root && (root->type != NODE_SCALAR || *root->text))
+        return root;
+    root = arena_make(parser->arena, Node, 1);
+    *root = (Node){.type = NODE_MAP, .file = parser->file, .line = 1};
+    return root;
+}
+
+const Node *yaml_read(Arena *arena, const char *file, Str text, GError **error)
+{
+    g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Parser parser = {.arena = arena, .file = arena_strdup(arena, file), .anchors = anchors, .error = error};
+    yaml_parser_initialize(&parser.parser);
+    yaml_parser_set_input_string(&parser.parser, (const unsigned char *)(text.p ? text.p : ""), text.n);
+    const Node *root = read_stream(&parser);
+    yaml_parser_delete(&parser.parser);
+    return root;
+}
+
+const Node *yaml_read_file(Arena *arena, const char *path, GError **error)
+{
+    Str text;
+    return file_read(path, MAX_BYTES, arena, &text, error) ? yaml_read(arena, path, text, error) : NULL;
+}
+
+const Node *node_get(const Node *map, const char *key)
+{
+    for (size_t i = 0; map && map->type == NODE_MAP && i < map->children.n; i++)
+        if (g_str_equal(map->children.items[i]->key, key))
+            return map->children.items[i];
+    return NULL;
+}
+
+size_t node_count(const Node *node)
+{
+    if (!node)
+        return 0;
+    return node->type == NODE_LIST ? node->children.n : 1;
+}
+
+const Node *node_at(const Node *node, size_t i)
+{
+    return node->type == NODE_LIST ? node->children.items[i] : node;
+}
+
+const char *node_path(const Node *node, const char *path, Arena *arena)
+{
+    const char *slash = node->file ? strrchr(node->file, '/') : NULL;
+    if (!slash || g_path_is_absolute(path))
+        return path;
+    return arena_printf(arena, "%.*s/%s", (int)(slash - node->file), node->file, path);
+}
+
+bool node_fail(const Node *node, GError **error, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *what = g_strdup_vprintf(format, args);
+    va_end(args);
+    if (node->file)
+        return fail(error, ERROR_SETUP, "%s:%d: %s", node->file, node->line, what);
+    if (!node->key)
+        return fail(error, ERROR_SETUP, "%s", what);
+    g_autofree char *flag = g_strdelimit(g_strdup(node->key), "_", '-');
+    return fail(error, ERROR_SETUP, "--%s: %s", flag, what);
+}
