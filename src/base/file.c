@@ -5,6 +5,7 @@
 #include <gio/gio.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -70,6 +71,18 @@ bool file_write(const char *path, Str bytes, bool durable, GError **error)
         return false;
     }
     return !durable || folder_sync(folder, error);
+}
+
+bool file_copy(const char *from, const char *to, GError **error)
+{
+    g_auto(Fd) in = open(from, O_RDONLY | O_CLOEXEC);
+    if (in < 0)
+        return fail_errno(error, ERROR_SETUP, "cannot read %s", from);
+    g_auto(Fd) out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    ssize_t n = out < 0 ? -1 : 1;
+    while (n > 0)
+        n = sendfile(out, in, NULL, 1 << 30);
+    return n == 0 || fail_errno(error, ERROR_SETUP, "cannot copy %s to %s", from, to);
 }
 
 bool folder_sync(const char *path, GError **error)

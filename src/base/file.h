@@ -15,6 +15,9 @@ bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError *
 /* Replaces `path` all at once, so that no reader sees half of it. Only a `durable` write is synced. */
 bool file_write(const char *path, Str bytes, bool durable, GError **error);
 
+/* Makes a new file that only its owner can read. */
+bool file_copy(const char *from, const char *to, GError **error);
+
 /* Writes every byte, or returns false with errno set. */
 bool file_write_all(int fd, Str bytes);
 

@@ -64,3 +64,17 @@ void db_exec_values(Tx *tx, const char *sql, const Value *values, size_t n);
 Rows db_query_values(Tx *tx, const char *sql, const Value *values, size_t n);
 bool rows_scan(Rows *rows, const Slot *slots, size_t n);
 int64_t rows_number(Rows rows);
+
+/* A number greater than every one that this store has committed before. */
+int64_t db_next_id(Tx *tx);
+
+/* A claim gives one connection, of all that use the store, the right to a named piece of work. It ends
+ * when it is released or its connection is lost, and never by a clock. Use these between transactions. */
+bool db_claim(Db *db, const char *name, bool *won, GError **error);
+void db_release(Db *db, const char *name);
+
+/* Whether `url` names a store that several machines can share. */
+bool db_url_is_shared(const char *url);
+
+/* The store's name, without any password. */
+const char *db_name(const Db *db);

@@ -1,0 +1,235 @@
+#include "store/driver.h"
+
+enum { MAX_PARAMETERS = 64 };
+
+bool db_url_is_shared(const char *url)
+{
+    return g_str_has_prefix(url, "postgresql://") || g_str_has_prefix(url, "postgres://");
+}
+
+Db *db_open(const char *url)
+{
+    const Driver *driver = db_url_is_shared(url) ? &postgres_driver : &sqlite_driver;
+    Db *db = g_malloc0(driver->size);
+    *db = (Db){driver, g_strdup(url), driver->name(url),
+               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return db;
+}
+
+void db_close(Db *db)
+{
+    if (!db)
+        return;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, db->statements);
+    for (Statement *statement; g_hash_table_iter_next(&each, NULL, (void **)&statement);) {
+        db->driver->forget(statement->handle);
+        g_free(statement->text);
+    }
+    db->driver->disconnect(db);
+    g_hash_table_unref(db->statements);
+    g_free(db->url);
+    g_free(db->name);
+    g_free(db);
+}
+
+const char *db_name(const Db *db)
+{
+    return db->name;
+}
+
+Tx *db_begin(Db *db, TxMode mode, Arena *arena)
+{
+    Tx *tx = arena_make(arena, Tx, 1);
+    *tx = (Tx){.db = db, .arena = arena};
+    db->driver->begin(db, mode, &tx->error);
+    return tx;
+}
+
+bool db_commit(Tx *tx, GError **error)
+{
+    if (tx->last_id > 0)
+        db_exec(tx, "UPDATE store SET last_id = :id", tx->last_id);
+    if (!tx->error && tx->db->driver->commit(tx->db, &tx->error))
+        return true;
+    tx->db->driver->rollback(tx->db);
+    return fail_with(error, g_steal_pointer(&tx->error));
+}
+
+Arena *tx_arena(const Tx *tx)
+{
+    return tx->arena;
+}
+
+bool tx_failed(const Tx *tx)
+{
+    return tx->error != NULL;
+}
+
+void tx_fail(Tx *tx, ErrorCode code, const char *format, ...)
+{
+    if (tx->error)
+        return;
+    va_list args;
+    va_start(args, format);
+    tx->error = g_error_new_valist(CROSSDOCK_ERROR, (int)code, format, args);
+    va_end(args);
+}
+
+int64_t db_next_id(Tx *tx)
+{
+    if (tx->last_id == 0)
+        tx->last_id = db_number(tx, "SELECT last_id FROM store");
+    return ++tx->last_id;
+}
+
+/* Turns each :name into the driver's placeholder. */
+static Statement *translate(const Driver *driver, const char *sql, const Value *values, size_t n)
+{
+    Statement *statement = g_new0(Statement, 1);
+    GString *text = g_string_new(NULL);
+    Str names[MAX_PARAMETERS];
+    bool quoted = false;
+    for (const char *p = sql; *p; p++) {
+        quoted ^= *p == '\'';
+        if (quoted || *p != ':') {
+            g_string_append_c(text, *p);
+            continue;
+        }
+        Str name = {p + 1, strspn(p + 1, G_CSET_a_2_z G_CSET_DIGITS "_")};
+        size_t i = 0;
+        while (i < statement->n_parameters && !str_equal(names[i], name))
+            i++;
+        g_assert(i < MAX_PARAMETERS);
+        if (i == statement->n_parameters)
+            names[statement->n_parameters++] = name;
+        driver->placeholder(text, i + 1, i < n && values[i].type >= VALUE_INTS);
+        p += name.n;
+    }
+    statement->text = g_string_free(text, FALSE);
+    return statement;
+}
+
+/* PostgreSQL refuses text that is not UTF-8 or has a NUL, so neither store is given any. */
+static Str repaired(Arena *arena, Str text)
+{
+    if (text.n == 0 || g_utf8_validate_len(text.p, text.n, NULL))
+        return text;
+    return str_of(arena_own(arena, g_utf8_make_valid(text.p, (gssize)text.n), g_free));
+}
+
+static Value checked(Arena *arena, Value value)
+{
+    if (value.type == VALUE_TEXT)
+        value.bytes = repaired(arena, value.bytes);
+    if (value.type == VALUE_TEXTS) {
+        Strs *texts = arena_make(arena, Strs, 1);
+        for (size_t i = 0; i < value.texts->n; i++)
+            list_add(arena, texts, repaired(arena, value.texts->items[i]));
+        value.texts = texts;
+    }
+    return value;
+}
+
+static void run(Tx *tx, const char *sql, const Value *values, size_t n, Rows *rows)
+{
+    if (tx->error)
+        return;
+    Db *db = tx->db;
+    Statement *statement = g_hash_table_lookup(db->statements, sql);
+    if (!statement) {
+        statement = translate(db->driver, sql, values, n);
+        g_hash_table_insert(db->statements, g_strdup(sql), statement);
+    }
+    if (statement->n_parameters != n) {
+        tx_fail(tx, ERROR_BUG, "%zu values were given for the %zu parameters of: %s", n,
+                statement->n_parameters, sql);
+        return;
+    }
+    Value bound[MAX_PARAMETERS];
+    for (size_t i = 0; i < n; i++)
+        bound[i] = checked(tx->arena, values[i]);
+    db->driver->run(db, statement, bound, tx->arena, rows, &tx->error);
+}
+
+void db_exec_values(Tx *tx, const char *sql, const Value *values, size_t n)
+{
+    run(tx, sql, values, n, NULL);
+}
+
+Rows db_query_values(Tx *tx, const char *sql, const Value *values, size_t n)
+{
+    Rows rows = {0};
+    run(tx, sql, values, n, &rows);
+    return tx->error ? (Rows){0} : rows;
+}
+
+void db_script(Tx *tx, const char *sql)
+{
+    if (!tx->error)
+        tx->db->driver->script(tx->db, sql, &tx->error);
+}
+
+Strs db_tables(Tx *tx)
+{
+    Strs tables = {0};
+    Rows rows = db_query(tx, tx->db->driver->list_tables);
+    for (Str name; rows_next(&rows, &name);)
+        list_add(tx->arena, &tables, name);
+    return tables;
+}
+
+static void read_cell(const Value *cell, Slot slot)
+{
+    g_assert(cell->null || (cell->type == VALUE_INT) == (slot.type <= SLOT_BOOL));
+    int64_t number = cell->null ? 0 : cell->number;
+    switch (slot.type) {
+    case SLOT_INT64:
+        *(int64_t *)slot.target = number;
+        break;
+    case SLOT_INT:
+        *(int *)slot.target = (int)number;
+        break;
+    case SLOT_BOOL:
+        *(bool *)slot.target = number != 0;
+        break;
+    case SLOT_STR:
+        *(Str *)slot.target = cell->null ? STR("") : cell->bytes;
+        break;
+    case SLOT_STRING:
+        *(const char **)slot.target = cell->null ? NULL : cell->bytes.p;
+        break;
+    }
+}
+
+bool rows_scan(Rows *rows, const Slot *slots, size_t n)
+{
+    if (rows->next >= rows->n)
+        return false;
+    g_assert(n == rows->width);
+    const Value *cells = rows->cells + rows->next++ * rows->width;
+    for (size_t i = 0; i < n; i++)
+        read_cell(&cells[i], slots[i]);
+    return true;
+}
+
+int64_t rows_number(Rows rows)
+{
+    return rows.n > 0 && !rows.cells[0].null ? rows.cells[0].number : 0;
+}
+
+static int64_t claim_key(const char *name)
+{
+    return (int64_t)(str_hash(str_of(name), 0) >> 2);
+}
+
+bool db_claim(Db *db, const char *name, bool *won, GError **error)
+{
+    *won = false;
+    return db->driver->claim(db, claim_key(name), won, error);
+}
+
+void db_release(Db *db, const char *name)
+{
+    db->driver->release(db, claim_key(name));
+}

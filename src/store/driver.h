@@ -1,0 +1,59 @@
+/* What a database driver provides. Only store/ includes this.
+ *
+ * A driver fails with ERROR_BUG when the database refuses a statement as such, and otherwise with
+ * ERROR_STORE. */
+#pragma once
+
+#include "store/db.h"
+
+typedef struct {
+    char *text; /* With the driver's own placeholders. */
+    size_t n_parameters;
+    void *handle; /* The driver's; NULL until it has prepared the statement. */
+} Statement;
+
+typedef void RowVisitor(const Value *cells, size_t n, void *user);
+
+typedef struct {
+    size_t size; /* Of the driver's struct, which starts with a Db. */
+    char *(*name)(const char *url);
+    void (*disconnect)(Db *db);
+
+    /* Appends the placeholder for parameter `number`, counted from 1. For a list, `sql` ends with "IN ". */
+    void (*placeholder)(GString *sql, size_t number, bool list);
+    void (*forget)(void *handle);
+
+    bool (*begin)(Db *db, TxMode mode, GError **error);
+    /* With no `rows` the driver may put off the work, and report its failure from a later call. */
+    bool (*run)(Db *db, Statement *statement, const Value *values, Arena *arena, Rows *rows, GError **error);
+    bool (*script)(Db *db, const char *sql, GError **error);
+    bool (*scan)(Db *db, const char *table, RowVisitor *visit, void *user, GError **error);
+    bool (*commit)(Db *db, GError **error);
+    void (*rollback)(Db *db);
+
+    bool (*claim)(Db *db, int64_t key, bool *won, GError **error);
+    void (*release)(Db *db, int64_t key);
+
+    const char *list_tables;                                    /* A query. */
+    bool (*snapshot)(Db *db, const char *path, GError **error); /* Optional: a copy as it is. */
+} Driver;
+
+struct Db {
+    const Driver *driver;
+    char *url, *name;
+    GHashTable *statements; /* By the SQL as its caller wrote it. */
+};
+
+struct Tx {
+    Db *db;
+    Arena *arena;
+    GError *error;
+    int64_t last_id; /* 0 until db_next_id has read the counter. */
+};
+
+extern const Driver sqlite_driver, postgres_driver;
+
+/* Runs several statements that have no parameters. */
+void db_script(Tx *tx, const char *sql);
+
+Strs db_tables(Tx *tx);

@@ -1,0 +1,109 @@
+#include "store/migrate.h"
+
+#include "store/driver.h"
+
+#include <inttypes.h>
+
+/* `tag` tells this store's ids from those of any other. */
+static const char first_tables[] =
+    "CREATE TABLE versions (component TEXT PRIMARY KEY, version INTEGER NOT NULL);"
+    "CREATE TABLE store (tag TEXT NOT NULL, last_id INTEGER NOT NULL)";
+
+static int64_t latest(const Component *component)
+{
+    return component->scripts ? g_strv_length((char **)component->scripts) : 0;
+}
+
+static bool has_versions(Tx *tx)
+{
+    Strs tables = db_tables(tx);
+    for (size_t i = 0; i < tables.n; i++)
+        if (str_is(tables.items[i], "versions"))
+            return true;
+    return false;
+}
+
+/* Gives the store's version of each component, or NULL for an empty store. */
+static const int64_t *read_versions(Tx *tx, const Schema *schema)
+{
+    if (!has_versions(tx))
+        return NULL;
+    int64_t *versions = arena_make(tx->arena, int64_t, schema->n), version;
+    Rows rows = db_query(tx, "SELECT component, version FROM versions");
+    for (const char *name; rows_next(&rows, &name, &version);) {
+        size_t i = 0;
+        while (i < schema->n && !g_str_equal(schema->items[i].name, name))
+            i++;
+        if (i < schema->n && version <= latest(&schema->items[i]))
+            versions[i] = version;
+        else
+            tx_fail(
+                tx, ERROR_SETUP,
+                "the store %s was written by a newer release of Crossdock (its \"%s\" tables are at version "
+                "%" PRId64 "). It was left untouched; use that release or a later one",
+                tx->db->name, name, version);
+    }
+    return versions;
+}
+
+bool store_examine(Db *db, const Schema *schema, StoreAge *age, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Tx *tx = db_begin(db, TX_READ, arena);
+    const int64_t *versions = read_versions(tx, schema);
+    *age = versions ? STORE_CURRENT : STORE_EMPTY;
+    for (size_t i = 0; versions && i < schema->n; i++)
+        if (versions[i] < latest(&schema->items[i]))
+            *age = STORE_OLDER;
+    return db_commit(tx, error);
+}
+
+static bool upgrade(Db *db, const Schema *schema, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Tx *tx = db_begin(db, TX_WRITE, arena);
+    const int64_t *versions = read_versions(tx, schema);
+    if (!versions) {
+        db_script(tx, first_tables);
+        db_exec(tx, "INSERT INTO store VALUES (:tag, 0)", arena_printf(arena, "%08x", g_random_int()));
+    }
+    for (size_t i = 0; i < schema->n; i++) {
+        const Component *component = &schema->items[i];
+        for (int64_t version = versions ? versions[i] : 0; version < latest(component); version++) {
+            db_script(tx, component->scripts[version]);
+            db_exec(tx,
+                    "INSERT INTO versions VALUES (:component, :version) "
+                    "ON CONFLICT (component) DO UPDATE SET version = :version",
+                    component->name, version + 1);
+        }
+    }
+    return db_commit(tx, error);
+}
+
+static bool copy_and_upgrade(Db *db, const Schema *schema, GError **error)
+{
+    StoreAge age;
+    if (!store_examine(db, schema, &age, error))
+        return false;
+    g_autofree char *copy = g_strconcat(db->url, ".before-" CROSSDOCK_VERSION, NULL);
+    return age == STORE_CURRENT || (db->driver->snapshot(db, copy, error) && upgrade(db, schema, error));
+}
+
+bool store_migrate(Db *db, const Schema *schema, GError **error)
+{
+    StoreAge age;
+    if (!store_examine(db, schema, &age, error))
+        return false;
+    if (age == STORE_CURRENT)
+        return true;
+    if (age == STORE_EMPTY || !db->driver->snapshot)
+        return upgrade(db, schema, error);
+
+    /* Without the claim, a second process could replace the copy with one of the upgraded store. */
+    for (bool won = false; !won; g_usleep(10 * G_TIME_SPAN_MILLISECOND))
+        if (!db_claim(db, "migration", &won, error))
+            return false;
+    bool upgraded = copy_and_upgrade(db, schema, error);
+    db_release(db, "migration");
+    return upgraded;
+}

@@ -1,0 +1,21 @@
+/* Bringing a store's tables up to this release. */
+#pragma once
+
+#include "store/db.h"
+
+/* A part of the program that owns tables. Its version is the number of scripts that have run. */
+typedef struct {
+    const char *name;
+    const char *const *scripts; /* Ends with NULL. A released one is never changed. */
+} Component;
+
+typedef LIST_OF(Component) Schema;
+
+typedef enum { STORE_EMPTY, STORE_OLDER, STORE_CURRENT } StoreAge;
+
+/* Changes nothing. A store from a newer release is an error. */
+bool store_examine(Db *db, const Schema *schema, StoreAge *age, GError **error);
+
+/* Makes or upgrades the tables in one transaction; any number of processes may do so at once. An
+ * SQLite store that has to change is first copied to STORE.before-VERSION. */
+bool store_migrate(Db *db, const Schema *schema, GError **error);

@@ -1,0 +1,277 @@
+/* The PostgreSQL driver. A connection is always in pipeline mode, so statements whose rows nobody
+ * wants cost no round trip. Claims are session advisory locks.
+ *
+ * Write transactions take one advisory lock. That makes the order of ids the order of commits, as it
+ * is on SQLite, and lets the engine reason about one writer whatever the store. */
+#include "store/driver.h"
+#include "store/postgres_values.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+
+/* Every statement is written for an index. The planner's guesses about tables that were empty a
+ * moment ago would have it scan or sort a queue of a million. */
+static const char session_settings[] =
+    "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off; SET enable_hashjoin = off;"
+    "SET enable_mergejoin = off; SET jit = off; SET plan_cache_mode = force_generic_plan;"
+    "SET max_parallel_workers_per_gather = 0; SET client_min_messages = error; SET lock_timeout = '20s';"
+    "SET default_transaction_isolation = 'read committed';"
+    "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;"
+    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = "
+    "'off'";
+
+/* The time-out frees the others from a node that froze while writing. */
+static const char take_write_lock[] = "SELECT pg_advisory_xact_lock(-4850181387282572139), "
+                                      "set_config('idle_in_transaction_session_timeout', '15s', true)";
+
+typedef struct {
+    Db db;
+    PGconn *connection;
+    size_t n_prepared, n_claims;
+} Postgres;
+
+static char *postgres_name(const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_PARSE_RELAXED, NULL);
+    return uri ? g_uri_to_string_partial(uri, G_URI_HIDE_PASSWORD | G_URI_HIDE_QUERY)
+               : g_strdup("PostgreSQL");
+}
+
+static void forget_prepared(Postgres *self)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, self->db.statements);
+    for (Statement *statement; g_hash_table_iter_next(&each, NULL, (void **)&statement);)
+        g_clear_pointer(&statement->handle, g_free);
+}
+
+static void postgres_disconnect(Db *db)
+{
+    Postgres *self = (Postgres *)db;
+    PQfinish(g_steal_pointer(&self->connection));
+    self->n_claims = 0;
+}
+
+static bool away(Postgres *self, const char *why, GError **error)
+{
+    return fail(error, ERROR_STORE, "cannot use the store %s: %.*s", self->db.name, (int)strcspn(why, "\n"),
+                why);
+}
+
+static bool connection_lost(Postgres *self, GError **error)
+{
+    away(self, self->connection ? PQerrorMessage(self->connection) : "the connection was lost", error);
+    postgres_disconnect(&self->db);
+    return false;
+}
+
+static bool statement_failed(Postgres *self, const PGresult *result, GError **error)
+{
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *text = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    /* Classes of SQLSTATE: data, constraints, syntax (but for privileges) and limits. */
+    bool ours = state && !g_str_equal(state, "42501") &&
+                (g_str_has_prefix(state, "22") || g_str_has_prefix(state, "23") ||
+                 g_str_has_prefix(state, "42") || g_str_has_prefix(state, "54"));
+    if (ours)
+        return fail(error, ERROR_BUG, "the store refused a statement: %s", text);
+    return away(self, text ? text : PQresultErrorMessage(result), error);
+}
+
+static void ignore_notice(void *unused G_GNUC_UNUSED, const char *notice G_GNUC_UNUSED)
+{
+}
+
+static bool hung_up(const Postgres *self)
+{
+    struct pollfd socket = {PQsocket(self->connection), POLLRDHUP, 0};
+    return poll(&socket, 1, 0) != 0;
+}
+
+/* A connection that died while idle is replaced quietly, unless its owner must learn that claims ended. */
+static bool connect_once(Postgres *self, GError **error)
+{
+    if (self->connection && (self->n_claims > 0 || !hung_up(self)))
+        return true;
+    postgres_disconnect(&self->db);
+    forget_prepared(self);
+
+    /* The URL's own options override those that stand before it. */
+    const char *const keys[] = {
+        "connect_timeout",  "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
+        "application_name", "dbname",          "client_encoding",     NULL};
+    const char *const values[] = {"5", "5", "2", "15000", "crossdock", self->db.url, "UTF8", NULL};
+    self->connection = PQconnectdbParams(keys, values, 1);
+    if (PQstatus(self->connection) != CONNECTION_OK)
+        return connection_lost(self, error);
+    PQsetNoticeProcessor(self->connection, ignore_notice, NULL);
+    g_autoptr(PGresult) result = PQexec(self->connection, session_settings);
+    if (PQresultStatus(result) != PGRES_TUPLES_OK || !PQenterPipelineMode(self->connection))
+        return connection_lost(self, error);
+    return true;
+}
+
+static bool send_text(Postgres *self, const char *sql, GError **error)
+{
+    return PQsendQueryParams(self->connection, sql, 0, NULL, NULL, NULL, NULL, 1) ||
+           connection_lost(self, error);
+}
+
+static bool read_rows(const PGresult *result, Arena *arena, Rows *rows, GError **error)
+{
+    *rows = (Rows){postgres_cells(result, arena), (size_t)PQntuples(result), (size_t)PQnfields(result)};
+    return rows->cells ||
+           fail(error, ERROR_BUG, "a column is not INTEGER, TEXT or BLOB; does a sum lack its CAST?");
+}
+
+/* Waits for all that was sent. Reports the first failure, or else gives the last statement's rows. */
+static bool collect(Postgres *self, Arena *arena, Rows *rows, GError **error)
+{
+    if (!PQpipelineSync(self->connection))
+        return connection_lost(self, error);
+    g_autoptr(PGresult) last = NULL;
+    GError *first = NULL;
+    while (PQstatus(self->connection) == CONNECTION_OK) {
+        g_autoptr(PGresult) result = PQgetResult(self->connection);
+        if (!result)
+            continue;
+        ExecStatusType status = PQresultStatus(result);
+        if (status == PGRES_PIPELINE_SYNC)
+            return first ? fail_with(error, first) : !rows || read_rows(last, arena, rows, error);
+        if (status == PGRES_FATAL_ERROR && !first)
+            statement_failed(self, result, &first);
+        PQclear(last);
+        last = g_steal_pointer(&result);
+    }
+    connection_lost(self, first ? NULL : &first);
+    return fail_with(error, first);
+}
+
+static void postgres_placeholder(GString *sql, size_t number, bool list)
+{
+    if (list && g_str_has_suffix(sql->str, "NOT IN "))
+        g_string_append_printf(g_string_truncate(sql, sql->len - strlen("NOT IN ")), "<> ALL($%zu)", number);
+    else if (list)
+        g_string_append_printf(g_string_truncate(sql, sql->len - strlen("IN ")), "= ANY($%zu)", number);
+    else
+        g_string_append_printf(sql, "$%zu", number);
+}
+
+static bool postgres_begin(Db *db, TxMode mode, GError **error)
+{
+    Postgres *self = (Postgres *)db;
+    if (!connect_once(self, error))
+        return false;
+    if (mode == TX_READ)
+        return send_text(self, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", error);
+    return send_text(self, "BEGIN", error) && send_text(self, take_write_lock, error);
+}
+
+static bool postgres_run(Db *db, Statement *statement, const Value *values, Arena *arena, Rows *rows,
+                         GError **error)
+{
+    Postgres *self = (Postgres *)db;
+    int n = (int)statement->n_parameters;
+    Parameters in = postgres_parameters(values, statement->n_parameters, arena);
+    if (!statement->handle) {
+        statement->handle = g_strdup_printf("s%zu", ++self->n_prepared);
+        if (!PQsendPrepare(self->connection, statement->handle, statement->text, n, in.types))
+            return connection_lost(self, error);
+    }
+    if (!PQsendQueryPrepared(self->connection, statement->handle, n, in.values, in.lengths, in.formats, 1))
+        return connection_lost(self, error);
+    return !rows || collect(self, arena, rows, error);
+}
+
+static bool postgres_script(Db *db, const char *sql, GError **error)
+{
+    g_auto(GStrv) statements = postgres_statements(sql);
+    for (char **statement = statements; *statement; statement++)
+        if (*g_strstrip(*statement) && !send_text((Postgres *)db, *statement, error))
+            return false;
+    return collect((Postgres *)db, NULL, NULL, error);
+}
+
+static bool postgres_scan(Db *db, const char *table, RowVisitor *visit, void *user, GError **error)
+{
+    Postgres *self = (Postgres *)db;
+    g_autofree char *declare = g_strconcat("DECLARE scan NO SCROLL CURSOR FOR SELECT * FROM ", table, NULL);
+    if (!send_text(self, declare, error))
+        return false;
+    g_autoptr(Arena) arena = arena_new();
+    for (;; arena_reset(arena)) {
+        Rows rows = {0};
+        /* Few at a time, since a row may be a megabyte. */
+        if (!send_text(self, "FETCH 64 FROM scan", error) || !collect(self, arena, &rows, error))
+            return false;
+        if (rows.n == 0)
+            return send_text(self, "CLOSE scan", error);
+        for (size_t i = 0; i < rows.n; i++)
+            visit(rows.cells + i * rows.width, rows.width, user);
+    }
+}
+
+static bool postgres_commit(Db *db, GError **error)
+{
+    return send_text((Postgres *)db, "COMMIT", error) && collect((Postgres *)db, NULL, NULL, error);
+}
+
+static void postgres_rollback(Db *db)
+{
+    Postgres *self = (Postgres *)db;
+    if (self->connection)
+        collect(self, NULL, NULL, NULL);
+    /* The server skipped what followed a failure, and that may have included preparing statements. */
+    if (self->connection && !postgres_script(db, "ROLLBACK; DEALLOCATE ALL", NULL))
+        postgres_disconnect(db);
+    forget_prepared(self);
+}
+
+static bool call_lock(Postgres *self, const char *function, int64_t key, bool *answer, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Rows rows = {0};
+    if (!send_text(self, arena_printf(arena, "SELECT %s(%" PRId64 ")", function, key), error) ||
+        !collect(self, arena, &rows, error))
+        return false;
+    *answer = rows_number(rows) != 0;
+    return true;
+}
+
+static bool postgres_claim(Db *db, int64_t key, bool *won, GError **error)
+{
+    Postgres *self = (Postgres *)db;
+    if (!connect_once(self, error) || !call_lock(self, "pg_try_advisory_lock", key, won, error))
+        return false;
+    self->n_claims += *won;
+    return true;
+}
+
+static void postgres_release(Db *db, int64_t key)
+{
+    Postgres *self = (Postgres *)db;
+    bool held = false;
+    if (self->connection && !call_lock(self, "pg_advisory_unlock", key, &held, NULL))
+        postgres_disconnect(db);
+    self->n_claims -= held;
+}
+
+const Driver postgres_driver = {
+    .size = sizeof(Postgres),
+    .name = postgres_name,
+    .disconnect = postgres_disconnect,
+    .placeholder = postgres_placeholder,
+    .forget = g_free,
+    .begin = postgres_begin,
+    .run = postgres_run,
+    .script = postgres_script,
+    .scan = postgres_scan,
+    .commit = postgres_commit,
+    .rollback = postgres_rollback,
+    .claim = postgres_claim,
+    .release = postgres_release,
+    .list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1",
+};
