@@ -36,6 +36,9 @@ Input *input_from_source(const char *name, InputRead read, void *source, int64_t
 void input_free(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
+/* Fails as an input does that is larger than `max`. */
+bool input_fail_size(const char *name, int64_t max, GError **error);
+
 /* Widens the window to `n` bytes or more, unless the input ends first, and returns it. SIZE_MAX gives all
  * that is left. Earlier slices of a file's window do not survive this. */
 Str input_peek(Input *input, size_t n);
