@@ -4,6 +4,19 @@ file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/da
      data/layouts/* data/demo/* data/init/*)
 list(TRANSFORM data_files PREPEND ${PROJECT_SOURCE_DIR}/data/ OUTPUT_VARIABLE data_paths)
 
+find_program(PYTHON python3 REQUIRED)
+pkg_check_modules(ISO_CODES REQUIRED iso-codes)
+set(iso_codes ${ISO_CODES_PREFIX}/share/iso-codes/json)
+file(GLOB code_sources CONFIGURE_DEPENDS data/codes/*.* ${iso_codes}/*.json)
+set(code_tables codes/airlines.txt codes/airports.txt codes/countries.txt codes/currencies.txt codes/prefixes.txt)
+add_custom_command(
+  OUTPUT ${code_tables}
+  COMMAND ${PYTHON} ${PROJECT_SOURCE_DIR}/data/codes/generate.py ${iso_codes} codes
+  DEPENDS ${code_sources}
+  COMMENT "Generating the code tables")
+list(APPEND data_files ${code_tables})
+list(APPEND data_paths ${code_tables})
+
 list(TRANSFORM data_files REPLACE ".+" "<file>\\0</file>" OUTPUT_VARIABLE entries)
 list(JOIN entries "\n" entries)
 file(CONFIGURE OUTPUT data.gresource.xml
