@@ -18,7 +18,7 @@ const CodeTable *code_tables_get(const CodeTables *tables, const char *name);
 /* `code` is in upper case. */
 bool code_table_has(const CodeTable *table, Str code);
 
-/* Reports that the table lacks place.value: as a warning if the table is partial or `lenient` is set. */
+/* Reports that the table lacks place.value: as a warning if `lenient` is set. */
 void code_table_report_miss(const CodeTable *table, bool lenient, Place place, Problems *problems);
 
 /* Whether the table is known to lack real codes, so that a miss proves nothing. */

@@ -11,14 +11,35 @@ typedef struct {
     Arena *arena;       /* For values that had to be rewritten. */
 } FieldContext;
 
+/* For a value that may be more than printable ASCII: checks that it is printable UTF-8, and trims it of
+ * no-break spaces too. On an error it is left empty and the result is false. It needs `problems`. */
+bool field_clean(const LayoutField *field, Str *value, const FieldContext *context);
+
 /* `*value` is trimmed, printable UTF-8. On an error it is left empty and the result is false. */
 bool field_read(const LayoutField *field, Str *value, const FieldContext *context);
 
+/* The same for a value that a layout gives at `node`. Fails with ERROR_SETUP. */
+bool field_read_constant(const LayoutField *field, Str *value, const Node *node, DateOrder date_order,
+                         Arena *arena, GError **error);
+
 /* Adds the warnings that a value from field_read deserves. */
 void field_warn(const LayoutField *field, Str value, const FieldContext *context);
+
+/* Reads a field's YAML. */
+bool field_load(LayoutField *field, const Node *node, const CodeTables *tables, DateOrder date_order,
+                Arena *arena, GError **error);
+
+/* Digits with at most one point. */
+bool field_is_number(Str s);
 
 /* Whether field_warn can ever have anything to say. */
 static inline bool field_may_warn(const LayoutField *field)
 {
     return field->mod7 || field->lenient;
+}
+
+/* For messages: what goes before item i of n in "K, L or M". */
+static inline const char *list_joint(size_t i, size_t n)
+{
+    return i == 0 ? "" : i + 1 < n ? ", " : " or ";
 }

@@ -20,12 +20,12 @@ typedef struct {
     size_t width; /* 0 for no limit. */
     size_t min_length;
     bool required;
-    bool omittable; /* A delimited record may end before it. */
+    bool omittable; /* A delimited record may end before it, and a sheet may lack its column. */
     Str fallback;   /* Stands in for a blank. */
     Str drop;       /* Characters that are left out before the value is checked. */
     Strs values;    /* If there are any, the only ones allowed. */
     const CodeTable *table;
-    bool lenient; /* A miss in the table only warns. */
+    bool lenient; /* A miss only warns: the layout says so, or the table is partial. */
     bool mod7;    /* Warns unless the last digit is the others modulo 7. */
     bool bounded; /* Whether any of the next three is set. */
     Str min, max, above;
@@ -37,11 +37,14 @@ typedef struct {
     const LayoutField *fields;
     size_t n_fields;
     size_t n_needed; /* How many of them a delimited record must have. */
-    size_t width;    /* Of a fixed record. */
+    size_t width;    /* Of a fixed record; 0 if a field has no width, so that there is no fixed form. */
     Ints any_of;     /* Fields of which at least one must have a value. */
 } RecordType;
 
 typedef enum { WIDTHS_BYTES, WIDTHS_CHARACTERS } Widths;
+
+/* For a FIELD_CHOICE. */
+extern const char *const date_order_names[], *const widths_names[];
 
 typedef struct SheetMap SheetMap;
 
@@ -68,6 +71,12 @@ const Layout *layout_from_yaml(const char *name, const Node *root, const CodeTab
 
 /* The text of a built-in layout. `p` is NULL if there is none. */
 Str layout_builtin(const char *name);
+
+/* For messages: "air, trips". */
+const char *layout_builtin_names(Arena *arena);
+
+/* For messages: "MAN, PRT or GDS". */
+const char *layout_type_names(const Layout *layout, Arena *arena);
 
 /* Compares without case. NULL if there is none. */
 const RecordType *layout_find_type(const Layout *layout, Str name);

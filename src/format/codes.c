@@ -1,0 +1,131 @@
+#include "format/codes_private.h"
+
+#include "base/file.h"
+
+/* Nearly all codes are up to three letters or digits. Those index a set of bits, six bits to a character. */
+enum { SHORT_LENGTH = 3, SHORT_CODES = 1 << (6 * SHORT_LENGTH), NOT_SHORT = -1 };
+
+typedef struct {
+    const char *name, *noun, *problem, *advice;
+    bool partial;
+} Subject;
+
+static const Subject BUILT_IN[] = {
+    {"airports", "airport or city", "unknown-airport", "Use its IATA code, such as FRA"},
+    {"airlines", "airline", "unknown-airline", "Use its IATA or ICAO code, such as LH or DLH",
+     .partial = true},
+    {"prefixes", "airline's prefix", "unknown-prefix", "Check it against the master waybill",
+     .partial = true},
+    {"countries", "country", "unknown-country", "Use its ISO code, such as GB for the United Kingdom"},
+    {"currencies", "currency", "unknown-currency", "Use its ISO code, such as EUR"},
+};
+
+struct CodeTable {
+    Subject subject;
+    GHashTable *others;
+    uint64_t bits[SHORT_CODES / 64];
+};
+
+struct CodeTables {
+    Arena *arena;
+    LIST_OF(CodeTable *) list;
+};
+
+static int short_index(Str code)
+{
+    if (code.n > SHORT_LENGTH)
+        return NOT_SHORT;
+    int index = 0;
+    for (size_t i = 0; i < code.n; i++) {
+        if (code.p[i] < '0' || code.p[i] > 'Z')
+            return NOT_SHORT;
+        index = index << 6 | (code.p[i] - '0' + 1);
+    }
+    return index;
+}
+
+bool code_table_has(const CodeTable *table, Str code)
+{
+    int index = short_index(code);
+    if (index != NOT_SHORT)
+        return table->bits[index / 64] >> (index % 64) & 1;
+    g_autofree char *key = g_strndup(code.p, code.n);
+    return g_hash_table_contains(table->others, key);
+}
+
+void code_table_add(CodeTable *table, Str code)
+{
+    g_autofree char *upper = g_ascii_strup(code.p, (gssize)code.n);
+    int index = short_index(str_of(upper));
+    if (index != NOT_SHORT)
+        table->bits[index / 64] |= UINT64_C(1) << (index % 64);
+    else
+        g_hash_table_add(table->others, g_steal_pointer(&upper));
+}
+
+void code_table_clear(CodeTable *table)
+{
+    memset(table->bits, 0, sizeof table->bits);
+    g_hash_table_remove_all(table->others);
+}
+
+void code_table_set_partial(CodeTable *table, bool partial)
+{
+    table->subject.partial = partial;
+}
+
+bool code_table_is_partial(const CodeTable *table)
+{
+    return table->subject.partial;
+}
+
+void code_table_report_miss(const CodeTable *table, bool lenient, Place place, Problems *problems)
+{
+    const Subject *subject = &table->subject;
+    problem_add(problems, &(ProblemDef){subject->problem, .warning = lenient}, place,
+                "It is not a known %s%s. %s, or if it is right add it to `tables: %s`.", subject->noun,
+                subject->partial ? ", but the table is partial" : "", subject->advice, subject->name);
+}
+
+static CodeTable *find(const CodeTables *tables, const char *name)
+{
+    for (size_t i = 0; i < tables->list.n; i++)
+        if (g_str_equal(tables->list.items[i]->subject.name, name))
+            return tables->list.items[i];
+    return NULL;
+}
+
+const CodeTable *code_tables_get(const CodeTables *tables, const char *name)
+{
+    return find(tables, name);
+}
+
+static CodeTable *add_table(CodeTables *tables, Subject subject)
+{
+    CodeTable *table = arena_make(tables->arena, CodeTable, 1);
+    table->subject = subject;
+    table->others = arena_own(tables->arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                              (GDestroyNotify)g_hash_table_unref);
+    list_add(tables->arena, &tables->list, table);
+    return table;
+}
+
+CodeTable *code_tables_ensure(CodeTables *tables, const char *name)
+{
+    CodeTable *table = find(tables, name);
+    return table ? table
+                 : add_table(tables, (Subject){arena_strdup(tables->arena, name), "code", "unknown-code",
+                                               "Correct it"});
+}
+
+const CodeTables *code_tables_load(const Node *setting, Arena *arena, GError **error)
+{
+    CodeTables *tables = arena_make(arena, CodeTables, 1);
+    tables->arena = arena;
+    for (size_t i = 0; i < G_N_ELEMENTS(BUILT_IN); i++) {
+        CodeTable *table = add_table(tables, BUILT_IN[i]);
+        for (Str rest = builtin_file(arena_printf(arena, "codes/%s.txt", BUILT_IN[i].name)); rest.n > 0;)
+            code_table_add(table, str_cut(&rest, '\n'));
+    }
+    return !setting || code_tables_apply(tables, setting, error) ? tables : NULL;
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "base/command.h"
+
+extern const Command layout_show_command;

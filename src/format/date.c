@@ -1,0 +1,195 @@
+#include "format/date.h"
+
+/* Each take_ function moves *rest past what it takes. */
+
+static bool take_char(Str *rest, char c)
+{
+    if (rest->n == 0 || rest->p[0] != c)
+        return false;
+    *rest = (Str){rest->p + 1, rest->n - 1};
+    return true;
+}
+
+static bool take_word(Str *rest, Str word)
+{
+    if (rest->n < word.n || g_ascii_strncasecmp(rest->p, word.p, word.n) != 0)
+        return false;
+    *rest = str_skip(*rest, word.n);
+    return true;
+}
+
+static bool take_spaces(Str *rest)
+{
+    size_t before = rest->n;
+    /* Newer systems write a narrow no-break space before AM and PM. */
+    while (take_char(rest, ' ') || (rest->n > 0 && rest->p[0] == '\xe2' && take_word(rest, STR("\u202f"))))
+        continue;
+    return rest->n < before;
+}
+
+static size_t count_digits(Str s)
+{
+    size_t n = 0;
+    while (n < s.n && g_ascii_isdigit(s.p[n]))
+        n++;
+    return n;
+}
+
+static bool take_number(Str *rest, size_t fewest, size_t most, int *number)
+{
+    size_t n = 0;
+    for (*number = 0; n < MIN(most, rest->n) && g_ascii_isdigit(rest->p[n]); n++)
+        *number = *number * 10 + (rest->p[n] - '0');
+    *rest = (Str){rest->p + n, rest->n - n};
+    return n >= fewest;
+}
+
+static bool take_offset(Str *rest, Date *date)
+{
+    date->has_offset = true;
+    if (take_word(rest, STR("Z")))
+        return true;
+    int sign = take_char(rest, '-') ? -1 : take_char(rest, '+');
+    int hours = 0, minutes = 0;
+    if (sign == 0 || !take_number(rest, 2, 2, &hours))
+        return false;
+    if ((take_char(rest, ':') || rest->n > 0) && !take_number(rest, 2, 2, &minutes))
+        return false;
+    date->offset = sign * (hours * 60 + minutes);
+    return hours <= 14 && minutes < 60;
+}
+
+static bool take_clock(Str *rest, Date *date)
+{
+    if (!take_number(rest, 1, 2, &date->hour))
+        return false;
+    bool colons = take_char(rest, ':');
+    if (!take_number(rest, colons ? 1 : 2, 2, &date->minute))
+        return false;
+    if (colons ? !take_char(rest, ':') : count_digits(*rest) == 0)
+        return true;
+    int fraction;
+    return take_number(rest, 1, 2, &date->second) &&
+           (!take_char(rest, '.') || take_number(rest, 1, 9, &fraction));
+}
+
+/* All that may follow the day. */
+static bool parse_time(Str rest, Date *date)
+{
+    if (rest.n == 0)
+        return true;
+    date->has_time = true;
+    if (!(take_spaces(&rest) || take_word(&rest, STR("T"))) || !take_clock(&rest, date))
+        return false;
+    take_spaces(&rest);
+    if (rest.n == 0)
+        return true;
+
+    bool afternoon = take_word(&rest, STR("PM"));
+    if (!afternoon && !take_word(&rest, STR("AM")))
+        return take_offset(&rest, date) && rest.n == 0;
+    if (date->hour < 1 || date->hour > 12)
+        return false;
+    date->hour = date->hour % 12 + (afternoon ? 12 : 0);
+    return rest.n == 0;
+}
+
+/* 2026-03-12, 2026/3/12 or 20260312. */
+static bool take_year_first(Str *rest, Date *date)
+{
+    take_number(rest, 4, 4, &date->year);
+    if (count_digits(*rest) == 4)
+        return take_number(rest, 2, 2, &date->month) && take_number(rest, 2, 2, &date->day);
+    char separator = take_char(rest, '-') ? '-' : take_char(rest, '/') ? '/' : 0;
+    return separator && take_number(rest, 1, 2, &date->month) && take_char(rest, separator) &&
+           take_number(rest, 1, 2, &date->day);
+}
+
+static bool day_exists(int year, int month, int day)
+{
+    return g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year);
+}
+
+/* `date` holds the first number as its day, and the second as its month. */
+static DateVerdict settle_order(Date *date, DateOrder order)
+{
+    bool as_dmy = day_exists(date->year, date->month, date->day);
+    bool as_mdy = day_exists(date->year, date->day, date->month);
+    if (!as_dmy && !as_mdy)
+        return DATE_IMPOSSIBLE;
+    if (order == DATE_UNSTATED && as_dmy && as_mdy && date->day != date->month)
+        return DATE_AMBIGUOUS;
+    if ((order == DATE_DMY && !as_dmy) || (order == DATE_MDY && !as_mdy))
+        return DATE_SWAPPED;
+    if (order == DATE_MDY || !as_dmy) {
+        int month = date->day;
+        date->day = date->month;
+        date->month = month;
+    }
+    return DATE_FINE;
+}
+
+static bool take_year_last(Str *rest, DateOrder order, Date *date)
+{
+    if (!take_number(rest, 1, 2, &date->day))
+        return false;
+    /* Those who write dots put the day first, so 03.12.2026 must not pass for the 12th of March. */
+    char separator = take_char(rest, '/')                        ? '/'
+                     : take_char(rest, '-')                      ? '-'
+                     : order != DATE_MDY && take_char(rest, '.') ? '.'
+                                                                 : 0;
+    return separator && take_number(rest, 1, 2, &date->month) && take_char(rest, separator) &&
+           take_number(rest, 4, 4, &date->year);
+}
+
+DateVerdict date_parse(Str text, DateOrder order, Date *date)
+{
+    *date = (Date){0};
+    bool year_first = count_digits(text) >= 4;
+    if (!(year_first ? take_year_first(&text, date) : take_year_last(&text, order, date)) ||
+        !parse_time(text, date))
+        return DATE_MALFORMED;
+    if (date->hour > 23 || date->minute > 59 || date->second > 59)
+        return DATE_IMPOSSIBLE;
+    if (!year_first)
+        return settle_order(date, order);
+    return day_exists(date->year, date->month, date->day) ? DATE_FINE : DATE_IMPOSSIBLE;
+}
+
+/* Writes `before`, unless it is 0, and then two digits. */
+static char *put_pair(char *out, char before, int number)
+{
+    if (before)
+        *out++ = before;
+    *out++ = (char)('0' + number / 10);
+    *out++ = (char)('0' + number % 10);
+    return out;
+}
+
+static char *put_year(char *out, char before, int year)
+{
+    return put_pair(put_pair(out, before, year / 100), 0, year % 100);
+}
+
+Str date_format(const Date *date, DateOrder order, char buffer[static DATE_TEXT_ROOM])
+{
+    bool iso = order == DATE_UNSTATED || date->has_offset;
+    char *out = buffer;
+    if (iso) {
+        out = put_year(out, 0, date->year);
+        out = put_pair(put_pair(out, '-', date->month), '-', date->day);
+    } else {
+        out = put_pair(out, 0, order == DATE_DMY ? date->day : date->month);
+        out = put_pair(out, '/', order == DATE_DMY ? date->month : date->day);
+        out = put_year(out, '/', date->year);
+    }
+    if (date->has_time)
+        out = put_pair(put_pair(out, iso ? 'T' : ' ', date->hour), ':', date->minute);
+    if (date->second != 0)
+        out = put_pair(out, ':', date->second);
+    if (date->has_offset) {
+        out = put_pair(out, date->offset < 0 ? '-' : '+', ABS(date->offset) / 60);
+        out = put_pair(out, ':', ABS(date->offset) % 60);
+    }
+    return (Str){buffer, (size_t)(out - buffer)};
+}

@@ -1,0 +1,42 @@
+/* Holds a value to printable UTF-8. */
+#include "format/field.h"
+
+static const ProblemDef BAD_ENCODING = {
+    "bad-encoding", "Save the file as UTF-8, or name its character set in `encoding`, such as windows-1252."};
+static const ProblemDef CONTROL = {"control-character", "Remove it."};
+
+static Str trim_no_break_spaces(Str s)
+{
+    const Str space = STR("\u00a0");
+    while (str_starts(s, space))
+        s = str_trim(str_skip(s, space.n));
+    while (s.n >= space.n && str_equal(str_skip(s, s.n - space.n), space))
+        s = str_trim(str_head(s, s.n - space.n));
+    return s;
+}
+
+bool field_clean(const LayoutField *field, Str *value, const FieldContext *context)
+{
+    Str s = *value;
+    for (size_t i = 0; i < s.n;) {
+        gunichar c = (uint8_t)s.p[i];
+        if (c >= ' ' && c <= '~') {
+            i++;
+            continue;
+        }
+        c = c < 0x80 ? c : g_utf8_get_char_validated(s.p + i, (gssize)(s.n - i));
+        if (c >= 0xa0 && c <= 0x10ffff) {
+            i += (size_t)g_utf8_skip[(uint8_t)s.p[i]];
+            continue;
+        }
+        Place place = {context->file, context->line, field->name, s};
+        if (c < 0xa0)
+            problem_add(context->problems, &CONTROL, place, "It holds the invisible character U+%04X.", c);
+        else
+            problem_add(context->problems, &BAD_ENCODING, place, "It holds bytes that are not UTF-8.");
+        *value = STR("");
+        return false;
+    }
+    *value = trim_no_break_spaces(s);
+    return true;
+}

@@ -1,0 +1,50 @@
+#include "format/fixed.h"
+
+static size_t bytes_in_characters(Str s, size_t characters)
+{
+    size_t n = 0;
+    for (; n < s.n && characters > 0; characters--)
+        do
+            n++;
+        while (n < s.n && (s.p[n] & 0xc0) == 0x80);
+    return n;
+}
+
+Str fixed_take(Str *rest, size_t width, Widths widths)
+{
+    Str cell = str_head(*rest, widths == WIDTHS_BYTES ? width : bytes_in_characters(*rest, width));
+    *rest = str_skip(*rest, cell.n);
+    /* Half of a fixed file is padding, so it goes eight bytes at a time. */
+    while (cell.n >= 8 && memcmp(cell.p + cell.n - 8, "        ", 8) == 0)
+        cell.n -= 8;
+    return str_trim(cell);
+}
+
+void fixed_cut(Row *row, const LayoutField *fields, size_t n, Widths widths)
+{
+    Str rest = row->cells[0];
+    row_reserve(row, n + 1);
+    for (size_t i = 0; i < n; i++)
+        row->cells[i] = fixed_take(&rest, fields[i].width, row->unusual ? widths : WIDTHS_BYTES);
+    row->cells[n] = rest;
+    row->n_cells = n + 1;
+    row->unusual = row->unusual ? UINT64_MAX : 0;
+}
+
+const RecordType *fixed_find_type(const Layout *layout, Str line)
+{
+    const RecordType *type = layout_find_type(layout, str_trim(str_head(line, layout->common[0].width)));
+    return type && type->width > 0 ? type : NULL;
+}
+
+size_t fixed_count_readable(Str line, const LayoutField *fields, size_t n, Widths widths,
+                            const Source *source)
+{
+    FieldContext silence = {.date_order = source->reading->date_order, .arena = source->arena};
+    size_t readable = 0;
+    for (size_t i = 0; i < n; i++) {
+        Str value = fixed_take(&line, fields[i].width, widths);
+        readable += field_read(&fields[i], &value, &silence);
+    }
+    return readable;
+}

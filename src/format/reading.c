@@ -1,0 +1,83 @@
+#include "format/reading.h"
+
+static bool check_encoding(Reading *reading, const Node *node, GError **error)
+{
+    const char *name = reading->encoding;
+    if (!name || !*name || g_ascii_strcasecmp(name, "UTF-8") == 0 || g_ascii_strcasecmp(name, "UTF8") == 0) {
+        reading->encoding = NULL;
+        return true;
+    }
+    g_autofree char *converted = g_convert("", 0, "UTF-8", name, NULL, NULL, NULL);
+    return converted || node_fail(node, error,
+                                  "There is no character set %s. Common ones are UTF-8, windows-1252, "
+                                  "ISO-8859-1 and UTF-16; `iconv -l` lists them all.",
+                                  name);
+}
+
+static bool finish(void *value, const Node *map, Arena *arena, GError **error)
+{
+    Reading *reading = value;
+    reading->given.date_order = node_get(map, "date_order") != NULL;
+    reading->given.widths = node_get(map, "widths") != NULL;
+    if (!reading->given.date_order)
+        reading->date_order = DATE_UNSTATED;
+    if (!check_encoding(reading, node_get(map, "encoding"), error))
+        return false;
+    reading->tables = code_tables_load(reading->given.tables, arena, error);
+    if (!reading->tables || !reading->given.layout)
+        return reading->tables != NULL;
+    const Layout *layout =
+        layout_load(reading->given.layout, node_get(map, "layout"), reading->tables, arena, error);
+    if (layout)
+        reading_set_layout(reading, layout);
+    return layout != NULL;
+}
+
+const Shape reading_shape = {
+    sizeof(Reading),
+    (const Field[]){
+        {.name = "layout",
+         .type = FIELD_TEXT,
+         .offset = offsetof(Reading, given.layout),
+         .help = "A built-in layout's name, or a layout file"},
+        FIELD(Reading, encoding, FIELD_TEXT, .fallback = "UTF-8",
+              .help = "The character set of text files, such as windows-1252"),
+        FIELD(Reading, date_order, FIELD_CHOICE, .choices = date_order_names,
+              .help = "How to read 03/04/2026, in place of the layout's order"),
+        FIELD(Reading, widths, FIELD_CHOICE, .choices = widths_names,
+              .help = "What fixed fields are counted in, in place of the layout's"),
+        {.name = "tables",
+         .type = FIELD_NODE,
+         .offset = offsetof(Reading, given.tables),
+         .help = "Sheets to add to code tables, such as airports=more.csv"},
+        FIELD(Reading, max_file, FIELD_SIZE, .fallback = "256MB", .help = "The largest file"),
+        FIELD(Reading, max_record, FIELD_SIZE, .fallback = "1MB", .help = "The longest record"),
+        FIELD(Reading, max_unzipped, FIELD_SIZE, .fallback = "1GB",
+              .help = "The most that a workbook may expand to"),
+        {0},
+    },
+    finish,
+};
+
+Reading reading_defaults(Arena *arena)
+{
+    return *(Reading *)shape_read(&reading_shape, &(Node){.type = NODE_MAP}, arena, NULL);
+}
+
+bool reading_default_layout(Reading *reading, const char *name, Arena *arena, GError **error)
+{
+    const Layout *layout =
+        reading->layout ? reading->layout : layout_load(name, NULL, reading->tables, arena, error);
+    if (layout)
+        reading_set_layout(reading, layout);
+    return layout != NULL;
+}
+
+void reading_set_layout(Reading *reading, const Layout *layout)
+{
+    reading->layout = layout;
+    if (!reading->given.date_order)
+        reading->date_order = layout->date_order;
+    if (!reading->given.widths)
+        reading->widths = layout->widths;
+}

@@ -1,0 +1,20 @@
+/* Failures beneath the reader that refuse a whole file, and the problems that they become. */
+#pragma once
+
+#include "base/error.h"
+#include "base/problem.h"
+
+#define REFUSAL_ERROR refusal_error_quark()
+GQuark refusal_error_quark(void);
+
+typedef enum {
+    REFUSAL_BAD_XML,
+    REFUSAL_BAD_WORKBOOK,
+    REFUSAL_UNZIPS_TOO_FAR,
+} RefusalCode;
+
+/* Sets *error and returns false. `format` gives the cause as a sentence. */
+bool refusal_set(GError **error, RefusalCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Reports one of these, or the error of an Input. */
+void refusal_report(const GError *error, Place place, Problems *problems);

@@ -1,0 +1,42 @@
+/* Cuts one row of cells from text. Private to format/. */
+#pragma once
+
+#include "base/arena.h"
+
+/* As a delimiter: the row is one cell, and quotes mean nothing. */
+#define NO_DELIMITER '\n'
+
+typedef enum {
+    ROW_FINE,
+    ROW_UNCLOSED_QUOTE, /* The row ends with the line on which that quote opened. */
+    ROW_STRAY_QUOTE,    /* Text follows a closing quote. */
+} RowFault;
+
+typedef struct {
+    Str raw;       /* Without its line end. */
+    size_t size;   /* With it. */
+    int64_t lines; /* How many line ends `size` covers. */
+    RowFault fault;
+    Str *cells; /* Unquoted but untrimmed. The array is reused from row to row; g_free it at the end. */
+    size_t n_cells, room;
+    /* Bit i % 64 is set if cell i holds more than printable ASCII, so most cells need no second look. */
+    uint64_t unusual;
+} Row;
+
+/* Cuts the row that `text` starts with. Returns false if it cannot tell where that ends, which never
+ * happens when `text` is the `last` there is. Cells lie in `text`, or in `arena` if they were escaped. */
+bool row_cut(Row *row, Str text, bool last, char delimiter, Arena *arena);
+
+/* Makes room for `n` cells. */
+void row_reserve(Row *row, size_t n);
+
+/* Whether the cells from `first` on hold nothing but spaces. */
+bool row_is_blank_from(const Row *row, size_t first);
+
+/* Appends a cell in quotes, so that row_cut gives it back and no spreadsheet takes it for a formula. */
+void row_append_quoted(GString *out, Str cell);
+
+static inline uint64_t row_cell_bit(size_t i)
+{
+    return UINT64_C(1) << (i % 64);
+}

@@ -1,0 +1,215 @@
+/* Turns a worksheet's XML into comma-separated text, as that text is asked for. */
+#include "format/row.h"
+#include "format/xlsx_private.h"
+
+/* Excel's own limits. A character takes at most three bytes for each of the 32,767 places of a cell. */
+enum { MAX_ROWS = 1048576, MAX_COLUMNS = 16384, MAX_CELL_BYTES = 3 * 32767 };
+
+typedef enum { CELL_NUMBER, CELL_SHARED, CELL_BOOLEAN, CELL_TEXT } CellType;
+
+struct SheetText {
+    Workbook *workbook;
+    const char *path;
+    WorkbookPart part;
+    Input *input;
+    GString *out;
+    size_t taken;       /* How much of `out` the input has. */
+    int64_t total;      /* How much it ever had. */
+    const char *damage; /* What is wrong with the sheet, if anything. */
+
+    int64_t row;    /* The line that `out` ends in. */
+    int64_t commas; /* How many that line has. */
+    bool in_row;
+
+    int64_t column; /* Of the cell at hand, from 0. */
+    CellType type;
+    CellStyle style;
+    GString *value, *shown;
+    bool in_value, in_phonetics, has_formula;
+};
+
+static void open_row(SheetText *sheet, const XmlAttributes *attributes)
+{
+    Str number = xml_attribute(attributes, "r");
+    int64_t row = number.p ? cell_index_of(number) : sheet->row;
+    if (row < sheet->row || row > MAX_ROWS || sheet->in_row) {
+        sheet->damage = "its rows are out of order";
+        return;
+    }
+    for (; sheet->row < row; sheet->row++)
+        g_string_append_c(sheet->out, '\n');
+    sheet->in_row = true;
+    sheet->column = -1;
+    sheet->commas = 0;
+}
+
+/* C7 is in column 2. */
+static int64_t column_of(Str reference)
+{
+    int64_t column = 0;
+    for (size_t i = 0; i < MIN(reference.n, 4) && g_ascii_isupper(reference.p[i]); i++)
+        column = column * 26 + (reference.p[i] - 'A' + 1);
+    return column - 1;
+}
+
+static void open_cell(SheetText *sheet, const XmlAttributes *attributes)
+{
+    Str reference = xml_attribute(attributes, "r");
+    int64_t column = reference.p ? column_of(reference) : sheet->column + 1;
+    if (column <= sheet->column || column >= MAX_COLUMNS)
+        sheet->damage = "its cells are out of order";
+    sheet->column = column;
+
+    Str type = xml_attribute(attributes, "t");
+    sheet->type = !type.p || str_is(type, "n") ? CELL_NUMBER
+                  : str_is(type, "s")          ? CELL_SHARED
+                  : str_is(type, "b")          ? CELL_BOOLEAN
+                                               : CELL_TEXT;
+    size_t style = (size_t)cell_index_of(xml_attribute(attributes, "s"));
+    sheet->style = style < sheet->workbook->styles.n ? sheet->workbook->styles.items[style] : (CellStyle){0};
+    sheet->has_formula = false;
+    g_string_truncate(sheet->value, 0);
+}
+
+static Str shared_string(SheetText *sheet)
+{
+    const GArray *ends = sheet->workbook->string_ends;
+    size_t i = (size_t)cell_index_of(str_of_string(sheet->value));
+    if (i >= ends->len) {
+        sheet->damage = "a cell's text is missing";
+        return STR("");
+    }
+    size_t start = i > 0 ? g_array_index(ends, size_t, i - 1) : 0;
+    return (Str){sheet->workbook->strings->str + start, g_array_index(ends, size_t, i) - start};
+}
+
+/* Puts in `shown` what a person sees in the cell. */
+static void show_cell(SheetText *sheet)
+{
+    GString *shown = g_string_truncate(sheet->shown, 0);
+    Str value = str_of_string(sheet->value);
+    /* A program wrote the formula, and no spreadsheet has worked it out. That must not pass for a blank. */
+    if (value.n == 0 && sheet->has_formula && sheet->type == CELL_NUMBER)
+        g_string_append(shown, "#FORMULA!");
+    if (value.n == 0)
+        return;
+    if (sheet->type == CELL_SHARED)
+        value = shared_string(sheet);
+
+    if (value.n > MAX_CELL_BYTES)
+        sheet->damage = "a cell is longer than Excel allows";
+    else if (sheet->type == CELL_NUMBER)
+        cell_append_number(shown, sheet->value->str, sheet->style, sheet->workbook->from_1904);
+    else if (sheet->type == CELL_BOOLEAN)
+        g_string_append(shown, str_is(value, "0") ? "FALSE" : "TRUE");
+    else
+        cell_append_text(shown, value);
+}
+
+static void close_cell(SheetText *sheet)
+{
+    show_cell(sheet);
+    if (sheet->shown->len == 0)
+        return;
+    for (; sheet->commas < sheet->column; sheet->commas++)
+        g_string_append_c(sheet->out, ',');
+    if (strpbrk(sheet->shown->str, ",\""))
+        row_append_quoted(sheet->out, str_of_string(sheet->shown));
+    else
+        string_append(sheet->out, str_of_string(sheet->shown));
+}
+
+static void on_open(void *user, const char *name, const XmlAttributes *attributes)
+{
+    SheetText *sheet = user;
+    if (sheet->damage)
+        return;
+    if (g_str_equal(name, "row"))
+        open_row(sheet, attributes);
+    else if (g_str_equal(name, "c") && sheet->in_row)
+        open_cell(sheet, attributes);
+    else if (g_str_equal(name, "v") || g_str_equal(name, "t"))
+        sheet->in_value = !sheet->in_phonetics;
+    else if (g_str_equal(name, "f"))
+        sheet->has_formula = true;
+    else if (g_str_equal(name, "rPh"))
+        sheet->in_phonetics = true;
+}
+
+static void on_close(void *user, const char *name)
+{
+    SheetText *sheet = user;
+    sheet->in_value = false;
+    if (sheet->damage || !sheet->in_row)
+        return;
+    if (g_str_equal(name, "c")) {
+        close_cell(sheet);
+    } else if (g_str_equal(name, "row")) {
+        g_string_append_c(sheet->out, '\n');
+        sheet->row++;
+        sheet->in_row = false;
+    } else if (g_str_equal(name, "rPh")) {
+        sheet->in_phonetics = false;
+    }
+}
+
+static void on_text(void *user, Str text)
+{
+    SheetText *sheet = user;
+    if (sheet->in_value && sheet->value->len <= MAX_CELL_BYTES)
+        string_append(sheet->value, text);
+}
+
+/* Parses until there is text to give, or the sheet ends. */
+static bool produce(SheetText *sheet, GError **error)
+{
+    static const XmlHandler HANDLER = {on_open, on_close, on_text};
+    if (!sheet->part.file &&
+        !workbook_part_open(&sheet->part, sheet->workbook, sheet->path, &HANDLER, sheet, error))
+        return false;
+    g_string_truncate(sheet->out, 0);
+    sheet->taken = 0;
+    while (sheet->out->len == 0 && !sheet->part.ended && !sheet->damage)
+        if (!workbook_part_step(&sheet->part, error))
+            return false;
+    if (sheet->damage)
+        return refusal_set(error, REFUSAL_BAD_WORKBOOK, "The sheet is damaged: %s.", sheet->damage);
+    sheet->total += (int64_t)sheet->out->len;
+    return sheet->total <= sheet->workbook->max_unzipped || workbook_refuse_size(sheet->workbook, error);
+}
+
+static gssize read_sheet(void *source, char *buffer, size_t room, GError **error)
+{
+    SheetText *sheet = source;
+    if (sheet->taken == sheet->out->len && !produce(sheet, error))
+        return -1;
+    size_t n = MIN(room, sheet->out->len - sheet->taken);
+    memcpy(buffer, sheet->out->str + sheet->taken, n);
+    sheet->taken += n;
+    return (gssize)n;
+}
+
+Input *workbook_open_sheet(Workbook *workbook, size_t sheet, const char *name)
+{
+    g_clear_pointer(&workbook->open_sheet, sheet_text_free);
+    SheetText *text = g_new(SheetText, 1);
+    *text = (SheetText){.workbook = workbook,
+                        .path = workbook->sheets.items[sheet].path,
+                        .input = input_from_source(name, read_sheet, text, INT64_MAX),
+                        .out = g_string_new(NULL),
+                        .row = 1,
+                        .value = g_string_new(NULL),
+                        .shown = g_string_new(NULL)};
+    workbook->open_sheet = text;
+    return text->input;
+}
+
+void sheet_text_free(SheetText *sheet)
+{
+    workbook_part_close(&sheet->part);
+    input_free(sheet->input);
+    g_string_free(sheet->out, true);
+    g_string_free(sheet->value, true);
+    g_string_free(sheet->shown, true);
+    g_free(sheet);
+}
