@@ -26,7 +26,7 @@ find_program(COMPILE_RESOURCES glib-compile-resources REQUIRED)
 set(embedded_data ${PROJECT_BINARY_DIR}/data.c)
 add_custom_command(
   OUTPUT ${embedded_data}
-  COMMAND ${COMPILE_RESOURCES} --generate-source --manual-register --c-name builtin --target ${embedded_data}
+  COMMAND ${COMPILE_RESOURCES} --generate-source --c-name builtin --target ${embedded_data}
           --sourcedir ${PROJECT_SOURCE_DIR}/data --sourcedir ${PROJECT_BINARY_DIR} data.gresource.xml
   DEPENDS ${PROJECT_BINARY_DIR}/data.gresource.xml ${data_paths}
   COMMENT "Embedding data/")
