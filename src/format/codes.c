@@ -44,13 +44,16 @@ static int short_index(Str code)
     return index;
 }
 
+__attribute__((noinline)) static bool has_other(const CodeTable *table, Str code)
+{
+    g_autofree char *key = g_strndup(code.p, code.n);
+    return g_hash_table_contains(table->others, key);
+}
+
 bool code_table_has(const CodeTable *table, Str code)
 {
     int index = short_index(code);
-    if (index != NOT_SHORT)
-        return table->bits[index / 64] >> (index % 64) & 1;
-    g_autofree char *key = g_strndup(code.p, code.n);
-    return g_hash_table_contains(table->others, key);
+    return index == NOT_SHORT ? has_other(table, code) : table->bits[index / 64] >> (index % 64) & 1;
 }
 
 void code_table_add(CodeTable *table, Str code)
@@ -100,12 +103,26 @@ const CodeTable *code_tables_get(const CodeTables *tables, const char *name)
     return find(tables, name);
 }
 
+static CodeTable *table_new(Arena *arena)
+{
+    CodeTable *table = arena_make(arena, CodeTable, 1);
+    table->others = arena_own(arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                              (GDestroyNotify)g_hash_table_unref);
+    return table;
+}
+
+const CodeTable *code_table_of(Strs codes, Arena *arena)
+{
+    CodeTable *table = table_new(arena);
+    for (size_t i = 0; i < codes.n; i++)
+        code_table_add(table, codes.items[i]);
+    return table;
+}
+
 static CodeTable *add_table(CodeTables *tables, Subject subject)
 {
-    CodeTable *table = arena_make(tables->arena, CodeTable, 1);
+    CodeTable *table = table_new(tables->arena);
     table->subject = subject;
-    table->others = arena_own(tables->arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                              (GDestroyNotify)g_hash_table_unref);
     list_add(tables->arena, &tables->list, table);
     return table;
 }

@@ -15,6 +15,9 @@ const CodeTables *code_tables_load(const Node *setting, Arena *arena, GError **e
 /* NULL if there is no such table. */
 const CodeTable *code_tables_get(const CodeTables *tables, const char *name);
 
+/* A table of a layout's own few codes, for code_table_has alone. */
+const CodeTable *code_table_of(Strs codes, Arena *arena);
+
 /* `code` is in upper case. */
 bool code_table_has(const CodeTable *table, Str code);
 

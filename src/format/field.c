@@ -1,5 +1,7 @@
 #include "format/field.h"
 
+#include "format/plain.h"
+
 static const ProblemDef REQUIRED = {"required", "Fill it in."};
 static const ProblemDef TOO_LONG = {"too-long", "Shorten it."};
 static const ProblemDef TOO_SHORT = {"too-short", "Give it in full."};
@@ -46,27 +48,6 @@ __attribute__((cold)) static bool report(const Check *check, const ProblemDef *d
     va_end(args);
     problem_add(check->context->problems, def, place_of(check), "%s", cause);
     return false;
-}
-
-/* The kinds of character in a value, as a set. */
-enum { DIGIT = 1, UPPER = 2, LOWER = 4, OTHER = 8 };
-
-#define CLASS(c)                                                                                             \
-    ((c) >= '0' && (c) <= '9'   ? DIGIT                                                                      \
-     : (c) >= 'A' && (c) <= 'Z' ? UPPER                                                                      \
-     : (c) >= 'a' && (c) <= 'z' ? LOWER                                                                      \
-                                : OTHER)
-#define CLASS4(c) CLASS(c), CLASS((c) + 1), CLASS((c) + 2), CLASS((c) + 3)
-#define CLASS16(c) CLASS4(c), CLASS4((c) + 4), CLASS4((c) + 8), CLASS4((c) + 12)
-#define CLASS64(c) CLASS16(c), CLASS16((c) + 16), CLASS16((c) + 32), CLASS16((c) + 48)
-
-static unsigned classes_in(Str s)
-{
-    static const uint8_t CLASSES[256] = {CLASS64(0), CLASS64(64), CLASS64(128), CLASS64(192)};
-    unsigned classes = 0;
-    for (size_t i = 0; i < s.n; i++)
-        classes |= CLASSES[(uint8_t)s.p[i]];
-    return classes;
 }
 
 static Str to_upper(Str s, Arena *arena)
@@ -118,7 +99,7 @@ static bool is_sheet_error(Str value)
 
 static bool read_text(const Check *check, Str *value)
 {
-    if ((check->field->table || check->field->values.n > 0) && (classes_in(*value) & LOWER))
+    if ((check->field->table || check->field->listed) && (classes_in(*value) & CLASS_LOWER))
         *value = to_upper(*value, check->context->arena);
     return check_length(check, *value);
 }
@@ -126,9 +107,9 @@ static bool read_text(const Check *check, Str *value)
 static bool read_code(const Check *check, Str *value)
 {
     unsigned classes = classes_in(*value);
-    if (classes & OTHER)
+    if (classes & CLASS_OTHER)
         return report(check, &NOT_A_CODE, "It may hold only the letters A to Z and digits.");
-    if (classes & LOWER)
+    if (classes & CLASS_LOWER)
         *value = to_upper(*value, check->context->arena);
     return check_length(check, *value);
 }
@@ -136,7 +117,7 @@ static bool read_code(const Check *check, Str *value)
 static bool read_digits(const Check *check, Str value)
 {
     size_t width = check->field->width;
-    if (classes_in(value) != DIGIT || value.n > width)
+    if (classes_in(value) != CLASS_DIGIT || value.n > width)
         return report(check, &NOT_DIGITS, "It must be exactly %zu digits, and nothing else.", width);
     if (value.n < width)
         return report(check, &LOST_ZEROS, "It has %zu digit%s, and needs %zu.", value.n,
@@ -254,9 +235,8 @@ static bool read_kind(const Check *check, Str *value)
 static bool check_listed(const Check *check, Str value)
 {
     const Strs *values = &check->field->values;
-    for (size_t i = 0; i < values->n; i++)
-        if (str_equal(values->items[i], value))
-            return true;
+    if (code_table_has(check->field->listed, value))
+        return true;
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < values->n; i++)
         g_string_append_printf(list, "%s%.*s", list_joint(i, values->n), STR_ARG(values->items[i]));
@@ -287,7 +267,7 @@ static bool read_value(const Check *check, Str *value)
         if (value->n == 0)
             return report(check, &TOO_SHORT, "It holds only characters that are left out.");
     }
-    return read_kind(check, value) && (field->values.n == 0 || check_listed(check, *value)) &&
+    return read_kind(check, value) && (!field->listed || check_listed(check, *value)) &&
            (!field->table || field->lenient || look_up(check, *value));
 }
 

@@ -68,7 +68,7 @@ static const char *find_contradiction(const Spec *spec)
 
 static LayoutField field_of(const Spec *spec, const CodeTable *table, Arena *arena)
 {
-    LayoutField field = {
+    return (LayoutField){
         .name = spec->name,
         .kind = spec->type,
         .width = (size_t)spec->width,
@@ -77,6 +77,8 @@ static LayoutField field_of(const Spec *spec, const CodeTable *table, Arena *are
         .omittable = spec->omittable,
         .fallback = STR(""),
         .drop = str_of(spec->drop),
+        .listed = spec->values.n > 0 ? code_table_of(spec->values, arena) : NULL,
+        .values = spec->values,
         .table = table,
         .lenient = table && (spec->on_miss == MISS_WARNING || code_table_is_partial(table)),
         .mod7 = spec->check_digit == CHECK_MOD7,
@@ -85,10 +87,6 @@ static LayoutField field_of(const Spec *spec, const CodeTable *table, Arena *are
         .max = str_of(spec->max),
         .above = str_of(spec->above),
     };
-    for (size_t i = 0; i < spec->values.n; i++)
-        list_add(arena, &field.values,
-                 str_of(arena_own(arena, g_ascii_strup(spec->values.items[i].p, -1), g_free)));
-    return field;
 }
 
 bool field_load(LayoutField *field, const Node *node, const CodeTables *tables, DateOrder date_order,

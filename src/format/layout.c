@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/shape.h"
 #include "format/field.h"
+#include "format/plain.h"
 #include "format/sheet.h"
 
 const char *const date_order_names[] = {"dmy", "mdy", NULL};
@@ -120,6 +121,8 @@ static bool load_type(const Loader *loader, const Node *node, RecordType *type)
                              spec->any_of.items[i].p);
         list_add(loader->arena, &type->any_of, at);
     }
+    for (size_t i = 0; i < type->n_fields; i++)
+        fields[i].plain = plain_form_of(&fields[i], i < loader->layout->n_common);
     measure(type, loader->layout->n_common);
     return true;
 }

@@ -14,16 +14,26 @@ typedef enum {
     KIND_DATE,   /* ISO 8601, as date_format gives it. */
 } FieldKind;
 
+/* What is_plain goes by. Zeroed, it finds nothing plain. */
 typedef struct {
+    bool blank;
+    unsigned barred; /* Classes of character. */
+    size_t shortest, longest;
+    const CodeTable *table;
+} PlainForm;
+
+typedef struct {
+    PlainForm plain;
     const char *name;
     FieldKind kind;
     size_t width; /* 0 for no limit. */
     size_t min_length;
     bool required;
-    bool omittable; /* A delimited record may end before it, and a sheet may lack its column. */
-    Str fallback;   /* Stands in for a blank. */
-    Str drop;       /* Characters that are left out before the value is checked. */
-    Strs values;    /* If there are any, the only ones allowed. */
+    bool omittable;          /* A delimited record may end before it, and a sheet may lack its column. */
+    Str fallback;            /* Stands in for a blank. */
+    Str drop;                /* Characters that are left out before the value is checked. */
+    const CodeTable *listed; /* If set, the only values allowed. */
+    Strs values;             /* The same, in the layout's order. */
     const CodeTable *table;
     bool lenient; /* A miss only warns: the layout says so, or the table is partial. */
     bool mod7;    /* Warns unless the last digit is the others modulo 7. */

@@ -2,6 +2,7 @@
 
 #include "format/document.h"
 #include "format/fixed.h"
+#include "format/plain.h"
 
 static const ProblemDef UNKNOWN_TYPE = {"unknown-record-type"};
 static const ProblemDef TOO_FEW = {
@@ -89,15 +90,26 @@ static inline void read_value(Reader *reader, const LayoutField *field, Str *val
         field_warn(field, *value, &reader->context);
 }
 
+/* Out of line, so that the loop below keeps its registers. */
+__attribute__((noinline)) static void read_cell(Reader *reader, const LayoutField *field, size_t i)
+{
+    Str *value = &reader->values[i];
+    *value = str_trim(*value);
+    if (!(reader->document.source.row.unusual & row_cell_bit(i)) || clean(reader, field, value))
+        read_value(reader, field, value, i < reader->layout->n_common);
+}
+
 /* Reads fields 1 to n from the row's cells, of which there are at least n. */
 static void read_cells(Reader *reader, const LayoutField *fields, size_t n)
 {
-    const Row *row = &reader->document.source.row;
+    const Str *cells = reader->document.source.row.cells;
+    uint64_t unusual = reader->document.source.row.unusual;
+    Str *values = reader->values;
     for (size_t i = 1; i < n; i++) {
-        Str *value = &reader->values[i];
-        *value = str_trim(row->cells[i]);
-        if (!(row->unusual & row_cell_bit(i)) || clean(reader, &fields[i], value))
-            read_value(reader, &fields[i], value, i < reader->layout->n_common);
+        Str cell = cells[i];
+        values[i] = cell;
+        if ((unusual & row_cell_bit(i)) || !is_plain(&fields[i].plain, cell))
+            read_cell(reader, &fields[i], i);
     }
 }
 

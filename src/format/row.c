@@ -45,20 +45,22 @@ static inline uint64_t marks_in_block(Str text, char delimiter)
     return marks_by_byte(str_head(text, BLOCK), delimiter);
 }
 
-static inline Marks marks_from(Str text, size_t start, char delimiter)
-{
-    return (Marks){text, delimiter, start, marks_in_block(str_skip(text, start), delimiter)};
-}
-
 /* The position of the next mark, or the length of the text. */
-static inline size_t marks_next(Marks *marks)
+static inline size_t marks_peek(Marks *marks)
 {
     while (marks->pending == 0) {
         if (marks->block + BLOCK >= marks->text.n)
             return marks->text.n;
-        *marks = marks_from(marks->text, marks->block + BLOCK, marks->delimiter);
+        marks->block += BLOCK;
+        marks->pending = marks_in_block(str_skip(marks->text, marks->block), marks->delimiter);
     }
-    size_t at = marks->block + (size_t)__builtin_ctzll(marks->pending);
+    return marks->block + (size_t)__builtin_ctzll(marks->pending);
+}
+
+/* The same, and moves past it. */
+static inline size_t marks_next(Marks *marks)
+{
+    size_t at = marks_peek(marks);
     marks->pending &= marks->pending - 1;
     return at;
 }
@@ -145,7 +147,7 @@ static inline size_t find_cell_end(Marks *marks, Row *row)
 {
     size_t at;
     while ((at = marks_next(marks)) < marks->text.n) {
-        if (G_LIKELY(marks->text.p[at] == marks->delimiter) || ends_line(marks->text, at))
+        if (marks->text.p[at] == marks->delimiter || ends_line(marks->text, at))
             break;
         row->unusual |= row_cell_bit(row->n_cells);
     }
@@ -183,6 +185,20 @@ static inline size_t cut_quoted(Marks *marks, Row *row, bool last, Str *cell, Ar
     return end;
 }
 
+/* Cuts cells for as long as each mark is a delimiter, and there is room. Returns where the next cell starts.
+ */
+static inline size_t cut_bare_cells(Marks *marks, Row *row, size_t start)
+{
+    Str text = marks->text;
+    Str *cell = row->cells + row->n_cells, *full = row->cells + row->room;
+    for (size_t end; cell < full && (end = marks_peek(marks)) < text.n && text.p[end] == marks->delimiter;) {
+        *cell++ = (Str){text.p + start, end - start};
+        start = marks_next(marks) + 1;
+    }
+    row->n_cells = (size_t)(cell - row->cells);
+    return start;
+}
+
 static bool end_row(Row *row, Str text, size_t end, bool last)
 {
     size_t size = end + (end < text.n && text.p[end] == CTRL_Z);
@@ -199,9 +215,12 @@ static bool end_row(Row *row, Str text, size_t end, bool last)
 
 bool row_cut(Row *row, Str text, bool last, char delimiter, Arena *arena)
 {
+    row_reserve(row, 1);
     *row = (Row){.cells = row->cells, .room = row->room};
-    Marks marks = marks_from(text, 0, delimiter);
+    Marks marks = {text, delimiter, .pending = marks_in_block(text, delimiter)};
     for (size_t start = 0, end;; start = end + 1) {
+        if (delimiter != NO_DELIMITER)
+            start = cut_bare_cells(&marks, row, start);
         if (G_UNLIKELY(row->n_cells == row->room))
             row_reserve(row, row->room + 1);
         Str *cell = &row->cells[row->n_cells];
