@@ -21,7 +21,7 @@ static ExitStatus show_layout(const Call *call, GError **error)
 const Command layout_show_command = {
     .name = "layout show",
     .operands = "NAME",
-    .summary = "Prints a built-in layout, to start a partner's from",
+    .summary = "Print a built-in layout, to start a partner's from",
     .example = "crossdock layout show air > partner.yaml\n"
                "crossdock air check manifest.txt --layout partner.yaml",
     .run = show_layout,

@@ -79,6 +79,7 @@ static bool parse_time(Str rest, Date *date)
     if (rest.n == 0)
         return true;
     date->has_time = true;
+    take_char(&rest, ',');
     if (!(take_spaces(&rest) || take_word(&rest, STR("T"))) || !take_clock(&rest, date))
         return false;
     take_spaces(&rest);

@@ -10,6 +10,7 @@ static const ProblemDef NOT_DIGITS = {"not-digits"};
 static const ProblemDef LOST_ZEROS = {
     "too-few-digits",
     "Usually a spreadsheet has dropped its leading zeros: format the column as text and put them back."};
+static const ProblemDef EXPONENT = {"exponent", "Format the column as text and type the value again."};
 static const ProblemDef NOT_A_NUMBER = {
     "not-a-number", "Write it like 1250.5: a point for decimals, and no comma, sign, unit or currency."};
 static const ProblemDef NOT_WHOLE = {"not-whole", "Give it without a fraction."};
@@ -101,7 +102,14 @@ static bool read_text(const Check *check, Str *value)
 {
     if ((check->field->table || check->field->listed) && (classes_in(*value) & CLASS_LOWER))
         *value = to_upper(*value, check->context->arena);
-    return check_length(check, *value);
+    return true;
+}
+
+/* Such as 4.17E+07. */
+static bool has_exponent(Str s)
+{
+    Str power = s, digits = str_cut(&power, 'E');
+    return field_is_number(digits) && str_starts(power, STR("+")) && field_is_number(str_skip(power, 1));
 }
 
 static bool read_code(const Check *check, Str *value)
@@ -111,7 +119,7 @@ static bool read_code(const Check *check, Str *value)
         return report(check, &NOT_A_CODE, "It may hold only the letters A to Z and digits.");
     if (classes & CLASS_LOWER)
         *value = to_upper(*value, check->context->arena);
-    return check_length(check, *value);
+    return true;
 }
 
 static bool read_digits(const Check *check, Str value)
@@ -178,8 +186,6 @@ static bool read_number(const Check *check, Str *value)
 {
     if (!field_is_number(*value))
         return report(check, &NOT_A_NUMBER, "It is not a plain number.");
-    if (!check_length(check, *value))
-        return false;
     Decimal number = decimal_of(*value);
     if (check->field->kind == KIND_WHOLE) {
         if (number.fraction.n > 0)
@@ -218,7 +224,10 @@ static bool read_date(const Check *check, Str *value)
 
 static bool read_kind(const Check *check, Str *value)
 {
-    switch (check->field->kind) {
+    FieldKind kind = check->field->kind;
+    if ((kind == KIND_CODE || kind == KIND_DIGITS) && has_exponent(check->written))
+        return report(check, &EXPONENT, "A spreadsheet has taken it for a number and shortened it.");
+    switch (kind) {
     case KIND_TEXT:
         return read_text(check, value);
     case KIND_CODE:
@@ -267,8 +276,10 @@ static bool read_value(const Check *check, Str *value)
         if (value->n == 0)
             return report(check, &TOO_SHORT, "It holds only characters that are left out.");
     }
+    /* The length comes last: "Use K or L" helps the sender of KG more than "Shorten it". */
     return read_kind(check, value) && (!field->listed || check_listed(check, *value)) &&
-           (!field->table || field->lenient || look_up(check, *value));
+           (!field->table || field->lenient || look_up(check, *value)) &&
+           (field->kind == KIND_DATE || check_length(check, *value));
 }
 
 bool field_read(const LayoutField *field, Str *value, const FieldContext *context)

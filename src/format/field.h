@@ -12,7 +12,7 @@ typedef struct {
 } FieldContext;
 
 /* For a value that may be more than printable ASCII: checks that it is printable UTF-8, and trims it of
- * no-break spaces too. On an error it is left empty and the result is false. It needs `problems`. */
+ * Unicode's spaces too. On an error it is left empty and the result is false. It needs `problems`. */
 bool field_clean(const LayoutField *field, Str *value, const FieldContext *context);
 
 /* `*value` is trimmed, printable UTF-8. On an error it is left empty and the result is false. */

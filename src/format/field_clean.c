@@ -5,14 +5,21 @@ static const ProblemDef BAD_ENCODING = {
     "bad-encoding", "Save the file as UTF-8, or name its character set in `encoding`, such as windows-1252."};
 static const ProblemDef CONTROL = {"control-character", "Remove it."};
 
-static Str trim_no_break_spaces(Str s)
+/* A copy from a web page brings no-break and zero-width spaces, which nobody can see to remove. */
+static bool is_space(const char *p)
 {
-    const Str space = STR("\u00a0");
-    while (str_starts(s, space))
-        s = str_trim(str_skip(s, space.n));
-    while (s.n >= space.n && str_equal(str_skip(s, s.n - space.n), space))
-        s = str_trim(str_head(s, s.n - space.n));
-    return s;
+    gunichar c = g_utf8_get_char(p);
+    return g_unichar_isspace(c) || c == 0x200b || c == 0xfeff;
+}
+
+static Str trim_unicode(Str s)
+{
+    const char *start = s.p, *end = s.p + s.n;
+    while (start < end && is_space(start))
+        start = g_utf8_next_char(start);
+    while (start < end && is_space(g_utf8_prev_char(end)))
+        end = g_utf8_prev_char(end);
+    return (Str){start, (size_t)(end - start)};
 }
 
 bool field_clean(const LayoutField *field, Str *value, const FieldContext *context)
@@ -37,6 +44,6 @@ bool field_clean(const LayoutField *field, Str *value, const FieldContext *conte
         *value = STR("");
         return false;
     }
-    *value = trim_no_break_spaces(s);
+    *value = trim_unicode(s);
     return true;
 }
