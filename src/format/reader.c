@@ -154,16 +154,16 @@ static bool check_no_extra_cells(Reader *reader, const Row *row, size_t most)
     return false;
 }
 
-/* A workbook leaves out the blank cells at the end of a row. `raw` gets them too, to be read again as text.
- */
-static void pad_workbook_row(Reader *reader, Row *row, size_t n)
+/* A workbook's cells cannot slip, so its row may have any number. This gives it `n`, and `raw` as well, so
+ * that it passes when it is read again as text. */
+static void fit_workbook_row(Reader *reader, Row *row, size_t n)
 {
+    row_resize(row, n);
     GString *raw = arena_string(reader->context.arena);
-    string_append(raw, row->raw);
-    row_reserve(row, n);
-    for (; row->n_cells < n; row->n_cells++) {
-        row->cells[row->n_cells] = STR("");
-        g_string_append_c(raw, ',');
+    for (size_t i = 0; i < n; i++) {
+        if (i > 0)
+            g_string_append_c(raw, ',');
+        row_append_cell(raw, row->cells[i]);
     }
     reader->record.raw = str_of_string(raw);
 }
@@ -181,7 +181,7 @@ static bool check_form(Reader *reader, Row *row, const RecordType *type)
         return false;
     }
     if (row->n_cells < type->n_needed && reader->document.workbook)
-        pad_workbook_row(reader, row, type->n_needed);
+        fit_workbook_row(reader, row, type->n_needed);
     if (row->n_cells < type->n_needed) {
         problem_add(reader->context.problems, &TOO_FEW, place_of(reader, NULL, STR("")),
                     "The record has %zu field%s, but %s needs %zu, up to %s.", row->n_cells,
@@ -204,9 +204,7 @@ static void read_record(Reader *reader, const RecordType *type)
                    MIN(row->n_cells, reader->layout->n_common));
         return;
     }
-    row_reserve(row, type->n_fields);
-    for (size_t i = row->n_cells; i < type->n_fields; i++)
-        row->cells[i] = STR("");
+    row_resize(row, type->n_fields);
     read_cells(reader, type->fields, type->n_fields);
     if (type->any_of.n > 0)
         check_any_of(reader, type);
@@ -259,39 +257,53 @@ static void read_columns(Reader *reader, const SheetRecord *mapped, size_t from,
     }
 }
 
-/* Returns false if the row gives no more records. */
-static bool read_from_sheet(Reader *reader)
+static void read_mapped(Reader *reader, const SheetRecord *mapped, bool aligned)
 {
-    const Row *row = &reader->document.source.row;
-    const SheetMap *map = reader->layout->sheet;
-    size_t n_common = reader->layout->n_common, errors = reader->context.problems->errors;
-    size_t at = reader->next_in_row;
-    while (at > 0 && at < map->records.n &&
-           sheet_record_is_blank(&map->records.items[at], n_common, &reader->document.header, row))
-        at++;
-    reader->next_in_row = at < map->records.n ? at + 1 : 0;
-    if (at == map->records.n)
-        return false;
-
-    const SheetRecord *mapped = &map->records.items[at];
-    bool aligned = at > 0 || (check_quotes(reader, row) &&
-                              check_no_extra_cells(reader, row, reader->document.header.n_cells));
-    if (at == 0) {
-        read_columns(reader, mapped, MIN(1, n_common), n_common);
-        reader->bad_row = reader->context.problems->errors > errors;
-    }
-    clear_values(reader, n_common);
+    const RecordType *type = reader->record.type = mapped->type;
+    size_t n_common = reader->layout->n_common;
     if (n_common > 0)
-        reader->values[0] = str_of(mapped->type->name);
-    if (aligned)
-        read_columns(reader, mapped, n_common, mapped->type->n_fields);
-    else
-        reader->next_in_row = 0;
-    if (aligned && mapped->type->any_of.n > 0)
-        check_any_of(reader, mapped->type);
-    reader->record.type = mapped->type;
-    reader->record.same_row = at > 0;
-    return true;
+        reader->values[0] = str_of(type->name);
+    if (!aligned) {
+        clear_values(reader, n_common);
+        return;
+    }
+    read_columns(reader, mapped, n_common, type->n_fields);
+    if (type->any_of.n > 0)
+        check_any_of(reader, type);
+}
+
+/* Reads the key that a row's records share, and the first of them. */
+static void read_sheet_row(Reader *reader)
+{
+    Row *row = &reader->document.source.row;
+    const SheetRecord *first = &reader->layout->sheet->records.items[0];
+    size_t n_common = reader->layout->n_common, n_cells = reader->document.header.n_cells;
+    size_t errors = reader->context.problems->errors;
+    if (reader->document.workbook && row->n_cells > n_cells)
+        fit_workbook_row(reader, row, n_cells);
+    bool aligned = check_quotes(reader, row) && check_no_extra_cells(reader, row, n_cells);
+    read_columns(reader, first, MIN(1, n_common), n_common);
+    reader->bad_row = reader->context.problems->errors > errors;
+    reader->record.same_row = false;
+    reader->next_in_row = aligned ? 1 : 0;
+    read_mapped(reader, first, aligned);
+}
+
+/* Returns false if the row gives no more records. */
+static bool read_further_in_row(Reader *reader)
+{
+    const Document *document = &reader->document;
+    const SheetMap *map = reader->layout->sheet;
+    while (reader->next_in_row < map->records.n) {
+        const SheetRecord *mapped = &map->records.items[reader->next_in_row++];
+        if (sheet_record_is_blank(mapped, reader->layout->n_common, &document->header, &document->source.row))
+            continue;
+        reader->record.same_row = true;
+        read_mapped(reader, mapped, true);
+        return true;
+    }
+    reader->next_in_row = 0;
+    return false;
 }
 
 static bool next_row(Reader *reader)
@@ -312,12 +324,12 @@ static bool next_row(Reader *reader)
 
 static bool read_next(Reader *reader)
 {
-    if (reader->next_in_row > 0 && read_from_sheet(reader))
+    if (reader->next_in_row > 0 && read_further_in_row(reader))
         return true;
     if (!next_row(reader))
         return false;
     if (reader->layout->sheet)
-        read_from_sheet(reader);
+        read_sheet_row(reader);
     else if (reader->document.delimiter == NO_DELIMITER)
         read_fixed(reader);
     else

@@ -90,6 +90,14 @@ void row_append_quoted(GString *out, Str cell)
     g_string_append_c(out, '"');
 }
 
+void row_append_cell(GString *out, Str cell)
+{
+    if (memchr(cell.p, ',', cell.n) || memchr(cell.p, '"', cell.n))
+        row_append_quoted(out, cell);
+    else
+        string_append(out, cell);
+}
+
 static bool is_break(char c)
 {
     return c == '\n' || c == '\r';

@@ -30,11 +30,24 @@ bool row_cut(Row *row, Str text, bool last, char delimiter, Arena *arena);
 /* Makes room for `n` cells. */
 void row_reserve(Row *row, size_t n);
 
+/* Drops cells, or adds blank ones. */
+static inline void row_resize(Row *row, size_t n)
+{
+    if (n > row->room)
+        row_reserve(row, n);
+    for (size_t i = row->n_cells; i < n; i++)
+        row->cells[i] = STR("");
+    row->n_cells = n;
+}
+
 /* Whether the cells from `first` on hold nothing but spaces. */
 bool row_is_blank_from(const Row *row, size_t first);
 
 /* Appends a cell in quotes, so that row_cut gives it back and no spreadsheet takes it for a formula. */
 void row_append_quoted(GString *out, Str cell);
+
+/* The same for a comma-separated row that only we read: it quotes a cell only if it must. */
+void row_append_cell(GString *out, Str cell);
 
 static inline uint64_t row_cell_bit(size_t i)
 {

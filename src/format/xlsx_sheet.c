@@ -113,10 +113,7 @@ static void close_cell(SheetText *sheet)
         return;
     for (; sheet->commas < sheet->column; sheet->commas++)
         g_string_append_c(sheet->out, ',');
-    if (strpbrk(sheet->shown->str, ",\""))
-        row_append_quoted(sheet->out, str_of_string(sheet->shown));
-    else
-        string_append(sheet->out, str_of_string(sheet->shown));
+    row_append_cell(sheet->out, str_of_string(sheet->shown));
 }
 
 static void on_open(void *user, const char *name, const XmlAttributes *attributes)
