@@ -14,7 +14,7 @@ bool workbook_part_open(WorkbookPart *part, Workbook *workbook, const char *path
     if (!part->file)
         return refusal_set(error, REFUSAL_BAD_WORKBOOK, "The workbook cannot be opened: %s.",
                            zip_strerror(workbook->zip));
-    part->left = (int64_t)status.size;
+    part->workbook = workbook;
     part->parser = xml_parser_new(handler, user);
     return true;
 }
@@ -23,10 +23,10 @@ bool workbook_part_step(WorkbookPart *part, GError **error)
 {
     char bytes[STEP];
     zip_int64_t n = zip_fread(part->file, bytes, sizeof bytes);
-    if (n < 0 || n > part->left)
+    if (n < 0 || n > part->workbook->unread)
         return refusal_set(error, REFUSAL_BAD_WORKBOOK, "The workbook is damaged: %s.",
-                           n < 0 ? zip_file_strerror(part->file) : "a part is larger than it claims");
-    part->left -= n;
+                           n < 0 ? zip_file_strerror(part->file) : "it holds more than it claims");
+    part->workbook->unread -= n;
     part->ended = n == 0;
     return xml_parser_feed(part->parser, (Str){bytes, (size_t)n}, error);
 }
@@ -150,8 +150,9 @@ static bool read_parts(Workbook *workbook, GError **error)
            (!loader.strings_path || read_part(&loader, loader.strings_path, strings, error));
 }
 
-/* By the sizes that the zip declares, which workbook_part_step then holds it to. */
-static bool check_expansion(const Workbook *workbook, GError **error)
+/* By the sizes that the zip declares, which workbook_part_step then holds it to. That allows each part to be
+ * read twice, as a sheet is: to see whether it has records, and then for them. */
+static bool check_expansion(Workbook *workbook, GError **error)
 {
     uint64_t left = (uint64_t)workbook->max_unzipped;
     zip_stat_t status;
@@ -159,6 +160,7 @@ static bool check_expansion(const Workbook *workbook, GError **error)
         if (status.size > left)
             return workbook_refuse_size(workbook, error);
         left -= status.size;
+        workbook->unread += 2 * (int64_t)status.size;
     }
     return true;
 }

@@ -24,6 +24,7 @@ struct Workbook {
     Arena *arena;
     zip_t *zip;
     int64_t max_unzipped;
+    int64_t unread; /* How much may still be unzipped. */
     bool from_1904;
     LIST_OF(SheetEntry) sheets;
     LIST_OF(CellStyle) styles;
@@ -34,9 +35,9 @@ struct Workbook {
 
 /* One XML file of the zip, parsed a little at a time. */
 typedef struct {
+    Workbook *workbook;
     zip_file_t *file;
     XmlParser *parser;
-    int64_t left; /* Of the size that it declares. */
     bool ended;
 } WorkbookPart;
 
