@@ -9,8 +9,9 @@
 const char *const date_order_names[] = {"dmy", "mdy", NULL};
 const char *const widths_names[] = {"bytes", "characters", NULL};
 
-typedef struct {
+typedef struct LayoutSpec {
     const char *extends;
+    const struct LayoutSpec *base; /* What `extends` names. */
     DateOrder date_order;
     Widths widths;
     const Node *common, *records, *columns, *sheet;
@@ -127,12 +128,15 @@ static bool load_type(const Loader *loader, const Node *node, RecordType *type)
     return true;
 }
 
-/* Adds the types of a `records` map. One with the name of an inherited type takes its place. */
-static bool load_types(const Loader *loader, const Node *records, RecordType *types)
+/* Adds the inherited types, then the layout's own. One with the name of an inherited type takes its place. */
+static bool load_types(const Loader *loader, const LayoutSpec *spec, RecordType *types)
 {
+    if (spec->base && !load_types(loader, spec->base, types))
+        return false;
     Layout *layout = loader->layout;
+    const Node *records = spec->records;
     size_t inherited = layout->n_types;
-    for (size_t i = 0; i < records->children.n; i++) {
+    for (size_t i = 0; records && i < records->children.n; i++) {
         const Node *node = records->children.items[i];
         Str name = str_of(node->key);
         const RecordType *earlier = layout_find_type(layout, name);
@@ -150,16 +154,20 @@ static bool load_types(const Loader *loader, const Node *records, RecordType *ty
     return true;
 }
 
-static bool load_records(const Loader *loader, const Node *root, const LayoutSpec *spec,
-                         const LayoutSpec *base)
+static size_t count_types(const LayoutSpec *spec)
+{
+    return spec ? count_types(spec->base) + (spec->records ? spec->records->children.n : 0) : 0;
+}
+
+static bool load_records(const Loader *loader, const Node *root, const LayoutSpec *spec)
 {
     Layout *layout = loader->layout;
-    const Node *common = spec->common ? spec->common : base->common;
-    if (!common || !(spec->records || base->records))
-        return node_fail(root, loader->error,
-                         "A layout needs `common` and `records`, or `extends`, or `columns`.");
+    const Node *common = spec->common;
     if (spec->records && (spec->records->type != NODE_MAP || spec->records->children.n == 0))
         return node_fail(spec->records, loader->error, "Give each record type, with its fields below it.");
+    if (!common || count_types(spec) == 0)
+        return node_fail(root, loader->error,
+                         "A layout needs `common` and `records`, or `extends`, or `columns`.");
     RecordType shared = {0};
     if (!load_fields(loader, common, &shared))
         return false;
@@ -168,12 +176,9 @@ static bool load_records(const Loader *loader, const Node *root, const LayoutSpe
     layout->common = shared.fields;
     layout->n_common = shared.n_fields;
 
-    size_t most =
-        (base->records ? base->records->children.n : 0) + (spec->records ? spec->records->children.n : 0);
-    RecordType *types = arena_make(loader->arena, RecordType, most);
+    RecordType *types = arena_make(loader->arena, RecordType, count_types(spec));
     layout->types = types;
-    if ((base->records && !load_types(loader, base->records, types)) ||
-        (spec->records && !load_types(loader, spec->records, types)))
+    if (!load_types(loader, spec, types))
         return false;
     if (spec->sheet)
         layout->sheet = sheet_map_load(layout, spec->sheet, loader->arena, loader->error);
@@ -220,29 +225,29 @@ const char *layout_builtin_names(Arena *arena)
     return names->str;
 }
 
-/* Reads the layout's own keys, and in *base those of the layout that it extends. */
-static const LayoutSpec *read_specs(const Loader *loader, const Node *root, LayoutSpec *base)
+/* Reads the layout's keys. Those that it lacks come from the layout that it extends. */
+static const LayoutSpec *read_spec(const Node *root, Arena *arena, GError **error)
 {
-    LayoutSpec *spec = shape_read(&LAYOUT_SHAPE, root, loader->arena, loader->error);
+    LayoutSpec *spec = shape_read(&LAYOUT_SHAPE, root, arena, error);
     if (!spec)
         return NULL;
+    const LayoutSpec *base = &(LayoutSpec){.date_order = DATE_UNSTATED};
     if (spec->extends) {
         Str text = layout_builtin(spec->extends);
         if (!text.p) {
-            node_fail(node_get(root, "extends"), loader->error, "`extends` takes a built-in layout: %s.",
-                      layout_builtin_names(loader->arena));
+            node_fail(node_get(root, "extends"), error, "`extends` takes a built-in layout: %s.",
+                      layout_builtin_names(arena));
             return NULL;
         }
-        const Node *node =
-            yaml_read(loader->arena, builtin_path(spec->extends, loader->arena), text, loader->error);
-        const LayoutSpec *extended =
-            node ? read_specs(loader, node, &(LayoutSpec){.date_order = DATE_UNSTATED}) : NULL;
-        if (!extended)
+        const Node *node = yaml_read(arena, builtin_path(spec->extends, arena), text, error);
+        base = spec->base = node ? read_spec(node, arena, error) : NULL;
+        if (!base)
             return NULL;
-        *base = *extended;
     }
     spec->date_order = node_get(root, "date_order") ? spec->date_order : base->date_order;
     spec->widths = node_get(root, "widths") ? spec->widths : base->widths;
+    spec->common = spec->common ? spec->common : base->common;
+    spec->sheet = spec->sheet ? spec->sheet : base->sheet;
     return spec;
 }
 
@@ -250,13 +255,12 @@ const Layout *layout_from_yaml(const char *name, const Node *root, const CodeTab
                                GError **error)
 {
     Loader loader = {arena_make(arena, Layout, 1), tables, arena, error};
-    LayoutSpec base = {.date_order = DATE_UNSTATED};
-    const LayoutSpec *spec = read_specs(&loader, root, &base);
+    const LayoutSpec *spec = read_spec(root, arena, error);
     if (!spec)
         return NULL;
     *loader.layout =
         (Layout){.name = arena_strdup(arena, name), .date_order = spec->date_order, .widths = spec->widths};
-    bool loaded = spec->columns ? load_columns(&loader, spec) : load_records(&loader, root, spec, &base);
+    bool loaded = spec->columns ? load_columns(&loader, spec) : load_records(&loader, root, spec);
     return loaded ? loader.layout : NULL;
 }
 
@@ -268,7 +272,10 @@ const Layout *layout_load(const char *name, const Node *from, const CodeTables *
     if (!text.p && !g_file_test(path, G_FILE_TEST_EXISTS)) {
         const char *cause = arena_printf(arena, "There is no layout file %s. The built-in layouts are: %s.",
                                          path, layout_builtin_names(arena));
-        from ? node_fail(from, error, "%s", cause) : fail(error, ERROR_SETUP, "%s", cause);
+        if (from)
+            node_fail(from, error, "%s", cause);
+        else
+            fail(error, ERROR_SETUP, "%s", cause);
         return NULL;
     }
     const Node *root = text.p ? yaml_read(arena, path, text, error) : yaml_read_file(arena, path, error);
