@@ -29,6 +29,7 @@ struct CodeTable {
 struct CodeTables {
     Arena *arena;
     LIST_OF(CodeTable *) list;
+    Strs own;
 };
 
 static int short_index(Str code)
@@ -130,9 +131,16 @@ static CodeTable *add_table(CodeTables *tables, Subject subject)
 CodeTable *code_tables_ensure(CodeTables *tables, const char *name)
 {
     CodeTable *table = find(tables, name);
-    return table ? table
-                 : add_table(tables, (Subject){arena_strdup(tables->arena, name), "code", "unknown-code",
-                                               "Correct it"});
+    if (table)
+        return table;
+    Str kept = arena_copy(tables->arena, str_of(name));
+    list_add(tables->arena, &tables->own, kept);
+    return add_table(tables, (Subject){kept.p, "code", "unknown-code", "Correct it"});
+}
+
+Strs code_tables_own(const CodeTables *tables)
+{
+    return tables->own;
 }
 
 const CodeTables *code_tables_load(const Node *setting, Arena *arena, GError **error)

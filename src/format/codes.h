@@ -1,16 +1,20 @@
 /* Code tables: the sets that fields are looked up in. Once loaded they never change, so threads share them.
- *
- * Built in are airports, airlines, prefixes, countries and currencies. */
+ */
 #pragma once
 
 #include "base/problem.h"
 #include "base/yaml.h"
+
+#define BUILT_IN_TABLES "airports, airlines, prefixes, countries and currencies"
 
 typedef struct CodeTable CodeTable;
 typedef struct CodeTables CodeTables;
 
 /* The built-in tables, changed as the `tables` setting says. `setting` may be NULL. */
 const CodeTables *code_tables_load(const Node *setting, Arena *arena, GError **error);
+
+/* The names of the tables that the setting made, as against changed. */
+Strs code_tables_own(const CodeTables *tables);
 
 /* NULL if there is no such table. */
 const CodeTable *code_tables_get(const CodeTables *tables, const char *name);

@@ -102,8 +102,8 @@ bool field_load(LayoutField *field, const Node *node, const CodeTables *tables, 
     const CodeTable *table = spec->lookup ? code_tables_get(tables, spec->lookup) : NULL;
     if (spec->lookup && !table)
         return node_fail(node, error,
-                         "There is no table %s. Built in are airports, airlines, prefixes, countries and "
-                         "currencies; the setting `tables` adds others.",
+                         "There is no table %s. Built in are " BUILT_IN_TABLES
+                         "; the setting `tables` adds others.",
                          spec->lookup);
     *field = field_of(spec, table, arena);
     Str fallback = str_trim(str_of(spec->fallback));

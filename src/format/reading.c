@@ -14,6 +14,35 @@ static bool check_encoding(Reading *reading, const Node *node, GError **error)
                                   name);
 }
 
+static bool looks_up(const Layout *layout, const CodeTable *table)
+{
+    for (size_t t = 0; layout && t < layout->n_types; t++)
+        for (size_t i = 0; i < layout->types[t].n_fields; i++)
+            if (layout->types[t].fields[i].table == table)
+                return true;
+    return false;
+}
+
+/* A table that nothing looks up is most likely a mistyped name, whose codes would silently do nothing. */
+static bool check_tables_are_used(const Reading *reading, GError **error)
+{
+    Strs own = code_tables_own(reading->tables);
+    for (size_t i = 0; i < own.n; i++)
+        if (!looks_up(reading->layout, code_tables_get(reading->tables, own.items[i].p)))
+            return node_fail(reading->given.tables, error,
+                             "No field of the layout looks up a table %s. Built in are " BUILT_IN_TABLES ".",
+                             own.items[i].p);
+    return true;
+}
+
+static bool load_layout(Reading *reading, const char *name, const Node *from, Arena *arena, GError **error)
+{
+    const Layout *layout = layout_load(name, from, reading->tables, arena, error);
+    if (layout)
+        reading_set_layout(reading, layout);
+    return layout != NULL;
+}
+
 static bool finish(void *value, const Node *map, Arena *arena, GError **error)
 {
     Reading *reading = value;
@@ -24,13 +53,10 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
     if (!check_encoding(reading, node_get(map, "encoding"), error))
         return false;
     reading->tables = code_tables_load(reading->given.tables, arena, error);
-    if (!reading->tables || !reading->given.layout)
-        return reading->tables != NULL;
-    const Layout *layout =
-        layout_load(reading->given.layout, node_get(map, "layout"), reading->tables, arena, error);
-    if (layout)
-        reading_set_layout(reading, layout);
-    return layout != NULL;
+    const char *layout = reading->given.layout;
+    return reading->tables &&
+           (!layout || load_layout(reading, layout, node_get(map, "layout"), arena, error)) &&
+           check_tables_are_used(reading, error);
 }
 
 const Shape reading_shape = {
@@ -66,11 +92,7 @@ Reading reading_defaults(Arena *arena)
 
 bool reading_default_layout(Reading *reading, const char *name, Arena *arena, GError **error)
 {
-    const Layout *layout =
-        reading->layout ? reading->layout : layout_load(name, NULL, reading->tables, arena, error);
-    if (layout)
-        reading_set_layout(reading, layout);
-    return layout != NULL;
+    return reading->layout || load_layout(reading, name, NULL, arena, error);
 }
 
 void reading_set_layout(Reading *reading, const Layout *layout)
