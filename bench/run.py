@@ -1,0 +1,59 @@
+"""Runs the benchmarks. Exits 1 if a figure misses its target, and 2 if one could not be measured.
+
+A benchmark is a module beside this one, with a one-line docstring and `measure(bench: Bench) -> list[Figure]`.
+"""
+import argparse
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import HERE, Bench, Failure, Figure
+
+NAMES = sorted({path.stem for path in HERE.glob("*.py")} - {"run", "harness"})
+
+
+def row(name: str, ours: str, peer: str, ratio: str, target: str) -> str:
+    return f"  {name:<36}{ours:>14}{peer:>14}{ratio:>8}  {target}".rstrip()
+
+
+def amount(value: float | None, unit: str) -> str:
+    return "" if value is None else f"{value:,.{2 if value < 10 else 0}f} {unit}"
+
+
+def describe(figure: Figure) -> str:
+    targets = [f"at least {figure.least_ratio:g}x"] if figure.least_ratio else []
+    targets += [f"at most {amount(figure.most, figure.unit)}"] if figure.most else []
+    verdict = ": MISSED" if figure.misses_target else ": met" if targets else ""
+    return row(figure.name, amount(figure.ours, figure.unit), amount(figure.peer, figure.unit),
+               f"{figure.ratio:.1f}x" if figure.ratio else "", " and ".join(targets) + verdict)
+
+
+def run(name: str, build: Path) -> int:
+    module = importlib.import_module(name)
+    print(f"{name}: {module.__doc__}", flush=True)
+    # Not in /tmp, which may be memory, where a sync costs nothing.
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as scratch:
+        try:
+            figures = module.measure(Bench(build, Path(scratch)))
+        except Failure as failure:
+            print(f"{name}: {failure}", file=sys.stderr)
+            return 2
+    print(row("", "crossdock", "peer", "ratio", "target"), *map(describe, figures), sep="\n")
+    return int(any(figure.misses_target for figure in figures))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build", metavar="DIR")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; by default all")
+    args = parser.parse_args()
+    if unknown := set(args.names) - set(NAMES):
+        parser.error(f"there is no benchmark {unknown.pop()}; there are {', '.join(NAMES)}")
+    if not (args.build / "crossdock").exists():
+        parser.error(f"there is no {args.build / 'crossdock'}; run make first")
+    return max(run(name, args.build.resolve()) for name in args.names or NAMES)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
