@@ -144,6 +144,11 @@ GString *arena_string(Arena *arena)
     return arena_own(arena, g_string_new(NULL), string_free);
 }
 
+GArray *arena_array(Arena *arena, size_t item_size)
+{
+    return arena_own(arena, g_array_new(FALSE, TRUE, item_size), (GDestroyNotify)g_array_unref);
+}
+
 void *arena_grow(Arena *arena, void *items, size_t n, size_t *room, size_t item_size)
 {
     if (items && n < *room)

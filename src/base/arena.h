@@ -28,6 +28,10 @@ void *arena_own(Arena *arena, void *object, GDestroyNotify destroy);
 /* A GString that ends with the arena. */
 GString *arena_string(Arena *arena);
 
+/* A GArray that ends with the arena, and zeroes new items. Unlike a list it leaves nothing behind as it
+ * grows. */
+GArray *arena_array(Arena *arena, size_t item_size);
+
 /* A growing array in an arena. A zeroed one is empty; growing may move the items. */
 #define LIST_OF(Type)                                                                                        \
     struct {                                                                                                 \
