@@ -1,5 +1,7 @@
 #include "app/registry.h"
 
+#include "flow/air/air.h"
+#include "flow/air/commands.h"
 #include "format/commands.h"
 
 const FlowKind *const flow_kinds[] = {
@@ -7,6 +9,5 @@ const FlowKind *const flow_kinds[] = {
 };
 
 const Command *const commands[] = {
-    &layout_show_command,
-    NULL,
+    &air_check_command, &air_fhl_command, &convert_command, &layout_show_command, NULL,
 };

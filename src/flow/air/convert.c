@@ -1,0 +1,110 @@
+/* `convert` takes any layout. It lives here because it also takes FHL. */
+#include "flow/air/air.h"
+
+#include "base/progress.h"
+#include "flow/air/fhl_read.h"
+#include "flow/air/manifest.h"
+
+#include <stdio.h>
+
+typedef struct {
+    WriteForm to;
+} Flags;
+
+typedef struct {
+    Writer writer;
+    GString *out;
+    Arena *scratch;
+    Problems problems;
+    bool refused;
+} Conversion;
+
+/* Prints what has gathered, so that memory does not grow with the file. */
+static void flush(Conversion *conversion)
+{
+    GString *out = conversion->out;
+    fwrite(out->str, 1, out->len, stdout);
+    g_string_truncate(out, 0);
+
+    for (size_t i = 0; i < conversion->problems.n; i++)
+        problem_describe(&conversion->problems.items[i], out);
+    fputs(out->str, stderr);
+    g_string_truncate(out, 0);
+
+    conversion->refused |= conversion->problems.errors > 0;
+    arena_reset(conversion->scratch);
+    conversion->problems = (Problems){.arena = conversion->scratch};
+}
+
+static void convert_records(Conversion *conversion, const Reading *reading, Input *input)
+{
+    enum { BATCH = 64 * 1024 };
+    Progress progress = progress_start(input->name, input->size);
+    g_autoptr(Reader) reader = reader_new(reading, input, 0);
+    for (const Record *record; (record = reader_next(reader, &conversion->problems));) {
+        if (!record->bad)
+            writer_add(&conversion->writer, record, conversion->out, input->name, &conversion->problems);
+        if (conversion->out->len >= BATCH || conversion->problems.n > 0) {
+            flush(conversion);
+            progress_show(&progress, input->offset);
+        }
+    }
+    progress_end(&progress);
+}
+
+static void convert_fhl(Conversion *conversion, const Reading *reading, Input *input, Arena *arena)
+{
+    Str text = imp_read_file(input, reading->encoding, arena, &conversion->problems);
+    FhlReader reader = fhl_reader(input->name, text, reading->tables);
+    for (FhlHouse found; fhl_next(&reader, &found, conversion->scratch, &conversion->problems);
+         flush(conversion))
+        for (size_t i = 0; !found.bad && i < found.house.records.n; i++)
+            manifest_write(&conversion->writer, &found.house, &found.house.records.items[i], conversion->out,
+                           &conversion->problems);
+}
+
+static ExitStatus run_convert(const Call *call, GError **error)
+{
+    const Flags *flags = call->flags;
+    Reading reading = *(const Reading *)call->settings;
+    g_autoptr(Input) input = input_open(call->operands[0], reading.max_file, error);
+    if (!input)
+        return EXIT_WRONG;
+
+    /* An FHL gives the records of the built-in layout, whatever the partner's manifests look like. */
+    bool is_fhl = imp_file_kind(input) == IMP_FHL;
+    if (is_fhl)
+        reading.layout = NULL;
+    if (!reading_default_layout(&reading, "air", call->arena, error))
+        return EXIT_WRONG;
+
+    g_autoptr(Arena) scratch = arena_new();
+    Conversion conversion = {writer_for(&reading, flags->to), arena_string(call->arena), scratch, {scratch}};
+    if (!writer_start(&conversion.writer, conversion.out, error))
+        return EXIT_WRONG;
+    if (is_fhl)
+        convert_fhl(&conversion, &reading, input, call->arena);
+    else
+        convert_records(&conversion, &reading, input);
+    flush(&conversion);
+    return conversion.refused ? EXIT_REFUSED : EXIT_FINE;
+}
+
+static const Field FLAGS[] = {
+    FIELD(Flags, to, FIELD_CHOICE, .choices = write_form_names, .required = true,
+          .help = "The form to print"),
+    {0},
+};
+
+const Command convert_command = {
+    .name = "convert",
+    .operands = "FILE",
+    .summary = "Print a file's good records in another form",
+    .details =
+        "The file is read by a layout, `air` unless another is named. FHL messages become air records.\n"
+        "Problems go to standard error.",
+    .example = "crossdock convert examples/air/manifest.dat --layout air --to jsonl",
+    .flags = &(const Shape){sizeof(Flags), FLAGS},
+    .settings = &reading_shape,
+    .run = run_convert,
+};

@@ -1,0 +1,181 @@
+#include "flow/air/imp.h"
+
+#include "format/refusal.h"
+
+/* Text */
+
+/* Capitals of living languages that g_str_to_ascii does not know. */
+static const struct {
+    gunichar letter;
+    const char *spelling;
+} SPELLINGS[] = {
+    {U'Ð', "D"}, {U'Đ', "D"}, {U'Þ', "TH"}, {U'Ħ', "H"},  {U'Ŀ', "L"},
+    {U'Ŋ', "N"}, {U'Ŧ', "T"}, {U'Ə', "A"},  {U'ẞ', "SS"},
+};
+
+static void append_ascii(GString *out, char c)
+{
+    if (g_ascii_isalnum(c) || c == '.' || c == '-')
+        g_string_append_c(out, g_ascii_toupper(c));
+    else if (out->len > 0 && out->str[out->len - 1] != ' ')
+        g_string_append_c(out, ' ');
+}
+
+/* Returns "?" for a character that has no spelling. */
+static char *spell(gunichar c)
+{
+    gunichar capital = g_unichar_toupper(c);
+    for (size_t i = 0; i < G_N_ELEMENTS(SPELLINGS); i++)
+        if (SPELLINGS[i].letter == capital)
+            return g_strdup(SPELLINGS[i].spelling);
+
+    /* Of the letters outside ASCII, only µ has a capital in another script. */
+    char utf8[8] = {0};
+    g_unichar_to_utf8(c == U'µ' ? c : capital, utf8);
+    g_autofree char *plain = g_utf8_normalize(utf8, -1, G_NORMALIZE_NFKC);
+    return g_str_to_ascii(plain, "C");
+}
+
+ImpText imp_text(Str text, Arena *arena)
+{
+    g_autoptr(GString) out = g_string_sized_new(text.n);
+    bool lost_letters = false;
+    for (const char *p = text.p; p < text.p + text.n; p = g_utf8_next_char(p)) {
+        gunichar c = g_utf8_get_char(p);
+        if (c < 0x80) {
+            append_ascii(out, *p);
+        } else if (!g_unichar_ismark(c)) {
+            g_autofree char *spelling = spell(c);
+            lost_letters |= spelling[0] == '?' && g_unichar_isalpha(c);
+            for (const char *letter = spelling; *letter; letter++)
+                append_ascii(out, *letter);
+        }
+    }
+    return (ImpText){arena_copy(arena, str_trim(str_of_string(out))), lost_letters};
+}
+
+/* Lines */
+
+/* Type B frames a message with SOH, STX, ETX and EOT; DOS ends a file with Ctrl-Z. */
+static bool is_framing(char c)
+{
+    return (c >= 0x01 && c <= 0x04) || c == 0x1a;
+}
+
+static Str cut_line(Str *rest)
+{
+    Str line = {rest->p, 0};
+    while (line.n < rest->n && line.p[line.n] != '\r' && line.p[line.n] != '\n')
+        line.n++;
+    *rest = str_skip(*rest, line.n);
+    *rest = str_skip(*rest, str_starts(*rest, STR("\r\n")) ? 2 : 1);
+
+    while (line.n > 0 && is_framing(line.p[line.n - 1]))
+        line.n--;
+    while (line.n > 0 && (is_framing(line.p[0]) || g_ascii_isspace(line.p[0])))
+        line = str_skip(line, 1);
+    return line;
+}
+
+int64_t count_line_ends(Str text)
+{
+    int64_t n = 0;
+    for (size_t i = 0; i < text.n; i++)
+        n += text.p[i] == '\r' || (text.p[i] == '\n' && (i == 0 || text.p[i - 1] != '\r'));
+    return n;
+}
+
+ImpLine imp_take(ImpLines *lines)
+{
+    ImpLine taken = lines->line;
+    lines->passed = taken.text.p + taken.text.n;
+    lines->line.text = STR("");
+    while (lines->line.text.n == 0 && lines->rest.n > 0)
+        lines->line = (ImpLine){cut_line(&lines->rest), lines->next_number++};
+    return taken;
+}
+
+ImpLines imp_lines(Str bytes)
+{
+    Str bom = STR("\xef\xbb\xbf");
+    ImpLines lines = {.line.text = STR(""), .next_number = 1};
+    lines.rest = str_skip(bytes, str_starts(bytes, bom) ? bom.n : 0);
+    imp_take(&lines);
+    return lines;
+}
+
+bool imp_has_tag(Str line, const char *tag)
+{
+    return str_is(imp_element(&line), tag);
+}
+
+Str imp_element(Str *rest)
+{
+    return str_trim(str_cut(rest, '/'));
+}
+
+/* The envelope */
+
+/* A long list of addresses goes on in lines of nothing else. */
+static bool is_addresses(Str line)
+{
+    enum { ADDRESS_LENGTH = 7 };
+    for (size_t i = 0; i < line.n; i++)
+        if (i % (ADDRESS_LENGTH + 1) == ADDRESS_LENGTH ? line.p[i] != ' ' : !g_ascii_isalnum(line.p[i]))
+            return false;
+    return line.n % (ADDRESS_LENGTH + 1) == ADDRESS_LENGTH;
+}
+
+bool imp_is_envelope(Str line)
+{
+    line = str_trim(line);
+    bool priority = line.n > 3 && line.p[0] == 'Q' && g_ascii_isupper(line.p[1]) && line.p[2] == ' ';
+    bool sender = line.n > 1 && line.p[0] == '.' && g_ascii_isalnum(line.p[1]);
+    return priority || sender || is_addresses(line) || str_starts(line, STR("ZCZC")) || str_is(line, "NNNN");
+}
+
+void imp_skip_envelope(ImpLines *lines)
+{
+    while (imp_is_envelope(lines->line.text))
+        imp_take(lines);
+}
+
+ImpKind imp_line_kind(Str line)
+{
+    if (imp_has_tag(line, "FHL"))
+        return IMP_FHL;
+    return imp_has_tag(line, "FMA") || imp_has_tag(line, "FNA") ? IMP_REPLY : IMP_NONE;
+}
+
+ImpKind imp_file_kind(Input *input)
+{
+    enum { ENOUGH = 4096 };
+    ImpLines lines = imp_lines(str_head(input_peek(input, ENOUGH), ENOUGH));
+    imp_skip_envelope(&lines);
+    return imp_line_kind(lines.line.text);
+}
+
+/* Files */
+
+static const ProblemDef BAD_ENCODING = {"bad-encoding", "Name the file's character set in `encoding`."};
+
+Str imp_read_file(Input *input, const char *encoding, Arena *arena, Problems *problems)
+{
+    Str bytes = input_peek(input, SIZE_MAX);
+    if (input->error) {
+        refusal_report(input->error, (Place){input->name}, problems);
+        return STR("");
+    }
+
+    const char *from = encoding ? encoding : "UTF-8";
+    gsize read = 0;
+    gsize written = 0;
+    char *text = g_convert(bytes.p, (gssize)bytes.n, "UTF-8", from, &read, &written, NULL);
+    arena_own(arena, text, g_free);
+    if (text && read == bytes.n)
+        return (Str){text, written};
+
+    int64_t line = 1 + count_line_ends(str_head(bytes, read));
+    problem_add(problems, &BAD_ENCODING, (Place){input->name, line}, "This line is not %s text.", from);
+    return STR("");
+}

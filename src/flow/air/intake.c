@@ -1,0 +1,272 @@
+#include "flow/air/intake.h"
+
+#include "flow/air/fhl_read.h"
+#include "flow/air/manifest.h"
+
+/* What some records of a house come to. */
+typedef struct {
+    Parts parts;
+    bool from_fhl; /* Its latest MAN is. */
+} Content;
+
+typedef struct {
+    const char *file; /* Where its first record that loaded stands. NULL while none has. */
+    int64_t line;
+    Content loaded, pending;
+    bool in_hand; /* The file at hand has records of it, which are pending. */
+    bool spoiled; /* One of those is bad. */
+} Standing;
+
+typedef struct {
+    House loaded, pending;
+} Kept;
+
+struct Intake {
+    const AirRules *rules;
+    IntakeMode mode;
+    Arena *arena;
+    Problems *problems;
+
+    KeyIndex *keys;
+    GArray *standings; /* By the key's number, as is `kept`. */
+    LIST_OF(Kept) kept;
+    int64_t records;
+    Strs references;
+    Replies replies;
+
+    const char *file;
+    GArray *in_hand; /* The numbers of the file's houses. */
+};
+
+Intake *intake_new(const AirRules *rules, IntakeMode mode, Arena *arena, Problems *problems)
+{
+    Intake *intake = arena_make(arena, Intake, 1);
+    *intake = (Intake){rules,
+                       mode,
+                       arena,
+                       problems,
+                       .keys = key_index_new(arena),
+                       .standings = arena_array(arena, sizeof(Standing)),
+                       .in_hand = arena_array(arena, sizeof(guint))};
+    return intake;
+}
+
+static Standing *standing_of(const Intake *intake, size_t number)
+{
+    return &g_array_index(intake->standings, Standing, number);
+}
+
+static void refer(Intake *intake, Str reference)
+{
+    if (intake->mode == INTAKE_KEEP && reference.n > 0)
+        list_add(intake->arena, &intake->references, arena_copy(intake->arena, reference));
+}
+
+static void refer_to_house(Intake *intake, const HouseKey *key)
+{
+    refer(intake, key_master(key));
+    refer(intake, key_house(key));
+}
+
+/* Returns the number of the house that has a record on this line. */
+static guint take_in_hand(Intake *intake, const HouseKey *key, int64_t line)
+{
+    guint number = key_index_number(intake->keys, key);
+    if (number == intake->standings->len) {
+        g_array_set_size(intake->standings, number + 1);
+        refer_to_house(intake, key);
+        if (intake->mode == INTAKE_KEEP)
+            list_add(intake->arena, &intake->kept, (Kept){.pending.key = *key});
+    }
+
+    Standing *standing = standing_of(intake, number);
+    if (!standing->in_hand) {
+        standing->in_hand = true;
+        standing->line = standing->file ? standing->line : line;
+        g_array_append_val(intake->in_hand, number);
+    }
+    return number;
+}
+
+static void content_add(Content *content, Content later)
+{
+    content->parts |= later.parts;
+    if (later.parts & PART_MANIFEST)
+        content->from_fhl = later.from_fhl;
+}
+
+/* Only at the end of a file is it known which of its houses load. */
+static void settle(Intake *intake, bool refused)
+{
+    for (guint i = 0; i < intake->in_hand->len; i++) {
+        guint number = g_array_index(intake->in_hand, guint, i);
+        Standing *standing = standing_of(intake, number);
+        bool loads = !refused && !standing->spoiled;
+        if (loads) {
+            standing->file = standing->file ? standing->file : intake->file;
+            content_add(&standing->loaded, standing->pending);
+        }
+        *standing = (Standing){standing->file, standing->line, standing->loaded};
+
+        if (intake->mode == INTAKE_KEEP) {
+            Kept *kept = &intake->kept.items[number];
+            if (loads)
+                kept->loaded = house_merge(&kept->loaded, &kept->pending, intake->arena);
+            kept->pending = (House){.key = kept->pending.key};
+        }
+    }
+    g_array_set_size(intake->in_hand, 0);
+}
+
+/* Manifests */
+
+/* The key stands first in a record, so its warnings go before the record's problems from `first` on. */
+static void warn_of_key(Reader *reader, Problems *problems, size_t first)
+{
+    size_t others = problems->n - first;
+    reader_warn_of_key(reader, problems);
+    for (size_t i = first; others > 0 && i + others < problems->n; i++) {
+        Problem warning = problems->items[i + others];
+        memmove(&problems->items[i + 1], &problems->items[i], others * sizeof warning);
+        problems->items[i] = warning;
+    }
+}
+
+static void take_record(Intake *intake, const Record *record)
+{
+    const AirRules *rules = intake->rules;
+    bool good = manifest_check_sender(rules, record, intake->file, intake->problems) && !record->bad;
+    intake->records++;
+    if (intake->mode == INTAKE_KEEP)
+        refer(intake, manifest_tracking_id(rules, record));
+
+    HouseKey key;
+    if (!manifest_key(rules, record, &key)) {
+        refer(intake, record->values[rules->key.house]);
+        return;
+    }
+    guint number = take_in_hand(intake, &key, record->line);
+    Standing *standing = standing_of(intake, number);
+    standing->spoiled |= !good;
+    if (standing->spoiled)
+        return;
+
+    content_add(&standing->pending, (Content){manifest_part(rules, record)});
+    if (intake->mode == INTAKE_KEEP)
+        manifest_add(rules, record, intake->file, &intake->kept.items[number].pending, intake->arena);
+}
+
+/* Returns false if the whole file is refused. */
+static bool read_manifest(Intake *intake, Input *input, Progress *progress)
+{
+    Problems *problems = intake->problems;
+    g_autoptr(Reader) reader = reader_new(&intake->rules->reading, input, READER_DEFER_KEY_WARNINGS);
+    size_t first_problem = problems->n;
+    for (const Record *record; (record = reader_next(reader, problems)); first_problem = problems->n) {
+        guint houses = intake->standings->len;
+        take_record(intake, record);
+        if (intake->standings->len > houses)
+            warn_of_key(reader, problems, first_problem);
+        if (progress && intake->records % 8192 == 0)
+            progress_show(progress, input->offset);
+    }
+    return !reader_refused(reader);
+}
+
+/* Cargo-IMP */
+
+static void take_fhl_house(Intake *intake, const FhlHouse *found)
+{
+    guint number = take_in_hand(intake, &found->house.key, found->text.number);
+    Standing *standing = standing_of(intake, number);
+    standing->spoiled |= found->bad;
+    content_add(&standing->pending, (Content){house_parts(&found->house), .from_fhl = true});
+    for (size_t i = 0; intake->mode == INTAKE_KEEP && i < found->house.records.n; i++)
+        list_add(intake->arena, &intake->kept.items[number].pending.records, found->house.records.items[i]);
+}
+
+static void read_fhl(Intake *intake, Str text)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    Arena *arena = intake->mode == INTAKE_KEEP ? intake->arena : scratch;
+    FhlReader reader = fhl_reader(intake->file, text, intake->rules->reading.tables);
+    for (FhlHouse found; fhl_next(&reader, &found, arena, intake->problems); arena_reset(scratch)) {
+        intake->records += (int64_t)MAX(found.house.records.n, 1);
+        if (found.keyed)
+            take_fhl_house(intake, &found);
+    }
+}
+
+static void read_replies(Intake *intake, Str text)
+{
+    ImpLines lines = imp_lines(text);
+    for (Reply reply; reply_next(&lines, intake->file, &reply, intake->arena, intake->problems);) {
+        intake->records++;
+        if (!reply.keyed)
+            continue;
+        refer_to_house(intake, &reply.key);
+        list_add(intake->arena, &intake->replies, reply);
+    }
+}
+
+void intake_read(Intake *intake, Input *input, Progress *progress)
+{
+    intake->file = arena_strdup(intake->arena, input->name);
+    ImpKind kind = imp_file_kind(input);
+    if (kind == IMP_NONE) {
+        settle(intake, !read_manifest(intake, input, progress));
+        return;
+    }
+
+    Str text = imp_read_file(input, intake->rules->reading.encoding, intake->arena, intake->problems);
+    if (kind == IMP_FHL)
+        read_fhl(intake, text);
+    else
+        read_replies(intake, text);
+    settle(intake, false);
+}
+
+/* Results */
+
+Tally intake_tally(Intake *intake)
+{
+    Tally tally = {.records = intake->records};
+    for (size_t i = 0; i < intake->standings->len; i++) {
+        const Standing *standing = standing_of(intake, i);
+        Parts lacking = standing->loaded.from_fhl ? 0 : intake->rules->required & ~standing->loaded.parts;
+        if (!standing->file) {
+            tally.rejected++;
+        } else if (lacking) {
+            tally.incomplete++;
+            parts_warn(lacking, key_house(key_index_key(intake->keys, i)), standing->file, standing->line,
+                       intake->problems);
+        } else {
+            tally.complete++;
+        }
+    }
+    return tally;
+}
+
+Houses intake_houses(const Intake *intake)
+{
+    Houses houses = {0};
+    for (size_t i = 0; i < intake->kept.n; i++)
+        if (standing_of(intake, i)->file)
+            list_add(intake->arena, &houses, intake->kept.items[i].loaded);
+    return houses;
+}
+
+const HouseKey *intake_only_key(const Intake *intake)
+{
+    return intake->standings->len == 1 ? key_index_key(intake->keys, 0) : NULL;
+}
+
+Strs intake_references(const Intake *intake)
+{
+    return intake->references;
+}
+
+Replies intake_replies(const Intake *intake)
+{
+    return intake->replies;
+}

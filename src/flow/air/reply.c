@@ -1,0 +1,65 @@
+#include "flow/air/reply.h"
+
+#include "flow/air/fhl_read.h"
+
+static const ProblemDef NO_HOUSE = {"reply-without-house",
+                                    "If it is about a house of ours, add its MBI and HBS lines."};
+
+static bool ends_reply(Str line)
+{
+    return line.n == 0 || imp_line_kind(line) == IMP_REPLY;
+}
+
+static const char *read_reason(ImpLines *lines, Arena *arena)
+{
+    g_autoptr(GString) reason = g_string_new(NULL);
+    while (imp_has_tag(lines->line.text, "ACK") || str_starts(lines->line.text, STR("/"))) {
+        Str text = imp_take(lines).text;
+        str_cut(&text, '/');
+        string_append_visible(reason, str_trim(text));
+        g_string_append_c(reason, ' ');
+    }
+    return arena_copy(arena, str_trim(str_of_string(reason))).p;
+}
+
+/* Some airlines quote no further than the MBI line, and name the house in their text: "HBS H0001 FRAJFK". */
+static Str house_in_reason(const char *reason)
+{
+    for (Str rest = str_of(reason); rest.n > 0;)
+        if (str_is(str_cut(&rest, ' '), "HBS"))
+            return str_cut(&rest, ' ');
+    return STR("");
+}
+
+/* What follows the reason is the start of our own message, perhaps with its envelope. */
+static bool read_key(ImpLines *lines, const char *reason, HouseKey *key)
+{
+    Str master = STR("");
+    Str house = STR("");
+    while (!ends_reply(lines->line.text)) {
+        Str line = imp_take(lines).text;
+        if (master.n == 0 && imp_has_tag(line, "MBI"))
+            master = fhl_master_number(line);
+        else if (house.n == 0 && str_is(imp_element(&line), "HBS"))
+            house = imp_element(&line);
+    }
+    return key_parse(master, house.n > 0 ? house : house_in_reason(reason), key);
+}
+
+bool reply_next(ImpLines *lines, const char *file, Reply *reply, Arena *arena, Problems *problems)
+{
+    imp_skip_envelope(lines);
+    ImpLine first = imp_take(lines);
+    if (first.text.n == 0)
+        return false;
+
+    *reply = (Reply){.rejected = imp_has_tag(first.text, "FNA")};
+    reply->reason = read_reason(lines, arena);
+    reply->keyed = read_key(lines, reply->reason, &reply->key);
+    reply->text = (ImpLine){{first.text.p, lines->passed - first.text.p}, first.number};
+    if (!reply->keyed)
+        problem_add(problems, &NO_HOUSE, (Place){file, first.number, "ACK", str_of(reply->reason)},
+                    "The airline %s a message, but does not quote the master and the house of an FHL.",
+                    reply->rejected ? "rejected" : "received");
+    return true;
+}
