@@ -1,0 +1,82 @@
+/* A context is words with a space after each: the form's, then LINE:SHIFT for each stretch. */
+#include "flow/air/hub/excerpt.h"
+
+#include "flow/air/imp.h"
+
+#include <inttypes.h>
+
+Excerpt excerpt_new(Arena *arena)
+{
+    return (Excerpt){arena_string(arena), arena_string(arena)};
+}
+
+void excerpt_start(Excerpt *excerpt, ExcerptForm form)
+{
+    g_string_truncate(excerpt->body, 0);
+    g_string_assign(excerpt->context, form.utf8 ? "utf8 " : "");
+    g_string_append(excerpt->context, form.own_types ? "types " : "");
+    excerpt->next_line = 1;
+    excerpt->shift = 0;
+}
+
+void excerpt_add(Excerpt *excerpt, Str text, int64_t line)
+{
+    if (text.n == 0)
+        return;
+    if (line - excerpt->next_line != excerpt->shift) {
+        excerpt->shift = line - excerpt->next_line;
+        g_string_append_printf(excerpt->context, "%" PRId64 ":%" PRId64 " ", excerpt->next_line,
+                               excerpt->shift);
+    }
+    size_t start = excerpt->body->len;
+    string_append(excerpt->body, text);
+    if (text.p[text.n - 1] != '\n')
+        g_string_append_c(excerpt->body, '\n');
+    excerpt->next_line += count_line_ends(str_skip(str_of_string(excerpt->body), start));
+}
+
+Part excerpt_part(const Excerpt *excerpt, Str key)
+{
+    return (Part){key, str_of_string(excerpt->context), str_of_string(excerpt->body)};
+}
+
+ExcerptContext excerpt_context(const Message *message, Arena *arena)
+{
+    ExcerptContext context = {0};
+    for (Str rest = arena_copy(arena, message->context); rest.n > 0;) {
+        Str word = str_cut(&rest, ' ');
+        context.form.utf8 |= str_is(word, "utf8");
+        context.form.own_types |= str_is(word, "types");
+        if (g_ascii_isdigit(word.p[0]) && !message->edited) {
+            char *colon = NULL;
+            int64_t line = g_ascii_strtoll(word.p, &colon, 10);
+            list_add(arena, &context.stretches, (Stretch){line, g_ascii_strtoll(colon + 1, NULL, 10)});
+        }
+    }
+    return context;
+}
+
+void excerpt_adjust(const ExcerptContext *context, Reading *reading, Arena *arena)
+{
+    if (context->form.utf8)
+        reading->encoding = NULL;
+    if (context->form.own_types) {
+        Layout *layout = arena_make(arena, Layout, 1);
+        *layout = *reading->layout;
+        layout->sheet = NULL;
+        reading->layout = layout;
+    }
+}
+
+int64_t excerpt_file_line(const ExcerptContext *context, int64_t body_line)
+{
+    size_t low = 0;
+    for (size_t high = context->stretches.n; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (context->stretches.items[middle].line <= body_line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? body_line + context->stretches.items[low - 1].shift : body_line;
+}

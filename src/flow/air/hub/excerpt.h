@@ -1,0 +1,46 @@
+/* A message's body is an excerpt of a file. Its context says how to read the excerpt on its own, and where in
+ * the file its lines stood, so that a problem names the line that the sender sees. */
+#pragma once
+
+#include "engine/flow.h"
+#include "format/reading.h"
+
+typedef struct {
+    bool utf8;      /* The body is, whatever `encoding` says. */
+    bool own_types; /* It is a record a line, even if the layout maps a sheet. */
+} ExcerptForm;
+
+typedef struct {
+    GString *body, *context;
+    int64_t next_line; /* In the body. */
+    int64_t shift;     /* From there to the file. */
+} Excerpt;
+
+Excerpt excerpt_new(Arena *arena);
+
+/* Empties it. */
+void excerpt_start(Excerpt *excerpt, ExcerptForm form);
+
+/* Adds text that starts at this line of the file, and a line end. Empty text adds nothing. */
+void excerpt_add(Excerpt *excerpt, Str text, int64_t line);
+
+/* It lasts until the excerpt changes. */
+Part excerpt_part(const Excerpt *excerpt, Str key);
+
+typedef struct {
+    int64_t line;  /* From this line of the body on, */
+    int64_t shift; /* add this to get the file's. */
+} Stretch;
+
+typedef struct {
+    ExcerptForm form;
+    LIST_OF(Stretch) stretches;
+} ExcerptContext;
+
+/* An edited message keeps its form and loses its lines. */
+ExcerptContext excerpt_context(const Message *message, Arena *arena);
+
+/* Changes the flow's settings into those that read the body. */
+void excerpt_adjust(const ExcerptContext *context, Reading *reading, Arena *arena);
+
+int64_t excerpt_file_line(const ExcerptContext *context, int64_t body_line);

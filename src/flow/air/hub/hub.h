@@ -1,0 +1,46 @@
+/* The air flow's side of engine/flow.h.
+ *
+ * 1. A message is one house's records from one arrival, or one reply, or one record that names no house.
+ * 2. A record never replaces one that a later arrival wrote, so a repair cannot undo newer data.
+ * 3. Only the job sends. It works out a master's FHLs from what is stored, and queues those whose bytes
+ * differ from the last queued, so running it once more changes nothing.
+ * 4. A mark's key is a master's, to have its FHLs sent, or a house's, to see whether it is still incomplete.
+ */
+#pragma once
+
+#include "engine/flow.h"
+#include "flow/air/rules.h"
+
+typedef struct {
+    int64_t quiet;
+    int64_t incomplete_after;
+    AirRules rules;
+} AirSettings;
+
+void air_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
+void air_prepare(const void *settings, Message *message, Arena *arena);
+void air_apply(Work *work, Message *const *messages, size_t n);
+void *air_compute(Work *work, Mark *marks, size_t n);
+void air_publish(Work *work, const void *data);
+void air_report(Work *work, const Arrival *arrival, GString *text);
+const char *air_describe(Work *work, Str key);
+
+/* A reply has a key of its own, so that it closes no case of its house. */
+#define REPLY_KEY_START "reply "
+
+static inline Str reply_key(const HouseKey *key, Arena *arena)
+{
+    return str_of(arena_printf(arena, REPLY_KEY_START "%s", key->text));
+}
+
+/* The subjects of alerts. */
+
+static inline const char *incomplete_alert(const HouseKey *key, Arena *arena)
+{
+    return arena_printf(arena, "%s incomplete", key->text);
+}
+
+static inline const char *rejection_alert(const HouseKey *key, Arena *arena)
+{
+    return arena_printf(arena, "%s rejected", key->text);
+}

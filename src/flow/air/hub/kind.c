@@ -1,0 +1,28 @@
+#include "flow/air/air.h"
+
+#include "flow/air/commands.h"
+#include "flow/air/hub/hub.h"
+#include "flow/air/hub/stored.h"
+
+static const Field SETTINGS[] = {
+    FIELD(AirSettings, quiet, FIELD_DURATION, .fallback = "5s",
+          .help = "How long a master must be left alone before its FHLs are sent"),
+    FIELD(AirSettings, incomplete_after, FIELD_DURATION, .fallback = "1h",
+          .help = "How long a house may stay incomplete before it raises an alert"),
+    FIELD(AirSettings, rules, FIELD_GROUP, .group = &air_rules_shape),
+    {0},
+};
+
+const FlowKind air_flow = {
+    .name = "air",
+    .settings = &(const Shape){sizeof(AirSettings), SETTINGS},
+    .migrations = air_migrations,
+    .commands = (const Command *const[]){&air_check_command, &air_fhl_command, NULL},
+    .split = air_split,
+    .prepare = air_prepare,
+    .apply = air_apply,
+    .compute = air_compute,
+    .publish = air_publish,
+    .report = air_report,
+    .describe = air_describe,
+};

@@ -1,0 +1,171 @@
+/* The job: sends the FHLs of masters that have gone quiet, and alerts of houses that stay incomplete. */
+#include "flow/air/hub/hub.h"
+
+#include "flow/air/hub/case.h"
+#include "flow/air/hub/stored.h"
+
+/* So many changes keep a write transaction well under its 250 ms. */
+enum { MAX_CHANGES = 1000 };
+
+/* What must be done for one house. */
+typedef struct {
+    const StoredHouse *stored;
+    Str fhl; /* To send; or empty. */
+    Verdict verdict;
+    const Message *hospital_case; /* To open; or NULL. */
+} Change;
+
+typedef struct {
+    Str key;
+    const Message *hospital_case; /* NULL if its totals fit, or a house's own case tells why they do not. */
+} MasterVerdict;
+
+typedef struct {
+    LIST_OF(Change) changes;
+    LIST_OF(MasterVerdict) masters;
+    StoredHouses overdue; /* They were incomplete `incomplete_after` ago. */
+} Plan;
+
+typedef struct {
+    Work *work;
+    const AirRules *rules;
+    Master master;
+    Problems problems; /* With its totals. */
+    bool house_too_big;
+} Review;
+
+static const char *remark_on(const Problems *problems, Arena *arena)
+{
+    const Problem *problem = problems_first_error(problems);
+    if (!problem && problems->n == 0)
+        return "";
+    problem = problem ? problem : &problems->items[0];
+    return arena_printf(arena, "%s: %s", problem->field, problem->message);
+}
+
+/* Returns false if the house needs nothing done. */
+static bool review_house(Review *review, const StoredHouse *stored, Change *change)
+{
+    Arena *arena = review->work->arena;
+    const House *house = &stored->house;
+    Problems problems = {.arena = arena};
+    *change = (Change){stored};
+    if (!house_lacks(house, review->rules->required) && !house_is_from_fhl(house)) {
+        change->fhl = fhl_write(house, &review->master, review->rules->fhl_version, arena, &problems);
+        change->verdict.stopped = problems.errors || review->problems.errors ? stored->message : 0;
+    }
+    for (size_t i = 0; i < problems.n; i++)
+        review->house_too_big |= g_str_equal(problems.items[i].code, FHL_FIGURE_TOO_BIG);
+
+    bool masters_fault = change->verdict.stopped && !problems.errors;
+    change->verdict.remark = remark_on(masters_fault ? &review->problems : &problems, arena);
+    if (change->verdict.stopped || str_equal(change->fhl, stored->fhl.body))
+        change->fhl = STR("");
+    if (change->fhl.n == 0 && change->verdict.stopped == stored->verdict.stopped &&
+        g_str_equal(change->verdict.remark, stored->verdict.remark))
+        return false;
+
+    if (problems.errors)
+        change->hospital_case = case_for_house(review->rules, house, &problems, arena);
+    return true;
+}
+
+/* Returns false if the plan filled up first. What it holds is then not found again, so each round gains. */
+static bool plan_master(Work *work, Str key, Plan *plan)
+{
+    StoredHouses stored = stored_by_master(work, key);
+    House *houses = arena_make(work->arena, House, stored.n);
+    for (size_t i = 0; i < stored.n; i++)
+        houses[i] = stored.items[i].house;
+
+    const AirRules *rules = &((const AirSettings *)work->settings)->rules;
+    Review review = {work, rules, master_add_up(houses, stored.n), {work->arena}};
+    fhl_check_master(&review.master, &review.problems);
+
+    bool stops_any = false;
+    for (size_t i = 0; i < stored.n; i++) {
+        if (plan->changes.n == MAX_CHANGES)
+            return false;
+        Change change;
+        if (review_house(&review, &stored.items[i], &change))
+            list_add(work->arena, &plan->changes, change);
+        stops_any |= change.verdict.stopped != 0;
+    }
+
+    MasterVerdict verdict = {key};
+    if (review.problems.errors && stops_any && !review.house_too_big)
+        verdict.hospital_case = case_for_master(rules, houses, stored.n, &review.problems, work->arena);
+    list_add(work->arena, &plan->masters, verdict);
+    return true;
+}
+
+void *air_compute(Work *work, Mark *marks, size_t n)
+{
+    Plan *plan = arena_make(work->arena, Plan, 1);
+    Strs overdue = {0};
+    for (Mark *mark = marks; mark < marks + n; mark++) {
+        if (!is_master_number(mark->key))
+            list_add(work->arena, &overdue, mark->key);
+        else
+            mark->unfinished = plan->changes.n == MAX_CHANGES || !plan_master(work, mark->key, plan);
+    }
+    plan->overdue = stored_by_keys(work, &overdue);
+    return plan;
+}
+
+static void send_fhl(Work *work, const Change *change)
+{
+    const StoredHouse *stored = change->stored;
+    const HouseKey *key = &stored->house.key;
+    QueuedFhl fhl = {change->fhl, arena_printf(work->arena, "%s_%s.fhl", work_sequence(work), key->text),
+                     work->now};
+    work_send(work, &(Output){str_of(key->text), fhl.name, fhl.body, stored->message});
+    stored_save_fhl(work, key, &fhl, change->verdict.remark);
+
+    /* The airline's reply was to the FHL that this one replaces. */
+    if (stored->fhl.body.n > 0 && stored->reply.arrival) {
+        stored_save_reply(work, key, &(StoredReply){0});
+        work_end_alert(work, rejection_alert(key, work->arena));
+    }
+}
+
+static void publish_change(Work *work, const Change *change)
+{
+    const HouseKey *key = &change->stored->house.key;
+    if (change->fhl.n > 0)
+        send_fhl(work, change);
+    else
+        stored_save_verdict(work, key, &change->verdict);
+
+    if (change->hospital_case)
+        work_open_case(work, change->hospital_case);
+    else if (change->stored->verdict.stopped)
+        work_close_case(work, str_of(key->text), "The house now fits an FHL");
+}
+
+static void alert_if_incomplete(Work *work, const House *house)
+{
+    Parts lacking = house_lacks(house, ((const AirSettings *)work->settings)->rules.required);
+    if (!lacking)
+        return;
+    const char *text = arena_printf(work->arena, "House %s of master %.*s still lacks %s, and gets no FHL",
+                                    key_house(&house->key).p, STR_ARG(key_master(&house->key)),
+                                    parts_describe(lacking, work->arena));
+    work_raise_alert(work, incomplete_alert(&house->key, work->arena), text);
+}
+
+void air_publish(Work *work, const void *data)
+{
+    const Plan *plan = data;
+    for (size_t i = 0; i < plan->changes.n; i++)
+        publish_change(work, &plan->changes.items[i]);
+    for (size_t i = 0; i < plan->masters.n; i++) {
+        const MasterVerdict *master = &plan->masters.items[i];
+        if (master->hospital_case)
+            work_open_case(work, master->hospital_case);
+        else
+            work_close_case(work, master->key, "The master's figures have changed");
+    }
+    for (size_t i = 0; i < plan->overdue.n; i++)
+        alert_if_incomplete(work, &plan->overdue.items[i].house);
+}

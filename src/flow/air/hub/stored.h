@@ -1,0 +1,51 @@
+/* Houses in the store. All of the flow's SQL is behind this header. */
+#pragma once
+
+#include "engine/flow.h"
+#include "flow/air/house.h"
+
+extern const char *const air_migrations[];
+
+typedef struct {
+    Str body; /* Empty until one is queued. */
+    const char *name;
+    int64_t time;
+} QueuedFhl;
+
+/* What the job last had to say of a house's FHL. */
+typedef struct {
+    int64_t stopped;    /* The house's `message` when the job found that it could write none; or 0. */
+    const char *remark; /* Why not; or else what the FHL had to leave out. */
+} Verdict;
+
+typedef struct {
+    int64_t arrival; /* 0 while the airline has not replied. */
+    int64_t time;
+    bool rejected;
+    const char *text;
+} StoredReply;
+
+typedef struct {
+    House house;
+    int64_t message; /* The one that last loaded it; 0 for a house that is not stored. */
+    int64_t received;
+    QueuedFhl fhl;
+    Verdict verdict;
+    StoredReply reply;
+} StoredHouse;
+
+typedef LIST_OF(StoredHouse) StoredHouses;
+
+/* Those of the keys that are stored, in any order. */
+StoredHouses stored_by_keys(Work *work, const Strs *keys);
+
+/* In the order of their keys. */
+StoredHouses stored_by_master(Work *work, Str master);
+
+/* Saves the house, its message and its time. */
+void stored_save_house(Work *work, const StoredHouse *stored);
+
+/* These three change a house that is stored. */
+void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, const char *remark);
+void stored_save_verdict(Work *work, const HouseKey *key, const Verdict *verdict);
+void stored_save_reply(Work *work, const HouseKey *key, const StoredReply *reply);
