@@ -1,0 +1,28 @@
+"""For the tests of the reader, which see what it read through `convert`."""
+import json
+import re
+
+from support import EXAMPLES, crossdock
+
+AIR = EXAMPLES / "air"
+MANIFEST = (AIR / "manifest.txt").read_text()
+HOUSES = (AIR / "houses.csv").read_text()
+BY_HOUSES = ("--layout", AIR / "houses.yaml")
+
+
+def convert(content, *flags, to="jsonl", status=0):
+    return crossdock("convert", "-", "--to", to, *flags, status=status,
+                     stdin=content.encode() if isinstance(content, str) else content)
+
+
+def records(content, *flags, status=0):
+    return [json.loads(line) for line in convert(content, *flags, status=status).out.splitlines()]
+
+
+def errors(content, *flags):
+    """The line and the code of each error. The line is 0 for an error in the whole file."""
+    found = re.findall(r"^-:(?:(\d+):)? error: .* \[(.+)\]$", convert(content, *flags, status=1).err, re.MULTILINE)
+    return [(int(line or 0), code) for line, code in found]
+
+
+SAMPLE = [json.loads(line) for line in (AIR / "manifest.jsonl").read_text().splitlines()]
