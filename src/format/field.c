@@ -13,6 +13,8 @@ static const ProblemDef LOST_ZEROS = {
 static const ProblemDef EXPONENT = {"exponent", "Format the column as text and type the value again."};
 static const ProblemDef NOT_A_NUMBER = {
     "not-a-number", "Write it like 1250.5: a point for decimals, and no comma, sign, unit or currency."};
+static const ProblemDef THOUSANDS = {"ambiguous-number", "If the point separates thousands, leave it out.",
+                                     .warning = true};
 static const ProblemDef NOT_WHOLE = {"not-whole", "Give it without a fraction."};
 static const ProblemDef OUT_OF_RANGE = {"out-of-range", "Correct the figure."};
 static const ProblemDef NOT_LISTED = {"not-listed"};
@@ -182,10 +184,18 @@ bool field_is_number(Str s)
     return digits > 0 && points <= 1 && digits + points == s.n;
 }
 
+/* Such as 1.250, but not 0.250 or 1250.000. */
+static bool may_have_thousands_point(Str number)
+{
+    return number.n >= 5 && number.n <= 7 && number.p[number.n - 4] == '.' && number.p[0] != '0';
+}
+
 static bool read_number(const Check *check, Str *value)
 {
     if (!field_is_number(*value))
         return report(check, &NOT_A_NUMBER, "It is not a plain number.");
+    if (check->context->semicolons && may_have_thousands_point(*value))
+        report(check, &THOUSANDS, "Its point is read as a decimal point.");
     Decimal number = decimal_of(*value);
     if (check->field->kind == KIND_WHOLE) {
         if (number.fraction.n > 0)
@@ -225,7 +235,7 @@ static bool read_date(const Check *check, Str *value)
 static bool read_kind(const Check *check, Str *value)
 {
     FieldKind kind = check->field->kind;
-    if ((kind == KIND_CODE || kind == KIND_DIGITS) && has_exponent(check->written))
+    if (kind != KIND_TEXT && has_exponent(check->written))
         return report(check, &EXPONENT, "A spreadsheet has taken it for a number and shortened it.");
     switch (kind) {
     case KIND_TEXT:

@@ -7,6 +7,7 @@ typedef struct {
     const char *file;
     int64_t line;
     DateOrder date_order;
+    bool semicolons;    /* The file has them, as do those of people who write a thousand as 1.000. */
     Problems *problems; /* NULL to judge in silence. */
     Arena *arena;       /* For values that had to be rewritten. */
 } FieldContext;

@@ -372,6 +372,7 @@ const Record *reader_next(Reader *reader, Problems *problems)
             document_open(&reader->document, reader->reading, reader->input, problems) ? OPEN : REFUSED;
         reader->context = (FieldContext){.file = reader->input->name,
                                          .date_order = reader->reading->date_order,
+                                         .semicolons = reader->document.delimiter == ';',
                                          .arena = reader->document.source.arena};
     }
     if (reader->state != OPEN)

@@ -75,6 +75,12 @@ def test_the_order_of_dates_can_be_set():
     assert records(text, "--date-order", "dmy")[0]["AirportArrivalDate"] == "2026-03-19T14:35"
 
 
+def test_a_point_that_may_separate_thousands_warns_where_decimal_commas_are_usual():
+    text = "GDS|ACME|020|12345675|H1|1.000|1.250|0.250"
+    assert convert(text).err == ""
+    assert convert(text.replace("|", ";")).err.count("[ambiguous-number]") == 2
+
+
 @pytest.mark.parametrize("encoding, name", [("windows-1252", "Müller €"), ("UTF-16", "Łódź"), ("IBM037", "Müller"),
                                             ("SHIFT_JIS", "ポンプ")])
 def test_a_named_encoding(encoding, name):
