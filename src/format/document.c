@@ -18,13 +18,17 @@ static bool is_mostly_right(size_t right, const Layout *layout)
     return 2 * right > layout->n_common;
 }
 
-static bool is_delimited_record(Source *source, char delimiter)
+static bool is_delimited_record(Document *document)
 {
+    Source *source = &document->source;
     const Layout *layout = source->reading->layout;
-    if (!source_cut(source, delimiter))
+    if (!source_cut(source, document->delimiter))
         return false;
-    if (layout_find_type(layout, str_trim(source->row.cells[0])))
+    size_t margin = row_margin(&source->row);
+    if (margin < source->row.n_cells && layout_find_type(layout, str_trim(source->row.cells[margin]))) {
+        document->margin = margin;
         return true;
+    }
     FieldContext silence = {.date_order = source->reading->date_order, .arena = source->arena};
     size_t right = 0;
     for (size_t i = 1; i < MIN(layout->n_common, source->row.n_cells); i++) {
@@ -62,7 +66,7 @@ static bool try_record(Document *document)
     Source *source = &document->source;
     bool fixed = !document->workbook && is_fixed_record(source, source->row.raw);
     document->delimiter = first_delimiter(source->row.raw);
-    if (document->delimiter != NO_DELIMITER && is_delimited_record(source, document->delimiter))
+    if (document->delimiter != NO_DELIMITER && is_delimited_record(document))
         return true;
     document->delimiter = NO_DELIMITER;
     return fixed;

@@ -7,6 +7,7 @@
 typedef struct {
     Source source;  /* At the first record. */
     char delimiter; /* NO_DELIMITER in a fixed file. */
+    size_t margin;  /* How many blank columns stand before the records. */
     Header header;  /* Of a sheet. */
     Str preamble;
     bool utf8; /* The source's text is UTF-8, whatever `encoding` says. */

@@ -213,6 +213,8 @@ static void read_record(Reader *reader, const RecordType *type)
 static void read_delimited(Reader *reader)
 {
     Source *source = &reader->document.source;
+    if (reader->document.margin > 0 && source->row.fault == ROW_FINE)
+        row_drop_margin(&source->row, reader->document.margin);
     read_record(reader, layout_find_type(reader->layout, str_trim(source->row.cells[0])));
 }
 

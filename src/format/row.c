@@ -252,10 +252,34 @@ void row_reserve(Row *row, size_t n)
     row->cells = g_renew(Str, row->cells, row->room);
 }
 
+static bool is_blank(Str cell)
+{
+    for (size_t i = 0; i < cell.n; i++)
+        if (!g_ascii_isspace(cell.p[i]))
+            return false;
+    return true;
+}
+
+size_t row_margin(const Row *row)
+{
+    size_t n = 0;
+    while (n < row->n_cells && is_blank(row->cells[n]))
+        n++;
+    return n;
+}
+
+void row_drop_margin(Row *row, size_t most)
+{
+    size_t margin = row_margin(row), n = MIN(margin, most);
+    row->n_cells -= n;
+    memmove(row->cells, row->cells + n, row->n_cells * sizeof *row->cells);
+    row->unusual = row->unusual ? UINT64_MAX : 0;
+}
+
 bool row_is_blank_from(const Row *row, size_t first)
 {
     for (size_t i = first; i < row->n_cells; i++)
-        if (str_trim(row->cells[i]).n > 0)
+        if (!is_blank(row->cells[i]))
             return false;
     return true;
 }

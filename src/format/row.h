@@ -40,6 +40,12 @@ static inline void row_resize(Row *row, size_t n)
     row->n_cells = n;
 }
 
+/* How many cells at the start hold nothing but spaces. */
+size_t row_margin(const Row *row);
+
+/* Drops up to `most` of those. The row is not all blank. */
+void row_drop_margin(Row *row, size_t most);
+
 /* Whether the cells from `first` on hold nothing but spaces. */
 bool row_is_blank_from(const Row *row, size_t first);
 

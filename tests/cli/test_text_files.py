@@ -38,7 +38,7 @@ def test_how_a_file_was_saved_changes_nothing(text, saving):
 def test_any_delimiter_with_a_spreadsheets_padding(delimiter):
     out = io.StringIO()
     rows = [[], *csv.reader(io.StringIO(QUOTED)), []]
-    csv.writer(out, delimiter=delimiter).writerows(row + [""] * (25 - len(row)) for row in rows)
+    csv.writer(out, delimiter=delimiter).writerows([""] + row + [""] * (25 - len(row)) for row in rows)
     assert records(out.getvalue()) == SAMPLE
 
 

@@ -48,6 +48,10 @@ def test_a_record_a_row_below_titles_and_beside_notes():
     assert records(saved(workbook([["Notes"]], [["Manifest"], [], *ROWS]))) == SAMPLE
 
 
+def test_records_need_not_start_in_the_first_column():
+    assert records(saved(workbook([["", "", *row] for row in ROWS]))) == SAMPLE
+
+
 def test_a_house_a_row_with_a_note_in_the_margin():
     header, *rows = csv.reader(io.StringIO(HOUSES))
     book = workbook([header, rows[0] + ["", "call first"], *rows[1:]])
