@@ -4,7 +4,7 @@
 #include "format/refusal.h"
 
 /* So that a file of another kind is refused quickly. */
-enum { MAX_TITLE_ROWS = 100 };
+enum { MAX_TITLE_ROWS = 100, MAX_TITLE_BYTES = 256 * 1024 };
 
 static const ProblemDef NO_RECORDS = {"no-records", "Check that it is the right file, and the right layout."};
 static const ProblemDef BAD_ENCODING = {"bad-encoding"};
@@ -100,13 +100,15 @@ static bool find_start(Document *document, const Reading *reading, Input *input,
     Source *source = &document->source;
     source_close(source);
     source_open(source, reading, input, document->utf8 ? NULL : reading->encoding);
+    size_t bytes = 0;
     while (*titles < MAX_TITLE_ROWS && source_cut(source, NO_DELIMITER)) {
         if (!is_blank(source->row.raw)) {
             if (reading->layout->sheet ? try_header(document) : try_record(document))
                 return true;
-            ++*titles;
             if (!source_cut(source, NO_DELIMITER))
                 break;
+            bytes += source->row.size;
+            *titles = bytes < MAX_TITLE_BYTES ? *titles + 1 : MAX_TITLE_ROWS;
         }
         source_advance(source);
     }

@@ -15,6 +15,7 @@ static const ProblemDef BAD_QUOTE = {
     "bad-quote",
     "Put the whole value in double quotes and double each one inside it, as in \"The \"\"Ark\"\" Ltd\"."};
 static const ProblemDef ALL_BLANK = {"all-blank", "Fill in at least one of them."};
+static const ProblemDef TOO_MANY_ERRORS = {"too-many-errors", "Correct those above, or raise `max_errors`."};
 static const ProblemDef BAD_ENCODING = {"bad-encoding", "Correct the setting `encoding`."};
 
 struct Reader {
@@ -29,6 +30,7 @@ struct Reader {
     Str *values;
     size_t n_values;
     bool any_record;
+    size_t errors;
     GString *key, *last_key;
 
     /* For a sheet, whose row gives several records. */
@@ -386,6 +388,14 @@ const Record *reader_next(Reader *reader, Problems *problems)
         return NULL;
     }
     reader->any_record = true;
+    reader->errors += problems->errors - errors;
+    if (reader->errors > (size_t)reader->reading->max_errors) {
+        problem_add(problems, &TOO_MANY_ERRORS, place_of(reader, NULL, STR("")),
+                    "By this line the file has more than %zu errors, so all of it is refused.",
+                    (size_t)reader->reading->max_errors);
+        reader->state = REFUSED;
+        return NULL;
+    }
     reader->record.bad = problems->errors > errors || reader->bad_row;
     if (!(reader->flags & READER_DEFER_KEY_WARNINGS) && key_has_changed(reader))
         reader_warn_of_key(reader, problems);

@@ -80,6 +80,8 @@ const Shape reading_shape = {
         FIELD(Reading, max_record, FIELD_SIZE, .fallback = "1MB", .help = "The longest record"),
         FIELD(Reading, max_unzipped, FIELD_SIZE, .fallback = "1GB",
               .help = "The most that a workbook may expand to"),
+        FIELD(Reading, max_errors, FIELD_INT, .fallback = "1000000",
+              .help = "The most errors in a file, before all of it is refused"),
         {0},
     },
     finish,

@@ -12,7 +12,7 @@ typedef struct {
     const char *encoding; /* NULL for UTF-8. */
     DateOrder date_order; /* The setting, or else the layout's. */
     Widths widths;        /* Likewise. */
-    int64_t max_file, max_record, max_unzipped;
+    int64_t max_file, max_record, max_unzipped, max_errors;
 
     struct {
         const char *layout;

@@ -112,6 +112,7 @@ def test_a_file_without_records_is_refused(content):
 def test_limits():
     assert errors(MANIFEST, "--max-file", "1KB") == [(0, "file-too-big")]
     assert errors(MANIFEST, "--max-record", "140") == [(6, "record-too-long")]
+    assert errors(GDS + "\nx" * 9, "--max-errors", "1")[1:] == [(3, "unknown-record-type"), (3, "too-many-errors")]
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):
