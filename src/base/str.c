@@ -34,13 +34,21 @@ uint64_t str_hash(Str s, uint64_t seed)
     return mix(mix(hash, word), 0);
 }
 
+static size_t count_printable_ascii(Str s)
+{
+    size_t n = 0;
+    while (n < s.n && s.p[n] >= ' ' && s.p[n] <= '~')
+        n++;
+    return n;
+}
+
 void string_append_visible(GString *string, Str s)
 {
     while (s.n > 0) {
         gunichar c = g_utf8_get_char_validated(s.p, (gssize)s.n);
         size_t length = 1;
         if (g_unichar_validate(c) && !g_unichar_iscntrl(c)) {
-            length = (size_t)g_unichar_to_utf8(c, NULL);
+            length = c < 0x80 ? count_printable_ascii(s) : (size_t)g_unichar_to_utf8(c, NULL);
             string_append(string, str_head(s, length));
         } else {
             g_string_append_printf(string, "\\x%02X", (unsigned char)s.p[0]);

@@ -8,6 +8,8 @@ static const ProblemDef CONTROL = {"control-character", "Remove it."};
 /* A copy from a web page brings no-break and zero-width spaces, which nobody can see to remove. */
 static bool is_space(const char *p)
 {
+    if ((uint8_t)*p < 0x80)
+        return *p == ' ';
     gunichar c = g_utf8_get_char(p);
     return g_unichar_isspace(c) || c == 0x200b || c == 0xfeff;
 }

@@ -15,8 +15,12 @@ Str fixed_take(Str *rest, size_t width, Widths widths)
     Str cell = str_head(*rest, widths == WIDTHS_BYTES ? width : bytes_in_characters(*rest, width));
     *rest = str_skip(*rest, cell.n);
     /* Half of a fixed file is padding, so it goes eight bytes at a time. */
-    while (cell.n >= 8 && memcmp(cell.p + cell.n - 8, "        ", 8) == 0)
-        cell.n -= 8;
+    for (uint64_t word; cell.n >= sizeof word; cell.n -= sizeof word) {
+        memcpy(&word, cell.p + cell.n - sizeof word, sizeof word);
+        uint64_t others = GUINT64_FROM_LE(word) ^ UINT64_C(0x2020202020202020);
+        if (others)
+            return str_trim(str_head(cell, cell.n - (size_t)__builtin_clzll(others) / 8));
+    }
     return str_trim(cell);
 }
 
