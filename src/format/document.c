@@ -18,26 +18,33 @@ static bool is_mostly_right(size_t right, const Layout *layout)
     return 2 * right > layout->n_common;
 }
 
-static bool is_delimited_record(Document *document)
+static bool record_starts_at(const Source *source, size_t margin)
 {
-    Source *source = &document->source;
     const Layout *layout = source->reading->layout;
-    if (!source_cut(source, document->delimiter))
-        return false;
-    size_t margin = row_margin(&source->row);
-    if (margin < source->row.n_cells && layout_find_type(layout, str_trim(source->row.cells[margin]))) {
-        document->margin = margin;
+    const Str *cells = source->row.cells + margin;
+    size_t n_cells = source->row.n_cells - margin;
+    if (n_cells > 0 && layout_find_type(layout, str_trim(cells[0])))
         return true;
-    }
     FieldContext silence = {.date_order = source->reading->date_order, .arena = source->arena};
     size_t right = 0;
-    for (size_t i = 1; i < MIN(layout->n_common, source->row.n_cells); i++) {
-        Str value = str_trim(source->row.cells[i]);
+    for (size_t i = 1; i < MIN(layout->n_common, n_cells); i++) {
+        Str value = str_trim(cells[i]);
         /* Any header would pass for text. */
         right += layout->common[i].kind != KIND_TEXT && value.n > 0 &&
                  field_read(&layout->common[i], &value, &silence);
     }
     return is_mostly_right(right, layout);
+}
+
+static bool is_delimited_record(Document *document)
+{
+    Source *source = &document->source;
+    if (!source_cut(source, document->delimiter))
+        return false;
+    document->margin = row_margin(&source->row);
+    /* The last blank cell may be a type that was left out. */
+    return record_starts_at(source, document->margin) ||
+           (document->margin > 0 && record_starts_at(source, --document->margin));
 }
 
 static bool is_fixed_record(const Source *source, Str line)

@@ -42,8 +42,10 @@ def test_any_delimiter_with_a_spreadsheets_padding(delimiter):
     assert records(out.getvalue()) == SAMPLE
 
 
-def test_a_mistyped_first_record_is_not_taken_for_a_title():
-    assert errors("MNA" + MANIFEST[3:]) == errors("MNA" + FIXED[3:]) == [(1, "unknown-record-type")]
+@pytest.mark.parametrize("text", ["MNA" + MANIFEST[3:], "MNA" + FIXED[3:], MANIFEST[3:], f"||GSD{GDS[3:]}\n||{GDS}"],
+                         ids=["delimited", "fixed", "blank", "behind blank columns"])
+def test_a_mistyped_first_record_is_not_taken_for_a_title(text):
+    assert errors(text) == [(1, "unknown-record-type")]
 
 
 def test_lines_are_counted_through_titles_and_quoted_line_breaks():
