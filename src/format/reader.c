@@ -170,18 +170,19 @@ static void fit_workbook_row(Reader *reader, Row *row, size_t n)
     reader->record.raw = str_of_string(raw);
 }
 
-/* Whether the row's cells can be trusted to be the type's fields. */
-static bool check_form(Reader *reader, Row *row, const RecordType *type)
+static bool check_type(Reader *reader, const Row *row, const RecordType *type)
 {
-    if (!check_quotes(reader, row))
-        return false;
-    if (!type) {
+    if (!type)
         problem_add(reader->context.problems, &UNKNOWN_TYPE,
                     place_of(reader, reader->layout->common[0].name, str_trim(row->cells[0])),
                     "There is no such type of record. Use %s.",
                     layout_type_names(reader->layout, reader->context.arena));
-        return false;
-    }
+    return type != NULL;
+}
+
+/* Whether the row's cells can be trusted to be the type's fields. */
+static bool check_count(Reader *reader, Row *row, const RecordType *type)
+{
     if (row->n_cells < type->n_needed && reader->document.workbook)
         fit_workbook_row(reader, row, type->n_needed);
     if (row->n_cells < type->n_needed) {
@@ -200,7 +201,7 @@ static void read_record(Reader *reader, const RecordType *type)
     Row *row = &reader->document.source.row;
     reader->record.type = type;
     reader->values[0] = str_of(type ? type->name : NULL);
-    if (!check_form(reader, row, type)) {
+    if (!check_quotes(reader, row) || !check_type(reader, row, type) || !check_count(reader, row, type)) {
         clear_values(reader, 1);
         read_cells(reader, type ? type->fields : reader->layout->common,
                    MIN(row->n_cells, reader->layout->n_common));

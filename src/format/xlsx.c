@@ -7,6 +7,7 @@ enum { STEP = 4096 };
 bool workbook_part_open(WorkbookPart *part, Workbook *workbook, const char *path, const XmlHandler *handler,
                         void *user, GError **error)
 {
+    part->workbook = workbook;
     zip_stat_t status;
     if (!path || zip_stat(workbook->zip, path, ZIP_FL_NOCASE, &status) != 0)
         return refusal_set(error, REFUSAL_BAD_WORKBOOK, "This is a zip file, but not a whole xlsx workbook.");
@@ -14,7 +15,6 @@ bool workbook_part_open(WorkbookPart *part, Workbook *workbook, const char *path
     if (!part->file)
         return refusal_set(error, REFUSAL_BAD_WORKBOOK, "The workbook cannot be opened: %s.",
                            zip_strerror(workbook->zip));
-    part->workbook = workbook;
     part->parser = xml_parser_new(handler, user);
     return true;
 }

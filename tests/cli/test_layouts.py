@@ -89,7 +89,8 @@ def test_a_table_that_would_do_nothing_is_refused(file, table, text, named):
 @needs_public
 def test_opentraveldatas_airlines_as_published():
     tables = "--tables", f"{{airlines: {{file: {PUBLIC / 'optd_airlines.csv'}, replace: true}}}}"
-    assert convert(MAN.replace("|020|", "|074|") + MAN.replace("|020|", "|902|").replace("|LH|", "|AQ|"), *tables).err == ""
+    klm, nine_air = MAN.replace("|020|", "|074|"), MAN.replace("|020|", "|902|").replace("|LH|", "|AQ|")
+    assert convert(klm + nine_air, *tables).err == ""
     assert "warning: AirlinePrefix" in convert(MAN.replace("|020|", "|000|"), *tables).err
 
 

@@ -32,8 +32,8 @@ def saved(book):
 
 def with_part(name, content):
     """The sample as a workbook, with one part replaced, or left out if `content` is None."""
-    out = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(saved(workbook(ROWS)))) as old, zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as new:
+    old, out = zipfile.ZipFile(io.BytesIO(saved(workbook(ROWS)))), io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as new:
         for part, text in ({part: old.read(part) for part in old.namelist()} | {name: content}).items():
             if text is not None:
                 new.writestr(part, text)
