@@ -129,3 +129,14 @@ def test_a_summary_list_may_give_parties_for_its_last_house_alone():
     assert [pick(record, "HouseAirWayBill", "RecordType") for record in records] == [
         ("H1", "MAN"), ("H1", "GDS"), *[("H1", "OCI")] * 3, ("0002", "MAN"), ("0002", "GDS"), ("0002", "PRT")]
     assert pick(records[-1], "PartyName", "State", "Phone") == ("BETA (US) INC", "13", "")
+
+
+def test_padding_does_not_split_a_word_that_a_full_line_cut():
+    text = HEADING + HOUSE + "TXT/" + "A" * 65 + "\n/B\n/C\n"
+    for lines in (text, text.replace("\n", "   \n")):
+        assert convert(lines)[1]["FullDescription"] == "A" * 65 + "B C"
+
+
+def test_a_replys_text_may_go_on_without_slashes():
+    reply, = check("FNA\nACK/NOT YOURS\nTASK 7/12\nQK FRAFFXX\n.HDQFMXX\n" + HEADING + HOUSE)["replies"]
+    assert reply == {"key": "020-12345675_H1", "status": "rejected", "text": "NOT YOURS TASK 7/12"}

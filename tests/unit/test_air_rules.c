@@ -50,6 +50,7 @@ static void test_text_is_spelled_for_cargo_imp(void **state)
         {"Mu\u0308ller", "MULLER"},
         {"ＡＢＣ１２", "ABC12"},
         {" /a//b.-c, ", "A B.-C"},
+        {"87 µm", "87 UM"},
         {"***", ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

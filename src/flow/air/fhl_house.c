@@ -145,15 +145,15 @@ static void read_summary(Draft *draft, const Segment *segment)
 /* A full line was cut wherever it ended, perhaps inside a word. A shorter one ended between words. */
 static void read_text(Draft *draft, const Segment *segment)
 {
-    enum { FULL_LINE = 65 };
     g_autoptr(GString) text = g_string_new(NULL);
-    bool full = false;
+    bool between_words = false;
     for (size_t i = 0; i < segment->lines.n; i++) {
         Str line = segment->lines.items[i].text;
-        if (!full && text->len > 0 && text->str[text->len - 1] != ' ' && !str_starts(line, STR(" ")))
+        Str words = str_trim(line);
+        if (between_words || words.p > line.p)
             g_string_append_c(text, ' ');
-        string_append(text, line);
-        full = line.n >= FULL_LINE;
+        string_append(text, words);
+        between_words = words.p + words.n - line.p < IMP_TEXT_LINE;
     }
     draft->description = arena_copy(draft->arena, str_trim(str_of_string(text)));
 }

@@ -2,7 +2,7 @@
 
 #include "flow/air/imp.h"
 
-enum { MAX_PIECES = 9999, MAX_WEIGHT_LENGTH = 7, TEXT_LINE = 65 };
+enum { MAX_PIECES = 9999, MAX_WEIGHT_LENGTH = 7 };
 
 static const ProblemDef FIGURE_TOO_BIG = {FHL_FIGURE_TOO_BIG, "Correct the figure, or split the shipment."};
 static const ProblemDef TEXT_EMPTY = {"fhl-text-empty", "Write it in Latin letters or digits."};
@@ -114,9 +114,9 @@ static void write_summary(Draft *draft, const House *house, const Consignment *o
 
 static void write_goods(Draft *draft, const HouseRecord *goods)
 {
-    Str text = str_of(fit(draft, goods, "FullDescription", 3 * TEXT_LINE));
-    for (size_t at = 0; at < text.n; at += TEXT_LINE)
-        write_line(draft, "%s/%.*s", at == 0 ? "TXT" : "", TEXT_LINE, text.p + at);
+    Str text = str_of(fit(draft, goods, "FullDescription", 3 * IMP_TEXT_LINE));
+    for (size_t at = 0; at < text.n; at += IMP_TEXT_LINE)
+        write_line(draft, "%s/%.*s", at == 0 ? "TXT" : "", IMP_TEXT_LINE, text.p + at);
 
     const char *tariff = fit(draft, goods, "TariffCode", 18);
     if (*tariff)

@@ -10,7 +10,7 @@ static const struct {
     const char *spelling;
 } SPELLINGS[] = {
     {U'Ð', "D"}, {U'Đ', "D"}, {U'Þ', "TH"}, {U'Ħ', "H"},  {U'Ŀ', "L"},
-    {U'Ŋ', "N"}, {U'Ŧ', "T"}, {U'Ə', "A"},  {U'ẞ', "SS"},
+    {U'Ŋ', "N"}, {U'Ŧ', "T"}, {U'Ə', "A"},  {U'ẞ', "SS"}, {U'µ', "U"},
 };
 
 static void append_ascii(GString *out, char c)
@@ -24,14 +24,14 @@ static void append_ascii(GString *out, char c)
 /* Returns "?" for a character that has no spelling. */
 static char *spell(gunichar c)
 {
-    gunichar capital = g_unichar_toupper(c);
+    /* The micro sign's capital is a Greek M, which would make metres of micrometres. */
+    gunichar capital = c == U'µ' ? c : g_unichar_toupper(c);
     for (size_t i = 0; i < G_N_ELEMENTS(SPELLINGS); i++)
         if (SPELLINGS[i].letter == capital)
             return g_strdup(SPELLINGS[i].spelling);
 
-    /* Of the letters outside ASCII, only µ has a capital in another script. */
     char utf8[8] = {0};
-    g_unichar_to_utf8(c == U'µ' ? c : capital, utf8);
+    g_unichar_to_utf8(capital, utf8);
     g_autofree char *plain = g_utf8_normalize(utf8, -1, G_NORMALIZE_NFKC);
     return g_str_to_ascii(plain, "C");
 }

@@ -4,6 +4,8 @@
 #include "base/input.h"
 #include "base/problem.h"
 
+enum { IMP_TEXT_LINE = 65 }; /* How much free text a line holds. */
+
 typedef struct {
     Str text;
     bool lost_letters; /* It had letters of a script that has no Latin spelling here. */

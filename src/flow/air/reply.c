@@ -10,12 +10,22 @@ static bool ends_reply(Str line)
     return line.n == 0 || imp_line_kind(line) == IMP_REPLY;
 }
 
+/* The quoted message starts with its envelope, or with a line that has a tag. */
+static bool ends_reason(Str line)
+{
+    enum { TAG_LENGTH = 3 };
+    Str rest = line;
+    Str tag = imp_element(&rest);
+    return line.n == 0 || imp_is_envelope(line) || (tag.n == TAG_LENGTH && !str_is(tag, "ACK"));
+}
+
 static const char *read_reason(ImpLines *lines, Arena *arena)
 {
     g_autoptr(GString) reason = g_string_new(NULL);
-    while (imp_has_tag(lines->line.text, "ACK") || str_starts(lines->line.text, STR("/"))) {
+    while (!ends_reason(lines->line.text)) {
         Str text = imp_take(lines).text;
-        str_cut(&text, '/');
+        if (imp_has_tag(text, "ACK") || text.p[0] == '/')
+            str_cut(&text, '/');
         string_append_visible(reason, str_trim(text));
         g_string_append_c(reason, ' ');
     }
