@@ -1,4 +1,5 @@
-/* A context is words with a space after each: the form's, then LINE:SHIFT for each stretch. */
+/* A context is words with a space after each: the form's, then LINE:SHIFT for each stretch. A line
+ * end and the problems as JSON may follow. */
 #include "flow/air/hub/excerpt.h"
 
 #include "flow/air/imp.h"
@@ -35,6 +36,13 @@ void excerpt_add(Excerpt *excerpt, Str text, int64_t line)
     excerpt->next_line += count_line_ends(str_skip(str_of_string(excerpt->body), start));
 }
 
+void excerpt_note_problems(Excerpt *excerpt, const Problems *problems)
+{
+    json_auto_t *array = problems_to_json(problems);
+    g_autofree char *json = json_dumps(array, JSON_COMPACT);
+    g_string_append_printf(excerpt->context, "\n%s", json);
+}
+
 Part excerpt_part(const Excerpt *excerpt, Str key)
 {
     return (Part){key, str_of_string(excerpt->context), str_of_string(excerpt->body)};
@@ -42,8 +50,9 @@ Part excerpt_part(const Excerpt *excerpt, Str key)
 
 ExcerptContext excerpt_context(const Message *message, Arena *arena)
 {
-    ExcerptContext context = {0};
-    for (Str rest = arena_copy(arena, message->context); rest.n > 0;) {
+    ExcerptContext context = {.problems.arena = arena};
+    Str problems = arena_copy(arena, message->context);
+    for (Str rest = str_cut(&problems, '\n'); rest.n > 0;) {
         Str word = str_cut(&rest, ' ');
         context.form.utf8 |= str_is(word, "utf8");
         context.form.own_types |= str_is(word, "types");
@@ -53,6 +62,8 @@ ExcerptContext excerpt_context(const Message *message, Arena *arena)
             list_add(arena, &context.stretches, (Stretch){line, g_ascii_strtoll(colon + 1, NULL, 10)});
         }
     }
+    if (!message->edited)
+        problems_from_json(&context.problems, problems);
     return context;
 }
 

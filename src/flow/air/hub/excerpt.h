@@ -24,6 +24,9 @@ void excerpt_start(Excerpt *excerpt, ExcerptForm form);
 /* Adds text that starts at this line of the file, and a line end. Empty text adds nothing. */
 void excerpt_add(Excerpt *excerpt, Str text, int64_t line);
 
+/* Ends it with what was wrong with it in its file. */
+void excerpt_note_problems(Excerpt *excerpt, const Problems *problems);
+
 /* It lasts until the excerpt changes. */
 Part excerpt_part(const Excerpt *excerpt, Str key);
 
@@ -35,9 +38,10 @@ typedef struct {
 typedef struct {
     ExcerptForm form;
     LIST_OF(Stretch) stretches;
+    Problems problems; /* Those that were noted. */
 } ExcerptContext;
 
-/* An edited message keeps its form and loses its lines. */
+/* An edited message keeps its form and loses the rest. */
 ExcerptContext excerpt_context(const Message *message, Arena *arena);
 
 /* Changes the flow's settings into those that read the body. */

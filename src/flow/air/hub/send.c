@@ -7,6 +7,9 @@
 /* So many changes keep a write transaction well under its 250 ms. */
 enum { MAX_CHANGES = 1000 };
 
+/* Each round reads the whole master, so a giant one takes larger rounds and its time stays linear. */
+enum { MAX_ROUNDS = 10 };
+
 /* What must be done for one house. */
 typedef struct {
     const StoredHouse *stored;
@@ -84,7 +87,7 @@ static bool plan_master(Work *work, Str key, Plan *plan)
 
     bool stops_any = false;
     for (size_t i = 0; i < stored.n; i++) {
-        if (plan->changes.n == MAX_CHANGES)
+        if (plan->changes.n >= MAX(MAX_CHANGES, stored.n / MAX_ROUNDS))
             return false;
         Change change;
         if (review_house(&review, &stored.items[i], &change))
@@ -107,7 +110,7 @@ void *air_compute(Work *work, Mark *marks, size_t n)
         if (!is_master_number(mark->key))
             list_add(work->arena, &overdue, mark->key);
         else
-            mark->unfinished = plan->changes.n == MAX_CHANGES || !plan_master(work, mark->key, plan);
+            mark->unfinished = plan->changes.n >= MAX_CHANGES || !plan_master(work, mark->key, plan);
     }
     plan->overdue = stored_by_keys(work, &overdue);
     return plan;

@@ -86,6 +86,7 @@ static bool take_record(Split *split, const Reader *reader, const Record *record
     }
     start_excerpt(split, reader);
     excerpt_add(&split->excerpt, record->raw, record->line);
+    excerpt_note_problems(&split->excerpt, &split->unheard);
     return emit(split, place_key(split, record->line));
 }
 
