@@ -110,6 +110,10 @@ static void load_house(Batch *batch, Message *message, const House *news)
     StoredHouse *stored = batch_house(batch, &news->key);
     bool was_incomplete = stored->message && house_lacks(&stored->house, required);
 
+    /* The FHL is traced to this message, so `find` must know it by the tracking ids that came before, too. */
+    for (size_t i = 0; i < stored->house.tracking_ids.n; i++)
+        list_add(work->arena, &message->references, stored->house.tracking_ids.items[i]);
+
     stored->house = house_merge(&stored->house, news, work->arena);
     stored->message = message->id;
     stored->received = work->now;
