@@ -157,3 +157,8 @@ void *arena_grow(Arena *arena, void *items, size_t n, size_t *room, size_t item_
     void *grown = take(arena, *room * item_size);
     return items ? memcpy(grown, items, n * item_size) : grown;
 }
+
+GHashTable *arena_table(Arena *arena)
+{
+    return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+}

@@ -32,6 +32,9 @@ GString *arena_string(Arena *arena);
  * grows. */
 GArray *arena_array(Arena *arena, size_t item_size);
 
+/* A hash table keyed by C strings, which ends with the arena and owns nothing. */
+GHashTable *arena_table(Arena *arena);
+
 /* A growing array in an arena. A zeroed one is empty; growing may move the items. */
 #define LIST_OF(Type)                                                                                        \
     struct {                                                                                                 \

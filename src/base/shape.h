@@ -46,6 +46,9 @@ struct Shape {
     bool (*finish)(void *value, const Node *map, Arena *arena, GError **error);
 };
 
+/* A shape in one expression: SHAPE(Flags, FIELD(Flags, json, FIELD_BOOL), ...) */
+#define SHAPE(Struct, ...) (&(const Shape){sizeof(Struct), (const Field[]){__VA_ARGS__, {0}}})
+
 /* Reads a map into a new struct. An unknown key is an error that suggests the nearest known one. */
 void *shape_read(const Shape *shape, const Node *map, Arena *arena, GError **error);
 

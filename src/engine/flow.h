@@ -51,6 +51,10 @@ typedef struct Splitter Splitter;
 /* Copies the part. When it returns false, split should return at once. */
 bool splitter_emit(Splitter *splitter, Part part);
 
+/* For prepare: adds to what work_forward sends in place of the body. It may be of any size. When this
+ * returns false, prepare should return at once. */
+bool message_produce(Message *message, Str bytes);
+
 /* A key that messages have changed, and that a job has yet to look at. */
 typedef struct {
     Str key;
@@ -86,8 +90,17 @@ typedef struct {
      * ends as done closes the earlier cases of its key. */
     bool holds_key;
 
+    /* Whether all that a message does is to be delivered, so that a flow with no `to` would drop it. */
+    bool needs_destination;
+
     /* Emits the file's parts; the same ones each time. An error refuses the whole file, parts and all. */
     void (*split)(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
+
+    /* For a kind with no split, whose arrivals are one message each: that message's key, and whether
+     * prepare can do without its body. */
+    Str (*key_of)(const void *settings, const char *name);
+    bool (*ignores_body)(const void *settings);
+
     void (*prepare)(const void *settings, Message *message, Arena *arena);
     void (*apply)(Work *work, Message *const *messages, size_t n);
 
@@ -115,11 +128,20 @@ typedef struct {
 /* Queues a delivery to each endpoint in `to`. */
 void work_send(Work *work, const Output *output);
 
+/* The same for a message's own body, or what it produced, under its own key. */
+void work_forward(Work *work, const Message *message, const char *name);
+
 /* The start of a file name that sorts after every earlier one, even across a restore. */
 const char *work_sequence(Work *work);
 
+/* An id in that form. */
+const char *sequence_text(int64_t id, Arena *arena);
+
 /* Has the job look at `key` once it has been left alone for `quiet`. */
 void work_mark(Work *work, Str key, int64_t quiet);
+
+/* The same for a deadline, which `run` does not bring forward. */
+void work_remind(Work *work, Str key, int64_t delay);
 
 /* Opens a hospital case for something that a job cannot do, in place of any that a job opened for that key.
  * Takes the arrival, key, context, body, problems and references. A retry runs it like any message. */

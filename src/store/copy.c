@@ -14,6 +14,7 @@ typedef struct {
     Tx *to;
     const char *table;
     GString *insert;
+    Arena *scratch;
     size_t n_rows;
 } Copy;
 
@@ -26,22 +27,21 @@ static void copy_row(const Value *cells, size_t n, void *user)
             g_string_append_printf(copy->insert, ":c%zu%s", i, i + 1 < n ? ", " : ")");
     }
     /* One transaction holds the whole copy, so nothing may pile up in its arena or its pipeline. */
-    g_autoptr(Arena) scratch = arena_new();
-    Arena *lasting = copy->to->arena;
-    copy->to->arena = scratch;
+    Arena *lasting = tx_swap_arena(copy->to, copy->scratch);
     db_exec_values(copy->to, copy->insert->str, cells, n);
     if (++copy->n_rows % ROWS_IN_FLIGHT == 0)
         db_query(copy->to, "SELECT 1");
-    copy->to->arena = lasting;
+    arena_reset(tx_swap_arena(copy->to, lasting));
 }
 
 /* The tables are named by the SQLite side, since a PostgreSQL database may hold other people's too. */
 static void copy_tables(Db *source, Tx *to)
 {
+    g_autoptr(Arena) scratch = arena_new();
     Tx *from = db_begin(source, TX_READ, to->arena);
     Strs tables = db_tables(source->driver == &sqlite_driver ? from : to);
     for (size_t i = 0; i < tables.n && !tx_failed(from) && !tx_failed(to); i++) {
-        Copy copy = {to, tables.items[i].p, arena_string(to->arena)};
+        Copy copy = {to, tables.items[i].p, arena_string(to->arena), scratch};
         db_script(to, arena_printf(to->arena, "DELETE FROM %s", copy.table));
         source->driver->scan(source, copy.table, copy_row, &copy, &from->error);
     }

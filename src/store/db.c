@@ -61,6 +61,13 @@ Arena *tx_arena(const Tx *tx)
     return tx->arena;
 }
 
+Arena *tx_swap_arena(Tx *tx, Arena *arena)
+{
+    Arena *before = tx->arena;
+    tx->arena = arena;
+    return before;
+}
+
 bool tx_failed(const Tx *tx)
 {
     return tx->error != NULL;

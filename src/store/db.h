@@ -16,7 +16,8 @@
  *
  * Write the SQL that both accept. Columns are INTEGER (64 bits), TEXT (compared bytewise) or BLOB; a
  * table may be WITHOUT ROWID; a sum needs CAST(... AS BIGINT). Text that is not UTF-8 is repaired on
- * the way in, so exact bytes belong in a BLOB. */
+ * the way in, so exact bytes belong in a BLOB. Where a row is found by its id, `state || ''` or `due + 0`
+ * keeps a planner that has no statistics yet from choosing the index on that column instead. */
 #pragma once
 
 #include "base/arena.h"
@@ -46,6 +47,10 @@ Tx *db_begin(Db *db, TxMode mode, Arena *arena);
 bool db_commit(Tx *tx, GError **error);
 
 Arena *tx_arena(const Tx *tx);
+
+/* For a long transaction: later rows go to `arena`, which the caller may reset. Returns the one before. */
+Arena *tx_swap_arena(Tx *tx, Arena *arena);
+
 bool tx_failed(const Tx *tx);
 void tx_fail(Tx *tx, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

@@ -1,0 +1,12 @@
+/* Trouble that a person should know of. An alert is raised once and ended once. */
+#pragma once
+
+#include "store/db.h"
+
+/* Raising an open alert again changes only its text. */
+void alert_raise(Tx *tx, const char *flow, const char *subject, const char *text);
+void alert_end(Tx *tx, const char *flow, const char *subject);
+
+/* These two take in every subject that is `subject`, a space and more. The second takes `subject` too. */
+Strs alerts_under(Tx *tx, const char *flow, const char *subject);
+void alerts_end_all(Tx *tx, const char *flow, const char *subject);

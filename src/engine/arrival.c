@@ -1,0 +1,70 @@
+#include "engine/arrival.h"
+
+#include "base/clock.h"
+#include "engine/reference.h"
+#include "engine/schema.h"
+
+static const char *bare_name(const char *name)
+{
+    if (!name)
+        return "";
+    for (const char *p = name; *p; p++)
+        if (*p == '/' || *p == '\\')
+            name = p + 1;
+    return name + strspn(name, ".");
+}
+
+static bool is_known(Tx *tx, Incoming *incoming, Str request_key)
+{
+    Str digest;
+    Rows rows = db_query(tx,
+                         "SELECT id, digest FROM arrivals WHERE flow = :flow AND request_key = :key "
+                         "AND received > :since ORDER BY request_key DESC, id DESC LIMIT 1",
+                         incoming->flow->name, request_key, clock_now() - REQUEST_KEY_LIFE);
+    if (!rows_next(&rows, &incoming->id, &digest))
+        return false;
+    incoming->result = str_equal(digest, draft_digest(incoming->body)) ? INCOMING_REPEATED : INCOMING_CLASH;
+    return true;
+}
+
+void arrival_add(Tx *tx, Incoming *incoming)
+{
+    const Flow *flow = incoming->flow;
+    Arena *arena = tx_arena(tx);
+    Str request_key = schema_fit_key(str_of(incoming->request_key), arena);
+    if (request_key.n > 0 && is_known(tx, incoming, request_key))
+        return;
+
+    int64_t body = draft_save(tx, incoming->body), id = db_next_id(tx), now = clock_now();
+    const char *name = bare_name(incoming->name);
+    if (!*name)
+        name = sequence_text(id, arena);
+    db_exec(
+        tx,
+        "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, :request_key)",
+        id, flow->name, name, incoming->source, now, draft_size(incoming->body), body,
+        db_blob(draft_digest(incoming->body)), request_key.n > 0 ? request_key.p : NULL);
+    reference_add(tx, str_of(name), id);
+
+    Str key = flow->kind->split ? STR("") : flow->kind->key_of(flow->settings, name);
+    db_exec(tx,
+            "INSERT INTO messages (id, flow, arrival, state, key, body, changed, whole) "
+            "VALUES (:id, :flow, :id, 'waiting', :key, :body, :now, :whole)",
+            id, flow->name, schema_fit_key(key, arena), body, now, flow->kind->split != NULL);
+    incoming->id = id;
+    incoming->result = INCOMING_NEW;
+}
+
+static void add(Tx *tx, void *incoming)
+{
+    arrival_add(tx, incoming);
+}
+
+bool arrival_take(Hub *hub, Incoming *incoming, GError **error)
+{
+    draft_digest(incoming->body);
+    if (!hub_write(hub, add, incoming, error))
+        return false;
+    bell_ring(incoming->flow->bell);
+    return true;
+}

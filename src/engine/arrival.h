@@ -1,0 +1,29 @@
+/* Taking something in. */
+#pragma once
+
+#include "engine/body.h"
+
+/* How long an Idempotency-Key is remembered. */
+#define REQUEST_KEY_LIFE (7 * G_TIME_SPAN_DAY)
+
+typedef struct {
+    const Flow *flow;
+    const char *name;   /* It loses any folders and leading dots. With nothing left, the id is the name. */
+    const char *source; /* Where it came from, in words. */
+    Draft *body;
+    const char *request_key; /* Optional. */
+
+    /* Results. */
+    int64_t id;
+    enum {
+        INCOMING_NEW,
+        INCOMING_REPEATED, /* The request key is known, with these bytes: `id` is the earlier arrival. */
+        INCOMING_CLASH,    /* It is known with other bytes. */
+    } result;
+} Incoming;
+
+/* Stores an arrival and its first message. Ring the flow's bell once that has committed. */
+void arrival_add(Tx *tx, Incoming *incoming);
+
+/* The same in a transaction of its own, with the bell. */
+bool arrival_take(Hub *hub, Incoming *incoming, GError **error);

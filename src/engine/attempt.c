@@ -1,0 +1,96 @@
+#include "engine/attempt.h"
+
+#include "base/clock.h"
+#include "engine/body.h"
+#include "engine/delivery.h"
+#include "engine/endpoint.h"
+
+bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
+{
+    Attempt *attempt = (Attempt *)parcel;
+    bool at_hand =
+        offset >= attempt->piece_offset && offset < attempt->piece_offset + (int64_t)attempt->piece.n;
+    if (!at_hand && offset < parcel->size) {
+        arena_free(attempt->piece_arena);
+        attempt->piece_arena = arena_new();
+        Tx *tx = db_begin(attempt->db, TX_READ, attempt->piece_arena);
+        attempt->piece = body_get_piece(tx, attempt->body, parcel->size, offset);
+        attempt->piece_offset = offset - offset % CHUNK_SIZE;
+        if (!db_commit(tx, error))
+            return false;
+    }
+    *bytes = str_skip(attempt->piece, (size_t)(offset - attempt->piece_offset));
+    return true;
+}
+
+void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, int64_t now, size_t max,
+                    GPtrArray *hand)
+{
+    if (hand->len >= max)
+        return;
+    Ints held = {0};
+    for (guint i = 0; i < hand->len; i++)
+        list_add(tx_arena(tx), &held, ((const Attempt *)hand->pdata[i])->id);
+    Rows rows =
+        db_query(tx,
+                 "SELECT d.id, d.key, d.name, d.attempts, d.staged, d.body, b.size, " SMALL_BODY
+                 " FROM deliveries d LEFT JOIN bodies b ON b.id = d.body WHERE d.endpoint = :endpoint "
+                 "AND d.due <= :now AND d.id NOT IN :held ORDER BY d.due, d.id LIMIT :n",
+                 endpoint->id, now, db_ints(&held), max - hand->len);
+    Str name, staged;
+    for (Attempt found = {.db = db}; rows_next(&rows, &found.id, &found.key, &name, &found.earlier, &staged,
+                                               &found.body, &found.parcel.size, &found.piece);) {
+        Arena *arena = arena_new();
+        Attempt *attempt = memcpy(arena_make(arena, Attempt, 1), &found, sizeof found);
+        attempt->key = arena_copy(arena, found.key);
+        attempt->piece = arena_copy(arena, found.piece);
+        attempt->parcel = (Parcel){arena_printf(arena, "%s-%s", hub->tag, sequence_text(found.id, arena)),
+                                   arena_copy(arena, name).p,
+                                   found.parcel.size,
+                                   arena,
+                                   staged.n > 0 ? PARCEL_STAGED : PARCEL_OPEN,
+                                   .staged = staged.n > 0 ? arena_copy(arena, staged).p : NULL};
+        attempt->stored_as_staged = staged.n > 0;
+        g_ptr_array_add(hand, attempt);
+    }
+}
+
+void attempt_free(Attempt *attempt)
+{
+    g_clear_error(&attempt->parcel.error);
+    arena_free(attempt->piece_arena);
+    arena_free(attempt->parcel.arena);
+}
+
+void attempts_record_staged(Tx *tx, Attempt *const *attempts, size_t n)
+{
+    Ints ids = {0};
+    for (size_t i = 0; i < n; i++)
+        list_add(tx_arena(tx), &ids, attempts[i]->id);
+    if (db_number(tx, "SELECT COUNT(due) FROM deliveries WHERE id IN :ids AND staged IS NULL",
+                  db_ints(&ids)) != (int64_t)n)
+        tx_fail(tx, ERROR_STALE, "another node has taken over these deliveries");
+    for (size_t i = 0; i < n; i++)
+        db_exec(tx, "UPDATE deliveries SET staged = :where WHERE id = :id",
+                db_blob(str_of(attempts[i]->parcel.staged)), attempts[i]->id);
+}
+
+void attempt_record(Tx *tx, const Endpoint *endpoint, const Attempt *attempt, bool endpoint_waits)
+{
+    const Parcel *parcel = &attempt->parcel;
+    int64_t now = clock_now();
+    Value due = {.type = VALUE_INT, .null = true}, staged = {.type = VALUE_BLOB, .null = true};
+    const char *state = parcel->state == PARCEL_DELIVERED ? "delivered" : "hospital";
+    if (parcel->state == PARCEL_FAILED && !error_is(parcel->error, ERROR_REFUSED)) {
+        state = "waiting";
+        due = db_int(endpoint_waits ? 0 : now + endpoint_backoff(endpoint, attempt->earlier + 1));
+        staged = parcel->staged ? db_blob(str_of(parcel->staged)) : staged;
+    }
+    db_exec(
+        tx,
+        "UPDATE deliveries SET state = :state, due = :due, staged = :staged, note = :note, changed = :now, "
+        "attempts = attempts + 1 WHERE id = :id AND due + 0 IS NOT NULL",
+        state, due, staged, parcel->error ? parcel->error->message : NULL, now, attempt->id);
+    if (parcel->state == PARCEL_DELIVERED)
+        delivery_advance(tx, endpoint->id, attempt->key);
+}

@@ -1,0 +1,29 @@
+/* One try at one delivery, and what the store learns from it. */
+#pragma once
+
+#include "engine/hub.h"
+
+typedef struct {
+    Parcel parcel; /* Its arena holds the attempt too. */
+    int64_t id, body;
+    Str key;
+    int64_t earlier; /* How many attempts have failed before. */
+    bool stored_as_staged;
+
+    Db *db; /* These are for parcel_read. */
+    Str piece;
+    int64_t piece_offset;
+    Arena *piece_arena;
+} Attempt;
+
+/* Adds to `hand` the endpoint's deliveries that were due by `now`, up to `max` in all. */
+void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, int64_t now, size_t max,
+                    GPtrArray *hand);
+
+void attempt_free(Attempt *attempt);
+
+/* Records where parcels were staged. Fails with ERROR_STALE if another node has got there first. */
+void attempts_record_staged(Tx *tx, Attempt *const *attempts, size_t n);
+
+/* Records an attempt that has ended. One that failed waits before the next, unless `endpoint_waits`. */
+void attempt_record(Tx *tx, const Endpoint *endpoint, const Attempt *attempt, bool endpoint_waits);

@@ -1,0 +1,27 @@
+#include "engine/config.h"
+
+const char *const role_names[] = {"from", "to", "report_to", NULL};
+
+const Flow *config_flow(const Config *config, const char *name)
+{
+    for (size_t i = 0; i < config->flows.n; i++)
+        if (g_str_equal(config->flows.items[i]->name, name))
+            return config->flows.items[i];
+    return NULL;
+}
+
+const Flow *config_need_flow(const Config *config, const char *name, GError **error)
+{
+    const Flow *flow = config_flow(config, name);
+    if (flow)
+        return flow;
+    g_autofree const char **names = g_new0(const char *, config->flows.n + 1);
+    for (size_t i = 0; i < config->flows.n; i++)
+        names[i] = config->flows.items[i]->name;
+    const char *nearest = str_nearest(name, names);
+    if (nearest)
+        fail(error, ERROR_SETUP, "%s has no flow \"%s\"; did you mean \"%s\"?", config->file, name, nearest);
+    else
+        fail(error, ERROR_SETUP, "%s has no flow \"%s\"", config->file, name);
+    return NULL;
+}

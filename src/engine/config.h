@@ -1,0 +1,49 @@
+/* A hub's configuration, once it has been read and checked. */
+#pragma once
+
+#include "engine/bell.h"
+#include "engine/connector.h"
+#include "engine/flow.h"
+
+typedef enum { ROLE_FROM, ROLE_TO, ROLE_REPORT_TO, N_ROLES } Role;
+
+/* As the configuration and the store spell them. */
+extern const char *const role_names[];
+
+struct Endpoint {
+    const Flow *flow;
+    Role role;
+    const char *url;      /* As written. It never holds a secret. */
+    const char *location; /* The URL, or a folder's absolute path. */
+    const Connector *connector;
+    const void *options; /* Of the connector's shape for this role. */
+    int64_t poll, settle, max_backoff;
+
+    int64_t id; /* Set by hub_enrol. */
+    Bell *bell;
+};
+
+typedef LIST_OF(Endpoint *) Endpoints;
+
+struct Flow {
+    const char *name;
+    const FlowKind *kind;
+    const void *settings;
+    int64_t max_file;
+    Endpoints endpoints[N_ROLES];
+    Bell *bell;
+};
+
+typedef struct {
+    const char *file;
+    const char *store;
+    const char *listen; /* NULL for no HTTP server. */
+    LIST_OF(Flow *) flows;
+    const FlowKind *const *kinds; /* All that the program has, since each may own tables. */
+} Config;
+
+/* NULL if there is none. */
+const Flow *config_flow(const Config *config, const char *name);
+
+/* The same, failing with a message that suggests the nearest name. */
+const Flow *config_need_flow(const Config *config, const char *name, GError **error);

@@ -1,0 +1,80 @@
+/* What a connector is: blocking calls that move bytes. It has no SQL, no retries and no threads; the engine
+ * decides what to take, remembers what it took, and owns the back-off.
+ *
+ * The code of an error tells the engine what to do next:
+ *
+ *   ERROR_AWAY      the whole endpoint cannot be used for now
+ *   ERROR_PASSING   this item cannot be handled for now; others may be
+ *   ERROR_REFUSED   this delivery will never be taken, and goes to the hospital
+ *   ERROR_STALE     this source item has changed or gone since it was listed */
+#pragma once
+
+#include "base/shape.h"
+
+typedef struct Endpoint Endpoint;
+
+/* Something that a source offers. */
+typedef struct {
+    const char *name;
+    const char *stamp; /* Changes when the item does, as far as a listing can tell. */
+    int64_t size;
+    bool finished;   /* Its sender has said so, and it need not settle. */
+    uint64_t serial; /* The connector's own. */
+    GError *error;   /* Set by remove. */
+} Item;
+
+typedef LIST_OF(Item) Items;
+
+typedef bool Sink(void *user, Str bytes, GError **error);
+
+typedef enum { PARCEL_OPEN, PARCEL_STAGED, PARCEL_DELIVERED, PARCEL_FAILED } ParcelState;
+
+/* A delivery in a connector's hands. */
+typedef struct {
+    const char *id; /* The same on every attempt, and unique among all stores. Safe as a file name. */
+    const char *name;
+    int64_t size;
+    Arena *arena; /* Lasts as long as the parcel. */
+
+    ParcelState state;
+    GError *error;      /* Why it failed. */
+    const char *staged; /* Where its bytes wait to be revealed; NULL if nowhere. */
+    void *transfer;     /* The connector's own. */
+} Parcel;
+
+/* Gives some of the bytes from `offset` on, which last until the next call. */
+bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error);
+
+/* Takes `error`. */
+static inline void parcel_fail(Parcel *parcel, GError *error)
+{
+    parcel->state = PARCEL_FAILED;
+    parcel->error = error;
+}
+
+typedef struct {
+    const char *const *schemes; /* Ends with NULL. The empty one stands for a bare path. */
+    const Shape *source_options, *destination_options; /* NULL if it cannot be that. */
+    int64_t poll;                                      /* How often a source is listed, by default. */
+
+    /* Cannot fail, and reaches no other machine. Closing drops whatever is on its way. */
+    void *(*open)(const Endpoint *endpoint);
+    void (*close)(void *self);
+
+    /* Shows that the endpoint can be used, without taking or sending anything. */
+    bool (*check)(void *self, GError **error);
+
+    /* A source. list gives the items in the order in which to take them. */
+    bool (*list)(void *self, Arena *arena, Items *items, GError **error);
+    bool (*read)(void *self, const Item *item, Sink *sink, void *user, GError **error);
+    bool (*keeps)(void *self); /* Whether items stay where they are once stored. */
+    /* Removes each unless it has changed. Then, even with none, makes every removal so far durable. */
+    bool (*remove)(void *self, Item *const *items, size_t n, GError **error);
+
+    /* A destination. send works on open parcels, no two of which share a key. It may return after a
+     * moment with some still open, and is then given those again, with any new ones. */
+    void (*send)(void *self, Parcel *const *parcels, size_t n);
+    /* For one that stages: makes parcels visible, once the store knows where they were staged. After a
+     * crash it is given the same parcels again, and must tell whether it had got that far. */
+    void (*reveal)(void *self, Parcel *const *parcels, size_t n);
+} Connector;

@@ -1,0 +1,19 @@
+/* What the store knows of an endpoint: who it is, and whether it works. */
+#pragma once
+
+#include "engine/config.h"
+
+/* Gives each of a flow's endpoints in one role its id. An endpoint is known by its URL, but where just one
+ * URL has gone and one has come, the new one takes over what waits for the old. */
+void endpoints_enrol(Tx *tx, const Flow *flow, Role role);
+
+/* Records that it works, and raises or ends its alert. */
+void endpoint_note_success(Tx *tx, const Endpoint *endpoint);
+void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, int64_t retry_at);
+void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint);
+
+/* The subject of its alert. Those about one of its items add a space and the item's name. */
+const char *endpoint_subject(int64_t id, Arena *arena);
+
+/* How long to wait after so many failures in a row: 1 s, doubling up to `max_backoff`, less some jitter. */
+int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures);

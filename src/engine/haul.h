@@ -1,0 +1,39 @@
+/* Items that a source has read, on their way into the store together.
+ *
+ * 1. An item is stored with a note of its name, stamp and digest, and only then removed from its source.
+ * 2. An item that matches its note is not stored again.
+ * 3. A note is dropped only once the item's removal is durable. */
+#pragma once
+
+#include "engine/body.h"
+
+typedef struct {
+    Item *item;
+    Draft *body; /* NULL if the store has it already. */
+} Catch;
+
+typedef struct {
+    Hub *hub;
+    const Endpoint *endpoint;
+    Arena *arena;
+    LIST_OF(Catch) catches;
+    int64_t bytes;
+} Haul;
+
+typedef struct {
+    const char *stamp;
+    Str digest;
+} Note;
+
+/* An endpoint's notes, by name. */
+GHashTable *haul_read_notes(Tx *tx, const Endpoint *endpoint);
+
+/* Reads an item, whose note may be NULL. */
+bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError **error);
+
+bool haul_is_full(const Haul *haul);
+
+/* Makes an arrival of each new item. */
+bool haul_store(Haul *haul, GError **error);
+
+void haul_drop_notes(Tx *tx, const Endpoint *endpoint, const Strs *names);

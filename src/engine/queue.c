@@ -1,0 +1,160 @@
+#include "engine/queue.h"
+
+#include "base/clock.h"
+#include "engine/reference.h"
+#include "engine/schema.h"
+
+#include <inttypes.h>
+
+Entries queue_head(Tx *tx, const Flow *flow, size_t max)
+{
+    Arena *arena = tx_arena(tx);
+    Rows rows = db_query(tx,
+                         "SELECT m.id, m.arrival, a.name, m.key, m.context, m.original IS NOT NULL, m.body, "
+                         "b.size, " SMALL_BODY ", m.crashes, m.whole, m.parts, m.parts_hash FROM messages m "
+                         "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
+                         "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
+                         flow->name, max);
+    Entries entries = {arena_make(arena, Entry, rows.n), rows.n, rows.n};
+    for (Entry *entry = entries.items; entry < entries.items + entries.n; entry++) {
+        Message *message = &entry->message;
+        rows_next(&rows, &message->id, &message->arrival, &message->file, &message->key, &message->context,
+                  &message->edited, &entry->body, &entry->size, &message->body, &entry->crashes,
+                  &entry->whole, &entry->parts, &entry->parts_hash);
+        if ((int64_t)message->body.n < entry->size)
+            message->body = (Str){0};
+        message->problems.arena = arena;
+        entry->stored_key = message->key;
+    }
+    return entries;
+}
+
+bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **error)
+{
+    Tx *tx = NULL;
+    for (Entry *entry = entries; entry < entries + n; entry++) {
+        if (entry->message.body.p)
+            continue;
+        tx = tx ? tx : db_begin(db, TX_READ, arena);
+        entry->message.body = body_get(tx, entry->body);
+    }
+    return !tx || db_commit(tx, error);
+}
+
+int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part)
+{
+    int64_t body = body_put(tx, part->body), id = db_next_id(tx);
+    db_exec(tx,
+            "INSERT INTO messages (id, flow, arrival, state, key, context, body, changed) "
+            "VALUES (:id, :flow, :arrival, 'waiting', :key, :context, :body, :now)",
+            id, flow, arrival, schema_fit_key(part->key, tx_arena(tx)), db_blob(part->context), body,
+            clock_now());
+    return id;
+}
+
+static const char *cause_of(const Problems *problems, Arena *arena)
+{
+    const Problem *first = problems_first_error(problems);
+    GString *cause = arena_string(arena);
+    if (first->line > 0)
+        g_string_append_printf(cause, "Line %" PRId64 "%s", first->line, *first->field ? ", " : "");
+    g_string_append(cause, first->field);
+    if (*first->value)
+        g_string_append_printf(cause, "%s\"%s\"", cause->len > 0 ? " " : "", first->value);
+    g_string_append_printf(cause, "%s%s", cause->len > 0 ? ": " : "", first->message);
+    int64_t more = (int64_t)problems->errors - 1;
+    if (more > 0)
+        g_string_append_printf(cause, " (%" PRId64 " more error%s)", more, plural(more));
+    return cause->str;
+}
+
+static const char *problems_text(const Problems *problems, Arena *arena)
+{
+    if (problems->n == 0)
+        return NULL;
+    json_auto_t *json = problems_to_json(problems);
+    return arena_own(arena, json_dumps(json, JSON_COMPACT), free);
+}
+
+void queue_record(Tx *tx, const Message *message)
+{
+    Arena *arena = tx_arena(tx);
+    bool sick = message->state == MESSAGE_HOSPITAL;
+    db_exec(tx,
+            "UPDATE messages SET state = :state, code = :code, note = :note, problems = :problems, "
+            "changed = :now, crashes = 0 WHERE id = :id",
+            message_state_names[message->state], sick ? problems_first_error(&message->problems)->code : NULL,
+            sick ? cause_of(&message->problems, arena) : message->note,
+            problems_text(&message->problems, arena), clock_now(), message->id);
+    for (size_t i = 0; i < message->references.n; i++)
+        reference_add(tx, message->references.items[i], message->id);
+}
+
+bool queue_is_unchanged(Tx *tx, const Entry *entry)
+{
+    const char *state;
+    int64_t body, parts;
+    Rows rows = db_query(tx, "SELECT state, body, parts FROM messages WHERE id = :id", entry->message.id);
+    return rows_next(&rows, &state, &body, &parts) && g_str_equal(state, "waiting") && body == entry->body &&
+           parts == entry->parts;
+}
+
+static void record_if_unchanged(Tx *tx, void *arg)
+{
+    const Entry *entry = arg;
+    if (queue_is_unchanged(tx, entry))
+        queue_record(tx, &entry->message);
+}
+
+bool queue_refuse(Hub *hub, const Entry *entry, const ProblemDef *def, const char *cause, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Entry refused = *entry;
+    Message *message = &refused.message;
+    *message = (Message){.id = entry->message.id, .state = MESSAGE_HOSPITAL, .problems.arena = arena};
+    problem_add(&message->problems, def, (Place){entry->message.file}, "%s", cause);
+    list_add(arena, &message->references, entry->stored_key);
+    return hub_write(hub, record_if_unchanged, &refused, error);
+}
+
+void queue_release(Tx *tx, const char *flow, Str key)
+{
+    db_exec(tx,
+            "UPDATE messages SET state = 'waiting', note = NULL WHERE state || '' = 'held' AND id IN "
+            "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
+            " ORDER BY arrival, id LIMIT :n)",
+            flow, key, QUEUE_BATCH);
+}
+
+void queue_close_cases(Tx *tx, const char *flow, const Message *message)
+{
+    const char *reason =
+        arena_printf(tx_arena(tx), "Replaced by message %" PRId64 ", from %s", message->id, message->file);
+    db_exec(tx,
+            "UPDATE messages SET state = 'filtered', note = :reason, changed = :now WHERE id IN "
+            "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
+            " AND (arrival, id) < (:arrival, :id) ORDER BY arrival, id LIMIT 10000)",
+            reason, clock_now(), flow, message->key, message->arrival, message->id);
+}
+
+static int by_number(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)
+{
+    Ints ids = {0};
+    for (const char *const *state = message_state_names; *state; state++) {
+        Rows rows = db_query(tx,
+                             "SELECT id FROM messages WHERE flow = :flow AND state = :state "
+                             "AND arrival = :arrival ORDER BY arrival, id LIMIT :n",
+                             flow, *state, arrival, max);
+        for (int64_t id; rows_next(&rows, &id);)
+            list_add(tx_arena(tx), &ids, id);
+    }
+    if (ids.n > 0)
+        qsort(ids.items, ids.n, sizeof *ids.items, by_number);
+    return ids;
+}

@@ -1,0 +1,112 @@
+/* Tells an arrival's sender what came of it. */
+#include "engine/alert.h"
+#include "engine/delivery.h"
+#include "engine/schema.h"
+#include "engine/task.h"
+
+#include <inttypes.h>
+
+enum { OUTCOMES_A_PAGE = 1000, MAX_NAME_CHARACTERS = 50 };
+
+typedef struct {
+    const Task *task;
+    Str text;
+    const char *failure; /* Why there is none; or NULL. */
+} Report;
+
+void report_owe(Tx *tx, const Flow *flow, int64_t arrival)
+{
+    if (flow->endpoints[ROLE_REPORT_TO].n > 0)
+        db_exec(tx, "INSERT INTO reports (flow, id) VALUES (:flow, :id) ON CONFLICT DO NOTHING", flow->name,
+                arrival);
+}
+
+static MessageState state_named(const char *name)
+{
+    MessageState state = 0;
+    while (message_state_names[state + 1] && !g_str_equal(message_state_names[state], name))
+        state++;
+    return state;
+}
+
+static void visit_page(Tx *tx, const Ints *ids, void (*visit)(const Outcome *outcome, void *user), void *user)
+{
+    Rows rows = db_query(tx,
+                         "SELECT state, key, context, note, problems FROM messages "
+                         "WHERE id IN :ids AND by_job = 0 ORDER BY id",
+                         db_ints(ids));
+    const char *state;
+    Str problems;
+    for (Outcome outcome;
+         rows_next(&rows, &state, &outcome.key, &outcome.context, &outcome.note, &problems);) {
+        outcome.state = state_named(state);
+        outcome.problems = (Problems){.arena = tx_arena(tx)};
+        if (problems.n > 0)
+            problems_from_json(&outcome.problems, problems);
+        visit(&outcome, user);
+    }
+}
+
+void work_visit_outcomes(Work *work, int64_t arrival, void (*visit)(const Outcome *outcome, void *user),
+                         void *user)
+{
+    Ints ids = queue_of_arrival(work->tx, work->flow, arrival, INT64_MAX);
+    g_autoptr(Arena) scratch = arena_new();
+    Arena *lasting = tx_swap_arena(work->tx, scratch);
+    for (size_t at = 0; at < ids.n; at += OUTCOMES_A_PAGE, arena_reset(scratch))
+        visit_page(work->tx, &(Ints){ids.items + at, MIN(OUTCOMES_A_PAGE, ids.n - at)}, visit, user);
+    tx_swap_arena(work->tx, lasting);
+}
+
+static void send_report(Tx *tx, void *arg)
+{
+    const Report *report = arg;
+    const Arrival *arrival = report->task->items;
+    Work work = task_work(report->task, tx);
+    if (!db_number(tx, "DELETE FROM reports WHERE flow = :flow AND id = :id RETURNING id", work.flow,
+                   arrival->id))
+        return;
+    if (report->failure)
+        alert_raise(
+            tx, work.flow, arena_printf(work.arena, "report %" PRId64, arrival->id),
+            arena_printf(work.arena, "No report was sent for %s. %s", arrival->name, report->failure));
+    if (report->text.n == 0)
+        return;
+
+    g_autofree char *stem =
+        g_utf8_substring(arrival->name, 0, MIN(g_utf8_strlen(arrival->name, -1), MAX_NAME_CHARACTERS));
+    const char *name = arena_printf(work.arena, "%s_%s.report.txt", work_sequence(&work), stem);
+    delivery_queue(tx, &work.owner->endpoints[ROLE_REPORT_TO], str_of(arrival->name), name,
+                   body_put(tx, report->text), arrival->id);
+}
+
+static bool run_report(const Task *task, GError **error)
+{
+    Work work = task_work(task, db_begin(task->db, TX_READ, task->arena));
+    GString *text = arena_string(task->arena);
+    task->flow->kind->report(&work, task->items, text);
+    return db_commit(work.tx, error) &&
+           hub_write(task->hub, send_report, &(Report){task, str_of_string(text)}, error);
+}
+
+static bool give_up(const Task *task, const ProblemDef *def G_GNUC_UNUSED, const char *cause, GError **error)
+{
+    return hub_write(task->hub, send_report, &(Report){task, .failure = cause}, error);
+}
+
+bool report_find(Tx *tx, Task *task)
+{
+    static const TaskKind kind = {"reports", run_report, give_up};
+    if (task->flow->endpoints[ROLE_REPORT_TO].n == 0)
+        return false;
+    Rows rows = db_query(tx,
+                         "SELECT r.id, a.name, a.received, r.crashes FROM reports r "
+                         "LEFT JOIN arrivals a ON a.id = r.id WHERE r.flow = :flow ORDER BY r.id LIMIT 1",
+                         task->flow->name);
+    Arrival *arrival = arena_make(tx_arena(tx), Arrival, 1);
+    int64_t crashes;
+    if (!rows_next(&rows, &arrival->id, &arrival->name, &arrival->received, &crashes))
+        return false;
+    task_fill(task, &kind, arrival, 1, arrival->id, crashes);
+    return true;
+}

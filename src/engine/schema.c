@@ -1,0 +1,96 @@
+#include "engine/schema.h"
+
+#include <inttypes.h>
+
+const char *const message_state_names[] = {"waiting",  "held",      "hospital", "done",
+                                           "filtered", "discarded", NULL};
+const char *const delivery_state_names[] = {"waiting", "hospital", "delivered", "discarded", NULL};
+
+/* All ids come from db_next_id, so one names a single thing, and a later thing has a greater one. The
+ * exception is an arrival's first message, which shares its id. Times are microseconds since 1970. */
+static const char first_tables[] =
+    /* `busy` is the node that has messages of the flow in hand, so one that it leaves behind has crashed. */
+    "CREATE TABLE flows (name TEXT PRIMARY KEY, kind TEXT NOT NULL, paused INTEGER NOT NULL DEFAULT 0,"
+    "  busy INTEGER NOT NULL DEFAULT 0);"
+
+    "CREATE TABLE endpoints (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, role TEXT NOT NULL,"
+    "  url TEXT NOT NULL, last_success INTEGER, error TEXT, retry_at INTEGER);"
+
+    /* What a source has stored, until it is seen to be gone. */
+    "CREATE TABLE source_items (endpoint INTEGER NOT NULL, name BLOB NOT NULL, stamp TEXT NOT NULL,"
+    "  digest BLOB NOT NULL, PRIMARY KEY (endpoint, name)) WITHOUT ROWID;"
+
+    /* A body is its chunks, if any, and then its tail. Chunks that are still coming belong to a draft. */
+    "CREATE TABLE bodies (id INTEGER PRIMARY KEY, size INTEGER NOT NULL, tail BLOB NOT NULL);"
+    "CREATE TABLE chunks (body INTEGER NOT NULL, seq INTEGER NOT NULL, bytes BLOB NOT NULL,"
+    "  PRIMARY KEY (body, seq));"
+    "CREATE TABLE drafts (id INTEGER PRIMARY KEY, written INTEGER NOT NULL);"
+
+    "CREATE TABLE arrivals (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, name TEXT NOT NULL,"
+    "  source TEXT NOT NULL, received INTEGER NOT NULL, size INTEGER NOT NULL, body INTEGER NOT NULL,"
+    "  digest BLOB NOT NULL, request_key TEXT);"
+    "CREATE INDEX arrivals_by_request ON arrivals (flow, request_key, id) WHERE request_key IS NOT NULL;"
+
+    /* A `whole` message is an arrival that has yet to be split, and `parts` says how far that got. */
+    "CREATE TABLE messages (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, arrival INTEGER NOT NULL,"
+    "  state TEXT NOT NULL, key TEXT NOT NULL, context BLOB, body INTEGER NOT NULL, original INTEGER,"
+    "  changed INTEGER NOT NULL, code TEXT, note TEXT, problems TEXT, by_job INTEGER NOT NULL DEFAULT 0,"
+    "  crashes INTEGER NOT NULL DEFAULT 0, whole INTEGER NOT NULL DEFAULT 0, parts INTEGER,"
+    "  parts_hash INTEGER);"
+    "CREATE INDEX messages_by_state ON messages (flow, state, arrival, id);"
+    "CREATE INDEX messages_stuck ON messages (flow, key, arrival, id) WHERE state IN ('hospital', 'held');"
+
+    /* Of a key's unfinished deliveries only the first has a `due`, which is 0 until an attempt fails. So
+     * finding work never has to pass over any that must wait. */
+    "CREATE TABLE deliveries (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, endpoint INTEGER NOT NULL,"
+    "  key TEXT NOT NULL, name TEXT NOT NULL, body INTEGER NOT NULL, state TEXT NOT NULL, due INTEGER,"
+    "  changed INTEGER NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, staged BLOB, note TEXT);"
+    "CREATE INDEX deliveries_by_state ON deliveries (flow, state, id);"
+    "CREATE INDEX deliveries_due ON deliveries (endpoint, due, id) WHERE due IS NOT NULL;"
+    "CREATE INDEX deliveries_open ON deliveries (endpoint, key, id) WHERE state IN ('waiting', 'hospital');"
+
+    /* Which message's data, or which arrival's report, a delivery carries. */
+    "CREATE TABLE carried (cause INTEGER NOT NULL, delivery INTEGER NOT NULL,"
+    "  PRIMARY KEY (cause, delivery)) WITHOUT ROWID;"
+
+    /* The owner is a message or an arrival. */
+    "CREATE TABLE refs (ref TEXT NOT NULL, owner INTEGER NOT NULL, PRIMARY KEY (ref, owner)) WITHOUT ROWID;"
+
+    /* Marking a key again gives it a new id. `run` does not bring a `patient` one forward. */
+    "CREATE TABLE marks (flow TEXT NOT NULL, key TEXT NOT NULL, id INTEGER NOT NULL, due INTEGER NOT NULL,"
+    "  patient INTEGER NOT NULL, crashes INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (flow, key)) WITHOUT ROWID;"
+    "CREATE INDEX marks_due ON marks (flow, due);"
+
+    /* Arrivals whose senders are owed a report. */
+    "CREATE TABLE reports (flow TEXT NOT NULL, id INTEGER NOT NULL, crashes INTEGER NOT NULL DEFAULT 0,"
+    "  PRIMARY KEY (flow, id)) WITHOUT ROWID;"
+
+    /* What people did to a message, a delivery or a flow. An edit has the new body. */
+    "CREATE TABLE history (owner INTEGER NOT NULL, id INTEGER NOT NULL, time INTEGER NOT NULL,"
+    "  who TEXT NOT NULL, action TEXT NOT NULL, body INTEGER, PRIMARY KEY (owner, id)) WITHOUT ROWID;"
+
+    "CREATE TABLE alerts (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, subject TEXT NOT NULL,"
+    "  text TEXT NOT NULL, raised INTEGER NOT NULL, ended INTEGER);"
+    "CREATE UNIQUE INDEX alerts_open ON alerts (flow, subject) WHERE ended IS NULL;"
+
+    /* `flows` is a list of names with commas between, or NULL for all. */
+    "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest BLOB NOT NULL UNIQUE, role TEXT NOT NULL,"
+    "  flows TEXT, created INTEGER NOT NULL)";
+
+Schema schema_of(const FlowKind *const *kinds, Arena *arena)
+{
+    static const char *const scripts[] = {first_tables, NULL};
+    Schema schema = {0};
+    list_add(arena, &schema, (Component){"engine", scripts});
+    for (; *kinds; kinds++)
+        list_add(arena, &schema, (Component){(*kinds)->name, (*kinds)->migrations});
+    return schema;
+}
+
+Str schema_fit_key(Str key, Arena *arena)
+{
+    enum { MAX_KEY = 300, KEPT = 280 };
+    if (key.n <= MAX_KEY)
+        return key;
+    return str_of(arena_printf(arena, "%.*s~%016" PRIx64, KEPT, key.p, str_hash(key, 0)));
+}

@@ -1,0 +1,294 @@
+/* The worker that takes from one endpoint. Each step is one look at all that it offers. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "engine/alert.h"
+#include "engine/endpoint.h"
+#include "engine/haul.h"
+#include "engine/worker.h"
+
+#include <inttypes.h>
+
+enum { ITEM_REST = 10 * SECOND, NOTES_A_COMMIT = 5000 };
+
+/* What the looks so far have shown of an item. */
+typedef struct {
+    const char *stamp;
+    int64_t ready_at; /* When it will have settled, or has rested after a failure. */
+    bool handled;     /* A hurried source tries each item once. */
+} Sighting;
+
+typedef struct {
+    Worker worker;
+    const Endpoint *endpoint;
+    void *connector;
+    int64_t failures; /* Of listing, in a row. */
+    bool has_waited;  /* A hurried source waits once for items to settle. */
+
+    Arena *memory;
+    GHashTable *sightings; /* By name; both live in `memory`, which each look replaces. */
+} Source;
+
+typedef struct {
+    const char *subject, *text; /* No text ends the alert. */
+} News;
+
+/* One look, and what the store has yet to hear of it. */
+typedef struct {
+    Source *source;
+    int64_t time; /* Of the listing, on the steady clock. */
+    GHashTable *notes;
+    GHashTable *alerts; /* The subjects of the items' open alerts. */
+    bool in_trouble;
+    Strs gone;
+    LIST_OF(News) news;
+} Look;
+
+static const char *item_subject(const Source *self, const char *name)
+{
+    GString *subject = arena_string(self->worker.arena);
+    g_string_printf(subject, "%s ", endpoint_subject(self->endpoint->id, self->worker.arena));
+    string_append_visible(subject, str_of(name));
+    return subject->str;
+}
+
+static bool recall(Look *look, GError **error)
+{
+    const Endpoint *endpoint = look->source->endpoint;
+    Tx *tx = worker_read(&look->source->worker);
+    look->notes = haul_read_notes(tx, endpoint);
+    look->in_trouble = db_number(tx, "SELECT error IS NOT NULL FROM endpoints WHERE id = :id", endpoint->id);
+    look->alerts = arena_table(tx_arena(tx));
+    Strs subjects = alerts_under(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)));
+    for (size_t i = 0; i < subjects.n; i++)
+        g_hash_table_add(look->alerts, (void *)subjects.items[i].p);
+    return db_commit(tx, error);
+}
+
+static void record_look(Tx *tx, void *arg)
+{
+    const Look *look = arg;
+    const Endpoint *endpoint = look->source->endpoint;
+    haul_drop_notes(tx, endpoint, &look->gone);
+    for (const News *news = look->news.items; news < look->news.items + look->news.n; news++) {
+        if (news->text)
+            alert_raise(tx, endpoint->flow->name, news->subject, news->text);
+        else
+            alert_end(tx, endpoint->flow->name, news->subject);
+    }
+    if (look->in_trouble)
+        endpoint_end_trouble(tx, endpoint);
+}
+
+static bool tell_store(Look *look, GError **error)
+{
+    if (look->gone.n == 0 && look->news.n == 0 && !look->in_trouble)
+        return true;
+    bool told = hub_write(look->source->worker.hub, record_look, look, error);
+    look->gone.n = look->news.n = 0;
+    look->in_trouble = false;
+    return told;
+}
+
+/* With no `trouble`, all is well with the item. */
+static void tell_of_item(Look *look, const Item *item, const char *trouble, const GError *cause)
+{
+    Source *self = look->source;
+    if (!trouble && g_hash_table_size(look->alerts) == 0)
+        return;
+    News news = {item_subject(self, item->name)};
+    bool known = g_hash_table_contains(look->alerts, news.subject);
+    if (trouble) {
+        news.text = arena_printf(self->worker.arena, "%s in %s %s: %s", item->name, self->endpoint->url,
+                                 trouble, cause->message);
+        ((Sighting *)g_hash_table_lookup(self->sightings, item->name))->ready_at = clock_steady() + ITEM_REST;
+    }
+    if (trouble && !known)
+        log_event(LOG_NOTE, "%s: %s", self->endpoint->flow->name, news.text);
+    if (trouble || known)
+        list_add(self->worker.arena, &look->news, news);
+}
+
+static void note_sightings(Source *self, const Items *items)
+{
+    Arena *memory = arena_new();
+    GHashTable *sightings = arena_table(memory);
+    int64_t now = clock_steady();
+    for (const Item *item = items->items; item < items->items + items->n; item++) {
+        const Sighting *last = g_hash_table_lookup(self->sightings, item->name);
+        Sighting *sighting = arena_make(memory, Sighting, 1);
+        if (last && g_str_equal(last->stamp, item->stamp))
+            *sighting = *last;
+        else
+            sighting->ready_at = item->finished ? now : now + self->endpoint->settle;
+        sighting->stamp = arena_strdup(memory, item->stamp);
+        g_hash_table_insert(sightings, (void *)arena_strdup(memory, item->name), sighting);
+    }
+    arena_free(self->memory);
+    self->memory = memory;
+    self->sightings = sightings;
+}
+
+/* Drops the notes and ends the alerts of items that are no longer there. */
+static bool forget_the_gone(Look *look, const Items *items, GError **error)
+{
+    Source *self = look->source;
+    Arena *arena = self->worker.arena;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, look->notes);
+    for (void *name; look->gone.n < NOTES_A_COMMIT && g_hash_table_iter_next(&each, &name, NULL);)
+        if (!g_hash_table_contains(self->sightings, name))
+            list_add(arena, &look->gone, str_of(name));
+    if (look->gone.n > 0 && !self->endpoint->connector->remove(self->connector, NULL, 0, error))
+        return false;
+
+    GHashTable *present = arena_table(arena);
+    for (size_t i = 0; i < items->n && g_hash_table_size(look->alerts) > 0; i++)
+        g_hash_table_add(present, (void *)item_subject(self, items->items[i].name));
+    g_hash_table_iter_init(&each, look->alerts);
+    for (void *subject; g_hash_table_iter_next(&each, &subject, NULL);)
+        if (!g_hash_table_contains(present, subject))
+            list_add(arena, &look->news, (News){subject});
+    return tell_store(look, error);
+}
+
+static bool land(Look *look, Haul *haul, GError **error)
+{
+    Source *self = look->source;
+    const Connector *connector = self->endpoint->connector;
+    /* The read fails if the claim is lost, and another node may have taken and forgotten these items. */
+    if (!db_commit(worker_read(&self->worker), error) || !haul_store(haul, error))
+        return false;
+
+    size_t n = haul->catches.n;
+    Item **items = arena_make(haul->arena, Item *, n);
+    for (size_t i = 0; i < n; i++)
+        items[i] = haul->catches.items[i].item;
+    bool keeps = connector->keeps(self->connector);
+    bool durable = keeps || connector->remove(self->connector, items, n, error);
+    for (size_t i = 0; i < n; i++) {
+        g_autoptr(GError) refusal = g_steal_pointer(&items[i]->error);
+        bool stays = refusal && !error_is(refusal, ERROR_STALE);
+        tell_of_item(look, items[i], stays ? "was taken in, but stays there" : NULL, refusal);
+        if (!keeps && !refusal)
+            list_add(self->worker.arena, &look->gone, str_of(items[i]->name));
+    }
+    return durable && tell_store(look, error);
+}
+
+static bool read_item(Look *look, Haul *haul, Item *item, GError **error)
+{
+    const Flow *flow = look->source->endpoint->flow;
+    g_autoptr(GError) failure = NULL;
+    if (item->size > flow->max_file)
+        fail(&failure, ERROR_REFUSED, "it has %" PRId64 " bytes, and max_file allows %" PRId64, item->size,
+             flow->max_file);
+    else
+        haul_add(haul, look->source->connector, item, g_hash_table_lookup(look->notes, item->name), &failure);
+
+    if (error_is(failure, ERROR_REFUSED) || error_is(failure, ERROR_PASSING))
+        tell_of_item(look, item, "was not taken in", failure);
+    else if (failure && !error_is(failure, ERROR_STALE))
+        return fail_with(error, g_steal_pointer(&failure));
+    return true;
+}
+
+/* Says whether to read an item now, and otherwise brings *next forward to when. */
+static bool is_ready(const Look *look, const Item *item, int64_t *next)
+{
+    Source *self = look->source;
+    const Note *note = g_hash_table_lookup(look->notes, item->name);
+    Sighting *sighting = g_hash_table_lookup(self->sightings, item->name);
+    if (sighting->handled ||
+        (note && g_str_equal(note->stamp, item->stamp) && self->endpoint->connector->keeps(self->connector)))
+        return false;
+    if (sighting->ready_at > look->time) {
+        *next = MIN(*next, sighting->ready_at);
+        return false;
+    }
+    sighting->handled = self->worker.hurried;
+    return true;
+}
+
+static bool take_ready(Look *look, const Items *items, int64_t *next, GError **error)
+{
+    Source *self = look->source;
+    for (size_t i = 0; i < items->n && !self->worker.hub->stopping;) {
+        g_autoptr(Arena) arena = arena_new();
+        Haul haul = {self->worker.hub, self->endpoint, arena};
+        for (; i < items->n && !haul_is_full(&haul); i++)
+            if (is_ready(look, &items->items[i], next) && !read_item(look, &haul, &items->items[i], error))
+                return false;
+        if (haul.catches.n > 0 && !land(look, &haul, error))
+            return false;
+    }
+    return tell_store(look, error);
+}
+
+typedef struct {
+    const Endpoint *endpoint;
+    const char *cause;
+    int64_t rest;
+} Trouble;
+
+static void record_trouble(Tx *tx, void *arg)
+{
+    const Trouble *trouble = arg;
+    endpoint_note_trouble(tx, trouble->endpoint, trouble->cause, clock_now() + trouble->rest);
+}
+
+static Step step(Worker *worker, GError **error)
+{
+    Source *self = (Source *)worker;
+    const Endpoint *endpoint = self->endpoint;
+    g_autoptr(GError) failure = NULL;
+    Look look = {self};
+    Items items = {0};
+    int64_t next = INT64_MAX;
+    if (recall(&look, &failure) &&
+        endpoint->connector->list(self->connector, worker->arena, &items, &failure)) {
+        note_sightings(self, &items);
+        look.time = clock_steady();
+        if (forget_the_gone(&look, &items, &failure))
+            take_ready(&look, &items, &next, &failure);
+    }
+
+    if (error_is(failure, ERROR_AWAY)) {
+        Trouble trouble = {endpoint, failure->message, endpoint_backoff(endpoint, ++self->failures)};
+        if (self->failures == 1)
+            log_event(LOG_NOTE, "%s: cannot take from %s, and will keep trying: %s", endpoint->flow->name,
+                      endpoint->url, failure->message);
+        worker->not_before = clock_steady() + trouble.rest;
+        return step_worked(hub_write(worker->hub, record_trouble, &trouble, error));
+    }
+    if (failure)
+        return step_worked(fail_with(error, g_steal_pointer(&failure)));
+
+    self->failures = 0;
+    if (!worker->hurried) {
+        worker->not_before = MAX(MIN(next, clock_steady() + endpoint->poll), clock_steady() + MILLISECOND);
+        return STEP_IDLE;
+    }
+    if (next == INT64_MAX || self->has_waited)
+        return STEP_IDLE;
+    g_usleep((gulong)endpoint->settle);
+    self->has_waited = true;
+    return STEP_WORKED;
+}
+
+static void clear(Worker *worker)
+{
+    Source *self = (Source *)worker;
+    self->endpoint->connector->close(self->connector);
+    arena_free(self->memory);
+}
+
+Worker *source_new(Hub *hub, const Endpoint *endpoint)
+{
+    static const WorkerKind kind = {step, .clear = clear};
+    Source *self = worker_new(&kind, sizeof *self, hub, endpoint->bell, "endpoint %" PRId64, endpoint->id);
+    self->endpoint = endpoint;
+    self->connector = endpoint->connector->open(endpoint);
+    self->memory = arena_new();
+    self->sightings = arena_table(self->memory);
+    return &self->worker;
+}

@@ -1,0 +1,158 @@
+/* Turns an arrival into its messages, in short transactions.
+ *
+ * The parts queue behind the whole, so none runs until the last transaction removes that. The whole counts
+ * the parts that are stored, and a split that was interrupted passes over so many. */
+#include "base/log.h"
+#include "engine/task.h"
+
+enum { PARTS_A_COMMIT = 2000, BYTES_A_COMMIT = 2 << 20 };
+
+struct Splitter {
+    const Task *task;
+    Entry *whole; /* As the store has it. */
+    int64_t n_emitted;
+    uint64_t hash; /* Of the parts emitted. */
+    bool diverged; /* They are not the ones that were stored before: the settings have changed. */
+    GError *error;
+
+    Arena *arena;
+    LIST_OF(Part) pending;
+    size_t pending_bytes;
+};
+
+static bool check_unchanged(Tx *tx, const Entry *whole)
+{
+    if (!queue_is_unchanged(tx, whole))
+        tx_fail(tx, ERROR_STALE, "another node has taken over %s", whole->message.file);
+    return !tx_failed(tx);
+}
+
+static void store_pending(Tx *tx, void *arg)
+{
+    const Splitter *self = arg;
+    const Message *whole = &self->whole->message;
+    if (!check_unchanged(tx, self->whole))
+        return;
+    for (size_t i = 0; i < self->pending.n; i++)
+        queue_add(tx, self->task->flow->name, whole->arrival, &self->pending.items[i]);
+    /* A file that gets further each time is not what stops the program. */
+    db_exec(tx,
+            "UPDATE messages SET parts = :parts, parts_hash = :hash, "
+            "crashes = CASE WHEN crashes > 0 THEN 1 ELSE 0 END WHERE id = :id",
+            self->n_emitted, (int64_t)self->hash, whole->id);
+}
+
+static bool flush(Splitter *self)
+{
+    if (!hub_write(self->task->hub, store_pending, self, &self->error))
+        return false;
+    self->whole->parts = self->n_emitted;
+    self->pending.items = NULL;
+    self->pending.n = self->pending.room = self->pending_bytes = 0;
+    arena_reset(self->arena);
+    return true;
+}
+
+bool splitter_emit(Splitter *splitter, Part part)
+{
+    splitter->hash = str_hash(part.body, str_hash(part.context, str_hash(part.key, splitter->hash)));
+    if (++splitter->n_emitted <= splitter->whole->parts) {
+        splitter->diverged = splitter->n_emitted == splitter->whole->parts &&
+                             (int64_t)splitter->hash != splitter->whole->parts_hash;
+        return !splitter->diverged;
+    }
+    Arena *arena = splitter->arena;
+    list_add(
+        arena, &splitter->pending,
+        (Part){arena_copy(arena, part.key), arena_copy(arena, part.context), arena_copy(arena, part.body)});
+    splitter->pending_bytes += part.body.n;
+    return (splitter->pending.n < PARTS_A_COMMIT && splitter->pending_bytes < BYTES_A_COMMIT) ||
+           flush(splitter);
+}
+
+typedef struct {
+    const Task *task;
+    bool finished;
+} Drop;
+
+static void drop_some(Tx *tx, void *arg)
+{
+    Drop *drop = arg;
+    const Entry *whole = drop->task->items;
+    if (!check_unchanged(tx, whole))
+        return;
+    Rows rows = db_query(tx,
+                         "SELECT id, body FROM messages WHERE flow = :flow AND state = 'waiting' "
+                         "AND arrival = :arrival AND id > :arrival ORDER BY arrival, id LIMIT :n",
+                         drop->task->flow->name, whole->message.arrival, PARTS_A_COMMIT);
+    for (int64_t id, body; rows_next(&rows, &id, &body);) {
+        db_exec(tx, "DELETE FROM messages WHERE id = :id", id);
+        body_delete(tx, body);
+    }
+    /* Until the last has gone, the spoilt hash keeps any split from building on the rest. */
+    drop->finished = rows.n < PARTS_A_COMMIT;
+    db_exec(tx, "UPDATE messages SET parts = :parts, parts_hash = 0 WHERE id = :id",
+            drop->finished ? 0 : whole->parts, whole->message.id);
+}
+
+static bool drop_parts(const Task *task, GError **error)
+{
+    Entry *whole = task->items;
+    for (Drop drop = {task, whole->parts == 0}; !drop.finished;)
+        if (!hub_write(task->hub, drop_some, &drop, error))
+            return false;
+    whole->parts = 0;
+    return true;
+}
+
+static void finish(Tx *tx, void *arg)
+{
+    const Splitter *self = arg;
+    const Message *whole = &self->whole->message;
+    if (whole->state == MESSAGE_DONE) {
+        store_pending(tx, arg);
+        db_exec(tx, "DELETE FROM messages WHERE id = :id", whole->id);
+    } else if (check_unchanged(tx, self->whole)) {
+        queue_record(tx, whole);
+    }
+    report_owe(tx, self->task->flow, whole->arrival);
+}
+
+static bool run_split(const Task *task, GError **error)
+{
+    Entry *whole = task->items;
+    Message *message = &whole->message;
+    if (!queue_read_bodies(task->db, whole, 1, task->arena, error))
+        return false;
+
+    g_autoptr(Arena) arena = arena_new();
+    Splitter splitter = {task, whole, .arena = arena};
+    task->flow->kind->split(task->flow->settings, message, &splitter, &message->problems);
+    if (splitter.error)
+        return fail_with(error, splitter.error);
+
+    if (message->problems.errors > 0) {
+        message->state = MESSAGE_HOSPITAL;
+        log_event(LOG_NOTE, "%s: %s cannot be read, and goes to the hospital", task->flow->name,
+                  message->file);
+        return drop_parts(task, error) && hub_write(task->hub, finish, &splitter, error);
+    }
+    if (splitter.diverged || splitter.n_emitted < whole->parts)
+        return drop_parts(task, error);
+    message->state = splitter.n_emitted > 0 ? MESSAGE_DONE : MESSAGE_FILTERED;
+    message->note = "The file holds nothing for this flow";
+    return hub_write(task->hub, finish, &splitter, error);
+}
+
+static bool give_up(const Task *task, const ProblemDef *def, const char *cause, GError **error)
+{
+    return drop_parts(task, error) && queue_refuse(task->hub, task->items, def, cause, error);
+}
+
+bool split_find(Entry *head, Task *task)
+{
+    static const TaskKind kind = {"messages", run_split, give_up};
+    if (head->whole)
+        task_fill(task, &kind, head, 1, head->message.id, head->crashes);
+    return head->whole;
+}
