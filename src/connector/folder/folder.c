@@ -1,0 +1,106 @@
+#include "connector/folder/folder.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "connector/folder/private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool check_marker(void *value, const Node *map, Arena *arena G_GNUC_UNUSED, GError **error)
+{
+    const char *marker = ((const FolderSourceOptions *)value)->marker;
+    return !marker || (*marker && !strchr(marker, '/')) ||
+           node_fail(node_get(map, "marker"), error,
+                     "marker must be an ending for a file's name, such as .ok");
+}
+
+static const Field source_fields[] = {
+    FIELD(FolderSourceOptions, pattern, FIELD_TEXT, .fallback = "*"),
+    FIELD(FolderSourceOptions, marker, FIELD_TEXT),
+    FIELD(FolderSourceOptions, after, FIELD_CHOICE, .fallback = "move",
+          .choices = CHOICES("move", "delete", "keep")),
+    {0},
+};
+
+static const Field destination_fields[] = {
+    FIELD(FolderDestinationOptions, temp_dir, FIELD_PATH),
+    FIELD(FolderDestinationOptions, exists, FIELD_CHOICE, .fallback = "wait",
+          .choices = CHOICES("wait", "replace")),
+    {0},
+};
+
+static bool as_away(bool succeeded, GError **error)
+{
+    if (!succeeded && error)
+        (*error)->code = ERROR_AWAY;
+    return succeeded;
+}
+
+bool folder_ready(const Endpoint *endpoint, GError **error)
+{
+    /* The parent of an absolute path may be a share that is not mounted. */
+    bool parents = !g_path_is_absolute(endpoint->url);
+    const char *temp_dir =
+        endpoint->role == ROLE_FROM ? NULL : ((const FolderDestinationOptions *)endpoint->options)->temp_dir;
+    return as_away(folder_make(endpoint->location, parents, error) &&
+                       (!temp_dir || folder_make(temp_dir, parents, error)),
+                   error);
+}
+
+bool folder_flush(const char *path, GError **error)
+{
+    return as_away(folder_sync(path, error), error);
+}
+
+bool folder_rename_new(const char *from, const char *to)
+{
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+        return true;
+    if (errno != EINVAL)
+        return false;
+    /* Network file systems cannot look and rename in one step. */
+    struct stat info;
+    if (lstat(to, &info) != 0)
+        return rename(from, to) == 0;
+    errno = lstat(from, &info) == 0 ? EEXIST : errno;
+    return false;
+}
+
+static void *folder_open(const Endpoint *endpoint)
+{
+    folder_ready(endpoint, NULL);
+    return (void *)endpoint;
+}
+
+static void folder_close(void *self G_GNUC_UNUSED)
+{
+}
+
+static bool folder_check(void *self, GError **error)
+{
+    const Endpoint *endpoint = self;
+    bool only_reads = endpoint->role == ROLE_FROM && folder_keeps(self);
+    return folder_ready(endpoint, error) &&
+           (access(endpoint->location, R_OK | X_OK | (only_reads ? 0 : W_OK)) == 0 ||
+            fail_errno(error, ERROR_AWAY, "cannot use the folder %s", endpoint->location));
+}
+
+const Connector folder_connector = {
+    .schemes = CHOICES(""),
+    .source_options = &(const Shape){sizeof(FolderSourceOptions), source_fields, check_marker},
+    .destination_options = &(const Shape){sizeof(FolderDestinationOptions), destination_fields},
+    .poll = 1 * SECOND,
+    .open = folder_open,
+    .close = folder_close,
+    .check = folder_check,
+    .list = folder_list,
+    .read = folder_read,
+    .keeps = folder_keeps,
+    .remove = folder_remove,
+    .send = folder_send,
+    .reveal = folder_reveal,
+};

@@ -1,0 +1,157 @@
+/* A folder as a destination.
+ *
+ * A parcel is written under a hidden name and synced, with its folder. Once the store knows that name, it is
+ * renamed. So a hidden file that the store knows of and that is gone has been delivered. */
+#include "base/file.h"
+#include "connector/folder/private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Files that are written before any is synced share the file system's own commit. */
+enum { FILES_A_SYNC = 32 };
+
+static const FolderDestinationOptions *options_of(const Endpoint *endpoint)
+{
+    return endpoint->options;
+}
+
+static const char *temp_dir(const Endpoint *endpoint)
+{
+    return options_of(endpoint)->temp_dir ? options_of(endpoint)->temp_dir : endpoint->location;
+}
+
+static const char *final_path(const Endpoint *endpoint, const Parcel *parcel)
+{
+    return arena_printf(parcel->arena, "%s/%s", endpoint->location, parcel->name);
+}
+
+/* Explains errno, after a call that was given the final path. */
+static bool name_failed(const Parcel *parcel, GError **error)
+{
+    if (errno == EEXIST || errno == EISDIR)
+        return fail(error, ERROR_PASSING, "%s is there already; the new one waits until that is taken away",
+                    parcel->name);
+    if (errno == ENAMETOOLONG || errno == EINVAL || errno == EILSEQ)
+        return fail_errno(error, ERROR_REFUSED, "The folder allows no file named %s", parcel->name);
+    if (errno == EXDEV)
+        return fail(error, ERROR_AWAY, "temp_dir must be on the same file system as the folder");
+    return fail_errno(error, ERROR_AWAY, "cannot write %s", parcel->name);
+}
+
+static bool check_name(const Endpoint *endpoint, const Parcel *parcel, GError **error)
+{
+    if (!*parcel->name || *parcel->name == '.' || strchr(parcel->name, '/'))
+        return fail(error, ERROR_REFUSED, "\"%s\" cannot be the name of a delivered file", parcel->name);
+    struct stat info;
+    if (lstat(final_path(endpoint, parcel), &info) != 0)
+        return errno == ENOENT || name_failed(parcel, error);
+    errno = EEXIST;
+    return options_of(endpoint)->exists == EXISTS_REPLACE || name_failed(parcel, error);
+}
+
+/* A node that has lost its claim may be writing the same file, so it is never emptied, only given the same
+ * bytes again. */
+static bool write_hidden(const Endpoint *endpoint, Parcel *parcel, Fd *fd, GError **error)
+{
+    g_autofree char *folder = g_canonicalize_filename(temp_dir(endpoint), NULL);
+    parcel->staged = arena_printf(parcel->arena, "%s/.%s.tmp", folder, parcel->id);
+    *fd = open(parcel->staged, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    bool written = *fd >= 0;
+    Str bytes;
+    for (int64_t offset = 0; written && offset < parcel->size; offset += (int64_t)bytes.n) {
+        if (!parcel_read(parcel, offset, &bytes, error))
+            return false;
+        written = file_write_all(*fd, bytes);
+    }
+    return (written && ftruncate(*fd, parcel->size) == 0) ||
+           fail_errno(error, ERROR_AWAY, "cannot write in %s", folder);
+}
+
+/* For a hidden file that the store does not know of. */
+static void abandon(Parcel *parcel, GError *error)
+{
+    if (parcel->staged)
+        unlink(g_steal_pointer(&parcel->staged));
+    parcel_fail(parcel, error);
+}
+
+static void stage_group(const Endpoint *endpoint, Parcel *const *parcels, size_t n)
+{
+    Fd fds[FILES_A_SYNC];
+    for (size_t i = 0; i < n; i++) {
+        GError *error = NULL;
+        fds[i] = -1;
+        if (!check_name(endpoint, parcels[i], &error) || !write_hidden(endpoint, parcels[i], &fds[i], &error))
+            abandon(parcels[i], error);
+        else
+            sync_file_range(fds[i], 0, 0, SYNC_FILE_RANGE_WRITE);
+    }
+    for (size_t i = 0; i < n; i++) {
+        GError *error = NULL;
+        if (parcels[i]->state == PARCEL_OPEN && fsync(fds[i]) != 0) {
+            fail_errno(&error, ERROR_AWAY, "cannot write in %s", temp_dir(endpoint));
+            abandon(parcels[i], error);
+        }
+        fd_close(&fds[i]);
+    }
+}
+
+void folder_send(void *self, Parcel *const *parcels, size_t n)
+{
+    const Endpoint *endpoint = self;
+    g_autoptr(GError) error = NULL;
+    if (folder_ready(endpoint, &error)) {
+        for (size_t at = 0; at < n; at += FILES_A_SYNC)
+            stage_group(endpoint, parcels + at, MIN(FILES_A_SYNC, n - at));
+        folder_flush(temp_dir(endpoint), &error);
+    }
+    for (size_t i = 0; i < n; i++) {
+        if (parcels[i]->state == PARCEL_OPEN && error)
+            abandon(parcels[i], g_error_copy(error));
+        else if (parcels[i]->state == PARCEL_OPEN)
+            parcels[i]->state = PARCEL_STAGED;
+    }
+}
+
+static bool reveal(const Endpoint *endpoint, Parcel *parcel, GError **error)
+{
+    const char *to = final_path(endpoint, parcel);
+    if (options_of(endpoint)->exists == EXISTS_REPLACE ? rename(parcel->staged, to) == 0
+                                                       : folder_rename_new(parcel->staged, to))
+        return true;
+
+    int cause = errno;
+    struct stat info;
+    g_autofree char *folder = g_path_get_dirname(parcel->staged);
+    bool still_there = lstat(parcel->staged, &info) == 0, gone = !still_there && errno == ENOENT;
+    if (gone && g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return true;
+    /* It may wait for long, and someone who tidies the folder meanwhile must not seem to have read it. */
+    if (still_there || gone)
+        parcel->staged = NULL;
+    errno = cause;
+    return name_failed(parcel, error);
+}
+
+void folder_reveal(void *self, Parcel *const *parcels, size_t n)
+{
+    const Endpoint *endpoint = self;
+    for (size_t i = 0; i < n; i++) {
+        GError *error = NULL;
+        if (!reveal(endpoint, parcels[i], &error))
+            parcel_fail(parcels[i], error);
+    }
+    g_autoptr(GError) error = NULL;
+    if (folder_flush(endpoint->location, &error) && options_of(endpoint)->temp_dir)
+        folder_flush(temp_dir(endpoint), &error);
+    for (size_t i = 0; i < n; i++) {
+        if (parcels[i]->state == PARCEL_STAGED && error)
+            parcel_fail(parcels[i], g_error_copy(error));
+        else if (parcels[i]->state == PARCEL_STAGED)
+            parcels[i]->state = PARCEL_DELIVERED;
+    }
+}

@@ -1,0 +1,180 @@
+#include "connector/http/post.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { MAX_ANSWER = 1 << 20 };
+
+static size_t give_body(char *buffer, size_t size, size_t count, void *user)
+{
+    Post *post = user;
+    Str bytes;
+    if (!parcel_read(post->parcel, post->offset, &bytes, &post->error))
+        return CURL_READFUNC_ABORT;
+    bytes = str_head(bytes, size * count);
+    memcpy(buffer, bytes.p, bytes.n);
+    post->offset += (int64_t)bytes.n;
+    return bytes.n;
+}
+
+/* libcurl starts again when a kept connection turns out to be closed. */
+static int rewind_body(void *user, curl_off_t offset, int origin G_GNUC_UNUSED)
+{
+    ((Post *)user)->offset = offset;
+    return CURL_SEEKFUNC_OK;
+}
+
+static size_t take_answer(const char *bytes, size_t size, size_t count, void *user)
+{
+    Post *post = user;
+    size_t n = size * count;
+    if (post->answer_size < sizeof post->answer)
+        memcpy(post->answer + post->answer_size, bytes, MIN(n, sizeof post->answer - post->answer_size));
+    post->answer_size += n;
+    return post->answer_size <= MAX_ANSWER ? n : 0;
+}
+
+static int watch_progress(void *user, curl_off_t to_receive G_GNUC_UNUSED, curl_off_t received,
+                          curl_off_t to_send G_GNUC_UNUSED, curl_off_t sent)
+{
+    Post *post = user;
+    if (post->moved != received + sent)
+        post->moved_at = clock_steady();
+    post->moved = received + sent;
+    return clock_steady() - post->moved_at > ((const HttpOptions *)post->endpoint->options)->access.timeout;
+}
+
+void post_init(Post *post, const Endpoint *endpoint)
+{
+    const Access *access = &((const HttpOptions *)endpoint->options)->access;
+    *post = (Post){endpoint, curl_easy_init(), .moved_at = clock_steady()};
+    CURL *easy = post->easy;
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, post);
+    curl_easy_setopt(easy, CURLOPT_URL, endpoint->location);
+    curl_easy_setopt(easy, CURLOPT_POST, 1L);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "crossdock/" CROSSDOCK_VERSION);
+    curl_easy_setopt(easy, CURLOPT_USERNAME, access->user);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)MIN(access->timeout / MILLISECOND, INT32_MAX));
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, post->message);
+    curl_easy_setopt(easy, CURLOPT_READFUNCTION, give_body);
+    curl_easy_setopt(easy, CURLOPT_READDATA, post);
+    curl_easy_setopt(easy, CURLOPT_SEEKFUNCTION, rewind_body);
+    curl_easy_setopt(easy, CURLOPT_SEEKDATA, post);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_answer);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, post);
+    curl_easy_setopt(easy, CURLOPT_XFERINFOFUNCTION, watch_progress);
+    curl_easy_setopt(easy, CURLOPT_XFERINFODATA, post);
+    curl_easy_setopt(easy, CURLOPT_NOPROGRESS, 0L);
+    if (access->ca_file) {
+        curl_easy_setopt(easy, CURLOPT_CAINFO, access->ca_file);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    }
+}
+
+static void drop_parcel(Post *post)
+{
+    curl_slist_free_all(g_steal_pointer(&post->headers));
+    g_clear_error(&post->error);
+    post->parcel = NULL;
+}
+
+void post_clear(Post *post)
+{
+    curl_easy_cleanup(post->easy);
+    drop_parcel(post);
+}
+
+/* A name that is not plain ASCII goes twice, as RFC 6266 has it. */
+static const char *disposition(const Parcel *parcel)
+{
+    GString *line =
+        g_string_append(arena_string(parcel->arena), "Content-Disposition: attachment; filename=\"");
+    bool plain = true;
+    for (const char *p = parcel->name; *p; p = g_utf8_next_char(p)) {
+        plain &= g_ascii_isprint(*p);
+        if (*p == '"' || *p == '\\')
+            g_string_append_c(line, '\\');
+        g_string_append_c(line, g_ascii_isprint(*p) ? *p : '_');
+    }
+    g_string_append_c(line, '"');
+    if (!plain)
+        g_string_append_uri_escaped(g_string_append(line, "; filename*=UTF-8''"), parcel->name, NULL, FALSE);
+    return line->str;
+}
+
+void post_begin(Post *post, Parcel *parcel, const Secrets *secrets)
+{
+    const HttpOptions *options = post->endpoint->options;
+    post->parcel = parcel;
+    parcel->transfer = post;
+    post->offset = post->moved = 0;
+    post->answer_size = 0;
+    post->moved_at = clock_steady();
+
+    post->headers = curl_slist_append(NULL, arena_printf(parcel->arena, "Idempotency-Key: %s", parcel->id));
+    curl_slist_append(post->headers, disposition(parcel));
+    if (secrets->token)
+        curl_slist_append(post->headers,
+                          arena_printf(parcel->arena, "Authorization: Bearer %s", secrets->token));
+    for (size_t i = 0; i < options->header_lines.n; i++)
+        curl_slist_append(post->headers, options->header_lines.items[i].p);
+    curl_easy_setopt(post->easy, CURLOPT_HTTPHEADER, post->headers);
+    curl_easy_setopt(post->easy, CURLOPT_PASSWORD, secrets->password);
+    curl_easy_setopt(post->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)parcel->size);
+
+    /* A body that is at hand goes out in one packet with the headers. */
+    Str bytes;
+    bool whole = parcel_read(parcel, 0, &bytes, NULL) && (int64_t)bytes.n == parcel->size;
+    curl_easy_setopt(post->easy, CURLOPT_POSTFIELDS, whole ? bytes.p : NULL);
+}
+
+const char *post_failure(const Post *post, CURLcode result)
+{
+    if (result == CURLE_ABORTED_BY_CALLBACK)
+        return "no answer came within the timeout";
+    return *post->message ? post->message : curl_easy_strerror(result);
+}
+
+static bool judge_status(const Post *post, long status, GError **error)
+{
+    if (status / 100 == 2)
+        return true;
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (Str rest = str_head((Str){post->answer, post->answer_size}, sizeof post->answer); rest.n > 0;) {
+        Str line = str_trim(str_cut(&rest, '\n'));
+        if (line.n > 0)
+            string_append_visible(g_string_append(words, words->len > 0 ? " " : ": "), line);
+    }
+    if (status == 401 || status == 403)
+        return fail(error, ERROR_AWAY, "the server refused the sign-in with HTTP %ld%s", status, words->str);
+    if (status / 100 == 4 && status != 404 && status != 408 && status != 429)
+        return fail(error, ERROR_REFUSED, "The server refused it with HTTP %ld%s", status, words->str);
+    return fail(error, ERROR_PASSING, "the server answered HTTP %ld%s%s", status,
+                status / 100 == 3 ? " (redirects are not followed; change the url)" : "", words->str);
+}
+
+static bool judge(Post *post, CURLcode result, GError **error)
+{
+    if (post->error)
+        return fail_with(error, g_steal_pointer(&post->error));
+    long status = 0, sent = 0;
+    curl_easy_getinfo(post->easy, CURLINFO_RESPONSE_CODE, &status);
+    if (result == CURLE_OK || post->answer_size > MAX_ANSWER || status >= 300)
+        return judge_status(post, status, error);
+    /* What fails before a byte of the request has left cannot be the fault of this delivery. */
+    curl_easy_getinfo(post->easy, CURLINFO_REQUEST_SIZE, &sent);
+    return fail(error, sent > 0 ? ERROR_PASSING : ERROR_AWAY, "%s", post_failure(post, result));
+}
+
+void post_end(Post *post, CURLcode result)
+{
+    GError *error = NULL;
+    if (judge(post, result, &error))
+        post->parcel->state = PARCEL_DELIVERED;
+    else
+        parcel_fail(post->parcel, error);
+    drop_parcel(post);
+}
