@@ -1,0 +1,125 @@
+#include "ops/hospital.h"
+
+#include "engine/delivery.h"
+#include "engine/queue.h"
+#include "ops/json.h"
+
+#include <inttypes.h>
+
+enum { MAX_SHOWN_BODY = 16 * 1024 };
+
+/* Both give the same columns. */
+#define MESSAGE_CASES                                                                                        \
+    "SELECT m.id, 'message', m.flow, m.state, m.key, m.code, m.note, a.name, m.changed, "                    \
+    "(SELECT COUNT(*) FROM messages h WHERE h.flow = m.flow AND h.key = m.key AND h." IS_STUCK               \
+    " AND h.state || '' = 'held') FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
+#define DELIVERY_CASES                                                                                       \
+    "SELECT m.id, 'delivery', m.flow, m.state, m.key, '" DELIVERY_REFUSED "', m.note, m.name, m.changed, "   \
+    "(SELECT COUNT(*) FROM deliveries h WHERE h.endpoint = m.endpoint AND h.key = m.key AND h." IS_OPEN      \
+    " AND h.id > m.id) FROM deliveries m "
+
+static void add_cases(json_t *list, Rows rows, const char *only_code, Arena *arena)
+{
+    const char *type, *flow, *state, *key, *code, *cause, *file;
+    for (int64_t id, since, held;
+         rows_next(&rows, &id, &type, &flow, &state, &key, &code, &cause, &file, &since, &held);)
+        if (!only_code || g_strcmp0(code, only_code) == 0)
+            json_array_append_new(list, json_pack("{sI ss ss ss ss ss? ss? ss so sI}", "id", (json_int_t)id,
+                                                  "type", type, "flow", flow, "state", state, "key", key,
+                                                  "code", code, "cause", cause, "file", file, "since",
+                                                  json_time(since, arena), "held", (json_int_t)held));
+}
+
+json_t *hospital_list(Tx *tx, const CaseFilter *filter)
+{
+    json_t *list = json_array();
+    Rows flows = db_query(tx, "SELECT name FROM flows ORDER BY name");
+    for (const char *flow; rows_next(&flows, &flow);) {
+        if (filter->flow && !g_str_equal(flow, filter->flow))
+            continue;
+        add_cases(list,
+                  db_query(tx,
+                           MESSAGE_CASES
+                           "WHERE m.flow = :flow AND m.state = 'hospital' ORDER BY m.arrival, m.id",
+                           flow),
+                  filter->code, tx_arena(tx));
+        add_cases(list,
+                  db_query(tx,
+                           DELIVERY_CASES
+                           "WHERE m.flow = :flow AND m.state = 'hospital' ORDER BY m.flow, m.state, m.id",
+                           flow),
+                  filter->code, tx_arena(tx));
+    }
+    return list;
+}
+
+static int64_t body_id(Tx *tx, int64_t id, bool original)
+{
+    int64_t body =
+        db_number(tx,
+                  "SELECT CASE WHEN :original = 1 THEN COALESCE(original, body) ELSE body END "
+                  "FROM messages WHERE id = :id UNION ALL SELECT body FROM deliveries WHERE id = :id",
+                  original, id);
+    /* A file that was mended and then split has no message left, and its story is in its history. */
+    if (!body && !original)
+        body = db_number(
+            tx, "SELECT body FROM history WHERE owner = :id AND body > 0 ORDER BY id DESC LIMIT 1", id);
+    if (!body)
+        body = db_number(tx, "SELECT body FROM arrivals WHERE id = :id", id);
+    if (!body)
+        tx_fail(tx, ERROR_SETUP, "there is no case %" PRId64 "; see `crossdock hospital list`", id);
+    return body;
+}
+
+Str hospital_body(Tx *tx, int64_t id, bool original)
+{
+    return body_get(tx, body_id(tx, id, original));
+}
+
+/* The start of a body, as text. */
+static void add_body(Tx *tx, json_t *report, const char *member, int64_t body)
+{
+    int64_t size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", body);
+    Str start = str_head(body_get_piece(tx, body, size, 0), MAX_SHOWN_BODY);
+    g_autofree char *text = g_utf8_make_valid(start.p, (gssize)start.n);
+    json_object_set_new(report, member, json_string(text));
+    json_object_set_new(report, arena_printf(tx_arena(tx), "%s_size", member), json_integer(size));
+}
+
+static json_t *history_of(Tx *tx, int64_t id)
+{
+    json_t *list = json_array();
+    int64_t time;
+    Rows rows = db_query(tx, "SELECT time, who, action FROM history WHERE owner = :id ORDER BY id", id);
+    for (const char *who, *action; rows_next(&rows, &time, &who, &action);)
+        json_array_append_new(list, json_pack("{so ss ss}", "time", json_time(time, tx_arena(tx)), "who", who,
+                                              "action", action));
+    return list;
+}
+
+json_t *hospital_show(Tx *tx, int64_t id)
+{
+    json_auto_t *found = json_array();
+    add_cases(found, db_query(tx, MESSAGE_CASES "WHERE m.id = :id", id), NULL, tx_arena(tx));
+    add_cases(found, db_query(tx, DELIVERY_CASES "WHERE m.id = :id", id), NULL, tx_arena(tx));
+    add_cases(found,
+              db_query(tx,
+                       "SELECT id, 'message', flow, 'done', '', NULL, 'It was split into messages', name, "
+                       "received, 0 FROM arrivals WHERE id = :id",
+                       id),
+              NULL, tx_arena(tx));
+    int64_t body = body_id(tx, id, false), original = body_id(tx, id, true);
+    json_t *report = json_incref(json_array_get(found, 0));
+    if (!report)
+        return NULL;
+
+    const char *problems = NULL;
+    Rows rows = db_query(tx, "SELECT problems FROM messages WHERE id = :id", id);
+    rows_next(&rows, &problems);
+    json_object_set_new(report, "problems", json_loads(problems ? problems : "[]", 0, NULL));
+    json_object_set_new(report, "history", history_of(tx, id));
+    add_body(tx, report, "body", body);
+    if (original != body)
+        add_body(tx, report, "original", original);
+    return report;
+}

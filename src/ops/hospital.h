@@ -1,0 +1,23 @@
+/* What is in the hospital. A case is a message or a delivery; one id names only one of them. */
+#pragma once
+
+#include "engine/config.h"
+
+#include <jansson.h>
+
+/* The code of every delivery's case. */
+#define DELIVERY_REFUSED "delivery-refused"
+
+/* NULL for any. */
+typedef struct {
+    const char *flow, *code;
+} CaseFilter;
+
+/* docs/operations.md has the forms. */
+json_t *hospital_list(Tx *tx, const CaseFilter *filter);
+
+/* A case in full, or one that has left the hospital. Fails the transaction if there is none. */
+json_t *hospital_show(Tx *tx, int64_t id);
+
+/* Its bytes as they are now, or as they were before any edit. */
+Str hospital_body(Tx *tx, int64_t id, bool original);

@@ -1,0 +1,28 @@
+/* Reports are JSON, which the API gives as it is and the commands put into words. */
+#pragma once
+
+#include "base/clock.h"
+
+#include <jansson.h>
+
+/* ISO 8601, or null for 0. */
+static inline json_t *json_time(int64_t time, Arena *arena)
+{
+    return time ? json_string(clock_iso(time, arena)) : json_null();
+}
+
+/* A member's text; NULL if it has none. */
+static inline const char *json_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline int64_t json_number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+/* json_array_foreach, with its variables declared. */
+#define EACH_IN(item, array)                                                                                 \
+    for (size_t item##_index = 0; item##_index < json_array_size(array); item##_index++)                     \
+        for (json_t *item = json_array_get(array, item##_index); item; (item) = NULL)
