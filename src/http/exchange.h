@@ -1,0 +1,47 @@
+/* A request and its connection. Only http/ includes this. */
+#pragma once
+
+#include "http/pool.h"
+#include "http/server.h"
+
+#include <microhttpd.h>
+
+enum { N_READERS = 4 };
+
+typedef struct {
+    pthread_mutex_t lock;
+    Db *db;
+} SharedDb;
+
+struct Server {
+    Hub *hub;
+    const Route *const *routes;
+    struct MHD_Daemon *daemon;
+    Pool *pool;
+    SharedDb readers[N_READERS];
+    atomic_uint next_reader;
+    atomic_int n_owed; /* Requests that have come whole, and whose answers have yet to leave. */
+    atomic_int n_lingering;
+};
+
+typedef struct {
+    Request request;
+    Server *server;
+    struct MHD_Connection *connection;
+    const Route *route;
+    const char *allow; /* For a 405. */
+
+    enum { PHASE_ADMITTING, PHASE_RECEIVING, PHASE_RECEIVED } phase;
+    bool admitted;
+    int64_t declared; /* Content-Length; -1 for a body in chunks. */
+    int64_t received;
+    GString *pending; /* What the draft has yet to get. */
+} Exchange;
+
+/* Finds the route, or else refuses. */
+void exchange_route(Exchange *exchange, const char *method, const char *path);
+
+/* These two block. The first checks the caller and the declared size, unless that is done. The second also
+ * passes on the pending bytes, and once all have come runs the route. */
+void exchange_admit(Exchange *exchange);
+void exchange_advance(Exchange *exchange);

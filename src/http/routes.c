@@ -1,0 +1,57 @@
+/* The routes that every hub has. */
+#include "engine/arrival.h"
+#include "http/route.h"
+
+#include <microhttpd.h>
+
+static void read_nothing(Tx *tx G_GNUC_UNUSED, Request *request G_GNUC_UNUSED)
+{
+}
+
+static void answer_health(Request *request)
+{
+    g_autoptr(GError) error = NULL;
+    if (committer_check(request->hub->committer, &error) && request_read(request, read_nothing, &error))
+        request_answer(request, MHD_HTTP_OK, json_pack("{ss}", "status", "ok"));
+    else
+        request_fail(request, error);
+}
+
+const Route health_route = {"GET", "/healthz", .handle = answer_health};
+
+static void admit_arrival(Request *request)
+{
+    enum { MAX_NAME = 1024 };
+    const Flow *flow = config_flow(request->hub->config, request->operand);
+    const char *name = request_argument(request, "name");
+    if (!flow)
+        request_refuse(request, MHD_HTTP_NOT_FOUND, "There is no flow %s.", request->operand);
+    else if (!caller_may_use(&request->caller, flow->name))
+        request_refuse(request, MHD_HTTP_FORBIDDEN, "This token may not send to the flow %s.", flow->name);
+    else if (name && strlen(name) > MAX_NAME)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The name may have %d bytes at most.", MAX_NAME);
+    else
+        request->max_body = flow->max_file;
+}
+
+static void take_arrival(Request *request)
+{
+    g_autoptr(GError) error = NULL;
+    Incoming incoming = {config_flow(request->hub->config, request->operand),
+                         request_argument(request, "name"),
+                         arena_printf(request->arena, "the API, as %s", request->caller.name), request->body,
+                         request_header(request, "Idempotency-Key")};
+    if (!arrival_take(request->hub, &incoming, &error))
+        request_fail(request, error);
+    else if (incoming.result == INCOMING_CLASH)
+        request_refuse(request, MHD_HTTP_CONFLICT,
+                       "This Idempotency-Key came before with other bytes. Use a new key for a new message.");
+    else
+        request_answer(request, MHD_HTTP_ACCEPTED,
+                       json_pack("{sI sb}", "id", (json_int_t)incoming.id, "repeated",
+                                 incoming.result == INCOMING_REPEATED));
+}
+
+const Route arrivals_route = {"POST", "/api/v1/flows/*/arrivals",
+                              ROLE_BIT(AS_PARTNER) | ROLE_BIT(AS_OPERATOR) | ROLE_BIT(AS_ADMIN),
+                              admit_arrival, take_arrival};

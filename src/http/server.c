@@ -1,0 +1,194 @@
+/* One thread watches every connection. It suspends one for whatever blocks, and hands that to the pool.
+ *
+ * A small body is read first, and costs one such hand-over. A big one is admitted first, so that a stranger's
+ * or an oversize one is refused unread, and then goes to the store a chunk at a time. */
+#include "http/exchange.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "http/listen.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+enum {
+    SMALL_REQUEST = 64 * 1024,
+    IDLE_SECONDS = 60,
+    MAX_IGNORED = 256 << 20, /* Of a body that was refused half-way, before we hang up. */
+    MAX_LINGERING = 8,
+    LINGER_TIME = 10 * SECOND,
+    STOP_TIME = 2 * SECOND,
+};
+
+static void admit_and_resume(void *arg)
+{
+    Exchange *exchange = arg;
+    exchange_admit(exchange);
+    MHD_resume_connection(exchange->connection);
+}
+
+static void advance_and_resume(void *arg)
+{
+    Exchange *exchange = arg;
+    exchange_advance(exchange);
+    MHD_resume_connection(exchange->connection);
+}
+
+static enum MHD_Result hand_over(Exchange *exchange, void (*work)(void *arg))
+{
+    MHD_suspend_connection(exchange->connection);
+    if (!pool_run(exchange->server->pool, work, exchange)) {
+        request_refuse(&exchange->request, MHD_HTTP_SERVICE_UNAVAILABLE,
+                       "The hub is stopping. Try again shortly.");
+        MHD_resume_connection(exchange->connection);
+    }
+    return MHD_YES;
+}
+
+static enum MHD_Result respond(const Exchange *exchange)
+{
+    const Request *request = &exchange->request;
+    struct MHD_Response *response = MHD_create_response_from_buffer(
+        strlen(request->answer), (void *)request->answer, MHD_RESPMEM_MUST_COPY);
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
+    if (request->status == MHD_HTTP_UNAUTHORIZED)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+    if (request->status == MHD_HTTP_METHOD_NOT_ALLOWED)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, exchange->allow);
+    if (request->status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
+    enum MHD_Result result = MHD_queue_response(exchange->connection, request->status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+typedef struct {
+    Server *server;
+    int fd;
+} Lingering;
+
+static void drain(void *arg)
+{
+    g_autofree Lingering *lingering = arg;
+    g_auto(Fd) fd = lingering->fd;
+    char buffer[64 * 1024];
+    struct pollfd socket = {fd, POLLIN};
+    for (int64_t deadline = clock_steady() + LINGER_TIME; clock_steady() < deadline;)
+        if (poll(&socket, 1, 1000) <= 0 || read(fd, buffer, sizeof buffer) <= 0)
+            break;
+    lingering->server->n_lingering--;
+}
+
+/* Closing a socket with unread bytes resets it, and a client that is still sending would lose the answer. */
+static void linger(const Exchange *exchange)
+{
+    Server *server = exchange->server;
+    if (server->n_lingering >= MAX_LINGERING)
+        return;
+    server->n_lingering++;
+    int fd = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    Lingering *lingering = g_memdup2(&(Lingering){server, fcntl(fd, F_DUPFD_CLOEXEC, 0)}, sizeof(Lingering));
+    if (!pool_run(server->pool, drain, lingering)) {
+        fd_close(&lingering->fd);
+        g_free(lingering);
+    }
+}
+
+static Exchange *exchange_new(Server *server, struct MHD_Connection *connection)
+{
+    Arena *arena = arena_new();
+    Exchange *exchange = arena_make(arena, Exchange, 1);
+    *exchange = (Exchange){{server->hub, arena}, server, connection, .pending = arena_string(arena)};
+    const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    if (request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
+        exchange->declared = -1;
+    else if (length)
+        exchange->declared = g_ascii_strtoll(length, NULL, 10);
+    return exchange;
+}
+
+static enum MHD_Result receive(Exchange *exchange, Str bytes)
+{
+    const Request *request = &exchange->request;
+    exchange->received += (int64_t)bytes.n;
+    /* libmicrohttpd cannot answer in the middle of a body. */
+    if (request->status)
+        return exchange->received - request->max_body <= MAX_IGNORED ? MHD_YES : MHD_NO;
+    string_append(exchange->pending, bytes);
+    return exchange->pending->len < CHUNK_SIZE ? MHD_YES : hand_over(exchange, advance_and_resume);
+}
+
+/* Called for the headers, for each piece of the body and for its end; and again after a suspension at the
+ * first or the last. */
+static enum MHD_Result on_request(void *server, struct MHD_Connection *connection, const char *path,
+                                  const char *method, const char *version G_GNUC_UNUSED, const char *bytes,
+                                  size_t *n, void **state)
+{
+    Exchange *exchange = *state;
+    if (!exchange) {
+        *state = exchange = exchange_new(server, connection);
+        exchange_route(exchange, method, path);
+        if (exchange->declared < 0 || exchange->declared > SMALL_REQUEST)
+            return hand_over(exchange, admit_and_resume);
+    }
+    if (exchange->phase == PHASE_ADMITTING) {
+        if (exchange->request.status && (exchange->declared < 0 || exchange->declared > SMALL_REQUEST))
+            return respond(exchange);
+        exchange->phase = PHASE_RECEIVING;
+        return MHD_YES;
+    }
+    if (*n > 0) {
+        Str piece = {bytes, *n};
+        *n = 0;
+        return receive(exchange, piece);
+    }
+    if (exchange->phase == PHASE_RECEIVING) {
+        exchange->phase = PHASE_RECEIVED;
+        exchange->server->n_owed++;
+    }
+    return exchange->request.status ? respond(exchange) : hand_over(exchange, advance_and_resume);
+}
+
+static void on_end(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
+                   enum MHD_RequestTerminationCode how)
+{
+    Exchange *exchange = g_steal_pointer(state);
+    if (!exchange)
+        return;
+    if (exchange->phase == PHASE_ADMITTING && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        linger(exchange);
+    exchange->server->n_owed -= exchange->phase == PHASE_RECEIVED;
+    arena_free(exchange->request.arena);
+}
+
+Server *server_start(Hub *hub, const Route *const *routes, GError **error)
+{
+    int fd = listen_open(hub->config->listen, error);
+    if (fd < 0)
+        return NULL;
+    Server *server = arena_make(hub->arena, Server, 1);
+    *server = (Server){hub, routes, .pool = pool_new()};
+    for (size_t i = 0; i < N_READERS; i++)
+        server->readers[i] = (SharedDb){PTHREAD_MUTEX_INITIALIZER, db_open(hub->config->store)};
+    server->daemon =
+        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request,
+                         server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_end, NULL,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+    if (server->daemon)
+        return server;
+    fail_errno(error, ERROR_SETUP, "cannot start the HTTP server");
+    server_stop(server);
+    return NULL;
+}
+
+void server_stop(Server *server)
+{
+    pool_stop(server->pool);
+    for (int64_t deadline = clock_steady() + STOP_TIME; server->n_owed > 0 && clock_steady() < deadline;)
+        g_usleep(MILLISECOND);
+    MHD_stop_daemon(server->daemon);
+    pool_free(server->pool);
+    for (size_t i = 0; i < N_READERS; i++)
+        db_close(server->readers[i].db);
+}
