@@ -1,13 +1,29 @@
 #include "app/registry.h"
 
+#include "app/commands.h"
+#include "connector/folder/folder.h"
+#include "connector/http/http.h"
 #include "flow/air/air.h"
-#include "flow/air/commands.h"
+#include "flow/relay/relay.h"
 #include "format/commands.h"
 
-const FlowKind *const flow_kinds[] = {
-    NULL,
-};
+const FlowKind *const flow_kinds[] = {&air_flow, &relay_flow, NULL};
 
+const Connector *const connectors[] = {&folder_connector, &http_connector, NULL};
+
+const Route *const routes[] = {&health_route, &arrivals_route, NULL};
+
+/* In the order of `--help`. */
 const Command *const commands[] = {
-    &air_check_command, &air_fhl_command, &convert_command, &layout_show_command, NULL,
+    &convert_command,       &layout_show_command,
+    &demo_command,          &init_command,
+    &check_command,         &run_command,
+    &serve_command,         &status_command,
+    &find_command,          &hospital_list_command,
+    &hospital_show_command, &hospital_retry_command,
+    &hospital_edit_command, &hospital_discard_command,
+    &pause_command,         &resume_command,
+    &backup_command,        &restore_command,
+    &token_create_command,  &token_list_command,
+    &token_revoke_command,  NULL,
 };

@@ -1,8 +1,12 @@
-/* Everything that the program has. A new flow kind, connector or command is one row in registry.c. */
+/* Everything that the program has. A new flow kind, connector, route or command is one row in registry.c. */
 #pragma once
 
+#include "engine/connector.h"
 #include "engine/flow.h"
+#include "http/route.h"
 
 /* Each ends with NULL. */
 extern const FlowKind *const flow_kinds[];
+extern const Connector *const connectors[];
+extern const Route *const routes[];
 extern const Command *const commands[]; /* Besides those that the flow kinds bring. */

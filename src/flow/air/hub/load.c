@@ -129,7 +129,7 @@ static void load_house(Batch *batch, Message *message, const House *news)
     if (lacking) {
         parts_warn(lacking, key_house(&news->key), message->file, news->records.items[0].origin.line,
                    &message->problems);
-        work_mark(work, str_of(news->key.text), batch->settings->incomplete_after);
+        work_remind(work, str_of(news->key.text), batch->settings->incomplete_after);
     } else if (was_incomplete) {
         work_end_alert(work, incomplete_alert(&news->key, work->arena));
     }

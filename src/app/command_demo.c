@@ -1,0 +1,83 @@
+/* demo: plays data/demo/script.txt in a throwaway copy of that folder, with the real commands. */
+#include "app/commands.h"
+#include "app/dispatch.h"
+#include "base/file.h"
+
+#include <ftw.h>
+#include <glob.h>
+#include <unistd.h>
+
+/* `folder` is empty or ends in a slash. */
+static bool unpack(const char *folder, Arena *arena, GError **error)
+{
+    Strs names = builtin_list(arena_printf(arena, "demo/%s", folder), arena);
+    for (size_t i = 0; i < names.n; i++) {
+        const char *path = arena_printf(arena, "%s%s", folder, names.items[i].p);
+        if (g_str_has_suffix(path, "/")
+                ? !folder_make(path, false, error) || !unpack(path, arena, error)
+                : !file_write(path, builtin_file(arena_printf(arena, "demo/%s", path)), false, error))
+            return false;
+    }
+    return true;
+}
+
+/* As `head` shows several files. */
+static bool show_files(const char *pattern, Arena *arena, GError **error)
+{
+    glob_t found;
+    bool shown =
+        glob(pattern, 0, NULL, &found) == 0 || fail(error, ERROR_SETUP, "the demo made no %s", pattern);
+    for (size_t i = 0; shown && i < found.gl_pathc; i++) {
+        Str rest = STR("");
+        shown = file_read(found.gl_pathv[i], INT32_MAX, arena, &rest, error);
+        printf("%s==> %s <==\n", i > 0 ? "\n" : "", found.gl_pathv[i]);
+        while (rest.n > 0) {
+            Str line = str_cut(&rest, '\n');
+            printf("%.*s\n", (int)strcspn(line.p, "\r\n"), line.p);
+        }
+    }
+    globfree(&found);
+    return shown;
+}
+
+static bool play_line(const char *line, Arena *arena, GError **error)
+{
+    if (*line != '$') {
+        puts(line);
+        return true;
+    }
+    printf("%s\n", line);
+    g_auto(GStrv) words = g_strsplit(line + strlen("$ "), " ", -1);
+    if (g_str_equal(words[0], "head"))
+        return show_files(words[g_strv_length(words) - 1], arena, error);
+    g_autoptr(Arena) call_arena = arena_new();
+    return dispatch(words + 1, call_arena) != EXIT_WRONG ||
+           fail(error, ERROR_SETUP, "the demo stopped at `%s`", line);
+}
+
+static int remove_entry(const char *path, const struct stat *info G_GNUC_UNUSED, int type G_GNUC_UNUSED,
+                        struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+static ExitStatus demo(const Call *call, GError **error)
+{
+    g_autofree char *made = g_dir_make_tmp("crossdock-demo-XXXXXX", error);
+    if (!made)
+        return EXIT_WRONG;
+    g_autofree char *folder = g_canonicalize_filename(made, NULL);
+    bool played = (chdir(folder) == 0 || fail_errno(error, ERROR_SETUP, "cannot enter %s", folder)) &&
+                  unpack("", call->arena, error);
+    for (Str rest = builtin_file("demo/script.txt"); played && rest.n > 0;)
+        played = play_line(arena_copy(call->arena, str_cut(&rest, '\n')).p, call->arena, error);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return exit_fine_if(played);
+}
+
+const Command demo_command = {
+    .name = "demo",
+    .summary = "Take sample traffic through a throwaway hub, and show what came out",
+    .example = "crossdock demo",
+    .run = demo,
+};

@@ -1,0 +1,86 @@
+/* find. */
+#include "app/commands.h"
+#include "ops/find.h"
+
+typedef struct {
+    int64_t limit;
+    bool json;
+} FindFlags;
+
+static void print_delivery(const json_t *delivery, const char *indent)
+{
+    const char *state = json_text_at(delivery, "state"), *note = json_text_at(delivery, "note");
+    const char *name = json_text_at(delivery, "name"), *to = json_text_at(delivery, "to");
+    if (g_str_equal(state, "delivered"))
+        say("%sdelivered to %s as %s, %s", indent, to, name, json_text_at(delivery, "changed"));
+    else if (g_str_equal(state, "waiting"))
+        say("%swaiting to go to %s as %s%s%s", indent, to, name, note ? ": " : "", note ? note : "");
+    else
+        say("%snot delivered to %s as %s (case %" PRId64 "): %s", indent, to, name,
+            json_number_at(delivery, "id"), note);
+}
+
+static void print_message(const json_t *message)
+{
+    const char *state = json_text_at(message, "state"), *note = json_text_at(message, "note");
+    const char *key = *json_text_at(message, "key") ? json_text_at(message, "key") : "the whole file";
+    if (g_str_equal(state, "hospital"))
+        say("  %s: in the hospital as case %" PRId64 ". %s", key, json_number_at(message, "id"), note);
+    else if (g_str_equal(state, "held"))
+        say("  %s: held, behind an earlier one in the hospital", key);
+    else
+        say("  %s: %s%s%s", key, state, note ? ". " : "", note ? note : "");
+    EACH_IN (delivery, json_object_get(message, "deliveries"))
+        print_delivery(delivery, "    ");
+}
+
+static void print_finding(const json_t *report)
+{
+    if (json_is_true(json_object_get(report, "partial")))
+        puts("Nothing has exactly that reference. These have one that starts with it.\n");
+    const json_t *subjects = json_object_get(report, "subjects");
+    EACH_IN (subject, subjects)
+        say("%s: %s", json_text_at(subject, "key"), json_text_at(subject, "summary"));
+
+    bool first = json_array_size(subjects) == 0;
+    EACH_IN (arrival, json_object_get(report, "arrivals")) {
+        fputs(first ? "" : "\n", stdout);
+        first = false;
+        say("%s came to %s from %s, %s", json_text_at(arrival, "name"), json_text_at(arrival, "flow"),
+            json_text_at(arrival, "source"), json_text_at(arrival, "received"));
+        EACH_IN (message, json_object_get(arrival, "messages"))
+            print_message(message);
+        EACH_IN (delivery, json_object_get(arrival, "reports"))
+            print_delivery(delivery, "  the sender's report: ");
+    }
+    if (json_is_true(json_object_get(report, "more")))
+        puts("\nThere is more. Narrow the reference, or raise --limit.");
+}
+
+static ExitStatus find(const Call *call, GError **error)
+{
+    const FindFlags *flags = call->flags;
+    Hub *hub = call_open_hub(call, error);
+    if (!hub)
+        return EXIT_WRONG;
+    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    json_t *report = find_report(tx, hub->config, call->operands[0], MAX(flags->limit, 1));
+    bool found = json_array_size(json_object_get(report, "arrivals")) > 0;
+    return exit_fine_if(
+        call_report(tx, report, flags->json, print_finding, error) &&
+        (found || fail(error, ERROR_REFUSED, "nothing has come with the reference %s", call->operands[0])));
+}
+
+const Command find_command = {
+    .name = "find",
+    .operands = "REF",
+    .summary = "Trace a waybill, house, tracking id or file, from arrival to delivery",
+    .details = "Case, spaces and punctuation do not matter, and the start of a reference will do.\n"
+               "It exits 1 if it finds nothing.",
+    .example = "crossdock find 020-41736520\ncrossdock find manifest.txt --json",
+    .flags = SHAPE(FindFlags,
+                   FIELD(FindFlags, limit, FIELD_INT, .fallback = "200", .help = "The most messages to show"),
+                   JSON_FLAG(FindFlags)),
+    .reads_config = true,
+    .run = find,
+};

@@ -1,0 +1,267 @@
+/* hospital list, show, retry, edit and discard. */
+#include "app/commands.h"
+#include "base/input.h"
+#include "ops/hospital.h"
+#include "ops/repair.h"
+
+typedef struct {
+    const char *flow, *code, *file;
+    bool all, json, body, original;
+} Flags;
+
+#define FILTER_FLAGS                                                                                         \
+    FIELD(Flags, flow, FIELD_TEXT, .help = "The cases of this flow"),                                        \
+        FIELD(Flags, code, FIELD_TEXT, .help = "The cases with this code, such as unknown-airport")
+
+static bool read_id(const char *text, int64_t *id, GError **error)
+{
+    return g_ascii_string_to_signed(text, 10, 1, INT64_MAX, id, NULL) ||
+           fail(error, ERROR_SETUP, "\"%s\" is not a case's number; `crossdock hospital list` shows them",
+                text);
+}
+
+/* Lists the cases that the flags choose. A flow that has left the configuration may still have some. */
+static json_t *list_cases(const Hub *hub, Tx *tx, const Flags *flags)
+{
+    json_t *cases = hospital_list(tx, &(CaseFilter){flags->flow, flags->code});
+    g_autoptr(GError) error = NULL;
+    if (flags->flow && json_array_size(cases) == 0 && !config_need_flow(hub->config, flags->flow, &error))
+        tx_fail(tx, ERROR_SETUP, "%s", error->message);
+    return cases;
+}
+
+static void print_heading(const json_t *one)
+{
+    const char *key = json_text_at(one, "key"), *file = json_text_at(one, "file");
+    bool named = *key && !g_str_equal(key, file);
+    say("%" PRId64 "  %s  %s%s%s%s  %s", json_number_at(one, "id"), json_text_at(one, "flow"),
+        named ? key : "", named ? "  " : "",
+        g_str_equal(json_text_at(one, "type"), "delivery") ? "delivery of "
+        : named                                            ? "in "
+                                                           : "",
+        file, json_text_at(one, "since"));
+}
+
+static void print_held(const json_t *one)
+{
+    int64_t held = json_number_at(one, "held");
+    if (held > 0)
+        say("    %" PRId64 " later one%s held behind it.", held, held == 1 ? " is" : "s are");
+}
+
+static void print_list(const json_t *cases)
+{
+    EACH_IN (one, cases) {
+        print_heading(one);
+        say("    %s [%s]", json_text_at(one, "cause"), json_text_at(one, "code"));
+        print_held(one);
+    }
+    if (json_array_size(cases) == 0)
+        puts("There are no cases.");
+}
+
+static ExitStatus list(const Call *call, GError **error)
+{
+    const Flags *flags = call->flags;
+    Hub *hub = call_open_hub(call, error);
+    if (!hub)
+        return EXIT_WRONG;
+    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    return exit_fine_if(call_report(tx, list_cases(hub, tx, flags), flags->json, print_list, error));
+}
+
+const Command hospital_list_command = {
+    .name = "hospital list",
+    .summary = "List what was refused, and why",
+    .example = "crossdock hospital list\ncrossdock hospital list --flow manifests --json",
+    .flags = SHAPE(Flags, FILTER_FLAGS, JSON_FLAG(Flags)),
+    .reads_config = true,
+    .run = list,
+};
+
+static void print_body(const json_t *one, const char *member, const char *title)
+{
+    const char *text = json_text_at(one, member);
+    if (!text)
+        return;
+    printf("\n%s\n", title);
+    for (Str rest = str_of(text); rest.n > 0;) {
+        Str line = str_cut(&rest, '\n');
+        line.n -= line.n > 0 && line.p[line.n - 1] == '\r';
+        say("    %.*s", STR_ARG(line));
+    }
+    g_autofree char *size = g_strconcat(member, "_size", NULL);
+    if (json_number_at(one, size) > (int64_t)strlen(text))
+        say("    (That is the start of %" PRId64 " bytes; --%s prints them all.)", json_number_at(one, size),
+            member);
+}
+
+static void print_case(const json_t *one)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autofree char *stored = json_dumps(json_object_get(one, "problems"), 0);
+    Problems problems = {.arena = arena};
+    problems_from_json(&problems, str_of(stored));
+
+    print_heading(one);
+    const char *state = json_text_at(one, "state"), *cause = json_text_at(one, "cause");
+    if (!g_str_equal(state, "hospital"))
+        say("    It is not in the hospital now, but %s%s%s", state, cause ? ": " : ".", cause ? cause : "");
+    else if (problems.n == 0)
+        say("    %s", cause);
+    for (size_t i = 0; i < problems.n; i++) {
+        GString *line = arena_string(arena);
+        problem_describe(&problems.items[i], line);
+        say("    %s", g_strchomp(line->str));
+    }
+    print_held(one);
+    EACH_IN (act, json_object_get(one, "history"))
+        say("    %s %s by %s", json_text_at(act, "time"), json_text_at(act, "action"),
+            json_text_at(act, "who"));
+    print_body(one, "body", json_text_at(one, "original") ? "As edited:" : "As it came:");
+    print_body(one, "original", "As it came:");
+}
+
+static ExitStatus show(const Call *call, GError **error)
+{
+    const Flags *flags = call->flags;
+    int64_t id;
+    Hub *hub = read_id(call->operands[0], &id, error) ? call_open_hub(call, error) : NULL;
+    if (!hub)
+        return EXIT_WRONG;
+    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    if (!flags->body && !flags->original)
+        return exit_fine_if(call_report(tx, hospital_show(tx, id), flags->json, print_case, error));
+    Str body = hospital_body(tx, id, flags->original);
+    if (!db_commit(tx, error))
+        return EXIT_WRONG;
+    fwrite(body.p, 1, body.n, stdout);
+    return EXIT_FINE;
+}
+
+const Command hospital_show_command = {
+    .name = "hospital show",
+    .operands = "ID",
+    .summary = "Show a case: every problem, its body and what was done to it",
+    .example = "crossdock hospital show 17\ncrossdock hospital show 17 --body > house.txt",
+    .flags =
+        SHAPE(Flags, FIELD(Flags, body, FIELD_BOOL, .help = "Print only its bytes, to edit them"),
+              FIELD(Flags, original, FIELD_BOOL, .help = "Print only its bytes as they were before any edit"),
+              JSON_FLAG(Flags)),
+    .reads_config = true,
+    .run = show,
+};
+
+static bool choose_cases(const Call *call, Hub *hub, Ints *ids, GError **error)
+{
+    const Flags *flags = call->flags;
+    if (call->n_operands == 0 && !flags->all && !flags->flow && !flags->code)
+        return fail(error, ERROR_SETUP, "name the cases by their numbers, or with --flow, --code or --all");
+    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    json_auto_t *cases = list_cases(hub, tx, flags);
+    if (!db_commit(tx, error))
+        return false;
+
+    GHashTable *known = arena_table(call->arena);
+    EACH_IN (one, cases) {
+        g_hash_table_add(known, (void *)arena_printf(call->arena, "%" PRId64, json_number_at(one, "id")));
+        if (call->n_operands == 0)
+            list_add(call->arena, ids, json_number_at(one, "id"));
+    }
+    for (size_t i = 0; i < call->n_operands; i++) {
+        int64_t id;
+        if (!read_id(call->operands[i], &id, error))
+            return false;
+        if (!g_hash_table_contains(known, arena_printf(call->arena, "%" PRId64, id)))
+            return fail(error, ERROR_SETUP, "%" PRId64 " is not in the hospital, so nothing was done", id);
+        list_add(call->arena, ids, id);
+    }
+    return true;
+}
+
+static ExitStatus act(const Call *call, Repair repair, GError **error)
+{
+    Hub *hub = call_open_hub(call, error);
+    Ints ids = {0};
+    int64_t count;
+    if (!hub || !choose_cases(call, hub, &ids, error) ||
+        !repair_cases(hub, repair, &ids, call_user(), &count, error))
+        return EXIT_WRONG;
+    say(repair == REPAIR_RETRY ? "Queued %" PRId64 " case%s again." : "Discarded %" PRId64 " case%s.", count,
+        plural(count));
+    return EXIT_FINE;
+}
+
+static ExitStatus retry(const Call *call, GError **error)
+{
+    return act(call, REPAIR_RETRY, error);
+}
+
+static ExitStatus discard(const Call *call, GError **error)
+{
+    return act(call, REPAIR_DISCARD, error);
+}
+
+#define CHOICE_FLAGS SHAPE(Flags, FILTER_FLAGS, FIELD(Flags, all, FIELD_BOOL, .help = "Every case"))
+
+const Command hospital_retry_command = {
+    .name = "hospital retry",
+    .operands = "[ID...]",
+    .summary = "Queue cases again, once their cause is mended",
+    .example = "crossdock hospital retry 17\ncrossdock hospital retry --code unknown-airport",
+    .flags = CHOICE_FLAGS,
+    .reads_config = true,
+    .run = retry,
+};
+
+const Command hospital_discard_command = {
+    .name = "hospital discard",
+    .operands = "[ID...]",
+    .summary = "Give cases up; they stay on record, and free what they held",
+    .example = "crossdock hospital discard 17\ncrossdock hospital discard --flow manifests",
+    .flags = CHOICE_FLAGS,
+    .reads_config = true,
+    .run = discard,
+};
+
+static bool read_draft(const char *path, int64_t max, Draft *draft, GError **error)
+{
+    g_autoptr(Input) input = input_open(path, max, error);
+    if (!input)
+        return false;
+    for (Str bytes; (bytes = input_peek(input, 1)).n > 0; input_consume(input, bytes.n))
+        if (!draft_add(draft, bytes, error))
+            return false;
+    if (input->error)
+        return fail_with(error, g_error_copy(input->error));
+    return draft_size(draft) > 0 ||
+           fail(error, ERROR_REFUSED, "%s is empty; to give a case up, discard it", path);
+}
+
+static ExitStatus edit(const Call *call, GError **error)
+{
+    int64_t id;
+    Hub *hub = read_id(call->operands[0], &id, error) ? call_open_hub(call, error) : NULL;
+    if (!hub)
+        return EXIT_WRONG;
+    int64_t max = 0;
+    for (size_t i = 0; i < hub->config->flows.n; i++)
+        max = MAX(max, hub->config->flows.items[i]->max_file);
+    g_autoptr(Draft) body = draft_new(hub);
+    if (!read_draft(((const Flags *)call->flags)->file, max, body, error) ||
+        !repair_edit(hub, id, body, call_user(), error))
+        return EXIT_WRONG;
+    say("Queued case %" PRId64 " again, as edited. The original is kept.", id);
+    return EXIT_FINE;
+}
+
+const Command hospital_edit_command = {
+    .name = "hospital edit",
+    .operands = "ID",
+    .summary = "Replace a message's body with a file, and queue it again",
+    .example = "crossdock hospital show 17 --body > house.txt\ncrossdock hospital edit 17 --file house.txt",
+    .flags = SHAPE(
+        Flags, FIELD(Flags, file, FIELD_TEXT, .required = true, .help = "The new body; - is standard input")),
+    .reads_config = true,
+    .run = edit,
+};

@@ -1,0 +1,98 @@
+/* init and check. */
+#include "app/commands.h"
+#include "app/configure.h"
+#include "base/file.h"
+
+#include <unistd.h>
+
+static ExitStatus init(const Call *call, GError **error)
+{
+    const char *folder = call->n_operands > 0 ? call->operands[0] : ".";
+    const char *path =
+        call->n_operands > 0 ? arena_printf(call->arena, "%s/" DEFAULT_CONFIG, folder) : DEFAULT_CONFIG;
+    if (access(path, F_OK) == 0)
+        return exit_fine_if(fail(error, ERROR_SETUP, "%s exists already, and was left as it is", path));
+    if (!folder_make(arena_printf(call->arena, "%s/in/air", folder), true, error) ||
+        !file_write(path, builtin_file("init/" DEFAULT_CONFIG), true, error))
+        return EXIT_WRONG;
+    say("Wrote %s. Put a manifest in the folder in/air beside it, and there run `crossdock run`.", path);
+    return EXIT_FINE;
+}
+
+const Command init_command = {
+    .name = "init",
+    .operands = "[DIR]",
+    .summary = "Write a starting configuration, with comments",
+    .example = "crossdock init hub\ncd hub && crossdock check",
+    .run = init,
+};
+
+typedef struct {
+    bool connect, json;
+} CheckFlags;
+
+/* Takes `error`, which is NULL if all is well. */
+static void add_check(json_t *checks, const char *what, GError *error)
+{
+    g_autofree char *name = g_utf8_make_valid(what, -1);
+    g_autofree char *cause = error ? g_utf8_make_valid(error->message, -1) : NULL;
+    json_array_append_new(checks, json_pack("{ss ss?}", "what", name, "error", cause));
+    g_clear_error(&error);
+}
+
+static void check_connections(Hub *hub, json_t *checks)
+{
+    GError *error = NULL;
+    StoreAge age;
+    store_examine(hub->db, &hub->schema, &age, &error);
+    add_check(checks, arena_printf(hub->arena, "store %s", db_name(hub->db)), g_steal_pointer(&error));
+    for (size_t f = 0; f < hub->config->flows.n; f++) {
+        const Flow *flow = hub->config->flows.items[f];
+        for (Role role = 0; role < N_ROLES; role++) {
+            for (size_t i = 0; i < flow->endpoints[role].n; i++) {
+                const Endpoint *endpoint = flow->endpoints[role].items[i];
+                void *connector = endpoint->connector->open(endpoint);
+                endpoint->connector->check(connector, &error);
+                endpoint->connector->close(connector);
+                add_check(checks,
+                          arena_printf(hub->arena, "%s %s %s", flow->name, role_names[role], endpoint->url),
+                          g_steal_pointer(&error));
+            }
+        }
+    }
+}
+
+static ExitStatus check(const Call *call, GError **error)
+{
+    const CheckFlags *flags = call->flags;
+    Hub *hub = call_hub(call, error);
+    if (!hub)
+        return EXIT_WRONG;
+    json_auto_t *checks = json_array();
+    add_check(checks, hub->config->file, NULL);
+    if (flags->connect)
+        check_connections(hub, checks);
+
+    int64_t n_failed = 0;
+    EACH_IN (each, checks) {
+        const char *cause = json_text_at(each, "error");
+        n_failed += cause != NULL;
+        if (!flags->json)
+            say("%s: %s", json_text_at(each, "what"), cause ? cause : "fine");
+    }
+    if (flags->json)
+        print_json(checks);
+    return exit_fine_if(n_failed == 0 || fail(error, ERROR_SETUP, "%" PRId64 " connection%s failed", n_failed,
+                                              plural(n_failed)));
+}
+
+const Command check_command = {
+    .name = "check",
+    .summary = "Check the configuration",
+    .example = "crossdock check\ncrossdock check -c /etc/crossdock.yaml --connect",
+    .flags = SHAPE(CheckFlags,
+                   FIELD(CheckFlags, connect, FIELD_BOOL, .help = "Also try the store and each endpoint"),
+                   JSON_FLAG(CheckFlags)),
+    .reads_config = true,
+    .run = check,
+};

@@ -1,0 +1,87 @@
+/* status. */
+#include "app/commands.h"
+#include "ops/status.h"
+
+static void print_counts(const json_t *flow, const char *what)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *state;
+    json_t *count;
+    json_object_foreach (json_object_get(flow, what), state, count)
+        if (json_integer_value(count) > 0)
+            g_string_append_printf(text, "%s%" JSON_INTEGER_FORMAT " %s%s", text->len > 0 ? ", " : "",
+                                   json_integer_value(count), g_str_equal(state, "hospital") ? "in the " : "",
+                                   state);
+    say("  %-11s %s", what, text->len > 0 ? text->str : "none");
+}
+
+static void print_endpoint(const json_t *endpoint)
+{
+    const char *role = json_text_at(endpoint, "role"), *url = json_text_at(endpoint, "url");
+    const char *retry_at = json_text_at(endpoint, "retry_at"), *last = json_text_at(endpoint, "last_success");
+    if (json_is_false(json_object_get(endpoint, "configured")))
+        say("  %-11s %s: no longer configured; its deliveries wait until it is again", role, url);
+    else if (json_text_at(endpoint, "error"))
+        say("  %-11s %s: failing%s%s", role, url, retry_at ? "; next try " : "", retry_at ? retry_at : "");
+    else
+        say("  %-11s %s%s%s", role, url, last ? ", last used " : "", last ? last : "");
+}
+
+static void print_flow(const char *name, const json_t *flow)
+{
+    say("%s (%s)", name, json_text_at(flow, "kind"));
+    if (json_is_false(json_object_get(flow, "configured")))
+        say("  The configuration no longer has this flow, so its work waits.");
+    if (json_is_true(json_object_get(flow, "paused")))
+        say("  Its deliveries are paused; `crossdock resume %s` frees them.", name);
+    print_counts(flow, "messages");
+    if (json_number_at(flow, "jobs") > 0)
+        say("  %-11s %" PRId64 " waiting for more data to stop coming", "jobs", json_number_at(flow, "jobs"));
+    print_counts(flow, "deliveries");
+    EACH_IN (endpoint, json_object_get(flow, "endpoints"))
+        print_endpoint(endpoint);
+}
+
+void print_status(const json_t *report)
+{
+    int64_t n_cases = 0;
+    const char *name;
+    json_t *flow;
+    json_object_foreach (json_object_get(report, "flows"), name, flow) {
+        print_flow(name, flow);
+        n_cases += json_number_at(json_object_get(flow, "messages"), "hospital") +
+                   json_number_at(json_object_get(flow, "deliveries"), "hospital");
+    }
+
+    const json_t *alerts = json_object_get(report, "alerts");
+    if (json_array_size(alerts) > 0)
+        puts("\nAlerts");
+    EACH_IN (alert, alerts)
+        say("  %s  %s: %s", json_text_at(alert, "raised"), json_text_at(alert, "flow"),
+            json_text_at(alert, "text"));
+    int64_t unlisted = json_number_at(report, "open_alerts") - (int64_t)json_array_size(alerts);
+    if (unlisted > 0)
+        say("  and %" PRId64 " more", unlisted);
+    if (n_cases > 0)
+        printf("\n%" PRId64 " case%s in the hospital: see `crossdock hospital list`.\n", n_cases,
+               plural(n_cases));
+}
+
+static ExitStatus status(const Call *call, GError **error)
+{
+    Hub *hub = call_open_hub(call, error);
+    if (!hub)
+        return EXIT_WRONG;
+    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    return exit_fine_if(call_report(tx, status_report(tx, hub->config), ((const JsonFlag *)call->flags)->json,
+                                    print_status, error));
+}
+
+const Command status_command = {
+    .name = "status",
+    .summary = "Show each flow's messages, deliveries and endpoints, and any alerts",
+    .example = "crossdock status\ncrossdock status --json",
+    .flags = &json_flag_shape,
+    .reads_config = true,
+    .run = status,
+};

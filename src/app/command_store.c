@@ -1,0 +1,121 @@
+/* pause, resume, backup and restore. */
+#include "app/commands.h"
+#include "ops/repair.h"
+#include "store/copy.h"
+
+static ExitStatus set_paused(const Call *call, bool paused, GError **error)
+{
+    Hub *hub = call_open_hub(call, error);
+    const Flow *flow = hub ? config_need_flow(hub->config, call->operands[0], error) : NULL;
+    if (!flow || !repair_pause(hub, flow, paused, call_user(), error))
+        return EXIT_WRONG;
+    say(paused ? "The deliveries of %s are paused. It still takes in and processes."
+               : "The deliveries of %s are free to go.",
+        flow->name);
+    return EXIT_FINE;
+}
+
+static ExitStatus pause_flow(const Call *call, GError **error)
+{
+    return set_paused(call, true, error);
+}
+
+static ExitStatus resume_flow(const Call *call, GError **error)
+{
+    return set_paused(call, false, error);
+}
+
+const Command pause_command = {
+    .name = "pause",
+    .operands = "FLOW",
+    .summary = "Hold a flow's deliveries",
+    .details = "The flow goes on taking in and processing. Deliveries that are on their way still arrive.",
+    .example = "crossdock pause manifests",
+    .reads_config = true,
+    .run = pause_flow,
+};
+
+const Command resume_command = {
+    .name = "resume",
+    .operands = "FLOW",
+    .summary = "Free a flow's deliveries, after a pause or a restore",
+    .example = "crossdock resume manifests",
+    .reads_config = true,
+    .run = resume_flow,
+};
+
+static ExitStatus backup(const Call *call, GError **error)
+{
+    Hub *hub = call_hub(call, error);
+    StoreAge age;
+    if (!hub || !store_examine(hub->db, &hub->schema, &age, error))
+        return EXIT_WRONG;
+    /* A backup job that points at the wrong place must not seem to work. */
+    if (age == STORE_EMPTY)
+        return exit_fine_if(fail(error, ERROR_SETUP,
+                                 "no hub has used the store %s, so there is nothing to back up",
+                                 db_name(hub->db)));
+    if (!hub_open(hub, error) || !store_backup(hub->db, &hub->schema, call->operands[0], error))
+        return EXIT_WRONG;
+    say("Wrote %s.", call->operands[0]);
+    return EXIT_FINE;
+}
+
+const Command backup_command = {
+    .name = "backup",
+    .operands = "FILE",
+    .summary = "Write a consistent copy of the store, even while the hub runs",
+    .details = "The copy is one file, and restores into SQLite or PostgreSQL, whichever it came from.",
+    .example = "crossdock backup backups/2027-01-12.db",
+    .reads_config = true,
+    .run = backup,
+};
+
+/* Gives NULL as the path if the store has nothing to lose. */
+static bool save_present_store(Hub *hub, const char **path, GError **error)
+{
+    Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
+    bool used = db_number(tx, "SELECT id FROM arrivals LIMIT 1");
+    g_autofree char *folder =
+        g_path_get_dirname(db_url_is_shared(hub->config->store) ? hub->config->file : hub->config->store);
+    *path =
+        used ? arena_printf(hub->arena, "%s/before-restore-%" PRId64 ".db", folder, clock_now() / MILLISECOND)
+             : NULL;
+    return db_commit(tx, error) && (!used || store_backup(hub->db, &hub->schema, *path, error));
+}
+
+static ExitStatus restore(const Call *call, GError **error)
+{
+    Hub *hub = call_hub(call, error);
+    if (!hub)
+        return EXIT_WRONG;
+    if (!g_file_test(call->operands[0], G_FILE_TEST_IS_REGULAR))
+        return exit_fine_if(fail(error, ERROR_SETUP, "there is no file %s", call->operands[0]));
+    const char *saved;
+    if (!hub_exclude_others(hub, error) || !hub_open(hub, error) || !save_present_store(hub, &saved, error)) {
+        if (error_is(*error, ERROR_STORE))
+            g_prefix_error(error,
+                           "nothing was restored; if the present store is damaged, move it away first: ");
+        return EXIT_WRONG;
+    }
+    if (!store_restore(hub->db, &hub->schema, call->operands[0], repair_after_restore, error)) {
+        if (saved)
+            remove(saved);
+        return EXIT_WRONG;
+    }
+    say("Restored %s.%s%s%s", call->operands[0], saved ? " What the store held before is in " : "",
+        saved ? saved : "", saved ? "." : "");
+    say("Deliveries are paused, since some may have been sent after the backup. Free each flow's with "
+        "`crossdock resume FLOW`.");
+    return EXIT_FINE;
+}
+
+const Command restore_command = {
+    .name = "restore",
+    .operands = "FILE",
+    .summary = "Replace the store with a backup, and pause every flow's deliveries",
+    .details = "Stop every node first. What the store holds now is saved to a file before it is replaced.",
+    .example = "crossdock restore backups/2027-01-12.db\ncrossdock resume manifests",
+    .reads_config = true,
+    .run = restore,
+};

@@ -1,0 +1,85 @@
+/* token create, list and revoke. */
+#include "app/commands.h"
+#include "ops/token.h"
+
+typedef struct {
+    UserRole role;
+    Strs flow;
+} CreateFlags;
+
+static ExitStatus create(const Call *call, GError **error)
+{
+    const CreateFlags *flags = call->flags;
+    Hub *hub = call_open_hub(call, error);
+    const char *token =
+        hub ? token_create(hub, &(Caller){call->operands[0], flags->role, flags->flow}, call->arena, error)
+            : NULL;
+    if (token)
+        puts(token);
+    return exit_fine_if(token != NULL);
+}
+
+const Command token_create_command = {
+    .name = "token create",
+    .operands = "NAME",
+    .summary = "Make a token for the API, and print it this once",
+    .details = "A partner, an operator or an admin may send to flows.",
+    .example = "crossdock token create rheinfracht --role partner --flow manifests",
+    .flags = SHAPE(CreateFlags,
+                   FIELD(CreateFlags, role, FIELD_CHOICE, .choices = user_role_names, .required = true,
+                         .help = "What it may do"),
+                   FIELD(CreateFlags, flow, FIELD_LIST,
+                         .help = "The flows that it is limited to; a partner needs them")),
+    .reads_config = true,
+    .run = create,
+};
+
+static void print_tokens(const json_t *tokens)
+{
+    EACH_IN (token, tokens) {
+        g_autoptr(GString) flows = g_string_new(NULL);
+        EACH_IN (flow, json_object_get(token, "flows"))
+            g_string_append_printf(flows, "%s%s", flows->len > 0 ? ", " : "", json_string_value(flow));
+        say("%s: %s for %s, made %s", json_text_at(token, "name"), json_text_at(token, "role"),
+            flows->len > 0 ? flows->str : "every flow", json_text_at(token, "created"));
+    }
+    if (json_array_size(tokens) == 0)
+        puts("There are no tokens.");
+}
+
+static ExitStatus list(const Call *call, GError **error)
+{
+    Hub *hub = call_open_hub(call, error);
+    if (!hub)
+        return EXIT_WRONG;
+    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    return exit_fine_if(
+        call_report(tx, token_list(tx), ((const JsonFlag *)call->flags)->json, print_tokens, error));
+}
+
+const Command token_list_command = {
+    .name = "token list",
+    .summary = "List the tokens' names and roles",
+    .example = "crossdock token list",
+    .flags = &json_flag_shape,
+    .reads_config = true,
+    .run = list,
+};
+
+static ExitStatus withdraw(const Call *call, GError **error)
+{
+    Hub *hub = call_open_hub(call, error);
+    if (!hub || !token_revoke(hub, call->operands[0], error))
+        return EXIT_WRONG;
+    say("The token %s no longer works.", call->operands[0]);
+    return EXIT_FINE;
+}
+
+const Command token_revoke_command = {
+    .name = "token revoke",
+    .operands = "NAME",
+    .summary = "End a token, at once and on every node",
+    .example = "crossdock token revoke rheinfracht",
+    .reads_config = true,
+    .run = withdraw,
+};

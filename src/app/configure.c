@@ -1,0 +1,144 @@
+#include "app/configure.h"
+
+#include "app/registry.h"
+#include "http/listen.h"
+
+#include <unistd.h>
+
+enum { MAX_FLOW_NAME = 64 };
+
+typedef struct {
+    const char *store, *listen;
+    const Node *flows;
+} Top;
+
+static const Field top_fields[] = {
+    FIELD(Top, store, FIELD_TEXT, .fallback = "crossdock.db"),
+    FIELD(Top, listen, FIELD_TEXT),
+    FIELD(Top, flows, FIELD_NODE),
+    {0},
+};
+static const Shape top_shape = {sizeof(Top), top_fields};
+
+/* What every kind of flow has. */
+typedef struct {
+    const char *kind;
+    const Node *from, *to, *report_to;
+    int64_t max_file;
+} Common;
+
+static const Field common_fields[] = {
+    FIELD(Common, kind, FIELD_TEXT),
+    FIELD(Common, from, FIELD_NODE),
+    FIELD(Common, to, FIELD_NODE),
+    FIELD(Common, report_to, FIELD_NODE),
+    FIELD(Common, max_file, FIELD_SIZE, .fallback = "256MB"),
+    {0},
+};
+static const Shape common_shape = {sizeof(Common), common_fields};
+
+static const FlowKind *find_kind(const Node *flow, Arena *arena, GError **error)
+{
+    const Node *node = node_get(flow, "kind");
+    const char *wanted = node && node->text ? node->text : "";
+    LIST_OF(const char *) names = {0};
+    for (const FlowKind *const *kind = flow_kinds; *kind; kind++) {
+        if (g_str_equal((*kind)->name, wanted))
+            return *kind;
+        list_add(arena, &names, (*kind)->name);
+    }
+    list_add(arena, &names, NULL);
+    if (node)
+        node_fail(node, error, "kind must be %s, not \"%s\"", choices_text(names.items, arena), wanted);
+    else
+        node_fail(flow, error, "the flow %s needs a `kind`: %s", flow->key, choices_text(names.items, arena));
+    return NULL;
+}
+
+static bool check_endpoints(const Flow *flow, const Node *map, GError **error)
+{
+    if (flow->kind->needs_destination && flow->endpoints[ROLE_TO].n == 0)
+        return node_fail(map, error, "the flow %s needs a `to`: where to deliver", flow->name);
+    if (!flow->kind->report && flow->endpoints[ROLE_REPORT_TO].n > 0)
+        return node_fail(node_get(map, "report_to"), error, "a flow of kind %s writes no report",
+                         flow->kind->name);
+
+    const Endpoints *sources = &flow->endpoints[ROLE_FROM];
+    for (Role role = ROLE_TO; role < N_ROLES; role++)
+        for (size_t i = 0; i < flow->endpoints[role].n; i++)
+            for (size_t s = 0; s < sources->n; s++)
+                if (g_str_equal(flow->endpoints[role].items[i]->location, sources->items[s]->location))
+                    return node_fail(node_get(map, role_names[role]), error,
+                                     "the flow also takes from %s, and would take back what it sends",
+                                     sources->items[s]->url);
+    return true;
+}
+
+static bool read_flow(Flow *flow, const Node *map, Arena *arena, GError **error)
+{
+    /* It stands in addresses and in lists of names. */
+    if (!*map->key || strlen(map->key) > MAX_FLOW_NAME || strpbrk(map->key, "/,") || strchr("-.", *map->key))
+        return node_fail(map, error,
+                         "a flow's name must have 1 to %d characters, with no / or comma, "
+                         "and not start with - or a dot",
+                         MAX_FLOW_NAME);
+    if (map->type != NODE_MAP)
+        return node_fail(map, error, "the flow %s needs its settings under it, starting with `kind`",
+                         map->key);
+    /* A mistyped `kind` is better told as an unknown key than as a missing one. */
+    for (size_t i = 0; i < map->children.n && !node_get(map, "kind"); i++)
+        if (str_nearest(map->children.items[i]->key, CHOICES("kind")))
+            return node_fail(map->children.items[i], error, "unknown key \"%s\"; did you mean \"kind\"?",
+                             map->children.items[i]->key);
+
+    *flow = (Flow){map->key, find_kind(map, arena, error), .bell = bell_new(arena)};
+    if (!flow->kind ||
+        !shape_check_keys((const Shape *const[]){&common_shape, flow->kind->settings, NULL}, map, error))
+        return false;
+    const Common *common = shape_fill(&common_shape, map, arena, error);
+    flow->settings = common ? shape_fill(flow->kind->settings, map, arena, error) : NULL;
+    if (!flow->settings)
+        return false;
+    flow->max_file = common->max_file;
+    return config_read_endpoints(flow, ROLE_FROM, common->from, arena, error) &&
+           config_read_endpoints(flow, ROLE_TO, common->to, arena, error) &&
+           config_read_endpoints(flow, ROLE_REPORT_TO, common->report_to, arena, error) &&
+           check_endpoints(flow, map, error);
+}
+
+static bool check_top(const Top *top, const Node *root, GError **error)
+{
+    if (!*top->store || (strstr(top->store, "://") && !db_url_is_shared(top->store)))
+        return node_fail(node_get(root, "store"), error, "store must be a file's path, or postgresql://...");
+    if (top->listen && !listen_address_is_valid(top->listen))
+        return node_fail(node_get(root, "listen"), error, "listen must be HOST:PORT, such as 127.0.0.1:8080");
+    if (!top->flows || top->flows->type != NODE_MAP || top->flows->children.n == 0)
+        return node_fail(top->flows ? top->flows : root, error,
+                         "`flows` must name at least one flow; `crossdock init` writes an example");
+    return true;
+}
+
+const Config *config_load(const char *path, Arena *arena, GError **error)
+{
+    if (!path && access(DEFAULT_CONFIG, F_OK) != 0) {
+        fail(error, ERROR_SETUP,
+             "there is no " DEFAULT_CONFIG
+             " here; name one with -c FILE, or write one with `crossdock init`");
+        return NULL;
+    }
+    path = path ? path : DEFAULT_CONFIG;
+    const Node *root = yaml_read_file(arena, path, error);
+    const Top *top = root ? shape_read(&top_shape, root, arena, error) : NULL;
+    if (!top || !check_top(top, root, error))
+        return NULL;
+
+    Config *config = arena_make(arena, Config, 1);
+    *config = (Config){path, db_url_is_shared(top->store) ? top->store : node_path(root, top->store, arena),
+                       top->listen, .kinds = flow_kinds};
+    for (size_t i = 0; i < top->flows->children.n; i++) {
+        list_add(arena, &config->flows, arena_make(arena, Flow, 1));
+        if (!read_flow(config->flows.items[i], top->flows->children.items[i], arena, error))
+            return NULL;
+    }
+    return config;
+}

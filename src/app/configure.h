@@ -1,0 +1,12 @@
+/* Reads crossdock.yaml. */
+#pragma once
+
+#include "engine/config.h"
+
+#define DEFAULT_CONFIG "crossdock.yaml"
+
+/* `path` may be NULL, for the default. A fault is ERROR_SETUP, with the file and the line. */
+const Config *config_load(const char *path, Arena *arena, GError **error);
+
+/* Adds the endpoints at `node`, which may be NULL, to a flow. */
+bool config_read_endpoints(Flow *flow, Role role, const Node *node, Arena *arena, GError **error);
