@@ -88,6 +88,9 @@ void queue_record(Tx *tx, const Message *message)
             problems_text(&message->problems, arena), clock_now(), message->id);
     for (size_t i = 0; i < message->references.n; i++)
         reference_add(tx, message->references.items[i], message->id);
+    /* An arrival that is one message is known by its name already. */
+    if (message->id != message->arrival)
+        reference_add(tx, message->key, message->id);
 }
 
 bool queue_is_unchanged(Tx *tx, const Entry *entry)
@@ -113,7 +116,8 @@ bool queue_refuse(Hub *hub, const Entry *entry, const ProblemDef *def, const cha
     Message *message = &refused.message;
     *message = (Message){.id = entry->message.id, .state = MESSAGE_HOSPITAL, .problems.arena = arena};
     problem_add(&message->problems, def, (Place){entry->message.file}, "%s", cause);
-    list_add(arena, &message->references, entry->stored_key);
+    message->arrival = entry->message.arrival;
+    message->key = entry->stored_key;
     return hub_write(hub, record_if_unchanged, &refused, error);
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     const char *allow; /* For a 405. */
 
     enum { PHASE_ADMITTING, PHASE_RECEIVING, PHASE_RECEIVED } phase;
+    atomic_bool in_pool;
     bool admitted;
     int64_t declared; /* Content-Length; -1 for a body in chunks. */
     int64_t received;

@@ -21,27 +21,33 @@ enum {
     STOP_TIME = 2 * SECOND,
 };
 
-static void admit_and_resume(void *arg)
+static void resume(Exchange *exchange)
 {
-    Exchange *exchange = arg;
-    exchange_admit(exchange);
-    MHD_resume_connection(exchange->connection);
+    struct MHD_Connection *connection = exchange->connection;
+    exchange->in_pool = false;
+    MHD_resume_connection(connection);
 }
 
-static void advance_and_resume(void *arg)
+static void admit_and_resume(void *exchange)
 {
-    Exchange *exchange = arg;
+    exchange_admit(exchange);
+    resume(exchange);
+}
+
+static void advance_and_resume(void *exchange)
+{
     exchange_advance(exchange);
-    MHD_resume_connection(exchange->connection);
+    resume(exchange);
 }
 
 static enum MHD_Result hand_over(Exchange *exchange, void (*work)(void *arg))
 {
+    exchange->in_pool = true;
     MHD_suspend_connection(exchange->connection);
     if (!pool_run(exchange->server->pool, work, exchange)) {
         request_refuse(&exchange->request, MHD_HTTP_SERVICE_UNAVAILABLE,
                        "The hub is stopping. Try again shortly.");
-        MHD_resume_connection(exchange->connection);
+        resume(exchange);
     }
     return MHD_YES;
 }
@@ -132,6 +138,9 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
         if (exchange->declared < 0 || exchange->declared > SMALL_REQUEST)
             return hand_over(exchange, admit_and_resume);
     }
+    /* Chunks that were read before a suspension are still offered. Left untaken, they come again. */
+    if (exchange->in_pool)
+        return MHD_YES;
     if (exchange->phase == PHASE_ADMITTING) {
         if (exchange->request.status && (exchange->declared < 0 || exchange->declared > SMALL_REQUEST))
             return respond(exchange);
