@@ -1,0 +1,141 @@
+"""Pausing, backups, and stores of other releases."""
+import threading
+from contextlib import closing
+
+import pytest
+
+from hubs import Hub
+from servers import wait_for
+
+FLOW = "files: {kind: relay, from: {url: in, settle: 0s, poll: 20ms}, to: '%s', name: '{id}'}"
+
+
+def test_a_paused_flow_takes_in_and_sends_nothing(hub):
+    hub.configure(FLOW % "out")
+    hub("pause", "files")
+    hub.drop("in/a", "1")
+    assert "paused" in hub.run(1).out and hub.files("out") == {}
+    assert "the flow is paused" in hub("find", "a").out
+    hub.serve()
+    hub("resume", "files")
+    assert list(wait_for(lambda: hub.files("out")).values()) == [b"1"]
+    assert 'did you mean "files"' in hub("pause", "file", status=2).err
+
+
+def test_run_works_beside_serve(hub):
+    hub.configure((FLOW % "out").replace("20ms", "1h"))
+    hub.serve()
+    for i in range(3):
+        hub.drop("in/a", str(i))
+        hub.run()
+        assert len(hub.files("out")) == i + 1
+
+
+def test_one_hub_serves_an_sqlite_store(tmp_path):
+    with closing(Hub(tmp_path)) as hub:
+        hub.configure(FLOW % "out")
+        hub.serve()
+        assert "another hub is serving" in hub("serve", status=2).err
+
+
+def test_promise_4_a_restored_hub_is_paused_and_reuses_no_id(new_hub, sink):
+    lost, spare = new_hub(), new_hub()
+    for hub in (lost, spare):
+        hub.configure(FLOW % sink.url)
+    sink.answer = lambda name, body: 503
+    lost.drop("in/a", b"before" * 400000)
+    lost.run(1)
+    lost("backup", "copy.db")
+    sink.answer = lambda name, body: 200
+    lost.drop("in/b", "lost")
+    lost.run()
+
+    spare("restore", lost.folder / "copy.db")
+    spare.drop("in/c", "after")
+    spare.run(1)
+    assert len(sink.taken()) == 2
+    spare("resume", "files")
+    spare.run()
+    sent = sorted({(post.name, post.id, post.body[:6]) for post in sink.taken()})
+    assert [body for _, _, body in sent] == [b"before", b"lost", b"after"]
+    assert len(sink.taken()) == 4 and len({id for _, id, _ in sent}) == 3
+
+
+@pytest.mark.parametrize("to_postgres", [False, True])
+def test_a_backup_of_a_busy_hub_is_whole_and_restores_into_either_store(hub, postgres, tmp_path, to_postgres):
+    hub.configure(FLOW % "out" + "\nair: {kind: air, from: {url: air, settle: 0s}, to: fhl}")
+    hub.drop("air/m", "GDS|RF|020|41736520|GOOD|1|20\nGDS|RF|020|41736520|BAD|x|20\n")
+    hub("pause", "files")
+    hub.run(1)
+    node, token, sent, done = hub.serve(), hub.token(), [], threading.Event()
+
+    def send():
+        while not done.is_set():
+            sent.append(node.post("files", str(len(sent)).encode(), token).status)
+    sender = threading.Thread(target=send)
+    sender.start()
+    try:
+        before = wait_for(lambda: len(sent) > 30 and len(sent))
+        hub("backup", "copy.db")
+    finally:
+        done.set()
+        sender.join()
+    assert "stop it first" in hub("restore", "copy.db", status=2).err
+    assert "exists already" in hub("backup", "copy.db", status=2).err
+
+    spare = Hub(tmp_path / "spare", postgres if to_postgres else None)
+    spare.configure(FLOW % "out" + "\nair: {kind: air, to: fhl}")
+    spare("restore", hub.folder / "copy.db")
+    spare("resume", "files")
+    spare.run(1)
+    bodies = [int(body) for body in spare.files("out").values()]
+    assert len(bodies) >= before and bodies == list(range(len(bodies)))
+    assert spare.cases() == hub.cases() and spare.json("find", "GOOD") == hub.json("find", "GOOD")
+
+
+def test_a_restore_loses_nothing_that_the_store_held(hub):
+    hub.configure(FLOW % "out")
+    assert "nothing to back up" in hub("backup", "early.db", status=2).err
+    hub.run()
+    hub("backup", "early.db")
+    hub.drop("in/a", "1")
+    hub.run()
+    for junk in [b"", b"junk" * 1000, (hub.folder / "early.db").read_bytes()[:9000]]:
+        assert "nothing was changed" in hub("restore", hub.drop("junk.db", junk), status=2).err
+    assert hub.counts("files") == {"done": 1}
+    hub("restore", "early.db")
+    assert hub.counts("files") == {}
+    [saved] = hub.folder.glob("before-restore-*.db")
+    hub("restore", saved)
+    assert hub.counts("files") == {"done": 1}
+
+
+def test_a_store_of_a_newer_release_is_refused_untouched(hub):
+    hub.configure(FLOW % "out")
+    hub.run()
+    hub.sql("UPDATE versions SET version = version + 1 WHERE component = 'engine'")
+    hub.drop("in/a", "1")
+    for command in ["run", "serve", "status"]:
+        assert "newer release" in hub(command, status=2).err
+    assert list(hub.files("in")) == ["a"]
+
+
+def test_a_store_without_a_kinds_tables_is_migrated(hub):
+    hub.configure(FLOW % "out")
+    hub.drop("in/a", "1")
+    hub.run()
+    hub.sql("DROP TABLE air_houses")
+    hub.sql("DELETE FROM versions WHERE component = 'air'")
+    assert hub.counts("files") == {"done": 1} and hub.sql("SELECT COUNT(*) FROM air_houses") == [["0"]]
+    assert len(list(hub.folder.glob("crossdock.db.before-*"))) == (0 if hub.postgres else 1)
+
+
+def test_a_flow_keeps_its_kind_and_is_shown_while_it_has_work(hub):
+    hub.configure(FLOW % "out")
+    hub("pause", "files")
+    hub.drop("in/a", "1")
+    hub.run(1)
+    hub.configure("files: {kind: air}")
+    assert "another name" in hub.run(2).err
+    hub.configure("other: {kind: air}")
+    assert "no longer has this flow" in hub.run(1).out
