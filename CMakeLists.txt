@@ -35,5 +35,8 @@ target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
 add_executable(crossdock src/app/main.c)
 target_link_libraries(crossdock PRIVATE core)
 
+add_executable(load EXCLUDE_FROM_ALL bench/traffic/load.c)
+target_link_libraries(load PRIVATE core)
+
 enable_testing()
 add_subdirectory(tests)

@@ -38,6 +38,7 @@ format:
 
 bench: all
 	@tools/install-packages bench
+	@cmake --build $(BUILD) --target load
 	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH)
 
 clean:

@@ -36,9 +36,9 @@ def wait_for(condition, what="the condition", timeout=60):
 class Postgres:
     """A server of its own, in a temporary folder."""
 
-    def __init__(self, *settings):
+    def __init__(self, *settings, parent=None):
         self.bin = Path(max(glob.glob("/usr/lib/postgresql/*/bin")))
-        self.folder = Path(tempfile.mkdtemp(prefix="crossdock-pg-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="crossdock-pg-", dir=parent))
         self.user = "postgres" if os.getuid() == 0 else None
         if self.user:
             shutil.chown(self.folder, self.user)
