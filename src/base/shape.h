@@ -22,13 +22,13 @@ typedef struct Shape Shape;
 
 typedef struct {
     const char *name;
-    FieldType type;
     size_t offset;
+    FieldType type;
+    bool required;
     const char *help;
     const char *fallback; /* The default, as a user would write it. */
     const char *const *choices;
     const Shape *group;
-    bool required;
 } Field;
 
 /* FIELD(AirSettings, quiet, FIELD_DURATION, .fallback = "5s", .help = "...") */

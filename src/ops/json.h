@@ -25,4 +25,4 @@ static inline int64_t json_number_at(const json_t *object, const char *key)
 /* json_array_foreach, with its variables declared. */
 #define EACH_IN(item, array)                                                                                 \
     for (size_t item##_index = 0; item##_index < json_array_size(array); item##_index++)                     \
-        for (json_t *item = json_array_get(array, item##_index); item; (item) = NULL)
+        for (json_t * (item) = json_array_get(array, item##_index); item; (item) = NULL)

@@ -137,10 +137,13 @@ def test_connections_are_kept_and_limited(hub, sink):
 
 
 @pytest.mark.parametrize("subject, options, arrives", [
-    ("IP:127.0.0.1", "ca_file: cert.pem", True), ("IP:127.0.0.1", "", False), ("DNS:x.test", "ca_file: cert.pem", False)])
+    ("IP:127.0.0.1", "ca_file: cert.pem", True),
+    ("IP:127.0.0.1", "", False),
+    ("DNS:x.test", "ca_file: cert.pem", False),
+])
 def test_certificates_are_checked(hub, subject, options, arrives):
-    subprocess.run("openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=sink -addext".split()
-                   + [f"subjectAltName={subject}"], cwd=hub.folder, check=True, capture_output=True)
+    command = "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=sink -addext"
+    subprocess.run([*command.split(), f"subjectAltName={subject}"], cwd=hub.folder, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(hub.folder / "cert.pem", hub.folder / "key.pem")
     with closing(Sink(tls=tls)) as sink:
