@@ -59,7 +59,7 @@ static bool is_fixed_record(const Source *source, Str line)
     return layout->types[0].width > 0 && is_mostly_right(right + (type != NULL), layout);
 }
 
-static char first_delimiter(Str line)
+char document_first_delimiter(Str line)
 {
     for (size_t i = 0; i < line.n; i++)
         if (line.p[i] && strchr(DELIMITERS, line.p[i]))
@@ -72,7 +72,7 @@ static bool try_record(Document *document)
 {
     Source *source = &document->source;
     bool fixed = !document->workbook && is_fixed_record(source, source->row.raw);
-    document->delimiter = first_delimiter(source->row.raw);
+    document->delimiter = document_first_delimiter(source->row.raw);
     if (document->delimiter != NO_DELIMITER && is_delimited_record(document))
         return true;
     document->delimiter = NO_DELIMITER;
@@ -243,6 +243,13 @@ static bool report_foreign(Str head, const char *file, Problems *problems)
 bool document_open(Document *document, const Reading *reading, Input *input, Problems *problems)
 {
     *document = (Document){.arena = arena_new(), .preamble = STR("")};
+    if (reading->form.delimiter && !reading->layout->sheet) {
+        document->delimiter = reading->form.delimiter;
+        document->margin = reading->form.margin;
+        source_open(&document->source, reading, input, reading->encoding);
+        return true;
+    }
+
     Str head = input_peek(input, 4);
     bool workbook = workbook_starts(head), marked = str_starts(head, UTF8_BOM);
     bool convert = !workbook && !marked && reading->encoding && !keeps_ascii(reading->encoding);

@@ -21,5 +21,8 @@ bool document_open(Document *document, const Reading *reading, Input *input, Pro
 /* A zeroed document may be closed too. */
 void document_close(Document *document);
 
+/* NO_DELIMITER if the line has none. */
+char document_first_delimiter(Str line);
+
 /* Reports a file that has nothing in it to read. */
 void document_report_empty(const char *file, Problems *problems);

@@ -172,12 +172,20 @@ static void fit_workbook_row(Reader *reader, Row *row, size_t n)
 
 static bool check_type(Reader *reader, const Row *row, const RecordType *type)
 {
-    if (!type)
-        problem_add(reader->context.problems, &UNKNOWN_TYPE,
-                    place_of(reader, reader->layout->common[0].name, str_trim(row->cells[0])),
+    if (type)
+        return true;
+    Str cell = str_trim(row->cells[0]);
+    Place place = place_of(reader, reader->layout->common[0].name, cell);
+    char delimiter = document_first_delimiter(cell);
+    if (delimiter != NO_DELIMITER && delimiter != reader->document.delimiter && row_is_blank_from(row, 1) &&
+        layout_find_type(reader->layout, str_trim(str_cut(&cell, delimiter))))
+        problem_add(reader->context.problems, &UNKNOWN_TYPE, place,
+                    "This line has another delimiter than the file's first record. Write them all alike.");
+    else
+        problem_add(reader->context.problems, &UNKNOWN_TYPE, place,
                     "There is no such type of record. Use %s.",
                     layout_type_names(reader->layout, reader->context.arena));
-    return type != NULL;
+    return false;
 }
 
 /* Whether the row's cells can be trusted to be the type's fields. */
@@ -406,6 +414,12 @@ const Record *reader_next(Reader *reader, Problems *problems)
 bool reader_refused(const Reader *reader)
 {
     return reader->state == REFUSED;
+}
+
+RecordForm reader_form(const Reader *reader)
+{
+    const Document *document = &reader->document;
+    return reader->layout->sheet ? (RecordForm){0} : (RecordForm){document->delimiter, document->margin};
 }
 
 Str reader_preamble(const Reader *reader)

@@ -48,8 +48,11 @@ void reader_warn_of_key(Reader *reader, Problems *problems);
  * Records that came before that should not be used. */
 bool reader_refused(const Reader *reader);
 
-/* Records can be read again on their own: the preamble, then each `raw` and a line end. These two hold
+/* Records can be read again on their own: the preamble, then each `raw` and a line end. These three hold
  * from the first record on. */
+
+/* For the `form` of the settings that read them. It is not known for a sheet, whose header shows it. */
+RecordForm reader_form(const Reader *reader);
 
 /* A sheet's header row with its line end; otherwise empty. */
 Str reader_preamble(const Reader *reader);

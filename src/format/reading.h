@@ -6,6 +6,12 @@
 #include "base/shape.h"
 #include "format/layout.h"
 
+/* How a file's records are written, as its first one shows. */
+typedef struct {
+    char delimiter; /* '\n' in a fixed file; 0 if the form is not known. */
+    size_t margin;  /* How many blank columns stand before the records. */
+} RecordForm;
+
 typedef struct {
     const Layout *layout; /* NULL if the settings name none. */
     const CodeTables *tables;
@@ -13,6 +19,9 @@ typedef struct {
     DateOrder date_order; /* The setting, or else the layout's. */
     Widths widths;        /* Likewise. */
     int64_t max_file, max_record, max_unzipped, max_errors;
+    /* No setting: it is known only for records cut from a file, which are then read as they were there. None
+     * passes for a title, or shows another form. */
+    RecordForm form;
 
     struct {
         const char *layout;

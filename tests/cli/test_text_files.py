@@ -48,6 +48,10 @@ def test_a_mistyped_first_record_is_not_taken_for_a_title(text):
     assert errors(text) == [(1, "unknown-record-type")]
 
 
+def test_a_line_with_another_delimiter_says_so():
+    assert "another delimiter" in convert(f"{GDS}\n{GDS.replace('|', ',')}", status=1).err
+
+
 def test_lines_are_counted_through_titles_and_quoted_line_breaks():
     text = "Title\r\n\r\n" + PRT.format('"Alpha\r\nGmbH"') + PRT.format("")
     assert errors(text) == [(5, "required")]

@@ -105,6 +105,26 @@ def test_a_stray_line_has_the_cause_that_air_check_gives(air):
     assert 'line 7, RecordType "Total: 1 house"' in hub.report()
 
 
+@pytest.mark.parametrize("line", [gds("H2").replace("|", ","), "||" + gds("H2"), "FMA\n", "PK\x03\x04\n",
+                                  f"GDS{'ACME':20}02012345675{'H2':12}{1:<14}10\n"],
+                         ids=["commas", "indented", "like a reply", "like a workbook", "fixed"])
+def test_a_line_in_another_form_than_its_file_is_refused_as_air_check_does(air, hub, line):
+    flow = air()
+    text = house("H1") + man("H2") + parties("H2") + line
+    assert list(flow.send(text, status=1)) == [f"{MASTER}_H1"]
+    checked = hub.json("air", "check", "-", stdin=text.encode(), status=1)["problems"]
+    errors = [problem for problem in checked if problem["severity"] == "error"]
+    assert errors and all(f'line 12, {error["field"]}' in flow.report() and error["message"] in flow.report()
+                          for error in errors)
+    hub("hospital", "retry", "--all")
+    assert flow.run(1) == {}
+    assert f"{MASTER}_H2" in flow.repair("manifest.txt:12", gds("H2").replace("|", ";"))
+
+
+def test_blank_columns_before_the_records(air):
+    assert len(air().send("".join(f"||{line}\n" for line in (house("H1") + house("H2")).splitlines()))) == 2
+
+
 def test_a_file_with_no_record_is_one_case(air):
     hub = air()
     hub.send("Dear all,\nthe manifest follows tomorrow.\n", status=1)

@@ -212,7 +212,7 @@ static void read_replies(Intake *intake, Str text)
 void intake_read(Intake *intake, Input *input, Progress *progress)
 {
     intake->file = arena_strdup(intake->arena, input->name);
-    ImpKind kind = imp_file_kind(input);
+    ImpKind kind = intake->rules->reading.form.delimiter ? IMP_NONE : imp_file_kind(input);
     if (kind == IMP_NONE) {
         settle(intake, !read_manifest(intake, input, progress));
         return;

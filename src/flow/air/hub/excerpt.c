@@ -1,5 +1,5 @@
-/* A context is words with a space after each: the form's, then LINE:SHIFT for each stretch. A line
- * end and the problems as JSON may follow. */
+/* A context is words with a space after each: the form's, such as `utf8` and =DELIMITER:MARGIN in numbers,
+ * then LINE:SHIFT for each stretch. */
 #include "flow/air/hub/excerpt.h"
 
 #include "flow/air/imp.h"
@@ -16,6 +16,8 @@ void excerpt_start(Excerpt *excerpt, ExcerptForm form)
     g_string_truncate(excerpt->body, 0);
     g_string_assign(excerpt->context, form.utf8 ? "utf8 " : "");
     g_string_append(excerpt->context, form.own_types ? "types " : "");
+    if (form.records.delimiter)
+        g_string_append_printf(excerpt->context, "=%d:%zu ", form.records.delimiter, form.records.margin);
     excerpt->next_line = 1;
     excerpt->shift = 0;
 }
@@ -36,13 +38,6 @@ void excerpt_add(Excerpt *excerpt, Str text, int64_t line)
     excerpt->next_line += count_line_ends(str_skip(str_of_string(excerpt->body), start));
 }
 
-void excerpt_note_problems(Excerpt *excerpt, const Problems *problems)
-{
-    json_auto_t *array = problems_to_json(problems);
-    g_autofree char *json = json_dumps(array, JSON_COMPACT);
-    g_string_append_printf(excerpt->context, "\n%s", json);
-}
-
 Part excerpt_part(const Excerpt *excerpt, Str key)
 {
     return (Part){key, str_of_string(excerpt->context), str_of_string(excerpt->body)};
@@ -50,25 +45,26 @@ Part excerpt_part(const Excerpt *excerpt, Str key)
 
 ExcerptContext excerpt_context(const Message *message, Arena *arena)
 {
-    ExcerptContext context = {.problems.arena = arena};
-    Str problems = arena_copy(arena, message->context);
-    for (Str rest = str_cut(&problems, '\n'); rest.n > 0;) {
+    ExcerptContext context = {0};
+    for (Str rest = arena_copy(arena, message->context); rest.n > 0;) {
         Str word = str_cut(&rest, ' ');
         context.form.utf8 |= str_is(word, "utf8");
         context.form.own_types |= str_is(word, "types");
-        if (g_ascii_isdigit(word.p[0]) && !message->edited) {
-            char *colon = NULL;
-            int64_t line = g_ascii_strtoll(word.p, &colon, 10);
-            list_add(arena, &context.stretches, (Stretch){line, g_ascii_strtoll(colon + 1, NULL, 10)});
-        }
+        const char *colon = memchr(word.p, ':', word.n);
+        if (!colon || message->edited)
+            continue;
+        int64_t second = g_ascii_strtoll(colon + 1, NULL, 10);
+        if (word.p[0] == '=')
+            context.form.records = (RecordForm){(char)g_ascii_strtoll(word.p + 1, NULL, 10), (size_t)second};
+        else
+            list_add(arena, &context.stretches, (Stretch){g_ascii_strtoll(word.p, NULL, 10), second});
     }
-    if (!message->edited)
-        problems_from_json(&context.problems, problems);
     return context;
 }
 
 void excerpt_adjust(const ExcerptContext *context, Reading *reading, Arena *arena)
 {
+    reading->form = context->form.records;
     if (context->form.utf8)
         reading->encoding = NULL;
     if (context->form.own_types) {

@@ -8,6 +8,7 @@
 typedef struct {
     bool utf8;      /* The body is, whatever `encoding` says. */
     bool own_types; /* It is a record a line, even if the layout maps a sheet. */
+    RecordForm records;
 } ExcerptForm;
 
 typedef struct {
@@ -24,9 +25,6 @@ void excerpt_start(Excerpt *excerpt, ExcerptForm form);
 /* Adds text that starts at this line of the file, and a line end. Empty text adds nothing. */
 void excerpt_add(Excerpt *excerpt, Str text, int64_t line);
 
-/* Ends it with what was wrong with it in its file. */
-void excerpt_note_problems(Excerpt *excerpt, const Problems *problems);
-
 /* It lasts until the excerpt changes. */
 Part excerpt_part(const Excerpt *excerpt, Str key);
 
@@ -38,10 +36,9 @@ typedef struct {
 typedef struct {
     ExcerptForm form;
     LIST_OF(Stretch) stretches;
-    Problems problems; /* Those that were noted. */
 } ExcerptContext;
 
-/* An edited message keeps its form and loses the rest. */
+/* An edit keeps only `utf8` and `own_types`: its lines are its own, and its records may be in any form. */
 ExcerptContext excerpt_context(const Message *message, Arena *arena);
 
 /* Changes the flow's settings into those that read the body. */

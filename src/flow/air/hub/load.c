@@ -35,10 +35,6 @@ void air_prepare(const void *settings, Message *message, Arena *arena)
     for (size_t i = 0; i < problems->n; i++)
         problems->items[i].line = excerpt_file_line(&context, problems->items[i].line);
 
-    /* On its own, a line that is nothing like a record passes for a title, and the error says less. */
-    if (context.problems.errors > 0 && problems->errors > 0 && problems_first_error(problems)->line == 0)
-        *problems = context.problems;
-
     News *news = message->value = arena_make(arena, News, 1);
     *news = (News){intake_houses(intake), intake_replies(intake)};
     set_origins(&news->houses, &context, message->arrival);

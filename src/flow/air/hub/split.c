@@ -71,7 +71,8 @@ static void note_record(Split *split, const HouseKey *key, Str raw, int64_t line
 
 static void start_excerpt(Split *split, const Reader *reader)
 {
-    excerpt_start(&split->excerpt, (ExcerptForm){.utf8 = reader_raw_is_utf8(reader)});
+    excerpt_start(&split->excerpt,
+                  (ExcerptForm){.utf8 = reader_raw_is_utf8(reader), .records = reader_form(reader)});
     excerpt_add(&split->excerpt, reader_preamble(reader), 1);
 }
 
@@ -86,7 +87,6 @@ static bool take_record(Split *split, const Reader *reader, const Record *record
     }
     start_excerpt(split, reader);
     excerpt_add(&split->excerpt, record->raw, record->line);
-    excerpt_note_problems(&split->excerpt, &split->unheard);
     return emit(split, place_key(split, record->line));
 }
 
