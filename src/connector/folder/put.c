@@ -71,11 +71,13 @@ static bool write_hidden(const Endpoint *endpoint, Parcel *parcel, Fd *fd, GErro
            fail_errno(error, ERROR_AWAY, "cannot write in %s", folder);
 }
 
-/* For a hidden file that the store does not know of. */
+/* For a hidden file that the store does not know of. If it is the store that failed, the claim may have
+ * passed to a node that has staged the same file, and that would take its absence for a delivery. */
 static void abandon(Parcel *parcel, GError *error)
 {
-    if (parcel->staged)
-        unlink(g_steal_pointer(&parcel->staged));
+    const char *hidden = g_steal_pointer(&parcel->staged);
+    if (hidden && !error_is(error, ERROR_STORE))
+        unlink(hidden);
     parcel_fail(parcel, error);
 }
 
