@@ -23,13 +23,15 @@ static bool told_to_stop(void)
     return sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 1}) > 0;
 }
 
-static bool claim_sole_use(Hub *hub, GError **error)
+static bool take_store(Hub *hub, GError **error)
 {
     bool won = true;
     if (!db_url_is_shared(hub->config->store) && !db_claim(hub->db, "serve", &won, error))
         return false;
-    return won || fail(error, ERROR_SETUP, "another hub is serving %s; several nodes need PostgreSQL",
-                       db_name(hub->db));
+    if (!won)
+        return fail(error, ERROR_SETUP, "another hub is serving %s; several nodes need PostgreSQL",
+                    db_name(hub->db));
+    return hub_enrol(hub, error);
 }
 
 /* Returns false, perhaps with no error, if the hub is not to start. */
@@ -37,7 +39,7 @@ static bool wait_for_store(Hub *hub, GError **error)
 {
     for (bool said = false;; said = true) {
         g_autoptr(GError) failure = NULL;
-        if (hub_enrol(hub, &failure))
+        if (take_store(hub, &failure))
             return true;
         if (!error_is(failure, ERROR_STORE))
             return fail_with(error, g_steal_pointer(&failure));
@@ -55,10 +57,14 @@ static ExitStatus serve(const Call *call, GError **error)
     signal(SIGPIPE, SIG_IGN);
 
     Hub *hub = call_hub(call, error);
-    if (!hub || !claim_sole_use(hub, error))
+    if (!hub)
         return EXIT_WRONG;
     /* A healthy store is ready before the first request can come. */
-    hub_enrol(hub, NULL);
+    g_autoptr(GError) failure = NULL;
+    if (!take_store(hub, &failure) && !error_is(failure, ERROR_STORE)) {
+        fail_with(error, g_steal_pointer(&failure));
+        return EXIT_WRONG;
+    }
     Server *server = hub->config->listen ? server_start(hub, routes, error) : NULL;
     if (hub->config->listen && !server)
         return EXIT_WRONG;
