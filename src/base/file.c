@@ -104,7 +104,20 @@ bool folder_make(const char *path, bool parents, GError **error)
         return false;
     if (mkdir(whole, 0777) != 0 && !(errno == EEXIST && g_file_test(whole, G_FILE_TEST_IS_DIR)))
         return fail_errno(error, ERROR_SETUP, "cannot make the folder %s", path);
-    return folder_sync(parent, error);
+    if (folder_sync(parent, error))
+        return true;
+    /* The next call would take it for one that lasts. */
+    rmdir(whole);
+    return false;
+}
+
+void folder_sync_ancestors(const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    for (char *slash; (slash = strrchr(whole, '/')); *slash = '\0') {
+        slash[1] = '\0';
+        folder_sync(whole, NULL);
+    }
 }
 
 /* The build writes this one, from data/. */

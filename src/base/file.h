@@ -27,6 +27,9 @@ bool folder_sync(const char *path, GError **error);
 /* Makes a folder, and with `parents` those above it, durably. One that exists is fine. */
 bool folder_make(const char *path, bool parents, GError **error);
 
+/* Syncs every folder above `path`, passing over any that does not allow it. */
+void folder_sync_ancestors(const char *path);
+
 /* A file of data/ that is built into the program, such as "layouts/air.yaml". `p` is NULL if there is none.
  */
 Str builtin_file(const char *path);

@@ -72,7 +72,13 @@ bool folder_rename_new(const char *from, const char *to)
 
 static void *folder_open(const Endpoint *endpoint)
 {
-    folder_ready(endpoint, NULL);
+    if (folder_ready(endpoint, NULL) && endpoint->role != ROLE_FROM) {
+        /* A process may have made them and died before it had synced their names. */
+        const FolderDestinationOptions *options = endpoint->options;
+        folder_sync_ancestors(endpoint->location);
+        if (options->temp_dir)
+            folder_sync_ancestors(options->temp_dir);
+    }
     return (void *)endpoint;
 }
 
