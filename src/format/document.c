@@ -190,14 +190,6 @@ static bool open_workbook(Document *document, const Reading *reading, Input *inp
     return false;
 }
 
-/* Whether line ends, delimiters and quotes can be found without decoding. Not so in UTF-16 or EBCDIC. */
-static bool keeps_ascii(const char *encoding)
-{
-    const char *probe = DELIMITERS "\"\r\n ";
-    g_autofree char *decoded = g_convert(probe, -1, "UTF-8", encoding, NULL, NULL, NULL);
-    return decoded && g_str_equal(decoded, probe);
-}
-
 static int64_t line_at(Str bytes, size_t offset, const char *encoding)
 {
     gsize n = 0;
@@ -252,7 +244,7 @@ bool document_open(Document *document, const Reading *reading, Input *input, Pro
 
     Str head = input_peek(input, 4);
     bool workbook = workbook_starts(head), marked = str_starts(head, UTF8_BOM);
-    bool convert = !workbook && !marked && reading->encoding && !keeps_ascii(reading->encoding);
+    bool convert = !workbook && !marked && !reading_keeps_ascii(reading);
     document->utf8 = workbook || convert || (marked && reading->encoding);
     if (workbook || convert)
         input_peek(input, SIZE_MAX);

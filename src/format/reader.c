@@ -3,6 +3,7 @@
 #include "format/document.h"
 #include "format/fixed.h"
 #include "format/plain.h"
+#include "format/refusal.h"
 
 static const ProblemDef UNKNOWN_TYPE = {"unknown-record-type"};
 static const ProblemDef TOO_FEW = {
@@ -15,7 +16,6 @@ static const ProblemDef BAD_QUOTE = {
     "bad-quote",
     "Put the whole value in double quotes and double each one inside it, as in \"The \"\"Ark\"\" Ltd\"."};
 static const ProblemDef ALL_BLANK = {"all-blank", "Fill in at least one of them."};
-static const ProblemDef TOO_MANY_ERRORS = {"too-many-errors", "Correct those above, or raise `max_errors`."};
 static const ProblemDef BAD_ENCODING = {"bad-encoding", "Correct the setting `encoding`."};
 
 struct Reader {
@@ -399,9 +399,8 @@ const Record *reader_next(Reader *reader, Problems *problems)
     reader->any_record = true;
     reader->errors += problems->errors - errors;
     if (reader->errors > (size_t)reader->reading->max_errors) {
-        problem_add(problems, &TOO_MANY_ERRORS, place_of(reader, NULL, STR("")),
-                    "By this line the file has more than %zu errors, so all of it is refused.",
-                    (size_t)reader->reading->max_errors);
+        refusal_report_many_errors((size_t)reader->reading->max_errors, place_of(reader, NULL, STR("")),
+                                   problems);
         reader->state = REFUSED;
         return NULL;
     }

@@ -105,3 +105,12 @@ void reading_set_layout(Reading *reading, const Layout *layout)
     if (!reading->given.widths)
         reading->widths = layout->widths;
 }
+
+bool reading_keeps_ascii(const Reading *reading)
+{
+    if (!reading->encoding)
+        return true;
+    const char *probe = DELIMITERS "\"\r\n ";
+    g_autofree char *decoded = g_convert(probe, -1, "UTF-8", reading->encoding, NULL, NULL, NULL);
+    return decoded && g_str_equal(decoded, probe);
+}

@@ -6,6 +6,9 @@
 #include "base/shape.h"
 #include "format/layout.h"
 
+#define DELIMITERS ",;\t|"
+#define UTF8_BOM STR("\xef\xbb\xbf")
+
 /* How a file's records are written, as its first one shows. */
 typedef struct {
     char delimiter; /* '\n' in a fixed file; 0 if the form is not known. */
@@ -39,3 +42,6 @@ Reading reading_defaults(Arena *arena);
 bool reading_default_layout(Reading *reading, const char *name, Arena *arena, GError **error);
 
 void reading_set_layout(Reading *reading, const Layout *layout);
+
+/* Whether line ends, delimiters and quotes can be found without decoding. Not so in UTF-16 or EBCDIC. */
+bool reading_keeps_ascii(const Reading *reading);

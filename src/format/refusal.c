@@ -26,3 +26,18 @@ void refusal_report(const GError *error, Place place, Problems *problems)
                                                              : &UNREADABLE;
     problem_add(problems, def, place, "%s", error->message);
 }
+
+void refusal_report_long_record(int64_t max_record, Place place, Problems *problems)
+{
+    static const ProblemDef TOO_LONG = {
+        "record-too-long", "Check that the file has a line end after each record, or raise `max_record`."};
+    g_autofree char *limit = g_format_size_full((guint64)max_record, G_FORMAT_SIZE_IEC_UNITS);
+    problem_add(problems, &TOO_LONG, place, "This record is longer than the limit of %s.", limit);
+}
+
+void refusal_report_many_errors(size_t max_errors, Place place, Problems *problems)
+{
+    static const ProblemDef TOO_MANY = {"too-many-errors", "Correct those above, or raise `max_errors`."};
+    problem_add(problems, &TOO_MANY, place,
+                "By this line the file has more than %zu errors, so all of it is refused.", max_errors);
+}

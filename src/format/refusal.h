@@ -18,3 +18,7 @@ bool refusal_set(GError **error, RefusalCode code, const char *format, ...) G_GN
 
 /* Reports one of these, or the error of an Input. */
 void refusal_report(const GError *error, Place place, Problems *problems);
+
+/* Report that `max_record` and `max_errors` were passed. */
+void refusal_report_long_record(int64_t max_record, Place place, Problems *problems);
+void refusal_report_many_errors(size_t max_errors, Place place, Problems *problems);

@@ -71,11 +71,7 @@ bool source_report_failure(const Source *source, Problems *problems)
     }
     if (!source->too_long)
         return false;
-    static const ProblemDef TOO_LONG = {
-        "record-too-long", "Check that the file has a line end after each record, or raise `max_record`."};
-    g_autofree char *limit =
-        g_format_size_full((guint64)source->reading->max_record, G_FORMAT_SIZE_IEC_UNITS);
     place.line = source->line;
-    problem_add(problems, &TOO_LONG, place, "This record is longer than the limit of %s.", limit);
+    refusal_report_long_record(source->reading->max_record, place, problems);
     return true;
 }

@@ -5,9 +5,6 @@
 #include "format/reading.h"
 #include "format/row.h"
 
-#define DELIMITERS ",;\t|"
-#define UTF8_BOM STR("\xef\xbb\xbf")
-
 typedef struct {
     const Reading *reading;
     Input *input;

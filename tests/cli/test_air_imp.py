@@ -140,3 +140,33 @@ def test_padding_does_not_split_a_word_that_a_full_line_cut():
 def test_a_replys_text_may_go_on_without_slashes():
     reply, = check("FNA\nACK/NOT YOURS\nTASK 7/12\nQK FRAFFXX\n.HDQFMXX\n" + HEADING + HOUSE)["replies"]
     assert reply == {"key": "020-12345675_H1", "status": "rejected", "text": "NOT YOURS TASK 7/12"}
+
+
+REPLY = "FNA\nACK/NO\n" + HEADING + HOUSE
+BAD = "FHL/3\n" + HOUSE
+
+
+@pytest.mark.parametrize("text, errors", [(REPLY + HEADING + HOUSE, 0), (HEADING + HOUSE + REPLY, 0),
+                                          (REPLY + "NNNN\nQK FRAFFXX\n.HDQFMXX\n" + HEADING + HOUSE, 0),
+                                          (BAD + REPLY + HEADING + HOUSE, 2)])
+def test_a_file_may_hold_both_replies_and_fhls(text, errors):
+    report = check(text, status=min(errors, 1))
+    assert (report["houses"]["complete"], len(report["replies"]), len(report["problems"])) == (1, 1, errors)
+
+
+def test_convert_says_that_a_reply_has_no_records():
+    assert "airline's reply" in crossdock("convert", AIR / "reply.fna", "--to", "jsonl", status=1).err
+
+
+@pytest.mark.parametrize("start, encoding", [("\ufeff", "windows-1252"), ("", "UTF-16"), ("", "IBM037")])
+def test_the_encoding_of_manifests_does_not_garble_a_reply(start, encoding):
+    assert check(start + REPLY, "--encoding", encoding)["replies"][0]["status"] == "rejected"
+
+
+@pytest.mark.parametrize("flags, code", [(["--max-record", "100"], "record-too-long"),
+                                         (["--max-errors", "29"], "too-many-errors")])
+def test_a_file_past_a_limit_is_refused_whole(flags, code):
+    report = check(REPLY + HEADING + HOUSE + HOUSE.replace("H1", "H2") + "XXX/1\n" * 30, *flags, status=1)
+    assert report["problems"][0]["line"] == 9
+    assert code in [problem["code"] for problem in report["problems"]]
+    assert report["houses"]["complete"] == 0 and "replies" not in report

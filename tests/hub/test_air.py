@@ -245,6 +245,23 @@ def test_a_reply_about_an_unknown_house_is_filtered(air):
     assert hub.cases() == {}
 
 
+def test_a_reply_that_names_no_house_is_a_case_and_gets_no_report(air, hub):
+    flow = air()
+    flow.send("FNA\nACK/NO SUCH FLIGHT\n", "reply.txt", status=1)
+    assert list(flow.cases()) == ["reply reply.txt:1"]
+    assert hub.files("reports") == {}
+
+
+def test_a_file_of_replies_and_fhls_loads_as_air_check_says(air):
+    hub = air()
+    fhl = f"FHL/4\nMBI/{MASTER}FRAJFK/T3K42.5\nHBS/H1/FRAJFK/3/K42.5//PUMPS\n"
+    other = fhl.replace("H1", "H2")
+    hub.send("FMA\nACK/FINE\n" + fhl + other.replace("/K", "/X") + fhl + other, status=1)
+    assert "as an FHL; not sent on. The airline received it" in hub.find("H1")
+    assert "1 house loaded. 1 house did not." in hub.report()
+    assert "Line 8, Weight" in hub.cases()[f"{MASTER}_H2"]["cause"]
+
+
 def test_corporate_codes(air):
     hub = air(corporate_codes=["ACME"])
     assert len(hub.send(house("H1") + house("H2").replace("ACME", "OTHER"), status=1)) == 1

@@ -47,6 +47,7 @@ static void test_text_is_spelled_for_cargo_imp(void **state)
         {"Große Æble Łódź", "GROSSE AEBLE LODZ"},
         {"Đakovo Işıklar Þórður", "DAKOVO ISIKLAR THORDUR"},
         {"Nguyễn", "NGUYEN"},
+        {"Søren Åberg", "SOREN ABERG"},
         {"Mu\u0308ller", "MULLER"},
         {"ＡＢＣ１２", "ABC12"},
         {" /a//b.-c, ", "A B.-C"},

@@ -2,8 +2,8 @@
 #include "flow/air/air.h"
 
 #include "base/progress.h"
-#include "flow/air/fhl_read.h"
 #include "flow/air/manifest.h"
+#include "flow/air/spool.h"
 
 #include <stdio.h>
 
@@ -52,15 +52,19 @@ static void convert_records(Conversion *conversion, const Reading *reading, Inpu
     progress_end(&progress);
 }
 
-static void convert_fhl(Conversion *conversion, const Reading *reading, Input *input, Arena *arena)
+static void convert_spool(Conversion *conversion, const Reading *reading, Input *input, Arena *arena)
 {
-    Str text = imp_read_file(input, reading->encoding, arena, &conversion->problems);
-    FhlReader reader = fhl_reader(input->name, text, reading->tables);
-    for (FhlHouse found; fhl_next(&reader, &found, conversion->scratch, &conversion->problems);
-         flush(conversion))
-        for (size_t i = 0; !found.bad && i < found.house.records.n; i++)
-            manifest_write(&conversion->writer, &found.house, &found.house.records.items[i], conversion->out,
-                           &conversion->problems);
+    static const ProblemDef REPLY = {"no-records", "`crossdock air check` shows what it says."};
+    Problems *problems = &conversion->problems;
+    Spool spool = spool_open(reading, input, arena, problems);
+    for (SpoolItem item; spool_next(&spool, &item, conversion->scratch, problems); flush(conversion)) {
+        const House *house = &item.found.house;
+        if (item.is_reply)
+            problem_add(problems, &REPLY, (Place){input->name, item.reply.text.number},
+                        "This is an airline's reply, which has no records.");
+        for (size_t i = 0; !item.is_reply && !item.found.bad && i < house->records.n; i++)
+            manifest_write(&conversion->writer, house, &house->records.items[i], conversion->out, problems);
+    }
 }
 
 static ExitStatus run_convert(const Call *call, GError **error)
@@ -72,8 +76,8 @@ static ExitStatus run_convert(const Call *call, GError **error)
         return EXIT_WRONG;
 
     /* An FHL gives the records of the built-in layout, whatever the partner's manifests look like. */
-    bool is_fhl = imp_file_kind(input) == IMP_FHL;
-    if (is_fhl)
+    bool is_spool = imp_file_kind(input) != IMP_NONE;
+    if (is_spool)
         reading.layout = NULL;
     if (!reading_default_layout(&reading, "air", call->arena, error))
         return EXIT_WRONG;
@@ -82,8 +86,8 @@ static ExitStatus run_convert(const Call *call, GError **error)
     Conversion conversion = {writer_for(&reading, flags->to), arena_string(call->arena), scratch, {scratch}};
     if (!writer_start(&conversion.writer, conversion.out, error))
         return EXIT_WRONG;
-    if (is_fhl)
-        convert_fhl(&conversion, &reading, input, call->arena);
+    if (is_spool)
+        convert_spool(&conversion, &reading, input, call->arena);
     else
         convert_records(&conversion, &reading, input);
     flush(&conversion);

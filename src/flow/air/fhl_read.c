@@ -68,7 +68,7 @@ static void skip_message(FhlReader *reader, ImpLine first)
     ImpLines *lines = &reader->lines;
     if (lines->line.text.p == first.text.p)
         imp_take(lines);
-    while (lines->line.text.n > 0 && imp_line_kind(lines->line.text) != IMP_FHL)
+    while (lines->line.text.n > 0 && imp_line_kind(lines->line.text) == IMP_NONE)
         imp_take(lines);
     reader->master = (ImpLine){0};
 }

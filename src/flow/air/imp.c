@@ -1,16 +1,16 @@
 #include "flow/air/imp.h"
 
-#include "format/refusal.h"
+#include "format/reading.h"
 
 /* Text */
 
-/* Capitals of living languages that g_str_to_ascii does not know. */
+/* Capitals of living languages that g_str_to_ascii does not know, and Ø, which it makes OE though Ö is O. */
 static const struct {
     gunichar letter;
     const char *spelling;
 } SPELLINGS[] = {
-    {U'Ð', "D"}, {U'Đ', "D"}, {U'Þ', "TH"}, {U'Ħ', "H"},  {U'Ŀ', "L"},
-    {U'Ŋ', "N"}, {U'Ŧ', "T"}, {U'Ə', "A"},  {U'ẞ', "SS"}, {U'µ', "U"},
+    {U'Ð', "D"}, {U'Đ', "D"}, {U'Þ', "TH"}, {U'Ħ', "H"}, {U'Ŀ', "L"}, {U'Ŋ', "N"},
+    {U'Ŧ', "T"}, {U'Ə', "A"}, {U'ẞ', "SS"}, {U'µ', "U"}, {U'Ø', "O"},
 };
 
 static void append_ascii(GString *out, char c)
@@ -97,9 +97,8 @@ ImpLine imp_take(ImpLines *lines)
 
 ImpLines imp_lines(Str bytes)
 {
-    Str bom = STR("\xef\xbb\xbf");
     ImpLines lines = {.line.text = STR(""), .next_number = 1};
-    lines.rest = str_skip(bytes, str_starts(bytes, bom) ? bom.n : 0);
+    lines.rest = str_skip(bytes, str_starts(bytes, UTF8_BOM) ? UTF8_BOM.n : 0);
     imp_take(&lines);
     return lines;
 }
@@ -153,29 +152,4 @@ ImpKind imp_file_kind(Input *input)
     ImpLines lines = imp_lines(str_head(input_peek(input, ENOUGH), ENOUGH));
     imp_skip_envelope(&lines);
     return imp_line_kind(lines.line.text);
-}
-
-/* Files */
-
-static const ProblemDef BAD_ENCODING = {"bad-encoding", "Name the file's character set in `encoding`."};
-
-Str imp_read_file(Input *input, const char *encoding, Arena *arena, Problems *problems)
-{
-    Str bytes = input_peek(input, SIZE_MAX);
-    if (input->error) {
-        refusal_report(input->error, (Place){input->name}, problems);
-        return STR("");
-    }
-
-    const char *from = encoding ? encoding : "UTF-8";
-    gsize read = 0;
-    gsize written = 0;
-    char *text = g_convert(bytes.p, (gssize)bytes.n, "UTF-8", from, &read, &written, NULL);
-    arena_own(arena, text, g_free);
-    if (text && read == bytes.n)
-        return (Str){text, written};
-
-    int64_t line = 1 + count_line_ends(str_head(bytes, read));
-    problem_add(problems, &BAD_ENCODING, (Place){input->name, line}, "This line is not %s text.", from);
-    return STR("");
 }

@@ -53,6 +53,3 @@ ImpKind imp_line_kind(Str line);
 
 /* The kind of a file's first message. Consumes nothing. */
 ImpKind imp_file_kind(Input *input);
-
-/* All of the input as UTF-8. `encoding` may be NULL. If it cannot be had, adds an error and gives nothing. */
-Str imp_read_file(Input *input, const char *encoding, Arena *arena, Problems *problems);

@@ -1,7 +1,7 @@
 #include "flow/air/intake.h"
 
-#include "flow/air/fhl_read.h"
 #include "flow/air/manifest.h"
+#include "flow/air/spool.h"
 
 /* What some records of a house come to. */
 typedef struct {
@@ -177,6 +177,9 @@ static bool read_manifest(Intake *intake, Input *input, Progress *progress)
 
 static void take_fhl_house(Intake *intake, const FhlHouse *found)
 {
+    intake->records += (int64_t)MAX(found->house.records.n, 1);
+    if (!found->keyed)
+        return;
     guint number = take_in_hand(intake, &found->house.key, found->text.number);
     Standing *standing = standing_of(intake, number);
     standing->spoiled |= found->bad;
@@ -185,45 +188,39 @@ static void take_fhl_house(Intake *intake, const FhlHouse *found)
         list_add(intake->arena, &intake->kept.items[number].pending.records, found->house.records.items[i]);
 }
 
-static void read_fhl(Intake *intake, Str text)
+static void take_reply(Intake *intake, Reply reply)
+{
+    intake->records++;
+    if (!reply.keyed)
+        return;
+    refer_to_house(intake, &reply.key);
+    reply.reason = arena_strdup(intake->arena, reply.reason);
+    list_add(intake->arena, &intake->replies, reply);
+}
+
+/* Returns false if the whole file is refused. */
+static bool read_spool(Intake *intake, Input *input)
 {
     g_autoptr(Arena) scratch = arena_new();
     Arena *arena = intake->mode == INTAKE_KEEP ? intake->arena : scratch;
-    FhlReader reader = fhl_reader(intake->file, text, intake->rules->reading.tables);
-    for (FhlHouse found; fhl_next(&reader, &found, arena, intake->problems); arena_reset(scratch)) {
-        intake->records += (int64_t)MAX(found.house.records.n, 1);
-        if (found.keyed)
-            take_fhl_house(intake, &found);
+    size_t earlier_replies = intake->replies.n;
+    Spool spool = spool_open(&intake->rules->reading, input, intake->arena, intake->problems);
+    for (SpoolItem item; spool_next(&spool, &item, arena, intake->problems); arena_reset(scratch)) {
+        if (item.is_reply)
+            take_reply(intake, item.reply);
+        else
+            take_fhl_house(intake, &item.found);
     }
-}
-
-static void read_replies(Intake *intake, Str text)
-{
-    ImpLines lines = imp_lines(text);
-    for (Reply reply; reply_next(&lines, intake->file, &reply, intake->arena, intake->problems);) {
-        intake->records++;
-        if (!reply.keyed)
-            continue;
-        refer_to_house(intake, &reply.key);
-        list_add(intake->arena, &intake->replies, reply);
-    }
+    if (spool.refused)
+        intake->replies.n = earlier_replies;
+    return !spool.refused;
 }
 
 void intake_read(Intake *intake, Input *input, Progress *progress)
 {
     intake->file = arena_strdup(intake->arena, input->name);
-    ImpKind kind = intake->rules->reading.form.delimiter ? IMP_NONE : imp_file_kind(input);
-    if (kind == IMP_NONE) {
-        settle(intake, !read_manifest(intake, input, progress));
-        return;
-    }
-
-    Str text = imp_read_file(input, intake->rules->reading.encoding, intake->arena, intake->problems);
-    if (kind == IMP_FHL)
-        read_fhl(intake, text);
-    else
-        read_replies(intake, text);
-    settle(intake, false);
+    bool is_manifest = intake->rules->reading.form.delimiter || imp_file_kind(input) == IMP_NONE;
+    settle(intake, !(is_manifest ? read_manifest(intake, input, progress) : read_spool(intake, input)));
 }
 
 /* Results */

@@ -5,9 +5,11 @@
 static const ProblemDef NO_HOUSE = {"reply-without-house",
                                     "If it is about a house of ours, add its MBI and HBS lines."};
 
-static bool ends_reply(Str line)
+/* A reply quotes one message, so an FHL line after its master starts a message of its own. */
+static bool ends_reply(Str line, bool has_master)
 {
-    return line.n == 0 || imp_line_kind(line) == IMP_REPLY;
+    ImpKind kind = imp_line_kind(line);
+    return line.n == 0 || kind == IMP_REPLY || (kind == IMP_FHL && has_master);
 }
 
 /* The quoted message starts with its envelope, or with a line that has a tag. */
@@ -46,7 +48,7 @@ static bool read_key(ImpLines *lines, const char *reason, HouseKey *key)
 {
     Str master = STR("");
     Str house = STR("");
-    while (!ends_reply(lines->line.text)) {
+    while (!ends_reply(lines->line.text, master.n > 0)) {
         Str line = imp_take(lines).text;
         if (master.n == 0 && imp_has_tag(line, "MBI"))
             master = fhl_master_number(line);
@@ -56,20 +58,16 @@ static bool read_key(ImpLines *lines, const char *reason, HouseKey *key)
     return key_parse(master, house.n > 0 ? house : house_in_reason(reason), key);
 }
 
-bool reply_next(ImpLines *lines, const char *file, Reply *reply, Arena *arena, Problems *problems)
+Reply reply_read(ImpLines *lines, const char *file, Arena *arena, Problems *problems)
 {
-    imp_skip_envelope(lines);
     ImpLine first = imp_take(lines);
-    if (first.text.n == 0)
-        return false;
-
-    *reply = (Reply){.rejected = imp_has_tag(first.text, "FNA")};
-    reply->reason = read_reason(lines, arena);
-    reply->keyed = read_key(lines, reply->reason, &reply->key);
-    reply->text = (ImpLine){{first.text.p, lines->passed - first.text.p}, first.number};
-    if (!reply->keyed)
-        problem_add(problems, &NO_HOUSE, (Place){file, first.number, "ACK", str_of(reply->reason)},
+    Reply reply = {.rejected = imp_has_tag(first.text, "FNA")};
+    reply.reason = read_reason(lines, arena);
+    reply.keyed = read_key(lines, reply.reason, &reply.key);
+    reply.text = (ImpLine){{first.text.p, lines->passed - first.text.p}, first.number};
+    if (!reply.keyed)
+        problem_add(problems, &NO_HOUSE, (Place){file, first.number, "ACK", str_of(reply.reason)},
                     "The airline %s a message, but does not quote the master and the house of an FHL.",
-                    reply->rejected ? "rejected" : "received");
-    return true;
+                    reply.rejected ? "rejected" : "received");
+    return reply;
 }

@@ -12,5 +12,5 @@ typedef struct {
     ImpLine text; /* All of it. */
 } Reply;
 
-/* Reads the next reply of a file whose kind is IMP_REPLY. Returns false at the end. */
-bool reply_next(ImpLines *lines, const char *file, Reply *reply, Arena *arena, Problems *problems);
+/* Reads the reply whose FMA or FNA line is at hand. */
+Reply reply_read(ImpLines *lines, const char *file, Arena *arena, Problems *problems);

@@ -1,10 +1,9 @@
 /* Cuts a file into messages. Nothing is judged here: prepare reads each message again, and reports then. */
 #include "flow/air/hub/hub.h"
 
-#include "flow/air/fhl_read.h"
 #include "flow/air/hub/excerpt.h"
 #include "flow/air/manifest.h"
-#include "flow/air/reply.h"
+#include "flow/air/spool.h"
 
 #include <inttypes.h>
 
@@ -33,6 +32,10 @@ typedef struct {
     KeyIndex *keys;
     GArray *chains; /* By the key's number. */
     GArray *pieces;
+
+    /* The same for all of the file's messages. */
+    ExcerptForm form;
+    Str preamble;
 } Split;
 
 static void forget_scratch(Split *split)
@@ -42,17 +45,15 @@ static void forget_scratch(Split *split)
 }
 
 /* What names no house goes by its place. */
-static Str place_key(Split *split, int64_t line)
+static Str place_key(Split *split, const char *start, int64_t line)
 {
-    return str_of(arena_printf(split->scratch, "%s:%" PRId64, split->file, line));
+    return str_of(arena_printf(split->scratch, "%s%s:%" PRId64, start, split->file, line));
 }
 
 static bool emit(Split *split, Str key)
 {
     return splitter_emit(split->splitter, excerpt_part(&split->excerpt, key));
 }
-
-/* Manifests */
 
 static void note_record(Split *split, const HouseKey *key, Str raw, int64_t line)
 {
@@ -69,30 +70,15 @@ static void note_record(Split *split, const HouseKey *key, Str raw, int64_t line
     chain->last = piece;
 }
 
-static void start_excerpt(Split *split, const Reader *reader)
+static void start_excerpt(Split *split)
 {
-    excerpt_start(&split->excerpt,
-                  (ExcerptForm){.utf8 = reader_raw_is_utf8(reader), .records = reader_form(reader)});
-    excerpt_add(&split->excerpt, reader_preamble(reader), 1);
+    excerpt_start(&split->excerpt, split->form);
+    excerpt_add(&split->excerpt, split->preamble, 1);
 }
 
-/* Returns false to stop. */
-static bool take_record(Split *split, const Reader *reader, const Record *record)
+static bool emit_house(Split *split, size_t number)
 {
-    HouseKey key;
-    if (manifest_key(split->rules, record, &key)) {
-        Str raw = reader_raw_is_utf8(reader) ? arena_copy(split->arena, record->raw) : record->raw;
-        note_record(split, &key, raw, record->line);
-        return true;
-    }
-    start_excerpt(split, reader);
-    excerpt_add(&split->excerpt, record->raw, record->line);
-    return emit(split, place_key(split, record->line));
-}
-
-static bool emit_house(Split *split, const Reader *reader, size_t number)
-{
-    start_excerpt(split, reader);
+    start_excerpt(split);
     uint32_t at = g_array_index(split->chains, Chain, number).first;
     do {
         const Piece *piece = &g_array_index(split->pieces, Piece, at);
@@ -102,12 +88,38 @@ static bool emit_house(Split *split, const Reader *reader, size_t number)
     return emit(split, str_of(key_index_key(split->keys, number)->text));
 }
 
+/* Ends the reading. Returns false to stop. */
+static bool emit_houses(Split *split, bool refused, Problems *problems)
+{
+    /* What came with no record is about the whole file. */
+    for (size_t i = 0; i < split->unheard.n; i++)
+        problem_copy(problems, &split->unheard.items[i]);
+    for (size_t number = 0; number < split->chains->len && !refused; number++)
+        if (!emit_house(split, number))
+            return false;
+    return !refused;
+}
+
+/* Manifests */
+
+/* Returns false to stop. */
+static bool take_record(Split *split, const Reader *reader, const Record *record)
+{
+    split->form = (ExcerptForm){.utf8 = reader_raw_is_utf8(reader), .records = reader_form(reader)};
+    split->preamble = reader_preamble(reader);
+    HouseKey key;
+    if (manifest_key(split->rules, record, &key)) {
+        Str raw = split->form.utf8 ? arena_copy(split->arena, record->raw) : record->raw;
+        note_record(split, &key, raw, record->line);
+        return true;
+    }
+    start_excerpt(split);
+    excerpt_add(&split->excerpt, record->raw, record->line);
+    return emit(split, place_key(split, "", record->line));
+}
+
 static void split_manifest(Split *split, Input *input, Problems *problems)
 {
-    split->chains = arena_array(split->arena, sizeof(Chain));
-    split->pieces = arena_array(split->arena, sizeof(Piece));
-    split->keys = key_index_new(split->arena);
-
     g_autoptr(Reader) reader = reader_new(&split->rules->reading, input, READER_DEFER_KEY_WARNINGS);
     for (const Record *record; (record = reader_next(reader, &split->unheard));) {
         if (!record->same_row && !take_record(split, reader, record))
@@ -115,41 +127,48 @@ static void split_manifest(Split *split, Input *input, Problems *problems)
         if (split->unheard.n > 0)
             forget_scratch(split);
     }
-
-    /* What came with no record is about the whole file. */
-    for (size_t i = 0; i < split->unheard.n; i++)
-        problem_copy(problems, &split->unheard.items[i]);
-    for (size_t number = 0; number < split->chains->len && !reader_refused(reader); number++)
-        if (!emit_house(split, reader, number))
-            return;
+    emit_houses(split, reader_refused(reader), problems);
 }
 
 /* Cargo-IMP */
 
-static void split_fhl(Split *split, Str text)
+/* Returns false to stop. */
+static bool take_fhl_house(Split *split, const FhlHouse *found)
 {
-    FhlReader reader = fhl_reader(split->file, text, split->rules->reading.tables);
-    for (FhlHouse found; fhl_next(&reader, &found, split->scratch, &split->unheard); forget_scratch(split)) {
-        excerpt_start(&split->excerpt, (ExcerptForm){.utf8 = true});
-        excerpt_add(&split->excerpt, found.version.text, found.version.number);
-        excerpt_add(&split->excerpt, found.master.text, found.master.number);
-        excerpt_add(&split->excerpt, found.text.text, found.text.number);
-        if (!emit(split, found.keyed ? str_of(found.house.key.text) : place_key(split, found.text.number)))
-            return;
+    start_excerpt(split);
+    const ImpLine lines[] = {found->version, found->master, found->text};
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        if (found->keyed)
+            note_record(split, &found->house.key, lines[i].text, lines[i].number);
+        else
+            excerpt_add(&split->excerpt, lines[i].text, lines[i].number);
     }
+    return found->keyed || emit(split, place_key(split, "", found->text.number));
 }
 
-static void split_replies(Split *split, Str text)
+static bool emit_reply(Split *split, const Reply *reply)
 {
-    ImpLines lines = imp_lines(text);
-    for (Reply reply; reply_next(&lines, split->file, &reply, split->scratch, &split->unheard);
-         forget_scratch(split)) {
-        excerpt_start(&split->excerpt, (ExcerptForm){.utf8 = true});
-        excerpt_add(&split->excerpt, reply.text.text, reply.text.number);
-        Str key = reply.keyed ? reply_key(&reply.key, split->scratch) : place_key(split, reply.text.number);
-        if (!emit(split, key))
+    start_excerpt(split);
+    excerpt_add(&split->excerpt, reply->text.text, reply->text.number);
+    return emit(split, reply->keyed ? reply_key(&reply->key, split->scratch)
+                                    : place_key(split, REPLY_KEY_START, reply->text.number));
+}
+
+/* Replies go last, since they may be about these houses. */
+static void split_spool(Split *split, Input *input, Problems *problems)
+{
+    split->form = (ExcerptForm){.utf8 = true};
+    LIST_OF(Reply) replies = {0};
+    Spool spool = spool_open(&split->rules->reading, input, split->arena, &split->unheard);
+    for (SpoolItem item; spool_next(&spool, &item, split->scratch, &split->unheard); forget_scratch(split)) {
+        if (item.is_reply)
+            list_add(split->arena, &replies, item.reply);
+        else if (!take_fhl_house(split, &item.found))
             return;
     }
+    bool go_on = emit_houses(split, spool.refused, problems);
+    for (size_t i = 0; go_on && i < replies.n; i++, forget_scratch(split))
+        go_on = emit_reply(split, &replies.items[i]);
 }
 
 void air_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems)
@@ -159,12 +178,12 @@ void air_split(const void *settings, const Message *file, Splitter *splitter, Pr
     g_autoptr(Input) input = input_from_memory(file->file, file->body);
     const AirRules *rules = &((const AirSettings *)settings)->rules;
     Split split = {rules, file->file, splitter, arena, excerpt_new(arena), scratch, {scratch}};
+    split.keys = key_index_new(arena);
+    split.chains = arena_array(arena, sizeof(Chain));
+    split.pieces = arena_array(arena, sizeof(Piece));
 
-    ImpKind kind = imp_file_kind(input);
-    if (kind == IMP_NONE)
+    if (imp_file_kind(input) == IMP_NONE)
         split_manifest(&split, input, problems);
-    else if (kind == IMP_FHL)
-        split_fhl(&split, imp_read_file(input, rules->reading.encoding, arena, problems));
     else
-        split_replies(&split, imp_read_file(input, rules->reading.encoding, arena, problems));
+        split_spool(&split, input, problems);
 }

@@ -79,7 +79,9 @@ static void append_summary(GString *text, const Report *report)
         g_string_append_printf(text, " %" PRId64 " house%s did not.", report->refused_houses,
                                plural(report->refused_houses));
     if (report->refused.n > 0)
-        g_string_append(text, " Please correct the errors below, and send those houses again in full.");
+        g_string_append_printf(text, " Please correct the errors below, and send %s.",
+                               report->refused_houses > 0 ? "those houses again in full"
+                                                          : "again what did not load");
     g_string_append_c(text, '\n');
 }
 
