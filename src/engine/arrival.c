@@ -54,17 +54,3 @@ void arrival_add(Tx *tx, Incoming *incoming)
     incoming->id = id;
     incoming->result = INCOMING_NEW;
 }
-
-static void add(Tx *tx, void *incoming)
-{
-    arrival_add(tx, incoming);
-}
-
-bool arrival_take(Hub *hub, Incoming *incoming, GError **error)
-{
-    draft_digest(incoming->body);
-    if (!hub_write(hub, add, incoming, error))
-        return false;
-    bell_ring(incoming->flow->bell);
-    return true;
-}

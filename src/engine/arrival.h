@@ -24,6 +24,3 @@ typedef struct {
 
 /* Stores an arrival and its first message. Ring the flow's bell once that has committed. */
 void arrival_add(Tx *tx, Incoming *incoming);
-
-/* The same in a transaction of its own, with the bell. */
-bool arrival_take(Hub *hub, Incoming *incoming, GError **error);

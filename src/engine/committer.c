@@ -4,95 +4,58 @@
 #include "base/log.h"
 
 #include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 
 enum {
     TRANSACTION_TIME = 100 * MILLISECOND, /* No further write joins a transaction that is this old. */
     REST_TIME = 500 * MILLISECOND,        /* How long a store that failed is left alone. */
 };
 
-typedef struct Request Request;
-struct Request {
-    WriteFn *write;
-    void *arg;
-    Request *next;
-    pthread_cond_t turn;
-    bool finished;
-    GError *error;
-};
-
 struct Committer {
-    Db *db; /* These two belong to the head of the queue. */
-    Arena *arena;
+    pthread_t thread;
+    atomic_bool works; /* Whether `outage` is NULL, for other threads. */
 
     pthread_mutex_t lock;
-    Request *head, *tail;
-    GError *outage; /* NULL while the store works. */
+    pthread_cond_t posted;
+    Write *head, *tail;
+    bool closing;
+
+    Db *db; /* The rest is the thread's own. */
+    Arena *arena;
+    GError *outage;
     int64_t rest_until;
 };
 
-Committer *committer_new(const char *url)
-{
-    Committer *committer = g_new(Committer, 1);
-    *committer = (Committer){db_open(url), arena_new(), PTHREAD_MUTEX_INITIALIZER};
-    return committer;
-}
-
-void committer_free(Committer *committer)
-{
-    db_close(committer->db);
-    arena_free(committer->arena);
-    g_clear_error(&committer->outage);
-    g_free(committer);
-}
-
-static Request *next_request(Committer *committer, const Request *request)
+/* NULL if the queue is empty and either the caller will not `wait` or the committer is closing. */
+static Write *take(Committer *committer, bool wait)
 {
     pthread_mutex_lock(&committer->lock);
-    Request *next = request->next;
+    while (wait && !committer->head && !committer->closing)
+        pthread_cond_wait(&committer->posted, &committer->lock);
+    Write *write = committer->head;
+    if (write)
+        committer->head = g_steal_pointer(&write->next);
     pthread_mutex_unlock(&committer->lock);
-    return next;
+    return write;
 }
 
-/* Runs `first` and, unless it must be `alone`, those that queue behind it. Returns the last that ran. */
-static Request *transact(Committer *committer, Request *first, bool alone, GError **error)
+/* Runs `write`. Unless it must be `alone`, those that are queued meanwhile join it, and are linked to it. */
+static void transact(Committer *committer, Write *write, bool alone, GError **error)
 {
     int64_t deadline = clock_steady() + TRANSACTION_TIME;
     Tx *tx = db_begin(committer->db, TX_WRITE, committer->arena);
-    Request *last = first;
-    for (Request *next = first; next && !tx_failed(tx);) {
-        last = next;
-        last->write(tx, last->arg);
-        next = alone || clock_steady() > deadline ? NULL : next_request(committer, last);
+    for (; write && !tx_failed(tx); write = write->next) {
+        write->run(tx, write->arg);
+        if (alone || tx_failed(tx) || clock_steady() > deadline)
+            break;
+        write->next = take(committer, false);
     }
     db_commit(tx, error);
     arena_reset(committer->arena);
-    return last;
 }
 
-/* Returns the last request that has its answer. */
-static Request *lead(Committer *committer, Request *first, GError **outage)
-{
-    g_autoptr(GError) error = NULL;
-    Request *last = transact(committer, first, false, &error);
-    if (!error)
-        return last;
-    if (error_is(error, ERROR_STORE)) {
-        *outage = g_steal_pointer(&error);
-        return last;
-    }
-    if (first == last) {
-        first->error = g_steal_pointer(&error);
-        return last;
-    }
-    for (Request *request = first;; request = request->next) {
-        transact(committer, request, true, &request->error);
-        if (request == last)
-            return last;
-    }
-}
-
-/* These two hold the lock. */
-
+/* Takes `outage`, which is NULL if the store works. */
 static void note_outage(Committer *committer, GError *outage)
 {
     if (outage && !committer->outage)
@@ -101,45 +64,94 @@ static void note_outage(Committer *committer, GError *outage)
         log_event(LOG_NOTE, "the store is back");
     g_clear_error(&committer->outage);
     committer->outage = outage;
+    committer->works = !outage;
     committer->rest_until = outage ? clock_steady() + REST_TIME : 0;
 }
 
-static void answer(Committer *committer, const Request *last)
+static void commit_group(Committer *committer, Write *first)
 {
-    for (Request *request = NULL; request != last;) {
-        request = committer->head;
-        committer->head = request->next;
-        if (committer->outage && !request->error)
-            request->error = g_error_copy(committer->outage);
-        request->finished = true;
-        pthread_cond_signal(&request->turn);
-    }
-    if (committer->head)
-        pthread_cond_signal(&committer->head->turn);
+    g_autoptr(GError) error = NULL;
+    transact(committer, first, false, &error);
+    note_outage(committer, error_is(error, ERROR_STORE) ? g_steal_pointer(&error) : NULL);
+    if (error && !first->next)
+        first->error = g_steal_pointer(&error);
+    for (Write *write = first; error && write; write = write->next)
+        transact(committer, write, true, &write->error);
 }
 
-bool committer_write(Committer *committer, WriteFn *write, void *arg, GError **error)
+static void *commit_all(void *arg)
 {
-    Request request = {write, arg, .turn = PTHREAD_COND_INITIALIZER};
-    pthread_mutex_lock(&committer->lock);
-    *(committer->head ? &committer->tail->next : &committer->head) = &request;
-    committer->tail = &request;
-    while (!request.finished && committer->head != &request)
-        pthread_cond_wait(&request.turn, &committer->lock);
-
-    if (!request.finished && clock_steady() < committer->rest_until) {
-        answer(committer, &request);
-    } else if (!request.finished) {
-        pthread_mutex_unlock(&committer->lock);
-        GError *outage = NULL;
-        const Request *last = lead(committer, &request, &outage);
-        pthread_mutex_lock(&committer->lock);
-        note_outage(committer, outage);
-        answer(committer, last);
+    Committer *committer = arg;
+    for (Write *group; (group = take(committer, true));) {
+        if (clock_steady() >= committer->rest_until)
+            commit_group(committer, group);
+        while (group) {
+            Write *write = group;
+            group = g_steal_pointer(&write->next);
+            if (committer->outage)
+                write->error = g_error_copy(committer->outage);
+            write->done(write);
+        }
     }
+    return NULL;
+}
+
+Committer *committer_new(const char *url)
+{
+    Committer *committer = g_new(Committer, 1);
+    *committer = (Committer){.works = true,
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .posted = PTHREAD_COND_INITIALIZER,
+                             .db = db_open(url),
+                             .arena = arena_new()};
+    int failure = pthread_create(&committer->thread, NULL, commit_all, committer);
+    if (failure)
+        g_error("cannot start a thread: %s", g_strerror(failure));
+    return committer;
+}
+
+void committer_free(Committer *committer)
+{
+    pthread_mutex_lock(&committer->lock);
+    committer->closing = true;
     pthread_mutex_unlock(&committer->lock);
-    pthread_cond_destroy(&request.turn);
-    return !request.error || fail_with(error, request.error);
+    pthread_cond_signal(&committer->posted);
+    pthread_join(committer->thread, NULL);
+
+    db_close(committer->db);
+    arena_free(committer->arena);
+    g_clear_error(&committer->outage);
+    g_free(committer);
+}
+
+void committer_post(Committer *committer, Write *write)
+{
+    pthread_mutex_lock(&committer->lock);
+    *(committer->head ? &committer->tail->next : &committer->head) = write;
+    committer->tail = write;
+    pthread_mutex_unlock(&committer->lock);
+    pthread_cond_signal(&committer->posted);
+}
+
+typedef struct {
+    Write write;
+    sem_t done;
+} Awaited;
+
+static void wake(Write *write)
+{
+    sem_post(&((Awaited *)write)->done);
+}
+
+bool committer_write(Committer *committer, WriteFn *run, void *arg, GError **error)
+{
+    Awaited awaited = {{run, arg, wake}};
+    sem_init(&awaited.done, 0, 0);
+    committer_post(committer, &awaited.write);
+    while (sem_wait(&awaited.done) != 0)
+        continue;
+    sem_destroy(&awaited.done);
+    return !awaited.write.error || fail_with(error, awaited.write.error);
 }
 
 static void spend_an_id(Tx *tx, void *unused G_GNUC_UNUSED)
@@ -154,8 +166,5 @@ bool committer_probe(Committer *committer, GError **error)
 
 bool committer_check(Committer *committer, GError **error)
 {
-    pthread_mutex_lock(&committer->lock);
-    bool works = !committer->outage;
-    pthread_mutex_unlock(&committer->lock);
-    return works || committer_probe(committer, error);
+    return committer->works || committer_probe(committer, error);
 }

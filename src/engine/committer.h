@@ -1,23 +1,33 @@
-/* Group commit: whatever threads ask to write while one sync is under way shares the next.
- *
- * There is no timer and no thread of its own. The caller at the head of the queue runs the queue in one
- * transaction, and then hands over to the next. */
+/* Group commit: whatever threads ask to write while one sync is under way shares the next. There is no
+ * timer: the committer's thread starts a transaction as soon as anything is queued. */
 #pragma once
 
 #include "store/db.h"
 
-/* Does no I/O but the store's. It may run on another caller's thread, and again after a rollback, so it
- * sets its results afresh each time. What the transaction's arena holds ends with the transaction. */
+/* Does no I/O but the store's. It runs on the committer's thread, and again after a rollback, so it sets its
+ * results afresh each time. What the transaction's arena holds ends with the transaction. */
 typedef void WriteFn(Tx *tx, void *arg);
+
+typedef struct Write Write;
+struct Write {
+    WriteFn *run;
+    void *arg;
+    void (*done)(Write *write); /* On the committer's thread, so it only wakes another. */
+    GError *error;              /* For done to take. */
+    Write *next;
+};
 
 typedef struct Committer Committer;
 
 Committer *committer_new(const char *url);
 void committer_free(Committer *committer);
 
-/* Returns once the write is durable. One that fails does not undo its neighbours. For a moment after the
- * store has failed, every write fails at once with the same ERROR_STORE. */
-bool committer_write(Committer *committer, WriteFn *write, void *arg, GError **error);
+/* Calls `done` once the write is durable, or has failed. One that fails does not undo its neighbours. For a
+ * moment after the store has failed, every write fails at once with the same ERROR_STORE. */
+void committer_post(Committer *committer, Write *write);
+
+/* The same, waiting for it. */
+bool committer_write(Committer *committer, WriteFn *run, void *arg, GError **error);
 
 /* Whether the store takes writes. The second tries one only if the last failed. */
 bool committer_probe(Committer *committer, GError **error);

@@ -44,8 +44,9 @@ void request_fail(Request *request, const GError *error)
 
 bool request_read(Request *request, void (*read)(Tx *tx, Request *request), GError **error)
 {
-    Server *server = ((Exchange *)request)->server;
-    SharedDb *reader = &server->readers[server->next_reader++ % N_READERS];
+    const Exchange *exchange = (Exchange *)request;
+    Server *server = exchange->server;
+    SharedDb *reader = &server->readers[exchange->in_pool ? server->next_reader++ % N_READERS : N_READERS];
     pthread_mutex_lock(&reader->lock);
     Tx *tx = db_begin(reader->db, TX_READ, request->arena);
     read(tx, request);
@@ -137,7 +138,16 @@ void exchange_advance(Exchange *exchange)
     g_autoptr(GError) error = NULL;
     if (!draft_add(request->body, str_of_string(exchange->pending), &error))
         request_fail(request, error);
-    else if (exchange->phase == PHASE_RECEIVED)
+    else if (exchange->phase == PHASE_RECEIVED && !exchange->route->write)
         exchange->route->handle(request);
     g_string_truncate(exchange->pending, 0);
+}
+
+void exchange_conclude(Exchange *exchange)
+{
+    g_autoptr(GError) error = g_steal_pointer(&exchange->write.error);
+    if (error)
+        request_fail(&exchange->request, error);
+    else
+        exchange->route->handle(&exchange->request);
 }

@@ -18,8 +18,11 @@ struct Server {
     const Route *const *routes;
     struct MHD_Daemon *daemon;
     Pool *pool;
-    SharedDb readers[N_READERS];
+    bool reads_are_quick;            /* The store is a local file. */
+    SharedDb readers[N_READERS + 1]; /* The last is for the thread that watches the connections. */
     atomic_uint next_reader;
+    atomic_bool stopping;
+    atomic_int n_suspended;
     atomic_int n_owed; /* Requests that have come whole, and whose answers have yet to leave. */
     atomic_int n_lingering;
 };
@@ -32,17 +35,22 @@ typedef struct {
     const char *allow; /* For a 405. */
 
     enum { PHASE_ADMITTING, PHASE_RECEIVING, PHASE_RECEIVED } phase;
-    atomic_bool in_pool;
+    atomic_bool suspended;
+    bool in_pool;
     bool admitted;
     int64_t declared; /* Content-Length; -1 for a body in chunks. */
     int64_t received;
     GString *pending; /* What the draft has yet to get. */
+    Write write;      /* The route's, once it has been posted. */
 } Exchange;
 
 /* Finds the route, or else refuses. */
 void exchange_route(Exchange *exchange, const char *method, const char *path);
 
 /* These two block. The first checks the caller and the declared size, unless that is done. The second also
- * passes on the pending bytes, and once all have come runs the route. */
+ * passes on the pending bytes, and once all have come handles a route that does not write. */
 void exchange_admit(Exchange *exchange);
 void exchange_advance(Exchange *exchange);
+
+/* Answers a request whose write has ended. */
+void exchange_conclude(Exchange *exchange);

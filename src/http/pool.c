@@ -3,7 +3,6 @@
 #include <glib.h>
 #include <pthread.h>
 
-/* Most of them are waiting for a commit, so this is also how many requests can share one. */
 enum { MAX_THREADS = 64 };
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* What a route is. Its functions run on a thread that may block. */
+/* What a route is. */
 #pragma once
 
 #include "engine/body.h"
@@ -11,7 +11,8 @@ typedef struct {
     Caller caller;
 
     int64_t max_body; /* Set by admit; 0 refuses any. */
-    Draft *body;      /* For handle. */
+    Draft *body;      /* For write and handle. */
+    void *state;      /* The route's own. */
 
     unsigned status; /* 0 until it is answered. */
     const char *answer;
@@ -24,7 +25,13 @@ typedef struct {
     const char *path; /* One segment may be `*`. */
     unsigned roles;   /* Who may call it; 0 for anyone, with no sign-in. */
 
-    void (*admit)(Request *request); /* Optional. Runs before the body is read, and may answer. */
+    /* Optional. Runs before the body is read, and may answer. It does not block. */
+    void (*admit)(Request *request);
+
+    /* Optional. A WriteFn whose argument is the request. */
+    WriteFn *write;
+
+    /* Answers. It may block, unless it follows a `write`, which is durable by then. */
     void (*handle)(Request *request);
 } Route;
 

@@ -30,28 +30,42 @@ static void admit_arrival(Request *request)
         request_refuse(request, MHD_HTTP_FORBIDDEN, "This token may not send to the flow %s.", flow->name);
     else if (name && strlen(name) > MAX_NAME)
         request_refuse(request, MHD_HTTP_BAD_REQUEST, "The name may have %d bytes at most.", MAX_NAME);
-    else
-        request->max_body = flow->max_file;
+    if (request->status)
+        return;
+
+    Incoming *incoming = arena_make(request->arena, Incoming, 1);
+    *incoming = (Incoming){flow, name, arena_printf(request->arena, "the API, as %s", request->caller.name),
+                           .request_key = request_header(request, "Idempotency-Key")};
+    request->state = incoming;
+    request->max_body = flow->max_file;
 }
 
-static void take_arrival(Request *request)
+static void store_arrival(Tx *tx, void *arg)
 {
-    g_autoptr(GError) error = NULL;
-    Incoming incoming = {config_flow(request->hub->config, request->operand),
-                         request_argument(request, "name"),
-                         arena_printf(request->arena, "the API, as %s", request->caller.name), request->body,
-                         request_header(request, "Idempotency-Key")};
-    if (!arrival_take(request->hub, &incoming, &error))
-        request_fail(request, error);
-    else if (incoming.result == INCOMING_CLASH)
+    const Request *request = arg;
+    Incoming *incoming = request->state;
+    incoming->body = request->body;
+    arrival_add(tx, incoming);
+}
+
+static void answer_arrival(Request *request)
+{
+    const Incoming *incoming = request->state;
+    bell_ring(incoming->flow->bell);
+    if (incoming->result == INCOMING_CLASH)
         request_refuse(request, MHD_HTTP_CONFLICT,
                        "This Idempotency-Key came before with other bytes. Use a new key for a new message.");
     else
         request_answer(request, MHD_HTTP_ACCEPTED,
-                       json_pack("{sI sb}", "id", (json_int_t)incoming.id, "repeated",
-                                 incoming.result == INCOMING_REPEATED));
+                       json_pack("{sI sb}", "id", (json_int_t)incoming->id, "repeated",
+                                 incoming->result == INCOMING_REPEATED));
 }
 
-const Route arrivals_route = {"POST", "/api/v1/flows/*/arrivals",
-                              ROLE_BIT(AS_PARTNER) | ROLE_BIT(AS_OPERATOR) | ROLE_BIT(AS_ADMIN),
-                              admit_arrival, take_arrival};
+const Route arrivals_route = {
+    .method = "POST",
+    .path = "/api/v1/flows/*/arrivals",
+    .roles = ROLE_BIT(AS_PARTNER) | ROLE_BIT(AS_OPERATOR) | ROLE_BIT(AS_ADMIN),
+    .admit = admit_arrival,
+    .write = store_arrival,
+    .handle = answer_arrival,
+};

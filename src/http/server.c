@@ -1,7 +1,8 @@
-/* One thread watches every connection. It suspends one for whatever blocks, and hands that to the pool.
+/* One thread watches every connection. It suspends one for whatever blocks, and hands that to the pool, or
+ * a route's write to the committer.
  *
- * A small body is read first, and costs one such hand-over. A big one is admitted first, so that a stranger's
- * or an oversize one is refused unread, and then goes to the store a chunk at a time. */
+ * A small body is read first. A big one is admitted first, so that a stranger's or an oversize one is refused
+ * unread, and then goes to the store a chunk at a time. */
 #include "http/exchange.h"
 
 #include "base/clock.h"
@@ -23,9 +24,16 @@ enum {
 
 static void resume(Exchange *exchange)
 {
+    Server *server = exchange->server;
     struct MHD_Connection *connection = exchange->connection;
-    exchange->in_pool = false;
+    exchange->suspended = false;
     MHD_resume_connection(connection);
+    server->n_suspended--;
+}
+
+static void resume_written(Write *write)
+{
+    resume(write->arg);
 }
 
 static void admit_and_resume(void *exchange)
@@ -34,17 +42,35 @@ static void admit_and_resume(void *exchange)
     resume(exchange);
 }
 
-static void advance_and_resume(void *exchange)
+static void advance_and_resume(void *arg)
 {
+    Exchange *exchange = arg;
     exchange_advance(exchange);
-    resume(exchange);
+    if (exchange->request.status || exchange->phase != PHASE_RECEIVED) {
+        resume(exchange);
+        return;
+    }
+    exchange->write = (Write){exchange->route->write, exchange, resume_written};
+    committer_post(exchange->server->hub->committer, &exchange->write);
+}
+
+/* All that a small write needs first is to look up its token, which costs less than waking a thread. */
+static bool is_quick(const Exchange *exchange)
+{
+    return exchange->server->reads_are_quick && exchange->phase == PHASE_RECEIVED && exchange->route->write &&
+           exchange->received <= SMALL_REQUEST;
 }
 
 static enum MHD_Result hand_over(Exchange *exchange, void (*work)(void *arg))
 {
-    exchange->in_pool = true;
+    Server *server = exchange->server;
+    server->n_suspended++;
+    exchange->suspended = true;
+    exchange->in_pool = !is_quick(exchange) || server->stopping;
     MHD_suspend_connection(exchange->connection);
-    if (!pool_run(exchange->server->pool, work, exchange)) {
+    if (!exchange->in_pool) {
+        work(exchange);
+    } else if (server->stopping || !pool_run(server->pool, work, exchange)) {
         request_refuse(&exchange->request, MHD_HTTP_SERVICE_UNAVAILABLE,
                        "The hub is stopping. Try again shortly.");
         resume(exchange);
@@ -139,7 +165,7 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
             return hand_over(exchange, admit_and_resume);
     }
     /* Chunks that were read before a suspension are still offered. Left untaken, they come again. */
-    if (exchange->in_pool)
+    if (exchange->suspended)
         return MHD_YES;
     if (exchange->phase == PHASE_ADMITTING) {
         if (exchange->request.status && (exchange->declared < 0 || exchange->declared > SMALL_REQUEST))
@@ -156,6 +182,8 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
         exchange->phase = PHASE_RECEIVED;
         exchange->server->n_owed++;
     }
+    if (exchange->write.run && !exchange->request.status)
+        exchange_conclude(exchange);
     return exchange->request.status ? respond(exchange) : hand_over(exchange, advance_and_resume);
 }
 
@@ -168,6 +196,7 @@ static void on_end(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection
     if (exchange->phase == PHASE_ADMITTING && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         linger(exchange);
     exchange->server->n_owed -= exchange->phase == PHASE_RECEIVED;
+    g_clear_error(&exchange->write.error);
     arena_free(exchange->request.arena);
 }
 
@@ -177,8 +206,9 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error)
     if (fd < 0)
         return NULL;
     Server *server = arena_make(hub->arena, Server, 1);
-    *server = (Server){hub, routes, .pool = pool_new()};
-    for (size_t i = 0; i < N_READERS; i++)
+    *server =
+        (Server){hub, routes, .pool = pool_new(), .reads_are_quick = !db_url_is_shared(hub->config->store)};
+    for (size_t i = 0; i < G_N_ELEMENTS(server->readers); i++)
         server->readers[i] = (SharedDb){PTHREAD_MUTEX_INITIALIZER, db_open(hub->config->store)};
     server->daemon =
         MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request,
@@ -193,11 +223,14 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error)
 
 void server_stop(Server *server)
 {
+    server->stopping = true;
     pool_stop(server->pool);
+    while (server->n_suspended > 0)
+        g_usleep(MILLISECOND);
     for (int64_t deadline = clock_steady() + STOP_TIME; server->n_owed > 0 && clock_steady() < deadline;)
         g_usleep(MILLISECOND);
     MHD_stop_daemon(server->daemon);
     pool_free(server->pool);
-    for (size_t i = 0; i < N_READERS; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(server->readers); i++)
         db_close(server->readers[i].db);
 }

@@ -15,7 +15,8 @@ enum { BUSY_TRIES = 20 * 1000 }; /* A millisecond apart. */
 typedef struct {
     Db db;
     sqlite3 *connection;
-    int claims; /* Valid while has_claims. */
+    sqlite3_stmt *begin[2], *commit; /* The first by TxMode. */
+    int claims;                      /* Valid while has_claims. */
     bool has_claims;
 } Sqlite;
 
@@ -91,6 +92,9 @@ static bool connect_once(Sqlite *self, GError **error)
 static void sqlite_disconnect(Db *db)
 {
     Sqlite *self = (Sqlite *)db;
+    sqlite3_finalize(self->begin[TX_READ]);
+    sqlite3_finalize(self->begin[TX_WRITE]);
+    sqlite3_finalize(self->commit);
     sqlite3_close(self->connection);
     if (self->has_claims)
         close(self->claims);
@@ -111,15 +115,32 @@ static void sqlite_forget(void *handle)
     sqlite3_finalize(handle);
 }
 
+static bool prepare_once(Sqlite *self, const char *sql, sqlite3_stmt **handle, GError **error)
+{
+    return *handle ||
+           sqlite3_prepare_v3(self->connection, sql, -1, SQLITE_PREPARE_PERSISTENT, handle, NULL) ==
+               SQLITE_OK ||
+           sqlite_fail(self, sql, error);
+}
+
+static bool run_bare(Sqlite *self, const char *sql, sqlite3_stmt **handle, GError **error)
+{
+    bool done = prepare_once(self, sql, handle, error) &&
+                (sqlite3_step(*handle) == SQLITE_DONE || sqlite_fail(self, sql, error));
+    sqlite3_reset(*handle);
+    return done;
+}
+
 static bool sqlite_begin(Db *db, TxMode mode, GError **error)
 {
-    return connect_once((Sqlite *)db, error) &&
-           sqlite_script(db, mode == TX_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", error);
+    Sqlite *self = (Sqlite *)db;
+    return connect_once(self, error) &&
+           run_bare(self, mode == TX_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", &self->begin[mode], error);
 }
 
 static bool sqlite_commit(Db *db, GError **error)
 {
-    return sqlite_script(db, "COMMIT", error);
+    return run_bare((Sqlite *)db, "COMMIT", &((Sqlite *)db)->commit, error);
 }
 
 static void sqlite_rollback(Db *db)
@@ -173,9 +194,8 @@ static bool sqlite_run(Db *db, Statement *statement, const Value *values, Arena 
 {
     Sqlite *self = (Sqlite *)db;
     sqlite3_stmt *handle = statement->handle;
-    if (!handle && sqlite3_prepare_v3(self->connection, statement->text, -1, SQLITE_PREPARE_PERSISTENT,
-                                      &handle, NULL) != SQLITE_OK)
-        return sqlite_fail(self, statement->text, error);
+    if (!prepare_once(self, statement->text, &handle, error))
+        return false;
     statement->handle = handle;
 
     for (size_t i = 0; i < statement->n_parameters; i++)
