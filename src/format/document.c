@@ -2,6 +2,7 @@
 
 #include "format/fixed.h"
 #include "format/refusal.h"
+#include "format/title.h"
 
 /* So that a file of another kind is refused quickly. */
 enum { MAX_TITLE_ROWS = 100, MAX_TITLE_BYTES = 256 * 1024 };
@@ -101,6 +102,45 @@ static bool is_blank(Str line)
     return true;
 }
 
+/* The form of the first record from here on, which consumes nothing. The row at hand must be cut again. */
+static RecordForm look_ahead(const Document *document)
+{
+    enum { ENOUGH = 2 * MAX_TITLE_BYTES };
+    Input *input = document->source.input;
+    g_autoptr(Input) head = input_from_memory(input->name, str_head(input_peek(input, ENOUGH), ENOUGH));
+    Document ahead = {.workbook = document->workbook};
+    Source *source = &ahead.source;
+    source_open(source, document->source.reading, head, NULL);
+    RecordForm form = {0};
+    for (int titles = 0; titles < MAX_TITLE_ROWS && source_cut(source, NO_DELIMITER);
+         source_advance(source)) {
+        if (is_blank(source->row.raw))
+            continue;
+        if (try_record(&ahead)) {
+            form = (RecordForm){ahead.delimiter, ahead.delimiter == NO_DELIMITER ? 0 : ahead.margin};
+            break;
+        }
+        titles++;
+        if (!source_cut(source, NO_DELIMITER))
+            break;
+    }
+    source_close(source);
+    return form;
+}
+
+/* Starts the records at the line at hand if it has their shape, so that it is read and its faults are told.
+ */
+static bool try_damaged_record(Document *document, RecordForm form)
+{
+    const Source *source = &document->source;
+    if (!form.delimiter ||
+        !title_is_damaged_record(source->row.raw, form, source->reading->layout, source->arena))
+        return false;
+    document->delimiter = form.delimiter;
+    document->margin = form.margin;
+    return true;
+}
+
 /* Opens the source, and moves it past title rows and any header. */
 static bool find_start(Document *document, const Reading *reading, Input *input, int *titles)
 {
@@ -108,12 +148,17 @@ static bool find_start(Document *document, const Reading *reading, Input *input,
     source_close(source);
     source_open(source, reading, input, document->utf8 ? NULL : reading->encoding);
     size_t bytes = 0;
+    RecordForm form = {0};
     while (*titles < MAX_TITLE_ROWS && source_cut(source, NO_DELIMITER)) {
         if (!is_blank(source->row.raw)) {
             if (reading->layout->sheet ? try_header(document) : try_record(document))
                 return true;
+            if (*titles == 0 && !reading->layout->sheet)
+                form = look_ahead(document);
             if (!source_cut(source, NO_DELIMITER))
                 break;
+            if (try_damaged_record(document, form))
+                return true;
             bytes += source->row.size;
             *titles = bytes < MAX_TITLE_BYTES ? *titles + 1 : MAX_TITLE_ROWS;
         }

@@ -41,6 +41,15 @@ static bool is_bound(const char *text)
     return !text || field_is_number(str_of(text));
 }
 
+static bool leaves_no_number(const Spec *spec)
+{
+    if (!spec->max)
+        return false;
+    double max = g_ascii_strtod(spec->max, NULL);
+    return (spec->min && g_ascii_strtod(spec->min, NULL) > max) ||
+           (spec->above && g_ascii_strtod(spec->above, NULL) >= max);
+}
+
 /* What is wrong with the settings when they are taken together, or NULL. */
 static const char *find_contradiction(const Spec *spec)
 {
@@ -57,6 +66,8 @@ static const char *find_contradiction(const Spec *spec)
         return "`min`, `max` and `above` need `type: whole` or `type: number`";
     if (!is_bound(spec->min) || !is_bound(spec->max) || !is_bound(spec->above))
         return "`min`, `max` and `above` take digits with at most one point";
+    if (leaves_no_number(spec))
+        return "`max` must be at least `min`, and more than `above`";
     if (spec->required && spec->omittable)
         return "A field cannot be both `required` and `omittable`";
     if (spec->on_miss == MISS_WARNING && !spec->lookup)

@@ -136,3 +136,27 @@ def test_csv_holds_no_formula_and_still_reads_back():
 @pytest.mark.parametrize("form, sample", [("fixed", FIXED), ("csv", QUOTED)])
 def test_the_writers_give_the_bytes_of_the_samples(form, sample):
     assert convert(MANIFEST, to=form).out.split("\r\n")[:5] == sample.splitlines()[:5]
+
+
+@pytest.mark.parametrize("line", ["MNA|ACME|20|2345675|H-1|1|10", "|AC ME|20|1.23E+07|H-1|1|10", "MANIFEST|A B|20|1|H-1",
+                                  "PTR|ACME|||H-1|SH||Alpha|Kai|Kiel||DE", '"MAN|ACME|20|2345675|H-1|1|10',
+                                  "M,N|ACME|20|2345675|H-1|1|10"])
+def test_a_badly_damaged_first_record_is_reported(line):
+    text = f"Manifest\n{line}\n{MANIFEST}"
+    assert {number for number, _ in errors(text)} == {2}
+    assert records(text, status=1) == SAMPLE
+
+
+@pytest.mark.parametrize("line", [f"MNA{'ACME':20}20 2345675 {'H-1':12}{1:<14}10", FIXED.splitlines()[0][2:]])
+def test_a_badly_damaged_first_fixed_record_is_reported(line):
+    text = f"{line}\n{FIXED}"
+    assert {number for number, _ in errors(text)} == {1}
+    assert records(text, status=1) == SAMPLE
+
+
+@pytest.mark.parametrize("title", ["Type|Code|Prefix|Serial|House|Party|Company|Name|Address1|City", "Manifest|2026||||||||",
+                                   "Manifest|ACME|12/03/2026|Flight|LH400|Page|1", "MNA,ACME,20,2345675,H-1,1,10",
+                                   "ACME FREIGHT MANIFEST  20260312 1200  PAGE 1 OF 3, FINAL"])
+@pytest.mark.parametrize("text", [MANIFEST, FIXED], ids=["delimited", "fixed"])
+def test_a_title_with_cells_or_figures_changes_nothing(text, title):
+    assert records(f"{title}\n{text}") == SAMPLE
