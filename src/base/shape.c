@@ -82,7 +82,9 @@ static bool read_scalar(const Field *field, const Node *node, Arena *arena, void
     case FIELD_INT:
         return read_amount(node, plain, "a whole number", member, error);
     case FIELD_SIZE:
-        return read_amount(node, sizes, "a size, such as 64KB or 256MB", member, error);
+        return read_amount(node, sizes, "a size, such as 64KB or 256MB", member, error) &&
+               (*(int64_t *)member > 0 ||
+                node_fail(node, error, "%s must be above 0, such as 64KB or 256MB", node->key));
     case FIELD_DURATION:
         return read_amount(node, durations, "a time with its unit, such as 0s, 250ms, 5m or 2h", member,
                            error);

@@ -129,3 +129,18 @@ def test_no_house_of_a_refused_file_loads():
 def test_an_empty_file_is_refused_and_a_missing_one_is_a_wrong_call(check, tmp_path):
     assert check("", status=1)["problems"][0]["severity"] == "error"
     assert "gone.txt" in crossdock("air", "check", tmp_path / "gone.txt", status=2).err
+
+
+@pytest.mark.parametrize("setting", ["max_record: 0", "max_file: 0MB", "max_unzipped: 0", "max_file: 10", "max_record: 1",
+                                     'corporate_codes: ["A B"]', 'corporate_codes: [ACME, ""]',
+                                     f"corporate_codes: {'A' * 21}"])
+def test_a_setting_that_can_never_work_is_refused(tmp_path, setting):
+    (tmp_path / "crossdock.yaml").write_text(f"flows:\n  m:\n    kind: air\n    to: out\n    {setting}\n")
+    assert re.search(f"crossdock.yaml:5.*{setting.split(':')[0]}", crossdock("check", cwd=tmp_path, status=2).err)
+
+
+@pytest.mark.parametrize("old, new, words", [("[IF, EF, SH, CO]", "[SH, CO]", "no PRT record of type IF"),
+                                             ("min: 1, max: 9999", "min: 2, max: 1", "`max` must be at least")])
+def test_a_layout_by_which_no_house_can_be_complete_is_refused(tmp_path, old, new, words):
+    flags = ["--layout", layout_with(tmp_path, old, new), "--required-parties", "IF"]
+    assert words in crossdock("air", "check", AIR / "manifest.txt", *flags, status=2).err

@@ -170,3 +170,17 @@ def test_a_file_past_a_limit_is_refused_whole(flags, code):
     assert report["problems"][0]["line"] == 9
     assert code in [problem["code"] for problem in report["problems"]]
     assert report["houses"]["complete"] == 0 and "replies" not in report
+
+
+@pytest.mark.parametrize("end", ["NNNN\n", "\x03\n", "\x03\x04\n\x01QK FRAFFXX\n.HDQFMXX\n\x02", "FHL/4\n",
+                                 "FWB/16\n020-12345675FRAJFK/T3K42.5\n", HOUSE])
+def test_an_fhl_after_a_reply_that_quotes_no_master_is_its_own_message(end):
+    report = check("FNA\nACK/NO\n" + end + HEADING + HOUSE, status=1)
+    assert report["houses"]["complete"] == 1 and "replies" not in report
+    assert [pick(problem, "line", "code") for problem in report["problems"]] == [(1, "reply-without-house")]
+
+
+def test_a_whole_fhl_straight_after_a_reply_is_its_quotation_with_a_warning():
+    report = check(REPLY + "TXT/SEALS\n")
+    assert (report["houses"]["complete"], len(report["replies"])) == (0, 1)
+    assert [pick(problem, "line", "code") for problem in report["problems"]] == [(3, "reply-quotes-fhl")]

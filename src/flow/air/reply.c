@@ -4,18 +4,30 @@
 
 static const ProblemDef NO_HOUSE = {"reply-without-house",
                                     "If it is about a house of ours, add its MBI and HBS lines."};
+static const ProblemDef MAY_BE_FHL = {
+    "reply-quotes-fhl",
+    "If it is a message of its own, send it in another file, or put a line NNNN before it.", .warning = true};
 
-/* A reply quotes one message, so an FHL line after its master starts a message of its own. */
-static bool ends_reply(Str line, bool has_master)
+enum { TAG_LENGTH = 3 };
+
+/* Such as FHL/4 or FWB/16. */
+static bool starts_message(Str line)
 {
-    ImpKind kind = imp_line_kind(line);
-    return line.n == 0 || kind == IMP_REPLY || (kind == IMP_FHL && has_master);
+    Str tag = imp_element(&line);
+    Str version = str_trim(line);
+    return str_is(tag, "FHL") || (tag.n == TAG_LENGTH && tag.p[0] == 'F' && version.n > 0 && version.n <= 2 &&
+                                  g_ascii_isdigit(version.p[0]));
+}
+
+/* Type B's ETX and EOT, which lines are cut without. */
+static bool has_end_mark(const char *from, const char *to)
+{
+    return memchr(from, 0x03, (size_t)(to - from)) || memchr(from, 0x04, (size_t)(to - from));
 }
 
 /* The quoted message starts with its envelope, or with a line that has a tag. */
 static bool ends_reason(Str line)
 {
-    enum { TAG_LENGTH = 3 };
     Str rest = line;
     Str tag = imp_element(&rest);
     return line.n == 0 || imp_is_envelope(line) || (tag.n == TAG_LENGTH && !str_is(tag, "ACK"));
@@ -43,19 +55,34 @@ static Str house_in_reason(const char *reason)
     return STR("");
 }
 
-/* What follows the reason is the start of our own message, perhaps with its envelope. */
-static bool read_key(ImpLines *lines, const char *reason, HouseKey *key)
+typedef struct {
+    Str master, house;
+    ImpLine version; /* Its FHL line, if it has one. */
+    bool goes_on;    /* Past its first HBS line. */
+} Quotation;
+
+/* What follows the reason is the start of our own message, perhaps with its envelope. A reply quotes one
+ * message, so once that has begun, or the reply has ended, an FHL line starts a message of its own. */
+static Quotation read_quotation(ImpLines *lines, const char *reply_start)
 {
-    Str master = STR("");
-    Str house = STR("");
-    while (!ends_reply(lines->line.text, master.n > 0)) {
-        Str line = imp_take(lines).text;
-        if (master.n == 0 && imp_has_tag(line, "MBI"))
-            master = fhl_master_number(line);
-        else if (house.n == 0 && str_is(imp_element(&line), "HBS"))
-            house = imp_element(&line);
+    Quotation quoted = {STR(""), STR("")};
+    for (bool closed = false; lines->line.text.n > 0; imp_take(lines)) {
+        Str line = lines->line.text;
+        ImpKind kind = imp_line_kind(line);
+        if (kind == IMP_REPLY || (kind == IMP_FHL && (closed || has_end_mark(reply_start, line.p))))
+            break;
+        if (kind == IMP_FHL)
+            quoted.version = lines->line;
+        quoted.goes_on |= quoted.house.n > 0 && !imp_is_envelope(line);
+        closed |= starts_message(line) || str_is(str_trim(line), "NNNN");
+
+        if (quoted.master.n == 0 && imp_has_tag(line, "MBI"))
+            quoted.master = fhl_master_number(line);
+        else if (quoted.house.n == 0 && str_is(imp_element(&line), "HBS"))
+            quoted.house = imp_element(&line);
+        closed |= quoted.master.n > 0 || quoted.house.n > 0;
     }
-    return key_parse(master, house.n > 0 ? house : house_in_reason(reason), key);
+    return quoted;
 }
 
 Reply reply_read(ImpLines *lines, const char *file, Arena *arena, Problems *problems)
@@ -63,7 +90,14 @@ Reply reply_read(ImpLines *lines, const char *file, Arena *arena, Problems *prob
     ImpLine first = imp_take(lines);
     Reply reply = {.rejected = imp_has_tag(first.text, "FNA")};
     reply.reason = read_reason(lines, arena);
-    reply.keyed = read_key(lines, reply.reason, &reply.key);
+    Quotation quoted = read_quotation(lines, first.text.p);
+    reply.keyed = key_parse(quoted.master, quoted.house.n > 0 ? quoted.house : house_in_reason(reply.reason),
+                            &reply.key);
+
+    /* Nothing tells a message that is quoted in full from one that follows a reply which quotes none. */
+    if (quoted.version.text.n > 0 && quoted.goes_on)
+        problem_add(problems, &MAY_BE_FHL, (Place){file, quoted.version.number, "HBS", quoted.house},
+                    "This FHL was taken as what the reply above it quotes, so no house is loaded from it.");
     reply.text = (ImpLine){{first.text.p, lines->passed - first.text.p}, first.number};
     if (!reply.keyed)
         problem_add(problems, &NO_HOUSE, (Place){file, first.number, "ACK", str_of(reply.reason)},

@@ -1,5 +1,7 @@
 #include "flow/air/rules.h"
 
+#include "format/field.h"
+
 /* What the flow relies on a partner's layout to have checked. */
 typedef struct {
     const char *type, *name;
@@ -77,19 +79,57 @@ static void find_columns(AirRules *rules, Arena *arena)
     rules->types = types;
 }
 
-static bool read_required_parties(AirRules *rules, const Node *map, GError **error)
+static bool can_hold_party(const Layout *layout, Str party, Arena *arena)
 {
+    const RecordType *type = layout_find_type(layout, STR("PRT"));
+    return type && field_read(&type->fields[record_type_find_field(type, "PartyType")], &party,
+                              &(FieldContext){.arena = arena});
+}
+
+static bool read_required_parties(AirRules *rules, const Node *map, Arena *arena, GError **error)
+{
+    const Node *node = node_get(map, "required_parties");
     rules->required = PART_MANIFEST | PART_GOODS;
     for (size_t i = 0; i < rules->required_parties.n; i++) {
         const char *party = rules->required_parties.items[i].p;
         g_autofree char *folded = g_ascii_strup(party, -1);
         Parts part = part_of_record(STR("PRT"), str_of(folded));
         if (!part)
-            return node_fail(node_get(map, "required_parties"), error,
-                             "\"%s\" is not a party type; use IF, EF, SH or CO", party);
+            return node_fail(node, error, "\"%s\" is not a party type; use IF, EF, SH or CO", party);
+        if (node && !can_hold_party(rules->reading.layout, str_of(folded), arena))
+            return node_fail(node, error,
+                             "the layout allows no PRT record of type %s, so no house could be complete; "
+                             "take it out of required_parties",
+                             folded);
         rules->required |= part;
     }
     return true;
+}
+
+/* Each is read as a record's would be, so that one which no record can have is refused. */
+static bool read_corporate_codes(AirRules *rules, const Node *map, Arena *arena, GError **error)
+{
+    const Node *node = node_get(map, "corporate_codes");
+    if (rules->corporate_codes.n > 0 && rules->key.corporate_code < 0)
+        return node_fail(node, error, "the layout has no CorporateCode in `common` to compare these with");
+    for (size_t i = 0; i < rules->corporate_codes.n; i++) {
+        LayoutField field = rules->reading.layout->types[0].fields[rules->key.corporate_code];
+        field.name = "corporate_codes";
+        Str *code = &rules->corporate_codes.items[i];
+        *code = str_trim(*code);
+        if (!field_read_constant(&field, code, node, rules->reading.date_order, arena, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_room(const Node *map, const char *name, int64_t bytes, GError **error)
+{
+    enum { SHORTEST_KEY = PREFIX_DIGITS + SERIAL_DIGITS + 1 };
+    return bytes > SHORTEST_KEY ||
+           node_fail(node_get(map, name), error,
+                     "%s is %d byte%s, in which no record fits; give it a unit, such as 64KB or 256MB", name,
+                     (int)bytes, plural(bytes));
 }
 
 static bool finish(void *value, const Node *map, Arena *arena, GError **error)
@@ -100,10 +140,9 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
         return false;
 
     find_columns(rules, arena);
-    if (rules->corporate_codes.n > 0 && rules->key.corporate_code < 0)
-        return node_fail(node_get(map, "corporate_codes"), error,
-                         "the layout has no CorporateCode in `common` to compare these with");
-    return read_required_parties(rules, map, error);
+    return check_room(map, "max_file", rules->reading.max_file, error) &&
+           check_room(map, "max_record", rules->reading.max_record, error) &&
+           read_corporate_codes(rules, map, arena, error) && read_required_parties(rules, map, arena, error);
 }
 
 const Shape air_rules_shape = {
