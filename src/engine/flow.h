@@ -109,6 +109,9 @@ typedef struct {
     void *(*compute)(Work *work, Mark *marks, size_t n);
     void (*publish)(Work *work, const void *plan);
 
+    /* Optional: runs in a write transaction as a hub starts, to mark what changed settings bear on. */
+    void (*enrol)(Work *work);
+
     /* Optional: the text for `report_to`, once each message of the arrival has run. Reads a snapshot. */
     void (*report)(Work *work, const Arrival *arrival, GString *text);
 

@@ -54,6 +54,8 @@ static void enrol_flow(Tx *tx, const Flow *flow)
         flow->name, flow->kind->name);
     for (Role role = 0; role < N_ROLES; role++)
         endpoints_enrol(tx, flow, role);
+    if (flow->kind->enrol)
+        flow->kind->enrol(&(Work){flow, flow->name, flow->settings, tx, tx_arena(tx), g_get_real_time()});
 }
 
 static void enrol(Tx *tx, void *arg)

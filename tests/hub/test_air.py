@@ -266,3 +266,52 @@ def test_corporate_codes(air):
     hub = air(corporate_codes=["ACME"])
     assert len(hub.send(house("H1") + house("H2").replace("ACME", "OTHER"), status=1)) == 1
     assert "OTHER" in hub.cases()[f"{MASTER}_H2"]["cause"]
+
+
+def without_forwarders(number, **key):
+    return man(number, **key) + gds(number, **key) + prt(number, "SH", **key) + prt(number, "CO", **key)
+
+
+def reconfigure(hub, **settings):
+    changed = AirHub(hub.hub, settings)
+    changed.seen = hub.seen
+    return changed
+
+
+def test_relaxing_required_parties_sends_the_houses_that_waited_and_no_others(air):
+    hub = air(incomplete_after="0s")
+    hub.hub.drop("in/m.txt", house("H1") + without_forwarders("H2") + man("H3") + house("H4", master=OTHER_MASTER))
+    assert len(hub.run(None)) == 2 and "House H2" in hub.alerts()
+
+    hub = reconfigure(hub, incomplete_after="0s", required_parties="SH,CO", fhl_version=5)
+    assert "until a hub has run with that setting" in hub.find("H2")
+    sent = hub.run(None)
+    assert list(sent) == [f"{MASTER}_H2"] and sent[f"{MASTER}_H2"].startswith(b"FHL/5")
+    assert "not sent" not in hub.find("H2")
+    assert "House H3" in hub.alerts() and "House H2" not in hub.alerts() and "forwarder" not in hub.alerts()
+    assert hub.run(None) == {}
+    assert list(hub.send(house("H1"), status=None)) == [f"{MASTER}_H1"]
+
+
+def test_a_house_that_was_sent_catches_up_when_it_is_complete_again(air):
+    hub = air(required_parties="SH,CO")
+    assert len(hub.send(without_forwarders("H1"))) == 1
+    hub = reconfigure(hub, incomplete_after="0s")
+    assert "gets no new FHL" in hub.find("H1")
+    assert list(hub.send(house("H2"))) == [f"{MASTER}_H2"] and hub.alerts() == ""
+    sent = reconfigure(hub, required_parties="SH,CO").run(0)
+    assert list(sent) == [f"{MASTER}_H1"] and b"/T2K20" in sent[f"{MASTER}_H1"]
+
+
+def test_a_shorter_incomplete_after_reaches_houses_that_wait(air):
+    hub = air()
+    hub.send(man("H1"))
+    reconfigure(hub, incomplete_after="0s").run(None)
+    assert "House H1" in hub.alerts()
+
+
+def test_a_badly_damaged_first_record_is_a_case(air):
+    hub = air()
+    assert len(hub.send("Manifest\nMNA|ACME|20|2345675|H-1|1|10\n" + house("H1"), status=1)) == 1
+    assert list(hub.cases()) == ["manifest.txt:2"]
+    assert 'line 2, RecordType "MNA"' in hub.report()

@@ -5,6 +5,8 @@
  * 3. Only the job sends. It works out a master's FHLs from what is stored, and queues those whose bytes
  * differ from the last queued, so running it once more changes nothing.
  * 4. A mark's key is a master's, to have its FHLs sent, or a house's, to see whether it is still incomplete.
+ * 5. An incomplete house notes the parts that were required of it, so a hub that starts with others finds it.
+ * 6. A new `fhl_version` renews a master's FHLs only once a record of that master has come since.
  */
 #pragma once
 
@@ -22,6 +24,7 @@ void air_prepare(const void *settings, Message *message, Arena *arena);
 void air_apply(Work *work, Message *const *messages, size_t n);
 void *air_compute(Work *work, Mark *marks, size_t n);
 void air_publish(Work *work, const void *data);
+void air_enrol(Work *work);
 void air_report(Work *work, const Arrival *arrival, GString *text);
 const char *air_describe(Work *work, Str key);
 

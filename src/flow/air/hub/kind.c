@@ -23,6 +23,7 @@ const FlowKind air_flow = {
     .apply = air_apply,
     .compute = air_compute,
     .publish = air_publish,
+    .enrol = air_enrol,
     .report = air_report,
     .describe = air_describe,
 };

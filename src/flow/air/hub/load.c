@@ -104,7 +104,7 @@ static void load_house(Batch *batch, Message *message, const House *news)
     Work *work = batch->work;
     Parts required = batch->settings->rules.required;
     StoredHouse *stored = batch_house(batch, &news->key);
-    bool was_incomplete = stored->message && house_lacks(&stored->house, required);
+    bool was_incomplete = stored->waiting != 0;
 
     /* The FHL is traced to this message, so `find` must know it by the tracking ids that came before, too. */
     for (size_t i = 0; i < stored->house.tracking_ids.n; i++)
@@ -113,6 +113,8 @@ static void load_house(Batch *batch, Message *message, const House *news)
     stored->house = house_merge(&stored->house, news, work->arena);
     stored->message = message->id;
     stored->received = work->now;
+    Parts lacking = house_lacks(&stored->house, required);
+    stored->waiting = lacking ? required : 0;
     stored_save_house(work, stored);
 
     if (!str_equal(batch->marked, key_master(&news->key))) {
@@ -120,7 +122,6 @@ static void load_house(Batch *batch, Message *message, const House *news)
         work_mark(work, batch->marked, batch->settings->quiet);
     }
 
-    Parts lacking = house_lacks(&stored->house, required);
     message->note = load_note(&stored->house, lacking, message->arrival, work->arena);
     if (lacking) {
         parts_warn(lacking, key_house(&news->key), message->file, news->records.items[0].origin.line,

@@ -15,6 +15,7 @@ typedef struct {
     const StoredHouse *stored;
     Str fhl; /* To send; or empty. */
     Verdict verdict;
+    int waiting;
     const Message *hospital_case; /* To open; or NULL. */
 } Change;
 
@@ -27,6 +28,7 @@ typedef struct {
     LIST_OF(Change) changes;
     LIST_OF(MasterVerdict) masters;
     StoredHouses overdue; /* They were incomplete `incomplete_after` ago. */
+    int64_t version_since;
 } Plan;
 
 typedef struct {
@@ -35,6 +37,7 @@ typedef struct {
     Master master;
     Problems problems; /* With its totals. */
     bool house_too_big;
+    bool has_news; /* A record has come since `fhl_version` was set. */
 } Review;
 
 static const char *remark_on(const Problems *problems, Arena *arena)
@@ -46,6 +49,19 @@ static const char *remark_on(const Problems *problems, Arena *arena)
     return arena_printf(arena, "%s: %s", problem->field, problem->message);
 }
 
+/* Whether the last FHL that was queued still stands for the house, whose FHL would now be `fhl`. */
+static bool is_sent(const Review *review, const StoredHouse *stored, Str fhl)
+{
+    if (str_equal(fhl, stored->fhl.body))
+        return true;
+    if (review->has_news || fhl.n == 0 || stored->fhl.body.n == 0)
+        return false;
+    Arena *arena = review->work->arena;
+    FhlVersion other = review->rules->fhl_version == FHL_VERSION_4 ? FHL_VERSION_5 : FHL_VERSION_4;
+    return str_equal(fhl_write(&stored->house, &review->master, other, arena, &(Problems){arena}),
+                     stored->fhl.body);
+}
+
 /* Returns false if the house needs nothing done. */
 static bool review_house(Review *review, const StoredHouse *stored, Change *change)
 {
@@ -53,7 +69,9 @@ static bool review_house(Review *review, const StoredHouse *stored, Change *chan
     const House *house = &stored->house;
     Problems problems = {.arena = arena};
     *change = (Change){stored};
-    if (!house_lacks(house, review->rules->required) && !house_is_from_fhl(house)) {
+    if (house_lacks(house, review->rules->required)) {
+        change->waiting = review->rules->required;
+    } else if (!house_is_from_fhl(house)) {
         change->fhl = fhl_write(house, &review->master, review->rules->fhl_version, arena, &problems);
         change->verdict.stopped = problems.errors || review->problems.errors ? stored->message : 0;
     }
@@ -62,9 +80,10 @@ static bool review_house(Review *review, const StoredHouse *stored, Change *chan
 
     bool masters_fault = change->verdict.stopped && !problems.errors;
     change->verdict.remark = remark_on(masters_fault ? &review->problems : &problems, arena);
-    if (change->verdict.stopped || str_equal(change->fhl, stored->fhl.body))
+    if (change->verdict.stopped || is_sent(review, stored, change->fhl))
         change->fhl = STR("");
-    if (change->fhl.n == 0 && change->verdict.stopped == stored->verdict.stopped &&
+    if (change->fhl.n == 0 && change->waiting == stored->waiting &&
+        change->verdict.stopped == stored->verdict.stopped &&
         g_str_equal(change->verdict.remark, stored->verdict.remark))
         return false;
 
@@ -84,6 +103,8 @@ static bool plan_master(Work *work, Str key, Plan *plan)
     const AirRules *rules = &((const AirSettings *)work->settings)->rules;
     Review review = {work, rules, master_add_up(houses, stored.n), {work->arena}};
     fhl_check_master(&review.master, &review.problems);
+    for (size_t i = 0; i < stored.n; i++)
+        review.has_news |= stored.items[i].received >= plan->version_since;
 
     bool stops_any = false;
     for (size_t i = 0; i < stored.n; i++) {
@@ -105,6 +126,7 @@ static bool plan_master(Work *work, Str key, Plan *plan)
 void *air_compute(Work *work, Mark *marks, size_t n)
 {
     Plan *plan = arena_make(work->arena, Plan, 1);
+    plan->version_since = stored_settings(work).version_since;
     Strs overdue = {0};
     for (Mark *mark = marks; mark < marks + n; mark++) {
         if (!is_master_number(mark->key))
@@ -132,6 +154,25 @@ static void send_fhl(Work *work, const Change *change)
     }
 }
 
+/* A house that has had an FHL since its last record is not overdue, whatever is required of it now. */
+static void remind_of(Work *work, const WaitingHouse *house)
+{
+    int64_t due = house->received + ((const AirSettings *)work->settings)->incomplete_after;
+    if (house->queued < house->received)
+        work_remind(work, house->key, MAX(due - work->now, 0));
+}
+
+/* The house was judged by other `required_parties` before. */
+static void publish_waiting(Work *work, const StoredHouse *stored, int waiting)
+{
+    const HouseKey *key = &stored->house.key;
+    stored_save_waiting(work, key, waiting);
+    if (waiting)
+        remind_of(work, &(WaitingHouse){str_of(key->text), stored->received, stored->fhl.time});
+    else
+        work_end_alert(work, incomplete_alert(key, work->arena));
+}
+
 static void publish_change(Work *work, const Change *change)
 {
     const HouseKey *key = &change->stored->house.key;
@@ -140,10 +181,14 @@ static void publish_change(Work *work, const Change *change)
     else
         stored_save_verdict(work, key, &change->verdict);
 
+    if (change->waiting != change->stored->waiting)
+        publish_waiting(work, change->stored, change->waiting);
+
     if (change->hospital_case)
         work_open_case(work, change->hospital_case);
     else if (change->stored->verdict.stopped)
-        work_close_case(work, str_of(key->text), "The house now fits an FHL");
+        work_close_case(work, str_of(key->text),
+                        change->waiting ? "The house is now incomplete" : "The house now fits an FHL");
 }
 
 static void alert_if_incomplete(Work *work, const House *house)
@@ -171,4 +216,28 @@ void air_publish(Work *work, const void *data)
     }
     for (size_t i = 0; i < plan->overdue.n; i++)
         alert_if_incomplete(work, &plan->overdue.items[i].house);
+}
+
+void air_enrol(Work *work)
+{
+    const AirSettings *settings = work->settings;
+    WaitingHouses houses = stored_waiting(work, settings->rules.required);
+    Str marked = STR("");
+    for (size_t i = 0; i < houses.n; i++) {
+        Str master = str_head(houses.items[i].key, MASTER_LENGTH);
+        if (!str_equal(master, marked))
+            work_mark(work, master, settings->quiet);
+        marked = master;
+    }
+
+    StoredSettings before = stored_settings(work);
+    if (before.incomplete_after != settings->incomplete_after) {
+        houses = stored_waiting(work, 0);
+        for (size_t i = 0; i < houses.n; i++)
+            remind_of(work, &houses.items[i]);
+    }
+
+    int version = (int)settings->rules.fhl_version;
+    int64_t since = before.version_since && before.fhl_version == version ? before.version_since : work->now;
+    stored_save_settings(work, &(StoredSettings){settings->incomplete_after, version, since});
 }

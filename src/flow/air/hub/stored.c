@@ -7,6 +7,7 @@ const char *const air_migrations[] = {
     "    master TEXT NOT NULL,"
     "    message INTEGER NOT NULL,"
     "    received INTEGER NOT NULL,"
+    "    waiting INTEGER NOT NULL,"
     "    queued INTEGER NOT NULL DEFAULT 0,"
     "    stopped INTEGER NOT NULL DEFAULT 0,"
     "    remark TEXT NOT NULL DEFAULT '',"
@@ -18,13 +19,19 @@ const char *const air_migrations[] = {
     "    fhl TEXT NOT NULL DEFAULT '',"
     "    records TEXT NOT NULL,"
     "    PRIMARY KEY (flow, key));"
-    "CREATE INDEX air_houses_by_master ON air_houses (flow, master, key);",
+    "CREATE INDEX air_houses_by_master ON air_houses (flow, master, key);"
+    "CREATE INDEX air_houses_waiting ON air_houses (flow, waiting, key) WHERE waiting > 0;"
+    "CREATE TABLE air_settings ("
+    "    flow TEXT NOT NULL PRIMARY KEY,"
+    "    incomplete_after INTEGER NOT NULL,"
+    "    fhl_version INTEGER NOT NULL,"
+    "    version_since INTEGER NOT NULL);",
     NULL,
 };
 
 #define SELECT_HOUSES                                                                                        \
     "SELECT key, records, message, received, fhl, fhl_name, queued, stopped, remark,"                        \
-    " reply_arrival, replied, rejected, reply FROM air_houses "
+    " reply_arrival, replied, rejected, reply, waiting FROM air_houses "
 
 static StoredHouses read_houses(Rows rows, Arena *arena)
 {
@@ -34,7 +41,7 @@ static StoredHouses read_houses(Rows rows, Arena *arena)
     Str records;
     while (rows_next(&rows, &key_text, &records, &row.message, &row.received, &row.fhl.body, &row.fhl.name,
                      &row.fhl.time, &row.verdict.stopped, &row.verdict.remark, &row.reply.arrival,
-                     &row.reply.time, &row.reply.rejected, &row.reply.text)) {
+                     &row.reply.time, &row.reply.rejected, &row.reply.text, &row.waiting)) {
         HouseKey key = {0};
         g_strlcpy(key.text, key_text, sizeof key.text);
         row.house = house_unpack(key, records, arena);
@@ -59,16 +66,35 @@ StoredHouses stored_by_master(Work *work, Str master)
     return read_houses(rows, work->arena);
 }
 
+WaitingHouses stored_waiting(Work *work, Parts except)
+{
+    Rows rows = db_query(work->tx,
+                         "SELECT key, received, queued FROM air_houses"
+                         " WHERE flow = :flow AND waiting > 0 AND waiting <> :except ORDER BY waiting, key",
+                         work->flow, (int)except);
+    WaitingHouses houses = {0};
+    for (WaitingHouse row; rows_next(&rows, &row.key, &row.received, &row.queued);)
+        list_add(work->arena, &houses, row);
+    return houses;
+}
+
 void stored_save_house(Work *work, const StoredHouse *stored)
 {
     const HouseKey *key = &stored->house.key;
     db_exec(work->tx,
-            "INSERT INTO air_houses (flow, key, master, message, received, records)"
-            " VALUES (:flow, :key, :master, :message, :received, :records)"
+            "INSERT INTO air_houses (flow, key, master, message, received, waiting, records)"
+            " VALUES (:flow, :key, :master, :message, :received, :waiting, :records)"
             " ON CONFLICT (flow, key) DO UPDATE"
-            " SET message = excluded.message, received = excluded.received, records = excluded.records",
+            " SET message = excluded.message, received = excluded.received,"
+            " waiting = excluded.waiting, records = excluded.records",
             work->flow, str_of(key->text), key_master(key), stored->message, stored->received,
-            house_pack(&stored->house, work->arena));
+            stored->waiting, house_pack(&stored->house, work->arena));
+}
+
+void stored_save_waiting(Work *work, const HouseKey *key, int waiting)
+{
+    db_exec(work->tx, "UPDATE air_houses SET waiting = :waiting WHERE flow = :flow AND key = :key", waiting,
+            work->flow, str_of(key->text));
 }
 
 void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, const char *remark)
@@ -94,4 +120,23 @@ void stored_save_reply(Work *work, const HouseKey *key, const StoredReply *reply
         "UPDATE air_houses SET reply_arrival = :arrival, replied = :time, rejected = :rejected, reply = :text"
         " WHERE flow = :flow AND key = :key",
         reply->arrival, reply->time, reply->rejected, str_of(reply->text), work->flow, str_of(key->text));
+}
+
+StoredSettings stored_settings(Work *work)
+{
+    StoredSettings settings = {0};
+    Rows rows = db_query(
+        work->tx, "SELECT incomplete_after, fhl_version, version_since FROM air_settings WHERE flow = :flow",
+        work->flow);
+    rows_next(&rows, &settings.incomplete_after, &settings.fhl_version, &settings.version_since);
+    return settings;
+}
+
+void stored_save_settings(Work *work, const StoredSettings *settings)
+{
+    db_exec(work->tx,
+            "INSERT INTO air_settings (flow, incomplete_after, fhl_version, version_since)"
+            " VALUES (:flow, :after, :version, :since) ON CONFLICT (flow) DO UPDATE"
+            " SET incomplete_after = :after, fhl_version = :version, version_since = :since",
+            work->flow, settings->incomplete_after, settings->fhl_version, settings->version_since);
 }

@@ -29,6 +29,7 @@ typedef struct {
     House house;
     int64_t message; /* The one that last loaded it; 0 for a house that is not stored. */
     int64_t received;
+    int waiting; /* The Parts that were required when it was last found incomplete; 0 if it was complete. */
     QueuedFhl fhl;
     Verdict verdict;
     StoredReply reply;
@@ -42,10 +43,31 @@ StoredHouses stored_by_keys(Work *work, const Strs *keys);
 /* In the order of their keys. */
 StoredHouses stored_by_master(Work *work, Str master);
 
-/* Saves the house, its message and its time. */
+typedef struct {
+    Str key;
+    int64_t received, queued;
+} WaitingHouse;
+
+typedef LIST_OF(WaitingHouse) WaitingHouses;
+
+/* The houses that wait, less those whose `waiting` is `except`. It reads no others. */
+WaitingHouses stored_waiting(Work *work, Parts except);
+
+/* Saves the house, its message, its time and whether it waits. */
 void stored_save_house(Work *work, const StoredHouse *stored);
 
-/* These three change a house that is stored. */
+/* These four change a house that is stored. */
+void stored_save_waiting(Work *work, const HouseKey *key, int waiting);
 void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, const char *remark);
 void stored_save_verdict(Work *work, const HouseKey *key, const Verdict *verdict);
 void stored_save_reply(Work *work, const HouseKey *key, const StoredReply *reply);
+
+/* What the hub that started last was set to. Zeroed if none has. */
+typedef struct {
+    int64_t incomplete_after;
+    int fhl_version;
+    int64_t version_since;
+} StoredSettings;
+
+StoredSettings stored_settings(Work *work);
+void stored_save_settings(Work *work, const StoredSettings *settings);

@@ -111,21 +111,29 @@ void air_report(Work *work, const Arrival *arrival, GString *text)
 
 static void append_sending(GString *text, const StoredHouse *stored, Parts lacking, Arena *arena)
 {
+    /* The job has yet to look at a record that came after it stopped. */
+    bool outdated = stored->verdict.stopped && stored->verdict.stopped != stored->message;
+    bool sent = stored->fhl.body.n > 0;
     if (house_is_from_fhl(&stored->house))
         g_string_append(text, " as an FHL; not sent on.");
     else if (lacking)
-        g_string_append_printf(text, "; lacks %s; not sent.", parts_describe(lacking, arena));
-    else if (stored->verdict.stopped)
-        g_string_append(text, "; complete, but fits no FHL; not sent.");
-    else if (stored->fhl.body.n == 0)
+        g_string_append_printf(text, "; lacks %s; %s.", parts_describe(lacking, arena),
+                               sent ? "gets no new FHL" : "not sent");
+    else if (stored->waiting && !sent)
+        g_string_append(text, "; complete now that `required_parties` has changed; not sent yet, until a hub "
+                              "has run with that setting.");
+    else if (stored->verdict.stopped && !outdated)
+        g_string_append_printf(text, "; complete, but fits no FHL; %s.",
+                               sent ? "gets no new one" : "not sent");
+    else if (!sent)
         g_string_append(text, "; complete; not sent yet, until its master goes quiet.");
     else
         g_string_append(text, "; complete.");
 
-    if (stored->fhl.body.n > 0)
+    if (sent)
         g_string_append_printf(text, " Its last FHL was queued %s as %s.", clock_iso(stored->fhl.time, arena),
                                stored->fhl.name);
-    if (*stored->verdict.remark)
+    if (*stored->verdict.remark && !outdated)
         g_string_append_printf(text, " %s", stored->verdict.remark);
 }
 
