@@ -121,6 +121,11 @@ class Hub:
         with closing(sqlite3.connect(self.folder / self.store, timeout=30, isolation_level=None)) as db:
             return [[str(cell) for cell in row] for row in db.execute(statement)]
 
+    def cut_connections(self):
+        """Has PostgreSQL end the hub's sessions, and so its claims, as it does when a machine stops answering."""
+        others = "FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'crossdock'"
+        self.sql(f"SELECT pg_terminate_backend(pid) {others}")
+
     def close(self):
         running = [node for node in self.nodes if not node.ended]
         try:
