@@ -152,7 +152,7 @@ static bool remove_item(const Endpoint *endpoint, const Item *item, GError **err
     const char *marker = marker_name ? set_aside(endpoint, marker_name, ".marker.tmp", arena) : NULL;
     const char *file = set_aside(endpoint, item->name, ".taken.tmp", arena);
     bool removed = file ? (lstat(file, &info) == 0 && is_still(&info, item)) || changed(item, error)
-                        : fail_errno(error, ERROR_PASSING, "cannot %s",
+                        : fail_errno(error, errno == ENOENT ? ERROR_STALE : ERROR_PASSING, "cannot %s",
                                      options->after == AFTER_MOVE ? "move it into done/" : "delete it");
     if (file && !removed)
         move_into(endpoint->location, item->name, file, arena);
