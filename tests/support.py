@@ -20,6 +20,9 @@ ENVIRONMENT = {
     "G_SLICE": "always-malloc",
     "G_DEBUG": "fatal-warnings",
     "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+    # It halts at the first report, or a test that kills the program would never hear of it.
+    "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:atexit_sleep_ms=0"
+                    f":suppressions={ROOT}/tests/tsan.supp",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
 }
 
