@@ -135,7 +135,9 @@ class Ledger:
 
     def check(self, late_repeats=False):
         """For a hub that has nothing left to do. Each arrival was stored once and has left its source, each
-        destination got each of its files once, whole and in order, and the store says the same."""
+        destination got each of its files once, whole and in order, and the store says the same.
+
+        `late_repeats` is for a post that is given up while under way: the sink may get to it after its retry."""
         self.take()
         delivered = []
         for url in list(self.owed):

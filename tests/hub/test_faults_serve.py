@@ -1,5 +1,6 @@
 """A hub that is being served is killed, or its disk fails or fills, in the middle of traffic."""
 import random
+import threading
 import time
 from contextlib import contextmanager
 
@@ -32,7 +33,7 @@ def test_promise_11_serve_gets_over_calls_that_fail_now_and_then(hub, sink):
         traffic.wait_for_progress()
         node.stop()
         traffic.serve()
-    traffic.ledger.check()
+    traffic.ledger.check(late_repeats=True)
 
 
 @pytest.mark.parametrize("fault", ["crash-before", "crash-after"])
@@ -83,6 +84,7 @@ def full_disk(hub):
     flag = hub.folder.with_name("full")
     flag.touch()
     if hub.postgres:
+        # The hub's own write lock keeps this from a deadlock with it.
         hub.sql(f"BEGIN; SELECT pg_advisory_xact_lock(-4850181387282572139); {FILL_TABLES}; COMMIT")
     yield
     flag.unlink()
@@ -95,21 +97,24 @@ def test_promise_11_a_full_disk_stops_all_work_and_spoils_none(hub, sink):
                                     "to": [destination("out"), destination(sink.url)]}}, sink)
     token = hub.token()
     node = hub.serve(env=may_fill(hub))
-    sink.answer = lambda name, body: 503
+    tries, is_full = [], threading.Event()
+
+    def fail_the_first_once_the_disk_is_full(name, body):
+        tries.append(name)
+        return 503 if len(tries) == 1 and is_full.wait(60) else 200
+    sink.answer = fail_the_first_once_the_disk_is_full
     ledger.drop("files", "before.txt", b"It waits for the sink.")
-    wait_for(lambda: sink.posts and hub.files("out"))
+    wait_for(lambda: tries and hub.files("out"))
 
     with full_disk(hub):
         dropped = ledger.drop("files", "dropped.txt", b"It stays at its source.")
         assert node.post("files", b"refused", token).status == 503
-        # A post that was under way when the disk filled may still arrive.
-        time.sleep(1)
-        sink.answer = lambda name, body: 200
+        is_full.set()
         for _ in range(6):
             time.sleep(0.2)
             assert node.post("files", b"refused", token).status == 503
             assert node.request("GET", "/healthz").status == 503
-        assert dropped.exists() and not sink.taken()
+        assert dropped.exists() and tries == ["before.txt"]
 
     wait_for(lambda: node.request("GET", "/healthz").status == 200)
     assert node.post("files", b"It is taken.", token, name="after.txt").status == 202
@@ -137,4 +142,4 @@ def test_promise_11_a_disk_that_fills_in_the_middle_of_traffic_loses_nothing(hub
             wait_for(lambda: node.request("GET", "/healthz").status == 503)
             time.sleep(1)
         traffic.wait_for_progress()
-    traffic.ledger.check()
+    traffic.ledger.check(late_repeats=True)
