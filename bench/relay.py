@@ -8,10 +8,10 @@ from statistics import median
 from harness import Bench, Figure
 from traffic import Postgres, free_port, load, relay_hub, wait_for
 
-MESSAGES = 40_000
+MESSAGES = 20_000
 ROUNDS = 5
 # Java compiles as it goes, and is at full speed only after a while.
-WARM_UP = 100_000
+WARM_UP = 60_000
 
 
 def accepts(port: int) -> bool:
