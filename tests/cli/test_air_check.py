@@ -131,8 +131,8 @@ def test_an_empty_file_is_refused_and_a_missing_one_is_a_wrong_call(check, tmp_p
     assert "gone.txt" in crossdock("air", "check", tmp_path / "gone.txt", status=2).err
 
 
-@pytest.mark.parametrize("setting", ["max_record: 0", "max_file: 0MB", "max_unzipped: 0", "max_file: 10", "max_record: 1",
-                                     'corporate_codes: ["A B"]', 'corporate_codes: [ACME, ""]',
+@pytest.mark.parametrize("setting", ["max_record: 0", "max_file: 0MB", "max_unzipped: 0", "max_file: 10",
+                                     "max_record: 1", 'corporate_codes: ["A B"]', 'corporate_codes: [ACME, ""]',
                                      f"corporate_codes: {'A' * 21}"])
 def test_a_setting_that_can_never_work_is_refused(tmp_path, setting):
     (tmp_path / "crossdock.yaml").write_text(f"flows:\n  m:\n    kind: air\n    to: out\n    {setting}\n")

@@ -138,7 +138,8 @@ def test_the_writers_give_the_bytes_of_the_samples(form, sample):
     assert convert(MANIFEST, to=form).out.split("\r\n")[:5] == sample.splitlines()[:5]
 
 
-@pytest.mark.parametrize("line", ["MNA|ACME|20|2345675|H-1|1|10", "|AC ME|20|1.23E+07|H-1|1|10", "MANIFEST|A B|20|1|H-1",
+@pytest.mark.parametrize("line", ["MNA|ACME|20|2345675|H-1|1|10", "|AC ME|20|1.23E+07|H-1|1|10",
+                                  "MANIFEST|A B|20|1|H-1",
                                   "PTR|ACME|||H-1|SH||Alpha|Kai|Kiel||DE", '"MAN|ACME|20|2345675|H-1|1|10',
                                   "M,N|ACME|20|2345675|H-1|1|10"])
 def test_a_badly_damaged_first_record_is_reported(line):
@@ -154,7 +155,8 @@ def test_a_badly_damaged_first_fixed_record_is_reported(line):
     assert records(text, status=1) == SAMPLE
 
 
-@pytest.mark.parametrize("title", ["Type|Code|Prefix|Serial|House|Party|Company|Name|Address1|City", "Manifest|2026||||||||",
+@pytest.mark.parametrize("title", ["Type|Code|Prefix|Serial|House|Party|Company|Name|Address1|City",
+                                   "Manifest|2026||||||||",
                                    "Manifest|ACME|12/03/2026|Flight|LH400|Page|1", "MNA,ACME,20,2345675,H-1,1,10",
                                    "ACME FREIGHT MANIFEST  20260312 1200  PAGE 1 OF 3, FINAL"])
 @pytest.mark.parametrize("text", [MANIFEST, FIXED], ids=["delimited", "fixed"])
