@@ -46,6 +46,8 @@ const Command resume_command = {
 
 static ExitStatus backup(const Call *call, GError **error)
 {
+    if (g_str_equal(call->operands[0], "-"))
+        return exit_fine_if(fail(error, ERROR_SETUP, "a backup cannot go to standard output; name a file"));
     Hub *hub = call_hub(call, error);
     StoreAge age;
     if (!hub || !store_examine(hub->db, &hub->schema, &age, error))
@@ -89,7 +91,7 @@ static ExitStatus restore(const Call *call, GError **error)
     Hub *hub = call_hub(call, error);
     if (!hub)
         return EXIT_WRONG;
-    if (!g_file_test(call->operands[0], G_FILE_TEST_IS_REGULAR))
+    if (!g_str_equal(call->operands[0], "-") && !g_file_test(call->operands[0], G_FILE_TEST_IS_REGULAR))
         return exit_fine_if(fail(error, ERROR_SETUP, "there is no file %s", call->operands[0]));
     const char *saved;
     if (!hub_exclude_others(hub, error) || !hub_open(hub, error) || !save_present_store(hub, &saved, error)) {

@@ -5,7 +5,6 @@
 #include <gio/gio.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,13 +74,14 @@ bool file_write(const char *path, Str bytes, bool durable, GError **error)
 
 bool file_copy(const char *from, const char *to, GError **error)
 {
-    g_auto(Fd) in = open(from, O_RDONLY | O_CLOEXEC);
+    g_auto(Fd) in = g_str_equal(from, "-") ? dup(STDIN_FILENO) : open(from, O_RDONLY | O_CLOEXEC);
     if (in < 0)
         return fail_errno(error, ERROR_SETUP, "cannot read %s", from);
     g_auto(Fd) out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     ssize_t n = out < 0 ? -1 : 1;
-    while (n > 0)
-        n = sendfile(out, in, NULL, 1 << 30);
+    char buffer[128 * 1024];
+    while (n > 0 && (n = read(in, buffer, sizeof buffer)) > 0)
+        n = file_write_all(out, (Str){buffer, (size_t)n}) ? n : -1;
     return n == 0 || fail_errno(error, ERROR_SETUP, "cannot copy %s to %s", from, to);
 }
 

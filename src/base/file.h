@@ -15,7 +15,7 @@ bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError *
 /* Replaces `path` all at once, so that no reader sees half of it. Only a `durable` write is synced. */
 bool file_write(const char *path, Str bytes, bool durable, GError **error);
 
-/* Makes a new file that only its owner can read. */
+/* Makes a new file that only its owner can read. `from` may be "-", for standard input. */
 bool file_copy(const char *from, const char *to, GError **error);
 
 /* Writes every byte, or returns false with errno set. */

@@ -14,6 +14,17 @@ static const char *bare_name(const char *name)
     return name + strspn(name, ".");
 }
 
+/* The store would give every byte that is not UTF-8 the same stand-in, and two names would become one. */
+static const char *as_utf8(const char *text, Arena *arena)
+{
+    if (!text || g_utf8_validate(text, -1, NULL))
+        return text;
+    GString *out = arena_string(arena);
+    for (const char *bad; !g_utf8_validate(text, -1, &bad); text = bad + 1)
+        g_string_append_printf(out, "%.*s%%%02X", (int)(bad - text), text, (unsigned char)*bad);
+    return g_string_append(out, text)->str;
+}
+
 static bool is_known(Tx *tx, Incoming *incoming, Str request_key)
 {
     Str digest;
@@ -31,12 +42,12 @@ void arrival_add(Tx *tx, Incoming *incoming)
 {
     const Flow *flow = incoming->flow;
     Arena *arena = tx_arena(tx);
-    Str request_key = schema_fit_key(str_of(incoming->request_key), arena);
+    Str request_key = schema_fit_key(str_of(as_utf8(incoming->request_key, arena)), arena);
     if (request_key.n > 0 && is_known(tx, incoming, request_key))
         return;
 
     int64_t body = draft_save(tx, incoming->body), id = db_next_id(tx), now = clock_now();
-    const char *name = bare_name(incoming->name);
+    const char *name = as_utf8(bare_name(incoming->name), arena);
     if (!*name)
         name = sequence_text(id, arena);
     db_exec(

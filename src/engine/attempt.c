@@ -49,7 +49,8 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, in
                                    found.parcel.size,
                                    arena,
                                    staged.n > 0 ? PARCEL_STAGED : PARCEL_OPEN,
-                                   .staged = staged.n > 0 ? arena_copy(arena, staged).p : NULL};
+                                   .staged = staged.n > 0 ? arena_copy(arena, staged).p : NULL,
+                                   .shared = db_url_is_shared(hub->config->store)};
         attempt->stored_as_staged = staged.n > 0;
         g_ptr_array_add(hand, attempt);
     }
@@ -73,6 +74,13 @@ void attempts_record_staged(Tx *tx, Attempt *const *attempts, size_t n)
     for (size_t i = 0; i < n; i++)
         db_exec(tx, "UPDATE deliveries SET staged = :where WHERE id = :id",
                 db_blob(str_of(attempts[i]->parcel.staged)), attempts[i]->id);
+}
+
+bool attempt_is_overtaken(Tx *tx, const Attempt *attempt)
+{
+    return db_number(
+        tx, "SELECT due IS NULL OR (staged IS NOT NULL AND :ours = 0) FROM deliveries WHERE id = :id",
+        attempt->stored_as_staged, attempt->id);
 }
 
 void attempt_record(Tx *tx, const Endpoint *endpoint, const Attempt *attempt, bool endpoint_waits)

@@ -25,5 +25,8 @@ void attempt_free(Attempt *attempt);
 /* Records where parcels were staged. Fails with ERROR_STALE if another node has got there first. */
 void attempts_record_staged(Tx *tx, Attempt *const *attempts, size_t n);
 
+/* Whether another node has staged or finished the delivery since it was fetched. */
+bool attempt_is_overtaken(Tx *tx, const Attempt *attempt);
+
 /* Records an attempt that has ended. One that failed waits before the next, unless `endpoint_waits`. */
 void attempt_record(Tx *tx, const Endpoint *endpoint, const Attempt *attempt, bool endpoint_waits);

@@ -39,7 +39,8 @@ typedef struct {
     ParcelState state;
     GError *error;      /* Why it failed. */
     const char *staged; /* Where its bytes wait to be revealed; NULL if nowhere. */
-    void *transfer;     /* The connector's own. */
+    bool shared;        /* Another node may take it over at any moment, and use what was staged. */
+    void *transfer;     /* The connector's own. It must be set while an open parcel is on its way. */
 } Parcel;
 
 /* Gives some of the bytes from `offset` on, which last until the next call. */
@@ -72,7 +73,8 @@ typedef struct {
     bool (*remove)(void *self, Item *const *items, size_t n, GError **error);
 
     /* A destination. send works on open parcels, no two of which share a key. It may return after a
-     * moment with some still open, and is then given those again, with any new ones. */
+     * moment with some still open, and is then given again those that have a `transfer`. The others come
+     * again too, with any new ones, unless the flow is paused or the hub stops. */
     void (*send)(void *self, Parcel *const *parcels, size_t n);
     /* For one that stages: makes parcels visible, once the store knows where they were staged. After a
      * crash it is given the same parcels again, and must tell whether it had got that far. */

@@ -20,10 +20,13 @@ static Endpoint *find_by_url(const Endpoints *endpoints, const char *url)
 }
 
 /* Nothing would ever end the alerts of an endpoint that is no longer used. */
-static void retire(Tx *tx, const Flow *flow, int64_t id)
+static void retire(Tx *tx, const char *flow, int64_t id)
 {
-    alerts_end_all(tx, flow->name, endpoint_subject(id, tx_arena(tx)));
-    db_exec(tx, "UPDATE endpoints SET error = NULL, retry_at = NULL, last_success = NULL WHERE id = :id", id);
+    alerts_end_all(tx, flow, endpoint_subject(id, tx_arena(tx)));
+    db_exec(
+        tx,
+        "UPDATE endpoints SET error = NULL, retry_at = NULL, last_success = NULL, retired = 1 WHERE id = :id",
+        id);
 }
 
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
@@ -32,32 +35,42 @@ void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
     for (size_t i = 0; i < endpoints->n; i++)
         endpoints->items[i]->id = 0;
 
+    /* Only an endpoint that goes just as another comes can have become that one. */
     Ints gone = {0};
     size_t n_new = endpoints->n;
     int64_t id;
-    Rows rows = db_query(tx, "SELECT id, url FROM endpoints WHERE flow = :flow AND role = :role", flow->name,
-                         role_names[role]);
-    for (const char *url; rows_next(&rows, &id, &url);) {
+    bool retired;
+    Rows rows = db_query(tx, "SELECT id, url, retired FROM endpoints WHERE flow = :flow AND role = :role",
+                         flow->name, role_names[role]);
+    for (const char *url; rows_next(&rows, &id, &url, &retired);) {
         Endpoint *known = find_by_url(endpoints, url);
         if (known) {
             known->id = id;
             n_new--;
-        } else {
-            retire(tx, flow, id);
+        } else if (!retired) {
+            retire(tx, flow->name, id);
             list_add(tx_arena(tx), &gone, id);
         }
     }
 
     for (size_t i = 0; i < endpoints->n; i++) {
         Endpoint *endpoint = endpoints->items[i];
-        if (endpoint->id)
-            continue;
-        endpoint->id = gone.n == 1 && n_new == 1 ? gone.items[0] : db_next_id(tx);
+        if (!endpoint->id)
+            endpoint->id = gone.n == 1 && n_new == 1 ? gone.items[0] : db_next_id(tx);
         db_exec(tx,
                 "INSERT INTO endpoints (id, flow, role, url) VALUES (:id, :flow, :role, :url) "
-                "ON CONFLICT (id) DO UPDATE SET url = :url",
+                "ON CONFLICT (id) DO UPDATE SET url = :url, retired = 0",
                 endpoint->id, flow->name, role_names[role], endpoint->url);
     }
+}
+
+void endpoints_retire_unconfigured(Tx *tx, const Config *config)
+{
+    const char *flow;
+    Rows rows = db_query(tx, "SELECT id, flow FROM endpoints WHERE retired = 0");
+    for (int64_t id; rows_next(&rows, &id, &flow);)
+        if (!config_flow(config, flow))
+            retire(tx, flow, id);
 }
 
 void endpoint_note_success(Tx *tx, const Endpoint *endpoint)

@@ -4,8 +4,11 @@
 #include "engine/config.h"
 
 /* Gives each of a flow's endpoints in one role its id. An endpoint is known by its URL, but where just one
- * URL has gone and one has come, the new one takes over what waits for the old. */
+ * URL has gone and one has come since the last time, the new one takes over what waits for the old. */
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role);
+
+/* Ends the alerts of the endpoints of flows that `config` no longer has. */
+void endpoints_retire_unconfigured(Tx *tx, const Config *config);
 
 /* Records that it works, and raises or ends its alert. */
 void endpoint_note_success(Tx *tx, const Endpoint *endpoint);

@@ -66,6 +66,7 @@ static void enrol(Tx *tx, void *arg)
         hub->tag = arena_strdup(hub->arena, tag);
     for (size_t i = 0; i < hub->config->flows.n; i++)
         enrol_flow(tx, hub->config->flows.items[i]);
+    endpoints_retire_unconfigured(tx, hub->config);
 }
 
 bool hub_enrol(Hub *hub, GError **error)

@@ -14,7 +14,8 @@ static const char first_tables[] =
     "  busy INTEGER NOT NULL DEFAULT 0);"
 
     "CREATE TABLE endpoints (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, role TEXT NOT NULL,"
-    "  url TEXT NOT NULL, last_success INTEGER, error TEXT, retry_at INTEGER);"
+    "  url TEXT NOT NULL, last_success INTEGER, error TEXT, retry_at INTEGER,"
+    "  retired INTEGER NOT NULL DEFAULT 0);"
 
     /* What a source has stored, until it is seen to be gone. */
     "CREATE TABLE source_items (endpoint INTEGER NOT NULL, name BLOB NOT NULL, stamp TEXT NOT NULL,"

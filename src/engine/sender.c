@@ -79,13 +79,19 @@ static void record_round(Tx *tx, void *arg)
     const Round *round = arg;
     const Endpoint *endpoint = round->sender->endpoint;
     bool away = round->rest > 0 && error_is(round->fault, ERROR_AWAY), any_delivered = false;
+    bool claim_lost = false;
     for (size_t i = 0; i < round->ended.n; i++) {
-        attempt_record(tx, endpoint, round->ended.items[i], away);
-        any_delivered |= round->ended.items[i]->parcel.state == PARCEL_DELIVERED;
+        const Attempt *attempt = round->ended.items[i];
+        /* A failure that comes late must not undo what a successor has recorded. */
+        if (attempt->parcel.error && attempt_is_overtaken(tx, attempt))
+            claim_lost = true;
+        else
+            attempt_record(tx, endpoint, attempt, away);
+        any_delivered |= attempt->parcel.state == PARCEL_DELIVERED;
     }
     if (any_delivered)
         endpoint_note_success(tx, endpoint);
-    if (round->fault)
+    if (round->fault && !claim_lost)
         endpoint_note_trouble(tx, endpoint, round->fault->message,
                               round->rest ? clock_now() + round->rest : 0);
     else if (round->sender->in_trouble)
@@ -115,6 +121,13 @@ static bool settle(Sender *self, GError **error)
     return true;
 }
 
+static void put_back_the_unstarted(Sender *self)
+{
+    for (guint i = self->hand->len; i-- > 0;)
+        if (in_hand(self, i)->parcel.state == PARCEL_OPEN && !in_hand(self, i)->parcel.transfer)
+            g_ptr_array_remove_index(self->hand, i);
+}
+
 static bool top_up(Sender *self, GError **error)
 {
     Worker *worker = &self->worker;
@@ -125,7 +138,9 @@ static bool top_up(Sender *self, GError **error)
                          self->endpoint->id);
     bool paused = false;
     rows_next(&rows, &paused, &self->in_trouble);
-    if (!paused && !worker->hub->stopping && worker->not_before <= clock_steady())
+    if (paused || worker->hub->stopping)
+        put_back_the_unstarted(self);
+    else if (worker->not_before <= clock_steady())
         attempts_fetch(tx, worker->db, worker->hub, self->endpoint, worker->hurried ? 0 : clock_now(),
                        self->failed_rounds > 0 ? PROBING_HAND : FULL_HAND, self->hand);
     return db_commit(tx, error);
@@ -163,6 +178,8 @@ static bool send_hand(Sender *self, GError **error)
         return true;
     if (!hub_write(self->worker.hub, record_staged, self, error))
         return false;
+    for (size_t i = 0; i < staged.n; i++)
+        ((Attempt *)staged.items[i])->stored_as_staged = true;
     connector->reveal(self->connector, staged.items, staged.n);
     return true;
 }

@@ -91,8 +91,11 @@ static bool replace_all(Db *db, const Schema *schema, const char *path, void (*t
 {
     g_autoptr(Db) backup = db_open(path);
     StoreAge age;
-    if (!store_examine(backup, schema, &age, error))
+    if (!store_examine(backup, schema, &age, error)) {
+        if (error_is(*error, ERROR_STORE))
+            g_prefix_error(error, "it seems to be damaged, or no Crossdock backup: ");
         return false;
+    }
     if (age == STORE_EMPTY)
         return fail(error, ERROR_SETUP, "it is not a Crossdock backup");
     if (!store_migrate(backup, schema, error))

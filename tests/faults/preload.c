@@ -7,7 +7,7 @@
  *   FAULT_ROOT        the folder
  *   FAULT_CALLS       which calls are counted, such as "rename sync"
  *   FAULT_STEP        the number of the step, from 1
- *   FAULT             EIO, ENOSPC, crash-before, crash-after, freeze-before or freeze-after
+ *   FAULT             EIO, ENOSPC, crash-before, crash-after, freeze-before, freeze-after or freeze-then-EIO
  *   FAULT_AGAIN       if set, every multiple of that step goes wrong too
  *   FAULT_EACH_WRITE  if set, each of SQLite's writes is a step
  *   FAULT_FULL        while this file exists, nothing under the folder can grow
@@ -110,9 +110,10 @@ static bool begin(Step *step)
     if (!step->struck)
         return true;
     record("fault", step->path, &(Step){.to = step->call}, 0);
-    if (fault_is("crash-before") || fault_is("freeze-before"))
+    if (fault_is("crash-before") || fault_is("freeze-before") || fault_is("freeze-then-EIO"))
         raise(fault_is("crash-before") ? SIGKILL : SIGSTOP);
-    return !(fault_is("EIO") || fault_is("ENOSPC")) || refuse(step, fault_is("EIO") ? EIO : ENOSPC);
+    int number = fault_is("ENOSPC") ? ENOSPC : fault_is("EIO") || fault_is("freeze-then-EIO") ? EIO : 0;
+    return number == 0 || refuse(step, number);
 }
 
 static ssize_t end(const Step *step, ssize_t result)

@@ -172,9 +172,43 @@ def test_a_corrected_url_takes_over_what_waits_and_a_dropped_one_is_shown(hub, t
     hub.run(1)
     relay(hub, to="[x, y]")
     assert "no/such: no longer configured" in hub.run(1).out
+    relay(hub, to=f"[x, y, {tmp_path}/no/such]")
+    hub.run(1)
     relay(hub, to="[x, y, z]")
     hub.run()
     assert hub.files("z") == {"a": b"1"} and hub.alerts() == []
+
+
+def test_a_new_destination_gets_nothing_of_one_that_was_dropped_before(hub, tmp_path):
+    def run_with(*destinations, status=1):
+        hub.configure(f"files: {{kind: relay, from: {{url: in, settle: 0s}}, to: [{', '.join(destinations)}]}}")
+        hub.run(status)
+    away, misspelt = f"{tmp_path}/share/out", f"{tmp_path}/no/such"
+    hub.drop("in/a", "1")
+    run_with(misspelt, away)
+    run_with(misspelt)
+    run_with(misspelt, "newcomer")
+    run_with("corrected", "newcomer")
+    assert (hub.files("newcomer"), hub.files("corrected")) == ({}, {"a": b"1"})
+    (tmp_path / "share").mkdir()
+    run_with("corrected", "newcomer", away, status=0)
+    assert hub.files(away) == {"a": b"1"}
+
+
+def test_the_alerts_of_a_dropped_flow_end(hub, tmp_path):
+    hub.configure(f"files: {{kind: relay, from: {tmp_path}/no/such, to: out}}")
+    hub.run(1)
+    hub.configure("other: {kind: relay, to: out}")
+    hub.run()
+    assert hub.alerts() == []
+
+
+def test_names_that_are_not_utf8_stay_apart(hub):
+    relay(hub, to="{url: out, exists: replace}")
+    for name in ("Müller", "Möller"):
+        hub.drop(os.fsdecode(f"in/{name}".encode("latin-1")), name)
+    hub.run()
+    assert hub.files("out") == {"M%FCller": "Müller".encode(), "M%F6ller": "Möller".encode()}
 
 
 def test_serve_makes_a_removed_folder_again(hub):

@@ -4,6 +4,7 @@ import os
 import ssl
 import subprocess
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -126,6 +127,28 @@ def test_no_answer_within_the_timeout_is_passing(hub, sink):
     assert "timeout" in hub.run(1).out
     release.set()
     assert hub.counts("files", "deliveries") == {"waiting": 1}
+
+
+@pytest.mark.parametrize("how", ["pause", "stop"])
+def test_a_pause_or_a_stop_starts_no_further_post(hub, sink, how):
+    relay(hub, sink.url, "connections: 1")
+    hub("pause", "files")
+    for i in range(20):
+        hub.drop(f"in/{i}", "x")
+    hub.run(1)
+    hub("resume", "files")
+    begun, release = threading.Event(), threading.Event()
+    sink.answer = lambda name, body: begun.set() or release.wait(100) and time.sleep(0.2) or 200
+    node = hub.serve()
+    wait_for(begun.is_set)
+    if how == "pause":
+        hub("pause", "files")
+        release.set()
+        hub.run(1)
+    else:
+        release.set()
+        node.stop()
+    assert 0 < len(sink.taken()) == hub.counts("files", "deliveries")["delivered"] < 20
 
 
 def test_connections_are_kept_and_limited(hub, sink):

@@ -127,10 +127,11 @@ def test_promise_4_a_frozen_node_that_wakes_does_no_harm(hub, sink, replaced):
     traffic.ledger.check(late_repeats=replaced)
 
 
-def test_promise_4_a_node_that_lost_its_claim_spares_the_file_that_another_has_staged(hub):
+@pytest.mark.parametrize("fault", ["freeze-before", "freeze-then-EIO"])
+def test_promise_4_a_node_that_lost_its_claim_spares_the_file_that_another_has_staged(hub, fault):
     ledger = one_relay(hub, after="keep")
     ledger.drop("files", "big.bin", bytes(1_100_000))
-    sleeper = Run(hub, "freeze-before", "write", 1)
+    sleeper = Run(hub, fault, "write", 1)
     try:
         hub.cut_connections()
         successor = Run(hub, "freeze-before", "rename", 1)
@@ -139,3 +140,30 @@ def test_promise_4_a_node_that_lost_its_claim_spares_the_file_that_another_has_s
     successor.finish()
     assert "/out/." in sleeper.struck and "/out/." in successor.struck
     ledger.check()
+
+
+def test_promise_4_a_node_that_lost_its_claim_does_not_make_the_store_forget_a_rename(hub):
+    ledger = one_relay(hub, after="keep")
+    ledger.drop("files", "a.txt", b"a")
+    sleeper = Run(hub, "freeze-then-EIO", "write", 1)
+    try:
+        hub.cut_connections()
+        Run(hub, "crash-after", "rename", 1)
+        hub("pause", "files")
+    finally:
+        sleeper.finish()
+    ledger.take()
+    hub("resume", "files")
+    hub.run()
+    ledger.check()
+
+
+def test_promise_4_a_hidden_file_that_a_node_began_again_after_its_rename_is_not_shown(hub):
+    one_relay(hub, after="keep").drop("files", "a.txt", b"the whole")
+    Run(hub, "crash-before", "rename", 1)
+    [hidden] = (hub.folder / "out").iterdir()
+    hidden.write_bytes(b"the")
+    hub.run(status=1)
+    assert hub.files("out") == {}
+    hub.run()
+    assert list(hub.files("out").values()) == [b"the whole"]

@@ -101,12 +101,25 @@ def test_a_restore_loses_nothing_that_the_store_held(hub):
     hub.drop("in/a", "1")
     hub.run()
     for junk in [b"", b"junk" * 1000, (hub.folder / "early.db").read_bytes()[:9000]]:
-        assert "nothing was changed" in hub("restore", hub.drop("junk.db", junk), status=2).err
+        said = hub("restore", hub.drop("junk.db", junk), status=2).err
+        assert "nothing was changed" in said and "Crossdock backup" in said
     assert hub.counts("files") == {"done": 1}
     hub("restore", "early.db")
     assert hub.counts("files") == {}
     [saved] = hub.folder.glob("before-restore-*.db")
     hub("restore", saved)
+    assert hub.counts("files") == {"done": 1}
+
+
+def test_a_dash_is_standard_input_and_never_a_file(hub):
+    hub.configure(FLOW % "out")
+    hub.drop("in/a", "1")
+    hub.run()
+    assert "name a file" in hub("backup", "-", status=2).err
+    hub("backup", "one.db")
+    hub.drop("in/b", "2")
+    hub.run()
+    hub("restore", "-", stdin=(hub.folder / "one.db").read_bytes())
     assert hub.counts("files") == {"done": 1}
 
 

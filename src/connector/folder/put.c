@@ -71,12 +71,12 @@ static bool write_hidden(const Endpoint *endpoint, Parcel *parcel, Fd *fd, GErro
            fail_errno(error, ERROR_AWAY, "cannot write in %s", folder);
 }
 
-/* For a hidden file that the store does not know of. If it is the store that failed, the claim may have
- * passed to a node that has staged the same file, and that would take its absence for a delivery. */
+/* A shared hidden file stays for the next try: the claim may have passed to a node that has staged it, and
+ * that would take its absence for a delivery. */
 static void abandon(Parcel *parcel, GError *error)
 {
     const char *hidden = g_steal_pointer(&parcel->staged);
-    if (hidden && !error_is(error, ERROR_STORE))
+    if (hidden && !parcel->shared)
         unlink(hidden);
     parcel_fail(parcel, error);
 }
@@ -119,15 +119,27 @@ void folder_send(void *self, Parcel *const *parcels, size_t n)
     }
 }
 
-static bool reveal(const Endpoint *endpoint, Parcel *parcel, GError **error)
+static bool rename_hidden(const Endpoint *endpoint, const Parcel *parcel)
 {
     const char *to = final_path(endpoint, parcel);
-    if (options_of(endpoint)->exists == EXISTS_REPLACE ? rename(parcel->staged, to) == 0
-                                                       : folder_rename_new(parcel->staged, to))
+    return options_of(endpoint)->exists == EXISTS_REPLACE ? rename(parcel->staged, to) == 0
+                                                          : folder_rename_new(parcel->staged, to);
+}
+
+static bool reveal(const Endpoint *endpoint, Parcel *parcel, GError **error)
+{
+    struct stat info;
+    bool found = lstat(parcel->staged, &info) == 0;
+    /* A node that has lost its claim may have begun the file again, after its rename. */
+    if (found && info.st_size != parcel->size) {
+        parcel->staged = NULL;
+        return fail(error, ERROR_PASSING, "the hidden copy of %s is not whole, and will be written again",
+                    parcel->name);
+    }
+    if (found && rename_hidden(endpoint, parcel))
         return true;
 
     int cause = errno;
-    struct stat info;
     g_autofree char *folder = g_path_get_dirname(parcel->staged);
     bool still_there = lstat(parcel->staged, &info) == 0, gone = !still_there && errno == ENOENT;
     if (gone && g_file_test(folder, G_FILE_TEST_IS_DIR))
