@@ -50,7 +50,7 @@ static void copy_tables(Db *source, Tx *to)
 
 static void remove_store(const char *path)
 {
-    static const char *const endings[] = {"", "-wal", "-shm", "-claims", ".before-" CROSSDOCK_VERSION};
+    static const char *const endings[] = {"", "-wal", "-shm", "-claims", (".before-" CROSSDOCK_VERSION)};
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         g_autofree char *file = g_strconcat(path, endings[i], NULL);
         unlink(file);
