@@ -81,7 +81,7 @@ def test_a_plain_sheet_asks_for_the_order_of_an_ambiguous_date(tmp_path):
 
 
 @needs_public
-@pytest.mark.parametrize("path", sorted(PUBLIC.glob("csv/*.csv")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [pytest.param(path, id=path.stem) for path in sorted(PUBLIC.glob("csv/*.csv"))])
 def test_csv_spectrum(tmp_path, path):
     expected = [{name: re.sub(r"\r?\n", " ", value) for name, value in row.items()}
                 for row in json.loads(path.with_suffix(".json").read_bytes())]
