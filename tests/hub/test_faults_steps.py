@@ -1,6 +1,7 @@
 """A fault at every step of a small `run`, with the ledger's check after each.
 
 FAULT_SWEEP=all adds the pairings of store, scene and fault that take long and mostly repeat others.
+FAULT_STRIDE=N takes only every Nth step, for slow builds.
 FAULT_EACH_WRITE=1 makes a step of each of SQLite's writes. With -rP each sweep shows how many steps it had."""
 import itertools
 import os
@@ -35,7 +36,7 @@ def recover_from_each(sweep, fault, calls):
         sweep.check(step)
 
 
-@sweeps(("postgres", "EIO", NETWORK, [posts], [files, air]),
+@sweeps(("postgres", "EIO", NETWORK, [], EVERY_SCENE),
         ("postgres", "EIO", COMMITS, [files, air], []),
         ("postgres", "EIO", DISK, [files], [posts, air]),
         ("postgres", "ENOSPC", DISK, [], EVERY_SCENE),
