@@ -116,8 +116,9 @@ bool draft_add(Draft *draft, Str bytes, GError **error)
         Str fits = str_head(bytes, CHUNK_SIZE - draft->tail->len);
         bytes = str_skip(bytes, fits.n);
         draft->size += (int64_t)fits.n;
-        if (draft->hub)
-            string_append(draft->tail, fits);
+        if (!draft->hub)
+            continue;
+        string_append(draft->tail, fits);
         if (draft->tail->len < CHUNK_SIZE)
             continue;
         Flush chunk = {draft};

@@ -30,7 +30,7 @@ static void admit_arrival(Request *request)
         request_refuse(request, MHD_HTTP_FORBIDDEN, "This token may not send to the flow %s.", flow->name);
     else if (name && strlen(name) > MAX_NAME)
         request_refuse(request, MHD_HTTP_BAD_REQUEST, "The name may have %d bytes at most.", MAX_NAME);
-    if (request->status)
+    if (!flow || request->status)
         return;
 
     Incoming *incoming = arena_make(request->arena, Incoming, 1);
