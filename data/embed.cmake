@@ -1,7 +1,7 @@
 # Builds the files of data/ into the program, for builtin_file(). Sets `embedded_data` to the C file.
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/data
-     data/layouts/* data/demo/* data/init/*)
+     data/layouts/* data/rules/* data/demo/* data/init/*)
 list(TRANSFORM data_files PREPEND ${PROJECT_SOURCE_DIR}/data/ OUTPUT_VARIABLE data_paths)
 
 find_program(PYTHON python3 REQUIRED)

@@ -1,6 +1,7 @@
 /* demo: plays data/demo/script.txt in a throwaway copy of that folder, with the real commands. */
 #include "app/commands.h"
 #include "app/dispatch.h"
+#include "base/builtin.h"
 #include "base/file.h"
 
 #include <ftw.h>

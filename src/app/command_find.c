@@ -20,6 +20,15 @@ static void print_delivery(const json_t *delivery, const char *indent)
             json_number_at(delivery, "id"), note);
 }
 
+static void print_warning(const json_t *problem)
+{
+    const char *field = json_text_at(problem, "field"), *value = json_text_at(problem, "value");
+    if (*field && *value)
+        say("    %s \"%s\": %s", field, value, json_text_at(problem, "message"));
+    else
+        say("    %s%s%s", field, *field ? ": " : "", json_text_at(problem, "message"));
+}
+
 static void print_message(const json_t *message)
 {
     const char *state = json_text_at(message, "state"), *note = json_text_at(message, "note");
@@ -30,6 +39,9 @@ static void print_message(const json_t *message)
         say("  %s: held, behind an earlier one in the hospital", key);
     else
         say("  %s: %s%s%s", key, state, note ? ". " : "", note ? note : "");
+    if (g_str_equal(state, "done") || g_str_equal(state, "filtered"))
+        EACH_IN (problem, json_object_get(message, "problems"))
+            print_warning(problem);
     EACH_IN (delivery, json_object_get(message, "deliveries"))
         print_delivery(delivery, "    ");
 }
@@ -74,7 +86,7 @@ static ExitStatus find(const Call *call, GError **error)
 const Command find_command = {
     .name = "find",
     .operands = "REF",
-    .summary = "Trace a waybill, house, tracking id or file, from arrival to delivery",
+    .summary = "Trace a waybill, order, message id or file, from arrival to delivery",
     .details = "Case, spaces and punctuation do not matter, and the start of a reference will do.\n"
                "It exits 1 if it finds nothing.",
     .example = "crossdock find 020-41736520\ncrossdock find manifest.txt --json",

@@ -1,6 +1,7 @@
 /* init and check. */
 #include "app/commands.h"
 #include "app/configure.h"
+#include "base/builtin.h"
 #include "base/file.h"
 
 #include <unistd.h>

@@ -3,6 +3,8 @@
 #include "app/registry.h"
 #include "base/clock.h"
 
+#define TOPIC "{topic}"
+
 static const Field source_fields[] = {
     FIELD(Endpoint, url, FIELD_TEXT),
     FIELD(Endpoint, poll, FIELD_DURATION),
@@ -66,15 +68,32 @@ static const char *locate(const Node *url, Arena *arena, GError **error)
     return NULL;
 }
 
-static Endpoint *read_endpoint(const Node *map, Role role, Arena *arena, GError **error)
+/* The URL of one topic; or with none, the URL as it is. */
+static Node url_of_topic(const Node *url, const char *topic, Arena *arena)
 {
-    const Node *url = node_get(map, "url");
-    if (!url || url->type != NODE_SCALAR || !*url->text) {
-        node_fail(url ? url : map, error, "`%s` needs a path or a URL, alone or as `url` beside its options",
-                  role_names[role]);
-        return NULL;
-    }
-    const Connector *connector = find_connector(url, role, arena, error);
+    Node filled = *url;
+    if (!topic)
+        return filled;
+    g_autofree char *escaped = g_uri_escape_string(topic, NULL, FALSE);
+    GString *text = g_string_assign(arena_string(arena), url->text);
+    g_string_replace(text, TOPIC, strstr(url->text, "://") ? escaped : topic, 0);
+    filled.text = text->str;
+    return filled;
+}
+
+static const char *locate_base(const Node *url, Arena *arena)
+{
+    Node base = *url;
+    g_autofree char *before = g_strndup(url->text, (size_t)(strstr(url->text, TOPIC) - url->text));
+    base.text = arena_own(arena, g_path_get_dirname(before), g_free);
+    return locate(&base, arena, NULL);
+}
+
+static Endpoint *read_endpoint(const Node *map, Role role, const char *topic, Arena *arena, GError **error)
+{
+    const Node *written = node_get(map, "url");
+    Node url = url_of_topic(written, topic, arena);
+    const Connector *connector = find_connector(&url, role, arena, error);
     if (!connector)
         return NULL;
     const Shape *common = role == ROLE_FROM ? &source_shape : &destination_shape;
@@ -84,29 +103,58 @@ static Endpoint *read_endpoint(const Node *map, Role role, Arena *arena, GError 
 
     Endpoint *endpoint = shape_fill(common, map, arena, error);
     if (!endpoint || !(endpoint->options = shape_fill(own, map, arena, error)) ||
-        !(endpoint->location = locate(url, arena, error)))
+        !(endpoint->location = locate(&url, arena, error)))
         return NULL;
+    endpoint->role = role;
+    endpoint->url = url.text;
+    endpoint->topic = topic;
+    endpoint->base = topic && !strstr(url.text, "://") ? locate_base(written, arena) : endpoint->location;
     endpoint->connector = connector;
     endpoint->poll = node_get(map, "poll") ? MAX(endpoint->poll, 10 * MILLISECOND) : connector->poll;
     endpoint->max_backoff = MAX(endpoint->max_backoff, 10 * MILLISECOND);
+    endpoint->bell = bell_new(arena);
     return endpoint;
+}
+
+static bool add_endpoint(Flow *flow, Role role, const Node *map, const char *topic, Arena *arena,
+                         GError **error)
+{
+    Endpoints *endpoints = &flow->endpoints[role];
+    Endpoint *endpoint = read_endpoint(map, role, topic, arena, error);
+    if (!endpoint)
+        return false;
+    for (size_t i = 0; i < endpoints->n; i++)
+        if (g_str_equal(endpoints->items[i]->location, endpoint->location))
+            return node_fail(map, error, "%s stands twice in `%s`", endpoint->url, role_names[role]);
+    endpoint->flow = flow;
+    list_add(arena, endpoints, endpoint);
+    return true;
+}
+
+/* Each topic is an endpoint of its own, so that one warehouse that is away delays no other. */
+static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, GError **error)
+{
+    const Node *url = node_get(map, "url");
+    if (!url || url->type != NODE_SCALAR || !*url->text)
+        return node_fail(url ? url : map, error,
+                         "`%s` needs a path or a URL, alone or as `url` beside its options",
+                         role_names[role]);
+    if (!strstr(url->text, TOPIC))
+        return add_endpoint(flow, role, map, NULL, arena, error);
+    if (role != ROLE_TO || !flow->kind->topics)
+        return node_fail(url, error, "`%s` of a flow of kind %s has no topics to put for " TOPIC,
+                         role_names[role], flow->kind->name);
+    Strs topics = flow->kind->topics(flow->settings);
+    for (size_t i = 0; i < topics.n; i++)
+        if (!add_endpoint(flow, role, map, topics.items[i].p, arena, error))
+            return false;
+    return true;
 }
 
 bool config_read_endpoints(Flow *flow, Role role, const Node *node, Arena *arena, GError **error)
 {
-    Endpoints *endpoints = &flow->endpoints[role];
-    for (size_t i = 0; node && i < node_count(node); i++) {
-        Endpoint *endpoint = read_endpoint(as_map(node_at(node, i), arena), role, arena, error);
-        if (!endpoint)
+    for (size_t i = 0; node && i < node_count(node); i++)
+        if (!add_endpoints(flow, role, as_map(node_at(node, i), arena), arena, error))
             return false;
-        for (size_t earlier = 0; earlier < endpoints->n; earlier++)
-            if (g_str_equal(endpoints->items[earlier]->location, endpoint->location))
-                return node_fail(node_at(node, i), error, "%s stands twice in `%s`", endpoint->url,
-                                 role_names[role]);
-        endpoint->flow = flow;
-        endpoint->role = role;
-        endpoint->bell = bell_new(arena);
-        list_add(arena, endpoints, endpoint);
-    }
     return true;
 }

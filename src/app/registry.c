@@ -5,9 +5,10 @@
 #include "connector/http/http.h"
 #include "flow/air/air.h"
 #include "flow/relay/relay.h"
+#include "flow/route/route.h"
 #include "format/commands.h"
 
-const FlowKind *const flow_kinds[] = {&air_flow, &relay_flow, NULL};
+const FlowKind *const flow_kinds[] = {&air_flow, &route_flow, &relay_flow, NULL};
 
 const Connector *const connectors[] = {&folder_connector, &http_connector, NULL};
 

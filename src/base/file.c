@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gio/gio.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -118,32 +117,4 @@ void folder_sync_ancestors(const char *path)
         slash[1] = '\0';
         folder_sync(whole, NULL);
     }
-}
-
-/* The build writes this one, from data/. */
-GResource *builtin_get_resource(void);
-
-Str builtin_file(const char *path)
-{
-    g_autofree char *rooted = g_strconcat("/", path, NULL);
-    g_autoptr(GBytes) bytes = g_resource_lookup_data(builtin_get_resource(), rooted, 0, NULL);
-    /* Nothing is compressed, so the bytes are the program's own and outlive their GBytes. */
-    return bytes ? (Str){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)} : (Str){0};
-}
-
-static int by_text(const void *a, const void *b)
-{
-    return str_compare(*(const Str *)a, *(const Str *)b);
-}
-
-Strs builtin_list(const char *folder, Arena *arena)
-{
-    g_autofree char *rooted = g_strconcat("/", folder, NULL);
-    g_auto(GStrv) children = g_resource_enumerate_children(builtin_get_resource(), rooted, 0, NULL);
-    Strs names = {0};
-    for (char **child = children; child && *child; child++)
-        list_add(arena, &names, arena_copy(arena, str_of(*child)));
-    if (names.n > 0)
-        qsort(names.items, names.n, sizeof *names.items, by_text);
-    return names;
 }

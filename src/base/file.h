@@ -29,10 +29,3 @@ bool folder_make(const char *path, bool parents, GError **error);
 
 /* Syncs every folder above `path`, passing over any that does not allow it. */
 void folder_sync_ancestors(const char *path);
-
-/* A file of data/ that is built into the program, such as "layouts/air.yaml". `p` is NULL if there is none.
- */
-Str builtin_file(const char *path);
-
-/* The sorted names in a built-in folder, such as "layouts". */
-Strs builtin_list(const char *folder, Arena *arena);

@@ -85,6 +85,23 @@ void problem_describe(const Problem *problem, GString *out)
     g_string_append_printf(out, "%s [%s]\n", problem->message, problem->code);
 }
 
+static void append_member(GString *out, const char *before, const char *text)
+{
+    string_append_json(g_string_append(out, before), str_of(text));
+}
+
+void problem_append_json(const Problem *problem, GString *out)
+{
+    append_member(out, "{\"severity\": ", severity(problem));
+    append_member(out, ", \"code\": ", problem->code);
+    append_member(out, ", \"file\": ", problem->file);
+    g_string_append_printf(out, ", \"line\": %" PRId64, problem->line);
+    append_member(out, ", \"field\": ", problem->field);
+    append_member(out, ", \"value\": ", problem->value);
+    append_member(out, ", \"message\": ", problem->message);
+    g_string_append_c(out, '}');
+}
+
 const Problem *problems_first_error(const Problems *problems)
 {
     for (size_t i = 0; i < problems->n; i++)

@@ -45,6 +45,9 @@ void problem_copy(Problems *problems, const Problem *problem);
 /* Appends `FILE:LINE: error: FIELD "VALUE": MESSAGE [CODE]` and a line end. */
 void problem_describe(const Problem *problem, GString *out);
 
+/* Appends it as problems_to_json has it. */
+void problem_append_json(const Problem *problem, GString *out);
+
 const Problem *problems_first_error(const Problems *problems);
 
 /* An array of objects with severity, code, file, line, field, value and message; and back. */

@@ -64,8 +64,13 @@ static inline Str str_trim(Str s)
 
 static inline void string_append(GString *string, Str s)
 {
-    if (s.n > 0)
+    if (s.n >= string->allocated_len - string->len) {
         g_string_append_len(string, s.p, (gssize)s.n);
+    } else if (s.n > 0) {
+        memcpy(string->str + string->len, s.p, s.n);
+        string->len += s.n;
+        string->str[string->len] = '\0';
+    }
 }
 
 /* Returns what stands before the next `separator` in *rest, or all of it, and moves *rest past that. */

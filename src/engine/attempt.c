@@ -33,13 +33,14 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, in
         list_add(tx_arena(tx), &held, ((const Attempt *)hand->pdata[i])->id);
     Rows rows =
         db_query(tx,
-                 "SELECT d.id, d.key, d.name, d.attempts, d.staged, d.body, b.size, " SMALL_BODY
+                 "SELECT d.id, d.key, d.bundled, d.name, d.attempts, d.staged, d.body, b.size, " SMALL_BODY
                  " FROM deliveries d LEFT JOIN bodies b ON b.id = d.body WHERE d.endpoint = :endpoint "
                  "AND d.due <= :now AND d.id NOT IN :held ORDER BY d.due, d.id LIMIT :n",
                  endpoint->id, now, db_ints(&held), max - hand->len);
     Str name, staged;
-    for (Attempt found = {.db = db}; rows_next(&rows, &found.id, &found.key, &name, &found.earlier, &staged,
-                                               &found.body, &found.parcel.size, &found.piece);) {
+    for (Attempt found = {.db = db};
+         rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &found.body,
+                   &found.parcel.size, &found.piece);) {
         Arena *arena = arena_new();
         Attempt *attempt = memcpy(arena_make(arena, Attempt, 1), &found, sizeof found);
         attempt->key = arena_copy(arena, found.key);
@@ -100,5 +101,5 @@ void attempt_record(Tx *tx, const Endpoint *endpoint, const Attempt *attempt, bo
         "attempts = attempts + 1 WHERE id = :id AND due + 0 IS NOT NULL",
         state, due, staged, parcel->error ? parcel->error->message : NULL, now, attempt->id);
     if (parcel->state == PARCEL_DELIVERED)
-        delivery_advance(tx, endpoint->id, attempt->key);
+        delivery_advance(tx, &(Turn){attempt->id, endpoint->id, attempt->key, attempt->bundled});
 }

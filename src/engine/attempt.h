@@ -7,6 +7,7 @@ typedef struct {
     Parcel parcel; /* Its arena holds the attempt too. */
     int64_t id, body;
     Str key;
+    bool bundled;
     int64_t earlier; /* How many attempts have failed before. */
     bool stored_as_staged;
 

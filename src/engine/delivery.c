@@ -22,10 +22,65 @@ void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int6
     }
 }
 
-void delivery_advance(Tx *tx, int64_t endpoint, Str key)
+static Strs keys_of(const Bundle *bundle, Arena *arena)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    Strs keys = {0};
+    for (size_t i = 0; i < bundle->messages.n; i++) {
+        Str key = arena_copy(arena, bundle->messages.items[i]->key);
+        if (g_hash_table_add(seen, (void *)key.p))
+            list_add(arena, &keys, key);
+    }
+    return keys;
+}
+
+void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int64_t body)
+{
+    Arena *arena = tx_arena(tx);
+    Strs keys = keys_of(bundle, arena);
+    const char *label =
+        keys.n == 1 ? keys.items[0].p : arena_printf(arena, "%s and %zu more", keys.items[0].p, keys.n - 1);
+    int64_t id = db_next_id(tx);
     db_exec(tx,
-            "UPDATE deliveries SET due = 0 WHERE id = " FIRST_OPEN
-            " AND due IS NULL AND state || '' = 'waiting'",
-            endpoint, key);
+            "INSERT INTO deliveries (id, flow, endpoint, key, name, body, changed, bundled, state, due) "
+            "VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, 1, 'waiting', CASE WHEN NOT EXISTS "
+            "(SELECT 1 FROM bundle_keys WHERE endpoint = :endpoint AND key IN :keys) THEN 0 END)",
+            id, to->flow->name, to->id, label, bundle->name, body, clock_now(), db_texts(&keys));
+    for (size_t i = 0; i < keys.n; i++)
+        db_exec(tx, "INSERT INTO bundle_keys VALUES (:endpoint, :key, :id)", to->id, keys.items[i], id);
+    for (size_t i = 0; i < bundle->messages.n; i++)
+        db_exec(tx, "INSERT INTO carried VALUES (:cause, :delivery) ON CONFLICT DO NOTHING",
+                bundle->messages.items[i]->id, id);
+}
+
+/* The first bundle after `k`'s that has its key. */
+#define NEXT_OF_KEY                                                                                          \
+    "(SELECT delivery FROM bundle_keys WHERE endpoint = k.endpoint AND key = k.key AND delivery > "          \
+    "k.delivery "                                                                                            \
+    "ORDER BY key, delivery LIMIT 1)"
+
+static void advance_bundles(Tx *tx, int64_t ended)
+{
+    Rows next =
+        db_query(tx, "SELECT DISTINCT " NEXT_OF_KEY " FROM bundle_keys k WHERE delivery = :id", ended);
+    db_exec(tx, "DELETE FROM bundle_keys WHERE delivery = :id", ended);
+    for (int64_t id; rows_next(&next, &id);)
+        if (id)
+            db_exec(
+                tx,
+                "UPDATE deliveries SET due = 0 WHERE id = :id AND NOT EXISTS (SELECT 1 FROM bundle_keys k "
+                "WHERE delivery = :id AND (SELECT delivery FROM bundle_keys WHERE endpoint = k.endpoint "
+                "AND key = k.key ORDER BY key, delivery LIMIT 1) < :id)",
+                id);
+}
+
+void delivery_advance(Tx *tx, const Turn *ended)
+{
+    if (ended->bundled)
+        advance_bundles(tx, ended->id);
+    else
+        db_exec(tx,
+                "UPDATE deliveries SET due = 0 WHERE id = " FIRST_OPEN
+                " AND due IS NULL AND state || '' = 'waiting'",
+                ended->endpoint, ended->key);
 }

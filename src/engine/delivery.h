@@ -1,7 +1,8 @@
 /* Deliveries in the store.
  *
  * Of the unfinished deliveries with one endpoint and key, only the first can be due. The next becomes due in
- * the transaction that ends it, so a key's deliveries leave in order and only its latest can repeat. */
+ * the transaction that ends it, so a key's deliveries leave in order and only its latest can repeat.
+ * A bundle has many keys, and is due once it is the first of each. */
 #pragma once
 
 #include "engine/config.h"
@@ -12,5 +13,14 @@
 /* Queues a body for each endpoint. `cause` is the message, or for a report the arrival, that it comes of. */
 void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body, int64_t cause);
 
-/* Makes a key's next delivery due, once the one before it has been delivered or discarded. */
-void delivery_advance(Tx *tx, int64_t endpoint, Str key);
+void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int64_t body);
+
+/* Which deliveries wait for one. */
+typedef struct {
+    int64_t id, endpoint;
+    Str key;
+    bool bundled; /* Its keys are in bundle_keys, and `key` only names it. */
+} Turn;
+
+/* Makes those behind it due, once it has been delivered or discarded. */
+void delivery_advance(Tx *tx, const Turn *ended);

@@ -29,6 +29,30 @@ static void retire(Tx *tx, const char *flow, int64_t id)
         id);
 }
 
+typedef struct {
+    int64_t id;
+    Str topic;
+} Gone;
+
+typedef LIST_OF(Gone) Gones;
+
+/* If just one endpoint of its topic is new and just one is gone, it is that one with another URL. */
+static int64_t former_id(const Endpoint *endpoint, const Endpoints *added, const Gones *gone)
+{
+    Str topic = str_of(endpoint->topic);
+    size_t n_added = 0, n_gone = 0;
+    int64_t id = 0;
+    for (size_t i = 0; i < added->n; i++)
+        n_added += str_equal(str_of(added->items[i]->topic), topic);
+    for (size_t i = 0; i < gone->n; i++) {
+        if (!str_equal(gone->items[i].topic, topic))
+            continue;
+        id = gone->items[i].id;
+        n_gone++;
+    }
+    return n_added == 1 && n_gone == 1 ? id : 0;
+}
+
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
 {
     const Endpoints *endpoints = &flow->endpoints[role];
@@ -36,31 +60,34 @@ void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
         endpoints->items[i]->id = 0;
 
     /* Only an endpoint that goes just as another comes can have become that one. */
-    Ints gone = {0};
-    size_t n_new = endpoints->n;
-    int64_t id;
+    Gones gone = {0};
+    Gone row;
     bool retired;
-    Rows rows = db_query(tx, "SELECT id, url, retired FROM endpoints WHERE flow = :flow AND role = :role",
-                         flow->name, role_names[role]);
-    for (const char *url; rows_next(&rows, &id, &url, &retired);) {
+    Rows rows =
+        db_query(tx, "SELECT id, topic, url, retired FROM endpoints WHERE flow = :flow AND role = :role",
+                 flow->name, role_names[role]);
+    for (const char *url; rows_next(&rows, &row.id, &row.topic, &url, &retired);) {
         Endpoint *known = find_by_url(endpoints, url);
         if (known) {
-            known->id = id;
-            n_new--;
+            known->id = row.id;
         } else if (!retired) {
-            retire(tx, flow->name, id);
-            list_add(tx_arena(tx), &gone, id);
+            retire(tx, flow->name, row.id);
+            list_add(tx_arena(tx), &gone, row);
         }
     }
 
+    Endpoints added = {0};
+    for (size_t i = 0; i < endpoints->n; i++)
+        if (!endpoints->items[i]->id)
+            list_add(tx_arena(tx), &added, endpoints->items[i]);
     for (size_t i = 0; i < endpoints->n; i++) {
         Endpoint *endpoint = endpoints->items[i];
-        if (!endpoint->id)
-            endpoint->id = gone.n == 1 && n_new == 1 ? gone.items[0] : db_next_id(tx);
+        int64_t known = endpoint->id ? endpoint->id : former_id(endpoint, &added, &gone);
+        endpoint->id = known ? known : db_next_id(tx);
         db_exec(tx,
-                "INSERT INTO endpoints (id, flow, role, url) VALUES (:id, :flow, :role, :url) "
+                "INSERT INTO endpoints (id, flow, role, url, topic) VALUES (:id, :flow, :role, :url, :topic) "
                 "ON CONFLICT (id) DO UPDATE SET url = :url, retired = 0",
-                endpoint->id, flow->name, role_names[role], endpoint->url);
+                endpoint->id, flow->name, role_names[role], endpoint->url, str_of(endpoint->topic));
     }
 }
 

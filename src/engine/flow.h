@@ -93,6 +93,9 @@ typedef struct {
     /* Whether all that a message does is to be delivered, so that a flow with no `to` would drop it. */
     bool needs_destination;
 
+    /* Optional: the topics that it sends bundles to. An endpoint with {topic} becomes one for each. */
+    Strs (*topics)(const void *settings);
+
     /* Emits the file's parts; the same ones each time. An error refuses the whole file, parts and all. */
     void (*split)(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 
@@ -133,6 +136,19 @@ void work_send(Work *work, const Output *output);
 
 /* The same for a message's own body, or what it produced, under its own key. */
 void work_forward(Work *work, const Message *message, const char *name);
+
+/* One output that carries several messages. It leaves after all earlier bundles that share a key with it. */
+typedef struct {
+    const char *topic, *name;
+    Str body;
+    LIST_OF(const Message *) messages;
+} Bundle;
+
+/* Queues a delivery to each endpoint in `to` that has the bundle's topic, or none. */
+void work_send_bundle(Work *work, const Bundle *bundle);
+
+/* A name for what comes of an arrival: work_sequence, and the start of the arrival's name. */
+const char *work_name_after(Work *work, const char *arrival_name);
 
 /* The start of a file name that sorts after every earlier one, even across a restore. */
 const char *work_sequence(Work *work);

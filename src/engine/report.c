@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { OUTCOMES_A_PAGE = 1000, MAX_NAME_CHARACTERS = 50 };
+enum { OUTCOMES_A_PAGE = 1000 };
 
 typedef struct {
     const Task *task;
@@ -73,9 +73,7 @@ static void send_report(Tx *tx, void *arg)
     if (report->text.n == 0)
         return;
 
-    g_autofree char *stem =
-        g_utf8_substring(arrival->name, 0, MIN(g_utf8_strlen(arrival->name, -1), MAX_NAME_CHARACTERS));
-    const char *name = arena_printf(work.arena, "%s_%s.report.txt", work_sequence(&work), stem);
+    const char *name = arena_printf(work.arena, "%s.report.txt", work_name_after(&work, arrival->name));
     delivery_queue(tx, &work.owner->endpoints[ROLE_REPORT_TO], str_of(arrival->name), name,
                    body_put(tx, report->text), arrival->id);
 }

@@ -78,9 +78,18 @@ static const char first_tables[] =
     "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest BLOB NOT NULL UNIQUE, role TEXT NOT NULL,"
     "  flows TEXT, created INTEGER NOT NULL)";
 
+static const char topics_and_bundles[] =
+    "ALTER TABLE endpoints ADD COLUMN topic TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE deliveries ADD COLUMN bundled INTEGER NOT NULL DEFAULT 0;"
+
+    /* The keys of unfinished bundles. */
+    "CREATE TABLE bundle_keys (endpoint INTEGER NOT NULL, key TEXT NOT NULL, delivery INTEGER NOT NULL,"
+    "  PRIMARY KEY (endpoint, key, delivery)) WITHOUT ROWID;"
+    "CREATE INDEX bundle_keys_by_delivery ON bundle_keys (delivery)";
+
 Schema schema_of(const FlowKind *const *kinds, Arena *arena)
 {
-    static const char *const scripts[] = {first_tables, NULL};
+    static const char *const scripts[] = {first_tables, topics_and_bundles, NULL};
     Schema schema = {0};
     list_add(arena, &schema, (Component){"engine", scripts});
     for (; *kinds; kinds++)

@@ -24,6 +24,15 @@ void work_forward(Work *work, const Message *message, const char *name)
     delivery_queue(work->tx, &work->owner->endpoints[ROLE_TO], message->key, name, body, message->id);
 }
 
+void work_send_bundle(Work *work, const Bundle *bundle)
+{
+    const Endpoints *to = &work->owner->endpoints[ROLE_TO];
+    int64_t body = body_put(work->tx, bundle->body);
+    for (size_t i = 0; i < to->n; i++)
+        if (!to->items[i]->topic || g_str_equal(to->items[i]->topic, bundle->topic))
+            delivery_queue_bundle(work->tx, to->items[i], bundle, body);
+}
+
 const char *sequence_text(int64_t id, Arena *arena)
 {
     /* A restore moves ids up to the time in microseconds, which has 16 digits until the year 2286. */
@@ -33,6 +42,14 @@ const char *sequence_text(int64_t id, Arena *arena)
 const char *work_sequence(Work *work)
 {
     return sequence_text(db_next_id(work->tx), work->arena);
+}
+
+const char *work_name_after(Work *work, const char *arrival_name)
+{
+    enum { MAX_CHARACTERS = 50 };
+    g_autofree char *stem =
+        g_utf8_substring(arrival_name, 0, MIN(g_utf8_strlen(arrival_name, -1), MAX_CHARACTERS));
+    return arena_printf(work->arena, "%s_%s", work_sequence(work), stem);
 }
 
 static void set_mark(Work *work, Str key, int64_t delay, bool patient)

@@ -1,6 +1,6 @@
 #include "format/codes_private.h"
 
-#include "base/file.h"
+#include "base/builtin.h"
 
 /* Nearly all codes are up to three letters or digits. Those index a set of bits, six bits to a character. */
 enum { SHORT_LENGTH = 3, SHORT_CODES = 1 << (6 * SHORT_LENGTH), NOT_SHORT = -1 };

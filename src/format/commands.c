@@ -1,21 +1,10 @@
 #include "format/commands.h"
 
-#include "base/file.h"
-#include "format/layout.h"
-
-#include <unistd.h>
+#include "base/builtin.h"
 
 static ExitStatus show_layout(const Call *call, GError **error)
 {
-    Str text = layout_builtin(call->operands[0]);
-    if (!text.p)
-        fail(error, ERROR_SETUP, "There is no built-in layout %s. The built-in layouts are: %s.",
-             call->operands[0], layout_builtin_names(call->arena));
-    else if (!file_write_all(STDOUT_FILENO, text))
-        fail_errno(error, ERROR_SETUP, "Cannot write to standard output");
-    else
-        return EXIT_FINE;
-    return EXIT_WRONG;
+    return builtin_yaml_print("layouts", call->operands[0], error) ? EXIT_FINE : EXIT_WRONG;
 }
 
 const Command layout_show_command = {

@@ -1,6 +1,6 @@
 #include "format/layout.h"
 
-#include "base/file.h"
+#include "base/builtin.h"
 #include "base/shape.h"
 #include "format/field.h"
 #include "format/plain.h"
@@ -208,23 +208,6 @@ static const char *builtin_path(const char *name, Arena *arena)
     return arena_printf(arena, "layouts/%s.yaml", name);
 }
 
-Str layout_builtin(const char *name)
-{
-    g_autoptr(Arena) arena = arena_new();
-    return strpbrk(name, "/.") ? (Str){0} : builtin_file(builtin_path(name, arena));
-}
-
-const char *layout_builtin_names(Arena *arena)
-{
-    Strs files = builtin_list("layouts", arena);
-    GString *names = arena_string(arena);
-    for (size_t i = 0; i < files.n; i++) {
-        g_string_append(names, i > 0 ? ", " : "");
-        string_append(names, str_cut(&files.items[i], '.'));
-    }
-    return names->str;
-}
-
 /* Reads the layout's keys. Those that it lacks come from the layout that it extends. */
 static const LayoutSpec *read_spec(const Node *root, Arena *arena, GError **error)
 {
@@ -233,10 +216,10 @@ static const LayoutSpec *read_spec(const Node *root, Arena *arena, GError **erro
         return NULL;
     const LayoutSpec *base = &(LayoutSpec){.date_order = DATE_UNSTATED};
     if (spec->extends) {
-        Str text = layout_builtin(spec->extends);
+        Str text = builtin_yaml("layouts", spec->extends);
         if (!text.p) {
             node_fail(node_get(root, "extends"), error, "`extends` takes a built-in layout: %s.",
-                      layout_builtin_names(arena));
+                      builtin_yaml_names("layouts", arena));
             return NULL;
         }
         const Node *node = yaml_read(arena, builtin_path(spec->extends, arena), text, error);
@@ -267,11 +250,11 @@ const Layout *layout_from_yaml(const char *name, const Node *root, const CodeTab
 const Layout *layout_load(const char *name, const Node *from, const CodeTables *tables, Arena *arena,
                           GError **error)
 {
-    Str text = layout_builtin(name);
+    Str text = builtin_yaml("layouts", name);
     const char *path = text.p ? builtin_path(name, arena) : from ? node_path(from, name, arena) : name;
     if (!text.p && !g_file_test(path, G_FILE_TEST_EXISTS)) {
         const char *cause = arena_printf(arena, "There is no layout file %s. The built-in layouts are: %s.",
-                                         path, layout_builtin_names(arena));
+                                         path, builtin_yaml_names("layouts", arena));
         if (from)
             node_fail(from, error, "%s", cause);
         else

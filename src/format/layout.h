@@ -79,12 +79,6 @@ const Layout *layout_load(const char *name, const Node *from, const CodeTables *
 const Layout *layout_from_yaml(const char *name, const Node *root, const CodeTables *tables, Arena *arena,
                                GError **error);
 
-/* The text of a built-in layout. `p` is NULL if there is none. */
-Str layout_builtin(const char *name);
-
-/* For messages: "air, trips". */
-const char *layout_builtin_names(Arena *arena);
-
 /* For messages: "MAN, PRT or GDS". */
 const char *layout_type_names(const Layout *layout, Arena *arena);
 

@@ -46,54 +46,54 @@ typedef struct {
     bool in_cell_styles, in_text, in_phonetics;
 } Loader;
 
-static const char *copy_attribute(Loader *loader, const XmlAttributes *attributes, const char *name)
+static const char *copy_attribute(Loader *loader, const XmlTag *tag, const char *name)
 {
-    Str value = xml_attribute(attributes, name);
+    Str value = xml_attribute(tag, name);
     return arena_copy(loader->workbook->arena, value.p ? value : STR("")).p;
 }
 
-static void open_relation(void *user, const char *name, const XmlAttributes *attributes)
+static void open_relation(void *user, const char *name, const XmlTag *tag)
 {
     Loader *loader = user;
     if (!g_str_equal(name, "Relationship"))
         return;
-    const char *type = copy_attribute(loader, attributes, "Type");
-    const char *target = copy_attribute(loader, attributes, "Target");
+    const char *type = copy_attribute(loader, tag, "Type");
+    const char *target = copy_attribute(loader, tag, "Target");
     const char *path = target[0] == '/' ? target + 1 : arena_printf(loader->workbook->arena, "xl/%s", target);
     if (g_str_has_suffix(type, "/worksheet"))
-        g_hash_table_insert(loader->targets, (char *)copy_attribute(loader, attributes, "Id"), (char *)path);
+        g_hash_table_insert(loader->targets, (char *)copy_attribute(loader, tag, "Id"), (char *)path);
     else if (g_str_has_suffix(type, "/sharedStrings"))
         loader->strings_path = path;
     else if (g_str_has_suffix(type, "/styles"))
         loader->styles_path = path;
 }
 
-static void open_in_workbook(void *user, const char *name, const XmlAttributes *attributes)
+static void open_in_workbook(void *user, const char *name, const XmlTag *tag)
 {
     Loader *loader = user;
     Workbook *workbook = loader->workbook;
     if (g_str_equal(name, "workbookPr")) {
-        Str flag = xml_attribute(attributes, "date1904");
+        Str flag = xml_attribute(tag, "date1904");
         workbook->from_1904 |= str_is(flag, "1") || str_is(flag, "true");
     } else if (g_str_equal(name, "sheet")) {
-        Str state = xml_attribute(attributes, "state");
-        const char *path = g_hash_table_lookup(loader->targets, copy_attribute(loader, attributes, "id"));
+        Str state = xml_attribute(tag, "state");
+        const char *path = g_hash_table_lookup(loader->targets, copy_attribute(loader, tag, "id"));
         if (path && (!state.p || str_is(state, "visible")))
             list_add(workbook->arena, &workbook->sheets,
-                     (SheetEntry){copy_attribute(loader, attributes, "name"), path});
+                     (SheetEntry){copy_attribute(loader, tag, "name"), path});
     }
 }
 
-static void open_in_styles(void *user, const char *name, const XmlAttributes *attributes)
+static void open_in_styles(void *user, const char *name, const XmlTag *tag)
 {
     Loader *loader = user;
     Workbook *workbook = loader->workbook;
-    int64_t id = cell_index_of(xml_attribute(attributes, "numFmtId"));
+    int64_t id = cell_index_of(xml_attribute(tag, "numFmtId"));
     if (g_str_equal(name, "cellXfs"))
         loader->in_cell_styles = true;
     else if (g_str_equal(name, "numFmt"))
         g_hash_table_insert(loader->formats, GINT_TO_POINTER(id),
-                            (char *)copy_attribute(loader, attributes, "formatCode"));
+                            (char *)copy_attribute(loader, tag, "formatCode"));
     else if (g_str_equal(name, "xf") && loader->in_cell_styles)
         list_add(workbook->arena, &workbook->styles,
                  cell_style_of(id, g_hash_table_lookup(loader->formats, GINT_TO_POINTER(id))));
@@ -105,7 +105,7 @@ static void close_in_styles(void *user, const char *name)
     loader->in_cell_styles &= !g_str_equal(name, "cellXfs");
 }
 
-static void open_in_strings(void *user, const char *name, G_GNUC_UNUSED const XmlAttributes *attributes)
+static void open_in_strings(void *user, const char *name, G_GNUC_UNUSED const XmlTag *tag)
 {
     Loader *loader = user;
     loader->in_phonetics |= g_str_equal(name, "rPh");

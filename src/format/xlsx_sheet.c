@@ -28,9 +28,9 @@ struct SheetText {
     bool in_value, in_phonetics, has_formula;
 };
 
-static void open_row(SheetText *sheet, const XmlAttributes *attributes)
+static void open_row(SheetText *sheet, const XmlTag *tag)
 {
-    Str number = xml_attribute(attributes, "r");
+    Str number = xml_attribute(tag, "r");
     int64_t row = number.p ? cell_index_of(number) : sheet->row;
     if (row < sheet->row || row > MAX_ROWS || sheet->in_row) {
         sheet->damage = "its rows are out of order";
@@ -52,20 +52,20 @@ static int64_t column_of(Str reference)
     return column - 1;
 }
 
-static void open_cell(SheetText *sheet, const XmlAttributes *attributes)
+static void open_cell(SheetText *sheet, const XmlTag *tag)
 {
-    Str reference = xml_attribute(attributes, "r");
+    Str reference = xml_attribute(tag, "r");
     int64_t column = reference.p ? column_of(reference) : sheet->column + 1;
     if (column <= sheet->column || column >= MAX_COLUMNS)
         sheet->damage = "its cells are out of order";
     sheet->column = column;
 
-    Str type = xml_attribute(attributes, "t");
+    Str type = xml_attribute(tag, "t");
     sheet->type = !type.p || str_is(type, "n") ? CELL_NUMBER
                   : str_is(type, "s")          ? CELL_SHARED
                   : str_is(type, "b")          ? CELL_BOOLEAN
                                                : CELL_TEXT;
-    size_t style = (size_t)cell_index_of(xml_attribute(attributes, "s"));
+    size_t style = (size_t)cell_index_of(xml_attribute(tag, "s"));
     sheet->style = style < sheet->workbook->styles.n ? sheet->workbook->styles.items[style] : (CellStyle){0};
     sheet->has_formula = false;
     g_string_truncate(sheet->value, 0);
@@ -116,15 +116,15 @@ static void close_cell(SheetText *sheet)
     row_append_cell(sheet->out, str_of_string(sheet->shown));
 }
 
-static void on_open(void *user, const char *name, const XmlAttributes *attributes)
+static void on_open(void *user, const char *name, const XmlTag *tag)
 {
     SheetText *sheet = user;
     if (sheet->damage)
         return;
     if (g_str_equal(name, "row"))
-        open_row(sheet, attributes);
+        open_row(sheet, tag);
     else if (g_str_equal(name, "c") && sheet->in_row)
-        open_cell(sheet, attributes);
+        open_cell(sheet, tag);
     else if (g_str_equal(name, "v") || g_str_equal(name, "t"))
         sheet->in_value = !sheet->in_phonetics;
     else if (g_str_equal(name, "f"))

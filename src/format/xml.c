@@ -4,54 +4,76 @@
 
 #include <libxml/parser.h>
 
-enum { MAX_DEPTH = 64 };
+enum {
+    MAX_DEPTH = 64,
+    MAX_KEPT_NAMES = 4096, /* A context remembers every name that it has seen, in any document. */
+    /* With no DTD, the only entities to replace are the predefined ones, such as &amp; in an attribute. */
+    OPTIONS = XML_PARSE_NONET | XML_PARSE_NOENT,
+};
 
 struct XmlParser {
     xmlParserCtxt *context;
     const XmlHandler *handler;
     void *user;
+
     int depth;
+    bool stopped, undecodable;
     GError *error; /* The first. */
+    int error_line;
 };
 
-/* As libxml2 passes them. */
-typedef struct {
-    const char *name, *prefix, *uri, *value, *value_end;
-} Attribute;
-
-struct XmlAttributes {
-    const Attribute *items;
-    int n;
-};
-
-Str xml_attribute(const XmlAttributes *attributes, const char *name)
+Str xml_attribute(const XmlTag *tag, const char *name)
 {
-    for (int i = 0; i < attributes->n; i++) {
-        const Attribute *attribute = &attributes->items[i];
+    for (size_t i = 0; i < tag->n_attributes; i++) {
+        const XmlAttribute *attribute = &tag->attributes[i];
         if (strcmp(attribute->name, name) == 0)
             return (Str){attribute->value, (size_t)(attribute->value_end - attribute->value)};
     }
     return (Str){0};
 }
 
-static void stop(XmlParser *parser, const char *cause)
+int64_t xml_parser_line(const XmlParser *parser)
 {
-    if (!parser->error)
-        refusal_set(&parser->error, REFUSAL_BAD_XML, "The XML %s.", cause);
+    return parser->error ? parser->error_line : xmlSAX2GetLineNumber(parser->context);
+}
+
+size_t xml_parser_offset(const XmlParser *parser)
+{
+    return (size_t)xmlByteConsumed(parser->context);
+}
+
+void xml_parser_stop(XmlParser *parser)
+{
+    parser->stopped = true;
     xmlStopParser(parser->context);
 }
 
-static void on_open(void *self, const xmlChar *name, G_GNUC_UNUSED const xmlChar *prefix,
-                    G_GNUC_UNUSED const xmlChar *uri, G_GNUC_UNUSED int n_namespaces,
-                    G_GNUC_UNUSED const xmlChar **namespaces, int n_attributes, G_GNUC_UNUSED int n_defaulted,
-                    const xmlChar **attributes)
+static void note_failure(XmlParser *parser, const char *cause)
+{
+    if (parser->error || parser->stopped)
+        return;
+    parser->error_line = xmlSAX2GetLineNumber(parser->context);
+    refusal_set(&parser->error, REFUSAL_BAD_XML, "The XML %s.", cause);
+}
+
+static void refuse(XmlParser *parser, const char *cause)
+{
+    note_failure(parser, cause);
+    xml_parser_stop(parser);
+}
+
+static void on_open(void *self, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                    int n_namespaces, const xmlChar **namespaces, int n_attributes,
+                    G_GNUC_UNUSED int n_defaulted, const xmlChar **attributes)
 {
     XmlParser *parser = self;
-    if (++parser->depth > MAX_DEPTH)
-        stop(parser, "is nested more than 64 deep");
+    if (++parser->depth > MAX_DEPTH || parser->error)
+        refuse(parser, "is nested more than 64 deep");
     else if (parser->handler->open)
         parser->handler->open(parser->user, (const char *)name,
-                              &(XmlAttributes){(const Attribute *)attributes, n_attributes});
+                              &(XmlTag){(const char *)name, (const char *)prefix, (const char *)uri,
+                                        (const XmlNamespace *)namespaces, (size_t)n_namespaces,
+                                        (const XmlAttribute *)attributes, (size_t)n_attributes});
 }
 
 static void on_close(void *self, const xmlChar *name, G_GNUC_UNUSED const xmlChar *prefix,
@@ -59,31 +81,57 @@ static void on_close(void *self, const xmlChar *name, G_GNUC_UNUSED const xmlCha
 {
     XmlParser *parser = self;
     parser->depth--;
-    if (parser->handler->close)
+    if (parser->handler->close && !parser->stopped)
         parser->handler->close(parser->user, (const char *)name);
 }
 
 static void on_text(void *self, const xmlChar *text, int n)
 {
     XmlParser *parser = self;
-    if (parser->handler->text)
+    if (parser->handler->text && !parser->stopped)
         parser->handler->text(parser->user, (Str){(const char *)text, (size_t)n});
+}
+
+static void on_comment(void *self, const xmlChar *text)
+{
+    XmlParser *parser = self;
+    g_autofree char *markup = g_strconcat("<!--", text, "-->", NULL);
+    if (parser->handler->aside)
+        parser->handler->aside(parser->user, markup);
+}
+
+static void on_instruction(void *self, const xmlChar *target, const xmlChar *text)
+{
+    XmlParser *parser = self;
+    g_autofree char *markup = g_strconcat("<?", target, " ", text ? (const char *)text : "", "?>", NULL);
+    if (parser->handler->aside)
+        parser->handler->aside(parser->user, markup);
 }
 
 static void on_dtd(void *self, G_GNUC_UNUSED const xmlChar *name, G_GNUC_UNUSED const xmlChar *public_id,
                    G_GNUC_UNUSED const xmlChar *system_id)
 {
-    stop(self, "has a DTD, which is not allowed");
+    refuse(self, "has a DTD, which is not allowed");
 }
 
 static void on_error(void *self, const xmlError *error)
 {
     XmlParser *parser = self;
-    if (error->level == XML_ERR_FATAL && !parser->error) {
-        g_autofree char *cause = g_utf8_make_valid(error->message ? error->message : "", -1);
-        refusal_set(&parser->error, REFUSAL_BAD_XML, "The XML is malformed at its line %d: %s.", error->line,
-                    g_strstrip(g_strdelimit(cause, "\n", ' ')));
+    /* Decoding runs ahead of parsing. The line is known once the parser finds that its text has run out. */
+    if (error->domain == XML_FROM_I18N || error->domain == XML_FROM_IO) {
+        parser->undecodable = true;
+        return;
     }
+    bool bad_name = error->code == XML_NS_ERR_UNDEFINED_NAMESPACE || error->code == XML_NS_ERR_QNAME ||
+                    error->code == XML_NS_ERR_ATTRIBUTE_REDEFINED;
+    if (parser->error || (error->level != XML_ERR_FATAL && !bad_name))
+        return;
+    g_autofree char *words = g_utf8_make_valid(error->message ? error->message : "", -1);
+    g_autofree char *cause =
+        parser->undecodable || g_str_has_prefix(words, "Input is not proper UTF-8")
+            ? g_strdup("has bytes that are not in the encoding that it declares, or else UTF-8")
+            : g_strconcat("is malformed: ", g_strstrip(g_strdelimit(words, "\n", ' ')), NULL);
+    note_failure(parser, cause);
 }
 
 /* Older libxml2 must be set up once before threads use it. */
@@ -92,7 +140,7 @@ __attribute__((constructor)) static void set_up_libxml(void)
     xmlInitParser();
 }
 
-XmlParser *xml_parser_new(const XmlHandler *handler, void *user)
+static void renew_context(XmlParser *parser)
 {
     xmlSAXHandler sax = {
         .initialized = XML_SAX2_MAGIC,
@@ -101,14 +149,21 @@ XmlParser *xml_parser_new(const XmlHandler *handler, void *user)
         .characters = on_text,
         .ignorableWhitespace = on_text,
         .cdataBlock = on_text,
+        .comment = on_comment,
+        .processingInstruction = on_instruction,
         .internalSubset = on_dtd,
         .serror = (xmlStructuredErrorFunc)on_error, /* Its `const` came with libxml2 2.12. */
     };
+    xmlFreeParserCtxt(parser->context);
+    parser->context = xmlCreatePushParserCtxt(&sax, parser, NULL, 0, NULL);
+    xmlCtxtUseOptions(parser->context, OPTIONS);
+}
+
+XmlParser *xml_parser_new(const XmlHandler *handler, void *user)
+{
     XmlParser *parser = g_new(XmlParser, 1);
     *parser = (XmlParser){.handler = handler, .user = user};
-    parser->context = xmlCreatePushParserCtxt(&sax, parser, NULL, 0, NULL);
-    /* With no DTD, the only entities to replace are the predefined ones, such as &amp; in an attribute. */
-    xmlCtxtUseOptions(parser->context, XML_PARSE_NONET | XML_PARSE_NOENT);
+    renew_context(parser);
     return parser;
 }
 
@@ -121,10 +176,53 @@ void xml_parser_free(XmlParser *parser)
     g_free(parser);
 }
 
+/* Errors of decoding go to the thread's handler, and by default to standard error. A handler may be reading
+ * another document, so the one before is put back. */
+typedef struct {
+    void *user;
+    xmlStructuredErrorFunc function;
+} Listener;
+
+static Listener listen_to(Listener listener)
+{
+    Listener before = {xmlStructuredErrorContext, xmlStructuredError};
+    xmlSetStructuredErrorFunc(listener.user, listener.function);
+    return before;
+}
+
+static bool conclude(XmlParser *parser, GError **error)
+{
+    if (!parser->context->wellFormed)
+        note_failure(parser, "is malformed");
+    return !parser->error || fail_with(error, g_error_copy(parser->error));
+}
+
 bool xml_parser_feed(XmlParser *parser, Str bytes, GError **error)
 {
+    Listener before = listen_to((Listener){parser, parser->context->sax->serror});
     xmlParseChunk(parser->context, bytes.p, (int)bytes.n, bytes.n == 0);
-    if (!parser->error && !parser->context->wellFormed)
-        stop(parser, "is malformed");
-    return !parser->error || fail_with(error, g_error_copy(parser->error));
+    listen_to(before);
+    return conclude(parser, error);
+}
+
+static int pull(void *input, char *buffer, int room)
+{
+    Str bytes = str_head(input_peek(input, (size_t)room), (size_t)room);
+    memcpy(buffer, bytes.p, bytes.n);
+    input_consume(input, bytes.n);
+    return (int)bytes.n;
+}
+
+bool xml_parser_read(XmlParser *parser, Input *input, GError **error)
+{
+    if (parser->error || parser->stopped || xmlDictSize(parser->context->dict) > MAX_KEPT_NAMES)
+        renew_context(parser);
+    g_clear_error(&parser->error);
+    *parser = (XmlParser){parser->context, parser->handler, parser->user};
+
+    Listener before = listen_to((Listener){parser, parser->context->sax->serror});
+    xmlCtxtReadIO(parser->context, pull, NULL, input, NULL, NULL,
+                  OPTIONS | (parser->handler->is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
+    listen_to(before);
+    return input->error ? fail_with(error, g_error_copy(input->error)) : conclude(parser, error);
 }

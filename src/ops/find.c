@@ -104,17 +104,19 @@ json_t *find_report(Tx *tx, const Config *config, const char *reference, int64_t
     ids.n -= more;
 
     Finding finding = {tx, config, json_array(), json_array(), arena_table(arena)};
-    Rows rows = db_query(tx,
-                         "SELECT id, arrival, flow, key, state, note, changed FROM messages WHERE id IN :ids "
-                         "ORDER BY arrival + 0, id",
-                         db_ints(&ids));
-    const char *flow, *key, *state, *note;
+    Rows rows = db_query(
+        tx,
+        "SELECT id, arrival, flow, key, state, note, problems, changed FROM messages WHERE id IN :ids "
+        "ORDER BY arrival + 0, id",
+        db_ints(&ids));
+    const char *flow, *key, *state, *note, *problems;
     for (int64_t id, arrival, changed;
-         rows_next(&rows, &id, &arrival, &flow, &key, &state, &note, &changed);) {
-        json_array_append_new(json_object_get(arrival_for(&finding, arrival), "messages"),
-                              json_pack("{sI ss ss ss? so so}", "id", (json_int_t)id, "key", key, "state",
-                                        state, "note", note, "changed", json_time(changed, arena),
-                                        "deliveries", deliveries_of(tx, id, false)));
+         rows_next(&rows, &id, &arrival, &flow, &key, &state, &note, &problems, &changed);) {
+        json_array_append_new(
+            json_object_get(arrival_for(&finding, arrival), "messages"),
+            json_pack("{sI ss ss ss? so so so}", "id", (json_int_t)id, "key", key, "state", state, "note",
+                      note, "problems", json_loads(problems ? problems : "[]", 0, NULL), "changed",
+                      json_time(changed, arena), "deliveries", deliveries_of(tx, id, false)));
         describe(&finding, flow, key);
     }
     return json_pack("{sb sb so so}", "partial", partial && ids.n > 0, "more", more, "subjects",

@@ -15,8 +15,11 @@ enum { MAX_SHOWN_BODY = 16 * 1024 };
     " AND h.state || '' = 'held') FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
 #define DELIVERY_CASES                                                                                       \
     "SELECT m.id, 'delivery', m.flow, m.state, m.key, '" DELIVERY_REFUSED "', m.note, m.name, m.changed, "   \
+    "CASE WHEN m.bundled = 1 THEN (SELECT COUNT(DISTINCT h.delivery) FROM bundle_keys k JOIN bundle_keys h " \
+    "ON h.endpoint = k.endpoint AND h.key = k.key AND h.delivery > k.delivery WHERE k.delivery = m.id) "     \
+    "ELSE "                                                                                                  \
     "(SELECT COUNT(*) FROM deliveries h WHERE h.endpoint = m.endpoint AND h.key = m.key AND h." IS_OPEN      \
-    " AND h.id > m.id) FROM deliveries m "
+    " AND h.id > m.id) END FROM deliveries m "
 
 static void add_cases(json_t *list, Rows rows, const char *only_code, Arena *arena)
 {

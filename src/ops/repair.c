@@ -47,14 +47,16 @@ static bool repair_delivery(Tx *tx, const Act *act, int64_t id)
 {
     Rows rows = db_query(tx,
                          "UPDATE deliveries SET state = :state, note = :note, changed = :now "
-                         "WHERE id = :id AND state || '' = 'hospital' RETURNING endpoint, key",
+                         "WHERE id = :id AND state || '' = 'hospital' RETURNING endpoint, key, bundled",
                          act->repair == REPAIR_RETRY ? "waiting" : "discarded", discard_note(tx, act),
                          clock_now(), id);
-    int64_t endpoint;
-    Str key;
-    if (!rows_next(&rows, &endpoint, &key))
+    Turn turn = {id};
+    if (!rows_next(&rows, &turn.endpoint, &turn.key, &turn.bundled))
         return false;
-    delivery_advance(tx, endpoint, key);
+    if (act->repair == REPAIR_RETRY)
+        db_exec(tx, "UPDATE deliveries SET due = 0 WHERE id = :id", id);
+    else
+        delivery_advance(tx, &turn);
     return true;
 }
 

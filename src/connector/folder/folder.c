@@ -46,7 +46,8 @@ bool folder_ready(const Endpoint *endpoint, GError **error)
     bool parents = !g_path_is_absolute(endpoint->url);
     const char *temp_dir =
         endpoint->role == ROLE_FROM ? NULL : ((const FolderDestinationOptions *)endpoint->options)->temp_dir;
-    return as_away(folder_make(endpoint->location, parents, error) &&
+    return as_away(folder_make(endpoint->base, parents, error) &&
+                       (!endpoint->topic || folder_make(endpoint->location, true, error)) &&
                        (!temp_dir || folder_make(temp_dir, parents, error)),
                    error);
 }
