@@ -83,7 +83,7 @@ def test_a_bad_edit_frees_nothing_and_a_good_one_does(hub):
     case = hub.cases()[0]["id"]
     body = hub("hospital", "show", case, "--body").out
     assert "<wh>99</wh>" in body
-    for edit, code in [("<oops", "bad-xml"), (document(), "not-one-message"),
+    for edit, code in [("<RibMessages>", "bad-xml"), (document(), "not-one-message"),
                        (document(message(5, [10]), message(6, [10])), "not-one-message")]:
         hub("hospital", "edit", case, "--file", "-", stdin=edit.encode())
         hub.run(1)

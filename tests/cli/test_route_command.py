@@ -34,14 +34,16 @@ def tree(folder):
 
 
 def test_the_samples_come_out_byte_for_byte(tmp_path):
-    result = crossdock("route", *sorted(ROUTE.glob("in/*")), "-c", ROUTE / "crossdock.yaml", "--out", tmp_path, status=1)
+    files = sorted(ROUTE.glob("in/*"))
+    result = crossdock("route", *files, "-c", ROUTE / "crossdock.yaml", "--out", tmp_path, status=1)
     assert tree(tmp_path) == tree(ROUTE / "expected")
     assert result.out.endswith("8 published, 1 filtered, 1 refused, 2 dropped lines.\n")
     assert '1-create.xml:3: warning: wh "40": Rule 4 drops WOInDtl 5 (item 100200303) of WOIN/7001' in result.out
 
 
 @pytest.mark.parametrize("encoding, declared, newline", [
-    ("utf-8-sig", "UTF-8", "\r\n"), ("utf-8", "utf8", "\r"), ("utf-16", "UTF-16", "\r\n"), ("utf-16-be", "UTF-16BE", "\n"),
+    ("utf-8-sig", "UTF-8", "\r\n"), ("utf-8", "utf8", "\r"), ("utf-16", "UTF-16", "\r\n"),
+    ("utf-16-be", "UTF-16BE", "\n"),
     ("latin-1", "ISO-8859-1", "\n"), ("cp1252", "windows-1252", "\r\n"), ("gb18030", "GB18030", "\n"),
     ("cp500", "IBM500", "\n"),
 ])
@@ -102,7 +104,8 @@ def test_values_are_trimmed_and_compared_without_case(route):
 
 @pytest.mark.parametrize("text, counts, codes", [
     (message(1, [99], "<broken", kind="Other"), (0, 1, 0, 0), ["other-type"]),
-    (message(1, [], "<broken").replace("<messageData>", routing(10, "S") + "<messageData>"), (0, 1, 0, 0), ["no-warehouse"]),
+    (message(1, [], "<broken").replace("<messageData>", routing(10, "S") + "<messageData>"), (0, 1, 0, 0),
+     ["no-warehouse"]),
     (message(1, [10], work_order(1)), (0, 1, 0, 0), ["no-lines"]),
     (message(1, [10], work_order(1, line(20, name="WOInDtlRef"), root="WOInRef")), (0, 1, 0, 1),
      ["line-not-routed", "no-lines"]),
@@ -186,7 +189,8 @@ def order_line(name, wh):
 
 
 @pytest.mark.parametrize("rules, topic, kind, payload, shares", [
-    ("order", "Orders", "POCre", f"<PODesc>{order_line('PODtl', 20)}{order_line('PODtl', 10)}</PODesc>", [["10"], ["20"]]),
+    ("order", "Orders", "POCre", f"<PODesc>{order_line('PODtl', 20)}{order_line('PODtl', 10)}</PODesc>",
+     [["10"], ["20"]]),
     ("order", "Orders", "POHdrMod", "<PODesc/>", [[], []]),
     ("order", "Orders", "PODtlDel", f"<PORef>{order_line('PODtlRef', 10)}</PORef>", [["10"]]),
     ("order", "Orders", "PODel", "<PORef/>", [[], []]),
@@ -218,8 +222,8 @@ def test_the_manuals_own_rule_file_works(route, tmp_path):
     ([ROUTE / f"expected/{TOPIC}1/1-create.xml"], "would both be written"),
 ])
 def test_a_wrong_call_changes_nothing(tmp_path, flags, said):
-    result = crossdock("route", ROUTE / "in/1-create.xml", "-c", ROUTE / "crossdock.yaml", "--out", tmp_path / "out", *flags,
-                       status=2)
+    result = crossdock("route", ROUTE / "in/1-create.xml", "-c", ROUTE / "crossdock.yaml", "--out", tmp_path / "out",
+                       *flags, status=2)
     assert said in result.err and not (tmp_path / "out").exists()
 
 
@@ -232,7 +236,8 @@ def test_an_input_is_never_replaced_by_its_output(tmp_path):
 
 def noise(rng, depth=0):
     """An element that no rule knows, though it may hold names that they do."""
-    text = escape("".join(rng.choices("a é€𝄞<>&\"']]\n\t", k=rng.randrange(6)))) + rng.choice(["", "&#13;x", "<![CDATA[<&]]>"])
+    text = escape("".join(rng.choices("a é€𝄞<>&\"']]\n\t", k=rng.randrange(6))))
+    text += rng.choice(["", "&#13;x", "<![CDATA[<&]]>"])
     name = rng.choice(["extra", "wh", "WOInDtl", "id", "messageData"] if depth else ["extra"])
     children = "".join(noise(rng, depth + 1) for _ in range(rng.randrange(3 - depth)))
     return f"<n:{name} xmlns:n='urn:{rng.randrange(3)}' n:a='&lt;&#10;&quot;/>'>{text}{children}<!-- > --></n:{name}>"
