@@ -59,7 +59,7 @@ RELAY = "flows:\n  a:\n    kind: relay\n"
     ("flows:\n  a: air\n", 2, "starting with `kind`"),
     ("flows:\n  a/b: {kind: air}\n", 2, "a flow's name"),
     ("flows:\n  a:\n    knd: air\n", 3, 'did you mean "kind"'),
-    ("flows:\n  a:\n    kind: sea\n", 3, "air or relay"),
+    ("flows:\n  a:\n    kind: sea\n", 3, "kind must be air, "),
     (RELAY + "    to: x\n    to: y\n", 5, "to"),
     (RELAY + "    too: x\n", 4, 'did you mean "to"'),
     (RELAY + "    from: x\n", 2, "needs a `to`"),
