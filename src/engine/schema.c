@@ -14,7 +14,7 @@ static const char first_tables[] =
     "  busy INTEGER NOT NULL DEFAULT 0);"
 
     "CREATE TABLE endpoints (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, role TEXT NOT NULL,"
-    "  url TEXT NOT NULL, last_success INTEGER, error TEXT, retry_at INTEGER,"
+    "  url TEXT NOT NULL, topic TEXT NOT NULL, last_success INTEGER, error TEXT, retry_at INTEGER,"
     "  retired INTEGER NOT NULL DEFAULT 0);"
 
     /* What a source has stored, until it is seen to be gone. */
@@ -45,10 +45,16 @@ static const char first_tables[] =
      * finding work never has to pass over any that must wait. */
     "CREATE TABLE deliveries (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, endpoint INTEGER NOT NULL,"
     "  key TEXT NOT NULL, name TEXT NOT NULL, body INTEGER NOT NULL, state TEXT NOT NULL, due INTEGER,"
-    "  changed INTEGER NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, staged BLOB, note TEXT);"
+    "  changed INTEGER NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, staged BLOB, note TEXT,"
+    "  bundled INTEGER NOT NULL DEFAULT 0);"
     "CREATE INDEX deliveries_by_state ON deliveries (flow, state, id);"
     "CREATE INDEX deliveries_due ON deliveries (endpoint, due, id) WHERE due IS NOT NULL;"
     "CREATE INDEX deliveries_open ON deliveries (endpoint, key, id) WHERE state IN ('waiting', 'hospital');"
+
+    /* The keys of unfinished bundles. */
+    "CREATE TABLE bundle_keys (endpoint INTEGER NOT NULL, key TEXT NOT NULL, delivery INTEGER NOT NULL,"
+    "  PRIMARY KEY (endpoint, key, delivery)) WITHOUT ROWID;"
+    "CREATE INDEX bundle_keys_by_delivery ON bundle_keys (delivery);"
 
     /* Which message's data, or which arrival's report, a delivery carries. */
     "CREATE TABLE carried (cause INTEGER NOT NULL, delivery INTEGER NOT NULL,"
@@ -78,18 +84,9 @@ static const char first_tables[] =
     "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest BLOB NOT NULL UNIQUE, role TEXT NOT NULL,"
     "  flows TEXT, created INTEGER NOT NULL)";
 
-static const char topics_and_bundles[] =
-    "ALTER TABLE endpoints ADD COLUMN topic TEXT NOT NULL DEFAULT '';"
-    "ALTER TABLE deliveries ADD COLUMN bundled INTEGER NOT NULL DEFAULT 0;"
-
-    /* The keys of unfinished bundles. */
-    "CREATE TABLE bundle_keys (endpoint INTEGER NOT NULL, key TEXT NOT NULL, delivery INTEGER NOT NULL,"
-    "  PRIMARY KEY (endpoint, key, delivery)) WITHOUT ROWID;"
-    "CREATE INDEX bundle_keys_by_delivery ON bundle_keys (delivery)";
-
 Schema schema_of(const FlowKind *const *kinds, Arena *arena)
 {
-    static const char *const scripts[] = {first_tables, topics_and_bundles, NULL};
+    static const char *const scripts[] = {first_tables, NULL};
     Schema schema = {0};
     list_add(arena, &schema, (Component){"engine", scripts});
     for (; *kinds; kinds++)
