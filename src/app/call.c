@@ -56,7 +56,7 @@ static bool read_flag(Parse *parse, char ***args, GError **error)
 
     const char **own = NULL;
     const Field *field = NULL;
-    bool has_config = parse->command->settings || parse->command->reads_config;
+    bool has_config = parse->command->settings || parse->command->reads_config || parse->command->opens_hub;
     if (has_config && (g_str_equal(flag, "-c") || g_str_equal(flag, "--config")))
         own = &parse->config;
     else if (parse->command->settings && g_str_equal(flag, "--flow"))

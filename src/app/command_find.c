@@ -72,14 +72,12 @@ static void print_finding(const json_t *report)
 static ExitStatus find(const Call *call, GError **error)
 {
     const FindFlags *flags = call->flags;
-    Hub *hub = call_open_hub(call, error);
-    if (!hub)
-        return EXIT_WRONG;
+    Hub *hub = call->hub;
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
     json_t *report = find_report(tx, hub->config, call->operands[0], MAX(flags->limit, 1));
     bool found = json_array_size(json_object_get(report, "arrivals")) > 0;
     return exit_fine_if(
-        call_report(tx, report, flags->json, print_finding, error) &&
+        tell_report(tx, report, flags->json, print_finding, error) &&
         (found || fail(error, ERROR_REFUSED, "nothing has come with the reference %s", call->operands[0])));
 }
 
@@ -93,6 +91,6 @@ const Command find_command = {
     .flags = SHAPE(FindFlags,
                    FIELD(FindFlags, limit, FIELD_INT, .fallback = "200", .help = "The most messages to show"),
                    JSON_FLAG(FindFlags)),
-    .reads_config = true,
+    .opens_hub = true,
     .run = find,
 };

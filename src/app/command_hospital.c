@@ -63,11 +63,9 @@ static void print_list(const json_t *cases)
 static ExitStatus list(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
-    Hub *hub = call_open_hub(call, error);
-    if (!hub)
-        return EXIT_WRONG;
+    Hub *hub = call->hub;
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
-    return exit_fine_if(call_report(tx, list_cases(hub, tx, flags), flags->json, print_list, error));
+    return exit_fine_if(tell_report(tx, list_cases(hub, tx, flags), flags->json, print_list, error));
 }
 
 const Command hospital_list_command = {
@@ -75,7 +73,7 @@ const Command hospital_list_command = {
     .summary = "List what was refused, and why",
     .example = "crossdock hospital list\ncrossdock hospital list --flow manifests --json",
     .flags = SHAPE(Flags, FILTER_FLAGS, JSON_FLAG(Flags)),
-    .reads_config = true,
+    .opens_hub = true,
     .run = list,
 };
 
@@ -126,12 +124,12 @@ static ExitStatus show(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
     int64_t id;
-    Hub *hub = read_id(call->operands[0], &id, error) ? call_open_hub(call, error) : NULL;
-    if (!hub)
+    Hub *hub = call->hub;
+    if (!read_id(call->operands[0], &id, error))
         return EXIT_WRONG;
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
     if (!flags->body && !flags->original)
-        return exit_fine_if(call_report(tx, hospital_show(tx, id), flags->json, print_case, error));
+        return exit_fine_if(tell_report(tx, hospital_show(tx, id), flags->json, print_case, error));
     Str body = hospital_body(tx, id, flags->original);
     if (!db_commit(tx, error))
         return EXIT_WRONG;
@@ -148,7 +146,7 @@ const Command hospital_show_command = {
         SHAPE(Flags, FIELD(Flags, body, FIELD_BOOL, .help = "Print only its bytes, to edit them"),
               FIELD(Flags, original, FIELD_BOOL, .help = "Print only its bytes as they were before any edit"),
               JSON_FLAG(Flags)),
-    .reads_config = true,
+    .opens_hub = true,
     .run = show,
 };
 
@@ -181,11 +179,10 @@ static bool choose_cases(const Call *call, Hub *hub, Ints *ids, GError **error)
 
 static ExitStatus act(const Call *call, Repair repair, GError **error)
 {
-    Hub *hub = call_open_hub(call, error);
+    Hub *hub = call->hub;
     Ints ids = {0};
     int64_t count;
-    if (!hub || !choose_cases(call, hub, &ids, error) ||
-        !repair_cases(hub, repair, &ids, call_user(), &count, error))
+    if (!choose_cases(call, hub, &ids, error) || !repair_cases(hub, repair, &ids, call_user(), &count, error))
         return EXIT_WRONG;
     say(repair == REPAIR_RETRY ? "Queued %" PRId64 " case%s again." : "Discarded %" PRId64 " case%s.", count,
         plural(count));
@@ -210,7 +207,7 @@ const Command hospital_retry_command = {
     .summary = "Queue cases again, once their cause is mended",
     .example = "crossdock hospital retry 17\ncrossdock hospital retry --code unknown-airport",
     .flags = CHOICE_FLAGS,
-    .reads_config = true,
+    .opens_hub = true,
     .run = retry,
 };
 
@@ -220,7 +217,7 @@ const Command hospital_discard_command = {
     .summary = "Give cases up; they stay on record, and free what they held",
     .example = "crossdock hospital discard 17\ncrossdock hospital discard --flow manifests",
     .flags = CHOICE_FLAGS,
-    .reads_config = true,
+    .opens_hub = true,
     .run = discard,
 };
 
@@ -241,8 +238,8 @@ static bool read_draft(const char *path, int64_t max, Draft *draft, GError **err
 static ExitStatus edit(const Call *call, GError **error)
 {
     int64_t id;
-    Hub *hub = read_id(call->operands[0], &id, error) ? call_open_hub(call, error) : NULL;
-    if (!hub)
+    Hub *hub = call->hub;
+    if (!read_id(call->operands[0], &id, error))
         return EXIT_WRONG;
     int64_t max = 0;
     for (size_t i = 0; i < hub->config->flows.n; i++)
@@ -262,6 +259,6 @@ const Command hospital_edit_command = {
     .example = "crossdock hospital show 17 --body > house.txt\ncrossdock hospital edit 17 --file house.txt",
     .flags = SHAPE(
         Flags, FIELD(Flags, file, FIELD_TEXT, .required = true, .help = "The new body; - is standard input")),
-    .reads_config = true,
+    .opens_hub = true,
     .run = edit,
 };

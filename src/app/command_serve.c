@@ -50,6 +50,18 @@ static bool wait_for_store(Hub *hub, GError **error)
     }
 }
 
+static const Route *const *all_routes(Arena *arena)
+{
+    LIST_OF(const Route *) all = {0};
+    for (const Route *const *route = routes; *route; route++)
+        list_add(arena, &all, *route);
+    for (const FlowKind *const *kind = flow_kinds; *kind; kind++)
+        for (const Route *const *route = (*kind)->routes; route && *route; route++)
+            list_add(arena, &all, *route);
+    list_add(arena, &all, NULL);
+    return all.items;
+}
+
 static ExitStatus serve(const Call *call, GError **error)
 {
     sigset_t signals = stop_signals();
@@ -65,7 +77,7 @@ static ExitStatus serve(const Call *call, GError **error)
         fail_with(error, g_steal_pointer(&failure));
         return EXIT_WRONG;
     }
-    Server *server = hub->config->listen ? server_start(hub, routes, error) : NULL;
+    Server *server = hub->config->listen ? server_start(hub, all_routes(call->arena), error) : NULL;
     if (hub->config->listen && !server)
         return EXIT_WRONG;
 
@@ -107,7 +119,7 @@ static ExitStatus run(const Call *call, GError **error)
 
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
     bool clear = status_is_clear(tx);
-    if (!call_report(tx, status_report(tx, hub->config), ((const JsonFlag *)call->flags)->json, print_status,
+    if (!tell_report(tx, status_report(tx, hub->config), ((const JsonFlag *)call->flags)->json, print_status,
                      error))
         return EXIT_WRONG;
     return clear ? EXIT_FINE : EXIT_REFUSED;

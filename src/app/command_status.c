@@ -33,7 +33,10 @@ static void print_flow(const char *name, const json_t *flow)
     if (json_is_false(json_object_get(flow, "configured")))
         say("  The configuration no longer has this flow, so its work waits.");
     if (json_is_true(json_object_get(flow, "paused")))
-        say("  Its deliveries are paused; `crossdock resume %s` frees them.", name);
+        say(json_is_true(json_object_get(flow, "configured"))
+                ? "  Its deliveries are paused; `crossdock resume %s` frees them."
+                : "  Its deliveries are paused, and stay so until %s is configured again and resumed.",
+            name);
     print_counts(flow, "messages");
     if (json_number_at(flow, "jobs") > 0)
         say("  %-11s %" PRId64 " waiting for more data to stop coming", "jobs", json_number_at(flow, "jobs"));
@@ -69,11 +72,9 @@ void print_status(const json_t *report)
 
 static ExitStatus status(const Call *call, GError **error)
 {
-    Hub *hub = call_open_hub(call, error);
-    if (!hub)
-        return EXIT_WRONG;
+    Hub *hub = call->hub;
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
-    return exit_fine_if(call_report(tx, status_report(tx, hub->config), ((const JsonFlag *)call->flags)->json,
+    return exit_fine_if(tell_report(tx, status_report(tx, hub->config), ((const JsonFlag *)call->flags)->json,
                                     print_status, error));
 }
 
@@ -82,6 +83,6 @@ const Command status_command = {
     .summary = "Show each flow's messages, deliveries and endpoints, and any alerts",
     .example = "crossdock status\ncrossdock status --json",
     .flags = &json_flag_shape,
-    .reads_config = true,
+    .opens_hub = true,
     .run = status,
 };

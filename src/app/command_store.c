@@ -3,26 +3,27 @@
 #include "ops/repair.h"
 #include "store/copy.h"
 
-static ExitStatus set_paused(const Call *call, bool paused, GError **error)
+static ExitStatus pause_flow(const Call *call, GError **error)
 {
-    Hub *hub = call_open_hub(call, error);
-    const Flow *flow = hub ? config_need_flow(hub->config, call->operands[0], error) : NULL;
-    if (!flow || !repair_pause(hub, flow, paused, call_user(), error))
+    const Flow *flow = config_need_flow(call->hub->config, call->operands[0], error);
+    if (!flow || !repair_pause(call->hub, flow, call_user(), error))
         return EXIT_WRONG;
-    say(paused ? "The deliveries of %s are paused. It still takes in and processes."
-               : "The deliveries of %s are free to go.",
-        flow->name);
+    say("The deliveries of %s are paused. It still takes in and processes.", flow->name);
     return EXIT_FINE;
 }
 
-static ExitStatus pause_flow(const Call *call, GError **error)
-{
-    return set_paused(call, true, error);
-}
+typedef struct {
+    int64_t next_sequence;
+} ResumeFlags;
 
 static ExitStatus resume_flow(const Call *call, GError **error)
 {
-    return set_paused(call, false, error);
+    const Flow *flow = config_need_flow(call->hub->config, call->operands[0], error);
+    int64_t next = ((const ResumeFlags *)call->flags)->next_sequence;
+    if (!flow || !repair_resume(call->hub, flow, next, call_user(), error))
+        return EXIT_WRONG;
+    say("The deliveries of %s are free to go.", flow->name);
+    return EXIT_FINE;
 }
 
 const Command pause_command = {
@@ -31,7 +32,7 @@ const Command pause_command = {
     .summary = "Hold a flow's deliveries",
     .details = "The flow goes on taking in and processing. Deliveries that are on their way still arrive.",
     .example = "crossdock pause manifests",
-    .reads_config = true,
+    .opens_hub = true,
     .run = pause_flow,
 };
 
@@ -39,8 +40,11 @@ const Command resume_command = {
     .name = "resume",
     .operands = "FLOW",
     .summary = "Free a flow's deliveries, after a pause or a restore",
-    .example = "crossdock resume manifests",
-    .reads_config = true,
+    .example = "crossdock resume manifests\ncrossdock resume unison --next-sequence 4712",
+    .flags = SHAPE(ResumeFlags,
+                   FIELD(ResumeFlags, next_sequence, FIELD_INT,
+                         .help = "For a restored trips flow: a number past every file that was sent")),
+    .opens_hub = true,
     .run = resume_flow,
 };
 

@@ -10,10 +10,9 @@ typedef struct {
 static ExitStatus create(const Call *call, GError **error)
 {
     const CreateFlags *flags = call->flags;
-    Hub *hub = call_open_hub(call, error);
+    Hub *hub = call->hub;
     const char *token =
-        hub ? token_create(hub, &(Caller){call->operands[0], flags->role, flags->flow}, call->arena, error)
-            : NULL;
+        token_create(hub, &(Caller){call->operands[0], flags->role, flags->flow}, call->arena, error);
     if (token)
         puts(token);
     return exit_fine_if(token != NULL);
@@ -30,7 +29,7 @@ const Command token_create_command = {
                          .help = "What it may do"),
                    FIELD(CreateFlags, flow, FIELD_LIST,
                          .help = "The flows that it is limited to; a partner needs them")),
-    .reads_config = true,
+    .opens_hub = true,
     .run = create,
 };
 
@@ -49,12 +48,10 @@ static void print_tokens(const json_t *tokens)
 
 static ExitStatus list(const Call *call, GError **error)
 {
-    Hub *hub = call_open_hub(call, error);
-    if (!hub)
-        return EXIT_WRONG;
+    Hub *hub = call->hub;
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
     return exit_fine_if(
-        call_report(tx, token_list(tx), ((const JsonFlag *)call->flags)->json, print_tokens, error));
+        tell_report(tx, token_list(tx), ((const JsonFlag *)call->flags)->json, print_tokens, error));
 }
 
 const Command token_list_command = {
@@ -62,14 +59,14 @@ const Command token_list_command = {
     .summary = "List the tokens' names and roles",
     .example = "crossdock token list",
     .flags = &json_flag_shape,
-    .reads_config = true,
+    .opens_hub = true,
     .run = list,
 };
 
 static ExitStatus withdraw(const Call *call, GError **error)
 {
-    Hub *hub = call_open_hub(call, error);
-    if (!hub || !token_revoke(hub, call->operands[0], error))
+    Hub *hub = call->hub;
+    if (!token_revoke(hub, call->operands[0], error))
         return EXIT_WRONG;
     say("The token %s no longer works.", call->operands[0]);
     return EXIT_FINE;
@@ -80,6 +77,6 @@ const Command token_revoke_command = {
     .operands = "NAME",
     .summary = "End a token, at once and on every node",
     .example = "crossdock token revoke rheinfracht",
-    .reads_config = true,
+    .opens_hub = true,
     .run = withdraw,
 };

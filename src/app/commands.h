@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/hub.h"
-#include "ops/json.h"
+#include "ops/tell.h"
 
 #include <inttypes.h>
 
@@ -17,26 +17,12 @@ typedef struct {
     bool json;
 } JsonFlag;
 
-#define JSON_FLAG(Struct) FIELD(Struct, json, FIELD_BOOL, .help = "Print JSON")
 extern const Shape json_flag_shape;
 
-/* The hub that the call's configuration describes, which ends with the call. The second opens its store. */
+/* The hub that the call's configuration describes, which ends with the call. Its store is not opened. */
 Hub *call_hub(const Call *call, GError **error);
-Hub *call_open_hub(const Call *call, GError **error);
 
 /* Who is at the keyboard, for the history. */
 const char *call_user(void);
 
-/* Prints and frees a report, as JSON or by `print`, unless its transaction failed. */
-bool call_report(Tx *tx, json_t *report, bool json, void (*print)(const json_t *report), GError **error);
-
-/* printf and a line end, with control characters made visible: much of the text is partners'. */
-void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-void print_json(const json_t *report);
 void print_status(const json_t *report);
-
-static inline ExitStatus exit_fine_if(bool succeeded)
-{
-    return succeeded ? EXIT_FINE : EXIT_WRONG;
-}

@@ -1,6 +1,7 @@
 #include "app/dispatch.h"
 
 #include "app/call.h"
+#include "app/commands.h"
 #include "app/help.h"
 #include "app/registry.h"
 
@@ -23,6 +24,12 @@ static bool wants_help(char **args)
     return false;
 }
 
+static bool open_hub(Call *call, GError **error)
+{
+    call->hub = call_hub(call, error);
+    return call->hub && hub_open(call->hub, error);
+}
+
 static ExitStatus invoke(const Command *command, char **args, bool help, Arena *arena)
 {
     if (help) {
@@ -31,7 +38,8 @@ static ExitStatus invoke(const Command *command, char **args, bool help, Arena *
     }
     g_autoptr(GError) error = NULL;
     Call call = {.arena = arena};
-    ExitStatus status = call_parse(command, args, &call, &error) ? command->run(&call, &error) : EXIT_WRONG;
+    bool ready = call_parse(command, args, &call, &error) && (!command->opens_hub || open_hub(&call, &error));
+    ExitStatus status = ready ? command->run(&call, &error) : EXIT_WRONG;
     if (!error)
         return status;
 

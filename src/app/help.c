@@ -87,7 +87,7 @@ void help_command(const Command *command, Arena *arena)
         print_entry(stdout, "-c, --config FILE",
                     "Take settings from a flow of this file; flags override them");
         print_entry(stdout, "--flow NAME", "Which flow of that file, if several fit");
-    } else if (command->reads_config) {
+    } else if (command->reads_config || command->opens_hub) {
         print_entry(stdout, "-c, --config FILE", "The configuration (default: crossdock.yaml)");
     }
     print_entry(stdout, "-h, --help", "Show this text");

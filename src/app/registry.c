@@ -6,9 +6,10 @@
 #include "flow/air/air.h"
 #include "flow/relay/relay.h"
 #include "flow/route/route.h"
+#include "flow/trips/trips.h"
 #include "format/commands.h"
 
-const FlowKind *const flow_kinds[] = {&air_flow, &route_flow, &relay_flow, NULL};
+const FlowKind *const flow_kinds[] = {&air_flow, &route_flow, &trips_flow, &relay_flow, NULL};
 
 const Connector *const connectors[] = {&folder_connector, &http_connector, NULL};
 

@@ -162,3 +162,15 @@ GHashTable *arena_table(Arena *arena)
 {
     return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
 }
+
+static int by_number(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+void ints_sort(Ints *ints)
+{
+    if (ints->n > 1)
+        qsort(ints->items, ints->n, sizeof *ints->items, by_number);
+}

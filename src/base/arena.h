@@ -52,3 +52,5 @@ void *arena_grow(Arena *arena, void *items, size_t n, size_t *room, size_t item_
 
 typedef LIST_OF(Str) Strs;
 typedef LIST_OF(int64_t) Ints;
+
+void ints_sort(Ints *ints);

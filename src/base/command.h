@@ -9,6 +9,11 @@ typedef enum {
     EXIT_WRONG = 2,   /* The call, the configuration or the environment is wrong. */
 } ExitStatus;
 
+static inline ExitStatus exit_fine_if(bool succeeded)
+{
+    return succeeded ? EXIT_FINE : EXIT_WRONG;
+}
+
 typedef struct {
     Arena *arena;
     const char *const *operands;
@@ -16,6 +21,7 @@ typedef struct {
     const void *flags;    /* Of the command's `flags` shape. */
     const void *settings; /* Of its `settings` shape. */
     const char *config;   /* What -c named, or NULL. */
+    struct Hub *hub;      /* For a command that opens it. */
 } Call;
 
 typedef struct {
@@ -26,6 +32,7 @@ typedef struct {
     const char *example;  /* Whole command lines. */
     const Shape *flags;
     bool reads_config; /* It works on the hub that `-c FILE` describes. */
+    bool opens_hub;    /* The same, and the call brings that hub with its store open. */
 
     /* A one-shot command takes these from `-c FILE [--flow NAME]`, under flags of the same names. */
     const Shape *settings;

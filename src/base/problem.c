@@ -110,6 +110,22 @@ const Problem *problems_first_error(const Problems *problems)
     return NULL;
 }
 
+const char *problems_cause(const Problems *problems, Arena *arena)
+{
+    const Problem *first = problems_first_error(problems);
+    GString *cause = arena_string(arena);
+    if (first->line > 0)
+        g_string_append_printf(cause, "Line %" PRId64 "%s", first->line, *first->field ? ", " : "");
+    g_string_append(cause, first->field);
+    if (*first->value)
+        g_string_append_printf(cause, "%s\"%s\"", cause->len > 0 ? " " : "", first->value);
+    g_string_append_printf(cause, "%s%s", cause->len > 0 ? ": " : "", first->message);
+    int64_t more = (int64_t)problems->errors - 1;
+    if (more > 0)
+        g_string_append_printf(cause, " (%" PRId64 " more error%s)", more, plural(more));
+    return cause->str;
+}
+
 json_t *problems_to_json(const Problems *problems)
 {
     json_t *array = json_array();

@@ -50,6 +50,9 @@ void problem_append_json(const Problem *problem, GString *out);
 
 const Problem *problems_first_error(const Problems *problems);
 
+/* The first error and its place in one line, and how many more there are. */
+const char *problems_cause(const Problems *problems, Arena *arena);
+
 /* An array of objects with severity, code, file, line, field, value and message; and back. */
 json_t *problems_to_json(const Problems *problems);
 void problems_from_json(Problems *problems, Str json);

@@ -8,6 +8,14 @@ Str str_cut(Str *rest, char separator)
     return head;
 }
 
+int64_t count_line_ends(Str text)
+{
+    int64_t n = 0;
+    for (size_t i = 0; i < text.n; i++)
+        n += text.p[i] == '\r' || (text.p[i] == '\n' && (i == 0 || text.p[i - 1] != '\r'));
+    return n;
+}
+
 int str_compare(Str a, Str b)
 {
     size_t common = MIN(a.n, b.n);

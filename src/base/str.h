@@ -76,6 +76,9 @@ static inline void string_append(GString *string, Str s)
 /* Returns what stands before the next `separator` in *rest, or all of it, and moves *rest past that. */
 Str str_cut(Str *rest, char separator);
 
+/* CRLF, LF or CR. */
+int64_t count_line_ends(Str text);
+
 /* Bytewise order, as strcmp gives it. */
 int str_compare(Str a, Str b);
 

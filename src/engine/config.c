@@ -25,3 +25,25 @@ const Flow *config_need_flow(const Config *config, const char *name, GError **er
         fail(error, ERROR_SETUP, "%s has no flow \"%s\"", config->file, name);
     return NULL;
 }
+
+const Flow *config_flow_of_kind(const Config *config, const char *name, const FlowKind *kind, GError **error)
+{
+    if (name && !config_need_flow(config, name, error))
+        return NULL;
+    const Flow *chosen = NULL;
+    for (size_t i = 0; i < config->flows.n; i++) {
+        const Flow *flow = config->flows.items[i];
+        if (flow->kind != kind || (name && !g_str_equal(flow->name, name)))
+            continue;
+        if (chosen) {
+            fail(error, ERROR_SETUP, "both \"%s\" and \"%s\" fit; choose one with --flow", chosen->name,
+                 flow->name);
+            return NULL;
+        }
+        chosen = flow;
+    }
+    if (!chosen)
+        fail(error, ERROR_SETUP, "%s has no flow%s%s of kind %s", config->file, name ? " named " : "",
+             name ? name : "", kind->name);
+    return chosen;
+}

@@ -36,6 +36,11 @@ struct Flow {
     Bell *bell;
 };
 
+static inline Work flow_work(const Flow *flow, Tx *tx)
+{
+    return (Work){flow, flow->name, flow->settings, tx, tx_arena(tx), g_get_real_time()};
+}
+
 typedef struct {
     const char *file;
     const char *store;
@@ -49,3 +54,6 @@ const Flow *config_flow(const Config *config, const char *name);
 
 /* The same, failing with a message that suggests the nearest name. */
 const Flow *config_need_flow(const Config *config, const char *name, GError **error);
+
+/* The flow of a kind that a command means: the one with this name, or with NULL the only one. */
+const Flow *config_flow_of_kind(const Config *config, const char *name, const FlowKind *kind, GError **error);

@@ -9,6 +9,21 @@
 
 void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body, int64_t cause)
 {
+    delivery_queue_for(tx, to, key, name, body, &(Ints){&cause, 1});
+}
+
+static void note_causes(Tx *tx, int64_t delivery, const Ints *causes)
+{
+    if (causes->n == 1)
+        db_exec(tx, "INSERT INTO carried VALUES (:cause, :delivery)", causes->items[0], delivery);
+    else
+        db_exec(tx, "INSERT INTO carried SELECT id, :delivery FROM messages WHERE id IN :causes", delivery,
+                db_ints(causes));
+}
+
+void delivery_queue_for(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body,
+                        const Ints *causes)
+{
     for (size_t i = 0; i < to->n; i++) {
         const Endpoint *endpoint = to->items[i];
         int64_t id = db_next_id(tx);
@@ -18,7 +33,7 @@ void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int6
                 "CASE WHEN " FIRST_OPEN " IS NULL THEN 0 END)",
                 id, endpoint->flow->name, endpoint->id, schema_fit_key(key, tx_arena(tx)), name, body,
                 clock_now());
-        db_exec(tx, "INSERT INTO carried VALUES (:cause, :delivery)", cause, id);
+        note_causes(tx, id, causes);
     }
 }
 
@@ -48,9 +63,10 @@ void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int
             id, to->flow->name, to->id, label, bundle->name, body, clock_now(), db_texts(&keys));
     for (size_t i = 0; i < keys.n; i++)
         db_exec(tx, "INSERT INTO bundle_keys VALUES (:endpoint, :key, :id)", to->id, keys.items[i], id);
+    Ints causes = {0};
     for (size_t i = 0; i < bundle->messages.n; i++)
-        db_exec(tx, "INSERT INTO carried VALUES (:cause, :delivery) ON CONFLICT DO NOTHING",
-                bundle->messages.items[i]->id, id);
+        list_add(arena, &causes, bundle->messages.items[i]->id);
+    note_causes(tx, id, &causes);
 }
 
 /* The first bundle after `k`'s that has its key. */

@@ -13,6 +13,10 @@
 /* Queues a body for each endpoint. `cause` is the message, or for a report the arrival, that it comes of. */
 void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body, int64_t cause);
 
+/* The same for a body that comes of many messages. */
+void delivery_queue_for(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body,
+                        const Ints *causes);
+
 void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int64_t body);
 
 /* Which deliveries wait for one. */

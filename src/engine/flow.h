@@ -59,7 +59,7 @@ bool message_produce(Message *message, Str bytes);
 typedef struct {
     Str key;
     int64_t version;
-    bool unfinished; /* Set by compute when its plan leaves work over: the mark stays, and is due at once. */
+    bool unfinished; /* Set by compute when its plan leaves work over: the job goes on before any message. */
 } Mark;
 
 typedef struct {
@@ -69,6 +69,7 @@ typedef struct {
 } Arrival;
 
 typedef struct Flow Flow;
+struct Route;
 
 /* A flow inside a transaction. */
 typedef struct {
@@ -83,8 +84,9 @@ typedef struct {
 typedef struct {
     const char *name;
     const Shape *settings;
-    const char *const *migrations;  /* Scripts, ending with NULL. A released one is never changed. */
-    const Command *const *commands; /* Ends with NULL. */
+    const char *const *migrations;     /* Scripts, ending with NULL. A released one is never changed. */
+    const Command *const *commands;    /* Ends with NULL. */
+    const struct Route *const *routes; /* Optional: its part of the API. Ends with NULL. */
 
     /* Whether a message in the hospital holds the later ones of its key. If not they run, and one that
      * ends as done closes the earlier cases of its key. */
@@ -92,6 +94,9 @@ typedef struct {
 
     /* Whether all that a message does is to be delivered, so that a flow with no `to` would drop it. */
     bool needs_destination;
+
+    /* Whether it calls work_take_number. */
+    bool numbers_files;
 
     /* Optional: the topics that it sends bundles to. An endpoint with {topic} becomes one for each. */
     Strs (*topics)(const void *settings);
@@ -115,6 +120,10 @@ typedef struct {
     /* Optional: runs in a write transaction as a hub starts, to mark what changed settings bear on. */
     void (*enrol)(Work *work);
 
+    /* Optional: called now and then between the flow's tasks. If a file that the settings name has changed,
+     * it reads that again and returns true, and enrol runs once more. */
+    bool (*renew)(const void *settings);
+
     /* Optional: the text for `report_to`, once each message of the arrival has run. Reads a snapshot. */
     void (*report)(Work *work, const Arrival *arrival, GString *text);
 
@@ -133,6 +142,9 @@ typedef struct {
 
 /* Queues a delivery to each endpoint in `to`. */
 void work_send(Work *work, const Output *output);
+
+/* The same for an output that carries the data of many messages, in place of its `message`. */
+void work_send_for(Work *work, const Output *output, const Ints *messages);
 
 /* The same for a message's own body, or what it produced, under its own key. */
 void work_forward(Work *work, const Message *message, const char *name);
@@ -156,8 +168,16 @@ const char *work_sequence(Work *work);
 /* An id in that form. */
 const char *sequence_text(int64_t id, Arena *arena);
 
+/* For a partner who counts files: the flow's next number, which is `least` or more. None may be taken from a
+ * restore until a person has said where to go on, and then enrol runs again. */
+int64_t work_take_number(Work *work, int64_t least);
+bool work_may_take_number(Work *work);
+
 /* Has the job look at `key` once it has been left alone for `quiet`. */
 void work_mark(Work *work, Str key, int64_t quiet);
+
+/* The same within `delay`, however often it is marked meanwhile. */
+void work_mark_within(Work *work, Str key, int64_t delay);
 
 /* The same for a deadline, which `run` does not bring forward. */
 void work_remind(Work *work, Str key, int64_t delay);

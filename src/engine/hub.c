@@ -54,8 +54,9 @@ static void enrol_flow(Tx *tx, const Flow *flow)
         flow->name, flow->kind->name);
     for (Role role = 0; role < N_ROLES; role++)
         endpoints_enrol(tx, flow, role);
+    Work work = flow_work(flow, tx);
     if (flow->kind->enrol)
-        flow->kind->enrol(&(Work){flow, flow->name, flow->settings, tx, tx_arena(tx), g_get_real_time()});
+        flow->kind->enrol(&work);
 }
 
 static void enrol(Tx *tx, void *arg)

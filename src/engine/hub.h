@@ -23,7 +23,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-typedef struct {
+typedef struct Hub {
     const Config *config;
     Arena *arena;
     Schema schema;

@@ -6,6 +6,9 @@
 /* When a mark is due whose job cannot be run. */
 #define NEVER INT64_MAX
 
+/* When one is due whose job is under way. */
+#define AT_ONCE 0
+
 typedef struct {
     const Task *task;
     const void *plan;
@@ -40,7 +43,10 @@ static void publish(Tx *tx, void *arg)
     const Mark *marks = task->items;
     for (const Mark *mark = marks; mark < marks + task->n; mark++) {
         if (mark->unfinished)
-            work_mark(&work, mark->key, 0);
+            db_exec(tx,
+                    "UPDATE marks SET id = :id, due = :due, patient = 0, crashes = 0 "
+                    "WHERE flow = :flow AND key = :key",
+                    db_next_id(tx), AT_ONCE, work.flow, mark->key);
         else
             db_exec(tx, "DELETE FROM marks WHERE flow = :flow AND key = :key", work.flow, mark->key);
         alert_end(tx, work.flow, alert_subject(mark, work.arena));
@@ -72,7 +78,7 @@ static bool give_up(const Task *task, const ProblemDef *def G_GNUC_UNUSED, const
     return hub_write(task->hub, park, &(Job){task, .cause = cause}, error);
 }
 
-bool job_find(Tx *tx, size_t max, bool early, Task *task)
+bool job_find(Tx *tx, size_t max, JobReach reach, Task *task)
 {
     static const TaskKind kind = {"marks", run_job, give_up};
     enum { MARKS_A_JOB = 64 };
@@ -80,10 +86,11 @@ bool job_find(Tx *tx, size_t max, bool early, Task *task)
         return false;
 
     int64_t now = clock_now(), crashes, first_crashes = 0;
+    const int64_t horizons[] = {[JOBS_UNDER_WAY] = AT_ONCE, [JOBS_DUE] = now, [JOBS_ALL] = NEVER};
     Rows rows = db_query(tx,
                          "SELECT key, id, crashes FROM marks WHERE flow = :flow AND due <= :horizon "
                          "AND (patient = 0 OR due <= :now) ORDER BY due LIMIT :n",
-                         task->flow->name, early ? NEVER : now, now, MIN(max, MARKS_A_JOB));
+                         task->flow->name, horizons[reach], now, MIN(max, MARKS_A_JOB));
     LIST_OF(Mark) marks = {0};
     for (Mark mark = {0}; first_crashes == 0 && rows_next(&rows, &mark.key, &mark.version, &crashes);) {
         if (crashes > 0 && marks.n > 0)

@@ -52,22 +52,6 @@ int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part)
     return id;
 }
 
-static const char *cause_of(const Problems *problems, Arena *arena)
-{
-    const Problem *first = problems_first_error(problems);
-    GString *cause = arena_string(arena);
-    if (first->line > 0)
-        g_string_append_printf(cause, "Line %" PRId64 "%s", first->line, *first->field ? ", " : "");
-    g_string_append(cause, first->field);
-    if (*first->value)
-        g_string_append_printf(cause, "%s\"%s\"", cause->len > 0 ? " " : "", first->value);
-    g_string_append_printf(cause, "%s%s", cause->len > 0 ? ": " : "", first->message);
-    int64_t more = (int64_t)problems->errors - 1;
-    if (more > 0)
-        g_string_append_printf(cause, " (%" PRId64 " more error%s)", more, plural(more));
-    return cause->str;
-}
-
 static const char *problems_text(const Problems *problems, Arena *arena)
 {
     if (problems->n == 0)
@@ -84,7 +68,7 @@ void queue_record(Tx *tx, const Message *message)
             "UPDATE messages SET state = :state, code = :code, note = :note, problems = :problems, "
             "changed = :now, crashes = 0 WHERE id = :id",
             message_state_names[message->state], sick ? problems_first_error(&message->problems)->code : NULL,
-            sick ? cause_of(&message->problems, arena) : message->note,
+            sick ? problems_cause(&message->problems, arena) : message->note,
             problems_text(&message->problems, arena), clock_now(), message->id);
     for (size_t i = 0; i < message->references.n; i++)
         reference_add(tx, message->references.items[i], message->id);
@@ -141,12 +125,6 @@ void queue_close_cases(Tx *tx, const char *flow, const Message *message)
             reason, clock_now(), flow, message->key, message->arrival, message->id);
 }
 
-static int by_number(const void *a, const void *b)
-{
-    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-    return (x > y) - (x < y);
-}
-
 Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)
 {
     Ints ids = {0};
@@ -158,7 +136,6 @@ Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)
         for (int64_t id; rows_next(&rows, &id);)
             list_add(tx_arena(tx), &ids, id);
     }
-    if (ids.n > 0)
-        qsort(ids.items, ids.n, sizeof *ids.items, by_number);
+    ints_sort(&ids);
     return ids;
 }

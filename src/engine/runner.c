@@ -6,24 +6,27 @@ typedef struct {
     Worker worker;
     const Flow *flow;
     bool busy;       /* The store may say that this node has the flow's work in hand. */
+    bool renewed;    /* The settings have changed, and the store has yet to hear of it. */
     size_t n_singly; /* So many of the next tasks take one item, to find which of a batch failed. */
 } Runner;
 
 static const ProblemDef INTERNAL_ERROR = {"internal-error",
                                           "That is a fault in Crossdock. Please report it."};
 
-/* Jobs and reports run between arrivals, so that they never see half of one. */
+/* Jobs and reports run between arrivals, so that they never see half of one. A hurried runner leaves jobs
+ * until all input is in. */
 static bool find_task(const Runner *self, Tx *tx, Task *task)
 {
     size_t max = self->n_singly > 0 ? 1 : QUEUE_BATCH;
     Entries head = self->flow->kind->split ? queue_head(tx, self->flow, 1) : (Entries){0};
     if (head.n > 0 && !head.items[0].whole)
-        return batch_find(tx, max, task);
-    if (job_find(tx, max, false, task) || report_find(tx, task))
+        return job_find(tx, max, JOBS_UNDER_WAY, task) || batch_find(tx, max, task);
+    JobReach reach = self->worker.hurried && head.n > 0 ? JOBS_UNDER_WAY : JOBS_DUE;
+    if (job_find(tx, max, reach, task) || report_find(tx, task))
         return true;
     if (head.n > 0)
         return split_find(head.items, task);
-    return batch_find(tx, max, task) || (self->worker.hurried && job_find(tx, max, true, task));
+    return batch_find(tx, max, task) || (self->worker.hurried && job_find(tx, max, JOBS_ALL, task));
 }
 
 static void take_over(Tx *tx, void *arg)
@@ -57,9 +60,26 @@ static bool run_task(Runner *self, const Task *task, GError **error)
     return task->kind->give_up(task, &INTERNAL_ERROR, cause, error);
 }
 
+static void enrol_again(Tx *tx, void *arg)
+{
+    const Runner *self = arg;
+    Work work = flow_work(self->flow, tx);
+    self->flow->kind->enrol(&work);
+}
+
+static bool renew(Runner *self, GError **error)
+{
+    const Flow *flow = self->flow;
+    self->renewed = self->renewed || (flow->kind->renew && flow->kind->renew(flow->settings));
+    self->renewed = self->renewed && !hub_write(self->worker.hub, enrol_again, self, error);
+    return !self->renewed;
+}
+
 static Step step(Worker *worker, GError **error)
 {
     Runner *self = (Runner *)worker;
+    if (!renew(self, error))
+        return STEP_FAILED;
     Task task = {worker->hub, self->flow, worker->db, worker->arena};
     Tx *tx = worker_read(worker);
     bool found = find_task(self, tx, &task);

@@ -11,7 +11,8 @@ const char *const delivery_state_names[] = {"waiting", "hospital", "delivered", 
 static const char first_tables[] =
     /* `busy` is the node that has messages of the flow in hand, so one that it leaves behind has crashed. */
     "CREATE TABLE flows (name TEXT PRIMARY KEY, kind TEXT NOT NULL, paused INTEGER NOT NULL DEFAULT 0,"
-    "  busy INTEGER NOT NULL DEFAULT 0);"
+    "  busy INTEGER NOT NULL DEFAULT 0, last_number INTEGER NOT NULL DEFAULT -1,"
+    "  number_in_doubt INTEGER NOT NULL DEFAULT 0);"
 
     "CREATE TABLE endpoints (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, role TEXT NOT NULL,"
     "  url TEXT NOT NULL, topic TEXT NOT NULL, last_success INTEGER, error TEXT, retry_at INTEGER,"

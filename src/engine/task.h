@@ -24,10 +24,12 @@ struct Task {
     int64_t id, crashes; /* Of the first item. One that may have crashed is alone in its task. */
 };
 
+typedef enum { JOBS_UNDER_WAY, JOBS_DUE, JOBS_ALL } JobReach;
+
 /* Each fills in the second half of `task` and returns true, if it finds work. */
 bool batch_find(Tx *tx, size_t max, Task *task);
 bool split_find(Entry *head, Task *task);
-bool job_find(Tx *tx, size_t max, bool early, Task *task);
+bool job_find(Tx *tx, size_t max, JobReach reach, Task *task);
 bool report_find(Tx *tx, Task *task);
 
 /* Notes that an arrival's sender is owed a report, if the flow sends them. */
@@ -41,7 +43,7 @@ static inline void task_fill(Task *task, const TaskKind *kind, void *items, size
 
 static inline Work task_work(const Task *task, Tx *tx)
 {
-    return (Work){task->flow, task->flow->name, task->flow->settings, tx, tx_arena(tx), g_get_real_time()};
+    return flow_work(task->flow, tx);
 }
 
 /* Runs a task whose item was in hand at an unclean stop. The crash is counted beforehand and taken back

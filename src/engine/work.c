@@ -9,12 +9,16 @@
 
 void work_send(Work *work, const Output *output)
 {
+    work_send_for(work, output, &(Ints){&(int64_t){output->message}, 1});
+}
+
+void work_send_for(Work *work, const Output *output, const Ints *messages)
+{
     const Endpoints *to = &work->owner->endpoints[ROLE_TO];
     if (to->n == 0)
         return;
-    delivery_queue(work->tx, to, output->key, output->name, body_put(work->tx, output->body),
-                   output->message);
-    reference_add(work->tx, str_of(output->name), output->message);
+    delivery_queue_for(work->tx, to, output->key, output->name, body_put(work->tx, output->body), messages);
+    reference_add(work->tx, str_of(output->name), messages->items[0]);
 }
 
 void work_forward(Work *work, const Message *message, const char *name)
@@ -52,22 +56,37 @@ const char *work_name_after(Work *work, const char *arrival_name)
     return arena_printf(work->arena, "%s_%s", work_sequence(work), stem);
 }
 
-static void set_mark(Work *work, Str key, int64_t delay, bool patient)
+int64_t work_take_number(Work *work, int64_t least)
 {
-    db_exec(work->tx,
-            "INSERT INTO marks (flow, key, id, due, patient) VALUES (:flow, :key, :id, :due, :patient) "
-            "ON CONFLICT (flow, key) DO UPDATE SET id = :id, due = :due, patient = :patient, crashes = 0",
-            work->flow, key, db_next_id(work->tx), work->now + delay, patient);
+    return db_number(work->tx,
+                     "UPDATE flows SET last_number = CASE WHEN last_number < :least THEN :least "
+                     "ELSE last_number + 1 END WHERE name = :flow RETURNING last_number",
+                     least, work->flow);
 }
+
+bool work_may_take_number(Work *work)
+{
+    return !db_number(work->tx, "SELECT number_in_doubt FROM flows WHERE name = :flow", work->flow);
+}
+
+#define MARK(new_due)                                                                                        \
+    "INSERT INTO marks (flow, key, id, due, patient) VALUES (:flow, :key, :id, :due, :patient) "             \
+    "ON CONFLICT (flow, key) DO UPDATE SET id = :id, patient = :patient, crashes = 0, due = " new_due
 
 void work_mark(Work *work, Str key, int64_t quiet)
 {
-    set_mark(work, key, quiet, false);
+    db_exec(work->tx, MARK(":due"), work->flow, key, db_next_id(work->tx), work->now + quiet, false);
+}
+
+void work_mark_within(Work *work, Str key, int64_t delay)
+{
+    db_exec(work->tx, MARK("CASE WHEN marks.due < :due THEN marks.due ELSE :due END"), work->flow, key,
+            db_next_id(work->tx), work->now + delay, false);
 }
 
 void work_remind(Work *work, Str key, int64_t delay)
 {
-    set_mark(work, key, delay, true);
+    db_exec(work->tx, MARK(":due"), work->flow, key, db_next_id(work->tx), work->now + delay, true);
 }
 
 void work_open_case(Work *work, const Message *message)

@@ -415,6 +415,16 @@ bool reader_refused(const Reader *reader)
     return reader->state == REFUSED;
 }
 
+const char *reader_absent_column(const Reader *reader, size_t field)
+{
+    const SheetMap *map = reader->layout->sheet;
+    if (!map)
+        return NULL;
+    int column = map->records.items[MAX(reader->next_in_row, 1) - 1].cells[field].column;
+    bool absent = column != NO_COLUMN && reader->document.header.cell_of[column] == NO_COLUMN;
+    return absent ? map->columns.items[column].name : NULL;
+}
+
 RecordForm reader_form(const Reader *reader)
 {
     const Document *document = &reader->document;

@@ -48,6 +48,9 @@ void reader_warn_of_key(Reader *reader, Problems *problems);
  * Records that came before that should not be used. */
 bool reader_refused(const Reader *reader);
 
+/* The name of the omittable column that a field of the last record comes from, if the sheet lacks it. */
+const char *reader_absent_column(const Reader *reader, size_t field);
+
 /* Records can be read again on their own: the preamble, then each `raw` and a line end. These three hold
  * from the first record on. */
 

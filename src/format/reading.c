@@ -97,6 +97,13 @@ bool reading_default_layout(Reading *reading, const char *name, Arena *arena, GE
     return reading->layout || load_layout(reading, name, NULL, arena, error);
 }
 
+bool reading_with_layout(const Reading *reading, const char *name, const Node *from, Reading *copy,
+                         Arena *arena, GError **error)
+{
+    *copy = *reading;
+    return load_layout(copy, name, from, arena, error);
+}
+
 void reading_set_layout(Reading *reading, const Layout *layout)
 {
     reading->layout = layout;

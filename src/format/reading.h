@@ -41,6 +41,10 @@ Reading reading_defaults(Arena *arena);
 /* For a flow's `finish`: loads the built-in layout `name` unless the settings name a layout. */
 bool reading_default_layout(Reading *reading, const char *name, Arena *arena, GError **error);
 
+/* A copy of the settings that reads by another layout, which is built in or named at `from`. */
+bool reading_with_layout(const Reading *reading, const char *name, const Node *from, Reading *copy,
+                         Arena *arena, GError **error);
+
 void reading_set_layout(Reading *reading, const Layout *layout);
 
 /* Whether line ends, delimiters and quotes can be found without decoding. Not so in UTF-16 or EBCDIC. */

@@ -1,86 +1,46 @@
 #include "http/exchange.h"
 
-#include "base/log.h"
-
 #include <inttypes.h>
 
-const char *request_header(const Request *request, const char *name)
-{
-    return MHD_lookup_connection_value(((const Exchange *)request)->connection, MHD_HEADER_KIND, name);
-}
-
-const char *request_argument(const Request *request, const char *name)
-{
-    return MHD_lookup_connection_value(((const Exchange *)request)->connection, MHD_GET_ARGUMENT_KIND, name);
-}
-
-void request_answer(Request *request, unsigned status, json_t *json)
-{
-    request->status = status;
-    request->answer = arena_own(request->arena, json_dumps(json, 0), free);
-    json_decref(json);
-}
-
-void request_refuse(Request *request, unsigned status, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    GString *text = arena_string(request->arena);
-    string_append_visible(text, str_of(arena_vprintf(request->arena, format, args)));
-    va_end(args);
-    request_answer(request, status, json_pack("{ss}", "error", text->str));
-}
-
-void request_fail(Request *request, const GError *error)
-{
-    if (error_is(error, ERROR_STORE) || error_is(error, ERROR_PASSING)) {
-        request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                       "The store is away or full. Try again shortly.");
-        return;
-    }
-    log_event(LOG_WARNING, "a request failed: %s", error->message);
-    request_refuse(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "Crossdock failed. Its log has the cause.");
-}
-
-bool request_read(Request *request, void (*read)(Tx *tx, Request *request), GError **error)
-{
-    const Exchange *exchange = (Exchange *)request;
-    Server *server = exchange->server;
-    SharedDb *reader = &server->readers[exchange->in_pool ? server->next_reader++ % N_READERS : N_READERS];
-    pthread_mutex_lock(&reader->lock);
-    Tx *tx = db_begin(reader->db, TX_READ, request->arena);
-    read(tx, request);
-    bool done = db_commit(tx, error);
-    pthread_mutex_unlock(&reader->lock);
-    return done;
-}
-
-static bool path_matches(const char *pattern, const char *path, Str *operand)
+static bool path_matches(const char *pattern, const char *path, Str operands[static MAX_OPERANDS])
 {
     Str wanted = str_of(pattern), given = str_of(path);
     while (wanted.n > 0 && given.n > 0) {
         Str segment = str_cut(&wanted, '/'), found = str_cut(&given, '/');
         if (str_is(segment, "*"))
-            *operand = found;
+            *operands++ = found;
         else if (!str_equal(segment, found))
             return false;
     }
     return wanted.n == 0 && given.n == 0;
 }
 
+/* Only now, so that an operand may hold a slash. */
+static void unescape_operands(Request *request, const Str *operands)
+{
+    for (size_t i = 0; operands[i].p; i++) {
+        char *operand = (char *)arena_copy(request->arena, operands[i]).p;
+        request->operands[i] = operand;
+        if (!g_utf8_validate_len(operand, MHD_http_unescape(operand), NULL))
+            request_refuse(request, MHD_HTTP_BAD_REQUEST, "The address is not UTF-8.");
+    }
+}
+
 void exchange_route(Exchange *exchange, const char *method, const char *path)
 {
     Request *request = &exchange->request;
     for (const Route *const *route = exchange->server->routes; *route; route++) {
-        Str operand = STR("");
-        if (!path_matches((*route)->path, path, &operand))
+        Str operands[MAX_OPERANDS] = {0};
+        if (!path_matches((*route)->path, path, operands))
             continue;
         if (g_str_equal((*route)->method, g_str_equal(method, "HEAD") ? "GET" : method)) {
             exchange->route = *route;
-            request->operand = arena_copy(request->arena, operand).p;
+            unescape_operands(request, operands);
             return;
         }
-        exchange->allow = (*route)->method;
+        exchange->allow = exchange->allow
+                              ? arena_printf(request->arena, "%s, %s", exchange->allow, (*route)->method)
+                              : (*route)->method;
     }
     if (exchange->allow)
         request_refuse(request, MHD_HTTP_METHOD_NOT_ALLOWED, "This address takes %s.", exchange->allow);
@@ -132,14 +92,18 @@ void exchange_advance(Exchange *exchange)
     exchange_admit(exchange);
     if (request->status)
         return;
+    if (!exchange->route->write) {
+        request->bytes = str_of_string(exchange->pending);
+        if (exchange->phase == PHASE_RECEIVED)
+            exchange->route->handle(request);
+        return;
+    }
     if (!request->body)
         request->body = arena_own(request->arena, draft_new(request->hub), (GDestroyNotify)draft_free);
 
     g_autoptr(GError) error = NULL;
     if (!draft_add(request->body, str_of_string(exchange->pending), &error))
         request_fail(request, error);
-    else if (exchange->phase == PHASE_RECEIVED && !exchange->route->write)
-        exchange->route->handle(request);
     g_string_truncate(exchange->pending, 0);
 }
 

@@ -1,6 +1,5 @@
 /* The routes that every hub has. */
-#include "engine/arrival.h"
-#include "http/route.h"
+#include "http/submit.h"
 
 #include <microhttpd.h>
 
@@ -22,22 +21,14 @@ const Route health_route = {"GET", "/healthz", .handle = answer_health};
 static void admit_arrival(Request *request)
 {
     enum { MAX_NAME = 1024 };
-    const Flow *flow = config_flow(request->hub->config, request->operand);
-    const char *name = request_argument(request, "name");
-    if (!flow)
-        request_refuse(request, MHD_HTTP_NOT_FOUND, "There is no flow %s.", request->operand);
-    else if (!caller_may_use(&request->caller, flow->name))
-        request_refuse(request, MHD_HTTP_FORBIDDEN, "This token may not send to the flow %s.", flow->name);
-    else if (name && strlen(name) > MAX_NAME)
-        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The name may have %d bytes at most.", MAX_NAME);
-    if (!flow || request->status)
+    if (!request_admit_flow(request, NULL))
         return;
-
-    Incoming *incoming = arena_make(request->arena, Incoming, 1);
-    *incoming = (Incoming){flow, name, arena_printf(request->arena, "the API, as %s", request->caller.name),
-                           .request_key = request_header(request, "Idempotency-Key")};
-    request->state = incoming;
-    request->max_body = flow->max_file;
+    const char *name = request_argument(request, "name");
+    if (name && strlen(name) > MAX_NAME)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The name may have %d bytes at most.", MAX_NAME);
+    Incoming *incoming = request->state = arena_make(request->arena, Incoming, 1);
+    *incoming = request_incoming(request, name);
+    request->max_body = request->flow->max_file;
 }
 
 static void store_arrival(Tx *tx, void *arg)
@@ -53,8 +44,7 @@ static void answer_arrival(Request *request)
     const Incoming *incoming = request->state;
     bell_ring(incoming->flow->bell);
     if (incoming->result == INCOMING_CLASH)
-        request_refuse(request, MHD_HTTP_CONFLICT,
-                       "This Idempotency-Key came before with other bytes. Use a new key for a new message.");
+        request_refuse_clash(request);
     else
         request_answer(request, MHD_HTTP_ACCEPTED,
                        json_pack("{sI sb}", "id", (json_int_t)incoming->id, "repeated",
@@ -64,7 +54,7 @@ static void answer_arrival(Request *request)
 const Route arrivals_route = {
     .method = "POST",
     .path = "/api/v1/flows/*/arrivals",
-    .roles = ROLE_BIT(AS_PARTNER) | ROLE_BIT(AS_OPERATOR) | ROLE_BIT(AS_ADMIN),
+    .roles = SENDERS,
     .admit = admit_arrival,
     .write = store_arrival,
     .handle = answer_arrival,

@@ -148,7 +148,9 @@ static enum MHD_Result receive(Exchange *exchange, Str bytes)
     if (request->status)
         return exchange->received - request->max_body <= MAX_IGNORED ? MHD_YES : MHD_NO;
     string_append(exchange->pending, bytes);
-    return exchange->pending->len < CHUNK_SIZE ? MHD_YES : hand_over(exchange, advance_and_resume);
+    bool has_room = exchange->route->write ? exchange->pending->len < CHUNK_SIZE
+                                           : exchange->received <= MAX(request->max_body, SMALL_REQUEST);
+    return has_room ? MHD_YES : hand_over(exchange, advance_and_resume);
 }
 
 /* Called for the headers, for each piece of the body and for its end; and again after a suspension at the
@@ -200,6 +202,13 @@ static void on_end(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection
     arena_free(exchange->request.arena);
 }
 
+/* exchange_route and request_argument unescape what they give. */
+static size_t leave_escaped(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_UNUSED,
+                            char *text)
+{
+    return strlen(text);
+}
+
 Server *server_start(Hub *hub, const Route *const *routes, GError **error)
 {
     int fd = listen_open(hub->config->listen, error);
@@ -210,10 +219,10 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error)
         (Server){hub, routes, .pool = pool_new(), .reads_are_quick = !db_url_is_shared(hub->config->store)};
     for (size_t i = 0; i < G_N_ELEMENTS(server->readers); i++)
         server->readers[i] = (SharedDb){PTHREAD_MUTEX_INITIALIZER, db_open(hub->config->store)};
-    server->daemon =
-        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request,
-                         server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_end, NULL,
-                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
+        MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_end, NULL, MHD_OPTION_UNESCAPE_CALLBACK,
+        leave_escaped, NULL, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
     if (server->daemon)
         return server;
     fail_errno(error, ERROR_SETUP, "cannot start the HTTP server");

@@ -87,7 +87,7 @@ static void describe(Finding *finding, const char *flow_name, const char *key)
     if (!flow || !flow->kind->describe ||
         !g_hash_table_add(finding->described, (void *)arena_printf(arena, "%s %s", flow_name, key)))
         return;
-    Work work = {flow, flow->name, flow->settings, finding->tx, arena, clock_now()};
+    Work work = flow_work(flow, finding->tx);
     const char *summary = flow->kind->describe(&work, str_of(key));
     if (summary)
         json_array_append_new(finding->subjects,

@@ -22,6 +22,16 @@ static inline int64_t json_number_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+/* A value as a sheet's cell would have it; NULL for what a cell could not hold. */
+static inline const char *json_as_cell(const json_t *value, Arena *arena)
+{
+    if (json_is_integer(value))
+        return arena_printf(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "Y" : "N";
+    return !value || json_is_null(value) ? "" : json_string_value(value);
+}
+
 /* json_array_foreach, with its variables declared. */
 #define EACH_IN(item, array)                                                                                 \
     for (size_t item##_index = 0; item##_index < json_array_size(array); item##_index++)                     \

@@ -107,8 +107,9 @@ bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GErro
 
 typedef struct {
     const Flow *flow;
-    bool paused;
     const char *who;
+    bool paused;
+    int64_t next_number;
 } Pause;
 
 static void set_paused(Tx *tx, void *arg)
@@ -122,14 +123,42 @@ static void set_paused(Tx *tx, void *arg)
              arena_printf(tx_arena(tx), "%s %s", pause->paused ? "paused" : "resumed", pause->flow->name), 0);
 }
 
-bool repair_pause(Hub *hub, const Flow *flow, bool paused, const char *who, GError **error)
+bool repair_pause(Hub *hub, const Flow *flow, const char *who, GError **error)
 {
-    return hub_write(hub, set_paused, &(Pause){flow, paused, who}, error);
+    return hub_write(hub, set_paused, &(Pause){flow, who, true}, error);
+}
+
+static void resume(Tx *tx, void *arg)
+{
+    const Pause *pause = arg;
+    const Flow *flow = pause->flow;
+    set_paused(tx, arg);
+    Work work = flow_work(flow, tx);
+    if (!flow->kind->numbers_files && pause->next_number)
+        tx_fail(tx, ERROR_SETUP, "a flow of kind %s has no sequence number to set", flow->kind->name);
+    if (!flow->kind->numbers_files || (!pause->next_number && work_may_take_number(&work)))
+        return;
+
+    int64_t last = MAX(db_number(tx, "SELECT last_number FROM flows WHERE name = :flow", flow->name), 0);
+    if (pause->next_number <= last)
+        tx_fail(tx, ERROR_SETUP,
+                "the store knows of %s's files up to number %" PRId64
+                ", but after a restore its partner may have "
+                "later ones; give --next-sequence, with a number past all of them",
+                flow->name, last);
+    db_exec(tx, "UPDATE flows SET last_number = :last, number_in_doubt = 0 WHERE name = :flow",
+            pause->next_number - 1, flow->name);
+    flow->kind->enrol(&work);
+}
+
+bool repair_resume(Hub *hub, const Flow *flow, int64_t next_number, const char *who, GError **error)
+{
+    return hub_write(hub, resume, &(Pause){flow, who, false, next_number}, error);
 }
 
 void repair_after_restore(Tx *tx)
 {
-    db_exec(tx, "UPDATE flows SET paused = 1, busy = 0");
+    db_exec(tx, "UPDATE flows SET paused = 1, busy = 0, number_in_doubt = 1");
     /* On another machine, a hidden file that is missing proves nothing. */
     db_exec(tx, "UPDATE deliveries SET staged = NULL WHERE due IS NOT NULL AND staged IS NOT NULL");
 }

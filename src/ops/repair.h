@@ -12,7 +12,10 @@ bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error);
 
 /* Holds or frees a flow's deliveries. */
-bool repair_pause(Hub *hub, const Flow *flow, bool paused, const char *who, GError **error);
+bool repair_pause(Hub *hub, const Flow *flow, const char *who, GError **error);
+
+/* A restored flow that numbers its files needs `next_number`. Otherwise it may be 0. */
+bool repair_resume(Hub *hub, const Flow *flow, int64_t next_number, const char *who, GError **error);
 
 /* For a store that has just been restored: some of what waits in it may have been sent since. */
 void repair_after_restore(Tx *tx);

@@ -225,6 +225,14 @@ int64_t rows_number(Rows rows)
     return rows.n > 0 && !rows.cells[0].null ? rows.cells[0].number : 0;
 }
 
+Strs rows_texts(Rows rows, Arena *arena)
+{
+    Strs texts = {0};
+    for (Str text; rows_next(&rows, &text);)
+        list_add(arena, &texts, text);
+    return texts;
+}
+
 static int64_t claim_key(const char *name)
 {
     return (int64_t)(str_hash(str_of(name), 0) >> 2);

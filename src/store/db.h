@@ -70,6 +70,9 @@ Rows db_query_values(Tx *tx, const char *sql, const Value *values, size_t n);
 bool rows_scan(Rows *rows, const Slot *slots, size_t n);
 int64_t rows_number(Rows rows);
 
+/* All of a query with one column of text. */
+Strs rows_texts(Rows rows, Arena *arena);
+
 /* A number greater than every one that this store has committed before. */
 int64_t db_next_id(Tx *tx);
 

@@ -77,14 +77,6 @@ static Str cut_line(Str *rest)
     return line;
 }
 
-int64_t count_line_ends(Str text)
-{
-    int64_t n = 0;
-    for (size_t i = 0; i < text.n; i++)
-        n += text.p[i] == '\r' || (text.p[i] == '\n' && (i == 0 || text.p[i - 1] != '\r'));
-    return n;
-}
-
 ImpLine imp_take(ImpLines *lines)
 {
     ImpLine taken = lines->line;

@@ -27,9 +27,6 @@ typedef struct {
     int64_t next_number;
 } ImpLines;
 
-/* CRLF, LF or CR. */
-int64_t count_line_ends(Str text);
-
 ImpLines imp_lines(Str bytes);
 
 /* Returns the current line, and moves on. */

@@ -1,6 +1,6 @@
 #include "flow/air/hub/case.h"
 
-#include "flow/air/hub/excerpt.h"
+#include "engine/excerpt.h"
 #include "flow/air/manifest.h"
 
 /* `slot` picks one record of each house, or is NULL for all. */

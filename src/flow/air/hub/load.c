@@ -1,7 +1,7 @@
 /* Reads a message, and merges what it says into the stored houses. */
 #include "flow/air/hub/hub.h"
 
-#include "flow/air/hub/excerpt.h"
+#include "engine/excerpt.h"
 #include "flow/air/hub/stored.h"
 #include "flow/air/intake.h"
 

@@ -1,23 +1,11 @@
 /* Cuts a file into messages. Nothing is judged here: prepare reads each message again, and reports then. */
 #include "flow/air/hub/hub.h"
 
-#include "flow/air/hub/excerpt.h"
+#include "engine/excerpt.h"
 #include "flow/air/manifest.h"
 #include "flow/air/spool.h"
 
 #include <inttypes.h>
-
-/* A house's records may lie anywhere in the file, so each is noted and linked to the house's next. */
-typedef struct {
-    const char *text;
-    int64_t line;
-    uint32_t size;
-    uint32_t next; /* 0 at the end: the first record follows none. */
-} Piece;
-
-typedef struct {
-    uint32_t first, last;
-} Chain;
 
 typedef struct {
     const AirRules *rules;
@@ -30,8 +18,7 @@ typedef struct {
     Problems unheard; /* In `scratch`. */
 
     KeyIndex *keys;
-    GArray *chains; /* By the key's number. */
-    GArray *pieces;
+    Gathering houses; /* By the key's number. */
 
     /* The same for all of the file's messages. */
     ExcerptForm form;
@@ -57,17 +44,7 @@ static bool emit(Split *split, Str key)
 
 static void note_record(Split *split, const HouseKey *key, Str raw, int64_t line)
 {
-    uint32_t piece = split->pieces->len;
-    g_array_append_vals(split->pieces, &(Piece){raw.p, line, (uint32_t)raw.n}, 1);
-
-    size_t number = key_index_number(split->keys, key);
-    if (number == split->chains->len) {
-        g_array_append_vals(split->chains, &(Chain){piece, piece}, 1);
-        return;
-    }
-    Chain *chain = &g_array_index(split->chains, Chain, number);
-    g_array_index(split->pieces, Piece, chain->last).next = piece;
-    chain->last = piece;
+    gathering_add(&split->houses, key_index_number(split->keys, key), raw, line);
 }
 
 static void start_excerpt(Split *split)
@@ -79,12 +56,7 @@ static void start_excerpt(Split *split)
 static bool emit_house(Split *split, size_t number)
 {
     start_excerpt(split);
-    uint32_t at = g_array_index(split->chains, Chain, number).first;
-    do {
-        const Piece *piece = &g_array_index(split->pieces, Piece, at);
-        excerpt_add(&split->excerpt, (Str){piece->text, piece->size}, piece->line);
-        at = piece->next;
-    } while (at != 0);
+    excerpt_add_gathered(&split->excerpt, &split->houses, number);
     return emit(split, str_of(key_index_key(split->keys, number)->text));
 }
 
@@ -94,7 +66,7 @@ static bool emit_houses(Split *split, bool refused, Problems *problems)
     /* What came with no record is about the whole file. */
     for (size_t i = 0; i < split->unheard.n; i++)
         problem_copy(problems, &split->unheard.items[i]);
-    for (size_t number = 0; number < split->chains->len && !refused; number++)
+    for (size_t number = 0; number < split->houses.chains->len && !refused; number++)
         if (!emit_house(split, number))
             return false;
     return !refused;
@@ -179,8 +151,7 @@ void air_split(const void *settings, const Message *file, Splitter *splitter, Pr
     const AirRules *rules = &((const AirSettings *)settings)->rules;
     Split split = {rules, file->file, splitter, arena, excerpt_new(arena), scratch, {scratch}};
     split.keys = key_index_new(arena);
-    split.chains = arena_array(arena, sizeof(Chain));
-    split.pieces = arena_array(arena, sizeof(Piece));
+    split.houses = gathering_new(arena);
 
     if (imp_file_kind(input) == IMP_NONE)
         split_manifest(&split, input, problems);

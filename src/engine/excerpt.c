@@ -1,8 +1,6 @@
 /* A context is words with a space after each: the form's, such as `utf8` and =DELIMITER:MARGIN in numbers,
  * then LINE:SHIFT for each stretch. */
-#include "flow/air/hub/excerpt.h"
-
-#include "flow/air/imp.h"
+#include "engine/excerpt.h"
 
 #include <inttypes.h>
 
@@ -41,6 +39,45 @@ void excerpt_add(Excerpt *excerpt, Str text, int64_t line)
 Part excerpt_part(const Excerpt *excerpt, Str key)
 {
     return (Part){key, str_of_string(excerpt->context), str_of_string(excerpt->body)};
+}
+
+typedef struct {
+    const char *text;
+    int64_t line;
+    uint32_t size;
+    uint32_t next; /* 0 at the end: the first piece follows none. */
+} Piece;
+
+typedef struct {
+    uint32_t first, last;
+} Chain;
+
+Gathering gathering_new(Arena *arena)
+{
+    return (Gathering){arena_array(arena, sizeof(Chain)), arena_array(arena, sizeof(Piece))};
+}
+
+void gathering_add(Gathering *gathering, size_t number, Str text, int64_t line)
+{
+    uint32_t piece = gathering->pieces->len;
+    g_array_append_vals(gathering->pieces, &(Piece){text.p, line, (uint32_t)text.n}, 1);
+    if (number == gathering->chains->len) {
+        g_array_append_vals(gathering->chains, &(Chain){piece, piece}, 1);
+        return;
+    }
+    Chain *chain = &g_array_index(gathering->chains, Chain, number);
+    g_array_index(gathering->pieces, Piece, chain->last).next = piece;
+    chain->last = piece;
+}
+
+void excerpt_add_gathered(Excerpt *excerpt, const Gathering *gathering, size_t number)
+{
+    uint32_t at = g_array_index(gathering->chains, Chain, number).first;
+    do {
+        const Piece *piece = &g_array_index(gathering->pieces, Piece, at);
+        excerpt_add(excerpt, (Str){piece->text, piece->size}, piece->line);
+        at = piece->next;
+    } while (at != 0);
 }
 
 ExcerptContext excerpt_context(const Message *message, Arena *arena)

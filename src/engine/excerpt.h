@@ -28,6 +28,19 @@ void excerpt_add(Excerpt *excerpt, Str text, int64_t line);
 /* It lasts until the excerpt changes. */
 Part excerpt_part(const Excerpt *excerpt, Str key);
 
+/* Notes where each message's lines are, since they may lie anywhere in the file. */
+typedef struct {
+    GArray *chains; /* One for each message. */
+    GArray *pieces;
+} Gathering;
+
+Gathering gathering_new(Arena *arena);
+
+/* Messages are numbered from 0, in the order in which they first appear. The text is not copied. */
+void gathering_add(Gathering *gathering, size_t number, Str text, int64_t line);
+
+void excerpt_add_gathered(Excerpt *excerpt, const Gathering *gathering, size_t number);
+
 typedef struct {
     int64_t line;  /* From this line of the body on, */
     int64_t shift; /* add this to get the file's. */

@@ -1,0 +1,218 @@
+#include "flow/trips/change.h"
+
+#include "format/date.h"
+
+#include <inttypes.h>
+
+static const ProblemDef MISSING = {"required", "Fill it in."};
+static const ProblemDef NO_TIME = {"no-time", "Write it like 2027-01-12 14:30."};
+static const ProblemDef ROWS_DIFFER = {"rows-differ", "Make all rows of the trip agree."};
+static const ProblemDef ORDER_TWICE = {"order-twice", "Give each order one row."};
+
+#define HEADING(member, ...)                                                                                 \
+    {                                                                                                        \
+#member, offsetof(TripRow, heading.member), __VA_ARGS__                                              \
+    }
+#define ORDER(member, ...)                                                                                   \
+    {                                                                                                        \
+#member, offsetof(TripRow, order.member), PART_ORDER, __VA_ARGS__                                    \
+    }
+
+const Column trip_columns[N_COLUMNS] = {
+    HEADING(schedule, PART_KEY, true),
+    HEADING(trip_id, PART_KEY, true),
+    HEADING(owning_depot, PART_HEADING, true),
+    HEADING(depart, PART_HEADING, true),
+    HEADING(driver, PART_HEADING, false),
+    HEADING(vehicle, PART_HEADING, false),
+    ORDER(stop, true),
+    ORDER(oms_ref, true),
+    ORDER(customer, true),
+    ORDER(external_ref, true),
+    ORDER(name, false),
+    ORDER(address, false),
+    ORDER(phone, false),
+    ORDER(instructions, false),
+    {"deleted", offsetof(TripRow, deleted), PART_DELETED},
+};
+
+TripRow row_blank(void)
+{
+    TripRow row = {0};
+    for (size_t c = 0; c < N_COLUMNS; c++)
+        *row_cell(&row, &trip_columns[c]) = "";
+    return row;
+}
+
+bool row_deletes(const TripRow *row)
+{
+    return *row->deleted == 'Y' || *row->deleted == 'T';
+}
+
+static void append_escaped(GString *key, const char *name)
+{
+    for (; *name; name++)
+        if (*name == '/' || *name == '%')
+            g_string_append_printf(key, "%%%02X", *name);
+        else
+            g_string_append_c(key, *name);
+}
+
+const char *key_under(const char *parent, const char *name, Arena *arena)
+{
+    g_autoptr(GString) key = g_string_new(parent);
+    append_escaped(g_string_append(key, *parent ? "/" : ""), name);
+    return arena_strdup(arena, key->str);
+}
+
+const char *trip_key(const char *schedule, const char *id, Arena *arena)
+{
+    return key_under(key_under("", schedule, arena), id, arena);
+}
+
+const char *row_key(const TripRow *row, Arena *arena)
+{
+    const Heading *heading = &row->heading;
+    return *heading->schedule && *heading->trip_id ? trip_key(heading->schedule, heading->trip_id, arena)
+                                                   : NULL;
+}
+
+const char *code_fold(const char *code, Arena *arena)
+{
+    g_autofree char *folded = g_str_is_ascii(code) ? g_ascii_strup(code, -1) : g_utf8_strup(code, -1);
+    return arena_strdup(arena, folded);
+}
+
+const char *depart_at(int64_t time, GTimeZone *zone, Arena *arena)
+{
+    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
+    g_autoptr(GDateTime) local = utc ? g_date_time_to_timezone(utc, zone) : NULL;
+    return local ? arena_own(arena, g_date_time_format(local, "%04Y-%m-%dT%H:%M"), g_free) : NULL;
+}
+
+const char *depart_in_zone(const char *text, GTimeZone *zone, Arena *arena)
+{
+    Date date;
+    if (date_parse(str_of(text), DATE_UNSTATED, &date) != DATE_FINE || !date.has_time)
+        return NULL;
+    if (!date.has_offset)
+        return arena_printf(arena, "%04d-%02d-%02dT%02d:%02d", date.year, date.month, date.day, date.hour,
+                            date.minute);
+    g_autoptr(GDateTime) utc =
+        g_date_time_new_utc(date.year, date.month, date.day, date.hour, date.minute, 0);
+    return utc ? depart_at((g_date_time_to_unix(utc) - date.offset * 60L) * G_USEC_PER_SEC, zone, arena)
+               : NULL;
+}
+
+Collector collector_new(GTimeZone *zone, const char *file, Problems *problems, Arena *arena)
+{
+    return (Collector){zone, file, problems, arena, arena_table(arena)};
+}
+
+void change_note_names(Change *change, const TripRow *row, Arena *arena)
+{
+    if (change->names.n == 0)
+        list_add(arena, &change->names, str_of(row->heading.trip_id));
+    list_add(arena, &change->names, str_of(row->order.oms_ref));
+    list_add(arena, &change->names, str_of(row->order.external_ref));
+}
+
+static bool check_filled(Collector *collector, int64_t line, const char *field, const char *value,
+                         const char *whose)
+{
+    if (!*value)
+        problem_add(collector->problems, &MISSING, (Place){collector->file, line, field},
+                    "It is blank, and %s needs it.", whose);
+    return *value;
+}
+
+static bool read_heading(Collector *collector, const TripRow *row, Heading *heading)
+{
+    int64_t line = row->order.line;
+    *heading = row->heading;
+    bool has_depot = check_filled(collector, line, "owning_depot", heading->owning_depot, "a trip");
+    if (!check_filled(collector, line, "depart", heading->depart, "a trip"))
+        return false;
+    heading->owning_depot = code_fold(heading->owning_depot, collector->arena);
+    heading->depart = depart_in_zone(heading->depart, collector->zone, collector->arena);
+    if (!heading->depart)
+        problem_add(collector->problems, &NO_TIME,
+                    (Place){collector->file, line, "depart", str_of(row->heading.depart)},
+                    "It has no time of day.");
+    return has_depot && heading->depart;
+}
+
+static void check_same(Collector *collector, Change *change, Place place, const char *first)
+{
+    if (str_is(place.value, first))
+        return;
+    problem_add(collector->problems, &ROWS_DIFFER, place, "Line %" PRId64 " has \"%s\" for the same trip.",
+                change->line, first);
+    change->refused = true;
+}
+
+void change_take_heading(Collector *collector, Change *change, const TripRow *row)
+{
+    Heading heading = row->heading, *first = &change->heading;
+    bool deletes = row_deletes(row);
+    if (!deletes && !read_heading(collector, row, &heading)) {
+        change->refused = true;
+        return;
+    }
+    if (deletes)
+        heading.owning_depot = code_fold(heading.owning_depot, collector->arena);
+    if (!first->depart) {
+        *first = heading;
+        change->kind = deletes ? CHANGE_DELETE : CHANGE_TRIP;
+        change->line = row->order.line;
+        return;
+    }
+
+    const char *file = collector->file;
+    int64_t line = row->order.line;
+    bool deleted = change->kind == CHANGE_DELETE;
+    check_same(collector, change, (Place){file, line, "deleted", deletes ? STR("Y") : STR("N")},
+               deleted ? "Y" : "N");
+    if (deletes || deleted)
+        return;
+    check_same(collector, change, (Place){file, line, "owning_depot", str_of(heading.owning_depot)},
+               first->owning_depot);
+    check_same(collector, change, (Place){file, line, "depart", str_of(heading.depart)}, first->depart);
+    first->driver = *first->driver ? first->driver : heading.driver;
+    first->vehicle = *first->vehicle ? first->vehicle : heading.vehicle;
+}
+
+static bool orders_agree(const Order *a, const Order *b)
+{
+    return g_str_equal(a->stop, b->stop) && g_str_equal(a->customer, b->customer) &&
+           g_str_equal(a->external_ref, b->external_ref);
+}
+
+void change_take_order(Collector *collector, Change *change, Order order)
+{
+    if (!*order.stop && !*order.oms_ref && !*order.customer && !*order.external_ref)
+        return;
+    size_t errors = collector->problems->errors;
+    check_filled(collector, order.line, "stop", order.stop, "an order");
+    check_filled(collector, order.line, "oms_ref", order.oms_ref, "an order");
+    check_filled(collector, order.line, "customer", order.customer, "an order");
+    if (collector->problems->errors > errors) {
+        change->refused = true;
+        return;
+    }
+    while (order.stop[0] == '0' && order.stop[1])
+        order.stop++;
+    order.customer = code_fold(order.customer, collector->arena);
+
+    const char *key = key_under(change->trip ? change->trip : "", order.oms_ref, collector->arena);
+    size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(collector->named, key));
+    if (place == 0) {
+        list_add(collector->arena, &change->orders, order);
+        g_hash_table_insert(collector->named, (void *)key, GSIZE_TO_POINTER(change->orders.n));
+    } else if (!orders_agree(&order, &change->orders.items[place - 1])) {
+        problem_add(collector->problems, &ORDER_TWICE,
+                    (Place){collector->file, order.line, "oms_ref", str_of(order.oms_ref)},
+                    "The trip has this order already, with another stop, customer or reference.");
+        change->refused = true;
+    }
+}

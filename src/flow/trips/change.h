@@ -1,0 +1,105 @@
+/* What people say about a trip. A sheet and the API both come down to rows, and rows to changes. */
+#pragma once
+
+#include "base/problem.h"
+
+/* All of these are text, and never NULL. Depots and customers are in upper case. */
+
+typedef struct {
+    const char *schedule, *trip_id;
+    const char *owning_depot;
+    const char *depart; /* In local time: 2027-01-12T14:30. */
+    const char *driver, *vehicle;
+} Heading;
+
+typedef struct {
+    const char *oms_ref;
+    const char *stop; /* Digits, without leading zeros. */
+    const char *customer, *external_ref;
+    const char *name, *address, *phone, *instructions;
+    int64_t line; /* Of its row; or 0. */
+} Order;
+
+typedef struct {
+    Heading heading;
+    Order order;
+    const char *deleted;
+} TripRow;
+
+typedef enum { PART_KEY = 1, PART_HEADING = 2, PART_ORDER = 4, PART_DELETED = 8 } RowPart;
+
+typedef struct {
+    const char *name;
+    size_t offset; /* In a TripRow. */
+    RowPart part;
+    bool needed; /* A sheet must have it, unless it only deletes. */
+} Column;
+
+enum { N_COLUMNS = 15 };
+extern const Column trip_columns[N_COLUMNS];
+
+static inline const char **row_cell(const TripRow *row, const Column *column)
+{
+    return (const char **)((const char *)row + column->offset);
+}
+
+TripRow row_blank(void);
+
+typedef enum {
+    CHANGE_TRIP,    /* It has this heading, and these orders and no others. */
+    CHANGE_HEADING, /* It has this heading, and keeps its orders. */
+    CHANGE_DELETE,
+    CHANGE_PUT_ORDER,
+    CHANGE_DELETE_ORDER,
+} ChangeKind;
+
+typedef struct {
+    ChangeKind kind;
+    const char *trip; /* Its key; NULL if its rows name none. */
+    Heading heading;
+    LIST_OF(Order) orders;
+    int64_t line;
+    Strs names; /* Of the trip and its orders, even in rows that are refused. */
+
+    /* A sheet's rows for one trip may be repaired apart, so they do not displace their own arrival's orders.
+     */
+    bool from_sheet;
+    bool refused; /* An error was reported for it. */
+} Change;
+
+/* Reads rows into changes. */
+typedef struct {
+    GTimeZone *zone;
+    const char *file;
+    Problems *problems;
+    Arena *arena;
+    GHashTable *named; /* Where each order of each change stands in its list. */
+} Collector;
+
+Collector collector_new(GTimeZone *zone, const char *file, Problems *problems, Arena *arena);
+
+/* Each of these takes values that have passed their layout's checks, and reports what is wrong with them. */
+
+/* Starts a change of a trip with the heading of a row, or holds a later row to that. */
+void change_take_heading(Collector *collector, Change *change, const TripRow *row);
+
+/* Adds the order to the change, unless it is all blank. */
+void change_take_order(Collector *collector, Change *change, Order order);
+
+void change_note_names(Change *change, const TripRow *row, Arena *arena);
+
+/* NULL if it names no trip. */
+const char *row_key(const TripRow *row, Arena *arena);
+
+bool row_deletes(const TripRow *row);
+
+/* Turns an ISO 8601 time into the form of `depart`. NULL if it has no time of day. */
+const char *depart_in_zone(const char *text, GTimeZone *zone, Arena *arena);
+const char *depart_at(int64_t time, GTimeZone *zone, Arena *arena);
+
+/* SCHEDULE/ID, or more generally PARENT/NAME, where a slash or a percent sign in a name is escaped. */
+const char *trip_key(const char *schedule, const char *id, Arena *arena);
+const char *key_under(const char *parent, const char *name, Arena *arena);
+
+/* For codes, which are compared without case. */
+const char *code_fold(const char *code, Arena *arena);

@@ -1,0 +1,117 @@
+/* The API of a trips flow. A change is checked here, and then goes the way of any other arrival. */
+#include "engine/queue.h"
+#include "flow/trips/hub/stored.h"
+#include "flow/trips/hub/tell.h"
+#include "flow/trips/json.h"
+#include "flow/trips/trips.h"
+#include "http/submit.h"
+#include "ops/json.h"
+
+#include <microhttpd.h>
+
+#define TRIP_PATH "/api/v1/flows/*/trips/*/*"
+#define ORDER_PATH TRIP_PATH "/orders/*"
+
+/* The members that the address gives, after the flow. */
+static const char *const addressed[] = {"schedule", "trip_id", "oms_ref"};
+
+static void admit(Request *request)
+{
+    if (request_admit_flow(request, &trips_flow))
+        request->max_body = ((const TripSettings *)request->flow->settings)->rules.reading.max_record;
+}
+
+static void refuse_unknown_trip(Request *request)
+{
+    request_refuse(request, MHD_HTTP_NOT_FOUND, "Schedule %s has no trip %s.", request->operands[1],
+                   request->operands[2]);
+}
+
+static void answer_trip(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    json_t *report = trip_report(&work, trip_key(request->operands[1], request->operands[2], work.arena));
+    if (report)
+        request_answer(request, MHD_HTTP_OK, report);
+    else
+        refuse_unknown_trip(request);
+}
+
+static void get_trip(Request *request)
+{
+    request_answer_from_store(request, answer_trip);
+}
+
+/* While messages wait, they may yet bring what the change needs. */
+static void check_subject(Tx *tx, Request *request)
+{
+    const Change *change = request->state;
+    if (change->kind == CHANGE_TRIP || change->kind == CHANGE_HEADING ||
+        queue_head(tx, request->flow, 1).n > 0)
+        return;
+    Work work = flow_work(request->flow, tx);
+    Board board = board_new(work.arena);
+    const Trip *trip = stored_trip(&work, &board, change->trip);
+    if (!trip || (trip->deleted && change->kind != CHANGE_DELETE))
+        refuse_unknown_trip(request);
+    else if (change->kind == CHANGE_DELETE_ORDER &&
+             !board_placing(&board,
+                            trip_key(trip->heading.schedule, change->orders.items[0].oms_ref, work.arena))
+                  ->trip)
+        request_refuse(request, MHD_HTTP_NOT_FOUND, "The trip has no order %s.", request->operands[3]);
+}
+
+static bool add_address(Request *request, json_t *object)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(addressed); i++) {
+        const char *name = addressed[i], *value = request->operands[i + 1];
+        const json_t *given = json_object_get(object, name);
+        if (given && !value)
+            request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                           "A trip has no %s. Put its orders in a list, `orders`.", name);
+        else if (given && g_strcmp0(json_as_cell(given, request->arena), value) != 0)
+            request_refuse(request, MHD_HTTP_BAD_REQUEST, "The body has another %s than the address.", name);
+        else if (value)
+            json_object_set_new(object, name, json_string(value));
+    }
+    return !request->status;
+}
+
+static void submit(Request *request, json_t *object)
+{
+    if (!object || !add_address(request, object))
+        return;
+    Str body = str_of(arena_own(request->arena, json_dumps(object, JSON_INDENT(2)), free));
+    const TripRules *rules = &((const TripSettings *)request->flow->settings)->rules;
+    Problems problems = {.arena = request->arena};
+    Change *change = request->state = change_from_json(rules, body, "", &problems);
+    if (change->refused) {
+        request_refuse_problems(request, &problems);
+        return;
+    }
+    if (!request_header(request, "Idempotency-Key"))
+        request_answer_from_store(request, check_subject);
+    if (!request->status)
+        request_submit(request, "trip.json", body);
+}
+
+static void put(Request *request)
+{
+    json_auto_t *object = request_json(request);
+    submit(request, object);
+}
+
+static void delete (Request *request)
+{
+    json_auto_t *object = json_pack("{sb}", "deleted", true);
+    submit(request, object);
+}
+
+const Route *const trips_routes[] = {
+    &(const Route){"GET", TRIP_PATH, READERS, admit, .handle = get_trip},
+    &(const Route){"PUT", TRIP_PATH, SENDERS, admit, .handle = put},
+    &(const Route){"DELETE", TRIP_PATH, SENDERS, admit, .handle = delete},
+    &(const Route){"PUT", ORDER_PATH, SENDERS, admit, .handle = put},
+    &(const Route){"DELETE", ORDER_PATH, SENDERS, admit, .handle = delete},
+    NULL,
+};

@@ -1,0 +1,39 @@
+/* The flow in a hub.
+ *
+ * 1. A trip keeps its `view`: what the file would have said about it when it was last looked at. Whatever
+ * makes that differ gives it a control record, in the same transaction.
+ * 2. Records belong to a round, which becomes at most one file. Those of the open round are NEW. Closing it
+ * makes them PROCESSING, and from then on a change goes to the next.
+ * 3. The job closes a round, renders it a page at a time and then sends it, each in a short transaction. No
+ *    message runs between those, so a file shows the trips at one moment.
+ * 4. A file takes its number and is queued in one transaction, and all files have one key, so they leave in
+ * order.
+ * 5. Trips are rendered by the customers in the store, on which all nodes agree. */
+#pragma once
+
+#include "engine/flow.h"
+#include "flow/trips/render.h"
+
+typedef struct {
+    bool enabled;
+    int64_t interval, first_sequence, sequence_width;
+    const char *filename;
+    TripRules rules;
+} TripSettings;
+
+/* The job's marks, as alerts name them. */
+#define NEXT_FILE STR("the next trip file")
+#define STALE_TRIPS STR("the trips of changed customers")
+
+void trips_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
+void trips_prepare(const void *settings, Message *message, Arena *arena);
+void trips_apply(Work *work, Message *const *messages, size_t n);
+void *trips_compute(Work *work, Mark *marks, size_t n);
+void trips_publish(Work *work, const void *data);
+void trips_enrol(Work *work);
+const char *trips_describe(Work *work, Str key);
+
+extern const struct Route *const trips_routes[];
+
+/* Has the job make a file within the flow's interval. */
+void trips_ask_for_file(Work *work);

@@ -1,0 +1,61 @@
+#include "flow/trips/trips.h"
+
+#include "flow/trips/hub/stored.h"
+
+enum { MAX_FILENAME = 200, MAX_SEQUENCE_WIDTH = 18 };
+
+static bool finish(void *value, const Node *map, Arena *arena, GError **error)
+{
+    TripSettings *settings = value;
+    const Node *depot = node_get(map, "depot"), *given = node_get(map, "filename");
+    GString *name = g_string_assign(arena_string(arena), settings->filename);
+    g_string_replace(name, "{depot}", arena_copy(arena, str_trim(str_of(depot->text))).p, 0);
+    settings->filename = name->str;
+    if (name->len > MAX_FILENAME || strchr(".", *name->str) || strpbrk(name->str, "/\\{}\t\r\n"))
+        return node_fail(
+            given ? given : depot, error,
+            "\"%s\" cannot start a file's name; `filename` takes {depot}, and no folder or leading dot",
+            name->str);
+    if (settings->sequence_width > MAX_SEQUENCE_WIDTH)
+        return node_fail(node_get(map, "sequence_width"), error, "sequence_width may be %d at most",
+                         MAX_SEQUENCE_WIDTH);
+    return true;
+}
+
+static const Field SETTINGS[] = {
+    FIELD(TripSettings, enabled, FIELD_BOOL, .fallback = "true", .help = "Whether files are made"),
+    FIELD(TripSettings, interval, FIELD_DURATION, .fallback = "60s",
+          .help = "How long changes gather for a file"),
+    FIELD(TripSettings, filename, FIELD_TEXT, .fallback = "CTMS_{depot}_TRIP_DTL",
+          .help = "What stands before the sequence number in a file's name"),
+    FIELD(TripSettings, first_sequence, FIELD_INT, .fallback = "1",
+          .help = "The least sequence number to use"),
+    FIELD(TripSettings, sequence_width, FIELD_INT, .fallback = "8",
+          .help = "How many digits it is padded to"),
+    FIELD(TripSettings, rules, FIELD_GROUP, .group = &trip_rules_shape),
+    {0},
+};
+
+static bool renew(const void *settings)
+{
+    return customer_sheet_renew(((const TripSettings *)settings)->rules.customer_sheet);
+}
+
+const FlowKind trips_flow = {
+    .name = "trips",
+    .settings = &(const Shape){sizeof(TripSettings), SETTINGS, finish},
+    .migrations = trips_migrations,
+    .commands =
+        (const Command *const[]){&trips_render_command, &trips_log_command, &trips_resend_command, NULL},
+    .routes = trips_routes,
+    .needs_destination = true,
+    .numbers_files = true,
+    .split = trips_split,
+    .prepare = trips_prepare,
+    .apply = trips_apply,
+    .compute = trips_compute,
+    .publish = trips_publish,
+    .enrol = trips_enrol,
+    .renew = renew,
+    .describe = trips_describe,
+};

@@ -1,0 +1,144 @@
+#include "flow/trips/hub/records.h"
+
+#include "ops/json.h"
+
+const char *const record_status_names[] = {"NEW", "PROCESSING", "SUCCESS", "FAILURE", "any", NULL};
+
+#define OPEN_ROUND "(SELECT open FROM trip_flows WHERE flow = :flow)"
+
+#define ADD_RECORD                                                                                           \
+    "INSERT INTO trip_records (flow, round, id, trip, created, moved_by, again) "                            \
+    "VALUES (:flow, " OPEN_ROUND ", :id, :trip, :now, :moved_by, :again) ON CONFLICT (flow, trip, round) "
+
+Rounds records_rounds(Work *work)
+{
+    Rounds rounds = {0};
+    Rows rows = db_query(work->tx, "SELECT open, closed FROM trip_flows WHERE flow = :flow", work->flow);
+    rows_next(&rows, &rounds.open, &rounds.closed);
+    return rounds;
+}
+
+bool records_are_waiting(Work *work)
+{
+    return db_number(work->tx,
+                     "SELECT id FROM trip_records WHERE flow = :flow AND round = " OPEN_ROUND
+                     " ORDER BY round, id LIMIT 1",
+                     work->flow);
+}
+
+void trips_ask_for_file(Work *work)
+{
+    const TripSettings *settings = work->settings;
+    if (settings->enabled)
+        work_mark_within(work, NEXT_FILE, settings->interval);
+}
+
+void records_add(Work *work, const char *trip, int64_t moved_by)
+{
+    db_exec(work->tx, ADD_RECORD "DO NOTHING", work->flow, db_next_id(work->tx), trip, work->now, moved_by,
+            false);
+}
+
+void records_requeue(Work *work, const char *trip, int64_t arrival)
+{
+    db_exec(work->tx,
+            "UPDATE trip_records SET id = :id, moved_by = 0 "
+            "WHERE flow = :flow AND trip = :trip AND round = " OPEN_ROUND " AND moved_by = :arrival",
+            db_next_id(work->tx), work->flow, trip, arrival);
+}
+
+void records_send_again(Work *work, const Strs *trips)
+{
+    for (size_t i = 0; i < trips->n; i++)
+        db_exec(work->tx, ADD_RECORD "DO UPDATE SET again = 1", work->flow, db_next_id(work->tx),
+                trips->items[i], work->now, 0, true);
+    work_mark_within(work, NEXT_FILE, 0);
+}
+
+Strs records_find_trips(Work *work, const char *name)
+{
+    Rows rows =
+        db_query(work->tx, "SELECT key FROM trips WHERE flow = :flow AND key = :name", work->flow, name);
+    if (rows.n == 0)
+        rows = db_query(work->tx,
+                        "SELECT key FROM trips WHERE flow = :flow AND trip_id = :name ORDER BY key || ''",
+                        work->flow, name);
+    return rows_texts(rows, work->arena);
+}
+
+Strs records_trips_to_come(Work *work)
+{
+    const TripRules *rules = &((const TripSettings *)work->settings)->rules;
+    return rows_texts(db_query(work->tx,
+                               "SELECT key FROM trips WHERE flow = :flow AND depart >= :now "
+                               "AND (ever_sent = 1 OR view <> '') ORDER BY depart, key",
+                               work->flow, depart_at(work->now, rules->time_zone, work->arena)),
+                      work->arena);
+}
+
+#define SELECT_RECORDS(condition)                                                                            \
+    "SELECT r.id, r.round, r.outcome, r.created, r.cause, r.trip, t.schedule, t.trip_id, f.name, f.queued "  \
+    "FROM trip_records r LEFT JOIN trips t ON t.flow = r.flow AND t.key = r.trip "                           \
+    "LEFT JOIN trip_files f ON f.flow = r.flow AND f.round = r.round AND r.outcome = 1 "                     \
+    "WHERE r.flow = :flow AND " condition
+
+#define LATEST_FIRST " ORDER BY r.round DESC, r.id DESC LIMIT :n"
+
+/* At least those that the filter wants. */
+static Rows select_records(Work *work, const RecordFilter *filter, Rounds rounds)
+{
+    Tx *tx = work->tx;
+    const char *flow = work->flow;
+    int64_t n = filter->limit;
+    if (filter->trips)
+        return db_query(tx, SELECT_RECORDS("r.trip IN :trips ORDER BY r.round + 0 DESC, r.id DESC"), flow,
+                        db_texts(filter->trips));
+    switch (filter->status) {
+    case RECORD_NEW:
+        return db_query(tx, SELECT_RECORDS("r.round = :round" LATEST_FIRST), flow, rounds.open, n);
+    case RECORD_PROCESSING:
+        return db_query(tx, SELECT_RECORDS("r.round = :round AND r.outcome + 0 < 2" LATEST_FIRST), flow,
+                        rounds.closed, n);
+    case RECORD_SUCCESS:
+        return db_query(tx, SELECT_RECORDS("(r.outcome + 0 = 2 OR f.name IS NOT NULL)" LATEST_FIRST), flow,
+                        n);
+    case RECORD_FAILURE:
+        return db_query(tx, SELECT_RECORDS("r.outcome = 3" LATEST_FIRST), flow, n);
+    default:
+        return db_query(tx, SELECT_RECORDS("1 = 1" LATEST_FIRST), flow, n);
+    }
+}
+
+static RecordStatus status_of(int64_t round, RecordOutcome outcome, Rounds rounds)
+{
+    if (outcome == OUTCOME_FAILED)
+        return RECORD_FAILURE;
+    if (round == rounds.open)
+        return RECORD_NEW;
+    return round == rounds.closed && outcome != OUTCOME_NOTHING_TO_SEND ? RECORD_PROCESSING : RECORD_SUCCESS;
+}
+
+json_t *records_list(Work *work, const RecordFilter *filter)
+{
+    Rounds rounds = records_rounds(work);
+    Rows rows = select_records(work, filter, rounds);
+    LIST_OF(json_t *) latest = {0};
+    int64_t id, round, created, queued;
+    int outcome;
+    for (const char *cause, *trip, *schedule, *trip_id, *file;
+         (int64_t)latest.n < filter->limit && rows_next(&rows, &id, &round, &outcome, &created, &cause, &trip,
+                                                        &schedule, &trip_id, &file, &queued);) {
+        RecordStatus status = status_of(round, (RecordOutcome)outcome, rounds);
+        if (filter->status != RECORD_ANY && filter->status != status)
+            continue;
+        list_add(work->arena, &latest,
+                 json_pack("{sI ss ss ss? ss? ss so ss? so ss?}", "id", (json_int_t)id, "flow", work->flow,
+                           "key", trip, "schedule", schedule, "trip_id", trip_id, "status",
+                           record_status_names[status], "created", json_time(created, work->arena), "file",
+                           file, "queued", json_time(queued, work->arena), "cause", cause));
+    }
+    json_t *list = json_array();
+    while (latest.n > 0)
+        json_array_append_new(list, latest.items[--latest.n]);
+    return list;
+}

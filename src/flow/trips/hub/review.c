@@ -1,0 +1,122 @@
+#include "flow/trips/hub/review.h"
+
+#include "flow/trips/hub/records.h"
+#include "flow/trips/hub/stored.h"
+
+enum { TRIPS_A_PAGE = 1000 };
+
+#define CUSTOMERS_ALERT "customers"
+
+static bool is_same(const Customer *a, const Customer *b)
+{
+    return a && b && g_str_equal(a->owner, b->owner) && g_str_equal(a->location, b->location);
+}
+
+/* Makes the store's customers those of the sheet, and gives the ids of all that differed. */
+static Strs save_customers(Work *work, Customers *customers)
+{
+    Strs changed = {0};
+    GHashTable *kept = arena_table(work->arena);
+    Rows rows =
+        db_query(work->tx, "SELECT id, location, owner FROM trip_customers WHERE flow = :flow", work->flow);
+    for (Customer stored; rows_next(&rows, &stored.id, &stored.location, &stored.owner);)
+        if (is_same(&stored, g_hash_table_lookup(customers, stored.id)))
+            g_hash_table_add(kept, (void *)stored.id);
+        else
+            list_add(work->arena, &changed, str_of(stored.id));
+    db_exec(work->tx, "DELETE FROM trip_customers WHERE flow = :flow AND id IN :ids", work->flow,
+            db_texts(&changed));
+
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, customers);
+    for (const Customer *customer; g_hash_table_iter_next(&each, NULL, (void **)&customer);) {
+        if (g_hash_table_contains(kept, customer->id))
+            continue;
+        db_exec(work->tx, "INSERT INTO trip_customers VALUES (:flow, :id, :location, :owner)", work->flow,
+                customer->id, customer->location, customer->owner);
+        list_add(work->arena, &changed, str_of(customer->id));
+    }
+    return changed;
+}
+
+static void take_settings(Work *work, const TripRules *rules)
+{
+    const CustomerSheet *sheet = rules->customer_sheet;
+    const char *depot = rules->depot;
+    int64_t digest = 0;
+    Rows rows = db_query(work->tx, "SELECT depot, customers FROM trip_flows WHERE flow = :flow", work->flow);
+    rows_next(&rows, &depot, &digest);
+    if (!g_str_equal(depot, rules->depot))
+        db_exec(work->tx, "UPDATE trips SET stale = 1 WHERE flow = :flow AND owning_depot IN (:old, :new)",
+                work->flow, depot, rules->depot);
+    if (digest != sheet->digest) {
+        Strs changed = save_customers(work, sheet->customers);
+        db_exec(work->tx,
+                "UPDATE trips SET stale = 1 WHERE flow = :flow AND key IN "
+                "(SELECT trip FROM trip_orders WHERE flow = :flow AND customer IN :changed)",
+                work->flow, db_texts(&changed));
+    }
+    db_exec(work->tx,
+            "INSERT INTO trip_flows (flow, depot, customers) VALUES (:flow, :depot, :digest) "
+            "ON CONFLICT (flow) DO UPDATE SET depot = :depot, customers = :digest",
+            work->flow, rules->depot, sheet->digest);
+}
+
+void trips_enrol(Work *work)
+{
+    const TripRules *rules = &((const TripSettings *)work->settings)->rules;
+    const char *fault = rules->customer_sheet->fault;
+    if (fault) {
+        work_raise_alert(
+            work, CUSTOMERS_ALERT,
+            arena_printf(work->arena, "The customers from before this change still apply. %s", fault));
+        return;
+    }
+    work_end_alert(work, CUSTOMERS_ALERT);
+    take_settings(work, rules);
+
+    if (db_number(work->tx, "SELECT 1 FROM trips WHERE flow = :flow AND stale = 1 LIMIT 1", work->flow))
+        work_mark_within(work, STALE_TRIPS, 0);
+    Rounds rounds = records_rounds(work);
+    if (rounds.closed)
+        work_mark_within(work, NEXT_FILE, 0);
+    else if (records_are_waiting(work))
+        trips_ask_for_file(work);
+}
+
+Review review_compute(Work *work)
+{
+    Rows rows =
+        db_query(work->tx, "SELECT key FROM trips WHERE flow = :flow AND stale = 1 ORDER BY key LIMIT :n",
+                 work->flow, TRIPS_A_PAGE);
+    Strs keys = rows_texts(rows, work->arena);
+    Review review = {0};
+    if (keys.n == 0)
+        return review;
+
+    Board board = board_new(work->arena);
+    stored_load_trips(work, &board, &keys);
+    Renderer renderer = stored_renderer(work, &board, NULL);
+    for (size_t i = 0; i < keys.n; i++) {
+        Trip *trip = board_trip(&board, keys.items[i].p);
+        Rendering rendering = trip_render(&renderer, trip);
+        Str view = view_of(&rendering);
+        list_add(work->arena, &review,
+                 (Look){trip->key, view, view_has_changed(trip_sending(trip, work->arena), view)});
+    }
+    return review;
+}
+
+void review_publish(Work *work, const Review *review)
+{
+    bool any_news = false;
+    for (const Look *look = review->items; look < review->items + review->n; look++) {
+        db_exec(work->tx, "UPDATE trips SET view = :view, stale = 0 WHERE flow = :flow AND key = :key",
+                look->view, work->flow, look->trip);
+        if (look->changed)
+            records_add(work, look->trip, 0);
+        any_news |= look->changed;
+    }
+    if (any_news)
+        trips_ask_for_file(work);
+}

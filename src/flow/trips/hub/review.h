@@ -1,0 +1,16 @@
+/* Looks again at the trips that changed customers, or a changed depot, may bear on. */
+#pragma once
+
+#include "flow/trips/hub/hub.h"
+
+typedef struct {
+    const char *trip;
+    Str view;
+    bool changed;
+} Look;
+
+typedef LIST_OF(Look) Review;
+
+/* The next page; empty when no trip is stale. */
+Review review_compute(Work *work);
+void review_publish(Work *work, const Review *review);

@@ -1,0 +1,8 @@
+/* How a trip stands. */
+#pragma once
+
+#include "flow/trips/hub/hub.h"
+
+/* The trip with its orders, why any are left out, a `summary` and its latest `records`; NULL if it is not
+ * stored. */
+json_t *trip_report(Work *work, const char *key);

@@ -1,0 +1,15 @@
+/* The order of the trips in a file. */
+#pragma once
+
+#include "base/arena.h"
+
+/* Lists of orders' names, with a line end after each. */
+typedef struct {
+    Str lost; /* It had these when it was last sent, and has them no longer. */
+    Str has;
+} Holding;
+
+/* Gives the trips' places in `trips`, in the order in which to write them. That is the order they have, but
+ * that a trip which lost an order is brought before the one that has it. Those in a circle keep their own
+ * order. */
+size_t *lineup(const Holding *trips, size_t n, Arena *arena);

@@ -1,0 +1,179 @@
+#include "flow/trips/render.h"
+
+static const ProblemDef UNKNOWN_CUSTOMER = {"unknown-customer", "If that is wrong, add it to `customers`.",
+                                            .warning = true};
+static const ProblemDef BLANK_REFERENCE = {"blank-reference", "Fill it in."};
+static const ProblemDef SAME_NUMBER = {"same-order-number", "Change one of the references."};
+static const ProblemDef NOT_ASCII = {"not-ascii", "Write it without accents or other scripts."};
+static const ProblemDef TOO_MANY_DROPS = {"too-many-drops"};
+
+typedef struct {
+    const Renderer *renderer;
+    const char *facts[N_FACTS];
+    GString *text;
+    GHashTable *numbered; /* The first Order of each order number. */
+    Rendering result;
+} Writing;
+
+static const Customer *customer_of(const Renderer *renderer, const Order *order)
+{
+    return g_hash_table_lookup(renderer->customers, order->customer);
+}
+
+const char *order_left_out(const Renderer *renderer, const Order *order)
+{
+    const Customer *customer = customer_of(renderer, order);
+    if (!customer)
+        return "is not in `customers`";
+    if (!*customer->owner)
+        return "has no unison_if_value";
+    return g_str_equal(customer->location, renderer->rules->depot) ? NULL : "is not located at this depot";
+}
+
+const char *order_number(const Renderer *renderer, const Order *order)
+{
+    const char *reference = order->external_ref;
+    size_t length = MIN((size_t)g_utf8_strlen(reference, -1), renderer->rules->reference_length);
+    Str kept = {reference, (size_t)(g_utf8_offset_to_pointer(reference, (glong)length) - reference)};
+    return arena_printf(renderer->arena, "%s%.*s", customer_of(renderer, order)->owner,
+                        STR_ARG(str_trim(kept)));
+}
+
+void change_warn_of_customers(const Renderer *renderer, const Change *change, Problems *problems)
+{
+    for (size_t i = 0; i < change->orders.n && change->kind != CHANGE_DELETE_ORDER; i++) {
+        const Order *order = &change->orders.items[i];
+        if (!customer_of(renderer, order))
+            problem_add(problems, &UNKNOWN_CUSTOMER,
+                        (Place){renderer->file, order->line, "customer", str_of(order->customer)},
+                        "The customer is not known, so order %s stays out of the file.", order->oms_ref);
+    }
+}
+
+static void write_record(Writing *self, const RecordPlan *plan, int64_t line)
+{
+    const Renderer *renderer = self->renderer;
+    Problems *problems = &self->result.problems;
+    const RecordType *type = plan->type;
+    Str *values = arena_make(renderer->arena, Str, type->n_fields);
+    values[0] = str_of(type->name);
+    for (size_t i = 1; i < type->n_fields; i++) {
+        const char *fact = self->facts[plan->facts[i]];
+        values[i] = fact && *fact ? str_of(fact) : type->fields[i].fallback;
+        if (!fact || g_str_is_ascii(fact))
+            continue;
+        problem_add(problems, &NOT_ASCII, (Place){renderer->file, line, type->fields[i].name, values[i]},
+                    "The warehouse's file takes only ASCII.");
+        return;
+    }
+    writer_add(&renderer->rules->writer, &(Record){type, values, line}, self->text, renderer->file, problems);
+}
+
+static Writing start_trip(const Renderer *renderer, const Trip *trip, const char *depart)
+{
+    Arena *arena = renderer->arena;
+    const char *day = depart, *time = depart + strlen("2027-01-12T");
+    Writing self = {
+        renderer,
+        {
+            [FACT_SCHEDULE] = trip->heading.schedule,
+            [FACT_TRIP_ID] = trip->heading.trip_id,
+            [FACT_DEPOT] = renderer->rules->depot,
+            [FACT_DEPART] = depart,
+            [FACT_DEPART_DATE] = arena_printf(arena, "%.4s%.2s%.2s", day, day + 5, day + 8),
+            [FACT_DEPART_TIME] = arena_printf(arena, "%.2s%.2s", time, time + 3),
+        },
+        g_string_new(NULL),
+        g_hash_table_new(g_str_hash, g_str_equal),
+        .result.problems.arena = arena,
+    };
+    write_record(&self, &renderer->rules->trip_record, 0);
+    return self;
+}
+
+static Rendering end_trip(Writing *self)
+{
+    if (self->result.problems.errors == 0)
+        self->result.text = arena_copy(self->renderer->arena, str_of_string(self->text));
+    g_string_free(self->text, true);
+    g_hash_table_unref(self->numbered);
+    return self->result;
+}
+
+static bool check_number(Writing *self, const Order *order, const char *number)
+{
+    Problems *problems = &self->result.problems;
+    Place place = {self->renderer->file, order->line, "external_ref", str_of(order->external_ref)};
+    const Order *other = g_hash_table_lookup(self->numbered, number);
+    size_t errors = problems->errors;
+    if (!*order->external_ref)
+        problem_add(problems, &BLANK_REFERENCE, place, "Order %s has no reference to make its number from.",
+                    order->oms_ref);
+    else if (!other)
+        g_hash_table_insert(self->numbered, (void *)number, (void *)order);
+    else if (!g_str_equal(other->external_ref, order->external_ref))
+        problem_add(problems, &SAME_NUMBER, place,
+                    "Orders %s and %s (\"%s\") would both be %s at the warehouse.", order->oms_ref,
+                    other->oms_ref, other->external_ref, number);
+    return problems->errors == errors;
+}
+
+/* Returns false if no further order can have a drop sequence. */
+static bool write_order(Writing *self, const Order *order, size_t count)
+{
+    const Renderer *renderer = self->renderer;
+    const TripRules *rules = renderer->rules;
+    Arena *arena = renderer->arena;
+    bool by_stop = rules->drop_sequence == DROPS_BY_STOP;
+    const char *drop = arena_printf(arena, "%0*zu", rules->drop_digits,
+                                    by_stop ? (size_t)g_ascii_strtoull(order->stop, NULL, 10) : count);
+    if ((int)strlen(drop) > rules->drop_digits) {
+        problem_add(&self->result.problems, &TOO_MANY_DROPS,
+                    (Place){renderer->file, order->line, "stop", str_of(order->stop)},
+                    "Order %s would have drop sequence %s, and the file has room for %d digits. %s",
+                    order->oms_ref, drop, rules->drop_digits,
+                    by_stop ? "Renumber the stops." : "Split the trip.");
+        return false;
+    }
+
+    const char *number = order_number(renderer, order);
+    self->facts[FACT_OWNER] = customer_of(renderer, order)->owner;
+    self->facts[FACT_ORDER_NUMBER] = number;
+    self->facts[FACT_DROP_SEQUENCE] = drop;
+    self->facts[FACT_OMS_REF] = order->oms_ref;
+    self->facts[FACT_CUSTOMER] = order->customer;
+    self->facts[FACT_EXTERNAL_REF] = order->external_ref;
+    if (check_number(self, order, number))
+        write_record(self, &rules->order_record, order->line);
+
+    /* We know an order by the first, and the warehouse by the second. */
+    list_add(arena, &self->result.orders,
+             str_of(trip_key(self->facts[FACT_SCHEDULE], order->oms_ref, arena)));
+    list_add(arena, &self->result.orders, str_of(key_under("", number, arena)));
+    return true;
+}
+
+Rendering trip_render(const Renderer *renderer, const Trip *trip)
+{
+    Orders orders = {0};
+    if (!trip->deleted && g_str_equal(trip->heading.owning_depot, renderer->rules->depot))
+        orders = trip_orders(trip, renderer->arena);
+    size_t n_eligible = 0;
+    for (size_t i = 0; i < orders.n; i++)
+        if (!order_left_out(renderer, orders.items[i]))
+            orders.items[n_eligible++] = orders.items[i];
+    if (n_eligible == 0)
+        return (Rendering){.problems.arena = renderer->arena};
+
+    Writing writing = start_trip(renderer, trip, trip->heading.depart);
+    for (size_t i = 0; i < n_eligible; i++)
+        if (!write_order(&writing, orders.items[i], i + 1))
+            break;
+    return end_trip(&writing);
+}
+
+Rendering trip_render_empty(const Renderer *renderer, const Trip *trip, const char *now)
+{
+    Writing writing = start_trip(renderer, trip, now);
+    return end_trip(&writing);
+}

@@ -1,0 +1,86 @@
+#include "flow/trips/sheet.h"
+
+static const ProblemDef MISSING_COLUMN = {"missing-column",
+                                          "Only a sheet whose rows all delete trips can do without it."};
+
+static TripRow read_row(const TripRules *rules, const Record *record, unsigned parts, Arena *arena)
+{
+    TripRow row = row_blank();
+    for (size_t c = 0; c < N_COLUMNS; c++) {
+        int at = rules->field_of[c];
+        if ((trip_columns[c].part & parts) && at >= 0 && record->values[at].n > 0)
+            *row_cell(&row, &trip_columns[c]) = arena_copy(arena, record->values[at]).p;
+    }
+    return row;
+}
+
+const char *sheet_row_key(const TripRules *rules, const Record *record, Arena *arena)
+{
+    TripRow row = read_row(rules, record, PART_KEY, arena);
+    return row_key(&row, arena);
+}
+
+bool sheet_check_columns(const TripRules *rules, const Reader *reader, const Record *record, const char *file,
+                         Problems *problems)
+{
+    size_t errors = problems->errors;
+    for (size_t c = 0; c < N_COLUMNS && !record->bad; c++) {
+        const char *absent =
+            trip_columns[c].needed ? reader_absent_column(reader, (size_t)rules->field_of[c]) : NULL;
+        if (!absent)
+            continue;
+        TripRow row = read_row(rules, record, PART_DELETED, problems->arena);
+        if (row_deletes(&row))
+            break;
+        problem_add(problems, &MISSING_COLUMN, (Place){file, .field = absent},
+                    "The sheet has no column of this name.");
+    }
+    return problems->errors == errors;
+}
+
+static Change *change_for(const char *key, GHashTable *by_key, Changes *changes, Arena *arena)
+{
+    Change *change = key ? g_hash_table_lookup(by_key, key) : NULL;
+    if (change)
+        return change;
+    change = arena_make(arena, Change, 1);
+    *change = (Change){.trip = key, .from_sheet = true};
+    list_add(arena, changes, change);
+    if (key)
+        g_hash_table_insert(by_key, (void *)key, change);
+    return change;
+}
+
+static const Record *next_record(Reader *reader, const ExcerptContext *excerpt, Problems *problems)
+{
+    size_t known = problems->n;
+    const Record *record = reader_next(reader, problems);
+    for (; known < problems->n; known++)
+        problems->items[known].line = excerpt_file_line(excerpt, problems->items[known].line);
+    return record;
+}
+
+bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptContext *excerpt, Changes *changes,
+                        Problems *problems)
+{
+    Arena *arena = problems->arena;
+    Collector collector = collector_new(rules->time_zone, input->name, problems, arena);
+    GHashTable *by_key = arena_table(arena);
+    Reading reading = rules->reading;
+    excerpt_adjust(excerpt, &reading, arena);
+    g_autoptr(Reader) reader = reader_new(&reading, input, 0);
+    for (const Record *record; (record = next_record(reader, excerpt, problems));) {
+        if (!sheet_check_columns(rules, reader, record, input->name, problems))
+            return false;
+        TripRow row = read_row(rules, record, ~0U, arena);
+        row.order.line = excerpt_file_line(excerpt, record->line);
+        Change *change = change_for(row_key(&row, arena), by_key, changes, arena);
+        change_note_names(change, &row, arena);
+        change->refused |= record->bad;
+        if (!record->bad)
+            change_take_heading(&collector, change, &row);
+        if (!record->bad && !row_deletes(&row))
+            change_take_order(&collector, change, row.order);
+    }
+    return !reader_refused(reader);
+}

@@ -1,0 +1,72 @@
+#include "http/submit.h"
+
+#include "base/clock.h"
+#include "engine/arrival.h"
+
+#include <microhttpd.h>
+
+#define PATIENCE (2 * SECOND)
+
+typedef struct {
+    Incoming incoming;
+    const char *state, *note, *problems;
+} Submission;
+
+void request_refuse_clash(Request *request)
+{
+    request_refuse(request, MHD_HTTP_CONFLICT,
+                   "This Idempotency-Key came before with other bytes. Use a new key for a new message.");
+}
+
+static void store(Tx *tx, void *incoming)
+{
+    arrival_add(tx, incoming);
+}
+
+static void read_outcome(Tx *tx, Request *request)
+{
+    Submission *self = request->state;
+    Rows rows =
+        db_query(tx,
+                 "SELECT state, note, problems FROM messages WHERE flow = :flow AND arrival = :arrival "
+                 "AND state IN ('hospital', 'done', 'filtered', 'discarded') AND by_job = 0",
+                 request->flow->name, self->incoming.id);
+    rows_next(&rows, &self->state, &self->note, &self->problems);
+}
+
+static void await_outcome(Request *request, const Submission *self)
+{
+    int64_t deadline = clock_steady() + PATIENCE;
+    for (int64_t nap = MILLISECOND; !self->state && clock_steady() < deadline;
+         nap = MIN(2 * nap, 50 * MILLISECOND)) {
+        g_usleep((gulong)nap);
+        if (!request_read(request, read_outcome, NULL))
+            return;
+    }
+}
+
+void request_submit(Request *request, const char *name, Str body)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Draft) draft = draft_new(request->hub);
+    Submission *self = request->state = arena_make(request->arena, Submission, 1);
+    self->incoming = request_incoming(request, name);
+    self->incoming.body = draft;
+    if (!draft_add(draft, body, &error) || !hub_write(request->hub, store, &self->incoming, &error)) {
+        request_fail(request, error);
+        return;
+    }
+    if (self->incoming.result == INCOMING_CLASH) {
+        request_refuse_clash(request);
+        return;
+    }
+    bell_ring(request->flow->bell);
+    await_outcome(request, self);
+
+    bool refused = self->state && g_str_equal(self->state, "hospital");
+    json_t *answer = json_pack("{sI ss ss? so}", "id", (json_int_t)self->incoming.id, "state",
+                               self->state ? self->state : "waiting", refused ? "error" : "note", self->note,
+                               "problems", json_loads(self->problems ? self->problems : "[]", 0, NULL));
+    unsigned settled = refused ? MHD_HTTP_UNPROCESSABLE_CONTENT : MHD_HTTP_OK;
+    request_answer(request, self->state ? settled : MHD_HTTP_ACCEPTED, answer);
+}

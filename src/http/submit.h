@@ -1,0 +1,12 @@
+/* For a route that changes a flow's data: the change becomes an arrival, so that it has the same order,
+ * record and promises as a file. */
+#pragma once
+
+#include "http/route.h"
+
+/* Stores `body`, which is one message, as an arrival of the request's flow. It answers with what came of it,
+ * or with 202 if that is not known within a moment. It blocks. */
+void request_submit(Request *request, const char *name, Str body);
+
+/* Answers for an arrival that clashes with its Idempotency-Key. */
+void request_refuse_clash(Request *request);
