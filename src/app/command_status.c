@@ -39,7 +39,7 @@ static void print_flow(const char *name, const json_t *flow)
             name);
     print_counts(flow, "messages");
     if (json_number_at(flow, "jobs") > 0)
-        say("  %-11s %" PRId64 " waiting for more data to stop coming", "jobs", json_number_at(flow, "jobs"));
+        say("  %-11s %" PRId64 " waiting for their time", "jobs", json_number_at(flow, "jobs"));
     print_counts(flow, "deliveries");
     EACH_IN (endpoint, json_object_get(flow, "endpoints"))
         print_endpoint(endpoint);

@@ -1,6 +1,6 @@
 #include "format/reading.h"
 
-static bool check_encoding(Reading *reading, const Node *node, GError **error)
+bool reading_check_encoding(Reading *reading, const Node *node, GError **error)
 {
     const char *name = reading->encoding;
     if (!name || !*name || g_ascii_strcasecmp(name, "UTF-8") == 0 || g_ascii_strcasecmp(name, "UTF8") == 0) {
@@ -50,7 +50,7 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
     reading->given.widths = node_get(map, "widths") != NULL;
     if (!reading->given.date_order)
         reading->date_order = DATE_UNSTATED;
-    if (!check_encoding(reading, node_get(map, "encoding"), error))
+    if (!reading_check_encoding(reading, node_get(map, "encoding"), error))
         return false;
     reading->tables = code_tables_load(reading->given.tables, arena, error);
     const char *layout = reading->given.layout;

@@ -47,5 +47,8 @@ bool reading_with_layout(const Reading *reading, const char *name, const Node *f
 
 void reading_set_layout(Reading *reading, const Layout *layout);
 
+/* Checks the `encoding` that was given at `node`, and makes it NULL for UTF-8. */
+bool reading_check_encoding(Reading *reading, const Node *node, GError **error);
+
 /* Whether line ends, delimiters and quotes can be found without decoding. Not so in UTF-16 or EBCDIC. */
 bool reading_keeps_ascii(const Reading *reading);

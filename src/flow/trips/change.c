@@ -87,7 +87,7 @@ const char *depart_at(int64_t time, GTimeZone *zone, Arena *arena)
 {
     g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
     g_autoptr(GDateTime) local = utc ? g_date_time_to_timezone(utc, zone) : NULL;
-    return local ? arena_own(arena, g_date_time_format(local, "%04Y-%m-%dT%H:%M"), g_free) : NULL;
+    return local ? arena_own(arena, g_date_time_format(local, "%C%y-%m-%dT%H:%M"), g_free) : NULL;
 }
 
 const char *depart_in_zone(const char *text, GTimeZone *zone, Arena *arena)
@@ -190,7 +190,7 @@ static bool orders_agree(const Order *a, const Order *b)
 
 void change_take_order(Collector *collector, Change *change, Order order)
 {
-    if (!*order.stop && !*order.oms_ref && !*order.customer && !*order.external_ref)
+    if (change->from_sheet && !*order.stop && !*order.oms_ref && !*order.customer && !*order.external_ref)
         return;
     size_t errors = collector->problems->errors;
     check_filled(collector, order.line, "stop", order.stop, "an order");

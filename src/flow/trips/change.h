@@ -83,7 +83,7 @@ Collector collector_new(GTimeZone *zone, const char *file, Problems *problems, A
 /* Starts a change of a trip with the heading of a row, or holds a later row to that. */
 void change_take_heading(Collector *collector, Change *change, const TripRow *row);
 
-/* Adds the order to the change, unless it is all blank. */
+/* Adds the order to the change, unless it is a sheet's and all blank. */
 void change_take_order(Collector *collector, Change *change, Order order);
 
 void change_note_names(Change *change, const TripRow *row, Arena *arena);

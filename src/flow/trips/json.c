@@ -106,7 +106,7 @@ static void read_change(Parsing *self, json_t *object)
             change_take_order(collector, change, row.order);
         if (change->orders.n == 0)
             list_add(collector->arena, &change->orders, row.order);
-        if (sound && !*row.order.oms_ref)
+        if (sound && change->kind == CHANGE_DELETE_ORDER && !*row.order.oms_ref)
             problem_add(collector->problems, &BAD_JSON, (Place){collector->file, .field = "oms_ref"},
                         "It is blank. Name the order.");
         return;

@@ -103,7 +103,13 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
         return node_fail(node_get(map, "layout"), error, "%s", fault->message);
     if (!load_sheet_layout(rules, node_get(map, "sheet_layout"), arena, error))
         return false;
-    rules->customer_sheet = customer_sheet_open(rules->customers, &rules->reading, arena, error);
+
+    Reading reading = rules->reading;
+    if (rules->customers_encoding || !reading_keeps_ascii(&reading))
+        reading.encoding = rules->customers_encoding;
+    if (!reading_check_encoding(&reading, node_get(map, "customers_encoding"), error))
+        return false;
+    rules->customer_sheet = customer_sheet_open(rules->customers, &reading, arena, error);
     return rules->customer_sheet != NULL;
 }
 
@@ -113,6 +119,8 @@ const Shape trip_rules_shape = {
         FIELD(TripRules, depot, FIELD_TEXT, .required = true, .help = "The depot whose trips are sent"),
         FIELD(TripRules, customers, FIELD_PATH, .required = true,
               .help = "A sheet with customer_id, unison_if_value and location"),
+        FIELD(TripRules, customers_encoding, FIELD_TEXT,
+              .help = "Its character set; by default `encoding`, unless that is UTF-16 or EBCDIC"),
         FIELD(TripRules, zone, FIELD_TEXT, .fallback = "UTC", .help = "The depot's time zone"),
         FIELD(TripRules, drop_sequence, FIELD_CHOICE, .choices = CHOICES("count", "stop"),
               .fallback = "count",

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     const char *depot; /* In upper case, once it has been read. */
-    const char *customers, *zone, *sheet_layout;
+    const char *customers, *customers_encoding, *zone, *sheet_layout;
     enum { DROPS_COUNTED, DROPS_BY_STOP } drop_sequence;
     enum { LINES_LF, LINES_CRLF } line_end;
     Reading reading; /* For trip sheets, once it has been read. */
