@@ -80,7 +80,7 @@ Post = namedtuple("Post", "id name body headers status")
 class Sink:
     """Takes POSTs. `answer(name, body)` gives each one's status, or (status, text)."""
 
-    def __init__(self, answer=lambda name, body: 200, port=0, tls=None):
+    def __init__(self, answer=lambda name, body: 200, port=0, tls=None, authorization=None):
         self.answer, self.posts, self.connections = answer, [], []
         sink = self
 
@@ -98,7 +98,8 @@ class Sink:
                 if len(body) < size:
                     return
                 name = re.search(r'filename="(.*)"', self.headers["Content-Disposition"])[1]
-                answer = sink.answer(name, body)
+                signed_in = authorization in (None, self.headers["Authorization"])
+                answer = sink.answer(name, body) if signed_in else 401
                 status, text = answer if isinstance(answer, tuple) else (answer, "")
                 sink.posts.append(Post(self.headers["Idempotency-Key"], name, body, self.headers, status))
                 self.send_response(status)

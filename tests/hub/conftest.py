@@ -4,13 +4,7 @@ from contextlib import closing
 import pytest
 
 from hubs import Hub
-from servers import Postgres, Sink
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with closing(Postgres("fsync=off")) as server:
-        yield server
+from servers import Sink
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -1,14 +1,13 @@
 """Deliveries by POST."""
 import base64
 import os
-import ssl
-import subprocess
 import threading
 import time
 from contextlib import closing
 
 import pytest
 
+from certificates import Certificate
 from servers import Sink, free_port, wait_for
 
 
@@ -165,10 +164,7 @@ def test_connections_are_kept_and_limited(hub, sink):
     ("DNS:x.test", "ca_file: cert.pem", False),
 ])
 def test_certificates_are_checked(hub, subject, options, arrives):
-    command = "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=sink -addext"
-    subprocess.run([*command.split(), f"subjectAltName={subject}"], cwd=hub.folder, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(hub.folder / "cert.pem", hub.folder / "key.pem")
+    tls = Certificate(hub.folder, "cert", subject).server_context()
     with closing(Sink(tls=tls)) as sink:
         relay(hub, sink.url, options)
         hub.drop("in/a", "1")

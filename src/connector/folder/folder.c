@@ -35,9 +35,11 @@ static const Field destination_fields[] = {
 
 static bool as_away(bool succeeded, GError **error)
 {
-    if (!succeeded && error)
-        (*error)->code = ERROR_AWAY;
-    return succeeded;
+    if (succeeded || !error)
+        return succeeded;
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    return fail(error, ERROR_AWAY, "%s; check the path, its rights, and that its share is mounted",
+                cause->message);
 }
 
 bool folder_ready(const Endpoint *endpoint, GError **error)

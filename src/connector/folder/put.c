@@ -33,7 +33,8 @@ static const char *final_path(const Endpoint *endpoint, const Parcel *parcel)
 static bool name_failed(const Parcel *parcel, GError **error)
 {
     if (errno == EEXIST || errno == EISDIR)
-        return fail(error, ERROR_PASSING, "%s is there already; the new one waits until that is taken away",
+        return fail(error, ERROR_PASSING,
+                    "%s is there already, and the new one waits; take that away, or set `exists: replace`",
                     parcel->name);
     if (errno == ENAMETOOLONG || errno == EINVAL || errno == EILSEQ)
         return fail_errno(error, ERROR_REFUSED, "The folder allows no file named %s", parcel->name);
