@@ -11,6 +11,8 @@ enum {
     OPTIONS = XML_PARSE_NONET | XML_PARSE_NOENT,
 };
 
+static const char UNDECODABLE[] = "has bytes that are not in the encoding that it declares, or else UTF-8";
+
 struct XmlParser {
     xmlParserCtxt *context;
     const XmlHandler *handler;
@@ -48,9 +50,15 @@ void xml_parser_stop(XmlParser *parser)
     xmlStopParser(parser->context);
 }
 
+/* libxml2 may go on reporting after either. */
+static bool has_ended(const XmlParser *parser)
+{
+    return parser->error || parser->stopped;
+}
+
 static void note_failure(XmlParser *parser, const char *cause)
 {
-    if (parser->error || parser->stopped)
+    if (has_ended(parser))
         return;
     parser->error_line = xmlSAX2GetLineNumber(parser->context);
     refusal_set(&parser->error, REFUSAL_BAD_XML, "The XML %s.", cause);
@@ -81,14 +89,14 @@ static void on_close(void *self, const xmlChar *name, G_GNUC_UNUSED const xmlCha
 {
     XmlParser *parser = self;
     parser->depth--;
-    if (parser->handler->close && !parser->stopped)
+    if (parser->handler->close && !has_ended(parser))
         parser->handler->close(parser->user, (const char *)name);
 }
 
 static void on_text(void *self, const xmlChar *text, int n)
 {
     XmlParser *parser = self;
-    if (parser->handler->text && !parser->stopped)
+    if (parser->handler->text && !has_ended(parser))
         parser->handler->text(parser->user, (Str){(const char *)text, (size_t)n});
 }
 
@@ -96,7 +104,7 @@ static void on_comment(void *self, const xmlChar *text)
 {
     XmlParser *parser = self;
     g_autofree char *markup = g_strconcat("<!--", text, "-->", NULL);
-    if (parser->handler->aside)
+    if (parser->handler->aside && !has_ended(parser))
         parser->handler->aside(parser->user, markup);
 }
 
@@ -104,7 +112,7 @@ static void on_instruction(void *self, const xmlChar *target, const xmlChar *tex
 {
     XmlParser *parser = self;
     g_autofree char *markup = g_strconcat("<?", target, " ", text ? (const char *)text : "", "?>", NULL);
-    if (parser->handler->aside)
+    if (parser->handler->aside && !has_ended(parser))
         parser->handler->aside(parser->user, markup);
 }
 
@@ -129,7 +137,7 @@ static void on_error(void *self, const xmlError *error)
     g_autofree char *words = g_utf8_make_valid(error->message ? error->message : "", -1);
     g_autofree char *cause =
         parser->undecodable || g_str_has_prefix(words, "Input is not proper UTF-8")
-            ? g_strdup("has bytes that are not in the encoding that it declares, or else UTF-8")
+            ? g_strdup(UNDECODABLE)
             : g_strconcat("is malformed: ", g_strstrip(g_strdelimit(words, "\n", ' ')), NULL);
     note_failure(parser, cause);
 }
@@ -213,16 +221,50 @@ static int pull(void *input, char *buffer, int room)
     return (int)bytes.n;
 }
 
+/* A byte order mark outranks the declaration, which an editor that adds the one leaves as it was. libxml2
+ * would follow the declaration, and does not know UTF-32 by its mark, or little-endian by its first `<`. */
+static const char *take_mark(Input *input)
+{
+    static const struct {
+        Str start;
+        size_t n_mark;
+        const char *encoding;
+    } MARKS[] = {
+        {{"\xFF\xFE\0\0", 4}, 4, "UTF-32LE"}, {{"\0\0\xFE\xFF", 4}, 4, "UTF-32BE"},
+        {{"<\0\0\0", 4}, 0, "UTF-32LE"},      {{"\xEF\xBB\xBF", 3}, 3, "UTF-8"},
+        {{"\xFF\xFE", 2}, 2, "UTF-16LE"},     {{"\xFE\xFF", 2}, 2, "UTF-16BE"},
+    };
+    Str start = input_peek(input, 4);
+    for (size_t i = 0; i < G_N_ELEMENTS(MARKS); i++)
+        if (str_starts(start, MARKS[i].start)) {
+            input_consume(input, MARKS[i].n_mark);
+            return MARKS[i].encoding;
+        }
+    return NULL;
+}
+
+/* After the root, libxml2 takes a zero byte, or one that it cannot decode, for the end of the file. */
+static void check_all_was_read(XmlParser *parser)
+{
+    const xmlParserInput *rest = parser->context->input;
+    if (parser->undecodable)
+        note_failure(parser, UNDECODABLE);
+    else if (rest && rest->cur < rest->end)
+        note_failure(parser, "is malformed: a zero byte follows the end of the document");
+}
+
 bool xml_parser_read(XmlParser *parser, Input *input, GError **error)
 {
-    if (parser->error || parser->stopped || xmlDictSize(parser->context->dict) > MAX_KEPT_NAMES)
+    if (has_ended(parser) || xmlDictSize(parser->context->dict) > MAX_KEPT_NAMES)
         renew_context(parser);
     g_clear_error(&parser->error);
     *parser = (XmlParser){parser->context, parser->handler, parser->user};
 
     Listener before = listen_to((Listener){parser, parser->context->sax->serror});
-    xmlCtxtReadIO(parser->context, pull, NULL, input, NULL, NULL,
-                  OPTIONS | (parser->handler->is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
+    const char *marked = take_mark(input);
+    xmlCtxtReadIO(parser->context, pull, NULL, input, NULL, marked,
+                  OPTIONS | (marked || parser->handler->is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
     listen_to(before);
+    check_all_was_read(parser);
     return input->error ? fail_with(error, g_error_copy(input->error)) : conclude(parser, error);
 }

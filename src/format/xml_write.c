@@ -46,7 +46,9 @@ void xml_append_text(GString *out, Str text)
 
 void xml_append_verbatim(GString *out, Str text)
 {
-    if (text.n == 0 || memchr(text.p, '\r', text.n) || memmem(text.p, text.n, "]]>", 3)) {
+    enum { MAX_CDATA = 8 << 20 }; /* libxml2 reads no section of more than 10 MB. */
+    if (text.n == 0 || text.n > MAX_CDATA || memchr(text.p, '\r', text.n) ||
+        memmem(text.p, text.n, "]]>", 3)) {
         xml_append_text(out, text);
         return;
     }

@@ -45,7 +45,8 @@ def test_the_samples_come_out_byte_for_byte(tmp_path):
     ("utf-8-sig", "UTF-8", "\r\n"), ("utf-8", "utf8", "\r"), ("utf-16", "UTF-16", "\r\n"),
     ("utf-16-be", "UTF-16BE", "\n"),
     ("latin-1", "ISO-8859-1", "\n"), ("cp1252", "windows-1252", "\r\n"), ("gb18030", "GB18030", "\n"),
-    ("cp500", "IBM500", "\n"),
+    ("cp500", "IBM500", "\n"), ("utf-32", "UTF-32", "\n"), ("utf-32-le", "UTF-32LE", "\n"),
+    ("utf-32-be", "UTF-32BE", "\n"), ("utf-8-sig", "ISO-8859-1", "\r\n"), ("utf-16", "ISO-10646-UCS-2", "\n"),
 ])
 def test_any_declared_encoding_and_line_end_gives_the_same(route, encoding, declared, newline):
     text = (ROUTE / "in/2-modify.xml").read_text().replace("UTF-8", declared, 1).replace("\n", newline)
@@ -146,6 +147,13 @@ MANY = "".join(message(n, [10, 20], work_order(n, line(10), line(20), line(30)))
     (document(MANY)[:-30], "bad-xml", 401, "malformed"),
     (document(MANY, "<a></b>"), "bad-xml", 402, "mismatch"),
     (document(MANY) * 2, "bad-xml", 403, "Extra content"),
+    (document(MANY) + "\0" + document(MANY), "bad-xml", 403, "zero byte"),
+    (b"<?xml version='1.0' encoding='windows-1252'?>" + "\x81".join([document(MANY)] * 2).encode("latin-1"), "bad-xml",
+     403, "encoding"),
+    (("\ufeff" + document(MANY, "<a>\ud800</a>")).encode("utf-16-be", "surrogatepass"), "bad-xml", 402, "encoding"),
+    (document(MANY, "<a>&" + "x" * 100 + " " * 2**17 + "</a>"), "bad-xml", 402, "malformed"),
+    (document(MANY, f"<batch>{message(1, [10])}</batch>"), "stray-message", 402, "directly under"),
+    (document(MANY.replace("ribMessage>", "RibMessage>")), "stray-message", 2, "This RibMessage"),
     (document(MANY, "<u:a/>"), "bad-xml", 402, "prefix u"),
     (document(MANY, "<a>" * 64), "bad-xml", 402, "nested more than 64"),
     (document(MANY, "<a>é</a>").encode("latin-1"), "bad-xml", 402, "encoding"),
@@ -174,6 +182,11 @@ def test_a_file_past_max_file_is_refused(route):
 def test_a_long_list_of_problems_is_whole(route):
     result = route(document(MANY))
     assert result.counts == (800, 0, 0, 400) and [problem["line"] for problem in result.problems] == [*range(2, 402)]
+
+
+def test_a_long_key_is_cut_in_each_dropped_line(route):
+    result = route(document(message("é" * 5000, [10], work_order(1, line(10), line(20)), name="m")))
+    assert f"of WOIN/{'é' * 47}..., since" in result.problems[0]["message"]
 
 
 def test_what_stands_beside_the_messages_is_in_every_output(route):
@@ -212,6 +225,20 @@ def test_the_manuals_own_rule_file_works(route, tmp_path):
     assert ([*result.files], items(result.copies[0]), result.codes) == (["transfersToWH2"], ["20"], ["line-not-routed"])
 
 
+@pytest.mark.parametrize("rest, name", [
+    ("payloads: {t:Ref: {}}", "t:Ref"),
+    ("payloads: {Ref: {line: lines/Dtl, location: wh, without_lines: all}}", "lines/Dtl"),
+    ("payloads: {Ref: {line: Dtl, location: '@wh'}}", "@wh"),
+    ("key: [head/no]\npayloads: {Ref: {}}", "head/no"),
+    ("references: [no, t:po]\npayloads: {Ref: {}}", "t:po"),
+])
+def test_a_rule_file_with_a_name_that_nothing_can_match_is_refused(tmp_path, rest, name):
+    (tmp_path / "own.yaml").write_text(f"types: [A]\ntopic: t\n{rest}\n")
+    result = crossdock("route", "-", "--rules", "own.yaml", "--facilities", "{10: 1}", "--out", "out", cwd=tmp_path,
+                       status=2)
+    assert f'own.yaml:3: "{name}" must be one element\'s name' in result.err
+
+
 @pytest.mark.parametrize("flags, said", [
     (["--rules", "wion"], "order, woin, woout"),
     (["--facilities", "10"], "must map each warehouse"),
@@ -219,6 +246,7 @@ def test_the_manuals_own_rule_file_works(route, tmp_path):
     (["--facilities", "{10: ../x}"], "cannot be a topic"),
     (["--topic", "t{instanse}"], "cannot be a topic"),
     (["missing.xml"], "No such file"),
+    ([ROUTE / "in"], "is a folder"),
     ([ROUTE / f"expected/{TOPIC}1/1-create.xml"], "would both be written"),
 ])
 def test_a_wrong_call_changes_nothing(tmp_path, flags, said):

@@ -3,7 +3,7 @@ import os
 import random
 import shutil
 
-from rib import ROUTE, TOPIC, copies, document, line, message, work_order
+from rib import ROUTE, TOPIC, copies, document, items, line, message, work_order
 from servers import wait_for
 
 
@@ -112,6 +112,14 @@ def test_a_payload_that_cdata_cannot_hold_and_what_follows_the_messages_survive(
     hub.run()
     (name, data), = hub.files(f"out/{TOPIC}1").items()
     assert copies(data)[0].payload.findtext("*/item") == "a<b\r" and b"<trailer/>" in data and name.endswith("_a.xml")
+
+
+def test_a_payload_longer_than_the_longest_cdata_section_is_routed(hub):
+    hub.configure("orders: {kind: route, facilities: {10: 1}, max_message: 12MB, from: {url: in, settle: 0s}, to: out}")
+    hub.drop("in/a", document(message(1, [10], work_order(1, line(10, "x" * 10_100_000)))))
+    hub.run()
+    data, = hub.files("out").values()
+    assert len(items(copies(data)[0])[0]) == 10_100_000
 
 
 def test_promise_5_a_refused_bundle_holds_its_work_orders_and_no_others(hub, sink):

@@ -138,6 +138,16 @@ static bool is_same_file(const char *a, const char *b)
     return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
+/* A pipe is not tried, since it can be opened only once. */
+static bool check_readable(const char *path, GError **error)
+{
+    struct stat status;
+    if (g_str_equal(path, "-") || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
+        return true;
+    g_autoptr(Input) input = input_open(path, INT64_MAX, error);
+    return input != NULL;
+}
+
 /* Before any work, so that a wrong call changes nothing. */
 static bool check_files(const Call *call, GError **error)
 {
@@ -150,8 +160,8 @@ static bool check_files(const Call *call, GError **error)
             return fail(error, ERROR_SETUP, "%s and %s would both be written as %s; rename one", other, path,
                         name);
         g_hash_table_insert(named, (void *)name, (void *)path);
-        if (!g_str_equal(path, "-") && !g_file_test(path, G_FILE_TEST_EXISTS))
-            return fail_errno(error, ERROR_SETUP, "Cannot read %s", path);
+        if (!check_readable(path, error))
+            return false;
         for (size_t topic = 0; topic < rules->topics.n; topic++)
             if (is_same_file(path, output_path(call, path, topic)))
                 return fail(error, ERROR_SETUP, "%s would be replaced by its output; choose another --out",

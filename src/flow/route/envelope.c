@@ -40,6 +40,8 @@ static const struct {
 };
 
 static const ProblemDef NOT_RIB = {"not-rib-messages", "Was it meant for another flow?"};
+static const ProblemDef STRAY_MESSAGE = {"stray-message",
+                                         "Spell it ribMessage, and put it directly under RibMessages."};
 static const ProblemDef MESSAGE_TOO_BIG = {"message-too-big", "Have it split, or raise `max_message`."};
 static const ProblemDef ENVELOPE_TOO_BIG = {"envelope-too-big", "Was it meant for another flow?"};
 static const ProblemDef EMPTY = {"empty-file", "Have it sent again."};
@@ -78,18 +80,23 @@ static void end_early(Reading *self)
     xml_parser_stop(self->parser);
 }
 
+static bool in_message(const Reading *self)
+{
+    return self->out == self->text || self->out == self->payload;
+}
+
 static void check_size(Reading *self)
 {
-    bool in_message = self->out == self->text || self->out == self->payload;
-    if (in_message ? self->text->len + self->payload->len <= self->max_message
-                   : self->envelope->head->len + self->envelope->tail->len <= MAX_ENVELOPE)
+    bool inside = in_message(self);
+    if (inside ? self->text->len + self->payload->len <= self->max_message
+               : self->envelope->head->len + self->envelope->tail->len <= MAX_ENVELOPE)
         return;
     g_autofree char *limit =
-        g_format_size_full(in_message ? self->max_message : MAX_ENVELOPE, G_FORMAT_SIZE_IEC_UNITS);
-    problem_add(self->problems, in_message ? &MESSAGE_TOO_BIG : &ENVELOPE_TOO_BIG,
-                (Place){self->file, in_message ? self->message.line : xml_parser_line(self->parser)},
+        g_format_size_full(inside ? self->max_message : MAX_ENVELOPE, G_FORMAT_SIZE_IEC_UNITS);
+    problem_add(self->problems, inside ? &MESSAGE_TOO_BIG : &ENVELOPE_TOO_BIG,
+                (Place){self->file, inside ? self->message.line : xml_parser_line(self->parser)},
                 "%s is larger than the limit of %s.",
-                in_message ? "A message" : "What stands outside the ribMessage elements", limit);
+                inside ? "A message" : "What stands outside the ribMessage elements", limit);
     end_early(self);
 }
 
@@ -161,17 +168,29 @@ static size_t trimmed_length(const GString *text)
     return n;
 }
 
+/* A message that is not seen as one would be lost, or be copied whole to every warehouse. */
+static bool check_place(Reading *self, Meaning meaning, const char *name)
+{
+    bool wrong_root = meaning == IS_ROOT && !g_str_equal(name, "RibMessages");
+    bool stray = meaning == IS_OTHER && !in_message(self) && g_ascii_strcasecmp(name, "ribMessage") == 0;
+    if (!wrong_root && !stray)
+        return true;
+    Place place = {self->file, xml_parser_line(self->parser)};
+    if (wrong_root)
+        problem_add(self->problems, &NOT_RIB, place, "The document's root is %s, not RibMessages.", name);
+    else
+        problem_add(self->problems, &STRAY_MESSAGE, place, "This %s would not be routed.", name);
+    end_early(self);
+    return false;
+}
+
 static void on_open(void *user, const char *name, const XmlTag *tag)
 {
     Reading *self = user;
     Meaning parent = self->open[self->depth].meaning;
     Meaning meaning = self->depth == 0 ? IS_ROOT : meaning_of(self, parent, name);
-    if (meaning == IS_ROOT && !g_str_equal(name, "RibMessages")) {
-        problem_add(self->problems, &NOT_RIB, (Place){self->file, xml_parser_line(self->parser)},
-                    "The document's root is %s, not RibMessages.", name);
-        end_early(self);
+    if (!check_place(self, meaning, name))
         return;
-    }
     finish_tag(self);
     if (meaning == IS_MESSAGE)
         begin_message(self);

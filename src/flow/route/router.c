@@ -32,9 +32,15 @@ static Place place_of(const Routing *self, const char *field, Str value)
     return (Place){self->place.file, self->place.line, field, value};
 }
 
+/* It is cut, since every dropped line repeats it. */
 static const char *subject(const Routing *self)
 {
-    return self->verdict.key.n > 0 ? self->verdict.key.p : "the message";
+    enum { LONGEST = 100 };
+    Str key = self->verdict.key;
+    if (key.n <= LONGEST)
+        return key.n > 0 ? key.p : "the message";
+    const char *cut = g_utf8_find_prev_char(key.p, key.p + LONGEST);
+    return arena_printf(self->arena, "%.*s...", (int)(cut - key.p), key.p);
 }
 
 static Strs facts_named(const Payload *payload, const Strs *names, Arena *arena)

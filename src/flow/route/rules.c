@@ -30,10 +30,29 @@ const char *values_text(const Strs *values, Arena *arena)
 
 /* The rule file */
 
+/* A name with a prefix or a path would match nothing, and nothing would say so. */
+static bool check_name(const char *name, const Node *map, GError **error)
+{
+    return !name || (*name && !strpbrk(name, ":/@<>[*, ")) ||
+           node_fail(map, error, "\"%s\" must be one element's name, with no prefix or path", name);
+}
+
+static bool check_names(const Strs *names, const Node *list, GError **error)
+{
+    for (size_t i = 0; i < names->n; i++)
+        if (!check_name(names->items[i].p, list, error))
+            return false;
+    return true;
+}
+
 static bool finish_payload(void *value, const Node *map, Arena *arena, GError **error)
 {
     PayloadRule *rule = value;
     rule->root = map->key;
+    const char *names[] = {rule->root, rule->line, rule->location, rule->location_type, rule->label};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (!check_name(names[i], map, error))
+            return false;
     if (!rule->schema)
         rule->schema = arena_printf(arena, "%s.xsd", rule->root);
     if (rule->line && !rule->location)
@@ -60,6 +79,9 @@ static bool finish_file(void *value, const Node *map, Arena *arena, GError **err
     RuleFile *file = value;
     if (file->types.n == 0)
         return node_fail(map, error, "types must list the types of message to route");
+    if (!check_names(&file->key, node_get(map, "key"), error) ||
+        !check_names(&file->references, node_get(map, "references"), error))
+        return false;
     if (file->payloads->type != NODE_MAP || file->payloads->children.n == 0)
         return node_fail(file->payloads, error, "payloads must map each root's name to its settings");
     for (size_t i = 0; i < file->payloads->children.n; i++) {
