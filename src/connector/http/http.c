@@ -29,7 +29,7 @@ static void http_close(void *data)
 {
     Http *self = data;
     for (size_t i = 0; i < self->n_posts; i++) {
-        curl_multi_remove_handle(self->multi, self->posts[i].easy);
+        curl_multi_remove_handle(self->multi, self->posts[i].easy.curl);
         post_clear(&self->posts[i]);
     }
     curl_multi_cleanup(self->multi);
@@ -47,9 +47,10 @@ static bool http_check(void *data, GError **error)
         return false;
     Post post;
     post_init(&post, self->endpoint);
-    curl_easy_setopt(post.easy, CURLOPT_CONNECT_ONLY, 1L);
-    CURLcode result = curl_easy_perform(post.easy);
-    bool connected = result == CURLE_OK || fail(error, ERROR_AWAY, "%s", post_failure(&post, result));
+    easy_begin(&post.easy, NULL);
+    curl_easy_setopt(post.easy.curl, CURLOPT_CONNECT_ONLY, 1L);
+    CURLcode result = curl_easy_perform(post.easy.curl);
+    bool connected = result == CURLE_OK || easy_fail(&post.easy, result, ERROR_AWAY, error);
     post_clear(&post);
     return connected;
 }
@@ -79,7 +80,7 @@ static void start_posts(Http *self, Line *line, const Secrets *secrets)
         if (!parcel)
             continue;
         post_begin(post, parcel, secrets);
-        curl_multi_add_handle(self->multi, post->easy);
+        curl_multi_add_handle(self->multi, post->easy.curl);
         self->n_running++;
     }
 }
@@ -94,7 +95,7 @@ static bool end_posts(Http *self, Line *line)
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &post);
         const Parcel *parcel = post->parcel;
         CURLcode result = message->data.result;
-        curl_multi_remove_handle(self->multi, post->easy);
+        curl_multi_remove_handle(self->multi, post->easy.curl);
         post_end(post, result);
         if (error_is(parcel->error, ERROR_AWAY))
             line_fail(line, parcel->error);

@@ -1,7 +1,5 @@
 #include "connector/http/post.h"
 
-#include "base/clock.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -36,42 +34,20 @@ static size_t take_answer(const char *bytes, size_t size, size_t count, void *us
     return post->answer_size <= MAX_ANSWER ? n : 0;
 }
 
-static int watch_progress(void *user, curl_off_t to_receive G_GNUC_UNUSED, curl_off_t received,
-                          curl_off_t to_send G_GNUC_UNUSED, curl_off_t sent)
-{
-    Post *post = user;
-    if (post->moved != received + sent)
-        post->moved_at = clock_steady();
-    post->moved = received + sent;
-    return clock_steady() - post->moved_at > ((const HttpOptions *)post->endpoint->options)->access.timeout;
-}
-
 void post_init(Post *post, const Endpoint *endpoint)
 {
-    const Access *access = &((const HttpOptions *)endpoint->options)->access;
-    *post = (Post){endpoint, curl_easy_init(), .moved_at = clock_steady()};
-    CURL *easy = post->easy;
+    *post = (Post){endpoint};
+    easy_init(&post->easy, &((const HttpOptions *)endpoint->options)->access);
+    CURL *easy = post->easy.curl;
     curl_easy_setopt(easy, CURLOPT_PRIVATE, post);
     curl_easy_setopt(easy, CURLOPT_URL, endpoint->location);
     curl_easy_setopt(easy, CURLOPT_POST, 1L);
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_USERAGENT, "crossdock/" CROSSDOCK_VERSION);
-    curl_easy_setopt(easy, CURLOPT_USERNAME, access->user);
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)MIN(access->timeout / MILLISECOND, INT32_MAX));
-    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, post->message);
     curl_easy_setopt(easy, CURLOPT_READFUNCTION, give_body);
     curl_easy_setopt(easy, CURLOPT_READDATA, post);
     curl_easy_setopt(easy, CURLOPT_SEEKFUNCTION, rewind_body);
     curl_easy_setopt(easy, CURLOPT_SEEKDATA, post);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_answer);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, post);
-    curl_easy_setopt(easy, CURLOPT_XFERINFOFUNCTION, watch_progress);
-    curl_easy_setopt(easy, CURLOPT_XFERINFODATA, post);
-    curl_easy_setopt(easy, CURLOPT_NOPROGRESS, 0L);
-    if (access->ca_file) {
-        curl_easy_setopt(easy, CURLOPT_CAINFO, access->ca_file);
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    }
 }
 
 static void drop_parcel(Post *post)
@@ -83,7 +59,7 @@ static void drop_parcel(Post *post)
 
 void post_clear(Post *post)
 {
-    curl_easy_cleanup(post->easy);
+    easy_clear(&post->easy);
     drop_parcel(post);
 }
 
@@ -110,9 +86,9 @@ void post_begin(Post *post, Parcel *parcel, const Secrets *secrets)
     const HttpOptions *options = post->endpoint->options;
     post->parcel = parcel;
     parcel->transfer = post;
-    post->offset = post->moved = 0;
+    post->offset = 0;
     post->answer_size = 0;
-    post->moved_at = clock_steady();
+    easy_begin(&post->easy, secrets->password);
 
     post->headers = curl_slist_append(NULL, arena_printf(parcel->arena, "Idempotency-Key: %s", parcel->id));
     curl_slist_append(post->headers, disposition(parcel));
@@ -121,21 +97,13 @@ void post_begin(Post *post, Parcel *parcel, const Secrets *secrets)
                           arena_printf(parcel->arena, "Authorization: Bearer %s", secrets->token));
     for (size_t i = 0; i < options->header_lines.n; i++)
         curl_slist_append(post->headers, options->header_lines.items[i].p);
-    curl_easy_setopt(post->easy, CURLOPT_HTTPHEADER, post->headers);
-    curl_easy_setopt(post->easy, CURLOPT_PASSWORD, secrets->password);
-    curl_easy_setopt(post->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)parcel->size);
+    curl_easy_setopt(post->easy.curl, CURLOPT_HTTPHEADER, post->headers);
+    curl_easy_setopt(post->easy.curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)parcel->size);
 
     /* A body that is at hand goes out in one packet with the headers. */
     Str bytes;
     bool whole = parcel_read(parcel, 0, &bytes, NULL) && (int64_t)bytes.n == parcel->size;
-    curl_easy_setopt(post->easy, CURLOPT_POSTFIELDS, whole ? bytes.p : NULL);
-}
-
-const char *post_failure(const Post *post, CURLcode result)
-{
-    if (result == CURLE_ABORTED_BY_CALLBACK)
-        return "no answer came within the timeout";
-    return *post->message ? post->message : curl_easy_strerror(result);
+    curl_easy_setopt(post->easy.curl, CURLOPT_POSTFIELDS, whole ? bytes.p : NULL);
 }
 
 static bool judge_status(const Post *post, long status, GError **error)
@@ -161,12 +129,12 @@ static bool judge(Post *post, CURLcode result, GError **error)
     if (post->error)
         return fail_with(error, g_steal_pointer(&post->error));
     long status = 0, sent = 0;
-    curl_easy_getinfo(post->easy, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(post->easy.curl, CURLINFO_RESPONSE_CODE, &status);
     if (result == CURLE_OK || post->answer_size > MAX_ANSWER || status >= 300)
         return judge_status(post, status, error);
     /* What fails before a byte of the request has left cannot be the fault of this delivery. */
-    curl_easy_getinfo(post->easy, CURLINFO_REQUEST_SIZE, &sent);
-    return fail(error, sent > 0 ? ERROR_PASSING : ERROR_AWAY, "%s", post_failure(post, result));
+    curl_easy_getinfo(post->easy.curl, CURLINFO_REQUEST_SIZE, &sent);
+    return easy_fail(&post->easy, result, sent > 0 ? ERROR_PASSING : ERROR_AWAY, error);
 }
 
 void post_end(Post *post, CURLcode result)

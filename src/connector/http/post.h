@@ -1,10 +1,8 @@
 /* One POST: what is sent, and what its answer means. */
 #pragma once
 
-#include "connector/access.h"
+#include "connector/easy.h"
 #include "engine/config.h"
-
-#include <curl/curl.h>
 
 typedef struct {
     const char *token_file;
@@ -26,14 +24,12 @@ bool post_read_secrets(const HttpOptions *options, Arena *arena, Secrets *secret
 /* A handle, and the parcel that it is carrying, if any. */
 typedef struct {
     const Endpoint *endpoint;
-    CURL *easy;
-    char message[CURL_ERROR_SIZE];
+    Easy easy;
 
     Parcel *parcel;
     struct curl_slist *headers;
     int64_t offset;
     GError *error; /* Why a callback gave up. */
-    int64_t moved, moved_at;
     char answer[400];
     size_t answer_size; /* In all; `answer` has the start. */
 } Post;
@@ -45,6 +41,3 @@ void post_begin(Post *post, Parcel *parcel, const Secrets *secrets);
 
 /* Gives the parcel its outcome, and leaves the post free. */
 void post_end(Post *post, CURLcode result);
-
-/* libcurl's words for a failure. */
-const char *post_failure(const Post *post, CURLcode result);

@@ -1,0 +1,91 @@
+#include "connector/easy.h"
+
+#include "base/clock.h"
+
+/* libcurl's own check of speed counts in whole seconds, and averages over several. */
+static int watch_progress(void *user, curl_off_t to_receive G_GNUC_UNUSED, curl_off_t received,
+                          curl_off_t to_send G_GNUC_UNUSED, curl_off_t sent)
+{
+    Easy *easy = user;
+    if (easy->moved != received + sent)
+        easy->moved_at = clock_steady();
+    easy->moved = received + sent;
+    return clock_steady() - easy->moved_at > easy->access->timeout;
+}
+
+void easy_init(Easy *easy, const Access *access)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    *easy = (Easy){curl_easy_init(), access};
+    easy_reset(easy);
+}
+
+void easy_clear(Easy *easy)
+{
+    curl_easy_cleanup(easy->curl);
+    curl_global_cleanup();
+}
+
+void easy_reset(Easy *easy)
+{
+    CURL *curl = easy->curl;
+    const Access *access = easy->access;
+    curl_easy_reset(curl);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "crossdock/" CROSSDOCK_VERSION);
+    curl_easy_setopt(curl, CURLOPT_USERNAME, access->user);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, easy->message);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)MIN(access->timeout / MILLISECOND, INT32_MAX));
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, watch_progress);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, easy);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    if (access->ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, access->ca_file);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+}
+
+void easy_begin(Easy *easy, const char *password)
+{
+    easy->moved = 0;
+    easy->moved_at = clock_steady();
+    curl_easy_setopt(easy->curl, CURLOPT_PASSWORD, password);
+}
+
+static const char *next_step(CURLcode result)
+{
+    switch (result) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+        return "check the host's name in the url";
+    case CURLE_COULDNT_CONNECT:
+        return "check that the server is running, and the url's host and port";
+    case CURLE_ABORTED_BY_CALLBACK:
+    case CURLE_OPERATION_TIMEDOUT:
+        return "check the server and any firewall on the way, or raise `timeout`";
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return "check the host's name in the url, or give the certificate of its issuer as `ca_file`";
+    case CURLE_SSL_CACERT_BADFILE:
+        return "check that `ca_file` holds certificates in PEM form";
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_USE_SSL_FAILED:
+    case CURLE_WEIRD_SERVER_REPLY:
+    case CURLE_UNSUPPORTED_PROTOCOL:
+        return "check that the url's scheme and port are those that the server speaks";
+    case CURLE_LOGIN_DENIED:
+        return "check `user` and the password";
+    case CURLE_REMOTE_ACCESS_DENIED:
+        return "check the url's path, and the user's rights there";
+    default:
+        return "if it goes on, check the server's log and the network";
+    }
+}
+
+bool easy_fail(const Easy *easy, CURLcode result, ErrorCode code, GError **error)
+{
+    g_autoptr(GString) cause = g_string_new(NULL);
+    if (result == CURLE_ABORTED_BY_CALLBACK || result == CURLE_OPERATION_TIMEDOUT)
+        g_string_assign(cause, "no answer came within the timeout");
+    else
+        string_append_visible(cause, str_of(*easy->message ? easy->message : curl_easy_strerror(result)));
+    return fail(error, code, "%s; %s", cause->str, next_step(result));
+}
