@@ -11,7 +11,7 @@
 
 const FlowKind *const flow_kinds[] = {&air_flow, &route_flow, &trips_flow, &relay_flow, NULL};
 
-const Connector *const connectors[] = {&folder_connector, &http_connector, NULL};
+const Connector *const connectors[] = {&folder_connector, &http_connector, &http_source_connector, NULL};
 
 const Route *const routes[] = {&health_route, &arrivals_route, NULL};
 

@@ -43,7 +43,7 @@ static bool http_check(void *data, GError **error)
     const Http *self = data;
     g_autoptr(Arena) arena = arena_new();
     Secrets secrets;
-    if (!post_read_secrets(self->endpoint->options, arena, &secrets, error))
+    if (!client_read_secrets(self->endpoint->options, arena, &secrets, error))
         return false;
     Post post;
     post_init(&post, self->endpoint);
@@ -110,7 +110,7 @@ static void http_send(void *data, Parcel *const *parcels, size_t n)
     g_autoptr(GError) error = NULL;
     Line line = {parcels, parcels + n};
     Secrets secrets;
-    if (!post_read_secrets(self->endpoint->options, arena, &secrets, &error))
+    if (!client_read_secrets(self->endpoint->options, arena, &secrets, &error))
         line_fail(&line, error);
 
     for (int64_t deadline = clock_steady() + SEND_TIME, left; (left = deadline - clock_steady()) > 0;) {
@@ -126,7 +126,7 @@ static void http_send(void *data, Parcel *const *parcels, size_t n)
 
 const Connector http_connector = {
     .schemes = CHOICES("http", "https"),
-    .destination_options = &http_options_shape,
+    .destination_options = &http_destination_shape,
     .open = http_open,
     .close = http_close,
     .check = http_check,

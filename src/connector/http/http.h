@@ -1,6 +1,6 @@
-/* HTTP as a destination: each delivery is a POST. */
+/* HTTP. Each delivery is a POST, and a source is a GET that is polled. */
 #pragma once
 
 #include "engine/connector.h"
 
-extern const Connector http_connector;
+extern const Connector http_connector, http_source_connector;

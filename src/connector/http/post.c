@@ -83,21 +83,14 @@ static const char *disposition(const Parcel *parcel)
 
 void post_begin(Post *post, Parcel *parcel, const Secrets *secrets)
 {
-    const HttpOptions *options = post->endpoint->options;
     post->parcel = parcel;
     parcel->transfer = post;
     post->offset = 0;
     post->answer_size = 0;
-    easy_begin(&post->easy, secrets->password);
 
     post->headers = curl_slist_append(NULL, arena_printf(parcel->arena, "Idempotency-Key: %s", parcel->id));
     curl_slist_append(post->headers, disposition(parcel));
-    if (secrets->token)
-        curl_slist_append(post->headers,
-                          arena_printf(parcel->arena, "Authorization: Bearer %s", secrets->token));
-    for (size_t i = 0; i < options->header_lines.n; i++)
-        curl_slist_append(post->headers, options->header_lines.items[i].p);
-    curl_easy_setopt(post->easy.curl, CURLOPT_HTTPHEADER, post->headers);
+    client_begin(&post->easy, post->endpoint->options, secrets, post->headers);
     curl_easy_setopt(post->easy.curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)parcel->size);
 
     /* A body that is at hand goes out in one packet with the headers. */
@@ -110,18 +103,12 @@ static bool judge_status(const Post *post, long status, GError **error)
 {
     if (status / 100 == 2)
         return true;
-    g_autoptr(GString) words = g_string_new(NULL);
-    for (Str rest = str_head((Str){post->answer, post->answer_size}, sizeof post->answer); rest.n > 0;) {
-        Str line = str_trim(str_cut(&rest, '\n'));
-        if (line.n > 0)
-            string_append_visible(g_string_append(words, words->len > 0 ? " " : ": "), line);
-    }
+    ErrorCode code = ERROR_PASSING;
     if (status == 401 || status == 403)
-        return fail(error, ERROR_AWAY, "the server refused the sign-in with HTTP %ld%s", status, words->str);
-    if (status / 100 == 4 && status != 404 && status != 408 && status != 429)
-        return fail(error, ERROR_REFUSED, "The server refused it with HTTP %ld%s", status, words->str);
-    return fail(error, ERROR_PASSING, "the server answered HTTP %ld%s%s", status,
-                status / 100 == 3 ? " (redirects are not followed; change the url)" : "", words->str);
+        code = ERROR_AWAY;
+    else if (status / 100 == 4 && status != 404 && status != 408 && status != 429)
+        code = ERROR_REFUSED;
+    return client_fail(status, (Str){post->answer, MIN(post->answer_size, sizeof post->answer)}, code, error);
 }
 
 static bool judge(Post *post, CURLcode result, GError **error)
