@@ -126,6 +126,8 @@ static bool add_endpoint(Flow *flow, Role role, const Node *map, const char *top
     for (size_t i = 0; i < endpoints->n; i++)
         if (g_str_equal(endpoints->items[i]->location, endpoint->location))
             return node_fail(map, error, "%s stands twice in `%s`", endpoint->url, role_names[role]);
+    if (role == ROLE_TO && endpoint_only_replies(endpoint))
+        return node_fail(map, error, "%s needs `mail_to`; only a report can go as a reply", endpoint->url);
     endpoint->flow = flow;
     list_add(arena, endpoints, endpoint);
     return true;

@@ -50,11 +50,12 @@ void arrival_add(Tx *tx, Incoming *incoming)
     const char *name = as_utf8(bare_name(incoming->name), arena);
     if (!*name)
         name = sequence_text(id, arena);
-    db_exec(
-        tx,
-        "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, :request_key)",
-        id, flow->name, name, incoming->source, now, draft_size(incoming->body), body,
-        db_blob(draft_digest(incoming->body)), request_key.n > 0 ? request_key.p : NULL);
+    db_exec(tx,
+            "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
+            ":request_key, :return_address)",
+            id, flow->name, name, incoming->source, now, draft_size(incoming->body), body,
+            db_blob(draft_digest(incoming->body)), request_key.n > 0 ? request_key.p : NULL,
+            incoming->return_address);
     reference_add(tx, str_of(name), id);
 
     Str key = flow->kind->split ? STR("") : flow->kind->key_of(flow->settings, name);

@@ -11,7 +11,8 @@ typedef struct {
     const char *name;   /* It loses any folders and leading dots. With nothing left, the id is the name. */
     const char *source; /* Where it came from, in words. */
     Draft *body;
-    const char *request_key; /* Optional. */
+    const char *request_key;    /* Optional. */
+    const char *return_address; /* Optional: where its report goes as a reply. */
 
     /* Results. */
     int64_t id;

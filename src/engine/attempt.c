@@ -33,14 +33,16 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, in
         list_add(tx_arena(tx), &held, ((const Attempt *)hand->pdata[i])->id);
     Rows rows =
         db_query(tx,
-                 "SELECT d.id, d.key, d.bundled, d.name, d.attempts, d.staged, d.body, b.size, " SMALL_BODY
+                 "SELECT d.id, d.key, d.bundled, d.name, d.attempts, d.staged, d.subject, d.return_address, "
+                 "d.body, b.size, " SMALL_BODY
                  " FROM deliveries d LEFT JOIN bodies b ON b.id = d.body WHERE d.endpoint = :endpoint "
                  "AND d.due <= :now AND d.id NOT IN :held ORDER BY d.due, d.id LIMIT :n",
                  endpoint->id, now, db_ints(&held), max - hand->len);
     Str name, staged;
+    const char *subject, *return_address;
     for (Attempt found = {.db = db};
-         rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &found.body,
-                   &found.parcel.size, &found.piece);) {
+         rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &subject,
+                   &return_address, &found.body, &found.parcel.size, &found.piece);) {
         Arena *arena = arena_new();
         Attempt *attempt = memcpy(arena_make(arena, Attempt, 1), &found, sizeof found);
         attempt->key = arena_copy(arena, found.key);
@@ -51,7 +53,9 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, in
                                    arena,
                                    staged.n > 0 ? PARCEL_STAGED : PARCEL_OPEN,
                                    .staged = staged.n > 0 ? arena_copy(arena, staged).p : NULL,
-                                   .shared = db_url_is_shared(hub->config->store)};
+                                   .shared = db_url_is_shared(hub->config->store),
+                                   .subject = arena_strdup(arena, subject),
+                                   .return_address = arena_strdup(arena, return_address)};
         attempt->stored_as_staged = staged.n > 0;
         g_ptr_array_add(hand, attempt);
     }

@@ -27,6 +27,11 @@ struct Endpoint {
 
 typedef LIST_OF(Endpoint *) Endpoints;
 
+static inline bool endpoint_only_replies(const Endpoint *endpoint)
+{
+    return endpoint->connector->only_replies && endpoint->connector->only_replies(endpoint);
+}
+
 struct Flow {
     const char *name;
     const FlowKind *kind;

@@ -27,6 +27,21 @@ typedef LIST_OF(Item) Items;
 
 typedef bool Sink(void *user, Str bytes, GError **error);
 
+/* One of the arrivals in an item, such as a mail's attachment. */
+typedef struct {
+    const char *name; /* May be NULL. */
+    Str bytes;
+} Enclosure;
+
+typedef struct {
+    LIST_OF(Enclosure) enclosures; /* With none, the item is left where it is, and not read again. */
+    /* What the item is known by even under another name. An enclosure that came with the same identity and
+     * bytes under another stamp is not taken again. */
+    const char *identity;
+    const char *sender;         /* For people to read; or NULL. */
+    const char *return_address; /* What a destination needs to reply; NULL if no reply is due. */
+} Contents;
+
 typedef enum { PARCEL_OPEN, PARCEL_STAGED, PARCEL_DELIVERED, PARCEL_FAILED } ParcelState;
 
 /* A delivery in a connector's hands. */
@@ -41,6 +56,9 @@ typedef struct {
     const char *staged; /* Where its bytes wait to be revealed; NULL if nowhere. */
     bool shared;        /* Another node may take it over at any moment, and use what was staged. */
     void *transfer;     /* The connector's own. It must be set while an open parcel is on its way. */
+
+    const char *subject;        /* If set, the bytes are UTF-8 text for a person to read, and no file. */
+    const char *return_address; /* Set for a destination that only replies. */
 } Parcel;
 
 /* Gives some of the bytes from `offset` on, which last until the next call. */
@@ -68,6 +86,8 @@ typedef struct {
     /* A source. list gives the items in the order in which to take them. */
     bool (*list)(void *self, Arena *arena, Items *items, GError **error);
     bool (*read)(void *self, const Item *item, Sink *sink, void *user, GError **error);
+    /* In place of read, for items that never change and may hold any number of arrivals. */
+    bool (*unpack)(void *self, const Item *item, Arena *arena, Contents *contents, GError **error);
     bool (*keeps)(void *self); /* Whether items stay where they are once stored. */
     /* Removes each unless it has changed. Then, even with none, makes every removal so far durable. */
     bool (*remove)(void *self, Item *const *items, size_t n, GError **error);
@@ -79,4 +99,6 @@ typedef struct {
     /* For one that stages: makes parcels visible, once the store knows where they were staged. After a
      * crash it is given the same parcels again, and must tell whether it had got that far. */
     void (*reveal)(void *self, Parcel *const *parcels, size_t n);
+    /* Optional: whether the endpoint names no receiver, and so can only send to a return address. */
+    bool (*only_replies)(const Endpoint *endpoint);
 } Connector;

@@ -21,20 +21,32 @@ static void note_causes(Tx *tx, int64_t delivery, const Ints *causes)
                 db_ints(causes));
 }
 
+/* Returns the delivery's id. */
+static int64_t queue_one(Tx *tx, const Endpoint *to, Str key, const char *name, int64_t body)
+{
+    int64_t id = db_next_id(tx);
+    db_exec(tx,
+            "INSERT INTO deliveries (id, flow, endpoint, key, name, body, changed, state, due) "
+            "VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, 'waiting', "
+            "CASE WHEN " FIRST_OPEN " IS NULL THEN 0 END)",
+            id, to->flow->name, to->id, schema_fit_key(key, tx_arena(tx)), name, body, clock_now());
+    return id;
+}
+
 void delivery_queue_for(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body,
                         const Ints *causes)
 {
-    for (size_t i = 0; i < to->n; i++) {
-        const Endpoint *endpoint = to->items[i];
-        int64_t id = db_next_id(tx);
-        db_exec(tx,
-                "INSERT INTO deliveries (id, flow, endpoint, key, name, body, changed, state, due) "
-                "VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, 'waiting', "
-                "CASE WHEN " FIRST_OPEN " IS NULL THEN 0 END)",
-                id, endpoint->flow->name, endpoint->id, schema_fit_key(key, tx_arena(tx)), name, body,
-                clock_now());
-        note_causes(tx, id, causes);
-    }
+    for (size_t i = 0; i < to->n; i++)
+        note_causes(tx, queue_one(tx, to->items[i], key, name, body), causes);
+}
+
+void delivery_queue_letter(Tx *tx, const Endpoint *to, const Letter *letter)
+{
+    int64_t id = queue_one(tx, to, letter->key, letter->name, letter->body), cause = letter->cause;
+    db_exec(tx, "UPDATE deliveries SET subject = :subject, return_address = :address WHERE id = :id",
+            letter->subject, letter->return_address, id);
+    if (cause)
+        note_causes(tx, id, &(Ints){&cause, 1});
 }
 
 static Strs keys_of(const Bundle *bundle, Arena *arena)

@@ -17,6 +17,17 @@ void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int6
 void delivery_queue_for(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body,
                         const Ints *causes);
 
+/* Text for a person to read. A mail has it as its text; other endpoints deliver it as a file. */
+typedef struct {
+    Str key;
+    const char *name, *subject;
+    int64_t body;
+    int64_t cause;              /* As above; or 0. */
+    const char *return_address; /* Needed by an endpoint that only replies. */
+} Letter;
+
+void delivery_queue_letter(Tx *tx, const Endpoint *to, const Letter *letter);
+
 void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int64_t body);
 
 /* Which deliveries wait for one. */

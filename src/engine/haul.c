@@ -2,8 +2,14 @@
 
 #include "engine/arrival.h"
 #include "engine/endpoint.h"
+#include "engine/schema.h"
 
 enum { HAUL_ITEMS = 64, HAUL_BYTES = 4 << 20 };
+
+struct Unpacked {
+    const char *identity;
+    LIST_OF(Incoming) arrivals;
+};
 
 GHashTable *haul_read_notes(Tx *tx, const Endpoint *endpoint)
 {
@@ -22,10 +28,49 @@ static bool add_to_draft(void *draft, Str bytes, GError **error)
     return draft_add(draft, bytes, error);
 }
 
+static Draft *new_draft(Haul *haul)
+{
+    return arena_own(haul->arena, draft_new(haul->hub), (GDestroyNotify)draft_free);
+}
+
+static bool unpack(Haul *haul, void *connector, Item *item, GError **error)
+{
+    const Endpoint *endpoint = haul->endpoint;
+    g_autoptr(Arena) arena = arena_new();
+    Contents contents = {0};
+    if (!endpoint->connector->unpack(connector, item, arena, &contents, error))
+        return false;
+
+    Unpacked *unpacked = arena_make(haul->arena, Unpacked, 1);
+    unpacked->identity = arena_strdup(haul->arena, contents.identity);
+    Incoming incoming = {endpoint->flow, .source = endpoint->url,
+                         .return_address = arena_strdup(haul->arena, contents.return_address)};
+    if (contents.sender)
+        incoming.source = arena_printf(haul->arena, "%s, sent by %s", endpoint->url, contents.sender);
+    for (size_t i = 0; i < contents.enclosures.n; i++) {
+        incoming.name = arena_strdup(haul->arena, contents.enclosures.items[i].name);
+        incoming.body = new_draft(haul);
+        if (!draft_add(incoming.body, contents.enclosures.items[i].bytes, error))
+            return false;
+        list_add(haul->arena, &unpacked->arrivals, incoming);
+    }
+    list_add(haul->arena, &haul->catches, (Catch){item, .unpacked = unpacked});
+    haul->bytes += item->size;
+    return true;
+}
+
 bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError **error)
 {
     const Connector *kind = haul->endpoint->connector;
-    if (note && g_str_equal(note->stamp, item->stamp)) {
+    bool noted = note && g_str_equal(note->stamp, item->stamp);
+    if (kind->unpack && !noted)
+        return unpack(haul, connector, item, error);
+    if (kind->unpack) {
+        if (note->digest.n > 0)
+            list_add(haul->arena, &haul->catches, (Catch){item});
+        return true;
+    }
+    if (noted) {
         g_autoptr(Draft) measure = draft_new(NULL);
         if (!kind->read(connector, item, add_to_draft, measure, error))
             return false;
@@ -34,7 +79,7 @@ bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError 
             return true;
         }
     }
-    Draft *body = arena_own(haul->arena, draft_new(haul->hub), (GDestroyNotify)draft_free);
+    Draft *body = new_draft(haul);
     if (!kind->read(connector, item, add_to_draft, body, error))
         return false;
     draft_digest(body);
@@ -48,20 +93,40 @@ bool haul_is_full(const Haul *haul)
     return haul->catches.n >= HAUL_ITEMS || haul->bytes >= HAUL_BYTES;
 }
 
+/* Says whether the note is new. It may match by now, if another node has had the source meanwhile. */
+static bool add_note(Tx *tx, const Endpoint *endpoint, const Item *item, Str digest)
+{
+    return db_number(
+        tx,
+        "INSERT INTO source_items VALUES (:endpoint, :name, :stamp, :digest) "
+        "ON CONFLICT (endpoint, name) DO UPDATE SET stamp = :stamp, digest = :digest "
+        "WHERE source_items.stamp <> :stamp OR source_items.digest <> :digest RETURNING endpoint",
+        endpoint->id, db_blob(str_of(item->name)), item->stamp, db_blob(digest));
+}
+
+static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, const Unpacked *unpacked)
+{
+    Incoming *arrivals = unpacked->arrivals.items;
+    if (!add_note(tx, endpoint, item, unpacked->arrivals.n > 0 ? draft_digest(arrivals->body) : STR("")))
+        return;
+    Str identity = schema_fit_key(str_of(unpacked->identity), tx_arena(tx));
+    for (size_t i = 0; i < unpacked->arrivals.n; i++)
+        if (db_number(tx,
+                      "INSERT INTO enclosures VALUES (:endpoint, :identity, :digest, :stamp) "
+                      "ON CONFLICT (endpoint, identity, digest) DO UPDATE SET stamp = :stamp "
+                      "WHERE enclosures.stamp = :stamp RETURNING endpoint",
+                      endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp))
+            arrival_add(tx, &arrivals[i]);
+}
+
 static void store(Tx *tx, void *arg)
 {
     const Haul *haul = arg;
     const Endpoint *endpoint = haul->endpoint;
     for (const Catch *catch = haul->catches.items; catch < haul->catches.items + haul->catches.n; catch ++) {
-        /* The note may match by now, if another node has had the source meanwhile. */
-        if (catch->body &&
-            db_number(
-                tx,
-                "INSERT INTO source_items VALUES (:endpoint, :name, :stamp, :digest) "
-                "ON CONFLICT (endpoint, name) DO UPDATE SET stamp = :stamp, digest = :digest "
-                "WHERE source_items.stamp <> :stamp OR source_items.digest <> :digest RETURNING endpoint",
-                endpoint->id, db_blob(str_of(catch->item->name)), catch->item->stamp,
-                db_blob(draft_digest(catch->body))))
+        if (catch->unpacked)
+            store_unpacked(tx, endpoint, catch->item, catch->unpacked);
+        else if (catch->body && add_note(tx, endpoint, catch->item, draft_digest(catch->body)))
             arrival_add(tx, &(Incoming){endpoint->flow, catch->item->name, endpoint->url, catch->body});
     }
     endpoint_note_success(tx, endpoint);
@@ -72,6 +137,12 @@ bool haul_store(Haul *haul, GError **error)
     if (!hub_write(haul->hub, store, haul, error))
         return false;
     bell_ring(haul->endpoint->flow->bell);
+
+    size_t n = 0;
+    for (const Catch *catch = haul->catches.items; catch < haul->catches.items + haul->catches.n; catch ++)
+        if (!catch->unpacked || catch->unpacked->arrivals.n > 0)
+            haul->catches.items[n++] = *catch;
+    haul->catches.n = n;
     return true;
 }
 

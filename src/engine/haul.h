@@ -2,14 +2,18 @@
  *
  * 1. An item is stored with a note of its name, stamp and digest, and only then removed from its source.
  * 2. An item that matches its note is not stored again.
- * 3. A note is dropped only once the item's removal is durable. */
+ * 3. A note is dropped only once the item's removal is durable.
+ * 4. An item that holds no arrival is noted with an empty digest, and is never removed. */
 #pragma once
 
 #include "engine/body.h"
 
+typedef struct Unpacked Unpacked;
+
 typedef struct {
     Item *item;
-    Draft *body; /* NULL if the store has it already. */
+    Draft *body;        /* NULL if the store has it already, or it was unpacked. */
+    Unpacked *unpacked; /* NULL if the store has it already, or it was read. */
 } Catch;
 
 typedef struct {
@@ -33,7 +37,7 @@ bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError 
 
 bool haul_is_full(const Haul *haul);
 
-/* Makes an arrival of each new item. */
+/* Makes the arrivals of each new item, and leaves in `catches` those that may now be removed. */
 bool haul_store(Haul *haul, GError **error);
 
 void haul_drop_notes(Tx *tx, const Endpoint *endpoint, const Strs *names);

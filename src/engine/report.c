@@ -58,6 +58,29 @@ void work_visit_outcomes(Work *work, int64_t arrival, void (*visit)(const Outcom
     tx_swap_arena(work->tx, lasting);
 }
 
+static void queue_report(Work *work, const Arrival *arrival, Str text)
+{
+    Tx *tx = work->tx;
+    const char *return_address = NULL;
+    Rows rows = db_query(tx, "SELECT return_address FROM arrivals WHERE id = :id", arrival->id);
+    rows_next(&rows, &return_address);
+
+    Letter letter = {.name = arena_printf(work->arena, "%s.report.txt", work_name_after(work, arrival->name)),
+                     .subject = arena_printf(work->arena, "Report on %s", arrival->name),
+                     .cause = arrival->id};
+    const Endpoints *to = &work->owner->endpoints[ROLE_REPORT_TO];
+    for (size_t i = 0; i < to->n; i++) {
+        bool replies = endpoint_only_replies(to->items[i]);
+        if (replies && !return_address)
+            continue;
+        letter.body = letter.body ? letter.body : body_put(tx, text);
+        letter.return_address = replies ? return_address : NULL;
+        /* One sender's refused reply must not hold another's, whose file has the same name. */
+        letter.key = str_of(replies ? letter.name : arrival->name);
+        delivery_queue_letter(tx, to->items[i], &letter);
+    }
+}
+
 static void send_report(Tx *tx, void *arg)
 {
     const Report *report = arg;
@@ -70,12 +93,8 @@ static void send_report(Tx *tx, void *arg)
         alert_raise(
             tx, work.flow, arena_printf(work.arena, "report %" PRId64, arrival->id),
             arena_printf(work.arena, "No report was sent for %s. %s", arrival->name, report->failure));
-    if (report->text.n == 0)
-        return;
-
-    const char *name = arena_printf(work.arena, "%s.report.txt", work_name_after(&work, arrival->name));
-    delivery_queue(tx, &work.owner->endpoints[ROLE_REPORT_TO], str_of(arrival->name), name,
-                   body_put(tx, report->text), arrival->id);
+    if (report->text.n > 0)
+        queue_report(&work, arrival, report->text);
 }
 
 static bool run_report(const Task *task, GError **error)

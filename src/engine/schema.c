@@ -22,6 +22,10 @@ static const char first_tables[] =
     "CREATE TABLE source_items (endpoint INTEGER NOT NULL, name BLOB NOT NULL, stamp TEXT NOT NULL,"
     "  digest BLOB NOT NULL, PRIMARY KEY (endpoint, name)) WITHOUT ROWID;"
 
+    /* Each enclosure that a source has ever stored, and the stamp under which it first came. */
+    "CREATE TABLE enclosures (endpoint INTEGER NOT NULL, identity TEXT NOT NULL, digest BLOB NOT NULL,"
+    "  stamp TEXT NOT NULL, PRIMARY KEY (endpoint, identity, digest)) WITHOUT ROWID;"
+
     /* A body is its chunks, if any, and then its tail. Chunks that are still coming belong to a draft. */
     "CREATE TABLE bodies (id INTEGER PRIMARY KEY, size INTEGER NOT NULL, tail BLOB NOT NULL);"
     "CREATE TABLE chunks (body INTEGER NOT NULL, seq INTEGER NOT NULL, bytes BLOB NOT NULL,"
@@ -30,7 +34,7 @@ static const char first_tables[] =
 
     "CREATE TABLE arrivals (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, name TEXT NOT NULL,"
     "  source TEXT NOT NULL, received INTEGER NOT NULL, size INTEGER NOT NULL, body INTEGER NOT NULL,"
-    "  digest BLOB NOT NULL, request_key TEXT);"
+    "  digest BLOB NOT NULL, request_key TEXT, return_address TEXT);"
     "CREATE INDEX arrivals_by_request ON arrivals (flow, request_key, id) WHERE request_key IS NOT NULL;"
 
     /* A `whole` message is an arrival that has yet to be split, and `parts` says how far that got. */
@@ -47,7 +51,7 @@ static const char first_tables[] =
     "CREATE TABLE deliveries (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, endpoint INTEGER NOT NULL,"
     "  key TEXT NOT NULL, name TEXT NOT NULL, body INTEGER NOT NULL, state TEXT NOT NULL, due INTEGER,"
     "  changed INTEGER NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, staged BLOB, note TEXT,"
-    "  bundled INTEGER NOT NULL DEFAULT 0);"
+    "  bundled INTEGER NOT NULL DEFAULT 0, subject TEXT, return_address TEXT);"
     "CREATE INDEX deliveries_by_state ON deliveries (flow, state, id);"
     "CREATE INDEX deliveries_due ON deliveries (endpoint, due, id) WHERE due IS NOT NULL;"
     "CREATE INDEX deliveries_open ON deliveries (endpoint, key, id) WHERE state IN ('waiting', 'hospital');"
