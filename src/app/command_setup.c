@@ -69,6 +69,11 @@ static ExitStatus check(const Call *call, GError **error)
     Hub *hub = call_hub(call, error);
     if (!hub)
         return EXIT_WRONG;
+    for (size_t f = 0; f < hub->config->flows.n; f++) {
+        const Flow *flow = hub->config->flows.items[f];
+        if (flow->kind->check && !flow->kind->check(flow->settings, error))
+            return EXIT_WRONG;
+    }
     json_auto_t *checks = json_array();
     add_check(checks, hub->config->file, NULL);
     if (flags->connect)

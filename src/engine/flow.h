@@ -124,6 +124,9 @@ typedef struct {
      * it reads that again and returns true, and enrol runs once more. */
     bool (*renew)(const void *settings);
 
+    /* Optional: for `check`. Fails if such a file is wrong, even though a hub could go on without it. */
+    bool (*check)(const void *settings, GError **error);
+
     /* Optional: the text for `report_to`, once each message of the arrival has run. Reads a snapshot. */
     void (*report)(Work *work, const Arrival *arrival, GString *text);
 
@@ -169,7 +172,7 @@ const char *work_sequence(Work *work);
 const char *sequence_text(int64_t id, Arena *arena);
 
 /* For a partner who counts files: the flow's next number, which is `least` or more. None may be taken from a
- * restore until a person has said where to go on, and then enrol runs again. */
+ * restore until a person has said where to go on. enrol runs again just before that takes effect. */
 int64_t work_take_number(Work *work, int64_t least);
 bool work_may_take_number(Work *work);
 
@@ -189,7 +192,8 @@ void work_open_case(Work *work, const Message *message);
 /* Closes what work_open_case opened for `key`. */
 void work_close_case(Work *work, Str key, const char *reason);
 
-/* An alert stays up until it is ended. Raising it again changes only its text. */
+/* An alert stays up until it is ended. Raising it again changes only its text. While one whose subject starts
+ * with "setting " is up, `run` exits 1. */
 void work_raise_alert(Work *work, const char *subject, const char *text);
 void work_end_alert(Work *work, const char *subject);
 

@@ -118,11 +118,13 @@ void queue_close_cases(Tx *tx, const char *flow, const Message *message)
 {
     const char *reason =
         arena_printf(tx_arena(tx), "Replaced by message %" PRId64 ", from %s", message->id, message->file);
+    /* An edit that mends a key joins what its own file has under that key, and is no later version of it. */
+    int64_t before = message->edited ? 0 : message->id;
     db_exec(tx,
             "UPDATE messages SET state = 'filtered', note = :reason, changed = :now WHERE id IN "
             "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
             " AND (arrival, id) < (:arrival, :id) ORDER BY arrival, id LIMIT 10000)",
-            reason, clock_now(), flow, message->key, message->arrival, message->id);
+            reason, clock_now(), flow, message->key, message->arrival, before);
 }
 
 Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)

@@ -232,11 +232,22 @@ static bool read_date(const Check *check, Str *value)
     }
 }
 
+static bool check_intact(const Check *check)
+{
+    return !has_exponent(check->written) ||
+           report(check, &EXPONENT, "A spreadsheet has taken it for a number and shortened it.");
+}
+
+bool field_check_identifier(const LayoutField *field, Str value, const FieldContext *context)
+{
+    return check_intact(&(Check){field, context, value});
+}
+
 static bool read_kind(const Check *check, Str *value)
 {
     FieldKind kind = check->field->kind;
-    if (kind != KIND_TEXT && has_exponent(check->written))
-        return report(check, &EXPONENT, "A spreadsheet has taken it for a number and shortened it.");
+    if (kind != KIND_TEXT && !check_intact(check))
+        return false;
     switch (kind) {
     case KIND_TEXT:
         return read_text(check, value);

@@ -23,6 +23,9 @@ bool field_read(const LayoutField *field, Str *value, const FieldContext *contex
 bool field_read_constant(const LayoutField *field, Str *value, const Node *node, DateOrder date_order,
                          Arena *arena, GError **error);
 
+/* For text that names something: refuses what a spreadsheet has made of a long number, such as 4.17E+17. */
+bool field_check_identifier(const LayoutField *field, Str value, const FieldContext *context);
+
 /* Adds the warnings that a value from field_read deserves. */
 void field_warn(const LayoutField *field, Str value, const FieldContext *context);
 

@@ -146,9 +146,10 @@ static void resume(Tx *tx, void *arg)
                 ", but after a restore its partner may have "
                 "later ones; give --next-sequence, with a number past all of them",
                 flow->name, last);
+    /* enrol comes first, so that it sees the doubt that is ending. */
+    flow->kind->enrol(&work);
     db_exec(tx, "UPDATE flows SET last_number = :last, number_in_doubt = 0 WHERE name = :flow",
             pause->next_number - 1, flow->name);
-    flow->kind->enrol(&work);
 }
 
 bool repair_resume(Hub *hub, const Flow *flow, int64_t next_number, const char *who, GError **error)

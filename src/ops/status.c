@@ -107,5 +107,6 @@ bool status_is_clear(Tx *tx)
         if (has_unfinished(tx, name))
             return false;
     return !db_number(tx, "SELECT COUNT(*) FROM alerts WHERE ended IS NULL "
-                          "AND (subject LIKE 'endpoint %' OR subject LIKE 'job %')");
+                          "AND (subject LIKE 'endpoint %' OR subject LIKE 'job %' "
+                          "OR subject LIKE 'setting %')");
 }

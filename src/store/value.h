@@ -69,8 +69,8 @@ typedef struct {
     FIRST(__VA_ARGS__, 0), (const Value[]){EACH(VALUE, __VA_ARGS__)} + 1, COUNT(__VA_ARGS__) - 1
 
 #define FIRST(x, ...) x
-#define COUNT(...) SIXTEENTH(__VA_ARGS__, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define SIXTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) p
+#define COUNT(...) SEVENTEENTH(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define SEVENTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, ...) q
 
 #define EACH(F, ...) G_PASTE(EACH_, COUNT(__VA_ARGS__))(F, __VA_ARGS__)
 #define EACH_1(F, x) F(x)
@@ -88,4 +88,5 @@ typedef struct {
 #define EACH_13(F, x, ...) F(x), EACH_12(F, __VA_ARGS__)
 #define EACH_14(F, x, ...) F(x), EACH_13(F, __VA_ARGS__)
 #define EACH_15(F, x, ...) F(x), EACH_14(F, __VA_ARGS__)
+#define EACH_16(F, x, ...) F(x), EACH_15(F, __VA_ARGS__)
 /* clang-format on */

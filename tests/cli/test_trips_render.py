@@ -88,6 +88,8 @@ def test_a_departure_is_local_time(render, depart, written):
     (row("BAD", 1, stop=2), "oms_ref", "order-twice"),
     (row("BAD", 3, ref="a,b,c"), "", "too-many-fields"),
     (row("BAD", 3, ref='"open'), "The", "bad-quote"),
+    (row("BAD", 3, ref="4.17E+13"), "external_ref", "exponent"),
+    (row("BAD", "1.2E+11", ref="R"), "oms_ref", "exponent"),
     (row("BAD", 3, ref=""), "external_ref", "blank-reference"),
     (row("BAD", 3, ref="Größe"), "OrderNumber", "not-ascii"),
 ])
@@ -114,6 +116,11 @@ def test_what_is_not_eligible_or_only_repeated_fails_nothing(render):
                           row("T", 4, 1, "WHO", "é")))
     assert contents(result.out) == [("T", "AAAX", "AAAX")]
     assert re.fullmatch(r'-:6: warning: customer "WHO".*\[unknown-customer\]\n', result.err)
+
+
+def test_codes_match_however_their_letters_are_composed(render):
+    text = sheet(row("T", 1, customer="cafe\u0301"), row("T", 2, depot="\uff24"))
+    assert contents(render(text, customers=CUSTOMERS + "CAF\u00c9,C,D\n").out) == [("T", "CR1", "AAAR2")]
 
 
 def test_a_drop_sequence_past_999_fails(render):
@@ -149,7 +156,8 @@ records:
     theirs = crossdock("layout", "show", "trip-sheet").out.replace("column: oms_ref", "column: Order No")
     (tmp_path / "in.yaml").write_text(theirs)
     text = sheet(row("T", 12345)).replace("oms_ref", "Order No")
-    assert render(text, "--layout", "out.yaml", "--sheet-layout", "in.yaml").out == "HT    12/01/2099 14:30\nD01PALAAAR12\n"
+    result = render(text, "--layout", "out.yaml", "--sheet-layout", "in.yaml")
+    assert result.out == "HT    12/01/2099 14:30\nD01PALAAAR12\n"
 
 
 def test_the_file_reads_back_by_its_layout():

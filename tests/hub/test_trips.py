@@ -1,11 +1,12 @@
 """The trips flow in a hub."""
 import json
+import os
 from urllib.parse import quote
 
 import pytest
 
 from servers import wait_for
-from tripping import CUSTOMERS, TRIPS, contents, deletion, row, sheet
+from tripping import CUSTOMERS, TRIPS, contents, deletion, parse, row, sheet
 
 
 class Depot:
@@ -142,6 +143,34 @@ def test_a_row_that_named_no_trip_joins_its_sheet_when_it_is_mended(depot):
     assert depot.run() == [("T", "AAAR1", "AAAR2")]
 
 
+def test_a_mended_row_closes_no_case_of_the_rest_of_its_trip(depot):
+    depot.send(row("T", 1, stop="x"), row("", 2), status=1)
+    depot.edit(depot.hub.cases()[1], "S,,", "S,T,")
+    depot.run(1)
+    depot.edit(depot.hub.cases()[0], ",x,", ",1,")
+    assert depot.run() == [("T", "AAAR1", "AAAR2")]
+
+
+def test_a_new_heading_closes_no_case_of_its_trip_and_outlasts_its_repair(depot):
+    depot.send(row("T", 1))
+    depot.send(row("T", 2, stop="x"), status=1)
+    later = {"schedule": "S", "trip_id": "T", **HEADING, "depart": "2099-01-13 08:00"}
+    depot.hub.drop("in/later.json", json.dumps(later))
+    assert depot.run(1) == [("T", "AAAR1")]
+    depot.edit(depot.hub.cases()[0], ",x,", ",1,")
+    assert depot.run() == [("T", "AAAR2")]
+    assert parse(list(depot.hub.files("out").values())[-1])[0][1] == "209901130800"
+
+
+def test_a_repaired_deletion_spares_a_trip_that_got_an_order_since(depot):
+    depot.send(row("T", 1))
+    depot.hub.drop("in/later.json", json.dumps({"schedule": "S", "trip_id": "T", **order(oms_ref=2)}))
+    os.utime(depot.hub.drop("in/first.csv", sheet(deletion("T").replace("Y", "X"))), (0, 0))
+    assert depot.run(1) == [("T", "AAAR1", "AAAR")]
+    depot.edit(depot.hub.cases()[0], ",X", ",Y")
+    assert depot.run() is None
+
+
 def test_a_failed_trip_is_left_out_and_can_be_edited(depot):
     clash = row("T", 1, ref="12345678901234567A"), row("T", 2, ref="12345678901234567B")
     assert depot.send(*clash, status=1) is None
@@ -160,7 +189,8 @@ def test_a_failure_ends_when_its_cause_moves_away(depot):
 
 
 def test_a_change_to_customers_or_the_depot_changes_the_trips_it_affects(depot):
-    depot.send(row("T1", 1), row("T2", 2, customer="NEW"), row("T3", 3, customer="B"), row("T4", 4, 1, "FAR", depot="X"))
+    depot.send(row("T1", 1), row("T2", 2, customer="NEW"), row("T3", 3, customer="B"),
+               row("T4", 4, 1, "FAR", depot="X"))
     depot.hub.drop("customers.csv", CUSTOMERS.replace("B,BB,D\n", "") + "NEW,N,d\n")
     assert depot.run() == [("T2", "NR2"), ("T3",)] and depot.run() is None
     depot.configure(depot="X", filename="CTMS_D_TRIP_DTL")
@@ -173,9 +203,20 @@ def test_serve_sees_changed_customers_and_keeps_the_old_ones_while_the_sheet_is_
     depot.drop(row("T", 1))
     assert wait_for(depot.news) == [[("T", "AAAR1")]]
     hub.drop("customers.csv", CUSTOMERS + "C,LONG,D\n")
-    wait_for(lambda: hub.sql("SELECT text FROM alerts WHERE text LIKE '%customers.csv:6%'"))
+    wait_for(lambda: "customers.csv:6" in "".join(hub.alerts()))
     hub.drop("customers.csv", CUSTOMERS.replace("AAA", "Z"))
     assert wait_for(depot.news) == [[("T", "ZR1")]] and hub.alerts() == []
+
+
+def test_a_bad_customer_sheet_stops_only_a_hub_that_has_never_had_a_good_one(depot):
+    hub, bad = depot.hub, CUSTOMERS + "C,LONG,D\n"
+    hub.drop("customers.csv", bad)
+    assert "customers.csv:6" in hub.run(2).err
+    hub.drop("customers.csv", CUSTOMERS)
+    depot.run()
+    hub.drop("customers.csv", bad)
+    assert "customers.csv:6" in hub("check", status=2).err
+    assert depot.send(row("T", 1), status=1) == [("T", "AAAR1")] and "customers.csv:6" in hub.alerts()[0]
 
 
 def test_changes_made_while_it_is_off_go_when_it_is_on(hub):
@@ -222,6 +263,19 @@ def test_promise_4_a_restore_reuses_no_sequence_number(depot):
         assert "up to number 1" in hub("resume", "wms", *flags, status=2).err
     hub("resume", "wms", "--next-sequence", 3)
     assert depot.run() == [("T", "AAAR3")] and list(hub.files("out"))[-1].endswith("_00000003.txt")
+
+
+def test_after_a_restore_a_resend_empties_a_trip_that_a_lost_file_brought(depot):
+    hub = depot.hub
+    depot.run()
+    hub("backup", "backup.db")
+    assert depot.send(row("T", 1)) == [("T", "AAAR1")]
+    hub("restore", "backup.db")
+    depot.drop(row("T", 1), row("EMPTY"))
+    depot.send(deletion("T"))
+    hub("resume", "wms", "--next-sequence", 2)
+    hub("trips", "resend", "--all")
+    assert depot.run() == [("T",)]
 
 
 class Api:

@@ -2,6 +2,7 @@
 
 static const ProblemDef ON_TWO_TRIPS = {"order-on-two-trips", "Name it on one trip only.", .warning = true};
 static const ProblemDef PLACED_SINCE = {"order-placed-since", .warning = true};
+static const ProblemDef HEADED_SINCE = {"heading-changed-since", .warning = true};
 
 typedef struct {
     Board *board;
@@ -112,26 +113,51 @@ static void drop_unnamed(Applying *self, size_t n)
     }
 }
 
-static Effect change_trip(Applying *self)
+/* A whole trip still has something to say where later arrivals set only parts of it. */
+static bool is_outdated(const Applying *self)
+{
+    const Trip *trip = self->trip;
+    ChangeKind kind = self->change->kind;
+    int64_t latest = kind == CHANGE_TRIP ? trip->arrival : trip->headed_by;
+    for (const GList *link = trip->orders.head; link && kind == CHANGE_DELETE; link = link->next)
+        latest = MAX(latest, ((const Placing *)link->data)->arrival);
+    return latest > self->origin->arrival;
+}
+
+static void set_heading(Applying *self)
 {
     const Change *change = self->change;
     Trip *trip = self->trip;
-    if (trip->arrival > self->origin->arrival)
-        return CHANGE_OUTDATED;
-    touch(self, trip);
-    trip->arrival = self->origin->arrival;
+    if (trip->headed_by > self->origin->arrival) {
+        problem_add(self->problems, &HEADED_SINCE, (Place){self->origin->file, change->line},
+                    "A later change to the trip's depot and departure stands.");
+        return;
+    }
+    trip->headed_by = self->origin->arrival;
     trip->deleted = change->kind == CHANGE_DELETE;
     if (!trip->deleted || !trip->known)
         trip->heading = change->heading;
     if (trip->deleted && !trip->known)
         trip->heading.depart = "";
     trip->known = true;
+}
 
+static Effect change_trip(Applying *self)
+{
+    const Change *change = self->change;
+    Trip *trip = self->trip;
+    if (is_outdated(self))
+        return CHANGE_OUTDATED;
+    touch(self, trip);
+    set_heading(self);
+    if (change->kind == CHANGE_HEADING)
+        return CHANGE_MADE;
+
+    trip->arrival = self->origin->arrival;
     size_t n_put = 0;
     for (size_t i = 0; i < change->orders.n; i++)
         n_put += put_order(self, &change->orders.items[i]);
-    if (change->kind != CHANGE_HEADING)
-        drop_unnamed(self, trip->orders.length - n_put);
+    drop_unnamed(self, trip->orders.length - n_put);
     return CHANGE_MADE;
 }
 

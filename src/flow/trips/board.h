@@ -2,10 +2,10 @@
  * on a board; the hub loads those that a batch of changes can touch.
  *
  * 1. An order is on at most one trip of its schedule.
- * 2. A trip and an order each note the arrival that last set them. A change from an earlier arrival, which a
- *    person has repaired, leaves them alone.
- * 3. An order that a trip merely stops naming keeps its note, since the trip that it went to may be waiting
- * in the hospital. */
+ * 2. A trip, its heading and an order each note the arrival that last set them. A change from an earlier
+ *    arrival, which a person has repaired, leaves them alone.
+ * 3. An order that a trip merely stops naming keeps its note, since the trip that it went to may be
+ *    waiting in the hospital. */
 #pragma once
 
 #include "flow/trips/change.h"
@@ -15,7 +15,7 @@ typedef struct {
     Heading heading;
     bool known; /* It has had a change. */
     bool deleted;
-    int64_t arrival;
+    int64_t arrival, headed_by;
     GQueue orders; /* Of Placing. */
 
     /* The last change that reached it, which may be another trip's that took an order. */

@@ -79,7 +79,8 @@ const char *row_key(const TripRow *row, Arena *arena)
 
 const char *code_fold(const char *code, Arena *arena)
 {
-    g_autofree char *folded = g_str_is_ascii(code) ? g_ascii_strup(code, -1) : g_utf8_strup(code, -1);
+    g_autofree char *composed = g_str_is_ascii(code) ? NULL : g_utf8_normalize(code, -1, G_NORMALIZE_NFKC);
+    g_autofree char *folded = composed ? g_utf8_strup(composed, -1) : g_ascii_strup(code, -1);
     return arena_strdup(arena, folded);
 }
 

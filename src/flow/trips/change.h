@@ -101,5 +101,5 @@ const char *depart_at(int64_t time, GTimeZone *zone, Arena *arena);
 const char *trip_key(const char *schedule, const char *id, Arena *arena);
 const char *key_under(const char *parent, const char *name, Arena *arena);
 
-/* For codes, which are compared without case. */
+/* For codes, which are compared without case, and however their accents are composed. */
 const char *code_fold(const char *code, Arena *arena);

@@ -38,6 +38,8 @@ static ExitStatus render(const Call *call, GError **error)
     const TripRules *rules = call->settings;
     const Flags *flags = call->flags;
     Arena *arena = call->arena;
+    if (!customer_sheet_check(rules->customer_sheet, error))
+        return EXIT_WRONG;
     const char *now = flags->now ? depart_in_zone(flags->now, rules->time_zone, arena)
                                  : depart_at(clock_now(), rules->time_zone, arena);
     if (!now)

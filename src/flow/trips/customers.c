@@ -70,16 +70,28 @@ static void sheet_clear(void *sheet)
     arena_free(((CustomerSheet *)sheet)->arena);
 }
 
+static void load_or_note_fault(CustomerSheet *sheet)
+{
+    g_autoptr(GError) error = NULL;
+    if (!load(sheet, &error))
+        sheet->fault = arena_strdup(sheet->arena, error->message);
+}
+
 CustomerSheet *customer_sheet_open(const char *path, const Reading *reading, Arena *arena, GError **error)
 {
     CustomerSheet *sheet = arena_own(arena, arena_make(arena, CustomerSheet, 1), sheet_clear);
     sheet->path = path;
     sheet->stamp = sheet->next_stamp = stamp_of(path);
     sheet->arena = arena_new();
-    return reading_with_layout(reading, "trip-customers", NULL, &sheet->reading, arena, error) &&
-                   load(sheet, error)
-               ? sheet
-               : NULL;
+    if (!reading_with_layout(reading, "trip-customers", NULL, &sheet->reading, arena, error))
+        return NULL;
+    load_or_note_fault(sheet);
+    return sheet;
+}
+
+bool customer_sheet_check(const CustomerSheet *sheet, GError **error)
+{
+    return !sheet->fault || fail(error, ERROR_SETUP, "%s", sheet->fault);
 }
 
 bool customer_sheet_renew(CustomerSheet *sheet)
@@ -92,8 +104,6 @@ bool customer_sheet_renew(CustomerSheet *sheet)
     if (stamp == sheet->stamp || now - sheet->next_since < SETTLE)
         return false;
     sheet->stamp = stamp;
-    g_autoptr(GError) error = NULL;
-    if (!load(sheet, &error))
-        sheet->fault = arena_strdup(sheet->arena, error->message);
+    load_or_note_fault(sheet);
     return true;
 }

@@ -1,5 +1,7 @@
 #include "flow/trips/sheet.h"
 
+#include "format/field.h"
+
 static const ProblemDef MISSING_COLUMN = {"missing-column",
                                           "Only a sheet whose rows all delete trips can do without it."};
 
@@ -36,6 +38,19 @@ bool sheet_check_columns(const TripRules *rules, const Reader *reader, const Rec
                     "The sheet has no column of this name.");
     }
     return problems->errors == errors;
+}
+
+/* The columns that a sheet needs are codes and references, of which every digit counts. */
+static bool check_identifiers(const TripRules *rules, const Collector *collector, const TripRow *row)
+{
+    FieldContext context = {collector->file, row->order.line, .problems = collector->problems};
+    const LayoutField *fields = rules->reading.layout->types[0].fields;
+    bool sound = true;
+    for (size_t c = 0; c < N_COLUMNS; c++)
+        if (trip_columns[c].needed)
+            sound &= field_check_identifier(&fields[rules->field_of[c]],
+                                            str_of(*row_cell(row, &trip_columns[c])), &context);
+    return sound;
 }
 
 static Change *change_for(const char *key, GHashTable *by_key, Changes *changes, Arena *arena)
@@ -76,10 +91,12 @@ bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptConte
         row.order.line = excerpt_file_line(excerpt, record->line);
         Change *change = change_for(row_key(&row, arena), by_key, changes, arena);
         change_note_names(change, &row, arena);
-        change->refused |= record->bad;
-        if (!record->bad)
-            change_take_heading(&collector, change, &row);
-        if (!record->bad && !row_deletes(&row))
+        if (!check_identifiers(rules, &collector, &row) || record->bad) {
+            change->refused = true;
+            continue;
+        }
+        change_take_heading(&collector, change, &row);
+        if (!row_deletes(&row))
             change_take_order(&collector, change, row.order);
     }
     return !reader_refused(reader);

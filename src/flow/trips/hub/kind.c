@@ -41,6 +41,11 @@ static bool renew(const void *settings)
     return customer_sheet_renew(((const TripSettings *)settings)->rules.customer_sheet);
 }
 
+static bool check(const void *settings, GError **error)
+{
+    return customer_sheet_check(((const TripSettings *)settings)->rules.customer_sheet, error);
+}
+
 const FlowKind trips_flow = {
     .name = "trips",
     .settings = &(const Shape){sizeof(TripSettings), SETTINGS, finish},
@@ -57,5 +62,6 @@ const FlowKind trips_flow = {
     .publish = trips_publish,
     .enrol = trips_enrol,
     .renew = renew,
+    .check = check,
     .describe = trips_describe,
 };

@@ -55,6 +55,14 @@ void records_send_again(Work *work, const Strs *trips)
     work_mark_within(work, NEXT_FILE, 0);
 }
 
+void records_doubt(Work *work)
+{
+    db_exec(work->tx,
+            "UPDATE trips SET ever_sent = 1 WHERE flow = :flow AND ever_sent = 0 AND key IN "
+            "(SELECT trip FROM trip_records WHERE flow = :flow AND outcome = 0)",
+            work->flow);
+}
+
 Strs records_find_trips(Work *work, const char *name)
 {
     Rows rows =

@@ -30,6 +30,9 @@ void records_requeue(Work *work, const char *trip, int64_t arrival);
 /* Gives each a NEW record that sends it even if nothing has changed, and has the job run at once. */
 void records_send_again(Work *work, const Strs *trips);
 
+/* Counts each trip with an unrendered record as one that the warehouse may know. */
+void records_doubt(Work *work);
+
 /* The keys of the trips that a person may mean by `name`: SCHEDULE/ID, or an id alone. */
 Strs records_find_trips(Work *work, const char *name);
 

@@ -5,7 +5,7 @@
 
 enum { TRIPS_A_PAGE = 1000 };
 
-#define CUSTOMERS_ALERT "customers"
+#define CUSTOMERS_ALERT "setting customers"
 
 static bool is_same(const Customer *a, const Customer *b)
 {
@@ -45,11 +45,13 @@ static void take_settings(Work *work, const TripRules *rules)
     const char *depot = rules->depot;
     int64_t digest = 0;
     Rows rows = db_query(work->tx, "SELECT depot, customers FROM trip_flows WHERE flow = :flow", work->flow);
-    rows_next(&rows, &depot, &digest);
+    if (!rows_next(&rows, &depot, &digest) && sheet->fault)
+        tx_fail(work->tx, ERROR_SETUP, "%s", sheet->fault);
     if (!g_str_equal(depot, rules->depot))
         db_exec(work->tx, "UPDATE trips SET stale = 1 WHERE flow = :flow AND owning_depot IN (:old, :new)",
                 work->flow, depot, rules->depot);
-    if (digest != sheet->digest) {
+    if (!sheet->fault && digest != sheet->digest) {
+        digest = sheet->digest;
         Strs changed = save_customers(work, sheet->customers);
         db_exec(work->tx,
                 "UPDATE trips SET stale = 1 WHERE flow = :flow AND key IN "
@@ -59,21 +61,22 @@ static void take_settings(Work *work, const TripRules *rules)
     db_exec(work->tx,
             "INSERT INTO trip_flows (flow, depot, customers) VALUES (:flow, :depot, :digest) "
             "ON CONFLICT (flow) DO UPDATE SET depot = :depot, customers = :digest",
-            work->flow, rules->depot, sheet->digest);
+            work->flow, rules->depot, digest);
 }
 
 void trips_enrol(Work *work)
 {
     const TripRules *rules = &((const TripSettings *)work->settings)->rules;
     const char *fault = rules->customer_sheet->fault;
-    if (fault) {
+    if (fault)
         work_raise_alert(
             work, CUSTOMERS_ALERT,
             arena_printf(work->arena, "The customers from before this change still apply. %s", fault));
-        return;
-    }
-    work_end_alert(work, CUSTOMERS_ALERT);
+    else
+        work_end_alert(work, CUSTOMERS_ALERT);
     take_settings(work, rules);
+    if (!work_may_take_number(work))
+        records_doubt(work);
 
     if (db_number(work->tx, "SELECT 1 FROM trips WHERE flow = :flow AND stale = 1 LIMIT 1", work->flow))
         work_mark_within(work, STALE_TRIPS, 0);

@@ -89,6 +89,16 @@ static Change *read_rows(const TripRules *rules, Message *message, Arena *arena)
     return changes.n == 1 ? changes.items[0] : NULL;
 }
 
+/* A change to a part has a key of its own, since it does not replace a whole trip in the hospital. */
+static const char *key_of(const Change *change, Arena *arena)
+{
+    if (change->kind == CHANGE_PUT_ORDER || change->kind == CHANGE_DELETE_ORDER)
+        return key_under(change->trip, change->orders.items[0].oms_ref, arena);
+    if (change->kind == CHANGE_HEADING && !change->refused)
+        return key_under(change->trip, "", arena);
+    return change->trip;
+}
+
 void trips_prepare(const void *settings, Message *message, Arena *arena)
 {
     const TripRules *rules = &((const TripSettings *)settings)->rules;
@@ -98,11 +108,6 @@ void trips_prepare(const void *settings, Message *message, Arena *arena)
             : read_rows(rules, message, arena);
     if (change)
         message->references = change->names;
-    if (!change || !change->trip)
-        return;
-
-    /* A change to one order has a key of its own, since it does not replace a whole trip in the hospital. */
-    bool of_order = change->kind == CHANGE_PUT_ORDER || change->kind == CHANGE_DELETE_ORDER;
-    message->key =
-        str_of(of_order ? key_under(change->trip, change->orders.items[0].oms_ref, arena) : change->trip);
+    if (change && change->trip)
+        message->key = str_of(key_of(change, arena));
 }

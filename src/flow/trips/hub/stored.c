@@ -9,10 +9,10 @@ const char *const trips_migrations[] = {
     "  owner TEXT NOT NULL, PRIMARY KEY (flow, id)) WITHOUT ROWID;"
 
     /* A `stale` trip's view may be out of date, since its customers or the depot have changed. */
-    "CREATE TABLE trips (flow TEXT NOT NULL, key TEXT NOT NULL, schedule TEXT NOT NULL, trip_id TEXT NOT "
-    "NULL,"
-    "  owning_depot TEXT NOT NULL, depart TEXT NOT NULL, driver TEXT NOT NULL, vehicle TEXT NOT NULL,"
-    "  deleted INTEGER NOT NULL, arrival INTEGER NOT NULL, touched_by INTEGER NOT NULL,"
+    "CREATE TABLE trips (flow TEXT NOT NULL, key TEXT NOT NULL, schedule TEXT NOT NULL,"
+    "  trip_id TEXT NOT NULL, owning_depot TEXT NOT NULL, depart TEXT NOT NULL, driver TEXT NOT NULL,"
+    "  vehicle TEXT NOT NULL, deleted INTEGER NOT NULL, arrival INTEGER NOT NULL,"
+    "  headed_by INTEGER NOT NULL, touched_by INTEGER NOT NULL,"
     "  message INTEGER NOT NULL, stale INTEGER NOT NULL DEFAULT 0, failed INTEGER NOT NULL DEFAULT 0,"
     "  ever_sent INTEGER NOT NULL DEFAULT 0, view TEXT NOT NULL, sent TEXT NOT NULL DEFAULT '',"
     "  PRIMARY KEY (flow, key));"
@@ -82,15 +82,15 @@ void stored_load_trips(Work *work, Board *board, const Strs *keys)
     Rows rows =
         db_query(work->tx,
                  "SELECT key, schedule, trip_id, owning_depot, depart, driver, vehicle, deleted, arrival, "
-                 "touched_by, message, failed, ever_sent, view, sent FROM trips "
+                 "headed_by, touched_by, message, failed, ever_sent, view, sent FROM trips "
                  "WHERE flow = :flow AND key IN :keys",
                  work->flow, db_texts(keys));
     Trip row = {.known = true};
     Heading *heading = &row.heading;
     for (Sending sending; rows_next(
              &rows, &row.key, &heading->schedule, &heading->trip_id, &heading->owning_depot, &heading->depart,
-             &heading->driver, &heading->vehicle, &row.deleted, &row.arrival, &row.touched_by, &row.message,
-             &sending.failed, &sending.ever_sent, &sending.view, &sending.sent);) {
+             &heading->driver, &heading->vehicle, &row.deleted, &row.arrival, &row.headed_by, &row.touched_by,
+             &row.message, &sending.failed, &sending.ever_sent, &sending.view, &sending.sent);) {
         Trip *trip = board_trip(board, row.key);
         row.orders = trip->orders;
         *trip = row;
@@ -136,13 +136,14 @@ void stored_save_trip(Work *work, const Trip *trip, Str view)
     db_exec(
         work->tx,
         "INSERT INTO trips (flow, key, schedule, trip_id, owning_depot, depart, driver, vehicle, deleted, "
-        "arrival, touched_by, message, view) VALUES (:flow, :key, :schedule, :id, :depot, :depart, :driver, "
-        ":vehicle, :deleted, :arrival, :touched_by, :message, :view) ON CONFLICT (flow, key) DO UPDATE SET "
-        "owning_depot = :depot, depart = :depart, driver = :driver, vehicle = :vehicle, deleted = :deleted, "
-        "arrival = :arrival, touched_by = :touched_by, message = :message, view = :view, stale = 0",
+        "arrival, headed_by, touched_by, message, view) VALUES (:flow, :key, :schedule, :id, :depot, "
+        ":depart, :driver, :vehicle, :deleted, :arrival, :headed_by, :touched_by, :message, :view) "
+        "ON CONFLICT (flow, key) DO UPDATE SET owning_depot = :depot, depart = :depart, driver = :driver, "
+        "vehicle = :vehicle, deleted = :deleted, arrival = :arrival, headed_by = :headed_by, "
+        "touched_by = :touched_by, message = :message, view = :view, stale = 0",
         work->flow, trip->key, heading->schedule, heading->trip_id, heading->owning_depot, heading->depart,
-        heading->driver, heading->vehicle, trip->deleted, trip->arrival, trip->touched_by, trip->message,
-        view);
+        heading->driver, heading->vehicle, trip->deleted, trip->arrival, trip->headed_by, trip->touched_by,
+        trip->message, view);
 }
 
 void stored_save_placing(Work *work, const Placing *placing)

@@ -9,7 +9,7 @@ extern const char *const trips_migrations[];
 typedef struct {
     Str view;
     Str sent;       /* The names of the orders that the warehouse has for it, with a line end after each. */
-    bool ever_sent; /* With an order. */
+    bool ever_sent; /* With an order; or perhaps, in a file that a restore has forgotten. */
     bool failed;    /* At its last rendering. */
     int64_t touched_by;
 } Sending;

@@ -81,7 +81,7 @@ json_t *trip_report(Work *work, const char *key)
     return report;
 }
 
-/* The key of a change to one order starts with that of its trip. */
+/* The key of a change to a part starts with that of its trip. */
 const char *trips_describe(Work *work, Str key)
 {
     Str schedule = str_cut(&key, '/'), id = str_cut(&key, '/');
