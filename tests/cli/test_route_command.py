@@ -228,7 +228,7 @@ def test_the_manuals_own_rule_file_works(route, tmp_path):
 @pytest.mark.parametrize("rest, name", [
     ("payloads: {t:Ref: {}}", "t:Ref"),
     ("payloads: {Ref: {line: lines/Dtl, location: wh, without_lines: all}}", "lines/Dtl"),
-    ("payloads: {Ref: {line: Dtl, location: '@wh'}}", "@wh"),
+    ("payloads: {Ref: {line: Dtl,\n  location: '@wh'}}", "@wh"),
     ("key: [head/no]\npayloads: {Ref: {}}", "head/no"),
     ("references: [no, t:po]\npayloads: {Ref: {}}", "t:po"),
 ])
@@ -236,7 +236,8 @@ def test_a_rule_file_with_a_name_that_nothing_can_match_is_refused(tmp_path, res
     (tmp_path / "own.yaml").write_text(f"types: [A]\ntopic: t\n{rest}\n")
     result = crossdock("route", "-", "--rules", "own.yaml", "--facilities", "{10: 1}", "--out", "out", cwd=tmp_path,
                        status=2)
-    assert f'own.yaml:3: "{name}" must be one element\'s name' in result.err
+    at = 3 + rest[:rest.index(name)].count("\n")
+    assert f'own.yaml:{at}: "{name}" must be one element\'s name' in result.err
 
 
 @pytest.mark.parametrize("flags, said", [

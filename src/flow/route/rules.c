@@ -31,10 +31,10 @@ const char *values_text(const Strs *values, Arena *arena)
 /* The rule file */
 
 /* A name with a prefix or a path would match nothing, and nothing would say so. */
-static bool check_name(const char *name, const Node *map, GError **error)
+static bool check_name(const char *name, const Node *node, GError **error)
 {
     return !name || (*name && !strpbrk(name, ":/@<>[*, ")) ||
-           node_fail(map, error, "\"%s\" must be one element's name, with no prefix or path", name);
+           node_fail(node, error, "\"%s\" must be one element's name, with no prefix or path", name);
 }
 
 static bool check_names(const Strs *names, const Node *list, GError **error)
@@ -49,10 +49,11 @@ static bool finish_payload(void *value, const Node *map, Arena *arena, GError **
 {
     PayloadRule *rule = value;
     rule->root = map->key;
-    const char *names[] = {rule->root, rule->line, rule->location, rule->location_type, rule->label};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (!check_name(names[i], map, error))
-            return false;
+    if (!check_name(rule->root, map, error) || !check_name(rule->line, node_get(map, "line"), error) ||
+        !check_name(rule->location, node_get(map, "location"), error) ||
+        !check_name(rule->location_type, node_get(map, "location_type"), error) ||
+        !check_name(rule->label, node_get(map, "label"), error))
+        return false;
     if (!rule->schema)
         rule->schema = arena_printf(arena, "%s.xsd", rule->root);
     if (rule->line && !rule->location)
