@@ -81,10 +81,14 @@ static Node url_of_topic(const Node *url, const char *topic, Arena *arena)
     return filled;
 }
 
-static const char *locate_base(const Node *url, Arena *arena)
+/* `location` is that of one topic, which is its own base if the topic stands in the host's name. */
+static const char *locate_base(const Node *url, const char *location, Arena *arena)
 {
     Node base = *url;
     g_autofree char *before = g_strndup(url->text, (size_t)(strstr(url->text, TOPIC) - url->text));
+    const char *host = strstr(before, "://");
+    if (host && !strchr(host + strlen("://"), '/'))
+        return location;
     base.text = arena_own(arena, g_path_get_dirname(before), g_free);
     return locate(&base, arena, NULL);
 }
@@ -108,7 +112,7 @@ static Endpoint *read_endpoint(const Node *map, Role role, const char *topic, Ar
     endpoint->role = role;
     endpoint->url = url.text;
     endpoint->topic = topic;
-    endpoint->base = topic && !strstr(url.text, "://") ? locate_base(written, arena) : endpoint->location;
+    endpoint->base = topic ? locate_base(written, endpoint->location, arena) : endpoint->location;
     endpoint->connector = connector;
     endpoint->poll = node_get(map, "poll") ? MAX(endpoint->poll, 10 * MILLISECOND) : connector->poll;
     endpoint->max_backoff = MAX(endpoint->max_backoff, 10 * MILLISECOND);

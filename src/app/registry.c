@@ -2,7 +2,9 @@
 
 #include "app/commands.h"
 #include "connector/folder/folder.h"
+#include "connector/ftp/ftp.h"
 #include "connector/http/http.h"
+#include "connector/sftp/sftp.h"
 #include "flow/air/air.h"
 #include "flow/relay/relay.h"
 #include "flow/route/route.h"
@@ -11,7 +13,8 @@
 
 const FlowKind *const flow_kinds[] = {&air_flow, &route_flow, &trips_flow, &relay_flow, NULL};
 
-const Connector *const connectors[] = {&folder_connector, &http_connector, &http_source_connector, NULL};
+const Connector *const connectors[] = {&folder_connector, &ftp_connector,         &sftp_connector,
+                                       &http_connector,   &http_source_connector, NULL};
 
 const Route *const routes[] = {&health_route, &arrivals_route, NULL};
 

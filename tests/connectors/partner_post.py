@@ -18,7 +18,6 @@ def name_of(post):
 class Post(Partner):
     name = "https"
     roles = ("to",)
-    cases = {"plain", "names", "dropped", "kill"}
     check_signs_in = False  # Any request could be taken for a delivery.
 
     def __init__(self, server, hub, role):

@@ -179,7 +179,7 @@ def kill_until(hub, fault, calls, condition):
 @both_stores
 @case("kill", roles=["from"])
 def test_a_kill_between_storing_and_acknowledging_takes_nothing_twice(partner, hub):
-    hub("status")
+    hub.run(None)  # A first run has steps that later ones lack.
     partner.send(ONE)
     kill_until(hub, "crash-after", "sync answer", lambda: n_arrivals(hub))
     assert partner.unacknowledged() in (1, None)
@@ -194,6 +194,7 @@ def test_a_kill_between_delivering_and_recording_loses_nothing(partner, hub):
     hub.run(1)
     partner.mend()
     kill_until(hub, "crash-before", "write commit", partner.arrived)
+    assert hub.counts("files", "deliveries") == {"waiting": 1}
     hub.run()
     assert set(partner.arrived()) == set(ONE.items()) and (partner.repeats or len(partner.arrived()) == 1)
     assert hub.counts("files", "deliveries") == {"delivered": 1}

@@ -10,26 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool check_marker(void *value, const Node *map, Arena *arena G_GNUC_UNUSED, GError **error)
-{
-    const char *marker = ((const FolderSourceOptions *)value)->marker;
-    return !marker || (*marker && !strchr(marker, '/')) ||
-           node_fail(node_get(map, "marker"), error,
-                     "marker must be an ending for a file's name, such as .ok");
-}
-
-static const Field source_fields[] = {
-    FIELD(FolderSourceOptions, pattern, FIELD_TEXT, .fallback = "*"),
-    FIELD(FolderSourceOptions, marker, FIELD_TEXT),
-    FIELD(FolderSourceOptions, after, FIELD_CHOICE, .fallback = "move",
-          .choices = CHOICES("move", "delete", "keep")),
-    {0},
-};
-
 static const Field destination_fields[] = {
     FIELD(FolderDestinationOptions, temp_dir, FIELD_PATH),
-    FIELD(FolderDestinationOptions, exists, FIELD_CHOICE, .fallback = "wait",
-          .choices = CHOICES("wait", "replace")),
+    EXISTS_FIELD(FolderDestinationOptions),
     {0},
 };
 
@@ -100,7 +83,7 @@ static bool folder_check(void *self, GError **error)
 
 const Connector folder_connector = {
     .schemes = CHOICES(""),
-    .source_options = &(const Shape){sizeof(FolderSourceOptions), source_fields, check_marker},
+    .source_options = &taking_shape,
     .destination_options = &(const Shape){sizeof(FolderDestinationOptions), destination_fields},
     .poll = 1 * SECOND,
     .open = folder_open,

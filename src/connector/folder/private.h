@@ -1,16 +1,12 @@
 /* What the folder connector's files share. */
 #pragma once
 
+#include "connector/files/rules.h"
 #include "engine/config.h"
 
 typedef struct {
-    const char *pattern, *marker;
-    enum { AFTER_MOVE, AFTER_DELETE, AFTER_KEEP } after;
-} FolderSourceOptions;
-
-typedef struct {
     const char *temp_dir;
-    enum { EXISTS_WAIT, EXISTS_REPLACE } exists;
+    Exists exists;
 } FolderDestinationOptions;
 
 /* The connector keeps no state, so its `self` is the endpoint. */

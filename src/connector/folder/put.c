@@ -33,9 +33,7 @@ static const char *final_path(const Endpoint *endpoint, const Parcel *parcel)
 static bool name_failed(const Parcel *parcel, GError **error)
 {
     if (errno == EEXIST || errno == EISDIR)
-        return fail(error, ERROR_PASSING,
-                    "%s is there already, and the new one waits; take that away, or set `exists: replace`",
-                    parcel->name);
+        return files_name_taken(parcel, error);
     if (errno == ENAMETOOLONG || errno == EINVAL || errno == EILSEQ)
         return fail_errno(error, ERROR_REFUSED, "The folder allows no file named %s", parcel->name);
     if (errno == EXDEV)
@@ -45,8 +43,8 @@ static bool name_failed(const Parcel *parcel, GError **error)
 
 static bool check_name(const Endpoint *endpoint, const Parcel *parcel, GError **error)
 {
-    if (!*parcel->name || *parcel->name == '.' || strchr(parcel->name, '/'))
-        return fail(error, ERROR_REFUSED, "\"%s\" cannot be the name of a delivered file", parcel->name);
+    if (!files_check_name(parcel, error))
+        return false;
     struct stat info;
     if (lstat(final_path(endpoint, parcel), &info) != 0)
         return errno == ENOENT || name_failed(parcel, error);
@@ -59,7 +57,7 @@ static bool check_name(const Endpoint *endpoint, const Parcel *parcel, GError **
 static bool write_hidden(const Endpoint *endpoint, Parcel *parcel, Fd *fd, GError **error)
 {
     g_autofree char *folder = g_canonicalize_filename(temp_dir(endpoint), NULL);
-    parcel->staged = arena_printf(parcel->arena, "%s/.%s.tmp", folder, parcel->id);
+    parcel->staged = files_hidden_path(folder, parcel);
     *fd = open(parcel->staged, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     bool written = *fd >= 0;
     Str bytes;
@@ -132,11 +130,8 @@ static bool reveal(const Endpoint *endpoint, Parcel *parcel, GError **error)
     struct stat info;
     bool found = lstat(parcel->staged, &info) == 0;
     /* A node that has lost its claim may have begun the file again, after its rename. */
-    if (found && info.st_size != parcel->size) {
-        parcel->staged = NULL;
-        return fail(error, ERROR_PASSING, "the hidden copy of %s is not whole, and will be written again",
-                    parcel->name);
-    }
+    if (found && info.st_size != parcel->size)
+        return files_stage_again(parcel, error);
     if (found && rename_hidden(endpoint, parcel))
         return true;
 

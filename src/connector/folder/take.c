@@ -1,29 +1,24 @@
 /* A folder as a source. */
-#include "base/clock.h"
 #include "base/file.h"
 #include "connector/folder/private.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
-static const FolderSourceOptions *options_of(const Endpoint *endpoint)
+static const Taking *options_of(const Endpoint *endpoint)
 {
     return endpoint->options;
 }
 
-/* The time comes first and has one width, so that stamps sort by age. */
 static char *stamp_of(const struct stat *info)
 {
-    return g_strdup_printf("%012" PRId64 ".%09ld %" PRId64, (int64_t)info->st_mtim.tv_sec,
-                           info->st_mtim.tv_nsec, (int64_t)info->st_size);
+    return files_stamp(info->st_mtim, info->st_size);
 }
 
 static bool is_still(const struct stat *info, const Item *item)
@@ -32,41 +27,18 @@ static bool is_still(const struct stat *info, const Item *item)
     return info->st_ino == item->serial && g_str_equal(stamp, item->stamp);
 }
 
-static bool changed(const Item *item, GError **error)
-{
-    return fail(error, ERROR_STALE, "%s has changed", item->name);
-}
-
-static bool is_wanted(const FolderSourceOptions *options, const char *name)
-{
-    static const char *const unfinished[] = {".*", "*.tmp", "*.part", "*.filepart"};
-    for (size_t i = 0; i < G_N_ELEMENTS(unfinished); i++)
-        if (fnmatch(unfinished[i], name, FNM_CASEFOLD) == 0)
-            return false;
-    return fnmatch(options->pattern, name, FNM_CASEFOLD) == 0 &&
-           !(options->marker && g_str_has_suffix(name, options->marker));
-}
-
-static int by_age_and_name(const void *a, const void *b)
-{
-    const Item *x = a, *y = b;
-    int order = strncmp(x->stamp, y->stamp, strcspn(x->stamp, " "));
-    return order ? order : strcmp(x->name, y->name);
-}
-
 bool folder_list(void *self, Arena *arena, Items *items, GError **error)
 {
     const Endpoint *endpoint = self;
-    const FolderSourceOptions *options = options_of(endpoint);
+    const Taking *options = options_of(endpoint);
     if (!folder_ready(endpoint, error))
         return false;
     g_autoptr(DIR) folder = opendir(endpoint->location);
     for (const struct dirent *entry; folder && (errno = 0, entry = readdir(folder));) {
         const char *name = entry->d_name;
         struct stat info;
-        if (!is_wanted(options, name) ||
-            (options->marker &&
-             faccessat(dirfd(folder), arena_printf(arena, "%s%s", name, options->marker), F_OK, 0) != 0))
+        if (!taking_wants(options, name) ||
+            (options->marker && faccessat(dirfd(folder), taking_marker(options, name, arena), F_OK, 0) != 0))
             continue;
         bool found = fstatat(dirfd(folder), name, &info, AT_SYMLINK_NOFOLLOW) == 0;
         if (!found && errno != ENOENT)
@@ -78,8 +50,7 @@ bool folder_list(void *self, Arena *arena, Items *items, GError **error)
     }
     if (errno)
         return fail_errno(error, ERROR_AWAY, "cannot read the folder %s", endpoint->location);
-    if (items->n > 0)
-        qsort(items->items, items->n, sizeof *items->items, by_age_and_name);
+    files_sort(items);
     return true;
 }
 
@@ -99,7 +70,8 @@ bool folder_read(void *self, const Item *item, Sink *sink, void *user, GError **
             return false;
     }
     struct stat info;
-    return (size == item->size && fstat(fd, &info) == 0 && is_still(&info, item)) || changed(item, error);
+    return (size == item->size && fstat(fd, &info) == 0 && is_still(&info, item)) ||
+           files_changed(item, error);
 }
 
 bool folder_keeps(void *self)
@@ -111,17 +83,11 @@ bool folder_keeps(void *self)
  * path, or NULL with errno set. */
 static const char *move_into(const char *folder, const char *name, const char *from, Arena *arena)
 {
-    enum { MAX_STEM = 200, MAX_ENDING = 16 };
-    const char *dot = strrchr(name, '.');
-    const char *ending = dot && strlen(dot) <= MAX_ENDING ? dot : "";
-    Str stem = str_head((Str){name, strlen(name) - strlen(ending)}, MAX_STEM);
     const char *to = arena_printf(arena, "%s/%s", folder, name);
     while (!folder_rename_new(from, to)) {
         if (errno != EEXIST)
             return NULL;
-        g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-        g_autofree char *time = g_date_time_format(now, "%Y%m%dT%H%M%S.%f");
-        to = arena_printf(arena, "%s/%.*s.%s%s", folder, STR_ARG(stem), time, ending);
+        to = arena_printf(arena, "%s/%s", folder, files_other_name(name, arena));
     }
     return to;
 }
@@ -140,18 +106,17 @@ static const char *set_aside(const Endpoint *endpoint, const char *name, const c
  * first, so that a crash leaves none behind to vouch for the next upload. */
 static bool remove_item(const Endpoint *endpoint, const Item *item, GError **error)
 {
-    const FolderSourceOptions *options = options_of(endpoint);
+    const Taking *options = options_of(endpoint);
     g_autoptr(Arena) arena = arena_new();
     struct stat info;
     if (lstat(arena_printf(arena, "%s/%s", endpoint->location, item->name), &info) != 0 ||
         !is_still(&info, item))
-        return changed(item, error);
+        return files_changed(item, error);
 
-    const char *marker_name =
-        options->marker ? arena_printf(arena, "%s%s", item->name, options->marker) : NULL;
+    const char *marker_name = taking_marker(options, item->name, arena);
     const char *marker = marker_name ? set_aside(endpoint, marker_name, ".marker.tmp", arena) : NULL;
     const char *file = set_aside(endpoint, item->name, ".taken.tmp", arena);
-    bool removed = file ? (lstat(file, &info) == 0 && is_still(&info, item)) || changed(item, error)
+    bool removed = file ? (lstat(file, &info) == 0 && is_still(&info, item)) || files_changed(item, error)
                         : fail_errno(error, errno == ENOENT ? ERROR_STALE : ERROR_PASSING, "cannot %s",
                                      options->after == AFTER_MOVE ? "move it into done/" : "delete it");
     if (file && !removed)

@@ -1,0 +1,98 @@
+/* A folder on another machine, as a source and as a destination. A protocol gives a few operations on files,
+ * and this makes a connector of them. */
+#pragma once
+
+#include "connector/access.h"
+#include "connector/files/rules.h"
+#include "engine/config.h"
+
+/* The start of each protocol's options. Only the members of the endpoint's role are read. */
+typedef struct {
+    Access access;
+    Taking taking;
+    const char *temp_dir;
+    Exists exists;
+} RemoteOptions;
+
+extern const Shape remote_source_shape, remote_destination_shape;
+
+typedef enum {
+    ENTRY_ABSENT,
+    ENTRY_FILE,
+    ENTRY_OTHER,
+    ENTRY_UNKNOWN, /* A listing gave only its name. */
+} EntryKind;
+
+typedef struct {
+    const char *name; /* Only in a listing. */
+    EntryKind kind;
+    int64_t size, time; /* In seconds since 1970. */
+} Entry;
+
+typedef LIST_OF(Entry) Entries;
+
+enum { MAX_ENTRIES = 1000 * 1000 };
+
+typedef struct Remote Remote;
+
+/* A path is absolute, or starts from the sign-in folder. An operation fails with ERROR_PASSING when the
+ * server says no, with ERROR_REFUSED when the name is to blame, and with ERROR_AWAY when there is no answer:
+ * then it may have taken place. */
+typedef struct {
+    /* The folder that a URL's decoded path stands for. */
+    const char *(*folder_of)(const char *url_path);
+    /* Signs in, unless the connection from last time still stands. */
+    bool (*connect)(Remote *self, GError **error);
+
+    bool (*find_folder)(Remote *self, const char *path, GError **error);
+    bool (*make_folder)(Remote *self, const char *path, GError **error);
+    bool (*list)(Remote *self, const char *path, Arena *arena, Entries *entries, GError **error);
+    bool (*look)(Remote *self, const char *path, Entry *entry, GError **error);
+    /* It may stop after `size` bytes. */
+    bool (*get)(Remote *self, const char *path, int64_t size, Sink *sink, void *user, GError **error);
+    /* Succeeds only if the server has every byte, and `look` would find the file. */
+    bool (*put)(Remote *self, const char *path, Parcel *parcel, GError **error);
+    /* Some servers replace what is at `to`, and others refuse. */
+    bool (*rename)(Remote *self, const char *from, const char *to, GError **error);
+    bool (*delete)(Remote *self, const char *path, GError **error);
+} Protocol;
+
+/* The start of each protocol's own struct. */
+struct Remote {
+    const Protocol *protocol;
+    const Endpoint *endpoint;
+    const RemoteOptions *options;
+    Arena *arena; /* Lasts as long as this. */
+    GUri *uri;
+    const char *folder, *base, *temp_dir; /* As paths on the server. */
+    bool folders_found;                   /* And nothing has failed since. */
+};
+
+void *remote_new(size_t size, const Protocol *protocol, const Endpoint *endpoint);
+void remote_free(Remote *self);
+
+/* Connects, and finds the endpoint's folders. Fails with ERROR_AWAY. */
+bool remote_begin(Remote *self, GError **error);
+
+/* Finds a folder, or else makes it. */
+bool remote_need_folder(Remote *self, const char *path, GError **error);
+
+/* For a protocol: fails with the server's own words for why it would not do `what` to `path`. */
+bool remote_refusal(GError **error, ErrorCode code, const char *what, const char *path, Str words);
+bool remote_too_many_entries(const char *path, GError **error);
+
+/* Makes the server's no to one operation the trouble of the whole endpoint. Returns false. */
+bool remote_away(Remote *self, GError **error);
+
+bool remote_check(void *self, GError **error);
+bool remote_list(void *self, Arena *arena, Items *items, GError **error);
+bool remote_read(void *self, const Item *item, Sink *sink, void *user, GError **error);
+bool remote_keeps(void *self);
+bool remote_remove(void *self, Item *const *items, size_t n, GError **error);
+void remote_send(void *self, Parcel *const *parcels, size_t n);
+void remote_reveal(void *self, Parcel *const *parcels, size_t n);
+
+/* The members of a Connector that are the same for every protocol. */
+#define REMOTE_CONNECTOR                                                                                     \
+    .poll = 30 * G_TIME_SPAN_SECOND, .check = remote_check, .list = remote_list, .read = remote_read,        \
+    .keeps = remote_keeps, .remove = remote_remove, .send = remote_send, .reveal = remote_reveal

@@ -1,0 +1,135 @@
+/* A folder on another machine as a source. */
+#include "connector/files/remote.h"
+
+static char *stamp_of(const Entry *entry)
+{
+    return files_stamp((struct timespec){.tv_sec = entry->time}, entry->size);
+}
+
+static const char *path_of(const Remote *self, const char *name, Arena *arena)
+{
+    return arena_own(arena, g_build_path("/", self->folder, name, NULL), g_free);
+}
+
+static bool list_items(Remote *self, Arena *arena, Items *items, GError **error)
+{
+    const Taking *taking = &self->options->taking;
+    Entries entries = {0};
+    if (!self->protocol->list(self, self->folder, arena, &entries, error))
+        return false;
+    GHashTable *names = arena_table(arena);
+    for (size_t i = 0; taking->marker && i < entries.n; i++)
+        g_hash_table_add(names, (void *)entries.items[i].name);
+
+    for (size_t i = 0; i < entries.n; i++) {
+        Entry entry = entries.items[i];
+        const char *name = entry.name;
+        if (!taking_wants(taking, name) ||
+            (taking->marker && !g_hash_table_contains(names, taking_marker(taking, name, arena))))
+            continue;
+        g_autoptr(GError) failure = NULL;
+        if (entry.kind == ENTRY_UNKNOWN)
+            self->protocol->look(self, path_of(self, name, arena), &entry, &failure);
+        /* A name that the protocol cannot say is offered all the same, so that reading it raises an alert. */
+        if (failure && !error_is(failure, ERROR_REFUSED))
+            return fail_with(error, g_steal_pointer(&failure));
+        if (failure || entry.kind == ENTRY_FILE)
+            list_add(
+                arena, items,
+                (Item){name, arena_own(arena, stamp_of(&entry), g_free), entry.size, taking->marker != NULL});
+    }
+    files_sort(items);
+    return true;
+}
+
+bool remote_list(void *self, Arena *arena, Items *items, GError **error)
+{
+    return (remote_begin(self, error) && list_items(self, arena, items, error)) || remote_away(self, error);
+}
+
+static bool check_unchanged(Remote *self, const Item *item, const char *path, GError **error)
+{
+    Entry entry;
+    if (!self->protocol->look(self, path, &entry, error))
+        return false;
+    g_autofree char *stamp = stamp_of(&entry);
+    return (entry.kind == ENTRY_FILE && g_str_equal(stamp, item->stamp)) || files_changed(item, error);
+}
+
+typedef struct {
+    const Item *item;
+    Sink *sink;
+    void *user;
+    int64_t size;
+} Download;
+
+static bool count_bytes(void *user, Str bytes, GError **error)
+{
+    Download *download = user;
+    download->size += (int64_t)bytes.n;
+    return download->size <= download->item->size ? download->sink(download->user, bytes, error)
+                                                  : files_changed(download->item, error);
+}
+
+bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **error)
+{
+    Remote *self = data;
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) failure = NULL;
+    const char *path = path_of(self, item->name, arena);
+    Download download = {item, sink, user};
+    self->protocol->get(self, path, item->size, count_bytes, &download, &failure);
+    /* A refusal may only mean that it has gone. */
+    if ((!failure || error_is(failure, ERROR_PASSING)) && !check_unchanged(self, item, path, error))
+        return false;
+    if (failure)
+        return fail_with(error, g_steal_pointer(&failure));
+    return download.size == item->size ||
+           fail(error, ERROR_AWAY, "the connection ended in the middle of %s; check the network", item->name);
+}
+
+bool remote_keeps(void *self)
+{
+    return ((const Remote *)self)->options->taking.after == AFTER_KEEP;
+}
+
+static bool take_away(Remote *self, const char *name, Arena *arena, GError **error)
+{
+    const char *from = path_of(self, name, arena), *done = path_of(self, "done", arena);
+    if (self->options->taking.after == AFTER_DELETE)
+        return self->protocol->delete (self, from, error);
+    Entry there;
+    const char *to = arena_printf(arena, "%s/%s", done, name);
+    if (!self->protocol->look(self, to, &there, error))
+        return false;
+    if (there.kind != ENTRY_ABSENT)
+        to = arena_printf(arena, "%s/%s", done, files_other_name(name, arena));
+    return self->protocol->rename(self, from, to, error);
+}
+
+/* The marker goes first, so that a crash leaves none behind to vouch for the next upload. */
+static bool remove_item(Remote *self, const Item *item, Arena *arena, GError **error)
+{
+    const char *marker = taking_marker(&self->options->taking, item->name, arena);
+    return check_unchanged(self, item, path_of(self, item->name, arena), error) &&
+           (!marker || take_away(self, marker, arena, error)) && take_away(self, item->name, arena, error);
+}
+
+/* Neither protocol can ask for a removal to be made durable. */
+bool remote_remove(void *data, Item *const *items, size_t n, GError **error)
+{
+    Remote *self = data;
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) refusal = NULL;
+    if (n > 0 && self->options->taking.after == AFTER_MOVE)
+        remote_need_folder(self, path_of(self, "done", arena), &refusal);
+    for (size_t i = 0; i < n; i++) {
+        if (refusal)
+            items[i]->error = g_error_copy(refusal);
+        else
+            remove_item(self, items[i], arena, &items[i]->error);
+        if (error_is(items[i]->error, ERROR_AWAY))
+            return fail_with(error, g_steal_pointer(&items[i]->error));
+    }
+    return true;
+}

@@ -1,0 +1,152 @@
+#include "connector/ftp/control.h"
+
+#include "base/clock.h"
+
+enum { MAX_REPLIES = 64 * 1024, TELNET_ESCAPE = 0xff };
+
+typedef struct {
+    const Request *request;
+    int64_t offset;
+    GError *error; /* Of the sink or the parcel. */
+} Transfer;
+
+static size_t take_reply(const char *bytes, size_t size, size_t count, void *user)
+{
+    Ftp *self = user;
+    Str line = {bytes, size * count};
+    if (self->replies->len < MAX_REPLIES)
+        string_append(self->replies, line);
+    if (line.n > 3 && g_ascii_isdigit(bytes[0]) && g_ascii_isdigit(bytes[1]) && g_ascii_isdigit(bytes[2]) &&
+        bytes[3] == ' ') {
+        string_append(g_string_truncate(self->reply, 0), str_trim(line));
+        self->code = (int)strtol(self->reply->str, NULL, 10);
+    }
+    return line.n;
+}
+
+static size_t take_bytes(const char *bytes, size_t size, size_t count, void *user)
+{
+    Transfer *transfer = user;
+    const Request *request = transfer->request;
+    Str piece = {bytes, size * count};
+    return !request->sink || request->sink(request->user, piece, &transfer->error) ? piece.n : 0;
+}
+
+static size_t give_bytes(char *buffer, size_t size, size_t count, void *user)
+{
+    Transfer *transfer = user;
+    Str bytes;
+    if (!parcel_read(transfer->request->parcel, transfer->offset, &bytes, &transfer->error))
+        return CURL_READFUNC_ABORT;
+    bytes = str_head(bytes, size * count);
+    memcpy(buffer, bytes.p, bytes.n);
+    transfer->offset += (int64_t)bytes.n;
+    return bytes.n;
+}
+
+/* A line end would start another command, and a server may drop the other bytes, and so act on another name.
+ */
+static bool check_path(const char *path, GError **error)
+{
+    bool sayable = !g_str_has_suffix(path, " ");
+    for (const char *p = path; *p; p++)
+        sayable &= !g_ascii_iscntrl(*p) && (unsigned char)*p != TELNET_ESCAPE;
+    if (sayable)
+        return true;
+    g_autoptr(GString) visible = g_string_new(NULL);
+    string_append_visible(visible, str_of(path));
+    return fail(error, ERROR_REFUSED,
+                "FTP cannot name \"%s\"; use a name with no control character, and no space at its end",
+                visible->str);
+}
+
+static char *url_of(const Ftp *self, const Request *request)
+{
+    GUri *uri = self->remote.uri;
+    g_autofree char *escaped = g_uri_escape_string(request->path ? request->path : "", NULL, FALSE);
+    g_autofree char *path = g_strconcat("/", escaped, request->enters ? "/" : "", NULL);
+    return g_uri_join(G_URI_FLAGS_ENCODED, g_str_equal(g_uri_get_scheme(uri), "ftps") ? "ftps" : "ftp", NULL,
+                      g_uri_get_host(uri), g_uri_get_port(uri), path, NULL, NULL);
+}
+
+static void set_options(Ftp *self, Transfer *transfer)
+{
+    const Request *request = transfer->request;
+    CURL *curl = self->easy.curl;
+    g_autofree char *url = url_of(self, request);
+    bool plain = g_str_equal(g_uri_get_scheme(self->remote.uri), "ftp");
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_USE_SSL, (long)(plain ? CURLUSESSL_NONE : CURLUSESSL_ALL));
+    curl_easy_setopt(curl, CURLOPT_FTPSSLAUTH, (long)CURLFTPAUTH_TLS);
+    curl_easy_setopt(curl, CURLOPT_FTP_FILEMETHOD,
+                     (long)(request->enters ? CURLFTPMETHOD_SINGLECWD : CURLFTPMETHOD_NOCWD));
+    /* Only this bounds the wait for an answer to QUIT. */
+    curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT,
+                     (long)MIN(self->easy.access->timeout / SECOND + 1, INT32_MAX / 1000));
+    /* The listing has given the size, so SIZE need not be asked. */
+    curl_easy_setopt(curl, CURLOPT_IGNORE_CONTENT_LENGTH, 1L);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->verb);
+    curl_easy_setopt(curl, CURLOPT_UPLOAD, (long)(request->parcel != NULL));
+    curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(!request->sink && !request->parcel));
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_reply);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, self);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_READFUNCTION, give_bytes);
+    curl_easy_setopt(curl, CURLOPT_READDATA, transfer);
+}
+
+bool ftp_refused(const Ftp *self, const char *what, const char *path, GError **error)
+{
+    return remote_refusal(error, ERROR_PASSING, what, path, str_of_string(self->reply));
+}
+
+static bool explain(const Ftp *self, const Request *request, CURLcode result, GError **error)
+{
+    if (result == CURLE_LOGIN_DENIED) {
+        g_autoptr(GString) words = g_string_new(NULL);
+        string_append_visible(words, str_of_string(self->reply));
+        return fail(error, ERROR_AWAY, "the server refused the sign-in (%s); check `user` and the password",
+                    words->str);
+    }
+    /* By RFC 959, a reply's second digit is 5 when it is about the file system. */
+    if (request->what && self->code >= 400 && (self->code / 10 % 10 == 5 || self->code == 501))
+        return ftp_refused(self, request->what, request->path, error);
+    return easy_fail(&self->easy, result, ERROR_AWAY, error);
+}
+
+static bool perform(Ftp *self, const Request *request, const char *command, GError **error)
+{
+    Transfer transfer = {request};
+    struct curl_slist *commands = command ? curl_slist_append(NULL, command) : NULL;
+    set_options(self, &transfer);
+    curl_easy_setopt(self->easy.curl, CURLOPT_QUOTE, commands);
+    g_string_truncate(self->replies, 0);
+    g_string_truncate(self->reply, 0);
+    self->code = 0;
+    easy_begin(&self->easy, self->password);
+    CURLcode result = curl_easy_perform(self->easy.curl);
+    curl_slist_free_all(commands);
+    if (transfer.error)
+        return fail_with(error, transfer.error);
+    return result == CURLE_OK || explain(self, request, result, error);
+}
+
+bool ftp_request(Ftp *self, const Request *request, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (request->path && !check_path(request->path, error))
+        return false;
+    perform(self, request, NULL, &failure);
+    /* libcurl goes back to the sign-in folder by itself, but only after it has sent a request's commands. */
+    if (request->enters && !error_is(failure, ERROR_AWAY) && !perform(self, &(Request){0}, NULL, error))
+        return false;
+    return !failure || fail_with(error, g_steal_pointer(&failure));
+}
+
+bool ftp_ask(Ftp *self, const char *verb, const char *path, GError **error)
+{
+    /* Without the star, libcurl drops the connection when the server says no. */
+    g_autofree char *command = g_strconcat("*", verb, path ? " " : NULL, path, NULL);
+    return (!path || check_path(path, error)) && perform(self, &(Request){0}, command, error);
+}

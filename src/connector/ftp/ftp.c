@@ -1,0 +1,109 @@
+#include "connector/ftp/ftp.h"
+
+#include "connector/ftp/control.h"
+#include "connector/ftp/listing.h"
+
+/* A second slash makes it absolute. */
+static const char *folder_of(const char *url_path)
+{
+    return url_path + (*url_path == '/');
+}
+
+static bool ftp_connect(Remote *remote, GError **error)
+{
+    Ftp *self = (Ftp *)remote;
+    g_autoptr(Arena) arena = arena_new();
+    const char *password;
+    if (!access_password(&remote->options->access, arena, &password, error))
+        return false;
+    g_free(self->password);
+    self->password = g_strdup(password);
+    /* libcurl connects by itself, at any request. */
+    if (remote->folders_found)
+        return true;
+    if (!ftp_ask(self, "FEAT", NULL, error))
+        return false;
+    self->has_mlst = strcasestr(self->replies->str, "\n MLST") != NULL;
+    return true;
+}
+
+static bool find_folder(Remote *remote, const char *path, GError **error)
+{
+    return ftp_request((Ftp *)remote, &(Request){"open the folder", path, .enters = true}, error);
+}
+
+static bool order(Remote *remote, const char *verb, const char *what, const char *path, GError **error)
+{
+    Ftp *self = (Ftp *)remote;
+    return ftp_ask(self, verb, path, error) && (self->code < 400 || ftp_refused(self, what, path, error));
+}
+
+static bool make_folder(Remote *remote, const char *path, GError **error)
+{
+    return order(remote, "MKD", "make the folder", path, error);
+}
+
+static bool get(Remote *remote, const char *path, int64_t size G_GNUC_UNUSED, Sink *sink, void *user,
+                GError **error)
+{
+    return ftp_request((Ftp *)remote, &(Request){"send", path, .sink = sink, .user = user}, error);
+}
+
+/* A server cannot tell the end of a file from a connection that was cut. */
+static bool put(Remote *remote, const char *path, Parcel *parcel, GError **error)
+{
+    Entry entry;
+    if (!ftp_request((Ftp *)remote, &(Request){"write", path, .parcel = parcel}, error) ||
+        !ftp_look(remote, path, &entry, error))
+        return false;
+    if (entry.kind != ENTRY_FILE)
+        return fail(error, ERROR_PASSING,
+                    "the server took %s, but does not show it; set `temp_dir` to a folder where files stay",
+                    path);
+    return entry.size == parcel->size ||
+           fail(error, ERROR_PASSING, "the connection ended in the middle of %s; check the network", path);
+}
+
+static bool ftp_rename(Remote *remote, const char *from, const char *to, GError **error)
+{
+    Ftp *self = (Ftp *)remote;
+    if (!order(remote, "RNFR", "rename", from, error) || !ftp_ask(self, "RNTO", to, error))
+        return false;
+    /* 553 is "file name not allowed". ProFTPD says that in words. */
+    bool forbidden = self->code == 553 || g_str_has_suffix(self->reply->str, ": Forbidden filename");
+    return self->code < 300 || remote_refusal(error, forbidden ? ERROR_REFUSED : ERROR_PASSING, "name a file",
+                                              to, str_of_string(self->reply));
+}
+
+static bool delete (Remote *remote, const char *path, GError **error)
+{
+    return order(remote, "DELE", "delete", path, error);
+}
+
+static void *ftp_open(const Endpoint *endpoint)
+{
+    static const Protocol protocol = {folder_of, ftp_connect, find_folder, make_folder, ftp_list,
+                                      ftp_look,  get,         put,         ftp_rename,  delete};
+    Ftp *self = remote_new(sizeof *self, &protocol, endpoint);
+    easy_init(&self->easy, &self->remote.options->access);
+    self->replies = arena_string(self->remote.arena);
+    self->reply = arena_string(self->remote.arena);
+    return self;
+}
+
+static void ftp_close(void *data)
+{
+    Ftp *self = data;
+    easy_clear(&self->easy);
+    g_free(self->password);
+    remote_free(&self->remote);
+}
+
+const Connector ftp_connector = {
+    .schemes = CHOICES("ftp", "ftps", "ftpes"),
+    .source_options = &remote_source_shape,
+    .destination_options = &remote_destination_shape,
+    .open = ftp_open,
+    .close = ftp_close,
+    REMOTE_CONNECTOR,
+};

@@ -1,0 +1,221 @@
+#include "connector/sftp/session.h"
+
+#include "base/clock.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+static const SftpOptions *options_of(const Sftp *self)
+{
+    return self->remote.endpoint->options;
+}
+
+/* libssh's SFTP calls wait for an answer for ever, whatever its own time-out, but they end with the socket.
+ */
+static int on_timeout(socket_t timer, int events G_GNUC_UNUSED, void *user)
+{
+    Sftp *self = user;
+    uint64_t expirations;
+    if (read(timer, &expirations, sizeof expirations) > 0) {
+        self->timed_out = true;
+        shutdown(ssh_get_fd(self->ssh), SHUT_RDWR);
+    }
+    return SSH_OK;
+}
+
+sftp_session session_begin(Sftp *self)
+{
+    int64_t timeout = self->remote.options->access.timeout;
+    struct itimerspec once = {.it_value = {timeout / SECOND, timeout % SECOND * 1000}};
+    timerfd_settime(self->timer, 0, &once, NULL);
+    if (self->sftp)
+        self->sftp->errnum = SSH_FX_OK;
+    return self->sftp;
+}
+
+void session_close(Sftp *self)
+{
+    if (self->event) {
+        ssh_event_remove_fd(self->event, self->timer);
+        ssh_event_remove_session(self->event, self->ssh);
+        ssh_event_free(g_steal_pointer(&self->event));
+        close(self->timer);
+    }
+    if (self->ssh)
+        ssh_set_blocking(self->ssh, 0);
+    sftp_free(g_steal_pointer(&self->sftp));
+    if (self->ssh)
+        ssh_disconnect(self->ssh);
+    ssh_free(g_steal_pointer(&self->ssh));
+}
+
+static bool connection_failed(Sftp *self, const char *what, const char *next_step, GError **error)
+{
+    self->broken = true;
+    if (self->timed_out)
+        return fail(
+            error, ERROR_AWAY,
+            "no answer came within the timeout; check the server and any firewall on the way, or raise "
+            "`timeout`");
+    g_autoptr(GString) words = g_string_new(NULL);
+    string_append_visible(words, str_trim(str_of(ssh_get_error(self->ssh))));
+    return fail(error, ERROR_AWAY, "%s (%s); %s", what, words->str, next_step);
+}
+
+bool session_fail(Sftp *self, const char *what, const char *path, GError **error)
+{
+    int status = sftp_get_error(self->sftp);
+    if (self->timed_out || status == SSH_FX_OK || ssh_get_error_code(self->ssh) == SSH_FATAL ||
+        !ssh_is_connected(self->ssh) || ssh_channel_is_eof(self->sftp->channel))
+        return connection_failed(self, "the connection was lost", "check the server's log and the network",
+                                 error);
+    /* OpenSSH's answer to a name that its file system cannot hold. */
+    return remote_refusal(error, status == SSH_FX_BAD_MESSAGE ? ERROR_REFUSED : ERROR_PASSING, what, path,
+                          str_of(ssh_get_error(self->ssh)));
+}
+
+static bool dial(Sftp *self, GError **error)
+{
+    const SftpOptions *options = options_of(self);
+    const Access *access = &options->remote.access;
+    GUri *uri = self->remote.uri;
+    self->ssh = ssh_new();
+    ssh_options_set(self->ssh, SSH_OPTIONS_PROCESS_CONFIG, &(bool){false});
+    ssh_options_set(self->ssh, SSH_OPTIONS_HOST, g_uri_get_host(uri));
+    ssh_options_set(self->ssh, SSH_OPTIONS_PORT, &(int){g_uri_get_port(uri) > 0 ? g_uri_get_port(uri) : 22});
+    ssh_options_set(self->ssh, SSH_OPTIONS_USER, access->user);
+    ssh_options_set(self->ssh, SSH_OPTIONS_NODELAY, &(int){1});
+    ssh_options_set(self->ssh, SSH_OPTIONS_TIMEOUT, &(long){access->timeout / SECOND});
+    ssh_options_set(self->ssh, SSH_OPTIONS_TIMEOUT_USEC, &(long){access->timeout % SECOND});
+    if (options->known_hosts) {
+        g_autoptr(GString) path = g_string_new(options->known_hosts);
+        g_string_replace(path, "%", "%%", 0);
+        ssh_options_set(self->ssh, SSH_OPTIONS_KNOWNHOSTS, path->str);
+        ssh_options_set(self->ssh, SSH_OPTIONS_GLOBAL_KNOWNHOSTS, path->str);
+    }
+    return ssh_connect(self->ssh) == SSH_OK ||
+           connection_failed(self, "cannot connect",
+                             "check that the server is running, and the url's host and port", error);
+}
+
+static bool start_timer(Sftp *self, GError **error)
+{
+    self->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    if (self->timer < 0)
+        return fail_errno(error, ERROR_AWAY, "cannot make a timer");
+    self->event = ssh_event_new();
+    ssh_event_add_session(self->event, self->ssh);
+    ssh_event_add_fd(self->event, self->timer, POLLIN, on_timeout, self);
+    session_begin(self);
+    return true;
+}
+
+static const char *fingerprint(Sftp *self, Arena *arena)
+{
+    ssh_key key = NULL;
+    unsigned char *hash = NULL;
+    size_t size = 0;
+    ssh_get_server_publickey(self->ssh, &key);
+    ssh_get_publickey_hash(arena_own(arena, key, (GDestroyNotify)ssh_key_free), SSH_PUBLICKEY_HASH_SHA256,
+                           &hash, &size);
+    return arena_own(
+        arena, ssh_get_fingerprint_hash(SSH_PUBLICKEY_HASH_SHA256, arena_own(arena, hash, free), size), free);
+}
+
+static bool check_host(Sftp *self, Arena *arena, GError **error)
+{
+    const char *file = options_of(self)->known_hosts ? options_of(self)->known_hosts : "~/.ssh/known_hosts";
+    switch (ssh_session_is_known_server(self->ssh)) {
+    case SSH_KNOWN_HOSTS_OK:
+        return true;
+    case SSH_KNOWN_HOSTS_ERROR:
+        return connection_failed(self, "cannot check the host key", "check the file `known_hosts`", error);
+    case SSH_KNOWN_HOSTS_CHANGED:
+    case SSH_KNOWN_HOSTS_OTHER:
+        return fail(
+            error, ERROR_AWAY,
+            "the host key, %s, is not the one in %s; ask the server's owner whether it has changed, and "
+            "only then replace it",
+            fingerprint(self, arena), file);
+    default:
+        return fail(error, ERROR_AWAY,
+                    "the host key, %s, is not in %s; ask the server's owner whether it is right, and add the "
+                    "line that ssh-keyscan prints",
+                    fingerprint(self, arena), file);
+    }
+}
+
+/* Many servers take a password only as the answer to a question. */
+static int answer_with_password(ssh_session ssh, const char *password)
+{
+    enum { MAX_ROUNDS = 3 };
+    int result = ssh_userauth_kbdint(ssh, NULL, NULL);
+    for (int round = 0; result == SSH_AUTH_INFO && round < MAX_ROUNDS; round++) {
+        for (int i = 0; i < ssh_userauth_kbdint_getnprompts(ssh); i++)
+            ssh_userauth_kbdint_setanswer(ssh, (unsigned)i, password);
+        result = ssh_userauth_kbdint(ssh, NULL, NULL);
+    }
+    return result;
+}
+
+static bool sign_in(Sftp *self, Arena *arena, GError **error)
+{
+    const SftpOptions *options = options_of(self);
+    const char *password;
+    ssh_key key = NULL;
+    if (!access_password(&options->remote.access, arena, &password, error))
+        return false;
+    /* With no passphrase at all, OpenSSL would ask for one at the terminal. */
+    if (options->key_file &&
+        ssh_pki_import_privkey_file(options->key_file, password ? password : "", NULL, NULL, &key) != SSH_OK)
+        return fail(
+            error, ERROR_AWAY,
+            "cannot read a private key from %s; check the file, and give its passphrase as the password",
+            options->key_file);
+
+    int result = key ? ssh_userauth_publickey(self->ssh, NULL, key) : ssh_userauth_none(self->ssh, NULL);
+    ssh_key_free(key);
+    /* A passphrase is not for the server's eyes, so a key that is denied is the end of it. */
+    if (password && result == (options->key_file ? SSH_AUTH_PARTIAL : SSH_AUTH_DENIED))
+        result = ssh_userauth_list(self->ssh, NULL) & SSH_AUTH_METHOD_PASSWORD
+                     ? ssh_userauth_password(self->ssh, NULL, password)
+                     : answer_with_password(self->ssh, password);
+    return result == SSH_AUTH_SUCCESS ||
+           connection_failed(self, "the server refused the sign-in",
+                             options->key_file
+                                 ? "check `user`, and that the server has the public half of `key_file`"
+                                 : "check `user` and the password",
+                             error);
+}
+
+static bool start_sftp(Sftp *self, GError **error)
+{
+    session_begin(self);
+    self->sftp = sftp_new(self->ssh);
+    return (self->sftp && sftp_init(self->sftp) == SSH_OK) ||
+           connection_failed(self, "cannot start SFTP", "ask the server's owner to allow it", error);
+}
+
+/* It reads what has come meanwhile, such as the news that the server has hung up. */
+static bool still_stands(Sftp *self)
+{
+    return self->sftp && !self->broken && ssh_channel_poll(session_begin(self)->channel, 0) == 0 &&
+           ssh_is_connected(self->ssh);
+}
+
+bool session_connect(Remote *remote, GError **error)
+{
+    Sftp *self = (Sftp *)remote;
+    if (still_stands(self))
+        return true;
+    session_close(self);
+    self->broken = self->timed_out = false;
+    g_autoptr(Arena) arena = arena_new();
+    if (dial(self, error) && start_timer(self, error) && check_host(self, arena, error) &&
+        sign_in(self, arena, error) && start_sftp(self, error))
+        return true;
+    session_close(self);
+    return false;
+}

@@ -1,0 +1,180 @@
+#include "connector/sftp/sftp.h"
+
+#include "connector/sftp/session.h"
+
+#include <fcntl.h>
+
+enum {
+    PIECE = 32 * 1024, /* The most that every server must take in one request. */
+};
+
+static const char *folder_of(const char *url_path)
+{
+    if (g_str_equal(url_path, "/~") || g_str_has_prefix(url_path, "/~/"))
+        return url_path + strlen("/~") + (url_path[2] == '/');
+    return *url_path ? url_path : "/";
+}
+
+/* Frees `attributes`. */
+static Entry entry_of(sftp_attributes attributes)
+{
+    Entry entry = {.kind = attributes->type == SSH_FILEXFER_TYPE_REGULAR ? ENTRY_FILE : ENTRY_OTHER,
+                   (int64_t)MIN(attributes->size, INT64_MAX),
+                   attributes->mtime};
+    sftp_attributes_free(attributes);
+    return entry;
+}
+
+static bool find_folder(Remote *remote, const char *path, GError **error)
+{
+    Sftp *self = (Sftp *)remote;
+    sftp_attributes attributes = sftp_stat(session_begin(self), path);
+    if (!attributes)
+        return session_fail(self, "open the folder", path, error);
+    return entry_of(attributes).kind != ENTRY_FILE ||
+           remote_refusal(error, ERROR_PASSING, "open the folder", path, STR("it is a file"));
+}
+
+static bool make_folder(Remote *remote, const char *path, GError **error)
+{
+    Sftp *self = (Sftp *)remote;
+    return sftp_mkdir(session_begin(self), path, 0777) == 0 ||
+           session_fail(self, "make the folder", path, error);
+}
+
+static bool list(Remote *remote, const char *path, Arena *arena, Entries *entries, GError **error)
+{
+    Sftp *self = (Sftp *)remote;
+    sftp_dir folder = sftp_opendir(session_begin(self), path);
+    if (!folder)
+        return session_fail(self, "list", path, error);
+    for (sftp_attributes next;
+         entries->n <= MAX_ENTRIES && (next = sftp_readdir(session_begin(self), folder));) {
+        const char *name = arena_strdup(arena, next->name);
+        list_add(arena, entries, entry_of(next));
+        entries->items[entries->n - 1].name = name;
+    }
+    bool whole = entries->n > MAX_ENTRIES ? remote_too_many_entries(path, error)
+                                          : sftp_dir_eof(folder) || session_fail(self, "list", path, error);
+    sftp_closedir(folder);
+    return whole;
+}
+
+static bool look(Remote *remote, const char *path, Entry *entry, GError **error)
+{
+    Sftp *self = (Sftp *)remote;
+    sftp_attributes attributes = sftp_lstat(session_begin(self), path);
+    *entry = attributes ? entry_of(attributes) : (Entry){.kind = ENTRY_ABSENT};
+    return attributes || sftp_get_error(self->sftp) == SSH_FX_NO_SUCH_FILE ||
+           session_fail(self, "look at", path, error);
+}
+
+static bool read_file(Sftp *self, sftp_file file, const char *path, int64_t size, Sink *sink, void *user,
+                      GError **error)
+{
+    char buffer[PIECE];
+    for (ssize_t n = 1; size > 0 && n > 0; size -= n) {
+        session_begin(self);
+        n = sftp_read(file, buffer, sizeof buffer);
+        if (n < 0)
+            return session_fail(self, "send", path, error);
+        if (!sink(user, (Str){buffer, (size_t)n}, error))
+            return false;
+    }
+    return true;
+}
+
+static bool get(Remote *remote, const char *path, int64_t size, Sink *sink, void *user, GError **error)
+{
+    Sftp *self = (Sftp *)remote;
+    sftp_file file = sftp_open(session_begin(self), path, O_RDONLY, 0);
+    if (!file)
+        return session_fail(self, "send", path, error);
+    bool whole = read_file(self, file, path, size, sink, user, error);
+    session_begin(self);
+    sftp_close(file);
+    return whole;
+}
+
+static bool write_file(Sftp *self, sftp_file file, const char *path, Parcel *parcel, GError **error)
+{
+    Str bytes;
+    for (int64_t offset = 0; offset < parcel->size; offset += (int64_t)bytes.n) {
+        if (!parcel_read(parcel, offset, &bytes, error))
+            return false;
+        bytes = str_head(bytes, PIECE);
+        session_begin(self);
+        if (sftp_write(file, bytes.p, bytes.n) != (ssize_t)bytes.n)
+            return session_fail(self, "write", path, error);
+    }
+    return !sftp_extension_supported(session_begin(self), "fsync@openssh.com", "1") ||
+           sftp_fsync(file) == 0 || session_fail(self, "write", path, error);
+}
+
+/* A node that has lost its claim may be writing the same file, so a shared one is never emptied, only given
+ * the same bytes again. */
+static bool put(Remote *remote, const char *path, Parcel *parcel, GError **error)
+{
+    Sftp *self = (Sftp *)remote;
+    sftp_file file =
+        sftp_open(session_begin(self), path, O_WRONLY | O_CREAT | (parcel->shared ? 0 : O_TRUNC), 0666);
+    if (!file)
+        return session_fail(self, "write", path, error);
+    bool written = write_file(self, file, path, parcel, error);
+    session_begin(self);
+    bool closed = sftp_close(file) == SSH_OK;
+    return written && (closed || session_fail(self, "write", path, error));
+}
+
+static bool rename_file(Remote *remote, const char *from, const char *to, GError **error)
+{
+    Sftp *self = (Sftp *)remote;
+    return sftp_rename(session_begin(self), from, to) == 0 || session_fail(self, "name a file", to, error);
+}
+
+static bool delete (Remote *remote, const char *path, GError **error)
+{
+    Sftp *self = (Sftp *)remote;
+    return sftp_unlink(session_begin(self), path) == 0 || session_fail(self, "delete", path, error);
+}
+
+static void *open_endpoint(const Endpoint *endpoint)
+{
+    static const Protocol protocol = {folder_of, session_connect, find_folder, make_folder, list, look, get,
+                                      put,       rename_file,     delete};
+    return remote_new(sizeof(Sftp), &protocol, endpoint);
+}
+
+static void close_endpoint(void *self)
+{
+    session_close(self);
+    remote_free(self);
+}
+
+static bool check_options(void *value, const Node *map, Arena *arena G_GNUC_UNUSED, GError **error)
+{
+    const SftpOptions *options = value;
+    const Access *access = &options->remote.access;
+    if (access->ca_file)
+        return node_fail(node_get(map, "ca_file"), error,
+                         "SFTP has no certificates; give `known_hosts` instead");
+    return options->key_file || access->password_file || access->password_env ||
+           node_fail(map, error, "SFTP needs key_file, or a user with password_file or password_env");
+}
+
+#define SFTP_SHAPE(remote_shape)                                                                             \
+    (&(const Shape){sizeof(SftpOptions),                                                                     \
+                    (const Field[]){FIELD(SftpOptions, remote, FIELD_GROUP, .group = (remote_shape)),        \
+                                    FIELD(SftpOptions, key_file, FIELD_PATH),                                \
+                                    FIELD(SftpOptions, known_hosts, FIELD_PATH),                             \
+                                    {0}},                                                                    \
+                    check_options})
+
+const Connector sftp_connector = {
+    .schemes = CHOICES("sftp"),
+    .source_options = SFTP_SHAPE(&remote_source_shape),
+    .destination_options = SFTP_SHAPE(&remote_destination_shape),
+    .open = open_endpoint,
+    .close = close_endpoint,
+    REMOTE_CONNECTOR,
+};

@@ -1,0 +1,6 @@
+/* SFTP, by libssh. */
+#pragma once
+
+#include "engine/connector.h"
+
+extern const Connector sftp_connector;
