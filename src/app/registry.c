@@ -4,6 +4,7 @@
 #include "connector/folder/folder.h"
 #include "connector/ftp/ftp.h"
 #include "connector/http/http.h"
+#include "connector/mail/mail.h"
 #include "connector/sftp/sftp.h"
 #include "flow/air/air.h"
 #include "flow/relay/relay.h"
@@ -13,8 +14,9 @@
 
 const FlowKind *const flow_kinds[] = {&air_flow, &route_flow, &trips_flow, &relay_flow, NULL};
 
-const Connector *const connectors[] = {&folder_connector, &ftp_connector,         &sftp_connector,
-                                       &http_connector,   &http_source_connector, NULL};
+const Connector *const connectors[] = {
+    &folder_connector, &ftp_connector,  &sftp_connector,        &imap_connector,
+    &smtp_connector,   &http_connector, &http_source_connector, NULL};
 
 const Route *const routes[] = {&health_route, &arrivals_route, NULL};
 

@@ -1,0 +1,171 @@
+#include "connector/mail/dialogue.h"
+
+#include "base/clock.h"
+#include "connector/mail/address.h"
+#include "connector/mail/oauth.h"
+
+#include <errno.h>
+#include <poll.h>
+
+enum { MAX_LINE = 1 << 20 };
+
+void dialogue_init(Dialogue *dialogue, const char *url, const MailAccess *server)
+{
+    *dialogue = (Dialogue){url, server, .line = g_string_new(NULL)};
+}
+
+void dialogue_clear(Dialogue *dialogue)
+{
+    dialogue_close(dialogue);
+    g_string_free(dialogue->line, TRUE);
+}
+
+void dialogue_close(Dialogue *dialogue)
+{
+    if (dialogue->is_open)
+        easy_clear(&dialogue->easy);
+    dialogue->is_open = false;
+    dialogue->unread.n = 0;
+}
+
+const char *dialogue_words(const Dialogue *dialogue, size_t start, Arena *arena)
+{
+    return header_text(str_skip(str_of_string(dialogue->line), start).p, arena);
+}
+
+static size_t note_line(const char *bytes, size_t size, size_t count, void *line)
+{
+    string_append(g_string_truncate(line, 0), str_trim((Str){bytes, size * count}));
+    return size * count;
+}
+
+static bool fail_to_open(Dialogue *dialogue, CURLcode result, Arena *arena, GError **error)
+{
+    if (result == CURLE_LOGIN_DENIED)
+        fail(error, ERROR_AWAY, "the server refused the sign-in with \"%s\"; check `user` and %s",
+             dialogue_words(dialogue, 0, arena),
+             dialogue->server->client ? "the client's rights to that mailbox" : "the password");
+    else if (result == CURLE_USE_SSL_FAILED)
+        fail(error, ERROR_AWAY,
+             "the server offers no STARTTLS; check the url's scheme and port, or set `starttls: false` to do "
+             "without encryption");
+    else
+        easy_fail(&dialogue->easy, result, ERROR_AWAY, error);
+    dialogue_close(dialogue);
+    return false;
+}
+
+bool dialogue_open(Dialogue *dialogue, GError **error)
+{
+    const MailAccess *server = dialogue->server;
+    g_autoptr(Arena) arena = arena_new();
+    const char *password, *token = NULL;
+    dialogue_close(dialogue);
+    if (!access_password(&server->access, arena, &password, error) ||
+        (server->client && !oauth_get_token(server, arena, &token, error)))
+        return false;
+
+    easy_init(&dialogue->easy, &server->access);
+    easy_begin(&dialogue->easy, password);
+    dialogue->is_open = true;
+    CURL *curl = dialogue->easy.curl;
+    curl_easy_setopt(curl, CURLOPT_URL, dialogue->url);
+    curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
+    curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(curl, CURLOPT_USE_SSL, (long)(server->starttls ? CURLUSESSL_ALL : CURLUSESSL_NONE));
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token);
+    /* Left to itself, libcurl would choose Kerberos wherever that is offered. */
+    curl_easy_setopt(curl, CURLOPT_LOGIN_OPTIONS,
+                     token ? "AUTH=XOAUTH2;AUTH=OAUTHBEARER" : "AUTH=PLAIN;AUTH=LOGIN;AUTH=CRAM-MD5");
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, note_line);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, dialogue->line);
+    CURLcode result = curl_easy_perform(curl);
+    return result == CURLE_OK || fail_to_open(dialogue, result, arena, error);
+}
+
+static bool fail_in_use(Dialogue *dialogue, CURLcode result, GError **error)
+{
+    if (result == CURLE_AGAIN)
+        easy_fail(&dialogue->easy, CURLE_OPERATION_TIMEDOUT, ERROR_AWAY, error);
+    else
+        fail(error, ERROR_AWAY,
+             "the connection was lost; if it goes on, check the server's log and the network");
+    dialogue_close(dialogue);
+    return false;
+}
+
+bool dialogue_give_up(Dialogue *dialogue, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    fail(error, ERROR_AWAY, "the server's answer \"%s\" cannot be read; check the url's scheme and port",
+         dialogue_words(dialogue, 0, arena));
+    dialogue_close(dialogue);
+    return false;
+}
+
+static bool becomes_ready(const Dialogue *dialogue, short events)
+{
+    struct pollfd socket = {.events = events};
+    curl_easy_getinfo(dialogue->easy.curl, CURLINFO_ACTIVESOCKET, &socket.fd);
+    return TEMP_FAILURE_RETRY(
+               poll(&socket, 1, (int)MIN(dialogue->server->access.timeout / MILLISECOND, INT32_MAX))) > 0;
+}
+
+bool dialogue_write(Dialogue *dialogue, Str bytes, GError **error)
+{
+    for (size_t n; bytes.n > 0; bytes = str_skip(bytes, n)) {
+        CURLcode result;
+        do
+            result = curl_easy_send(dialogue->easy.curl, bytes.p, bytes.n, &n);
+        while (result == CURLE_AGAIN && becomes_ready(dialogue, POLLOUT));
+        if (result != CURLE_OK)
+            return fail_in_use(dialogue, result, error);
+    }
+    return true;
+}
+
+/* Sees to it that something is unread. */
+static bool fill(Dialogue *dialogue, GError **error)
+{
+    if (dialogue->unread.n > 0)
+        return true;
+    CURLcode result;
+    size_t n;
+    do
+        result = curl_easy_recv(dialogue->easy.curl, dialogue->buffer, sizeof dialogue->buffer, &n);
+    while (result == CURLE_AGAIN && becomes_ready(dialogue, POLLIN));
+    if (result != CURLE_OK || n == 0)
+        return fail_in_use(dialogue, result, error);
+    dialogue->unread = (Str){dialogue->buffer, n};
+    return true;
+}
+
+bool dialogue_read_line(Dialogue *dialogue, GError **error)
+{
+    GString *line = g_string_truncate(dialogue->line, 0);
+    for (bool ended = false; !ended;) {
+        if (line->len > MAX_LINE)
+            return dialogue_give_up(dialogue, error);
+        if (!fill(dialogue, error))
+            return false;
+        ended = memchr(dialogue->unread.p, '\n', dialogue->unread.n);
+        string_append(line, str_cut(&dialogue->unread, '\n'));
+    }
+    if (line->len > 0 && line->str[line->len - 1] == '\r')
+        g_string_truncate(line, line->len - 1);
+    return true;
+}
+
+bool dialogue_read(Dialogue *dialogue, uint64_t n, GByteArray *bytes, GError **error)
+{
+    while (n > 0) {
+        if (!fill(dialogue, error))
+            return false;
+        Str piece = str_head(dialogue->unread, n);
+        if (bytes)
+            g_byte_array_append(bytes, (const guint8 *)piece.p, (guint)piece.n);
+        dialogue->unread = str_skip(dialogue->unread, piece.n);
+        n -= piece.n;
+    }
+    return true;
+}

@@ -1,0 +1,6 @@
+/* Mail: an IMAP mailbox as a source, and an SMTP server as a destination. */
+#pragma once
+
+#include "engine/connector.h"
+
+extern const Connector imap_connector, smtp_connector;

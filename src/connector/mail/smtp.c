@@ -1,0 +1,146 @@
+/* An SMTP server as a destination: one mail for each parcel, to all of its receivers or to none. */
+#include "base/clock.h"
+#include "connector/mail/compose.h"
+#include "connector/mail/dialogue.h"
+#include "connector/mail/mail.h"
+#include "engine/config.h"
+
+/* After so long the engine gets its turn, and records what has gone. */
+enum { SEND_TIME = 100 * MILLISECOND };
+
+enum { MAX_ANSWER_LINES = 100, CLOSING = 421, SIGN_IN_FIRST = 530 };
+
+typedef struct {
+    const SmtpOptions *options;
+    Dialogue dialogue;
+} Smtp;
+
+typedef struct {
+    int code;
+    const char *text; /* With the code. */
+} Answer;
+
+static void *smtp_open(const Endpoint *endpoint)
+{
+    Smtp *self = g_new(Smtp, 1);
+    self->options = endpoint->options;
+    dialogue_init(&self->dialogue, endpoint->location, &self->options->server);
+    return self;
+}
+
+static void smtp_close(void *data)
+{
+    dialogue_clear(&((Smtp *)data)->dialogue);
+    g_free(data);
+}
+
+static bool ask(Smtp *self, Str request, Arena *arena, Answer *answer, GError **error)
+{
+    Dialogue *dialogue = &self->dialogue;
+    GString *text = arena_string(arena);
+    if (!dialogue_write(dialogue, request, error))
+        return false;
+    for (int n = 0; n < MAX_ANSWER_LINES; n++) {
+        if (!dialogue_read_line(dialogue, error))
+            return false;
+        const char *line = dialogue->line->str;
+        if (strspn(line, G_CSET_DIGITS) != 3)
+            break;
+        g_string_append_printf(text, "%.*s %s", n == 0 ? 3 : 0, line, dialogue_words(dialogue, 4, arena));
+        *answer = (Answer){(int)g_ascii_strtoll(line, NULL, 10), text->str};
+        if (line[3] != '-')
+            return true;
+    }
+    return dialogue_give_up(dialogue, error);
+}
+
+/* Begins a mail. Nothing that goes wrong so far is the fault of a parcel. */
+static bool begin(Smtp *self, Arena *arena, GError **error)
+{
+    /* RSET also shows whether a kept connection is still there. */
+    Answer answer = {0};
+    bool ready =
+        self->dialogue.is_open && ask(self, STR("RSET\r\n"), arena, &answer, NULL) && answer.code / 100 == 2;
+    if (!ready && !dialogue_open(&self->dialogue, error))
+        return false;
+    const char *sender = self->options->sender;
+    if (!ask(self, str_of(arena_printf(arena, "MAIL FROM:<%s>\r\n", sender)), arena, &answer, error))
+        return false;
+    if (answer.code / 100 == 2)
+        return true;
+    dialogue_close(&self->dialogue);
+    return fail(error, ERROR_AWAY, "the server takes no mail from %s: %s; check `mail_from` and the sign-in",
+                sender, answer.text);
+}
+
+/* One step of a mail that has begun. `wanted` is the first digit of the answer that lets it go on. */
+static bool step(Smtp *self, Str request, int wanted, const char *what, Arena *arena, GError **error)
+{
+    Answer answer = {0};
+    g_autoptr(GError) failure = NULL;
+    if (!ask(self, request, arena, &answer, &failure))
+        return fail(error, ERROR_PASSING, "%s", failure->message);
+    if (answer.code / 100 == wanted)
+        return true;
+    if (answer.code == SIGN_IN_FIRST)
+        return fail(error, ERROR_AWAY, "the server wants a sign-in: %s; give `user` and its password",
+                    answer.text);
+    if (answer.code / 100 == 5)
+        return fail(error, ERROR_REFUSED, "The server refused %s with SMTP %s", what, answer.text);
+    return fail(error, answer.code == CLOSING ? ERROR_AWAY : ERROR_PASSING,
+                "the server put off %s with SMTP %s; if it goes on, ask the server's keeper", what,
+                answer.text);
+}
+
+static bool deliver(Smtp *self, Parcel *parcel, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Outgoing mail;
+    if (!mail_compose(parcel, self->options, arena, &mail, error) || !begin(self, arena, error))
+        return false;
+    for (size_t i = 0; i < mail.receivers.n; i++) {
+        const char *to = mail.receivers.items[i].p;
+        if (!step(self, str_of(arena_printf(arena, "RCPT TO:<%s>\r\n", to)), 2,
+                  arena_printf(arena, "mail to %s", to), arena, error))
+            return false;
+    }
+    return step(self, STR("DATA\r\n"), 3, "the mail", arena, error) &&
+           step(self, mail.data, 2, "the mail", arena, error);
+}
+
+static void smtp_send(void *data, Parcel *const *parcels, size_t n)
+{
+    const GError *away = NULL;
+    int64_t deadline = clock_steady() + SEND_TIME;
+    for (size_t i = 0; i < n && (away || i == 0 || clock_steady() < deadline); i++) {
+        GError *error = away ? g_error_copy(away) : NULL;
+        if (!away && deliver(data, parcels[i], &error))
+            parcels[i]->state = PARCEL_DELIVERED;
+        else
+            parcel_fail(parcels[i], error);
+        if (error_is(error, ERROR_AWAY))
+            away = error;
+    }
+}
+
+/* Goes as far as MAIL FROM, where a server that wants a sign-in says so. */
+static bool smtp_check(void *data, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    return begin(data, arena, error);
+}
+
+static bool smtp_only_replies(const Endpoint *endpoint)
+{
+    return ((const SmtpOptions *)endpoint->options)->receivers.n == 0;
+}
+
+const Connector smtp_connector = {
+    .schemes = CHOICES("smtp", "smtps"),
+    .destination_options = &smtp_options_shape,
+    .open = smtp_open,
+    .close = smtp_close,
+    .check = smtp_check,
+    .send = smtp_send,
+    .only_replies = smtp_only_replies,
+};

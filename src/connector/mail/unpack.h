@@ -1,0 +1,9 @@
+/* From the bytes of a mail to the arrivals in it. */
+#pragma once
+
+#include "connector/mail/options.h"
+#include "engine/connector.h"
+
+/* With no enclosures, *why_empty says why. `raw` must last as long as `arena`. Fails with ERROR_REFUSED. */
+bool mail_unpack(GByteArray *raw, const ImapOptions *options, Arena *arena, Contents *contents,
+                 const char **why_empty, GError **error);

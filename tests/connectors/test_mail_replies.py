@@ -1,0 +1,77 @@
+"""A mailed manifest becomes FHLs, and its sender gets the report."""
+import json
+
+import pytest
+
+from partner_imap import Imap, compose
+from partner_smtp import Smtp
+from partners import both_stores
+from support import EXAMPLES
+
+MANIFEST = {"manifest.txt": (EXAMPLES / "air/manifest.txt").read_bytes()}
+
+
+@pytest.fixture
+def office(new_partner, hub):
+    box, post = new_partner(Imap, "from"), new_partner(Smtp, "to")
+    replies = {key: value for key, value in post.endpoint().items() if key != "mail_to"}
+    flow = {"kind": "air", "from": [box.endpoint(), {"url": "in", "settle": "0s"}], "to": "out",
+            "report_to": [replies, "reports"]}
+    hub.configure("air: " + json.dumps(flow, default=str))
+    return box, post.smtpd
+
+
+@both_stores
+def test_a_mailed_manifest_becomes_fhls_and_a_reply(office, hub):
+    box, smtpd = office
+    box.put(compose(MANIFEST, Subject="Frachtbriefe für heute", Message_ID="<m1@shipper.example>"))
+    hub.run()
+    assert {name.split("_", 1)[1]: data for name, data in hub.files("out").items()} == hub.files(EXAMPLES / "air/fhl4")
+    [(sender, receivers, _, reply)] = smtpd.received
+    assert (sender, receivers, reply["To"]) == ("hub@example.com", ["ann@shipper.example"], "ann@shipper.example")
+    assert reply["Subject"] == "Re: Frachtbriefe für heute" and reply["Auto-Submitted"] == "auto-replied"
+    assert reply["In-Reply-To"] == reply["References"] == "<m1@shipper.example>"
+    [report] = hub.files("reports").values()
+    assert reply.get_content().splitlines() == report.decode().splitlines() and b"5 houses loaded" in report
+
+    # The reply itself, a silent responder's answer to it, and a file from a folder: each has a report, and no reply.
+    box.put(smtpd.received[0].raw, compose(text="We have your ticket.", In_Reply_To=reply["Message-ID"]))
+    hub.drop("in/manifest.txt", MANIFEST["manifest.txt"])
+    hub.run(1)
+    assert len(hub.files("reports")) == 4 and len(smtpd.received) == 1
+
+    box.put(compose(MANIFEST, Subject="RE: Frachtbriefe", In_Reply_To=reply["Message-ID"], Reply_To="ops@shipper.example"))
+    hub.run(1)
+    assert [(each.receivers, each.mail["Subject"]) for each in smtpd.received[1:]] == \
+        [(["ops@shipper.example"], "RE: Frachtbriefe")]
+
+
+def test_automatic_mail_is_taken_and_gets_no_reply(office, hub):
+    box, smtpd = office
+    signs = [{"Auto_Submitted": "auto-generated"}, {"Auto_Submitted": "Auto-Replied; x=no"}, {"Return_Path": "<>"},
+             {"Precedence": "Bulk"}, {"List_Id": "<l.example>"}, {"X_Auto_Response_Suppress": "DR, AutoReply"},
+             {"X_Autoreply": "yes"}, {"X_Autorespond": "x"}, {"From": "MAILER-DAEMON@shipper.example"},
+             {"From": "no-reply@shipper.example"}, {"From": None}]
+    box.put(*(compose(MANIFEST, **sign) for sign in signs))
+    box.put(compose(MANIFEST, Auto_Submitted="no (a person)", Return_Path="<ann@shipper.example>", Subject=None,
+                    Message_ID=None))
+    hub.run()
+    [(_, _, _, reply)] = smtpd.received
+    assert reply["Subject"] == "Report on manifest.txt" and "In-Reply-To" not in reply
+    assert len(hub.files("reports")) == len(signs) + 1
+
+
+def test_a_senders_text_breaks_no_header_and_a_refused_reply_holds_no_other(office, hub):
+    box, smtpd = office
+    smtpd.answers = {"gone@shipper.example": "550 No such user"}
+    box.put(compose({"=.txt": b"junk"}, From="gone@shipper.example"))
+    box.put(b'From: ann@shipper.example\r\nReply-To: "a> NOTIFY=NEVER"@other.example\r\n'
+            b"Message-ID: <" + b"i" * 2000 + b"@x>\r\n"
+            b"Subject: =?utf-8?Q?a=0D=0ABcc:_eve@other.example=0D=0A=0D=0Ab?= " + b"s" * 3000 + b"\r\n"
+            b'Content-Disposition: attachment; filename="=.txt"\r\n\r\njunk')
+    hub.run(1)
+    [(_, receivers, raw, reply)] = smtpd.received
+    assert receivers == ["ann@shipper.example"] and "Bcc" not in reply and "In-Reply-To" not in reply
+    assert reply["Subject"].startswith("Re: a  Bcc: eve@other.example") and max(map(len, raw.splitlines())) < 998
+    assert reply.get_content().startswith("=.txt, received")
+    assert any("mail to gone@shipper.example with SMTP 550" in case["cause"] for case in hub.cases())
