@@ -6,6 +6,7 @@
 #include "connector/http/http.h"
 #include "connector/mail/mail.h"
 #include "connector/sftp/sftp.h"
+#include "connector/stomp/stomp.h"
 #include "flow/air/air.h"
 #include "flow/relay/relay.h"
 #include "flow/route/route.h"
@@ -14,9 +15,9 @@
 
 const FlowKind *const flow_kinds[] = {&air_flow, &route_flow, &trips_flow, &relay_flow, NULL};
 
-const Connector *const connectors[] = {
-    &folder_connector, &ftp_connector,  &sftp_connector,        &imap_connector,
-    &smtp_connector,   &http_connector, &http_source_connector, NULL};
+const Connector *const connectors[] = {&folder_connector,      &ftp_connector,   &sftp_connector,
+                                       &imap_connector,        &smtp_connector,  &http_connector,
+                                       &http_source_connector, &stomp_connector, NULL};
 
 const Route *const routes[] = {&health_route, &arrivals_route, NULL};
 

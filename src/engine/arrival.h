@@ -13,6 +13,7 @@ typedef struct {
     Draft *body;
     const char *request_key;    /* Optional. */
     const char *return_address; /* Optional: where its report goes as a reply. */
+    Headers headers;
 
     /* Results. */
     int64_t id;

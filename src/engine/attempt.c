@@ -34,15 +34,15 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, in
     Rows rows =
         db_query(tx,
                  "SELECT d.id, d.key, d.bundled, d.name, d.attempts, d.staged, d.subject, d.return_address, "
-                 "d.body, b.size, " SMALL_BODY
+                 "d.headers, d.body, b.size, " SMALL_BODY
                  " FROM deliveries d LEFT JOIN bodies b ON b.id = d.body WHERE d.endpoint = :endpoint "
                  "AND d.due <= :now AND d.id NOT IN :held ORDER BY d.due, d.id LIMIT :n",
                  endpoint->id, now, db_ints(&held), max - hand->len);
-    Str name, staged;
+    Str name, staged, headers;
     const char *subject, *return_address;
     for (Attempt found = {.db = db};
          rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &subject,
-                   &return_address, &found.body, &found.parcel.size, &found.piece);) {
+                   &return_address, &headers, &found.body, &found.parcel.size, &found.piece);) {
         Arena *arena = arena_new();
         Attempt *attempt = memcpy(arena_make(arena, Attempt, 1), &found, sizeof found);
         attempt->key = arena_copy(arena, found.key);
@@ -55,7 +55,8 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, in
                                    .staged = staged.n > 0 ? arena_copy(arena, staged).p : NULL,
                                    .shared = db_url_is_shared(hub->config->store),
                                    .subject = arena_strdup(arena, subject),
-                                   .return_address = arena_strdup(arena, return_address)};
+                                   .return_address = arena_strdup(arena, return_address),
+                                   .headers = headers_unpack(arena_copy(arena, headers), arena)};
         attempt->stored_as_staged = staged.n > 0;
         g_ptr_array_add(hand, attempt);
     }

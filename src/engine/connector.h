@@ -9,9 +9,23 @@
  *   ERROR_STALE     this source item has changed or gone since it was listed */
 #pragma once
 
+#include "base/headers.h"
 #include "base/shape.h"
 
 typedef struct Endpoint Endpoint;
+
+/* A message that a source has sent unasked. */
+typedef struct {
+    const char *id;   /* The same whenever it is sent again. */
+    const char *name; /* May be NULL. */
+    int64_t size;
+    Str bytes; /* Empty if `size` is past the flow's max_file. */
+    Headers headers;
+    int64_t sent;       /* When, by its sender's clock; far in the future if that is not known. */
+    const char *ticket; /* The connector's own. */
+} Push;
+
+typedef LIST_OF(Push) Pushes;
 
 /* Something that a source offers. */
 typedef struct {
@@ -59,6 +73,7 @@ typedef struct {
 
     const char *subject;        /* If set, the bytes are UTF-8 text for a person to read, and no file. */
     const char *return_address; /* Set for a destination that only replies. */
+    Headers headers;            /* A broker gives them to the message as its properties. */
 } Parcel;
 
 /* Gives some of the bytes from `offset` on, which last until the next call. */
@@ -92,10 +107,16 @@ typedef struct {
     /* Removes each unless it has changed. Then, even with none, makes every removal so far durable. */
     bool (*remove)(void *self, Item *const *items, size_t n, GError **error);
 
+    /* In place of those, a source that pushes. receive waits a moment, and gives in order what has come since
+     * the last call. What has not been acknowledged comes again on the next connection. */
+    bool (*receive)(void *self, Arena *arena, Pushes *pushes, GError **error);
+    bool (*acknowledge)(void *self, const Pushes *pushes, GError **error);
+
     /* A destination. send works on open parcels, no two of which share a key. It may return after a
      * moment with some still open, and is then given again those that have a `transfer`. The others come
      * again too, with any new ones, unless the flow is paused or the hub stops. */
     void (*send)(void *self, Parcel *const *parcels, size_t n);
+    void (*tend)(void *self); /* Optional: called often while there is nothing to send. It does not wait. */
     /* For one that stages: makes parcels visible, once the store knows where they were staged. After a
      * crash it is given the same parcels again, and must tell whether it had got that far. */
     void (*reveal)(void *self, Parcel *const *parcels, size_t n);

@@ -36,7 +36,9 @@ static Crew *crew_new(Hub *hub)
         for (Role role = 0; role < N_ROLES; role++) {
             for (size_t i = 0; i < flow->endpoints[role].n; i++) {
                 const Endpoint *endpoint = flow->endpoints[role].items[i];
-                if (role == ROLE_FROM)
+                if (role == ROLE_FROM && endpoint->connector->receive)
+                    list_add(arena, &crew->stages[STAGE_TAKE], subscriber_new(hub, endpoint));
+                else if (role == ROLE_FROM)
                     list_add(arena, &crew->stages[STAGE_TAKE], source_new(hub, endpoint));
                 else
                     list_add(arena, &crew->stages[STAGE_DELIVER], sender_new(hub, endpoint));

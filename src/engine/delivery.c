@@ -69,10 +69,12 @@ void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int
         keys.n == 1 ? keys.items[0].p : arena_printf(arena, "%s and %zu more", keys.items[0].p, keys.n - 1);
     int64_t id = db_next_id(tx);
     db_exec(tx,
-            "INSERT INTO deliveries (id, flow, endpoint, key, name, body, changed, bundled, state, due) "
-            "VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, 1, 'waiting', CASE WHEN NOT EXISTS "
+            "INSERT INTO deliveries (id, flow, endpoint, key, name, body, changed, headers, bundled, state, "
+            "due) VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, :headers, 1, 'waiting', "
+            "CASE WHEN NOT EXISTS "
             "(SELECT 1 FROM bundle_keys WHERE endpoint = :endpoint AND key IN :keys) THEN 0 END)",
-            id, to->flow->name, to->id, label, bundle->name, body, clock_now(), db_texts(&keys));
+            id, to->flow->name, to->id, label, bundle->name, body, clock_now(),
+            db_blob(headers_pack(&bundle->headers, arena)), db_texts(&keys));
     for (size_t i = 0; i < keys.n; i++)
         db_exec(tx, "INSERT INTO bundle_keys VALUES (:endpoint, :key, :id)", to->id, keys.items[i], id);
     Ints causes = {0};

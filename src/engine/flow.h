@@ -10,6 +10,7 @@
 #pragma once
 
 #include "base/command.h"
+#include "base/headers.h"
 #include "base/problem.h"
 #include "store/db.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     int64_t id;
     int64_t arrival;  /* Ids rise, so of two arrivals of a flow the later has the greater. */
     const char *file; /* The arrival's name. */
+    Headers headers;  /* The arrival's, if it came from a broker. */
     Str key;          /* prepare may change it, for an edit that mends a key. */
     Str context;      /* What split noted, such as the lines that the body came from. */
     Str body;
@@ -157,6 +159,7 @@ typedef struct {
     const char *topic, *name;
     Str body;
     LIST_OF(const Message *) messages;
+    Headers headers; /* For a destination that can carry them. */
 } Bundle;
 
 /* Queues a delivery to each endpoint in `to` that has the bundle's topic, or none. */

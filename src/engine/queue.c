@@ -11,16 +11,19 @@ Entries queue_head(Tx *tx, const Flow *flow, size_t max)
     Arena *arena = tx_arena(tx);
     Rows rows = db_query(tx,
                          "SELECT m.id, m.arrival, a.name, m.key, m.context, m.original IS NOT NULL, m.body, "
-                         "b.size, " SMALL_BODY ", m.crashes, m.whole, m.parts, m.parts_hash FROM messages m "
+                         "b.size, " SMALL_BODY ", m.crashes, m.whole, m.parts, m.parts_hash, a.headers "
+                         "FROM messages m "
                          "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
                          "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
                          flow->name, max);
     Entries entries = {arena_make(arena, Entry, rows.n), rows.n, rows.n};
     for (Entry *entry = entries.items; entry < entries.items + entries.n; entry++) {
         Message *message = &entry->message;
+        Str headers = {0};
         rows_next(&rows, &message->id, &message->arrival, &message->file, &message->key, &message->context,
                   &message->edited, &entry->body, &entry->size, &message->body, &entry->crashes,
-                  &entry->whole, &entry->parts, &entry->parts_hash);
+                  &entry->whole, &entry->parts, &entry->parts_hash, &headers);
+        message->headers = headers_unpack(headers, arena);
         if ((int64_t)message->body.n < entry->size)
             message->body = (Str){0};
         message->problems.arena = arena;

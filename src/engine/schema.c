@@ -34,7 +34,7 @@ static const char first_tables[] =
 
     "CREATE TABLE arrivals (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, name TEXT NOT NULL,"
     "  source TEXT NOT NULL, received INTEGER NOT NULL, size INTEGER NOT NULL, body INTEGER NOT NULL,"
-    "  digest BLOB NOT NULL, request_key TEXT, return_address TEXT);"
+    "  digest BLOB NOT NULL, request_key TEXT, return_address TEXT, headers BLOB);"
     "CREATE INDEX arrivals_by_request ON arrivals (flow, request_key, id) WHERE request_key IS NOT NULL;"
 
     /* A `whole` message is an arrival that has yet to be split, and `parts` says how far that got. */
@@ -51,7 +51,7 @@ static const char first_tables[] =
     "CREATE TABLE deliveries (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, endpoint INTEGER NOT NULL,"
     "  key TEXT NOT NULL, name TEXT NOT NULL, body INTEGER NOT NULL, state TEXT NOT NULL, due INTEGER,"
     "  changed INTEGER NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, staged BLOB, note TEXT,"
-    "  bundled INTEGER NOT NULL DEFAULT 0, subject TEXT, return_address TEXT);"
+    "  bundled INTEGER NOT NULL DEFAULT 0, subject TEXT, return_address TEXT, headers BLOB);"
     "CREATE INDEX deliveries_by_state ON deliveries (flow, state, id);"
     "CREATE INDEX deliveries_due ON deliveries (endpoint, due, id) WHERE due IS NOT NULL;"
     "CREATE INDEX deliveries_open ON deliveries (endpoint, key, id) WHERE state IN ('waiting', 'hospital');"

@@ -201,8 +201,11 @@ static Step step(Worker *worker, GError **error)
         return step_worked(hub_write(worker->hub, clear_timers, self, error));
     if (!settle(self, error) || !top_up(self, error))
         return STEP_FAILED;
-    if (self->hand->len == 0)
+    if (self->hand->len == 0) {
+        if (self->endpoint->connector->tend)
+            self->endpoint->connector->tend(self->connector);
         return STEP_IDLE;
+    }
     if (!send_hand(self, error) || !settle(self, error))
         return STEP_FAILED;
     return self->hand->len > 0 ? STEP_UNDER_WAY : STEP_WORKED;

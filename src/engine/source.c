@@ -1,10 +1,11 @@
 /* The worker that takes from one endpoint. Each step is one look at all that it offers. */
+#include "engine/source.h"
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "engine/alert.h"
 #include "engine/endpoint.h"
 #include "engine/haul.h"
-#include "engine/worker.h"
 
 #include <inttypes.h>
 
@@ -236,6 +237,19 @@ static void record_trouble(Tx *tx, void *arg)
     endpoint_note_trouble(tx, trouble->endpoint, trouble->cause, clock_now() + trouble->rest);
 }
 
+Step source_fail(Worker *worker, const Endpoint *endpoint, int64_t *failures, const GError *failure,
+                 GError **error)
+{
+    if (!error_is(failure, ERROR_AWAY))
+        return step_worked(fail_with(error, g_error_copy(failure)));
+    Trouble trouble = {endpoint, failure->message, endpoint_backoff(endpoint, ++*failures)};
+    if (*failures == 1)
+        log_event(LOG_NOTE, "%s: cannot take from %s, and will keep trying: %s", endpoint->flow->name,
+                  endpoint->url, failure->message);
+    worker->not_before = clock_steady() + trouble.rest;
+    return step_worked(hub_write(worker->hub, record_trouble, &trouble, error));
+}
+
 static Step step(Worker *worker, GError **error)
 {
     Source *self = (Source *)worker;
@@ -252,16 +266,8 @@ static Step step(Worker *worker, GError **error)
             take_ready(&look, &items, &next, &failure);
     }
 
-    if (error_is(failure, ERROR_AWAY)) {
-        Trouble trouble = {endpoint, failure->message, endpoint_backoff(endpoint, ++self->failures)};
-        if (self->failures == 1)
-            log_event(LOG_NOTE, "%s: cannot take from %s, and will keep trying: %s", endpoint->flow->name,
-                      endpoint->url, failure->message);
-        worker->not_before = clock_steady() + trouble.rest;
-        return step_worked(hub_write(worker->hub, record_trouble, &trouble, error));
-    }
     if (failure)
-        return step_worked(fail_with(error, g_steal_pointer(&failure)));
+        return source_fail(worker, endpoint, &self->failures, failure, error);
 
     self->failures = 0;
     if (!worker->hurried) {

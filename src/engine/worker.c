@@ -63,13 +63,15 @@ static int64_t take_turn(Worker *worker, GError **error)
     return worker->not_before = clock_steady() + FAILURE_REST;
 }
 
-/* Returns false if another process has the claim. */
+/* Returns false if another process has the claim, and will soon give it up. */
 static bool try_turn(Worker *worker, int64_t *next)
 {
     GError *error = NULL;
     bool won;
     if (!db_claim(worker->db, worker->claim, &won, &error)) {
         *next = worker->not_before = clock_steady() + FAILURE_REST;
+    } else if (!won && worker->kind->keeps_claim) {
+        *next = worker->not_before = clock_steady() + IDLE_LOOK;
     } else if (!won) {
         *next = worker->not_before = clock_steady() + (worker->hurried ? HURRIED_CLAIM_LOOK : CLAIM_LOOK);
         return false;

@@ -19,6 +19,7 @@ typedef struct {
     Step (*step)(Worker *worker, GError **error);
     void (*end_turn)(Worker *worker); /* Optional. */
     void (*clear)(Worker *worker);    /* Optional. */
+    bool keeps_claim; /* Its turn goes on while all is well, so a hurried one does not wait for another's. */
 } WorkerKind;
 
 /* The start of each kind's own struct. */
@@ -57,5 +58,6 @@ static inline Step step_worked(bool succeeded)
 
 /* The kinds. */
 Worker *source_new(Hub *hub, const Endpoint *endpoint);
+Worker *subscriber_new(Hub *hub, const Endpoint *endpoint);
 Worker *runner_new(Hub *hub, const Flow *flow);
 Worker *sender_new(Hub *hub, const Endpoint *endpoint);

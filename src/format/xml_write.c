@@ -10,30 +10,60 @@ typedef struct {
         literal, sizeof(literal) - 1                                                                         \
     }
 
+/* The bytes that start a character past U+FFFF. It is written by its number, since ActiveMQ before 5.18.6
+ * would make of it a text message that no JMS client can read. */
+#define WIDE_STARTS                                                                                          \
+    [0xF0] = {.n = 1}, {.n = 1}, {.n = 1}, {.n = 1},                                                         \
+    {                                                                                                        \
+        .n = 1                                                                                               \
+    }
+
 /* A reader would turn a bare CR into a line feed, and white space in an attribute into spaces. */
 static const Escape IN_TEXT[256] = {
     ['<'] = ESCAPE("&lt;"),
     ['>'] = ESCAPE("&gt;"),
     ['&'] = ESCAPE("&amp;"),
     ['\r'] = ESCAPE("&#13;"),
+    WIDE_STARTS,
 };
 static const Escape IN_ATTRIBUTE[256] = {
-    ['<'] = ESCAPE("&lt;"),   ['"'] = ESCAPE("&quot;"), ['&'] = ESCAPE("&amp;"),
-    ['\r'] = ESCAPE("&#13;"), ['\n'] = ESCAPE("&#10;"), ['\t'] = ESCAPE("&#9;"),
+    ['<'] = ESCAPE("&lt;"),
+    ['"'] = ESCAPE("&quot;"),
+    ['&'] = ESCAPE("&amp;"),
+    ['\r'] = ESCAPE("&#13;"),
+    ['\n'] = ESCAPE("&#10;"),
+    ['\t'] = ESCAPE("&#9;"),
+    WIDE_STARTS,
 };
+
+enum { WIDE = 4, WIDE_ROOM = sizeof "&#x10FFFF;" };
+
+/* Returns how many bytes it took. */
+static size_t put_wide(char **end, Str text)
+{
+    gunichar c = g_utf8_get_char_validated(text.p, (gssize)text.n);
+    if (!g_unichar_validate(c)) {
+        *(*end)++ = *text.p;
+        return 1;
+    }
+    *end += g_snprintf(*end, WIDE_ROOM, "&#x%X;", c);
+    return WIDE;
+}
 
 static void append_escaped(GString *out, Str text, const Escape *escapes)
 {
     enum { STRETCH = 1024 };
-    char buffer[STRETCH * sizeof(Escape)];
-    for (; text.n > 0; text = str_skip(text, STRETCH)) {
+    char buffer[STRETCH * sizeof(Escape) + WIDE_ROOM];
+    for (size_t i; text.n > 0; text = str_skip(text, i)) {
         char *end = buffer;
-        for (size_t i = 0; i < MIN(text.n, STRETCH); i++) {
+        for (i = 0; i < MIN(text.n, STRETCH); i++) {
             const Escape *escape = &escapes[(unsigned char)text.p[i]];
             if (escape->n == 0)
                 *end++ = text.p[i];
-            else
+            else if (*escape->text)
                 end = (char *)memcpy(end, escape, sizeof *escape) + escape->n;
+            else
+                i += put_wide(&end, str_skip(text, i)) - 1;
         }
         string_append(out, (Str){buffer, (size_t)(end - buffer)});
     }

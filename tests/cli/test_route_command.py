@@ -53,6 +53,13 @@ def test_any_declared_encoding_and_line_end_gives_the_same(route, encoding, decl
     assert route(text.encode(encoding)).files == {f"{TOPIC}2": (ROUTE / f"expected/{TOPIC}2/2-modify.xml").read_bytes()}
 
 
+def test_characters_past_ffff_are_written_by_number(route):
+    item = "\uffe6x" + "📦" * 600 + "\U0010fffd"
+    result = route(document(message(1, [10], work_order(1, line(10, item)), name="𠀀")))
+    assert [(copy.name, items(copy)) for copy in result.copies] == [("𠀀", [item])]
+    assert max(result.files[f"{TOPIC}1"].decode()) == "\uffe6"
+
+
 PAYLOAD = work_order(1, line(10, "é &amp; ]] &lt;"), line(20, "b"))
 
 

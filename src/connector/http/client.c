@@ -86,7 +86,7 @@ static const char *next_step(long status)
     if (status == 401 || status == 403)
         return "check `user` and the password, or the token";
     if (status / 100 == 3)
-        return "redirects are not followed, so change the url";
+        return "change the url, since redirects are not followed";
     return status == 404 ? "check the url's path" : "if it goes on, check the server's log";
 }
 

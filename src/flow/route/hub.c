@@ -131,6 +131,18 @@ static bool share_a_document(const Message *a, const Message *b)
     return a->arrival == b->arrival && g_string_equal(x->head, y->head) && g_string_equal(x->tail, y->tail);
 }
 
+/* Subscribers select on these two: retryLocation keeps a message for the one that failed on it. */
+static Headers properties_for(const Message *input, Arena *arena)
+{
+    Headers properties = {0};
+    for (size_t i = 0; i < input->headers.n; i++)
+        if (!g_str_equal(input->headers.items[i].name, "retryLocation"))
+            list_add(arena, &properties, input->headers.items[i]);
+    if (!headers_get(&properties, "threadValue"))
+        list_add(arena, &properties, (Header){"threadValue", "1"});
+    return properties;
+}
+
 static void publish(Work *work, Message *const *messages, size_t n)
 {
     const RouteRules *rules = work->settings;
@@ -159,6 +171,7 @@ static void publish(Work *work, Message *const *messages, size_t n)
         bundle->topic = rules->topics.items[topic].p;
         bundle->name = g_str_has_suffix(name, ".xml") ? name : arena_printf(arena, "%s.xml", name);
         bundle->body = str_of_string(g_string_append(texts[topic], envelope->tail->str));
+        bundle->headers = properties_for(messages[0], arena);
         work_send_bundle(work, bundle);
     }
 }

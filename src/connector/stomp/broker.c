@@ -1,0 +1,201 @@
+#include "connector/stomp/broker.h"
+
+#include "base/clock.h"
+#include "connector/stomp/wire.h"
+
+#include <inttypes.h>
+
+enum {
+    BEATS_A_TIMEOUT = 3, /* So that one late beat is no failure, on either side. */
+    SHORTEST_PROMISE = 1 * SECOND,
+    FAREWELL = 2 * SECOND,
+    MAX_WORDS = 400,
+};
+
+struct Broker {
+    Wire *wire;
+    FrameReader *reader;
+    Str unread;
+    GString *queued;
+    bool failed;
+
+    int64_t timeout;
+    int64_t beat;     /* How often we show that we are alive; 0 for never. */
+    int64_t patience; /* How long the broker may be silent between frames; 0 for ever. */
+    int64_t wrote_at, heard_at;
+    bool signed_in;
+};
+
+void broker_queue(Broker *broker, const Frame *frame)
+{
+    frame_write(broker->queued, frame);
+}
+
+static bool report_error_frame(const Broker *broker, const Frame *frame, GError **error)
+{
+    const char *message = headers_get(&frame->headers, "message");
+    Str text = message ? str_of(message) : frame->body;
+    g_autoptr(GString) words = g_string_new(NULL);
+    string_append_visible(words, str_head(str_trim(str_cut(&text, '\n')), MAX_WORDS));
+    if (!broker->signed_in)
+        return fail(error, ERROR_AWAY,
+                    "the broker refused the sign-in with \"%s\"; check `user` and the password, and for a "
+                    "source that no other hub has its `client_id`",
+                    words->str);
+    return fail(error, ERROR_AWAY, "the broker said \"%s\"; check its log, its limits and the user's rights",
+                words->str);
+}
+
+/* A broker that refuses a frame may hang up in the middle of it, and what it said first is the real cause. */
+static bool report_last_words(Broker *broker, const GError *cause, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Frame *frame;
+    while ((broker->unread.n > 0 || wire_read(broker->wire, 0, &broker->unread, NULL)) &&
+           broker->unread.n > 0 && frame_read(broker->reader, &broker->unread, arena, &frame, NULL))
+        if (frame && g_str_equal(frame->command, "ERROR"))
+            return report_error_frame(broker, frame, error);
+    return fail_with(error, g_error_copy(cause));
+}
+
+bool broker_flush(Broker *broker, GError **error)
+{
+    g_autoptr(GString) queued = broker->queued;
+    broker->queued = g_string_new(NULL);
+    g_autoptr(GError) cause = NULL;
+    if (!wire_write(broker->wire, str_of_string(queued), &cause)) {
+        broker->failed = true;
+        return report_last_words(broker, cause, error);
+    }
+    broker->wrote_at = clock_steady();
+    return true;
+}
+
+/* Waits for more bytes, but no longer than until the next heart-beat is due. */
+static bool listen_for_more(Broker *broker, int64_t until, GError **error)
+{
+    if (broker->beat && clock_steady() >= broker->wrote_at + broker->beat) {
+        g_string_append_c(broker->queued, '\n');
+        if (!broker_flush(broker, error))
+            return false;
+    }
+    bool inside = frame_reader_is_inside(broker->reader);
+    int64_t patience = inside ? broker->timeout : broker->patience;
+    int64_t give_up = patience ? broker->heard_at + patience : INT64_MAX;
+    int64_t next_beat = broker->beat ? broker->wrote_at + broker->beat : INT64_MAX;
+    if (!wire_read(broker->wire, MIN(MIN(give_up, next_beat), inside ? INT64_MAX : until), &broker->unread,
+                   error))
+        return false;
+    if (broker->unread.n > 0)
+        broker->heard_at = clock_steady();
+    return broker->unread.n > 0 || clock_steady() < give_up || wire_fail_silent(error);
+}
+
+static bool read_frame(Broker *broker, int64_t until, Arena *arena, Frame **frame, GError **error)
+{
+    for (bool listened = false;; listened = true) {
+        g_autoptr(GError) fault = NULL;
+        if (!frame_read(broker->reader, &broker->unread, arena, frame, &fault))
+            return fail(error, ERROR_AWAY, "%s; check that the url's scheme and port are those of STOMP",
+                        fault->message);
+        if (*frame)
+            return !g_str_equal((*frame)->command, "ERROR") || report_error_frame(broker, *frame, error);
+        if (listened && clock_steady() >= until && !frame_reader_is_inside(broker->reader))
+            return true;
+        if (!listen_for_more(broker, until, error))
+            return false;
+    }
+}
+
+bool broker_read(Broker *broker, int64_t until, Arena *arena, Frame **frame, GError **error)
+{
+    bool read = read_frame(broker, until, arena, frame, error);
+    broker->failed |= !read;
+    return read;
+}
+
+bool broker_await(Broker *broker, Arena *arena, Frame **frame, GError **error)
+{
+    if (!broker_read(broker, clock_steady() + broker->timeout, arena, frame, error))
+        return false;
+    broker->failed |= !*frame;
+    return *frame || wire_fail_silent(error);
+}
+
+static bool agree(Broker *broker, const Frame *answer, int64_t promise, GError **error)
+{
+    if (!g_str_equal(answer->command, "CONNECTED") ||
+        g_strcmp0(headers_get(&answer->headers, "version"), "1.2") != 0)
+        return fail(error, ERROR_AWAY, "the broker does not speak STOMP 1.2; turn that on, or upgrade it");
+    const char *beats = headers_get(&answer->headers, "heart-beat");
+    char *rest;
+    int64_t gives = g_ascii_strtoll(beats ? beats : "", &rest, 10);
+    if (gives > 0)
+        broker->patience = MAX(promise, MIN(gives, INT32_MAX) * MILLISECOND * BEATS_A_TIMEOUT);
+    if (*rest == ',' && g_ascii_strtoll(rest + 1, NULL, 10) > 0)
+        broker->beat = promise / BEATS_A_TIMEOUT;
+    broker->signed_in = true;
+    return true;
+}
+
+static bool sign_in(Broker *broker, const Frame *request, int64_t promise, Arena *arena, GError **error)
+{
+    for (size_t i = 0; i < request->headers.n; i++) {
+        const Header *header = &request->headers.items[i];
+        if (header->value && strpbrk(header->value, "\r\n"))
+            return fail(error, ERROR_AWAY, "the %s has a line end, which STOMP cannot carry; take that out",
+                        header->name);
+    }
+    broker_queue(broker, request);
+    Frame *answer;
+    return broker_flush(broker, error) && broker_await(broker, arena, &answer, error) &&
+           agree(broker, answer, promise, error);
+}
+
+Broker *broker_open(const StompAddress *address, const Access *access, const char *client_id,
+                    int64_t max_body, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *password;
+    Wire *wire = access_password(access, arena, &password, error) ? wire_open(address, access, error) : NULL;
+    if (!wire)
+        return NULL;
+    Broker *broker = g_new(Broker, 1);
+    *broker = (Broker){wire, frame_reader_new(max_body), .queued = g_string_new(NULL),
+                       .timeout = access->timeout, .heard_at = clock_steady()};
+
+    int64_t promise = MAX(access->timeout, SHORTEST_PROMISE), ms = promise / MILLISECOND;
+    const char *beats = arena_printf(arena, "%" PRId64 ",%" PRId64, ms, ms / BEATS_A_TIMEOUT);
+    if (sign_in(broker,
+                FRAME("CONNECT", {"accept-version", "1.2"}, {"host", address->host}, {"heart-beat", beats},
+                      {"login", access->user}, {"passcode", password}, {"client-id", client_id}),
+                promise, arena, error))
+        return broker;
+    broker->failed = true;
+    broker_close(broker);
+    return NULL;
+}
+
+static void take_leave(Broker *broker)
+{
+    g_autoptr(Arena) arena = arena_new();
+    int64_t until = clock_steady() + FAREWELL;
+    broker->timeout = MIN(broker->timeout, FAREWELL);
+    broker_queue(broker, FRAME("DISCONNECT", {"receipt", "bye"}));
+    if (!broker_flush(broker, NULL))
+        return;
+    for (Frame *frame; clock_steady() < until && broker_read(broker, until, arena, &frame, NULL) && frame;
+         arena_reset(arena))
+        if (g_strcmp0(headers_get(&frame->headers, "receipt-id"), "bye") == 0)
+            return;
+}
+
+void broker_close(Broker *broker)
+{
+    if (!broker->failed)
+        take_leave(broker);
+    wire_close(broker->wire);
+    frame_reader_free(broker->reader);
+    g_string_free(broker->queued, TRUE);
+    g_free(broker);
+}

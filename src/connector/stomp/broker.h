@@ -1,0 +1,32 @@
+/* One signed-in connection to a broker, with its heart-beats.
+ *
+ * It has no thread, so the heart beats only while it is being read. Every failure is ERROR_AWAY, and leaves
+ * it good only for closing. */
+#pragma once
+
+#include "connector/stomp/frame.h"
+#include "connector/stomp/options.h"
+
+typedef struct Broker Broker;
+
+/* FRAME("ACK", {"id", id}) */
+#define FRAME(command, ...)                                                                                  \
+    (&(Frame){command, {(Header[]){__VA_ARGS__}, sizeof((Header[]){__VA_ARGS__}) / sizeof(Header)}})
+
+/* `client_id` may be NULL. */
+Broker *broker_open(const StompAddress *address, const Access *access, const char *client_id,
+                    int64_t max_body, GError **error);
+
+/* One that has not failed waits a moment for the broker to have read all, and to have let go of it. */
+void broker_close(Broker *broker);
+
+/* Frames leave together, at the next flush. */
+void broker_queue(Broker *broker, const Frame *frame);
+bool broker_flush(Broker *broker, GError **error);
+
+/* Gives the next frame, or NULL if none has begun when the steady clock reads `until`. An ERROR is a
+ * failure. */
+bool broker_read(Broker *broker, int64_t until, Arena *arena, Frame **frame, GError **error);
+
+/* The same for a frame that must come within the timeout. */
+bool broker_await(Broker *broker, Arena *arena, Frame **frame, GError **error);

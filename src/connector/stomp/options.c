@@ -1,0 +1,42 @@
+#include "connector/stomp/options.h"
+
+enum { PLAIN_PORT = 61613, TLS_PORT = 61614 };
+
+bool stomp_address_parse(const char *url, Arena *arena, StompAddress *address)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
+    if (!uri || !g_uri_get_host(uri) || g_uri_get_query(uri) || g_uri_get_fragment(uri))
+        return false;
+    bool tls = g_str_equal(g_uri_get_scheme(uri), "stomps");
+    int port = g_uri_get_port(uri), usual_port = tls ? TLS_PORT : PLAIN_PORT;
+    const char *path = arena_strdup(arena, g_uri_get_path(uri));
+    *address = (StompAddress){arena_strdup(arena, g_uri_get_host(uri)),
+                              (uint16_t)(port > 0 ? port : usual_port), tls, path};
+    if (g_str_has_prefix(path, "/topic/"))
+        address->topic = path + strlen("/topic/");
+    return address->topic ? *address->topic != '\0' : g_pattern_match_simple("/queue/?*", path);
+}
+
+static bool finish(void *value G_GNUC_UNUSED, const Node *map, Arena *arena, GError **error)
+{
+    const Node *url = node_get(map, "url");
+    StompAddress address;
+    if (!stomp_address_parse(url->text, arena, &address))
+        return node_fail(url, error, "a broker's URL is stomp://HOST/queue/NAME or stomp://HOST/topic/NAME");
+    const Node *subscription = node_get(map, "subscription");
+    return !subscription || address.topic || node_fail(subscription, error, "only a topic has subscriptions");
+}
+
+static const Field source_fields[] = {
+    FIELD(StompOptions, client_id, FIELD_TEXT, .help = "The name by which the broker knows this source"),
+    FIELD(StompOptions, subscription, FIELD_TEXT, .help = "The name of a topic's durable subscription"),
+    FIELD(StompOptions, access, FIELD_GROUP, .group = &access_shape),
+    {0},
+};
+const Shape stomp_source_shape = {sizeof(StompOptions), source_fields, finish};
+
+static const Field destination_fields[] = {
+    FIELD(StompOptions, access, FIELD_GROUP, .group = &access_shape),
+    {0},
+};
+const Shape stomp_destination_shape = {sizeof(StompOptions), destination_fields, finish};

@@ -1,0 +1,22 @@
+/* A broker endpoint's options, and what its URL says. */
+#pragma once
+
+#include "connector/access.h"
+
+typedef struct {
+    const char *client_id, *subscription; /* A source's. */
+    Access access;
+} StompOptions;
+
+extern const Shape stomp_source_shape, stomp_destination_shape;
+
+typedef struct {
+    const char *host;
+    uint16_t port;
+    bool tls;
+    const char *path;  /* /queue/NAME or /topic/NAME */
+    const char *topic; /* The NAME of a topic; NULL for a queue. */
+} StompAddress;
+
+/* Returns false if `url` names no queue or topic. */
+bool stomp_address_parse(const char *url, Arena *arena, StompAddress *address);

@@ -1,0 +1,130 @@
+/* A queue or a topic as a source. It never sends a NACK, which has ActiveMQ give the message up as dead. */
+#include "base/clock.h"
+#include "connector/stomp/private.h"
+
+#define PREFETCH "1024"
+
+enum { LISTEN_TIME = 200 * MILLISECOND, BATCH_MESSAGES = 256, BATCH_BYTES = 4 << 20 };
+
+/* A queue needs no client-id. But the broker admits one connection with each, so a node cannot take later
+ * messages while one that hangs still holds earlier ones. */
+static bool subscribe(Stomp *self, Arena *arena, GError **error)
+{
+    const StompOptions *options = self->options;
+    const StompAddress *address = &self->address;
+    const char *usual_id = arena_printf(arena, "crossdock/%s%s", self->endpoint->flow->name, address->path);
+    if (!stomp_connect(self, options->client_id ? options->client_id : usual_id, error))
+        return false;
+    broker_queue(
+        self->broker,
+        FRAME("SUBSCRIBE", {"id", "1"}, {"destination", address->path}, {"ack", "client-individual"},
+              {"activemq.subscriptionName", options->subscription ? options->subscription : address->topic},
+              {"activemq.prefetchSize", PREFETCH}, {"receipt", "subscribed"}));
+    return broker_flush(self->broker, error);
+}
+
+/* The other headers tell of this one journey, or would have a broker delay, reorder or convert a message that
+ * is sent on with them. */
+static bool is_property(const char *name)
+{
+    static const char *const others[] = {"ack",
+                                         "amq-msg-type",
+                                         "content-length",
+                                         "content-type",
+                                         "destination",
+                                         "expires",
+                                         "filename",
+                                         "idempotency-key",
+                                         "message-id",
+                                         "original-destination",
+                                         "persistent",
+                                         "priority",
+                                         "receipt",
+                                         "redelivered",
+                                         "reply-to",
+                                         "subscription",
+                                         "timestamp",
+                                         "transaction",
+                                         "transformation",
+                                         "JMSXDeliveryCount",
+                                         "JMSXUserID",
+                                         "scheduledJobId",
+                                         NULL};
+    return *name && !g_strv_contains(others, name) && !g_str_has_prefix(name, "AMQ_SCHEDULED_");
+}
+
+/* ActiveMQ before 5.18.6 passes on a JMS text as Java keeps it, where a character past U+FFFF is two
+ * surrogates of three bytes each. No UTF-8 has those. */
+static Str join_surrogates(Str text, Arena *arena)
+{
+    if (g_utf8_validate_len(text.p, text.n, NULL))
+        return text;
+    GString *joined = arena_string(arena);
+    while (text.n > 0) {
+        const guchar *b = (const guchar *)text.p;
+        bool pair = text.n >= 6 && b[0] == 0xED && b[1] >> 4 == 0xA && b[2] >> 6 == 2 && b[3] == 0xED &&
+                    b[4] >> 4 == 0xB && b[5] >> 6 == 2;
+        if (pair)
+            g_string_append_unichar(joined, 0x10000U + ((b[1] & 0xFU) << 16 | (b[2] & 0x3FU) << 10 |
+                                                        (b[4] & 0xFU) << 6 | (b[5] & 0x3FU)));
+        else
+            g_string_append_c(joined, *text.p);
+        text = str_skip(text, pair ? 6 : 1);
+    }
+    return str_of_string(joined);
+}
+
+static bool add_push(const Frame *frame, Arena *arena, Pushes *pushes, GError **error)
+{
+    const Headers *headers = &frame->headers;
+    const char *timestamp = headers_get(headers, "timestamp");
+    int64_t ms = timestamp ? g_ascii_strtoll(timestamp, NULL, 10) : INT64_MAX;
+    Push push = {
+        .id = headers_get(headers, "message-id"),
+        .name = headers_get(headers, "filename"),
+        .size = frame->size,
+        .bytes = headers_get(headers, "content-length") ? frame->body : join_surrogates(frame->body, arena),
+        .sent = CLAMP(ms, 0, INT64_MAX / MILLISECOND) * MILLISECOND,
+        .ticket = headers_get(headers, "ack"),
+    };
+    if (!push.id || !push.ticket)
+        return fail(error, ERROR_AWAY,
+                    "a message came without message-id or ack; check that the broker keeps to STOMP 1.2");
+    for (size_t i = 0; i < headers->n; i++)
+        if (is_property(headers->items[i].name))
+            list_add(arena, &push.headers, headers->items[i]);
+    list_add(arena, pushes, push);
+    return true;
+}
+
+static bool gather(Stomp *self, Arena *arena, Pushes *pushes, GError **error)
+{
+    /* A new subscription is answered with its receipt, a message or an error. */
+    Frame *frame;
+    if (!(self->broker ? broker_read(self->broker, clock_steady() + LISTEN_TIME, arena, &frame, error)
+                       : subscribe(self, arena, error) && broker_await(self->broker, arena, &frame, error)))
+        return false;
+    for (size_t n = 1, bytes = 0; frame; n++) {
+        if (g_str_equal(frame->command, "MESSAGE") && !add_push(frame, arena, pushes, error))
+            return false;
+        bytes += frame->body.n;
+        if (n == BATCH_MESSAGES || bytes >= BATCH_BYTES)
+            break;
+        if (!broker_read(self->broker, 0, arena, &frame, error))
+            return false;
+    }
+    return true;
+}
+
+bool stomp_receive(void *data, Arena *arena, Pushes *pushes, GError **error)
+{
+    return gather(data, arena, pushes, error) || stomp_hang_up(data);
+}
+
+bool stomp_acknowledge(void *data, const Pushes *pushes, GError **error)
+{
+    Stomp *self = data;
+    for (size_t i = 0; i < pushes->n; i++)
+        broker_queue(self->broker, FRAME("ACK", {"id", pushes->items[i].ticket}));
+    return pushes->n == 0 || broker_flush(self->broker, error) || stomp_hang_up(self);
+}

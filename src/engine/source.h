@@ -1,0 +1,8 @@
+/* What the two kinds of source share: one that is listed, and one that pushes. */
+#pragma once
+
+#include "engine/worker.h"
+
+/* Ends a step that failed. An endpoint that is away is counted in *failures, raises its alert, and rests. */
+Step source_fail(Worker *worker, const Endpoint *endpoint, int64_t *failures, const GError *failure,
+                 GError **error);

@@ -1,0 +1,138 @@
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.*;
+import javax.jms.*;
+import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.broker.BrokerPlugin;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.security.AuthenticationUser;
+import org.apache.activemq.security.SimpleAuthenticationPlugin;
+import org.apache.activemq.store.TopicMessageStore;
+import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
+
+/** ActiveMQ, and JMS clients that reach it over TCP. Each line of input is a request in JSON, and gets one in answer. */
+public class Jms {
+    final BrokerService broker = new BrokerService();
+    final Map<String, Integer> ports = new HashMap<>();
+    final Map<String, MessageConsumer> consumers = new HashMap<>();
+    final Session publishing, listening;
+
+    Jms() throws Exception {
+        var store = new KahaDBPersistenceAdapter();
+        store.setJournalDiskSyncStrategy("never");
+        store.setJournalMaxFileLength(4 << 20);
+        broker.setPersistenceAdapter(store);
+        broker.setUseJmx(false);
+        broker.setAdvisorySupport(false);
+        broker.setPlugins(new BrokerPlugin[] {
+            new SimpleAuthenticationPlugin(List.of(new AuthenticationUser("hub", "se:cret", "users")))});
+        for (var scheme : List.of("tcp", "stomp", "stomp+ssl")) {
+            var limit = scheme.equals("tcp") ? "" : "?wireFormat.maxDataLength=3000000";
+            ports.put(scheme, broker.addConnector(scheme + "://127.0.0.1:0" + limit).getServer().getSocketAddress().getPort());
+        }
+        broker.start();
+        publishing = connect(null).createSession(true, Session.SESSION_TRANSACTED);
+        listening = connect(null).createSession(false, Session.AUTO_ACKNOWLEDGE);
+    }
+
+    Connection connect(String clientId) throws JMSException {
+        var factory = new ActiveMQConnectionFactory("hub", "se:cret", "tcp://127.0.0.1:" + ports.get("tcp"));
+        factory.setClientID(clientId);
+        factory.setWatchTopicAdvisories(false);
+        var connection = factory.createConnection();
+        connection.start();
+        return connection;
+    }
+
+    Object publish(Destination to, JsonNode messages) throws Exception {
+        var producer = publishing.createProducer(to);
+        for (var wanted : messages) {
+            Message message = wanted.has("text") ? publishing.createTextMessage(wanted.get("text").asText())
+                                                 : publishing.createBytesMessage();
+            if (message instanceof BytesMessage bytes)
+                bytes.writeBytes(wanted.get("bytes").binaryValue());
+            for (var each = wanted.get("properties").fields(); each.hasNext();) {
+                var property = each.next();
+                message.setStringProperty(property.getKey(), property.getValue().asText());
+            }
+            producer.send(message);
+        }
+        publishing.commit();
+        producer.close();
+        return null;
+    }
+
+    static Map<String, Object> describe(Message message) throws JMSException {
+        var properties = new HashMap<String, Object>();
+        for (var names = message.getPropertyNames(); names.hasMoreElements();) {
+            var name = (String) names.nextElement();
+            properties.put(name, message.getObjectProperty(name));
+        }
+        boolean persistent = message.getJMSDeliveryMode() == DeliveryMode.PERSISTENT;
+        if (message instanceof TextMessage text)
+            return Map.of("text", text.getText(), "properties", properties, "persistent", persistent);
+        var bytes = new byte[(int) ((BytesMessage) message).getBodyLength()];
+        ((BytesMessage) message).readBytes(bytes);
+        return Map.of("bytes", bytes, "properties", properties, "persistent", persistent);
+    }
+
+    /** What a queue holds, or what a topic's listener has got since it was last asked. */
+    Object read(ActiveMQDestination from) throws JMSException {
+        var messages = new ArrayList<Object>();
+        if (from instanceof javax.jms.Queue queue) {
+            var browser = listening.createBrowser(queue);
+            for (var each = browser.getEnumeration(); each.hasMoreElements();)
+                messages.add(describe((Message) each.nextElement()));
+            browser.close();
+        } else {
+            for (Message message; (message = consumers.get(from.getPhysicalName()).receiveNoWait()) != null;)
+                messages.add(describe(message));
+        }
+        return messages;
+    }
+
+    Object answer(JsonNode request) throws Exception {
+        var to = ActiveMQDestination.createDestination(request.get("to").asText(), ActiveMQDestination.QUEUE_TYPE);
+        String client = request.path("client").asText(), name = request.path("name").asText();
+        switch (request.get("do").asText()) {
+        case "publish":
+            return publish(to, request.get("messages"));
+        case "read":
+            return read(to);
+        case "listen":
+            consumers.put(to.getPhysicalName(), listening.createConsumer(to, request.get("selector").asText()));
+            return null;
+        case "subscribe":
+            var connection = connect(client);
+            connection.createSession(false, Session.AUTO_ACKNOWLEDGE).createDurableSubscriber((Topic) to, name);
+            connection.close();
+            return null;
+        case "pending":
+            var destination = broker.getDestination(to);
+            return to.isQueue() ? destination.getDestinationStatistics().getMessages().getCount()
+                                : ((TopicMessageStore) destination.getMessageStore()).getMessageCount(client, name);
+        case "consumers":
+            return broker.getDestination(to).getConsumers().size();
+        default:
+            throw new IllegalArgumentException(request.toString());
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        Thread.currentThread().setUncaughtExceptionHandler((thread, fault) -> {
+            fault.printStackTrace();
+            Runtime.getRuntime().halt(1);
+        });
+        var json = new ObjectMapper();
+        var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        var jms = new Jms();
+        System.out.println(json.writeValueAsString(jms.ports));
+        for (String line; (line = input.readLine()) != null;)
+            System.out.println(json.writeValueAsString(jms.answer(json.readTree(line))));
+        Runtime.getRuntime().halt(0);
+    }
+}
