@@ -25,13 +25,29 @@ static const char *as_utf8(const char *text, Arena *arena)
     return g_string_append(out, text)->str;
 }
 
+static Str stored_key(const Incoming *incoming, Arena *arena)
+{
+    return schema_fit_key(str_of(as_utf8(incoming->request_key, arena)), arena);
+}
+
+static Rows find_by_key(Tx *tx, const Flow *flow, Str request_key)
+{
+    return db_query(tx,
+                    "SELECT id, digest FROM arrivals WHERE flow = :flow AND request_key = :key "
+                    "AND received > :since ORDER BY request_key DESC, id DESC LIMIT 1",
+                    flow->name, request_key, clock_now() - REQUEST_KEY_LIFE);
+}
+
+bool arrival_key_came_before(Tx *tx, const Incoming *incoming)
+{
+    Str request_key = stored_key(incoming, tx_arena(tx));
+    return request_key.n > 0 && find_by_key(tx, incoming->flow, request_key).n > 0;
+}
+
 static bool is_known(Tx *tx, Incoming *incoming, Str request_key)
 {
     Str digest;
-    Rows rows = db_query(tx,
-                         "SELECT id, digest FROM arrivals WHERE flow = :flow AND request_key = :key "
-                         "AND received > :since ORDER BY request_key DESC, id DESC LIMIT 1",
-                         incoming->flow->name, request_key, clock_now() - REQUEST_KEY_LIFE);
+    Rows rows = find_by_key(tx, incoming->flow, request_key);
     if (!rows_next(&rows, &incoming->id, &digest))
         return false;
     incoming->result = str_equal(digest, draft_digest(incoming->body)) ? INCOMING_REPEATED : INCOMING_CLASH;
@@ -42,7 +58,7 @@ void arrival_add(Tx *tx, Incoming *incoming)
 {
     const Flow *flow = incoming->flow;
     Arena *arena = tx_arena(tx);
-    Str request_key = schema_fit_key(str_of(as_utf8(incoming->request_key, arena)), arena);
+    Str request_key = stored_key(incoming, arena);
     if (request_key.n > 0 && is_known(tx, incoming, request_key))
         return;
 

@@ -24,5 +24,7 @@ typedef struct {
     } result;
 } Incoming;
 
+bool arrival_key_came_before(Tx *tx, const Incoming *incoming);
+
 /* Stores an arrival and its first message. Ring the flow's bell once that has committed. */
 void arrival_add(Tx *tx, Incoming *incoming);

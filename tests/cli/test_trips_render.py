@@ -91,7 +91,7 @@ def test_a_departure_is_local_time(render, depart, written):
     (row("BAD", 3, ref="4.17E+13"), "external_ref", "exponent"),
     (row("BAD", "1.2E+11", ref="R"), "oms_ref", "exponent"),
     (row("BAD", 3, ref=""), "external_ref", "blank-reference"),
-    (row("BAD", 3, ref="Größe"), "OrderNumber", "not-ascii"),
+    (row("BAD", 3, ref="Größe"), "external_ref", "not-ascii"),
 ])
 def test_a_bad_row_refuses_only_its_trip(render, bad, field, code):
     result = render(sheet(row("BAD", 1), row("GOOD", 2), bad), status=1)
@@ -121,6 +121,10 @@ def test_what_is_not_eligible_or_only_repeated_fails_nothing(render):
 def test_codes_match_however_their_letters_are_composed(render):
     text = sheet(row("T", 1, customer="cafe\u0301"), row("T", 2, depot="\uff24"))
     assert contents(render(text, customers=CUSTOMERS + "CAF\u00c9,C,D\n").out) == [("T", "CR1", "AAAR2")]
+
+
+def test_an_id_that_is_not_ascii_is_named_with_its_line(render):
+    assert render(sheet(row("T", 1), row("É", 2)), status=1).errors == [(3, "trip_id", "not-ascii")]
 
 
 def test_a_drop_sequence_past_999_fails(render):

@@ -331,7 +331,12 @@ def test_the_api_refuses_what_is_wrong_and_stores_none_of_it(depot):
         answer = api(method, path, body)
         assert (answer.status, says in answer.json["error"]) == (status, True), (path, body, answer.json)
     assert Api(hub, "v", "viewer")("DELETE", "S/T").status == 403
+    once = {"Idempotency-Key": "k"}
+    assert api("PUT", "S/U/orders/2", order(), **once).status == 404
     assert hub.counts("wms") == {"done": 1}
+    first = api("DELETE", "S/T/orders/1", **once)
+    wait_for(lambda: hub.counts("wms") == {"done": 2})
+    assert api("DELETE", "S/T/orders/1", **once).json["id"] == first.json["id"]
 
 
 def test_a_change_to_one_order_closes_no_case_of_its_trip_and_outlasts_its_repair(depot):

@@ -134,6 +134,7 @@ static void set_heading(Applying *self)
         return;
     }
     trip->headed_by = self->origin->arrival;
+    trip->line = change->line;
     trip->deleted = change->kind == CHANGE_DELETE;
     if (!trip->deleted || !trip->known)
         trip->heading = change->heading;

@@ -15,6 +15,7 @@ typedef struct {
     Heading heading;
     bool known; /* It has had a change. */
     bool deleted;
+    int64_t line; /* Of its heading, if a sheet set that on this board. */
     int64_t arrival, headed_by;
     GQueue orders; /* Of Placing. */
 

@@ -7,6 +7,13 @@ static const ProblemDef SAME_NUMBER = {"same-order-number", "Change one of the r
 static const ProblemDef NOT_ASCII = {"not-ascii", "Write it without accents or other scripts."};
 static const ProblemDef TOO_MANY_DROPS = {"too-many-drops"};
 
+/* The column to mend, for each fact that is users' text. */
+static const char *const sources[N_FACTS] = {
+    [FACT_SCHEDULE] = "schedule",         [FACT_TRIP_ID] = "trip_id",           [FACT_DEPOT] = "owning_depot",
+    [FACT_OWNER] = "unison_if_value",     [FACT_OMS_REF] = "oms_ref",           [FACT_CUSTOMER] = "customer",
+    [FACT_ORDER_NUMBER] = "external_ref", [FACT_EXTERNAL_REF] = "external_ref",
+};
+
 typedef struct {
     const Renderer *renderer;
     const char *facts[N_FACTS];
@@ -62,8 +69,9 @@ static void write_record(Writing *self, const RecordPlan *plan, int64_t line)
         values[i] = fact && *fact ? str_of(fact) : type->fields[i].fallback;
         if (!fact || g_str_is_ascii(fact))
             continue;
-        problem_add(problems, &NOT_ASCII, (Place){renderer->file, line, type->fields[i].name, values[i]},
-                    "The warehouse's file takes only ASCII.");
+        problem_add(problems, &NOT_ASCII, (Place){renderer->file, line, sources[plan->facts[i]]},
+                    "It gives the %s \"%s\", and the warehouse's file takes only ASCII.",
+                    type->fields[i].name, fact);
         return;
     }
     writer_add(&renderer->rules->writer, &(Record){type, values, line}, self->text, renderer->file, problems);
@@ -87,7 +95,7 @@ static Writing start_trip(const Renderer *renderer, const Trip *trip, const char
         g_hash_table_new(g_str_hash, g_str_equal),
         .result.problems.arena = arena,
     };
-    write_record(&self, &renderer->rules->trip_record, 0);
+    write_record(&self, &renderer->rules->trip_record, trip->line);
     return self;
 }
 

@@ -1,4 +1,5 @@
 /* The API of a trips flow. A change is checked here, and then goes the way of any other arrival. */
+#include "engine/arrival.h"
 #include "engine/queue.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/hub/tell.h"
@@ -42,12 +43,13 @@ static void get_trip(Request *request)
     request_answer_from_store(request, answer_trip);
 }
 
-/* While messages wait, they may yet bring what the change needs. */
+/* While messages wait, they may yet bring what the change needs. A repeated request gets its first answer. */
 static void check_subject(Tx *tx, Request *request)
 {
     const Change *change = request->state;
+    Incoming incoming = request_incoming(request, NULL);
     if (change->kind == CHANGE_TRIP || change->kind == CHANGE_HEADING ||
-        queue_head(tx, request->flow, 1).n > 0)
+        queue_head(tx, request->flow, 1).n > 0 || arrival_key_came_before(tx, &incoming))
         return;
     Work work = flow_work(request->flow, tx);
     Board board = board_new(work.arena);
@@ -89,8 +91,7 @@ static void submit(Request *request, json_t *object)
         request_refuse_problems(request, &problems);
         return;
     }
-    if (!request_header(request, "Idempotency-Key"))
-        request_answer_from_store(request, check_subject);
+    request_answer_from_store(request, check_subject);
     if (!request->status)
         request_submit(request, "trip.json", body);
 }
