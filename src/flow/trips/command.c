@@ -25,7 +25,8 @@ static bool print_trip(Renderer renderer, const Trip *trip, const char *now)
     const char *depot = trip->heading.owning_depot;
     if (*depot && !g_str_equal(depot, renderer.rules->depot))
         return true;
-    g_autoptr(Arena) scratch = renderer.arena = arena_new();
+    g_autoptr(Arena) scratch = arena_new();
+    renderer.arena = scratch;
     Rendering rendering = trip_render(&renderer, trip);
     if (rendering.text.n == 0 && rendering.problems.errors == 0)
         rendering = trip_render_empty(&renderer, trip, now);
