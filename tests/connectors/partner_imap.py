@@ -14,7 +14,7 @@ from proxy import Proxy
 def compose(attachments={}, text="See the attachment.\n", **headers):
     """Headers are named as in Reply_To=..., and None leaves one out."""
     mail = EmailMessage(email.policy.SMTP)
-    usual = {"From": "Ann <ann@shipper.example>", "Subject": "Files", "Message_ID": make_msgid(domain="shipper.example")}
+    usual = {"From": "Ann <ann@shipper.example>", "Subject": "Files", "Message_ID": make_msgid(domain="x.example")}
     for name, value in {**usual, **headers}.items():
         if value is not None:
             mail[name.replace("_", "-")] = value
@@ -38,7 +38,7 @@ class Imap(Partner):
     roles = ("from",)
     cases = NETWORK | {"crowd"}
     server_type = Dovecot
-    crowd = 500
+    crowd = 200  # More than one move's worth. Dovecot is slow to take in more.
 
     def __init__(self, server, hub, role):
         super().__init__(server, hub, role)

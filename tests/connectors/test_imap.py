@@ -1,5 +1,6 @@
 """What is particular to a mailbox as a source."""
 import json
+import random
 
 import pytest
 
@@ -75,6 +76,11 @@ def test_each_attachment_but_inline_images_is_an_arrival_or_else_the_text(box, h
     assert box.unacknowledged() == 2 and len(box.flags("Done")) == len(SHAPES) - 2
     assert "sent by ann@shipper.example" in hub("find", "a.csv").out
 
+    long = random.Random(1).randbytes(5000).hex()
+    box.put(mail(f"Message-ID: <{long}\xff@x>\nSubject: \xff{long}\n{attached(long)}"))
+    hub.run(1)
+    assert arrivals(hub)[-1] == long and len(hub.cases()) == 1
+
 
 def test_kept_mail_is_fetched_once_on_one_connection_and_its_flags_stay(box, hub):
     box.configure(after=None, starttls=False, senders=["ann@shipper.example"])
@@ -136,7 +142,7 @@ def test_mail_that_cannot_be_removed_is_kept_with_an_alert(box, hub, after):
     box.offer("a", b"1")
     box.set_rights("lr")
     for _ in range(2):
-        hub.run(None)
+        hub.run(1)
         [alert] = hub.alerts()
         assert f"was taken in, but stays there: cannot {after} it" in alert and arrivals(hub) == ["a"]
     box.set_rights("lrwstipekxa")
@@ -153,11 +159,19 @@ def test_mail_past_a_limit_or_unreadable_stays_with_an_alert_and_the_rest_go_on(
     locked.chmod(0)
     box.put(compose({"big": bytes(100_000)}), mail(multipart("mixed", *[attached("a")] * 501)),
             mail(FORWARDED * 70 + TEXT), b"\0\1 no mail\r\n", compose({"fine": b"1"}))
-    hub.run(None)
+    hub.run(1)
     alerts = sorted(hub.alerts())
     causes = ["ended the connection", "max_file allows 102400", "500 attachments", "64 deep", "a mail's headers"]
     assert len(alerts) == len(causes) and all(cause in alert for cause, alert in zip(causes, alerts)), alerts
     assert arrivals(hub) == ["fine"] and box.unacknowledged() == 5
+
+
+def test_mail_that_is_made_to_exhaust_the_parser_is_refused(box, hub):
+    groups = "\n a:" * 100_000
+    box.put(mail(f"cc :{groups}\n\nx"), mail(f"{FORWARDED}Reply-To:{groups}\n\nx"), mail("a: b\n" * 50_000 + "\nx"),
+            mail(multipart("mixed", *[""] * 50_000)), mail("To:" + groups[:4 * 999] + "\n\n" + "a: b\n" * 60_000))
+    hub.run(1)
+    assert ["than a real mail" in alert for alert in hub.alerts()] == [True] * 4 and len(arrivals(hub)) == 1
 
 
 def test_imaps_and_a_mailbox_that_is_not_there(box, hub):

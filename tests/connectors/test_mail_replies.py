@@ -40,7 +40,8 @@ def test_a_mailed_manifest_becomes_fhls_and_a_reply(office, hub):
     hub.run(1)
     assert len(hub.files("reports")) == 4 and len(smtpd.received) == 1
 
-    box.put(compose(MANIFEST, Subject="RE: Frachtbriefe", In_Reply_To=reply["Message-ID"], Reply_To="ops@shipper.example"))
+    box.put(compose(MANIFEST, Subject="RE: Frachtbriefe", In_Reply_To=reply["Message-ID"],
+                    Reply_To="ops@shipper.example"))
     hub.run(1)
     assert [(each.receivers, each.mail["Subject"]) for each in smtpd.received[1:]] == \
         [(["ops@shipper.example"], "RE: Frachtbriefe")]

@@ -41,11 +41,10 @@ static bool imap_check(void *data, GError **error)
 
 static bool list_afresh(Imap *self, GError **error)
 {
-    g_autoptr(GError) failure = NULL;
     self->listed = (BoxState){0};
     g_array_set_size(self->mails, 0);
-    if (self->box.state.count > 0 && !mailbox_list(&self->box, "1:*", self->mails, &failure))
-        return fail(error, ERROR_AWAY, "cannot list the mailbox: %s", failure->message);
+    if (self->box.state.count > 0 && !mailbox_list(&self->box, "1:*", self->mails, error))
+        return false;
     self->listed = self->box.state;
     return true;
 }
@@ -138,9 +137,8 @@ static bool imap_remove(void *data, Item *const *items, size_t n, GError **error
         return fail_with(error, g_steal_pointer(&refusal));
 
     g_autoptr(GArray) left = g_array_new(FALSE, FALSE, sizeof(Mail));
-    g_autoptr(GError) failure = NULL;
-    if (!mailbox_list(&self->box, uids->str, left, &failure))
-        return fail(error, ERROR_AWAY, "cannot list the mailbox: %s", failure->message);
+    if (!mailbox_list(&self->box, uids->str, left, error))
+        return false;
     for (size_t i = 0; i < n; i++)
         if (is_among(left, items[i]->serial))
             fail(&items[i]->error, ERROR_PASSING,

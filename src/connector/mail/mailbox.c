@@ -101,6 +101,16 @@ G_GNUC_PRINTF(4, 5) static bool command(Mailbox *box, Answer *answer, GError **e
            read_answer(box, answer ? answer : &(Answer){0}, arena, error);
 }
 
+/* For a command without which no mail can be taken. */
+static bool fail_for_all(GError **error, const char *verb, const char *what_to_check)
+{
+    if (!error || !error_is(*error, ERROR_PASSING))
+        return false;
+    g_autoptr(GError) refusal = g_steal_pointer(error);
+    return fail(error, ERROR_AWAY, "cannot %s the mailbox: %s; check %s", verb, refusal->message,
+                what_to_check);
+}
+
 static bool select_box(Mailbox *box, GError **error)
 {
     box->state = (BoxState){0};
@@ -114,14 +124,8 @@ bool mailbox_select(Mailbox *box, GError **error)
     /* A kept connection may have been closed since, which is no fault. */
     if (box->dialogue.is_open && select_box(box, NULL))
         return true;
-    g_autoptr(GError) failure = NULL;
-    if (dialogue_open(&box->dialogue, &failure) && select_box(box, &failure))
-        return true;
-    if (!error_is(failure, ERROR_PASSING))
-        return fail_with(error, g_steal_pointer(&failure));
-    return fail(error, ERROR_AWAY,
-                "cannot open the mailbox: %s; check its name in the url, and the user's rights",
-                failure->message);
+    return (dialogue_open(&box->dialogue, error) && select_box(box, error)) ||
+           fail_for_all(error, "open", "its name in the url, and the user's rights");
 }
 
 static int by_uid(const void *a, const void *b)
@@ -133,7 +137,7 @@ static int by_uid(const void *a, const void *b)
 bool mailbox_list(Mailbox *box, const char *uids, GArray *mails, GError **error)
 {
     if (!command(box, &(Answer){.mails = mails}, error, "UID FETCH %s (RFC822.SIZE)", uids))
-        return false;
+        return fail_for_all(error, "list", "the server's log");
     g_array_sort(mails, by_uid);
     return true;
 }

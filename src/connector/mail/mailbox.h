@@ -26,7 +26,7 @@ bool mailbox_select(Mailbox *box, GError **error);
 
 /* The rest need a selected mailbox. `uids` is a set, such as 1:* or 4,7. */
 
-/* Adds each Mail of the set to `mails`, and sorts them by UID. */
+/* Adds each Mail of the set to `mails`, and sorts them by UID. Fails with ERROR_AWAY. */
 bool mailbox_list(Mailbox *box, const char *uids, GArray *mails, GError **error);
 
 /* Leaves the flags alone. A mail that is gone is ERROR_STALE, and one past `max` bytes ERROR_REFUSED. */

@@ -1,5 +1,6 @@
 #include "connector/mail/unpack.h"
 
+#include "connector/mail/parse.h"
 #include "connector/mail/reply.h"
 
 #include <fnmatch.h>
@@ -136,23 +137,13 @@ static const char *identify(GMimeMessage *mail, const GByteArray *raw, Arena *ar
                                  g_free);
 }
 
-static GMimeMessage *parse(GByteArray *raw, Arena *arena)
-{
-    GMimeStream *stream = arena_own(arena, g_mime_stream_mem_new_with_byte_array(raw), g_object_unref);
-    g_mime_stream_mem_set_owner(GMIME_STREAM_MEM(stream), FALSE);
-    GMimeParser *parser = arena_own(arena, g_mime_parser_new_with_stream(stream), g_object_unref);
-    GMimeMessage *mail = g_mime_parser_construct_message(parser, NULL);
-    return mail ? arena_own(arena, mail, g_object_unref) : NULL;
-}
-
 bool mail_unpack(GByteArray *raw, const ImapOptions *options, Arena *arena, Contents *contents,
                  const char **why_empty, GError **error)
 {
-    GMimeMessage *mail = parse(raw, arena);
-    GMimeObject *top = mail ? g_mime_message_get_mime_part(mail) : NULL;
-    if (!top)
-        return fail(error, ERROR_REFUSED,
-                    "it does not start with a mail's headers; remove it from the mailbox");
+    GMimeMessage *mail = mail_parse(raw, arena, error);
+    if (!mail)
+        return false;
+    GMimeObject *top = g_mime_message_get_mime_part(mail);
     contents->sender = address_first(g_mime_message_get_from(mail), arena);
     /* A bounce holds what we sent, which must not come in again. */
     *why_empty = !is_listed(&options->senders, contents->sender) ? "its sender is not in `senders`"
