@@ -115,6 +115,21 @@ static bool explain(const Ftp *self, const Request *request, CURLcode result, GE
     return easy_fail(&self->easy, result, ERROR_AWAY, error);
 }
 
+/* When the answer to EPSV comes at once, libcurl 7.88 is left with no socket to wait for. curl_easy_perform
+ * then sleeps for a second, whereas curl_multi_wait returns. */
+static CURLcode run(Ftp *self)
+{
+    enum { LOOK_MS = 100 };
+    int running = 0, left;
+    curl_multi_add_handle(self->multi, self->easy.curl);
+    while (curl_multi_perform(self->multi, &running) == CURLM_OK && running)
+        curl_multi_wait(self->multi, NULL, 0, LOOK_MS, NULL);
+    const CURLMsg *end = curl_multi_info_read(self->multi, &left);
+    CURLcode result = end ? end->data.result : CURLE_OUT_OF_MEMORY;
+    curl_multi_remove_handle(self->multi, self->easy.curl);
+    return result;
+}
+
 static bool perform(Ftp *self, const Request *request, const char *command, GError **error)
 {
     Transfer transfer = {request};
@@ -125,7 +140,7 @@ static bool perform(Ftp *self, const Request *request, const char *command, GErr
     g_string_truncate(self->reply, 0);
     self->code = 0;
     easy_begin(&self->easy, self->password);
-    CURLcode result = curl_easy_perform(self->easy.curl);
+    CURLcode result = run(self);
     curl_slist_free_all(commands);
     if (transfer.error)
         return fail_with(error, transfer.error);

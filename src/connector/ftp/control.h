@@ -7,6 +7,7 @@
 typedef struct {
     Remote remote;
     Easy easy;
+    CURLM *multi; /* It holds the connection. */
     char *password;
     bool has_mlst; /* It comes with MLSD. */
 

@@ -86,6 +86,7 @@ static void *ftp_open(const Endpoint *endpoint)
                                       ftp_look,  get,         put,         ftp_rename,  delete};
     Ftp *self = remote_new(sizeof *self, &protocol, endpoint);
     easy_init(&self->easy, &self->remote.options->access);
+    self->multi = curl_multi_init();
     self->replies = arena_string(self->remote.arena);
     self->reply = arena_string(self->remote.arena);
     return self;
@@ -94,6 +95,7 @@ static void *ftp_open(const Endpoint *endpoint)
 static void ftp_close(void *data)
 {
     Ftp *self = data;
+    curl_multi_cleanup(self->multi);
     easy_clear(&self->easy);
     g_free(self->password);
     remote_free(&self->remote);
