@@ -36,6 +36,12 @@ class Remote(FilePartner):
         self.folder = Path(tempfile.mkdtemp(prefix="a földer ", dir=server.home))
         hub.drop("password", PASSWORD)
 
+    def offer_crowd(self, names):
+        """The proxy would be the slowest part."""
+        super().offer_crowd(names)
+        self.port = self.proxy.target
+        self.configure()
+
     def path(self):
         return quote(str(self.folder.relative_to(self.server.home)))
 
@@ -82,7 +88,7 @@ class Sftp(Remote):
     def __init__(self, server, hub, role):
         super().__init__(server, hub, role)
         self.port = self.through_proxy(self.target())
-        hub.drop("known_hosts", f"[127.0.0.1]:{self.port} {server.host_key}")
+        hub.drop("known_hosts", f"[127.0.0.1]:{self.port},[127.0.0.1]:{self.target()} {server.host_key}")
 
     def target(self):
         return self.server.port

@@ -71,6 +71,9 @@ class Partner:
         for name, data in items.items():
             self.offer(name, data)
 
+    def offer_crowd(self, names):
+        self.offer_all({name: name.encode() for name in names})
+
     def unacknowledged(self):
         """How many offered items the server still holds for the hub; None if it cannot tell."""
         return None
@@ -115,6 +118,12 @@ class FilePartner(Partner):
     def offer(self, name, data):
         (self.folder / ".offering").write_bytes(data)
         os.replace(self.folder / ".offering", self.folder / name)
+
+    def offer_crowd(self, names):
+        """Names of one file, which a disk makes and removes far faster than files."""
+        self.offer(names[0], b"one of many")
+        for name in names[1:]:
+            os.link(self.folder / names[0], self.folder / name)
 
     def unacknowledged(self):
         return len(self.visible())

@@ -161,7 +161,7 @@ def test_a_name_that_is_taken_waits_or_is_replaced(partner):
 @case("crowd", roles=["from"])
 def test_a_crowd_of_items_is_taken_once_each(partner):
     names = [f"{i:05}.txt" for i in range(partner.crowd)]
-    partner.offer_all({name: name.encode() for name in names})
+    partner.offer_crowd(names)
     partner.hub("pause", "files")
     partner.hub.run(1)
     assert sorted(name for [name] in partner.hub.sql("SELECT name FROM arrivals")) == names
