@@ -76,3 +76,15 @@ def test_a_senders_text_breaks_no_header_and_a_refused_reply_holds_no_other(offi
     assert reply["Subject"].startswith("Re: a  Bcc: eve@other.example") and max(map(len, raw.splitlines())) < 998
     assert reply.get_content().startswith("=.txt, received")
     assert any("mail to gone@shipper.example with SMTP 550" in case["cause"] for case in hub.cases())
+
+
+def test_a_report_for_mail_to_is_the_text_of_a_mail_with_its_own_subject(new_partner, hub):
+    post = new_partner(Smtp, "to")
+    flow = {"kind": "air", "from": {"url": "in", "settle": "0s"},
+            "report_to": {**post.endpoint(), "subject": "[hub] {name}"}}
+    hub.configure("air: " + json.dumps(flow, default=str))
+    hub.drop("in/Müller.txt", MANIFEST["manifest.txt"])
+    hub.run()
+    [(_, receivers, _, mail)] = post.smtpd.received
+    assert receivers == ["ops@partner.example"] and mail["Subject"] == "[hub] Report on Müller.txt"
+    assert mail.get_content().startswith("Müller.txt, received") and mail["Auto-Submitted"] == "auto-generated"
