@@ -65,6 +65,7 @@ void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int
 {
     Arena *arena = tx_arena(tx);
     Strs keys = keys_of(bundle, arena);
+    g_assert(keys.n > 0);
     const char *label =
         keys.n == 1 ? keys.items[0].p : arena_printf(arena, "%s and %zu more", keys.items[0].p, keys.n - 1);
     int64_t id = db_next_id(tx);
