@@ -78,7 +78,7 @@ class Ftpes(Ftp):
 
 class Ftps(Ftpes):
     name = scheme = "ftps"
-    cases = {"plain", "untrusted"}
+    cases = {"names", "untrusted"}
 
 
 class Sftp(Remote):

@@ -78,6 +78,8 @@ static void set_options(Ftp *self, Transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_USE_SSL, (long)(plain ? CURLUSESSL_NONE : CURLUSESSL_ALL));
     curl_easy_setopt(curl, CURLOPT_FTPSSLAUTH, (long)CURLFTPAUTH_TLS);
+    /* With TLS 1.3, libcurl 7.88 gets only its first upload past a server that demands a resumed session. */
+    curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long)(CURL_SSLVERSION_TLSv1_2 | CURL_SSLVERSION_MAX_TLSv1_2));
     curl_easy_setopt(curl, CURLOPT_FTP_FILEMETHOD,
                      (long)(request->enters ? CURLFTPMETHOD_SINGLECWD : CURLFTPMETHOD_NOCWD));
     /* Only this bounds the wait for an answer to QUIT. */
