@@ -4,7 +4,6 @@
 #include "base/builtin.h"
 #include "base/file.h"
 
-#include <ftw.h>
 #include <glob.h>
 #include <unistd.h>
 
@@ -56,23 +55,15 @@ static bool play_line(const char *line, Arena *arena, GError **error)
            fail(error, ERROR_SETUP, "the demo stopped at `%s`", line);
 }
 
-static int remove_entry(const char *path, const struct stat *info G_GNUC_UNUSED, int type G_GNUC_UNUSED,
-                        struct FTW *place G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
 static ExitStatus demo(const Call *call, GError **error)
 {
-    g_autofree char *made = g_dir_make_tmp("crossdock-demo-XXXXXX", error);
-    if (!made)
+    const char *folder = folder_scratch("crossdock-demo-XXXXXX", call->arena, error);
+    if (!folder)
         return EXIT_WRONG;
-    g_autofree char *folder = g_canonicalize_filename(made, NULL);
     bool played = (chdir(folder) == 0 || fail_errno(error, ERROR_SETUP, "cannot enter %s", folder)) &&
                   unpack("", call->arena, error);
     for (Str rest = builtin_file("demo/script.txt"); played && rest.n > 0;)
         played = play_line(arena_copy(call->arena, str_cut(&rest, '\n')).p, call->arena, error);
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     return exit_fine_if(played);
 }
 

@@ -4,7 +4,7 @@
 
 typedef struct {
     int64_t limit;
-    bool json;
+    bool partial, json;
 } FindFlags;
 
 static void print_delivery(const json_t *delivery, const char *indent)
@@ -49,7 +49,7 @@ static void print_message(const json_t *message)
 static void print_finding(const json_t *report)
 {
     if (json_is_true(json_object_get(report, "partial")))
-        puts("Nothing has exactly that reference. These have one that starts with it.\n");
+        puts("These have a reference that contains it.\n");
     const json_t *subjects = json_object_get(report, "subjects");
     EACH_IN (subject, subjects)
         say("%s: %s", json_text_at(subject, "key"), json_text_at(subject, "summary"));
@@ -73,8 +73,9 @@ static ExitStatus find(const Call *call, GError **error)
 {
     const FindFlags *flags = call->flags;
     Hub *hub = call->hub;
+    Search search = {call->operands[0], flags->partial, &(Caller){0}, {"", MAX(flags->limit, 1)}};
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
-    json_t *report = find_report(tx, hub->config, call->operands[0], MAX(flags->limit, 1));
+    json_t *report = find_report(tx, hub->config, &search);
     bool found = json_array_size(json_object_get(report, "arrivals")) > 0;
     return exit_fine_if(
         tell_report(tx, report, flags->json, print_finding, error) &&
@@ -85,12 +86,13 @@ const Command find_command = {
     .name = "find",
     .operands = "REF",
     .summary = "Trace a waybill, order, message id or file, from arrival to delivery",
-    .details = "Case, spaces and punctuation do not matter, and the start of a reference will do.\n"
+    .details = "Case, spaces and punctuation do not matter, and part of a reference will do.\n"
                "It exits 1 if it finds nothing.",
     .example = "crossdock find 020-41736520\ncrossdock find manifest.txt --json",
     .flags = SHAPE(FindFlags,
                    FIELD(FindFlags, limit, FIELD_INT, .fallback = "200", .help = "The most messages to show"),
-                   JSON_FLAG(FindFlags)),
+                   FIELD(FindFlags, partial, FIELD_BOOL, .help = "Look for references that contain it, even if one equals it"),
+ JSON_FLAG(FindFlags)),
     .opens_hub = true,
     .run = find,
 };

@@ -12,7 +12,7 @@ static ExitStatus create(const Call *call, GError **error)
     const CreateFlags *flags = call->flags;
     Hub *hub = call->hub;
     const char *token =
-        token_create(hub, &(Caller){call->operands[0], flags->role, flags->flow}, call->arena, error);
+        token_create(hub, &(Caller){call->operands[0], flags->role, flags->flow}, call_user(), call->arena, error);
     if (token)
         puts(token);
     return exit_fine_if(token != NULL);
@@ -33,25 +33,9 @@ const Command token_create_command = {
     .run = create,
 };
 
-static void print_tokens(const json_t *tokens)
-{
-    EACH_IN (token, tokens) {
-        g_autoptr(GString) flows = g_string_new(NULL);
-        EACH_IN (flow, json_object_get(token, "flows"))
-            g_string_append_printf(flows, "%s%s", flows->len > 0 ? ", " : "", json_string_value(flow));
-        say("%s: %s for %s, made %s", json_text_at(token, "name"), json_text_at(token, "role"),
-            flows->len > 0 ? flows->str : "every flow", json_text_at(token, "created"));
-    }
-    if (json_array_size(tokens) == 0)
-        puts("There are no tokens.");
-}
-
 static ExitStatus list(const Call *call, GError **error)
 {
-    Hub *hub = call->hub;
-    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
-    return exit_fine_if(
-        tell_report(tx, token_list(tx), ((const JsonFlag *)call->flags)->json, print_tokens, error));
+    return list_callers(call, token_list, error);
 }
 
 const Command token_list_command = {
@@ -66,7 +50,7 @@ const Command token_list_command = {
 static ExitStatus withdraw(const Call *call, GError **error)
 {
     Hub *hub = call->hub;
-    if (!token_revoke(hub, call->operands[0], error))
+    if (!token_revoke(hub, call->operands[0], call_user(), error))
         return EXIT_WRONG;
     say("The token %s no longer works.", call->operands[0]);
     return EXIT_FINE;

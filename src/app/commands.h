@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/hub.h"
+#include "ops/page.h"
 #include "ops/tell.h"
 
 #include <inttypes.h>
@@ -12,6 +13,7 @@ extern const Command hospital_list_command, hospital_show_command, hospital_retr
     hospital_edit_command, hospital_discard_command;
 extern const Command pause_command, resume_command, backup_command, restore_command;
 extern const Command token_create_command, token_list_command, token_revoke_command;
+extern const Command user_add_command, user_list_command, user_passwd_command, user_disable_command, user_enable_command;
 
 typedef struct {
     bool json;
@@ -24,5 +26,8 @@ Hub *call_hub(const Call *call, GError **error);
 
 /* Who is at the keyboard, for the history. */
 const char *call_user(void);
+
+/* Prints all users, or all tokens. */
+ExitStatus list_callers(const Call *call, json_t *(*list)(Tx *tx, const Page *page), GError **error);
 
 void print_status(const json_t *report);

@@ -91,7 +91,7 @@ static bool read_flow(Flow *flow, const Node *map, Arena *arena, GError **error)
             return node_fail(map->children.items[i], error, "unknown key \"%s\"; did you mean \"kind\"?",
                              map->children.items[i]->key);
 
-    *flow = (Flow){map->key, find_kind(map, arena, error), .bell = bell_new(arena)};
+    *flow = (Flow){map->key, find_kind(map, arena, error), .bell = bell_new(arena), .written = map};
     if (!flow->kind ||
         !shape_check_keys((const Shape *const[]){&common_shape, flow->kind->settings, NULL}, map, error))
         return false;

@@ -32,6 +32,6 @@ const Command *const commands[] = {
     &hospital_edit_command, &hospital_discard_command,
     &pause_command,         &resume_command,
     &backup_command,        &restore_command,
-    &token_create_command,  &token_list_command,
+    &user_add_command, &user_list_command, &user_passwd_command, &user_disable_command, &user_enable_command, &token_create_command,  &token_list_command,
     &token_revoke_command,  NULL,
 };

@@ -16,6 +16,8 @@ typedef enum {
     ERROR_AWAY,    /* A whole endpoint cannot be used for now. */
     ERROR_STORE,   /* The store is away or full. */
     ERROR_STALE,   /* Someone else changed what the work was based on: read it again. */
+    ERROR_REQUEST, /* What a person asked for cannot be done. The message is fit for a stranger. */
+    ERROR_NOT_FOUND, /* The same, because there is no such thing. */
     ERROR_BUG,     /* The store refused a statement of ours. */
 } ErrorCode;
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -117,4 +118,22 @@ void folder_sync_ancestors(const char *path)
         slash[1] = '\0';
         folder_sync(whole, NULL);
     }
+}
+
+static int remove_entry(const char *path, const struct stat *info G_GNUC_UNUSED, int type G_GNUC_UNUSED,
+                        struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+static void remove_tree(void *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    g_free(path);
+}
+
+const char *folder_scratch(const char *pattern, Arena *arena, GError **error)
+{
+    g_autofree char *made = g_dir_make_tmp(pattern, error);
+    return made ? arena_own(arena, g_canonicalize_filename(made, NULL), remove_tree) : NULL;
 }

@@ -27,5 +27,9 @@ bool folder_sync(const char *path, GError **error);
 /* Makes a folder, and with `parents` those above it, durably. One that exists is fine. */
 bool folder_make(const char *path, bool parents, GError **error);
 
+/* A new private folder among the temporary files, which is removed with all in it when the arena ends.
+ * `pattern` ends in XXXXXX. */
+const char *folder_scratch(const char *pattern, Arena *arena, GError **error);
+
 /* Syncs every folder above `path`, passing over any that does not allow it. */
 void folder_sync_ancestors(const char *path);

@@ -110,6 +110,17 @@ const Problem *problems_first_error(const Problems *problems)
     return NULL;
 }
 
+bool problem_is_of_value(const char *code)
+{
+    return g_str_has_prefix(code, "unknown-");
+}
+
+const char *problem_detail(const Problem *problem, Arena *arena)
+{
+    return problem_is_of_value(problem->code) ? arena_own(arena, g_ascii_strup(problem->value, -1), g_free)
+                                              : problem->field;
+}
+
 const char *problems_cause(const Problems *problems, Arena *arena)
 {
     const Problem *first = problems_first_error(problems);

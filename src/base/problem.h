@@ -50,6 +50,12 @@ void problem_append_json(const Problem *problem, GString *out);
 
 const Problem *problems_first_error(const Problems *problems);
 
+/* Whether a code says that something is unknown, so that its problems with one value have one cure. */
+bool problem_is_of_value(const char *code);
+
+/* What sets a problem apart from others with its code: such a value, in upper case, or else its field. */
+const char *problem_detail(const Problem *problem, Arena *arena);
+
 /* The first error and its place in one line, and how many more there are. */
 const char *problems_cause(const Problems *problems, Arena *arena);
 

@@ -28,6 +28,14 @@ static bool read_amount(const Node *node, const Unit *units, const char *wanted,
     return node_fail(node, error, "%s must be %s, not \"%s\"", node->key, wanted, node->text);
 }
 
+int choice_index(const char *const *choices, const char *text)
+{
+    for (int i = 0; text && choices[i]; i++)
+        if (g_ascii_strcasecmp(choices[i], text) == 0)
+            return i;
+    return -1;
+}
+
 const char *choices_text(const char *const *choices, Arena *arena)
 {
     GString *text = arena_string(arena);
@@ -39,10 +47,8 @@ const char *choices_text(const char *const *choices, Arena *arena)
 static bool read_choice(const Node *node, const char *const *choices, Arena *arena, int *choice,
                         GError **error)
 {
-    for (*choice = 0; choices[*choice]; ++*choice)
-        if (g_ascii_strcasecmp(choices[*choice], node->text) == 0)
-            return true;
-    return node_fail(node, error, "%s must be %s, not \"%s\"", node->key, choices_text(choices, arena),
+    *choice = choice_index(choices, node->text);
+    return *choice >= 0 || node_fail(node, error, "%s must be %s, not \"%s\"", node->key, choices_text(choices, arena),
                      node->text);
 }
 
@@ -146,6 +152,15 @@ void shape_list_fields(const Shape *shape, GPtrArray *fields)
         else
             g_ptr_array_add(fields, (void *)field);
     }
+}
+
+const void *shape_find_group(const Shape *shape, const void *value, const Shape *group)
+{
+    const void *found = shape == group ? value : NULL;
+    for (const Field *field = shape->fields; !found && field && field->name; field++)
+        if (field->type == FIELD_GROUP)
+            found = shape_find_group(field->group, (const char *)value + field->offset, group);
+    return found;
 }
 
 bool shape_check_keys(const Shape *const *shapes, const Node *map, GError **error)

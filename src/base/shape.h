@@ -59,5 +59,11 @@ void *shape_fill(const Shape *shape, const Node *map, Arena *arena, GError **err
 /* Adds the shape's fields to `fields`, with each group's in its place. */
 void shape_list_fields(const Shape *shape, GPtrArray *fields);
 
+/* The member of `value` that is a group of this shape, at any depth; or NULL. */
+const void *shape_find_group(const Shape *shape, const void *value, const Shape *group);
+
+/* -1 if it is none of them, or NULL. */
+int choice_index(const char *const *choices, const char *text);
+
 /* Such as `"b", "c" or "d"`, without the quotes. */
 const char *choices_text(const char *const *choices, Arena *arena);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "engine/schema.h"
 #include "engine/task.h"
+#include "engine/traffic.h"
 
 enum { BATCH_BYTES = 8 << 20 };
 
@@ -133,6 +134,7 @@ static void commit_batch(Tx *tx, void *arg)
         }
     }
     batch->n_refused = refused.n;
+    traffic_add(tx, flow->name, (Traffic){(int64_t)fit.n, (int64_t)refused.n});
 }
 
 static bool run_batch(const Task *task, GError **error)

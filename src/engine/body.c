@@ -45,6 +45,18 @@ void body_delete(Tx *tx, int64_t id)
     db_exec(tx, "DELETE FROM chunks WHERE body = :id", id);
 }
 
+void body_pour(Tx *tx, int64_t id, Sink *sink, void *user)
+{
+    int64_t size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", id);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Arena) scratch = arena_new();
+    Arena *lasting = tx_swap_arena(tx, scratch);
+    for (int64_t offset = 0; offset < size && !tx_failed(tx); offset += CHUNK_SIZE, arena_reset(scratch))
+        if (!sink(user, body_get_piece(tx, id, size, offset), &error))
+            tx_fail(tx, (ErrorCode)error->code, "%s", error->message);
+    tx_swap_arena(tx, lasting);
+}
+
 Str body_get_piece(Tx *tx, int64_t id, int64_t size, int64_t offset)
 {
     int64_t seq = offset / CHUNK_SIZE;

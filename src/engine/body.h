@@ -20,6 +20,9 @@ void body_delete(Tx *tx, int64_t id);
 /* All of it, in the transaction's arena. */
 Str body_get(Tx *tx, int64_t id);
 
+/* Hands all of it to `sink`, a piece at a time. If that fails, so does the transaction. */
+void body_pour(Tx *tx, int64_t id, Sink *sink, void *user);
+
 /* The chunk, or the tail, that holds `offset`. */
 Str body_get_piece(Tx *tx, int64_t id, int64_t size, int64_t offset);
 

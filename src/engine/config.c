@@ -47,3 +47,9 @@ const Flow *config_flow_of_kind(const Config *config, const char *name, const Fl
              name ? name : "", kind->name);
     return chosen;
 }
+
+const Reading *flow_reading(const Flow *flow)
+{
+    const Reading *reading = shape_find_group(flow->kind->settings, flow->settings, &reading_shape);
+    return reading && reading->layout ? reading : NULL;
+}

@@ -4,6 +4,7 @@
 #include "engine/bell.h"
 #include "engine/connector.h"
 #include "engine/flow.h"
+#include "format/reading.h"
 
 typedef enum { ROLE_FROM, ROLE_TO, ROLE_REPORT_TO, N_ROLES } Role;
 
@@ -39,7 +40,11 @@ struct Flow {
     int64_t max_file;
     Endpoints endpoints[N_ROLES];
     Bell *bell;
+    const Node *written; /* Its part of the configuration. */
 };
+
+/* How it reads partners' records; NULL for a flow that has no layout. */
+const Reading *flow_reading(const Flow *flow);
 
 static inline Work flow_work(const Flow *flow, Tx *tx)
 {

@@ -75,6 +75,16 @@ static bool renew(Runner *self, GError **error)
     return !self->renewed;
 }
 
+/* From the task's own snapshot, so that a retry finds the code that was added before it. */
+static void load_added_codes(Tx *tx, const Flow *flow)
+{
+    const Reading *reading = flow_reading(flow);
+    if (!reading)
+        return;
+    Rows rows = db_query(tx, "SELECT code_table || ' ' || code FROM codes WHERE flow = :flow", flow->name);
+    code_tables_set_added(reading->tables, rows_texts(rows, tx_arena(tx)));
+}
+
 static Step step(Worker *worker, GError **error)
 {
     Runner *self = (Runner *)worker;
@@ -83,6 +93,8 @@ static Step step(Worker *worker, GError **error)
     Task task = {worker->hub, self->flow, worker->db, worker->arena};
     Tx *tx = worker_read(worker);
     bool found = find_task(self, tx, &task);
+    if (found)
+        load_added_codes(tx, self->flow);
     int64_t busy = found ? db_number(tx, "SELECT busy FROM flows WHERE name = :flow", self->flow->name) : 0;
     if (!db_commit(tx, error))
         return STEP_FAILED;

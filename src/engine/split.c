@@ -4,6 +4,7 @@
  * the parts that are stored, and a split that was interrupted passes over so many. */
 #include "base/log.h"
 #include "engine/task.h"
+#include "engine/traffic.h"
 
 enum { PARTS_A_COMMIT = 2000, BYTES_A_COMMIT = 2 << 20 };
 
@@ -114,6 +115,8 @@ static void finish(Tx *tx, void *arg)
         db_exec(tx, "DELETE FROM messages WHERE id = :id", whole->id);
     } else if (check_unchanged(tx, self->whole)) {
         queue_record(tx, whole);
+        traffic_add(tx, self->task->flow->name,
+                    (Traffic){whole->state == MESSAGE_FILTERED, whole->state == MESSAGE_HOSPITAL});
     }
     report_owe(tx, self->task->flow, whole->arrival);
 }

@@ -1,5 +1,4 @@
-/* Code tables: the sets that fields are looked up in. Once loaded they never change, so threads share them.
- */
+/* Code tables: the sets that fields are looked up in. Threads share them. */
 #pragma once
 
 #include "base/problem.h"
@@ -15,6 +14,14 @@ const CodeTables *code_tables_load(const Node *setting, Arena *arena, GError **e
 
 /* The names of the tables that the setting made, as against changed. */
 Strs code_tables_own(const CodeTables *tables);
+
+Strs code_tables_names(const CodeTables *tables, Arena *arena);
+
+/* Replaces the codes that the tables have beyond their settings. Each is a table's name, a space and a code. */
+void code_tables_set_added(const CodeTables *tables, Strs codes);
+
+/* The name of the table whose miss a problem reports; or NULL. */
+const char *code_tables_missed(const CodeTables *tables, const Problem *problem);
 
 /* NULL if there is no such table. */
 const CodeTable *code_tables_get(const CodeTables *tables, const char *name);

@@ -1,10 +1,18 @@
-/* Where a shipment's data is. */
+/* Finding all that touched a reference, from arrival to delivery. */
 #pragma once
 
-#include "engine/config.h"
+#include "ops/caller.h"
 
-#include <jansson.h>
+typedef struct {
+    const char *reference;
+    bool partial; /* Look for references that contain it, even if one equals it. */
+    const Caller *caller;
+    Page page;
+} Search;
 
-/* The newest `limit` messages that touched a reference, under their arrivals and with their deliveries. If
- * none has it whole, those with a reference that starts so. docs/operations.md has the form. */
-json_t *find_report(Tx *tx, const Config *config, const char *reference, int64_t limit);
+/* No index finds the middle of a reference, so a page looks through a stretch of them, newest first, and its
+ * `next` leads further back. docs/openapi.yaml has the form, as a Finding. */
+json_t *find_page(Tx *tx, const Config *config, const Search *search);
+
+/* The same, looking back until it has a page's worth or has seen all. */
+json_t *find_report(Tx *tx, const Config *config, const Search *search);

@@ -10,11 +10,11 @@ enum { MAX_SHOWN_BODY = 16 * 1024 };
 
 /* Both give the same columns. */
 #define MESSAGE_CASES                                                                                        \
-    "SELECT m.id, 'message', m.flow, m.state, m.key, m.code, m.note, a.name, m.changed, "                    \
+    "SELECT m.id, 'message', m.flow, m.state, m.key, m.code, m.detail, m.note, a.name, m.changed, "                    \
     "(SELECT COUNT(*) FROM messages h WHERE h.flow = m.flow AND h.key = m.key AND h." IS_STUCK               \
     " AND h.state || '' = 'held') FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
 #define DELIVERY_CASES                                                                                       \
-    "SELECT m.id, 'delivery', m.flow, m.state, m.key, '" DELIVERY_REFUSED "', m.note, m.name, m.changed, "   \
+    "SELECT m.id, 'delivery', m.flow, m.state, m.key, '" DELIVERY_REFUSED "', '', m.note, m.name, m.changed, "   \
     "CASE WHEN m.bundled = 1 THEN (SELECT COUNT(DISTINCT h.delivery) FROM bundle_keys k JOIN bundle_keys h " \
     "ON h.endpoint = k.endpoint AND h.key = k.key AND h.delivery > k.delivery WHERE k.delivery = m.id) "     \
     "ELSE "                                                                                                  \
@@ -23,13 +23,13 @@ enum { MAX_SHOWN_BODY = 16 * 1024 };
 
 static void add_cases(json_t *list, Rows rows, const char *only_code, Arena *arena)
 {
-    const char *type, *flow, *state, *key, *code, *cause, *file;
+    const char *type, *flow, *state, *key, *code, *detail, *cause, *file;
     for (int64_t id, since, held;
-         rows_next(&rows, &id, &type, &flow, &state, &key, &code, &cause, &file, &since, &held);)
+         rows_next(&rows, &id, &type, &flow, &state, &key, &code, &detail, &cause, &file, &since, &held);)
         if (!only_code || g_strcmp0(code, only_code) == 0)
-            json_array_append_new(list, json_pack("{sI ss ss ss ss ss? ss? ss so sI}", "id", (json_int_t)id,
+            json_array_append_new(list, json_pack("{sI ss ss ss ss ss? ss? ss? ss so sI}", "id", (json_int_t)id,
                                                   "type", type, "flow", flow, "state", state, "key", key,
-                                                  "code", code, "cause", cause, "file", file, "since",
+                                                  "code", code, "detail", detail, "cause", cause, "file", file, "since",
                                                   json_time(since, arena), "held", (json_int_t)held));
 }
 
@@ -56,7 +56,17 @@ json_t *hospital_list(Tx *tx, const CaseFilter *filter)
     return list;
 }
 
-static int64_t body_id(Tx *tx, int64_t id, bool original)
+json_t *hospital_cases(Tx *tx, const Ints *ids)
+{
+    json_t *list = json_array();
+    add_cases(list, db_query(tx, MESSAGE_CASES "WHERE m.id IN :ids ORDER BY m.id", db_ints(ids)), NULL,
+              tx_arena(tx));
+    add_cases(list, db_query(tx, DELIVERY_CASES "WHERE m.id IN :ids ORDER BY m.id", db_ints(ids)), NULL,
+              tx_arena(tx));
+    return list;
+}
+
+int64_t hospital_body_id(Tx *tx, int64_t id, bool original)
 {
     int64_t body =
         db_number(tx,
@@ -70,17 +80,16 @@ static int64_t body_id(Tx *tx, int64_t id, bool original)
     if (!body)
         body = db_number(tx, "SELECT body FROM arrivals WHERE id = :id", id);
     if (!body)
-        tx_fail(tx, ERROR_SETUP, "there is no case %" PRId64 "; see `crossdock hospital list`", id);
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no case %" PRId64 "; see `crossdock hospital list`", id);
     return body;
 }
 
 Str hospital_body(Tx *tx, int64_t id, bool original)
 {
-    return body_get(tx, body_id(tx, id, original));
+    return body_get(tx, hospital_body_id(tx, id, original));
 }
 
-/* The start of a body, as text. */
-static void add_body(Tx *tx, json_t *report, const char *member, int64_t body)
+void report_add_body(Tx *tx, json_t *report, const char *member, int64_t body)
 {
     int64_t size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", body);
     Str start = str_head(body_get_piece(tx, body, size, 0), MAX_SHOWN_BODY);
@@ -102,16 +111,14 @@ static json_t *history_of(Tx *tx, int64_t id)
 
 json_t *hospital_show(Tx *tx, int64_t id)
 {
-    json_auto_t *found = json_array();
-    add_cases(found, db_query(tx, MESSAGE_CASES "WHERE m.id = :id", id), NULL, tx_arena(tx));
-    add_cases(found, db_query(tx, DELIVERY_CASES "WHERE m.id = :id", id), NULL, tx_arena(tx));
+    json_auto_t *found = hospital_cases(tx, &(Ints){&id, 1});
     add_cases(found,
               db_query(tx,
-                       "SELECT id, 'message', flow, 'done', '', NULL, 'It was split into messages', name, "
+                       "SELECT id, 'message', flow, 'done', '', NULL, NULL, 'It was split into messages', name, "
                        "received, 0 FROM arrivals WHERE id = :id",
                        id),
               NULL, tx_arena(tx));
-    int64_t body = body_id(tx, id, false), original = body_id(tx, id, true);
+    int64_t body = hospital_body_id(tx, id, false), original = hospital_body_id(tx, id, true);
     json_t *report = json_incref(json_array_get(found, 0));
     if (!report)
         return NULL;
@@ -121,8 +128,8 @@ json_t *hospital_show(Tx *tx, int64_t id)
     rows_next(&rows, &problems);
     json_object_set_new(report, "problems", json_loads(problems ? problems : "[]", 0, NULL));
     json_object_set_new(report, "history", history_of(tx, id));
-    add_body(tx, report, "body", body);
+    report_add_body(tx, report, "body", body);
     if (original != body)
-        add_body(tx, report, "original", original);
+        report_add_body(tx, report, "original", original);
     return report;
 }

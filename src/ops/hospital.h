@@ -16,8 +16,15 @@ typedef struct {
 /* docs/operations.md has the forms. */
 json_t *hospital_list(Tx *tx, const CaseFilter *filter);
 
+/* Those with these ids, messages first. */
+json_t *hospital_cases(Tx *tx, const Ints *ids);
+
 /* A case in full, or one that has left the hospital. Fails the transaction if there is none. */
 json_t *hospital_show(Tx *tx, int64_t id);
 
 /* Its bytes as they are now, or as they were before any edit. */
 Str hospital_body(Tx *tx, int64_t id, bool original);
+int64_t hospital_body_id(Tx *tx, int64_t id, bool original);
+
+/* Sets `member` to the start of a body, as text, and `member`_size to its size. */
+void report_add_body(Tx *tx, json_t *report, const char *member, int64_t body);

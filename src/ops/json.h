@@ -11,6 +11,14 @@ static inline json_t *json_time(int64_t time, Arena *arena)
     return time ? json_string(clock_iso(time, arena)) : json_null();
 }
 
+static inline json_t *json_texts(Strs texts)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < texts.n; i++)
+        json_array_append_new(list, json_stringn(texts.items[i].p, texts.items[i].n));
+    return list;
+}
+
 /* A member's text; NULL if it has none. */
 static inline const char *json_text_at(const json_t *object, const char *key)
 {

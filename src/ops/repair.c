@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "engine/delivery.h"
 #include "engine/queue.h"
+#include "ops/audit.h"
+#include "ops/hospital.h"
 
 #include <inttypes.h>
 
@@ -13,6 +15,7 @@ typedef struct {
     Ints ids;
     const char *who;
     const Draft *body;
+    const Ints *all; /* For the first part of an act: the cases of all its parts. */
     int64_t count;
 } Act;
 
@@ -60,9 +63,27 @@ static bool repair_delivery(Tx *tx, const Act *act, int64_t id)
     return true;
 }
 
+static void audit_repair(Tx *tx, const Act *act)
+{
+    Rows rows = db_query(tx,
+                         "SELECT flow, code, COUNT(*), MIN(id) FROM (SELECT flow, code, id FROM messages "
+                         "WHERE id IN :ids AND state || '' = 'hospital' UNION ALL SELECT flow, '" DELIVERY_REFUSED
+                         "', id FROM deliveries WHERE id IN :ids AND state || '' = 'hospital') c GROUP BY flow, code",
+                         db_ints(act->all));
+    const char *verb = act->repair == REPAIR_RETRY ? "retried" : "discarded", *flow, *code;
+    for (int64_t n, first; rows_next(&rows, &flow, &code, &n, &first);) {
+        if (n == 1)
+            audit_add(tx, act->who, flow, "%s case %" PRId64 " (%s)", verb, first, code);
+        else
+            audit_add(tx, act->who, flow, "%s %" PRId64 " cases (%s)", verb, n, code);
+    }
+}
+
 static void repair_some(Tx *tx, void *arg)
 {
     Act *act = arg;
+    if (act->all)
+        audit_repair(tx, act);
     act->count = 0;
     for (size_t i = 0; i < act->ids.n; i++) {
         int64_t id = act->ids.items[i];
@@ -77,7 +98,7 @@ bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int
 {
     *count = 0;
     for (size_t at = 0; at < ids->n; at += CASES_A_COMMIT) {
-        Act act = {repair, {ids->items + at, MIN(CASES_A_COMMIT, ids->n - at)}, who};
+        Act act = {repair, {ids->items + at, MIN(CASES_A_COMMIT, ids->n - at)}, who, .all = at == 0 ? ids : NULL};
         if (!hub_write(hub, repair_some, &act, error))
             return false;
         *count += act.count;
@@ -85,19 +106,27 @@ bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int
     return true;
 }
 
+void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who)
+{
+    const Act *act = &(Act){REPAIR_RETRY, .who = who};
+    if (db_number(tx, "SELECT id FROM deliveries WHERE id = :id", id))
+        tx_fail(tx, ERROR_REQUEST, "%" PRId64 " is a delivery, whose bytes never change; retry or discard it",
+                id);
+    if (!repair_message(tx, act, id))
+        tx_fail(tx, ERROR_REQUEST, "%" PRId64 " is not in the hospital", id);
+    int64_t body = draft_save(tx, draft);
+    Rows rows = db_query(
+        tx, "UPDATE messages SET original = COALESCE(original, body), body = :body WHERE id = :id RETURNING flow, key",
+        body, id);
+    remember(tx, id, who, "edited", body);
+    for (const char *flow, *key; rows_next(&rows, &flow, &key);)
+        audit_add(tx, who, flow, "edited case %" PRId64 "%s%s", id, *key ? ", " : "", key);
+}
+
 static void edit(Tx *tx, void *arg)
 {
     const Act *act = arg;
-    int64_t id = act->ids.items[0];
-    if (db_number(tx, "SELECT id FROM deliveries WHERE id = :id", id))
-        tx_fail(tx, ERROR_SETUP, "%" PRId64 " is a delivery, whose bytes never change; retry or discard it",
-                id);
-    if (!repair_message(tx, act, id))
-        tx_fail(tx, ERROR_SETUP, "%" PRId64 " is not in the hospital", id);
-    int64_t body = draft_save(tx, act->body);
-    db_exec(tx, "UPDATE messages SET original = COALESCE(original, body), body = :body WHERE id = :id", body,
-            id);
-    remember(tx, id, act->who, "edited", body);
+    repair_edit_in(tx, act->ids.items[0], act->body, act->who);
 }
 
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error)
@@ -119,8 +148,7 @@ static void set_paused(Tx *tx, void *arg)
             "INSERT INTO flows (name, kind, paused) VALUES (:flow, :kind, :paused) "
             "ON CONFLICT (name) DO UPDATE SET paused = :paused",
             pause->flow->name, pause->flow->kind->name, pause->paused);
-    remember(tx, 0, pause->who,
-             arena_printf(tx_arena(tx), "%s %s", pause->paused ? "paused" : "resumed", pause->flow->name), 0);
+    audit_add(tx, pause->who, pause->flow->name, "%s deliveries", pause->paused ? "paused" : "resumed");
 }
 
 bool repair_pause(Hub *hub, const Flow *flow, const char *who, GError **error)
@@ -135,13 +163,13 @@ static void resume(Tx *tx, void *arg)
     set_paused(tx, arg);
     Work work = flow_work(flow, tx);
     if (!flow->kind->numbers_files && pause->next_number)
-        tx_fail(tx, ERROR_SETUP, "a flow of kind %s has no sequence number to set", flow->kind->name);
+        tx_fail(tx, ERROR_REQUEST, "a flow of kind %s has no sequence number to set", flow->kind->name);
     if (!flow->kind->numbers_files || (!pause->next_number && work_may_take_number(&work)))
         return;
 
     int64_t last = MAX(db_number(tx, "SELECT last_number FROM flows WHERE name = :flow", flow->name), 0);
     if (pause->next_number <= last)
-        tx_fail(tx, ERROR_SETUP,
+        tx_fail(tx, ERROR_REQUEST,
                 "the store knows of %s's files up to number %" PRId64
                 ", but after a restore its partner may have "
                 "later ones; give --next-sequence, with a number past all of them",
@@ -157,9 +185,30 @@ bool repair_resume(Hub *hub, const Flow *flow, int64_t next_number, const char *
     return hub_write(hub, resume, &(Pause){flow, who, false, next_number}, error);
 }
 
+typedef struct {
+    const Endpoint *endpoint;
+    const char *who;
+    bool paused;
+} Switch;
+
+static void switch_endpoint(Tx *tx, void *arg)
+{
+    const Switch *self = arg;
+    const Endpoint *endpoint = self->endpoint;
+    db_exec(tx, "UPDATE endpoints SET paused = :paused, roused = roused + 1 WHERE id = :id", self->paused,
+            endpoint->id);
+    audit_add(tx, self->who, endpoint->flow->name, "%s %s", self->paused ? "paused" : "resumed", endpoint->url);
+}
+
+bool repair_pause_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const char *who, GError **error)
+{
+    return hub_write(hub, switch_endpoint, &(Switch){endpoint, who, paused}, error);
+}
+
 void repair_after_restore(Tx *tx)
 {
     db_exec(tx, "UPDATE flows SET paused = 1, busy = 0, number_in_doubt = 1");
+    db_exec(tx, "DELETE FROM sessions");
     /* On another machine, a hidden file that is missing proves nothing. */
     db_exec(tx, "UPDATE deliveries SET staged = NULL WHERE due IS NOT NULL AND staged IS NOT NULL");
 }

@@ -10,6 +10,10 @@ bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int
 
 /* Gives a message in the hospital a new body, and retries it. The original is kept. */
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error);
+void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who);
+
+/* A paused endpoint is left alone. One that is resumed is tried at once, whatever its timers say. */
+bool repair_pause_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const char *who, GError **error);
 
 /* Holds or frees a flow's deliveries. */
 bool repair_pause(Hub *hub, const Flow *flow, const char *who, GError **error);

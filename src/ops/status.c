@@ -1,9 +1,8 @@
 #include "ops/status.h"
 
 #include "engine/schema.h"
+#include "ops/alerts.h"
 #include "ops/json.h"
-
-enum { MAX_ALERTS = 50 };
 
 static json_t *count_states(Tx *tx, const char *table, const char *const *states, const char *flow)
 {
@@ -15,38 +14,55 @@ static json_t *count_states(Tx *tx, const char *table, const char *const *states
     return counts;
 }
 
-/* Starts from the configuration, so that an endpoint shows before any hub has used it. */
-static json_t *list_endpoints(Tx *tx, const Flow *flow, const char *name)
+static json_t *endpoint_json(const char *role, const char *url, bool configured)
 {
-    const char *form = "{ss ss sb sn sn sn}";
+    return json_pack("{sn ss ss sb sb sn sn sn sn sn}", "id", "role", role, "url", url, "configured", configured,
+                     "paused", false, "last_poll", "last_success", "error", "failing_since", "retry_at");
+}
+
+static json_t *find_endpoint(const json_t *list, const char *role, const char *url)
+{
+    EACH_IN (known, list)
+        if (g_str_equal(json_text_at(known, "role"), role) && g_str_equal(json_text_at(known, "url"), url))
+            return known;
+    return NULL;
+}
+
+/* Starts from the configuration, so that an endpoint shows before any hub has used it. */
+json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
+{
+    Arena *arena = tx_arena(tx);
     json_t *list = json_array();
     for (Role role = 0; flow && role < N_ROLES; role++)
         for (size_t i = 0; i < flow->endpoints[role].n; i++)
-            json_array_append_new(list, json_pack(form, "role", role_names[role], "url",
-                                                  flow->endpoints[role].items[i]->url, "configured", true,
-                                                  "last_success", "error", "retry_at"));
+            json_array_append_new(list, endpoint_json(role_names[role], flow->endpoints[role].items[i]->url, true));
 
     Rows rows = db_query(tx,
-                         "SELECT role, url, last_success, error, retry_at, EXISTS (SELECT 1 FROM deliveries "
-                         "WHERE endpoint = e.id AND due >= 0) FROM endpoints e WHERE flow = :flow",
+                         "SELECT id, role, url, paused, last_poll, last_success, error, failing_since, retry_at, "
+                         "EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND due >= 0) "
+                         "FROM endpoints e WHERE flow = :flow",
                          name);
     const char *role, *url, *error;
-    int64_t last_success, retry_at;
-    for (bool has_work; rows_next(&rows, &role, &url, &last_success, &error, &retry_at, &has_work);) {
-        json_t *endpoint = NULL;
-        EACH_IN (known, list)
-            if (g_str_equal(json_text_at(known, "role"), role) &&
-                g_str_equal(json_text_at(known, "url"), url))
-                endpoint = known;
-        if (!endpoint && has_work)
-            json_array_append_new(list, json_pack(form, "role", role, "url", url, "configured", false,
-                                                  "last_success", "error", "retry_at"));
-        else if (endpoint)
-            json_object_update_new(endpoint, json_pack("{so ss? so}", "last_success",
-                                                       json_time(last_success, tx_arena(tx)), "error", error,
-                                                       "retry_at", json_time(retry_at, tx_arena(tx))));
+    int64_t id, polled, succeeded, since, retry_at;
+    for (bool paused, has_work;
+         rows_next(&rows, &id, &role, &url, &paused, &polled, &succeeded, &error, &since, &retry_at, &has_work);) {
+        if (has_work && !find_endpoint(list, role, url))
+            json_array_append_new(list, endpoint_json(role, url, false));
+        json_object_update_new(find_endpoint(list, role, url),
+                               json_pack("{sI sb so so ss? so so}", "id", (json_int_t)id, "paused", paused,
+                                         "last_poll", json_time(polled, arena), "last_success",
+                                         json_time(succeeded, arena), "error", error, "failing_since",
+                                         json_time(since, arena), "retry_at", json_time(retry_at, arena)));
     }
     return list;
+}
+
+int64_t status_oldest_waiting(Tx *tx, const char *flow)
+{
+    return db_number(tx,
+                     "SELECT received FROM arrivals WHERE id = (SELECT arrival FROM messages WHERE flow = :flow "
+                     "AND state = 'waiting' ORDER BY arrival, id LIMIT 1)",
+                     flow);
 }
 
 static bool has_unfinished(Tx *tx, const char *flow)
@@ -59,45 +75,42 @@ static bool has_unfinished(Tx *tx, const char *flow)
         flow);
 }
 
-static json_t *flow_report(Tx *tx, const Flow *flow, const char *name, const char *kind)
+static json_t *flow_report(Tx *tx, const Flow *flow, const char *name)
 {
+    const char *kind = "";
+    bool paused = false;
+    Rows rows = db_query(tx, "SELECT kind, paused FROM flows WHERE name = :flow", name);
+    rows_next(&rows, &kind, &paused);
     return json_pack(
-        "{ss sb sb so so sI so}", "kind", kind, "configured", flow != NULL, "paused",
-        db_number(tx, "SELECT paused FROM flows WHERE name = :flow", name) != 0, "messages",
+        "{ss sb sb so so sI so}", "kind", flow ? flow->kind->name : kind, "configured", flow != NULL, "paused",
+        paused, "messages",
         count_states(tx, "messages", message_state_names, name), "deliveries",
         count_states(tx, "deliveries", delivery_state_names, name), "jobs",
         (json_int_t)db_number(tx, "SELECT COUNT(*) FROM marks WHERE flow = :flow AND patient = 0", name),
-        "endpoints", list_endpoints(tx, flow, name));
+        "endpoints", status_endpoints(tx, flow, name));
 }
 
-/* Those about endpoints come first: a flow may raise thousands of its own. */
-static json_t *list_alerts(Tx *tx)
+Strs status_flows(Tx *tx, const Config *config)
 {
-    json_t *list = json_array();
-    Rows rows = db_query(tx,
-                         "SELECT id, flow, text, raised FROM alerts WHERE ended IS NULL "
-                         "ORDER BY subject LIKE 'endpoint %' DESC, id DESC LIMIT :n",
-                         MAX_ALERTS);
-    const char *flow, *text;
-    for (int64_t id, raised; rows_next(&rows, &id, &flow, &text, &raised);)
-        json_array_append_new(list, json_pack("{sI ss ss so}", "id", (json_int_t)id, "flow", flow, "text",
-                                              text, "raised", json_time(raised, tx_arena(tx))));
-    return list;
+    Strs names = {0};
+    for (size_t i = 0; i < config->flows.n; i++)
+        list_add(tx_arena(tx), &names, str_of(config->flows.items[i]->name));
+    Rows rows = db_query(tx, "SELECT name FROM flows ORDER BY name");
+    for (const char *name; rows_next(&rows, &name);)
+        if (!config_flow(config, name) && has_unfinished(tx, name))
+            list_add(tx_arena(tx), &names, str_of(name));
+    return names;
 }
 
 json_t *status_report(Tx *tx, const Config *config)
 {
     json_t *flows = json_object();
-    for (size_t i = 0; i < config->flows.n; i++) {
-        const Flow *flow = config->flows.items[i];
-        json_object_set_new(flows, flow->name, flow_report(tx, flow, flow->name, flow->kind->name));
-    }
-    Rows rows = db_query(tx, "SELECT name, kind FROM flows ORDER BY name");
-    for (const char *name, *kind; rows_next(&rows, &name, &kind);)
-        if (!config_flow(config, name) && has_unfinished(tx, name))
-            json_object_set_new(flows, name, flow_report(tx, NULL, name, kind));
-    return json_pack("{so so sI}", "flows", flows, "alerts", list_alerts(tx), "open_alerts",
-                     (json_int_t)db_number(tx, "SELECT COUNT(*) FROM alerts WHERE ended IS NULL"));
+    Strs names = status_flows(tx, config);
+    for (const Str *name = names.items; name < names.items + names.n; name++)
+        json_object_set_new(flows, name->p, flow_report(tx, config_flow(config, name->p), name->p));
+    json_t *report = json_pack("{so}", "flows", flows);
+    json_object_update_new(report, alerts_summary(tx, &(Caller){0}));
+    return report;
 }
 
 bool status_is_clear(Tx *tx)

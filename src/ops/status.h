@@ -1,13 +1,20 @@
-/* How the hub stands. */
+/* How a hub stands. docs/operations.md has the forms. */
 #pragma once
 
 #include "engine/config.h"
 
 #include <jansson.h>
 
-/* docs/operations.md has the form. Flows and endpoints that the configuration has lost are in it for as long
- * as something of theirs is unfinished. */
 json_t *status_report(Tx *tx, const Config *config);
 
-/* Whether nothing is refused, stuck or undelivered. */
+/* Whether nothing is waiting, in the hospital or failing. */
 bool status_is_clear(Tx *tx);
+
+/* The configuration's flows, and then any that have left it with work unfinished. */
+Strs status_flows(Tx *tx, const Config *config);
+
+/* `flow` is NULL for one that has left the configuration. */
+json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name);
+
+/* When the first of a flow's waiting messages arrived; 0 if none waits. */
+int64_t status_oldest_waiting(Tx *tx, const char *flow);

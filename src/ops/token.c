@@ -1,113 +1,60 @@
 #include "ops/token.h"
 
-#include "ops/json.h"
-
-#include <sodium.h>
-
-enum { TOKEN_BYTES = 24, MAX_NAME = 100 };
-
-const char *const user_role_names[] = {"viewer", "operator", "admin", "partner", "driver", NULL};
+#include "base/clock.h"
+#include "ops/audit.h"
 
 typedef struct {
-    const Caller *caller;
-    const char *token;
+    const Config *config;
+    const Caller *holder;
+    const char *who, *token;
 } Grant;
-
-/* A token is random, so a quick hash hides it as well as a slow one. */
-static Value digest_of(Str token, Arena *arena)
-{
-    unsigned char *digest = arena_alloc(arena, crypto_generichash_BYTES);
-    crypto_generichash(digest, crypto_generichash_BYTES, (const unsigned char *)token.p, token.n, NULL, 0);
-    return db_blob((Str){(const char *)digest, crypto_generichash_BYTES});
-}
 
 static void grant(Tx *tx, void *arg)
 {
     const Grant *self = arg;
-    const Caller *caller = self->caller;
-    if (db_number(tx, "SELECT COUNT(*) FROM tokens WHERE name = :name", caller->name))
-        tx_fail(tx, ERROR_SETUP, "there is a token named %s already; revoke it, or choose another name",
-                caller->name);
-    GString *flows = arena_string(tx_arena(tx));
-    for (size_t i = 0; i < caller->flows.n; i++)
-        string_append(g_string_append(flows, i > 0 ? "," : ""), caller->flows.items[i]);
-    db_exec(tx, "INSERT INTO tokens VALUES (:name, :digest, :role, :flows, :now)", caller->name,
-            digest_of(str_of(self->token), tx_arena(tx)), user_role_names[caller->role],
-            flows->len > 0 ? flows->str : NULL, clock_now());
+    const Caller *holder = self->holder;
+    Arena *arena = tx_arena(tx);
+    caller_check(tx, self->config, holder);
+    if (db_number(tx, "SELECT COUNT(*) FROM tokens WHERE name = :name", holder->name))
+        tx_fail(tx, ERROR_REQUEST, "there is a token named %s already; revoke it, or choose another name",
+                holder->name);
+    db_exec(tx, "INSERT INTO tokens VALUES (:name, :digest, :role, :flows, :now)", holder->name,
+            secret_digest(str_of(self->token), arena), user_role_names[holder->role],
+            caller_flows_text(holder, arena), clock_now());
+    audit_add(tx, self->who, "", "made the token %s, %s", holder->name, caller_rights_text(holder, arena));
 }
 
-static bool check_grant(const Hub *hub, const Caller *caller, GError **error)
+const char *token_create(Hub *hub, const Caller *holder, const char *who, Arena *arena, GError **error)
 {
-    if (!*caller->name || strlen(caller->name) > MAX_NAME)
-        return fail(error, ERROR_SETUP, "a token's name must have from 1 to %d characters", MAX_NAME);
-    if (caller->role == AS_PARTNER && caller->flows.n == 0)
-        return fail(error, ERROR_SETUP, "a partner must be limited to its flows; name them with --flow");
-    for (size_t i = 0; i < caller->flows.n; i++)
-        if (!config_need_flow(hub->config, caller->flows.items[i].p, error))
-            return false;
-    return true;
+    Grant self = {hub->config, holder, who, secret_new("cdk_", arena)};
+    return hub_write(hub, grant, &self, error) ? self.token : NULL;
 }
 
-const char *token_create(Hub *hub, const Caller *caller, Arena *arena, GError **error)
+static void withdraw(Tx *tx, void *arg)
 {
-    unsigned char random[TOKEN_BYTES];
-    char hex[TOKEN_BYTES * 2 + 1];
-    randombytes_buf(random, sizeof random);
-    Grant self = {caller,
-                  arena_printf(arena, "cdk_%s", sodium_bin2hex(hex, sizeof hex, random, sizeof random))};
-    return check_grant(hub, caller, error) && hub_write(hub, grant, &self, error) ? self.token : NULL;
-}
-
-static void revoke_named(Tx *tx, void *arg)
-{
-    const char *name = arg;
+    const Grant *self = arg;
+    const char *name = self->holder->name;
     if (!db_number(tx, "DELETE FROM tokens WHERE name = :name RETURNING created", name))
-        tx_fail(tx, ERROR_SETUP, "there is no token named %s; see `crossdock token list`", name);
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no token named %s; see `crossdock token list`", name);
+    audit_add(tx, self->who, "", "revoked the token %s", name);
 }
 
-bool token_revoke(Hub *hub, const char *name, GError **error)
+bool token_revoke(Hub *hub, const char *name, const char *who, GError **error)
 {
-    return hub_write(hub, revoke_named, (void *)name, error);
+    return hub_write(hub, withdraw, &(Grant){hub->config, &(Caller){name}, who}, error);
 }
 
-json_t *token_list(Tx *tx)
+json_t *token_list(Tx *tx, const Page *page)
 {
-    json_t *list = json_array();
-    Rows rows = db_query(tx, "SELECT name, role, flows, created FROM tokens ORDER BY name");
-    const char *name, *role;
-    Str rest;
-    for (int64_t created; rows_next(&rows, &name, &role, &rest, &created);) {
-        json_t *flows = json_array();
-        while (rest.n > 0) {
-            Str flow = str_cut(&rest, ',');
-            json_array_append_new(flows, json_stringn(flow.p, flow.n));
-        }
-        json_array_append_new(list, json_pack("{ss ss so so}", "name", name, "role", role, "flows", flows,
-                                              "created", json_time(created, tx_arena(tx))));
-    }
-    return list;
+    Rows rows = db_query(
+        tx, "SELECT name, role, flows, created, 0 FROM tokens WHERE name > :after ORDER BY name LIMIT :n",
+        page->after, page_rows(page));
+    return callers_page(rows, page, tx_arena(tx));
 }
 
 bool token_identify(Tx *tx, Str token, Caller *caller)
 {
     Rows rows = db_query(tx, "SELECT name, role, flows FROM tokens WHERE digest = :digest",
-                         digest_of(token, tx_arena(tx)));
-    const char *role;
-    Str flows;
-    *caller = (Caller){0};
-    if (!rows_next(&rows, &caller->name, &role, &flows))
-        return false;
-    while (flows.n > 0)
-        list_add(tx_arena(tx), &caller->flows, str_cut(&flows, ','));
-    while (user_role_names[caller->role] && !g_str_equal(user_role_names[caller->role], role))
-        caller->role++;
-    return user_role_names[caller->role] != NULL;
-}
-
-bool caller_may_use(const Caller *caller, const char *flow)
-{
-    for (size_t i = 0; i < caller->flows.n; i++)
-        if (str_is(caller->flows.items[i], flow))
-            return true;
-    return caller->flows.n == 0;
+                         secret_digest(token, tx_arena(tx)));
+    return caller_read(&rows, tx_arena(tx), caller);
 }

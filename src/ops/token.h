@@ -1,29 +1,14 @@
-/* Bearer tokens for the API. The store has only their digests. */
+/* Bearer tokens, for programs that use the API. */
 #pragma once
 
-#include "engine/hub.h"
-
-#include <jansson.h>
-
-typedef enum { AS_VIEWER, AS_OPERATOR, AS_ADMIN, AS_PARTNER, AS_DRIVER } UserRole;
-
-/* For a FIELD_CHOICE. */
-extern const char *const user_role_names[];
-
-typedef struct {
-    const char *name;
-    UserRole role;
-    Strs flows; /* Empty for all. */
-} Caller;
+#include "ops/caller.h"
 
 /* Returns the token, which cannot be had again. */
-const char *token_create(Hub *hub, const Caller *caller, Arena *arena, GError **error);
+const char *token_create(Hub *hub, const Caller *holder, const char *who, Arena *arena, GError **error);
 
-bool token_revoke(Hub *hub, const char *name, GError **error);
+bool token_revoke(Hub *hub, const char *name, const char *who, GError **error);
 
-json_t *token_list(Tx *tx);
+json_t *token_list(Tx *tx, const Page *page);
 
 /* Returns false for a token that is unknown. */
 bool token_identify(Tx *tx, Str token, Caller *caller);
-
-bool caller_may_use(const Caller *caller, const char *flow);

@@ -225,6 +225,14 @@ int64_t rows_number(Rows rows)
     return rows.n > 0 && !rows.cells[0].null ? rows.cells[0].number : 0;
 }
 
+Ints rows_numbers(Rows rows, Arena *arena)
+{
+    Ints numbers = {0};
+    for (int64_t number; rows_next(&rows, &number);)
+        list_add(arena, &numbers, number);
+    return numbers;
+}
+
 Strs rows_texts(Rows rows, Arena *arena)
 {
     Strs texts = {0};

@@ -70,7 +70,8 @@ Rows db_query_values(Tx *tx, const char *sql, const Value *values, size_t n);
 bool rows_scan(Rows *rows, const Slot *slots, size_t n);
 int64_t rows_number(Rows rows);
 
-/* All of a query with one column of text. */
+/* All of a query with one column. */
+Ints rows_numbers(Rows rows, Arena *arena);
 Strs rows_texts(Rows rows, Arena *arena);
 
 /* A number greater than every one that this store has committed before. */

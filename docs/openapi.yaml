@@ -1,0 +1,430 @@
+openapi: 3.1.0
+info:
+  title: Crossdock
+  version: "1"
+  description: >-
+    All that the console does. `x-roles` says who may call an operation; with none, it needs no sign-in. A caller
+    that is limited to some flows sees nothing of the others. A list gives `next` while there may be more: pass it
+    back as `after`. Times are ISO 8601 in UTC. One id names one arrival, message or delivery, except that an
+    arrival's first message shares its id.
+security: [{token: []}, {session: []}]
+x-shared:
+  - &readers [viewer, operator, admin]
+  - &operators [operator, admin]
+  - &senders [operator, admin, partner]
+  - &watchers [viewer, operator, admin, partner]
+  - &everyone [viewer, operator, admin, partner, driver]
+  - &text {type: string}
+  - &maybe_text {type: [string, "null"]}
+  - &int {type: integer}
+  - &bool {type: boolean}
+  - &time {type: [string, "null"], format: date-time}
+  - &texts {type: array, items: *text}
+  - &capped {type: integer, description: "Counted up to 100,000"}
+  - &role {enum: *everyone}
+  - &message_state {enum: [waiting, held, hospital, done, filtered, discarded]}
+  - &delivery_state {enum: [waiting, hospital, delivered, discarded]}
+  - &id {name: id, in: path, required: true, schema: *int}
+  - &name {name: name, in: path, required: true, schema: *text}
+  - &flow {name: flow, in: path, required: true, schema: *text}
+  - &of_flow {name: flow, in: query, schema: *text}
+  - &in_flow {name: flow, in: query, required: true, schema: *text}
+  - &after {name: after, in: query, schema: *text}
+  - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
+  - &file_name {name: name, in: query, schema: *text}
+  - &file {content: {application/octet-stream: {}}}
+  - &refusal {description: Refused, content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
+  - &done {"200": {description: Done}, default: *refusal}
+  - &download {"200": {description: An attachment, <<: *file}, default: *refusal}
+paths:
+  /healthz:
+    get: {summary: Whether the store can be used, x-roles: [], security: [], responses: *done}
+
+  /api/v1/session:
+    post:
+      summary: Sign in, and get a cookie. 401 for a wrong password; 429 with Retry-After after five
+      x-roles: []
+      security: []
+      requestBody: {content: {application/json: {schema: {properties: {name: *text, password: *text}}}}}
+      responses: &me
+        "200": {description: The caller, content: {application/json: {schema: {$ref: "#/components/schemas/Me"}}}}
+        default: *refusal
+    get: {summary: Who is calling, x-roles: *everyone, responses: *me}
+    delete: {summary: Sign out, x-roles: *everyone, responses: *done}
+  /api/v1/session/password:
+    put:
+      summary: Change one's own password, which ends one's other sessions
+      x-roles: *everyone
+      requestBody: {content: {application/json: {schema: {properties: {old: *text, new: *text}}}}}
+      responses: *me
+
+  /api/v1/overview:
+    get:
+      summary: How every flow stands
+      x-roles: *readers
+      responses:
+        "200": {description: Now, content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}}
+        default: *refusal
+  /api/v1/alerts:
+    get:
+      summary: Alerts, newest first
+      x-roles: *readers
+      parameters: [*of_flow, {name: open, in: query, schema: *bool}, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/Alert"}}}}}}}
+        default: *refusal
+  /api/v1/search:
+    get:
+      summary: All that touched a reference, whatever its case and punctuation
+      description: >-
+        With no exact match, or with `partial`, it gives references that start with `q`, of any age, and those that
+        contain it among the newest. Follow `next` to look further back; a page may be empty or repeat a message.
+      x-roles: *readers
+      parameters:
+        [{name: q, in: query, required: true, schema: *text}, {name: partial, in: query, schema: *bool}, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/Finding"}}}}
+        default: *refusal
+
+  /api/v1/arrivals:
+    get:
+      summary: Arrivals, newest first. A partner gets those that it sent
+      x-roles: *watchers
+      parameters: [*of_flow, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/Arrival"}}}}}}}
+        default: *refusal
+  /api/v1/arrivals/{id}:
+    get:
+      summary: One arrival
+      x-roles: *watchers
+      parameters: [*id]
+      responses:
+        "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Arrival"}}}}
+        default: *refusal
+  /api/v1/arrivals/{id}/body:
+    get: {summary: Its bytes, x-roles: *watchers, parameters: [*id], responses: *download}
+  /api/v1/arrivals/{id}/report:
+    get: {summary: "What has come of it so far, as text for its sender", x-roles: *watchers, parameters: [*id],
+          responses: *download}
+  /api/v1/arrivals/{id}/replay:
+    post:
+      summary: Take its bytes in again, as a new arrival
+      x-roles: *operators
+      parameters: [*id]
+      responses: &queued
+        "202": {description: On disk, content: {application/json: {schema: {properties: {id: *int, repeated: *bool}}}}}
+        default: *refusal
+  /api/v1/messages:
+    get:
+      summary: A flow's messages in one state, newest first; or an arrival's in that state, in order
+      x-roles: *readers
+      parameters: [*in_flow, {name: state, in: query, required: true, schema: *message_state},
+                   {name: arrival, in: query, schema: *int}, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/Message"}}}}}}}
+        default: *refusal
+  /api/v1/messages/{id}:
+    get:
+      summary: One message's timeline
+      x-roles: *readers
+      parameters: [*id]
+      responses:
+        "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Finding"}}}}
+        default: *refusal
+  /api/v1/messages/{id}/body:
+    get: {summary: "Its bytes, now or before any edit", x-roles: *readers,
+          parameters: [*id, {name: original, in: query, schema: *bool}], responses: *download}
+  /api/v1/deliveries:
+    get:
+      summary: A flow's deliveries in one state, newest first
+      x-roles: *readers
+      parameters: [*in_flow, {name: state, in: query, required: true, schema: *delivery_state}, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/Delivery"}}}}}}}
+        default: *refusal
+  /api/v1/deliveries/{id}/body:
+    get: {summary: Its bytes, x-roles: *readers, parameters: [*id], responses: *download}
+  /api/v1/deliveries/{id}/resend:
+    post: {summary: "Send a finished delivery's name and bytes again, under a new id. 409 for a numbered file",
+           x-roles: *operators, parameters: [*id], responses: *queued}
+
+  /api/v1/cases:
+    get:
+      summary: The cases of a hospital group, oldest first
+      x-roles: *readers
+      parameters: [*in_flow, {name: code, in: query, required: true, schema: *text},
+                   {name: detail, in: query, schema: *text}, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/Case"}}}}}}}
+        default: *refusal
+  /api/v1/cases/groups:
+    get:
+      summary: The hospital by cause and value, largest first, up to 500 groups
+      x-roles: *readers
+      parameters: [*of_flow]
+      responses:
+        "200": {description: Groups, content: {application/json: {schema: {properties: {
+          items: {items: {$ref: "#/components/schemas/Group"}}}}}}}
+        default: *refusal
+  /api/v1/cases/retry:
+    post: &repair
+      summary: Queue cases again. Name them by `ids`, or a group by `flow`, `code` and `detail`
+      x-roles: *operators
+      requestBody: {content: {application/json: {schema: {properties: {
+        ids: {items: *int}, flow: *text, code: *text, detail: *text}}}}}
+      responses:
+        "200": {description: How many, content: {application/json: {schema: {properties: {count: *int}}}}}
+        default: *refusal
+  /api/v1/cases/discard:
+    post: {<<: *repair, summary: "Give cases up, named as for a retry"}
+  /api/v1/cases/{id}:
+    get:
+      summary: A case in full, also once it has left the hospital
+      x-roles: *readers
+      parameters: [*id]
+      responses:
+        "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Case"}}}}
+        default: *refusal
+  /api/v1/cases/{id}/body:
+    put: {summary: "Replace a message's bytes, and retry it", x-roles: *operators, parameters: [*id],
+          requestBody: *file, responses: *done}
+
+  /api/v1/flows/{flow}/arrivals:
+    post:
+      summary: Send a file in. 409 if the key came before with other bytes; 413 past `max_file`
+      x-roles: *senders
+      parameters: [*flow, *file_name, {name: Idempotency-Key, in: header, schema: *text}]
+      requestBody: *file
+      responses: *queued
+  /api/v1/flows/{flow}/preview:
+    post:
+      summary: What a file of up to 16 MB would do to an empty store. Nothing is stored or sent
+      x-roles: *operators
+      parameters: [*flow, *file_name]
+      requestBody: *file
+      responses:
+        "200": {description: That, content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/pause:
+    post: {summary: Hold the flow's deliveries, x-roles: *operators, parameters: [*flow], responses: *done}
+  /api/v1/flows/{flow}/resume:
+    post: {summary: Free them. A flow whose `needs_sequence` is set needs `next_sequence`, x-roles: *operators,
+           parameters: [*flow, {name: next_sequence, in: query, schema: *int}], responses: *done}
+  /api/v1/flows/{flow}/endpoints/{id}/test:
+    post:
+      summary: Sign in to an endpoint, taking and sending nothing
+      x-roles: *operators
+      parameters: [*flow, *id]
+      responses:
+        "200": {description: The result, content: {application/json: {schema: {properties: {
+          works: *bool, cause: *maybe_text}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/endpoints/{id}/pause:
+    post: {summary: Leave one endpoint alone, x-roles: *operators, parameters: [*flow, *id], responses: *done}
+  /api/v1/flows/{flow}/endpoints/{id}/resume:
+    post: {summary: "Use it again, and try it now", x-roles: *operators, parameters: [*flow, *id], responses: *done}
+  /api/v1/flows/{flow}/codes:
+    get:
+      summary: The names of the flow's code tables, and the codes that people added to them
+      x-roles: *readers
+      parameters: [*flow]
+      responses:
+        "200": {description: Those, content: {application/json: {schema: {properties: {
+          tables: *texts, items: {items: {properties: {table: *text, code: *text, who: *text, added: *time}}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/codes/{table}/{code}:
+    parameters: [*flow, {<<: *name, name: table}, {<<: *name, name: code}]
+    put: {summary: Add a code, x-roles: *operators, responses: *done}
+    delete: {summary: Remove an added code, x-roles: *operators, responses: *done}
+
+  /api/v1/users:
+    get:
+      summary: Users, by name
+      x-roles: [admin]
+      parameters: [*after, *limit]
+      responses: &parties
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/Party"}}}}}}}
+        default: *refusal
+    post:
+      summary: Add a user. The password has 8 characters or more
+      x-roles: [admin]
+      requestBody: {content: {application/json: {schema: {properties: {
+        name: *text, role: *role, flows: *texts, password: *text}}}}}
+      responses: *done
+  /api/v1/users/{name}:
+    patch:
+      summary: Change any of these, at once
+      x-roles: [admin]
+      parameters: [*name]
+      requestBody: {content: {application/json: {schema: {properties: {
+        role: *role, flows: *texts, password: *text, disabled: *bool}}}}}
+      responses: *done
+  /api/v1/tokens:
+    get: {summary: "Tokens, by name", x-roles: [admin], parameters: [*after, *limit], responses: *parties}
+    post:
+      summary: Make a token, which is given this once
+      x-roles: [admin]
+      requestBody: {content: {application/json: {schema: {properties: {name: *text, role: *role, flows: *texts}}}}}
+      responses:
+        "200": {description: It, content: {application/json: {schema: {properties: {token: *text}}}}}
+        default: *refusal
+  /api/v1/tokens/{name}:
+    delete: {summary: Revoke a token, x-roles: [admin], parameters: [*name], responses: *done}
+  /api/v1/audit:
+    get:
+      summary: What people did, newest first
+      x-roles: *readers
+      description: Only an admin with every flow sees what was done to users and tokens.
+      parameters: [*of_flow, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {next: *maybe_text,
+          items: {items: {properties: {id: *int, time: *time, who: *text, flow: *text, action: *text}}}}}}}}
+        default: *refusal
+
+  /api/v1/flows/{flow}/trips/{schedule}/{trip}:
+    parameters: [*flow, &schedule {<<: *name, name: schedule}, &trip {<<: *name, name: trip}]
+    get: {summary: "A trip and its orders: see trips.md", x-roles: *readers, responses: *done}
+    put: {summary: Set a trip, x-roles: *senders, requestBody: {content: {application/json: {}}}, responses: *done}
+    delete: {summary: Delete a trip, x-roles: *senders, responses: *done}
+  /api/v1/flows/{flow}/trips/{schedule}/{trip}/orders/{order}:
+    parameters: [*flow, *schedule, *trip, {<<: *name, name: order}]
+    put: {summary: Set an order or move it here, x-roles: *senders, requestBody: {content: {application/json: {}}},
+          responses: *done}
+    delete: {summary: Take an order off the trip, x-roles: *senders, responses: *done}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+    session: {type: apiKey, in: cookie, name: crossdock}
+  schemas:
+    Refusal: {required: [error], properties: {error: *text, problems: &problems {
+      items: {$ref: "#/components/schemas/Problem"}}}}
+    Problem:
+      properties: {severity: {enum: [error, warning]}, code: *text, file: *text, line: *int, field: *text,
+                   value: *text, message: *text}
+    Me:
+      properties:
+        name: *text
+        role: *role
+        limited: {<<: *bool, description: To some flows. Such an admin cannot manage users or tokens}
+        flows: {items: {properties: {name: *text, kind: *text}}}
+        version: *text
+        public_url: *maybe_text
+    Party:
+      properties: {name: *text, role: *role, flows: {<<: *texts, description: Empty for all}, created: *time,
+                   disabled: *bool}
+    Overview:
+      properties:
+        now: *time
+        flows: {items: {$ref: "#/components/schemas/Flow"}}
+        alerts: {description: "Up to 50 open ones, those of endpoints first",
+                 items: {$ref: "#/components/schemas/Alert"}}
+        open_alerts: *capped
+        groups: {description: The 10 largest, items: {$ref: "#/components/schemas/Group"}}
+    Flow:
+      properties:
+        name: *text
+        kind: *text
+        configured: {<<: *bool, description: False for one that has left the configuration with work unfinished}
+        paused: *bool
+        needs_sequence: *bool
+        last_arrival: *time
+        oldest_waiting: {<<: *time, description: When the first waiting message arrived}
+        messages: {properties: {waiting: *capped, held: *capped, hospital: *capped}}
+        deliveries: {properties: {waiting: *capped, hospital: *capped}}
+        endpoints: {items: {$ref: "#/components/schemas/Endpoint"}}
+        traffic:
+          description: The last 24 hours, oldest first. Messages are `handled` or `refused`
+          items: {properties: {hour: *time, handled: *int, refused: *int, delivered: *int}}
+    Endpoint:
+      properties: {id: *int, role: {enum: [from, to, report_to]}, url: *text, configured: *bool, paused: *bool,
+                   last_poll: *time, last_success: *time, error: *maybe_text, failing_since: *time, retry_at: *time}
+    Alert:
+      properties:
+        id: *int
+        flow: {<<: *text, description: Empty for the hub's own}
+        kind: {<<: *text, description: "Such as endpoint, overdue, hospital or disk"}
+        text: *text
+        raised: *time
+        ended: *time
+    Group:
+      properties:
+        flow: *text
+        code: *text
+        detail: {<<: *text, description: "The value for a code that starts with unknown-, and otherwise the field"}
+        title: {<<: *text, description: Such as "unknown airport XYZ"}
+        count: *int
+        since: *time
+        cause: {<<: *text, description: The oldest case's}
+        table: {<<: *maybe_text, description: The code table that lacks `detail`}
+    Case:
+      description: A list leaves out `problems` and what follows.
+      properties:
+        id: *int
+        type: {enum: [message, delivery]}
+        flow: *text
+        state: *text
+        key: *text
+        code: *maybe_text
+        detail: *maybe_text
+        cause: *maybe_text
+        file: *text
+        since: *time
+        held: {<<: *int, description: How many wait behind it}
+        problems: *problems
+        history: {items: {properties: {time: *time, who: *text, action: *text}}}
+        body: {<<: *text, description: The first 16 KB}
+        body_size: *int
+        original: {<<: *text, description: "The same before any edit, if there was one"}
+        original_size: *int
+    Arrival:
+      properties:
+        id: *int
+        flow: *text
+        name: *text
+        source: *text
+        received: *time
+        size: *int
+        counts: {description: Its messages by state. A list counts up to 1000 of each, additionalProperties: *int}
+    Message:
+      properties:
+        id: *int
+        arrival: *int
+        file: *text
+        key: *text
+        state: *message_state
+        note: *maybe_text
+        changed: *time
+        edited: *bool
+        problems: *problems
+        deliveries: &deliveries {description: In a timeline, items: {$ref: "#/components/schemas/Delivery"}}
+    Delivery:
+      properties: {id: *int, name: *text, to: *text, state: *delivery_state, attempts: *int, changed: *time,
+                   note: {<<: *maybe_text, description: Why it waits or was refused}}
+    Finding:
+      properties:
+        partial: *bool
+        more: {<<: *bool, description: There were more matches than the page holds}
+        next: *maybe_text
+        subjects: {description: "How each thing stands, in sentences",
+                   items: {properties: {flow: *text, key: *text, summary: *text}}}
+        arrivals:
+          description: Oldest first, without `counts`
+          items:
+            allOf: [{$ref: "#/components/schemas/Arrival"}]
+            properties: {messages: {items: {$ref: "#/components/schemas/Message"}}, reports: *deliveries}
+    Preview:
+      properties:
+        counts: {description: Messages by state, additionalProperties: *int}
+        messages: {description: Up to 50 in each state, items: {$ref: "#/components/schemas/Message"}}
+        output_count: *int
+        outputs: {description: "The first 20, each cut at 16 KB",
+                  items: {properties: {name: *text, to: *text, body: *text, body_size: *int}}}
+        report: *text

@@ -1,0 +1,140 @@
+/* user add, list, passwd, disable and enable. */
+#include "app/commands.h"
+#include "base/file.h"
+#include "ops/user.h"
+
+typedef struct {
+    UserRole role;
+    Strs flow;
+    bool password_stdin;
+} Flags;
+
+#define PASSWORD_FLAG                                                                                        \
+    FIELD(Flags, password_stdin, FIELD_BOOL, .help = "Read the password from standard input, as one line")
+
+static const char *read_password(const Call *call, GError **error)
+{
+    enum { MAX_INPUT = 4096 };
+    Str line;
+    if (!((const Flags *)call->flags)->password_stdin) {
+        fail(error, ERROR_SETUP, "give --password-stdin, and the password on standard input");
+        return NULL;
+    }
+    return file_read("-", MAX_INPUT, call->arena, &line, error)
+               ? arena_copy(call->arena, str_head(line, strcspn(line.p, "\r\n"))).p
+               : NULL;
+}
+
+static ExitStatus add(const Call *call, GError **error)
+{
+    const Flags *flags = call->flags;
+    UserChange user = {call->operands[0], &flags->role, &flags->flow, read_password(call, error)};
+    if (!user.password || !user_add(call->hub, &user, call_user(), error))
+        return EXIT_WRONG;
+    say("%s can sign in.", user.name);
+    return EXIT_FINE;
+}
+
+const Command user_add_command = {
+    .name = "user add",
+    .operands = "NAME",
+    .summary = "Let a person sign in to the console, or a driver to the app",
+    .example = "crossdock user add ana --role admin --password-stdin < password.txt",
+    .flags = SHAPE(Flags,
+                   FIELD(Flags, role, FIELD_CHOICE, .choices = user_role_names, .required = true,
+                         .help = "What they may do"),
+                   FIELD(Flags, flow, FIELD_LIST, .help = "The flows that they are limited to; a partner needs them"),
+                   PASSWORD_FLAG),
+    .opens_hub = true,
+    .run = add,
+};
+
+static void print_callers(const json_t *callers)
+{
+    EACH_IN (one, callers) {
+        g_autoptr(GString) flows = g_string_new(NULL);
+        EACH_IN (flow, json_object_get(one, "flows"))
+            g_string_append_printf(flows, "%s%s", flows->len > 0 ? ", " : "", json_string_value(flow));
+        say("%s: %s for %s, made %s%s", json_text_at(one, "name"), json_text_at(one, "role"),
+            flows->len > 0 ? flows->str : "every flow", json_text_at(one, "created"),
+            json_is_true(json_object_get(one, "disabled")) ? ", disabled" : "");
+    }
+    if (json_array_size(callers) == 0)
+        puts("There are none.");
+}
+
+ExitStatus list_callers(const Call *call, json_t *(*list)(Tx *tx, const Page *page), GError **error)
+{
+    Tx *tx = db_begin(call->hub->db, TX_READ, call->arena);
+    json_auto_t *page = list(tx, WHOLE_LIST);
+    return exit_fine_if(tell_report(tx, json_incref(json_object_get(page, "items")),
+                                    ((const JsonFlag *)call->flags)->json, print_callers, error));
+}
+
+static ExitStatus list_users(const Call *call, GError **error)
+{
+    return list_callers(call, user_list, error);
+}
+
+const Command user_list_command = {
+    .name = "user list",
+    .summary = "List the users' names and roles",
+    .example = "crossdock user list",
+    .flags = &json_flag_shape,
+    .opens_hub = true,
+    .run = list_users,
+};
+
+static ExitStatus change(const Call *call, const UserChange *what, const char *result, GError **error)
+{
+    if (!user_change(call->hub, what, call_user(), error))
+        return EXIT_WRONG;
+    say("%s %s.", what->name, result);
+    return EXIT_FINE;
+}
+
+static ExitStatus passwd(const Call *call, GError **error)
+{
+    UserChange what = {call->operands[0], .password = read_password(call, error)};
+    return what.password ? change(call, &what, "has a new password, and is signed out everywhere", error)
+                         : EXIT_WRONG;
+}
+
+const Command user_passwd_command = {
+    .name = "user passwd",
+    .operands = "NAME",
+    .summary = "Set a user's password, and end their sessions",
+    .example = "crossdock user passwd ana --password-stdin < password.txt",
+    .flags = SHAPE(Flags, PASSWORD_FLAG),
+    .opens_hub = true,
+    .run = passwd,
+};
+
+static ExitStatus disable(const Call *call, GError **error)
+{
+    return change(call, &(UserChange){call->operands[0], .disabled = &(bool){true}},
+                  "is signed out everywhere, and cannot sign in", error);
+}
+
+const Command user_disable_command = {
+    .name = "user disable",
+    .operands = "NAME",
+    .summary = "Shut a user out, at once and on every node",
+    .example = "crossdock user disable ana",
+    .opens_hub = true,
+    .run = disable,
+};
+
+static ExitStatus enable(const Call *call, GError **error)
+{
+    return change(call, &(UserChange){call->operands[0], .disabled = &(bool){false}}, "can sign in again", error);
+}
+
+const Command user_enable_command = {
+    .name = "user enable",
+    .operands = "NAME",
+    .summary = "Let a disabled user sign in again",
+    .example = "crossdock user enable ana",
+    .opens_hub = true,
+    .run = enable,
+};

@@ -1,0 +1,11 @@
+/* What each flow did in each hour, so that no report has to count finished work. */
+#pragma once
+
+#include "store/db.h"
+
+typedef struct {
+    int64_t handled, refused; /* Messages. */
+    int64_t delivered;
+} Traffic;
+
+void traffic_add(Tx *tx, const char *flow, Traffic traffic);

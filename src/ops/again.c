@@ -1,0 +1,74 @@
+#include "ops/again.h"
+
+#include "engine/arrival.h"
+#include "engine/delivery.h"
+#include "ops/audit.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    Incoming incoming;
+    int64_t earlier;
+    const char *who;
+} Again;
+
+static void store_replay(Tx *tx, void *arg)
+{
+    Again *self = arg;
+    arrival_add(tx, &self->incoming);
+    audit_add(tx, self->who, self->incoming.flow->name, "replayed %s (arrival %" PRId64 ")", self->incoming.name,
+              self->earlier);
+}
+
+static bool add_to_draft(void *draft, Str bytes, GError **error)
+{
+    return draft_add(draft, bytes, error);
+}
+
+bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who, int64_t *id, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Db) db = db_open(hub->config->store);
+    g_autoptr(Draft) draft = draft_new(hub);
+    const char *source = arena_printf(arena, "a replay of arrival %" PRId64 ", by %s", arrival, who);
+    Again self = {{flow, .source = source, .body = draft}, arrival, who};
+
+    Tx *tx = db_begin(db, TX_READ, arena);
+    Rows rows = db_query(tx, "SELECT name, body FROM arrivals WHERE id = :id", arrival);
+    int64_t body = 0;
+    if (!rows_next(&rows, &self.incoming.name, &body))
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no arrival %" PRId64, arrival);
+    body_pour(tx, body, add_to_draft, draft);
+    if (!db_commit(tx, error) || !hub_write(hub, store_replay, &self, error))
+        return false;
+    bell_ring(flow->bell);
+    *id = self.incoming.id;
+    return true;
+}
+
+static void store_resend(Tx *tx, void *arg)
+{
+    Again *self = arg;
+    Rows rows = db_query(tx, "SELECT name, state || '' IN ('waiting', 'hospital') FROM deliveries WHERE id = :id",
+                         self->earlier);
+    const char *name = "";
+    bool unfinished = false;
+    if (!rows_next(&rows, &name, &unfinished))
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no delivery %" PRId64, self->earlier);
+    if (unfinished)
+        tx_fail(tx, ERROR_REQUEST, "%s has not left yet, so it cannot be sent again", name);
+    self->incoming.id = delivery_repeat(tx, self->earlier);
+    audit_add(tx, self->who, self->incoming.flow->name, "resent %s (delivery %" PRId64 ")", name, self->earlier);
+}
+
+bool resend_delivery(Hub *hub, const Flow *flow, int64_t delivery, const char *who, int64_t *id,
+                     GError **error)
+{
+    if (flow->kind->numbers_files)
+        return fail(error, ERROR_REQUEST,
+                    "an old numbered file would undo the later ones; send its trips again, which makes a new file");
+    Again self = {{flow}, delivery, who};
+    bool queued = hub_write(hub, store_resend, &self, error);
+    *id = self.incoming.id;
+    return queued;
+}

@@ -1,0 +1,62 @@
+#include "ops/alerts.h"
+
+#include "ops/json.h"
+
+enum { IN_A_SUMMARY = 50, MOST_COUNTED = 100000 };
+
+#define ALERTS "SELECT id, flow, subject, text, raised, ended FROM alerts "
+
+static json_t *alerts_json(Rows rows, Arena *arena)
+{
+    json_t *list = json_array();
+    const char *flow, *subject, *text;
+    for (int64_t id, raised, ended; rows_next(&rows, &id, &flow, &subject, &text, &raised, &ended);)
+        json_array_append_new(list, json_pack("{sI ss ss% ss so so}", "id", (json_int_t)id, "flow", flow, "kind",
+                                              subject, strcspn(subject, " "), "text", text, "raised",
+                                              json_time(raised, arena), "ended", json_time(ended, arena)));
+    return list;
+}
+
+static Strs flows_of(Tx *tx, const Caller *caller, const char *only)
+{
+    Strs flows = caller_flows(tx, caller, only);
+    if (!only && caller->flows.n == 0)
+        list_add(tx_arena(tx), &flows, STR(""));
+    return flows;
+}
+
+/* A flow may raise thousands of its own, which must not hide the engine's. */
+json_t *alerts_summary(Tx *tx, const Caller *caller)
+{
+    Strs flows = flows_of(tx, caller, NULL);
+    Ints ids = {0};
+    int64_t count = 0;
+    for (size_t i = 0; i < flows.n; i++) {
+        for (const char *const *kind = CHOICES("endpoint", "overdue", "disk", "job"); *kind; kind++) {
+            Rows rows = db_query(tx,
+                                 "SELECT id FROM alerts WHERE flow = :flow AND ended IS NULL AND subject >= :kind "
+                                 "AND subject < :kind || '!' ORDER BY subject LIMIT :n",
+                                 flows.items[i], *kind, IN_A_SUMMARY);
+            for (int64_t id; rows_next(&rows, &id);)
+                list_add(tx_arena(tx), &ids, id);
+        }
+        count += db_number(
+            tx, "SELECT COUNT(*) FROM (SELECT 1 FROM alerts WHERE flow = :flow AND ended IS NULL LIMIT :n) c",
+            flows.items[i], MOST_COUNTED);
+    }
+    Ints newest = page_newest_ids(tx, &(Page){"", IN_A_SUMMARY}, &flows,
+                                  NEWEST_OF_FLOW("alerts", "ended IS NULL AND"), NULL);
+    Rows rows = db_query(tx, ALERTS "WHERE id IN :first OR id IN :rest ORDER BY id IN :first DESC, id DESC LIMIT :n",
+                         db_ints(&ids), db_ints(&newest), IN_A_SUMMARY);
+    return json_pack("{so sI}", "alerts", alerts_json(rows, tx_arena(tx)), "open_alerts", (json_int_t)count);
+}
+
+json_t *alerts_list(Tx *tx, const Caller *caller, const char *flow, bool only_open, const Page *page)
+{
+    Strs flows = flows_of(tx, caller, flow);
+    Ints ids = page_newest_ids(
+        tx, page, &flows,
+        only_open ? NEWEST_OF_FLOW("alerts", "ended IS NULL AND") : NEWEST_OF_FLOW("alerts", ""), NULL);
+    Rows rows = db_query(tx, ALERTS "WHERE id IN :ids ORDER BY id DESC", db_ints(&ids));
+    return page_json(page, alerts_json(rows, tx_arena(tx)), "id", NULL);
+}

@@ -1,0 +1,10 @@
+/* Alerts, as people see them. Those of the whole hub are for callers who have every flow. */
+#pragma once
+
+#include "ops/caller.h"
+
+/* {"alerts": some open ones, "open_alerts": how many there are}. */
+json_t *alerts_summary(Tx *tx, const Caller *caller);
+
+/* Newest first. `flow` may be NULL. */
+json_t *alerts_list(Tx *tx, const Caller *caller, const char *flow, bool only_open, const Page *page);

@@ -1,0 +1,30 @@
+#include "ops/audit.h"
+
+#include "ops/json.h"
+
+void audit_add(Tx *tx, const char *who, const char *flow, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *action = arena_vprintf(tx_arena(tx), format, args);
+    va_end(args);
+    db_exec(tx, "INSERT INTO audit VALUES (:id, :flow, :now, :who, :action)", db_next_id(tx), flow,
+            clock_now(), who, action);
+}
+
+json_t *audit_list(Tx *tx, const Caller *caller, const char *flow, const Page *page)
+{
+    Strs flows = caller_flows(tx, caller, flow);
+    if (!flow && caller->role == AS_ADMIN && caller->flows.n == 0)
+        list_add(tx_arena(tx), &flows, STR(""));
+    Ints ids = page_newest_ids(tx, page, &flows, NEWEST_OF_FLOW("audit", ""), NULL);
+
+    json_t *list = json_array();
+    Rows rows = db_query(tx, "SELECT id, flow, time, who, action FROM audit WHERE id IN :ids ORDER BY id DESC",
+                         db_ints(&ids));
+    const char *its_flow, *who, *action;
+    for (int64_t id, time; rows_next(&rows, &id, &its_flow, &time, &who, &action);)
+        json_array_append_new(list, json_pack("{sI ss so ss ss}", "id", (json_int_t)id, "flow", its_flow, "time",
+                                              json_time(time, tx_arena(tx)), "who", who, "action", action));
+    return page_json(page, list, "id", NULL);
+}

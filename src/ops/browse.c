@@ -1,0 +1,110 @@
+#include "ops/browse.h"
+
+#include "engine/schema.h"
+#include "ops/json.h"
+#include "ops/timeline.h"
+
+enum { COUNTED_IN_A_LIST = 1000 };
+
+#define COUNT_OF(state)                                                                                      \
+    "(SELECT COUNT(*) FROM (SELECT 1 FROM messages WHERE flow = :flow AND state = '" state "' "              \
+    "AND arrival = :arrival LIMIT :most) c)"
+
+json_t *browse_counts(Tx *tx, const char *flow, int64_t arrival, int64_t most)
+{
+    Rows rows = db_query(tx,
+                         "SELECT " COUNT_OF("waiting") ", " COUNT_OF("held") ", " COUNT_OF("hospital") ", "
+                         COUNT_OF("done") ", " COUNT_OF("filtered") ", " COUNT_OF("discarded"),
+                         flow, arrival, most);
+    json_t *counts = json_object();
+    for (size_t i = 0; rows.n > 0 && message_state_names[i]; i++)
+        json_object_set_new(counts, message_state_names[i], json_integer(rows.cells[i].number));
+    return counts;
+}
+
+static json_t *counted_arrivals(Tx *tx, const Ints *ids, int64_t most)
+{
+    json_t *list = arrivals_json(tx, ids);
+    EACH_IN (arrival, list)
+        json_object_set_new(arrival, "counts",
+                            browse_counts(tx, json_text_at(arrival, "flow"), json_number_at(arrival, "id"), most));
+    return list;
+}
+
+json_t *browse_arrivals(Tx *tx, const Caller *caller, const char *flow, const Page *page)
+{
+    Strs flows = caller_flows(tx, caller, flow);
+    Ints ids = caller->role == AS_PARTNER
+                   ? page_newest_ids(tx, page, &flows, NEWEST_OF_FLOW("arrivals", "partner = :name AND"),
+                                     caller->name)
+                   : page_newest_ids(tx, page, &flows, NEWEST_OF_FLOW("arrivals", ""), NULL);
+    return page_json(page, counted_arrivals(tx, &ids, COUNTED_IN_A_LIST), "id", NULL);
+}
+
+json_t *browse_arrival(Tx *tx, const Caller *caller, int64_t id)
+{
+    caller_reach(tx, caller, "arrivals", id);
+    json_auto_t *list = counted_arrivals(tx, &(Ints){&id, 1}, INT32_MAX);
+    return json_incref(json_array_get(list, 0));
+}
+
+static void report_outcome(const Outcome *outcome, void *text)
+{
+    static const char *const words[] = {"not processed yet", "held behind an earlier one", "refused",
+                                        "accepted",          "set aside",                  "discarded"};
+    string_append_visible(text, outcome->key.n > 0 ? outcome->key : STR("The file"));
+    g_string_append_printf(text, ": %s", words[outcome->state]);
+    if (outcome->note && outcome->state != MESSAGE_HOSPITAL)
+        string_append_visible(g_string_append(text, ". "), str_of(outcome->note));
+    g_string_append_c(text, '\n');
+    for (size_t i = 0; i < outcome->problems.n; i++)
+        problem_describe(&outcome->problems.items[i], g_string_append(text, "  "));
+}
+
+Str browse_report(Tx *tx, const Flow *flow, int64_t id)
+{
+    Work work = flow_work(flow, tx);
+    GString *text = arena_string(work.arena);
+    Arrival arrival = {id};
+    Rows rows = db_query(tx, "SELECT name, received FROM arrivals WHERE id = :id", id);
+    if (!rows_next(&rows, &arrival.name, &arrival.received))
+        return STR("");
+    if (db_number(tx,
+                  "SELECT id FROM messages WHERE flow = :flow AND state = 'waiting' AND arrival = :id LIMIT 1",
+                  flow->name, id))
+        return STR("It has been received, and is still being processed.\n");
+
+    if (flow->kind->report)
+        flow->kind->report(&work, &arrival, text);
+    if (text->len == 0) {
+        string_append_visible(text, str_of(arrival.name));
+        g_string_append_printf(text, ", received %s\n\n", clock_iso(arrival.received, work.arena));
+        work_visit_outcomes(&work, id, report_outcome, text);
+    }
+    return str_of_string(text);
+}
+
+json_t *browse_messages(Tx *tx, const char *flow, const char *state, int64_t arrival, const Page *page)
+{
+    Rows rows = arrival ? db_query(tx,
+                                   "SELECT id FROM messages WHERE flow = :flow AND state = :state AND arrival <= "
+                                   ":arrival AND (arrival, id) > (:arrival, :id) ORDER BY arrival, id LIMIT :n",
+                                   flow, state, arrival, page_key(page, 1, 0), page_rows(page))
+                        : db_query(tx,
+                                   "SELECT id FROM messages WHERE flow = :flow AND state = :state "
+                                   "AND (arrival, id) < (:arrival, :id) ORDER BY arrival DESC, id DESC LIMIT :n",
+                                   flow, state, page_key(page, 0, INT64_MAX), page_key(page, 1, INT64_MAX),
+                                   page_rows(page));
+    Ints ids = rows_numbers(rows, tx_arena(tx));
+    return page_json(page, messages_json(tx, &ids), "arrival", "id");
+}
+
+json_t *browse_deliveries(Tx *tx, const char *flow, const char *state, const Page *page)
+{
+    Rows rows = db_query(tx,
+                         "SELECT id FROM deliveries WHERE flow = :flow AND state >= :state "
+                         "AND (state, id) < (:state, :before) ORDER BY state DESC, id DESC LIMIT :n",
+                         flow, state, page_key(page, 0, INT64_MAX), page_rows(page));
+    Ints ids = rows_numbers(rows, tx_arena(tx));
+    return page_json(page, deliveries_json(tx, &ids), "id", NULL);
+}

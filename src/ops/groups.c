@@ -1,0 +1,106 @@
+#include "ops/groups.h"
+
+#include "ops/codes.h"
+#include "ops/hospital.h"
+#include "ops/json.h"
+
+/* Spelled as in the index messages_by_cause. It keeps a planner from the index on all states. */
+#define IS_A_CASE "state || '' = 'hospital'"
+
+typedef struct {
+    CaseGroup group;
+    int64_t count, oldest;
+} Tally;
+
+typedef LIST_OF(Tally) Tallies;
+
+static bool is_of_deliveries(const CaseGroup *group)
+{
+    return g_str_equal(group->code, DELIVERY_REFUSED);
+}
+
+const char *group_title(const CaseGroup *group, Arena *arena)
+{
+    GString *title = g_string_assign(arena_string(arena), group->code);
+    g_string_replace(title, "-", " ", 0);
+    if (*group->detail)
+        g_string_append_printf(title, "%s %s", problem_is_of_value(group->code) ? "" : ":", group->detail);
+    return title->str;
+}
+
+static void add_tallies(Tallies *tallies, const char *flow, Rows rows, Arena *arena)
+{
+    for (Tally tally = {{flow}};
+         rows_next(&rows, &tally.group.code, &tally.group.detail, &tally.count, &tally.oldest);)
+        if (tally.count > 0)
+            list_add(arena, tallies, tally);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const Tally *x = a, *y = b;
+    if (x->count != y->count)
+        return x->count > y->count ? -1 : 1;
+    return x->oldest < y->oldest ? -1 : x->oldest > y->oldest;
+}
+
+static json_t *group_json(Tx *tx, const Config *config, const Tally *tally)
+{
+    const CaseGroup *group = &tally->group;
+    Rows rows = db_query(tx,
+                         "SELECT changed, note, problems FROM messages WHERE id = :id "
+                         "UNION ALL SELECT changed, note, NULL FROM deliveries WHERE id = :id",
+                         tally->oldest);
+    int64_t since = 0;
+    const char *cause = NULL;
+    Str stored = {0};
+    rows_next(&rows, &since, &cause, &stored);
+    Problems problems = {.arena = tx_arena(tx)};
+    problems_from_json(&problems, stored);
+    const char *table = codes_table_lacking(config_flow(config, group->flow), problems_first_error(&problems));
+    return json_pack("{ss ss ss ss sI so ss? ss?}", "flow", group->flow, "code", group->code, "detail",
+                     group->detail, "title", group_title(group, tx_arena(tx)), "count",
+                     (json_int_t)tally->count, "since", json_time(since, tx_arena(tx)), "cause", cause, "table",
+                     table);
+}
+
+json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most)
+{
+    Tallies tallies = {0};
+    for (size_t i = 0; i < flows->n; i++) {
+        const char *flow = flows->items[i].p;
+        add_tallies(&tallies, flow,
+                    db_query(tx,
+                             "SELECT code, detail, COUNT(*), MIN(id) FROM messages WHERE flow = :flow "
+                             "AND " IS_A_CASE " GROUP BY code, detail ORDER BY 3 DESC, 4 LIMIT :n",
+                             flow, most),
+                    tx_arena(tx));
+        add_tallies(&tallies, flow,
+                    db_query(tx,
+                             "SELECT '" DELIVERY_REFUSED "', '', COUNT(*), MIN(id + 0) FROM deliveries "
+                             "WHERE flow = :flow AND state = 'hospital'",
+                             flow),
+                    tx_arena(tx));
+    }
+    if (tallies.n > 0)
+        qsort(tallies.items, tallies.n, sizeof *tallies.items, largest_first);
+    json_t *list = json_array();
+    for (size_t i = 0; i < MIN(tallies.n, most); i++)
+        json_array_append_new(list, group_json(tx, config, &tallies.items[i]));
+    return list;
+}
+
+Ints group_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most)
+{
+    Rows rows = is_of_deliveries(group)
+                    ? db_query(tx,
+                               "SELECT id FROM deliveries WHERE flow = :flow AND state <= 'hospital' "
+                               "AND (state, id) > ('hospital', :after) ORDER BY state, id LIMIT :n",
+                               group->flow, after, most)
+                    : db_query(tx,
+                               "SELECT id FROM messages WHERE flow = :flow AND " IS_A_CASE " AND code = :code "
+                               "AND detail <= :detail AND (detail, id) > (:detail, :after) "
+                               "ORDER BY detail, id LIMIT :n",
+                               group->flow, group->code, group->detail, after, most);
+    return rows_numbers(rows, tx_arena(tx));
+}

@@ -1,0 +1,17 @@
+/* The hospital by cause. A group is a flow's cases with one code and one detail: see problem_detail. */
+#pragma once
+
+#include "ops/caller.h"
+
+typedef struct {
+    const char *flow, *code, *detail;
+} CaseGroup;
+
+/* The largest `most` groups of these flows. */
+json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most);
+
+/* A group's cases after the one with the id `after`, oldest first. */
+Ints group_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most);
+
+/* "unknown airport XYZ" */
+const char *group_title(const CaseGroup *group, Arena *arena);

@@ -1,0 +1,103 @@
+#include "ops/preview.h"
+
+#include "base/file.h"
+#include "engine/arrival.h"
+#include "engine/queue.h"
+#include "engine/worker.h"
+#include "ops/browse.h"
+#include "ops/hospital.h"
+#include "ops/json.h"
+#include "ops/timeline.h"
+
+enum { MESSAGES_A_STATE = 50, OUTPUTS = 20 };
+
+/* The settings are read afresh, so that nothing is shared with the flow's own thread. */
+static Flow *twin_of(const Flow *flow, Arena *arena, GError **error)
+{
+    Flow *twin = arena_make(arena, Flow, 1);
+    *twin = (Flow){arena_printf(arena, "preview of %s", flow->name), flow->kind,
+                   shape_fill(flow->kind->settings, flow->written, arena, error), flow->max_file,
+                   .bell = bell_new(arena)};
+    for (size_t i = 0; i < flow->endpoints[ROLE_TO].n; i++) {
+        Endpoint *endpoint = arena_make(arena, Endpoint, 1);
+        *endpoint = *flow->endpoints[ROLE_TO].items[i];
+        endpoint->flow = twin;
+        endpoint->bell = twin->bell;
+        list_add(arena, &twin->endpoints[ROLE_TO], endpoint);
+    }
+    return twin->settings ? twin : NULL;
+}
+
+typedef struct {
+    Incoming incoming;
+    const json_t *added;
+} Trial;
+
+static void take_in(Tx *tx, void *arg)
+{
+    Trial *trial = arg;
+    EACH_IN (code, json_object_get(trial->added, "items"))
+        db_exec(tx, "INSERT INTO codes VALUES (:flow, :table, :code, '', 0)", trial->incoming.flow->name,
+                json_text_at(code, "table"), json_text_at(code, "code"));
+    arrival_add(tx, &trial->incoming);
+}
+
+static bool process(Hub *hub, const Flow *flow, GError **error)
+{
+    Worker *runner = runner_new(hub, flow);
+    worker_start(runner, true);
+    worker_join(runner);
+    GError *failure = g_steal_pointer(&runner->error);
+    worker_free(runner);
+    return !failure || fail_with(error, failure);
+}
+
+static json_t *outputs_of(Tx *tx)
+{
+    json_t *list = json_array();
+    Rows rows = db_query(tx,
+                         "SELECT d.name, e.url, d.body FROM deliveries d JOIN endpoints e ON e.id = d.endpoint "
+                         "ORDER BY d.id LIMIT :n",
+                         OUTPUTS);
+    const char *name, *to;
+    for (int64_t body; rows_next(&rows, &name, &to, &body);) {
+        json_t *output = json_pack("{ss ss}", "name", name, "to", to);
+        report_add_body(tx, output, "body", body);
+        json_array_append_new(list, output);
+    }
+    return list;
+}
+
+static json_t *outcome_of(Tx *tx, const Flow *flow, int64_t arrival)
+{
+    enum { MAX_REPORT = 256 * 1024 };
+    Ints ids = queue_of_arrival(tx, flow->name, arrival, MESSAGES_A_STATE);
+    Str report = str_head(browse_report(tx, flow, arrival), MAX_REPORT);
+    g_autofree char *text = g_utf8_make_valid(report.p, (gssize)report.n);
+    return json_pack("{so so sI so ss}", "counts", browse_counts(tx, flow->name, arrival, INT32_MAX), "messages",
+                     messages_json(tx, &ids), "output_count",
+                     (json_int_t)db_number(tx, "SELECT COUNT(*) FROM deliveries"), "outputs", outputs_of(tx),
+                     "report", text);
+}
+
+json_t *preview_file(const Flow *flow, const char *name, Str body, const json_t *added, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Flow *twin = twin_of(flow, arena, error);
+    const char *folder = twin ? folder_scratch("crossdock-preview-XXXXXX", arena, error) : NULL;
+    if (!folder)
+        return NULL;
+    Config config = {.store = arena_printf(arena, "%s/store.db", folder),
+                     .kinds = (const FlowKind *const[]){flow->kind, NULL}};
+    list_add(arena, &config.flows, twin);
+
+    g_autoptr(Hub) hub = hub_new(&config);
+    g_autoptr(Draft) draft = draft_new(hub);
+    Trial trial = {{twin, name, "a preview", draft}, added};
+    if (!hub_enrol(hub, error) || !draft_add(draft, body, error) || !hub_write(hub, take_in, &trial, error) ||
+        !process(hub, twin, error))
+        return NULL;
+    Tx *tx = db_begin(hub->db, TX_READ, arena);
+    json_auto_t *outcome = outcome_of(tx, twin, trial.incoming.id);
+    return db_commit(tx, error) ? json_incref(outcome) : NULL;
+}

@@ -1,0 +1,132 @@
+#include "ops/timeline.h"
+
+#include "ops/json.h"
+
+/* Takes `found`, whose objects each have an id. */
+static json_t *in_order(json_t *found, const Ints *ids)
+{
+    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    EACH_IN (one, found)
+        g_hash_table_insert(by_id, g_memdup2(&(int64_t){json_number_at(one, "id")}, sizeof(int64_t)), one);
+    json_t *list = json_array();
+    for (size_t i = 0; i < ids->n; i++)
+        json_array_append(list, g_hash_table_lookup(by_id, &ids->items[i]));
+    json_decref(found);
+    return list;
+}
+
+json_t *arrivals_json(Tx *tx, const Ints *ids)
+{
+    json_t *list = json_array();
+    Rows rows = db_query(tx, "SELECT id, flow, name, source, received, size FROM arrivals WHERE id IN :ids",
+                         db_ints(ids));
+    const char *flow, *name, *source;
+    for (int64_t id, received, size; rows_next(&rows, &id, &flow, &name, &source, &received, &size);)
+        json_array_append_new(list, json_pack("{sI ss ss ss so sI}", "id", (json_int_t)id, "flow", flow, "name",
+                                              name, "source", source, "received",
+                                              json_time(received, tx_arena(tx)), "size", (json_int_t)size));
+    return in_order(list, ids);
+}
+
+json_t *messages_json(Tx *tx, const Ints *ids)
+{
+    json_t *list = json_array();
+    Rows rows = db_query(tx,
+                         "SELECT m.id, m.arrival, a.name, m.key, m.state, m.note, m.problems, m.changed, "
+                         "m.original IS NOT NULL FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
+                         "WHERE m.id IN :ids",
+                         db_ints(ids));
+    const char *file, *key, *state, *note, *problems;
+    bool edited;
+    for (int64_t id, arrival, changed;
+         rows_next(&rows, &id, &arrival, &file, &key, &state, &note, &problems, &changed, &edited);)
+        json_array_append_new(list, json_pack("{sI sI ss? ss ss ss? so so sb}", "id", (json_int_t)id, "arrival",
+                                              (json_int_t)arrival, "file", file, "key", key, "state", state,
+                                              "note", note, "problems",
+                                              json_loads(problems ? problems : "[]", 0, NULL), "changed",
+                                              json_time(changed, tx_arena(tx)), "edited", edited));
+    return in_order(list, ids);
+}
+
+/* Why a delivery that has not failed itself is still here. */
+#define WHY_IT_WAITS                                                                                         \
+    "CASE WHEN d.state <> 'waiting' THEN d.note WHEN f.paused = 1 THEN 'the flow is paused' "                \
+    "WHEN e.paused = 1 THEN 'the endpoint is paused' "                                                       \
+    "WHEN d.due IS NULL THEN 'an earlier delivery of its key has to go first' "                              \
+    "ELSE COALESCE(d.note, e.error) END"
+
+json_t *deliveries_json(Tx *tx, const Ints *ids)
+{
+    json_t *list = json_array();
+    Rows rows = db_query(tx,
+                         "SELECT d.id, d.name, e.url, d.state, d.attempts, d.changed, " WHY_IT_WAITS
+                         " FROM deliveries d LEFT JOIN endpoints e ON e.id = d.endpoint "
+                         "LEFT JOIN flows f ON f.name = d.flow WHERE d.id IN :ids",
+                         db_ints(ids));
+    const char *name, *url, *state, *note;
+    for (int64_t id, attempts, changed;
+         rows_next(&rows, &id, &name, &url, &state, &attempts, &changed, &note);)
+        json_array_append_new(list, json_pack("{sI ss ss ss sI so ss?}", "id", (json_int_t)id, "name", name,
+                                              "to", url, "state", state, "attempts", (json_int_t)attempts,
+                                              "changed", json_time(changed, tx_arena(tx)), "note", note));
+    return in_order(list, ids);
+}
+
+static json_t *deliveries_of(Tx *tx, int64_t cause, bool reports)
+{
+    Rows rows = db_query(tx,
+                         "SELECT c.delivery FROM carried c LEFT JOIN deliveries d ON d.id = c.delivery "
+                         "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE c.cause = :cause "
+                         "AND CASE WHEN e.role = 'report_to' THEN 1 ELSE 0 END = :reports ORDER BY c.delivery",
+                         cause, reports);
+    Ints ids = rows_numbers(rows, tx_arena(tx));
+    return ids.n > 0 ? deliveries_json(tx, &ids) : json_array();
+}
+
+typedef struct {
+    Tx *tx;
+    const Config *config;
+    json_t *subjects;
+    GHashTable *described;
+} Subjects;
+
+static void describe(Subjects *self, const char *flow_name, const char *key)
+{
+    const Flow *flow = config_flow(self->config, flow_name);
+    if (!flow || !flow->kind->describe ||
+        !g_hash_table_add(self->described, (void *)arena_printf(tx_arena(self->tx), "%s %s", flow_name, key)))
+        return;
+    Work work = flow_work(flow, self->tx);
+    const char *summary = flow->kind->describe(&work, str_of(key));
+    if (summary)
+        json_array_append_new(self->subjects,
+                              json_pack("{ss ss ss}", "flow", flow_name, "key", key, "summary", summary));
+}
+
+json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages)
+{
+    Arena *arena = tx_arena(tx);
+    Ints ids = rows_numbers(
+        db_query(tx, "SELECT id FROM messages WHERE id IN :ids ORDER BY arrival + 0, id", db_ints(messages)),
+        arena);
+    Ints arrival_ids = rows_numbers(
+        db_query(tx, "SELECT DISTINCT arrival + 0 FROM messages WHERE id IN :ids ORDER BY 1", db_ints(messages)),
+        arena);
+    json_auto_t *found = messages_json(tx, &ids);
+    json_t *arrivals = arrivals_json(tx, &arrival_ids);
+    Subjects subjects = {tx, config, json_array(), arena_table(arena)};
+
+    size_t next = 0;
+    EACH_IN (arrival, arrivals) {
+        int64_t id = json_number_at(arrival, "id");
+        json_t *its = json_array();
+        for (json_t *message; json_number_at(message = json_array_get(found, next), "arrival") == id; next++) {
+            json_object_set_new(message, "deliveries", deliveries_of(tx, json_number_at(message, "id"), false));
+            json_array_append(its, message);
+            describe(&subjects, json_text_at(arrival, "flow"), json_text_at(message, "key"));
+        }
+        json_object_set_new(arrival, "messages", its);
+        json_object_set_new(arrival, "reports", deliveries_of(tx, id, true));
+    }
+    return json_pack("{so so}", "subjects", subjects.subjects, "arrivals", arrivals);
+}

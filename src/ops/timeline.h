@@ -1,0 +1,14 @@
+/* Arrivals, messages and deliveries as JSON, in the forms of docs/openapi.yaml. */
+#pragma once
+
+#include "engine/config.h"
+
+#include <jansson.h>
+
+/* Each gives an array in the order of `ids`, less any that are gone. */
+json_t *arrivals_json(Tx *tx, const Ints *ids);
+json_t *messages_json(Tx *tx, const Ints *ids);
+json_t *deliveries_json(Tx *tx, const Ints *ids);
+
+/* Messages under their arrivals, with their deliveries, and what the flows say of their keys. */
+json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages);

@@ -1,0 +1,37 @@
+/* People who sign in, and their sessions. A change to a user holds at once, on every node. */
+#pragma once
+
+#include "ops/caller.h"
+
+/* What is NULL stays as it is. A new user needs a role and a password. */
+typedef struct {
+    const char *name;
+    const UserRole *role;
+    const Strs *flows;
+    const char *password; /* A new one ends the user's sessions, as disabling does. */
+    const bool *disabled;
+} UserChange;
+
+bool user_add(Hub *hub, const UserChange *user, const char *who, GError **error);
+bool user_change(Hub *hub, const UserChange *change, const char *who, GError **error);
+
+json_t *user_list(Tx *tx, const Page *page);
+
+typedef struct {
+    Caller caller;
+    const char *hash; /* NULL for a user who is unknown or disabled. */
+} Account;
+
+Account account_read(Tx *tx, const char *name);
+
+/* It takes tens of milliseconds and 64 MB, whether or not there is such an account. */
+bool account_has_password(const Account *account, const char *password);
+
+#define SESSION_PREFIX "cds_"
+
+/* Returns the session's secret. It fails if the password has changed since the account was read. */
+const char *session_open(Hub *hub, const Account *account, int64_t life, Arena *arena, GError **error);
+bool session_close(Hub *hub, Str secret, GError **error);
+
+/* Returns false for a session that is unknown or over. */
+bool session_identify(Tx *tx, Str secret, Caller *caller);
