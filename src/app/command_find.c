@@ -91,8 +91,9 @@ const Command find_command = {
     .example = "crossdock find 020-41736520\ncrossdock find manifest.txt --json",
     .flags = SHAPE(FindFlags,
                    FIELD(FindFlags, limit, FIELD_INT, .fallback = "200", .help = "The most messages to show"),
-                   FIELD(FindFlags, partial, FIELD_BOOL, .help = "Look for references that contain it, even if one equals it"),
- JSON_FLAG(FindFlags)),
+                   FIELD(FindFlags, partial, FIELD_BOOL,
+                         .help = "Look for references that contain it, even if one equals it"),
+                   JSON_FLAG(FindFlags)),
     .opens_hub = true,
     .run = find,
 };

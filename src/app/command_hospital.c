@@ -241,11 +241,8 @@ static ExitStatus edit(const Call *call, GError **error)
     Hub *hub = call->hub;
     if (!read_id(call->operands[0], &id, error))
         return EXIT_WRONG;
-    int64_t max = 0;
-    for (size_t i = 0; i < hub->config->flows.n; i++)
-        max = MAX(max, hub->config->flows.items[i]->max_file);
     g_autoptr(Draft) body = draft_new(hub);
-    if (!read_draft(((const Flags *)call->flags)->file, max, body, error) ||
+    if (!read_draft(((const Flags *)call->flags)->file, config_max_file(hub->config), body, error) ||
         !repair_edit(hub, id, body, call_user(), error))
         return EXIT_WRONG;
     say("Queued case %" PRId64 " again, as edited. The original is kept.", id);

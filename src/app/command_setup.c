@@ -3,6 +3,8 @@
 #include "app/configure.h"
 #include "base/builtin.h"
 #include "base/file.h"
+#include "engine/endpoint.h"
+#include "http/listen.h"
 
 #include <unistd.h>
 
@@ -52,9 +54,7 @@ static void check_connections(Hub *hub, json_t *checks)
         for (Role role = 0; role < N_ROLES; role++) {
             for (size_t i = 0; i < flow->endpoints[role].n; i++) {
                 const Endpoint *endpoint = flow->endpoints[role].items[i];
-                void *connector = endpoint->connector->open(endpoint);
-                endpoint->connector->check(connector, &error);
-                endpoint->connector->close(connector);
+                endpoint_check(endpoint, &error);
                 add_check(checks,
                           arena_printf(hub->arena, "%s %s %s", flow->name, role_names[role], endpoint->url),
                           g_steal_pointer(&error));
@@ -68,6 +68,8 @@ static ExitStatus check(const Call *call, GError **error)
     const CheckFlags *flags = call->flags;
     Hub *hub = call_hub(call, error);
     if (!hub)
+        return EXIT_WRONG;
+    if (!listen_tls_options(hub->config->tls, (struct MHD_OptionItem[N_TLS_OPTIONS]){0}, call->arena, error))
         return EXIT_WRONG;
     for (size_t f = 0; f < hub->config->flows.n; f++) {
         const Flow *flow = hub->config->flows.items[f];

@@ -11,8 +11,8 @@ static ExitStatus create(const Call *call, GError **error)
 {
     const CreateFlags *flags = call->flags;
     Hub *hub = call->hub;
-    const char *token =
-        token_create(hub, &(Caller){call->operands[0], flags->role, flags->flow}, call_user(), call->arena, error);
+    const char *token = token_create(hub, &(Caller){call->operands[0], flags->role, flags->flow}, call_user(),
+                                     call->arena, error);
     if (token)
         puts(token);
     return exit_fine_if(token != NULL);

@@ -40,11 +40,12 @@ const Command user_add_command = {
     .operands = "NAME",
     .summary = "Let a person sign in to the console, or a driver to the app",
     .example = "crossdock user add ana --role admin --password-stdin < password.txt",
-    .flags = SHAPE(Flags,
-                   FIELD(Flags, role, FIELD_CHOICE, .choices = user_role_names, .required = true,
-                         .help = "What they may do"),
-                   FIELD(Flags, flow, FIELD_LIST, .help = "The flows that they are limited to; a partner needs them"),
-                   PASSWORD_FLAG),
+    .flags = SHAPE(
+        Flags,
+        FIELD(Flags, role, FIELD_CHOICE, .choices = user_role_names, .required = true,
+              .help = "What they may do"),
+        FIELD(Flags, flow, FIELD_LIST, .help = "The flows that they are limited to; a partner needs them"),
+        PASSWORD_FLAG),
     .opens_hub = true,
     .run = add,
 };
@@ -127,7 +128,8 @@ const Command user_disable_command = {
 
 static ExitStatus enable(const Call *call, GError **error)
 {
-    return change(call, &(UserChange){call->operands[0], .disabled = &(bool){false}}, "can sign in again", error);
+    return change(call, &(UserChange){call->operands[0], .disabled = &(bool){false}}, "can sign in again",
+                  error);
 }
 
 const Command user_enable_command = {

@@ -13,7 +13,8 @@ extern const Command hospital_list_command, hospital_show_command, hospital_retr
     hospital_edit_command, hospital_discard_command;
 extern const Command pause_command, resume_command, backup_command, restore_command;
 extern const Command token_create_command, token_list_command, token_revoke_command;
-extern const Command user_add_command, user_list_command, user_passwd_command, user_disable_command, user_enable_command;
+extern const Command user_add_command, user_list_command, user_passwd_command, user_disable_command,
+    user_enable_command;
 
 typedef struct {
     bool json;

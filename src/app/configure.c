@@ -8,17 +8,26 @@
 enum { MAX_FLOW_NAME = 64 };
 
 typedef struct {
-    const char *store, *listen;
-    const Node *flows;
+    const char *store, *listen, *public_url;
+    const Node *tls, *flows;
 } Top;
 
 static const Field top_fields[] = {
     FIELD(Top, store, FIELD_TEXT, .fallback = "crossdock.db"),
     FIELD(Top, listen, FIELD_TEXT),
+    FIELD(Top, tls, FIELD_NODE),
+    FIELD(Top, public_url, FIELD_TEXT),
     FIELD(Top, flows, FIELD_NODE),
     {0},
 };
 static const Shape top_shape = {sizeof(Top), top_fields};
+
+static const Field tls_fields[] = {
+    FIELD(Tls, cert, FIELD_PATH, .required = true, .help = "The certificate with its chain, as PEM"),
+    FIELD(Tls, key, FIELD_PATH, .required = true, .help = "Its private key, as PEM"),
+    {0},
+};
+static const Shape tls_shape = {sizeof(Tls), tls_fields};
 
 /* What every kind of flow has. */
 typedef struct {
@@ -112,6 +121,13 @@ static bool check_top(const Top *top, const Node *root, GError **error)
         return node_fail(node_get(root, "store"), error, "store must be a file's path, or postgresql://...");
     if (top->listen && !listen_address_is_valid(top->listen))
         return node_fail(node_get(root, "listen"), error, "listen must be HOST:PORT, such as 127.0.0.1:8080");
+    g_autoptr(GUri) uri = top->public_url ? g_uri_parse(top->public_url, G_URI_FLAGS_NONE, NULL) : NULL;
+    if (top->public_url && (!uri || !g_strv_contains(CHOICES("http", "https"), g_uri_get_scheme(uri)) ||
+                            !g_uri_get_host(uri) || !*g_uri_get_host(uri)))
+        return node_fail(node_get(root, "public_url"), error,
+                         "public_url must be the address that people use, such as https://hub.example.com");
+    if (top->tls && !top->listen)
+        return node_fail(top->tls, error, "`tls` needs a `listen`");
     if (!top->flows || top->flows->type != NODE_MAP || top->flows->children.n == 0)
         return node_fail(top->flows ? top->flows : root, error,
                          "`flows` must name at least one flow; `crossdock init` writes an example");
@@ -134,7 +150,9 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
 
     Config *config = arena_make(arena, Config, 1);
     *config = (Config){path, db_url_is_shared(top->store) ? top->store : node_path(root, top->store, arena),
-                       top->listen, .kinds = flow_kinds};
+                       top->listen, .kinds = flow_kinds, .public_url = top->public_url};
+    if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
+        return NULL;
     for (size_t i = 0; i < top->flows->children.n; i++) {
         list_add(arena, &config->flows, arena_make(arena, Flow, 1));
         if (!read_flow(config->flows.items[i], top->flows->children.items[i], arena, error))

@@ -1,5 +1,6 @@
 #include "app/registry.h"
 
+#include "api/api.h"
 #include "app/commands.h"
 #include "connector/folder/folder.h"
 #include "connector/ftp/ftp.h"
@@ -19,19 +20,36 @@ const Connector *const connectors[] = {&folder_connector,      &ftp_connector,  
                                        &imap_connector,        &smtp_connector,  &http_connector,
                                        &http_source_connector, &stomp_connector, NULL};
 
-const Route *const routes[] = {&health_route, &arrivals_route, NULL};
+const Route *const *const routes[] = {
+    flow_routes, trace_routes, hospital_routes, session_routes, access_routes, page_routes, NULL};
 
 /* In the order of `--help`. */
 const Command *const commands[] = {
-    &convert_command,       &layout_show_command,
-    &demo_command,          &init_command,
-    &check_command,         &run_command,
-    &serve_command,         &status_command,
-    &find_command,          &hospital_list_command,
-    &hospital_show_command, &hospital_retry_command,
-    &hospital_edit_command, &hospital_discard_command,
-    &pause_command,         &resume_command,
-    &backup_command,        &restore_command,
-    &user_add_command, &user_list_command, &user_passwd_command, &user_disable_command, &user_enable_command, &token_create_command,  &token_list_command,
-    &token_revoke_command,  NULL,
+    &convert_command,
+    &layout_show_command,
+    &demo_command,
+    &init_command,
+    &check_command,
+    &run_command,
+    &serve_command,
+    &status_command,
+    &find_command,
+    &hospital_list_command,
+    &hospital_show_command,
+    &hospital_retry_command,
+    &hospital_edit_command,
+    &hospital_discard_command,
+    &pause_command,
+    &resume_command,
+    &backup_command,
+    &restore_command,
+    &user_add_command,
+    &user_list_command,
+    &user_passwd_command,
+    &user_disable_command,
+    &user_enable_command,
+    &token_create_command,
+    &token_list_command,
+    &token_revoke_command,
+    NULL,
 };

@@ -8,5 +8,5 @@
 /* Each ends with NULL. */
 extern const FlowKind *const flow_kinds[];
 extern const Connector *const connectors[];
-extern const Route *const routes[];
+extern const Route *const *const routes[];
 extern const Command *const commands[]; /* Besides those that the flow kinds bring. */

@@ -10,15 +10,15 @@
 GQuark crossdock_error_quark(void);
 
 typedef enum {
-    ERROR_SETUP,   /* The call, the configuration or the environment is wrong. */
-    ERROR_REFUSED, /* This data is refused, and trying again cannot cure it. */
-    ERROR_PASSING, /* This one item cannot be handled for now; others may be. */
-    ERROR_AWAY,    /* A whole endpoint cannot be used for now. */
-    ERROR_STORE,   /* The store is away or full. */
-    ERROR_STALE,   /* Someone else changed what the work was based on: read it again. */
-    ERROR_REQUEST, /* What a person asked for cannot be done. The message is fit for a stranger. */
+    ERROR_SETUP,     /* The call, the configuration or the environment is wrong. */
+    ERROR_REFUSED,   /* This data is refused, and trying again cannot cure it. */
+    ERROR_PASSING,   /* This one item cannot be handled for now; others may be. */
+    ERROR_AWAY,      /* A whole endpoint cannot be used for now. */
+    ERROR_STORE,     /* The store is away or full. */
+    ERROR_STALE,     /* Someone else changed what the work was based on: read it again. */
+    ERROR_REQUEST,   /* What a person asked for cannot be done. The message is fit for a stranger. */
     ERROR_NOT_FOUND, /* The same, because there is no such thing. */
-    ERROR_BUG,     /* The store refused a statement of ours. */
+    ERROR_BUG,       /* The store refused a statement of ours. */
 } ErrorCode;
 
 /* Sets *error and returns false, for `return fail(...)`. */

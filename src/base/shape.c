@@ -48,8 +48,8 @@ static bool read_choice(const Node *node, const char *const *choices, Arena *are
                         GError **error)
 {
     *choice = choice_index(choices, node->text);
-    return *choice >= 0 || node_fail(node, error, "%s must be %s, not \"%s\"", node->key, choices_text(choices, arena),
-                     node->text);
+    return *choice >= 0 || node_fail(node, error, "%s must be %s, not \"%s\"", node->key,
+                                     choices_text(choices, arena), node->text);
 }
 
 static bool read_list(const Node *node, Arena *arena, Strs *list, GError **error)

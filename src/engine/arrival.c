@@ -68,10 +68,10 @@ void arrival_add(Tx *tx, Incoming *incoming)
         name = sequence_text(id, arena);
     db_exec(tx,
             "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
-            ":request_key, :return_address, :headers)",
+            ":request_key, :return_address, :headers, :partner)",
             id, flow->name, name, incoming->source, now, draft_size(incoming->body), body,
             db_blob(draft_digest(incoming->body)), request_key.n > 0 ? request_key.p : NULL,
-            incoming->return_address, db_blob(headers_pack(&incoming->headers, arena)));
+            incoming->return_address, db_blob(headers_pack(&incoming->headers, arena)), incoming->partner);
     reference_add(tx, str_of(name), id);
 
     Str key = flow->kind->split ? STR("") : flow->kind->key_of(flow->settings, name);

@@ -14,6 +14,7 @@ typedef struct {
     const char *request_key;    /* Optional. */
     const char *return_address; /* Optional: where its report goes as a reply. */
     Headers headers;
+    const char *partner; /* Optional: the name of the partner who sent it, and may see it. */
 
     /* Results. */
     int64_t id;

@@ -53,3 +53,11 @@ const Reading *flow_reading(const Flow *flow)
     const Reading *reading = shape_find_group(flow->kind->settings, flow->settings, &reading_shape);
     return reading && reading->layout ? reading : NULL;
 }
+
+int64_t config_max_file(const Config *config)
+{
+    int64_t max = 0;
+    for (size_t i = 0; i < config->flows.n; i++)
+        max = MAX(max, config->flows.items[i]->max_file);
+    return max;
+}

@@ -52,12 +52,21 @@ static inline Work flow_work(const Flow *flow, Tx *tx)
 }
 
 typedef struct {
+    const char *cert, *key;
+} Tls;
+
+typedef struct {
     const char *file;
     const char *store;
     const char *listen; /* NULL for no HTTP server. */
     LIST_OF(Flow *) flows;
     const FlowKind *const *kinds; /* All that the program has, since each may own tables. */
+    const Tls *tls;               /* NULL for plain HTTP. */
+    const char *public_url;       /* Where people reach it through a proxy; or NULL. */
 } Config;
+
+/* The largest that any flow takes. */
+int64_t config_max_file(const Config *config);
 
 /* NULL if there is none. */
 const Flow *config_flow(const Config *config, const char *name);

@@ -30,6 +30,9 @@ void delivery_queue_letter(Tx *tx, const Endpoint *to, const Letter *letter);
 
 void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int64_t body);
 
+/* Queues a copy of a finished delivery, and returns its id. */
+int64_t delivery_repeat(Tx *tx, int64_t earlier);
+
 /* Which deliveries wait for one. */
 typedef struct {
     int64_t id, endpoint;

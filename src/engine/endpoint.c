@@ -23,10 +23,10 @@ static Endpoint *find_by_url(const Endpoints *endpoints, const char *url)
 static void retire(Tx *tx, const char *flow, int64_t id)
 {
     alerts_end_all(tx, flow, endpoint_subject(id, tx_arena(tx)));
-    db_exec(
-        tx,
-        "UPDATE endpoints SET error = NULL, retry_at = NULL, last_success = NULL, retired = 1 WHERE id = :id",
-        id);
+    db_exec(tx,
+            "UPDATE endpoints SET error = NULL, retry_at = NULL, failing_since = NULL, last_success = NULL, "
+            "retired = 1 WHERE id = :id",
+            id);
 }
 
 typedef struct {
@@ -107,8 +107,10 @@ void endpoint_note_success(Tx *tx, const Endpoint *endpoint)
 
 void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, int64_t retry_at)
 {
-    db_exec(tx, "UPDATE endpoints SET error = :cause, retry_at = :retry_at WHERE id = :id", cause, retry_at,
-            endpoint->id);
+    db_exec(tx,
+            "UPDATE endpoints SET error = :cause, retry_at = :retry_at, failing_since = "
+            "COALESCE(failing_since, :now) WHERE id = :id",
+            cause, retry_at, clock_now(), endpoint->id);
     const char *verb = endpoint->role == ROLE_FROM ? "take from" : "deliver to";
     alert_raise(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)),
                 arena_printf(tx_arena(tx), "Cannot %s %s: %s", verb, endpoint->url, cause));
@@ -116,7 +118,8 @@ void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, 
 
 void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint)
 {
-    db_exec(tx, "UPDATE endpoints SET error = NULL, retry_at = NULL WHERE id = :id", endpoint->id);
+    db_exec(tx, "UPDATE endpoints SET error = NULL, retry_at = NULL, failing_since = NULL WHERE id = :id",
+            endpoint->id);
     alert_end(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)));
 }
 
@@ -124,4 +127,12 @@ int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures)
 {
     int64_t full = MIN(SECOND << CLAMP(failures - 1, 0, 20), endpoint->max_backoff);
     return full - full / 1000 * randombytes_uniform(250);
+}
+
+bool endpoint_check(const Endpoint *endpoint, GError **error)
+{
+    void *connector = endpoint->connector->open(endpoint);
+    bool works = endpoint->connector->check(connector, error);
+    endpoint->connector->close(connector);
+    return works;
 }

@@ -20,3 +20,6 @@ const char *endpoint_subject(int64_t id, Arena *arena);
 
 /* How long to wait after so many failures in a row: 1 s, doubling up to `max_backoff`, less some jitter. */
 int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures);
+
+/* Signs in with a connection of its own, taking and sending nothing. */
+bool endpoint_check(const Endpoint *endpoint, GError **error);

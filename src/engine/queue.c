@@ -66,11 +66,14 @@ static const char *problems_text(const Problems *problems, Arena *arena)
 void queue_record(Tx *tx, const Message *message)
 {
     Arena *arena = tx_arena(tx);
-    const Problem *sick = message->state == MESSAGE_HOSPITAL ? problems_first_error(&message->problems) : NULL;
+    const Problem *sick =
+        message->state == MESSAGE_HOSPITAL ? problems_first_error(&message->problems) : NULL;
     db_exec(tx,
-            "UPDATE messages SET state = :state, code = :code, detail = :detail, note = :note, problems = :problems, "
+            "UPDATE messages SET state = :state, code = :code, detail = :detail, note = :note, problems = "
+            ":problems, "
             "changed = :now, crashes = 0 WHERE id = :id",
-            message_state_names[message->state], sick ? sick->code : NULL, sick ? problem_detail(sick, arena) : NULL,
+            message_state_names[message->state], sick ? sick->code : NULL,
+            sick ? problem_detail(sick, arena) : NULL,
             sick ? problems_cause(&message->problems, arena) : message->note,
             problems_text(&message->problems, arena), clock_now(), message->id);
     for (size_t i = 0; i < message->references.n; i++)
@@ -119,8 +122,7 @@ void queue_release(Tx *tx, const char *flow, Str key)
 
 void queue_close_cases(Tx *tx, const char *flow, const Message *message)
 {
-    const char *reason =
-        arena_printf(tx_arena(tx), "Replaced by message %" PRId64, message->id);
+    const char *reason = arena_printf(tx_arena(tx), "Replaced by message %" PRId64, message->id);
     /* An edit that mends a key joins what its own file has under that key, and is no later version of it. */
     int64_t before = message->edited ? 0 : message->id;
     db_exec(tx,

@@ -16,7 +16,9 @@ static const char first_tables[] =
 
     "CREATE TABLE endpoints (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, role TEXT NOT NULL,"
     "  url TEXT NOT NULL, topic TEXT NOT NULL, last_success INTEGER, error TEXT, retry_at INTEGER,"
-    "  retired INTEGER NOT NULL DEFAULT 0);"
+    "  retired INTEGER NOT NULL DEFAULT 0, paused INTEGER NOT NULL DEFAULT 0, roused INTEGER NOT NULL "
+    "DEFAULT 0,"
+    "  last_poll INTEGER, failing_since INTEGER);"
 
     /* What a source has stored, until it is seen to be gone. */
     "CREATE TABLE source_items (endpoint INTEGER NOT NULL, name BLOB NOT NULL, stamp TEXT NOT NULL,"
@@ -34,7 +36,9 @@ static const char first_tables[] =
 
     "CREATE TABLE arrivals (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, name TEXT NOT NULL,"
     "  source TEXT NOT NULL, received INTEGER NOT NULL, size INTEGER NOT NULL, body INTEGER NOT NULL,"
-    "  digest BLOB NOT NULL, request_key TEXT, return_address TEXT, headers BLOB);"
+    "  digest BLOB NOT NULL, request_key TEXT, return_address TEXT, headers BLOB, partner TEXT);"
+    "CREATE INDEX arrivals_by_flow ON arrivals (flow, id);"
+    "CREATE INDEX arrivals_by_partner ON arrivals (partner, flow, id) WHERE partner IS NOT NULL;"
     "CREATE INDEX arrivals_by_request ON arrivals (flow, request_key, id) WHERE request_key IS NOT NULL;"
 
     /* A `whole` message is an arrival that has yet to be split, and `parts` says how far that got. */
@@ -42,7 +46,9 @@ static const char first_tables[] =
     "  state TEXT NOT NULL, key TEXT NOT NULL, context BLOB, body INTEGER NOT NULL, original INTEGER,"
     "  changed INTEGER NOT NULL, code TEXT, note TEXT, problems TEXT, by_job INTEGER NOT NULL DEFAULT 0,"
     "  crashes INTEGER NOT NULL DEFAULT 0, whole INTEGER NOT NULL DEFAULT 0, parts INTEGER,"
-    "  parts_hash INTEGER);"
+    "  parts_hash INTEGER, detail TEXT);"
+    "CREATE INDEX messages_by_cause ON messages (flow, code, detail, id, state) WHERE state || '' = "
+    "'hospital';"
     "CREATE INDEX messages_by_state ON messages (flow, state, arrival, id);"
     "CREATE INDEX messages_stuck ON messages (flow, key, arrival, id) WHERE state IN ('hospital', 'held');"
 
@@ -64,9 +70,11 @@ static const char first_tables[] =
     /* Which message's data, or which arrival's report, a delivery carries. */
     "CREATE TABLE carried (cause INTEGER NOT NULL, delivery INTEGER NOT NULL,"
     "  PRIMARY KEY (cause, delivery)) WITHOUT ROWID;"
+    "CREATE INDEX carried_by_delivery ON carried (delivery);"
 
     /* The owner is a message or an arrival. */
     "CREATE TABLE refs (ref TEXT NOT NULL, owner INTEGER NOT NULL, PRIMARY KEY (ref, owner)) WITHOUT ROWID;"
+    "CREATE INDEX refs_by_owner ON refs (owner, ref);"
 
     /* Marking a key again gives it a new id. `run` does not bring a `patient` one forward. */
     "CREATE TABLE marks (flow TEXT NOT NULL, key TEXT NOT NULL, id INTEGER NOT NULL, due INTEGER NOT NULL,"
@@ -77,15 +85,33 @@ static const char first_tables[] =
     "CREATE TABLE reports (flow TEXT NOT NULL, id INTEGER NOT NULL, crashes INTEGER NOT NULL DEFAULT 0,"
     "  PRIMARY KEY (flow, id)) WITHOUT ROWID;"
 
-    /* What people did to a message, a delivery or a flow. An edit has the new body. */
+    /* What people did to a message or a delivery. An edit has the new body. */
     "CREATE TABLE history (owner INTEGER NOT NULL, id INTEGER NOT NULL, time INTEGER NOT NULL,"
     "  who TEXT NOT NULL, action TEXT NOT NULL, body INTEGER, PRIMARY KEY (owner, id)) WITHOUT ROWID;"
 
     "CREATE TABLE alerts (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, subject TEXT NOT NULL,"
     "  text TEXT NOT NULL, raised INTEGER NOT NULL, ended INTEGER);"
     "CREATE UNIQUE INDEX alerts_open ON alerts (flow, subject) WHERE ended IS NULL;"
+    "CREATE INDEX alerts_by_flow ON alerts (flow, id);"
+    "CREATE INDEX alerts_open_by_flow ON alerts (flow, id) WHERE ended IS NULL;"
+
+    "CREATE TABLE traffic (flow TEXT NOT NULL, hour INTEGER NOT NULL, handled INTEGER NOT NULL,"
+    "  refused INTEGER NOT NULL, delivered INTEGER NOT NULL, PRIMARY KEY (flow, hour)) WITHOUT ROWID;"
+
+    /* What people added to a flow's code tables. */
+    "CREATE TABLE codes (flow TEXT NOT NULL, code_table TEXT NOT NULL, code TEXT NOT NULL, who TEXT NOT NULL,"
+    "  added INTEGER NOT NULL, PRIMARY KEY (flow, code_table, code)) WITHOUT ROWID;"
+
+    "CREATE TABLE audit (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, time INTEGER NOT NULL, who TEXT NOT "
+    "NULL,"
+    "  action TEXT NOT NULL);"
+    "CREATE INDEX audit_by_flow ON audit (flow, id);"
 
     /* `flows` is a list of names with commas between, or NULL for all. */
+    "CREATE TABLE users (name TEXT PRIMARY KEY, hash TEXT NOT NULL, role TEXT NOT NULL, flows TEXT,"
+    "  created INTEGER NOT NULL, disabled INTEGER NOT NULL DEFAULT 0);"
+    "CREATE TABLE sessions (digest BLOB PRIMARY KEY, name TEXT NOT NULL, expires INTEGER NOT NULL);"
+    "CREATE INDEX sessions_by_name ON sessions (name);"
     "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest BLOB NOT NULL UNIQUE, role TEXT NOT NULL,"
     "  flows TEXT, created INTEGER NOT NULL)";
 

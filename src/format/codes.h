@@ -17,7 +17,8 @@ Strs code_tables_own(const CodeTables *tables);
 
 Strs code_tables_names(const CodeTables *tables, Arena *arena);
 
-/* Replaces the codes that the tables have beyond their settings. Each is a table's name, a space and a code. */
+/* Replaces the codes that the tables have beyond their settings. Each is a table's name, a space and a code.
+ */
 void code_tables_set_added(const CodeTables *tables, Strs codes);
 
 /* The name of the table whose miss a problem reports; or NULL. */

@@ -29,43 +29,24 @@ static void unescape_operands(Request *request, const Str *operands)
 void exchange_route(Exchange *exchange, const char *method, const char *path)
 {
     Request *request = &exchange->request;
+    const char *allow = NULL;
     for (const Route *const *route = exchange->server->routes; *route; route++) {
         Str operands[MAX_OPERANDS] = {0};
         if (!path_matches((*route)->path, path, operands))
             continue;
         if (g_str_equal((*route)->method, g_str_equal(method, "HEAD") ? "GET" : method)) {
             exchange->route = *route;
+            request->max_body = (*route)->max_body;
             unescape_operands(request, operands);
             return;
         }
-        exchange->allow = exchange->allow
-                              ? arena_printf(request->arena, "%s, %s", exchange->allow, (*route)->method)
-                              : (*route)->method;
+        allow = allow ? arena_printf(request->arena, "%s, %s", allow, (*route)->method) : (*route)->method;
     }
-    if (exchange->allow)
-        request_refuse(request, MHD_HTTP_METHOD_NOT_ALLOWED, "This address takes %s.", exchange->allow);
+    request_set_header(request, MHD_HTTP_HEADER_ALLOW, allow);
+    if (allow)
+        request_refuse(request, MHD_HTTP_METHOD_NOT_ALLOWED, "This address takes %s.", allow);
     else
         request_refuse(request, MHD_HTTP_NOT_FOUND, "There is nothing at this address.");
-}
-
-static void identify(Tx *tx, Request *request)
-{
-    Str header = str_of(request_header(request, MHD_HTTP_HEADER_AUTHORIZATION));
-    Str scheme = str_cut(&header, ' ');
-    if (scheme.n != strlen("Bearer") || g_ascii_strncasecmp(scheme.p, "Bearer", scheme.n) != 0 ||
-        !token_identify(tx, str_trim(header), &request->caller))
-        request_refuse(request, MHD_HTTP_UNAUTHORIZED,
-                       "Send `Authorization: Bearer TOKEN`, with a token of this hub.");
-}
-
-static void sign_in(Request *request, unsigned roles)
-{
-    g_autoptr(GError) error = NULL;
-    if (!request_read(request, identify, &error))
-        request_fail(request, error);
-    else if (!request->status && !(roles & ROLE_BIT(request->caller.role)))
-        request_refuse(request, MHD_HTTP_FORBIDDEN, "The role %s may not do this.",
-                       user_role_names[request->caller.role]);
 }
 
 void exchange_admit(Exchange *exchange)
@@ -73,17 +54,24 @@ void exchange_admit(Exchange *exchange)
     Request *request = &exchange->request;
     if (!exchange->admitted && !request->status) {
         exchange->admitted = true;
-        if (!request->hub->enrolled)
+        if (!request->hub->enrolled && !exchange->route->storeless)
             request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
                            "The store is not ready. Try again shortly.");
         if (!request->status && exchange->route->roles)
-            sign_in(request, exchange->route->roles);
+            exchange_sign_in(exchange);
         if (!request->status && exchange->route->admit)
             exchange->route->admit(request);
     }
     if (!request->status && MAX(exchange->declared, exchange->received) > request->max_body)
         request_refuse(request, MHD_HTTP_CONTENT_TOO_LARGE, "The body may have %" PRId64 " bytes at most.",
                        request->max_body);
+}
+
+static void answer_by_reading(Tx *tx, Request *request)
+{
+    json_auto_t *json = ((Exchange *)request)->route->read(tx, request);
+    if (!request->status)
+        request_answer(request, MHD_HTTP_OK, json_incref(json));
 }
 
 void exchange_advance(Exchange *exchange)
@@ -94,7 +82,9 @@ void exchange_advance(Exchange *exchange)
         return;
     if (!exchange->route->write) {
         request->bytes = str_of_string(exchange->pending);
-        if (exchange->phase == PHASE_RECEIVED)
+        if (exchange->phase == PHASE_RECEIVED && exchange->route->read)
+            request_answer_from_store(request, answer_by_reading);
+        else if (exchange->phase == PHASE_RECEIVED)
             exchange->route->handle(request);
         return;
     }

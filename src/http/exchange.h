@@ -1,10 +1,11 @@
 /* A request and its connection. Only http/ includes this. */
 #pragma once
 
+#include "base/file.h"
+#include "http/crowd.h"
 #include "http/pool.h"
 #include "http/server.h"
-
-#include <microhttpd.h>
+#include "http/throttle.h"
 
 enum { N_READERS = 4 };
 
@@ -18,6 +19,8 @@ struct Server {
     const Route *const *routes;
     struct MHD_Daemon *daemon;
     Pool *pool;
+    Crowd crowd;
+    Throttle *throttle;
     bool reads_are_quick;            /* The store is a local file. */
     SharedDb readers[N_READERS + 1]; /* The last is for the thread that watches the connections. */
     atomic_uint next_reader;
@@ -28,11 +31,22 @@ struct Server {
 };
 
 typedef struct {
+    const char *name, *value;
+} Header;
+
+typedef struct {
+    const char *type, *attachment;
+    Str bytes;
+    Fd file; /* If it is open, it has the bytes, and `bytes` only their number. */
+    LIST_OF(Header) headers;
+} Answer;
+
+typedef struct {
     Request request;
+    Answer answer;
     Server *server;
     struct MHD_Connection *connection;
     const Route *route;
-    const char *allow; /* For a 405. */
 
     enum { PHASE_ADMITTING, PHASE_RECEIVING, PHASE_RECEIVED } phase;
     atomic_bool suspended;
@@ -51,6 +65,11 @@ void exchange_route(Exchange *exchange, const char *method, const char *path);
  * passes on the pending bytes, and once all have come handles a route that does not write. */
 void exchange_admit(Exchange *exchange);
 void exchange_advance(Exchange *exchange);
+
+/* Finds who is calling, and refuses one who may not use the route. It blocks. */
+void exchange_sign_in(Exchange *exchange);
+
+enum MHD_Result exchange_respond(Exchange *exchange);
 
 /* Answers a request whose write has ended. */
 void exchange_conclude(Exchange *exchange);

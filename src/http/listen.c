@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 
+#include <gnutls/gnutls.h>
 #include <netdb.h>
 #include <netinet/in.h>
 
@@ -28,7 +29,7 @@ bool listen_address_is_valid(const char *address)
     return host != NULL;
 }
 
-static void announce(int fd)
+static void announce(int fd, const Config *config)
 {
     struct sockaddr_storage address = {0};
     socklen_t size = sizeof address;
@@ -37,15 +38,16 @@ static void announce(int fd)
     getnameinfo((struct sockaddr *)&address, size, host, sizeof host, port, sizeof port,
                 NI_NUMERICHOST | NI_NUMERICSERV);
     bool v6 = address.ss_family == AF_INET6;
-    log_event(LOG_NOTE, "listening on http://%s%s%s:%s", v6 ? "[" : "", host, v6 ? "]" : "", port);
-    if (!g_str_has_prefix(host, "127.") && !g_str_equal(host, "::1"))
-        log_event(LOG_WARNING,
-                  "tokens and messages cross the network in the clear; put a TLS proxy in front");
+    log_event(LOG_NOTE, "listening on %s://%s%s%s:%s", config->tls ? "https" : "http", v6 ? "[" : "", host,
+              v6 ? "]" : "", port);
+    if (!config->tls && !config->public_url && !g_str_has_prefix(host, "127.") && !g_str_equal(host, "::1"))
+        log_event(LOG_WARNING, "passwords and messages cross the network in the clear; set `tls`, or put a "
+                               "TLS proxy in front and set `public_url`");
 }
 
-int listen_open(const char *address, GError **error)
+int listen_open(const Config *config, GError **error)
 {
-    const char *port = NULL;
+    const char *address = config->listen, *port = NULL;
     g_autofree char *host = split(address, &port);
     g_autoptr(AddressInfo) found = NULL;
     int failure = getaddrinfo(host, port, &(AddressInfo){.ai_socktype = SOCK_STREAM}, &found);
@@ -60,6 +62,40 @@ int listen_open(const char *address, GError **error)
         fd_close(&fd);
         return -1;
     }
-    announce(fd);
+    announce(fd, config);
     return fd;
+}
+
+/* libmicrohttpd would only say that it cannot start. */
+static bool check_pair(const Tls *tls, Str cert, Str key, GError **error)
+{
+    gnutls_certificate_credentials_t credentials;
+    int result = gnutls_certificate_allocate_credentials(&credentials);
+    if (result == 0) {
+        result = gnutls_certificate_set_x509_key_mem(
+            credentials, &(gnutls_datum_t){(unsigned char *)cert.p, (unsigned)cert.n},
+            &(gnutls_datum_t){(unsigned char *)key.p, (unsigned)key.n}, GNUTLS_X509_FMT_PEM);
+        gnutls_certificate_free_credentials(credentials);
+    }
+    return result >= 0 ||
+           fail(error, ERROR_SETUP, "`tls` needs a PEM certificate in %s and its key in %s: %s", tls->cert,
+                tls->key, gnutls_strerror(result));
+}
+
+bool listen_tls_options(const Tls *tls, struct MHD_OptionItem options[static N_TLS_OPTIONS], Arena *arena,
+                        GError **error)
+{
+    enum { MAX_PEM = 1 << 20 };
+    memset(options, 0, N_TLS_OPTIONS * sizeof *options);
+    if (!tls)
+        return true;
+    Str cert, key;
+    if (!file_read(tls->cert, MAX_PEM, arena, &cert, error) ||
+        !file_read(tls->key, MAX_PEM, arena, &key, error))
+        return false;
+    options[0] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_CERT, .ptr_value = (void *)cert.p};
+    options[1] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_KEY, .ptr_value = (void *)key.p};
+    options[2] =
+        (struct MHD_OptionItem){MHD_OPTION_HTTPS_PRIORITIES, .ptr_value = "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"};
+    return check_pair(tls, cert, key, error);
 }

@@ -1,6 +1,7 @@
-/* What a route may ask of its request, and how it answers. */
-#include "base/log.h"
+/* What a route may ask of its request. */
 #include "http/exchange.h"
+
+enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 500 };
 
 const char *request_header(const Request *request, const char *name)
 {
@@ -17,6 +18,55 @@ const char *request_argument(const Request *request, const char *name)
     return value;
 }
 
+const char *request_need(Request *request, const char *name, const char *const *choices)
+{
+    const char *value = request_argument(request, name);
+    if (!value)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The argument `%s` is missing.", name);
+    else if (!g_utf8_validate(value, -1, NULL))
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The argument `%s` is not UTF-8.", name);
+    else if (choices && !g_strv_contains(choices, value))
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The argument `%s` must be %s.", name,
+                       choices_text(choices, request->arena));
+    return request->status ? "" : value;
+}
+
+int64_t request_number(Request *request, const char *name)
+{
+    const char *value = request_argument(request, name);
+    int64_t number = 0;
+    if (value && !g_ascii_string_to_signed(value, 10, 1, INT64_MAX, &number, NULL))
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The argument `%s` must be a whole number above 0.",
+                       name);
+    return number;
+}
+
+bool request_flag(Request *request, const char *name)
+{
+    return request_argument(request, name) &&
+           g_strv_contains(CHOICES("true", "1"),
+                           request_need(request, name, CHOICES("true", "false", "1", "0")));
+}
+
+int64_t request_id(Request *request, size_t operand)
+{
+    int64_t id = 0;
+    if (!g_ascii_string_to_signed(request->operands[operand], 10, 1, INT64_MAX, &id, NULL))
+        request_refuse(request, MHD_HTTP_NOT_FOUND, "\"%s\" is not an id, which is a number.",
+                       request->operands[operand]);
+    return id;
+}
+
+Page request_page(Request *request)
+{
+    const char *after = request_argument(request, "after");
+    int64_t limit = request_number(request, "limit");
+    if (limit > LARGEST_PAGE)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The argument `limit` may be %d at most.",
+                       LARGEST_PAGE);
+    return (Page){after ? after : "", limit > 0 && limit <= LARGEST_PAGE ? limit : DEFAULT_PAGE};
+}
+
 bool request_admit_flow(Request *request, const FlowKind *kind)
 {
     const char *name = request->operands[0];
@@ -24,17 +74,26 @@ bool request_admit_flow(Request *request, const FlowKind *kind)
     if (!flow)
         request_refuse(request, MHD_HTTP_NOT_FOUND, "There is no flow %s.", name);
     else if (!caller_may_use(&request->caller, name))
-        request_refuse(request, MHD_HTTP_FORBIDDEN, "This token may not use the flow %s.", name);
+        request_refuse(request, MHD_HTTP_FORBIDDEN, "%s may not use the flow %s.",
+                       request->caller.is_user ? "You" : "This token", name);
     else if (kind && flow->kind != kind)
         request_refuse(request, MHD_HTTP_NOT_FOUND, "The flow %s is not of kind %s.", name, kind->name);
     return !request->status;
 }
 
+void request_admit_any_flow(Request *request)
+{
+    request_admit_flow(request, NULL);
+}
+
 Incoming request_incoming(const Request *request, const char *name)
 {
-    return (Incoming){request->flow, name,
-                      arena_printf(request->arena, "the API, as %s", request->caller.name),
-                      .request_key = request_header(request, "Idempotency-Key")};
+    const Caller *caller = &request->caller;
+    return (Incoming){
+        request->flow, name,
+        arena_printf(request->arena, "%s, as %s", caller->is_user ? "the console" : "the API", caller->name),
+        .request_key = request_header(request, "Idempotency-Key"),
+        .partner = caller->role == AS_PARTNER ? caller->name : NULL};
 }
 
 json_t *request_json(Request *request)
@@ -51,47 +110,39 @@ json_t *request_json(Request *request)
     return NULL;
 }
 
-void request_answer(Request *request, unsigned status, json_t *json)
+static void release_json(void *json)
 {
-    request->status = status;
-    request->answer = arena_own(request->arena, json_dumps(json, 0), free);
     json_decref(json);
 }
 
-void request_refuse(Request *request, unsigned status, const char *format, ...)
+bool request_unpack(Request *request, const char *format, ...)
 {
+    json_t *json = arena_own(request->arena, request_json(request), release_json);
+    json_error_t fault;
     va_list args;
     va_start(args, format);
-    GString *text = arena_string(request->arena);
-    string_append_visible(text, str_of(arena_vprintf(request->arena, format, args)));
+    if (json && json_vunpack_ex(json, &fault, JSON_STRICT, format, args) != 0)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The body does not have the right members: %s.",
+                       fault.text);
     va_end(args);
-    request_answer(request, status, json_pack("{ss}", "error", text->str));
+    return !request->status;
 }
 
-void request_refuse_problems(Request *request, const Problems *problems)
+/* A pool thread takes a connection that is free, so that one slow report holds up no other. */
+static SharedDb *take_reader(const Exchange *exchange)
 {
-    request_answer(request, MHD_HTTP_UNPROCESSABLE_CONTENT,
-                   json_pack("{ss so}", "error", problems_cause(problems, request->arena), "problems",
-                             problems_to_json(problems)));
-}
-
-void request_fail(Request *request, const GError *error)
-{
-    if (error_is(error, ERROR_STORE) || error_is(error, ERROR_PASSING)) {
-        request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                       "The store is away or full. Try again shortly.");
-        return;
-    }
-    log_event(LOG_WARNING, "a request failed: %s", error->message);
-    request_refuse(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "Crossdock failed. Its log has the cause.");
+    Server *server = exchange->server;
+    for (size_t i = 0; exchange->in_pool && i < N_READERS; i++)
+        if (pthread_mutex_trylock(&server->readers[i].lock) == 0)
+            return &server->readers[i];
+    SharedDb *reader = &server->readers[exchange->in_pool ? server->next_reader++ % N_READERS : N_READERS];
+    pthread_mutex_lock(&reader->lock);
+    return reader;
 }
 
 bool request_read(Request *request, void (*read)(Tx *tx, Request *request), GError **error)
 {
-    const Exchange *exchange = (Exchange *)request;
-    Server *server = exchange->server;
-    SharedDb *reader = &server->readers[exchange->in_pool ? server->next_reader++ % N_READERS : N_READERS];
-    pthread_mutex_lock(&reader->lock);
+    SharedDb *reader = take_reader((Exchange *)request);
     Tx *tx = db_begin(reader->db, TX_READ, request->arena);
     read(tx, request);
     bool done = db_commit(tx, error);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "engine/arrival.h"
-#include "ops/token.h"
+#include "ops/caller.h"
 
-enum { MAX_OPERANDS = 5 };
+#include <microhttpd.h>
+
+enum { MAX_OPERANDS = 5, MAX_FORM = 64 * 1024 };
 
 typedef struct {
     Hub *hub;
@@ -13,23 +15,26 @@ typedef struct {
     Caller caller;
     const Flow *flow; /* Set by request_admit_flow. */
 
-    int64_t max_body; /* Set by admit; 0 refuses any. */
+    int64_t max_body; /* The route's, unless admit changes it. */
     Draft *body;      /* For a route that writes. */
     Str bytes;        /* The body for any other, which is held in memory. */
     void *state;      /* The route's own. */
 
     unsigned status; /* 0 until it is answered. */
-    const char *answer;
 } Request;
 
 #define ROLE_BIT(role) (1U << (role))
 
-#define READERS (ROLE_BIT(AS_VIEWER) | ROLE_BIT(AS_OPERATOR) | ROLE_BIT(AS_ADMIN))
-#define SENDERS (ROLE_BIT(AS_PARTNER) | ROLE_BIT(AS_OPERATOR) | ROLE_BIT(AS_ADMIN))
+#define ADMINS ROLE_BIT(AS_ADMIN)
+#define OPERATORS (ROLE_BIT(AS_OPERATOR) | ADMINS)
+#define READERS (ROLE_BIT(AS_VIEWER) | OPERATORS)
+#define SENDERS (ROLE_BIT(AS_PARTNER) | OPERATORS)
+#define EVERYONE (READERS | SENDERS | ROLE_BIT(AS_DRIVER))
 
+/* docs/openapi.yaml has each, and a test holds the two together. */
 typedef struct Route {
     const char *method;
-    const char *path; /* A segment may be `*`. */
+    const char *path; /* A segment may be `*`. Of routes that match, the first in the list counts. */
     unsigned roles;   /* Who may call it; 0 for anyone, with no sign-in. */
 
     /* Optional. Runs before the body is read, and may answer. It does not block. */
@@ -40,14 +45,40 @@ typedef struct Route {
 
     /* Answers. It may block, unless it follows a `write`, which is durable by then. */
     void (*handle)(Request *request);
+
+    /* In place of `handle`: gives the answer from a snapshot, unless it answers itself or the transaction
+     * fails. */
+    json_t *(*read)(Tx *tx, Request *request);
+
+    int64_t max_body; /* 0 refuses any. */
+    bool storeless;   /* It works before the store is ready. */
 } Route;
+
+/* Asking. Those that can refuse do nothing to a request that is answered already, so a route may make several
+ * such calls and then look at `status` once. */
 
 /* NULL if there is none. */
 const char *request_header(const Request *request, const char *name);
 const char *request_argument(const Request *request, const char *name);
 
+/* Refuses if it is missing. With `choices` it must be one of those. */
+const char *request_need(Request *request, const char *name, const char *const *choices);
+
+/* An argument that is a whole number; 0 if there is none. */
+int64_t request_number(Request *request, const char *name);
+
+/* An argument that is true, false, 1 or 0. */
+bool request_flag(Request *request, const char *name);
+
+/* An operand that is an id. */
+int64_t request_id(Request *request, size_t operand);
+
+/* The arguments `after` and `limit`. */
+Page request_page(Request *request);
+
 /* For admit, where the first operand is a flow's name: finds that flow, or refuses. `kind` may be NULL. */
 bool request_admit_flow(Request *request, const FlowKind *kind);
+void request_admit_any_flow(Request *request);
 
 /* The start of an arrival that the request brings for its flow. */
 Incoming request_incoming(const Request *request, const char *name);
@@ -55,22 +86,40 @@ Incoming request_incoming(const Request *request, const char *name);
 /* The body as a JSON object; or NULL, after refusing. */
 json_t *request_json(Request *request);
 
+/* Reads the body by a format of json_unpack, or refuses. What it gives lasts as long as the request. */
+bool request_unpack(Request *request, const char *format, ...);
+
+/* Runs `read` in a read transaction, whose rows last as long as the request. */
+bool request_read(Request *request, void (*read)(Tx *tx, Request *request), GError **error);
+
+/* The same for a `read` that may answer. If the transaction fails, that is the answer. */
+void request_answer_from_store(Request *request, void (*read)(Tx *tx, Request *request));
+
+/* Answering. */
+
 /* Takes `json`. */
 void request_answer(Request *request, unsigned status, json_t *json);
 
-/* Answers {"error": ...}. */
+/* `bytes` must last as long as the request. */
+void request_answer_bytes(Request *request, unsigned status, const char *type, Str bytes);
+
+/* Bytes that a browser saves and never shows. */
+void request_answer_attachment(Request *request, const char *name, Str bytes);
+
+/* The same for a body in the store, of any size. */
+void request_answer_body(Request *request, Tx *tx, const char *name, int64_t body);
+
+/* Adds a header to the answer, or replaces one of the defaults. Both must last as long as the request. */
+void request_set_header(Request *request, const char *name, const char *value);
+
+/* Answers {"error": ...}, unless it has been refused already. */
 void request_refuse(Request *request, unsigned status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Answers 422, with {"error": ..., "problems": [...]}. */
 void request_refuse_problems(Request *request, const Problems *problems);
 
-/* Answers that the fault is ours. Its words go to the log, not to a stranger. */
+/* Answers as the error's code says. Where the fault is ours its words go to the log, not to a stranger. */
 void request_fail(Request *request, const GError *error);
 
-/* Runs `read` in a read transaction, whose rows last as long as the request. */
-bool request_read(Request *request, void (*read)(Tx *tx, Request *request), GError **error);
-
-/* The same for a `read` that may answer. If the store fails, that is the answer. */
-void request_answer_from_store(Request *request, void (*read)(Tx *tx, Request *request));
-
-extern const Route health_route, arrivals_route;
+/* Answers 200 with {}, or if there is an error with that. Takes the error. */
+void request_conclude(Request *request, GError *error);

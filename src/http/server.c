@@ -64,6 +64,7 @@ static bool is_quick(const Exchange *exchange)
 static enum MHD_Result hand_over(Exchange *exchange, void (*work)(void *arg))
 {
     Server *server = exchange->server;
+    crowd_touch(&server->crowd, exchange->connection);
     server->n_suspended++;
     exchange->suspended = true;
     exchange->in_pool = !is_quick(exchange) || server->stopping;
@@ -76,23 +77,6 @@ static enum MHD_Result hand_over(Exchange *exchange, void (*work)(void *arg))
         resume(exchange);
     }
     return MHD_YES;
-}
-
-static enum MHD_Result respond(const Exchange *exchange)
-{
-    const Request *request = &exchange->request;
-    struct MHD_Response *response = MHD_create_response_from_buffer(
-        strlen(request->answer), (void *)request->answer, MHD_RESPMEM_MUST_COPY);
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
-    if (request->status == MHD_HTTP_UNAUTHORIZED)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
-    if (request->status == MHD_HTTP_METHOD_NOT_ALLOWED)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, exchange->allow);
-    if (request->status == MHD_HTTP_SERVICE_UNAVAILABLE)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
-    enum MHD_Result result = MHD_queue_response(exchange->connection, request->status, response);
-    MHD_destroy_response(response);
-    return result;
 }
 
 typedef struct {
@@ -131,7 +115,8 @@ static Exchange *exchange_new(Server *server, struct MHD_Connection *connection)
 {
     Arena *arena = arena_new();
     Exchange *exchange = arena_make(arena, Exchange, 1);
-    *exchange = (Exchange){{server->hub, arena}, server, connection, .pending = arena_string(arena)};
+    *exchange =
+        (Exchange){{server->hub, arena}, {.file = -1}, server, connection, .pending = arena_string(arena)};
     const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
         exchange->declared = -1;
@@ -143,6 +128,9 @@ static Exchange *exchange_new(Server *server, struct MHD_Connection *connection)
 static enum MHD_Result receive(Exchange *exchange, Str bytes)
 {
     const Request *request = &exchange->request;
+    /* A trickle is no progress. */
+    if (exchange->received / SMALL_REQUEST != (exchange->received + (int64_t)bytes.n) / SMALL_REQUEST)
+        crowd_touch(&exchange->server->crowd, exchange->connection);
     exchange->received += (int64_t)bytes.n;
     /* libmicrohttpd cannot answer in the middle of a body. */
     if (request->status)
@@ -171,7 +159,7 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
         return MHD_YES;
     if (exchange->phase == PHASE_ADMITTING) {
         if (exchange->request.status && (exchange->declared < 0 || exchange->declared > SMALL_REQUEST))
-            return respond(exchange);
+            return exchange_respond(exchange);
         exchange->phase = PHASE_RECEIVING;
         return MHD_YES;
     }
@@ -186,7 +174,7 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
     }
     if (exchange->write.run && !exchange->request.status)
         exchange_conclude(exchange);
-    return exchange->request.status ? respond(exchange) : hand_over(exchange, advance_and_resume);
+    return exchange->request.status ? exchange_respond(exchange) : hand_over(exchange, advance_and_resume);
 }
 
 static void on_end(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
@@ -198,6 +186,7 @@ static void on_end(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection
     if (exchange->phase == PHASE_ADMITTING && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         linger(exchange);
     exchange->server->n_owed -= exchange->phase == PHASE_RECEIVED;
+    fd_close(&exchange->answer.file);
     g_clear_error(&exchange->write.error);
     arena_free(exchange->request.arena);
 }
@@ -211,18 +200,26 @@ static size_t leave_escaped(void *unused G_GNUC_UNUSED, struct MHD_Connection *c
 
 Server *server_start(Hub *hub, const Route *const *routes, GError **error)
 {
-    int fd = listen_open(hub->config->listen, error);
+    struct MHD_OptionItem tls[N_TLS_OPTIONS];
+    int fd =
+        listen_tls_options(hub->config->tls, tls, hub->arena, error) ? listen_open(hub->config, error) : -1;
     if (fd < 0)
         return NULL;
     Server *server = arena_make(hub->arena, Server, 1);
-    *server =
-        (Server){hub, routes, .pool = pool_new(), .reads_are_quick = !db_url_is_shared(hub->config->store)};
+    *server = (Server){hub,
+                       routes,
+                       .pool = pool_new(),
+                       .crowd = crowd_new(),
+                       .throttle = throttle_new(hub->arena),
+                       .reads_are_quick = !db_url_is_shared(hub->config->store)};
     for (size_t i = 0; i < G_N_ELEMENTS(server->readers); i++)
         server->readers[i] = (SharedDb){PTHREAD_MUTEX_INITIALIZER, db_open(hub->config->store)};
     server->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
-        MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_end, NULL, MHD_OPTION_UNESCAPE_CALLBACK,
-        leave_escaped, NULL, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (hub->config->tls ? MHD_USE_TLS : 0), 0,
+        NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_end,
+        NULL, MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_LIMIT, crowd_limit(&server->crowd),
+        MHD_OPTION_NOTIFY_CONNECTION, crowd_notify, &server->crowd, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
     if (server->daemon)
         return server;
     fail_errno(error, ERROR_SETUP, "cannot start the HTTP server");

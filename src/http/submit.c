@@ -1,9 +1,9 @@
 #include "http/submit.h"
 
 #include "base/clock.h"
-#include "engine/arrival.h"
+#include "ops/audit.h"
 
-#include <microhttpd.h>
+#include <inttypes.h>
 
 #define PATIENCE (2 * SECOND)
 
@@ -18,9 +18,18 @@ void request_refuse_clash(Request *request)
                    "This Idempotency-Key came before with other bytes. Use a new key for a new message.");
 }
 
-static void store(Tx *tx, void *incoming)
+void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming)
 {
     arrival_add(tx, incoming);
+    if (request->caller.is_user && incoming->result == INCOMING_NEW)
+        audit_add(tx, request->caller.name, request->flow->name, "sent %s (arrival %" PRId64 ")",
+                  incoming->name ? incoming->name : "a file", incoming->id);
+}
+
+static void store(Tx *tx, void *arg)
+{
+    const Request *request = arg;
+    request_store_arrival(tx, request, &((Submission *)request->state)->incoming);
 }
 
 static void read_outcome(Tx *tx, Request *request)
@@ -52,7 +61,7 @@ void request_submit(Request *request, const char *name, Str body)
     Submission *self = request->state = arena_make(request->arena, Submission, 1);
     self->incoming = request_incoming(request, name);
     self->incoming.body = draft;
-    if (!draft_add(draft, body, &error) || !hub_write(request->hub, store, &self->incoming, &error)) {
+    if (!draft_add(draft, body, &error) || !hub_write(request->hub, store, request, &error)) {
         request_fail(request, error);
         return;
     }

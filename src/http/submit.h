@@ -8,5 +8,8 @@
  * or with 202 if that is not known within a moment. It blocks. */
 void request_submit(Request *request, const char *name, Str body);
 
+/* arrival_add, and for a person a line in the audit trail. */
+void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming);
+
 /* Answers for an arrival that clashes with its Idempotency-Key. */
 void request_refuse_clash(Request *request);

@@ -16,8 +16,8 @@ static void store_replay(Tx *tx, void *arg)
 {
     Again *self = arg;
     arrival_add(tx, &self->incoming);
-    audit_add(tx, self->who, self->incoming.flow->name, "replayed %s (arrival %" PRId64 ")", self->incoming.name,
-              self->earlier);
+    audit_add(tx, self->who, self->incoming.flow->name, "replayed %s (arrival %" PRId64 ")",
+              self->incoming.name, self->earlier);
 }
 
 static bool add_to_draft(void *draft, Str bytes, GError **error)
@@ -49,8 +49,9 @@ bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who
 static void store_resend(Tx *tx, void *arg)
 {
     Again *self = arg;
-    Rows rows = db_query(tx, "SELECT name, state || '' IN ('waiting', 'hospital') FROM deliveries WHERE id = :id",
-                         self->earlier);
+    Rows rows =
+        db_query(tx, "SELECT name, state || '' IN ('waiting', 'hospital') FROM deliveries WHERE id = :id",
+                 self->earlier);
     const char *name = "";
     bool unfinished = false;
     if (!rows_next(&rows, &name, &unfinished))
@@ -58,15 +59,17 @@ static void store_resend(Tx *tx, void *arg)
     if (unfinished)
         tx_fail(tx, ERROR_REQUEST, "%s has not left yet, so it cannot be sent again", name);
     self->incoming.id = delivery_repeat(tx, self->earlier);
-    audit_add(tx, self->who, self->incoming.flow->name, "resent %s (delivery %" PRId64 ")", name, self->earlier);
+    audit_add(tx, self->who, self->incoming.flow->name, "resent %s (delivery %" PRId64 ")", name,
+              self->earlier);
 }
 
 bool resend_delivery(Hub *hub, const Flow *flow, int64_t delivery, const char *who, int64_t *id,
                      GError **error)
 {
     if (flow->kind->numbers_files)
-        return fail(error, ERROR_REQUEST,
-                    "an old numbered file would undo the later ones; send its trips again, which makes a new file");
+        return fail(
+            error, ERROR_REQUEST,
+            "an old numbered file would undo the later ones; send its trips again, which makes a new file");
     Again self = {{flow}, delivery, who};
     bool queued = hub_write(hub, store_resend, &self, error);
     *id = self.incoming.id;

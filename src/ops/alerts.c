@@ -11,8 +11,8 @@ static json_t *alerts_json(Rows rows, Arena *arena)
     json_t *list = json_array();
     const char *flow, *subject, *text;
     for (int64_t id, raised, ended; rows_next(&rows, &id, &flow, &subject, &text, &raised, &ended);)
-        json_array_append_new(list, json_pack("{sI ss ss% ss so so}", "id", (json_int_t)id, "flow", flow, "kind",
-                                              subject, strcspn(subject, " "), "text", text, "raised",
+        json_array_append_new(list, json_pack("{sI ss ss% ss so so}", "id", (json_int_t)id, "flow", flow,
+                                              "kind", subject, strcspn(subject, " "), "text", text, "raised",
                                               json_time(raised, arena), "ended", json_time(ended, arena)));
     return list;
 }
@@ -32,11 +32,13 @@ json_t *alerts_summary(Tx *tx, const Caller *caller)
     Ints ids = {0};
     int64_t count = 0;
     for (size_t i = 0; i < flows.n; i++) {
-        for (const char *const *kind = CHOICES("endpoint", "overdue", "disk", "job"); *kind; kind++) {
-            Rows rows = db_query(tx,
-                                 "SELECT id FROM alerts WHERE flow = :flow AND ended IS NULL AND subject >= :kind "
-                                 "AND subject < :kind || '!' ORDER BY subject LIMIT :n",
-                                 flows.items[i], *kind, IN_A_SUMMARY);
+        for (const char *const *kind = CHOICES("endpoint", "overdue", "disk", "job", "setting"); *kind;
+             kind++) {
+            Rows rows =
+                db_query(tx,
+                         "SELECT id FROM alerts WHERE flow = :flow AND ended IS NULL AND subject >= :kind "
+                         "AND subject < :kind || '!' ORDER BY subject LIMIT :n",
+                         flows.items[i], *kind, IN_A_SUMMARY);
             for (int64_t id; rows_next(&rows, &id);)
                 list_add(tx_arena(tx), &ids, id);
         }
@@ -46,8 +48,9 @@ json_t *alerts_summary(Tx *tx, const Caller *caller)
     }
     Ints newest = page_newest_ids(tx, &(Page){"", IN_A_SUMMARY}, &flows,
                                   NEWEST_OF_FLOW("alerts", "ended IS NULL AND"), NULL);
-    Rows rows = db_query(tx, ALERTS "WHERE id IN :first OR id IN :rest ORDER BY id IN :first DESC, id DESC LIMIT :n",
-                         db_ints(&ids), db_ints(&newest), IN_A_SUMMARY);
+    Rows rows =
+        db_query(tx, ALERTS "WHERE id IN :first OR id IN :rest ORDER BY id IN :first DESC, id DESC LIMIT :n",
+                 db_ints(&ids), db_ints(&newest), IN_A_SUMMARY);
     return json_pack("{so sI}", "alerts", alerts_json(rows, tx_arena(tx)), "open_alerts", (json_int_t)count);
 }
 

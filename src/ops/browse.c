@@ -12,10 +12,11 @@ enum { COUNTED_IN_A_LIST = 1000 };
 
 json_t *browse_counts(Tx *tx, const char *flow, int64_t arrival, int64_t most)
 {
-    Rows rows = db_query(tx,
-                         "SELECT " COUNT_OF("waiting") ", " COUNT_OF("held") ", " COUNT_OF("hospital") ", "
-                         COUNT_OF("done") ", " COUNT_OF("filtered") ", " COUNT_OF("discarded"),
-                         flow, arrival, most);
+    Rows rows =
+        db_query(tx,
+                 "SELECT " COUNT_OF("waiting") ", " COUNT_OF("held") ", " COUNT_OF("hospital") ", " COUNT_OF(
+                     "done") ", " COUNT_OF("filtered") ", " COUNT_OF("discarded"),
+                 flow, arrival, most);
     json_t *counts = json_object();
     for (size_t i = 0; rows.n > 0 && message_state_names[i]; i++)
         json_object_set_new(counts, message_state_names[i], json_integer(rows.cells[i].number));
@@ -26,8 +27,9 @@ static json_t *counted_arrivals(Tx *tx, const Ints *ids, int64_t most)
 {
     json_t *list = arrivals_json(tx, ids);
     EACH_IN (arrival, list)
-        json_object_set_new(arrival, "counts",
-                            browse_counts(tx, json_text_at(arrival, "flow"), json_number_at(arrival, "id"), most));
+        json_object_set_new(
+            arrival, "counts",
+            browse_counts(tx, json_text_at(arrival, "flow"), json_number_at(arrival, "id"), most));
     return list;
 }
 
@@ -50,8 +52,8 @@ json_t *browse_arrival(Tx *tx, const Caller *caller, int64_t id)
 
 static void report_outcome(const Outcome *outcome, void *text)
 {
-    static const char *const words[] = {"not processed yet", "held behind an earlier one", "refused",
-                                        "accepted",          "set aside",                  "discarded"};
+    static const char *const words[] = {
+        "not processed yet", "held behind an earlier one", "refused", "accepted", "set aside", "discarded"};
     string_append_visible(text, outcome->key.n > 0 ? outcome->key : STR("The file"));
     g_string_append_printf(text, ": %s", words[outcome->state]);
     if (outcome->note && outcome->state != MESSAGE_HOSPITAL)
@@ -69,9 +71,9 @@ Str browse_report(Tx *tx, const Flow *flow, int64_t id)
     Rows rows = db_query(tx, "SELECT name, received FROM arrivals WHERE id = :id", id);
     if (!rows_next(&rows, &arrival.name, &arrival.received))
         return STR("");
-    if (db_number(tx,
-                  "SELECT id FROM messages WHERE flow = :flow AND state = 'waiting' AND arrival = :id LIMIT 1",
-                  flow->name, id))
+    if (db_number(
+            tx, "SELECT id FROM messages WHERE flow = :flow AND state = 'waiting' AND arrival = :id LIMIT 1",
+            flow->name, id))
         return STR("It has been received, and is still being processed.\n");
 
     if (flow->kind->report)
@@ -86,15 +88,16 @@ Str browse_report(Tx *tx, const Flow *flow, int64_t id)
 
 json_t *browse_messages(Tx *tx, const char *flow, const char *state, int64_t arrival, const Page *page)
 {
-    Rows rows = arrival ? db_query(tx,
-                                   "SELECT id FROM messages WHERE flow = :flow AND state = :state AND arrival <= "
-                                   ":arrival AND (arrival, id) > (:arrival, :id) ORDER BY arrival, id LIMIT :n",
-                                   flow, state, arrival, page_key(page, 1, 0), page_rows(page))
-                        : db_query(tx,
-                                   "SELECT id FROM messages WHERE flow = :flow AND state = :state "
-                                   "AND (arrival, id) < (:arrival, :id) ORDER BY arrival DESC, id DESC LIMIT :n",
-                                   flow, state, page_key(page, 0, INT64_MAX), page_key(page, 1, INT64_MAX),
-                                   page_rows(page));
+    Rows rows = arrival
+                    ? db_query(tx,
+                               "SELECT id FROM messages WHERE flow = :flow AND state = :state AND arrival <= "
+                               ":arrival AND (arrival, id) > (:arrival, :id) ORDER BY arrival, id LIMIT :n",
+                               flow, state, arrival, page_key(page, 1, 0), page_rows(page))
+                    : db_query(tx,
+                               "SELECT id FROM messages WHERE flow = :flow AND state = :state "
+                               "AND (arrival, id) < (:arrival, :id) ORDER BY arrival DESC, id DESC LIMIT :n",
+                               flow, state, page_key(page, 0, INT64_MAX), page_key(page, 1, INT64_MAX),
+                               page_rows(page));
     Ints ids = rows_numbers(rows, tx_arena(tx));
     return page_json(page, messages_json(tx, &ids), "arrival", "id");
 }

@@ -45,7 +45,8 @@ static int64_t add_owners(Hunt *hunt, Rows owners)
         }
         const char *flow;
         Rows arrival = db_query(tx, "SELECT flow FROM arrivals WHERE id = :id", owner);
-        Ints its = rows_next(&arrival, &flow) ? queue_of_arrival(tx, flow, owner, room + 1) : (Ints){&owner, 1};
+        Ints its =
+            rows_next(&arrival, &flow) ? queue_of_arrival(tx, flow, owner, room + 1) : (Ints){&owner, 1};
         hunt->more |= (int64_t)its.n > room;
         for (size_t i = 0; i < its.n && room > 0; i++, room--)
             add_message(hunt, its.items[i]);

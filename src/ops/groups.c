@@ -57,11 +57,12 @@ static json_t *group_json(Tx *tx, const Config *config, const Tally *tally)
     rows_next(&rows, &since, &cause, &stored);
     Problems problems = {.arena = tx_arena(tx)};
     problems_from_json(&problems, stored);
-    const char *table = codes_table_lacking(config_flow(config, group->flow), problems_first_error(&problems));
+    const char *table =
+        codes_table_lacking(config_flow(config, group->flow), problems_first_error(&problems));
     return json_pack("{ss ss ss ss sI so ss? ss?}", "flow", group->flow, "code", group->code, "detail",
                      group->detail, "title", group_title(group, tx_arena(tx)), "count",
-                     (json_int_t)tally->count, "since", json_time(since, tx_arena(tx)), "cause", cause, "table",
-                     table);
+                     (json_int_t)tally->count, "since", json_time(since, tx_arena(tx)), "cause", cause,
+                     "table", table);
 }
 
 json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most)
@@ -92,15 +93,16 @@ json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most
 
 Ints group_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most)
 {
-    Rows rows = is_of_deliveries(group)
-                    ? db_query(tx,
-                               "SELECT id FROM deliveries WHERE flow = :flow AND state <= 'hospital' "
-                               "AND (state, id) > ('hospital', :after) ORDER BY state, id LIMIT :n",
-                               group->flow, after, most)
-                    : db_query(tx,
-                               "SELECT id FROM messages WHERE flow = :flow AND " IS_A_CASE " AND code = :code "
-                               "AND detail <= :detail AND (detail, id) > (:detail, :after) "
-                               "ORDER BY detail, id LIMIT :n",
-                               group->flow, group->code, group->detail, after, most);
+    Rows rows =
+        is_of_deliveries(group)
+            ? db_query(tx,
+                       "SELECT id FROM deliveries WHERE flow = :flow AND state <= 'hospital' "
+                       "AND (state, id) > ('hospital', :after) ORDER BY state, id LIMIT :n",
+                       group->flow, after, most)
+            : db_query(tx,
+                       "SELECT id FROM messages WHERE flow = :flow AND " IS_A_CASE " AND code = :code "
+                       "AND detail <= :detail AND (detail, id) > (:detail, :after) "
+                       "ORDER BY detail, id LIMIT :n",
+                       group->flow, group->code, group->detail, after, most);
     return rows_numbers(rows, tx_arena(tx));
 }

@@ -10,8 +10,8 @@ enum { MOST_COUNTED = 100000, HOURS = 24, GROUPS = 10 };
 static json_t *count_open(Tx *tx, const char *table, const char *const *states, const char *flow)
 {
     const char *sql = arena_printf(
-        tx_arena(tx), "SELECT COUNT(*) FROM (SELECT 1 FROM %s WHERE flow = :flow AND state = :state LIMIT :n) c",
-        table);
+        tx_arena(tx),
+        "SELECT COUNT(*) FROM (SELECT 1 FROM %s WHERE flow = :flow AND state = :state LIMIT :n) c", table);
     json_t *counts = json_object();
     for (; *states; states++)
         json_object_set_new(counts, *states, json_integer(db_number(tx, sql, flow, *states, MOST_COUNTED)));
@@ -32,9 +32,9 @@ static json_t *traffic_of(Tx *tx, const char *flow, int64_t now)
 
     json_t *list = json_array();
     for (int i = 0; i < HOURS; i++)
-        json_array_append_new(list, json_pack(form, "hour", json_time((first + i) * G_TIME_SPAN_HOUR, tx_arena(tx)),
-                                              "handled", counts[i][0], "refused", counts[i][1], "delivered",
-                                              counts[i][2]));
+        json_array_append_new(
+            list, json_pack(form, "hour", json_time((first + i) * G_TIME_SPAN_HOUR, tx_arena(tx)), "handled",
+                            counts[i][0], "refused", counts[i][1], "delivered", counts[i][2]));
     return list;
 }
 
@@ -50,13 +50,13 @@ static json_t *flow_overview(Tx *tx, const Flow *flow, const char *name, int64_t
     bool paused = false, in_doubt = false;
     int64_t last_arrival = 0;
     rows_next(&rows, &kind, &paused, &in_doubt, &last_arrival);
-    return json_pack("{ss ss sb sb sb so so so so so so}", "name", name, "kind", kind, "configured", flow != NULL,
-                     "paused", paused, "needs_sequence", in_doubt && flow && flow->kind->numbers_files,
-                     "last_arrival", json_time(last_arrival, arena), "oldest_waiting",
-                     json_time(status_oldest_waiting(tx, name), arena), "messages",
-                     count_open(tx, "messages", CHOICES("waiting", "held", "hospital"), name), "deliveries",
-                     count_open(tx, "deliveries", CHOICES("waiting", "hospital"), name), "endpoints",
-                     status_endpoints(tx, flow, name), "traffic", traffic_of(tx, name, now));
+    return json_pack(
+        "{ss ss sb sb sb so so so so so so}", "name", name, "kind", kind, "configured", flow != NULL,
+        "paused", paused, "needs_sequence", in_doubt && flow && flow->kind->numbers_files, "last_arrival",
+        json_time(last_arrival, arena), "oldest_waiting", json_time(status_oldest_waiting(tx, name), arena),
+        "messages", count_open(tx, "messages", CHOICES("waiting", "held", "hospital"), name), "deliveries",
+        count_open(tx, "deliveries", CHOICES("waiting", "hospital"), name), "endpoints",
+        status_endpoints(tx, flow, name), "traffic", traffic_of(tx, name, now));
 }
 
 json_t *overview_report(Tx *tx, const Config *config, const Caller *caller)

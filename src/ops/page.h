@@ -22,15 +22,16 @@ static inline int64_t page_rows(const Page *page)
 /* The first or second number of `after`; `otherwise` on the first page. */
 int64_t page_key(const Page *page, int which, int64_t otherwise);
 
-/* {"items": ..., "next": ...}. Takes `items`, whose members `key` and, if not NULL, `second_key` order them. */
+/* {"items": ..., "next": ...}. Takes `items`, whose members `key` and, if not NULL, `second_key` order them.
+ */
 json_t *page_json(const Page *page, json_t *items, const char *key, const char *second_key);
 
 /* The ids for a page that runs newest first through several flows. `sql` gives one flow's, newest first, for
  * :flow, :before and :n. A parameter before those takes `also`, unless that is NULL. */
 Ints page_newest_ids(Tx *tx, const Page *page, const Strs *flows, const char *sql, const char *also);
 
-/* Such an `sql`, for a table with an index on (flow, id). The range on both columns keeps a planner from walking
- * all ids in search of a quiet flow's. */
-#define NEWEST_OF_FLOW(table, condition) \
-    "SELECT id FROM " table " WHERE " condition " flow >= :flow AND (flow, id) < (:flow, :before) " \
+/* Such an `sql`, for a table with an index on (flow, id). The range on both columns keeps a planner from
+ * walking all ids in search of a quiet flow's. */
+#define NEWEST_OF_FLOW(table, condition)                                                                     \
+    "SELECT id FROM " table " WHERE " condition " flow >= :flow AND (flow, id) < (:flow, :before) "          \
     "ORDER BY flow DESC, id DESC LIMIT :n"

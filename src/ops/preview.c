@@ -55,10 +55,11 @@ static bool process(Hub *hub, const Flow *flow, GError **error)
 static json_t *outputs_of(Tx *tx)
 {
     json_t *list = json_array();
-    Rows rows = db_query(tx,
-                         "SELECT d.name, e.url, d.body FROM deliveries d JOIN endpoints e ON e.id = d.endpoint "
-                         "ORDER BY d.id LIMIT :n",
-                         OUTPUTS);
+    Rows rows =
+        db_query(tx,
+                 "SELECT d.name, e.url, d.body FROM deliveries d JOIN endpoints e ON e.id = d.endpoint "
+                 "ORDER BY d.id LIMIT :n",
+                 OUTPUTS);
     const char *name, *to;
     for (int64_t body; rows_next(&rows, &name, &to, &body);) {
         json_t *output = json_pack("{ss ss}", "name", name, "to", to);
@@ -74,8 +75,8 @@ static json_t *outcome_of(Tx *tx, const Flow *flow, int64_t arrival)
     Ints ids = queue_of_arrival(tx, flow->name, arrival, MESSAGES_A_STATE);
     Str report = str_head(browse_report(tx, flow, arrival), MAX_REPORT);
     g_autofree char *text = g_utf8_make_valid(report.p, (gssize)report.n);
-    return json_pack("{so so sI so ss}", "counts", browse_counts(tx, flow->name, arrival, INT32_MAX), "messages",
-                     messages_json(tx, &ids), "output_count",
+    return json_pack("{so so sI so ss}", "counts", browse_counts(tx, flow->name, arrival, INT32_MAX),
+                     "messages", messages_json(tx, &ids), "output_count",
                      (json_int_t)db_number(tx, "SELECT COUNT(*) FROM deliveries"), "outputs", outputs_of(tx),
                      "report", text);
 }

@@ -65,11 +65,12 @@ static bool repair_delivery(Tx *tx, const Act *act, int64_t id)
 
 static void audit_repair(Tx *tx, const Act *act)
 {
-    Rows rows = db_query(tx,
-                         "SELECT flow, code, COUNT(*), MIN(id) FROM (SELECT flow, code, id FROM messages "
-                         "WHERE id IN :ids AND state || '' = 'hospital' UNION ALL SELECT flow, '" DELIVERY_REFUSED
-                         "', id FROM deliveries WHERE id IN :ids AND state || '' = 'hospital') c GROUP BY flow, code",
-                         db_ints(act->all));
+    Rows rows =
+        db_query(tx,
+                 "SELECT flow, code, COUNT(*), MIN(id) FROM (SELECT flow, code, id FROM messages "
+                 "WHERE id IN :ids AND state || '' = 'hospital' UNION ALL SELECT flow, '" DELIVERY_REFUSED
+                 "', id FROM deliveries WHERE id IN :ids AND state || '' = 'hospital') c GROUP BY flow, code",
+                 db_ints(act->all));
     const char *verb = act->repair == REPAIR_RETRY ? "retried" : "discarded", *flow, *code;
     for (int64_t n, first; rows_next(&rows, &flow, &code, &n, &first);) {
         if (n == 1)
@@ -98,7 +99,8 @@ bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int
 {
     *count = 0;
     for (size_t at = 0; at < ids->n; at += CASES_A_COMMIT) {
-        Act act = {repair, {ids->items + at, MIN(CASES_A_COMMIT, ids->n - at)}, who, .all = at == 0 ? ids : NULL};
+        Act act = {
+            repair, {ids->items + at, MIN(CASES_A_COMMIT, ids->n - at)}, who, .all = at == 0 ? ids : NULL};
         if (!hub_write(hub, repair_some, &act, error))
             return false;
         *count += act.count;
@@ -115,9 +117,10 @@ void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who)
     if (!repair_message(tx, act, id))
         tx_fail(tx, ERROR_REQUEST, "%" PRId64 " is not in the hospital", id);
     int64_t body = draft_save(tx, draft);
-    Rows rows = db_query(
-        tx, "UPDATE messages SET original = COALESCE(original, body), body = :body WHERE id = :id RETURNING flow, key",
-        body, id);
+    Rows rows = db_query(tx,
+                         "UPDATE messages SET original = COALESCE(original, body), body = :body WHERE id = "
+                         ":id RETURNING flow, key",
+                         body, id);
     remember(tx, id, who, "edited", body);
     for (const char *flow, *key; rows_next(&rows, &flow, &key);)
         audit_add(tx, who, flow, "edited case %" PRId64 "%s%s", id, *key ? ", " : "", key);
@@ -197,7 +200,8 @@ static void switch_endpoint(Tx *tx, void *arg)
     const Endpoint *endpoint = self->endpoint;
     db_exec(tx, "UPDATE endpoints SET paused = :paused, roused = roused + 1 WHERE id = :id", self->paused,
             endpoint->id);
-    audit_add(tx, self->who, endpoint->flow->name, "%s %s", self->paused ? "paused" : "resumed", endpoint->url);
+    audit_add(tx, self->who, endpoint->flow->name, "%s %s", self->paused ? "paused" : "resumed",
+              endpoint->url);
 }
 
 bool repair_pause_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const char *who, GError **error)

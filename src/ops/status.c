@@ -16,8 +16,9 @@ static json_t *count_states(Tx *tx, const char *table, const char *const *states
 
 static json_t *endpoint_json(const char *role, const char *url, bool configured)
 {
-    return json_pack("{sn ss ss sb sb sn sn sn sn sn}", "id", "role", role, "url", url, "configured", configured,
-                     "paused", false, "last_poll", "last_success", "error", "failing_since", "retry_at");
+    return json_pack("{sn ss ss sb sb sn sn sn sn sn}", "id", "role", role, "url", url, "configured",
+                     configured, "paused", false, "last_poll", "last_success", "error", "failing_since",
+                     "retry_at");
 }
 
 static json_t *find_endpoint(const json_t *list, const char *role, const char *url)
@@ -35,17 +36,19 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
     json_t *list = json_array();
     for (Role role = 0; flow && role < N_ROLES; role++)
         for (size_t i = 0; i < flow->endpoints[role].n; i++)
-            json_array_append_new(list, endpoint_json(role_names[role], flow->endpoints[role].items[i]->url, true));
+            json_array_append_new(list,
+                                  endpoint_json(role_names[role], flow->endpoints[role].items[i]->url, true));
 
-    Rows rows = db_query(tx,
-                         "SELECT id, role, url, paused, last_poll, last_success, error, failing_since, retry_at, "
-                         "EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND due >= 0) "
-                         "FROM endpoints e WHERE flow = :flow",
-                         name);
+    Rows rows =
+        db_query(tx,
+                 "SELECT id, role, url, paused, last_poll, last_success, error, failing_since, retry_at, "
+                 "EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND due >= 0) "
+                 "FROM endpoints e WHERE flow = :flow",
+                 name);
     const char *role, *url, *error;
     int64_t id, polled, succeeded, since, retry_at;
-    for (bool paused, has_work;
-         rows_next(&rows, &id, &role, &url, &paused, &polled, &succeeded, &error, &since, &retry_at, &has_work);) {
+    for (bool paused, has_work; rows_next(&rows, &id, &role, &url, &paused, &polled, &succeeded, &error,
+                                          &since, &retry_at, &has_work);) {
         if (has_work && !find_endpoint(list, role, url))
             json_array_append_new(list, endpoint_json(role, url, false));
         json_object_update_new(find_endpoint(list, role, url),
@@ -59,10 +62,11 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
 
 int64_t status_oldest_waiting(Tx *tx, const char *flow)
 {
-    return db_number(tx,
-                     "SELECT received FROM arrivals WHERE id = (SELECT arrival FROM messages WHERE flow = :flow "
-                     "AND state = 'waiting' ORDER BY arrival, id LIMIT 1)",
-                     flow);
+    return db_number(
+        tx,
+        "SELECT received FROM arrivals WHERE id = (SELECT arrival FROM messages WHERE flow = :flow "
+        "AND state = 'waiting' ORDER BY arrival, id LIMIT 1)",
+        flow);
 }
 
 static bool has_unfinished(Tx *tx, const char *flow)
@@ -82,9 +86,8 @@ static json_t *flow_report(Tx *tx, const Flow *flow, const char *name)
     Rows rows = db_query(tx, "SELECT kind, paused FROM flows WHERE name = :flow", name);
     rows_next(&rows, &kind, &paused);
     return json_pack(
-        "{ss sb sb so so sI so}", "kind", flow ? flow->kind->name : kind, "configured", flow != NULL, "paused",
-        paused, "messages",
-        count_states(tx, "messages", message_state_names, name), "deliveries",
+        "{ss sb sb so so sI so}", "kind", flow ? flow->kind->name : kind, "configured", flow != NULL,
+        "paused", paused, "messages", count_states(tx, "messages", message_state_names, name), "deliveries",
         count_states(tx, "deliveries", delivery_state_names, name), "jobs",
         (json_int_t)db_number(tx, "SELECT COUNT(*) FROM marks WHERE flow = :flow AND patient = 0", name),
         "endpoints", status_endpoints(tx, flow, name));

@@ -22,8 +22,8 @@ json_t *arrivals_json(Tx *tx, const Ints *ids)
                          db_ints(ids));
     const char *flow, *name, *source;
     for (int64_t id, received, size; rows_next(&rows, &id, &flow, &name, &source, &received, &size);)
-        json_array_append_new(list, json_pack("{sI ss ss ss so sI}", "id", (json_int_t)id, "flow", flow, "name",
-                                              name, "source", source, "received",
+        json_array_append_new(list, json_pack("{sI ss ss ss so sI}", "id", (json_int_t)id, "flow", flow,
+                                              "name", name, "source", source, "received",
                                               json_time(received, tx_arena(tx)), "size", (json_int_t)size));
     return in_order(list, ids);
 }
@@ -40,11 +40,11 @@ json_t *messages_json(Tx *tx, const Ints *ids)
     bool edited;
     for (int64_t id, arrival, changed;
          rows_next(&rows, &id, &arrival, &file, &key, &state, &note, &problems, &changed, &edited);)
-        json_array_append_new(list, json_pack("{sI sI ss? ss ss ss? so so sb}", "id", (json_int_t)id, "arrival",
-                                              (json_int_t)arrival, "file", file, "key", key, "state", state,
-                                              "note", note, "problems",
-                                              json_loads(problems ? problems : "[]", 0, NULL), "changed",
-                                              json_time(changed, tx_arena(tx)), "edited", edited));
+        json_array_append_new(list,
+                              json_pack("{sI sI ss? ss ss ss? so so sb}", "id", (json_int_t)id, "arrival",
+                                        (json_int_t)arrival, "file", file, "key", key, "state", state, "note",
+                                        note, "problems", json_loads(problems ? problems : "[]", 0, NULL),
+                                        "changed", json_time(changed, tx_arena(tx)), "edited", edited));
     return in_order(list, ids);
 }
 
@@ -74,11 +74,12 @@ json_t *deliveries_json(Tx *tx, const Ints *ids)
 
 static json_t *deliveries_of(Tx *tx, int64_t cause, bool reports)
 {
-    Rows rows = db_query(tx,
-                         "SELECT c.delivery FROM carried c LEFT JOIN deliveries d ON d.id = c.delivery "
-                         "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE c.cause = :cause "
-                         "AND CASE WHEN e.role = 'report_to' THEN 1 ELSE 0 END = :reports ORDER BY c.delivery",
-                         cause, reports);
+    Rows rows =
+        db_query(tx,
+                 "SELECT c.delivery FROM carried c LEFT JOIN deliveries d ON d.id = c.delivery "
+                 "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE c.cause = :cause "
+                 "AND CASE WHEN e.role = 'report_to' THEN 1 ELSE 0 END = :reports ORDER BY c.delivery",
+                 cause, reports);
     Ints ids = rows_numbers(rows, tx_arena(tx));
     return ids.n > 0 ? deliveries_json(tx, &ids) : json_array();
 }
@@ -109,9 +110,10 @@ json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages)
     Ints ids = rows_numbers(
         db_query(tx, "SELECT id FROM messages WHERE id IN :ids ORDER BY arrival + 0, id", db_ints(messages)),
         arena);
-    Ints arrival_ids = rows_numbers(
-        db_query(tx, "SELECT DISTINCT arrival + 0 FROM messages WHERE id IN :ids ORDER BY 1", db_ints(messages)),
-        arena);
+    Ints arrival_ids =
+        rows_numbers(db_query(tx, "SELECT DISTINCT arrival + 0 FROM messages WHERE id IN :ids ORDER BY 1",
+                              db_ints(messages)),
+                     arena);
     json_auto_t *found = messages_json(tx, &ids);
     json_t *arrivals = arrivals_json(tx, &arrival_ids);
     Subjects subjects = {tx, config, json_array(), arena_table(arena)};
@@ -120,8 +122,10 @@ json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages)
     EACH_IN (arrival, arrivals) {
         int64_t id = json_number_at(arrival, "id");
         json_t *its = json_array();
-        for (json_t *message; json_number_at(message = json_array_get(found, next), "arrival") == id; next++) {
-            json_object_set_new(message, "deliveries", deliveries_of(tx, json_number_at(message, "id"), false));
+        for (json_t *message; json_number_at(message = json_array_get(found, next), "arrival") == id;
+             next++) {
+            json_object_set_new(message, "deliveries",
+                                deliveries_of(tx, json_number_at(message, "id"), false));
             json_array_append(its, message);
             describe(&subjects, json_text_at(arrival, "flow"), json_text_at(message, "key"));
         }

@@ -77,8 +77,8 @@ static bool save(Hub *hub, WriteFn *write, const UserChange *change, const char 
     const char *password = change->password;
     if (password && (!g_utf8_validate(password, -1, NULL) || g_utf8_strlen(password, -1) < MIN_PASSWORD ||
                      strlen(password) > MAX_PASSWORD))
-        return fail(error, ERROR_REQUEST, "a password must be UTF-8 text of %d to %d characters", MIN_PASSWORD,
-                    MAX_PASSWORD);
+        return fail(error, ERROR_REQUEST, "a password must be UTF-8 text of %d to %d characters",
+                    MIN_PASSWORD, MAX_PASSWORD);
     return (!password || hash_password(password, edit.hash, error)) && hub_write(hub, write, &edit, error);
 }
 
@@ -97,7 +97,8 @@ bool user_change(Hub *hub, const UserChange *change, const char *who, GError **e
 json_t *user_list(Tx *tx, const Page *page)
 {
     Rows rows = db_query(
-        tx, "SELECT name, role, flows, created, disabled FROM users WHERE name > :after ORDER BY name LIMIT :n",
+        tx,
+        "SELECT name, role, flows, created, disabled FROM users WHERE name > :after ORDER BY name LIMIT :n",
         page->after, page_rows(page));
     return callers_page(rows, page, tx_arena(tx));
 }

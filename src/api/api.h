@@ -1,0 +1,20 @@
+/* The routes that every hub has. Each list ends with NULL. A route checks its request and calls ops/. */
+#pragma once
+
+#include "http/route.h"
+
+#define API "/api/v1"
+
+extern const Route *const access_routes[],
+    *const session_routes[], *const trace_routes[], *const hospital_routes[], *const flow_routes[],
+                                                                                  *const page_routes[];
+
+/* Finds the flow of a row in `table` whose id is the first operand, and sets `flow` if it is configured.
+ * Returns that id, or 0 after refusing. */
+int64_t request_reach(Tx *tx, Request *request, const char *table);
+
+/* The argument `flow`, which must name one that the caller may use. */
+const char *request_need_flow(Tx *tx, Request *request);
+
+/* Answers 202 with the id of what was queued, or else with the error, which it takes. */
+void request_conclude_queued(Request *request, int64_t id, GError *error);

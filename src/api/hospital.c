@@ -1,0 +1,119 @@
+/* The hospital: its groups and cases, and repairs. */
+#include "ops/hospital.h"
+#include "api/api.h"
+#include "ops/groups.h"
+#include "ops/json.h"
+#include "ops/repair.h"
+
+enum { MOST_GROUPS = 500 };
+
+/* A case is a message, a delivery, or a file that has since been split. */
+#define CASES                                                                                                \
+    "(SELECT id, flow FROM messages UNION ALL SELECT id, flow FROM deliveries UNION ALL SELECT id, flow "    \
+    "FROM arrivals) c"
+
+static json_t *list_groups(Tx *tx, Request *request)
+{
+    Strs flows = caller_flows(tx, &request->caller, request_argument(request, "flow"));
+    return json_pack("{so}", "items", groups_list(tx, request->hub->config, &flows, MOST_GROUPS));
+}
+
+static json_t *list_cases(Tx *tx, Request *request)
+{
+    const char *flow = request_need_flow(tx, request), *detail = request_argument(request, "detail");
+    CaseGroup group = {flow, request_need(request, "code", NULL), detail ? detail : ""};
+    Page page = request_page(request);
+    Ints ids = group_cases(tx, &group, page_key(&page, 0, 0), page_rows(&page));
+    return page_json(&page, hospital_cases(tx, &ids), "id", NULL);
+}
+
+static json_t *show_case(Tx *tx, Request *request)
+{
+    return hospital_show(tx, request_reach(tx, request, CASES));
+}
+
+typedef struct {
+    const json_t *listed;
+    CaseGroup group;
+    Ints ids;
+} Choice;
+
+static void choose(Tx *tx, Request *request)
+{
+    Choice *choice = request->state;
+    if (!choice->listed) {
+        caller_flows(tx, &request->caller, choice->group.flow);
+        choice->ids = group_cases(tx, &choice->group, 0, INT32_MAX);
+    }
+    EACH_IN (id, choice->listed) {
+        caller_reach(tx, &request->caller, CASES, json_integer_value(id));
+        list_add(request->arena, &choice->ids, json_integer_value(id));
+    }
+}
+
+static void repair(Request *request, Repair how)
+{
+    Choice *choice = request->state = arena_make(request->arena, Choice, 1);
+    CaseGroup *group = &choice->group;
+    group->detail = "";
+    if (!request_unpack(request, "{s?o s?s s?s s?s}", "ids", &choice->listed, "flow", &group->flow, "code",
+                        &group->code, "detail", &group->detail))
+        return;
+    if (choice->listed ? !json_is_array(choice->listed) || group->flow || group->code
+                       : !group->flow || !group->code)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                       "Name the cases by a list of `ids`, or by `flow` and `code`.");
+    else
+        request_answer_from_store(request, choose);
+    if (request->status)
+        return;
+
+    g_autoptr(GError) error = NULL;
+    int64_t count;
+    if (repair_cases(request->hub, how, &choice->ids, request->caller.name, &count, &error))
+        request_answer(request, MHD_HTTP_OK, json_pack("{sI}", "count", (json_int_t)count));
+    else
+        request_fail(request, error);
+}
+
+static void retry(Request *request)
+{
+    repair(request, REPAIR_RETRY);
+}
+
+static void discard(Request *request)
+{
+    repair(request, REPAIR_DISCARD);
+}
+
+static void admit_edit(Request *request)
+{
+    request_id(request, 0);
+    request->max_body = config_max_file(request->hub->config);
+}
+
+static void store_edit(Tx *tx, void *arg)
+{
+    Request *request = arg;
+    int64_t id = request_reach(tx, request, CASES);
+    if (draft_size(request->body) == 0)
+        tx_fail(tx, ERROR_REQUEST, "the body is empty; to give a case up, discard it");
+    repair_edit_in(tx, id, request->body, request->caller.name);
+}
+
+static void answer_edit(Request *request)
+{
+    if (request->flow)
+        bell_ring(request->flow->bell);
+    request_conclude(request, NULL);
+}
+
+const Route *const hospital_routes[] = {
+    &(const Route){"GET", API "/cases", READERS, .read = list_cases},
+    &(const Route){"GET", API "/cases/groups", READERS, .read = list_groups},
+    &(const Route){"POST", API "/cases/retry", OPERATORS, .handle = retry, .max_body = MAX_FORM},
+    &(const Route){"POST", API "/cases/discard", OPERATORS, .handle = discard, .max_body = MAX_FORM},
+    &(const Route){"GET", API "/cases/*", READERS, .read = show_case},
+    &(const Route){"PUT", API "/cases/*/body", OPERATORS, admit_edit, store_edit, answer_edit},
+    NULL,
+};

@@ -1,0 +1,165 @@
+/* Where everything is: the overview, search, and arrivals, messages and deliveries. */
+#include "api/api.h"
+#include "engine/schema.h"
+#include "ops/again.h"
+#include "ops/alerts.h"
+#include "ops/browse.h"
+#include "ops/find.h"
+#include "ops/hospital.h"
+#include "ops/overview.h"
+#include "ops/timeline.h"
+
+#include <inttypes.h>
+
+#define WATCHERS (READERS | ROLE_BIT(AS_PARTNER))
+
+static json_t *overview(Tx *tx, Request *request)
+{
+    return overview_report(tx, request->hub->config, &request->caller);
+}
+
+static json_t *list_alerts(Tx *tx, Request *request)
+{
+    Page page = request_page(request);
+    return alerts_list(tx, &request->caller, request_argument(request, "flow"), request_flag(request, "open"),
+                       &page);
+}
+
+static json_t *search(Tx *tx, Request *request)
+{
+    Search search = {request_need(request, "q", NULL), request_flag(request, "partial"), &request->caller,
+                     request_page(request)};
+    return find_page(tx, request->hub->config, &search);
+}
+
+static json_t *list_arrivals(Tx *tx, Request *request)
+{
+    Page page = request_page(request);
+    return browse_arrivals(tx, &request->caller, request_argument(request, "flow"), &page);
+}
+
+static json_t *show_arrival(Tx *tx, Request *request)
+{
+    return browse_arrival(tx, &request->caller, request_id(request, 0));
+}
+
+static void download(Tx *tx, Request *request, const char *table)
+{
+    const char *name;
+    int64_t body;
+    Rows rows = db_query(tx, arena_printf(request->arena, "SELECT name, body FROM %s WHERE id = :id", table),
+                         request_reach(tx, request, table));
+    if (rows_next(&rows, &name, &body))
+        request_answer_body(request, tx, name, body);
+}
+
+static json_t *arrival_body(Tx *tx, Request *request)
+{
+    download(tx, request, "arrivals");
+    return NULL;
+}
+
+static json_t *delivery_body(Tx *tx, Request *request)
+{
+    download(tx, request, "deliveries");
+    return NULL;
+}
+
+static json_t *message_body(Tx *tx, Request *request)
+{
+    int64_t id = request_reach(tx, request, "messages");
+    int64_t body = hospital_body_id(tx, id, request_flag(request, "original"));
+    if (!request->status)
+        request_answer_body(request, tx, arena_printf(request->arena, "message-%" PRId64 ".txt", id), body);
+    return NULL;
+}
+
+/* The same as request_reach, for what needs the flow's settings. */
+static int64_t reach_configured(Tx *tx, Request *request, const char *table)
+{
+    int64_t id = request_reach(tx, request, table);
+    if (id && !request->flow)
+        request_refuse(request, MHD_HTTP_CONFLICT, "Its flow is no longer in the configuration.");
+    return request->flow ? id : 0;
+}
+
+static json_t *arrival_report(Tx *tx, Request *request)
+{
+    int64_t id = reach_configured(tx, request, "arrivals");
+    if (id)
+        request_answer_attachment(request, arena_printf(request->arena, "report-%" PRId64 ".txt", id),
+                                  browse_report(tx, request->flow, id));
+    return NULL;
+}
+
+static void reach_arrival(Tx *tx, Request *request)
+{
+    reach_configured(tx, request, "arrivals");
+}
+
+static void reach_delivery(Tx *tx, Request *request)
+{
+    reach_configured(tx, request, "deliveries");
+}
+
+static void do_again(Request *request, void (*reach)(Tx *, Request *),
+                     bool (*again)(Hub *, const Flow *, int64_t, const char *, int64_t *, GError **))
+{
+    request_answer_from_store(request, reach);
+    if (request->status)
+        return;
+    GError *error = NULL;
+    int64_t id = 0;
+    again(request->hub, request->flow, request_id(request, 0), request->caller.name, &id, &error);
+    request_conclude_queued(request, id, error);
+}
+
+static void replay(Request *request)
+{
+    do_again(request, reach_arrival, replay_arrival);
+}
+
+static void resend(Request *request)
+{
+    do_again(request, reach_delivery, resend_delivery);
+}
+
+static json_t *list_messages(Tx *tx, Request *request)
+{
+    const char *flow = request_need_flow(tx, request),
+               *state = request_need(request, "state", message_state_names);
+    Page page = request_page(request);
+    return browse_messages(tx, flow, state, request_number(request, "arrival"), &page);
+}
+
+static json_t *show_message(Tx *tx, Request *request)
+{
+    int64_t id = request_reach(tx, request, "messages");
+    return timeline_of(tx, request->hub->config, &(Ints){&id, 1});
+}
+
+static json_t *list_deliveries(Tx *tx, Request *request)
+{
+    const char *flow = request_need_flow(tx, request),
+               *state = request_need(request, "state", delivery_state_names);
+    Page page = request_page(request);
+    return browse_deliveries(tx, flow, state, &page);
+}
+
+const Route *const trace_routes[] = {
+    &(const Route){"GET", API "/overview", READERS, .read = overview},
+    &(const Route){"GET", API "/alerts", READERS, .read = list_alerts},
+    &(const Route){"GET", API "/search", READERS, .read = search},
+    &(const Route){"GET", API "/arrivals", WATCHERS, .read = list_arrivals},
+    &(const Route){"GET", API "/arrivals/*", WATCHERS, .read = show_arrival},
+    &(const Route){"GET", API "/arrivals/*/body", WATCHERS, .read = arrival_body},
+    &(const Route){"GET", API "/arrivals/*/report", WATCHERS, .read = arrival_report},
+    &(const Route){"POST", API "/arrivals/*/replay", OPERATORS, .handle = replay},
+    &(const Route){"GET", API "/messages", READERS, .read = list_messages},
+    &(const Route){"GET", API "/messages/*", READERS, .read = show_message},
+    &(const Route){"GET", API "/messages/*/body", READERS, .read = message_body},
+    &(const Route){"GET", API "/deliveries", READERS, .read = list_deliveries},
+    &(const Route){"GET", API "/deliveries/*/body", READERS, .read = delivery_body},
+    &(const Route){"POST", API "/deliveries/*/resend", OPERATORS, .handle = resend},
+    NULL,
+};

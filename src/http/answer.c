@@ -1,0 +1,147 @@
+/* How a request is answered. */
+#include "base/log.h"
+#include "http/exchange.h"
+
+#include <unistd.h>
+
+/* A page that needs more sets its own policy. */
+static const Header default_headers[] = {
+    {MHD_HTTP_HEADER_CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'; sandbox"},
+    {MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff"},
+    {MHD_HTTP_HEADER_CACHE_CONTROL, "no-store"},
+};
+
+static Answer *answer_of(Request *request)
+{
+    return &((Exchange *)request)->answer;
+}
+
+void request_answer_bytes(Request *request, unsigned status, const char *type, Str bytes)
+{
+    Answer *answer = answer_of(request);
+    request->status = status;
+    answer->type = type;
+    answer->bytes = bytes;
+    answer->attachment = NULL;
+    fd_close(&answer->file);
+}
+
+void request_answer(Request *request, unsigned status, json_t *json)
+{
+    request_answer_bytes(request, status, "application/json",
+                         str_of(arena_own(request->arena, json_dumps(json, 0), free)));
+    json_decref(json);
+}
+
+void request_answer_attachment(Request *request, const char *name, Str bytes)
+{
+    request_answer_bytes(request, MHD_HTTP_OK, "application/octet-stream", bytes);
+    g_autofree char *escaped = g_uri_escape_string(name, NULL, FALSE);
+    answer_of(request)->attachment = arena_printf(request->arena, "attachment; filename*=UTF-8''%s", escaped);
+}
+
+static bool spool(void *arg, Str bytes, GError **error)
+{
+    Answer *answer = arg;
+    answer->bytes.n += bytes.n;
+    return file_write_all(answer->file, bytes) ||
+           fail_errno(error, ERROR_SETUP, "cannot write a temporary file");
+}
+
+/* A big body waits in a nameless file, so that a slow reader holds neither memory nor a transaction. */
+void request_answer_body(Request *request, Tx *tx, const char *name, int64_t body)
+{
+    bool small = db_number(tx, "SELECT size FROM bodies WHERE id = :id", body) <= CHUNK_SIZE;
+    request_answer_attachment(request, name, small ? body_get(tx, body) : STR(""));
+    if (small)
+        return;
+    Answer *answer = answer_of(request);
+    g_autofree char *path = NULL;
+    g_autoptr(GError) error = NULL;
+    if ((answer->file = g_file_open_tmp(NULL, &path, &error)) < 0) {
+        tx_fail(tx, ERROR_SETUP, "%s", error->message);
+        return;
+    }
+    unlink(path);
+    body_pour(tx, body, spool, answer);
+}
+
+void request_set_header(Request *request, const char *name, const char *value)
+{
+    list_add(request->arena, &answer_of(request)->headers, (Header){name, value});
+}
+
+void request_refuse(Request *request, unsigned status, const char *format, ...)
+{
+    if (request->status >= MHD_HTTP_BAD_REQUEST)
+        return;
+    va_list args;
+    va_start(args, format);
+    GString *text = arena_string(request->arena);
+    string_append_visible(text, str_of(arena_vprintf(request->arena, format, args)));
+    va_end(args);
+    request_answer(request, status, json_pack("{ss}", "error", text->str));
+}
+
+void request_refuse_problems(Request *request, const Problems *problems)
+{
+    request_answer(request, MHD_HTTP_UNPROCESSABLE_CONTENT,
+                   json_pack("{ss so}", "error", problems_cause(problems, request->arena), "problems",
+                             problems_to_json(problems)));
+}
+
+void request_fail(Request *request, const GError *error)
+{
+    if (error_is(error, ERROR_REQUEST) || error_is(error, ERROR_NOT_FOUND)) {
+        request_refuse(request, error_is(error, ERROR_REQUEST) ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_NOT_FOUND,
+                       "%c%s.", g_ascii_toupper(*error->message), error->message + 1);
+        return;
+    }
+    /* Whatever was concluded from a store that failed is void. */
+    request->status = 0;
+    if (error_is(error, ERROR_STORE) || error_is(error, ERROR_PASSING)) {
+        request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
+                       "The store is away or full. Try again shortly.");
+        return;
+    }
+    log_event(LOG_WARNING, "a request failed: %s", error->message);
+    request_refuse(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "Crossdock failed. Its log has the cause.");
+}
+
+void request_conclude(Request *request, GError *error)
+{
+    g_autoptr(GError) taken = error;
+    if (taken)
+        request_fail(request, taken);
+    else
+        request_answer(request, MHD_HTTP_OK, json_object());
+}
+
+static void add_header(struct MHD_Response *response, const char *name, const char *value)
+{
+    if (value && !MHD_get_response_header(response, name))
+        MHD_add_response_header(response, name, value);
+}
+
+enum MHD_Result exchange_respond(Exchange *exchange)
+{
+    Answer *answer = &exchange->answer;
+    unsigned status = exchange->request.status;
+    struct MHD_Response *response =
+        answer->file >= 0 ? MHD_create_response_from_fd64(answer->bytes.n, g_steal_fd(&answer->file))
+                          : MHD_create_response_from_buffer(answer->bytes.n, (void *)answer->bytes.p,
+                                                            MHD_RESPMEM_MUST_COPY);
+    for (size_t i = 0; i < answer->headers.n; i++)
+        add_header(response, answer->headers.items[i].name, answer->headers.items[i].value);
+    add_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, answer->type);
+    add_header(response, MHD_HTTP_HEADER_CONTENT_DISPOSITION, answer->attachment);
+    for (size_t i = 0; i < G_N_ELEMENTS(default_headers); i++)
+        add_header(response, default_headers[i].name, default_headers[i].value);
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        add_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+    if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        add_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
+    enum MHD_Result result = MHD_queue_response(exchange->connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}

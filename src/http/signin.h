@@ -1,0 +1,29 @@
+/* Finding out who is calling. */
+#pragma once
+
+#include "http/route.h"
+#include "ops/user.h"
+
+#define SESSION_COOKIE "crossdock"
+
+/* The bearer token, or else the session's cookie; or empty. */
+Str request_secret(const Request *request);
+
+/* Refuses a request that a page of another site has made. */
+bool request_check_origin(Request *request);
+
+/* Whether the caller reached the hub by TLS, its own or a proxy's. */
+bool request_is_secure(const Request *request);
+
+typedef enum {
+    PASSWORD_RIGHT,
+    PASSWORD_WRONG,
+    PASSWORD_LATER,  /* There were too many tries, so it was not looked at. */
+    PASSWORD_FAILED, /* The error is set. */
+} PasswordCheck;
+
+enum { SECONDS_A_TRY = 30 };
+
+/* It blocks. After five wrong passwords for a name from one address, there is one try in SECONDS_A_TRY. */
+PasswordCheck request_check_password(Request *request, const char *name, const char *password,
+                                     Account *account, GError **error);
