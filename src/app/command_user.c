@@ -14,13 +14,13 @@ typedef struct {
 
 static const char *read_password(const Call *call, GError **error)
 {
-    enum { MAX_INPUT = 4096 };
+    enum { MAX_LINE = 4096 };
     Str line;
     if (!((const Flags *)call->flags)->password_stdin) {
         fail(error, ERROR_SETUP, "give --password-stdin, and the password on standard input");
         return NULL;
     }
-    return file_read("-", MAX_INPUT, call->arena, &line, error)
+    return file_read("-", MAX_LINE, call->arena, &line, error)
                ? arena_copy(call->arena, str_head(line, strcspn(line.p, "\r\n"))).p
                : NULL;
 }
