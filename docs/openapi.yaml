@@ -37,6 +37,10 @@ x-shared:
   - &done {"200": {description: Done}, default: *refusal}
   - &download {"200": {description: An attachment, <<: *file}, default: *refusal}
 paths:
+  /:
+    get: {summary: The console, x-roles: [], security: [], responses: *done}
+  /assets/{name}:
+    get: {summary: Its script and styles, x-roles: [], security: [], parameters: [*name], responses: *done}
   /healthz:
     get: {summary: Whether the store can be used, x-roles: [], security: [], responses: *done}
 

@@ -11,7 +11,10 @@ target_link_libraries(faults PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(crossdock-poisoned EXCLUDE_FROM_ALL faults/poison.c ../src/app/main.c ../src/app/registry.c)
 set_source_files_properties(../src/app/registry.c PROPERTIES COMPILE_DEFINITIONS flow_kinds=replaced_flow_kinds)
 target_link_libraries(crossdock-poisoned PRIVATE core)
-add_dependencies(test-programs faults crossdock-poisoned)
+
+add_executable(list-routes EXCLUDE_FROM_ALL list_routes.c)
+target_link_libraries(list-routes PRIVATE core)
+add_dependencies(test-programs faults crossdock-poisoned list-routes)
 
 if(NOT CMOCKA_FOUND)
   return()

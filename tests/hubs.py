@@ -13,6 +13,8 @@ from urllib.parse import quote
 from servers import wait_for
 from support import ENVIRONMENT, PROGRAM, crossdock
 
+PASSWORD = "correct horse"
+
 
 class Node:
     """A running `serve`."""
@@ -34,7 +36,7 @@ class Node:
 
     @property
     def port(self):
-        return int(self.wait_to_say(r"listening on http://127.0.0.1:(\d+)")[1])
+        return int(self.wait_to_say(r"listening on https?://127.0.0.1:(\d+)")[1])
 
     def request(self, method, path, body=None, headers=None):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
@@ -68,10 +70,11 @@ class Hub:
         self.store = postgres.new_database() if postgres else "crossdock.db"
         folder.mkdir(parents=True, exist_ok=True)
 
-    def configure(self, flows, port=0):
-        """`flows` is the YAML that stands under `flows:`."""
+    def configure(self, flows, port=0, top=""):
+        """`flows` is the YAML that stands under `flows:`, and `top` any that stands beside it."""
         flows = textwrap.indent(textwrap.dedent(flows), "  ")
-        (self.folder / "crossdock.yaml").write_text(f"store: {self.store}\nlisten: 127.0.0.1:{port}\nflows:\n{flows}\n")
+        (self.folder / "crossdock.yaml").write_text(
+            f"store: {self.store}\nlisten: 127.0.0.1:{port}\nflows:\n{flows}\n{textwrap.dedent(top)}\n")
 
     def __call__(self, *args, **options):
         return crossdock(*args, cwd=self.folder, program=self.program, **options)
@@ -90,6 +93,9 @@ class Hub:
 
     def token(self, name="tester", role="operator", *flags):
         return self("token", "create", name, "--role", role, *flags).out.strip()
+
+    def user(self, name, role, *flags):
+        self("user", "add", name, "--role", role, "--password-stdin", *flags, stdin=f"{PASSWORD}\n".encode())
 
     def drop(self, path, data):
         """Puts a file in place whole, as a careful sender does."""

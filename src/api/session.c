@@ -52,7 +52,7 @@ static bool check_password(Request *request, const char *name, const char *passw
 static void open_session(Request *request, const Account *account)
 {
     g_autoptr(GError) error = NULL;
-    const char *secret = session_open(request->hub, account, SESSION_LIFE, request->arena, &error);
+    const char *secret = user_sign_in(request->hub, account, SESSION_LIFE, request->arena, &error);
     if (!secret) {
         request_fail(request, error);
         return;
@@ -75,7 +75,7 @@ static void sign_in(Request *request)
 static void sign_out(Request *request)
 {
     GError *error = NULL;
-    if (session_close(request->hub, request_secret(request), &error))
+    if (user_sign_out(request->hub, request_secret(request), &error))
         set_cookie(request, "", 0);
     request_conclude(request, error);
 }

@@ -50,19 +50,6 @@ static bool wait_for_store(Hub *hub, GError **error)
     }
 }
 
-static const Route *const *all_routes(Arena *arena)
-{
-    LIST_OF(const Route *) all = {0};
-    for (const Route *const *const *some = routes; *some; some++)
-        for (const Route *const *route = *some; *route; route++)
-            list_add(arena, &all, *route);
-    for (const FlowKind *const *kind = flow_kinds; *kind; kind++)
-        for (const Route *const *route = (*kind)->routes; route && *route; route++)
-            list_add(arena, &all, *route);
-    list_add(arena, &all, NULL);
-    return all.items;
-}
-
 static ExitStatus serve(const Call *call, GError **error)
 {
     sigset_t signals = stop_signals();

@@ -20,8 +20,21 @@ const Connector *const connectors[] = {&folder_connector,      &ftp_connector,  
                                        &imap_connector,        &smtp_connector,  &http_connector,
                                        &http_source_connector, &stomp_connector, NULL};
 
-const Route *const *const routes[] = {
+static const Route *const *const routes[] = {
     flow_routes, trace_routes, hospital_routes, session_routes, access_routes, page_routes, NULL};
+
+const Route *const *all_routes(Arena *arena)
+{
+    LIST_OF(const Route *) all = {0};
+    for (const Route *const *const *some = routes; *some; some++)
+        for (const Route *const *route = *some; *route; route++)
+            list_add(arena, &all, *route);
+    for (const FlowKind *const *kind = flow_kinds; *kind; kind++)
+        for (const Route *const *route = (*kind)->routes; route && *route; route++)
+            list_add(arena, &all, *route);
+    list_add(arena, &all, NULL);
+    return all.items;
+}
 
 /* In the order of `--help`. */
 const Command *const commands[] = {

@@ -8,5 +8,7 @@
 /* Each ends with NULL. */
 extern const FlowKind *const flow_kinds[];
 extern const Connector *const connectors[];
-extern const Route *const *const routes[];
 extern const Command *const commands[]; /* Besides those that the flow kinds bring. */
+
+/* The hub's own, and those that the flow kinds bring. */
+const Route *const *all_routes(Arena *arena);

@@ -49,15 +49,15 @@ void delivery_queue_letter(Tx *tx, const Endpoint *to, const Letter *letter)
         note_causes(tx, id, &(Ints){&cause, 1});
 }
 
+#define CONTENT "flow, endpoint, key, name, body, subject, return_address, headers"
+
 int64_t delivery_repeat(Tx *tx, int64_t earlier)
 {
     int64_t id = db_next_id(tx);
     db_exec(tx,
-            "INSERT INTO deliveries (id, flow, endpoint, key, name, body, subject, return_address, changed, "
-            "state, due) "
-            "SELECT :id, flow, endpoint, key, name, body, subject, return_address, :now, 'waiting', "
-            "CASE WHEN NOT EXISTS (SELECT 1 FROM deliveries WHERE endpoint = d.endpoint AND key = d.key "
-            "AND " IS_OPEN ") THEN 0 END FROM deliveries d WHERE id = :earlier",
+            "INSERT INTO deliveries (id, " CONTENT ", changed, state, due) SELECT :id, " CONTENT
+            ", :now, 'waiting', CASE WHEN NOT EXISTS (SELECT 1 FROM deliveries WHERE endpoint = d.endpoint "
+            "AND key = d.key AND " IS_OPEN ") THEN 0 END FROM deliveries d WHERE id = :earlier",
             id, clock_now(), earlier);
     db_exec(tx, "INSERT INTO carried SELECT cause, :id FROM carried WHERE delivery = :earlier", id, earlier);
     return id;

@@ -123,6 +123,32 @@ void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint)
     alert_end(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)));
 }
 
+bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint)
+{
+    enum { BATCH = 5000 };
+    Rows rows = db_query(tx,
+                         "UPDATE deliveries SET due = 0 WHERE id IN (SELECT id FROM deliveries "
+                         "WHERE endpoint = :id AND due > 0 ORDER BY due, id LIMIT :n) RETURNING id",
+                         endpoint->id, BATCH);
+    return rows.n < BATCH;
+}
+
+EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint)
+{
+    EndpointState state = {0};
+    int64_t polled = 0, now = clock_now();
+    Rows rows = db_query(tx, "SELECT paused, error IS NOT NULL, last_poll FROM endpoints WHERE id = :id",
+                         endpoint->id);
+    rows_next(&rows, &state.paused, &state.in_trouble, &polled);
+    state.poll_is_old = polled > now || now - polled > 25 * SECOND;
+    return state;
+}
+
+void endpoint_note_poll(Tx *tx, const Endpoint *endpoint)
+{
+    db_exec(tx, "UPDATE endpoints SET last_poll = :now WHERE id = :id", clock_now(), endpoint->id);
+}
+
 int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures)
 {
     int64_t full = MIN(SECOND << CLAMP(failures - 1, 0, 20), endpoint->max_backoff);

@@ -15,6 +15,17 @@ void endpoint_note_success(Tx *tx, const Endpoint *endpoint);
 void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, int64_t retry_at);
 void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint);
 
+typedef struct {
+    bool paused, in_trouble;
+    bool poll_is_old; /* Not every look is recorded, since each record costs a sync. */
+} EndpointState;
+
+EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint);
+void endpoint_note_poll(Tx *tx, const Endpoint *endpoint);
+
+/* Makes some of its deliveries that wait after a failure due now. Returns whether that was all of them. */
+bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint);
+
 /* The subject of its alert. Those about one of its items add a space and the item's name. */
 const char *endpoint_subject(int64_t id, Arena *arena);
 

@@ -6,19 +6,16 @@
 #include "base/log.h"
 #include "engine/attempt.h"
 #include "engine/endpoint.h"
+#include "engine/traffic.h"
 #include "engine/worker.h"
-
-#include <inttypes.h>
 
 enum {
     FULL_HAND = 256,
     PROBING_HAND = 16, /* While the endpoint is thought to be down; as many new failures make it so. */
-    HURRY_BATCH = 5000,
 };
 
 typedef struct {
     Worker worker;
-    const Endpoint *endpoint;
     void *connector;
     GPtrArray *hand; /* Of Attempt. */
 
@@ -62,7 +59,7 @@ static Round review(Sender *self)
     }
     bool keeps_failing = round.new_failures > 0 && self->new_failures + round.new_failures >= PROBING_HAND;
     if (!round.any_answered && (error_is(round.fault, ERROR_AWAY) || keeps_failing))
-        round.rest = endpoint_backoff(self->endpoint, self->failed_rounds + 1);
+        round.rest = endpoint_backoff(self->worker.endpoint, self->failed_rounds + 1);
     return round;
 }
 
@@ -77,9 +74,9 @@ static void end_trouble_if_clear(Tx *tx, void *arg)
 static void record_round(Tx *tx, void *arg)
 {
     const Round *round = arg;
-    const Endpoint *endpoint = round->sender->endpoint;
-    bool away = round->rest > 0 && error_is(round->fault, ERROR_AWAY), any_delivered = false;
-    bool claim_lost = false;
+    const Endpoint *endpoint = round->sender->worker.endpoint;
+    bool away = round->rest > 0 && error_is(round->fault, ERROR_AWAY), claim_lost = false;
+    int64_t n_delivered = 0;
     for (size_t i = 0; i < round->ended.n; i++) {
         const Attempt *attempt = round->ended.items[i];
         /* A failure that comes late must not undo what a successor has recorded. */
@@ -87,9 +84,10 @@ static void record_round(Tx *tx, void *arg)
             claim_lost = true;
         else
             attempt_record(tx, endpoint, attempt, away);
-        any_delivered |= attempt->parcel.state == PARCEL_DELIVERED;
+        n_delivered += attempt->parcel.state == PARCEL_DELIVERED;
     }
-    if (any_delivered)
+    traffic_add(tx, endpoint->flow->name, (Traffic){.delivered = n_delivered});
+    if (n_delivered > 0)
         endpoint_note_success(tx, endpoint);
     if (round->fault && !claim_lost)
         endpoint_note_trouble(tx, endpoint, round->fault->message,
@@ -110,8 +108,8 @@ static bool settle(Sender *self, GError **error)
         return false;
 
     if (round.fault && !self->in_trouble)
-        log_event(LOG_NOTE, "%s: cannot deliver to %s, and will keep trying: %s", self->endpoint->flow->name,
-                  self->endpoint->url, round.fault->message);
+        log_event(LOG_NOTE, "%s: cannot deliver to %s, and will keep trying: %s",
+                  self->worker.endpoint->flow->name, self->worker.endpoint->url, round.fault->message);
     self->new_failures = round.any_answered ? 0 : self->new_failures + round.new_failures;
     self->failed_rounds = round.any_answered ? 0 : self->failed_rounds + (round.rest > 0);
     if (round.rest > 0)
@@ -133,15 +131,15 @@ static bool top_up(Sender *self, GError **error)
     Worker *worker = &self->worker;
     Tx *tx = worker_read(worker);
     Rows rows = db_query(tx,
-                         "SELECT f.paused, e.error IS NOT NULL FROM endpoints e "
+                         "SELECT f.paused + e.paused, e.error IS NOT NULL FROM endpoints e "
                          "LEFT JOIN flows f ON f.name = e.flow WHERE e.id = :id",
-                         self->endpoint->id);
+                         self->worker.endpoint->id);
     bool paused = false;
     rows_next(&rows, &paused, &self->in_trouble);
     if (paused || worker->hub->stopping)
         put_back_the_unstarted(self);
     else if (worker->not_before <= clock_steady())
-        attempts_fetch(tx, worker->db, worker->hub, self->endpoint, worker->hurried ? 0 : clock_now(),
+        attempts_fetch(tx, worker->db, worker->hub, self->worker.endpoint, worker->hurried ? 0 : clock_now(),
                        self->failed_rounds > 0 ? PROBING_HAND : FULL_HAND, self->hand);
     return db_commit(tx, error);
 }
@@ -169,7 +167,7 @@ static void record_staged(Tx *tx, void *arg)
 
 static bool send_hand(Sender *self, GError **error)
 {
-    const Connector *connector = self->endpoint->connector;
+    const Connector *connector = self->worker.endpoint->connector;
     Parcels open = parcels_in(self, PARCEL_OPEN);
     if (open.n > 0)
         connector->send(self->connector, open.items, open.n);
@@ -187,11 +185,7 @@ static bool send_hand(Sender *self, GError **error)
 static void clear_timers(Tx *tx, void *arg)
 {
     Sender *self = arg;
-    Rows rows = db_query(tx,
-                         "UPDATE deliveries SET due = 0 WHERE id IN (SELECT id FROM deliveries "
-                         "WHERE endpoint = :id AND due > 0 ORDER BY due, id LIMIT :n) RETURNING id",
-                         self->endpoint->id, HURRY_BATCH);
-    self->timers_cleared = rows.n < HURRY_BATCH;
+    self->timers_cleared = endpoint_clear_timers(tx, self->worker.endpoint);
 }
 
 static Step step(Worker *worker, GError **error)
@@ -202,8 +196,8 @@ static Step step(Worker *worker, GError **error)
     if (!settle(self, error) || !top_up(self, error))
         return STEP_FAILED;
     if (self->hand->len == 0) {
-        if (self->endpoint->connector->tend)
-            self->endpoint->connector->tend(self->connector);
+        if (self->worker.endpoint->connector->tend)
+            self->worker.endpoint->connector->tend(self->connector);
         return STEP_IDLE;
     }
     if (!send_hand(self, error) || !settle(self, error))
@@ -217,8 +211,8 @@ static void end_turn(Worker *worker)
     Sender *self = (Sender *)worker;
     if (self->hand->len == 0)
         return;
-    self->endpoint->connector->close(self->connector);
-    self->connector = self->endpoint->connector->open(self->endpoint);
+    self->worker.endpoint->connector->close(self->connector);
+    self->connector = self->worker.endpoint->connector->open(self->worker.endpoint);
     for (guint i = self->hand->len; i-- > 0;)
         if (in_hand(self, i)->parcel.state != PARCEL_DELIVERED)
             g_ptr_array_remove_index(self->hand, i);
@@ -227,15 +221,14 @@ static void end_turn(Worker *worker)
 static void clear(Worker *worker)
 {
     Sender *self = (Sender *)worker;
-    self->endpoint->connector->close(self->connector);
+    self->worker.endpoint->connector->close(self->connector);
     g_ptr_array_unref(self->hand);
 }
 
 Worker *sender_new(Hub *hub, const Endpoint *endpoint)
 {
     static const WorkerKind kind = {step, end_turn, clear};
-    Sender *self = worker_new(&kind, sizeof *self, hub, endpoint->bell, "endpoint %" PRId64, endpoint->id);
-    self->endpoint = endpoint;
+    Sender *self = worker_for_endpoint(&kind, sizeof *self, hub, endpoint);
     self->connector = endpoint->connector->open(endpoint);
     self->hand = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
     return &self->worker;

@@ -20,7 +20,6 @@ typedef struct {
 
 typedef struct {
     Worker worker;
-    const Endpoint *endpoint;
     void *connector;
     int64_t failures; /* Of listing, in a row. */
     bool has_waited;  /* A hurried source waits once for items to settle. */
@@ -39,7 +38,7 @@ typedef struct {
     int64_t time; /* Of the listing, on the steady clock. */
     GHashTable *notes;
     GHashTable *alerts; /* The subjects of the items' open alerts. */
-    bool in_trouble;
+    EndpointState state;
     Strs gone;
     LIST_OF(News) news;
 } Look;
@@ -47,17 +46,17 @@ typedef struct {
 static const char *item_subject(const Source *self, const char *name)
 {
     GString *subject = arena_string(self->worker.arena);
-    g_string_printf(subject, "%s ", endpoint_subject(self->endpoint->id, self->worker.arena));
+    g_string_printf(subject, "%s ", endpoint_subject(self->worker.endpoint->id, self->worker.arena));
     string_append_visible(subject, str_of(name));
     return subject->str;
 }
 
 static bool recall(Look *look, GError **error)
 {
-    const Endpoint *endpoint = look->source->endpoint;
+    const Endpoint *endpoint = look->source->worker.endpoint;
     Tx *tx = worker_read(&look->source->worker);
     look->notes = haul_read_notes(tx, endpoint);
-    look->in_trouble = db_number(tx, "SELECT error IS NOT NULL FROM endpoints WHERE id = :id", endpoint->id);
+    look->state = endpoint_state(tx, endpoint);
     look->alerts = arena_table(tx_arena(tx));
     Strs subjects = alerts_under(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)));
     for (size_t i = 0; i < subjects.n; i++)
@@ -68,7 +67,7 @@ static bool recall(Look *look, GError **error)
 static void record_look(Tx *tx, void *arg)
 {
     const Look *look = arg;
-    const Endpoint *endpoint = look->source->endpoint;
+    const Endpoint *endpoint = look->source->worker.endpoint;
     haul_drop_notes(tx, endpoint, &look->gone);
     for (const News *news = look->news.items; news < look->news.items + look->news.n; news++) {
         if (news->text)
@@ -76,17 +75,18 @@ static void record_look(Tx *tx, void *arg)
         else
             alert_end(tx, endpoint->flow->name, news->subject);
     }
-    if (look->in_trouble)
+    endpoint_note_poll(tx, endpoint);
+    if (look->state.in_trouble)
         endpoint_end_trouble(tx, endpoint);
 }
 
 static bool tell_store(Look *look, GError **error)
 {
-    if (look->gone.n == 0 && look->news.n == 0 && !look->in_trouble)
+    if (look->gone.n == 0 && look->news.n == 0 && !look->state.in_trouble && !look->state.poll_is_old)
         return true;
     bool told = hub_write(look->source->worker.hub, record_look, look, error);
     look->gone.n = look->news.n = 0;
-    look->in_trouble = false;
+    look->state = (EndpointState){0};
     return told;
 }
 
@@ -99,12 +99,12 @@ static void tell_of_item(Look *look, const Item *item, const char *trouble, cons
     News news = {item_subject(self, item->name)};
     bool known = g_hash_table_contains(look->alerts, news.subject);
     if (trouble) {
-        news.text = arena_printf(self->worker.arena, "%s in %s %s: %s", item->name, self->endpoint->url,
-                                 trouble, cause->message);
+        news.text = arena_printf(self->worker.arena, "%s in %s %s: %s", item->name,
+                                 self->worker.endpoint->url, trouble, cause->message);
         ((Sighting *)g_hash_table_lookup(self->sightings, item->name))->ready_at = clock_steady() + ITEM_REST;
     }
     if (trouble && !known)
-        log_event(LOG_NOTE, "%s: %s", self->endpoint->flow->name, news.text);
+        log_event(LOG_NOTE, "%s: %s", self->worker.endpoint->flow->name, news.text);
     if (trouble || known)
         list_add(self->worker.arena, &look->news, news);
 }
@@ -120,7 +120,7 @@ static void note_sightings(Source *self, const Items *items)
         if (last && g_str_equal(last->stamp, item->stamp))
             *sighting = *last;
         else
-            sighting->ready_at = item->finished ? now : now + self->endpoint->settle;
+            sighting->ready_at = item->finished ? now : now + self->worker.endpoint->settle;
         sighting->stamp = arena_strdup(memory, item->stamp);
         g_hash_table_insert(sightings, (void *)arena_strdup(memory, item->name), sighting);
     }
@@ -139,7 +139,7 @@ static bool forget_the_gone(Look *look, const Items *items, GError **error)
     for (void *name; look->gone.n < NOTES_A_COMMIT && g_hash_table_iter_next(&each, &name, NULL);)
         if (!g_hash_table_contains(self->sightings, name))
             list_add(arena, &look->gone, str_of(name));
-    if (look->gone.n > 0 && !self->endpoint->connector->remove(self->connector, NULL, 0, error))
+    if (look->gone.n > 0 && !self->worker.endpoint->connector->remove(self->connector, NULL, 0, error))
         return false;
 
     GHashTable *present = arena_table(arena);
@@ -155,7 +155,7 @@ static bool forget_the_gone(Look *look, const Items *items, GError **error)
 static bool land(Look *look, Haul *haul, GError **error)
 {
     Source *self = look->source;
-    const Connector *connector = self->endpoint->connector;
+    const Connector *connector = self->worker.endpoint->connector;
     /* The read fails if the claim is lost, and another node may have taken and forgotten these items. */
     if (!db_commit(worker_read(&self->worker), error) || !haul_store(haul, error))
         return false;
@@ -178,7 +178,7 @@ static bool land(Look *look, Haul *haul, GError **error)
 
 static bool read_item(Look *look, Haul *haul, Item *item, GError **error)
 {
-    const Flow *flow = look->source->endpoint->flow;
+    const Flow *flow = look->source->worker.endpoint->flow;
     g_autoptr(GError) failure = NULL;
     if (item->size > flow->max_file)
         fail(&failure, ERROR_REFUSED, "it has %" PRId64 " bytes, and max_file allows %" PRId64, item->size,
@@ -199,8 +199,8 @@ static bool is_ready(const Look *look, const Item *item, int64_t *next)
     Source *self = look->source;
     const Note *note = g_hash_table_lookup(look->notes, item->name);
     Sighting *sighting = g_hash_table_lookup(self->sightings, item->name);
-    if (sighting->handled ||
-        (note && g_str_equal(note->stamp, item->stamp) && self->endpoint->connector->keeps(self->connector)))
+    if (sighting->handled || (note && g_str_equal(note->stamp, item->stamp) &&
+                              self->worker.endpoint->connector->keeps(self->connector)))
         return false;
     if (sighting->ready_at > look->time) {
         *next = MIN(*next, sighting->ready_at);
@@ -215,7 +215,7 @@ static bool take_ready(Look *look, const Items *items, int64_t *next, GError **e
     Source *self = look->source;
     for (size_t i = 0; i < items->n && !self->worker.hub->stopping;) {
         g_autoptr(Arena) arena = arena_new();
-        Haul haul = {self->worker.hub, self->endpoint, arena};
+        Haul haul = {self->worker.hub, self->worker.endpoint, arena};
         for (; i < items->n && !haul_is_full(&haul); i++)
             if (is_ready(look, &items->items[i], next) && !read_item(look, &haul, &items->items[i], error))
                 return false;
@@ -253,12 +253,12 @@ Step source_fail(Worker *worker, const Endpoint *endpoint, int64_t *failures, co
 static Step step(Worker *worker, GError **error)
 {
     Source *self = (Source *)worker;
-    const Endpoint *endpoint = self->endpoint;
+    const Endpoint *endpoint = self->worker.endpoint;
     g_autoptr(GError) failure = NULL;
     Look look = {self};
     Items items = {0};
     int64_t next = INT64_MAX;
-    if (recall(&look, &failure) &&
+    if (recall(&look, &failure) && !look.state.paused &&
         endpoint->connector->list(self->connector, worker->arena, &items, &failure)) {
         note_sightings(self, &items);
         look.time = clock_steady();
@@ -284,15 +284,14 @@ static Step step(Worker *worker, GError **error)
 static void clear(Worker *worker)
 {
     Source *self = (Source *)worker;
-    self->endpoint->connector->close(self->connector);
+    self->worker.endpoint->connector->close(self->connector);
     arena_free(self->memory);
 }
 
 Worker *source_new(Hub *hub, const Endpoint *endpoint)
 {
     static const WorkerKind kind = {step, .clear = clear};
-    Source *self = worker_new(&kind, sizeof *self, hub, endpoint->bell, "endpoint %" PRId64, endpoint->id);
-    self->endpoint = endpoint;
+    Source *self = worker_for_endpoint(&kind, sizeof *self, hub, endpoint);
     self->connector = endpoint->connector->open(endpoint);
     self->memory = arena_new();
     self->sightings = arena_table(self->memory);

@@ -17,9 +17,9 @@ enum { SHORTEST_LULL = 1 * SECOND };
 
 typedef struct {
     Worker worker;
-    const Endpoint *endpoint;
     void *connector;
     int64_t failures; /* In a row. */
+    bool paused;
 
     /* Of this turn; both are 0 until the source has first answered. */
     int64_t started;    /* By the calendar. */
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     const Subscriber *subscriber;
-    bool ends_alerts;
+    bool ends_alerts, notes_poll;
     Pushes taken, too_big;
     LIST_OF(Incoming) arrivals;
 } Batch;
@@ -44,7 +44,7 @@ static const char *request_key(const Endpoint *endpoint, const Push *push, Draft
 static bool add_to_batch(Batch *batch, const Push *push, GError **error)
 {
     const Worker *worker = &batch->subscriber->worker;
-    const Endpoint *endpoint = batch->subscriber->endpoint;
+    const Endpoint *endpoint = batch->subscriber->worker.endpoint;
     Arena *arena = worker->arena;
     if (push->size > endpoint->flow->max_file) {
         list_add(arena, &batch->too_big, *push);
@@ -76,7 +76,7 @@ static void raise_too_big(Tx *tx, const Endpoint *endpoint, const Push *push)
 static void record_batch(Tx *tx, void *arg)
 {
     const Batch *batch = arg;
-    const Endpoint *endpoint = batch->subscriber->endpoint;
+    const Endpoint *endpoint = batch->subscriber->worker.endpoint;
     if (batch->ends_alerts) {
         endpoint_end_trouble(tx, endpoint);
         alerts_end_all(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)));
@@ -85,6 +85,8 @@ static void record_batch(Tx *tx, void *arg)
         raise_too_big(tx, endpoint, &batch->too_big.items[i]);
     for (size_t i = 0; i < batch->arrivals.n; i++)
         arrival_add(tx, &batch->arrivals.items[i]);
+    if (batch->notes_poll)
+        endpoint_note_poll(tx, endpoint);
     if (batch->arrivals.n > 0)
         endpoint_note_success(tx, endpoint);
 }
@@ -93,11 +95,14 @@ static void record_batch(Tx *tx, void *arg)
  * The read fails if the claim is lost, and then the connection must go too. */
 static bool recall(Subscriber *self, Batch *batch, GError **error)
 {
-    const Endpoint *endpoint = self->endpoint;
+    const Endpoint *endpoint = self->worker.endpoint;
     Tx *tx = worker_read(&self->worker);
+    EndpointState state = endpoint_state(tx, endpoint);
+    self->paused = state.paused;
+    batch->notes_poll = state.poll_is_old;
     batch->ends_alerts =
         !self->started &&
-        (db_number(tx, "SELECT error IS NOT NULL FROM endpoints WHERE id = :id", endpoint->id) ||
+        (state.in_trouble ||
          alerts_under(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx))).n > 0);
     return db_commit(tx, error);
 }
@@ -105,11 +110,15 @@ static bool recall(Subscriber *self, Batch *batch, GError **error)
 static bool take(Subscriber *self, Pushes *pushes, GError **error)
 {
     Worker *worker = &self->worker;
-    const Connector *connector = self->endpoint->connector;
+    const Connector *connector = self->worker.endpoint->connector;
     Batch batch = {self};
-    if (!recall(self, &batch, error) || !connector->receive(self->connector, worker->arena, pushes, error))
+    if (!recall(self, &batch, error))
         return false;
-    if (pushes->n == 0 && !batch.ends_alerts)
+    if (self->paused)
+        return true;
+    if (!connector->receive(self->connector, worker->arena, pushes, error))
+        return false;
+    if (pushes->n == 0 && !batch.ends_alerts && !batch.notes_poll)
         return true;
 
     for (size_t i = 0; i < pushes->n; i++)
@@ -117,14 +126,14 @@ static bool take(Subscriber *self, Pushes *pushes, GError **error)
             return false;
     if (!hub_write(worker->hub, record_batch, &batch, error))
         return false;
-    bell_ring(self->endpoint->flow->bell);
+    bell_ring(self->worker.endpoint->flow->bell);
     return connector->acknowledge(self->connector, &batch.taken, error);
 }
 
 /* A broker never says that it has sent all. A lull shows it, or else a message that is newer than the run. */
 static bool has_caught_up(const Subscriber *self, const Pushes *pushes)
 {
-    int64_t lull = MAX(self->endpoint->settle, SHORTEST_LULL);
+    int64_t lull = MAX(self->worker.endpoint->settle, SHORTEST_LULL);
     if (pushes->n == 0)
         return clock_steady() - self->last_heard >= lull;
     return pushes->items[pushes->n - 1].sent > self->started && clock_now() - self->started >= lull;
@@ -136,36 +145,34 @@ static Step step(Worker *worker, GError **error)
     g_autoptr(GError) failure = NULL;
     Pushes pushes = {0};
     if (!take(self, &pushes, &failure))
-        return source_fail(worker, self->endpoint, &self->failures, failure, error);
+        return source_fail(worker, self->worker.endpoint, &self->failures, failure, error);
     self->failures = 0;
     if (!self->started || pushes.n > 0)
         self->last_heard = clock_steady();
     if (!self->started)
         self->started = clock_now();
-    bool done = worker->hub->stopping || (worker->hurried && has_caught_up(self, &pushes));
+    bool done = self->paused || worker->hub->stopping || (worker->hurried && has_caught_up(self, &pushes));
     return done ? STEP_IDLE : STEP_UNDER_WAY;
 }
 
 static void end_turn(Worker *worker)
 {
     Subscriber *self = (Subscriber *)worker;
-    self->endpoint->connector->close(self->connector);
-    self->connector = self->endpoint->connector->open(self->endpoint);
+    self->worker.endpoint->connector->close(self->connector);
+    self->connector = self->worker.endpoint->connector->open(self->worker.endpoint);
     self->started = self->last_heard = 0;
 }
 
 static void clear(Worker *worker)
 {
     Subscriber *self = (Subscriber *)worker;
-    self->endpoint->connector->close(self->connector);
+    self->worker.endpoint->connector->close(self->connector);
 }
 
 Worker *subscriber_new(Hub *hub, const Endpoint *endpoint)
 {
     static const WorkerKind kind = {step, end_turn, clear, .keeps_claim = true};
-    Subscriber *self =
-        worker_new(&kind, sizeof *self, hub, endpoint->bell, "endpoint %" PRId64, endpoint->id);
-    self->endpoint = endpoint;
+    Subscriber *self = worker_for_endpoint(&kind, sizeof *self, hub, endpoint);
     self->connector = endpoint->connector->open(endpoint);
     return &self->worker;
 }

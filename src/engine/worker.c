@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 
+#include <inttypes.h>
+
 enum {
     /* A bell is heard only in its own process, so what others queue is found by looking. */
     IDLE_LOOK = 250 * MILLISECOND,
@@ -12,6 +14,7 @@ enum {
     CLAIM_LOOK = 50 * MILLISECOND,
     HURRIED_CLAIM_LOOK = 2 * MILLISECOND,
     FAILURE_REST = 500 * MILLISECOND,
+    ROUSE_LOOK = 1 * SECOND,
 };
 
 void *worker_new(const WorkerKind *kind, size_t size, Hub *hub, Bell *bell, const char *claim_format, ...)
@@ -22,6 +25,13 @@ void *worker_new(const WorkerKind *kind, size_t size, Hub *hub, Bell *bell, cons
     *worker = (Worker){
         kind, hub, g_strdup_vprintf(claim_format, args), bell, db_open(hub->config->store), arena_new()};
     va_end(args);
+    return worker;
+}
+
+void *worker_for_endpoint(const WorkerKind *kind, size_t size, Hub *hub, const Endpoint *endpoint)
+{
+    Worker *worker = worker_new(kind, size, hub, endpoint->bell, "endpoint %" PRId64, endpoint->id);
+    worker->endpoint = endpoint;
     return worker;
 }
 
@@ -89,12 +99,29 @@ static bool try_turn(Worker *worker, int64_t *next)
     return true;
 }
 
+static void end_rest_if_roused(Worker *worker)
+{
+    Tx *tx = worker_read(worker);
+    int64_t roused = db_number(tx, "SELECT roused FROM endpoints WHERE id = :id", worker->endpoint->id);
+    if (db_commit(tx, NULL) && roused != worker->roused) {
+        worker->roused = roused;
+        worker->not_before = 0;
+    }
+    arena_reset(worker->arena);
+}
+
 static void *work(void *arg)
 {
     Worker *worker = arg;
-    for (int64_t next = 0; !worker->hub->stopping; bell_wait(worker->bell, next))
+    for (int64_t next = 0, look = 0; !worker->hub->stopping; bell_wait(worker->bell, MIN(next, look))) {
+        if (clock_steady() >= look) {
+            look = clock_steady() + ROUSE_LOOK;
+            if (worker->endpoint && worker->not_before > look)
+                end_rest_if_roused(worker);
+        }
         if (clock_steady() >= worker->not_before && try_turn(worker, &next) && worker->hurried)
             break;
+    }
     return NULL;
 }
 

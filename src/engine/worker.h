@@ -34,12 +34,16 @@ struct Worker {
     bool hurried;       /* It has one turn, for all that can move whatever the timers say. */
     int64_t not_before; /* On the steady clock: a step sets it to end the turn and rest until then. */
 
+    const Endpoint *endpoint; /* If it has one, a person who resumes that ends its rest. */
+    int64_t roused;           /* How often one has, as far as it knows. */
+
     pthread_t thread;
     GError *error; /* Why its last turn failed. */
 };
 
 void *worker_new(const WorkerKind *kind, size_t size, Hub *hub, Bell *bell, const char *claim_format, ...)
     G_GNUC_PRINTF(5, 6);
+void *worker_for_endpoint(const WorkerKind *kind, size_t size, Hub *hub, const Endpoint *endpoint);
 void worker_free(Worker *worker);
 
 /* A hurried worker ends by itself; any other once the hub is stopping. */

@@ -31,14 +31,10 @@ struct Server {
 };
 
 typedef struct {
-    const char *name, *value;
-} Header;
-
-typedef struct {
     const char *type, *attachment;
     Str bytes;
     Fd file; /* If it is open, it has the bytes, and `bytes` only their number. */
-    LIST_OF(Header) headers;
+    Headers headers;
 } Answer;
 
 typedef struct {

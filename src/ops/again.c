@@ -34,10 +34,12 @@ bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who
     Again self = {{flow, .source = source, .body = draft}, arrival, who};
 
     Tx *tx = db_begin(db, TX_READ, arena);
-    Rows rows = db_query(tx, "SELECT name, body FROM arrivals WHERE id = :id", arrival);
+    Rows rows = db_query(tx, "SELECT name, body, headers FROM arrivals WHERE id = :id", arrival);
     int64_t body = 0;
-    if (!rows_next(&rows, &self.incoming.name, &body))
+    Str headers = {0};
+    if (!rows_next(&rows, &self.incoming.name, &body, &headers))
         tx_fail(tx, ERROR_NOT_FOUND, "there is no arrival %" PRId64, arrival);
+    self.incoming.headers = headers_unpack(headers, arena);
     body_pour(tx, body, add_to_draft, draft);
     if (!db_commit(tx, error) || !hub_write(hub, store_replay, &self, error))
         return false;

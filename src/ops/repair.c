@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/delivery.h"
+#include "engine/endpoint.h"
 #include "engine/queue.h"
 #include "ops/audit.h"
 #include "ops/hospital.h"
@@ -200,6 +201,8 @@ static void switch_endpoint(Tx *tx, void *arg)
     const Endpoint *endpoint = self->endpoint;
     db_exec(tx, "UPDATE endpoints SET paused = :paused, roused = roused + 1 WHERE id = :id", self->paused,
             endpoint->id);
+    if (!self->paused)
+        endpoint_clear_timers(tx, endpoint);
     audit_add(tx, self->who, endpoint->flow->name, "%s %s", self->paused ? "paused" : "resumed",
               endpoint->url);
 }

@@ -143,7 +143,7 @@ static void begin(Tx *tx, void *arg)
             secret_digest(session->secret, tx_arena(tx)), name, clock_now() + session->life);
 }
 
-const char *session_open(Hub *hub, const Account *account, int64_t life, Arena *arena, GError **error)
+const char *user_sign_in(Hub *hub, const Account *account, int64_t life, Arena *arena, GError **error)
 {
     Session session = {account, str_of(secret_new(SESSION_PREFIX, arena)), life};
     return hub_write(hub, begin, &session, error) ? session.secret.p : NULL;
@@ -154,7 +154,7 @@ static void end(Tx *tx, void *secret)
     db_exec(tx, "DELETE FROM sessions WHERE digest = :digest", secret_digest(*(Str *)secret, tx_arena(tx)));
 }
 
-bool session_close(Hub *hub, Str secret, GError **error)
+bool user_sign_out(Hub *hub, Str secret, GError **error)
 {
     return hub_write(hub, end, &secret, error);
 }

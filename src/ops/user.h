@@ -30,8 +30,8 @@ bool account_has_password(const Account *account, const char *password);
 #define SESSION_PREFIX "cds_"
 
 /* Returns the session's secret. It fails if the password has changed since the account was read. */
-const char *session_open(Hub *hub, const Account *account, int64_t life, Arena *arena, GError **error);
-bool session_close(Hub *hub, Str secret, GError **error);
+const char *user_sign_in(Hub *hub, const Account *account, int64_t life, Arena *arena, GError **error);
+bool user_sign_out(Hub *hub, Str secret, GError **error);
 
 /* Returns false for a session that is unknown or over. */
 bool session_identify(Tx *tx, Str secret, Caller *caller);

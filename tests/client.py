@@ -1,0 +1,77 @@
+"""A caller of the API. It holds every answer to docs/openapi.yaml."""
+import http.client
+import json
+import re
+from contextlib import closing
+from urllib.parse import urlencode
+
+import jsonschema
+import yaml
+
+from hubs import PASSWORD
+from support import ROOT
+
+SPEC = yaml.load((ROOT / "docs/openapi.yaml").read_text(), yaml.CSafeLoader)
+OPERATIONS = {(method.upper(), path): operation for path, item in SPEC["paths"].items()
+              for method, operation in item.items() if method != "parameters"}
+
+
+def operation_of(method, path):
+    for (its_method, template), operation in OPERATIONS.items():
+        if its_method == method and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", template), path):
+            return operation
+    return None
+
+
+def check_form(method, path, response):
+    responses = (operation_of(method, path) or {}).get("responses", {})
+    described = responses.get(str(response.status)) or (responses.get("default") if response.status >= 400 else None)
+    schema = (described or {}).get("content", {}).get("application/json", {}).get("schema")
+    if schema:
+        jsonschema.Draft202012Validator({**schema, "components": SPEC["components"]}).validate(response.json)
+
+
+class Client:
+    def __init__(self, node, token=None):
+        self.port = node.port
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def request(self, method, path, body=None, headers=None, **arguments):
+        """A path that does not start with a slash is under /api/v1."""
+        path = path if path.startswith("/") else f"/api/v1/{path}"
+        body = json.dumps(body) if isinstance(body, (dict, list)) else body
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.request(method, path + (f"?{urlencode(arguments)}" if arguments else ""),
+                               body.encode() if isinstance(body, str) else body, {**self.headers, **(headers or {})})
+            response = connection.getresponse()
+            response.body = response.read()
+        is_json = response.getheader("Content-Type") == "application/json"
+        response.json = json.loads(response.body) if is_json and response.body else None
+        check_form(method, path, response)
+        return response
+
+    def __call__(self, method, path, body=None, status=200, **arguments):
+        """Gives the JSON, or else the bytes."""
+        response = self.request(method, path, body, **arguments)
+        assert response.status == status, response.body
+        return response.body if response.json is None else response.json
+
+    def get(self, path, **arguments):
+        return self("GET", path, **arguments)
+
+    def items(self, path, **arguments):
+        """Of all pages."""
+        page = self.get(path, **arguments)
+        return page["items"] + (self.items(path, **{**arguments, "after": page["next"]}) if page.get("next") else [])
+
+    def sign_in(self, name, password=PASSWORD):
+        response = self.request("POST", "session", {"name": name, "password": password})
+        if response.status == 200:
+            self.headers = {"Cookie": response.getheader("Set-Cookie").split(";")[0]}
+        return response
+
+
+def signed_in(node, name):
+    client = Client(node)
+    assert client.sign_in(name).status == 200
+    return client

@@ -1,0 +1,63 @@
+"""The HTTP server itself: TLS, and clients that are slow or idle. None of it depends on the store."""
+import http.client
+import resource
+import socket
+import ssl
+from contextlib import ExitStack, closing
+
+import pytest
+
+from certificates import Certificate
+from client import Client
+from hubs import PASSWORD, Hub
+
+FLOWS = "files: {kind: relay, to: out}"
+
+
+@pytest.fixture
+def hub(tmp_path):
+    with closing(Hub(tmp_path)) as made:
+        yield made
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    return Certificate(tmp_path)
+
+
+def test_it_serves_https_with_a_secure_cookie(hub, certificate):
+    hub.configure(FLOWS, top=f"tls: {{cert: {certificate.cert}, key: {certificate.key}}}")
+    hub.user("ana", "viewer")
+    context = ssl.create_default_context(cafile=certificate.cert)
+    with closing(http.client.HTTPSConnection("127.0.0.1", hub.serve().port, context=context)) as connection:
+        connection.request("POST", "/api/v1/session", f'{{"name": "ana", "password": "{PASSWORD}"}}')
+        assert connection.getresponse().getheader("Set-Cookie").endswith("; Secure")
+
+
+def test_a_key_that_is_no_key_is_named(hub, certificate):
+    hub.configure(FLOWS, top=f"tls: {{cert: {certificate.cert}, key: crossdock.yaml}}")
+    for command in ("check", "serve"):
+        assert "its key in " in hub(command, status=2).err
+
+
+def test_behind_a_proxy_the_public_address_is_an_origin(hub):
+    hub.configure(FLOWS, top="public_url: https://hub.example.com/")
+    hub.user("ana", "viewer")
+    response = Client(hub.serve()).request("POST", "session", {"name": "ana", "password": PASSWORD},
+                                           {"Origin": "https://hub.example.com"})
+    assert response.json["public_url"] == "https://hub.example.com/" and "Secure" in response.getheader("Set-Cookie")
+    hub.configure(FLOWS, top="public_url: hub.example.com")
+    assert "public_url must be" in hub("check", status=2).err
+
+
+@pytest.mark.parametrize("start", [b"", b"GET / HTTP/1.1\r\nHost: a\r\nX-Slow: ",
+                                   b"POST /api/v1/session HTTP/1.1\r\nHost: a\r\nContent-Length: 900\r\n\r\n{"])
+def test_slow_and_idle_clients_cannot_use_up_the_server(hub, start):
+    hub.configure(FLOWS)
+    node = hub.serve(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (160, 160)))
+    client = Client(node, hub.token())
+    with ExitStack() as stack:
+        for n in range(300):
+            stack.enter_context(socket.create_connection(("127.0.0.1", node.port))).sendall(start)
+            if n % 100 == 99:
+                client("POST", "flows/files/arrivals", "still served", 202)
