@@ -29,10 +29,10 @@ def test_a_group_is_cleared_by_adding_its_code(hub, air):
          + house("W", weight="heavy") + house("V", weight="light"))
     groups = air.get("overview")["groups"]
     assert [(group["count"], group["title"], group["table"]) for group in groups] == [
-        (120, "unknown airport XYZ", "airports"), (2, f"{groups[1]['code'].replace('-', ' ')}: weight", None),
+        (120, "unknown airport XYZ", "airports"), (2, "not a number: Weight", None),
         (1, "unknown airport QQQ", "airports")]
     group = {key: groups[0][key] for key in ("flow", "code", "detail")}
-    assert [case["key"] for case in air.items("cases", **group)] == [f"020-12345675/H{n}" for n in range(120)]
+    assert [case["key"] for case in air.items("cases", **group)] == [f"020-12345675-H{n}" for n in range(120)]
 
     air("PUT", "flows/manifests/codes/airports/xyz")
     air("PUT", "flows/manifests/codes/harbours/XYZ", status=404)
@@ -63,7 +63,7 @@ def test_an_edit_keeps_the_original_and_who_made_it(air):
 
 
 def keys_in(finding):
-    return [message["key"].split("/")[1] for arrival in finding["arrivals"] for message in arrival["messages"]]
+    return [message["key"][13:] for arrival in finding["arrivals"] for message in arrival["messages"]]
 
 
 def test_search_takes_any_part_of_a_reference(hub, air):
