@@ -14,7 +14,7 @@ NAMES = sorted({path.stem for path in HERE.glob("*.py")} - {"run", "harness"})
 
 
 def row(name: str, ours: str, peer: str, ratio: str, target: str) -> str:
-    return f"  {name:<36}{ours:>14}{peer:>14}{ratio:>8}  {target}".rstrip()
+    return f"  {name:<44}{ours:>14}{peer:>14}{ratio:>8}  {target}".rstrip()
 
 
 def amount(value: float | None, unit: str) -> str:
