@@ -96,10 +96,10 @@ def test_a_message_that_is_too_big_stays_and_the_rest_go_on(partner, hub):
 
 @each([Queue], roles=["to"])
 def test_a_delivery_that_the_broker_refuses_waits_and_holds_no_other(partner, hub):
-    partner.send({"a": b"1", "big": b"\0" * 3_000_001, "c": b"3"})
+    partner.send({"a": b"1", "big": b"\0" * 5_000_000, "c": b"3"})
     hub.serve()
     wait_for(lambda: hub.counts("files", "deliveries") == {"delivered": 2, "waiting": 1})
-    assert set(partner.received()) == {("a", b"1"), ("c", b"3")}
+    assert partner.arrived() == [("a", b"1"), ("c", b"3")]
     wait_for(lambda: any("maximum data length" in alert for alert in hub.alerts()))
 
 

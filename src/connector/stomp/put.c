@@ -1,8 +1,16 @@
 /* A queue or a topic as a destination. Parcels leave together, and each is delivered on its RECEIPT. */
 #include "connector/stomp/private.h"
 
-/* After so much the engine gets its turn. */
 enum { BATCH_BYTES = 4 << 20 };
+
+/* A big parcel goes alone: if the broker hangs up on it, no other's receipt is lost. */
+static size_t count_batch(Parcel *const *parcels, size_t n)
+{
+    size_t count = 1;
+    for (int64_t bytes = parcels[0]->size; count < n && bytes + parcels[count]->size <= BATCH_BYTES; count++)
+        bytes += parcels[count]->size;
+    return count;
+}
 
 static bool queue_parcel(Stomp *self, Parcel *parcel, GError **error)
 {
@@ -56,9 +64,9 @@ void stomp_send(void *data, Parcel *const *parcels, size_t n)
     }
 
     g_autoptr(GHashTable) awaited = g_hash_table_new(g_str_hash, g_str_equal);
-    size_t started = 0;
-    for (int64_t bytes = 0; started < n && bytes < BATCH_BYTES; bytes += parcels[started++]->size) {
-        Parcel *parcel = parcels[started];
+    n = count_batch(parcels, n);
+    for (size_t i = 0; i < n; i++) {
+        Parcel *parcel = parcels[i];
         if (queue_parcel(self, parcel, &error))
             g_hash_table_insert(awaited, (void *)parcel->id, parcel);
         else
@@ -70,7 +78,7 @@ void stomp_send(void *data, Parcel *const *parcels, size_t n)
     /* Any one of them may be at fault. Each now waits by itself, which parts that one from the others. */
     stomp_hang_up(self);
     error->code = ERROR_PASSING;
-    for (size_t i = 0; i < started; i++)
+    for (size_t i = 0; i < n; i++)
         if (parcels[i]->state == PARCEL_OPEN)
             parcel_fail(parcels[i], g_error_copy(error));
 }
