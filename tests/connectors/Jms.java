@@ -14,7 +14,7 @@ import org.apache.activemq.security.SimpleAuthenticationPlugin;
 import org.apache.activemq.store.TopicMessageStore;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
-/** ActiveMQ, and JMS clients that reach it over TCP. Each line of input is a request in JSON, and gets one in answer. */
+/** ActiveMQ, and JMS clients that reach it over TCP. Each line of input is a request in JSON, and gets an answer. */
 public class Jms {
     final BrokerService broker = new BrokerService();
     final Map<String, Integer> ports = new HashMap<>();
@@ -32,7 +32,8 @@ public class Jms {
             new SimpleAuthenticationPlugin(List.of(new AuthenticationUser("hub", "se:cret", "users")))});
         for (var scheme : List.of("tcp", "stomp", "stomp+ssl")) {
             var limit = scheme.equals("tcp") ? "" : "?wireFormat.maxDataLength=3000000";
-            ports.put(scheme, broker.addConnector(scheme + "://127.0.0.1:0" + limit).getServer().getSocketAddress().getPort());
+            var connector = broker.addConnector(scheme + "://127.0.0.1:0" + limit);
+            ports.put(scheme, connector.getServer().getSocketAddress().getPort());
         }
         broker.start();
         publishing = connect(null).createSession(true, Session.SESSION_TRANSACTED);

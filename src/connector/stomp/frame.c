@@ -121,8 +121,9 @@ bool frame_read(FrameReader *reader, Str *bytes, Arena *arena, Frame **frame, GE
     *frame = NULL;
     if (!reader->body && !read_head(reader, bytes, error))
         return false;
-    if (bytes->n > 0)
-        read_body(reader, bytes);
+    if (!reader->body || bytes->n == 0)
+        return true;
+    read_body(reader, bytes);
     if (bytes->n == 0)
         return true;
     if (*bytes->p != '\0')
