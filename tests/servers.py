@@ -68,6 +68,10 @@ class Postgres:
         self.sql(self.url("postgres"), f"CREATE DATABASE hub{self.databases}")
         return self.url(f"hub{self.databases}")
 
+    def drop_database(self, url):
+        """At once, so that its files never have to reach the disk."""
+        self.sql(self.url("postgres"), f"DROP DATABASE {url.rsplit('/', 1)[1]} WITH (FORCE)")
+
     def close(self):
         if (self.folder / "data/postmaster.pid").exists():
             self.stop()

@@ -23,7 +23,6 @@ def test_every_command_has_help_with_an_example():
     (["status"], "crossdock init"),
     (["status", "-c", "absent.yaml"], "absent.yaml"),
     (["token", "create", "x"], "needs --role"),
-    (["hospital", "show", "abc"], "not a case's number"),
 ])
 def test_a_wrong_call_exits_2_and_says_why(tmp_path, args, says):
     result = crossdock(*args, status=2, cwd=tmp_path)

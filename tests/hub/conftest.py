@@ -18,6 +18,8 @@ def new_hub(request, tmp_path):
     yield make
     for made in hubs:
         made.close()
+        if made.postgres:
+            made.postgres.drop_database(made.store)
 
 
 @pytest.fixture

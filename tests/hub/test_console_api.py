@@ -32,7 +32,7 @@ def test_a_group_is_cleared_by_adding_its_code(hub, air):
         (120, "unknown airport XYZ", "airports"), (2, "not a number: Weight", None),
         (1, "unknown airport QQQ", "airports")]
     group = {key: groups[0][key] for key in ("flow", "code", "detail")}
-    assert [case["key"] for case in air.items("cases", **group)] == [f"020-12345675-H{n}" for n in range(120)]
+    assert [case["key"] for case in air.items("cases", **group)] == [f"020-12345675_H{n}" for n in range(120)]
 
     air("PUT", "flows/manifests/codes/airports/xyz")
     air("PUT", "flows/manifests/codes/harbours/XYZ", status=404)

@@ -124,3 +124,8 @@ def test_promise_9_find_leads_from_any_reference_to_the_deliveries(hub):
     assert hub.json("find", "RF26", "--limit", 2)["more"]
     for nothing in ["RF27", "%", "' OR 1=1 --"]:
         assert "nothing has come" in hub("find", nothing, status=1).err
+
+
+def test_a_case_is_named_by_its_number(hub):
+    hub.configure("files: {kind: relay, to: out}")
+    assert "not a case's number" in hub("hospital", "show", "abc", status=2).err
