@@ -24,6 +24,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
                   gio-2.0 gnutls gmime-3.0 jansson libcurl libmicrohttpd libpq libsodium libssh libxml-2.0 libzip sqlite3 yaml-0.1)
 
+include(web/bundle.cmake)
 include(data/embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)

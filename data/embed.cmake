@@ -1,4 +1,4 @@
-# Builds the files of data/ into the program, for builtin_file(). Sets `embedded_data` to the C file.
+# Builds the files of data/ and `web_files` into the program, for builtin_file(). Sets `embedded_data` to the C file.
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/data
      data/layouts/* data/rules/* data/demo/* data/init/*)
@@ -14,8 +14,8 @@ add_custom_command(
   COMMAND ${PYTHON} ${PROJECT_SOURCE_DIR}/data/codes/generate.py ${iso_codes} codes
   DEPENDS ${code_sources}
   COMMENT "Generating the code tables")
-list(APPEND data_files ${code_tables})
-list(APPEND data_paths ${code_tables})
+list(APPEND data_files ${code_tables} ${web_files})
+list(APPEND data_paths ${code_tables} ${web_files})
 
 list(TRANSFORM data_files REPLACE ".+" "<file>\\0</file>" OUTPUT_VARIABLE entries)
 list(JOIN entries "\n" entries)
