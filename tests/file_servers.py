@@ -39,8 +39,7 @@ class Daemon:
 
 
 class ProFtpd(Daemon):
-    """One port for each of `ports`. In a folder named `no-VERB` it refuses that command, and everywhere it
-    refuses names that end in `.exe`."""
+    """One port for each of `ports`. It refuses names that end in `.exe`, and obeys `.ftpaccess` files."""
 
     def __init__(self, folder):
         super().__init__(folder)
@@ -63,8 +62,6 @@ class ProFtpd(Daemon):
             "sftp": f"{sftp} password",
         }
         self.ports = {name: free_port() for name in hosts}
-        limits = "".join(f"<Directory {self.home}/*/no-{verb}>\n<Limit {verb}>\nDenyAll\n</Limit>\n</Directory>\n"
-                         for verb in ("STOR", "RETR", "RNFR", "DELE"))
         (folder / "conf").write_text(f"""
             LoadModule mod_tls.c
             LoadModule mod_sftp.c
@@ -89,8 +86,8 @@ class ProFtpd(Daemon):
             TransferLog none
             DelayEngine off
             AllowOverwrite on
+            AllowOverride on
             PathDenyFilter \\.exe$
-            {limits}
             </Global>
             """ + "".join(f"<VirtualHost 127.0.0.1>\nPort {self.ports[name]}\n{lines}\n</VirtualHost>\n"
                           for name, lines in hosts.items()))

@@ -24,11 +24,8 @@ def arrival_names(hub):
     return [name for [name] in hub.sql("SELECT name FROM arrivals ORDER BY id")]
 
 
-def enter(partner, name, **options):
-    """Moves the endpoint into a subfolder."""
-    partner.folder /= name
-    partner.folder.mkdir()
-    partner.configure(**options)
+def forbid(partner, verb):
+    partner.offer(".ftpaccess", f"<Limit {verb}>\nDenyAll\n</Limit>\n".encode())
 
 
 def the_alert(hub):
@@ -138,7 +135,9 @@ def test_a_server_that_hangs_once_we_are_signed_in_is_given_up(partner, hub):
 @each([Ftp, Ftpes, Sftp], TO)
 def test_many_files_share_a_connection_and_temp_dir_keeps_the_hidden_ones(partner, hub):
     work = partner.folder / "work"
-    enter(partner, "out", temp_dir=str(work.relative_to(partner.server.home)))
+    partner.folder /= "out"
+    partner.folder.mkdir()
+    partner.configure(temp_dir=str(work.relative_to(partner.server.home)))
     items = {f"{i:02}": bytes(i) for i in range(20)}
     partner.send(items)
     hub.run()
@@ -186,7 +185,8 @@ def test_a_file_that_ftp_cannot_name_stays_with_an_alert(partner, hub):
 @pytest.mark.parametrize("verb, after, words, n_taken", [
     ("RETR", "move", "was not taken in", 0), ("RNFR", "move", "stays there", 1), ("DELE", "delete", "stays there", 1)])
 def test_a_file_that_the_server_withholds_stays_with_an_alert(partner, hub, verb, after, words, n_taken):
-    enter(partner, f"no-{verb}", after=after)
+    forbid(partner, verb)
+    partner.configure(after=after)
     partner.send({"a": b"1"})
     hub.run(1)
     assert words in the_alert(hub) and len(arrival_names(hub)) == n_taken and partner.unacknowledged() == 1
@@ -195,11 +195,10 @@ def test_a_file_that_the_server_withholds_stays_with_an_alert(partner, hub, verb
 @each([Ftp, PasswordSftp], TO)
 @pytest.mark.parametrize("verb", ["STOR", "RNFR"])
 def test_a_delivery_that_the_server_forbids_waits(partner, hub, verb):
-    enter(partner, f"no-{verb}")
+    forbid(partner, verb)
     partner.send({"a": b"1"})
     assert "the server would not" in the_alert(hub) and hub.counts("files", "deliveries") == {"waiting": 1}
-    partner.folder = partner.folder.rename(partner.folder.with_name("allowed"))
-    partner.configure()
+    (partner.folder / ".ftpaccess").unlink()
     hub.run()
     assert listing(partner.folder) == ["a"]
 

@@ -69,32 +69,44 @@ static char *url_of(const Ftp *self, const Request *request)
                       g_uri_get_host(uri), g_uri_get_port(uri), path, NULL, NULL);
 }
 
-static void set_options(Ftp *self, Transfer *transfer)
+void ftp_prepare(Ftp *self)
 {
-    const Request *request = transfer->request;
+    easy_init(&self->easy, &self->remote.options->access);
+    self->multi = curl_multi_init();
+    self->replies = arena_string(self->remote.arena);
+    self->reply = arena_string(self->remote.arena);
+
     CURL *curl = self->easy.curl;
-    g_autofree char *url = url_of(self, request);
     bool plain = g_str_equal(g_uri_get_scheme(self->remote.uri), "ftp");
-    curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_USE_SSL, (long)(plain ? CURLUSESSL_NONE : CURLUSESSL_ALL));
     curl_easy_setopt(curl, CURLOPT_FTPSSLAUTH, (long)CURLFTPAUTH_TLS);
     /* With TLS 1.3, libcurl 7.88 gets only its first upload past a server that demands a resumed session. */
     curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long)(CURL_SSLVERSION_TLSv1_2 | CURL_SSLVERSION_MAX_TLSv1_2));
-    curl_easy_setopt(curl, CURLOPT_FTP_FILEMETHOD,
-                     (long)(request->enters ? CURLFTPMETHOD_SINGLECWD : CURLFTPMETHOD_NOCWD));
     /* Only this bounds the wait for an answer to QUIT. */
     curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT,
                      (long)MIN(self->easy.access->timeout / SECOND + 1, INT32_MAX / 1000));
     /* The listing has given the size, so SIZE need not be asked. */
     curl_easy_setopt(curl, CURLOPT_IGNORE_CONTENT_LENGTH, 1L);
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->verb);
-    curl_easy_setopt(curl, CURLOPT_UPLOAD, (long)(request->parcel != NULL));
-    curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(!request->sink && !request->parcel));
+    /* An HTTP proxy that the environment names could not pass on our commands. */
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_reply);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, self);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_READFUNCTION, give_bytes);
+}
+
+static void set_options(Ftp *self, Transfer *transfer)
+{
+    const Request *request = transfer->request;
+    CURL *curl = self->easy.curl;
+    g_autofree char *url = url_of(self, request);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_FTP_FILEMETHOD,
+                     (long)(request->enters ? CURLFTPMETHOD_SINGLECWD : CURLFTPMETHOD_NOCWD));
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->verb);
+    curl_easy_setopt(curl, CURLOPT_UPLOAD, (long)(request->parcel != NULL));
+    curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(!request->sink && !request->parcel));
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_READDATA, transfer);
 }
 

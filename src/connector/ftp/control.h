@@ -28,6 +28,9 @@ typedef struct {
     Parcel *parcel;
 } Request;
 
+/* Sets up all but `remote`, which must be ready. It reaches no server. */
+void ftp_prepare(Ftp *self);
+
 bool ftp_request(Ftp *self, const Request *request, GError **error);
 
 /* Sends `verb`, with `path` unless that is NULL. Any reply is a success, and the caller judges `code`. */

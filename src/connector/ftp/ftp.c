@@ -24,7 +24,8 @@ static bool ftp_connect(Remote *remote, GError **error)
     if (!ftp_ask(self, "FEAT", NULL, error))
         return false;
     self->has_mlst = strcasestr(self->replies->str, "\n MLST") != NULL;
-    return true;
+    /* Owners and rights are of no use here, and cost the server most. */
+    return !self->has_mlst || ftp_ask(self, "OPTS MLST type;size;modify;", NULL, error);
 }
 
 static bool find_folder(Remote *remote, const char *path, GError **error)
@@ -85,10 +86,7 @@ static void *ftp_open(const Endpoint *endpoint)
     static const Protocol protocol = {folder_of, ftp_connect, find_folder, make_folder, ftp_list,
                                       ftp_look,  get,         put,         ftp_rename,  delete};
     Ftp *self = remote_new(sizeof *self, &protocol, endpoint);
-    easy_init(&self->easy, &self->remote.options->access);
-    self->multi = curl_multi_init();
-    self->replies = arena_string(self->remote.arena);
-    self->reply = arena_string(self->remote.arena);
+    ftp_prepare(self);
     return self;
 }
 
