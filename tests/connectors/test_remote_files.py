@@ -2,10 +2,11 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
-from file_servers import ssh_key
+from file_servers import PASSWORD, USER, ssh_key
 from manifests import AIR
 from partner_files import Ftp, Ftpes, OldFtp, PasswordSftp, Sftp
 from partners import NEXT_STEP, each
@@ -92,6 +93,31 @@ def test_a_file_that_changes_under_our_hands_is_a_new_item(partner, hub, moment,
         seen += hub.files("out").values()
         shutil.rmtree(hub.folder / "out")
     assert seen == taken and (partner.folder / "done/a").read_bytes() == b"second"
+
+
+@each([Ftp, OldFtp], FROM)
+def test_a_listing_that_fails_makes_us_forget_no_kept_file(partner, hub):
+    partner.configure(after="keep")
+    hub.run()
+    partner.offer_crowd([f"{i:02}{'n' * 100}" for i in range(30)])
+    hub.run()
+    partner.proxy.cut_after(2000)
+    assert "network" in the_alert(hub)
+    partner.mend()
+    forbid(partner, "DIRS")
+    assert "the server would not" in the_alert(hub)
+    (partner.folder / ".ftpaccess").unlink()
+    hub.run()
+    assert len(arrival_names(hub)) == 30
+
+
+@each([Ftp], TO)
+def test_a_hidden_file_that_the_server_spirits_away_is_not_a_delivery(partner, hub):
+    partner.send({"a": b"1"})
+    before(partner.proxy, b"226 ", lambda: next(partner.folder.iterdir()).unlink())
+    assert "temp_dir" in the_alert(hub)
+    hub.run()
+    assert partner.arrived() == [("a", b"1")]
 
 
 @each([Ftp, OldFtp], TO)
@@ -235,6 +261,16 @@ def test_options_that_do_not_fit_are_refused(hub, endpoint, words):
 
 def configure_flow(hub, **flow):
     hub.configure(json.dumps({"flow": flow}, default=str))
+
+
+@each([Ftp], FROM)
+def test_a_partner_pushes_to_a_server_of_ours_as_the_manual_says(partner, hub):
+    configure_flow(hub, kind="relay", to="out", **{"from": {"url": partner.folder, "settle": "0s"}})
+    subprocess.run(["curl", "-sS", "-u", f"{USER}:{PASSWORD}", "-T", hub.drop("orders.csv", "1"),
+                    partner.endpoint()["url"] + "/orders.csv.part", "-Q", "-RNFR orders.csv.part",
+                    "-Q", "-RNTO orders.csv"], check=True)
+    hub.run()
+    assert partner.arrived() == [("orders.csv", b"1")]
 
 
 @each([Ftp, Sftp], TO)

@@ -32,6 +32,20 @@ static bool check_name_is_free(Remote *self, const Parcel *parcel, GError **erro
             (there.kind == ENTRY_ABSENT || files_name_taken(parcel, error)));
 }
 
+/* An FTP server cannot tell the end of a file from a connection that was cut. And where a hidden file does
+ * not show now, its absence would prove nothing later. */
+static bool check_written(Remote *self, const Parcel *parcel, const char *hidden, GError **error)
+{
+    Entry entry;
+    if (!self->protocol->look(self, hidden, &entry, error))
+        return false;
+    if (entry.kind != ENTRY_FILE)
+        return fail(error, ERROR_AWAY,
+                    "the server took %s, but does not show it; set `temp_dir` to a folder where files stay",
+                    hidden);
+    return entry.size == parcel->size || remote_cut_short(parcel->name, error);
+}
+
 static bool stage(Remote *self, Parcel *parcel, GError **error)
 {
     if (strlen(parcel->name) > NAME_MAX)
@@ -40,7 +54,7 @@ static bool stage(Remote *self, Parcel *parcel, GError **error)
         return false;
     const char *hidden = files_hidden_path(self->temp_dir, parcel);
     parcel->transfer = self;
-    if (self->protocol->put(self, hidden, parcel, error)) {
+    if (self->protocol->put(self, hidden, parcel, error) && check_written(self, parcel, hidden, error)) {
         parcel->staged = arena_printf(parcel->arena, "%s%s", account(self, parcel->arena), hidden);
         return true;
     }

@@ -56,6 +56,11 @@ bool remote_refusal(GError **error, ErrorCode code, const char *what, const char
                                       : "check the path, the user's rights and the free space there");
 }
 
+bool remote_cut_short(const char *what, GError **error)
+{
+    return fail(error, ERROR_AWAY, "the connection ended in the middle of %s; check the network", what);
+}
+
 bool remote_too_many_entries(const char *path, GError **error)
 {
     return fail(error, ERROR_AWAY, "%s holds too many files to list; take the old ones away", path);

@@ -50,7 +50,6 @@ typedef struct {
     bool (*look)(Remote *self, const char *path, Entry *entry, GError **error);
     /* It may stop after `size` bytes. */
     bool (*get)(Remote *self, const char *path, int64_t size, Sink *sink, void *user, GError **error);
-    /* Succeeds only if the server has every byte, and `look` would find the file. */
     bool (*put)(Remote *self, const char *path, Parcel *parcel, GError **error);
     /* Some servers replace what is at `to`, and others refuse. */
     bool (*rename)(Remote *self, const char *from, const char *to, GError **error);
@@ -79,6 +78,7 @@ bool remote_need_folder(Remote *self, const char *path, GError **error);
 
 /* For a protocol: fails with the server's own words for why it would not do `what` to `path`. */
 bool remote_refusal(GError **error, ErrorCode code, const char *what, const char *path, Str words);
+bool remote_cut_short(const char *what, GError **error);
 bool remote_too_many_entries(const char *path, GError **error);
 
 /* Makes the server's no to one operation the trouble of the whole endpoint. Returns false. */

@@ -84,8 +84,7 @@ bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **
         return false;
     if (failure)
         return fail_with(error, g_steal_pointer(&failure));
-    return download.size == item->size ||
-           fail(error, ERROR_AWAY, "the connection ended in the middle of %s; check the network", item->name);
+    return download.size == item->size || remote_cut_short(item->name, error);
 }
 
 bool remote_keeps(void *self)

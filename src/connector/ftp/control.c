@@ -158,6 +158,9 @@ static bool perform(Ftp *self, const Request *request, const char *command, GErr
     curl_slist_free_all(commands);
     if (transfer.error)
         return fail_with(error, transfer.error);
+    /* libcurl takes a 450 for an empty listing. */
+    if (result == CURLE_OK && request->verb && self->code >= 400)
+        return ftp_refused(self, request->what, request->path, error);
     return result == CURLE_OK || explain(self, request, result, error);
 }
 

@@ -50,19 +50,9 @@ static bool get(Remote *remote, const char *path, int64_t size G_GNUC_UNUSED, Si
     return ftp_request((Ftp *)remote, &(Request){"send", path, .sink = sink, .user = user}, error);
 }
 
-/* A server cannot tell the end of a file from a connection that was cut. */
 static bool put(Remote *remote, const char *path, Parcel *parcel, GError **error)
 {
-    Entry entry;
-    if (!ftp_request((Ftp *)remote, &(Request){"write", path, .parcel = parcel}, error) ||
-        !ftp_look(remote, path, &entry, error))
-        return false;
-    if (entry.kind != ENTRY_FILE)
-        return fail(error, ERROR_PASSING,
-                    "the server took %s, but does not show it; set `temp_dir` to a folder where files stay",
-                    path);
-    return entry.size == parcel->size ||
-           fail(error, ERROR_PASSING, "the connection ended in the middle of %s; check the network", path);
+    return ftp_request((Ftp *)remote, &(Request){"write", path, .parcel = parcel}, error);
 }
 
 static bool ftp_rename(Remote *remote, const char *from, const char *to, GError **error)

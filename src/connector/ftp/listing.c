@@ -62,10 +62,16 @@ static bool add_to_listing(void *user, Str bytes, GError **error)
     return listing->text->len <= MAX_LISTING || remote_too_many_entries(listing->path, error);
 }
 
+/* A listing that lacks a file would have us forget that we took it, so one that is cut off is no listing. */
 static bool fetch_listing(Ftp *self, const char *verb, const char *path, GString *text, GError **error)
 {
-    return ftp_request(self, &(Request){"list", path, true, verb, add_to_listing, &(Listing){path, text}},
-                       error);
+    g_autoptr(GError) failure = NULL;
+    if (ftp_request(self, &(Request){"list", path, true, verb, add_to_listing, &(Listing){path, text}},
+                    &failure))
+        return text->len == 0 || text->str[text->len - 1] == '\n' || remote_cut_short("a listing", error);
+    /* That is how some servers list an empty folder. */
+    return (error_is(failure, ERROR_PASSING) && strcasestr(failure->message, "no files found")) ||
+           fail_with(error, g_steal_pointer(&failure));
 }
 
 /* LIST has no standard form, but where there are links it is that of `ls -l`. */
@@ -81,21 +87,15 @@ static bool is_link(const Strs *links, const char *name)
 static bool list_names(Ftp *self, const char *path, Arena *arena, Entries *entries, GError **error)
 {
     g_autoptr(GString) details = g_string_new(NULL), names = g_string_new(NULL);
-    g_autoptr(GError) failure = NULL;
-    if (!fetch_listing(self, "LIST", path, details, error))
+    if (!fetch_listing(self, "LIST", path, details, error) ||
+        !fetch_listing(self, "NLST", path, names, error))
         return false;
     Strs links = {0};
-    int64_t n_files = 0;
     for (Str rest = str_of_string(details); rest.n > 0;) {
         Str line = next_line(&rest);
-        n_files += str_starts(line, STR("-"));
         if (str_starts(line, STR("l")))
             list_add(arena, &links, line);
     }
-    /* Some servers refuse NLST in an empty folder. */
-    if (!fetch_listing(self, "NLST", path, names, &failure) &&
-        (n_files > 0 || !error_is(failure, ERROR_PASSING)))
-        return fail_with(error, g_steal_pointer(&failure));
     for (Str rest = str_of_string(names); rest.n > 0 && entries->n <= MAX_ENTRIES;) {
         const char *name = arena_copy(arena, next_line(&rest)).p;
         name += g_str_has_prefix(name, "./") ? strlen("./") : 0;
