@@ -103,6 +103,8 @@ typedef struct {
     bool (*read)(void *self, const Item *item, Sink *sink, void *user, GError **error);
     /* In place of read, for items that never change and may hold any number of arrivals. */
     bool (*unpack)(void *self, const Item *item, Arena *arena, Contents *contents, GError **error);
+    /* Optional, where a listing may be cut short unseen: tells whether an item that it lacked is there. */
+    bool (*offers)(void *self, const char *name, bool *offered, GError **error);
     bool (*keeps)(void *self); /* Whether items stay where they are once stored. */
     /* Removes each unless it has changed. Then, even with none, makes every removal so far durable. */
     bool (*remove)(void *self, Item *const *items, size_t n, GError **error);

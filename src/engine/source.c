@@ -133,13 +133,18 @@ static void note_sightings(Source *self, const Items *items)
 static bool forget_the_gone(Look *look, const Items *items, GError **error)
 {
     Source *self = look->source;
+    const Connector *connector = self->worker.endpoint->connector;
     Arena *arena = self->worker.arena;
     GHashTableIter each;
     g_hash_table_iter_init(&each, look->notes);
-    for (void *name; look->gone.n < NOTES_A_COMMIT && g_hash_table_iter_next(&each, &name, NULL);)
-        if (!g_hash_table_contains(self->sightings, name))
+    for (void *name; look->gone.n < NOTES_A_COMMIT && g_hash_table_iter_next(&each, &name, NULL);) {
+        bool offered = g_hash_table_contains(self->sightings, name);
+        if (!offered && connector->offers && !connector->offers(self->connector, name, &offered, error))
+            return false;
+        if (!offered)
             list_add(arena, &look->gone, str_of(name));
-    if (look->gone.n > 0 && !self->worker.endpoint->connector->remove(self->connector, NULL, 0, error))
+    }
+    if (look->gone.n > 0 && !connector->remove(self->connector, NULL, 0, error))
         return false;
 
     GHashTable *present = arena_table(arena);

@@ -62,12 +62,14 @@ def test_done_replaces_nothing(partner, hub):
 @each([Ftp, OldFtp, Sftp], FROM)
 def test_a_kept_file_is_taken_again_only_when_it_changes(partner, hub):
     partner.configure(after="keep")
-    partner.send({"same": b"1", "touched": b"1"})
+    partner.send({"same": b"1", "touched": b"1", "gone": b"1"})
     hub.run()
+    (partner.folder / "gone").unlink()
     os.utime(partner.folder / "touched", (1e9, 1e9))
     (hub.folder / "out/touched").unlink()
     hub.run()
-    assert sorted(arrival_names(hub)) == ["same", "touched", "touched"] and partner.unacknowledged() == 2
+    assert sorted(arrival_names(hub)) == ["gone", "same", "touched", "touched"] and partner.unacknowledged() == 2
+    assert hub.sql("SELECT COUNT(*) FROM source_items") == [["2"]]
 
 
 def before(proxy, words, action):
@@ -96,17 +98,14 @@ def test_a_file_that_changes_under_our_hands_is_a_new_item(partner, hub, moment,
 
 
 @each([Ftp, OldFtp], FROM)
-def test_a_listing_that_fails_makes_us_forget_no_kept_file(partner, hub):
+def test_a_listing_that_is_cut_makes_us_forget_no_kept_file(partner, hub):
     partner.configure(after="keep")
-    hub.run()
-    partner.offer_crowd([f"{i:02}{'n' * 100}" for i in range(30)])
+    partner.send({f"{i:02}{'n' * 100}": b"1" for i in range(30)})
     hub.run()
     partner.proxy.cut_after(2000)
-    assert "network" in the_alert(hub)
+    hub.run(None)
+    assert partner.proxy.cuts > 0
     partner.mend()
-    forbid(partner, "DIRS")
-    assert "the server would not" in the_alert(hub)
-    (partner.folder / ".ftpaccess").unlink()
     hub.run()
     assert len(arrival_names(hub)) == 30
 

@@ -47,6 +47,23 @@ bool remote_list(void *self, Arena *arena, Items *items, GError **error)
     return (remote_begin(self, error) && list_items(self, arena, items, error)) || remote_away(self, error);
 }
 
+/* An FTP listing has no end mark, so a connection that is cut can pass for an empty folder. */
+bool remote_offers(void *data, const char *name, bool *offered, GError **error)
+{
+    Remote *self = data;
+    const Taking *taking = &self->options->taking;
+    g_autoptr(Arena) arena = arena_new();
+    const char *needed[] = {name, taking_marker(taking, name, arena), NULL};
+    *offered = taking_wants(taking, name);
+    for (const char **each = needed; *offered && *each; each++) {
+        Entry entry;
+        if (!self->protocol->look(self, path_of(self, *each, arena), &entry, error))
+            return remote_away(self, error);
+        *offered = entry.kind == ENTRY_FILE;
+    }
+    return true;
+}
+
 static bool check_unchanged(Remote *self, const Item *item, const char *path, GError **error)
 {
     Entry entry;

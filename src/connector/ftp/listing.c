@@ -62,13 +62,12 @@ static bool add_to_listing(void *user, Str bytes, GError **error)
     return listing->text->len <= MAX_LISTING || remote_too_many_entries(listing->path, error);
 }
 
-/* A listing that lacks a file would have us forget that we took it, so one that is cut off is no listing. */
 static bool fetch_listing(Ftp *self, const char *verb, const char *path, GString *text, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (ftp_request(self, &(Request){"list", path, true, verb, add_to_listing, &(Listing){path, text}},
                     &failure))
-        return text->len == 0 || text->str[text->len - 1] == '\n' || remote_cut_short("a listing", error);
+        return true;
     /* That is how some servers list an empty folder. */
     return (error_is(failure, ERROR_PASSING) && strcasestr(failure->message, "no files found")) ||
            fail_with(error, g_steal_pointer(&failure));
