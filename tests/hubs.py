@@ -117,8 +117,10 @@ class Hub:
     def cases(self):
         return self.json("hospital", "list")
 
-    def alerts(self):
-        return [alert["text"] for alert in self.json("status")["alerts"]]
+    def alerts(self, kind=None):
+        """With no `kind`, all but those that only echo the hospital or this machine's disk."""
+        return [alert["text"] for alert in self.json("status")["alerts"]
+                if (alert["kind"] == kind if kind else alert["kind"] not in ("hospital", "disk"))]
 
     def sql(self, statement):
         """Rows of text, for what no command shows or does."""

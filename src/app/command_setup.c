@@ -43,24 +43,29 @@ static void add_check(json_t *checks, const char *what, GError *error)
     g_clear_error(&error);
 }
 
+static void check_endpoints(const Flow *flow, json_t *checks, Arena *arena)
+{
+    for (Role role = 0; role < N_ROLES; role++) {
+        for (size_t i = 0; i < flow->endpoints[role].n; i++) {
+            const Endpoint *endpoint = flow->endpoints[role].items[i];
+            GError *error = NULL;
+            endpoint_check(endpoint, &error);
+            add_check(checks,
+                      arena_printf(arena, "%s %s %s", flow_label(flow), role_names[role], endpoint->url),
+                      error);
+        }
+    }
+}
+
 static void check_connections(Hub *hub, json_t *checks)
 {
     GError *error = NULL;
     StoreAge age;
     store_examine(hub->db, &hub->schema, &age, &error);
     add_check(checks, arena_printf(hub->arena, "store %s", db_name(hub->db)), g_steal_pointer(&error));
-    for (size_t f = 0; f < hub->config->flows.n; f++) {
-        const Flow *flow = hub->config->flows.items[f];
-        for (Role role = 0; role < N_ROLES; role++) {
-            for (size_t i = 0; i < flow->endpoints[role].n; i++) {
-                const Endpoint *endpoint = flow->endpoints[role].items[i];
-                endpoint_check(endpoint, &error);
-                add_check(checks,
-                          arena_printf(hub->arena, "%s %s %s", flow->name, role_names[role], endpoint->url),
-                          g_steal_pointer(&error));
-            }
-        }
-    }
+    for (size_t f = 0; f < hub->config->flows.n; f++)
+        check_endpoints(hub->config->flows.items[f], checks, hub->arena);
+    check_endpoints(&hub->config->own, checks, hub->arena);
 }
 
 static ExitStatus check(const Call *call, GError **error)

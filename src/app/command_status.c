@@ -60,8 +60,8 @@ void print_status(const json_t *report)
     if (json_array_size(alerts) > 0)
         puts("\nAlerts");
     EACH_IN (alert, alerts)
-        say("  %s  %s: %s", json_text_at(alert, "raised"), json_text_at(alert, "flow"),
-            json_text_at(alert, "text"));
+        say("  %s  %s%s%s", json_text_at(alert, "raised"), json_text_at(alert, "flow"),
+            *json_text_at(alert, "flow") ? ": " : "", json_text_at(alert, "text"));
     int64_t unlisted = json_number_at(report, "open_alerts") - (int64_t)json_array_size(alerts);
     if (unlisted > 0)
         say("  and %" PRId64 " more", unlisted);

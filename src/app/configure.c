@@ -1,6 +1,7 @@
 #include "app/configure.h"
 
 #include "app/registry.h"
+#include "engine/expect.h"
 #include "http/listen.h"
 
 #include <unistd.h>
@@ -9,7 +10,7 @@ enum { MAX_FLOW_NAME = 64 };
 
 typedef struct {
     const char *store, *listen, *public_url;
-    const Node *tls, *flows;
+    const Node *tls, *alerts, *flows;
 } Top;
 
 static const Field top_fields[] = {
@@ -17,6 +18,7 @@ static const Field top_fields[] = {
     FIELD(Top, listen, FIELD_TEXT),
     FIELD(Top, tls, FIELD_NODE),
     FIELD(Top, public_url, FIELD_TEXT),
+    FIELD(Top, alerts, FIELD_NODE),
     FIELD(Top, flows, FIELD_NODE),
     {0},
 };
@@ -29,10 +31,19 @@ static const Field tls_fields[] = {
 };
 static const Shape tls_shape = {sizeof(Tls), tls_fields};
 
+static const Field alerting_fields[] = {
+    FIELD(Alerting, to, FIELD_NODE),
+    FIELD(Alerting, failing_for, FIELD_DURATION, .fallback = "2m"),
+    FIELD(Alerting, pace, FIELD_DURATION, .fallback = "5m"),
+    FIELD(Alerting, min_free, FIELD_SIZE, .fallback = "1GB"),
+    {0},
+};
+static const Shape alerting_shape = {sizeof(Alerting), alerting_fields};
+
 /* What every kind of flow has. */
 typedef struct {
     const char *kind;
-    const Node *from, *to, *report_to;
+    const Node *from, *to, *report_to, *expect;
     int64_t max_file;
 } Common;
 
@@ -41,6 +52,7 @@ static const Field common_fields[] = {
     FIELD(Common, from, FIELD_NODE),
     FIELD(Common, to, FIELD_NODE),
     FIELD(Common, report_to, FIELD_NODE),
+    FIELD(Common, expect, FIELD_NODE),
     FIELD(Common, max_file, FIELD_SIZE, .fallback = "256MB"),
     {0},
 };
@@ -109,10 +121,23 @@ static bool read_flow(Flow *flow, const Node *map, Arena *arena, GError **error)
     if (!flow->settings)
         return false;
     flow->max_file = common->max_file;
+    if (common->expect && !(flow->expect = expect_read(common->expect, arena, error)))
+        return false;
     return config_read_endpoints(flow, ROLE_FROM, common->from, arena, error) &&
            config_read_endpoints(flow, ROLE_TO, common->to, arena, error) &&
            config_read_endpoints(flow, ROLE_REPORT_TO, common->report_to, arena, error) &&
            check_endpoints(flow, map, error);
+}
+
+/* `map` may be NULL. */
+static bool read_alerts(Config *config, const Node *map, Arena *arena, GError **error)
+{
+    const Alerting *alerts = shape_read(&alerting_shape, map ? map : &(Node){NODE_MAP}, arena, error);
+    if (!alerts)
+        return false;
+    config->own.name = "";
+    config->alerts = *alerts;
+    return config_read_endpoints(&config->own, ROLE_TO, alerts->to, arena, error);
 }
 
 static bool check_top(const Top *top, const Node *root, GError **error)
@@ -158,5 +183,5 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
         if (!read_flow(config->flows.items[i], top->flows->children.items[i], arena, error))
             return NULL;
     }
-    return config;
+    return read_alerts(config, top->alerts, arena, error) ? config : NULL;
 }

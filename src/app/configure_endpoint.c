@@ -147,6 +147,8 @@ static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, 
                          role_names[role]);
     if (!strstr(url->text, TOPIC))
         return add_endpoint(flow, role, map, NULL, arena, error);
+    if (flow_is_own(flow))
+        return node_fail(url, error, "alerts have no topics to put for " TOPIC);
     if (role != ROLE_TO || !flow->kind->topics)
         return node_fail(url, error, "`%s` of a flow of kind %s has no topics to put for " TOPIC,
                          role_names[role], flow->kind->name);

@@ -121,6 +121,15 @@ const char *problem_detail(const Problem *problem, Arena *arena)
                                               : problem->field;
 }
 
+const char *problem_title(const char *code, const char *detail, Arena *arena)
+{
+    GString *title = g_string_assign(arena_string(arena), code);
+    g_string_replace(title, "-", " ", 0);
+    if (*detail)
+        g_string_append_printf(title, "%s %s", problem_is_of_value(code) ? "" : ":", detail);
+    return title->str;
+}
+
 const char *problems_cause(const Problems *problems, Arena *arena)
 {
     const Problem *first = problems_first_error(problems);

@@ -56,6 +56,9 @@ bool problem_is_of_value(const char *code);
 /* What sets a problem apart from others with its code: such a value, in upper case, or else its field. */
 const char *problem_detail(const Problem *problem, Arena *arena);
 
+/* A code and a detail in words: "unknown airport XYZ". */
+const char *problem_title(const char *code, const char *detail, Arena *arena);
+
 /* The first error and its place in one line, and how many more there are. */
 const char *problems_cause(const Problems *problems, Arena *arena);
 

@@ -16,6 +16,12 @@ void alert_end(Tx *tx, const char *flow, const char *subject)
             clock_now(), flow, subject);
 }
 
+bool alert_is_open(Tx *tx, const char *flow, const char *subject)
+{
+    return db_number(tx, "SELECT id FROM alerts WHERE flow = :flow AND subject = :subject AND ended IS NULL",
+                     flow, subject);
+}
+
 /* '!' is the character after the space. */
 #define UNDER_SUBJECT                                                                                        \
     "flow = :flow AND subject > :subject || ' ' AND subject < :subject || '!' AND ended IS NULL"

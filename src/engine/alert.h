@@ -6,6 +6,7 @@
 /* Raising an open alert again changes only its text. */
 void alert_raise(Tx *tx, const char *flow, const char *subject, const char *text);
 void alert_end(Tx *tx, const char *flow, const char *subject);
+bool alert_is_open(Tx *tx, const char *flow, const char *subject);
 
 /* These two take in every subject that is `subject`, a space and more. The second takes `subject` too. */
 Strs alerts_under(Tx *tx, const char *flow, const char *subject);

@@ -6,6 +6,11 @@
 /* How long an Idempotency-Key is remembered. */
 #define REQUEST_KEY_LIFE (7 * G_TIME_SPAN_DAY)
 
+/* The id of a flow's latest arrival. The range keeps a planner to the index arrivals_by_flow. */
+#define NEWEST_ARRIVAL(flow)                                                                                 \
+    "(SELECT id FROM arrivals WHERE flow >= " flow " AND flow <= " flow                                      \
+    " ORDER BY flow DESC, id DESC LIMIT 1)"
+
 typedef struct {
     const Flow *flow;
     const char *name;   /* It loses any folders and leading dots. With nothing left, the id is the name. */

@@ -40,8 +40,20 @@ struct Flow {
     int64_t max_file;
     Endpoints endpoints[N_ROLES];
     Bell *bell;
-    const Node *written; /* Its part of the configuration. */
+    const Node *written;              /* Its part of the configuration. */
+    const struct Expectation *expect; /* Or NULL. */
 };
+
+/* The hub's own flow has no name and no kind. Its `to` is where alerts go. */
+static inline bool flow_is_own(const Flow *flow)
+{
+    return !flow->kind;
+}
+
+static inline const char *flow_label(const Flow *flow)
+{
+    return flow_is_own(flow) ? "alerts" : flow->name;
+}
 
 /* How it reads partners' records; NULL for a flow that has no layout. */
 const Reading *flow_reading(const Flow *flow);
@@ -56,6 +68,11 @@ typedef struct {
 } Tls;
 
 typedef struct {
+    const Node *to;
+    int64_t failing_for, pace, min_free;
+} Alerting;
+
+typedef struct {
     const char *file;
     const char *store;
     const char *listen; /* NULL for no HTTP server. */
@@ -63,6 +80,8 @@ typedef struct {
     const FlowKind *const *kinds; /* All that the program has, since each may own tables. */
     const Tls *tls;               /* NULL for plain HTTP. */
     const char *public_url;       /* Where people reach it through a proxy; or NULL. */
+    Flow own;
+    Alerting alerts;
 } Config;
 
 /* The largest that any flow takes. */

@@ -124,4 +124,5 @@ typedef struct {
     void (*reveal)(void *self, Parcel *const *parcels, size_t n);
     /* Optional: whether the endpoint names no receiver, and so can only send to a return address. */
     bool (*only_replies)(const Endpoint *endpoint);
+    bool reaches_people; /* So a notice of alerts goes to it in words, and not as JSON. */
 } Connector;

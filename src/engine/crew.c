@@ -4,7 +4,7 @@
 #include "engine/body.h"
 #include "engine/worker.h"
 
-typedef enum { STAGE_TAKE, STAGE_PROCESS, STAGE_DELIVER, N_STAGES } Stage;
+typedef enum { STAGE_TAKE, STAGE_PROCESS, STAGE_DELIVER, STAGE_WATCH, STAGE_TELL, N_STAGES } Stage;
 
 struct Crew {
     Hub *hub;
@@ -45,6 +45,11 @@ static Crew *crew_new(Hub *hub)
             }
         }
     }
+
+    list_add(arena, &crew->stages[STAGE_WATCH], watch_new(hub));
+    const Endpoints *told = &hub->config->own.endpoints[ROLE_TO];
+    for (size_t i = 0; i < told->n; i++)
+        list_add(arena, &crew->stages[STAGE_TELL], sender_new(hub, told->items[i]));
     return crew;
 }
 

@@ -10,6 +10,9 @@
 /* Spelled as in the index deliveries_open, which a query must repeat to use it. */
 #define IS_OPEN "state IN ('waiting', 'hospital')"
 
+/* The code of every delivery's case. */
+#define DELIVERY_REFUSED "delivery-refused"
+
 /* Queues a body for each endpoint. `cause` is the message, or for a report the arrival, that it comes of. */
 void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body, int64_t cause);
 

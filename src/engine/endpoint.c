@@ -94,7 +94,7 @@ void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
 void endpoints_retire_unconfigured(Tx *tx, const Config *config)
 {
     const char *flow;
-    Rows rows = db_query(tx, "SELECT id, flow FROM endpoints WHERE retired = 0");
+    Rows rows = db_query(tx, "SELECT id, flow FROM endpoints WHERE retired = 0 AND flow <> ''");
     for (int64_t id; rows_next(&rows, &id, &flow);)
         if (!config_flow(config, flow))
             retire(tx, flow, id);
@@ -111,7 +111,9 @@ void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, 
             "UPDATE endpoints SET error = :cause, retry_at = :retry_at, failing_since = "
             "COALESCE(failing_since, :now) WHERE id = :id",
             cause, retry_at, clock_now(), endpoint->id);
-    const char *verb = endpoint->role == ROLE_FROM ? "take from" : "deliver to";
+    const char *verb = endpoint->role == ROLE_FROM   ? "take from"
+                       : flow_is_own(endpoint->flow) ? "send alerts to"
+                                                     : "deliver to";
     alert_raise(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)),
                 arena_printf(tx_arena(tx), "Cannot %s %s: %s", verb, endpoint->url, cause));
 }

@@ -1,5 +1,6 @@
 #include "engine/hub.h"
 
+#include "base/clock.h"
 #include "engine/endpoint.h"
 #include "engine/schema.h"
 
@@ -48,10 +49,10 @@ static void enrol_flow(Tx *tx, const Flow *flow)
         tx_fail(tx, ERROR_SETUP,
                 "the store has messages of a flow \"%s\" of kind %s; give the %s flow another name",
                 flow->name, kind, flow->kind->name);
-    db_exec(
-        tx,
-        "INSERT INTO flows (name, kind) VALUES (:flow, :kind) ON CONFLICT (name) DO UPDATE SET kind = :kind",
-        flow->name, flow->kind->name);
+    db_exec(tx,
+            "INSERT INTO flows (name, kind, began) VALUES (:flow, :kind, :now) "
+            "ON CONFLICT (name) DO UPDATE SET kind = :kind, began = COALESCE(flows.began, :now)",
+            flow->name, flow->kind->name, clock_now());
     for (Role role = 0; role < N_ROLES; role++)
         endpoints_enrol(tx, flow, role);
     Work work = flow_work(flow, tx);
@@ -67,6 +68,7 @@ static void enrol(Tx *tx, void *arg)
         hub->tag = arena_strdup(hub->arena, tag);
     for (size_t i = 0; i < hub->config->flows.n; i++)
         enrol_flow(tx, hub->config->flows.items[i]);
+    endpoints_enrol(tx, &hub->config->own, ROLE_TO);
     endpoints_retire_unconfigured(tx, hub->config);
 }
 

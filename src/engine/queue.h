@@ -10,6 +10,9 @@
 /* Spelled as in the index messages_stuck, which a query must repeat to use it. */
 #define IS_STUCK "state IN ('hospital', 'held')"
 
+/* Spelled as in the index messages_by_cause. It keeps a planner from the index on all states. */
+#define IS_A_CASE "state || '' = 'hospital'"
+
 enum { QUEUE_BATCH = 256 };
 
 /* A waiting message, in hand. */

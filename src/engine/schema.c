@@ -12,7 +12,7 @@ static const char first_tables[] =
     /* `busy` is the node that has messages of the flow in hand, so one that it leaves behind has crashed. */
     "CREATE TABLE flows (name TEXT PRIMARY KEY, kind TEXT NOT NULL, paused INTEGER NOT NULL DEFAULT 0,"
     "  busy INTEGER NOT NULL DEFAULT 0, last_number INTEGER NOT NULL DEFAULT -1,"
-    "  number_in_doubt INTEGER NOT NULL DEFAULT 0);"
+    "  number_in_doubt INTEGER NOT NULL DEFAULT 0, began INTEGER);"
 
     "CREATE TABLE endpoints (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, role TEXT NOT NULL,"
     "  url TEXT NOT NULL, topic TEXT NOT NULL, last_success INTEGER, error TEXT, retry_at INTEGER,"
@@ -89,11 +89,15 @@ static const char first_tables[] =
     "CREATE TABLE history (owner INTEGER NOT NULL, id INTEGER NOT NULL, time INTEGER NOT NULL,"
     "  who TEXT NOT NULL, action TEXT NOT NULL, body INTEGER, PRIMARY KEY (owner, id)) WITHOUT ROWID;"
 
+    /* `told` is 1 once its start has had a notice, and 2 once its end has. */
     "CREATE TABLE alerts (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, subject TEXT NOT NULL,"
-    "  text TEXT NOT NULL, raised INTEGER NOT NULL, ended INTEGER);"
+    "  text TEXT NOT NULL, raised INTEGER NOT NULL, ended INTEGER, told INTEGER NOT NULL DEFAULT 0);"
     "CREATE UNIQUE INDEX alerts_open ON alerts (flow, subject) WHERE ended IS NULL;"
     "CREATE INDEX alerts_by_flow ON alerts (flow, id);"
     "CREATE INDEX alerts_open_by_flow ON alerts (flow, id) WHERE ended IS NULL;"
+    "CREATE INDEX alerts_untold_starts ON alerts (id) WHERE told = 0 AND ended IS NULL;"
+    "CREATE INDEX alerts_untold_ends ON alerts (id) WHERE told = 1 AND ended IS NOT NULL;"
+    "CREATE TABLE pace (paid INTEGER PRIMARY KEY);"
 
     "CREATE TABLE traffic (flow TEXT NOT NULL, hour INTEGER NOT NULL, handled INTEGER NOT NULL,"
     "  refused INTEGER NOT NULL, delivered INTEGER NOT NULL, PRIMARY KEY (flow, hour)) WITHOUT ROWID;"

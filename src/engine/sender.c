@@ -45,9 +45,12 @@ static Round review(Sender *self)
     Round round = {self};
     for (size_t i = 0; i < self->hand->len; i++) {
         Attempt *attempt = in_hand(self, i);
-        const GError *error = attempt->parcel.error;
+        GError *error = attempt->parcel.error;
         if (attempt->parcel.state < PARCEL_DELIVERED)
             continue;
+        /* Nobody would hear of a notice in the hospital, so one that is refused is tried again. */
+        if (error_is(error, ERROR_REFUSED) && flow_is_own(self->worker.endpoint->flow))
+            error->code = ERROR_PASSING;
         list_add(self->worker.arena, &round.ended, attempt);
         if (!error || error_is(error, ERROR_REFUSED)) {
             round.any_answered = true;
@@ -109,7 +112,7 @@ static bool settle(Sender *self, GError **error)
 
     if (round.fault && !self->in_trouble)
         log_event(LOG_NOTE, "%s: cannot deliver to %s, and will keep trying: %s",
-                  self->worker.endpoint->flow->name, self->worker.endpoint->url, round.fault->message);
+                  flow_label(self->worker.endpoint->flow), self->worker.endpoint->url, round.fault->message);
     self->new_failures = round.any_answered ? 0 : self->new_failures + round.new_failures;
     self->failed_rounds = round.any_answered ? 0 : self->failed_rounds + (round.rest > 0);
     if (round.rest > 0)

@@ -65,3 +65,4 @@ Worker *source_new(Hub *hub, const Endpoint *endpoint);
 Worker *subscriber_new(Hub *hub, const Endpoint *endpoint);
 Worker *runner_new(Hub *hub, const Flow *flow);
 Worker *sender_new(Hub *hub, const Endpoint *endpoint);
+Worker *watch_new(Hub *hub);

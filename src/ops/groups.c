@@ -1,11 +1,9 @@
 #include "ops/groups.h"
 
+#include "engine/queue.h"
 #include "ops/codes.h"
 #include "ops/hospital.h"
 #include "ops/json.h"
-
-/* Spelled as in the index messages_by_cause. It keeps a planner from the index on all states. */
-#define IS_A_CASE "state || '' = 'hospital'"
 
 typedef struct {
     CaseGroup group;
@@ -21,11 +19,7 @@ static bool is_of_deliveries(const CaseGroup *group)
 
 const char *group_title(const CaseGroup *group, Arena *arena)
 {
-    GString *title = g_string_assign(arena_string(arena), group->code);
-    g_string_replace(title, "-", " ", 0);
-    if (*group->detail)
-        g_string_append_printf(title, "%s %s", problem_is_of_value(group->code) ? "" : ":", group->detail);
-    return title->str;
+    return problem_title(group->code, group->detail, arena);
 }
 
 static void add_tallies(Tallies *tallies, const char *flow, Rows rows, Arena *arena)

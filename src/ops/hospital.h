@@ -1,12 +1,9 @@
 /* What is in the hospital. A case is a message or a delivery; one id names only one of them. */
 #pragma once
 
-#include "engine/config.h"
+#include "engine/delivery.h"
 
 #include <jansson.h>
-
-/* The code of every delivery's case. */
-#define DELIVERY_REFUSED "delivery-refused"
 
 /* NULL for any. */
 typedef struct {

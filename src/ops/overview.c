@@ -1,5 +1,6 @@
 #include "ops/overview.h"
 
+#include "engine/arrival.h"
 #include "ops/alerts.h"
 #include "ops/groups.h"
 #include "ops/json.h"
@@ -41,11 +42,11 @@ static json_t *traffic_of(Tx *tx, const char *flow, int64_t now)
 static json_t *flow_overview(Tx *tx, const Flow *flow, const char *name, int64_t now)
 {
     Arena *arena = tx_arena(tx);
-    Rows rows = db_query(tx,
-                         "SELECT kind, paused, number_in_doubt, (SELECT received FROM arrivals WHERE id = "
-                         "(SELECT id FROM arrivals WHERE flow >= :flow AND flow <= :flow "
-                         "ORDER BY flow DESC, id DESC LIMIT 1)) FROM flows WHERE name = :flow",
-                         name);
+    Rows rows = db_query(
+        tx,
+        "SELECT kind, paused, number_in_doubt, (SELECT received FROM arrivals WHERE id = " NEWEST_ARRIVAL(
+            ":flow") ") FROM flows WHERE name = :flow",
+        name);
     const char *kind = "";
     bool paused = false, in_doubt = false;
     int64_t last_arrival = 0;

@@ -17,7 +17,7 @@ FLAWS = {
     "unfinished deliveries": "deliveries WHERE state <> 'delivered' OR due IS NOT NULL OR staged IS NOT NULL",
     "jobs": "marks WHERE patient = 0 OR crashes >= 3",
     "reports": "reports",
-    "open alerts": "alerts WHERE ended IS NULL",
+    "open alerts": "alerts WHERE ended IS NULL AND subject NOT LIKE 'hospital %' AND subject <> 'disk'",
     "arrivals without messages": "arrivals WHERE id NOT IN (SELECT arrival FROM messages)",
     "lost bodies": "(SELECT body FROM arrivals UNION SELECT body FROM messages UNION SELECT body FROM deliveries) u "
                    "WHERE body NOT IN (SELECT id FROM bodies)",

@@ -38,11 +38,8 @@ static bool finish_destination(void *value, const Node *map, Arena *arena, GErro
     if (!finish_source(value, map, arena, error))
         return false;
 
-    bool typed = false;
     for (size_t i = 0; options->headers && i < options->headers->children.n; i++)
-        typed |= g_ascii_strcasecmp(options->headers->children.items[i]->key, "Content-Type") == 0;
-    if (!typed)
-        list_add(arena, &options->header_lines, STR("Content-Type: application/octet-stream"));
+        options->typed |= g_ascii_strcasecmp(options->headers->children.items[i]->key, "Content-Type") == 0;
     /* Else libcurl waits a second for a "100 Continue" that many servers never send. */
     list_add(arena, &options->header_lines, STR("Expect:"));
     return true;

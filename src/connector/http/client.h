@@ -10,6 +10,7 @@ typedef struct {
     Access access;
 
     Strs header_lines;
+    bool typed; /* They have a Content-Type. */
 } HttpOptions;
 
 extern const Shape http_source_shape, http_destination_shape;

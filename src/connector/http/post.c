@@ -90,6 +90,10 @@ void post_begin(Post *post, Parcel *parcel, const Secrets *secrets)
 
     post->headers = curl_slist_append(NULL, arena_printf(parcel->arena, "Idempotency-Key: %s", parcel->id));
     curl_slist_append(post->headers, disposition(parcel));
+    bool is_notice = flow_is_own(post->endpoint->flow);
+    if (!((const HttpOptions *)post->endpoint->options)->typed)
+        curl_slist_append(post->headers, is_notice ? "Content-Type: application/json"
+                                                   : "Content-Type: application/octet-stream");
     client_begin(&post->easy, post->endpoint->options, secrets, post->headers);
     curl_easy_setopt(post->easy.curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)parcel->size);
 

@@ -143,4 +143,5 @@ const Connector smtp_connector = {
     .check = smtp_check,
     .send = smtp_send,
     .only_replies = smtp_only_replies,
+    .reaches_people = true,
 };
