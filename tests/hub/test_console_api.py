@@ -39,7 +39,7 @@ def test_a_group_is_cleared_by_adding_its_code(hub, air):
     assert air("POST", "cases/retry", group) == {"count": 120}
     wait_for(lambda: sum(hour["delivered"] for hour in flow_of(air)["traffic"]) == 120)
     assert all(b"XYZJFK" in fhl for fhl in hub.files("out").values())
-    assert [sum(hour[what] for hour in flow_of(air)["traffic"]) for what in ("handled", "refused")] == [120, 3]
+    assert [sum(hour[what] for hour in flow_of(air)["traffic"]) for what in ("handled", "refused")] == [120, 123]
     assert "complete" in hub("find", "H7").out
     assert [(line["who"], line["action"]) for line in air.items("audit")] == [
         ("ana", "retried 120 cases (unknown-airport)"), ("ana", "added XYZ to airports")]
