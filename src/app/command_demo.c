@@ -3,9 +3,15 @@
 #include "app/dispatch.h"
 #include "base/builtin.h"
 #include "base/file.h"
+#include "ops/user.h"
 
+#include <gio/gio.h>
 #include <glob.h>
 #include <unistd.h>
+
+typedef struct {
+    bool serve;
+} Flags;
 
 /* `folder` is empty or ends in a slash. */
 static bool unpack(const char *folder, Arena *arena, GError **error)
@@ -55,6 +61,46 @@ static bool play_line(const char *line, Arena *arena, GError **error)
            fail(error, ERROR_SETUP, "the demo stopped at `%s`", line);
 }
 
+/* Gives the hub a `listen` on a port of loopback that is free now, and returns that address. */
+static const char *choose_address(Arena *arena, GError **error)
+{
+    g_autoptr(GSocketListener) probe = g_socket_listener_new();
+    g_autoptr(GSocketAddress) any = g_inet_socket_address_new_from_string("127.0.0.1", 0);
+    g_autoptr(GSocketAddress) bound = NULL;
+    if (!g_socket_listener_add_address(probe, any, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL, &bound,
+                                       error))
+        return NULL;
+    const char *address =
+        arena_printf(arena, "127.0.0.1:%d", g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound)));
+    const char *config =
+        arena_printf(arena, "listen: %s\n%s", address, builtin_file("demo/crossdock.yaml").p);
+    return file_write("crossdock.yaml", str_of(config), false, error) ? address : NULL;
+}
+
+static bool add_admin(const char *name, const char *password, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Hub *hub = call_hub(&(Call){arena}, error);
+    return hub && hub_open(hub, error) &&
+           user_add(hub, &(UserChange){name, &(UserRole){AS_ADMIN}, &(Strs){0}, password}, call_user(),
+                    error);
+}
+
+static bool serve_console(Arena *arena, GError **error)
+{
+    enum { PASSWORD_LENGTH = 16 };
+    const char *password = arena_printf(arena, "%.*s", PASSWORD_LENGTH, secret_new("", arena));
+    const char *address = choose_address(arena, error);
+    if (!address || !add_admin("demo", password, error))
+        return false;
+    printf("\nSee all this in the console, and mend that house. Ctrl-C ends the demo.\n\n"
+           "    Address   http://%s\n    Name      demo\n    Password  %s\n",
+           address, password);
+    fflush(stdout);
+    g_autoptr(Arena) call_arena = arena_new();
+    return dispatch((char *[]){"serve", NULL}, call_arena) == EXIT_FINE;
+}
+
 static ExitStatus demo(const Call *call, GError **error)
 {
     const char *folder = folder_scratch("crossdock-demo-XXXXXX", call->arena, error);
@@ -64,12 +110,18 @@ static ExitStatus demo(const Call *call, GError **error)
                   unpack("", call->arena, error);
     for (Str rest = builtin_file("demo/script.txt"); played && rest.n > 0;)
         played = play_line(arena_copy(call->arena, str_cut(&rest, '\n')).p, call->arena, error);
+    if (played && (((const Flags *)call->flags)->serve || isatty(STDOUT_FILENO)))
+        played = serve_console(call->arena, error);
+    if (played)
+        puts("\nThat hub is gone now. `crossdock init DIR` starts one of your own.");
     return exit_fine_if(played);
 }
 
 const Command demo_command = {
     .name = "demo",
     .summary = "Take sample traffic through a throwaway hub, and show what came out",
+    .details = "On a terminal, it then serves the console until it is stopped.",
     .example = "crossdock demo",
+    .flags = SHAPE(Flags, FIELD(Flags, serve, FIELD_BOOL, .help = "Serve the console, on a terminal or not")),
     .run = demo,
 };

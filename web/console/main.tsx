@@ -5,6 +5,7 @@ import { type Me, SessionContext } from "./session";
 import { Shell } from "./shell";
 import { SignIn } from "./sign-in";
 import "./shell.css";
+import "./screens.css";
 
 function Console(): VNode | null {
   const [me, setMe] = useState<Me | null>();

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
-import { ActionButton, apiEvents, Empty, Icon, match, request, useLocation } from "../ui";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { ActionButton, apiEvents, Empty, go, Icon, match, request, useLocation } from "../ui";
+import { Account } from "./account";
 import { sectionsFor } from "./screens";
 import { useSession } from "./session";
 
@@ -9,15 +10,33 @@ async function signOut(): Promise<void> {
   apiEvents.dispatchEvent(new Event("signed-out"));
 }
 
+/** A screen starts afresh for another subject, but not for another of its tabs. */
+function keyOf(params: Record<string, string>): string {
+  return JSON.stringify({ ...params, tab: undefined });
+}
+
+function searchOnSlash(event: KeyboardEvent): void {
+  const typing = (event.target as Element).closest("input, textarea, select, dialog");
+  if (event.key !== "/" || typing || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  const box = document.querySelector<HTMLElement>(".finder input");
+  if (box) box.focus();
+  else go("#/search");
+}
+
 export function Shell(): VNode {
   const session = useSession(), sections = sectionsFor(session);
   const { pathname, query } = useLocation();
-  const found = match(sections.flatMap((section) => section.screens), pathname);
+  const found = match([...sections.flatMap(({ screens }) => screens), { path: "/account", view: Account }], pathname);
   const main = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     scrollTo(0, 0);
     if (!main.current?.contains(document.activeElement)) main.current?.focus({ preventScroll: true });
   }, [pathname]);
+  useEffect(() => {
+    if (session.mayRead) addEventListener("keydown", searchOnSlash);
+    return () => removeEventListener("keydown", searchOnSlash);
+  }, [session.mayRead]);
 
   return (
     <div class="shell">
@@ -31,11 +50,14 @@ export function Shell(): VNode {
           ))}
         </nav>
         <footer>
+          <a class="me grow" href="#/account" aria-label="Your account">
+            <b>{[...session.name][0]}</b><span>{session.name}<small>{session.role}</small></span>
+          </a>
           <ActionButton kind="quiet" small icon="leave" label="Sign out" action={signOut} />
         </footer>
       </aside>
       <main ref={main} tabIndex={-1}>
-        {found ? <found.screen.view key={pathname} params={found.params} query={query} /> : (
+        {found ? <found.screen.view key={keyOf(found.params)} params={found.params} query={query} /> : (
           <Empty icon="search" title="There is nothing at this address">
             It may be mistyped, or not be open to you. <a href="#/">Go to the start.</a>
           </Empty>

@@ -5,6 +5,7 @@ import "./surfaces.css";
 
 export * from "./api";
 export * from "./button";
+export * from "./drop";
 export * from "./form";
 export * from "./icon";
 export * from "./layout";

@@ -1,0 +1,81 @@
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import {
+  ActionButton, Button, Card, count, DropZone, Failure, go, Loading, Notice, path, send, size, Table, withQuery,
+} from "../../ui";
+import { to } from "../links";
+import { Item, State, sum, Tally } from "../parts";
+import type { Preview } from "../types";
+import { Outcome } from "./lists";
+
+function upload<T>(flow: string, route: "arrivals" | "preview", file: File): Promise<T> {
+  return send<T>("POST", withQuery(path`flows/${flow}/${route}`, { name: file.name }), file);
+}
+
+/** A chosen file, which is not sent until the button is pressed. */
+export function ChosenFile({ flow, file, onClear }: { flow: string; file: File; onClear: () => void }): VNode {
+  const sendIn = async (): Promise<string> => {
+    go(to.arrival((await upload<{ id: number }>(flow, "arrivals", file)).id));
+    return "The file is safely stored.";
+  };
+  const actions = (
+    <>
+      <Button onClick={onClear}>Choose another</Button>
+      <ActionButton kind="primary" icon="send" action={sendIn}>Send to {flow}</ActionButton>
+    </>
+  );
+  return (
+    <Card flush>
+      <ul class="items"><Item icon="file" tone="info" title={file.name} actions={actions}>{size(file.size)}</Item></ul>
+    </Card>
+  );
+}
+
+function Result({ preview: { counts, messages, outputs, output_count, report } }: { preview: Preview }): VNode {
+  const total = sum(Object.values(counts), (n) => n);
+  return (
+    <>
+      <Notice tone={counts.hospital ? "warn" : "good"}>
+        <strong>
+          It holds {count(total, "message")}. {counts.hospital ? counts.hospital.toLocaleString() : "None"} would be
+          refused, and {count(output_count, "delivery", "deliveries")} would go out.
+        </strong> This was a trial on an empty store: nothing has been stored or sent.
+      </Notice>
+      <Card flush title="Messages" note={messages.length < total && "The first 50 in each state."}
+        actions={<Tally counts={counts} />}>
+        <Table rows={messages} rowKey={({ id }) => id} columns={[
+          { title: "Message", cell: ({ key }) => key || <span class="faint">No reference</span> },
+          { title: "Would be", cell: ({ state }) => <State state={state} /> },
+          { title: "Notes", cell: (message) => <Outcome message={message} /> },
+        ]} />
+      </Card>
+      {outputs.length > 0 && (
+        <Card title="What would go out" note={outputs.length < output_count && `The first ${outputs.length}.`}>
+          {outputs.map((output, i) => (
+            <details open={i === 0}>
+              <summary>{output.name} <span class="faint">to {output.to} · {size(output.body_size)}</span></summary>
+              <pre tabIndex={0}>{output.body}</pre>
+            </details>
+          ))}
+        </Card>
+      )}
+      <Card title="What the sender would be told"><pre tabIndex={0}>{report}</pre></Card>
+    </>
+  );
+}
+
+function Trial({ flow, file }: { flow: string; file: File }): VNode {
+  const [result, setResult] = useState<Preview | Error>();
+  useEffect(() => {
+    upload<Preview>(flow, "preview", file).then(setResult, setResult);
+  }, [flow, file]);
+  if (!result) return <Loading />;
+  return result instanceof Error ? <Failure error={result} /> : <Result preview={result} />;
+}
+
+export function TryFile({ flow }: { flow: string }): VNode {
+  const [file, setFile] = useState<File>();
+  const clear = (): void => setFile(undefined);
+  return file ? <><ChosenFile flow={flow} file={file} onClear={clear} /><Trial flow={flow} file={file} /></>
+    : <DropZone hint="You see first what it would do. Nothing is stored or sent until you say so." onFile={setFile} />;
+}
