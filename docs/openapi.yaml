@@ -43,6 +43,13 @@ paths:
     get: {summary: Its script and styles, x-roles: [], security: [], parameters: [*name], responses: *done}
   /healthz:
     get: {summary: Whether the store can be used, x-roles: [], security: [], responses: *done}
+  /metrics:
+    get:
+      summary: Figures for each flow, in Prometheus's text format
+      x-roles: *readers
+      responses:
+        "200": {description: Now, content: {text/plain: {}}}
+        default: *refusal
 
   /api/v1/session:
     post:

@@ -50,6 +50,15 @@ class Node:
         query = "" if name is None else f"?name={quote(name, safe='')}"
         return self.request("POST", f"/api/v1/flows/{flow}/arrivals{query}", body, headers)
 
+    def reload(self):
+        """Gives the line in which it says how that went."""
+        def verdicts():
+            assert self.process.poll() is None, self.log.read_text()
+            return re.findall(r".*(?:reloaded the|kept the old) configuration.*\n", self.log.read_text())
+        before = len(verdicts())
+        self.process.send_signal(signal.SIGHUP)
+        return wait_for(lambda: verdicts()[before:], "a reload")[0]
+
     def kill(self):
         self.ended = True
         self.process.kill()

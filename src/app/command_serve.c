@@ -1,9 +1,8 @@
 /* serve and run. */
 #include "app/commands.h"
 #include "app/registry.h"
+#include "app/service.h"
 #include "base/log.h"
-#include "engine/crew.h"
-#include "http/server.h"
 #include "ops/status.h"
 
 #include <signal.h>
@@ -17,10 +16,10 @@ static sigset_t stop_signals(void)
     return signals;
 }
 
-static bool told_to_stop(void)
+/* 0 or less if none comes within a second. */
+static int next_signal(sigset_t signals)
 {
-    sigset_t signals = stop_signals();
-    return sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 1}) > 0;
+    return sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 1});
 }
 
 static bool take_store(Hub *hub, GError **error)
@@ -45,44 +44,67 @@ static bool wait_for_store(Hub *hub, GError **error)
             return fail_with(error, g_steal_pointer(&failure));
         if (!said)
             log_event(LOG_WARNING, "%s; waiting for it", failure->message);
-        if (told_to_stop())
+        if (next_signal(stop_signals()) > 0)
             return false;
+    }
+}
+
+static void announce(const Hub *hub, const char *preface)
+{
+    log_event(LOG_NOTE, "%sserving %zu flow%s on %s", preface, hub->config->flows.n,
+              plural((int64_t)hub->config->flows.n), db_name(hub->db));
+}
+
+static void reload(Service *service)
+{
+    g_autoptr(GError) error = NULL;
+    if (service_reload(service, &error))
+        announce(service->hub, "reloaded the configuration; ");
+    else
+        log_event(LOG_WARNING, "kept the old configuration: %s", error->message);
+}
+
+static void serve_until_stopped(Service *service, sigset_t signals)
+{
+    announce(service->hub, "");
+    for (int got; (got = next_signal(signals)) <= 0 || got == SIGHUP; service_tidy(service)) {
+        if (got == SIGHUP)
+            reload(service);
+        else if (!hub_attend(service->hub, NULL))
+            committer_probe(service->hub->committer, NULL);
     }
 }
 
 static ExitStatus serve(const Call *call, GError **error)
 {
-    sigset_t signals = stop_signals();
+    sigset_t stops = stop_signals(), signals = stops;
+    sigaddset(&signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
 
-    Hub *hub = call_hub(call, error);
-    if (!hub)
+    g_auto(Service) service = {call};
+    if (!service_open(&service, error))
         return EXIT_WRONG;
+    Hub *hub = service.hub;
     /* A healthy store is ready before the first request can come. */
     g_autoptr(GError) failure = NULL;
     if (!take_store(hub, &failure) && !error_is(failure, ERROR_STORE)) {
         fail_with(error, g_steal_pointer(&failure));
         return EXIT_WRONG;
     }
-    Server *server = hub->config->listen ? server_start(hub, all_routes(call->arena), error) : NULL;
-    if (hub->config->listen && !server)
+    if (hub->config->listen && !(service.server = server_start(hub, all_routes(call->arena), error)))
         return EXIT_WRONG;
-
-    Crew *crew = hub->enrolled || wait_for_store(hub, error) ? crew_start(hub) : NULL;
-    if (crew)
-        log_event(LOG_NOTE, "serving %zu flow%s on %s", hub->config->flows.n,
-                  plural((int64_t)hub->config->flows.n), db_name(hub->db));
-    while (crew && !told_to_stop())
-        if (!hub_attend(hub, NULL))
-            committer_probe(hub->committer, NULL);
+    if (hub->enrolled || wait_for_store(hub, error)) {
+        service.crew = crew_start(hub);
+        serve_until_stopped(&service, signals);
+    }
 
     /* A second signal ends the process at once, which loses nothing either. */
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
-    if (server)
-        server_stop(server);
-    if (crew) {
-        crew_stop(crew);
+    pthread_sigmask(SIG_UNBLOCK, &stops, NULL);
+    if (service.server)
+        server_stop(service.server);
+    if (service.crew) {
+        crew_stop(service.crew);
         log_event(LOG_NOTE, "stopped");
     }
     return EXIT_FINE;
@@ -91,7 +113,8 @@ static ExitStatus serve(const Call *call, GError **error)
 const Command serve_command = {
     .name = "serve",
     .summary = "Run the hub until it is stopped",
-    .details = "SIGTERM or Ctrl-C finishes what is in hand. On PostgreSQL, start one on each node.",
+    .details = "SIGTERM or Ctrl-C finishes what is in hand. SIGHUP loads the configuration again.\n"
+               "On PostgreSQL, start one on each node.",
     .example = "crossdock serve -c /etc/crossdock.yaml",
     .reads_config = true,
     .run = serve,
@@ -102,7 +125,10 @@ static ExitStatus run(const Call *call, GError **error)
     signal(SIGPIPE, SIG_IGN);
     log_set_level(LOG_WARNING);
     Hub *hub = call_hub(call, error);
-    if (!hub || !hub_enrol(hub, error) || !crew_run_once(hub, error))
+    if (!hub)
+        return EXIT_WRONG;
+    log_set_format(hub->config->log);
+    if (!hub_enrol(hub, error) || !crew_run_once(hub, error))
         return EXIT_WRONG;
 
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);

@@ -74,13 +74,11 @@ static ExitStatus check(const Call *call, GError **error)
     Hub *hub = call_hub(call, error);
     if (!hub)
         return EXIT_WRONG;
-    if (!listen_tls_options(hub->config->tls, (struct MHD_OptionItem[N_TLS_OPTIONS]){0}, call->arena, error))
+    g_autoptr(Credentials) credentials = NULL;
+    if (hub->config->tls && !(credentials = credentials_read(hub->config->tls, error)))
         return EXIT_WRONG;
-    for (size_t f = 0; f < hub->config->flows.n; f++) {
-        const Flow *flow = hub->config->flows.items[f];
-        if (flow->kind->check && !flow->kind->check(flow->settings, error))
-            return EXIT_WRONG;
-    }
+    if (!config_check_files(hub->config, error))
+        return EXIT_WRONG;
     json_auto_t *checks = json_array();
     add_check(checks, hub->config->file, NULL);
     if (flags->connect)

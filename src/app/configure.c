@@ -11,6 +11,7 @@ enum { MAX_FLOW_NAME = 64 };
 typedef struct {
     const char *store, *listen, *public_url;
     const Node *tls, *alerts, *flows;
+    LogFormat log;
 } Top;
 
 static const Field top_fields[] = {
@@ -19,6 +20,7 @@ static const Field top_fields[] = {
     FIELD(Top, tls, FIELD_NODE),
     FIELD(Top, public_url, FIELD_TEXT),
     FIELD(Top, alerts, FIELD_NODE),
+    FIELD(Top, log, FIELD_CHOICE, .choices = log_format_names, .fallback = "text"),
     FIELD(Top, flows, FIELD_NODE),
     {0},
 };
@@ -174,8 +176,12 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
         return NULL;
 
     Config *config = arena_make(arena, Config, 1);
-    *config = (Config){path, db_url_is_shared(top->store) ? top->store : node_path(root, top->store, arena),
-                       top->listen, .kinds = flow_kinds, .public_url = top->public_url};
+    *config = (Config){path,
+                       db_url_is_shared(top->store) ? top->store : node_path(root, top->store, arena),
+                       top->listen,
+                       .kinds = flow_kinds,
+                       .public_url = top->public_url,
+                       .log = top->log};
     if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
         return NULL;
     for (size_t i = 0; i < top->flows->children.n; i++) {
@@ -184,4 +190,14 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
             return NULL;
     }
     return read_alerts(config, top->alerts, arena, error) ? config : NULL;
+}
+
+bool config_check_files(const Config *config, GError **error)
+{
+    for (size_t i = 0; i < config->flows.n; i++) {
+        const Flow *flow = config->flows.items[i];
+        if (flow->kind->check && !flow->kind->check(flow->settings, error))
+            return false;
+    }
+    return true;
 }

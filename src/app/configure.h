@@ -8,5 +8,8 @@
 /* `path` may be NULL, for the default. A fault is ERROR_SETUP, with the file and the line. */
 const Config *config_load(const char *path, Arena *arena, GError **error);
 
+/* Fails if a file that a flow names is wrong, even where a hub could start without it. */
+bool config_check_files(const Config *config, GError **error);
+
 /* Adds the endpoints at `node`, which may be NULL, to a flow. */
 bool config_read_endpoints(Flow *flow, Role role, const Node *node, Arena *arena, GError **error);

@@ -5,11 +5,19 @@
 
 #include <unistd.h>
 
+const char *const log_format_names[] = {"text", "json", NULL};
+
 static LogLevel lowest = LOG_NOTE;
+static _Atomic LogFormat form = LOG_TEXT;
 
 void log_set_level(LogLevel level)
 {
     lowest = level;
+}
+
+void log_set_format(LogFormat format)
+{
+    form = format;
 }
 
 void log_event(LogLevel level, const char *format, ...)
@@ -22,9 +30,16 @@ void log_event(LogLevel level, const char *format, ...)
     const char *text = arena_vprintf(arena, format, args);
     va_end(args);
 
-    GString *line = arena_string(arena);
-    g_string_printf(line, "%s %s", clock_iso(clock_now(), arena), level == LOG_WARNING ? "warning: " : "");
-    string_append_visible(line, str_of(text));
-    g_string_append_c(line, '\n');
+    const char *time = clock_iso(clock_now(), arena);
+    GString *visible = arena_string(arena), *line = arena_string(arena);
+    string_append_visible(visible, str_of(text));
+    if (form == LOG_JSON) {
+        g_string_printf(line, "{\"time\":\"%s\",\"level\":\"%s\",\"message\":", time,
+                        level == LOG_WARNING ? "warning" : "info");
+        string_append_json(line, str_of_string(visible));
+        g_string_append(line, "}\n");
+    } else {
+        g_string_printf(line, "%s %s%s\n", time, level == LOG_WARNING ? "warning: " : "", visible->str);
+    }
     file_write_all(STDERR_FILENO, str_of_string(line));
 }

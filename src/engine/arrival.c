@@ -82,3 +82,8 @@ void arrival_add(Tx *tx, Incoming *incoming)
     incoming->id = id;
     incoming->result = INCOMING_NEW;
 }
+
+int64_t arrival_last_time(Tx *tx, const char *flow)
+{
+    return db_number(tx, "SELECT received FROM arrivals WHERE id = " NEWEST_ARRIVAL(":flow"), flow);
+}

@@ -34,3 +34,6 @@ bool arrival_key_came_before(Tx *tx, const Incoming *incoming);
 
 /* Stores an arrival and its first message. Ring the flow's bell once that has committed. */
 void arrival_add(Tx *tx, Incoming *incoming);
+
+/* When the flow's latest came; or 0. */
+int64_t arrival_last_time(Tx *tx, const char *flow);

@@ -1,6 +1,7 @@
 /* A hub's configuration, once it has been read and checked. */
 #pragma once
 
+#include "base/log.h"
 #include "engine/bell.h"
 #include "engine/connector.h"
 #include "engine/flow.h"
@@ -82,6 +83,7 @@ typedef struct {
     const char *public_url;       /* Where people reach it through a proxy; or NULL. */
     Flow own;
     Alerting alerts;
+    LogFormat log;
 } Config;
 
 /* The largest that any flow takes. */

@@ -74,6 +74,7 @@ static void end_stage(Crew *crew, Stage stage, GError **first)
 Crew *crew_start(Hub *hub)
 {
     Crew *crew = crew_new(hub);
+    hub->stopping = false;
     for (Stage stage = 0; stage < N_STAGES; stage++)
         start_stage(crew, stage, false);
     return crew;

@@ -78,6 +78,26 @@ bool hub_enrol(Hub *hub, GError **error)
     return hub->enrolled;
 }
 
+/* Claims belong to a connection. */
+static void trade_claims(Hub *a, Hub *b)
+{
+    Db *db = a->db;
+    bool present = a->present;
+    a->db = b->db;
+    a->present = b->present;
+    b->db = db;
+    b->present = present;
+}
+
+bool hub_succeed(Hub *hub, Hub *former, GError **error)
+{
+    hub->node = former->node;
+    trade_claims(hub, former);
+    if (!hub_enrol(hub, error))
+        trade_claims(hub, former);
+    return hub->enrolled;
+}
+
 static bool claim_seat(Hub *hub, int seat, bool *won, GError **error)
 {
     g_autofree char *name = g_strdup_printf("node %d", seat);

@@ -34,6 +34,7 @@ typedef struct Hub {
     const char *tag; /* Tells this store from every other. Set by hub_enrol. */
     bool present;
     atomic_bool enrolled, stopping;
+    atomic_int n_requests; /* That the server has in hand for it. */
     pthread_mutex_t trial;
 } Hub;
 
@@ -47,6 +48,10 @@ bool hub_open(Hub *hub, GError **error);
 
 /* Opens the store and records the flows and endpoints in it, as a process must before it does their work. */
 bool hub_enrol(Hub *hub, GError **error);
+
+/* Enrols a hub in the place of one on the same store whose workers have stopped, and takes over its claims.
+ */
+bool hub_succeed(Hub *hub, Hub *former, GError **error);
 
 /* Shows other processes that this one is at work, until the hub is freed or loses its connection. Call it
  * now and then to mend that. */

@@ -9,3 +9,6 @@ typedef struct {
 } Traffic;
 
 void traffic_add(Tx *tx, const char *flow, Traffic traffic);
+
+/* Since the store was made. It is kept as the hour 0. */
+Traffic traffic_total(Tx *tx, const char *flow);

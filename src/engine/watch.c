@@ -55,11 +55,9 @@ static void look_for_file(Look *look, const char *name, int64_t began)
 {
     const Flow *flow = config_flow(look->config, name);
     const char *text = NULL;
-    if (flow && flow->expect) {
-        int64_t last =
-            db_number(look->tx, "SELECT received FROM arrivals WHERE id = " NEWEST_ARRIVAL(":flow"), name);
-        text = expect_overdue(flow->expect, (Arrivals){began, last}, clock_now(), look->arena);
-    }
+    if (flow && flow->expect)
+        text = expect_overdue(flow->expect, (Arrivals){began, arrival_last_time(look->tx, name)}, clock_now(),
+                              look->arena);
     reconcile_one(look, name, "overdue", text);
 }
 

@@ -15,7 +15,10 @@ typedef struct {
 } SharedDb;
 
 struct Server {
+    Arena *arena;         /* It keeps all the credentials that a connection may have. */
+    pthread_mutex_t lock; /* Of the next two, which a reload replaces. */
     Hub *hub;
+    Credentials *credentials;
     const Route *const *routes;
     struct MHD_Daemon *daemon;
     Pool *pool;

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/log.h"
 
-#include <gnutls/gnutls.h>
 #include <netdb.h>
 #include <netinet/in.h>
 
@@ -66,36 +65,27 @@ int listen_open(const Config *config, GError **error)
     return fd;
 }
 
-/* libmicrohttpd would only say that it cannot start. */
-static bool check_pair(const Tls *tls, Str cert, Str key, GError **error)
+static gnutls_datum_t datum_of(Str bytes)
 {
-    gnutls_certificate_credentials_t credentials;
-    int result = gnutls_certificate_allocate_credentials(&credentials);
-    if (result == 0) {
-        result = gnutls_certificate_set_x509_key_mem(
-            credentials, &(gnutls_datum_t){(unsigned char *)cert.p, (unsigned)cert.n},
-            &(gnutls_datum_t){(unsigned char *)key.p, (unsigned)key.n}, GNUTLS_X509_FMT_PEM);
-        gnutls_certificate_free_credentials(credentials);
-    }
-    return result >= 0 ||
-           fail(error, ERROR_SETUP, "`tls` needs a PEM certificate in %s and its key in %s: %s", tls->cert,
-                tls->key, gnutls_strerror(result));
+    return (gnutls_datum_t){(unsigned char *)bytes.p, (unsigned)bytes.n};
 }
 
-bool listen_tls_options(const Tls *tls, struct MHD_OptionItem options[static N_TLS_OPTIONS], Arena *arena,
-                        GError **error)
+Credentials *credentials_read(const Tls *tls, GError **error)
 {
     enum { MAX_PEM = 1 << 20 };
-    memset(options, 0, N_TLS_OPTIONS * sizeof *options);
-    if (!tls)
-        return true;
+    g_autoptr(Arena) arena = arena_new();
     Str cert, key;
     if (!file_read(tls->cert, MAX_PEM, arena, &cert, error) ||
         !file_read(tls->key, MAX_PEM, arena, &key, error))
-        return false;
-    options[0] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_CERT, .ptr_value = (void *)cert.p};
-    options[1] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_KEY, .ptr_value = (void *)key.p};
-    options[2] =
-        (struct MHD_OptionItem){MHD_OPTION_HTTPS_PRIORITIES, .ptr_value = "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"};
-    return check_pair(tls, cert, key, error);
+        return NULL;
+    g_autoptr(Credentials) credentials = NULL;
+    gnutls_datum_t pair[] = {datum_of(cert), datum_of(key)};
+    int result = gnutls_certificate_allocate_credentials(&credentials);
+    if (result == 0)
+        result = gnutls_certificate_set_x509_key_mem(credentials, &pair[0], &pair[1], GNUTLS_X509_FMT_PEM);
+    if (result >= 0)
+        return g_steal_pointer(&credentials);
+    fail(error, ERROR_SETUP, "`tls` needs a PEM certificate in %s and its key in %s: %s", tls->cert, tls->key,
+         gnutls_strerror(result));
+    return NULL;
 }

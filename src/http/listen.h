@@ -3,7 +3,7 @@
 
 #include "engine/config.h"
 
-#include <microhttpd.h>
+#include <gnutls/gnutls.h>
 
 /* HOST:PORT, where an IPv6 host stands in brackets. */
 bool listen_address_is_valid(const char *address);
@@ -11,8 +11,8 @@ bool listen_address_is_valid(const char *address);
 /* Returns the socket, or -1. It logs the address, since port 0 stands for any that is free. */
 int listen_open(const Config *config, GError **error);
 
-enum { N_TLS_OPTIONS = 4 };
+/* A certificate and its key. */
+typedef struct gnutls_certificate_credentials_st Credentials;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Credentials, gnutls_certificate_free_credentials)
 
-/* Reads and checks the certificate and its key, for MHD_OPTION_ARRAY. `tls` may be NULL. */
-bool listen_tls_options(const Tls *tls, struct MHD_OptionItem options[static N_TLS_OPTIONS], Arena *arena,
-                        GError **error);
+Credentials *credentials_read(const Tls *tls, GError **error);

@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "http/listen.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -51,7 +50,7 @@ static void advance_and_resume(void *arg)
         return;
     }
     exchange->write = (Write){exchange->route->write, exchange, resume_written};
-    committer_post(exchange->server->hub->committer, &exchange->write);
+    committer_post(exchange->request.hub->committer, &exchange->write);
 }
 
 /* All that a small write needs first is to look up its token, which costs less than waking a thread. */
@@ -111,12 +110,21 @@ static void linger(const Exchange *exchange)
     }
 }
 
+static Hub *borrow_hub(Server *server)
+{
+    pthread_mutex_lock(&server->lock);
+    Hub *hub = server->hub;
+    hub->n_requests++;
+    pthread_mutex_unlock(&server->lock);
+    return hub;
+}
+
 static Exchange *exchange_new(Server *server, struct MHD_Connection *connection)
 {
     Arena *arena = arena_new();
     Exchange *exchange = arena_make(arena, Exchange, 1);
-    *exchange =
-        (Exchange){{server->hub, arena}, {.file = -1}, server, connection, .pending = arena_string(arena)};
+    *exchange = (Exchange){
+        {borrow_hub(server), arena}, {.file = -1}, server, connection, .pending = arena_string(arena)};
     const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
         exchange->declared = -1;
@@ -188,7 +196,9 @@ static void on_end(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection
     exchange->server->n_owed -= exchange->phase == PHASE_RECEIVED;
     fd_close(&exchange->answer.file);
     g_clear_error(&exchange->write.error);
+    Hub *hub = exchange->request.hub;
     arena_free(exchange->request.arena);
+    hub->n_requests--;
 }
 
 /* exchange_route and request_argument unescape what they give. */
@@ -198,28 +208,69 @@ static size_t leave_escaped(void *unused G_GNUC_UNUSED, struct MHD_Connection *c
     return strlen(text);
 }
 
+/* libmicrohttpd keeps one certificate for life, so it is given none, and each connection gets the present
+ * one. */
+static void on_connection(void *arg, struct MHD_Connection *connection, void **member,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    Server *server = arg;
+    pthread_mutex_lock(&server->lock);
+    if (server->credentials && event == MHD_CONNECTION_NOTIFY_STARTED)
+        gnutls_credentials_set(
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session,
+            GNUTLS_CRD_CERTIFICATE, server->credentials);
+    pthread_mutex_unlock(&server->lock);
+    crowd_notify(&server->crowd, connection, member, event);
+}
+
+/* It will not start without such a callback, which those credentials keep from being called. */
+static int no_certificate(void)
+{
+    return -1;
+}
+
+void server_renew(Server *server, Hub *hub, Credentials *credentials)
+{
+    if (credentials)
+        arena_own(server->arena, credentials, (GDestroyNotify)gnutls_certificate_free_credentials);
+    pthread_mutex_lock(&server->lock);
+    server->hub = hub;
+    server->credentials = credentials;
+    pthread_mutex_unlock(&server->lock);
+}
+
 Server *server_start(Hub *hub, const Route *const *routes, GError **error)
 {
-    struct MHD_OptionItem tls[N_TLS_OPTIONS];
-    int fd =
-        listen_tls_options(hub->config->tls, tls, hub->arena, error) ? listen_open(hub->config, error) : -1;
+    struct MHD_OptionItem tls[] = {
+        {MHD_OPTION_HTTPS_CERT_CALLBACK, .ptr_value = G_GNUC_EXTENSION(void *) no_certificate},
+        {MHD_OPTION_HTTPS_PRIORITIES, .ptr_value = "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END},
+    };
+    g_autoptr(Credentials) credentials = NULL;
+    if (hub->config->tls && !(credentials = credentials_read(hub->config->tls, error)))
+        return NULL;
+    int fd = listen_open(hub->config, error);
     if (fd < 0)
         return NULL;
-    Server *server = arena_make(hub->arena, Server, 1);
-    *server = (Server){hub,
-                       routes,
+    Arena *arena = arena_new();
+    Server *server = arena_make(arena, Server, 1);
+    *server = (Server){arena,
+                       PTHREAD_MUTEX_INITIALIZER,
+                       .routes = routes,
                        .pool = pool_new(),
                        .crowd = crowd_new(),
-                       .throttle = throttle_new(hub->arena),
+                       .throttle = throttle_new(arena),
                        .reads_are_quick = !db_url_is_shared(hub->config->store)};
     for (size_t i = 0; i < G_N_ELEMENTS(server->readers); i++)
         server->readers[i] = (SharedDb){PTHREAD_MUTEX_INITIALIZER, db_open(hub->config->store)};
+    server_renew(server, hub, g_steal_pointer(&credentials));
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (hub->config->tls ? MHD_USE_TLS : 0), 0,
         NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_end,
         NULL, MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, MHD_OPTION_CONNECTION_TIMEOUT,
         (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_LIMIT, crowd_limit(&server->crowd),
-        MHD_OPTION_NOTIFY_CONNECTION, crowd_notify, &server->crowd, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_ARRAY,
+        hub->config->tls ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
     if (server->daemon)
         return server;
     fail_errno(error, ERROR_SETUP, "cannot start the HTTP server");
@@ -239,4 +290,5 @@ void server_stop(Server *server)
     pool_free(server->pool);
     for (size_t i = 0; i < G_N_ELEMENTS(server->readers); i++)
         db_close(server->readers[i].db);
+    arena_free(server->arena);
 }

@@ -25,6 +25,13 @@ static Strs flows_of(Tx *tx, const Caller *caller, const char *only)
     return flows;
 }
 
+int64_t alerts_count_open(Tx *tx, const char *flow)
+{
+    return db_number(
+        tx, "SELECT COUNT(*) FROM (SELECT 1 FROM alerts WHERE flow = :flow AND ended IS NULL LIMIT :n) c",
+        flow, MOST_COUNTED);
+}
+
 /* A flow may raise thousands of its own, which must not hide the engine's. */
 json_t *alerts_summary(Tx *tx, const Caller *caller)
 {
@@ -42,9 +49,7 @@ json_t *alerts_summary(Tx *tx, const Caller *caller)
             for (int64_t id; rows_next(&rows, &id);)
                 list_add(tx_arena(tx), &ids, id);
         }
-        count += db_number(
-            tx, "SELECT COUNT(*) FROM (SELECT 1 FROM alerts WHERE flow = :flow AND ended IS NULL LIMIT :n) c",
-            flows.items[i], MOST_COUNTED);
+        count += alerts_count_open(tx, flows.items[i].p);
     }
     Ints newest = page_newest_ids(tx, &(Page){"", IN_A_SUMMARY}, &flows,
                                   NEWEST_OF_FLOW("alerts", "ended IS NULL AND"), NULL);

@@ -8,3 +8,6 @@ json_t *alerts_summary(Tx *tx, const Caller *caller);
 
 /* Newest first. `flow` may be NULL. */
 json_t *alerts_list(Tx *tx, const Caller *caller, const char *flow, bool only_open, const Page *page);
+
+/* Up to 100,000. */
+int64_t alerts_count_open(Tx *tx, const char *flow);

@@ -6,16 +6,13 @@
 #include "ops/json.h"
 #include "ops/status.h"
 
-enum { MOST_COUNTED = 100000, HOURS = 24, GROUPS = 10 };
+enum { HOURS = 24, GROUPS = 10 };
 
 static json_t *count_open(Tx *tx, const char *table, const char *const *states, const char *flow)
 {
-    const char *sql = arena_printf(
-        tx_arena(tx),
-        "SELECT COUNT(*) FROM (SELECT 1 FROM %s WHERE flow = :flow AND state = :state LIMIT :n) c", table);
     json_t *counts = json_object();
     for (; *states; states++)
-        json_object_set_new(counts, *states, json_integer(db_number(tx, sql, flow, *states, MOST_COUNTED)));
+        json_object_set_new(counts, *states, json_integer(status_count(tx, table, flow, *states)));
     return counts;
 }
 

@@ -60,6 +60,15 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
     return list;
 }
 
+int64_t status_count(Tx *tx, const char *table, const char *flow, const char *state)
+{
+    enum { MOST_COUNTED = 100000 };
+    const char *sql = arena_printf(
+        tx_arena(tx),
+        "SELECT COUNT(*) FROM (SELECT 1 FROM %s WHERE flow = :flow AND state = :state LIMIT :n) c", table);
+    return db_number(tx, sql, flow, state, MOST_COUNTED);
+}
+
 int64_t status_oldest_waiting(Tx *tx, const char *flow)
 {
     return db_number(

@@ -18,3 +18,6 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name);
 
 /* When the first of a flow's waiting messages arrived; 0 if none waits. */
 int64_t status_oldest_waiting(Tx *tx, const char *flow);
+
+/* A flow's messages or deliveries in one state, up to 100,000. */
+int64_t status_count(Tx *tx, const char *table, const char *flow, const char *state);
