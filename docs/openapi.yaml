@@ -202,6 +202,20 @@ paths:
       responses:
         "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Case"}}}}
         default: *refusal
+  /api/v1/cases/{id}/record:
+    parameters: [*id]
+    get:
+      summary: A case's text and named cells, with each problem in its place
+      x-roles: *readers
+      responses:
+        "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Record"}}}}
+        default: *refusal
+    put:
+      summary: Correct its `text` or some `cells`, and retry. 409 if `version` is no longer the record's
+      x-roles: *operators
+      requestBody: {content: {application/json: {schema: {required: [version], properties: {
+        version: *int, text: *text, cells: {items: {properties: {record: *int, cell: *int, value: *text}}}}}}}}
+      responses: *done
   /api/v1/cases/{id}/body:
     put: {summary: "Replace a message's bytes, and retry it", x-roles: *operators, parameters: [*id],
           requestBody: *file, responses: *done}
@@ -299,11 +313,83 @@ paths:
           items: {items: {properties: {id: *int, time: *time, who: *text, flow: *text, action: *text}}}}}}}}
         default: *refusal
 
+  /api/v1/flows/{flow}/masters:
+    get:
+      summary: An air flow's masters, last changed first; or in order, those whose `number` starts so
+      x-roles: *readers
+      parameters: [*flow, {<<: *of_flow, name: number}, &blocked {name: blocked, in: query, schema: *bool},
+                   *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/Master"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/masters/{master}:
+    get:
+      summary: Can it fly?
+      x-roles: *readers
+      parameters: [*flow, &master {<<: *name, name: master}]
+      responses:
+        "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Master"}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/masters/{master}/send:
+    post: {summary: Send its changed FHLs without waiting for `quiet`, x-roles: *operators,
+           parameters: [*flow, *master], responses: *done}
+  /api/v1/flows/{flow}/masters/{master}/houses:
+    get:
+      summary: Its houses that have loaded, by number
+      x-roles: *readers
+      parameters: [*flow, *master, *blocked, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/House"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/masters/{master}/houses/{house}:
+    get:
+      summary: One of them
+      x-roles: *readers
+      parameters: &of_house [*flow, *master, {<<: *name, name: house}]
+      responses:
+        "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/House"}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/masters/{master}/houses/{house}/goods:
+    put: {summary: "Enter its pieces, and its weight in the house's `unit`", x-roles: *operators, parameters: *of_house,
+          requestBody: {content: {application/json: {schema: {required: [pieces, weight]}}}}, responses: *done}
+  /api/v1/flows/{flow}/masters/{master}/houses/{house}/cancel:
+    post: {summary: Take it off its master, x-roles: *operators, parameters: *of_house, responses: *done}
+  /api/v1/flows/{flow}/masters/{master}/houses/{house}/restore:
+    post: {summary: Undo that, x-roles: *operators, parameters: *of_house, responses: *done}
+
+  /api/v1/flows/{flow}/trips:
+    get:
+      summary: "Trips, latest departure first. It takes one filter: see trips.md"
+      x-roles: *readers
+      parameters: [*flow, {<<: *of_flow, name: day}, {<<: *of_flow, name: schedule}, {<<: *of_flow, name: id},
+                   {<<: *blocked, name: failed}, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          depot: *text, next: *maybe_text, items: {items: {$ref: "#/components/schemas/Trip"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/trips/records:
+    get:
+      summary: Control records, newest first
+      x-roles: *readers
+      parameters: [*flow, {name: status, in: query, schema: &record_status {enum: [NEW, PROCESSING, SUCCESS, FAILURE]}},
+                   *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/ControlRecord"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/trips/resend:
+    post: {summary: Send again all trips that have yet to leave, x-roles: *operators, parameters: [*flow],
+           responses: *done}
   /api/v1/flows/{flow}/trips/{schedule}/{trip}:
     parameters: [*flow, &schedule {<<: *name, name: schedule}, &trip {<<: *name, name: trip}]
     get: {summary: "A trip and its orders: see trips.md", x-roles: *readers, responses: *done}
     put: {summary: Set a trip, x-roles: *senders, requestBody: {content: {application/json: {}}}, responses: *done}
     delete: {summary: Delete a trip, x-roles: *senders, responses: *done}
+  /api/v1/flows/{flow}/trips/{schedule}/{trip}/resend:
+    post: {summary: Send it again as it is now, x-roles: *operators, parameters: [*flow, *schedule, *trip],
+           responses: *done}
   /api/v1/flows/{flow}/trips/{schedule}/{trip}/orders/{order}:
     parameters: [*flow, *schedule, *trip, {<<: *name, name: order}]
     put: {summary: Set an order or move it here, x-roles: *senders, requestBody: {content: {application/json: {}}},
@@ -395,6 +481,40 @@ components:
         body_size: *int
         original: {<<: *text, description: "The same before any edit, if there was one"}
         original_size: *int
+    Record:
+      description: "`start` and `length` count characters of `text`, and `record` and `cell` count from 0."
+      properties:
+        version: *int
+        size: *int
+        encoding: *text
+        obstacle: {<<: *maybe_text, description: "Why there is no `text`, and the body must be uploaded"}
+        text: *maybe_text
+        records: {description: Empty unless the flow's layout reads it, items: {properties: {line: *int, type: *text,
+          cells: {items: {properties: {name: *text, value: *text, start: *int, length: *int, required: *bool,
+                                       width: *int, values: *texts}}}}}}
+        problems: {items: {allOf: [{$ref: "#/components/schemas/Problem"}], properties: {
+          at: {properties: {line: *int, start: *int, length: *int, record: *int, cell: *int}}}}}
+    Master:
+      properties: {master: *text, state: {enum: [blocked, waiting, ready, cancelled]}, summary: *text, changed: *time,
+                   pending: {<<: *bool, description: Its counts and totals are from before its last change},
+                   houses: {description: "By state, and `refused` for the hospital's", additionalProperties: *int},
+                   origin: *maybe_text, destination: *maybe_text, flight: *maybe_text, pieces: *int,
+                   weight: *maybe_text, unit: *maybe_text,
+                   cases: {description: "Up to 50, and not in a list", items: {$ref: "#/components/schemas/Case"}}}
+    House:
+      properties:
+        {house: *text, state: {enum: [incomplete, stopped, waiting, sent, accepted, rejected, stored, cancelled]},
+         received: *time, message: *int, lacks: *texts, remark: *text, tracking_ids: *texts, goods: *maybe_text,
+         pieces: *maybe_text, weight: *maybe_text, unit: *maybe_text, shipper: *maybe_text, consignee: *maybe_text,
+         fhl: {properties: {name: *text, queued: *time, text: *text}},
+         reply: {properties: {rejected: *bool, time: *time, text: *text}}}
+    Trip:
+      properties: {key: *text, schedule: *text, trip_id: *text, owning_depot: *text, depart: *text, deleted: *bool,
+                   orders: *int, left_out: *int, record: {$ref: "#/components/schemas/ControlRecord"}}
+    ControlRecord:
+      properties: {id: *int, key: *text, schedule: *maybe_text, trip_id: *maybe_text, status: *record_status,
+                   created: *time, cause: *maybe_text, file: *maybe_text, queued: *time,
+                   delivery: {type: [integer, "null"], description: The file's first}, delivery_state: *maybe_text}
     Arrival:
       properties:
         id: *int

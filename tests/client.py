@@ -9,6 +9,7 @@ import jsonschema
 import yaml
 
 from hubs import PASSWORD
+from servers import wait_for
 from support import ROOT
 
 SPEC = yaml.load((ROOT / "docs/openapi.yaml").read_text(), yaml.CSafeLoader)
@@ -29,6 +30,11 @@ def check_form(method, path, response):
     schema = (described or {}).get("content", {}).get("application/json", {}).get("schema")
     if schema:
         jsonschema.Draft202012Validator({**schema, "components": SPEC["components"]}).validate(response.json)
+
+
+def content(response, status):
+    assert response.status == status, response.body
+    return response.body if response.json is None else response.json
 
 
 class Client:
@@ -52,17 +58,29 @@ class Client:
 
     def __call__(self, method, path, body=None, status=200, **arguments):
         """Gives the JSON, or else the bytes."""
-        response = self.request(method, path, body, **arguments)
-        assert response.status == status, response.body
-        return response.body if response.json is None else response.json
+        return content(self.request(method, path, body, **arguments), status)
 
     def get(self, path, **arguments):
-        return self("GET", path, **arguments)
+        return content(self.request("GET", path, **arguments), 200)
 
     def items(self, path, **arguments):
         """Of all pages."""
         page = self.get(path, **arguments)
         return page["items"] + (self.items(path, **{**arguments, "after": page["next"]}) if page.get("next") else [])
+
+    def settle(self, arrival):
+        wait_for(lambda: not self.get(f"arrivals/{arrival}")["counts"]["waiting"])
+        return arrival
+
+    def send(self, flow, data):
+        """Gives the file's arrival, once all of it has run."""
+        return self.settle(self("POST", f"flows/{flow}/arrivals", data, 202, name="file.txt")["id"])
+
+    def submit(self, method, path, body=None):
+        """The same for a change to a flow's data."""
+        response = self.request(method, path, body)
+        assert response.status in (200, 202), response.body
+        return self.settle(response.json["id"])
 
     def sign_in(self, name, password=PASSWORD):
         response = self.request("POST", "session", {"name": name, "password": password})

@@ -3,6 +3,7 @@
 #include "api/api.h"
 #include "ops/groups.h"
 #include "ops/json.h"
+#include "ops/record.h"
 #include "ops/repair.h"
 
 enum { MOST_GROUPS = 500 };
@@ -98,7 +99,7 @@ static void store_edit(Tx *tx, void *arg)
     int64_t id = request_reach(tx, request, CASES);
     if (draft_size(request->body) == 0)
         tx_fail(tx, ERROR_REQUEST, "the body is empty; to give a case up, discard it");
-    repair_edit_in(tx, id, request->body, request->caller.name);
+    repair_edit_in(tx, id, request->body, request->caller.name, NULL);
 }
 
 static void answer_edit(Request *request)
@@ -108,6 +109,43 @@ static void answer_edit(Request *request)
     request_conclude(request, NULL);
 }
 
+static void read_record(Tx *tx, Request *request)
+{
+    int64_t id = request_reach(tx, request, CASES);
+    CaseRecord *record = request->state = arena_make(request->arena, CaseRecord, 1);
+    *record = record_read(tx, request->flow, id);
+}
+
+static json_t *show_record(Tx *tx, Request *request)
+{
+    read_record(tx, request);
+    return tx_failed(tx) ? NULL : record_to_json(request->state, request->arena);
+}
+
+static void save_record(Request *request)
+{
+    json_int_t version;
+    const char *text = NULL;
+    const json_t *cells = NULL;
+    if (!request_unpack(request, "{sI s?s s?o}", "version", &version, "text", &text, "cells", &cells))
+        return;
+    if (cells ? text || !json_is_array(cells) : !text)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "Give either the whole `text`, or a list of `cells`.");
+    else
+        request_answer_from_store(request, read_record);
+    if (request->status)
+        return;
+
+    g_autoptr(GError) error = NULL;
+    if (record_save(request->hub, request->state, &(RecordEdit){version, str_of(text), cells},
+                    request->caller.name, &error))
+        answer_edit(request);
+    else if (error_is(error, ERROR_STALE))
+        request_refuse(request, MHD_HTTP_CONFLICT, "%s", error->message);
+    else
+        request_fail(request, error);
+}
+
 const Route *const hospital_routes[] = {
     &(const Route){"GET", API "/cases", READERS, .read = list_cases},
     &(const Route){"GET", API "/cases/groups", READERS, .read = list_groups},
@@ -115,5 +153,8 @@ const Route *const hospital_routes[] = {
     &(const Route){"POST", API "/cases/discard", OPERATORS, .handle = discard, .max_body = MAX_FORM},
     &(const Route){"GET", API "/cases/*", READERS, .read = show_case},
     &(const Route){"PUT", API "/cases/*/body", OPERATORS, admit_edit, store_edit, answer_edit},
+    &(const Route){"GET", API "/cases/*/record", READERS, .read = show_record},
+    &(const Route){"PUT", API "/cases/*/record", OPERATORS, .handle = save_record,
+                   .max_body = 4 * (int64_t)MAX_EDITED},
     NULL,
 };

@@ -292,7 +292,7 @@ static void read_sheet_row(Reader *reader)
     const SheetRecord *first = &reader->layout->sheet->records.items[0];
     size_t n_common = reader->layout->n_common, n_cells = reader->document.header.n_cells;
     size_t errors = reader->context.problems->errors;
-    if (reader->document.workbook && row->n_cells > n_cells)
+    if (reader->document.workbook && row->n_cells != n_cells)
         fit_workbook_row(reader, row, n_cells);
     bool aligned = check_quotes(reader, row) && check_no_extra_cells(reader, row, n_cells);
     read_columns(reader, first, MIN(1, n_common), n_common);
@@ -415,14 +415,25 @@ bool reader_refused(const Reader *reader)
     return reader->state == REFUSED;
 }
 
-const char *reader_absent_column(const Reader *reader, size_t field)
+static int column_of(const Reader *reader, size_t field)
 {
     const SheetMap *map = reader->layout->sheet;
-    if (!map)
-        return NULL;
-    int column = map->records.items[MAX(reader->next_in_row, 1) - 1].cells[field].column;
+    return map ? map->records.items[MAX(reader->next_in_row, 1) - 1].cells[field].column : NO_COLUMN;
+}
+
+const char *reader_absent_column(const Reader *reader, size_t field)
+{
+    int column = column_of(reader, field);
     bool absent = column != NO_COLUMN && reader->document.header.cell_of[column] == NO_COLUMN;
-    return absent ? map->columns.items[column].name : NULL;
+    return absent ? reader->layout->sheet->columns.items[column].name : NULL;
+}
+
+const char *reader_cut_column(const Reader *reader, size_t field)
+{
+    const Document *document = &reader->document;
+    int column = column_of(reader, field);
+    bool cut = column != NO_COLUMN && document->header.cell_of[column] >= (int)document->source.row.n_cells;
+    return cut ? reader->layout->sheet->columns.items[column].name : NULL;
 }
 
 RecordForm reader_form(const Reader *reader)

@@ -51,6 +51,10 @@ bool reader_refused(const Reader *reader);
 /* The name of the omittable column that a field of the last record comes from, if the sheet lacks it. */
 const char *reader_absent_column(const Reader *reader, size_t field);
 
+/* The name of the column that a field of the last record comes from, if the sheet has it and the row ends
+ * before it. A workbook's rows are never short. */
+const char *reader_cut_column(const Reader *reader, size_t field);
+
 /* Records can be read again on their own: the preamble, then each `raw` and a line end. These three hold
  * from the first record on. */
 

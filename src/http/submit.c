@@ -9,6 +9,7 @@
 
 typedef struct {
     Incoming incoming;
+    const char *deed;
     const char *state, *note, *problems;
 } Submission;
 
@@ -18,18 +19,25 @@ void request_refuse_clash(Request *request)
                    "This Idempotency-Key came before with other bytes. Use a new key for a new message.");
 }
 
-void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming)
+static void store_and_audit(Tx *tx, const Request *request, Incoming *incoming, const char *deed)
 {
     arrival_add(tx, incoming);
     if (request->caller.is_user && incoming->result == INCOMING_NEW)
-        audit_add(tx, request->caller.name, request->flow->name, "sent %s (arrival %" PRId64 ")",
-                  incoming->name ? incoming->name : "a file", incoming->id);
+        audit_add(tx, request->caller.name, request->flow->name, "%s (arrival %" PRId64 ")", deed,
+                  incoming->id);
+}
+
+void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming)
+{
+    store_and_audit(tx, request, incoming,
+                    arena_printf(tx_arena(tx), "sent %s", incoming->name ? incoming->name : "a file"));
 }
 
 static void store(Tx *tx, void *arg)
 {
     const Request *request = arg;
-    request_store_arrival(tx, request, &((Submission *)request->state)->incoming);
+    Submission *self = request->state;
+    store_and_audit(tx, request, &self->incoming, self->deed);
 }
 
 static void read_outcome(Tx *tx, Request *request)
@@ -54,13 +62,14 @@ static void await_outcome(Request *request, const Submission *self)
     }
 }
 
-void request_submit(Request *request, const char *name, Str body)
+void request_submit(Request *request, const char *name, Str body, const char *deed)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Draft) draft = draft_new(request->hub);
     Submission *self = request->state = arena_make(request->arena, Submission, 1);
     self->incoming = request_incoming(request, name);
     self->incoming.body = draft;
+    self->deed = deed;
     if (!draft_add(draft, body, &error) || !hub_write(request->hub, store, request, &error)) {
         request_fail(request, error);
         return;

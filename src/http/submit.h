@@ -5,8 +5,8 @@
 #include "http/route.h"
 
 /* Stores `body`, which is one message, as an arrival of the request's flow. It answers with what came of it,
- * or with 202 if that is not known within a moment. It blocks. */
-void request_submit(Request *request, const char *name, Str body);
+ * or with 202 if that is not known within a moment. It blocks. `deed` is for the audit trail. */
+void request_submit(Request *request, const char *name, Str body, const char *deed);
 
 /* arrival_add, and for a person a line in the audit trail. */
 void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming);

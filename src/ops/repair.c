@@ -109,7 +109,7 @@ bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int
     return true;
 }
 
-void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who)
+void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who, const char *changes)
 {
     const Act *act = &(Act){REPAIR_RETRY, .who = who};
     if (db_number(tx, "SELECT id FROM deliveries WHERE id = :id", id))
@@ -122,15 +122,16 @@ void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who)
                          "UPDATE messages SET original = COALESCE(original, body), body = :body WHERE id = "
                          ":id RETURNING flow, key",
                          body, id);
-    remember(tx, id, who, "edited", body);
+    const char *detail = changes ? arena_printf(tx_arena(tx), ": %s", changes) : "";
+    remember(tx, id, who, arena_printf(tx_arena(tx), "edited%s", detail), body);
     for (const char *flow, *key; rows_next(&rows, &flow, &key);)
-        audit_add(tx, who, flow, "edited case %" PRId64 "%s%s", id, *key ? ", " : "", key);
+        audit_add(tx, who, flow, "edited case %" PRId64 "%s%s%s", id, *key ? ", " : "", key, detail);
 }
 
 static void edit(Tx *tx, void *arg)
 {
     const Act *act = arg;
-    repair_edit_in(tx, act->ids.items[0], act->body, act->who);
+    repair_edit_in(tx, act->ids.items[0], act->body, act->who, NULL);
 }
 
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error)

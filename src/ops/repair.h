@@ -8,9 +8,10 @@ typedef enum { REPAIR_RETRY, REPAIR_DISCARD } Repair;
 /* Acts on those of the cases that are still in the hospital, and counts them. */
 bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int64_t *count, GError **error);
 
-/* Gives a message in the hospital a new body, and retries it. The original is kept. */
+/* Gives a message in the hospital a new body, and retries it. The original is kept. `changes`, which may be
+ * NULL, tells the audit trail what differs. */
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error);
-void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who);
+void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who, const char *changes);
 
 /* A paused endpoint is left alone. One that is resumed is tried at once, whatever its timers say. */
 bool repair_pause_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const char *who, GError **error);

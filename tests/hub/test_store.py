@@ -138,6 +138,7 @@ def test_a_store_without_a_kinds_tables_is_migrated(hub):
     hub.drop("in/a", "1")
     hub.run()
     hub.sql("DROP TABLE air_houses")
+    hub.sql("DROP TABLE air_masters")
     hub.sql("DROP TABLE air_settings")
     hub.sql("DELETE FROM versions WHERE component = 'air'")
     assert hub.counts("files") == {"done": 1} and hub.sql("SELECT COUNT(*) FROM air_houses") == [["0"]]

@@ -348,3 +348,22 @@ def test_a_change_to_one_order_closes_no_case_of_its_trip_and_outlasts_its_repai
     assert depot.run(1) == [("T", "AAAR2", "AAAR4")]
     depot.edit(depot.hub.cases()[0], ",x,", ",3,")
     assert depot.run() == [("T", "AAAR2", "AAAR3", "AAAR4")]
+
+
+def test_a_row_that_was_cut_short_refuses_its_trip(depot):
+    depot.send(row("T1", 1), row("T2", 2))
+    assert depot.send(row("T2", 3), "S,T1,D,2099-01-12 14:30", status=1) == [("T2", "AAAR3")]
+    [case] = depot.hub.cases()
+    assert (case["key"], case["code"]) == ("S/T1", "short-row")
+
+
+def test_a_sheet_that_is_all_for_other_depots_says_so(depot):
+    depot.send(row("T1", 1), row("T2", 2, depot="X"))
+    assert depot.send(row("T1", 1, depot="X")) == [("T1",)] and not depot.hub.alerts()
+    assert depot.send(row("T3", 3, depot="DD")) is None
+    assert depot.hub.alerts() == ["No trip in 003.csv belongs to D. Check the sheet, and the setting `depot`."]
+    rendered = depot.hub("trips", "render", "-", "--customers", "customers.csv", "--depot", "D",
+                         stdin=sheet(row("T3", 3, depot="DD")).encode())
+    assert 'owning_depot "DD": No trip in this sheet belongs to D.' in rendered.err
+    depot.send(row("T3", 3))
+    assert not depot.hub.alerts()

@@ -1,5 +1,11 @@
 #include "flow/air/master.h"
 
+Str manifest_destination(const HouseRecord *manifest)
+{
+    Str onward = record_field(manifest, "AirportPTPDestination");
+    return onward.n > 0 ? onward : record_field(manifest, "AirportArrival");
+}
+
 bool house_consignment(const House *house, Consignment *consignment)
 {
     const HouseRecord *manifest = house_record(house, SLOT_MANIFEST);
@@ -7,12 +13,11 @@ bool house_consignment(const House *house, Consignment *consignment)
     if (!manifest || !goods)
         return false;
 
-    Str onward = record_field(manifest, "AirportPTPDestination");
     Str pieces = record_field(goods, "Pieces");
     WeightUnit unit = weight_unit(record_field(manifest, "WeightCode"));
     *consignment = (Consignment){
         .origin = record_field(manifest, "AirportOrigin"),
-        .destination = onward.n > 0 ? onward : record_field(manifest, "AirportArrival"),
+        .destination = manifest_destination(manifest),
         /* A tab follows each field, and ends the number. */
         .pieces = CLAMP(g_ascii_strtoll(pieces.p, NULL, 10), 0, G_MAXINT32),
         .weight = weight_of(record_field(goods, "Weight"), unit),

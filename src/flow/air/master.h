@@ -17,6 +17,9 @@ typedef struct {
     const House *first; /* In text order, of those that count. NULL if none does. */
 } Master;
 
+/* Where a MAN says that its house ends up. */
+Str manifest_destination(const HouseRecord *manifest);
+
 /* False if the house lacks its MAN or its GDS. */
 bool house_consignment(const House *house, Consignment *consignment);
 

@@ -34,6 +34,19 @@ static bool print_trip(Renderer renderer, const Trip *trip, const char *now)
     return tell(&rendering.problems);
 }
 
+static void check_depots(const TripRules *rules, const Changes *changes, const char *file, Problems *problems)
+{
+    const char *other = NULL;
+    for (size_t i = 0; i < changes->n; i++) {
+        const char *depot = changes->items[i]->heading.owning_depot;
+        if (g_strcmp0(depot, rules->depot) == 0)
+            return;
+        other = other || !depot || !*depot || changes->items[i]->refused ? other : depot;
+    }
+    if (other)
+        sheet_warn_of_depot(rules, file, other, problems);
+}
+
 static ExitStatus render(const Call *call, GError **error)
 {
     const TripRules *rules = call->settings;
@@ -53,6 +66,7 @@ static ExitStatus render(const Call *call, GError **error)
     Changes changes = {0};
     if (!sheet_read_changes(rules, input, &(ExcerptContext){0}, &changes, &problems))
         changes.n = 0;
+    check_depots(rules, &changes, input->name, &problems);
     Renderer renderer = {rules, rules->customer_sheet->customers, input->name, arena};
     Board board = board_new(arena);
     for (size_t i = 0; i < changes.n; i++) {

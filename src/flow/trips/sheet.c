@@ -5,6 +5,11 @@
 static const ProblemDef MISSING_COLUMN = {"missing-column",
                                           "Only a sheet whose rows all delete trips can do without it."};
 
+static const ProblemDef SHORT_ROW = {
+    "short-row", "The file may have been cut short: send it again. A blank cell still needs its delimiter."};
+static const ProblemDef OTHER_DEPOT = {"other-depot", "Check the sheet, and the setting `depot`.",
+                                       .warning = true};
+
 static TripRow read_row(const TripRules *rules, const Record *record, unsigned parts, Arena *arena)
 {
     TripRow row = row_blank();
@@ -38,6 +43,33 @@ bool sheet_check_columns(const TripRules *rules, const Reader *reader, const Rec
                     "The sheet has no column of this name.");
     }
     return problems->errors == errors;
+}
+
+const char *sheet_row_depot(const TripRules *rules, const Record *record, Arena *arena)
+{
+    return code_fold(read_row(rules, record, PART_HEADING, arena).heading.owning_depot, arena);
+}
+
+void sheet_warn_of_depot(const TripRules *rules, const char *file, const char *depot, Problems *problems)
+{
+    problem_add(problems, &OTHER_DEPOT, (Place){file, .field = "owning_depot", .value = str_of(depot)},
+                "No trip in this sheet belongs to %s.", rules->depot);
+}
+
+/* A row without its order's cells would otherwise pass for a trip that has no orders. */
+static bool check_length(const TripRules *rules, const Reader *reader, const Collector *collector,
+                         const TripRow *row)
+{
+    for (size_t c = 0; c < N_COLUMNS && !row_deletes(row); c++) {
+        const char *cut =
+            trip_columns[c].needed ? reader_cut_column(reader, (size_t)rules->field_of[c]) : NULL;
+        if (cut) {
+            problem_add(collector->problems, &SHORT_ROW, (Place){collector->file, row->order.line, cut},
+                        "The row ends before this column.");
+            return false;
+        }
+    }
+    return true;
 }
 
 /* The columns that a sheet needs are codes and references, of which every digit counts. */
@@ -91,7 +123,8 @@ bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptConte
         row.order.line = excerpt_file_line(excerpt, record->line);
         Change *change = change_for(row_key(&row, arena), by_key, changes, arena);
         change_note_names(change, &row, arena);
-        if (!check_identifiers(rules, &collector, &row) || record->bad) {
+        if (!check_identifiers(rules, &collector, &row) || record->bad ||
+            !check_length(rules, reader, &collector, &row)) {
             change->refused = true;
             continue;
         }

@@ -1,12 +1,14 @@
 /* The air flow's side of engine/flow.h.
  *
- * 1. A message is one house's records from one arrival, or one reply, or one record that names no house.
+ * 1. A message is one house's records from one arrival, or one reply, or one act of a
+ *    person's, or one record that names no house.
  * 2. A record never replaces one that a later arrival wrote, so a repair cannot undo newer data.
  * 3. Only the job sends. It works out a master's FHLs from what is stored, and queues those whose bytes
  * differ from the last queued, so running it once more changes nothing.
  * 4. A mark's key is a master's, to have its FHLs sent, or a house's, to see whether it is still incomplete.
  * 5. An incomplete house notes the parts that were required of it, so a hub that starts with others finds it.
  * 6. A new `fhl_version` renews a master's FHLs only once a record of that master has come since.
+ * 7. A cancelled house counts for nothing and gets no FHL, until a later arrival loads or restores it.
  */
 #pragma once
 
@@ -27,6 +29,8 @@ void air_publish(Work *work, const void *data);
 void air_enrol(Work *work);
 void air_report(Work *work, const Arrival *arrival, GString *text);
 const char *air_describe(Work *work, Str key);
+
+extern const struct Route *const air_routes[];
 
 /* A reply has a key of its own, so that it closes no case of its house. */
 #define REPLY_KEY_START "reply "

@@ -18,6 +18,7 @@ const FlowKind air_flow = {
     .settings = &(const Shape){sizeof(AirSettings), SETTINGS},
     .migrations = air_migrations,
     .commands = (const Command *const[]){&air_check_command, &air_fhl_command, NULL},
+    .routes = air_routes,
     .split = air_split,
     .prepare = air_prepare,
     .apply = air_apply,

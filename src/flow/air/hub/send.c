@@ -2,7 +2,7 @@
 #include "flow/air/hub/hub.h"
 
 #include "flow/air/hub/case.h"
-#include "flow/air/hub/stored.h"
+#include "flow/air/hub/masters.h"
 
 /* So many changes keep a write transaction well under its 250 ms. */
 enum { MAX_CHANGES = 1000 };
@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Str key;
     const Message *hospital_case; /* NULL if its totals fit, or a house's own case tells why they do not. */
+    MasterTally tally;
 } MasterVerdict;
 
 typedef struct {
@@ -69,6 +70,10 @@ static bool review_house(Review *review, const StoredHouse *stored, Change *chan
     const House *house = &stored->house;
     Problems problems = {.arena = arena};
     *change = (Change){stored};
+    if (stored->cancelled) {
+        change->verdict.remark = "";
+        return stored->verdict.stopped || *stored->verdict.remark;
+    }
     if (house_lacks(house, review->rules->required)) {
         change->waiting = review->rules->required;
     } else if (!house_is_from_fhl(house)) {
@@ -92,20 +97,57 @@ static bool review_house(Review *review, const StoredHouse *stored, Change *chan
     return true;
 }
 
+/* Once the change has been published. */
+static Standing standing_after(const Change *change, Parts required)
+{
+    StoredHouse after = *change->stored;
+    after.verdict = change->verdict;
+    if (change->fhl.n > 0) {
+        after.reply = after.fhl.body.n > 0 ? (StoredReply){0} : after.reply;
+        after.fhl.body = change->fhl;
+    }
+    return house_standing(&after, required);
+}
+
+/* A master whose houses all lack their GDS has no totals, but it has a route. */
+static MasterTally start_tally(const Master *master, const House *houses, size_t n, Arena *arena)
+{
+    const Consignment *total = &master->total;
+    MasterTally tally = {.pieces = total->pieces};
+    const HouseRecord *manifest = NULL;
+    if (master->first) {
+        tally.weight = weight_format(total->weight, total->unit, arena);
+        tally.unit = total->unit == UNIT_POUNDS ? "L" : "K";
+        manifest = house_record(master->first, SLOT_MANIFEST);
+    }
+    for (size_t i = 0; i < n && !manifest; i++)
+        manifest = house_record(&houses[i], SLOT_MANIFEST);
+    if (manifest) {
+        tally.origin = arena_copy(arena, record_field(manifest, "AirportOrigin")).p;
+        tally.destination = arena_copy(arena, manifest_destination(manifest)).p;
+        tally.flight = arena_printf(arena, "%.*s%.*s", STR_ARG(record_field(manifest, "ImportingCarrier")),
+                                    STR_ARG(record_field(manifest, "FlightNumber")));
+    }
+    return tally;
+}
+
 /* Returns false if the plan filled up first. What it holds is then not found again, so each round gains. */
 static bool plan_master(Work *work, Str key, Plan *plan)
 {
     StoredHouses stored = stored_by_master(work, key);
     House *houses = arena_make(work->arena, House, stored.n);
+    size_t n = 0;
     for (size_t i = 0; i < stored.n; i++)
-        houses[i] = stored.items[i].house;
+        if (!stored.items[i].cancelled)
+            houses[n++] = stored.items[i].house;
 
     const AirRules *rules = &((const AirSettings *)work->settings)->rules;
-    Review review = {work, rules, master_add_up(houses, stored.n), {work->arena}};
+    Review review = {work, rules, master_add_up(houses, n), {work->arena}};
     fhl_check_master(&review.master, &review.problems);
     for (size_t i = 0; i < stored.n; i++)
         review.has_news |= stored.items[i].received >= plan->version_since;
 
+    MasterVerdict verdict = {key, .tally = start_tally(&review.master, houses, n, work->arena)};
     bool stops_any = false;
     for (size_t i = 0; i < stored.n; i++) {
         if (plan->changes.n >= MAX(MAX_CHANGES, stored.n / MAX_ROUNDS))
@@ -114,11 +156,11 @@ static bool plan_master(Work *work, Str key, Plan *plan)
         if (review_house(&review, &stored.items[i], &change))
             list_add(work->arena, &plan->changes, change);
         stops_any |= change.verdict.stopped != 0;
+        verdict.tally.houses[standing_after(&change, rules->required)]++;
     }
 
-    MasterVerdict verdict = {key};
     if (review.problems.errors && stops_any && !review.house_too_big)
-        verdict.hospital_case = case_for_master(rules, houses, stored.n, &review.problems, work->arena);
+        verdict.hospital_case = case_for_master(rules, houses, n, &review.problems, work->arena);
     list_add(work->arena, &plan->masters, verdict);
     return true;
 }
@@ -209,13 +251,15 @@ void air_publish(Work *work, const void *data)
         publish_change(work, &plan->changes.items[i]);
     for (size_t i = 0; i < plan->masters.n; i++) {
         const MasterVerdict *master = &plan->masters.items[i];
+        masters_save_tally(work, master->key, &master->tally);
         if (master->hospital_case)
             work_open_case(work, master->hospital_case);
         else
             work_close_case(work, master->key, "The master's figures have changed");
     }
     for (size_t i = 0; i < plan->overdue.n; i++)
-        alert_if_incomplete(work, &plan->overdue.items[i].house);
+        if (!plan->overdue.items[i].cancelled)
+            alert_if_incomplete(work, &plan->overdue.items[i].house);
 }
 
 void air_enrol(Work *work)

@@ -8,6 +8,7 @@ const char *const air_migrations[] = {
     "    message INTEGER NOT NULL,"
     "    received INTEGER NOT NULL,"
     "    waiting INTEGER NOT NULL,"
+    "    cancelled INTEGER NOT NULL,"
     "    queued INTEGER NOT NULL DEFAULT 0,"
     "    stopped INTEGER NOT NULL DEFAULT 0,"
     "    remark TEXT NOT NULL DEFAULT '',"
@@ -21,6 +22,15 @@ const char *const air_migrations[] = {
     "    PRIMARY KEY (flow, key));"
     "CREATE INDEX air_houses_by_master ON air_houses (flow, master, key);"
     "CREATE INDEX air_houses_waiting ON air_houses (flow, waiting, key) WHERE waiting > 0;"
+    /* `latest` orders the list. The job fills in all that follows `pending`. */
+    "CREATE TABLE air_masters (flow TEXT NOT NULL, master TEXT NOT NULL, latest INTEGER NOT NULL,"
+    "    changed INTEGER NOT NULL, pending INTEGER NOT NULL DEFAULT 1,"
+    "    incomplete INTEGER, stopped INTEGER, rejected INTEGER, sent INTEGER, accepted INTEGER,"
+    "    from_fhl INTEGER, cancelled INTEGER,"
+    "    origin TEXT, destination TEXT, flight TEXT, pieces INTEGER, weight TEXT, unit TEXT,"
+    "    PRIMARY KEY (flow, master));"
+    "CREATE INDEX air_masters_latest ON air_masters (flow, latest);"
+    "CREATE INDEX air_masters_blocked ON air_masters (flow, latest) WHERE " IS_BLOCKED ";"
     "CREATE TABLE air_settings ("
     "    flow TEXT NOT NULL PRIMARY KEY,"
     "    incomplete_after INTEGER NOT NULL,"
@@ -31,7 +41,7 @@ const char *const air_migrations[] = {
 
 #define SELECT_HOUSES                                                                                        \
     "SELECT key, records, message, received, fhl, fhl_name, queued, stopped, remark,"                        \
-    " reply_arrival, replied, rejected, reply, waiting FROM air_houses "
+    " reply_arrival, replied, rejected, reply, waiting, cancelled FROM air_houses "
 
 static StoredHouses read_houses(Rows rows, Arena *arena)
 {
@@ -41,7 +51,7 @@ static StoredHouses read_houses(Rows rows, Arena *arena)
     Str records;
     while (rows_next(&rows, &key_text, &records, &row.message, &row.received, &row.fhl.body, &row.fhl.name,
                      &row.fhl.time, &row.verdict.stopped, &row.verdict.remark, &row.reply.arrival,
-                     &row.reply.time, &row.reply.rejected, &row.reply.text, &row.waiting)) {
+                     &row.reply.time, &row.reply.rejected, &row.reply.text, &row.waiting, &row.cancelled)) {
         HouseKey key = {0};
         g_strlcpy(key.text, key_text, sizeof key.text);
         row.house = house_unpack(key, records, arena);
@@ -66,6 +76,18 @@ StoredHouses stored_by_master(Work *work, Str master)
     return read_houses(rows, work->arena);
 }
 
+StoredHouses stored_page(Work *work, Str master, bool only_blocked, const Page *page)
+{
+    Rows rows = db_query(
+        work->tx,
+        SELECT_HOUSES "WHERE flow = :flow AND master = :master AND key > :after AND key < :past"
+                      " AND (:only_blocked = 0 OR (cancelled = 0 AND waiting + stopped + rejected > 0))"
+                      " ORDER BY key LIMIT :n",
+        work->flow, master, arena_printf(work->arena, "%.*s_%s", STR_ARG(master), page->after),
+        past_houses(master, work->arena), only_blocked, page_rows(page));
+    return read_houses(rows, work->arena);
+}
+
 WaitingHouses stored_waiting(Work *work, Parts except)
 {
     Rows rows = db_query(work->tx,
@@ -82,13 +104,13 @@ void stored_save_house(Work *work, const StoredHouse *stored)
 {
     const HouseKey *key = &stored->house.key;
     db_exec(work->tx,
-            "INSERT INTO air_houses (flow, key, master, message, received, waiting, records)"
-            " VALUES (:flow, :key, :master, :message, :received, :waiting, :records)"
+            "INSERT INTO air_houses (flow, key, master, message, received, waiting, cancelled, records)"
+            " VALUES (:flow, :key, :master, :message, :received, :waiting, :cancelled, :records)"
             " ON CONFLICT (flow, key) DO UPDATE"
             " SET message = excluded.message, received = excluded.received,"
-            " waiting = excluded.waiting, records = excluded.records",
+            " waiting = excluded.waiting, cancelled = excluded.cancelled, records = excluded.records",
             work->flow, str_of(key->text), key_master(key), stored->message, stored->received,
-            stored->waiting, house_pack(&stored->house, work->arena));
+            stored->waiting, stored->cancelled, house_pack(&stored->house, work->arena));
 }
 
 void stored_save_waiting(Work *work, const HouseKey *key, int waiting)

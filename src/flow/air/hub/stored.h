@@ -1,10 +1,20 @@
-/* Houses in the store. All of the flow's SQL is behind this header. */
+/* Houses in the store. All of the flow's SQL is behind this header and masters.h. */
 #pragma once
 
 #include "engine/flow.h"
 #include "flow/air/house.h"
+#include "ops/page.h"
 
 extern const char *const air_migrations[];
+
+/* Of a master. Spelled as in its index, which a query must repeat to use it. */
+#define IS_BLOCKED "incomplete + stopped + rejected > 0"
+
+/* The keys of a master's houses lie between its number and this: the backquote follows the underscore. */
+static inline const char *past_houses(Str master, Arena *arena)
+{
+    return arena_printf(arena, "%.*s`", STR_ARG(master));
+}
 
 typedef struct {
     Str body; /* Empty until one is queued. */
@@ -30,6 +40,7 @@ typedef struct {
     int64_t message; /* The one that last loaded it; 0 for a house that is not stored. */
     int64_t received;
     int waiting; /* The Parts that were required when it was last found incomplete; 0 if it was complete. */
+    int64_t cancelled; /* The arrival that cancelled it; or 0. */
     QueuedFhl fhl;
     Verdict verdict;
     StoredReply reply;
@@ -43,6 +54,9 @@ StoredHouses stored_by_keys(Work *work, const Strs *keys);
 /* In the order of their keys. */
 StoredHouses stored_by_master(Work *work, Str master);
 
+/* A page of those, whose `after` is a house's number. */
+StoredHouses stored_page(Work *work, Str master, bool only_blocked, const Page *page);
+
 typedef struct {
     Str key;
     int64_t received, queued;
@@ -53,7 +67,7 @@ typedef LIST_OF(WaitingHouse) WaitingHouses;
 /* The houses that wait, less those whose `waiting` is `except`. It reads no others. */
 WaitingHouses stored_waiting(Work *work, Parts except);
 
-/* Saves the house, its message, its time and whether it waits. */
+/* Saves the house, its message, its time, and whether it waits or is cancelled. */
 void stored_save_house(Work *work, const StoredHouse *stored);
 
 /* These four change a house that is stored. */

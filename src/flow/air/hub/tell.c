@@ -2,6 +2,7 @@
 #include "flow/air/hub/hub.h"
 
 #include "base/clock.h"
+#include "flow/air/hub/act.h"
 #include "flow/air/hub/stored.h"
 
 #include <inttypes.h>
@@ -50,7 +51,7 @@ static Section *section_for(Report *report, const Outcome *outcome)
 static void add_outcome(const Outcome *outcome, void *user)
 {
     Report *report = user;
-    if (str_starts(outcome->key, STR(REPLY_KEY_START)))
+    if (str_starts(outcome->key, STR(REPLY_KEY_START)) || str_equal(outcome->context, ACT_CONTEXT))
         return;
 
     Section *section = section_for(report, outcome);
@@ -94,7 +95,7 @@ void air_report(Work *work, const Arrival *arrival, GString *text)
     };
     work_visit_outcomes(work, arrival->id, add_outcome, &report);
 
-    /* An airline wants no answer to its reply. */
+    /* An airline wants no answer to its reply, nor an operator to an act. */
     if (report.refused.n + report.incomplete.n + report.complete.n == 0)
         return;
 
@@ -114,7 +115,9 @@ static void append_sending(GString *text, const StoredHouse *stored, Parts lacki
     /* The job has yet to look at a record that came after it stopped. */
     bool outdated = stored->verdict.stopped && stored->verdict.stopped != stored->message;
     bool sent = stored->fhl.body.n > 0;
-    if (house_is_from_fhl(&stored->house))
+    if (stored->cancelled)
+        g_string_append(text, "; cancelled.");
+    else if (house_is_from_fhl(&stored->house))
         g_string_append(text, " as an FHL; not sent on.");
     else if (lacking)
         g_string_append_printf(text, "; lacks %s; %s.", parts_describe(lacking, arena),

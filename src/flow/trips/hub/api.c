@@ -1,6 +1,8 @@
 /* The API of a trips flow. A change is checked here, and then goes the way of any other arrival. */
 #include "engine/arrival.h"
 #include "engine/queue.h"
+#include "flow/trips/hub/list.h"
+#include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/hub/tell.h"
 #include "flow/trips/json.h"
@@ -10,7 +12,8 @@
 
 #include <microhttpd.h>
 
-#define TRIP_PATH "/api/v1/flows/*/trips/*/*"
+#define TRIPS_PATH "/api/v1/flows/*/trips"
+#define TRIP_PATH TRIPS_PATH "/*/*"
 #define ORDER_PATH TRIP_PATH "/orders/*"
 
 /* The members that the address gives, after the flow. */
@@ -41,6 +44,66 @@ static void answer_trip(Tx *tx, Request *request)
 static void get_trip(Request *request)
 {
     request_answer_from_store(request, answer_trip);
+}
+
+static json_t *list_trips(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    Page page = request_page(request);
+    TripFilter filter = {request_argument(request, "schedule"), request_argument(request, "id"),
+                         request_argument(request, "day"), request_flag(request, "failed")};
+    if (!!filter.schedule + !!filter.id + !!filter.day + filter.failed > 1)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                       "Give only one of `schedule`, `id`, `day` and `failed`.");
+    return trips_list(&work, &filter, &page);
+}
+
+static json_t *list_records(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    Page page = request_page(request);
+    RecordFilter filter = {RECORD_ANY, .limit = page_rows(&page), .before_round = page_key(&page, 0, 0),
+                           .before_id = page_key(&page, 1, 0)};
+    const char *status =
+        request_argument(request, "status") ? request_need(request, "status", record_status_names) : NULL;
+    for (RecordStatus each = 0; each < RECORD_ANY; each++)
+        if (g_strcmp0(status, record_status_names[each]) == 0)
+            filter.status = each;
+
+    json_auto_t *oldest_first = records_list(&work, &filter);
+    json_t *items = json_array();
+    EACH_IN (record, oldest_first)
+        json_array_insert(items, 0, record);
+    return page_json(&page, items, "round", "id");
+}
+
+static void choose_trips(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    Strs *trips = request->state;
+    if (!request->operands[1]) {
+        *trips = records_trips_to_come(&work);
+        return;
+    }
+    Board board = board_new(work.arena);
+    const char *key = trip_key(request->operands[1], request->operands[2], work.arena);
+    if (stored_trip(&work, &board, key))
+        list_add(work.arena, trips, str_of(key));
+    else
+        refuse_unknown_trip(request);
+}
+
+static void resend(Request *request)
+{
+    Strs *trips = request->state = arena_make(request->arena, Strs, 1);
+    request_answer_from_store(request, choose_trips);
+    if (request->status)
+        return;
+    g_autoptr(GError) error = NULL;
+    if (records_send_again(request->hub, request->flow, trips, request->caller.name, &error))
+        request_answer(request, MHD_HTTP_OK, json_pack("{sI}", "count", (json_int_t)trips->n));
+    else
+        request_fail(request, error);
 }
 
 /* While messages wait, they may yet bring what the change needs. A repeated request gets its first answer. */
@@ -79,6 +142,16 @@ static bool add_address(Request *request, json_t *object)
     return !request->status;
 }
 
+static const char *deed_of(const Change *change, Arena *arena)
+{
+    if (change->kind == CHANGE_PUT_ORDER)
+        return arena_printf(arena, "put order %s on trip %s", change->orders.items[0].oms_ref, change->trip);
+    if (change->kind == CHANGE_DELETE_ORDER)
+        return arena_printf(arena, "took order %s off trip %s", change->orders.items[0].oms_ref,
+                            change->trip);
+    return arena_printf(arena, "%s trip %s", change->kind == CHANGE_DELETE ? "deleted" : "set", change->trip);
+}
+
 static void submit(Request *request, json_t *object)
 {
     if (!object || !add_address(request, object))
@@ -93,7 +166,7 @@ static void submit(Request *request, json_t *object)
     }
     request_answer_from_store(request, check_subject);
     if (!request->status)
-        request_submit(request, "trip.json", body);
+        request_submit(request, "trip.json", body, deed_of(change, request->arena));
 }
 
 static void put(Request *request)
@@ -109,6 +182,10 @@ static void delete (Request *request)
 }
 
 const Route *const trips_routes[] = {
+    &(const Route){"GET", TRIPS_PATH, READERS, admit, .read = list_trips},
+    &(const Route){"GET", TRIPS_PATH "/records", READERS, admit, .read = list_records},
+    &(const Route){"POST", TRIPS_PATH "/resend", OPERATORS, admit, .handle = resend},
+    &(const Route){"POST", TRIP_PATH "/resend", OPERATORS, admit, .handle = resend},
     &(const Route){"GET", TRIP_PATH, READERS, admit, .handle = get_trip},
     &(const Route){"PUT", TRIP_PATH, SENDERS, admit, .handle = put},
     &(const Route){"DELETE", TRIP_PATH, SENDERS, admit, .handle = delete},

@@ -4,8 +4,6 @@
 #include "flow/trips/trips.h"
 #include "ops/tell.h"
 
-enum { TRIPS_A_COMMIT = 2000 };
-
 #define FLOW_FLAG(Struct) FIELD(Struct, flow, FIELD_TEXT, .help = "The flow, where several are of kind trips")
 
 typedef struct {
@@ -79,18 +77,6 @@ static bool choose_trips(const Call *call, Work *work, Strs *trips, GError **err
     return db_commit(work->tx, error);
 }
 
-typedef struct {
-    const Flow *flow;
-    Strs trips;
-} Resend;
-
-static void resend_some(Tx *tx, void *arg)
-{
-    const Resend *resend = arg;
-    Work work = flow_work(resend->flow, tx);
-    records_send_again(&work, &resend->trips);
-}
-
 static ExitStatus resend(const Call *call, GError **error)
 {
     const ResendFlags *flags = call->flags;
@@ -101,12 +87,9 @@ static ExitStatus resend(const Call *call, GError **error)
         return EXIT_WRONG;
     Work work = flow_work(flow, db_begin(call->hub->db, TX_READ, call->arena));
     Strs trips = {0};
-    if (!choose_trips(call, &work, &trips, error))
+    if (!choose_trips(call, &work, &trips, error) ||
+        !records_send_again(call->hub, flow, &trips, g_get_user_name(), error))
         return EXIT_WRONG;
-    for (size_t at = 0; at < trips.n; at += TRIPS_A_COMMIT)
-        if (!hub_write(call->hub, resend_some,
-                       &(Resend){flow, {trips.items + at, MIN(TRIPS_A_COMMIT, trips.n - at)}}, error))
-            return EXIT_WRONG;
     if (trips.n == 0)
         say("No trip that the warehouse needs has yet to leave.");
     else

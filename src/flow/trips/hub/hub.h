@@ -25,6 +25,9 @@ typedef struct {
 #define NEXT_FILE STR("the next trip file")
 #define STALE_TRIPS STR("the trips of changed customers")
 
+/* Ends the context of each message from a sheet that has no trip of the flow's depot. */
+#define FOREIGN_SHEET "foreign "
+
 void trips_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 void trips_prepare(const void *settings, Message *message, Arena *arena);
 void trips_apply(Work *work, Message *const *messages, size_t n);

@@ -1,6 +1,7 @@
 /* The write path: every change to a trip, from a sheet, the API or the hospital, is applied here. */
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
+#include "flow/trips/sheet.h"
 
 static const ProblemDef NO_SUCH_TRIP = {"no-such-trip", "Send the trip, and then retry this."};
 
@@ -88,6 +89,38 @@ static void apply_one(Board *board, Renderer renderer, Message *message)
     }
 }
 
+/* Warns of each trip in a sheet that is all for other depots, unless the trip is leaving ours. An alert
+ * stands from then until one of the depot's trips comes. */
+static void watch_depots(Work *work, Board *board, Message *const *messages, size_t n)
+{
+    const TripRules *rules = &((const TripSettings *)work->settings)->rules;
+    const Message *foreign = NULL;
+    bool any_ours = false;
+    for (size_t i = 0; i < n; i++) {
+        Message *message = messages[i];
+        const Change *change = message->value;
+        const Trip *trip = g_hash_table_lookup(board->trips, change->trip);
+        if (change->kind != CHANGE_TRIP)
+            continue;
+        if (g_str_equal(change->heading.owning_depot, rules->depot)) {
+            any_ours = true;
+            foreign = NULL;
+        } else if (g_str_has_suffix(arena_copy(work->arena, message->context).p, FOREIGN_SHEET) &&
+                   !(trip && g_strcmp0(trip->heading.owning_depot, rules->depot) == 0)) {
+            sheet_warn_of_depot(rules, message->file, change->heading.owning_depot, &message->problems);
+            foreign = message;
+        }
+    }
+    if (foreign)
+        work_raise_alert(
+            work, "depot",
+            arena_printf(work->arena,
+                         "No trip in %s belongs to %s. Check the sheet, and the setting `depot`.",
+                         foreign->file, rules->depot));
+    else if (any_ours)
+        work_end_alert(work, "depot");
+}
+
 /* Returns whether the warehouse has to hear of it. */
 static bool save_trip(Work *work, const Renderer *renderer, Trip *trip)
 {
@@ -107,6 +140,7 @@ void trips_apply(Work *work, Message *const *messages, size_t n)
 {
     Board board = board_new(work->arena);
     Renderer renderer = load_board(work, &board, messages, n);
+    watch_depots(work, &board, messages, n);
     for (size_t i = 0; i < n; i++)
         apply_one(&board, renderer, messages[i]);
 

@@ -1,6 +1,9 @@
 #include "flow/trips/hub/records.h"
 
+#include "ops/audit.h"
 #include "ops/json.h"
+
+enum { TRIPS_A_COMMIT = 2000 };
 
 const char *const record_status_names[] = {"NEW", "PROCESSING", "SUCCESS", "FAILURE", "any", NULL};
 
@@ -47,12 +50,34 @@ void records_requeue(Work *work, const char *trip, int64_t arrival)
             db_next_id(work->tx), work->flow, trip, arrival);
 }
 
-void records_send_again(Work *work, const Strs *trips)
+typedef struct {
+    const Flow *flow;
+    const Strs *trips;
+    const char *who;
+    size_t from;
+} Resend;
+
+static void resend_some(Tx *tx, void *arg)
 {
-    for (size_t i = 0; i < trips->n; i++)
-        db_exec(work->tx, ADD_RECORD "DO UPDATE SET again = 1", work->flow, db_next_id(work->tx),
-                trips->items[i], work->now, 0, true);
-    work_mark_within(work, NEXT_FILE, 0);
+    const Resend *resend = arg;
+    const Strs *trips = resend->trips;
+    Work work = flow_work(resend->flow, tx);
+    if (trips->n == 1)
+        audit_add(tx, resend->who, work.flow, "sent trip %.*s again", STR_ARG(trips->items[0]));
+    else if (resend->from == 0)
+        audit_add(tx, resend->who, work.flow, "sent %zu trips again", trips->n);
+    for (size_t i = resend->from; i < MIN(trips->n, resend->from + TRIPS_A_COMMIT); i++)
+        db_exec(tx, ADD_RECORD "DO UPDATE SET again = 1", work.flow, db_next_id(tx), trips->items[i],
+                work.now, 0, true);
+    work_mark_within(&work, NEXT_FILE, 0);
+}
+
+bool records_send_again(Hub *hub, const Flow *flow, const Strs *trips, const char *who, GError **error)
+{
+    for (size_t from = 0; from < trips->n; from += TRIPS_A_COMMIT)
+        if (!hub_write(hub, resend_some, &(Resend){flow, trips, who, from}, error))
+            return false;
+    return true;
 }
 
 void records_doubt(Work *work)
@@ -85,35 +110,38 @@ Strs records_trips_to_come(Work *work)
 }
 
 #define SELECT_RECORDS(condition)                                                                            \
-    "SELECT r.id, r.round, r.outcome, r.created, r.cause, r.trip, t.schedule, t.trip_id, f.name, f.queued "  \
+    "SELECT r.id, r.round, r.outcome, r.created, r.cause, r.trip, t.schedule, t.trip_id, f.name, f.queued, " \
+    "f.delivery, (SELECT state FROM deliveries d WHERE d.id = f.delivery) "                                  \
     "FROM trip_records r LEFT JOIN trips t ON t.flow = r.flow AND t.key = r.trip "                           \
     "LEFT JOIN trip_files f ON f.flow = r.flow AND f.round = r.round AND r.outcome = 1 "                     \
     "WHERE r.flow = :flow AND " condition
 
-#define LATEST_FIRST " ORDER BY r.round DESC, r.id DESC LIMIT :n"
+#define LATEST_FIRST " AND (r.round, r.id) < (:before, :id) ORDER BY r.round DESC, r.id DESC LIMIT :n"
 
 /* At least those that the filter wants. */
 static Rows select_records(Work *work, const RecordFilter *filter, Rounds rounds)
 {
     Tx *tx = work->tx;
     const char *flow = work->flow;
-    int64_t n = filter->limit;
+    int64_t n = filter->limit, before = filter->before_round ? filter->before_round : INT64_MAX,
+            id = filter->before_id;
     if (filter->trips)
         return db_query(tx, SELECT_RECORDS("r.trip IN :trips ORDER BY r.round + 0 DESC, r.id DESC"), flow,
                         db_texts(filter->trips));
     switch (filter->status) {
     case RECORD_NEW:
-        return db_query(tx, SELECT_RECORDS("r.round = :round" LATEST_FIRST), flow, rounds.open, n);
+        return db_query(tx, SELECT_RECORDS("r.round = :round" LATEST_FIRST), flow, rounds.open, before, id,
+                        n);
     case RECORD_PROCESSING:
         return db_query(tx, SELECT_RECORDS("r.round = :round AND r.outcome + 0 < 2" LATEST_FIRST), flow,
-                        rounds.closed, n);
+                        rounds.closed, before, id, n);
     case RECORD_SUCCESS:
         return db_query(tx, SELECT_RECORDS("(r.outcome + 0 = 2 OR f.name IS NOT NULL)" LATEST_FIRST), flow,
-                        n);
+                        before, id, n);
     case RECORD_FAILURE:
-        return db_query(tx, SELECT_RECORDS("r.outcome = 3" LATEST_FIRST), flow, n);
+        return db_query(tx, SELECT_RECORDS("r.outcome = 3" LATEST_FIRST), flow, before, id, n);
     default:
-        return db_query(tx, SELECT_RECORDS("1 = 1" LATEST_FIRST), flow, n);
+        return db_query(tx, SELECT_RECORDS("1 = 1" LATEST_FIRST), flow, before, id, n);
     }
 }
 
@@ -131,19 +159,23 @@ json_t *records_list(Work *work, const RecordFilter *filter)
     Rounds rounds = records_rounds(work);
     Rows rows = select_records(work, filter, rounds);
     LIST_OF(json_t *) latest = {0};
-    int64_t id, round, created, queued;
+    int64_t id, round, created, queued, delivery;
     int outcome;
-    for (const char *cause, *trip, *schedule, *trip_id, *file;
-         (int64_t)latest.n < filter->limit && rows_next(&rows, &id, &round, &outcome, &created, &cause, &trip,
-                                                        &schedule, &trip_id, &file, &queued);) {
+    for (const char *cause, *trip, *schedule, *trip_id, *file, *delivery_state;
+         (int64_t)latest.n < filter->limit &&
+         rows_next(&rows, &id, &round, &outcome, &created, &cause, &trip, &schedule, &trip_id, &file, &queued,
+                   &delivery, &delivery_state);) {
         RecordStatus status = status_of(round, (RecordOutcome)outcome, rounds);
         if (filter->status != RECORD_ANY && filter->status != status)
             continue;
         list_add(work->arena, &latest,
-                 json_pack("{sI ss ss ss? ss? ss so ss? so ss?}", "id", (json_int_t)id, "flow", work->flow,
-                           "key", trip, "schedule", schedule, "trip_id", trip_id, "status",
-                           record_status_names[status], "created", json_time(created, work->arena), "file",
-                           file, "queued", json_time(queued, work->arena), "cause", cause));
+                 json_pack("{sI sI ss ss ss? ss? ss so ss? so ss? so ss?}", "id", (json_int_t)id, "round",
+                           (json_int_t)round, "flow", work->flow, "key", trip, "schedule", schedule,
+                           "trip_id", trip_id, "status", record_status_names[status], "created",
+                           json_time(created, work->arena), "file", file, "queued",
+                           json_time(queued, work->arena), "cause", cause, "delivery",
+                           delivery ? json_integer(delivery) : json_null(), "delivery_state",
+                           delivery_state));
     }
     json_t *list = json_array();
     while (latest.n > 0)

@@ -1,6 +1,7 @@
 /* Control records. */
 #pragma once
 
+#include "engine/hub.h"
 #include "flow/trips/hub/hub.h"
 
 typedef enum { RECORD_NEW, RECORD_PROCESSING, RECORD_SUCCESS, RECORD_FAILURE, RECORD_ANY } RecordStatus;
@@ -28,7 +29,7 @@ void records_add(Work *work, const char *trip, int64_t moved_by);
 void records_requeue(Work *work, const char *trip, int64_t arrival);
 
 /* Gives each a NEW record that sends it even if nothing has changed, and has the job run at once. */
-void records_send_again(Work *work, const Strs *trips);
+bool records_send_again(Hub *hub, const Flow *flow, const Strs *trips, const char *who, GError **error);
 
 /* Counts each trip with an unrendered record as one that the warehouse may know. */
 void records_doubt(Work *work);
@@ -43,6 +44,7 @@ typedef struct {
     RecordStatus status;
     const Strs *trips; /* NULL for all. */
     int64_t limit;
+    int64_t before_round, before_id; /* Without `trips`: only those before this record, unless these are 0. */
 } RecordFilter;
 
 /* The latest, oldest first, as an array. */

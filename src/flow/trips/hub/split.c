@@ -17,6 +17,7 @@ typedef struct {
     GHashTable *numbers; /* Of each key, from 1. */
     Strs keys;
     Gathering trips;
+    bool names_our_depot;
 } Split;
 
 /* A row that names no trip goes by its place. */
@@ -44,6 +45,9 @@ static bool gather(Split *split, Reader *reader, Problems *problems)
         if (!sheet_check_columns(split->rules, reader, record, split->file, problems))
             return false;
         note_row(split, record, reader_raw_is_utf8(reader), scratch);
+        if (!split->names_our_depot)
+            split->names_our_depot =
+                g_str_equal(sheet_row_depot(split->rules, record, scratch), split->rules->depot);
         arena_reset(scratch);
         unheard = (Problems){.arena = scratch};
     }
@@ -55,7 +59,7 @@ static bool gather(Split *split, Reader *reader, Problems *problems)
 void trips_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems)
 {
     if (looks_like_json(file->body)) {
-        splitter_emit(splitter, (Part){STR(""), STR(""), file->body});
+        splitter_emit(splitter, (Part){STR(""), STR("utf8 "), file->body});
         return;
     }
     const TripRules *rules = &((const TripSettings *)settings)->rules;
@@ -71,6 +75,7 @@ void trips_split(const void *settings, const Message *file, Splitter *splitter, 
         excerpt_start(&excerpt, (ExcerptForm){.utf8 = reader_raw_is_utf8(reader)});
         excerpt_add(&excerpt, reader_preamble(reader), 1);
         excerpt_add_gathered(&excerpt, &split.trips, i);
+        g_string_append(excerpt.context, split.names_our_depot ? "" : FOREIGN_SHEET);
         if (!splitter_emit(splitter, excerpt_part(&excerpt, split.keys.items[i])))
             return;
     }

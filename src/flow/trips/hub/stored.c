@@ -16,8 +16,9 @@ const char *const trips_migrations[] = {
     "  message INTEGER NOT NULL, stale INTEGER NOT NULL DEFAULT 0, failed INTEGER NOT NULL DEFAULT 0,"
     "  ever_sent INTEGER NOT NULL DEFAULT 0, view TEXT NOT NULL, sent TEXT NOT NULL DEFAULT '',"
     "  PRIMARY KEY (flow, key));"
-    "CREATE INDEX trips_by_id ON trips (flow, trip_id);"
+    "CREATE INDEX trips_by_id ON trips (flow, trip_id, key);"
     "CREATE INDEX trips_by_departure ON trips (flow, depart, key);"
+    "CREATE INDEX trips_failed ON trips (flow, depart, key) WHERE failed = 1;"
     "CREATE INDEX trips_stale ON trips (flow, key) WHERE stale = 1;"
 
     /* `trip` is empty for an order that is on none. */
@@ -38,8 +39,9 @@ const char *const trips_migrations[] = {
     "CREATE TABLE trip_entries (flow TEXT NOT NULL, id INTEGER NOT NULL, message INTEGER NOT NULL,"
     "  text TEXT NOT NULL, lost TEXT NOT NULL, has TEXT NOT NULL, PRIMARY KEY (flow, id));"
 
+    /* `delivery` is the one to the first endpoint. */
     "CREATE TABLE trip_files (flow TEXT NOT NULL, round INTEGER NOT NULL, name TEXT NOT NULL,"
-    "  queued INTEGER NOT NULL, PRIMARY KEY (flow, round)) WITHOUT ROWID",
+    "  queued INTEGER NOT NULL, delivery INTEGER, PRIMARY KEY (flow, round)) WITHOUT ROWID",
     NULL,
 };
 

@@ -76,8 +76,8 @@ json_t *trip_report(Work *work, const char *key)
     GString *summary = arena_string(work->arena);
     append_standing(summary, &renderer, trip);
     append_sending(summary, work, records);
-    json_object_update_new(report, json_pack("{sb ss so}", "deleted", trip->deleted, "summary", summary->str,
-                                             "records", records));
+    json_object_update_new(report, json_pack("{ss sb ss so}", "depot", renderer.rules->depot, "deleted",
+                                             trip->deleted, "summary", summary->str, "records", records));
     return report;
 }
 

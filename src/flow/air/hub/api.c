@@ -1,0 +1,177 @@
+/* The API of an air flow. An act is checked here, and then goes the way of any other arrival. */
+#include "flow/air/air.h"
+#include "flow/air/hub/act.h"
+#include "flow/air/hub/hub.h"
+#include "flow/air/hub/view.h"
+#include "http/submit.h"
+#include "ops/hospital.h"
+#include "ops/json.h"
+
+#define MASTERS_PATH "/api/v1/flows/*/masters"
+#define MASTER_PATH MASTERS_PATH "/*"
+#define HOUSE_PATH MASTER_PATH "/houses/*"
+
+static void admit(Request *request)
+{
+    const char *master = request->operands[1];
+    if (request_admit_flow(request, &air_flow) && master && !is_master_number(str_of(master)))
+        request_refuse(request, MHD_HTTP_NOT_FOUND, "Write a master's number as in 020-12345675.");
+}
+
+/* Reading */
+
+/* The start of a master's number, from however a person wrote it. */
+static const char *number_start(const char *typed, Arena *arena)
+{
+    GString *start = arena_string(arena);
+    for (const char *p = typed; *p; p++)
+        if (*p != '-' && *p != ' ')
+            g_string_append_printf(start, start->len == PREFIX_DIGITS ? "-%c" : "%c", *p);
+    return start->str;
+}
+
+static json_t *list_masters(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    Page page = request_page(request);
+    const char *typed = request_argument(request, "number");
+    bool only_blocked = request_flag(request, "blocked");
+    if (typed && only_blocked)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "Give `number` or `blocked`, but not both.");
+    ListedMasters masters = typed ? masters_starting(&work, number_start(typed, work.arena), &page)
+                                  : masters_latest(&work, only_blocked, &page);
+    size_t n = MIN(masters.n, (size_t)page.limit);
+    json_t *items = json_array();
+    for (size_t i = 0; i < n; i++)
+        json_array_append_new(items, master_to_json(&work, masters.items[i].number));
+    return json_pack("{so ss?}", "items", items, "next",
+                     masters.n > n ? masters.items[n - 1].position : NULL);
+}
+
+static json_t *need_master(Work *work, const Request *request)
+{
+    json_t *master = master_to_json(work, str_of(request->operands[1]));
+    if (!master)
+        tx_fail(work->tx, ERROR_NOT_FOUND, "this flow has no master %s", request->operands[1]);
+    return master;
+}
+
+static json_t *show_master(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    json_t *master = need_master(&work, request);
+    Ints cases = masters_cases(&work, str_of(request->operands[1]));
+    json_object_set_new(master, "cases", hospital_cases(tx, &cases));
+    return master;
+}
+
+static json_t *list_houses(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    Page page = request_page(request);
+    StoredHouses houses =
+        stored_page(&work, str_of(request->operands[1]), request_flag(request, "blocked"), &page);
+    json_t *items = json_array();
+    for (size_t i = 0; i < houses.n; i++)
+        json_array_append_new(items, house_to_json(&work, &houses.items[i]));
+    return page_json(&page, items, "house", NULL);
+}
+
+/* Fails the transaction if there is none. */
+static const StoredHouse *need_house(Work *work, const Request *request)
+{
+    HouseKey key;
+    StoredHouses found = {0};
+    if (key_parse(str_of(request->operands[1]), str_of(request->operands[2]), &key))
+        found = stored_by_keys(work, &(Strs){(Str[]){str_of(key.text)}, 1});
+    if (found.n == 0)
+        tx_fail(work->tx, ERROR_NOT_FOUND, "master %s has no house %s that has loaded", request->operands[1],
+                request->operands[2]);
+    return found.n > 0 ? found.items : NULL;
+}
+
+static json_t *show_house(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    const StoredHouse *stored = need_house(&work, request);
+    return stored ? house_to_json(&work, stored) : NULL;
+}
+
+/* Acting */
+
+static void check_subject(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    if (request->operands[2])
+        need_house(&work, request);
+    else
+        json_decref(need_master(&work, request));
+}
+
+static const char *deed_of(const Act *act, Arena *arena)
+{
+    switch (act->kind) {
+    case ACT_ENTER:
+        return arena_printf(arena, "entered pieces %.*s and weight %.*s for house %s", STR_ARG(act->pieces),
+                            STR_ARG(act->weight), act->key.text);
+    case ACT_SEND:
+        return arena_printf(arena, "sent master %s at once", act->master.p);
+    default:
+        return arena_printf(arena, "%s house %s", act->kind == ACT_CANCEL ? "cancelled" : "restored",
+                            act->key.text);
+    }
+}
+
+/* `figures` may be NULL. */
+static void submit(Request *request, ActKind kind, json_t *figures)
+{
+    request_answer_from_store(request, check_subject);
+    if (request->status)
+        return;
+    Arena *arena = request->arena;
+    json_auto_t *object =
+        json_pack("{ss ss ss* sO* sO*}", "action", act_names[kind], "master", request->operands[1], "house",
+                  request->operands[2], "pieces", json_object_get(figures, "pieces"), "weight",
+                  json_object_get(figures, "weight"));
+    Str body = str_of(arena_own(arena, json_dumps(object, JSON_INDENT(2) | JSON_REAL_PRECISION(15)), free));
+    Problems problems = {.arena = arena};
+    const Act *act = act_read(body, "", &problems);
+    if (act)
+        request_submit(request, arena_printf(arena, "%s.json", act_names[kind]), body, deed_of(act, arena));
+    else
+        request_refuse_problems(request, &problems);
+}
+
+static void enter(Request *request)
+{
+    json_auto_t *figures = request_json(request);
+    if (figures)
+        submit(request, ACT_ENTER, figures);
+}
+
+static void cancel(Request *request)
+{
+    submit(request, ACT_CANCEL, NULL);
+}
+
+static void restore(Request *request)
+{
+    submit(request, ACT_RESTORE, NULL);
+}
+
+static void send_now(Request *request)
+{
+    submit(request, ACT_SEND, NULL);
+}
+
+const Route *const air_routes[] = {
+    &(const Route){"GET", MASTERS_PATH, READERS, admit, .read = list_masters},
+    &(const Route){"GET", MASTER_PATH, READERS, admit, .read = show_master},
+    &(const Route){"POST", MASTER_PATH "/send", OPERATORS, admit, .handle = send_now},
+    &(const Route){"GET", MASTER_PATH "/houses", READERS, admit, .read = list_houses},
+    &(const Route){"GET", HOUSE_PATH, READERS, admit, .read = show_house},
+    &(const Route){"PUT", HOUSE_PATH "/goods", OPERATORS, admit, .handle = enter, .max_body = MAX_ACT / 2},
+    &(const Route){"POST", HOUSE_PATH "/cancel", OPERATORS, admit, .handle = cancel},
+    &(const Route){"POST", HOUSE_PATH "/restore", OPERATORS, admit, .handle = restore},
+    NULL,
+};
