@@ -63,7 +63,7 @@ def test_an_edit_changes_its_cell_and_no_other_byte(hub):
         ("air", "||" + man("H3", goods=""), "DescriptionOfGoods", "a|b", "||K", '|"a|b"|K'),
         ("latin", fixed_party("Müller", "").encode("latin1"), "City", "Köln", " " * 26 + "DE", f"{'Köln':26}DE"),
         ("latin", fixed_party("A", "B")[:-13].encode("latin1"), "Country", "DE", f"{'B':17}", f"{'B':26}DE"),
-        ("sheets", f"{header}\n{first.replace('FRA', 'FR4', 1)}\n", "Origin", "FRA", "FR4", "FRA"),
+        ("sheets", f"{header}\n{first.replace('FRA', 'FR4', 1)}\n", "From", "FRA", "FR4", "FRA"),
         ("trips", sheet(row("T0", 9), row("T1", 1), row("T1", 2, stop="x")), "stop", "7", ",x,", ",7,"),
         ("trips", HEADER + "S,T2,D,2099-01-12 14:30,1,5,A", "external_ref", "R5", ",A\n", ",A,R5\n"),
     ]:
@@ -86,7 +86,7 @@ def test_edits_that_cannot_stand_are_refused(hub):
         case.save(400, **edit)
     assert case.body() == before
 
-    case.save(text="\n" + case.record["text"].replace("DE\r", "D?\r"))
+    case.save(text="\n" + case.record["text"].replace("DE\n", "D?\n"))
     assert case.outcome() == "hospital"
     case.mend("Mainz", 409)
     assert [(problem["field"], problem["at"]["line"]) for problem in client.get(case.path)["problems"]] == [

@@ -1,4 +1,6 @@
 import type { Section } from "../screens";
+import { air } from "./air";
+import { trips } from "./trips";
 
 export interface FlowKind extends Section {
   /** As the configuration names it. The section shows only to those who have such a flow. */
@@ -8,4 +10,6 @@ export interface FlowKind extends Section {
 }
 
 export const flowKinds: FlowKind[] = [
+  air,
+  trips,
 ];

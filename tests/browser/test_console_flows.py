@@ -1,0 +1,76 @@
+"""The screens of air and trips flows."""
+from client import Client
+from manifests import MASTER, house, man, parties
+from servers import wait_for
+from tripping import CUSTOMERS, contents, row, sheet
+
+MARKUP = "<img src=x>"
+
+
+def serve(hub):
+    hub.drop("customers.csv", CUSTOMERS)
+    hub.configure("""
+        manifests: {kind: air, to: fhl, quiet: 0s}
+        wms: {kind: trips, depot: D, customers: customers.csv, to: out, interval: 0s}""")
+    hub.user("olga", "operator")
+    node = hub.serve()
+    client = Client(node, hub.token())
+    client.send("manifests", man("H1", goods=MARKUP) + parties("H1") + house("H2", pieces=2))
+    client.send("wms", sheet(row("T1", 1), row("T1", 2), row("T1", 3, customer="NONE"), row("T/2", 4, ref=MARKUP)))
+    wait_for(lambda: hub.files("out") and hub.files("fhl"))
+    return node
+
+
+def test_pieces_and_weight_are_entered_and_the_fhl_leaves(hub, page):
+    page.sign_in(serve(hub), "olga", "/air")
+    page.see("1 master cannot fly yet.", "1 house is incomplete.")
+    page.click(MASTER)
+    page.see("It lacks pieces and weight", MARKUP)
+    page.click("Enter pieces and weight")
+    page.fill("Pieces", "3")
+    page.fill("Weight in kg", "heavy")
+    page.refusals.add(422)
+    page.click("Save")
+    page.see("weight: ", within="dialog")
+    page.fill("Weight in kg", "42.45")
+    page.click("Save")
+    page.see("Saved the pieces and weight of H1.")
+    wait_for(lambda: any(b"HBS/H1/FRAJFK/3/K42.5/" in fhl for fhl in hub.files("fhl").values()))
+    page.click("H1")
+    page.see(f"MBI/{MASTER}FRAJFK/T5K52.5 HBS/H1/FRAJFK/3/K42.5/", within="pre")
+    page.click(MASTER)
+    page.see("Can fly")
+
+    page.click("H2")
+    page.click("Cancel house")
+    page.click("Cancel the house")
+    page.see("It no longer counts towards its master.")
+
+
+def test_an_order_is_moved_and_the_file_is_seen(hub, page):
+    page.sign_in(serve(hub), "olga", "/trips")
+    page.see("1 left out")
+    page.click("T1")
+    page.see("1 is left out of the warehouse's file.")
+    page.click("Move", near="R2")
+    page.fill("To trip", "T/2")
+    page.click("Move order")
+    page.see("Moved order 2 to T/2.", "with 2 orders")
+    name = wait_for(lambda: sorted(hub.files("out"))[1:])[0]
+    assert contents(hub.files("out")[name]) == [("T1", "AAAR1"), ("T/2", "AAAR2", f"AAA{MARKUP}")]
+
+    page.click("Trips")
+    page.click("T/2")
+    page.click(name)
+    page.see(" ".join(hub.files("out")[name].decode().split()), within="pre")
+
+
+def test_a_viewer_has_no_buttons(hub, page):
+    node = serve(hub)
+    hub.user("vic", "viewer")
+    page.sign_in(node, "vic", "/air")
+    for address, words in [(f"/air/manifests/{MASTER}", "It lacks"), (f"/air/manifests/{MASTER}/H2", "HBS/H2"),
+                           ("/trips/wms", "Schedule S"), ("/trips/wms/trip/S/T1", "Left out")]:
+        page.go(address)
+        page.see(words)
+        assert page.texts("main button") == []

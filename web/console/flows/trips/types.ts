@@ -1,0 +1,50 @@
+import type { DeliveryState } from "../../types";
+
+export interface ControlRecord {
+  id: number;
+  key: string;
+  schedule: string;
+  trip_id: string;
+  status: "NEW" | "PROCESSING" | "SUCCESS" | "FAILURE";
+  created: string;
+  cause: string | null;
+  file: string | null;
+  queued: string | null;
+  delivery: number | null;
+  delivery_state: DeliveryState | null;
+}
+
+export interface Heading {
+  schedule: string;
+  trip_id: string;
+  owning_depot: string;
+  /** In the depot's local time. */
+  depart: string;
+  driver?: string;
+  vehicle?: string;
+  deleted: boolean;
+}
+
+export interface ListedTrip extends Heading {
+  key: string;
+  orders: number;
+  left_out: number;
+  record: ControlRecord | null;
+}
+
+export interface Order {
+  oms_ref: string;
+  stop: number;
+  customer: string;
+  external_ref: string;
+  left_out: string | null;
+}
+
+export interface Trip extends Heading {
+  /** The flow's. */
+  depot: string;
+  summary: string;
+  orders: Order[];
+  /** Oldest first. */
+  records: ControlRecord[];
+}
