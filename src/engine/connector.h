@@ -23,6 +23,7 @@ typedef struct {
     Headers headers;
     int64_t sent;       /* When, by its sender's clock; far in the future if that is not known. */
     const char *ticket; /* The connector's own. */
+    const char *fault;  /* Why it must stay with the source, and the next step; or NULL. */
 } Push;
 
 typedef LIST_OF(Push) Pushes;

@@ -181,14 +181,18 @@ static bool land(Look *look, Haul *haul, GError **error)
     return durable && tell_store(look, error);
 }
 
+bool source_check_size(const Endpoint *endpoint, int64_t size, GError **error)
+{
+    return size <= endpoint->flow->max_file ||
+           fail(error, ERROR_REFUSED,
+                "it has %" PRId64 " bytes, and max_file allows %" PRId64 "; raise that, or take it away",
+                size, endpoint->flow->max_file);
+}
+
 static bool read_item(Look *look, Haul *haul, Item *item, GError **error)
 {
-    const Flow *flow = look->source->worker.endpoint->flow;
     g_autoptr(GError) failure = NULL;
-    if (item->size > flow->max_file)
-        fail(&failure, ERROR_REFUSED, "it has %" PRId64 " bytes, and max_file allows %" PRId64, item->size,
-             flow->max_file);
-    else
+    if (source_check_size(haul->endpoint, item->size, &failure))
         haul_add(haul, look->source->connector, item, g_hash_table_lookup(look->notes, item->name), &failure);
 
     if (error_is(failure, ERROR_REFUSED) || error_is(failure, ERROR_PASSING))

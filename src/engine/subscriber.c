@@ -11,8 +11,6 @@
 #include "engine/endpoint.h"
 #include "engine/source.h"
 
-#include <inttypes.h>
-
 enum { SHORTEST_LULL = 1 * SECOND };
 
 typedef struct {
@@ -29,7 +27,7 @@ typedef struct {
 typedef struct {
     const Subscriber *subscriber;
     bool ends_alerts, notes_poll;
-    Pushes taken, too_big;
+    Pushes taken, left;
     LIST_OF(Incoming) arrivals;
 } Batch;
 
@@ -46,8 +44,11 @@ static bool add_to_batch(Batch *batch, const Push *push, GError **error)
     const Worker *worker = &batch->subscriber->worker;
     const Endpoint *endpoint = batch->subscriber->worker.endpoint;
     Arena *arena = worker->arena;
-    if (push->size > endpoint->flow->max_file) {
-        list_add(arena, &batch->too_big, *push);
+    g_autoptr(GError) too_big = NULL;
+    if (!source_check_size(endpoint, push->size, &too_big) || push->fault) {
+        Push left = *push;
+        left.fault = too_big ? arena_strdup(arena, too_big->message) : push->fault;
+        list_add(arena, &batch->left, left);
         return true;
     }
     Draft *body = arena_own(arena, draft_new(worker->hub), (GDestroyNotify)draft_free);
@@ -60,17 +61,15 @@ static bool add_to_batch(Batch *batch, const Push *push, GError **error)
     return true;
 }
 
-static void raise_too_big(Tx *tx, const Endpoint *endpoint, const Push *push)
+static void raise_left(Tx *tx, const Endpoint *endpoint, const Push *push)
 {
     Arena *arena = tx_arena(tx);
     GString *id = arena_string(arena);
     string_append_visible(id, str_head(str_of(push->id), 200));
     alert_raise(tx, endpoint->flow->name,
                 arena_printf(arena, "%s %s", endpoint_subject(endpoint->id, arena), id->str),
-                arena_printf(arena,
-                             "The message %s in %s was not taken in: it has %" PRId64
-                             " bytes, and max_file allows %" PRId64,
-                             id->str, endpoint->url, push->size, endpoint->flow->max_file));
+                arena_printf(arena, "The message %s in %s was not taken in: %s", id->str, endpoint->url,
+                             push->fault));
 }
 
 static void record_batch(Tx *tx, void *arg)
@@ -81,8 +80,8 @@ static void record_batch(Tx *tx, void *arg)
         endpoint_end_trouble(tx, endpoint);
         alerts_end_all(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)));
     }
-    for (size_t i = 0; i < batch->too_big.n; i++)
-        raise_too_big(tx, endpoint, &batch->too_big.items[i]);
+    for (size_t i = 0; i < batch->left.n; i++)
+        raise_left(tx, endpoint, &batch->left.items[i]);
     for (size_t i = 0; i < batch->arrivals.n; i++)
         arrival_add(tx, &batch->arrivals.items[i]);
     if (batch->notes_poll)
@@ -91,7 +90,7 @@ static void record_batch(Tx *tx, void *arg)
         endpoint_note_success(tx, endpoint);
 }
 
-/* A new connection ends the endpoint's alerts: what is still too big comes again, and raises its own anew.
+/* A new connection ends the endpoint's alerts: what was left comes again, and raises its own anew.
  * The read fails if the claim is lost, and then the connection must go too. */
 static bool recall(Subscriber *self, Batch *batch, GError **error)
 {

@@ -16,12 +16,14 @@ import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
 /** ActiveMQ, and JMS clients that reach it over TCP. Each line of input is a request in JSON, and gets an answer. */
 public class Jms {
-    final BrokerService broker = new BrokerService();
     final Map<String, Integer> ports = new HashMap<>();
     final Map<String, MessageConsumer> consumers = new HashMap<>();
-    final Session publishing, listening;
+    BrokerService broker;
+    Session publishing, listening;
 
-    Jms() throws Exception {
+    /** After a stop, it has the same ports and the same data. */
+    void start() throws Exception {
+        broker = new BrokerService();
         var store = new KahaDBPersistenceAdapter();
         store.setJournalDiskSyncStrategy("never");
         store.setJournalMaxFileLength(4 << 20);
@@ -32,7 +34,7 @@ public class Jms {
             new SimpleAuthenticationPlugin(List.of(new AuthenticationUser("hub", "se:cret", "users")))});
         for (var scheme : List.of("tcp", "stomp", "stomp+ssl")) {
             var limit = scheme.equals("tcp") ? "" : "?wireFormat.maxDataLength=3000000";
-            var connector = broker.addConnector(scheme + "://127.0.0.1:0" + limit);
+            var connector = broker.addConnector(scheme + "://127.0.0.1:" + ports.getOrDefault(scheme, 0) + limit);
             ports.put(scheme, connector.getServer().getSocketAddress().getPort());
         }
         broker.start();
@@ -49,13 +51,28 @@ public class Jms {
         return connection;
     }
 
+    Message compose(JsonNode wanted) throws Exception {
+        if (wanted.has("text"))
+            return publishing.createTextMessage(wanted.get("text").asText());
+        if (wanted.has("object"))
+            return publishing.createObjectMessage(wanted.get("object").toString());
+        if (wanted.has("map")) {
+            var map = publishing.createMapMessage();
+            for (var each = wanted.get("map").fields(); each.hasNext();) {
+                var entry = each.next();
+                map.setString(entry.getKey(), entry.getValue().asText());
+            }
+            return map;
+        }
+        var bytes = publishing.createBytesMessage();
+        bytes.writeBytes(wanted.get("bytes").binaryValue());
+        return bytes;
+    }
+
     Object publish(Destination to, JsonNode messages) throws Exception {
         var producer = publishing.createProducer(to);
         for (var wanted : messages) {
-            Message message = wanted.has("text") ? publishing.createTextMessage(wanted.get("text").asText())
-                                                 : publishing.createBytesMessage();
-            if (message instanceof BytesMessage bytes)
-                bytes.writeBytes(wanted.get("bytes").binaryValue());
+            var message = compose(wanted);
             for (var each = wanted.get("properties").fields(); each.hasNext();) {
                 var property = each.next();
                 message.setStringProperty(property.getKey(), property.getValue().asText());
@@ -118,6 +135,13 @@ public class Jms {
                                 : ((TopicMessageStore) destination.getMessageStore()).getMessageCount(client, name);
         case "consumers":
             return broker.getDestination(to).getConsumers().size();
+        case "stop":
+            broker.stop();
+            broker.waitUntilStopped();
+            return null;
+        case "start":
+            start();
+            return null;
         default:
             throw new IllegalArgumentException(request.toString());
         }
@@ -131,6 +155,7 @@ public class Jms {
         var json = new ObjectMapper();
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         var jms = new Jms();
+        jms.start();
         System.out.println(json.writeValueAsString(jms.ports));
         for (String line; (line = input.readLine()) != null;)
             System.out.println(json.writeValueAsString(jms.answer(json.readTree(line))));

@@ -10,7 +10,7 @@ from certificates import Certificate
 PASSWORD = "se:cret"
 LIBRARIES = "/usr/share/activemq/lib/*"
 
-# The body of a text message is a str, and that of a bytes message is bytes.
+# The body of a text message is a str, of a bytes message bytes, of a map a dict, and of an object a list.
 Message = namedtuple("Message", "body properties persistent", defaults=({}, True))
 
 
@@ -38,7 +38,7 @@ class ActiveMQ:
         assert line, self.log.read_text()
         return json.loads(line)
 
-    def ask(self, do, to, **details):
+    def ask(self, do, to="none", **details):
         print(json.dumps({"do": do, "to": to, **details}), file=self.process.stdin, flush=True)
         return self.answer()
 
@@ -48,7 +48,8 @@ class ActiveMQ:
 
     def publish(self, to, *messages):
         def body(data):
-            return {"text": data} if isinstance(data, str) else {"bytes": base64.b64encode(data).decode()}
+            kind = {str: "text", bytes: "bytes", dict: "map", list: "object"}[type(data)]
+            return {kind: base64.b64encode(data).decode() if kind == "bytes" else data}
         self.ask("publish", to, messages=[{**body(each.body), "properties": each.properties} for each in messages])
 
     def read(self, source):

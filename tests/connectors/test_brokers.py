@@ -75,7 +75,7 @@ def test_utf8_without_nul_is_a_text_message_and_all_else_is_bytes(partner, hub):
 @each([Queue], roles=["from"])
 def test_text_arrives_as_utf8_and_equal_messages_arrive_each(partner, hub):
     as_java_keeps_it = b"\xed\xa0\xbd\xed\xb3\xa6"
-    partner.server.publish(partner.jms, Message("é 📦"), Message("é 📦"), Message(""), Message(as_java_keeps_it))
+    partner.server.publish(partner.jms, Message("é 📦"), Message("é 📦"), Message(b""), Message(as_java_keeps_it))
     hub.run()
     assert list(hub.files("out").values()) == ["é 📦".encode(), "é 📦".encode(), b"", as_java_keeps_it]
 
@@ -87,11 +87,64 @@ def test_a_message_that_is_too_big_stays_and_the_rest_go_on(partner, hub):
     partner.send({"a": b"1", "big": b"x" * 11, "b": b"x" * 10})
     hub.run(1)
     [alert] = hub.alerts()
-    assert "it has 11 bytes, and max_file allows 10" in alert
+    assert "it has 11 bytes, and max_file allows 10" in alert and NEXT_STEP.search(alert)
     assert names_taken(hub) == ["a", "b"] and partner.unacknowledged() == 1
     partner.configure()
     hub.run()
     assert names_taken(hub) == ["a", "b", "big"] and not partner.unacknowledged()
+
+
+@each([Queue, Topic], roles=["from"])
+def test_a_message_whose_content_stomp_cannot_carry_stays_and_the_rest_go_on(partner, hub):
+    partner.send({"a": "1", "map": {"order": "7"}, "object": ["order", 7], "empty": "", "b": "2"})
+    hub.run(1)
+    assert [bool(NEXT_STEP.search(alert)) and "no body" in alert for alert in hub.alerts()] == [True] * 3
+    assert names_taken(hub) == ["a", "b"] and partner.unacknowledged() == 3
+    partner.configure(bodiless="take")
+    hub.run()
+    assert names_taken(hub) == ["a", "b", "map", "object", "empty"] and not partner.unacknowledged()
+
+
+class Muffler(Proxy):
+    """While it is `deaf`, nothing that a client says gets through."""
+    deaf = False
+
+    def edit(self, data, from_server):
+        return b"" if self.deaf and not from_server else data
+
+
+class MuffledTopic(Topic):
+    def through_proxy(self, port):
+        return super().through_proxy(port, Muffler)
+
+
+@each([MuffledTopic])
+def test_a_broker_that_restarts_loses_and_repeats_nothing(partner, new_partner, hub):
+    broker, other = partner.server, new_partner(Queue, "to")
+    ends = {end.role: {**end.endpoint(), "max_backoff": "50ms"} for end in (partner, other)}
+    hub.configure("files: " + json.dumps({"kind": "relay", "key": "flow", **ends}, default=str))
+    names = [f"{i:03}" for i in range(120)]
+    hub.serve()
+    partner.send(dict.fromkeys(names[:40], b"x"))
+    wait_for(lambda: names_taken(hub) == names[:40])
+
+    # The broker stops with messages that are stored, but whose acknowledgements it has not had.
+    partner.proxy.deaf = True
+    partner.send(dict.fromkeys(names[40:80], b"x"))
+    wait_for(lambda: names_taken(hub) == names[:80])
+    broker.ask("stop")
+    try:
+        wait_for(lambda: any(partner.url in alert and NEXT_STEP.search(alert) for alert in hub.alerts()))
+        partner.proxy.deaf = False
+    finally:
+        broker.ask("start")
+    partner.send(dict.fromkeys(names[80:], b"x"))
+    wait_for(lambda: hub.counts("files", "deliveries") == {"delivered": 120} and not partner.unacknowledged())
+    wait_for(lambda: not hub.alerts())
+    assert names_taken(hub) == names
+    # A delivery whose receipt was lost comes again, with the same key.
+    sent = {got.properties["idempotency-key"]: got.properties["filename"] for got in broker.read(other.jms)}
+    assert list(sent.values()) == names
 
 
 @each([Queue], roles=["to"])

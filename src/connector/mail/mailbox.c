@@ -151,7 +151,8 @@ bool mailbox_fetch(Mailbox *box, uint64_t uid, int64_t max, GByteArray *raw, GEr
         return fail(error, ERROR_STALE, "it is gone");
     /* Exchange lists a size that is only an estimate. */
     return answer.body_size <= answer.max_body ||
-           fail(error, ERROR_REFUSED, "it has %" PRIu64 " bytes, and max_file allows %" PRIu64,
+           fail(error, ERROR_REFUSED,
+                "it has %" PRIu64 " bytes, and max_file allows %" PRIu64 "; raise that, or take it away",
                 answer.body_size, answer.max_body);
 }
 

@@ -30,6 +30,8 @@ static bool finish(void *value G_GNUC_UNUSED, const Node *map, Arena *arena, GEr
 static const Field source_fields[] = {
     FIELD(StompOptions, client_id, FIELD_TEXT, .help = "The name by which the broker knows this source"),
     FIELD(StompOptions, subscription, FIELD_TEXT, .help = "The name of a topic's durable subscription"),
+    FIELD(StompOptions, bodiless, FIELD_CHOICE, .fallback = "leave", .choices = CHOICES("leave", "take"),
+          .help = "What to do with a message that comes without a body"),
     FIELD(StompOptions, access, FIELD_GROUP, .group = &access_shape),
     {0},
 };

@@ -4,8 +4,11 @@
 #include "connector/access.h"
 
 typedef struct {
-    const char *client_id, *subscription; /* A source's. */
     Access access;
+
+    /* A source's. */
+    const char *client_id, *subscription;
+    enum { BODILESS_LEAVE, BODILESS_TAKE } bodiless;
 } StompOptions;
 
 extern const Shape stomp_source_shape, stomp_destination_shape;

@@ -74,7 +74,17 @@ static Str join_surrogates(Str text, Arena *arena)
     return str_of_string(joined);
 }
 
-static bool add_push(const Frame *frame, Arena *arena, Pushes *pushes, GError **error)
+/* ActiveMQ drops the content of a map, object or stream message, which then looks like an empty text. */
+static const char *fault_of(const Stomp *self, const Frame *frame)
+{
+    if (frame->size > 0 || headers_get(&frame->headers, "content-length") ||
+        self->options->bodiless == BODILESS_TAKE)
+        return NULL;
+    return "it came with no body, as a JMS map, object or stream message does; ask its sender for text or "
+           "bytes and remove it at the broker, or set `bodiless: take` if it is meant to be empty";
+}
+
+static bool add_push(const Stomp *self, const Frame *frame, Arena *arena, Pushes *pushes, GError **error)
 {
     const Headers *headers = &frame->headers;
     const char *timestamp = headers_get(headers, "timestamp");
@@ -86,6 +96,7 @@ static bool add_push(const Frame *frame, Arena *arena, Pushes *pushes, GError **
         .bytes = headers_get(headers, "content-length") ? frame->body : join_surrogates(frame->body, arena),
         .sent = CLAMP(ms, 0, INT64_MAX / MILLISECOND) * MILLISECOND,
         .ticket = headers_get(headers, "ack"),
+        .fault = fault_of(self, frame),
     };
     if (!push.id || !push.ticket)
         return fail(error, ERROR_AWAY,
@@ -105,7 +116,7 @@ static bool gather(Stomp *self, Arena *arena, Pushes *pushes, GError **error)
                        : subscribe(self, arena, error) && broker_await(self->broker, arena, &frame, error)))
         return false;
     for (size_t n = 1, bytes = 0; frame; n++) {
-        if (g_str_equal(frame->command, "MESSAGE") && !add_push(frame, arena, pushes, error))
+        if (g_str_equal(frame->command, "MESSAGE") && !add_push(self, frame, arena, pushes, error))
             return false;
         bytes += frame->body.n;
         if (n == BATCH_MESSAGES || bytes >= BATCH_BYTES)
