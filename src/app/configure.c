@@ -12,6 +12,7 @@ typedef struct {
     const char *store, *listen, *public_url;
     const Node *tls, *alerts, *flows;
     LogFormat log;
+    int64_t retention;
 } Top;
 
 static const Field top_fields[] = {
@@ -21,6 +22,7 @@ static const Field top_fields[] = {
     FIELD(Top, public_url, FIELD_TEXT),
     FIELD(Top, alerts, FIELD_NODE),
     FIELD(Top, log, FIELD_CHOICE, .choices = log_format_names, .fallback = "text"),
+    FIELD(Top, retention, FIELD_DURATION, .fallback = "90d"),
     FIELD(Top, flows, FIELD_NODE),
     {0},
 };
@@ -153,6 +155,9 @@ static bool check_top(const Top *top, const Node *root, GError **error)
                             !g_uri_get_host(uri) || !*g_uri_get_host(uri)))
         return node_fail(node_get(root, "public_url"), error,
                          "public_url must be the address that people use, such as https://hub.example.com");
+    /* Lest 0s be meant as for ever, or 6m as six months. */
+    if (top->retention < G_TIME_SPAN_DAY)
+        return node_fail(node_get(root, "retention"), error, "retention must be a day or more, such as 90d");
     if (top->tls && !top->listen)
         return node_fail(top->tls, error, "`tls` needs a `listen`");
     if (!top->flows || top->flows->type != NODE_MAP || top->flows->children.n == 0)
@@ -181,7 +186,8 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
                        top->listen,
                        .kinds = flow_kinds,
                        .public_url = top->public_url,
-                       .log = top->log};
+                       .log = top->log,
+                       .retention = top->retention};
     if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
         return NULL;
     for (size_t i = 0; i < top->flows->children.n; i++) {

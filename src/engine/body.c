@@ -45,8 +45,22 @@ void body_delete(Tx *tx, int64_t id)
     db_exec(tx, "DELETE FROM chunks WHERE body = :id", id);
 }
 
+void body_retire(Tx *tx, int64_t id)
+{
+    if (db_number(tx, "DELETE FROM bodies WHERE id = :id RETURNING size", id) >= CHUNK_SIZE)
+        db_exec(tx, "INSERT INTO drafts VALUES (:id, 0)", id);
+}
+
+static void check_kept(Tx *tx, int64_t id)
+{
+    if (!id)
+        tx_fail(tx, ERROR_NOT_FOUND,
+                "its bytes were older than `retention`, and are gone; have them sent again");
+}
+
 void body_pour(Tx *tx, int64_t id, Sink *sink, void *user)
 {
+    check_kept(tx, id);
     int64_t size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", id);
     g_autoptr(GError) error = NULL;
     g_autoptr(Arena) scratch = arena_new();
@@ -59,6 +73,7 @@ void body_pour(Tx *tx, int64_t id, Sink *sink, void *user)
 
 Str body_get_piece(Tx *tx, int64_t id, int64_t size, int64_t offset)
 {
+    check_kept(tx, id);
     int64_t seq = offset / CHUNK_SIZE;
     Rows rows = seq < size / CHUNK_SIZE
                     ? db_query(tx, "SELECT bytes FROM chunks WHERE body = :body AND seq = :seq", id, seq)

@@ -17,6 +17,10 @@ int64_t body_put(Tx *tx, Str bytes);
 
 void body_delete(Tx *tx, int64_t id);
 
+/* The same for one of any size: its chunks are left to drafts_sweep. Where an arrival had it, 0 then stands
+ * for it, and reading that fails as not found. */
+void body_retire(Tx *tx, int64_t id);
+
 /* All of it, in the transaction's arena. */
 Str body_get(Tx *tx, int64_t id);
 

@@ -84,6 +84,7 @@ typedef struct {
     Flow own;
     Alerting alerts;
     LogFormat log;
+    int64_t retention;
 } Config;
 
 /* The largest that any flow takes. */

@@ -47,6 +47,7 @@ static Crew *crew_new(Hub *hub)
     }
 
     list_add(arena, &crew->stages[STAGE_WATCH], watch_new(hub));
+    list_add(arena, &crew->stages[STAGE_WATCH], retention_new(hub));
     const Endpoints *told = &hub->config->own.endpoints[ROLE_TO];
     for (size_t i = 0; i < told->n; i++)
         list_add(arena, &crew->stages[STAGE_TELL], sender_new(hub, told->items[i]));

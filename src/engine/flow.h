@@ -83,6 +83,12 @@ typedef struct {
     int64_t now;
 } Work;
 
+/* One pass of `retention` over a flow's own tables. */
+typedef struct {
+    int64_t before;   /* What is from before this time is old. */
+    int64_t place[2]; /* How far it has got, in the kind's own terms. It starts as zeros. */
+} Pruning;
+
 typedef struct {
     const char *name;
     const Shape *settings;
@@ -134,6 +140,15 @@ typedef struct {
 
     /* Optional: for `find`, how things stand with a message key, in sentences; or NULL. */
     const char *(*describe)(Work *work, Str key);
+
+    /* Optional: those of these old, finished messages that its tables still point to. `retention` spares
+     * them, with their bodies and references. It never touches the kind's own tables, or bodies that only
+     * they have. */
+    Ints (*needs)(Tx *tx, const Ints *messages);
+
+    /* Optional: removes a little that is old from those tables, in a write transaction. Returns whether to go
+     * on. */
+    bool (*prune)(Work *work, Pruning *pruning);
 } FlowKind;
 
 /* For apply and publish. */

@@ -112,10 +112,11 @@ static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, c
     Str identity = schema_fit_key(str_of(unpacked->identity), tx_arena(tx));
     for (size_t i = 0; i < unpacked->arrivals.n; i++)
         if (db_number(tx,
-                      "INSERT INTO enclosures VALUES (:endpoint, :identity, :digest, :stamp) "
-                      "ON CONFLICT (endpoint, identity, digest) DO UPDATE SET stamp = :stamp "
-                      "WHERE enclosures.stamp = :stamp RETURNING endpoint",
-                      endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp))
+                      "INSERT INTO enclosures VALUES (:endpoint, :identity, :digest, :stamp, :id, :item, 0) "
+                      "ON CONFLICT (endpoint, identity, digest) DO UPDATE SET item = :item, missed = 0 "
+                      "RETURNING stamp = :stamp",
+                      endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp,
+                      db_next_id(tx), db_blob(str_of(item->name))))
             arrival_add(tx, &arrivals[i]);
 }
 

@@ -89,8 +89,19 @@ void work_remind(Work *work, Str key, int64_t delay)
     db_exec(work->tx, MARK(":due"), work->flow, key, db_next_id(work->tx), work->now + delay, true);
 }
 
+/* A flow's tables may remember an arrival for longer than `retention` does. */
+static void revive_arrival(Work *work, int64_t id)
+{
+    db_exec(work->tx,
+            "INSERT INTO arrivals (id, flow, name, source, received, size, body, digest) "
+            "VALUES (:id, :flow, 'stored data', 'an arrival that has since been removed', :now, 0, 0, "
+            ":digest) ON CONFLICT DO NOTHING",
+            id, work->flow, work->now, db_blob(STR("")));
+}
+
 void work_open_case(Work *work, const Message *message)
 {
+    revive_arrival(work, message->arrival);
     work_close_case(work, message->key, "Replaced by a newer case");
     Message opened = *message;
     opened.id = queue_add(work->tx, work->flow, message->arrival,

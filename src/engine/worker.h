@@ -66,3 +66,4 @@ Worker *subscriber_new(Hub *hub, const Endpoint *endpoint);
 Worker *runner_new(Hub *hub, const Flow *flow);
 Worker *sender_new(Hub *hub, const Endpoint *endpoint);
 Worker *watch_new(Hub *hub);
+Worker *retention_new(Hub *hub);

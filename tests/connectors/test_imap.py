@@ -224,3 +224,20 @@ def test_settings_that_cannot_work_are_refused(box, hub):
     ]:
         box.configure(**changes)
         assert message in hub("check", status=2).err
+
+
+@both_stores
+def test_retention_forgets_an_attachment_only_once_its_mail_has_long_been_gone(box, hub):
+    box.configure(after="keep")
+    box.put(compose({"a": b"1"}, Message_ID="<1@x>"), compose({"b": b"2"}, Message_ID="<2@x>"))
+    hub.run()
+    box.client.select()
+    box.client.store("1", "+FLAGS", "\\Deleted")
+    box.client.expunge()
+    hub.sql("UPDATE arrivals SET received = 1")
+    for left in (2, 2, 1):
+        if left == 1:
+            hub.sql("UPDATE enclosures SET missed = 1")
+        hub.run()
+        assert hub.sql("SELECT COUNT(*) FROM enclosures") == [[str(left)]]
+    assert "2@x" in hub.sql("SELECT identity FROM enclosures")[0][0]

@@ -65,6 +65,12 @@ const char *key_under(const char *parent, const char *name, Arena *arena)
     return arena_strdup(arena, key->str);
 }
 
+const char *trip_key_in(Str key, Arena *arena)
+{
+    Str schedule = str_cut(&key, '/'), id = str_cut(&key, '/');
+    return arena_printf(arena, "%.*s/%.*s", STR_ARG(schedule), STR_ARG(id));
+}
+
 const char *trip_key(const char *schedule, const char *id, Arena *arena)
 {
     return key_under(key_under("", schedule, arena), id, arena);

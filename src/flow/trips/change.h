@@ -103,3 +103,6 @@ const char *key_under(const char *parent, const char *name, Arena *arena);
 
 /* For codes, which are compared without case, and however their accents are composed. */
 const char *code_fold(const char *code, Arena *arena);
+
+/* The key of a change, even one to a part, starts with that of its trip. */
+const char *trip_key_in(Str key, Arena *arena);

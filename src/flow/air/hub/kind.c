@@ -27,4 +27,5 @@ const FlowKind air_flow = {
     .enrol = air_enrol,
     .report = air_report,
     .describe = air_describe,
+    .needs = stored_needs,
 };

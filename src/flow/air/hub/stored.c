@@ -21,6 +21,7 @@ const char *const air_migrations[] = {
     "    records TEXT NOT NULL,"
     "    PRIMARY KEY (flow, key));"
     "CREATE INDEX air_houses_by_master ON air_houses (flow, master, key);"
+    "CREATE INDEX air_houses_by_message ON air_houses (message);"
     "CREATE INDEX air_houses_waiting ON air_houses (flow, waiting, key) WHERE waiting > 0;"
     /* `latest` orders the list. The job fills in all that follows `pending`. */
     "CREATE TABLE air_masters (flow TEXT NOT NULL, master TEXT NOT NULL, latest INTEGER NOT NULL,"
@@ -161,4 +162,11 @@ void stored_save_settings(Work *work, const StoredSettings *settings)
             " VALUES (:flow, :after, :version, :since) ON CONFLICT (flow) DO UPDATE"
             " SET incomplete_after = :after, fhl_version = :version, version_since = :since",
             work->flow, settings->incomplete_after, settings->fhl_version, settings->version_since);
+}
+
+Ints stored_needs(Tx *tx, const Ints *messages)
+{
+    return rows_numbers(
+        db_query(tx, "SELECT message FROM air_houses WHERE message IN :ids", db_ints(messages)),
+        tx_arena(tx));
 }

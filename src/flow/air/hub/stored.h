@@ -85,3 +85,6 @@ typedef struct {
 
 StoredSettings stored_settings(Work *work);
 void stored_save_settings(Work *work, const StoredSettings *settings);
+
+/* Those of the messages that last changed a house, by which `find` knows it. */
+Ints stored_needs(Tx *tx, const Ints *messages);

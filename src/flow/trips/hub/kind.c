@@ -64,4 +64,6 @@ const FlowKind trips_flow = {
     .renew = renew,
     .check = check,
     .describe = trips_describe,
+    .needs = trips_needs,
+    .prune = trips_prune,
 };

@@ -19,6 +19,7 @@ const char *const trips_migrations[] = {
     "CREATE INDEX trips_by_id ON trips (flow, trip_id, key);"
     "CREATE INDEX trips_by_departure ON trips (flow, depart, key);"
     "CREATE INDEX trips_failed ON trips (flow, depart, key) WHERE failed = 1;"
+    "CREATE INDEX trips_by_message ON trips (message);"
     "CREATE INDEX trips_stale ON trips (flow, key) WHERE stale = 1;"
 
     /* `trip` is empty for an order that is on none. */

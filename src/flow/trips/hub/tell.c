@@ -81,11 +81,8 @@ json_t *trip_report(Work *work, const char *key)
     return report;
 }
 
-/* The key of a change to a part starts with that of its trip. */
 const char *trips_describe(Work *work, Str key)
 {
-    Str schedule = str_cut(&key, '/'), id = str_cut(&key, '/');
-    json_auto_t *report =
-        trip_report(work, arena_printf(work->arena, "%.*s/%.*s", STR_ARG(schedule), STR_ARG(id)));
+    json_auto_t *report = trip_report(work, trip_key_in(key, work->arena));
     return report ? arena_strdup(work->arena, json_text_at(report, "summary")) : NULL;
 }

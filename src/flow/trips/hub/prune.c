@@ -1,0 +1,56 @@
+/* What `retention` leaves of a trip, and takes. */
+#include "flow/trips/change.h"
+#include "flow/trips/hub/records.h"
+
+enum { RECORDS_A_STEP = 500 };
+
+/* Besides a trip's last change, those that placed its orders are needed, since `find` knows an order by them.
+ */
+Ints trips_needs(Tx *tx, const Ints *messages)
+{
+    Arena *arena = tx_arena(tx);
+    Ints needed = rows_numbers(db_query(tx,
+                                        "SELECT message FROM trips WHERE message IN :ids "
+                                        "UNION ALL SELECT message FROM trip_entries WHERE message IN :ids",
+                                        db_ints(messages)),
+                               arena);
+    Rows rows =
+        db_query(tx, "SELECT id, arrival, flow, key FROM messages WHERE id IN :ids", db_ints(messages));
+    Str flow, key;
+    for (int64_t id, arrival; rows_next(&rows, &id, &arrival, &flow, &key);)
+        if (db_number(tx,
+                      "SELECT 1 FROM trip_orders WHERE flow = :flow AND trip = :trip AND arrival = :arrival "
+                      "LIMIT 1",
+                      flow, trip_key_in(key, arena), arrival))
+            list_add(arena, &needed, id);
+    return needed;
+}
+
+/* A trip keeps its latest settled record, and its latest that went into a file. */
+bool trips_prune(Work *work, Pruning *pruning)
+{
+    Rounds rounds = records_rounds(work);
+    int64_t *round = &pruning->place[0], *id = &pruning->place[1], first_round = *round;
+    Rows rows = db_query(
+        work->tx,
+        "SELECT round, id, created, EXISTS (SELECT 1 FROM trip_records l WHERE l.flow = r.flow AND l.trip = "
+        "r.trip "
+        "AND l.round > r.round AND l.round + 0 < :unsettled AND (l.outcome + 0 = 1 OR r.outcome <> 1)) "
+        "FROM trip_records r WHERE flow = :flow AND (round, id) > (:round, :id) ORDER BY round, id LIMIT :n",
+        rounds.closed ? rounds.closed : rounds.open, work->flow, *round, *id, RECORDS_A_STEP);
+    bool any_old = false, replaced;
+    for (int64_t created; rows_next(&rows, round, id, &created, &replaced);) {
+        any_old |= created < pruning->before;
+        if (created < pruning->before && replaced)
+            db_exec(work->tx, "DELETE FROM trip_records WHERE flow = :flow AND round = :round AND id = :id",
+                    work->flow, *round, *id);
+    }
+    if (any_old)
+        db_exec(
+            work->tx,
+            "DELETE FROM trip_files WHERE flow = :flow AND round >= :first AND round <= :last AND NOT EXISTS "
+            "(SELECT 1 FROM trip_records r WHERE r.flow = :flow AND r.round = trip_files.round AND r.outcome "
+            "= 1)",
+            work->flow, first_round, *round);
+    return any_old;
+}
