@@ -1,5 +1,7 @@
 """Who gets in, and what each role sees."""
+from client import Client
 from hubs import PASSWORD
+from manifests import house
 
 RELAY = "orders: {kind: relay, from: {url: in, settle: 0s}, to: out}"
 
@@ -18,3 +20,25 @@ def test_signing_in_and_out(hub, page):
     page.see("Sign in to Crossdock")
     page.driver.refresh()
     page.see("Sign in to Crossdock")
+
+
+def test_a_partner_uploads_a_file_and_sees_its_report_and_nobody_elses(hub, page):
+    hub.configure("manifests: {kind: air, to: out, quiet: 0s}")
+    hub.user("acme", "partner", "--flow", "manifests")
+    node = hub.serve()
+    theirs = Client(node, hub.token("rival", "partner", "--flow", "manifests")).send("manifests", house("RIVAL1"))
+    page.sign_in(node, "acme")
+    page.see("Nothing has arrived yet")
+    page.upload(hub.drop("mine.txt", house("H1") + house("H2", origin="XYZ")))
+    page.click("Send to manifests")
+    page.see("1 of its 2 messages could not be used.")
+    page.see("XYZ", within="pre")
+    assert b"XYZ" in page.download("Download the report")
+    page.click("Your files")
+    page.see("mine.txt", within="table")
+    assert len(page.texts("tbody tr")) == 1 and "Hospital" not in page.text("nav")
+
+    page.refusals.add(404)
+    page.go(f"/arrivals/{theirs}")
+    page.see(f"There is nothing with the number {theirs} that you may see.")
+    assert "file.txt" not in page.text()
