@@ -16,13 +16,15 @@ typedef struct {
     const char *stamp;
     int64_t ready_at; /* When it will have settled, or has rested after a failure. */
     bool handled;     /* A hurried source tries each item once. */
+    bool eluded;      /* When it was read, it had changed or gone. */
 } Sighting;
 
 typedef struct {
     Worker worker;
     void *connector;
-    int64_t failures; /* Of listing, in a row. */
-    bool has_waited;  /* A hurried source waits once for items to settle. */
+    int64_t failures;   /* Of listing, in a row. */
+    bool has_waited;    /* A hurried source waits once for items to settle. */
+    bool has_rechecked; /* And looks once more if any eluded it. */
 
     Arena *memory;
     GHashTable *sightings; /* By name; both live in `memory`, which each look replaces. */
@@ -41,6 +43,7 @@ typedef struct {
     EndpointState state;
     Strs gone;
     LIST_OF(News) news;
+    bool any_eluded;
 } Look;
 
 static const char *item_subject(const Source *self, const char *name)
@@ -189,15 +192,33 @@ bool source_check_size(const Endpoint *endpoint, int64_t size, GError **error)
                 size, endpoint->flow->max_file);
 }
 
+/* An item that has changed or gone is no trouble, unless the next listing shows it just as before. */
+static void judge_elusive(Look *look, const Item *item, GError **failure)
+{
+    Sighting *sighting = g_hash_table_lookup(look->source->sightings, item->name);
+    g_clear_error(failure);
+    if (sighting->eluded) {
+        fail(
+            failure, ERROR_PASSING,
+            "it is listed, but is gone or different whenever it is asked for; check the user's rights to it, "
+            "and the server's log");
+        return;
+    }
+    sighting->eluded = look->any_eluded = true;
+    sighting->handled = false;
+}
+
 static bool read_item(Look *look, Haul *haul, Item *item, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (source_check_size(haul->endpoint, item->size, &failure))
         haul_add(haul, look->source->connector, item, g_hash_table_lookup(look->notes, item->name), &failure);
+    if (error_is(failure, ERROR_STALE))
+        judge_elusive(look, item, &failure);
 
     if (error_is(failure, ERROR_REFUSED) || error_is(failure, ERROR_PASSING))
         tell_of_item(look, item, "was not taken in", failure);
-    else if (failure && !error_is(failure, ERROR_STALE))
+    else if (failure)
         return fail_with(error, g_steal_pointer(&failure));
     return true;
 }
@@ -282,6 +303,10 @@ static Step step(Worker *worker, GError **error)
     if (!worker->hurried) {
         worker->not_before = MAX(MIN(next, clock_steady() + endpoint->poll), clock_steady() + MILLISECOND);
         return STEP_IDLE;
+    }
+    if (look.any_eluded && !self->has_rechecked) {
+        self->has_rechecked = true;
+        return STEP_WORKED;
     }
     if (next == INT64_MAX || self->has_waited)
         return STEP_IDLE;

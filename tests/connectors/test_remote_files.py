@@ -217,6 +217,17 @@ def test_a_file_that_the_server_withholds_stays_with_an_alert(partner, hub, verb
     assert words in the_alert(hub) and len(arrival_names(hub)) == n_taken and partner.unacknowledged() == 1
 
 
+@each([Ftp], FROM)
+def test_a_file_that_is_listed_but_never_found_raises_an_alert(partner, hub):
+    partner.send({"a": b"1", "b": b"2"})
+    edit = partner.proxy.edit
+    partner.proxy.edit = lambda data, from_server: edit(data.replace(b"/a\r\n", b"/none\r\n"), from_server)
+    assert "a in ftp://" in the_alert(hub) and arrival_names(hub) == ["b"]
+    partner.proxy.edit = edit
+    hub.run()
+    assert arrival_names(hub) == ["b", "a"]
+
+
 @each([Ftp, PasswordSftp], TO)
 @pytest.mark.parametrize("verb", ["STOR", "RNFR"])
 def test_a_delivery_that_the_server_forbids_waits(partner, hub, verb):
