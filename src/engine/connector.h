@@ -34,7 +34,7 @@ typedef struct {
     const char *stamp; /* Changes when the item does, as far as a listing can tell. */
     int64_t size;
     bool finished;   /* Its sender has said so, and it need not settle. */
-    uint64_t serial; /* The connector's own. */
+    uint64_t serial; /* Of one that is unpacked: under one stamp, a later item has a higher one. */
     GError *error;   /* Set by remove. */
 } Item;
 

@@ -110,14 +110,23 @@ static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, c
     if (!add_note(tx, endpoint, item, unpacked->arrivals.n > 0 ? draft_digest(arrivals->body) : STR("")))
         return;
     Str identity = schema_fit_key(str_of(unpacked->identity), tx_arena(tx));
+    int64_t serial = (int64_t)item->serial;
+    /* What has come before is taken again only from a later item under the same stamp: that is a new copy. */
     for (size_t i = 0; i < unpacked->arrivals.n; i++)
-        if (db_number(tx,
-                      "INSERT INTO enclosures VALUES (:endpoint, :identity, :digest, :stamp, :id, :item, 0) "
-                      "ON CONFLICT (endpoint, identity, digest) DO UPDATE SET item = :item, missed = 0 "
-                      "RETURNING stamp = :stamp",
-                      endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp,
-                      db_next_id(tx), db_blob(str_of(item->name))))
+        if (!db_number(tx,
+                       "SELECT id FROM enclosures WHERE endpoint = :endpoint AND identity = :identity "
+                       "AND digest = :digest AND (stamp <> :stamp OR serial >= :serial)",
+                       endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp, serial))
             arrival_add(tx, &arrivals[i]);
+    for (size_t i = 0; i < unpacked->arrivals.n; i++)
+        db_exec(
+            tx,
+            "INSERT INTO enclosures VALUES (:endpoint, :identity, :digest, :stamp, :id, :item, 0, :serial) "
+            "ON CONFLICT (endpoint, identity, digest) DO UPDATE SET item = :item, missed = 0, serial = CASE "
+            "WHEN enclosures.stamp = :stamp AND enclosures.serial < :serial THEN :serial "
+            "ELSE enclosures.serial END",
+            endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp, db_next_id(tx),
+            db_blob(str_of(item->name)), serial);
 }
 
 static void store(Tx *tx, void *arg)

@@ -24,11 +24,11 @@ static const char first_tables[] =
     "CREATE TABLE source_items (endpoint INTEGER NOT NULL, name BLOB NOT NULL, stamp TEXT NOT NULL,"
     "  digest BLOB NOT NULL, PRIMARY KEY (endpoint, name)) WITHOUT ROWID;"
 
-    /* Each enclosure that a source has stored, the stamp under which it first came, and the item in which it
-     * last did. */
+    /* Each enclosure that a source has stored, the stamp under which it first came, the highest serial that
+     * it has had under that, and the item in which it last came. */
     "CREATE TABLE enclosures (endpoint INTEGER NOT NULL, identity TEXT NOT NULL, digest BLOB NOT NULL,"
     "  stamp TEXT NOT NULL, id INTEGER PRIMARY KEY, item BLOB NOT NULL, missed INTEGER NOT NULL,"
-    "  UNIQUE (endpoint, identity, digest));"
+    "  serial INTEGER NOT NULL, UNIQUE (endpoint, identity, digest));"
 
     /* A body is its chunks, if any, and then its tail. Chunks that are still coming belong to a draft. */
     "CREATE TABLE bodies (id INTEGER PRIMARY KEY, size INTEGER NOT NULL, tail BLOB NOT NULL);"

@@ -1,6 +1,7 @@
 """What is particular to a mailbox as a source."""
 import json
 import random
+import re
 
 import pytest
 
@@ -49,6 +50,10 @@ SHAPES = [
     (multipart("mixed", TEXT, "Content-Type: text/plain\nContent-Disposition: inline; filename=apple.txt\n\nx"),
      [("apple.txt", b"x")]),
     (multipart("alternative", multipart("related", HTML, LOGO), TEXT), [(None, b"words")]),
+    (multipart("mixed", TEXT, LOGO, "Content-Type: text/plain; charset=iso-8859-1\n\n\xfc\n", TEXT),
+     [(None, "words\r\nü\r\nwords".encode())]),
+    (multipart("alternative", TEXT, multipart("mixed", HTML, LOGO, HTML)), [(None, b"words")]),
+    (multipart("mixed", attached("d.csv"), attached("e.csv")), [("d.csv", b"data"), ("e.csv", b"data")]),
     (HTML, [(None, b"<p>words")]),
     ("Content-Type: text/plain; charset=iso-8859-1\nContent-Transfer-Encoding: quoted-printable\n\nM=FCl=\nler",
      [(None, "Müller".encode())]),
@@ -136,6 +141,29 @@ def test_after_a_new_uidvalidity_only_new_mail_is_taken(box, hub):
     assert arrivals(hub)[5:] == ["later"]
 
 
+@both_stores
+def test_settings_that_are_changed_and_changed_back_take_nothing_twice(box, hub):
+    twice = compose({"a": b"1"})
+    box.put(twice, twice)
+    hub("pause", "files")
+    for senders in (None, ["*@other.example"], None, ["*@shipper.example"], None):
+        box.configure(after="keep", senders=senders)
+        hub.run(1)
+        assert arrivals(hub) == ["a", "a"]
+
+
+def test_another_users_mail_does_not_pass_for_what_was_taken(box, new_partner, hub):
+    """Exchange and Gmail give many mailboxes the same UIDVALIDITY."""
+    other = new_partner(Imap, "from")
+    box.proxy.edit = lambda data, from_server: re.sub(rb"UIDVALIDITY \d+", b"UIDVALIDITY 14", data)
+    box.offer("a", b"1")
+    other.offer("b", b"2")
+    for user, after in [(box.user, "keep"), (other.user, "delete"), (box.user, "keep")]:
+        box.configure(user=user, after=after, starttls=False)
+        hub.run()
+    assert arrivals(hub) == ["a", "b"]
+
+
 @pytest.mark.parametrize("after", ["move", "delete"])
 def test_mail_that_cannot_be_removed_is_kept_with_an_alert(box, hub, after):
     box.configure(after=after)
@@ -188,6 +216,18 @@ def test_no_password_is_sent_to_a_server_without_starttls(box, hub):
                                                                     from_server)
     assert "offers no STARTTLS" in hub("check", "--connect", status=2).out
     assert box.proxy.said.split()[1:] == [b"CAPABILITY"]
+
+
+def test_a_server_without_sasl_is_signed_in_to_by_login_unless_it_forbids_that(box, hub):
+    def offer_instead(words):
+        box.proxy.edit = lambda data, from_server: re.sub(rb"( AUTH=\w+)+", words, data)
+    box.configure(starttls=False)
+    box.offer("a", b"1")
+    offer_instead(b" LOGINDISABLED AUTH=SCRAM-SHA-1")
+    assert "offers no sign-in by password" in hub("check", "--connect", status=2).out
+    offer_instead(b"")
+    hub.run()
+    assert arrivals(hub) == ["a"]
 
 
 def test_oauth_signs_in_and_says_which_half_failed(box, hub):

@@ -92,6 +92,11 @@ def test_starttls_is_demanded_unless_it_is_turned_off(post, hub):
         assert len(plain.received) == 1
 
 
+def test_a_server_that_takes_no_password_is_not_said_to_have_refused_it(post, hub):
+    post.smtpd.controller.SMTP_kwargs["auth_exclude_mechanism"] = ["PLAIN", "LOGIN"]
+    assert "offers no sign-in by password" in hub("check", "--connect", status=2).out
+
+
 def test_smtps_with_oauth(post, hub):
     with closing(Tokens(post.certificate)) as tokens, closing(Smtpd(post.certificate, True, tokens)) as smtpd:
         hub.drop("secret", CLIENT_SECRET)

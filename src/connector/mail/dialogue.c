@@ -39,9 +39,22 @@ static size_t note_line(const char *bytes, size_t size, size_t count, void *line
     return size * count;
 }
 
+/* libcurl reports a refused sign-in also when it tried none, after the list of what the server offers. */
+static bool found_no_way_in(const Dialogue *dialogue, CURLcode result)
+{
+    const char *line = dialogue->line->str;
+    return result == CURLE_LOGIN_DENIED &&
+           (g_str_has_prefix(line, "250") ||
+            g_ascii_strncasecmp(strchrnul(line, ' '), " OK", strlen(" OK")) == 0);
+}
+
 static bool fail_to_open(Dialogue *dialogue, CURLcode result, Arena *arena, GError **error)
 {
-    if (result == CURLE_LOGIN_DENIED)
+    if (found_no_way_in(dialogue, result))
+        fail(error, ERROR_AWAY, "the server offers no sign-in by %s; ask its keeper to allow that, or use %s",
+             dialogue->server->client ? "OAuth" : "password",
+             dialogue->server->client ? "a password" : "`oauth`");
+    else if (result == CURLE_LOGIN_DENIED)
         fail(error, ERROR_AWAY, "the server refused the sign-in with \"%s\"; check `user` and %s",
              dialogue_words(dialogue, 0, arena),
              dialogue->server->client ? "the client's rights to that mailbox" : "the password");
@@ -80,6 +93,11 @@ bool dialogue_open(Dialogue *dialogue, GError **error)
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, note_line);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, dialogue->line);
     CURLcode result = curl_easy_perform(curl);
+    /* Only left to itself does it fall back on IMAP's own LOGIN command. */
+    if (!token && found_no_way_in(dialogue, result) && g_str_has_prefix(dialogue->url, "imap")) {
+        curl_easy_setopt(curl, CURLOPT_LOGIN_OPTIONS, NULL);
+        result = curl_easy_perform(curl);
+    }
     return result == CURLE_OK || fail_to_open(dialogue, result, arena, error);
 }
 

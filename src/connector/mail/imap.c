@@ -50,10 +50,13 @@ static bool list_afresh(Imap *self, GError **error)
 }
 
 /* The stamp changes with the settings that choose what is taken, so that mail which was passed over is looked
- * at again. What was taken from it before is known by its identity. */
+ * at again; and with the mailbox, since another may have the same UIDVALIDITY. What was taken before is known
+ * by its identity. */
 static const char *stamp_of(const Imap *self, Arena *arena)
 {
-    uint64_t choice = str_hash(str_of(self->options->pattern), 0);
+    uint64_t choice = str_hash(str_of(self->endpoint->location), 0);
+    choice = str_hash(str_of(self->options->server.access.user), choice);
+    choice = str_hash(str_of(self->options->pattern), choice);
     for (size_t i = 0; i < self->options->senders.n; i++)
         choice = str_hash(self->options->senders.items[i], choice);
     return arena_printf(arena, "%" PRIu64 " %" PRIx64, self->listed.validity, choice);

@@ -7,15 +7,19 @@
 
 enum { MAX_ATTACHMENTS = 500, MAX_NESTING = 64 };
 
+/* Some programs cut a mail's text into several parts, around each image. */
+typedef LIST_OF(GMimePart *) Text;
+
+/* An attachment, or else the text of a mail. */
 typedef struct {
     GMimePart *part;
-    bool is_text; /* That of a mail, and no attachment. */
+    Text text;
 } Found;
 
 typedef struct {
     Arena *arena;
     LIST_OF(Found) found;
-    GMimePart *text; /* The best so far, of the mail that is being walked. */
+    Text text; /* The best so far, of the mail that is being walked. */
     bool has_attachments, too_deep;
 } Parts;
 
@@ -33,14 +37,24 @@ static bool is_inline_image(GMimePart *part, GMimeObject *parent)
            (is_type(parent, "multipart", "related") || (placed && !g_mime_part_is_attachment(part)));
 }
 
+/* Plain text is best. Of alternatives of one type, the first will do. */
+static void add_text(Parts *parts, GMimePart *part, GMimeObject *parent)
+{
+    Text *text = &parts->text;
+    if (text->n > 0 && is_type(part, "text", "plain") && !is_type(text->items[0], "text", "plain"))
+        text->n = 0;
+    if (text->n == 0 || (!is_type(parent, "multipart", "alternative") &&
+                         is_type(part, "text", "plain") == is_type(text->items[0], "text", "plain")))
+        list_add(parts->arena, text, part);
+}
+
 static void add_leaf(Parts *parts, GMimePart *part, GMimeObject *parent)
 {
     bool is_text = (is_type(part, "text", "plain") || is_type(part, "text", "html") ||
                     is_type(parent, "multipart", "alternative")) &&
                    !g_mime_part_is_attachment(part) && !g_mime_part_get_filename(part);
-    if (is_text &&
-        (!parts->text || (is_type(part, "text", "plain") && !is_type(parts->text, "text", "plain"))))
-        parts->text = part;
+    if (is_text)
+        add_text(parts, part, parent);
     if (is_text || is_inline_image(part, parent))
         return;
     list_add(parts->arena, &parts->found, (Found){part});
@@ -52,11 +66,12 @@ static void add_parts(Parts *parts, GMimeObject *object, GMimeObject *parent, in
 /* A mail that is forwarded as an attachment comes here too, and gives what it would have given itself. */
 static void add_mail(Parts *parts, GMimeMessage *mail, int depth)
 {
-    GMimePart *covering = g_steal_pointer(&parts->text);
+    Text covering = parts->text;
+    parts->text = (Text){0};
     size_t before = parts->found.n;
     add_parts(parts, g_mime_message_get_mime_part(mail), NULL, depth);
-    if (parts->found.n == before && parts->text)
-        list_add(parts->arena, &parts->found, (Found){parts->text, true});
+    if (parts->found.n == before && parts->text.n > 0)
+        list_add(parts->arena, &parts->found, (Found){.text = parts->text});
     parts->text = covering;
 }
 
@@ -97,6 +112,19 @@ static Str decode_text(GMimePart *part, Arena *arena)
     return text ? (Str){arena_own(arena, text, g_free), n} : bytes;
 }
 
+static Str join_text(const Text *text, Arena *arena)
+{
+    if (text->n == 1)
+        return decode_text(text->items[0], arena);
+    GString *whole = arena_string(arena);
+    for (size_t i = 0; i < text->n; i++) {
+        if (whole->len > 0 && whole->str[whole->len - 1] != '\n')
+            g_string_append(whole, "\r\n");
+        string_append(whole, decode_text(text->items[i], arena));
+    }
+    return str_of_string(whole);
+}
+
 /* Goes by the name that the arrival will have, without its folders. */
 static bool is_wanted(const ImapOptions *options, const char *name)
 {
@@ -110,11 +138,11 @@ static void enclose(const Parts *parts, const ImapOptions *options, Contents *co
 {
     Arena *arena = parts->arena;
     for (const Found *found = parts->found.items; found < parts->found.items + parts->found.n; found++) {
-        const char *name = g_mime_part_get_filename(found->part);
+        const char *name = found->part ? g_mime_part_get_filename(found->part) : NULL;
         if (!is_wanted(options, name))
             continue;
-        Str bytes = (found->is_text ? decode_text : decode)(found->part, arena);
-        if (!found->is_text || str_trim(bytes).n > 0)
+        Str bytes = found->part ? decode(found->part, arena) : join_text(&found->text, arena);
+        if (found->part || str_trim(bytes).n > 0)
             list_add(arena, &contents->enclosures, (Enclosure){name, bytes});
     }
 }
