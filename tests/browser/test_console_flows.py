@@ -74,3 +74,16 @@ def test_a_viewer_has_no_buttons(hub, page):
         page.go(address)
         page.see(words)
         assert page.texts("main button") == []
+
+
+def test_after_a_restore_resuming_trips_asks_for_the_next_number(hub, page):
+    serve(hub).stop()
+    hub("backup", "backup.db")
+    hub("restore", "backup.db")
+    page.sign_in(hub.serve(), "olga", "/flows/wms")
+    page.click("Resume deliveries")
+    page.fill("Next sequence number", "7")
+    page.click("Resume")
+    page.see("wms is delivering again.")
+    hub("trips", "resend", "--all")
+    assert wait_for(lambda: sorted(hub.files("out"))[1:])[0].endswith("_00000007.txt")

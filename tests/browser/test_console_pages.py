@@ -22,6 +22,16 @@ def test_markup_in_a_name_a_field_or_a_body_shows_as_text(hub, page):
         assert page.texts("main img") == []
 
 
+def test_a_setting_shows_as_code_and_a_value_as_it_came(hub, page):
+    hub.configure("manifests: {kind: air, to: out}")
+    hub.user("olga", "operator")
+    node = hub.serve()
+    Client(node, hub.token()).send("manifests", house("H1", origin="XYZ") + house("H2", weight="`ten`"))
+    page.sign_in(node, "olga", "/hospital")
+    page.see('"`ten`"')
+    assert page.texts("main code") == ["tables: airports"]
+
+
 def test_the_script_is_small_and_nothing_comes_from_elsewhere(hub, page):
     hub.configure("files: {kind: relay, to: out}")
     page.command("Network.clearBrowserCache")

@@ -62,7 +62,7 @@ export function Problems({ problems }: { problems: Problem[] }): VNode | null {
           <Icon name="alert" />
           <span>
             {field && <strong>{field}: </strong>}<Sentence text={message} />
-            {!!line && <span class="faint"> · line {line}</span>}
+            {!!line && <span class="faint"> (line&nbsp;{line})</span>}
           </span>
         </li>
       ))}

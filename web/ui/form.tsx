@@ -3,18 +3,19 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, type Look } from "./button";
 import { useAction } from "./load";
 import { Failure } from "./states";
+import { Sentence } from "./text";
 import { toast } from "./toast";
 
 type FieldProps = JSX.InputHTMLAttributes<HTMLInputElement> & { label: string; hint?: string; error?: string };
 
 /** A labelled input. Give it a `name` and a `defaultValue`, and read it from the form's values. */
 export function Field({ label, hint, error, ...input }: FieldProps): VNode {
-  const id = useId();
+  const id = useId(), note = error ?? hint;
   return (
     <div class="field">
       <label for={id}>{label}</label>
       <input id={id} aria-invalid={!!error} aria-describedby={`${id}-note`} autocomplete="off" {...input} />
-      {(error ?? hint) && <small id={`${id}-note`} class={error ? "bad" : ""}>{error ?? hint}</small>}
+      {note && <small id={`${id}-note`} class={error ? "bad" : ""}><Sentence text={note} /></small>}
     </div>
   );
 }

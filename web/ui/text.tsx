@@ -35,8 +35,13 @@ export function Time({ at, seconds }: { at?: string | null; seconds?: boolean })
   return <time dateTime={at} title={full}>{when(at, seconds)}</time>;
 }
 
-/** A sentence of the API's, whose times are in UTC. */
+function marked(part: string): VNode | string {
+  if (part.startsWith("`")) return <code>{part.slice(1, -1)}</code>;
+  return !part.startsWith('"') && Date.parse(part) ? <Time at={part} /> : part;
+}
+
+/** A sentence of the API's. Its times are in UTC and its settings in backticks. What it quotes is data, and stays. */
 export function Sentence({ text }: { text: string }): VNode {
-  const parts = text.split(/(\d{4}-[01]\d-[0-3]\dT[0-2]\d:[0-5]\d:[0-5]\d(?:\.\d+)?Z)/);
-  return <>{parts.map((part, i) => (i % 2 && Date.parse(part) ? <Time at={part} /> : part))}</>;
+  const parts = text.split(/("[^"]*"|`[a-z][a-z_: -]*`|\d{4}-[01]\d-[0-3]\dT[0-2]\d:[0-5]\d:[0-5]\d(?:\.\d+)?Z)/);
+  return <>{parts.map((part, i) => (i % 2 ? marked(part) : part))}</>;
 }

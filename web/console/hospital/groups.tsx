@@ -28,7 +28,8 @@ export function GroupItem({ group }: { group: Group }): VNode {
   return (
     <Item icon="hospital" tone="bad" actions={actions}
       title={<a href={to.group(group)}>{group.count.toLocaleString()} × {group.title}</a>}>
-      {group.flow} · since <Time at={group.since} /> · <Sentence text={group.cause} />
+      {group.flow} · since <Time at={group.since} />
+      <p><Sentence text={group.cause} /></p>
     </Item>
   );
 }

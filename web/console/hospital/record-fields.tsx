@@ -1,6 +1,6 @@
 /** Records as named fields. Only those that were changed are sent, so the rest keep their bytes. */
 import type { VNode } from "preact";
-import { Badge, count, Field, Form, Icon, Notice } from "../../ui";
+import { Badge, count, Field, Form, Icon, Notice, Sentence } from "../../ui";
 import type { Cell, EditorProps, PlacedProblem, Row } from "./record";
 
 /** AirportPTPDestination is "Airport PTP Destination". */
@@ -38,7 +38,7 @@ function RowFields({ row, index, problems, open, editable }: {
       </summary>
       <div class="cells">
         {problems.filter(({ at }) => at?.cell === undefined).map((problem) => (
-          <Notice tone={isError(problem) ? "bad" : "warn"}>{problem.message}</Notice>
+          <Notice tone={isError(problem) ? "bad" : "warn"}><Sentence text={problem.message} /></Notice>
         ))}
         {row.cells.map((cell, place) => (
           <CellField cell={cell} name={`${index}.${place}`} editable={editable}

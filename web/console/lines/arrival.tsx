@@ -31,7 +31,7 @@ function Report({ arrival }: { arrival: Arrival }): VNode {
   }, [from, JSON.stringify(arrival.counts)]);
   return (
     <Card title="Report" actions={<Download from={from}>Download the report</Download>}>
-      <pre tabIndex={0}>{text?.slice(0, SHOWN) ?? "…"}</pre>
+      <pre class="prose" tabIndex={0}>{text?.slice(0, SHOWN) ?? "…"}</pre>
       {text && text.length > SHOWN && <p class="soft">This is its start. The download has it all.</p>}
     </Card>
   );

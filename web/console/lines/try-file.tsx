@@ -59,7 +59,7 @@ function Result({ preview: { counts, messages, outputs, output_count, report } }
           ))}
         </Card>
       )}
-      <Card title="What the sender would be told"><pre tabIndex={0}>{report}</pre></Card>
+      <Card title="What the sender would be told"><pre class="prose" tabIndex={0}>{report}</pre></Card>
     </>
   );
 }

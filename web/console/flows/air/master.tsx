@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import {
   ActionButton, address, Button, Card, type Column, Empty, Facts, LIVE, Loaded, Page, PagedTable, path,
-  type ScreenProps, Table, Tabs, Time, useLoad, usePaged, withQuery,
+  type ScreenProps, Sentence, Table, Tabs, Time, useLoad, usePaged, withQuery,
 } from "../../../ui";
 import { useSession } from "../../session";
 import type { ListedCase } from "../../types";
@@ -14,7 +14,7 @@ function Cases({ cases }: { cases: ListedCase[] }): VNode {
   const columns: Column<ListedCase>[] = [
     { title: "House", kind: "tight", cell: ({ id, key }) => (
       <a href={caseAddress(id)}>{key.split("_")[1] ?? "All"}</a>) },
-    { title: "Why", cell: ({ cause }) => <span class="soft">{cause}</span> },
+    { title: "Why", cell: ({ cause }) => <span class="soft"><Sentence text={cause ?? ""} /></span> },
     { title: "", kind: "actions", cell: ({ id }) => <Button small href={caseAddress(id)}>Open case</Button> },
   ];
   return <Card flush title="In the hospital"><Table columns={columns} rows={cases} rowKey={({ id }) => id} /></Card>;
