@@ -1,0 +1,129 @@
+#include "flow/epod/sheet.h"
+
+#include "format/field.h"
+#include "format/reader.h"
+
+enum { MAX_ROWS = 20000 };
+
+static const ProblemDef ROWS_DISAGREE = {"rows-disagree", "Make them the same, or leave the later ones blank."};
+static const ProblemDef TOO_MANY_ROWS = {"too-many-records", "Split it."};
+
+const LayoutField *load_layout_field(const Layout *layout, const PlanField *field)
+{
+    int at = record_type_find_field(&layout->types[0], field->column);
+    return at < 0 ? NULL : &layout->types[0].fields[at];
+}
+
+typedef struct {
+    const Record *record;
+    FieldContext context;
+} Row;
+
+static Place place_of(const Row *row, const PlanField *field, const char *value)
+{
+    return (Place){row->context.file, row->context.line, field->column, str_of(value)};
+}
+
+/* NULL if the row has no value of that level. */
+static Plan *read_level(const Row *row, Level level)
+{
+    Arena *arena = row->context.arena;
+    Plan *plan = plan_new(level, arena);
+    const PlanField *fields = plan_levels[level].fields;
+    bool any = false;
+    for (size_t i = 0; fields[i].member; i++) {
+        int at = record_type_find_field(row->record->type, fields[i].column);
+        if (at < 0 || row->record->values[at].n == 0)
+            continue;
+        if (fields[i].form == VALUE_NAME)
+            field_check_identifier(&row->record->type->fields[at], row->record->values[at], &row->context);
+        plan->values[i] = plan_value(&fields[i], row->record->values[at], arena);
+        any = true;
+    }
+    return any ? plan : NULL;
+}
+
+/* Rows repeat the values of their load, job and container, or leave them blank. */
+static void merge(const Row *row, Plan *known, const Plan *read)
+{
+    const PlanLevel *level = &plan_levels[known->level];
+    for (size_t i = 0; level->fields[i].member; i++) {
+        if (!*known->values[i])
+            known->values[i] = read->values[i];
+        else if (*read->values[i] && !g_str_equal(read->values[i], known->values[i]))
+            problem_add(row->context.problems, &ROWS_DISAGREE, place_of(row, &level->fields[i], read->values[i]),
+                        "An earlier row of the %s %s has \"%s\".", level->noun, plan_key(known), known->values[i]);
+    }
+}
+
+/* Returns the record as `parent` has it, or NULL. */
+static Plan *place_under(const Row *row, Plan *parent, Plan *read)
+{
+    Plan *known = read->level < LEVEL_PRODUCT ? plan_child(parent, read->level, plan_key(read)) : NULL;
+    if (known) {
+        merge(row, known, read);
+        return known;
+    }
+    const PlanField *missing = plan_lacks(read);
+    if (missing)
+        report_missing(read->level, place_of(row, missing, NULL), row->context.problems);
+    return !missing && plan_adopt(parent, read, place_of(row, plan_levels[read->level].fields, NULL),
+                                  row->context.problems)
+               ? read
+               : NULL;
+}
+
+static void add_row(const Row *row, Plan *load)
+{
+    Plan *job = read_level(row, LEVEL_JOB), *container = read_level(row, LEVEL_CONTAINER);
+    Plan *product = read_level(row, LEVEL_PRODUCT), *service = read_level(row, LEVEL_SERVICE);
+    /* The two share the column `description`. */
+    if (service && !*plan_key(service))
+        service = NULL;
+    if (service && product && !*plan_key(product) && !*product->values[PRODUCT_CODE] &&
+        !*product->values[PRODUCT_QUANTITY])
+        product = NULL;
+    if (!job && !container && !product && !service)
+        return;
+    if (!(job = place_under(row, load, job ? job : plan_new(LEVEL_JOB, row->context.arena))))
+        return;
+    if (service)
+        place_under(row, job, service);
+    if (container)
+        container = place_under(row, job, container);
+    else if (product)
+        container = job_loose_products(job, place_of(row, plan_levels[LEVEL_PRODUCT].fields, NULL),
+                                       row->context.problems);
+    if (container && product)
+        place_under(row, container, product);
+}
+
+Plan *load_from_rows(const Reading *reading, const Message *message, Problems *problems)
+{
+    Arena *arena = problems->arena;
+    ExcerptContext excerpt = excerpt_context(message, arena);
+    Reading adjusted = *reading;
+    excerpt_adjust(&excerpt, &adjusted, arena);
+    g_autoptr(Input) input = input_from_memory(message->file, message->body);
+    g_autoptr(Reader) reader = reader_new(&adjusted, input, 0);
+
+    Plan *load = NULL;
+    Row row = {.context = {message->file, .problems = problems, .arena = arena}};
+    for (int n = 0; (row.record = reader_next(reader, problems)); n++) {
+        row.context.line = row.record->line;
+        if (n == MAX_ROWS) {
+            problem_add(problems, &TOO_MANY_ROWS, (Place){message->file, row.record->line},
+                        "The load has more than %d rows.", MAX_ROWS);
+            break;
+        }
+        Plan *read = row.record->type ? read_level(&row, LEVEL_LOAD) : NULL;
+        if (read && load)
+            merge(&row, load, read);
+        load = load ? load : read;
+        if (read && !row.record->bad)
+            add_row(&row, load);
+    }
+    for (size_t i = 0; i < problems->n; i++)
+        problems->items[i].line = excerpt_file_line(&excerpt, problems->items[i].line);
+    return load;
+}
