@@ -6,7 +6,7 @@
 
 enum { MAX_CHILDREN = 1000 };
 
-static const ProblemDef MISSING = {"missing-value", "Fill it in."};
+static const ProblemDef MISSING = {"required", "Fill it in."};
 static const ProblemDef REPEATED = {"repeated-record", "Give each one once."};
 static const ProblemDef WRONG_FOR_TYPE = {
     "wrong-for-type", "A job of type S has one service, and a job of type D or C has containers and products."};

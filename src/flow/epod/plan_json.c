@@ -2,10 +2,9 @@
 
 #include "flow/epod/sheet.h"
 #include "format/field.h"
+#include "format/json_text.h"
 #include "ops/json.h"
 
-static const ProblemDef BAD_JSON = {"bad-json"};
-static const ProblemDef UNKNOWN_MEMBER = {"unknown-member"};
 
 /* The members that hold records. A job's loose products stand beside its containers. */
 static const struct {

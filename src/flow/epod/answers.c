@@ -1,0 +1,181 @@
+/* What the hub does for each message of a driver who is known. */
+#include "base/clock.h"
+#include "flow/epod/hub/call.h"
+#include "flow/epod/hub/results.h"
+#include "flow/epod/hub/stored.h"
+#include "flow/epod/result.h"
+
+#include <inttypes.h>
+
+#define TOKEN_LIFE (30 * G_TIME_SPAN_DAY)
+
+/* A poll that shows nothing new is recorded no more often than this, since each record is a write. */
+#define CONTACT_GRAIN (2 * G_TIME_SPAN_MINUTE)
+
+void answer_sign_on(DeviceCall *call)
+{
+    Request *http = call->http;
+    const EpodSettings *settings = http->flow->settings;
+    g_autoptr(GError) error = NULL;
+    const char *token = call->account.caller.is_user
+                            ? user_sign_in(http->hub, &call->account, TOKEN_LIFE, http->arena, &error)
+                            : call->request.password;
+    if (!token) {
+        call_fail(call, error);
+        return;
+    }
+    GString *out = arena_string(http->arena);
+    reply_element(out, "TOKEN", token);
+    reply_element(out, "POLL_SECONDS", arena_printf(http->arena, "%" PRId64, settings->poll / SECOND));
+    if (settings->reasons.n > 0) {
+        g_string_append(out, "<REASONS>");
+        for (size_t i = 0; i < settings->reasons.n; i++)
+            reply_element(out, "REASON", settings->reasons.items[i].p);
+        g_string_append(out, "</REASONS>");
+    }
+    call_ack(call, str_of_string(out));
+}
+
+void answer_list(Tx *tx, DeviceCall *call)
+{
+    Desk desk = {tx_arena(tx)};
+    desk_add_loads(&desk, db_query(tx, LOADS_OF_FLOW "driver = :driver AND has_work = 1 ORDER BY day, id || ''",
+                                   call->http->flow->name, call->request.user));
+    GString *out = g_string_append(arena_string(desk.arena), "<EPOD_LOADS>");
+    for (size_t i = 0; i < desk.loads.n; i++)
+        reply_heading(out, desk.loads.items[i]->plan, false);
+    call_ack(call, str_of_string(g_string_append(out, "</EPOD_LOADS>")));
+}
+
+/* It outlives its request, and nobody waits for it: if it is lost, the next poll makes it again. */
+typedef struct {
+    Write write;
+    Arena *arena;
+    const char *flow, *load, *driver;
+    int64_t seen;
+} Contact;
+
+static void store_contact(Tx *tx, void *arg)
+{
+    const Contact *contact = arg;
+    db_exec(tx,
+            "UPDATE epod_loads SET seen = :seen, contact = :now WHERE flow = :flow AND id = :load "
+            "AND driver || '' = :driver",
+            contact->seen, clock_now(), contact->flow, contact->load, contact->driver);
+}
+
+static void contact_free(Write *write)
+{
+    g_clear_error(&write->error);
+    arena_free(((Contact *)write)->arena);
+}
+
+static void note_contact(const DeviceCall *call, const Load *load, int64_t cursor, int64_t now)
+{
+    if ((cursor >= load->planned) == (load->seen >= load->planned) && ABS(now - load->contact) < CONTACT_GRAIN)
+        return;
+    Arena *arena = arena_new();
+    Contact *contact = arena_make(arena, Contact, 1);
+    *contact = (Contact){{store_contact, contact, contact_free},
+                         arena,
+                         arena_strdup(arena, call->http->flow->name),
+                         arena_strdup(arena, plan_key(load->plan)),
+                         arena_strdup(arena, call->request.user),
+                         cursor};
+    committer_post(call->http->hub->committer, &contact->write);
+}
+
+/* Answers BAD_REQUEST, and gives NULL, if it is missing. */
+static const char *need(DeviceCall *call, const char *name)
+{
+    const char *text = element_text(call->request.root, name);
+    if (!*text)
+        call_nak(call, NAK_BAD_REQUEST, "The message needs a %s.", name);
+    return *text ? text : NULL;
+}
+
+void answer_update(Tx *tx, DeviceCall *call)
+{
+    const char *id = need(call, "LOAD_ID"), *driver = call->request.user;
+    if (!id)
+        return;
+    Work work = flow_work(call->http->flow, tx);
+    Desk desk = {work.arena};
+    desk_add_loads(&desk, db_query(tx, LOADS_OF_FLOW "id = :id", work.flow, id));
+    const Load *load = desk_load(&desk, id);
+    int64_t cursor = device_cursor(element_text(call->request.root, "LAST_UPDATE"), load);
+    if (load_is_with(load, driver))
+        note_contact(call, load, cursor, work.now);
+    if (load_is_with(load, driver) && cursor == load->plan->stamp) {
+        call_ack(call, STR(""));
+        return;
+    }
+
+    GString *out = arena_string(work.arena);
+    if (load_is_with(load, driver)) {
+        desk = desk_fetch_one(&work, id, NULL);
+        Jobs jobs = desk_jobs_of(&desk, id);
+        reply_load(out, load, &jobs, cursor, work.arena);
+    } else if (stored_was_drivers(&work, id, driver)) {
+        reply_heading(out, load->plan, true);
+    }
+    if (out->len > 0)
+        call_ack(call, str_of_string(out));
+    else
+        call_nak(call, NAK_NOT_FOUND, "You have no load %s.", id);
+}
+
+static void lock(Tx *tx, void *arg)
+{
+    DeviceCall *call = arg;
+    const Element *root = call->request.root;
+    const char *load = element_text(root, "LOAD_ID"), *id = element_text(root, "JOB_ID");
+    Work work = flow_work(call->http->flow, tx);
+    Desk desk = desk_fetch_one(&work, NULL, id);
+    Job *job = desk_drivers_job(&desk, call->request.user, load, id);
+    if (!job) {
+        call_nak(call, NAK_NOT_FOUND, "Job %s is not on your load %s.", id, load);
+        return;
+    }
+    int64_t cursor = device_cursor(element_text(root, "LAST_UPDATE"), desk_load(&desk, load));
+    desk_lock(&desk, job, call->request.user);
+    desk_save(&work, &desk);
+
+    GString *out = arena_string(work.arena);
+    if (g_ascii_strcasecmp(element_text(root, "UPDATE_REQUIRED"), "Y") == 0 && plan_last_changed(job->plan) > cursor)
+        reply_job(out, job, cursor, work.arena);
+    call_ack(call, str_of_string(out));
+}
+
+void answer_lock(DeviceCall *call)
+{
+    g_autoptr(GError) error = NULL;
+    if (need(call, "LOAD_ID") && need(call, "JOB_ID") && !hub_write(call->http->hub, lock, call, &error))
+        call_fail(call, error);
+}
+
+typedef struct {
+    const Flow *flow;
+    const json_t *result;
+} Report;
+
+static void take(Tx *tx, void *arg)
+{
+    const Report *report = arg;
+    Work work = flow_work(report->flow, tx);
+    result_take(&work, report->result);
+}
+
+void answer_result(DeviceCall *call)
+{
+    const Request *http = call->http;
+    g_autoptr(GError) error = NULL;
+    json_auto_t *result = result_from_request(&call->request, http->arena, &error);
+    if (!result)
+        call_nak(call, NAK_BAD_REQUEST, "%s", error->message);
+    else if (hub_write(http->hub, take, &(Report){http->flow, result}, &error))
+        call_ack(call, STR(""));
+    else
+        call_fail(call, error);
+    bell_ring(http->flow->bell);
+}

@@ -1,0 +1,56 @@
+#include "base/clock.h"
+#include "flow/epod/hub/stored.h"
+#include "flow/epod/sheet.h"
+
+static bool check_layout(const Layout *layout, const Node *map, GError **error)
+{
+    for (Level level = 0; level < N_LEVELS; level++)
+        for (const PlanField *field = plan_levels[level].fields; field->member; field++)
+            if (layout->n_types != 1 || !load_layout_field(layout, field))
+                return node_fail(node_get(map, "layout"), error,
+                                 "a layout for loads has one record, with the field %s; start from "
+                                 "`crossdock layout show loads`",
+                                 field->column);
+    return true;
+}
+
+static bool finish(void *value, const Node *map, Arena *arena, GError **error)
+{
+    EpodSettings *settings = value;
+    if (!*settings->site)
+        return node_fail(node_get(map, "site"), error, "site must be what the devices send as SITE");
+    if (settings->poll < SECOND)
+        return node_fail(node_get(map, "poll"), error, "poll must be 1s or more");
+    return reading_default_layout(&settings->reading, "loads", arena, error) &&
+           check_layout(settings->reading.layout, map, error);
+}
+
+static const Field SETTINGS[] = {
+    FIELD(EpodSettings, site, FIELD_TEXT, .required = true, .help = "The SITE that its devices send"),
+    FIELD(EpodSettings, poll, FIELD_DURATION, .fallback = "30s", .help = "How often a device asks for changes"),
+    FIELD(EpodSettings, reasons, FIELD_LIST, .help = "What a driver may choose for a job that failed"),
+    FIELD(EpodSettings, old_lock, FIELD_DURATION, .fallback = "2h",
+          .help = "How long a job may be in progress before it raises an alert"),
+    FIELD(EpodSettings, max_photo, FIELD_SIZE, .fallback = "20MB", .help = "The largest photo"),
+    FIELD(EpodSettings, reading, FIELD_GROUP, .group = &reading_shape),
+    {0},
+};
+
+const FlowKind epod_flow = {
+    .name = "epod",
+    .settings = &(const Shape){sizeof(EpodSettings), SETTINGS, finish},
+    .distinct = "site",
+    .migrations = epod_migrations,
+    .commands = (const Command *const[]){NULL},
+    .routes = (const Route *const[]){&device_route, &photo_route, &loads_route, &get_load_route, &put_load_route,
+                                     &delete_load_route, &release_load_route, &load_status_route,
+                                     &release_job_route, &job_status_route, &drivers_route, &driver_code_route,
+                                     &results_route, &result_route, &result_photo_route, &settle_route, NULL},
+    .split = epod_split,
+    .prepare = epod_prepare,
+    .apply = epod_apply,
+    .compute = epod_compute,
+    .publish = epod_publish,
+    .describe = epod_describe,
+    .restored = epod_restored,
+};

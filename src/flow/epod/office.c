@@ -1,0 +1,220 @@
+/* The office's changes by the API. Each is made at once, on the writer, and answered after its commit. */
+#include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/tell.h"
+#include "flow/epod/plan_json.h"
+#include "http/submit.h"
+#include "ops/audit.h"
+#include "ops/json.h"
+
+#define LOAD_PATH EPOD_PATH "/loads/*"
+#define JOB_PATH EPOD_PATH "/jobs/*"
+
+void epod_admit(Request *request)
+{
+    if (request_admit_flow(request, &epod_flow))
+        request->max_body = ((const EpodSettings *)request->flow->settings)->reading.max_record;
+}
+
+/* Fails the transaction if there is none. */
+static Load *need_load(Work *work, Desk *desk, const char *id)
+{
+    *desk = desk_fetch_one(work, id, NULL);
+    Load *load = desk_load(desk, id);
+    if (load->plan->deleted)
+        tx_fail(work->tx, ERROR_NOT_FOUND, "there is no load %s", id);
+    return load;
+}
+
+/* Only the office's changes alter it, so a driver's progress does not spoil a dispatcher's edit. */
+static const char *entity_tag(const Load *load, Arena *arena)
+{
+    return arena_printf(arena, "\"%s\"", stamp_text(load->planned, arena));
+}
+
+static json_t *get_load(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    Desk desk;
+    const Load *load = need_load(&work, &desk, request->operands[1]);
+    request_set_header(request, MHD_HTTP_HEADER_ETAG, entity_tag(load, work.arena));
+    return request_flag(request, "detail") ? load_in_detail(&work, &desk, load) : load_as_sent(&desk, load);
+}
+
+typedef struct {
+    Request *request;
+    Message prepared, outcome;
+    Incoming incoming;
+    bool precondition_failed;
+} Setting;
+
+static bool meets_precondition(Work *work, const Request *request)
+{
+    const char *match = request_header(request, MHD_HTTP_HEADER_IF_MATCH);
+    bool must_be_new = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH) != NULL;
+    if (!match && !must_be_new)
+        return true;
+    Desk desk = desk_fetch_one(work, request->operands[1], NULL);
+    const Load *load = desk_load(&desk, request->operands[1]);
+    return load->plan->deleted ? !match : match && g_str_equal(match, entity_tag(load, work->arena));
+}
+
+static void set_load(Tx *tx, void *arg)
+{
+    Setting *self = arg;
+    const Request *request = self->request;
+    Work work = flow_work(request->flow, tx);
+    self->outcome = self->prepared;
+    self->outcome.problems = (Problems){.arena = request->arena};
+    self->incoming.result = INCOMING_NEW;
+    if (arrival_is_known(tx, &self->incoming) || (self->precondition_failed = !meets_precondition(&work, request)))
+        return;
+    if (((const Plan *)self->prepared.value)->deleted)
+        need_load(&work, &(Desk){0}, request->operands[1]);
+
+    self->outcome.arrival = db_next_id(tx);
+    epod_put(&work, &self->outcome);
+    self->outcome.note = arena_strdup(request->arena, self->outcome.note);
+    if (self->outcome.state == MESSAGE_HOSPITAL)
+        return;
+    request_store_arrival(tx, request, &self->incoming);
+    arrival_conclude(tx, &self->incoming, &self->outcome);
+}
+
+static void answer_setting(Request *request, const Setting *self)
+{
+    const Message *outcome = &self->outcome;
+    if (self->incoming.result == INCOMING_CLASH)
+        request_refuse_clash(request);
+    else if (self->precondition_failed)
+        request_refuse(request, MHD_HTTP_PRECONDITION_FAILED, "Someone else has %s the load %s meanwhile.",
+                       request_header(request, MHD_HTTP_HEADER_IF_MATCH) ? "changed" : "made", request->operands[1]);
+    else if (outcome->state == MESSAGE_HOSPITAL)
+        request_refuse_problems(request, MHD_HTTP_CONFLICT, &outcome->problems);
+    else
+        request_answer(request, MHD_HTTP_OK,
+                       json_pack("{sI ss?}", "id", (json_int_t)self->incoming.id, "note", outcome->note));
+}
+
+/* The arrival is the load as a file would have it, so that it can be replayed. */
+static void submit(Request *request, json_t *object)
+{
+    const char *id = request->operands[1];
+    const json_t *given = json_object_get(object, "id");
+    if (given && g_strcmp0(json_as_cell(given, request->arena), id) != 0)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The body has another id than the address.");
+    if (request->status)
+        return;
+    json_object_set_new(object, "id", json_string(id));
+    Str body = str_of(arena_own(request->arena, json_dumps(object, JSON_COMPACT | JSON_REAL_PRECISION(15)), free));
+    g_autoptr(Draft) draft = draft_new(request->hub);
+    Setting self = {request, {.file = "", .body = body, .problems.arena = request->arena},
+                    .incoming = request_incoming(request, "load.json")};
+    self.incoming.body = draft;
+    epod_prepare(request->flow->settings, &self.prepared, request->arena);
+
+    g_autoptr(GError) error = NULL;
+    if (self.prepared.problems.errors > 0)
+        request_refuse_problems(request, MHD_HTTP_UNPROCESSABLE_CONTENT, &self.prepared.problems);
+    else if (!str_is(self.prepared.key, id))
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "An id has no space at either end.");
+    else if (draft_add(draft, body, &error) && hub_write(request->hub, set_load, &self, &error))
+        answer_setting(request, &self);
+    else
+        request_fail(request, error);
+}
+
+static void put_load(Request *request)
+{
+    json_auto_t *object = request_json(request);
+    submit(request, object);
+}
+
+static void delete_load(Request *request)
+{
+    json_auto_t *object = json_pack("{sb}", "deleted", true);
+    submit(request, object);
+}
+
+typedef struct {
+    const Request *request;
+    Status status;
+    bool release;
+} Override;
+
+static const char *override_words(const Override *self, Arena *arena)
+{
+    return self->release ? "released" : arena_printf(arena, "marked as %s", status_words(self->status));
+}
+
+static void override_job(Tx *tx, void *arg)
+{
+    const Override *self = arg;
+    const char *id = self->request->operands[1];
+    Work work = flow_work(self->request->flow, tx);
+    Desk desk = desk_fetch_one(&work, NULL, id);
+    Job *job = desk_job(&desk, id);
+    if (!job) {
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no job %s", id);
+        return;
+    }
+    audit_add(tx, self->request->caller.name, work.flow, "%s the job %s, which was %s%s%s",
+              override_words(self, work.arena), id, status_words(job->status), *job->holder ? " with " : "",
+              job->holder);
+    desk_set_status(&desk, job, self->status);
+    desk_save(&work, &desk);
+}
+
+static void override_load(Tx *tx, void *arg)
+{
+    const Override *self = arg;
+    const char *id = self->request->operands[1];
+    Work work = flow_work(self->request->flow, tx);
+    Desk desk;
+    Load *load = need_load(&work, &desk, id);
+    const char *driver = load->plan->values[LOAD_DRIVER];
+    audit_add(tx, self->request->caller.name, work.flow, "%s the open jobs of the load %s%s%s",
+              override_words(self, work.arena), id, *driver ? ", which was with " : "", driver);
+    desk_set_load_status(&desk, load, self->status, self->release);
+    desk_save(&work, &desk);
+}
+
+static void override(Request *request, WriteFn *write, bool release)
+{
+    const char *status = "P";
+    if (!release && request_unpack(request, "{ss}", "status", &status) &&
+        !g_strv_contains(CHOICES("P", "C", "X"), status))
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The status must be P, C or X. Only a driver sets I.");
+    if (request->status)
+        return;
+    GError *error = NULL;
+    hub_write(request->hub, write, &(Override){request, (Status)*status, release}, &error);
+    request_conclude(request, error);
+}
+
+static void release_job(Request *request)
+{
+    override(request, override_job, true);
+}
+
+static void set_job_status(Request *request)
+{
+    override(request, override_job, false);
+}
+
+static void release_load(Request *request)
+{
+    override(request, override_load, true);
+}
+
+static void set_load_status(Request *request)
+{
+    override(request, override_load, false);
+}
+
+const Route get_load_route = {"GET", LOAD_PATH, READERS, epod_admit, .read = get_load};
+const Route put_load_route = {"PUT", LOAD_PATH, SENDERS, epod_admit, .handle = put_load};
+const Route delete_load_route = {"DELETE", LOAD_PATH, SENDERS, epod_admit, .handle = delete_load};
+const Route release_load_route = {"POST", LOAD_PATH "/release", OPERATORS, epod_admit, .handle = release_load};
+const Route load_status_route = {"POST", LOAD_PATH "/status", OPERATORS, epod_admit, .handle = set_load_status};
+const Route release_job_route = {"POST", JOB_PATH "/release", OPERATORS, epod_admit, .handle = release_job};
+const Route job_status_route = {"POST", JOB_PATH "/status", OPERATORS, epod_admit, .handle = set_job_status};

@@ -1,0 +1,105 @@
+/* The office's routes for results: proofs, their photos, and conflicts. */
+#include "flow/epod/hub/results.h"
+#include "flow/epod/hub/stored.h"
+#include "flow/epod/plan_json.h"
+#include "ops/json.h"
+
+#include <inttypes.h>
+
+#define RESULT_PATH EPOD_PATH "/results/*"
+
+static json_t *list_results(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    Page page = request_page(request);
+    Strs flow = {&(Str){work.flow, strlen(work.flow)}, 1};
+    const char *job = request_argument(request, "job");
+    Ints ids = job ? page_newest_ids(tx, &page, &flow,
+                                     "SELECT id FROM epod_results WHERE job = :job AND flow = :flow "
+                                     "AND id + 0 < :before ORDER BY id + 0 DESC LIMIT :n",
+                                     job)
+               : request_flag(request, "conflicts")
+                   ? page_newest_ids(tx, &page, &flow,
+                                     NEWEST_OF_FLOW("epod_results", "conflict IS NOT NULL AND settled IS NULL AND"), NULL)
+                   : page_newest_ids(tx, &page, &flow, NEWEST_OF_FLOW("epod_results", ""), NULL);
+    return page_json(&page, results_with_ids(&work, &ids), "id", NULL);
+}
+
+/* Fails the transaction if there is none. */
+static StoredResult need_result(Work *work, Request *request)
+{
+    StoredResult result = result_fetch(work, request_id(request, 1));
+    if (!result.proof)
+        tx_fail(work->tx, ERROR_NOT_FOUND, "the flow has no result %" PRId64, result.id);
+    return result;
+}
+
+static json_t *job_now(Work *work, const char *id)
+{
+    Desk desk = desk_fetch_one(work, NULL, id);
+    const Job *job = desk_job(&desk, id);
+    if (!job)
+        return json_null();
+    return json_pack("{so so ss ss}", "job", plan_to_json(job->plan), "status", json_sprintf("%c", job->status), "load",
+                     job->load, "driver", desk_load(&desk, job->load)->plan->values[LOAD_DRIVER]);
+}
+
+static json_t *show_result(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    StoredResult result = need_result(&work, request);
+    if (!result.proof)
+        return NULL;
+    json_t *missing = json_array();
+    EACH_IN (photo, json_object_get(result.proof, "photos"))
+        if (!photo_body(tx, json_string_value(photo)))
+            json_array_append(missing, photo);
+    return json_pack("{sI sO ss? ss? ss so? so so}", "id", (json_int_t)result.id, "proof", result.proof, "conflict",
+                     result.conflict, "settled", result.settled, "vehicle", result.vehicle, "job_then",
+                     result.job ? plan_to_json(result.job) : NULL, "now",
+                     job_now(&work, json_text_at(result.proof, "job")), "missing_photos", missing);
+}
+
+static json_t *download_photo(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    const char *digest = request->operands[2];
+    int64_t body = 0;
+    const json_t *photos = json_object_get(need_result(&work, request).proof, "photos");
+    EACH_IN (photo, photos)
+        if (g_str_equal(json_string_value(photo), digest))
+            body = photo_body(tx, digest);
+    if (body)
+        request_answer_body(request, tx, digest, body);
+    else
+        tx_fail(tx, ERROR_NOT_FOUND, "the result has no such photo, or it has not come");
+    return NULL;
+}
+
+typedef struct {
+    const Request *request;
+    int64_t id;
+    int apply;
+} Verdict;
+
+static void store_verdict(Tx *tx, void *arg)
+{
+    const Verdict *verdict = arg;
+    Work work = flow_work(verdict->request->flow, tx);
+    result_settle(&work, verdict->id, verdict->apply, verdict->request->caller.name);
+}
+
+static void settle(Request *request)
+{
+    Verdict verdict = {request, request_id(request, 1)};
+    if (!request_unpack(request, "{sb}", "apply", &verdict.apply))
+        return;
+    GError *error = NULL;
+    hub_write(request->hub, store_verdict, &verdict, &error);
+    request_conclude(request, error);
+}
+
+const Route results_route = {"GET", EPOD_PATH "/results", READERS, epod_admit, .read = list_results};
+const Route result_route = {"GET", RESULT_PATH, READERS, epod_admit, .read = show_result};
+const Route result_photo_route = {"GET", RESULT_PATH "/photos/*", READERS, epod_admit, .read = download_photo};
+const Route settle_route = {"POST", RESULT_PATH "/settle", OPERATORS, epod_admit, .handle = settle};

@@ -1,0 +1,30 @@
+/* Drivers' results in the store. They are the proofs of delivery, and nothing ever removes one. */
+#pragma once
+
+#include "flow/epod/hub/hub.h"
+
+/* A result's message has this and its job's id as its key. */
+#define RESULT_KEY "job "
+
+/* Stores a result_from_request and applies it, unless its driver has sent one with that id. */
+void result_take(Work *work, const json_t *result);
+
+typedef struct {
+    int64_t id;
+    const json_t *proof; /* As it goes to `to`. NULL if the flow has no such result. */
+    const Plan *job;     /* As it was when the result came; NULL if there was none. */
+    const char *vehicle;
+    const char *conflict, *settled; /* Why it is one, and what was decided; or NULL. */
+} StoredResult;
+
+StoredResult result_fetch(Work *work, int64_t id);
+
+/* A photo's body, or 0 if it has not come. */
+int64_t photo_body(Tx *tx, const char *digest);
+
+/* Summaries: of these jobs' results, oldest first; and of those with these ids, newest first. */
+json_t *results_of_jobs(Work *work, const Strs *jobs);
+json_t *results_with_ids(Work *work, const Ints *ids);
+
+/* Ends a conflict. With `apply` the job gets the result's outcome, whatever it has now. */
+void result_settle(Work *work, int64_t id, bool apply, const char *who);

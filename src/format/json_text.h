@@ -1,0 +1,11 @@
+/* A file or a body that holds one JSON object. */
+#pragma once
+
+#include "base/problem.h"
+
+bool looks_like_json(Str bytes);
+
+/* NULL, after adding a problem, if it is malformed or has more than `max` bytes. */
+json_t *json_from_text(Str bytes, int64_t max, const char *file, Problems *problems);
+
+extern const ProblemDef BAD_JSON, UNKNOWN_MEMBER;
