@@ -396,6 +396,84 @@ paths:
           responses: *done}
     delete: {summary: Take an order off the trip, x-roles: *senders, responses: *done}
 
+  /epod:
+    post: {summary: "A device's message, in XML: see epod.md. It carries its own sign-in", x-roles: [], security: [],
+           requestBody: {content: {application/xml: {}}}, responses: *done}
+  /epod/photos/{sha256}:
+    put: {summary: "A photo, before the result that names it", x-roles: [driver],
+          parameters: [&sha256 {<<: *name, name: sha256}], requestBody: *file, responses: *done}
+  /api/v1/flows/{flow}/loads:
+    get:
+      summary: The loads of one `date` (empty for those with none); without it, all that have open jobs
+      x-roles: *readers
+      parameters: [*flow, {name: date, in: query, schema: *text}, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/LoadInDetail"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/loads/{load}:
+    parameters: [*flow, &load {<<: *name, name: load}]
+    get: {summary: "The load as in epod.md, with each job's status; or with `detail` a LoadInDetail", x-roles: *readers,
+          parameters: [{name: detail, in: query, schema: *bool}], responses: *done}
+    put:
+      summary: Set a whole load. 409 if that would change a locked job; 422 with its problems
+      description: With `If-Match` and the quoted `version`, or `If-None-Match` for a new one, 412 if that does not hold.
+      x-roles: *senders
+      requestBody: {content: {application/json: {}}}
+      responses: *done
+    delete: {summary: Delete a load, x-roles: *senders, responses: *done}
+  /api/v1/flows/{flow}/loads/{load}/release:
+    post: {summary: "Return every open job to P, and take the driver off", x-roles: *operators,
+           parameters: [*flow, *load], responses: *done}
+  /api/v1/flows/{flow}/loads/{load}/status:
+    post: {summary: Set every open job's status, x-roles: *operators, parameters: [*flow, *load], responses: *done,
+           requestBody: &status {content: {application/json: {schema: {properties: {status: {enum: [P, C, X]}}}}}}}
+  /api/v1/flows/{flow}/jobs/{job}/release:
+    post: {summary: Return a job to P, x-roles: *operators, parameters: [*flow, &job {<<: *name, name: job}],
+           responses: *done}
+  /api/v1/flows/{flow}/jobs/{job}/status:
+    post: {summary: Set a job's status, x-roles: *operators, parameters: [*flow, *job], requestBody: *status,
+           responses: *done}
+  /api/v1/flows/{flow}/drivers:
+    get: {summary: The users who drive for the flow, x-roles: *readers, parameters: [*flow, *after, *limit],
+          responses: *parties}
+  /api/v1/flows/{flow}/drivers/{name}/code:
+    post:
+      summary: What signs a driver's phone on within 15 minutes, for a QR code
+      x-roles: *operators
+      parameters: [*flow, *name]
+      responses:
+        "200": {description: It, content: {application/json: {schema: {properties: {
+          site: *text, user: *text, token: *text, expires: *time}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/results:
+    get:
+      summary: "Drivers' results, newest first: all, those of one job, or the open conflicts"
+      x-roles: *readers
+      parameters:
+        [*flow, {name: job, in: query, schema: *text}, {name: conflicts, in: query, schema: *bool}, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: &results {items: {$ref: "#/components/schemas/Result"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/results/{id}:
+    get:
+      summary: A proof as it goes to `to`, beside the job as it was then and as it is now
+      x-roles: *readers
+      parameters: [*flow, *id]
+      responses:
+        "200": {description: It, content: {application/json: {schema: {properties: {
+          id: *int, proof: {type: object}, vehicle: *text, conflict: *maybe_text, settled: *maybe_text,
+          missing_photos: *texts, job_then: {type: [object, "null"]},
+          now: {type: [object, "null"], properties: {job: {type: object}, status: *text, load: *text, driver: *text}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/results/{id}/photos/{sha256}:
+    get: {summary: One of its photos, x-roles: *readers, parameters: [*flow, *id, *sha256], responses: *download}
+  /api/v1/flows/{flow}/results/{id}/settle:
+    post: {summary: "End a conflict: apply the driver's outcome, or keep the job as it is", x-roles: *operators,
+           parameters: [*flow, *id], responses: *done,
+           requestBody: {content: {application/json: {schema: {properties: {apply: *bool}}}}}}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -559,3 +637,15 @@ components:
         outputs: {description: "The first 20, each cut at 16 KB",
                   items: {properties: {name: *text, to: *text, body: *text, body_size: *int}}}
         report: *text
+    LoadInDetail:
+      properties:
+        id: *text
+        version: {<<: *text, description: The stamp of the office's last change}
+        load: {type: object, description: "As a PUT takes it, with each job's status"}
+        locks: {items: {properties: {job: *text, holder: *text, since: *time}}}
+        phone_has_latest: *bool
+        last_contact: {<<: *time, description: To within two minutes}
+        results: *results
+    Result:
+      properties: {id: *int, load: *text, job: *text, driver: *text, outcome: {enum: [C, X]}, received: *time,
+                   conflict: {<<: *maybe_text, description: Why the office must look at it}, settled: *maybe_text}

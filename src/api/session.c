@@ -40,7 +40,7 @@ static bool check_password(Request *request, const char *name, const char *passw
         request_fail(request, error);
     if (check == PASSWORD_WRONG)
         request_refuse(request, if_wrong, "The name or the password is wrong.");
-    if (check == PASSWORD_LATER) {
+    if (check == PASSWORD_LATER || check == PASSWORD_BUSY) {
         request_set_header(request, MHD_HTTP_HEADER_RETRY_AFTER,
                            arena_printf(request->arena, "%d", SECONDS_A_TRY));
         request_refuse(request, MHD_HTTP_TOO_MANY_REQUESTS,

@@ -104,7 +104,7 @@ static ExitStatus restore(const Call *call, GError **error)
                            "nothing was restored; if the present store is damaged, move it away first: ");
         return EXIT_WRONG;
     }
-    if (!store_restore(hub->db, &hub->schema, call->operands[0], repair_after_restore, error)) {
+    if (!store_restore(hub->db, &hub->schema, call->operands[0], repair_after_restore, hub, error)) {
         if (saved)
             remove(saved);
         return EXIT_WRONG;

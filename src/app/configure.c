@@ -144,6 +144,17 @@ static bool read_alerts(Config *config, const Node *map, Arena *arena, GError **
     return config_read_endpoints(&config->own, ROLE_TO, alerts->to, arena, error);
 }
 
+static bool check_distinct(const Config *config, const Flow *last, GError **error)
+{
+    const char *setting = last->kind->distinct;
+    const Node *its = setting ? node_get(last->written, setting) : NULL;
+    for (Flow *const *other = config->flows.items; its && *other != last; other++)
+        if ((*other)->kind == last->kind &&
+            g_ascii_strcasecmp(node_get((*other)->written, setting)->text, its->text) == 0)
+            return node_fail(its, error, "the flow %s has this %s already", (*other)->name, setting);
+    return true;
+}
+
 static bool check_top(const Top *top, const Node *root, GError **error)
 {
     if (!*top->store || (strstr(top->store, "://") && !db_url_is_shared(top->store)))
@@ -192,7 +203,8 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
         return NULL;
     for (size_t i = 0; i < top->flows->children.n; i++) {
         list_add(arena, &config->flows, arena_make(arena, Flow, 1));
-        if (!read_flow(config->flows.items[i], top->flows->children.items[i], arena, error))
+        if (!read_flow(config->flows.items[i], top->flows->children.items[i], arena, error) ||
+            !check_distinct(config, config->flows.items[i], error))
             return NULL;
     }
     return read_alerts(config, top->alerts, arena, error) ? config : NULL;

@@ -1,8 +1,10 @@
 #include "engine/arrival.h"
 
 #include "base/clock.h"
+#include "engine/queue.h"
 #include "engine/reference.h"
 #include "engine/schema.h"
+#include "engine/traffic.h"
 
 static const char *bare_name(const char *name)
 {
@@ -44,9 +46,11 @@ bool arrival_key_came_before(Tx *tx, const Incoming *incoming)
     return request_key.n > 0 && find_by_key(tx, incoming->flow, request_key).n > 0;
 }
 
-static bool is_known(Tx *tx, Incoming *incoming, Str request_key)
+bool arrival_is_known(Tx *tx, Incoming *incoming)
 {
-    Str digest;
+    Str request_key = stored_key(incoming, tx_arena(tx)), digest;
+    if (request_key.n == 0)
+        return false;
     Rows rows = find_by_key(tx, incoming->flow, request_key);
     if (!rows_next(&rows, &incoming->id, &digest))
         return false;
@@ -59,19 +63,22 @@ void arrival_add(Tx *tx, Incoming *incoming)
     const Flow *flow = incoming->flow;
     Arena *arena = tx_arena(tx);
     Str request_key = stored_key(incoming, arena);
-    if (request_key.n > 0 && is_known(tx, incoming, request_key))
+    if (arrival_is_known(tx, incoming))
         return;
 
-    int64_t body = draft_save(tx, incoming->body), id = db_next_id(tx), now = clock_now();
+    g_autoptr(Draft) measured = incoming->body ? NULL : draft_new(NULL);
+    Draft *draft = measured && draft_add(measured, incoming->bytes, NULL) ? measured : incoming->body;
+    int64_t body = measured ? body_put(tx, incoming->bytes) : draft_save(tx, draft), id = db_next_id(tx),
+            now = clock_now();
     const char *name = as_utf8(bare_name(incoming->name), arena);
     if (!*name)
         name = sequence_text(id, arena);
     db_exec(tx,
             "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
             ":request_key, :return_address, :headers, :partner)",
-            id, flow->name, name, incoming->source, now, draft_size(incoming->body), body,
-            db_blob(draft_digest(incoming->body)), request_key.n > 0 ? request_key.p : NULL,
-            incoming->return_address, db_blob(headers_pack(&incoming->headers, arena)), incoming->partner);
+            id, flow->name, name, incoming->source, now, draft_size(draft), body,
+            db_blob(draft_digest(draft)), request_key.n > 0 ? request_key.p : NULL, incoming->return_address,
+            db_blob(headers_pack(&incoming->headers, arena)), incoming->partner);
     reference_add(tx, str_of(name), id);
 
     Str key = flow->kind->split ? STR("") : flow->kind->key_of(flow->settings, name);
@@ -86,4 +93,15 @@ void arrival_add(Tx *tx, Incoming *incoming)
 int64_t arrival_last_time(Tx *tx, const char *flow)
 {
     return db_number(tx, "SELECT received FROM arrivals WHERE id = " NEWEST_ARRIVAL(":flow"), flow);
+}
+
+void arrival_conclude(Tx *tx, const Incoming *incoming, const Message *outcome)
+{
+    Message message = *outcome;
+    message.id = message.arrival = incoming->id;
+    message.key = schema_fit_key(message.key, tx_arena(tx));
+    db_exec(tx, "UPDATE messages SET key = :key, whole = 0 WHERE id = :id", message.key, message.id);
+    queue_record(tx, &message);
+    queue_close_cases(tx, incoming->flow->name, &message);
+    traffic_add(tx, incoming->flow->name, (Traffic){.handled = 1});
 }

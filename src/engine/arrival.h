@@ -21,6 +21,8 @@ typedef struct {
     Headers headers;
     const char *partner; /* Optional: the name of the partner who sent it, and may see it. */
 
+    Str bytes; /* In place of `body`, for what is made inside a write transaction. */
+
     /* Results. */
     int64_t id;
     enum {
@@ -32,8 +34,15 @@ typedef struct {
 
 bool arrival_key_came_before(Tx *tx, const Incoming *incoming);
 
+/* The same, setting the results as arrival_add would if it has. */
+bool arrival_is_known(Tx *tx, Incoming *incoming);
+
 /* Stores an arrival and its first message. Ring the flow's bell once that has committed. */
 void arrival_add(Tx *tx, Incoming *incoming);
 
 /* When the flow's latest came; or 0. */
 int64_t arrival_last_time(Tx *tx, const char *flow);
+
+/* For a change that a route has applied in the transaction that added its arrival: records it as that
+ * arrival's one message, so that it is found, and replaces earlier cases, as if the flow had run it. */
+void arrival_conclude(Tx *tx, const Incoming *incoming, const Message *outcome);

@@ -122,10 +122,16 @@ static void commit_batch(Tx *tx, void *arg)
     if (fit.n > 0)
         flow->kind->apply(&work, fit.items, fit.n);
 
+    Strs refused_late = {0};
+    Traffic traffic = {0};
     for (size_t i = 0; i < task->n; i++) {
         const Message *message = &entries[i].message;
         queue_record(tx, message);
-        if (message->state == MESSAGE_DONE && behind[i])
+        if (message->state == MESSAGE_HOSPITAL && !has_key(&refused, message->key))
+            list_add(work.arena, &refused_late, message->key);
+        traffic.refused += message->state == MESSAGE_HOSPITAL;
+        traffic.handled += message->state == MESSAGE_DONE || message->state == MESSAGE_FILTERED;
+        if (message->state == MESSAGE_DONE && (behind[i] || has_key(&refused_late, message->key)))
             queue_close_cases(tx, flow->name, message);
         if (flow->kind->holds_key && stuck[i] == STUCK_AFTER && !has_key(&refused, message->key) &&
             !has_key(&released, message->key)) {
@@ -133,8 +139,8 @@ static void commit_batch(Tx *tx, void *arg)
             list_add(work.arena, &released, message->key);
         }
     }
-    batch->n_refused = refused.n;
-    traffic_add(tx, flow->name, (Traffic){(int64_t)fit.n, (int64_t)refused.n});
+    batch->n_refused = (size_t)traffic.refused;
+    traffic_add(tx, flow->name, traffic);
 }
 
 static bool run_batch(const Task *task, GError **error)

@@ -38,7 +38,8 @@ typedef struct {
     Problems problems;
     Strs references; /* What `find` should know it by, even in the hospital. */
 
-    /* Left by apply, which may also add problems. The state starts as done, and may be made filtered. */
+    /* Left by apply, which may also add problems. The state starts as done. It may be made filtered, or by a
+     * kind that holds no keys, hospital. */
     MessageState state;
     const char *note; /* What came of it, in a few words; for a filtered one, the reason. */
 } Message;
@@ -92,6 +93,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const Shape *settings;
+    const char *distinct; /* Optional: a setting that no two of its flows may share, whatever the case. */
     const char *const *migrations;     /* Scripts, ending with NULL. A released one is never changed. */
     const Command *const *commands;    /* Ends with NULL. */
     const struct Route *const *routes; /* Optional: its part of the API. Ends with NULL. */
@@ -134,6 +136,9 @@ typedef struct {
 
     /* Optional: for `check`. Fails if such a file is wrong, even though a hub could go on without it. */
     bool (*check)(const void *settings, GError **error);
+
+    /* Optional: runs in the transaction that restores a backup, for all flows of the kind. */
+    void (*restored)(Tx *tx);
 
     /* Optional: the text for `report_to`, once each message of the arrival has run. Reads a snapshot. */
     void (*report)(Work *work, const Arrival *arrival, GString *text);

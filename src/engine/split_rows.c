@@ -18,7 +18,8 @@ static void note_row(Groups *groups, const char *key, const Record *record, bool
     if (number == 0) {
         list_add(groups->arena, &groups->keys, arena_copy(groups->arena, str_of(key)));
         number = groups->keys.n;
-        g_hash_table_insert(groups->numbers, (void *)groups->keys.items[number - 1].p, GSIZE_TO_POINTER(number));
+        g_hash_table_insert(groups->numbers, (void *)groups->keys.items[number - 1].p,
+                            GSIZE_TO_POINTER(number));
     }
     gathering_add(&groups->rows, number - 1, copy ? arena_copy(groups->arena, record->raw) : record->raw,
                   record->line);
@@ -36,8 +37,8 @@ static void emit_groups(const Groups *groups, const Reader *reader, Splitter *sp
     }
 }
 
-void split_rows(const Reading *reading, RowKey *key_of, const void *user, const Message *file, Splitter *splitter,
-                Problems *problems)
+void split_rows(const Reading *reading, RowKey *key_of, const void *user, const Message *file,
+                Splitter *splitter, Problems *problems)
 {
     if (looks_like_json(file->body)) {
         splitter_emit(splitter, (Part){STR(""), STR(""), file->body});

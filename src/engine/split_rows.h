@@ -10,5 +10,5 @@ typedef const char *RowKey(const void *user, const Reader *reader, const Record 
                            Arena *arena, Problems *problems);
 
 /* Emits an excerpt for each key. A file of JSON is one message, with no key yet. */
-void split_rows(const Reading *reading, RowKey *key_of, const void *user, const Message *file, Splitter *splitter,
-                Problems *problems);
+void split_rows(const Reading *reading, RowKey *key_of, const void *user, const Message *file,
+                Splitter *splitter, Problems *problems);

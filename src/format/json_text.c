@@ -20,8 +20,10 @@ json_t *json_from_text(Str bytes, int64_t max, const char *file, Problems *probl
     json_error_t fault;
     json_t *json = NULL;
     if ((int64_t)text.n > max)
-        problem_add(problems, &BAD_JSON, (Place){file}, "It is larger than `max_record`. Send it as a sheet.");
+        problem_add(problems, &BAD_JSON, (Place){file},
+                    "It is larger than `max_record`. Send it as a sheet.");
     else if (!(json = json_loadb(text.p, text.n, JSON_REJECT_DUPLICATES, &fault)))
-        problem_add(problems, &BAD_JSON, (Place){file, MAX(fault.line, 0)}, "The JSON is malformed: %s.", fault.text);
+        problem_add(problems, &BAD_JSON, (Place){file, MAX(fault.line, 0)}, "The JSON is malformed: %s.",
+                    fault.text);
     return json;
 }

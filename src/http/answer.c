@@ -29,7 +29,7 @@ void request_answer_bytes(Request *request, unsigned status, const char *type, S
 void request_answer(Request *request, unsigned status, json_t *json)
 {
     request_answer_bytes(request, status, "application/json",
-                         str_of(arena_own(request->arena, json_dumps(json, 0), free)));
+                         str_of(arena_own(request->arena, json_dumps(json, JSON_REAL_PRECISION(15)), free)));
     json_decref(json);
 }
 

@@ -50,6 +50,10 @@ typedef struct Route {
      * fails. */
     json_t *(*read)(Tx *tx, Request *request);
 
+    /* Optional, for a route with no roles: whether `handle` will make no more than a small read for this
+     * request. Where the store is a local file, that then runs on the thread that watches the connections. */
+    bool (*is_quick)(Request *request);
+
     int64_t max_body; /* 0 refuses any. */
     bool storeless;   /* It works before the store is ready. */
 } Route;

@@ -149,6 +149,19 @@ static enum MHD_Result receive(Exchange *exchange, Str bytes)
     return has_room ? MHD_YES : hand_over(exchange, advance_and_resume);
 }
 
+static void answer_if_quick(Exchange *exchange)
+{
+    Request *request = &exchange->request;
+    if (!exchange->server->reads_are_quick || exchange->received > SMALL_REQUEST)
+        return;
+    exchange_admit(exchange);
+    request->bytes = str_of_string(exchange->pending);
+    exchange->in_pool = false;
+    crowd_touch(&exchange->server->crowd, exchange->connection);
+    if (!request->status && exchange->route->is_quick(request))
+        exchange->route->handle(request);
+}
+
 /* Called for the headers, for each piece of the body and for its end; and again after a suspension at the
  * first or the last. */
 static enum MHD_Result on_request(void *server, struct MHD_Connection *connection, const char *path,
@@ -182,6 +195,8 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
     }
     if (exchange->write.run && !exchange->request.status)
         exchange_conclude(exchange);
+    if (!exchange->request.status && exchange->route->is_quick)
+        answer_if_quick(exchange);
     return exchange->request.status ? exchange_respond(exchange) : hand_over(exchange, advance_and_resume);
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "http/exchange.h"
-#include "ops/token.h"
 
 #include <netdb.h>
 
@@ -44,9 +43,7 @@ bool request_is_secure(const Request *request)
 
 static void identify(Tx *tx, Request *request)
 {
-    Str secret = request_secret(request);
-    bool is_session = str_starts(secret, STR(SESSION_PREFIX));
-    if (!(is_session ? session_identify : token_identify)(tx, secret, &request->caller))
+    if (!secret_identify(tx, request_secret(request), &request->caller))
         request_refuse(request, MHD_HTTP_UNAUTHORIZED,
                        "Sign in, or send `Authorization: Bearer TOKEN` with a token of this hub.");
 }
@@ -94,9 +91,5 @@ PasswordCheck request_check_password(Request *request, const char *name, const c
         return PASSWORD_FAILED;
     if (strlen(name) > LONGEST_NAME)
         return PASSWORD_WRONG;
-    if (!throttle_enter(throttle, name, address))
-        return PASSWORD_LATER;
-    bool right = account_has_password(account, password);
-    throttle_leave(throttle, name, address, right);
-    return right ? PASSWORD_RIGHT : PASSWORD_WRONG;
+    return throttle_try(throttle, account, name, password, address);
 }

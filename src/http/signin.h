@@ -19,6 +19,7 @@ typedef enum {
     PASSWORD_RIGHT,
     PASSWORD_WRONG,
     PASSWORD_LATER,  /* There were too many tries, so it was not looked at. */
+    PASSWORD_BUSY,   /* Too many others wait to be hashed. */
     PASSWORD_FAILED, /* The error is set. */
 } PasswordCheck;
 

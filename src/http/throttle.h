@@ -4,14 +4,13 @@
  * address locks nobody out who is elsewhere, and many addresses gain little. */
 #pragma once
 
-#include "base/arena.h"
+#include "http/signin.h"
 
 typedef struct Throttle Throttle;
 
 Throttle *throttle_new(Arena *arena);
 
-/* Counts a try, and waits for a turn to hash. Returns false if it may not be made now. */
-bool throttle_enter(Throttle *throttle, const char *name, const char *address);
-
-/* A right password takes its try back. */
-void throttle_leave(Throttle *throttle, const char *name, const char *address, bool right);
+/* A device may send its password with every poll, so the last right one for each name is remembered, as a
+ * keyed digest, for as long as the account has the same hash. */
+PasswordCheck throttle_try(Throttle *throttle, const Account *account, const char *name, const char *password,
+                           const char *address);

@@ -115,6 +115,12 @@ const char *secret_new(const char *prefix, Arena *arena)
     return arena_printf(arena, "%s%s", prefix, sodium_bin2hex(hex, sizeof hex, random, sizeof random));
 }
 
+bool looks_like_secret(const char *text)
+{
+    return strlen(text) == strlen("cdk_") + 2 * (size_t)SECRET_BYTES && g_str_has_prefix(text, "cd") &&
+           text[3] == '_';
+}
+
 /* A secret is random, so a quick hash hides it as well as a slow one. */
 Value secret_digest(Str secret, Arena *arena)
 {

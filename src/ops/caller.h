@@ -43,4 +43,5 @@ json_t *callers_page(Rows rows, const Page *page, Arena *arena);
 
 /* Random text after a prefix that says what it is for. The store has only its digest. */
 const char *secret_new(const char *prefix, Arena *arena);
+bool looks_like_secret(const char *text);
 Value secret_digest(Str secret, Arena *arena);

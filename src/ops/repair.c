@@ -213,8 +213,11 @@ bool repair_pause_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, cons
     return hub_write(hub, switch_endpoint, &(Switch){endpoint, who, paused}, error);
 }
 
-void repair_after_restore(Tx *tx)
+void repair_after_restore(Tx *tx, void *hub)
 {
+    for (const FlowKind *const *kind = ((const Hub *)hub)->config->kinds; *kind; kind++)
+        if ((*kind)->restored)
+            (*kind)->restored(tx);
     db_exec(tx, "UPDATE flows SET paused = 1, busy = 0, number_in_doubt = 1");
     db_exec(tx, "DELETE FROM sessions");
     /* On another machine, a hidden file that is missing proves nothing. */

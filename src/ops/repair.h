@@ -23,4 +23,4 @@ bool repair_pause(Hub *hub, const Flow *flow, const char *who, GError **error);
 bool repair_resume(Hub *hub, const Flow *flow, int64_t next_number, const char *who, GError **error);
 
 /* For a store that has just been restored: some of what waits in it may have been sent since. */
-void repair_after_restore(Tx *tx);
+void repair_after_restore(Tx *tx, void *hub);

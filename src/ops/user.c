@@ -2,8 +2,11 @@
 
 #include "base/clock.h"
 #include "ops/audit.h"
+#include "ops/token.h"
 
 #include <sodium.h>
+
+#define SESSION_PREFIX "cds_"
 
 enum { MIN_PASSWORD = 8, MAX_PASSWORD = 1024, SESSIONS_A_USER = 50 };
 
@@ -103,6 +106,18 @@ json_t *user_list(Tx *tx, const Page *page)
     return callers_page(rows, page, tx_arena(tx));
 }
 
+json_t *user_list_for(Tx *tx, UserRole role, const char *flow, const Page *page)
+{
+    /* The other flows that they may use are no business of whoever asks for this one. */
+    Rows rows =
+        db_query(tx,
+                 "SELECT name, role, CAST(:flow AS TEXT), created, disabled FROM users WHERE role = :role "
+                 "AND (flows IS NULL OR REPLACE(',' || flows || ',', ',' || :flow || ',', '') <> "
+                 "',' || flows || ',') AND name > :after ORDER BY name LIMIT :n",
+                 flow, user_role_names[role], page->after, page_rows(page));
+    return callers_page(rows, page, tx_arena(tx));
+}
+
 Account account_read(Tx *tx, const char *name)
 {
     Account account = {0};
@@ -159,8 +174,10 @@ bool user_sign_out(Hub *hub, Str secret, GError **error)
     return hub_write(hub, end, &secret, error);
 }
 
-bool session_identify(Tx *tx, Str secret, Caller *caller)
+bool secret_identify(Tx *tx, Str secret, Caller *caller)
 {
+    if (!str_starts(secret, STR(SESSION_PREFIX)))
+        return token_identify(tx, secret, caller);
     Rows rows = db_query(tx,
                          "SELECT u.name, u.role, u.flows FROM sessions s JOIN users u ON u.name = s.name "
                          "WHERE s.digest = :digest AND s.expires > :now",

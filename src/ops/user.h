@@ -17,6 +17,9 @@ bool user_change(Hub *hub, const UserChange *change, const char *who, GError **e
 
 json_t *user_list(Tx *tx, const Page *page);
 
+/* Those in one role who may use a flow. */
+json_t *user_list_for(Tx *tx, UserRole role, const char *flow, const Page *page);
+
 typedef struct {
     Caller caller;
     const char *hash; /* NULL for a user who is unknown or disabled. */
@@ -27,11 +30,9 @@ Account account_read(Tx *tx, const char *name);
 /* It takes tens of milliseconds and 64 MB, whether or not there is such an account. */
 bool account_has_password(const Account *account, const char *password);
 
-#define SESSION_PREFIX "cds_"
-
 /* Returns the session's secret. It fails if the password has changed since the account was read. */
 const char *user_sign_in(Hub *hub, const Account *account, int64_t life, Arena *arena, GError **error);
 bool user_sign_out(Hub *hub, Str secret, GError **error);
 
-/* Returns false for a session that is unknown or over. */
-bool session_identify(Tx *tx, Str secret, Caller *caller);
+/* Whose a session or a token is. Returns false for one that is unknown or over. */
+bool secret_identify(Tx *tx, Str secret, Caller *caller);

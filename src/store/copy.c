@@ -87,7 +87,8 @@ bool store_backup(Db *db, const Schema *schema, const char *path, GError **error
     return written && folder_sync(folder, error);
 }
 
-static bool replace_all(Db *db, const Schema *schema, const char *path, void (*then)(Tx *tx), GError **error)
+static bool replace_all(Db *db, const Schema *schema, const char *path, void (*then)(Tx *tx, void *arg),
+                        void *arg, GError **error)
 {
     g_autoptr(Db) backup = db_open(path);
     StoreAge age;
@@ -107,17 +108,18 @@ static bool replace_all(Db *db, const Schema *schema, const char *path, void (*t
     copy_tables(backup, tx);
     /* The store that was lost may have gone further than either, but never at an id a microsecond. */
     db_exec(tx, "UPDATE store SET last_id = :floor WHERE last_id < :floor", MAX(before, clock_now()));
-    then(tx);
+    then(tx, arg);
     return db_commit(tx, error);
 }
 
-bool store_restore(Db *db, const Schema *schema, const char *path, void (*then)(Tx *tx), GError **error)
+bool store_restore(Db *db, const Schema *schema, const char *path, void (*then)(Tx *tx, void *arg), void *arg,
+                   GError **error)
 {
     /* Opening a store may write to it, so the backup itself is only ever read as a file. */
     g_autofree char *name = g_strdup_printf("crossdock-restore-%08x.tmp", g_random_int());
     g_autofree char *folder = db->driver->snapshot ? g_path_get_dirname(db->url) : g_strdup(g_get_tmp_dir());
     g_autofree char *temporary = g_build_filename(folder, name, NULL);
-    bool restored = file_copy(path, temporary, error) && replace_all(db, schema, temporary, then, error);
+    bool restored = file_copy(path, temporary, error) && replace_all(db, schema, temporary, then, arg, error);
     remove_store(temporary);
     if (!restored)
         g_prefix_error(error, "cannot restore %s, and nothing was changed: ", path);

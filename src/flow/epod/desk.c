@@ -88,7 +88,8 @@ static bool is_here(const Put *put, const Job *job)
 
 static void refuse_locked(const Put *put, const Job *job, const char *what)
 {
-    problem_add(put->problems, &JOB_LOCKED, (Place){put->file, .field = "job", .value = str_of(plan_key(job->plan))},
+    problem_add(put->problems, &JOB_LOCKED,
+                (Place){put->file, .field = "job", .value = str_of(plan_key(job->plan))},
                 "%s is working on it, so %s.", job->holder, what);
 }
 
@@ -111,7 +112,8 @@ static void check_job(const Put *put, const Job *job, bool reassigns)
     if (!is_here(put, job) && !named)
         return;
     if (!is_here(put, job) && job->arrival > put->arrival)
-        problem_add(put->problems, &JOB_OUTDATED, place, "A later change has moved or removed it, and that stands.");
+        problem_add(put->problems, &JOB_OUTDATED, place,
+                    "A later change has moved or removed it, and that stands.");
     else if (!is_here(put, job) && job->arrival == put->arrival && *job->load)
         problem_add(put->problems, &JOB_TWICE, place, "The same file has it on the load %s.", job->load);
     else if (job->status != IN_PROGRESS)
@@ -226,7 +228,8 @@ void desk_set_load_status(Desk *desk, Load *load, Status status, bool release)
 Job *desk_drivers_job(Desk *desk, const char *driver, const char *load, const char *job)
 {
     Job *found = desk_job(desk, job);
-    return found && g_str_equal(found->load, load) && load_is_with(desk_load(desk, load), driver) ? found : NULL;
+    return found && g_str_equal(found->load, load) && load_is_with(desk_load(desk, load), driver) ? found
+                                                                                                  : NULL;
 }
 
 static void set_status_for_driver(Desk *desk, Job *job, Status status)
@@ -261,6 +264,7 @@ const char *desk_end(Desk *desk, const Ending *ending)
     if (!job_is_open(job))
         return arena_printf(desk->arena, "the job was %s already", status_words(job->status));
     set_status_for_driver(desk, job, ending->outcome);
-    return ending->plan_stamp == plan_last_changed(job->plan) ? NULL
-                                                              : "the job had changed since the driver last saw it";
+    return ending->plan_stamp == plan_last_changed(job->plan)
+               ? NULL
+               : "the job had changed since the driver last saw it";
 }

@@ -1,5 +1,5 @@
-/* The loads and jobs that one change concerns, and the rules by which they change. Every write, the office's or
- * a driver's, is made here, between a fetch and a save in one transaction. */
+/* The loads and jobs that one change concerns, and the rules by which they change. Every write, the office's
+ * or a driver's, is made here, between a fetch and a save in one transaction. */
 #pragma once
 
 #include "flow/epod/plan.h"
@@ -59,8 +59,8 @@ Jobs desk_jobs_of(const Desk *desk, const char *load);
 
 typedef enum { PUT_CHANGED, PUT_UNCHANGED, PUT_OUTDATED, PUT_REFUSED } PutResult;
 
-/* Sets or deletes a whole load, or refuses it whole. It sets the stamps of `wanted`. `arrival` orders it among
- * other plans: nothing that a later one wrote is undone. */
+/* Sets or deletes a whole load, or refuses it whole. It sets the stamps of `wanted`. `arrival` orders it
+ * among other plans: nothing that a later one wrote is undone. */
 PutResult desk_put(Desk *desk, Plan *wanted, int64_t arrival, const char *file, Problems *problems);
 
 /* These two override locks. The second acts on every open job, and with `release` takes the driver off. */

@@ -9,16 +9,21 @@ enum { MAX_CHILDREN = 1000 };
 static const ProblemDef MISSING = {"required", "Fill it in."};
 static const ProblemDef REPEATED = {"repeated-record", "Give each one once."};
 static const ProblemDef WRONG_FOR_TYPE = {
-    "wrong-for-type", "A job of type S has one service, and a job of type D or C has containers and products."};
+    "wrong-for-type",
+    "A job of type S has one service, and a job of type D or C has containers and products."};
 static const ProblemDef TOO_MANY = {"too-many-records", "Split it."};
 
 const PlanLevel plan_levels[N_LEVELS] = {
-    {"load", "EPOD_LOAD", "EPOD_LOADS",
+    {"load",
+     "EPOD_LOAD",
+     "EPOD_LOADS",
      {{"id", "load_id", "EPL_LOAD_ID", VALUE_NAME},
       {"driver", "driver", "EPL_USER_ID", VALUE_NAME},
       {"vehicle", "vehicle", "EPL_VEHICLE_ID"},
       {"date", "date", "EPL_DATE", VALUE_DAY}}},
-    {"job", "EPOD_JOB", "EPOD_JOBS",
+    {"job",
+     "EPOD_JOB",
+     "EPOD_JOBS",
      {{"id", "job_id", "EPL_JOB_ID", VALUE_NAME},
       {"type", "type", "EPL_JOB_TYPE", VALUE_NAME},
       {"sequence", "sequence", "EPL_SEQUENCE", VALUE_NUMBER},
@@ -27,15 +32,21 @@ const PlanLevel plan_levels[N_LEVELS] = {
       {"instructions", "instructions", "EPL_INSTRUCTIONS"},
       {"phone", "phone", "EPL_PHONE", .only_if_given = true},
       {"window", "window", "EPL_WINDOW", .only_if_given = true}}},
-    {"container", "EPOD_CONTAINER", "EPOD_CONTAINERS",
+    {"container",
+     "EPOD_CONTAINER",
+     "EPOD_CONTAINERS",
      {{"id", "container_id", "EPL_CONTAINER_ID", VALUE_NAME},
       {"description", "container_description", "EPL_DESCRIPTION"}}},
-    {"product", "EPOD_PRODUCT", "EPOD_PRODUCTS",
+    {"product",
+     "EPOD_PRODUCT",
+     "EPOD_PRODUCTS",
      {{"line", "line", "EPL_LINE", VALUE_NUMBER},
       {"code", "code", "EPL_PRODUCT_CODE", VALUE_NAME},
       {"description", "description", "EPL_DESCRIPTION"},
       {"quantity", "quantity", "EPL_PRODUCT_QTY_PLANNED", VALUE_NUMBER}}},
-    {"service", "EPOD_SERVICE", "EPOD_SERVICES",
+    {"service",
+     "EPOD_SERVICE",
+     "EPOD_SERVICES",
      {{"id", "service_id", "EPL_SERVICE_ID", VALUE_NAME}, {"description", "description", "EPL_DESCRIPTION"}}},
 };
 
@@ -64,9 +75,11 @@ bool plan_adopt(Plan *parent, Plan *child, Place place, Problems *problems)
     bool serves = parent->level == LEVEL_JOB && g_str_equal(parent->values[JOB_TYPE], "S");
     place.value = str_of(plan_key(child));
     if (plan_child(parent, child->level, plan_key(child)))
-        problem_add(problems, &REPEATED, place, "The %s %s has this %s twice.", whole, plan_key(parent), part);
+        problem_add(problems, &REPEATED, place, "The %s %s has this %s twice.", whole, plan_key(parent),
+                    part);
     else if (serves != (child->level == LEVEL_SERVICE) || (serves && parent->children.n > 0))
-        problem_add(problems, &WRONG_FOR_TYPE, place, "The job %s cannot have this %s.", plan_key(parent), part);
+        problem_add(problems, &WRONG_FOR_TYPE, place, "The job %s cannot have this %s.", plan_key(parent),
+                    part);
     else if (parent->children.n == MAX_CHILDREN)
         problem_add(problems, &TOO_MANY, place, "The %s %s has more than %d %ss.", whole, plan_key(parent),
                     MAX_CHILDREN, part);
@@ -111,8 +124,8 @@ const char *plan_value(const PlanField *field, Str checked, Arena *arena)
         whole = str_skip(whole, 1);
     while (checked.n > 0 && checked.p[checked.n - 1] == '0')
         checked.n--;
-    return arena_printf(arena, "%s%.*s%s%.*s", whole.n > 0 ? "" : "0", STR_ARG(whole), checked.n > 0 ? "." : "",
-                        STR_ARG(checked));
+    return arena_printf(arena, "%s%.*s%s%.*s", whole.n > 0 ? "" : "0", STR_ARG(whole),
+                        checked.n > 0 ? "." : "", STR_ARG(checked));
 }
 
 bool plan_values_equal(const Plan *a, const Plan *b)
@@ -174,7 +187,8 @@ int64_t stamp_parse(const char *text)
 {
     struct tm time = {0};
     const char *fraction = strptime(text, "%Y-%m-%dT%H:%M:%S.", &time);
-    if (!fraction || strspn(fraction, G_CSET_DIGITS) != 6 || !g_str_equal(fraction + 6, "Z") || time.tm_year < 70)
+    if (!fraction || strspn(fraction, G_CSET_DIGITS) != 6 || !g_str_equal(fraction + 6, "Z") ||
+        time.tm_year < 70)
         return 0;
     return timegm(&time) * SECOND + g_ascii_strtoll(fraction, NULL, 10);
 }

@@ -5,7 +5,6 @@
 #include "format/json_text.h"
 #include "ops/json.h"
 
-
 /* The members that hold records. A job's loose products stand beside its containers. */
 static const struct {
     const char *member;
@@ -23,7 +22,8 @@ typedef struct {
 } Parsing;
 
 /* Prose keeps its line breaks, which no layout allows, so it is checked with spaces in their place. */
-static const char *read_value(const Parsing *self, const PlanField *field, const json_t *json, const char *path)
+static const char *read_value(const Parsing *self, const PlanField *field, const json_t *json,
+                              const char *path)
 {
     Arena *arena = self->problems->arena;
     const char *cell = json_is_real(json) && field->form == VALUE_NUMBER
@@ -91,8 +91,10 @@ static void read_children(const Parsing *self, Plan *plan, const json_t *object,
             read_child(self, plan, LEVEL_SERVICE, given, name);
         else if (!json_is_array(given))
             problem_add(self->problems, &BAD_JSON, (Place){self->file, .field = name}, "It must be a list.");
-        for (size_t n = 0; n < json_array_size(given) && (int64_t)self->problems->errors < self->reading->max_errors; n++)
-            read_child(self, plan, lists[i].child, json_array_get(given, n), arena_printf(arena, "%s[%zu]", name, n));
+        for (size_t n = 0;
+             n < json_array_size(given) && (int64_t)self->problems->errors < self->reading->max_errors; n++)
+            read_child(self, plan, lists[i].child, json_array_get(given, n),
+                       arena_printf(arena, "%s[%zu]", name, n));
     }
 }
 
@@ -112,8 +114,9 @@ static Plan *read_record(const Parsing *self, Level level, const json_t *object,
         plan->values[i] = read_value(self, &fields[i], json_object_get(object, fields[i].member), path);
     const PlanField *missing = problems->errors == errors ? plan_lacks(plan) : NULL;
     if (missing)
-        report_missing(level, (Place){self->file, .field = arena_printf(problems->arena, "%s%s", path, missing->member)},
-                       problems);
+        report_missing(
+            level, (Place){self->file, .field = arena_printf(problems->arena, "%s%s", path, missing->member)},
+            problems);
     if (problems->errors > errors)
         return level == LEVEL_LOAD ? plan : NULL;
     read_children(self, plan, object, path);
@@ -153,7 +156,10 @@ static void add_child(json_t *object, const Plan *child)
     else if (child->level == LEVEL_SERVICE)
         json_object_set_new(object, "service", plan_to_json(child));
     else
-        append_to(object, child->level == LEVEL_JOB ? "jobs" : child->level == LEVEL_PRODUCT ? "products" : "containers",
+        append_to(object,
+                  child->level == LEVEL_JOB       ? "jobs"
+                  : child->level == LEVEL_PRODUCT ? "products"
+                                                  : "containers",
                   plan_to_json(child));
 }
 

@@ -43,7 +43,8 @@ static void read_envelope(const Parsing *self, const XmlTag *tag)
     request->site = arena_copy(self->arena, str_trim(xml_attribute(tag, "SITE"))).p;
     request->user = arena_copy(self->arena, str_trim(xml_attribute(tag, "USER"))).p;
     request->password = arena_copy(self->arena, xml_attribute(tag, "PASSWORD")).p;
-    for (request->ask = 0; request->ask < ASK_UNKNOWN && !g_str_equal(roots[request->ask].request, tag->name);)
+    for (request->ask = 0;
+         request->ask < ASK_UNKNOWN && !g_str_equal(roots[request->ask].request, tag->name);)
         request->ask++;
 }
 

@@ -43,10 +43,11 @@ static json_t *read_items(const Element *items, Arena *arena, GError **fault)
     json_t *list = json_array();
     for (size_t i = 0; i < items->children.n; i++) {
         const Element *item = items->children.items[i];
-        json_array_append_new(list, json_pack("{ss so so ss}", "container", element_text(item, "CONTAINER_ID"),
-                                              "line", read_number(item, "LINE", arena, fault), "quantity",
-                                              read_number(item, "QUANTITY", arena, fault), "reason",
-                                              element_text(item, "REASON")));
+        json_array_append_new(list,
+                              json_pack("{ss so so ss}", "container", element_text(item, "CONTAINER_ID"),
+                                        "line", read_number(item, "LINE", arena, fault), "quantity",
+                                        read_number(item, "QUANTITY", arena, fault), "reason",
+                                        element_text(item, "REASON")));
     }
     return list;
 }
@@ -94,11 +95,12 @@ json_t *result_from_request(const DeviceRequest *request, Arena *arena, GError *
         refuse(&fault, "SIGNATURE", "a PNG in base64");
     json_auto_t *result = json_pack(
         "{ss ss ss ss ss ss sb ss ss sn so ss ss so so}", "id", read_id(root, "RESULT_ID", &fault), "load",
-        read_id(root, "LOAD_ID", &fault), "job", read_id(root, "JOB_ID", &fault), "driver", request->user, "outcome",
-        outcome, "reason", element_text(root, "REASON"), "conflict", false, "plan_stamp",
-        element_text(root, "PLAN_STAMP"), "device_time", element_text(root, "DEVICE_TIME"), "received", "items",
-        read_items(element_child(root, "ITEMS"), arena, &fault), "signed_by", element_text(root, "SIGNED_BY"),
-        "signature", signature, "photos", read_photos(element_child(root, "PHOTOS"), &fault), "position",
+        read_id(root, "LOAD_ID", &fault), "job", read_id(root, "JOB_ID", &fault), "driver", request->user,
+        "outcome", outcome, "reason", element_text(root, "REASON"), "conflict", false, "plan_stamp",
+        element_text(root, "PLAN_STAMP"), "device_time", element_text(root, "DEVICE_TIME"), "received",
+        "items", read_items(element_child(root, "ITEMS"), arena, &fault), "signed_by",
+        element_text(root, "SIGNED_BY"), "signature", signature, "photos",
+        read_photos(element_child(root, "PHOTOS"), &fault), "position",
         read_position(element_child(root, "POSITION"), &fault));
     return !fault || fail_with(error, fault) ? json_incref(result) : NULL;
 }

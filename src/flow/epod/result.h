@@ -7,8 +7,8 @@
 
 enum { MAX_PHOTOS = 30 };
 
-/* A JOB_RESULT_REQUEST as the JSON that goes to `to`, with `conflict` false and `received` null. It fails with
- * ERROR_REFUSED. */
+/* A JOB_RESULT_REQUEST as the JSON that goes to `to`, with `conflict` false and `received` null. It fails
+ * with ERROR_REFUSED. */
 json_t *result_from_request(const DeviceRequest *request, Arena *arena, GError **error);
 
 /* 64 hexadecimal digits, in lower case. */

@@ -5,7 +5,8 @@
 
 enum { MAX_ROWS = 20000 };
 
-static const ProblemDef ROWS_DISAGREE = {"rows-disagree", "Make them the same, or leave the later ones blank."};
+static const ProblemDef ROWS_DISAGREE = {"rows-disagree",
+                                         "Make them the same, or leave the later ones blank."};
 static const ProblemDef TOO_MANY_ROWS = {"too-many-records", "Split it."};
 
 const LayoutField *load_layout_field(const Layout *layout, const PlanField *field)
@@ -51,8 +52,9 @@ static void merge(const Row *row, Plan *known, const Plan *read)
         if (!*known->values[i])
             known->values[i] = read->values[i];
         else if (*read->values[i] && !g_str_equal(read->values[i], known->values[i]))
-            problem_add(row->context.problems, &ROWS_DISAGREE, place_of(row, &level->fields[i], read->values[i]),
-                        "An earlier row of the %s %s has \"%s\".", level->noun, plan_key(known), known->values[i]);
+            problem_add(
+                row->context.problems, &ROWS_DISAGREE, place_of(row, &level->fields[i], read->values[i]),
+                "An earlier row of the %s %s has \"%s\".", level->noun, plan_key(known), known->values[i]);
     }
 }
 

@@ -13,14 +13,15 @@ static json_t *list_loads(Tx *tx, Request *request)
     Work work = flow_work(request->flow, tx);
     Page page = request_page(request);
     const char *day = request_argument(request, "date");
-    Rows rows = day ? db_query(tx,
-                               "SELECT id FROM epod_loads WHERE flow = :flow AND deleted = 0 AND day <= :day "
-                               "AND (day, id) > (:day, :after) ORDER BY day, id LIMIT :n",
-                               work.flow, day, page.after, page_rows(&page))
-                    : db_query(tx,
-                               "SELECT id FROM epod_loads WHERE flow = :flow AND (has_work, id) > (1, :after) "
-                               "ORDER BY has_work, id LIMIT :n",
-                               work.flow, page.after, page_rows(&page));
+    Rows rows =
+        day ? db_query(tx,
+                       "SELECT id FROM epod_loads WHERE flow = :flow AND deleted = 0 AND day <= :day "
+                       "AND (day, id) > (:day, :after) ORDER BY day, id LIMIT :n",
+                       work.flow, day, page.after, page_rows(&page))
+            : db_query(tx,
+                       "SELECT id FROM epod_loads WHERE flow = :flow AND (has_work, id) > (1, :after) "
+                       "ORDER BY has_work, id LIMIT :n",
+                       work.flow, page.after, page_rows(&page));
     Strs ids = rows_texts(rows, work.arena);
     Desk desk = desk_fetch(&work, &ids, &(Strs){0});
     json_t *list = json_array();
@@ -55,20 +56,23 @@ static void read_driver(Tx *tx, Request *request)
 static void audit_code(Tx *tx, void *arg)
 {
     const Request *request = arg;
-    audit_add(tx, request->caller.name, request->flow->name, "made a code that signs %s on", request->operands[1]);
+    audit_add(tx, request->caller.name, request->flow->name, "made a code that signs %s on",
+              request->operands[1]);
 }
 
 static void make_code(Request *request)
 {
     const Account *account = request->state = arena_make(request->arena, Account, 1);
     g_autoptr(GError) error = NULL;
-    const char *token = request_read(request, read_driver, &error) && hub_write(request->hub, audit_code, request, &error)
-                            ? user_sign_in(request->hub, account, CODE_LIFE, request->arena, &error)
-                            : NULL;
+    const char *token =
+        request_read(request, read_driver, &error) && hub_write(request->hub, audit_code, request, &error)
+            ? user_sign_in(request->hub, account, CODE_LIFE, request->arena, &error)
+            : NULL;
     if (token)
         request_answer(request, MHD_HTTP_OK,
-                       json_pack("{ss ss ss so}", "site", ((const EpodSettings *)request->flow->settings)->site,
-                                 "user", account->caller.name, "token", token, "expires",
+                       json_pack("{ss ss ss so}", "site",
+                                 ((const EpodSettings *)request->flow->settings)->site, "user",
+                                 account->caller.name, "token", token, "expires",
                                  json_time(clock_now() + CODE_LIFE, request->arena)));
     else
         request_fail(request, error);
@@ -76,4 +80,5 @@ static void make_code(Request *request)
 
 const Route loads_route = {"GET", EPOD_PATH "/loads", READERS, epod_admit, .read = list_loads};
 const Route drivers_route = {"GET", EPOD_PATH "/drivers", READERS, epod_admit, .read = list_drivers};
-const Route driver_code_route = {"POST", EPOD_PATH "/drivers/*/code", OPERATORS, epod_admit, .handle = make_code};
+const Route driver_code_route = {"POST", EPOD_PATH "/drivers/*/code", OPERATORS, epod_admit,
+                                 .handle = make_code};

@@ -39,8 +39,9 @@ void answer_sign_on(DeviceCall *call)
 void answer_list(Tx *tx, DeviceCall *call)
 {
     Desk desk = {tx_arena(tx)};
-    desk_add_loads(&desk, db_query(tx, LOADS_OF_FLOW "driver = :driver AND has_work = 1 ORDER BY day, id || ''",
-                                   call->http->flow->name, call->request.user));
+    desk_add_loads(&desk,
+                   db_query(tx, LOADS_OF_FLOW "driver = :driver AND has_work = 1 ORDER BY day, id || ''",
+                            call->http->flow->name, call->request.user));
     GString *out = g_string_append(arena_string(desk.arena), "<EPOD_LOADS>");
     for (size_t i = 0; i < desk.loads.n; i++)
         reply_heading(out, desk.loads.items[i]->plan, false);
@@ -72,16 +73,15 @@ static void contact_free(Write *write)
 
 static void note_contact(const DeviceCall *call, const Load *load, int64_t cursor, int64_t now)
 {
-    if ((cursor >= load->planned) == (load->seen >= load->planned) && ABS(now - load->contact) < CONTACT_GRAIN)
+    if ((cursor >= load->planned) == (load->seen >= load->planned) &&
+        ABS(now - load->contact) < CONTACT_GRAIN)
         return;
     Arena *arena = arena_new();
     Contact *contact = arena_make(arena, Contact, 1);
-    *contact = (Contact){{store_contact, contact, contact_free},
-                         arena,
-                         arena_strdup(arena, call->http->flow->name),
-                         arena_strdup(arena, plan_key(load->plan)),
-                         arena_strdup(arena, call->request.user),
-                         cursor};
+    *contact =
+        (Contact){{store_contact, contact, contact_free},      arena,
+                  arena_strdup(arena, call->http->flow->name), arena_strdup(arena, plan_key(load->plan)),
+                  arena_strdup(arena, call->request.user),     cursor};
     committer_post(call->http->hub->committer, &contact->write);
 }
 
@@ -142,7 +142,8 @@ static void lock(Tx *tx, void *arg)
     desk_save(&work, &desk);
 
     GString *out = arena_string(work.arena);
-    if (g_ascii_strcasecmp(element_text(root, "UPDATE_REQUIRED"), "Y") == 0 && plan_last_changed(job->plan) > cursor)
+    if (g_ascii_strcasecmp(element_text(root, "UPDATE_REQUIRED"), "Y") == 0 &&
+        plan_last_changed(job->plan) > cursor)
         reply_job(out, job, cursor, work.arena);
     call_ack(call, str_of_string(out));
 }

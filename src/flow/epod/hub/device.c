@@ -3,7 +3,6 @@
 #include "flow/epod/hub/call.h"
 #include "flow/epod/hub/results.h"
 #include "flow/epod/result.h"
-#include "ops/token.h"
 
 void call_ack(DeviceCall *call, Str content)
 {
@@ -14,7 +13,8 @@ void call_nak(DeviceCall *call, Nak code, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    call->answer = reply_nak(&call->request, code, arena_vprintf(call->http->arena, format, args), call->http->arena);
+    call->answer =
+        reply_nak(&call->request, code, arena_vprintf(call->http->arena, format, args), call->http->arena);
     va_end(args);
 }
 
@@ -34,7 +34,8 @@ static const Flow *flow_of_site(const Config *config, const char *site)
 {
     for (size_t i = 0; i < config->flows.n; i++) {
         const Flow *flow = config->flows.items[i];
-        if (flow->kind == &epod_flow && g_ascii_strcasecmp(((const EpodSettings *)flow->settings)->site, site) == 0)
+        if (flow->kind == &epod_flow &&
+            g_ascii_strcasecmp(((const EpodSettings *)flow->settings)->site, site) == 0)
             return flow;
     }
     return NULL;
@@ -48,7 +49,8 @@ static DeviceCall *read_call(Request *http)
     call->http = http;
     g_autoptr(GError) error = NULL;
     if (!device_request_read(http->bytes, http->arena, &call->request, &error))
-        call_nak(call, NAK_BAD_REQUEST, "The message is not well-formed XML, has a DTD or is nested too deep.");
+        call_nak(call, NAK_BAD_REQUEST,
+                 "The message is not well-formed XML, has a DTD or is nested too deep.");
     else if (call->request.ask == ASK_UNKNOWN)
         call_nak(call, NAK_BAD_REQUEST, "There is no message %s.", call->request.root->name);
     else if (!(http->flow = flow_of_site(http->hub->config, call->request.site)))
@@ -90,14 +92,16 @@ static void identify_and_read(Tx *tx, Request *http)
 static void check_password(DeviceCall *call)
 {
     g_autoptr(GError) error = NULL;
-    PasswordCheck check =
-        request_check_password(call->http, call->request.user, call->request.password, &call->account, &error);
+    PasswordCheck check = request_check_password(call->http, call->request.user, call->request.password,
+                                                 &call->account, &error);
     if (check == PASSWORD_RIGHT)
         check_rights(call);
     else if (check == PASSWORD_WRONG)
         refuse_stranger(call);
     else if (check == PASSWORD_LATER)
         call_nak(call, NAK_AUTH, "There have been too many tries. Wait %d seconds.", SECONDS_A_TRY);
+    else if (check == PASSWORD_BUSY)
+        call_nak(call, NAK_RETRY, "Many drivers are signing on. Try again shortly.");
     else
         call_fail(call, error);
 }
@@ -116,8 +120,9 @@ static void handle(Request *http)
     if (call->answer.n == 0 && !request_read(http, identify_and_read, &error))
         call_fail(call, error);
     if (call->answer.n == 0)
-        (call->request.ask == ASK_SIGN_ON ? answer_sign_on : call->request.ask == ASK_LOCK ? answer_lock : answer_result)(
-            call);
+        (call->request.ask == ASK_SIGN_ON ? answer_sign_on
+         : call->request.ask == ASK_LOCK  ? answer_lock
+                                          : answer_result)(call);
     respond(call);
 }
 
@@ -144,13 +149,14 @@ static void admit_message(Request *http)
     http->max_body = largest(http, offsetof(EpodSettings, reading.max_record));
 }
 
-const Route device_route = {"POST", "/epod", .admit = admit_message, .handle = handle, .is_quick = is_quick,
-                            .storeless = true};
+const Route device_route = {
+    "POST", "/epod", .admit = admit_message, .handle = handle, .is_quick = is_quick, .storeless = true};
 
 static void admit_photo(Request *http)
 {
     if (!is_sha256(http->operands[0]))
-        request_refuse(http, MHD_HTTP_BAD_REQUEST, "A photo's address is its SHA-256, in lower-case hexadecimal.");
+        request_refuse(http, MHD_HTTP_BAD_REQUEST,
+                       "A photo's address is its SHA-256, in lower-case hexadecimal.");
     http->max_body = largest(http, offsetof(EpodSettings, max_photo));
 }
 

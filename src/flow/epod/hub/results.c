@@ -15,7 +15,8 @@ static const char *conflict_subject(int64_t id, Arena *arena)
 static Ending ending_of(const json_t *result)
 {
     return (Ending){json_text_at(result, "driver"), json_text_at(result, "load"), json_text_at(result, "job"),
-                    stamp_parse(json_text_at(result, "plan_stamp")), (Status)*json_text_at(result, "outcome")};
+                    stamp_parse(json_text_at(result, "plan_stamp")),
+                    (Status)*json_text_at(result, "outcome")};
 }
 
 static const char *proof_text(const Work *work, const json_t *result, bool conflict)
@@ -29,7 +30,8 @@ static const char *proof_text(const Work *work, const json_t *result, bool confl
 /* The arrival is the proof, since the request has a password in it. */
 static int64_t record_arrival(Work *work, const Ending *ending, const char *proof, const char *note)
 {
-    Incoming incoming = {work->owner, "result.json", arena_printf(work->arena, "the phone of %s", ending->driver),
+    Incoming incoming = {work->owner, "result.json",
+                         arena_printf(work->arena, "the phone of %s", ending->driver),
                          .bytes = str_of(proof)};
     Message message = {.key = str_of(arena_printf(work->arena, RESULT_KEY "%s", ending->job)),
                        .state = MESSAGE_DONE,
@@ -46,7 +48,8 @@ void result_take(Work *work, const json_t *result)
     Arena *arena = work->arena;
     Ending ending = ending_of(result);
     const char *result_id = json_text_at(result, "id");
-    if (db_number(work->tx, "SELECT id FROM epod_results WHERE flow = :flow AND driver = :driver AND result_id = :id",
+    if (db_number(work->tx,
+                  "SELECT id FROM epod_results WHERE flow = :flow AND driver = :driver AND result_id = :id",
                   work->flow, ending.driver, result_id))
         return;
 
@@ -54,16 +57,18 @@ void result_take(Work *work, const json_t *result)
     const char *conflict = desk_end(&desk, &ending), *proof = proof_text(work, result, conflict != NULL);
     desk_save(work, &desk);
     const char *note = arena_printf(arena, "%s reports the job %s as %s%s%s", ending.driver, ending.job,
-                                    ending.outcome == COMPLETE ? "complete" : "failed", conflict ? ", but " : "",
-                                    conflict ? conflict : "");
+                                    ending.outcome == COMPLETE ? "complete" : "failed",
+                                    conflict ? ", but " : "", conflict ? conflict : "");
     int64_t id = record_arrival(work, &ending, proof, note);
 
     const Job *job = desk_job(&desk, ending.job);
     db_exec(work->tx,
-            "INSERT INTO epod_results VALUES (:id, :flow, :driver, :result, :load, :job, :outcome, :now, :vehicle, "
+            "INSERT INTO epod_results VALUES (:id, :flow, :driver, :result, :load, :job, :outcome, :now, "
+            ":vehicle, "
             ":conflict, NULL, :plan, :proof)",
-            id, work->flow, ending.driver, result_id, ending.load, ending.job, json_text_at(result, "outcome"),
-            work->now, desk_load(&desk, ending.load)->plan->values[LOAD_VEHICLE], conflict,
+            id, work->flow, ending.driver, result_id, ending.load, ending.job,
+            json_text_at(result, "outcome"), work->now,
+            desk_load(&desk, ending.load)->plan->values[LOAD_VEHICLE], conflict,
             job ? plan_pack(job->plan, arena) : "", proof);
     if (conflict)
         work_raise_alert(work, conflict_subject(id, arena), arena_printf(arena, "%s.", note));
@@ -80,9 +85,10 @@ StoredResult result_fetch(Work *work, int64_t id)
 {
     StoredResult result = {id};
     Str proof, plan;
-    Rows rows = db_query(
-        work->tx, "SELECT proof, plan, vehicle, conflict, settled FROM epod_results WHERE id = :id AND flow || '' = :flow",
-        id, work->flow);
+    Rows rows = db_query(work->tx,
+                         "SELECT proof, plan, vehicle, conflict, settled FROM epod_results WHERE id = :id "
+                         "AND flow || '' = :flow",
+                         id, work->flow);
     if (!rows_next(&rows, &proof, &plan, &result.vehicle, &result.conflict, &result.settled))
         return result;
     result.proof = arena_own(work->arena, json_loadb(proof.p, proof.n, 0, NULL), release_json);
@@ -101,30 +107,34 @@ static json_t *summaries(Rows rows, Arena *arena)
 {
     json_t *list = json_array();
     const char *load, *job, *driver, *outcome, *conflict, *settled;
-    for (int64_t id, received; rows_next(&rows, &id, &load, &job, &driver, &outcome, &received, &conflict, &settled);)
-        json_array_append_new(list, json_pack("{sI ss ss ss ss so ss? ss?}", "id", (json_int_t)id, "load", load, "job",
-                                              job, "driver", driver, "outcome", outcome, "received",
-                                              json_time(received, arena), "conflict", conflict, "settled", settled));
+    for (int64_t id, received;
+         rows_next(&rows, &id, &load, &job, &driver, &outcome, &received, &conflict, &settled);)
+        json_array_append_new(list, json_pack("{sI ss ss ss ss so ss? ss?}", "id", (json_int_t)id, "load",
+                                              load, "job", job, "driver", driver, "outcome", outcome,
+                                              "received", json_time(received, arena), "conflict", conflict,
+                                              "settled", settled));
     return list;
 }
 
 json_t *results_of_jobs(Work *work, const Strs *jobs)
 {
-    return summaries(
-        db_query(work->tx, SUMMARIES "WHERE flow = :flow AND job IN :jobs ORDER BY id + 0", work->flow, db_texts(jobs)),
-        work->arena);
+    return summaries(db_query(work->tx, SUMMARIES "WHERE flow = :flow AND job IN :jobs ORDER BY id + 0",
+                              work->flow, db_texts(jobs)),
+                     work->arena);
 }
 
 json_t *results_with_ids(Work *work, const Ints *ids)
 {
-    return summaries(db_query(work->tx, SUMMARIES "WHERE id IN :ids ORDER BY id DESC", db_ints(ids)), work->arena);
+    return summaries(db_query(work->tx, SUMMARIES "WHERE id IN :ids ORDER BY id DESC", db_ints(ids)),
+                     work->arena);
 }
 
 void result_settle(Work *work, int64_t id, bool apply, const char *who)
 {
     StoredResult result = result_fetch(work, id);
     if (!result.conflict || result.settled) {
-        tx_fail(work->tx, result.proof ? ERROR_REQUEST : ERROR_NOT_FOUND, "%" PRId64 " is no open conflict", id);
+        tx_fail(work->tx, result.proof ? ERROR_REQUEST : ERROR_NOT_FOUND, "%" PRId64 " is no open conflict",
+                id);
         return;
     }
     Ending ending = ending_of(result.proof);

@@ -19,8 +19,9 @@ static json_t *list_results(Tx *tx, Request *request)
                                      "AND id + 0 < :before ORDER BY id + 0 DESC LIMIT :n",
                                      job)
                : request_flag(request, "conflicts")
-                   ? page_newest_ids(tx, &page, &flow,
-                                     NEWEST_OF_FLOW("epod_results", "conflict IS NOT NULL AND settled IS NULL AND"), NULL)
+                   ? page_newest_ids(
+                         tx, &page, &flow,
+                         NEWEST_OF_FLOW("epod_results", "conflict IS NOT NULL AND settled IS NULL AND"), NULL)
                    : page_newest_ids(tx, &page, &flow, NEWEST_OF_FLOW("epod_results", ""), NULL);
     return page_json(&page, results_with_ids(&work, &ids), "id", NULL);
 }
@@ -40,8 +41,9 @@ static json_t *job_now(Work *work, const char *id)
     const Job *job = desk_job(&desk, id);
     if (!job)
         return json_null();
-    return json_pack("{so so ss ss}", "job", plan_to_json(job->plan), "status", json_sprintf("%c", job->status), "load",
-                     job->load, "driver", desk_load(&desk, job->load)->plan->values[LOAD_DRIVER]);
+    return json_pack("{so so ss ss}", "job", plan_to_json(job->plan), "status",
+                     json_sprintf("%c", job->status), "load", job->load, "driver",
+                     desk_load(&desk, job->load)->plan->values[LOAD_DRIVER]);
 }
 
 static json_t *show_result(Tx *tx, Request *request)
@@ -54,9 +56,9 @@ static json_t *show_result(Tx *tx, Request *request)
     EACH_IN (photo, json_object_get(result.proof, "photos"))
         if (!photo_body(tx, json_string_value(photo)))
             json_array_append(missing, photo);
-    return json_pack("{sI sO ss? ss? ss so? so so}", "id", (json_int_t)result.id, "proof", result.proof, "conflict",
-                     result.conflict, "settled", result.settled, "vehicle", result.vehicle, "job_then",
-                     result.job ? plan_to_json(result.job) : NULL, "now",
+    return json_pack("{sI sO ss? ss? ss so? so so}", "id", (json_int_t)result.id, "proof", result.proof,
+                     "conflict", result.conflict, "settled", result.settled, "vehicle", result.vehicle,
+                     "job_then", result.job ? plan_to_json(result.job) : NULL, "now",
                      job_now(&work, json_text_at(result.proof, "job")), "missing_photos", missing);
 }
 
@@ -101,5 +103,6 @@ static void settle(Request *request)
 
 const Route results_route = {"GET", EPOD_PATH "/results", READERS, epod_admit, .read = list_results};
 const Route result_route = {"GET", RESULT_PATH, READERS, epod_admit, .read = show_result};
-const Route result_photo_route = {"GET", RESULT_PATH "/photos/*", READERS, epod_admit, .read = download_photo};
+const Route result_photo_route = {"GET", RESULT_PATH "/photos/*", READERS, epod_admit,
+                                  .read = download_photo};
 const Route settle_route = {"POST", RESULT_PATH "/settle", OPERATORS, epod_admit, .handle = settle};

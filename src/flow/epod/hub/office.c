@@ -66,7 +66,8 @@ static void set_load(Tx *tx, void *arg)
     self->outcome = self->prepared;
     self->outcome.problems = (Problems){.arena = request->arena};
     self->incoming.result = INCOMING_NEW;
-    if (arrival_is_known(tx, &self->incoming) || (self->precondition_failed = !meets_precondition(&work, request)))
+    if (arrival_is_known(tx, &self->incoming) ||
+        (self->precondition_failed = !meets_precondition(&work, request)))
         return;
     if (((const Plan *)self->prepared.value)->deleted)
         need_load(&work, &(Desk){0}, request->operands[1]);
@@ -80,6 +81,12 @@ static void set_load(Tx *tx, void *arg)
     arrival_conclude(tx, &self->incoming, &self->outcome);
 }
 
+static void refuse_conflict(Request *request, const Problems *problems)
+{
+    request_refuse_problems(request, problems);
+    request->status = MHD_HTTP_CONFLICT;
+}
+
 static void answer_setting(Request *request, const Setting *self)
 {
     const Message *outcome = &self->outcome;
@@ -87,9 +94,10 @@ static void answer_setting(Request *request, const Setting *self)
         request_refuse_clash(request);
     else if (self->precondition_failed)
         request_refuse(request, MHD_HTTP_PRECONDITION_FAILED, "Someone else has %s the load %s meanwhile.",
-                       request_header(request, MHD_HTTP_HEADER_IF_MATCH) ? "changed" : "made", request->operands[1]);
+                       request_header(request, MHD_HTTP_HEADER_IF_MATCH) ? "changed" : "made",
+                       request->operands[1]);
     else if (outcome->state == MESSAGE_HOSPITAL)
-        request_refuse_problems(request, MHD_HTTP_CONFLICT, &outcome->problems);
+        refuse_conflict(request, &outcome->problems);
     else
         request_answer(request, MHD_HTTP_OK,
                        json_pack("{sI ss?}", "id", (json_int_t)self->incoming.id, "note", outcome->note));
@@ -105,16 +113,18 @@ static void submit(Request *request, json_t *object)
     if (request->status)
         return;
     json_object_set_new(object, "id", json_string(id));
-    Str body = str_of(arena_own(request->arena, json_dumps(object, JSON_COMPACT | JSON_REAL_PRECISION(15)), free));
+    Str body =
+        str_of(arena_own(request->arena, json_dumps(object, JSON_COMPACT | JSON_REAL_PRECISION(15)), free));
     g_autoptr(Draft) draft = draft_new(request->hub);
-    Setting self = {request, {.file = "", .body = body, .problems.arena = request->arena},
+    Setting self = {request,
+                    {.file = "", .body = body, .problems.arena = request->arena},
                     .incoming = request_incoming(request, "load.json")};
     self.incoming.body = draft;
     epod_prepare(request->flow->settings, &self.prepared, request->arena);
 
     g_autoptr(GError) error = NULL;
     if (self.prepared.problems.errors > 0)
-        request_refuse_problems(request, MHD_HTTP_UNPROCESSABLE_CONTENT, &self.prepared.problems);
+        request_refuse_problems(request, &self.prepared.problems);
     else if (!str_is(self.prepared.key, id))
         request_refuse(request, MHD_HTTP_BAD_REQUEST, "An id has no space at either end.");
     else if (draft_add(draft, body, &error) && hub_write(request->hub, set_load, &self, &error))
@@ -214,7 +224,9 @@ static void set_load_status(Request *request)
 const Route get_load_route = {"GET", LOAD_PATH, READERS, epod_admit, .read = get_load};
 const Route put_load_route = {"PUT", LOAD_PATH, SENDERS, epod_admit, .handle = put_load};
 const Route delete_load_route = {"DELETE", LOAD_PATH, SENDERS, epod_admit, .handle = delete_load};
-const Route release_load_route = {"POST", LOAD_PATH "/release", OPERATORS, epod_admit, .handle = release_load};
-const Route load_status_route = {"POST", LOAD_PATH "/status", OPERATORS, epod_admit, .handle = set_load_status};
+const Route release_load_route = {"POST", LOAD_PATH "/release", OPERATORS, epod_admit,
+                                  .handle = release_load};
+const Route load_status_route = {"POST", LOAD_PATH "/status", OPERATORS, epod_admit,
+                                 .handle = set_load_status};
 const Route release_job_route = {"POST", JOB_PATH "/release", OPERATORS, epod_admit, .handle = release_job};
 const Route job_status_route = {"POST", JOB_PATH "/status", OPERATORS, epod_admit, .handle = set_job_status};

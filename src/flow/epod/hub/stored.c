@@ -5,7 +5,8 @@
 
 static const char first_tables[] =
     /* Neither a load nor a job is ever deleted: it would forget its stamps, and a job its status. */
-    "CREATE TABLE epod_loads (flow TEXT NOT NULL, id TEXT NOT NULL, driver TEXT NOT NULL, vehicle TEXT NOT NULL,"
+    "CREATE TABLE epod_loads (flow TEXT NOT NULL, id TEXT NOT NULL, driver TEXT NOT NULL, vehicle TEXT NOT "
+    "NULL,"
     "  day TEXT NOT NULL, deleted INTEGER NOT NULL, stamp INTEGER NOT NULL, planned INTEGER NOT NULL,"
     "  seen INTEGER NOT NULL, contact INTEGER NOT NULL, arrival INTEGER NOT NULL, has_work INTEGER NOT NULL,"
     "  PRIMARY KEY (flow, id)) WITHOUT ROWID;"
@@ -14,7 +15,8 @@ static const char first_tables[] =
     "CREATE INDEX epod_loads_with_work ON epod_loads (flow, has_work, id);"
 
     /* `stamp` is the job's own, and outranks the one in `plan`. */
-    "CREATE TABLE epod_jobs (flow TEXT NOT NULL, id TEXT NOT NULL, load_id TEXT NOT NULL, status TEXT NOT NULL,"
+    "CREATE TABLE epod_jobs (flow TEXT NOT NULL, id TEXT NOT NULL, load_id TEXT NOT NULL, status TEXT NOT "
+    "NULL,"
     "  holder TEXT NOT NULL, locked INTEGER NOT NULL, arrival INTEGER NOT NULL, stamp INTEGER NOT NULL,"
     "  plan TEXT NOT NULL, PRIMARY KEY (flow, id));"
     "CREATE INDEX epod_jobs_by_load ON epod_jobs (flow, load_id);"
@@ -50,7 +52,8 @@ void desk_add_loads(Desk *desk, Rows rows)
     }
 }
 
-#define JOBS_OF_FLOW "SELECT load_id, status, holder, locked, arrival, stamp, plan FROM epod_jobs WHERE flow = :flow AND "
+#define JOBS_OF_FLOW                                                                                         \
+    "SELECT load_id, status, holder, locked, arrival, stamp, plan FROM epod_jobs WHERE flow = :flow AND "
 
 static void add_jobs(Desk *desk, Rows rows)
 {
@@ -71,8 +74,8 @@ Desk desk_fetch(Work *work, const Strs *loads, const Strs *jobs)
 {
     Desk desk = {work->arena, work->now};
     if (jobs->n > 0)
-        add_jobs(&desk, db_query(work->tx, JOBS_OF_FLOW "id IN :jobs AND load_id || '' NOT IN :loads", work->flow,
-                                 db_texts(jobs), db_texts(loads)));
+        add_jobs(&desk, db_query(work->tx, JOBS_OF_FLOW "id IN :jobs AND load_id || '' NOT IN :loads",
+                                 work->flow, db_texts(jobs), db_texts(loads)));
     Strs all = {0};
     for (size_t i = 0; i < desk.jobs.n; i++)
         list_add(work->arena, &all, str_of(desk.jobs.items[i]->load));
@@ -93,11 +96,12 @@ Desk desk_fetch_one(Work *work, const char *load, const char *job)
 static void save_job(Work *work, const Job *job)
 {
     db_exec(work->tx,
-            "INSERT INTO epod_jobs VALUES (:flow, :id, :load, :status, :holder, :locked, :arrival, :stamp, :plan) "
+            "INSERT INTO epod_jobs VALUES (:flow, :id, :load, :status, :holder, :locked, :arrival, :stamp, "
+            ":plan) "
             "ON CONFLICT (flow, id) DO UPDATE SET load_id = :load, status = :status, holder = :holder, "
             "locked = :locked, arrival = :arrival, stamp = :stamp, plan = :plan",
-            work->flow, plan_key(job->plan), job->load, arena_printf(work->arena, "%c", job->status), job->holder,
-            job->locked, job->arrival, job->plan->stamp, plan_pack(job->plan, work->arena));
+            work->flow, plan_key(job->plan), job->load, arena_printf(work->arena, "%c", job->status),
+            job->holder, job->locked, job->arrival, job->plan->stamp, plan_pack(job->plan, work->arena));
     if ((job->status == IN_PROGRESS) == (job->stored_status == IN_PROGRESS))
         return;
     const char *mark = arena_printf(work->arena, LOCK_MARK "%s", plan_key(job->plan));
@@ -110,18 +114,21 @@ static void save_job(Work *work, const Job *job)
 static void save_load(Work *work, const Load *load)
 {
     const Plan *plan = load->plan;
-    db_exec(work->tx,
-            "INSERT INTO epod_loads VALUES (:flow, :id, :driver, :vehicle, :day, :deleted, :stamp, :planned, :seen, "
-            ":contact, :arrival, CASE WHEN EXISTS (SELECT 1 FROM epod_jobs WHERE flow = :flow AND load_id = :id "
-            "AND status IN ('P', 'I')) THEN 1 ELSE 0 END) "
-            "ON CONFLICT (flow, id) DO UPDATE SET driver = :driver, vehicle = :vehicle, day = :day, "
-            "deleted = :deleted, stamp = :stamp, planned = :planned, seen = :seen, contact = :contact, "
-            "arrival = :arrival, has_work = excluded.has_work",
-            work->flow, plan_key(plan), plan->values[LOAD_DRIVER], plan->values[LOAD_VEHICLE], plan->values[LOAD_DATE],
-            plan->deleted, plan->stamp, load->planned, load->seen, load->contact, load->arrival);
+    db_exec(
+        work->tx,
+        "INSERT INTO epod_loads VALUES (:flow, :id, :driver, :vehicle, :day, :deleted, :stamp, :planned, "
+        ":seen, "
+        ":contact, :arrival, CASE WHEN EXISTS (SELECT 1 FROM epod_jobs WHERE flow = :flow AND load_id = :id "
+        "AND status IN ('P', 'I')) THEN 1 ELSE 0 END) "
+        "ON CONFLICT (flow, id) DO UPDATE SET driver = :driver, vehicle = :vehicle, day = :day, "
+        "deleted = :deleted, stamp = :stamp, planned = :planned, seen = :seen, contact = :contact, "
+        "arrival = :arrival, has_work = excluded.has_work",
+        work->flow, plan_key(plan), plan->values[LOAD_DRIVER], plan->values[LOAD_VEHICLE],
+        plan->values[LOAD_DATE], plan->deleted, plan->stamp, load->planned, load->seen, load->contact,
+        load->arrival);
     if (*plan->values[LOAD_DRIVER])
-        db_exec(work->tx, "INSERT INTO epod_drivers VALUES (:flow, :id, :driver) ON CONFLICT DO NOTHING", work->flow,
-                plan_key(plan), plan->values[LOAD_DRIVER]);
+        db_exec(work->tx, "INSERT INTO epod_drivers VALUES (:flow, :id, :driver) ON CONFLICT DO NOTHING",
+                work->flow, plan_key(plan), plan->values[LOAD_DRIVER]);
 }
 
 void desk_save(Work *work, const Desk *desk)
@@ -136,13 +143,15 @@ void desk_save(Work *work, const Desk *desk)
 
 bool stored_was_drivers(Work *work, const char *load, const char *driver)
 {
-    return db_number(work->tx, "SELECT 1 FROM epod_drivers WHERE flow = :flow AND load_id = :load AND driver = :driver",
+    return db_number(work->tx,
+                     "SELECT 1 FROM epod_drivers WHERE flow = :flow AND load_id = :load AND driver = :driver",
                      work->flow, load, driver);
 }
 
 void epod_restored(Tx *tx)
 {
-    db_exec(tx, "UPDATE epod_loads SET stamp = CASE WHEN stamp < :now THEN :now ELSE stamp + 1 END", clock_now());
+    db_exec(tx, "UPDATE epod_loads SET stamp = CASE WHEN stamp < :now THEN :now ELSE stamp + 1 END",
+            clock_now());
     db_exec(tx, "UPDATE epod_loads SET planned = stamp");
     db_exec(tx, "UPDATE epod_jobs SET stamp = (SELECT stamp FROM epod_loads WHERE flow = epod_jobs.flow "
                 "AND id = epod_jobs.load_id) WHERE load_id <> ''");

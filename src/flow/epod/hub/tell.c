@@ -32,8 +32,9 @@ json_t *load_in_detail(Work *work, const Desk *desk, const Load *load)
         const Job *job = jobs.items[i];
         list_add(work->arena, &ids, str_of(plan_key(job->plan)));
         if (job->status == IN_PROGRESS)
-            json_array_append_new(locks, json_pack("{ss ss so}", "job", plan_key(job->plan), "holder", job->holder,
-                                                   "since", json_time(job->locked, work->arena)));
+            json_array_append_new(locks,
+                                  json_pack("{ss ss so}", "job", plan_key(job->plan), "holder", job->holder,
+                                            "since", json_time(job->locked, work->arena)));
     }
     return json_pack("{ss ss so so sb so so}", "id", plan_key(load->plan), "version",
                      stamp_text(load->planned, work->arena), "load", load_as_sent(desk, load), "locks", locks,

@@ -23,10 +23,12 @@ static void add_result(Work *work, Outbox *outbox, int64_t id)
     if (!result.proof)
         return;
     const char *job = json_text_at(result.proof, "job");
-    const char *name = arena_printf(work->arena, "%s_%s", sequence_text(id, work->arena), file_stem(job, work->arena));
+    const char *name =
+        arena_printf(work->arena, "%s_%s", sequence_text(id, work->arena), file_stem(job, work->arena));
     g_autofree char *text = json_dumps(result.proof, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     Str json = str_of(arena_printf(work->arena, "%s\n", text));
-    list_add(work->arena, &outbox->outputs, (Output){str_of(job), arena_printf(work->arena, "%s.json", name), json, id});
+    list_add(work->arena, &outbox->outputs,
+             (Output){str_of(job), arena_printf(work->arena, "%s.json", name), json, id});
     outbox->bytes += json.n;
 }
 
@@ -49,12 +51,13 @@ static void raise_old_locks(Work *work, const Strs *ids)
     for (size_t i = 0; i < desk.jobs.n; i++) {
         const Job *job = desk.jobs.items[i];
         if (job->status == IN_PROGRESS)
-            work_raise_alert(work, arena_printf(work->arena, LOCK_MARK "%s", plan_key(job->plan)),
-                             arena_printf(work->arena,
-                                          "%s has had the job %s of the load %s locked since %s. Ask the driver, or "
-                                          "release it.",
-                                          job->holder, plan_key(job->plan), job->load,
-                                          clock_iso(job->locked, work->arena)));
+            work_raise_alert(
+                work, arena_printf(work->arena, LOCK_MARK "%s", plan_key(job->plan)),
+                arena_printf(work->arena,
+                             "%s has had the job %s of the load %s locked since %s. Ask the driver, or "
+                             "release it.",
+                             job->holder, plan_key(job->plan), job->load,
+                             clock_iso(job->locked, work->arena)));
     }
 }
 

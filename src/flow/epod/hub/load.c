@@ -9,7 +9,9 @@ static const char *load_of_row(const void *unused G_GNUC_UNUSED, const Reader *r
                                const Record *record, const char *file G_GNUC_UNUSED, Arena *arena,
                                Problems *problems G_GNUC_UNUSED)
 {
-    int at = record->type ? record_type_find_field(record->type, plan_levels[LEVEL_LOAD].fields[PLAN_KEY].column) : -1;
+    int at = record->type
+                 ? record_type_find_field(record->type, plan_levels[LEVEL_LOAD].fields[PLAN_KEY].column)
+                 : -1;
     return at >= 0 && record->values[at].n > 0 ? arena_copy(arena, record->values[at]).p : NULL;
 }
 
@@ -20,7 +22,8 @@ void epod_split(const void *settings, const Message *file, Splitter *splitter, P
 
 static Plan *read_json(const Reading *reading, Message *message)
 {
-    json_auto_t *object = json_from_text(message->body, reading->max_record, message->file, &message->problems);
+    json_auto_t *object =
+        json_from_text(message->body, reading->max_record, message->file, &message->problems);
     return object ? load_from_json(reading, object, message->file, &message->problems) : NULL;
 }
 
@@ -46,8 +49,8 @@ static const char *note_of(PutResult result, const Plan *load, Arena *arena)
         return "Nothing in the load changed";
     if (load->deleted)
         return "The load was deleted";
-    return arena_printf(arena, "The load has %zu job%s, %s%s", load->children.n, plural((int64_t)load->children.n),
-                        *driver ? "for " : "and no driver", driver);
+    return arena_printf(arena, "The load has %zu job%s, %s%s", load->children.n,
+                        plural((int64_t)load->children.n), *driver ? "for " : "and no driver", driver);
 }
 
 void epod_put(Work *work, Message *message)
@@ -59,7 +62,9 @@ void epod_put(Work *work, Message *message)
         list_add(work->arena, &jobs, str_of(plan_key(wanted->children.items[i])));
     Desk desk = desk_fetch(work, &(Strs){&id, 1}, &jobs);
     PutResult result = desk_put(&desk, wanted, message->arrival, message->file, &message->problems);
-    message->state = result == PUT_REFUSED ? MESSAGE_HOSPITAL : result == PUT_OUTDATED ? MESSAGE_FILTERED : MESSAGE_DONE;
+    message->state = result == PUT_REFUSED    ? MESSAGE_HOSPITAL
+                     : result == PUT_OUTDATED ? MESSAGE_FILTERED
+                                              : MESSAGE_DONE;
     message->note = note_of(result, wanted, work->arena);
     desk_save(work, &desk);
 }

@@ -1,0 +1,288 @@
+"""Proof of delivery: loads from the office, devices' messages, locks, results and conflicts."""
+import hashlib
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from client import Client
+from devices import EPOD, SITE, Device, meaning, nak_of, sample_load
+from hubs import PASSWORD
+from servers import wait_for
+
+FLOW = f"pod: {{kind: epod, site: {SITE}, from: {{url: in, settle: 0s, poll: 50ms}}, to: out"
+STAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}\.\d{6}Z"
+
+
+class Depot:
+    def __init__(self, hub, settings=""):
+        hub.configure(f"{FLOW}{settings}}}")
+        self.hub, self.node = hub, hub.serve()
+        self.office = Client(self.node, hub.token("office"))
+
+    def device(self, name="driver1"):
+        return Device(self.node, name, self.hub.token(name, "driver"))
+
+    def put(self, name, load, status=200):
+        return self.office("PUT", f"flows/pod/loads/{name}", load, status)
+
+    def get(self, name, **arguments):
+        return self.office.get(f"flows/pod/loads/{name}", **arguments)
+
+    def post(self, path, body=None, status=200):
+        return self.office("POST", f"flows/pod/{path}", body, status)
+
+    def statuses(self, name):
+        return {job["id"]: job["status"] for job in self.get(name)["jobs"]}
+
+    def sheet(self, text, name="loads.csv"):
+        arrival = self.office("POST", "flows/pod/arrivals", text, 202, name=name)["id"]
+        wait_for(lambda: not self.office.get(f"arrivals/{arrival}")["counts"]["waiting"])
+
+
+@pytest.fixture
+def depot(hub):
+    return Depot(hub)
+
+
+def small(*jobs, driver="driver1"):
+    return {"driver": driver, "jobs": [{"id": job, "type": "D"} for job in jobs]}
+
+
+def job_stamp(answer, job):
+    return answer.findtext(f".//EPOD_JOB[EPL_JOB_ID='{job}']/EPL_LAST_CHANGED")
+
+
+def test_the_sample_conversation(hub, depot):
+    hub.user("driver1", "driver")
+    device, load = Device(depot.node, "driver1", PASSWORD), sample_load()
+    depot.put("L100", load)
+    ours = {"example-password": PASSWORD}
+
+    def play(number):
+        request, = EPOD.glob(f"{number:02}-*-request.xml")
+        expected = request.with_name(request.name.replace("request", "response")).read_text()
+        answer = device.post(re.sub(f"example-[\\w-]+|{STAMP}", lambda m: ours.get(m[0], m[0]), request.read_text()))
+        # What the hub chooses is learnt where it first stands, and must be the same wherever it stands again.
+        for path in ["TOKEN", "EPOD_LOAD/EPL_LAST_CHANGED", "EPOD_JOB/EPL_LAST_CHANGED"]:
+            if sample := ElementTree.fromstring(expected).findtext(path):
+                ours.setdefault(sample, answer.findtext(path))
+        expected = re.sub(f"example-[\\w-]+|{STAMP}", lambda m: ours[m[0]], expected)
+        assert meaning(answer) == meaning(ElementTree.fromstring(expected)), number
+
+    for number in range(1, 5):
+        play(number)
+    load["jobs"][0]["containers"][0]["products"][1]["quantity"] = 8
+    depot.put("L100", load)
+    play(5)
+    load["jobs"][0]["containers"][1]["description"] = "Chilled box, keep upright"
+    del load["jobs"][1]
+    depot.put("L100", load)
+    for number in (6, 7, 8, 8):
+        play(number)
+    assert depot.statuses("L100") == {"J1001": "C", "J1003": "P"}
+    depot.put("L100", {**load, "driver": "driver2"})
+    play(9)
+
+    sent, = wait_for(lambda: [json.loads(body) for name, body in hub.files("out").items() if name.endswith(".json")])
+    sample = json.loads((EPOD / "result.json").read_text())
+    assert re.fullmatch(STAMP, sent["received"])
+    assert sent == {**sample, "plan_stamp": ours[sample["plan_stamp"]], "received": sent["received"]}
+    assert "driver1 reports the job J1001 as complete" in hub("find", "J1001").out
+    assert PASSWORD not in depot.node.log.read_text()
+
+
+def test_a_sheet_and_json_give_one_load_and_sending_it_again_stamps_nothing(depot):
+    device, load = depot.device(), sample_load()
+    depot.sheet((EPOD / "load.csv").read_text())
+    stamp = device.stamp("L100")
+    assert depot.get("L100") == {**load, "jobs": [{**job, "status": "P"} for job in load["jobs"]]}
+    load["jobs"][0]["containers"].reverse()
+    load["jobs"].reverse()
+    load["jobs"][2]["products"][0]["quantity"] = "3.0"
+    assert depot.put("L100", load)["note"] == "Nothing in the load changed"
+    depot.put("L100", depot.get("L100"))
+    assert device.stamp("L100") == stamp and len(device.update("L100", stamp)) == 1
+
+
+def test_a_locked_job_refuses_every_change_to_it_and_no_other(hub, depot):
+    device, load = depot.device(), sample_load()
+    depot.put("L100", load)
+    before = job_stamp(device.update("L100"), "J1001")
+    assert nak_of(device.lock("L100", "J1001")) is None
+    assert job_stamp(device.update("L100"), "J1001") == before
+
+    changed = sample_load()
+    changed["jobs"][0]["containers"][0]["products"][0]["quantity"] = 1
+    for name, wrong in [("L100", changed), ("L100", {**load, "jobs": load["jobs"][1:]}),
+                        ("L100", {**load, "driver": "driver2"}), ("L200", {**load, "jobs": load["jobs"][:1]})]:
+        assert "driver1 is working on it" in depot.put(name, wrong, 409)["error"]
+    depot.office("DELETE", "flows/pod/loads/L100", status=409)
+    depot.office("GET", "flows/pod/loads/L200", status=404)
+    depot.put("L100", {**load, "vehicle": "VAN-08", "jobs": load["jobs"][:2]})
+
+    depot.sheet((EPOD / "load.csv").read_text().replace(",12,", ",1,"))
+    case, = hub.cases()
+    assert case["code"] == "job-locked" and depot.get("L100")["vehicle"] == "VAN-08"
+    depot.post("jobs/J1001/release")
+    hub("hospital", "retry", case["id"])
+    wait_for(lambda: depot.get("L100")["vehicle"] == "VAN-07")
+    assert depot.office.items("audit")[1]["action"] == "released the job J1001, which was in progress with driver1"
+
+
+def test_a_repaired_sheet_undoes_no_later_change(hub, depot):
+    head = "load_id,driver,job_id,type\n"
+    depot.sheet(f"{head}L1,driver1,A,Q\nL1,driver1,B,D\nL2,driver1,C,Q\n")
+    depot.put("L3", small("B"))
+    depot.put("L2", small("D"))
+    case, = hub.cases()
+    hub("hospital", "edit", case["id"], "--file", hub.drop("edit.csv", f"{head}L1,driver1,A,D\nL1,driver1,B,D\n"))
+    wait_for(lambda: not hub.counts("pod").get("waiting"))
+    assert [list(depot.statuses(name)) for name in ("L1", "L2", "L3")] == [["A"], ["D"], ["B"]]
+
+
+def test_no_plan_changes_a_status_and_a_moved_job_is_sent_in_full(depot):
+    device = depot.device()
+    depot.put("L2", small("C"))
+    depot.put("L1", small("A", "B"))
+    depot.post("jobs/A/status", {"status": "X"})
+    stamps = {name: device.stamp(name) for name in ("L1", "L2")}
+    depot.put("L2", small("C", "A"))
+    assert [job.text for job in device.update("L1", stamps["L1"]).iter("EPL_JOB_ID")] == ["B"]
+    moved, stub = device.update("L2", stamps["L2"]).iter("EPOD_JOB")
+    assert (moved.findtext("EPL_JOB_TYPE"), moved.findtext("EPL_STATUS"), stub.find("EPL_JOB_TYPE")) == ("D", "X", None)
+
+    depot.office("DELETE", "flows/pod/loads/L2")
+    assert [child.tag for child in device.update("L2", stamps["L2"]).find("EPOD_LOAD")] == ["EPL_LOAD_ID"]
+    depot.put("L2", small("A"))
+    assert depot.statuses("L2") == {"A": "X"} and device.loads() == ["L1"]
+    depot.post("jobs/A/status", {"status": "I"}, 400)
+    device.lock("L1", "B")
+    depot.post("loads/L1/release")
+    assert "driver" not in depot.get("L1") and depot.statuses("L1") == {"B": "P"} and device.loads() == []
+    depot.post("loads/L1/status", {"status": "C"})
+    assert depot.statuses("L1") == {"B": "C"}
+
+
+def test_a_cursor_that_is_unreadable_or_ahead_and_a_restore_get_everything(hub, depot):
+    device = depot.device()
+    depot.put("L1", small("A"))
+    stamp = device.stamp("L1")
+    for cursor in ("", "yesterday", "2999-01-01T00:00:00.000000Z"):
+        assert device.update("L1", cursor).findtext(".//EPL_JOB_TYPE") == "D"
+    hub("backup", "copy.db")
+    depot.node.stop()
+    hub("restore", "copy.db")
+    assert Device(hub.serve(), device.user, device.password).update("L1", stamp).findtext(".//EPL_JOB_TYPE") == "D"
+
+
+def test_proof_is_kept_whatever_became_of_the_job(hub, depot):
+    device = depot.device()
+    depot.put("L1", small("CHANGED", "CANCELLED", "REMOVED", "MOVED"))
+    stamp = job_stamp(device.update("L1"), "CHANGED")
+    depot.put("L2", small("MOVED"))
+    depot.put("L1", {"driver": "driver1", "jobs": [{"id": "CHANGED", "type": "C"}, {"id": "CANCELLED", "type": "D"}]})
+    depot.post("jobs/CANCELLED/status", {"status": "X"})
+    for job in ("CHANGED", "CANCELLED", "REMOVED", "MOVED", "UNKNOWN"):
+        assert nak_of(device.result("L1", job, stamp)) is None
+    assert depot.statuses("L1") == {"CANCELLED": "X", "CHANGED": "C"} and depot.statuses("L2") == {"MOVED": "P"}
+
+    conflicts = {one["job"]: one["id"] for one in depot.office.items("flows/pod/results", conflicts="true", limit=2)}
+    assert len(conflicts) == len(hub.alerts()) == 5
+    assert depot.office.get(f"flows/pod/results/{conflicts['MOVED']}")["now"]["load"] == "L2"
+    depot.post(f"results/{conflicts['MOVED']}/settle", {"apply": True})
+    depot.post(f"results/{conflicts['MOVED']}/settle", {"apply": False}, 400)
+    depot.post(f"results/{conflicts['CANCELLED']}/settle", {"apply": False})
+    depot.post(f"results/{conflicts['UNKNOWN']}/settle", {"apply": True}, 400)
+    assert depot.statuses("L2") == {"MOVED": "C"} and depot.statuses("L1")["CANCELLED"] == "X"
+    assert len(hub.alerts()) == 3 and len(depot.office.items("flows/pod/results")) == 5
+
+
+def test_photos_go_first_under_their_digests(depot):
+    device, photo = depot.device(), b"\xff\xd8" + bytes(range(256)) * 6000
+    digest, driver = hashlib.sha256(photo).hexdigest(), Client(depot.node, device.password)
+    driver("PUT", f"/epod/photos/{digest}", photo[:-1], 400)
+    for _ in range(2):
+        driver("PUT", f"/epod/photos/{digest}", photo)
+    device.result("L1", "A", "", markup=f"<PHOTOS><PHOTO>{digest}</PHOTO><PHOTO>{'0' * 64}</PHOTO></PHOTOS>")
+    path = f"flows/pod/results/{depot.office.items('flows/pod/results', job='A')[0]['id']}"
+    assert depot.office.get(f"{path}/photos/{digest}") == photo
+    assert depot.office.get(path)["missing_photos"] == ["0" * 64]
+
+
+def test_the_office_sees_what_the_phone_has_and_is_told_of_an_old_lock(hub):
+    depot = Depot(hub, ", old_lock: 0s")
+    device = depot.device()
+    depot.put("L1", {**small("A"), "date": "2027-01-12"})
+    first, = depot.office.items("flows/pod/loads", date="2027-01-12")
+    assert not first["phone_has_latest"] and not first["last_contact"]
+    device.update("L1", device.stamp("L1"))
+    wait_for(lambda: depot.get("L1", detail="true")["phone_has_latest"])
+    device.lock("L1", "A")
+    assert "driver1 has had the job A" in wait_for(hub.alerts)[0]
+    board, = depot.office.items("flows/pod/loads")
+    assert board["phone_has_latest"] and board["locks"][0]["holder"] == "driver1"
+
+    version = {"If-Match": f'"{first["version"]}"'}
+    assert [depot.office.request("PUT", "flows/pod/loads/L1", small("A", job), version).status
+            for job in "BC"] == [200, 412]
+    assert not depot.get("L1", detail="true")["phone_has_latest"]
+    device.result("L1", "A", job_stamp(device.update("L1"), "A"))
+    assert hub.alerts() == []
+
+
+def test_a_driver_has_only_its_own_loads_and_a_guesser_slows_nobody_else(hub, depot):
+    for name in ("ana", "ben"):
+        hub.user(name, "driver")
+    depot.put("L1", small("A", driver="ana"))
+    ana, ben = Device(depot.node, "ana", PASSWORD), Device(depot.node, "ben", PASSWORD).sign_on()
+    assert [nak_of(answer) for answer in (ben.update("L1"), ben.update("L2"), ben.lock("L1", "A"))] == ["NOT_FOUND"] * 3
+    for stranger in [("ana", ben.password), ("ana", ""), ("office", depot.office.headers["Authorization"][7:]),
+                     ("ben", ben.password, "ELSEWHERE")]:
+        assert nak_of(Device(depot.node, *stranger).update("L1")) == "AUTH"
+    guesses = [Device(depot.node, "ben", "guess").update("L1").findtext("ERROR") for _ in range(6)]
+    assert "wrong" in guesses[4] and "too many" in guesses[5]
+    assert ana.loads() == ana.loads() == ["L1"] and nak_of(ben.ask("LOAD_LIST_REQUEST")) is None
+
+    code = depot.post("drivers/ana/code")
+    phone = Device(depot.node, code["user"], code["token"], code["site"]).sign_on()
+    assert phone.loads() == ["L1"] and [one["name"] for one in depot.office.items("flows/pod/drivers")] == ["ana", "ben"]
+    hub("user", "passwd", "ana", "--password-stdin", stdin=b"another one")
+    assert nak_of(ana.update("L1")) == nak_of(phone.update("L1")) == "AUTH"
+
+
+def test_a_bad_message_gets_a_nak(depot):
+    device = depot.device()
+    for body in [b"", b"{}", b"<A>", b"\xff\xfe<", b"<!DOCTYPE a [<!ENTITY b 'c'>]><a/>", b"<a>" * 100 + b"</a>" * 100,
+                 b"<PING_REQUEST ID='7'/>"]:
+        answer = device.post(body)
+        assert (answer.tag, nak_of(answer)) == ("ERROR_RESPONSE", "BAD_REQUEST")
+    for answer in [device.update(""), device.lock("L1", ""), device.result("L1", "A", "", "I"),
+                   device.result("L1", "A", "", SIGNATURE="<svg/>"),
+                   device.result("L1", "A", "", markup="<ITEMS><ITEM><QUANTITY>-1</QUANTITY></ITEM></ITEMS>"),
+                   device.result("L1", "A", "", markup="<POSITION><LATITUDE>nan</LATITUDE></POSITION>")]:
+        assert nak_of(answer) == "BAD_REQUEST"
+    assert device.client.request("POST", "/epod", b" " * (2 << 20)).status == 413
+    assert depot.office.items("flows/pod/results") == []
+
+
+@pytest.mark.parametrize("job, code, field", [
+    ({"type": "D"}, "required", "jobs[1].id"),
+    ({"id": "A", "type": "D"}, "repeated-record", "jobs[1]"),
+    ({"id": "B", "type": "S", "products": [{"line": 1}]}, "wrong-for-type", "jobs[1].products[0]"),
+    ({"id": "B", "type": "D", "products": [{"line": 1, "quantiy": 2}]}, "unknown-member", "jobs[1].products[0]."),
+    ({"id": "B", "type": "D", "containers": {}}, "bad-json", "jobs[1].containers")])
+def test_a_bad_load_is_refused_with_its_place(depot, job, code, field):
+    problem, = depot.put("L1", {"jobs": [{"id": "A", "type": "D"}, job]}, 422)["problems"]
+    assert (problem["code"], problem["field"]) == (code, field)
+
+
+def test_text_stays_text_and_no_two_flows_share_a_site(hub, depot):
+    text = "<b>&amp;\"'\r\n]]> 東京"
+    depot.put("L%2F1", {"driver": "driver1", "jobs": [{"id": "A", "type": "d", "address": text, "window": "9-12"}]})
+    job = depot.device().update("L/1").find(".//EPOD_JOB")
+    assert (job.findtext("EPL_ADDRESS"), job.findtext("EPL_WINDOW"), job.find("EPL_PHONE")) == (text, "9-12", None)
+    depot.put("L1", {"jobs": [{"id": "B", "type": "D", "name": "a\x01"}]}, 422)
+    hub.configure(f"a: {{kind: epod, site: {SITE}}}\nb: {{kind: epod, site: {SITE.lower()}}}")
+    assert "has this site already" in hub("check", status=2).err
