@@ -396,6 +396,12 @@ paths:
           responses: *done}
     delete: {summary: Take an order off the trip, x-roles: *senders, responses: *done}
 
+  /driver:
+    get: {summary: "Leads to the driver's app", x-roles: [], security: [], responses: {"308": {description: It is there}}}
+  /driver/:
+    get: {summary: "The driver's app", x-roles: [], security: [], responses: *done}
+  /driver/{name}:
+    get: {summary: Its files, x-roles: [], security: [], parameters: [*name], responses: *done}
   /epod:
     post: {summary: "A device's message, in XML: see epod.md. It carries its own sign-in", x-roles: [], security: [],
            requestBody: {content: {application/xml: {}}}, responses: *done}
@@ -467,6 +473,9 @@ paths:
           missing_photos: *texts, job_then: {type: [object, "null"]},
           now: {type: [object, "null"], properties: {job: {type: object}, status: *text, load: *text, driver: *text}}}}}}}
         default: *refusal
+  /api/v1/flows/{flow}/results/{id}/pdf:
+    get: {summary: "The proof as a PDF, with the photos that have come by now", x-roles: *readers,
+          parameters: [*flow, *id], responses: *download}
   /api/v1/flows/{flow}/results/{id}/photos/{sha256}:
     get: {summary: One of its photos, x-roles: *readers, parameters: [*flow, *id, *sha256], responses: *download}
   /api/v1/flows/{flow}/results/{id}/settle:

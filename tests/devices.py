@@ -55,6 +55,10 @@ class Device:
     def lock(self, load, job, last="", update="Y"):
         return self.ask("JOB_LOCK_REQUEST", UPDATE_REQUIRED=update, LOAD_ID=load, JOB_ID=job, LAST_UPDATE=last)
 
+    def put_photo(self, digest, photo):
+        return self.client.request("PUT", f"/epod/photos/{digest}", photo,
+                                   {"Authorization": f"Bearer {self.password}"}).status
+
     def result(self, load, job, stamp, outcome="C", markup="", result_id=None, **texts):
         return self.ask("JOB_RESULT_REQUEST", markup, RESULT_ID=result_id or str(uuid.uuid4()), LOAD_ID=load,
                         JOB_ID=job, PLAN_STAMP=stamp, OUTCOME=outcome, **texts)

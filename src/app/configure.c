@@ -155,6 +155,19 @@ static bool check_distinct(const Config *config, const Flow *last, GError **erro
     return true;
 }
 
+static bool link_flows(const Config *config, GError **error)
+{
+    for (size_t i = 0; i < config->flows.n; i++) {
+        Flow *flow = config->flows.items[i];
+        const char *setting = flow->kind->hands_over.setting, *kind = flow->kind->hands_over.kind;
+        const Node *named = setting ? node_get(flow->written, setting) : NULL;
+        flow->next = named && named->text ? config_flow(config, named->text) : NULL;
+        if (named && (!flow->next || !g_str_equal(flow->next->kind->name, kind)))
+            return node_fail(named, error, "%s must name a flow of kind %s in this file", setting, kind);
+    }
+    return true;
+}
+
 static bool check_top(const Top *top, const Node *root, GError **error)
 {
     if (!*top->store || (strstr(top->store, "://") && !db_url_is_shared(top->store)))
@@ -207,7 +220,7 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
             !check_distinct(config, config->flows.items[i], error))
             return NULL;
     }
-    return read_alerts(config, top->alerts, arena, error) ? config : NULL;
+    return link_flows(config, error) && read_alerts(config, top->alerts, arena, error) ? config : NULL;
 }
 
 bool config_check_files(const Config *config, GError **error)

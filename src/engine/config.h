@@ -43,6 +43,7 @@ struct Flow {
     Bell *bell;
     const Node *written;              /* Its part of the configuration. */
     const struct Expectation *expect; /* Or NULL. */
+    const Flow *next;                 /* The one that it hands over to; or NULL. */
 };
 
 /* The hub's own flow has no name and no kind. Its `to` is where alerts go. */

@@ -4,7 +4,15 @@
 #include "engine/body.h"
 #include "engine/worker.h"
 
-typedef enum { STAGE_TAKE, STAGE_PROCESS, STAGE_DELIVER, STAGE_WATCH, STAGE_TELL, N_STAGES } Stage;
+typedef enum {
+    STAGE_TAKE,
+    STAGE_HAND_OVER,
+    STAGE_PROCESS,
+    STAGE_DELIVER,
+    STAGE_WATCH,
+    STAGE_TELL,
+    N_STAGES
+} Stage;
 
 struct Crew {
     Hub *hub;
@@ -32,7 +40,7 @@ static Crew *crew_new(Hub *hub)
 
     for (size_t f = 0; f < hub->config->flows.n; f++) {
         const Flow *flow = hub->config->flows.items[f];
-        list_add(arena, &crew->stages[STAGE_PROCESS], runner_new(hub, flow));
+        list_add(arena, &crew->stages[flow->next ? STAGE_HAND_OVER : STAGE_PROCESS], runner_new(hub, flow));
         for (Role role = 0; role < N_ROLES; role++) {
             for (size_t i = 0; i < flow->endpoints[role].n; i++) {
                 const Endpoint *endpoint = flow->endpoints[role].items[i];

@@ -94,6 +94,10 @@ typedef struct {
     const char *name;
     const Shape *settings;
     const char *distinct; /* Optional: a setting that no two of its flows may share, whatever the case. */
+    /* Optional: a setting that may name a flow of another kind, to which work_hand_over gives arrivals. */
+    struct {
+        const char *setting, *kind;
+    } hands_over;
     const char *const *migrations;     /* Scripts, ending with NULL. A released one is never changed. */
     const Command *const *commands;    /* Ends with NULL. */
     const struct Route *const *routes; /* Optional: its part of the API. Ends with NULL. */
@@ -173,6 +177,9 @@ void work_send_for(Work *work, const Output *output, const Ints *messages);
 
 /* The same for a message's own body, or what it produced, under its own key. */
 void work_forward(Work *work, const Message *message, const char *name);
+
+/* Makes an arrival of the flow's `next`. As both are in one store, it gets there exactly once. */
+void work_hand_over(Work *work, const char *name, Str body);
 
 /* One output that carries several messages. It leaves after all earlier bundles that share a key with it. */
 typedef struct {

@@ -109,6 +109,8 @@ static Step step(Worker *worker, GError **error)
     for (Role role = ROLE_TO; role < N_ROLES; role++)
         for (size_t i = 0; i < self->flow->endpoints[role].n; i++)
             bell_ring(self->flow->endpoints[role].items[i]->bell);
+    if (self->flow->next)
+        bell_ring(self->flow->next->bell);
     return STEP_WORKED;
 }
 

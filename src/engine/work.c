@@ -1,5 +1,6 @@
 /* What a flow may ask of the engine inside a transaction. */
 #include "engine/alert.h"
+#include "engine/arrival.h"
 #include "engine/delivery.h"
 #include "engine/queue.h"
 #include "engine/reference.h"
@@ -26,6 +27,12 @@ void work_forward(Work *work, const Message *message, const char *name)
     const Entry *entry = entry_of(message);
     int64_t body = entry->product ? draft_save(work->tx, entry->product) : entry->body;
     delivery_queue(work->tx, &work->owner->endpoints[ROLE_TO], message->key, name, body, message->id);
+}
+
+void work_hand_over(Work *work, const char *name, Str body)
+{
+    const char *source = arena_printf(work->arena, "the flow %s", work->flow);
+    arrival_add(work->tx, &(Incoming){work->owner->next, name, source, .bytes = body});
 }
 
 void work_send_bundle(Work *work, const Bundle *bundle)

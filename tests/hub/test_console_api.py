@@ -108,7 +108,8 @@ def test_lists_page_by_key(air):
 
 def test_a_preview_stores_and_sends_nothing(hub, air):
     air("PUT", "flows/manifests/codes/airports/XYZ")
-    preview = air("POST", "flows/manifests/preview", house("H1", origin="XYZ") + house("H2", origin="QQQ"), name="t.txt")
+    preview = air("POST", "flows/manifests/preview", house("H1", origin="XYZ") + house("H2", origin="QQQ"),
+                  name="t.txt")
     assert [message["state"] for message in preview["messages"]] == ["done", "hospital"]
     assert preview["output_count"] == 1 and preview["outputs"][0]["body"].startswith("FHL/")
     assert "QQQ" in preview["report"]
@@ -122,7 +123,8 @@ def test_bodies_download_whole_and_can_go_again(hub):
     arrival = send(client, body, "files", 'a "b"\r\n<i>é.html')
     response = client.request("GET", f"arrivals/{arrival}/body")
     assert response.body == body and response.getheader("Content-Type") == "application/octet-stream"
-    assert response.getheader("Content-Disposition") == "attachment; filename*=UTF-8''a%20%22b%22%0D%0A%3Ci%3E%C3%A9.html"
+    assert response.getheader("Content-Disposition") == \
+        "attachment; filename*=UTF-8''a%20%22b%22%0D%0A%3Ci%3E%C3%A9.html"
 
     def delivered(n):
         wait_for(lambda: hub.counts("files", "deliveries") == {"delivered": n})
@@ -142,7 +144,8 @@ def test_an_endpoint_that_is_down_is_paused_tested_and_resumed(hub):
     hub.configure(f"files: {{kind: relay, from: {{url: in, settle: 0s, poll: 1h}}, to: 'http://127.0.0.1:{port}/'}}")
     client = Client(hub.serve(), hub.token("ana"))
     arrival = send(client, "one", "files")
-    source, down = wait_for(lambda: (both := flow_of(client)["endpoints"])[1]["error"] and both[0]["last_poll"] and both)
+    source, down = wait_for(
+        lambda: (both := flow_of(client)["endpoints"])[1]["error"] and both[0]["last_poll"] and both)
     assert down["failing_since"] and client.items("alerts", open="true")[0]["kind"] == "endpoint"
 
     path = f"flows/files/endpoints/{down['id']}"

@@ -6,52 +6,17 @@ from xml.etree import ElementTree
 
 import pytest
 
-from client import Client
+from depots import Depot, job_stamp, small
 from devices import EPOD, SITE, Device, meaning, nak_of, sample_load
 from hubs import PASSWORD
 from servers import wait_for
 
-FLOW = f"pod: {{kind: epod, site: {SITE}, from: {{url: in, settle: 0s, poll: 50ms}}, to: out"
 STAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}\.\d{6}Z"
-
-
-class Depot:
-    def __init__(self, hub, settings=""):
-        hub.configure(f"{FLOW}{settings}}}")
-        self.hub, self.node = hub, hub.serve()
-        self.office = Client(self.node, hub.token("office"))
-
-    def device(self, name="driver1"):
-        return Device(self.node, name, self.hub.token(name, "driver"))
-
-    def put(self, name, load, status=200):
-        return self.office("PUT", f"flows/pod/loads/{name}", load, status)
-
-    def get(self, name, **arguments):
-        return self.office.get(f"flows/pod/loads/{name}", **arguments)
-
-    def post(self, path, body=None, status=200):
-        return self.office("POST", f"flows/pod/{path}", body, status)
-
-    def statuses(self, name):
-        return {job["id"]: job["status"] for job in self.get(name)["jobs"]}
-
-    def sheet(self, text, name="loads.csv"):
-        arrival = self.office("POST", "flows/pod/arrivals", text, 202, name=name)["id"]
-        wait_for(lambda: not self.office.get(f"arrivals/{arrival}")["counts"]["waiting"])
 
 
 @pytest.fixture
 def depot(hub):
     return Depot(hub)
-
-
-def small(*jobs, driver="driver1"):
-    return {"driver": driver, "jobs": [{"id": job, "type": "D"} for job in jobs]}
-
-
-def job_stamp(answer, job):
-    return answer.findtext(f".//EPOD_JOB[EPL_JOB_ID='{job}']/EPL_LAST_CHANGED")
 
 
 def test_the_sample_conversation(hub, depot):
@@ -201,10 +166,8 @@ def test_proof_is_kept_whatever_became_of_the_job(hub, depot):
 
 def test_photos_go_first_under_their_digests(depot):
     device, photo = depot.device(), b"\xff\xd8" + bytes(range(256)) * 6000
-    digest, driver = hashlib.sha256(photo).hexdigest(), Client(depot.node, device.password)
-    driver("PUT", f"/epod/photos/{digest}", photo[:-1], 400)
-    for _ in range(2):
-        driver("PUT", f"/epod/photos/{digest}", photo)
+    digest = hashlib.sha256(photo).hexdigest()
+    assert [device.put_photo(digest, sent) for sent in (photo[:-1], photo, photo)] == [400, 200, 200]
     device.result("L1", "A", "", markup=f"<PHOTOS><PHOTO>{digest}</PHOTO><PHOTO>{'0' * 64}</PHOTO></PHOTOS>")
     path = f"flows/pod/results/{depot.office.items('flows/pod/results', job='A')[0]['id']}"
     assert depot.office.get(f"{path}/photos/{digest}") == photo
@@ -247,7 +210,8 @@ def test_a_driver_has_only_its_own_loads_and_a_guesser_slows_nobody_else(hub, de
 
     code = depot.post("drivers/ana/code")
     phone = Device(depot.node, code["user"], code["token"], code["site"]).sign_on()
-    assert phone.loads() == ["L1"] and [one["name"] for one in depot.office.items("flows/pod/drivers")] == ["ana", "ben"]
+    assert phone.loads() == ["L1"]
+    assert [one["name"] for one in depot.office.items("flows/pod/drivers")] == ["ana", "ben"]
     hub("user", "passwd", "ana", "--password-stdin", stdin=b"another one")
     assert nak_of(ana.update("L1")) == nak_of(phone.update("L1")) == "AUTH"
 

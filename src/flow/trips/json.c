@@ -2,26 +2,14 @@
 
 #include "base/shape.h"
 #include "format/field.h"
+#include "format/json_text.h"
 #include "ops/json.h"
-
-static const ProblemDef BAD_JSON = {"bad-json"};
-static const ProblemDef UNKNOWN_MEMBER = {"unknown-member"};
 
 typedef struct {
     const TripRules *rules;
     Collector collector;
     Change *change;
 } Parsing;
-
-static Str without_bom(Str bytes)
-{
-    return str_starts(bytes, UTF8_BOM) ? str_skip(bytes, UTF8_BOM.n) : bytes;
-}
-
-bool looks_like_json(Str bytes)
-{
-    return str_starts(str_trim(without_bom(bytes)), STR("{"));
-}
 
 static void read_member(Parsing *self, const json_t *object, size_t c, TripRow *row)
 {
@@ -126,16 +114,8 @@ Change *change_from_json(const TripRules *rules, Str text, const char *file, Pro
     Parsing self = {rules, collector_new(rules->time_zone, file, problems, arena),
                     arena_make(arena, Change, 1)};
     size_t errors = problems->errors;
-    text = without_bom(text);
-    json_error_t fault;
-    json_auto_t *object = NULL;
-    if ((int64_t)text.n > rules->reading.max_record)
-        problem_add(problems, &BAD_JSON, (Place){file},
-                    "It is larger than `max_record`. Send it as a sheet.");
-    else if (!(object = json_loadb(text.p, text.n, JSON_REJECT_DUPLICATES, &fault)))
-        problem_add(problems, &BAD_JSON, (Place){file, MAX(fault.line, 0)}, "The JSON is malformed: %s.",
-                    fault.text);
-    else
+    json_auto_t *object = json_from_text(text, rules->reading.max_record, file, problems);
+    if (object)
         read_change(&self, object);
     self.change->refused = problems->errors > errors;
     return self.change;

@@ -4,8 +4,6 @@
 #include "flow/trips/board.h"
 #include "flow/trips/rules.h"
 
-bool looks_like_json(Str bytes);
-
 /* Reads a trip, with or without its `orders`; or, if it has an `oms_ref`, one order of a trip. */
 Change *change_from_json(const TripRules *rules, Str text, const char *file, Problems *problems);
 

@@ -6,7 +6,7 @@
 #include "http/route.h"
 
 typedef struct {
-    const char *site;
+    const char *site, *company;
     int64_t poll, old_lock, max_photo;
     Strs reasons;
     Reading reading;
@@ -37,5 +37,5 @@ void epod_admit(Request *request);
 extern const Route get_load_route, put_load_route, delete_load_route, release_load_route, load_status_route,
     release_job_route, job_status_route;
 extern const Route loads_route, drivers_route, driver_code_route;
-extern const Route results_route, result_route, result_photo_route, settle_route;
-extern const Route device_route, photo_route;
+extern const Route results_route, result_route, result_pdf_route, result_photo_route, settle_route;
+extern const Route device_route, photo_route, app_route, app_page_route, app_files_route;

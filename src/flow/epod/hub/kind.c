@@ -27,6 +27,7 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
 
 static const Field SETTINGS[] = {
     FIELD(EpodSettings, site, FIELD_TEXT, .required = true, .help = "The SITE that its devices send"),
+    FIELD(EpodSettings, company, FIELD_TEXT, .help = "Your name, for the head of each proof of delivery"),
     FIELD(EpodSettings, poll, FIELD_DURATION, .fallback = "30s",
           .help = "How often a device asks for changes"),
     FIELD(EpodSettings, reasons, FIELD_LIST, .help = "What a driver may choose for a job that failed"),
@@ -43,11 +44,13 @@ const FlowKind epod_flow = {
     .distinct = "site",
     .migrations = epod_migrations,
     .commands = (const Command *const[]){NULL},
-    .routes =
-        (const Route *const[]){&device_route, &photo_route, &loads_route, &get_load_route, &put_load_route,
-                               &delete_load_route, &release_load_route, &load_status_route,
-                               &release_job_route, &job_status_route, &drivers_route, &driver_code_route,
-                               &results_route, &result_route, &result_photo_route, &settle_route, NULL},
+    .routes = (const Route *const[]){&device_route,       &photo_route,       &app_route,
+                                     &app_page_route,     &app_files_route,   &loads_route,
+                                     &get_load_route,     &put_load_route,    &delete_load_route,
+                                     &release_load_route, &load_status_route, &release_job_route,
+                                     &job_status_route,   &drivers_route,     &driver_code_route,
+                                     &results_route,      &result_route,      &result_pdf_route,
+                                     &result_photo_route, &settle_route,      NULL},
     .split = epod_split,
     .prepare = epod_prepare,
     .apply = epod_apply,

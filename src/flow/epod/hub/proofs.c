@@ -62,6 +62,17 @@ static json_t *show_result(Tx *tx, Request *request)
                      job_now(&work, json_text_at(result.proof, "job")), "missing_photos", missing);
 }
 
+static json_t *download_pdf(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    StoredResult result = need_result(&work, request);
+    if (!result.proof)
+        return NULL;
+    request_answer_attachment(request, arena_printf(work.arena, "%s.pdf", result_name(&result, work.arena)),
+                              result_pdf(&work, &result));
+    return NULL;
+}
+
 static json_t *download_photo(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
@@ -103,6 +114,7 @@ static void settle(Request *request)
 
 const Route results_route = {"GET", EPOD_PATH "/results", READERS, epod_admit, .read = list_results};
 const Route result_route = {"GET", RESULT_PATH, READERS, epod_admit, .read = show_result};
+const Route result_pdf_route = {"GET", RESULT_PATH "/pdf", READERS, epod_admit, .read = download_pdf};
 const Route result_photo_route = {"GET", RESULT_PATH "/photos/*", READERS, epod_admit,
                                   .read = download_photo};
 const Route settle_route = {"POST", RESULT_PATH "/settle", OPERATORS, epod_admit, .handle = settle};

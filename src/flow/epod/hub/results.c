@@ -1,6 +1,7 @@
 #include "flow/epod/hub/results.h"
 
 #include "flow/epod/hub/stored.h"
+#include "flow/epod/paper.h"
 #include "flow/epod/plan_json.h"
 #include "ops/audit.h"
 #include "ops/json.h"
@@ -99,6 +100,35 @@ StoredResult result_fetch(Work *work, int64_t id)
 int64_t photo_body(Tx *tx, const char *digest)
 {
     return db_number(tx, "SELECT body FROM epod_photos WHERE digest = :digest", digest);
+}
+
+const char *result_name(const StoredResult *result, Arena *arena)
+{
+    char *job = (char *)arena_strdup(arena, json_text_at(result->proof, "job"));
+    return arena_printf(arena, "%s_%s", sequence_text(result->id, arena),
+                        g_strcanon(job, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-", '_'));
+}
+
+static bool append_bytes(void *text, Str bytes, GError **error G_GNUC_UNUSED)
+{
+    string_append(text, bytes);
+    return true;
+}
+
+static Str read_photo(void *tx, const char *digest, Arena *arena)
+{
+    GString *bytes = arena_string(arena);
+    int64_t body = photo_body(tx, digest);
+    if (body)
+        body_pour(tx, body, append_bytes, bytes);
+    return str_of_string(bytes);
+}
+
+Str result_pdf(Work *work, const StoredResult *result)
+{
+    const char *company = ((const EpodSettings *)work->settings)->company;
+    return paper_render(&(Paper){result->proof, result->job, result->vehicle, company, read_photo, work->tx},
+                        work->arena);
 }
 
 #define SUMMARIES "SELECT id, load_id, job, driver, outcome, received, conflict, settled FROM epod_results "

@@ -19,6 +19,12 @@ typedef struct {
 
 StoredResult result_fetch(Work *work, int64_t id);
 
+/* The name of its files, without an extension. */
+const char *result_name(const StoredResult *result, Arena *arena);
+
+/* With the photos that have come by now. */
+Str result_pdf(Work *work, const StoredResult *result);
+
 /* A photo's body, or 0 if it has not come. */
 int64_t photo_body(Tx *tx, const char *digest);
 

@@ -4,7 +4,7 @@
 #include "ops/json.h"
 
 /* A write transaction must stay short, so marks past this wait for the next. */
-enum { BYTES_A_JOB = 8 << 20 };
+enum { BYTES_A_JOB = 2 << 20 };
 
 typedef struct {
     LIST_OF(Output) outputs;
@@ -12,24 +12,20 @@ typedef struct {
     size_t bytes;
 } Outbox;
 
-static const char *file_stem(const char *job, Arena *arena)
-{
-    return g_strcanon((char *)arena_strdup(arena, job), G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-", '_');
-}
-
 static void add_result(Work *work, Outbox *outbox, int64_t id)
 {
     StoredResult result = result_fetch(work, id);
     if (!result.proof)
         return;
-    const char *job = json_text_at(result.proof, "job");
-    const char *name =
-        arena_printf(work->arena, "%s_%s", sequence_text(id, work->arena), file_stem(job, work->arena));
+    Arena *arena = work->arena;
+    const char *name = result_name(&result, arena);
     g_autofree char *text = json_dumps(result.proof, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    Str json = str_of(arena_printf(work->arena, "%s\n", text));
-    list_add(work->arena, &outbox->outputs,
-             (Output){str_of(job), arena_printf(work->arena, "%s.json", name), json, id});
-    outbox->bytes += json.n;
+    Str job = str_of(json_text_at(result.proof, "job")), json = str_of(arena_printf(arena, "%s\n", text));
+    Str pdf = result_pdf(work, &result);
+    /* Whoever acts on the JSON finds the PDF there already. */
+    list_add(arena, &outbox->outputs, (Output){job, arena_printf(arena, "%s.pdf", name), pdf, id});
+    list_add(arena, &outbox->outputs, (Output){job, arena_printf(arena, "%s.json", name), json, id});
+    outbox->bytes += pdf.n + json.n;
 }
 
 void *epod_compute(Work *work, Mark *marks, size_t n)

@@ -17,7 +17,7 @@
 typedef struct {
     bool enabled;
     int64_t interval, first_sequence, sequence_width;
-    const char *filename;
+    const char *filename, *loads_to;
     TripRules rules;
 } TripSettings;
 

@@ -32,6 +32,8 @@ static const Field SETTINGS[] = {
           .help = "The least sequence number to use"),
     FIELD(TripSettings, sequence_width, FIELD_INT, .fallback = "8",
           .help = "How many digits it is padded to"),
+    FIELD(TripSettings, loads_to, FIELD_TEXT,
+          .help = "An epod flow that gets each trip with a driver as a load"),
     FIELD(TripSettings, rules, FIELD_GROUP, .group = &trip_rules_shape),
     {0},
 };
@@ -49,6 +51,7 @@ static bool check(const void *settings, GError **error)
 const FlowKind trips_flow = {
     .name = "trips",
     .settings = &(const Shape){sizeof(TripSettings), SETTINGS, finish},
+    .hands_over = {"loads_to", "epod"},
     .migrations = trips_migrations,
     .commands =
         (const Command *const[]){&trips_render_command, &trips_log_command, &trips_resend_command, NULL},

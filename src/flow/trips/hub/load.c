@@ -1,4 +1,5 @@
 /* The write path: every change to a trip, from a sheet, the API or the hospital, is applied here. */
+#include "flow/trips/hub/loads.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/sheet.h"
@@ -128,6 +129,7 @@ static bool save_trip(Work *work, const Renderer *renderer, Trip *trip)
     Rendering rendering = trip_render(renderer, trip);
     Str view = view_of(&rendering);
     stored_save_trip(work, trip, view);
+    loads_hand_over(work, trip);
     if (trip->own_turn && before->touched_by == trip->touched_by)
         records_requeue(work, trip->key, trip->touched_by);
     if (!view_has_changed(before, view))

@@ -4,6 +4,7 @@
 #include "engine/excerpt.h"
 #include "flow/trips/json.h"
 #include "flow/trips/sheet.h"
+#include "format/json_text.h"
 
 #include <inttypes.h>
 

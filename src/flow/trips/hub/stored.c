@@ -22,6 +22,10 @@ const char *const trips_migrations[] = {
     "CREATE INDEX trips_by_message ON trips (message);"
     "CREATE INDEX trips_stale ON trips (flow, key) WHERE stale = 1;"
 
+    /* The trips that are loads of another flow, and what that was last given. */
+    "CREATE TABLE trip_loads (flow TEXT NOT NULL, trip TEXT NOT NULL, digest TEXT NOT NULL,"
+    "  PRIMARY KEY (flow, trip)) WITHOUT ROWID;"
+
     /* `trip` is empty for an order that is on none. */
     "CREATE TABLE trip_orders (flow TEXT NOT NULL, key TEXT NOT NULL, trip TEXT NOT NULL,"
     "  arrival INTEGER NOT NULL, oms_ref TEXT NOT NULL, stop TEXT NOT NULL, customer TEXT NOT NULL,"

@@ -1,0 +1,295 @@
+#include "flow/epod/paper.h"
+
+#include "format/pdf.h"
+#include "ops/json.h"
+
+enum { INK = 0x101828, GREY = 0x667085, PALE = 0xf2f4f7, GAP = 20, HALF = (PDF_WIDTH - GAP) / 2, INSET = 8 };
+enum { GREEN = 0x067647, PALE_GREEN = 0xe7f6ec, AMBER = 0xb54708, PALE_AMBER = 0xfef3e2 };
+enum { RED = 0xb42318, PALE_RED = 0xfdecea };
+
+static const PdfStyle LABEL = {8, .colour = GREY}, BODY = {9.5, .colour = INK}, QUIET = {9.5, .colour = GREY},
+                      STRONG = {11, true, .colour = INK};
+
+/* A row of the table of goods. */
+typedef struct {
+    const char *code, *description, *planned;
+    const json_t *item; /* What the driver said of it; or NULL. */
+    bool heads;         /* It is a container, and its products follow. */
+} Line;
+
+typedef struct {
+    const Paper *paper;
+    Arena *arena;
+    Pdf *pdf;
+    const char *noun, *done; /* "delivery", "Delivered" */
+    LIST_OF(Line) lines;
+    GHashTable *unplaced; /* The items that have no line yet. */
+} Page;
+
+static const char *said(const Page *page, const char *name)
+{
+    return json_text_at(page->paper->result, name);
+}
+
+static const char *planned(const Page *page, size_t value)
+{
+    return page->paper->job ? page->paper->job->values[value] : "";
+}
+
+/* Empty for null. */
+static const char *number_at(const json_t *object, const char *name, Arena *arena)
+{
+    const json_t *value = json_object_get(object, name);
+    return json_is_number(value) ? arena_printf(arena, "%.15g", json_number_value(value)) : "";
+}
+
+/* Goods */
+
+static const char *item_key(const char *container, const char *line, Arena *arena)
+{
+    return arena_printf(arena, "%s %s", line, container);
+}
+
+static const json_t *take_item(Page *page, const char *container, const char *line)
+{
+    void *item = NULL;
+    g_hash_table_steal_extended(page->unplaced, item_key(container, line, page->arena), NULL, &item);
+    return item;
+}
+
+static void list_container(Page *page, const Plan *container)
+{
+    const char *id = plan_key(container);
+    bool loose = g_str_equal(id, LOOSE), heads = container->children.n > 0;
+    if (!loose || page->paper->job->children.n > 1)
+        list_add(page->arena, &page->lines,
+                 (Line){loose ? "Loose" : id, container->values[CONTAINER_DESCRIPTION], heads ? "" : "1",
+                        take_item(page, id, ""), heads});
+    for (size_t i = 0; i < container->children.n; i++) {
+        const char *const *values = container->children.items[i]->values;
+        list_add(page->arena, &page->lines,
+                 (Line){values[PRODUCT_CODE], values[PRODUCT_DESCRIPTION], values[PRODUCT_QUANTITY],
+                        take_item(page, id, values[PLAN_KEY])});
+    }
+}
+
+static const char *key_of_item(const json_t *item, Arena *arena)
+{
+    return item_key(json_text_at(item, "container"), number_at(item, "line", arena), arena);
+}
+
+/* What the driver reported is shown even if the plan no longer has it. */
+static void list_goods(Page *page)
+{
+    Arena *arena = page->arena;
+    const json_t *items = json_object_get(page->paper->result, "items");
+    const Plan *job = page->paper->job;
+    EACH_IN (item, items)
+        g_hash_table_insert(page->unplaced, (void *)key_of_item(item, arena), item);
+    for (size_t i = 0; job && i < job->children.n; i++)
+        if (job->children.items[i]->level == LEVEL_CONTAINER)
+            list_container(page, job->children.items[i]);
+    EACH_IN (item, items) {
+        const char *container = json_text_at(item, "container"), *line = number_at(item, "line", arena);
+        if (take_item(page, container, line))
+            list_add(arena, &page->lines,
+                     (Line){g_str_equal(container, LOOSE) ? "Loose" : container,
+                            arena_printf(arena, "%s%s%s in the plan", *line ? "Line " : "", line,
+                                         *line ? ", not" : "Not"),
+                            "", item});
+    }
+}
+
+static bool line_differs(const Line *line)
+{
+    const json_t *quantity = json_object_get(line->item, "quantity");
+    return str_of(json_text_at(line->item, "reason")).n > 0 ||
+           (json_is_number(quantity) && *line->planned &&
+            json_number_value(quantity) != g_ascii_strtod(line->planned, NULL));
+}
+
+static PdfRow table_row(const char *const texts[5], PdfStyle style, PdfStyle outcome)
+{
+    PdfStyle planned_style = style, figure = outcome;
+    planned_style.right = figure.right = true;
+    outcome.bold = style.bold;
+    return (PdfRow){{{INSET, 84, texts[0], style},
+                     {100, 160, texts[1], style},
+                     {264, 50, texts[2], planned_style},
+                     {320, 54, texts[3], figure},
+                     {388, PDF_WIDTH - 388 - INSET, texts[4], outcome}},
+                    .padding = 4.5,
+                    .ruled = true};
+}
+
+static void add_goods(Page *page)
+{
+    if (page->lines.n == 0)
+        return;
+    PdfRow row =
+        table_row((const char *[]){"Item", "Description", "Planned", page->done, "Remark"}, LABEL, LABEL);
+    row.above = GAP;
+    row.keep = 48;
+    pdf_add_heading(page->pdf, &row);
+    for (const Line *line = page->lines.items; line < page->lines.items + page->lines.n; line++) {
+        const char *quantity = number_at(line->item, "quantity", page->arena);
+        PdfStyle style = {BODY.size, line->heads, .colour = INK};
+        row = table_row((const char *[]){line->code, line->description, line->planned,
+                                         *quantity || line->heads ? quantity : "–",
+                                         json_text_at(line->item, "reason")},
+                        style, line_differs(line) ? (PdfStyle){BODY.size, true, .colour = AMBER} : style);
+        row.fill = line->heads ? PALE : 0;
+        row.keep = line->heads ? 24 : 0;
+        pdf_add(page->pdf, &row);
+    }
+    pdf_add_heading(page->pdf, NULL);
+}
+
+/* The head of the page */
+
+/* In the zone that it was written in, which for a phone is the customer's. */
+static const char *time_in_words(const char *text, Arena *arena)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, NULL);
+    if (!time)
+        return text;
+    const char *format =
+        g_date_time_get_utc_offset(time) ? "%-d %B %Y, %H:%M UTC%:z" : "%-d %B %Y, %H:%M UTC";
+    return arena_own(arena, g_date_time_format(time, format), g_free);
+}
+
+static void add_outcome(Page *page)
+{
+    size_t n_differ = 0;
+    for (size_t i = 0; i < page->lines.n; i++)
+        n_differ += line_differs(&page->lines.items[i]);
+    bool failed = g_str_equal(said(page, "outcome"), "X");
+    g_autofree char *done = g_ascii_strdown(page->done, -1);
+    GString *text = arena_string(page->arena);
+    g_string_printf(text, "%s%s", failed ? "Not " : "", failed ? done : page->done);
+    if (!failed && n_differ > 0)
+        g_string_append_printf(text, ", with %zu exception%s", n_differ, plural((int64_t)n_differ));
+    if (*said(page, "reason"))
+        g_string_append_printf(text, ": %s", said(page, "reason"));
+
+    uint32_t colour = failed ? RED : n_differ > 0 ? AMBER : GREEN;
+    const char *time =
+        time_in_words(said(page, *said(page, "device_time") ? "device_time" : "received"), page->arena);
+    pdf_add(page->pdf, &(PdfRow){{{12, 290, text->str, {11, true, .colour = colour}},
+                                  {306, PDF_WIDTH - 306 - 12, time, {10, .right = true, .colour = colour}}},
+                                 .above = 14,
+                                 .padding = 10,
+                                 .fill = failed         ? PALE_RED
+                                         : n_differ > 0 ? PALE_AMBER
+                                                        : PALE_GREEN});
+}
+
+static void add_line(Page *page, const char *text, PdfStyle style, double above, double keep)
+{
+    if (*text)
+        pdf_add(page->pdf, &(PdfRow){{{0, PDF_WIDTH, text, style}}, .above = above, .keep = keep});
+}
+
+static void add_customer(Page *page)
+{
+    if (*planned(page, JOB_NAME) || *planned(page, JOB_ADDRESS))
+        add_line(page, "Customer", LABEL, GAP, 0);
+    add_line(page, planned(page, JOB_NAME), STRONG, 1, 0);
+    add_line(page, planned(page, JOB_ADDRESS), BODY, 1, 0);
+    const Plan *job = page->paper->job;
+    for (size_t i = 0; job && i < job->children.n; i++) {
+        const Plan *service = job->children.items[i];
+        if (service->level != LEVEL_SERVICE)
+            continue;
+        add_line(page, arena_printf(page->arena, "Service %s", plan_key(service)), LABEL, 14, 0);
+        add_line(page, service->values[SERVICE_DESCRIPTION], BODY, 1, 0);
+    }
+}
+
+static void add_facts(Page *page)
+{
+    const json_t *position = json_object_get(page->paper->result, "position");
+    const char *place = json_is_object(position)
+                            ? arena_printf(page->arena, "%.5f, %.5f",
+                                           json_number_value(json_object_get(position, "latitude")),
+                                           json_number_value(json_object_get(position, "longitude")))
+                            : "Not recorded";
+    const char *const facts[][2] = {{"Load", said(page, "load")},
+                                    {"Driver", said(page, "driver")},
+                                    {"Vehicle", *page->paper->vehicle ? page->paper->vehicle : "–"},
+                                    {"Position", place}};
+    enum { STEP = (HALF + GAP) / 2 };
+    PdfRow labels = {.above = 14}, values = {.above = 1};
+    for (int i = 0; i < (int)G_N_ELEMENTS(facts); i++) {
+        labels.cells[i] = (PdfCell){i * STEP, STEP - GAP, facts[i][0], LABEL};
+        values.cells[i] = (PdfCell){i * STEP, STEP - GAP, facts[i][1], BODY};
+    }
+    pdf_add(page->pdf, &labels);
+    pdf_add(page->pdf, &values);
+}
+
+/* Evidence */
+
+static void add_signature(Page *page)
+{
+    enum { HEIGHT = 64 };
+    size_t size;
+    g_autofree guchar *png = g_base64_decode(said(page, "signature"), &size);
+    const PdfPicture *picture = size > 0 ? pdf_picture(page->pdf, (Str){(const char *)png, size}) : NULL;
+    const char *signer = said(page, "signed_by");
+    add_line(page, "Signed by", LABEL, GAP, HEIGHT + 28);
+    add_line(page, signer, STRONG, 1, 0);
+    const char *absent = size > 0  ? "The signature cannot be shown."
+                         : *signer ? "No signature was taken."
+                                   : "Nobody signed.";
+    pdf_add(page->pdf, &(PdfRow){{{0, HALF, absent, QUIET, picture, HEIGHT}}, .above = picture ? 6 : 1});
+}
+
+static PdfCell photo_cell(Page *page, const char *digest, double x, double height)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    Str bytes = page->paper->photo(page->paper->user, digest, scratch);
+    const char *absent = bytes.n > 0 ? "This photo cannot be shown." : "This photo has not been received.";
+    return (PdfCell){x, HALF, absent, QUIET, bytes.n > 0 ? pdf_picture(page->pdf, bytes) : NULL, height};
+}
+
+static void add_photos(Page *page)
+{
+    enum { HEIGHT = 160 };
+    const json_t *photos = json_object_get(page->paper->result, "photos");
+    size_t n = json_array_size(photos);
+    add_line(page, n == 0 ? "" : n == 1 ? "Photo" : "Photos", LABEL, GAP, HEIGHT + 12);
+    for (size_t first = 0; first < n; first += 2) {
+        PdfRow row = {.padding = 6};
+        for (size_t i = first; i < MIN(first + 2, n); i++)
+            row.cells[i - first] = photo_cell(page, json_string_value(json_array_get(photos, i)),
+                                              i > first ? HALF + GAP : 0, HEIGHT);
+        pdf_add(page->pdf, &row);
+    }
+}
+
+Str paper_render(const Paper *paper, Arena *arena)
+{
+    Page page = {paper, arena, .unplaced = arena_table(arena)};
+    char type = *planned(&page, JOB_TYPE);
+    page.noun = type == 'C' ? "collection" : type == 'S' ? "service" : "delivery";
+    page.done = type == 'C' ? "Collected" : type == 'S' ? "Carried out" : "Delivered";
+    const char *title = arena_printf(
+        arena, "%s %s", g_str_equal(said(&page, "outcome"), "X") ? "Attempted" : "Proof of", page.noun);
+    const char *job = arena_printf(arena, "Job %s", said(&page, "job"));
+    page.pdf = pdf_new(arena_printf(arena, "%s · record %s · received %s", job, said(&page, "id"),
+                                    time_in_words(said(&page, "received"), arena)),
+                       arena);
+    list_goods(&page);
+
+    pdf_add(page.pdf, &(PdfRow){{{0, HALF, title, {21, true, .colour = INK}},
+                                 {HALF + GAP, HALF, paper->company, {11, true, true, GREY}}}});
+    add_line(&page, job, (PdfStyle){12, .colour = GREY}, 0, 0);
+    add_outcome(&page);
+    add_customer(&page);
+    add_facts(&page);
+    add_goods(&page);
+    add_signature(&page);
+    add_photos(&page);
+    return pdf_finish(page.pdf);
+}

@@ -1,0 +1,16 @@
+/* A proof of delivery as a PDF, for the customer. */
+#pragma once
+
+#include "flow/epod/plan.h"
+
+typedef struct {
+    const json_t *result; /* As it goes to `to`. */
+    const Plan *job;      /* As it was planned; NULL if there was none. */
+    const char *vehicle, *company;
+
+    /* Gives a photo's bytes in `arena`; none if it has not come. */
+    Str (*photo)(void *user, const char *digest, Arena *arena);
+    void *user;
+} Paper;
+
+Str paper_render(const Paper *paper, Arena *arena);

@@ -1,0 +1,104 @@
+"""The PDF of a proof, as poppler reads it."""
+import base64
+import hashlib
+import io
+import subprocess
+import zlib
+
+import pytest
+from PIL import Image, ImageDraw
+
+from depots import Depot, job_stamp
+from devices import sample_load
+from servers import wait_for
+
+
+@pytest.fixture
+def depot(hub):
+    return Depot(hub, ", company: Example Haulage")
+
+
+def poppler(tool, pdf, *options):
+    done = subprocess.run([tool, *options, "-", *(["-"] if tool == "pdftotext" else [])], input=pdf,
+                          capture_output=True, check=True)
+    return done.stdout.decode()
+
+
+def lines_of(pdf):
+    return [" ".join(line.split()) for line in poppler("pdftotext", pdf, "-layout").splitlines()]
+
+
+def sizes_of_images(pdf):
+    return [tuple(map(int, line.split()[3:5])) for line in poppler("pdfimages", pdf, "-list").splitlines()[2:]]
+
+
+def picture(kind, size, background, **options):
+    image, file = Image.new("RGBA" if kind == "PNG" else "RGB", size, background), io.BytesIO()
+    ImageDraw.Draw(image).line([(20, 150), (120, 30), (160, 160), (300, 60), (560, 120)], "navy", 4)
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def photos(device, *sent, unsent=()):
+    digests = [hashlib.sha256(photo).hexdigest() for photo in sent]
+    for digest, photo in zip(digests, sent):
+        assert device.put_photo(digest, photo) == 200
+    return "<PHOTOS>" + "".join(f"<PHOTO>{digest}</PHOTO>" for digest in [*digests, *unsent]) + "</PHOTOS>"
+
+
+def items(*rows):
+    return "<ITEMS>" + "".join(f"<ITEM><CONTAINER_ID>{container}</CONTAINER_ID><LINE>{line}</LINE><QUANTITY>{quantity}"
+                               f"</QUANTITY><REASON>{reason}</REASON></ITEM>"
+                               for container, line, quantity, reason in rows) + "</ITEMS>"
+
+
+def sent_pdf(hub):
+    (json_name, _), (name, pdf) = wait_for(lambda: len(hub.files("out")) == 2 and hub.files("out")).items()
+    assert name == json_name.replace(".json", ".pdf")
+    return pdf
+
+
+def test_a_proof_shows_all_that_the_driver_took_in_any_script(hub, depot):
+    device, load = depot.device(), sample_load()
+    load["jobs"][0] |= {"name": "東京ベーカリー <b>&amp;", "address": "Οδός Ερμού 4, Київ\nشارع النيل"}
+    depot.put("L100", load)
+    turned = Image.Exif()
+    turned[0x0112] = 6
+    markup = (items(("PAL001", 1, 11, "One sack split"), ("PAL001", 2, 6, ""), ("GONE", 4, 2.5, "")) +
+              photos(device, picture("JPEG", (2560, 1920), "tan"), picture("JPEG", (800, 600), "grey", exif=turned)) +
+              "<POSITION><LATITUDE>52.5</LATITUDE><LONGITUDE>-1.25</LONGITUDE></POSITION>")
+    device.result("L100", "J1001", job_stamp(device.update("L100"), "J1001"), markup=markup, SIGNED_BY="Zoë कुमार",
+                  DEVICE_TIME="2027-01-12T07:52:00+05:30",
+                  SIGNATURE=base64.b64encode(picture("PNG", (600, 200), (0, 0, 0, 0))).decode())
+    pdf = sent_pdf(hub)
+    text = "\n".join(lines_of(pdf))
+    for expected in ["Proof of delivery", "Example Haulage", "Job J1001", "Delivered, with 1 exception", "Zoë",
+                     "12 January 2027, 07:52 UTC+05:30", "東京ベーカリー <b>&amp;", "Οδός Ερμού 4, Київ",
+                     "L100 driver1 VAN-07 52.50000, -1.25000", "FLR-25 Flour 25 kg 12 11 One sack split",
+                     "CRM-01 Crème fraîche 1 l 20 –", "GONE Line 4, not in the plan 2.5"]:
+        assert expected in text
+    assert set("شارع") < set(text)
+    assert all(script in poppler("pdffonts", pdf) for script in ("CJK", "Devanagari"))
+    assert sizes_of_images(pdf) == [(600, 200), (1280, 960), (600, 800)]
+    result, = depot.office.items("flows/pod/results")
+    assert lines_of(depot.office.get(f"flows/pod/results/{result['id']}/pdf")) == lines_of(pdf)
+
+
+def test_pictures_that_are_missing_broken_or_vast_leave_the_rest_of_the_proof(hub, depot):
+    device, png = depot.device(), picture("PNG", (600, 200), "white")
+    head = b"IHDR" + (30000).to_bytes(4, "big") * 2 + png[24:29]
+    vast = png[:12] + head + zlib.crc32(head).to_bytes(4, "big") + png[33:]
+    device.result("L1", "A", "", "X", photos(device, b"\xff\xd8 no photo", vast, png[:30], unsent=["0" * 64]),
+                  REASON="Closed", SIGNATURE="AAAA")
+    text = " ".join(lines_of(sent_pdf(hub)))
+    assert "Attempted delivery" in text and "Not delivered: Closed" in text and "signature cannot be shown" in text
+    assert (text.count("photo cannot be shown"), text.count("has not been received")) == (3, 1)
+
+
+def test_a_long_list_goes_on_under_its_heading(hub, depot):
+    products = [{"line": line, "code": f"P{line}", "description": "long " * line} for line in range(1, 41)]
+    depot.put("L1", {"driver": "driver1", "jobs": [{"id": "A", "type": "C", "products": products}]})
+    depot.device().result("L1", "A", "", REASON="word\n" * 20000)
+    pages = poppler("pdftotext", sent_pdf(hub), "-layout").split("\f")[:-1]
+    assert len(pages) > 2 and all("Planned" in page for page in pages if "long" in page)
+    assert all(f"P{line} " in "".join(pages) for line in range(1, 41)) and f"Page {len(pages)}" in pages[-1]
