@@ -95,6 +95,23 @@ def test_pictures_that_are_missing_broken_or_vast_leave_the_rest_of_the_proof(hu
     assert (text.count("photo cannot be shown"), text.count("has not been received")) == (3, 1)
 
 
+def test_retention_spares_loads_proofs_and_photos(hub, depot):
+    device = depot.device()
+    depot.put("L100", {})
+    depot.put("L100", sample_load())
+    device.result("L100", "J1001", "", markup=photos(device, picture("JPEG", (600, 200), "tan")))
+    pdf = sent_pdf(hub)
+    wait_for(lambda: hub.counts("pod", "deliveries") == {"delivered": 2})
+    for table, column in [("arrivals", "received"), ("messages", "changed"), ("deliveries", "changed")]:
+        hub.sql(f"UPDATE {table} SET {column} = 1")
+    depot.node.reload()
+    wait_for(lambda: hub.sql("SELECT (SELECT COUNT(*) FROM deliveries), COUNT(*) FROM arrivals") == [["0", "2"]])
+    assert "reports the job J1001" in hub("find", "J1001").out and "L100" in hub("find", "J1003").out
+    result, = depot.office.items("flows/pod/results")
+    again = depot.office.get(f"flows/pod/results/{result['id']}/pdf")
+    assert lines_of(again) == lines_of(pdf) and sizes_of_images(again) == [(600, 200)]
+
+
 def test_a_long_list_goes_on_under_its_heading(hub, depot):
     products = [{"line": line, "code": f"P{line}", "description": "long " * line} for line in range(1, 41)]
     depot.put("L1", {"driver": "driver1", "jobs": [{"id": "A", "type": "C", "products": products}]})

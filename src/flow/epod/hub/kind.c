@@ -57,5 +57,6 @@ const FlowKind epod_flow = {
     .compute = epod_compute,
     .publish = epod_publish,
     .describe = epod_describe,
+    .needs = epod_needs,
     .restored = epod_restored,
 };

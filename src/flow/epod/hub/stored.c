@@ -148,6 +148,17 @@ bool stored_was_drivers(Work *work, const char *load, const char *driver)
                      work->flow, load, driver);
 }
 
+Ints epod_needs(Tx *tx, const Ints *messages)
+{
+    return rows_numbers(
+        db_query(tx,
+                 "SELECT id FROM epod_results WHERE id IN :ids UNION ALL "
+                 "SELECT id FROM messages m WHERE id IN :ids AND EXISTS (SELECT 1 FROM epod_loads l "
+                 "WHERE l.flow = m.flow AND l.id = m.key AND l.arrival = m.arrival AND l.deleted + 0 = 0)",
+                 db_ints(messages)),
+        tx_arena(tx));
+}
+
 void epod_restored(Tx *tx)
 {
     db_exec(tx, "UPDATE epod_loads SET stamp = CASE WHEN stamp < :now THEN :now ELSE stamp + 1 END",

@@ -24,5 +24,8 @@ void desk_add_loads(Desk *desk, Rows rows);
 
 bool stored_was_drivers(Work *work, const char *load, const char *driver);
 
+/* Those of the messages that are a proof, or last set a load. */
+Ints epod_needs(Tx *tx, const Ints *messages);
+
 /* A restore may have taken stamps back, so every device must get everything again. */
 void epod_restored(Tx *tx);
