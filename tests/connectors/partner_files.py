@@ -37,10 +37,10 @@ class Remote(FilePartner):
         hub.drop("password", PASSWORD)
 
     def offer_crowd(self, names):
-        """The proxy would be the slowest part."""
+        """The proxy would be the slowest part, and a move takes three round trips where a deletion takes one."""
         super().offer_crowd(names)
         self.port = self.proxy.target
-        self.configure()
+        self.configure(after="delete")
 
     def path(self):
         return quote(str(self.folder.relative_to(self.server.home)))

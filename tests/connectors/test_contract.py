@@ -3,8 +3,10 @@ import itertools
 import random
 import re
 
+import pytest
+
 from faults.inject import Run
-from partners import NEXT_STEP, all_partners, both_stores, each
+from partners import NEXT_STEP, all_partners, each
 from servers import wait_for
 
 ONE = {"one.txt": b"the first\n"}
@@ -163,9 +165,23 @@ def test_a_crowd_of_items_is_taken_once_each(partner):
     names = [f"{i:05}.txt" for i in range(partner.crowd)]
     partner.offer_crowd(names)
     partner.hub("pause", "files")
-    partner.hub.run(1)
+    node = partner.hub.serve()
+    # FTP needs a connection and several round trips for each, so on a busy machine only a standstill is a fault.
+    taken = 0
+    while taken < len(names):
+        taken = wait_for(lambda: (n := n_arrivals(partner.hub)) > taken and n, f"more than {taken} arrivals")
+    wait_for(lambda: not partner.unacknowledged())
+    node.stop()
     assert sorted(name for [name] in partner.hub.sql("SELECT name FROM arrivals")) == names
-    assert not partner.unacknowledged() and partner.hub.alerts() == []
+    assert partner.hub.alerts() == []
+
+
+def kill_case(role):
+    """Connectors touch no SQL, so PostgreSQL meets just one that is read, one that is unpacked and one that pushes."""
+    runs = [(kind, store) for kind in all_partners() if "kill" in kind.cases and role in kind.roles
+            for store in ("sqlite", "postgres") if store == "sqlite" or kind.name in ("ftp", "imap", "stomp-topic")]
+    return pytest.mark.parametrize("partner, hub", [((kind, role), store) for kind, store in runs], indirect=True,
+                                   ids=[f"{role}-{kind.name}-{store}" for kind, store in runs])
 
 
 def kill_until(hub, fault, calls, condition):
@@ -176,8 +192,7 @@ def kill_until(hub, fault, calls, condition):
             return
 
 
-@both_stores
-@case("kill", roles=["from"])
+@kill_case("from")
 def test_a_kill_between_storing_and_acknowledging_takes_nothing_twice(partner, hub):
     hub.run(None)  # A first run has steps that later ones lack.
     partner.send(ONE)
@@ -186,8 +201,7 @@ def test_a_kill_between_storing_and_acknowledging_takes_nothing_twice(partner, h
     assert_recovers(partner, ONE)
 
 
-@both_stores
-@case("kill", roles=["to"])
+@kill_case("to")
 def test_a_kill_between_delivering_and_recording_loses_nothing(partner, hub):
     partner.send(ONE)
     partner.down()
