@@ -228,6 +228,14 @@ def test_a_file_that_is_listed_but_never_found_raises_an_alert(partner, hub):
     assert arrival_names(hub) == ["b", "a"]
 
 
+@each([OldFtp], FROM)
+def test_a_file_whose_size_is_withheld_does_not_pass_for_a_folder(partner, hub):
+    forbid(partner, "SIZE")
+    (partner.folder / "sub").mkdir()
+    partner.send({"a b": b"1"})
+    assert "a b in ftp://" in the_alert(hub) and arrival_names(hub) == []
+
+
 @each([Ftp, PasswordSftp], TO)
 @pytest.mark.parametrize("verb", ["STOR", "RNFR"])
 def test_a_delivery_that_the_server_forbids_waits(partner, hub, verb):

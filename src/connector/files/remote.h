@@ -27,6 +27,7 @@ typedef struct {
     const char *name; /* Only in a listing. */
     EntryKind kind;
     int64_t size, time; /* In seconds since 1970. */
+    bool seems_file;    /* To a listing that leaves its kind unknown. */
 } Entry;
 
 typedef LIST_OF(Entry) Entries;

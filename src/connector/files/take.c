@@ -24,16 +24,18 @@ static bool list_items(Remote *self, Arena *arena, Items *items, GError **error)
     for (size_t i = 0; i < entries.n; i++) {
         Entry entry = entries.items[i];
         const char *name = entry.name;
+        bool seems_file = entry.seems_file;
         if (!taking_wants(taking, name) ||
             (taking->marker && !g_hash_table_contains(names, taking_marker(taking, name, arena))))
             continue;
         g_autoptr(GError) failure = NULL;
         if (entry.kind == ENTRY_UNKNOWN)
             self->protocol->look(self, path_of(self, name, arena), &entry, &failure);
-        /* A name that the protocol cannot say is offered all the same, so that reading it raises an alert. */
+        /* A name that the protocol cannot say, or a file whose size the server withholds, is offered all the
+         * same, so that reading it raises an alert. */
         if (failure && !error_is(failure, ERROR_REFUSED))
             return fail_with(error, g_steal_pointer(&failure));
-        if (failure || entry.kind == ENTRY_FILE)
+        if (failure || entry.kind == ENTRY_FILE || (entry.kind == ENTRY_ABSENT && seems_file))
             list_add(
                 arena, items,
                 (Item){name, arena_own(arena, stamp_of(&entry), g_free), entry.size, taking->marker != NULL});

@@ -83,6 +83,15 @@ static bool is_link(const Strs *links, const char *name)
     return false;
 }
 
+/* In that form, the name follows the mode, links, owner, group, size and three words of the time. */
+static Str name_in_details(Str line)
+{
+    enum { WORDS_BEFORE = 8 };
+    for (int words = 0; words < WORDS_BEFORE && line.n > 0;)
+        words += str_cut(&line, ' ').n > 0;
+    return line;
+}
+
 static bool list_names(Ftp *self, const char *path, Arena *arena, Entries *entries, GError **error)
 {
     g_autoptr(GString) details = g_string_new(NULL), names = g_string_new(NULL);
@@ -90,15 +99,20 @@ static bool list_names(Ftp *self, const char *path, Arena *arena, Entries *entri
         !fetch_listing(self, "NLST", path, names, error))
         return false;
     Strs links = {0};
+    GHashTable *files = arena_table(arena);
     for (Str rest = str_of_string(details); rest.n > 0;) {
         Str line = next_line(&rest);
         if (str_starts(line, STR("l")))
             list_add(arena, &links, line);
+        if (str_starts(line, STR("-")))
+            g_hash_table_add(files, (void *)arena_copy(arena, name_in_details(line)).p);
     }
     for (Str rest = str_of_string(names); rest.n > 0 && entries->n <= MAX_ENTRIES;) {
         const char *name = arena_copy(arena, next_line(&rest)).p;
         name += g_str_has_prefix(name, "./") ? strlen("./") : 0;
-        list_add(arena, entries, (Entry){name, is_link(&links, name) ? ENTRY_OTHER : ENTRY_UNKNOWN});
+        list_add(arena, entries,
+                 (Entry){name, is_link(&links, name) ? ENTRY_OTHER : ENTRY_UNKNOWN,
+                         .seems_file = g_hash_table_contains(files, name)});
     }
     return true;
 }
