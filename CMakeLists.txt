@@ -40,5 +40,8 @@ target_link_libraries(crossdock PRIVATE core)
 add_executable(load EXCLUDE_FROM_ALL bench/traffic/load.c)
 target_link_libraries(load PRIVATE core)
 
+add_executable(bare EXCLUDE_FROM_ALL bench/epod/bare.c)
+target_link_libraries(bare PRIVATE PkgConfig::LIBS)
+
 enable_testing()
 add_subdirectory(tests)

@@ -38,7 +38,7 @@ format:
 
 bench: all
 	@tools/install-packages bench
-	@cmake --build $(BUILD) --target load
+	@cmake --build $(BUILD) --target load bare
 	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH)
 
 clean:

@@ -3,7 +3,7 @@ from contextlib import closing
 from statistics import median
 
 from harness import Bench, Figure, Program
-from traffic import Postgres, relay_hub
+from traffic import Postgres, peak_megabytes, relay_hub
 
 FEW, MANY = 10_000, 1_000_000
 MESSAGES = 20_000
@@ -18,7 +18,8 @@ def on_store(bench: Bench, store: str, postgres: Postgres | None = None) -> list
         return [
             Figure(f"{store}: another flow's pace", "/s", *pace, least_ratio=0.8, higher_is_better=True),
             Figure(f"{store}: status", "s", max(status.run().wall for _ in range(3)), most=1),
-            Figure(f"{store}: peak memory", "MB", many.peak_megabytes(), few.peak_megabytes(), least_ratio=0.67),
+            Figure(f"{store}: peak memory", "MB", *(peak_megabytes(one.nodes[0]) for one in (many, few)),
+                   least_ratio=0.67),
         ]
 
 

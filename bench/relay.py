@@ -1,22 +1,16 @@
 """Durable 2 KB messages from 16 senders to a receiver, beside ActiveMQ."""
-import socket
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from statistics import median
 
 from harness import Bench, Figure
-from traffic import Postgres, free_port, load, relay_hub, wait_for
+from traffic import Postgres, accepts, free_port, load, relay_hub, wait_for
 
 MESSAGES = 20_000
 ROUNDS = 5
 # Java compiles as it goes, and is at full speed only after a while.
 WARM_UP = 60_000
-
-
-def accepts(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager

@@ -6,9 +6,9 @@ FLOW = f"pod: {{kind: epod, site: {SITE}, from: {{url: in, settle: 0s, poll: 50m
 
 
 class Depot:
-    def __init__(self, hub, settings=""):
+    def __init__(self, hub, settings="", **options):
         hub.configure(f"{FLOW}{settings}}}")
-        self.hub, self.node = hub, hub.serve()
+        self.hub, self.node = hub, hub.serve(**options)
         self.office = Client(self.node, hub.token("office"))
 
     def device(self, name="driver1"):

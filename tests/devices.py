@@ -33,10 +33,13 @@ class Device:
     def post(self, body):
         return ElementTree.fromstring(self.client("POST", "/epod", body))
 
-    def ask(self, root, markup="", **texts):
+    def message(self, root, markup="", **texts):
         elements = "".join(f"<{name}>{escape(text)}</{name}>" for name, text in texts.items())
-        return self.post(f"<{root} ID='1' SITE={quoteattr(self.site)} USER={quoteattr(self.user)} "
-                         f"PASSWORD={quoteattr(self.password)}>{elements}{markup}</{root}>")
+        return (f"<{root} ID='1' SITE={quoteattr(self.site)} USER={quoteattr(self.user)} "
+                f"PASSWORD={quoteattr(self.password)}>{elements}{markup}</{root}>")
+
+    def ask(self, root, markup="", **texts):
+        return self.post(self.message(root, markup, **texts))
 
     def sign_on(self):
         self.password = self.ask("SIGN_ON_REQUEST").findtext("TOKEN")

@@ -1,6 +1,7 @@
 """What the hub's benchmarks share: a serving hub, and load for it. The servers are those of the tests."""
 import os
 import re
+import socket
 import sys
 import time
 from collections.abc import Iterator
@@ -13,10 +14,21 @@ sys.path.append(str(HERE.parent / "tests"))
 from hubs import Hub, Node  # noqa: E402
 from servers import Postgres, free_port, wait_for  # noqa: E402
 
-__all__ = ["Postgres", "Relay", "free_port", "load", "relay_hub", "wait_for"]
+__all__ = ["Hub", "Node", "Postgres", "Relay", "accepts", "free_port", "load", "peak_megabytes",
+           "relay_hub", "wait_for"]
 
 SENDERS = 16
 BYTES = 2048
+
+
+def accepts(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def peak_megabytes(node: Node) -> float:
+    status = Path(f"/proc/{node.process.pid}/status").read_text()
+    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
 def load(bench: Bench, count: int, *target: str | int, size: int = BYTES, senders: int = SENDERS) -> float:
@@ -51,10 +63,6 @@ class Relay:
             time.sleep(1)
         if (found := self.hub.counts("dead", "deliveries")) != {"waiting": expected}:
             raise Failure(f"{expected} deliveries should be waiting, but there are {found}.")
-
-    def peak_megabytes(self) -> float:
-        status = Path(f"/proc/{self.nodes[0].process.pid}/status").read_text()
-        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
 @contextmanager

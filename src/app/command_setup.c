@@ -74,10 +74,8 @@ static ExitStatus check(const Call *call, GError **error)
     Hub *hub = call_hub(call, error);
     if (!hub)
         return EXIT_WRONG;
-    g_autoptr(Credentials) credentials = NULL;
-    if (hub->config->tls && !(credentials = credentials_read(hub->config->tls, error)))
-        return EXIT_WRONG;
-    if (!config_check_files(hub->config, error))
+    g_autoptr(Credentials) credentials = hub->config->tls ? credentials_read(hub->config->tls, error) : NULL;
+    if ((hub->config->tls && !credentials) || !config_check_files(hub->config, error))
         return EXIT_WRONG;
     json_auto_t *checks = json_array();
     add_check(checks, hub->config->file, NULL);

@@ -82,7 +82,9 @@ bool work_may_take_number(Work *work)
 
 void work_mark(Work *work, Str key, int64_t quiet)
 {
-    db_exec(work->tx, MARK(":due"), work->flow, key, db_next_id(work->tx), work->now + quiet, false);
+    /* What is due at once stays so if the clock steps back. */
+    int64_t due = quiet > 0 ? work->now + quiet : 0;
+    db_exec(work->tx, MARK(":due"), work->flow, key, db_next_id(work->tx), due, false);
 }
 
 void work_mark_within(Work *work, Str key, int64_t delay)

@@ -10,7 +10,7 @@ static size_t width_of(Str text, const char *measure)
     if (!measure)
         return (size_t)g_utf8_strlen(text.p, (gssize)text.n);
     gsize n = 0;
-    g_autofree char *bytes = g_convert(text.p, (gssize)text.n, measure, "UTF-8", NULL, &n, NULL);
+    g_free(g_convert(text.p, (gssize)text.n, measure, "UTF-8", NULL, &n, NULL));
     return n;
 }
 
@@ -81,7 +81,7 @@ static void cut_record(CellRecord *record, const Document *document, const Layou
     size_t n_known = type ? type->n_fields : layout->n_common;
     record->type = type ? type->name : "";
     cut_delimited(record, row, margin, n_known, arena);
-    for (size_t i = 0; i < n_known; i++) {
+    for (size_t i = 0; i < MIN(n_known, record->cells.n); i++) {
         Cell *cell = &record->cells.items[i];
         cell->field = type ? &type->fields[i] : &layout->common[i];
         cell->name = cell->field->name;

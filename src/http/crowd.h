@@ -18,7 +18,7 @@ Crowd crowd_new(void);
 unsigned crowd_limit(const Crowd *crowd);
 
 /* For MHD_OPTION_NOTIFY_CONNECTION. */
-void crowd_notify(void *crowd, struct MHD_Connection *connection, void **member,
+void crowd_notify(void *data, struct MHD_Connection *connection, void **slot,
                   enum MHD_ConnectionNotificationCode event);
 
 /* The connection has made progress. */

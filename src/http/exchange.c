@@ -4,6 +4,8 @@
 
 static bool path_matches(const char *pattern, const char *path, Str operands[static MAX_OPERANDS])
 {
+    if (g_str_has_suffix(pattern, "/") && !g_str_has_suffix(path, "/"))
+        return false;
     Str wanted = str_of(pattern), given = str_of(path);
     while (wanted.n > 0 && given.n > 0) {
         Str segment = str_cut(&wanted, '/'), found = str_cut(&given, '/');

@@ -19,7 +19,7 @@ typedef struct {
 /* `flow` is NULL if it has left the configuration. */
 CaseRecord record_read(Tx *tx, const Flow *flow, int64_t id);
 
-json_t *record_to_json(const CaseRecord *record, Arena *arena);
+json_t *record_to_json(const CaseRecord *self, Arena *arena);
 
 typedef struct {
     int64_t version;     /* Of the record that the person saw. */

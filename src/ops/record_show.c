@@ -80,7 +80,9 @@ static json_t *place_problems(const CaseRecord *self, Arena *arena)
 {
     json_t *list = problems_to_json(&self->problems);
     Ruler ruler = {self->cells.text.p};
-    for (size_t i = 0; i < self->problems.n && !self->obstacle; i++) {
+    if (!self->cells.text.p || self->obstacle)
+        return list;
+    for (size_t i = 0; i < self->problems.n; i++) {
         const Problem *problem = &self->problems.items[i];
         Spot spot =
             self->cells.records.n > 0 ? find_in_cells(self, problem, arena) : find_in_text(self, problem);
@@ -89,7 +91,7 @@ static json_t *place_problems(const CaseRecord *self, Arena *arena)
             add_span(place, &ruler, spot.span);
         if (spot.record)
             json_object_set_new(place, "record", json_integer(spot.record - self->cells.records.items));
-        if (spot.cell)
+        if (spot.record && spot.cell)
             json_object_set_new(place, "cell", json_integer(spot.cell - spot.record->cells.items));
         json_object_set_new(json_array_get(list, i), "at", place);
     }

@@ -11,6 +11,7 @@
  *   FAULT_AGAIN       if set, every multiple of that step goes wrong too
  *   FAULT_EACH_WRITE  if set, each of SQLite's writes is a step
  *   FAULT_FULL        while this file exists, nothing under the folder can grow
+ *   FAULT_CLOCK       seconds that are added to the time of day
  *   FAULT_JOURNAL     gets a record of the fault and of each change that took place, as disk.py reads them
  *
  * Syncs are recorded and not done: the journal says what a loss of power would leave. */
@@ -28,6 +29,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -272,3 +274,11 @@ ssize_t recv(int fd, void *bytes, size_t n, int flags)
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+int gettimeofday(struct timeval *restrict time, void *restrict zone)
+{
+    const char *offset = getenv("FAULT_CLOCK");
+    int result = REAL(gettimeofday)(time, zone);
+    time->tv_sec += offset ? strtol(offset, NULL, 10) : 0;
+    return result;
+}

@@ -216,6 +216,11 @@ def test_a_driver_has_only_its_own_loads_and_a_guesser_slows_nobody_else(hub, de
     assert nak_of(ana.update("L1")) == nak_of(phone.update("L1")) == "AUTH"
 
 
+def test_the_app_has_one_address(depot):
+    assert depot.office.request("GET", "/driver").getheader("Location") == "driver/"
+    assert depot.office.request("GET", "/driver/").getheader("Location") is None
+
+
 def test_a_bad_message_gets_a_nak(depot):
     device = depot.device()
     for body in [b"", b"{}", b"<A>", b"\xff\xfe<", b"<!DOCTYPE a [<!ENTITY b 'c'>]><a/>", b"<a>" * 100 + b"</a>" * 100,

@@ -154,7 +154,7 @@ Ints epod_needs(Tx *tx, const Ints *messages)
         db_query(tx,
                  "SELECT id FROM epod_results WHERE id IN :ids UNION ALL "
                  "SELECT id FROM messages m WHERE id IN :ids AND EXISTS (SELECT 1 FROM epod_loads l "
-                 "WHERE l.flow = m.flow AND l.id = m.key AND l.arrival = m.arrival AND l.deleted + 0 = 0)",
+                 "WHERE l.flow = m.flow AND l.id = m.key AND l.arrival <= m.arrival AND l.deleted + 0 = 0)",
                  db_ints(messages)),
         tx_arena(tx));
 }
