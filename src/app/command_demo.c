@@ -77,13 +77,12 @@ static const char *choose_address(Arena *arena, GError **error)
     return file_write("crossdock.yaml", str_of(config), false, error) ? address : NULL;
 }
 
-static bool add_admin(const char *name, const char *password, GError **error)
+static bool add_user(const char *name, UserRole role, const char *password, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     Hub *hub = call_hub(&(Call){arena}, error);
     return hub && hub_open(hub, error) &&
-           user_add(hub, &(UserChange){name, &(UserRole){AS_ADMIN}, &(Strs){0}, password}, call_user(),
-                    error);
+           user_add(hub, &(UserChange){name, &role, &(Strs){0}, password}, call_user(), error);
 }
 
 static bool serve_console(Arena *arena, GError **error)
@@ -91,11 +90,15 @@ static bool serve_console(Arena *arena, GError **error)
     enum { PASSWORD_LENGTH = 16 };
     const char *password = arena_printf(arena, "%.*s", PASSWORD_LENGTH, secret_new("", arena));
     const char *address = choose_address(arena, error);
-    if (!address || !add_admin("demo", password, error))
+    if (!address || !add_user("demo", AS_ADMIN, password, error) ||
+        !add_user("driver1", AS_DRIVER, password, error))
         return false;
     printf("\nSee all this in the console, and mend that house. Ctrl-C ends the demo.\n\n"
            "    Address   http://%s\n    Name      demo\n    Password  %s\n",
            address, password);
+    printf("\nDeliver the load as driver1, with the same password, in a narrow window:\n\n"
+           "    http://%s/driver/#site=DEPOT1&user=driver1\n",
+           address);
     fflush(stdout);
     g_autoptr(Arena) call_arena = arena_new();
     return dispatch((char *[]){"serve", NULL}, call_arena) == EXIT_FINE;

@@ -82,8 +82,8 @@ bool work_may_take_number(Work *work)
 
 void work_mark(Work *work, Str key, int64_t quiet)
 {
-    /* What is due at once stays so if the clock steps back. */
-    int64_t due = quiet > 0 ? work->now + quiet : 0;
+    /* What is due at once stays so if the clock steps back. 0 is for a job that is under way. */
+    int64_t due = quiet > 0 ? work->now + quiet : 1;
     db_exec(work->tx, MARK(":due"), work->flow, key, db_next_id(work->tx), due, false);
 }
 

@@ -45,6 +45,9 @@ class World:
             name = f"J{self.dice.randint(self.step // 25, 6 + self.step // 25)}"
             jobs[:] = [job for job in jobs if job["id"] != name] + [{"id": name, "type": "D"}]
             self.change_job(jobs[-1])
+        elif roll < 0.4:
+            moved = self.dice.choice([job for other in self.office().values() for job in other["jobs"]])
+            jobs[:] = [job for job in jobs if job["id"] != moved["id"]] + [moved]
         elif roll < 0.7:
             self.change_job(self.dice.choice(jobs))
         elif roll < 0.8:
