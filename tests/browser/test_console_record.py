@@ -28,7 +28,8 @@ def open_case(hub, page):
 def test_a_bad_field_is_marked_corrected_and_its_change_remembered(hub, page, open_case):
     open_case("manifests", parties("H1") + man("H1", arrival="JKF", goods="") + gds("H1"))
     page.see("Airport Arrival", "Description Of Goods", within=".marked")
-    invalid = page.script("return [...document.querySelectorAll('[aria-invalid=true]')].map((e) => e.value)")
+    invalid = page.script(
+        "return [...document.querySelectorAll('[aria-invalid=true]')].map((e) => e.value)")
     assert invalid == ["JKF", ""]
     page.fill("Airport Arrival", "JFK")
     page.click("Save and retry")
