@@ -412,10 +412,30 @@ paths:
     get:
       summary: The loads of one `date` (empty for those with none); without it, all that have open jobs
       x-roles: *readers
-      parameters: [*flow, {name: date, in: query, schema: *text}, *after, *limit]
+      parameters:
+        - *flow
+        - {name: date, in: query, schema: *text}
+        - {name: only, in: query, schema: {enum: [P, I, C, X, unassigned, behind]},
+           description: "With `date`: those with a job of that status, or that the day counts under that name"}
+        - {name: before, in: query, schema: *text, description: "Without `date`: those of earlier days, or of none"}
+        - *after
+        - *limit
       responses:
         "200": {description: A page, content: {application/json: {schema: {properties: {
           next: *maybe_text, items: {items: {$ref: "#/components/schemas/LoadInDetail"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/days/{date}:
+    get:
+      summary: How a day is going
+      x-roles: *readers
+      parameters: [*flow, {<<: *name, name: date}]
+      responses:
+        "200": {description: Its counts, content: {application/json: {schema: {properties: {
+          loads: *int, jobs: {properties: {P: *int, I: *int, C: *int, X: *int}},
+          unassigned: {<<: *int, description: Open loads with no driver},
+          behind: {<<: *int, description: Open loads whose latest change the phone lacks},
+          left_open: {<<: *int, description: "Open loads of earlier days, or of none"},
+          conflicts: {<<: *int, description: "Open ones, of any day"}}}}}}
         default: *refusal
   /api/v1/flows/{flow}/loads/{load}:
     parameters: [*flow, &load {<<: *name, name: load}]
@@ -425,6 +445,9 @@ paths:
       summary: Set a whole load. 409 if that would change a locked job; 422 with its problems
       description: With `If-Match` and the quoted `version`, or `If-None-Match` for a new one, 412 if that does not hold.
       x-roles: *senders
+      parameters:
+        - {name: from, in: query, schema: *text, description: The load that a job is moved from}
+        - {name: from_version, in: query, schema: *text, description: 412 unless this is that load's `version`}
       requestBody: {content: {application/json: {}}}
       responses: *done
     delete: {summary: Delete a load, x-roles: *senders, responses: *done}
@@ -434,9 +457,11 @@ paths:
   /api/v1/flows/{flow}/loads/{load}/status:
     post: {summary: Set every open job's status, x-roles: *operators, parameters: [*flow, *load], responses: *done,
            requestBody: &status {content: {application/json: {schema: {properties: {status: {enum: [P, C, X]}}}}}}}
+  /api/v1/flows/{flow}/jobs/{job}:
+    get: {summary: "A `job` with its `status`, `load` and `driver`. One that was removed has an empty `load`",
+          x-roles: *readers, parameters: [*flow, &job {<<: *name, name: job}], responses: *done}
   /api/v1/flows/{flow}/jobs/{job}/release:
-    post: {summary: Return a job to P, x-roles: *operators, parameters: [*flow, &job {<<: *name, name: job}],
-           responses: *done}
+    post: {summary: Return a job to P, x-roles: *operators, parameters: [*flow, *job], responses: *done}
   /api/v1/flows/{flow}/jobs/{job}/status:
     post: {summary: Set a job's status, x-roles: *operators, parameters: [*flow, *job], requestBody: *status,
            responses: *done}
@@ -535,6 +560,7 @@ components:
         id: *int
         flow: {<<: *text, description: Empty for the hub's own}
         kind: {<<: *text, description: "Such as endpoint, overdue, hospital or disk"}
+        about: {<<: *text, description: "Which one of its kind: for a conflict the result's id, and for a lock the job's"}
         text: *text
         raised: *time
         ended: *time

@@ -10,10 +10,13 @@ static json_t *alerts_json(Rows rows, Arena *arena)
 {
     json_t *list = json_array();
     const char *flow, *subject, *text;
-    for (int64_t id, raised, ended; rows_next(&rows, &id, &flow, &subject, &text, &raised, &ended);)
-        json_array_append_new(list, json_pack("{sI ss ss% ss so so}", "id", (json_int_t)id, "flow", flow,
-                                              "kind", subject, strcspn(subject, " "), "text", text, "raised",
-                                              json_time(raised, arena), "ended", json_time(ended, arena)));
+    for (int64_t id, raised, ended; rows_next(&rows, &id, &flow, &subject, &text, &raised, &ended);) {
+        Str about = str_of(subject), kind = str_cut(&about, ' ');
+        json_array_append_new(list, json_pack("{sI ss ss% ss% ss so so}", "id", (json_int_t)id, "flow", flow,
+                                              "kind", kind.p, kind.n, "about", about.n ? about.p : "",
+                                              about.n, "text", text, "raised", json_time(raised, arena),
+                                              "ended", json_time(ended, arena)));
+    }
     return list;
 }
 

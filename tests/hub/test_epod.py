@@ -195,6 +195,38 @@ def test_the_office_sees_what_the_phone_has_and_is_told_of_an_old_lock(hub):
     assert hub.alerts() == []
 
 
+def test_a_day_is_counted_and_each_count_has_its_loads(depot):
+    day, device = "2027-01-12", depot.device()
+    for name, date, driver in [("A", day, "driver1"), ("B", day, "driver2"), ("C", day, ""), ("D", "2027-01-11", ""),
+                               ("E", "", ""), ("F", "2027-01-13", "")]:
+        depot.put(name, {**small(f"{name}1", f"{name}2", driver=driver), "date": date})
+    device.lock("A", "A1")
+    device.result("A", "A2", "")
+    depot.post("jobs/B1/status", {"status": "X"})
+    device.update("A", device.stamp("A"))
+    wait_for(lambda: depot.get("A", detail="true")["phone_has_latest"])
+    assert depot.office.get(f"flows/pod/days/{day}") == {
+        "loads": 3, "jobs": {"P": 3, "I": 1, "C": 1, "X": 1}, "unassigned": 1, "behind": 1, "left_open": 2,
+        "conflicts": 1}
+
+    def loads(**arguments):
+        return "".join(load["id"] for load in depot.office.items("flows/pod/loads", limit=1, **arguments))
+    assert [loads(date=day, only=only) for only in [*"PICX", "unassigned", "behind"]] == ["BC", *"AABCB"]
+    assert (loads(date=day), loads(before=day), loads()) == ("ABC", "DE", "ABCDEF")
+    depot.office("GET", "flows/pod/loads", status=400, date=day, only="late")
+
+
+def test_a_move_is_refused_if_the_job_has_changed_since_it_was_read(depot):
+    def move(version, status):
+        depot.office("PUT", "flows/pod/loads/B", small("J"), status, **{"from": "A", "from_version": version})
+        return depot.office.get("flows/pod/jobs/J")["load"]
+    depot.put("A", small("J"))
+    read = depot.get("A", detail="true")["version"]
+    depot.put("A", {"jobs": [{"id": "J", "type": "C"}]})
+    assert move(read, 412) == "A"
+    assert move(depot.get("A", detail="true")["version"], 200) == "B"
+
+
 def test_a_driver_has_only_its_own_loads_and_a_guesser_slows_nobody_else(hub, depot):
     for name in ("ana", "ben"):
         hub.user(name, "driver")

@@ -1,4 +1,4 @@
-/* The dispatcher's lists: a day's loads, and the drivers. */
+/* The dispatcher's lists: a day's loads and its counts, and the drivers. */
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/tell.h"
 #include "http/signin.h"
@@ -8,26 +8,81 @@
 /* Long enough to scan it. Signing on with it gives a token that lasts. */
 #define CODE_LIFE (15 * G_TIME_SPAN_MINUTE)
 
+#define OF_THE_DAY "l.flow = :flow AND l.deleted = 0 AND l.day = :day"
+#define UNASSIGNED "l.has_work + 0 = 1 AND l.driver = ''"
+#define BEHIND "l.has_work + 0 = 1 AND l.driver <> '' AND l.seen < l.planned"
+
+static Rows loads_of_day(Work *work, const char *day, const char *only, const Page *page)
+{
+    if (only && !g_strv_contains(CHOICES("P", "I", "C", "X", "unassigned", "behind"), only))
+        tx_fail(work->tx, ERROR_REQUEST, "only must be P, I, C, X, unassigned or behind");
+    return db_query(work->tx,
+                    "SELECT id FROM epod_loads l WHERE flow = :flow AND deleted = 0 AND day <= :day "
+                    "AND (day, id) > (:day, :after) AND (:only = '' OR (:only = 'unassigned' AND " UNASSIGNED
+                    ") OR (:only = 'behind' AND " BEHIND ") OR EXISTS (SELECT 1 FROM epod_jobs j "
+                    "WHERE j.flow = l.flow AND j.load_id = l.id AND j.status = :only)) "
+                    "ORDER BY day, id LIMIT :n",
+                    work->flow, day, page->after, only ? only : "", page_rows(page));
+}
+
+static Rows open_loads(Work *work, const char *before, const Page *page)
+{
+    return db_query(work->tx,
+                    "SELECT id FROM epod_loads WHERE flow = :flow AND (has_work, id) > (1, :after) "
+                    "AND (:before = '' OR day || '' < :before) ORDER BY has_work, id LIMIT :n",
+                    work->flow, page->after, before ? before : "", page_rows(page));
+}
+
 static json_t *list_loads(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     Page page = request_page(request);
     const char *day = request_argument(request, "date");
-    Rows rows =
-        day ? db_query(tx,
-                       "SELECT id FROM epod_loads WHERE flow = :flow AND deleted = 0 AND day <= :day "
-                       "AND (day, id) > (:day, :after) ORDER BY day, id LIMIT :n",
-                       work.flow, day, page.after, page_rows(&page))
-            : db_query(tx,
-                       "SELECT id FROM epod_loads WHERE flow = :flow AND (has_work, id) > (1, :after) "
-                       "ORDER BY has_work, id LIMIT :n",
-                       work.flow, page.after, page_rows(&page));
+    Rows rows = day ? loads_of_day(&work, day, request_argument(request, "only"), &page)
+                    : open_loads(&work, request_argument(request, "before"), &page);
     Strs ids = rows_texts(rows, work.arena);
     Desk desk = desk_fetch(&work, &ids, &(Strs){0});
     json_t *list = json_array();
     for (size_t i = 0; i < ids.n; i++)
         json_array_append_new(list, load_in_detail(&work, &desk, desk_load(&desk, ids.items[i].p)));
     return page_json(&page, list, "id", NULL);
+}
+
+static json_t *count_jobs(Work *work, const char *day)
+{
+    json_t *counts = json_pack("{si si si si}", "P", 0, "I", 0, "C", 0, "X", 0);
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT j.status, COUNT(*) FROM epod_loads l CROSS JOIN epod_jobs j WHERE " OF_THE_DAY
+                 " AND j.flow = l.flow AND j.load_id = l.id GROUP BY j.status",
+                 work->flow, day);
+    const char *status;
+    for (int64_t n; rows_next(&rows, &status, &n);)
+        json_object_set_new(counts, status, json_integer(n));
+    return counts;
+}
+
+static json_t *show_day(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    const char *day = request->operands[1];
+    int64_t loads = 0, unassigned = 0, behind = 0;
+    Rows rows =
+        db_query(tx,
+                 "SELECT COUNT(*), COUNT(CASE WHEN " UNASSIGNED " THEN 1 END), COUNT(CASE WHEN " BEHIND
+                 " THEN 1 END) FROM epod_loads l WHERE " OF_THE_DAY,
+                 work.flow, day);
+    rows_next(&rows, &loads, &unassigned, &behind);
+    json_int_t left_open = db_number(
+        tx, "SELECT COUNT(*) FROM epod_loads WHERE flow = :flow AND has_work = 1 AND day || '' < :day",
+        work.flow, day);
+    json_int_t conflicts = db_number(
+        tx,
+        "SELECT COUNT(*) FROM epod_results WHERE flow = :flow AND conflict IS NOT NULL AND settled IS NULL",
+        work.flow);
+    return json_pack("{sI sI sI sI sI so}", "loads", (json_int_t)loads, "unassigned", (json_int_t)unassigned,
+                     "behind", (json_int_t)behind, "left_open", left_open, "conflicts", conflicts, "jobs",
+                     count_jobs(&work, day));
 }
 
 static json_t *list_drivers(Tx *tx, Request *request)
@@ -79,6 +134,7 @@ static void make_code(Request *request)
 }
 
 const Route loads_route = {"GET", EPOD_PATH "/loads", READERS, epod_admit, .read = list_loads};
+const Route day_route = {"GET", EPOD_PATH "/days/*", READERS, epod_admit, .read = show_day};
 const Route drivers_route = {"GET", EPOD_PATH "/drivers", READERS, epod_admit, .read = list_drivers};
 const Route driver_code_route = {"POST", EPOD_PATH "/drivers/*/code", OPERATORS, epod_admit,
                                  .handle = make_code};

@@ -35,7 +35,7 @@ const char *epod_describe(Work *work, Str key);
 void epod_admit(Request *request);
 
 extern const Route get_load_route, put_load_route, delete_load_route, release_load_route, load_status_route,
-    release_job_route, job_status_route;
-extern const Route loads_route, drivers_route, driver_code_route;
+    get_job_route, release_job_route, job_status_route;
+extern const Route loads_route, day_route, drivers_route, driver_code_route;
 extern const Route results_route, result_route, result_pdf_route, result_photo_route, settle_route;
 extern const Route device_route, photo_route, app_route, app_page_route, app_files_route;

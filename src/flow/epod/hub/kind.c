@@ -39,13 +39,29 @@ static const Field SETTINGS[] = {
 };
 
 static const Route *const ROUTES[] = {
-    &device_route,       &photo_route,       &app_page_route,
-    &app_route,          &app_files_route,   &loads_route,
-    &get_load_route,     &put_load_route,    &delete_load_route,
-    &release_load_route, &load_status_route, &release_job_route,
-    &job_status_route,   &drivers_route,     &driver_code_route,
-    &results_route,      &result_route,      &result_pdf_route,
-    &result_photo_route, &settle_route,      NULL,
+    &device_route,
+    &photo_route,
+    &app_page_route,
+    &app_route,
+    &app_files_route,
+    &loads_route,
+    &get_load_route,
+    &put_load_route,
+    &delete_load_route,
+    &release_load_route,
+    &load_status_route,
+    &release_job_route,
+    &job_status_route,
+    &drivers_route,
+    &driver_code_route,
+    &results_route,
+    &result_route,
+    &result_pdf_route,
+    &result_photo_route,
+    &settle_route,
+    &day_route,
+    &get_job_route,
+    NULL,
 };
 
 const FlowKind epod_flow = {

@@ -40,6 +40,15 @@ static json_t *get_load(Tx *tx, Request *request)
     return request_flag(request, "detail") ? load_in_detail(&work, &desk, load) : load_as_sent(&desk, load);
 }
 
+static json_t *get_job(Tx *tx, Request *request)
+{
+    Work work = flow_work(request->flow, tx);
+    json_t *job = job_now(&work, request->operands[1]);
+    if (json_is_null(job))
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no job %s", request->operands[1]);
+    return job;
+}
+
 typedef struct {
     Request *request;
     Message prepared, outcome;
@@ -47,8 +56,20 @@ typedef struct {
     bool precondition_failed;
 } Setting;
 
+/* A job that moves is sent whole, so a change to it on the load that it leaves would be lost. */
+static bool source_is_unchanged(Work *work, const Request *request)
+{
+    const char *id = request_argument(request, "from"), *version = request_argument(request, "from_version");
+    if (!id)
+        return true;
+    Desk desk = desk_fetch_one(work, id, NULL);
+    return g_strcmp0(version, stamp_text(desk_load(&desk, id)->planned, work->arena)) == 0;
+}
+
 static bool meets_precondition(Work *work, const Request *request)
 {
+    if (!source_is_unchanged(work, request))
+        return false;
     const char *match = request_header(request, MHD_HTTP_HEADER_IF_MATCH);
     bool must_be_new = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH) != NULL;
     if (!match && !must_be_new)
@@ -228,5 +249,6 @@ const Route release_load_route = {"POST", LOAD_PATH "/release", OPERATORS, epod_
                                   .handle = release_load};
 const Route load_status_route = {"POST", LOAD_PATH "/status", OPERATORS, epod_admit,
                                  .handle = set_load_status};
+const Route get_job_route = {"GET", JOB_PATH, READERS, epod_admit, .read = get_job};
 const Route release_job_route = {"POST", JOB_PATH "/release", OPERATORS, epod_admit, .handle = release_job};
 const Route job_status_route = {"POST", JOB_PATH "/status", OPERATORS, epod_admit, .handle = set_job_status};

@@ -1,6 +1,7 @@
 /* The office's routes for results: proofs, their photos, and conflicts. */
 #include "flow/epod/hub/results.h"
 #include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/tell.h"
 #include "flow/epod/plan_json.h"
 #include "ops/json.h"
 
@@ -33,17 +34,6 @@ static StoredResult need_result(Work *work, Request *request)
     if (!result.proof)
         tx_fail(work->tx, ERROR_NOT_FOUND, "the flow has no result %" PRId64, result.id);
     return result;
-}
-
-static json_t *job_now(Work *work, const char *id)
-{
-    Desk desk = desk_fetch_one(work, NULL, id);
-    const Job *job = desk_job(&desk, id);
-    if (!job)
-        return json_null();
-    return json_pack("{so so ss ss}", "job", plan_to_json(job->plan), "status",
-                     json_sprintf("%c", job->status), "load", job->load, "driver",
-                     desk_load(&desk, job->load)->plan->values[LOAD_DRIVER]);
 }
 
 static json_t *show_result(Tx *tx, Request *request)

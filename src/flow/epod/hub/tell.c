@@ -42,6 +42,17 @@ json_t *load_in_detail(Work *work, const Desk *desk, const Load *load)
                      json_time(load->contact, work->arena), "results", results_of_jobs(work, &ids));
 }
 
+json_t *job_now(Work *work, const char *id)
+{
+    Desk desk = desk_fetch_one(work, NULL, id);
+    const Job *job = desk_job(&desk, id);
+    if (!job)
+        return json_null();
+    return json_pack("{so so ss ss}", "job", plan_to_json(job->plan), "status",
+                     json_sprintf("%c", job->status), "load", job->load, "driver",
+                     desk_load(&desk, job->load)->plan->values[LOAD_DRIVER]);
+}
+
 static void describe_load(GString *text, const Desk *desk, const Load *load, Arena *arena)
 {
     const char *driver = load->plan->values[LOAD_DRIVER];

@@ -8,3 +8,6 @@ json_t *load_as_sent(const Desk *desk, const Load *load);
 
 /* For a dispatcher: with its locks, its results and what its driver's device has. */
 json_t *load_in_detail(Work *work, const Desk *desk, const Load *load);
+
+/* A job with its status, load and driver; or JSON's null. */
+json_t *job_now(Work *work, const char *id);
