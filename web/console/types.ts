@@ -52,6 +52,7 @@ export interface Alert {
   id: number;
   flow: string;
   kind: string;
+  about: string;
   text: string;
   raised: string;
   ended: string | null;

@@ -53,11 +53,11 @@ export async function get<T>(target: string, signal?: AbortSignal): Promise<T> {
 }
 
 /** A Blob goes as its bytes, and any other body as JSON. */
-export async function send<T = unknown>(method: string, target: string, body?: object): Promise<T> {
+export async function send<T = unknown>(method: string, target: string, body?: object, headers = {}): Promise<T> {
   const raw = body instanceof Blob;
   const response = await request(target, {
     method,
-    headers: { "Content-Type": raw ? "application/octet-stream" : "application/json" },
+    headers: { "Content-Type": raw ? "application/octet-stream" : "application/json", ...headers },
     body: raw ? body : JSON.stringify(body),
   });
   const answer = (await response.json()) as T;

@@ -5,6 +5,7 @@ import {
   ActionButton, Badge, Button, capital, Card, type Column, Dialog, DialogButton, Empty, Field, PagedTable, path, Select,
   send, Time, usePaged,
 } from "../../ui";
+import { SignOnUser } from "../flows/epod/sign-on";
 import { type Role, useSession } from "../session";
 import type { Party } from "../types";
 
@@ -57,6 +58,7 @@ function UserActions({ user }: { user: Party }): VNode {
     change({ disabled: !disabled }).then(() => `${name} ${disabled ? "can sign in again" : "is shut out"}.`);
   return name === useSession().name ? <Button small kind="quiet" href="#/account">Your account</Button> : (
     <>
+      <SignOnUser user={user} />
       <DialogButton text="Edit" look={{ small: true }} title={`Edit ${name}`} submit="Save" action={save}>
         <Rights party={user} />
         <Field label="New password" {...NEW_PASSWORD} hint="Leave it empty to keep the present one." />

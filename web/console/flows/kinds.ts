@@ -1,5 +1,8 @@
 import type { Section } from "../screens";
+import type { Me } from "../session";
+import type { Alert } from "../types";
 import { air } from "./air";
+import { epod } from "./epod";
 import { trips } from "./trips";
 
 export interface FlowKind extends Section {
@@ -7,9 +10,16 @@ export interface FlowKind extends Section {
   kind: string;
   /** The address of the screen for one of its keys, if there is one. Search links to it. */
   addressOf?: (flow: string, key: string) => string | undefined;
+  /** The same for an alert that it raised. */
+  addressOfAlert?: (alert: Alert) => string | undefined;
 }
 
 export const flowKinds: FlowKind[] = [
   air,
   trips,
+  epod,
 ];
+
+export function kindOf({ flows }: Me, flow: string): FlowKind | undefined {
+  return flowKinds.find(({ kind }) => kind === flows.find(({ name }) => name === flow)?.kind);
+}

@@ -23,7 +23,7 @@ export function PartnerHome({ query }: ScreenProps): VNode {
 export function DriverHome(): VNode {
   return (
     <Page title="Your loads" sentence="They are in the driver's app.">
-      <div><Button kind="primary" icon="truck" href="epod/">Open the app</Button></div>
+      <div><Button kind="primary" icon="truck" href="driver/">Open the app</Button></div>
     </Page>
   );
 }

@@ -4,7 +4,7 @@ import {
   Badge, Button, capital, Card, count, Download, LIVE, Loaded, Page, path, type ScreenProps, Sentence, size, Time,
   useLoad,
 } from "../../ui";
-import { flowKinds } from "../flows/kinds";
+import { kindOf } from "../flows/kinds";
 import { Resend } from "../lines/again";
 import { Outcome } from "../lines/lists";
 import { to, trailTo } from "../links";
@@ -72,9 +72,8 @@ function ArrivalCard({ arrival }: { arrival: FoundArrival }): VNode {
 }
 
 export function Timeline({ finding: { subjects, arrivals } }: { finding: Finding }): VNode {
-  const { flows } = useSession();
-  const screenOf = (flow: string, key: string): string | undefined =>
-    flowKinds.find(({ kind }) => kind === flows.find(({ name }) => name === flow)?.kind)?.addressOf?.(flow, key);
+  const session = useSession();
+  const screenOf = (flow: string, key: string): string | undefined => kindOf(session, flow)?.addressOf?.(flow, key);
   return (
     <>
       {subjects.length > 0 && (

@@ -2,14 +2,18 @@ import type { VNode } from "preact";
 import {
   Badge, Button, capital, Card, Empty, type IconName, LIVE, Loaded, Page, Pager, Sentence, Time, usePaged,
 } from "../../ui";
+import { kindOf } from "../flows/kinds";
 import { to } from "../links";
 import { Item } from "../parts";
+import { useSession } from "../session";
 import type { Alert } from "../types";
 
 const ICONS: Record<string, IconName> = { endpoint: "plug", overdue: "clock", hospital: "hospital" };
 
-export function AlertItem({ alert: { flow, kind, text, raised, ended } }: { alert: Alert }): VNode {
-  const place = kind === "hospital" ? to.hospital(flow) : kind === "overdue" ? to.arrivals(flow) : to.flow(flow);
+export function AlertItem({ alert }: { alert: Alert }): VNode {
+  const { flow, kind, text, raised, ended } = alert;
+  const place = kindOf(useSession(), flow)?.addressOfAlert?.(alert)
+    ?? (kind === "hospital" ? to.hospital(flow) : kind === "overdue" ? to.arrivals(flow) : to.flow(flow));
   return (
     <Item icon={ICONS[kind] ?? "alert"} tone={ended ? "plain" : kind === "overdue" ? "warn" : "bad"}
       title={<Sentence text={/^\w+ /.test(text) ? capital(text) : text} />}

@@ -1,0 +1,146 @@
+/** A day's loads, and those that earlier days left open. */
+import type { VNode } from "preact";
+import {
+  Badge, Button, Card, type Column, count, Empty, go, Icon, LIVE, PagedTable, path, type Query, type ScreenProps, Time,
+  type Tone, usePaged, withQuery,
+} from "../../../ui";
+import { useSession } from "../../session";
+import { Frame, useDay } from "./frame";
+import { SignOn } from "./sign-on";
+import type { Day, LoadInDetail } from "./types";
+import {
+  at, dayAfter, dayInWords, isOpen, isUnsettled, LastContact, nameOf, PhoneBadge, Progress, today,
+} from "./words";
+
+/** The counts of a day, by the API's name for the loads that each stands for. */
+const COUNTS: Record<string, { label: string; tone?: Tone; of: (day: Day) => number; loads: string }> = {
+  P: { label: "Pending", of: ({ jobs }) => jobs.P, loads: "with a pending job" },
+  I: { label: "In progress", tone: "info", of: ({ jobs }) => jobs.I, loads: "with a job in progress" },
+  C: { label: "Complete", tone: "good", of: ({ jobs }) => jobs.C, loads: "with a complete job" },
+  X: { label: "Failed or cancelled", tone: "bad", of: ({ jobs }) => jobs.X, loads: "with a failed or cancelled job" },
+  unassigned: { label: "Without a driver", tone: "warn", of: (day) => day.unassigned, loads: "without a driver" },
+  behind: { label: "Phones behind", tone: "warn", of: (day) => day.behind, loads: "whose phone lacks a change" },
+};
+
+type Narrow = (only?: string) => string;
+
+function Headline({ flow, date, day, narrow }: { flow: string; date: string; day: Day; narrow: Narrow }): VNode {
+  const { P, I, C, X } = day.jobs, all = P + I + C + X, when = date === today() ? "today" : `on ${dayInWords(date)}`;
+  const link = (only: string, text: string): VNode => <a href={narrow(only)}>{text}</a>;
+  return (
+    <>
+      {day.loads === 0 ? `There is no load ${when}` : (
+        <>{link("C", `${C.toLocaleString()} of ${count(all, "job")}`)} {when} {C === 1 ? "is" : "are"} complete</>
+      )}
+      {X > 0 && <>, and {link("X", count(X, "failed or was cancelled", "failed or were cancelled"))}</>}.{" "}
+      {day.unassigned > 0 && (
+        <>{link("unassigned", `${count(day.unassigned, "load has", "loads have")} no driver`)}. </>
+      )}
+      {day.conflicts > 0 && (
+        <><a href={at.tab(flow, "conflicts")}>{count(day.conflicts, "conflict")}</a> must be settled.</>
+      )}
+    </>
+  );
+}
+
+function Counts({ day, only, narrow }: { day?: Day; only: string | null; narrow: Narrow }): VNode {
+  return (
+    <nav class="card counts" aria-label="The day in figures">
+      {Object.entries(COUNTS).map(([name, { label, tone, of }]) => (
+        <a key={name} href={narrow(name === only ? undefined : name)} aria-current={name === only}>
+          <b class={day && of(day) ? tone && `toned ${tone}` : "faint"}>{day ? of(day).toLocaleString() : "–"}</b>
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+function Whereabouts({ flow, detail }: { flow: string; detail: LoadInDetail }): VNode {
+  const { load: { jobs }, locks: [lock], results } = detail, conflict = results.find(isUnsettled);
+  const job = lock ? jobs.find(({ id }) => id === lock.job) : jobs.find(isOpen), last = results.at(-1);
+  return (
+    <>
+      <span class="doing">
+        {lock && <span class="toned info"><Icon name="lock" /></span>}
+        {job ? <span>{nameOf(job)}</span> : <span class="soft">{jobs.length ? "Finished" : "–"}</span>}
+        {conflict && <a href={at.proof(flow, conflict.id)}><Badge tone="bad">Conflict</Badge></a>}
+      </span>
+      <small>
+        {lock ? <>In progress since <Time at={lock.since} /></>
+          : job ? `Next${job.window ? `, ${job.window}` : ""}` : last && <>Last proof <Time at={last.received} /></>}
+      </small>
+    </>
+  );
+}
+
+function Loads({ flow, query, empty }: { flow: string; query: Query; empty: VNode }): VNode {
+  const paged = usePaged<LoadInDetail>(withQuery(path`flows/${flow}/loads`, query), LIVE);
+  const columns: (Column<LoadInDetail> | false)[] = [
+    { title: "Load", kind: "tight", cell: ({ id, load }) => (
+      <><a href={at.load(flow, id)}>{id}</a>{!query.date && <small>{dayInWords(load.date)}</small>}</>) },
+    { title: "Driver", cell: ({ load }) => (
+      <>{load.driver ?? <Badge tone={load.jobs.some(isOpen) ? "warn" : "plain"}>No driver</Badge>}
+        <small>{load.vehicle}</small></>) },
+    { title: "Jobs", cell: (detail) => <Progress detail={detail} /> },
+    { title: "Now", cell: (detail) => <Whereabouts flow={flow} detail={detail} /> },
+    { title: "Phone", kind: "tight", cell: (detail) => (
+      <><PhoneBadge detail={detail} /><LastContact detail={detail} /></>) },
+    useSession().mayOperate && { title: "", kind: "actions", cell: ({ load: { driver } }) => (
+      driver && <SignOn flows={[flow]} driver={driver} quiet />) },
+  ];
+  return <PagedTable paged={paged} columns={columns} rowKey={({ id }) => id} empty={empty} />;
+}
+
+function DayChoice({ flow, date }: { flow: string; date: string }): VNode {
+  return (
+    <>
+      {date !== today() && <Button href={at.board(flow)}>Today</Button>}
+      <Button icon="left" label="The day before" href={at.board(flow, { date: dayAfter(date, -1) })} />
+      <input class="day" type="date" aria-label="Day" value={date} required
+        onChange={({ currentTarget: { value } }) => value && go(at.board(flow, { date: value }))} />
+      <Button icon="right" label="The day after" href={at.board(flow, { date: dayAfter(date, 1) })} />
+    </>
+  );
+}
+
+export function Board({ params: { flow }, query }: ScreenProps<"flow">): VNode {
+  const asked = query.get("date") ?? "", only = query.get("only"), chosen = COUNTS[only ?? ""];
+  const date = /^\d{4}-\d\d-\d\d$/.test(asked) && !isNaN(Date.parse(asked)) ? asked : today();
+  const isToday = date === today(), other = useDay(flow, isToday ? null : date);
+  const dayOf = (now?: Day): Day | undefined => (isToday ? now : other);
+  const narrow: Narrow = (name) => at.board(flow, { date: query.get("date"), only: name });
+  const sentence = (now: Day): VNode | undefined => {
+    const day = dayOf(now);
+    return day && <Headline flow={flow} date={date} day={day} narrow={narrow} />;
+  };
+  const empty = chosen ? <Empty icon="search" title={`There is no load ${chosen.loads}`} /> : (
+    <Empty icon="truck" title="No loads on this day">
+      Loads are built here, or come from a sheet, the API or a trips flow.
+    </Empty>
+  );
+  const title = isToday ? `Today, ${dayInWords(date)}` : dayInWords(date);
+  return (
+    <Frame flow={flow} tab="" date={date} sentence={sentence}>{(now?: Day) => (
+      <>
+        {dayOf(now)?.loads !== 0 && <Counts day={dayOf(now)} only={only} narrow={narrow} />}
+        <Card flush title={title} actions={<DayChoice flow={flow} date={date} />}
+          note={chosen && <>Loads {chosen.loads}. <a href={narrow()}>Show all</a></>}>
+          <Loads flow={flow} query={{ date, only: chosen && only }} empty={empty} />
+        </Card>
+      </>
+    )}</Frame>
+  );
+}
+
+export function LeftOpen({ params: { flow } }: ScreenProps<"flow">): VNode {
+  const sentence = ({ left_open }: Day): string =>
+    `${left_open ? count(left_open, "load") : "No load"} of an earlier day, or with no date, still ` +
+    `${left_open > 1 ? "have" : "has"} open jobs.`;
+  const empty = <Empty icon="good" title="Nothing is left open">Every job of an earlier day has ended.</Empty>;
+  return (
+    <Frame flow={flow} tab="open" sentence={sentence}>
+      <Card flush><Loads flow={flow} query={{ before: today() }} empty={empty} /></Card>
+    </Frame>
+  );
+}

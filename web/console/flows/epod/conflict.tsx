@@ -1,0 +1,102 @@
+/** A result that does not fit the plan: both sides, and the office's decision. */
+import type { ComponentChildren, VNode } from "preact";
+import { capital, Card, type Column, DialogButton, path, send, Table } from "../../../ui";
+import { useSession } from "../../session";
+import { same } from "./changes";
+import { type Line, linesOf } from "./goods";
+import type { Job, ResultInDetail } from "./types";
+import { at, OUTCOMES, StandingBadge, STATUSES, TYPES } from "./words";
+
+interface Props {
+  flow: string;
+  result: ResultInDetail;
+}
+
+interface Row {
+  name: string;
+  reported?: ComponentChildren;
+  then?: ComponentChildren;
+  now?: ComponentChildren;
+  /** Whether the job now differs from either of the others. */
+  differs: boolean;
+}
+
+const DETAILS: Record<string, (job: Job) => string | undefined> = {
+  Type: ({ type }) => TYPES[type].noun,
+  Customer: ({ name }) => name,
+  Address: ({ address }) => address,
+  "Time window": ({ window }) => window,
+  Phone: ({ phone }) => phone,
+  Instructions: ({ instructions }) => instructions,
+  Service: ({ service }) => service && [service.id, service.description].join(" "),
+};
+
+function goodsRows({ proof, job_then, now }: ResultInDetail): Row[] {
+  const then = linesOf(job_then, proof.items), present = linesOf(now?.job ?? null);
+  const amount = (line?: Line): string | undefined => line && `${line.planned ?? (line.kind === "container" ? 1 : "")}`;
+  const lines = [...then, ...present.filter(({ key }) => !then.some((line) => line.key === key))];
+  return lines.map(({ key, code, description, item, kind }) => {
+    const was = amount(then.find((line) => line.key === key)), is = amount(present.find((line) => line.key === key));
+    const missed = proof.outcome === "C" && kind !== "container" && proof.items.length > 0 && !same(item?.quantity, is);
+    return {
+      name: [code, description].filter(Boolean).join(" · "), then: was, now: is, differs: was !== is || missed,
+      reported: [item?.quantity, item?.reason].filter((part) => part || part === 0).join(": "),
+    };
+  });
+}
+
+function rowsOf({ flow, result }: Props): Row[] {
+  const { proof, job_then, now } = result;
+  const link = (load?: string): ComponentChildren => load && <a href={at.load(flow, load)}>{load}</a>;
+  const details = Object.entries(DETAILS).map(([name, of]): Row => {
+    const then = job_then && of(job_then), is = now && of(now.job);
+    return { name, then, now: is, differs: !same(then, is) };
+  });
+  return [
+    { name: "Status", reported: <><StandingBadge of={OUTCOMES[proof.outcome]} /> {proof.reason}</>,
+      now: now ? <StandingBadge of={STATUSES[now.status]} /> : "No such job", differs: proof.outcome !== now?.status },
+    { name: "Load", reported: link(proof.load), now: link(now?.load) || "On no load",
+      differs: proof.load !== now?.load },
+    { name: "Driver", reported: proof.driver, now: now?.driver, differs: proof.driver !== now?.driver },
+    ...details.filter(({ then, now: is }) => then || is),
+    ...goodsRows(result),
+  ];
+}
+
+function Settle({ flow, result: { id, proof, now } }: Props): VNode {
+  const settle = (apply: boolean) => (): Promise<string> =>
+    send("POST", path`flows/${flow}/results/${id}/settle`, { apply }).then(() => "Settled the conflict.");
+  const stays = now ? `stays ${STATUSES[now.status].label.toLowerCase()}` : "stays unknown";
+  const outcome = OUTCOMES[proof.outcome].label.toLowerCase();
+  return (
+    <>
+      <DialogButton text="Keep the job as it is" title={`Keep ${proof.job} as it is?`} submit="Keep it"
+        action={settle(false)}>
+        <p>The job {stays}. The driver's proof is kept.</p>
+      </DialogButton>
+      {now && (
+        <DialogButton text="Apply the driver's outcome" look={{ kind: "primary" }} submit="Apply it"
+          title={`Mark ${proof.job} as ${outcome}?`} action={settle(true)}>
+          <p>The job is {outcome}, as {proof.driver} reported. Its plan and its load stay as they are now.</p>
+        </DialogButton>
+      )}
+    </>
+  );
+}
+
+export function Conflict(props: Props): VNode {
+  const { conflict, settled } = props.result, { mayOperate } = useSession();
+  const shown = (value: ComponentChildren): ComponentChildren => value || <span class="faint">–</span>;
+  const columns: Column<Row>[] = [
+    { title: "", cell: ({ name }) => name },
+    { title: "The driver reported", cell: ({ reported }) => shown(reported) },
+    { title: "The job when that came", cell: ({ then }) => shown(then) },
+    { title: "The job now", cell: ({ now, differs }) => (differs ? <mark>{now || "None"}</mark> : shown(now)) },
+  ];
+  return (
+    <Card flush title={capital(conflict ?? "")} note={settled ? `Settled: ${settled}.` : "What differs is marked."}
+      actions={mayOperate && !settled && <Settle {...props} />}>
+      <div class="sides"><Table columns={columns} rows={rowsOf(props)} rowKey={({ name }) => name} /></div>
+    </Card>
+  );
+}

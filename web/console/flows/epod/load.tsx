@@ -1,0 +1,166 @@
+/** One load, with its jobs in the order in which they are driven. */
+import type { VNode } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import {
+  ActionButton, Button, Card, count, Empty, Facts, Icon, LIVE, Loaded, Notice, Page, type ScreenProps, Time,
+  useLoad, withQuery,
+} from "../../../ui";
+import { useSession } from "../../session";
+import { changeLoad, shifted } from "./changes";
+import { GoodsTable } from "./goods";
+import { JobEditor } from "./job-editor";
+import {
+  DeleteLoad, EditLoad, Holder, IN_A_ROW, MoveJob, type Props, ReleaseJob, ReleaseLoad, RemoveJob, SetStatus,
+} from "./load-edits";
+import { SignOn } from "./sign-on";
+import type { Job, LoadInDetail, PlacedJob } from "./types";
+import {
+  at, dayInWords, goodsInWords, isOpen, isUnsettled, jobTarget, loadTarget, nameOf, PhoneBadge, Progress, resultsOf,
+  StandingBadge, standingOf, trailToBoard, TYPES,
+} from "./words";
+
+function sentenceOf({ load: { driver, jobs }, locks: [lock], phone_has_latest, last_contact }: LoadInDetail): string {
+  const open = jobs.filter(isOpen), held = jobs.find(({ id }) => id === lock?.job);
+  if (jobs.length === 0) return "It has no jobs yet.";
+  if (open.length === 0) return "Every job has ended.";
+  const left = `${count(open.length, "job is", "jobs are")} open`;
+  if (!driver) return `${left}, and it has no driver.`;
+  const phone = phone_has_latest ? "has the latest change"
+    : last_contact ? "lacks the latest change" : "has not fetched it";
+  return `${left}${held ? `, and ${driver} is at ${nameOf(held)}` : ""}. The phone ${phone}.`;
+}
+
+/** A locked job keeps its place, so nothing passes it. */
+function Shift({ flow, detail, job }: Props & { job: Job }): VNode {
+  const { jobs } = detail.load, place = jobs.indexOf(job);
+  const pair = useRef<HTMLSpanElement>(null), pressed = useRef<number>();
+  useLayoutEffect(() => { // A row that moves loses the keyboard.
+    const buttons = pair.current?.querySelectorAll<HTMLElement>("button:enabled");
+    if (pressed.current !== undefined) [...buttons ?? []].at(pressed.current < 0 ? 0 : -1)?.focus();
+    pressed.current = undefined;
+  }, [place]);
+  const shift = (by: 1 | -1): Promise<void> => {
+    pressed.current = by;
+    return changeLoad(flow, detail.id, (plan) => shifted(plan, job.id, by));
+  };
+  const button = (by: 1 | -1, word: string): VNode => (
+    <ActionButton {...IN_A_ROW} icon={by < 0 ? "up" : "down"} label={`Make ${job.id} ${word}`}
+      disabled={job.status === "I" || (jobs[place + by]?.status ?? "I") === "I"}
+      action={() => shift(by)} />
+  );
+  return <span class="shift" ref={pair}>{button(-1, "earlier")}{button(1, "later")}</span>;
+}
+
+function JobRow({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => void }): VNode {
+  const { flow, detail } = props, { mayOperate } = useSession(), standing = standingOf(detail, job);
+  const lock = detail.locks.find((one) => one.job === job.id), results = resultsOf(detail, job);
+  const facts = [`${TYPES[job.type].noun} ${job.id}`, job.window, job.phone].filter(Boolean).join(" · ");
+  return (
+    <li class="job">
+      <span class={`stop ${standing.tone}`}>{detail.load.jobs.indexOf(job) + 1}</span>
+      <div class="row title"><h3>{nameOf(job)}</h3><StandingBadge of={standing} /></div>
+      <div class="row acts">
+        {results.filter((result) => !isUnsettled(result)).map(({ id }) => (
+          <Button key={id} small icon="file" href={at.proof(flow, id)}>Proof</Button>))}
+        {mayOperate && (
+          <>
+            <Button {...IN_A_ROW} onClick={onEdit}>Edit</Button>
+            <MoveJob {...props} job={job} /><SetStatus {...props} job={job} /><RemoveJob {...props} job={job} />
+            <Shift {...props} job={job} />
+          </>
+        )}
+      </div>
+      <div class="about">
+        {job.address && <p>{job.address}</p>}
+        <p class="faint">{facts}</p>
+        {job.instructions && <p class="instructions"><Icon name="info" />{job.instructions}</p>}
+        {job.service ? <p>{goodsInWords(job)}</p> : goodsInWords(job) && (
+          <details><summary>{goodsInWords(job)}</summary><GoodsTable job={job} /></details>
+        )}
+        {lock && (
+          <Notice tone="info" action={mayOperate && <ReleaseJob flow={flow} lock={lock} />}>
+            <Holder lock={lock} />
+          </Notice>
+        )}
+        {results.filter(isUnsettled).map(({ id, driver, conflict }) => (
+          <Notice key={id} tone="warn" action={<Button small href={at.proof(flow, id)}>Compare</Button>}>
+            <strong>{driver}</strong> has ended it, but {conflict}.
+          </Notice>
+        ))}
+      </div>
+    </li>
+  );
+}
+
+function Jobs(props: Props): VNode {
+  const { jobs } = props.detail.load, { mayOperate } = useSession();
+  // The form is kept here, so that what was typed outlives a row that someone else takes away.
+  const [editing, setEditing] = useState<{ job?: Job }>();
+  const actions = mayOperate && (
+    <>
+      {jobs.some(isOpen) && <SetStatus {...props} />}
+      <Button small kind="primary" icon="plus" onClick={() => setEditing({})}>Add job</Button>
+    </>
+  );
+  return (
+    <Card flush title="Jobs" actions={actions}>
+      {jobs.length === 0 && <Empty icon="truck" title="No jobs yet">A load goes to the phone once it has one.</Empty>}
+      <ol class="items">
+        {jobs.map((job) => <JobRow key={job.id} {...props} job={job} onEdit={() => setEditing({ job })} />)}
+      </ol>
+      {editing && <JobEditor {...props} job={editing.job} onClose={() => setEditing(undefined)} />}
+    </Card>
+  );
+}
+
+function Summary({ flow, detail }: Props): VNode {
+  const { driver, vehicle, date } = detail.load, { mayOperate } = useSession();
+  const facts = {
+    Driver: driver ?? "–",
+    Vehicle: vehicle ?? "–",
+    Date: dayInWords(date),
+    Phone: <PhoneBadge detail={detail} />,
+    "Last contact": <Time at={detail.last_contact} />,
+    Jobs: <Progress detail={detail} />,
+  };
+  return (
+    <Card>
+      <div class="row">
+        <div class="grow summary"><Facts facts={facts} /></div>
+        {mayOperate && driver && <SignOn flows={[flow]} driver={driver} />}
+      </div>
+    </Card>
+  );
+}
+
+export function LoadScreen({ params: { flow, load: id } }: ScreenProps<"flow" | "load">): VNode {
+  const load = useLoad<LoadInDetail>(withQuery(loadTarget(flow, id), { detail: true }), LIVE), { data } = load;
+  const actions = useSession().mayOperate && data && (
+    <>
+      <DeleteLoad flow={flow} detail={data} />
+      {data.load.driver && data.load.jobs.some(isOpen) && <ReleaseLoad flow={flow} detail={data} />}
+      <EditLoad flow={flow} detail={data} />
+    </>
+  );
+  return (
+    <Page title={id} trail={trailToBoard(flow, data?.load.date)} actions={actions} sentence={data && sentenceOf(data)}>
+      <Loaded load={load}>
+        {(detail) => <><Summary flow={flow} detail={detail} /><Jobs flow={flow} detail={detail} /></>}
+      </Loaded>
+    </Page>
+  );
+}
+
+/** Leads on to the load that the job is on now. */
+export function JobScreen({ params: { flow, job } }: ScreenProps<"flow" | "job">): VNode {
+  const load = useLoad<PlacedJob>(jobTarget(flow, job)), home = load.data?.load;
+  useEffect(() => void (home && location.replace(at.load(flow, home))), [home]);
+  const proofs = <Button href={withQuery(at.tab(flow, "proofs"), { job })}>Its proofs</Button>;
+  return (
+    <Page title={job} trail={trailToBoard(flow)} actions={!home && proofs}>
+      <Loaded load={load}>{() => !home && (
+        <Card flush><Empty icon="truck" title="It is on no load">It was removed, or its load was deleted.</Empty></Card>
+      )}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,121 @@
+/** How loads and jobs stand, and where they are. */
+import type { VNode } from "preact";
+import { address, Badge, count, type Link, path, type Query, Time, type Tone } from "../../../ui";
+import type { Job, JobType, LoadInDetail, Result, Status } from "./types";
+
+export const at = {
+  board: (flow: string, query?: Query): string => address(["epod", flow], query),
+  tab: (flow: string, tab: string): string => address(["epod", flow, tab]),
+  load: (flow: string, load: string): string => address(["epod", flow, "load", load]),
+  job: (flow: string, job: string): string => address(["epod", flow, "job", job]),
+  proof: (flow: string, id: number | string): string => address(["epod", flow, "proof", id]),
+};
+
+export function loadTarget(flow: string, load: string): string {
+  return path`flows/${flow}/loads/${load}`;
+}
+
+export function jobTarget(flow: string, job: string): string {
+  return path`flows/${flow}/jobs/${job}`;
+}
+
+export function trailToBoard(flow: string, date?: string): Link[] {
+  return [{ label: "Dispatch", href: at.board(flow, { date: date === today() ? undefined : date }) }];
+}
+
+/** In the reader's zone. */
+export function today(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+export function dayAfter(date: string, days: number): string {
+  return new Date(Date.parse(date) + days * 86_400_000).toISOString().slice(0, 10);
+}
+
+export function dayInWords(date?: string): string {
+  if (!date) return "No date";
+  const year = date.slice(0, 4) === today().slice(0, 4) ? undefined : "numeric";
+  return new Date(date).toLocaleDateString(undefined,
+    { weekday: "short", day: "numeric", month: "short", year, timeZone: "UTC" });
+}
+
+export const TYPES: Record<JobType, { noun: string; done: string }> = {
+  D: { noun: "Delivery", done: "Delivered" },
+  C: { noun: "Collection", done: "Collected" },
+  S: { noun: "Service", done: "Done" },
+};
+
+export interface Standing {
+  tone: Tone;
+  label: string;
+}
+
+export const STATUSES: Record<Status, Standing> = {
+  P: { tone: "plain", label: "Pending" },
+  I: { tone: "info", label: "In progress" },
+  C: { tone: "good", label: "Complete" },
+  X: { tone: "warn", label: "Cancelled" },
+};
+
+export const OUTCOMES: Record<Result["outcome"], Standing> = { C: STATUSES.C, X: { tone: "bad", label: "Failed" } };
+
+export function StandingBadge({ of: { tone, label } }: { of: Standing }): VNode {
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+export function isOpen({ status }: Job): boolean {
+  return status === "P" || status === "I";
+}
+
+export function isUnsettled({ conflict, settled }: Pick<Result, "conflict" | "settled">): boolean {
+  return !!conflict && !settled;
+}
+
+export function resultsOf({ results }: LoadInDetail, job: Job): Result[] {
+  return results.filter((result) => result.job === job.id);
+}
+
+/** One status stands for a job that the office cancelled and for one that the driver could not do. */
+export function standingOf(detail: LoadInDetail, job: Job): Standing {
+  const failed = job.status === "X" && resultsOf(detail, job).at(-1)?.outcome === "X";
+  return failed ? OUTCOMES.X : STATUSES[job.status ?? "P"];
+}
+
+export function nameOf(job: Job): string {
+  return job.name ?? job.id;
+}
+
+export function goodsInWords({ containers = [], products = [], service }: Job): string {
+  if (service) return service.description ?? service.id;
+  const lines = containers.flatMap((container) => container.products ?? []).length + products.length;
+  return [containers.length && count(containers.length, "container"), lines && count(lines, "product")]
+    .filter(Boolean).join(", ");
+}
+
+/** A piece for each job. */
+export function Progress({ detail }: { detail: LoadInDetail }): VNode {
+  const { jobs } = detail.load;
+  return (
+    <div class="progress">
+      <div aria-hidden="true">
+        {jobs.map((job) => {
+          const { tone, label } = standingOf(detail, job);
+          return <i key={job.id} class={tone} title={`${nameOf(job)}: ${label}`} />;
+        })}
+      </div>
+      <small>{jobs.length ? `${jobs.filter((job) => !isOpen(job)).length} of ${jobs.length} ended` : "No jobs"}</small>
+    </div>
+  );
+}
+
+/** A phone stops asking for a load that has no open job, so then there is nothing for it to have. */
+export function PhoneBadge({ detail: { load, last_contact, phone_has_latest } }: { detail: LoadInDetail }): VNode {
+  if (!load.driver || !load.jobs.some(isOpen)) return <span class="faint">Nothing to send</span>;
+  if (phone_has_latest) return <Badge tone="good">Up to date</Badge>;
+  return <Badge tone="warn">{last_contact ? "Change waiting" : "Not fetched"}</Badge>;
+}
+
+export function LastContact({ detail: { last_contact } }: { detail: LoadInDetail }): VNode | null {
+  return last_contact ? <small>Last contact <Time at={last_contact} /></small> : null;
+}
