@@ -32,9 +32,9 @@ function Headline({ flow, date, day, narrow }: { flow: string; date: string; day
       {day.loads === 0 ? `There is no load ${when}` : (
         <>{link("C", `${C.toLocaleString()} of ${count(all, "job")}`)} {when} {C === 1 ? "is" : "are"} complete</>
       )}
-      {X > 0 && <>, and {link("X", count(X, "failed or was cancelled", "failed or were cancelled"))}</>}.{" "}
+      {X > 0 && <>, and {link("X", X.toLocaleString())} will not be</>}.{" "}
       {day.unassigned > 0 && (
-        <>{link("unassigned", `${count(day.unassigned, "load has", "loads have")} no driver`)}. </>
+        <>{link("unassigned", count(day.unassigned, "load"))} {day.unassigned === 1 ? "has" : "have"} no driver. </>
       )}
       {day.conflicts > 0 && (
         <><a href={at.tab(flow, "conflicts")}>{count(day.conflicts, "conflict")}</a> must be settled.</>
@@ -56,15 +56,23 @@ function Counts({ day, only, narrow }: { day?: Day; only: string | null; narrow:
   );
 }
 
-function Whereabouts({ flow, detail }: { flow: string; detail: LoadInDetail }): VNode {
-  const { load: { jobs }, locks: [lock], results } = detail, conflict = results.find(isUnsettled);
+function Jobs({ flow, detail }: { flow: string; detail: LoadInDetail }): VNode {
+  const conflicts = detail.results.filter(isUnsettled), [first] = conflicts;
+  return (
+    <Progress detail={detail}>
+      {first && <> · <a class="toned bad" href={at.proof(flow, first.id)}>{count(conflicts.length, "conflict")}</a></>}
+    </Progress>
+  );
+}
+
+function Whereabouts({ detail }: { detail: LoadInDetail }): VNode {
+  const { load: { jobs }, locks: [lock], results } = detail;
   const job = lock ? jobs.find(({ id }) => id === lock.job) : jobs.find(isOpen), last = results.at(-1);
   return (
     <>
       <span class="doing">
         {lock && <span class="toned info"><Icon name="lock" /></span>}
         {job ? <span>{nameOf(job)}</span> : <span class="soft">{jobs.length ? "Finished" : "–"}</span>}
-        {conflict && <a href={at.proof(flow, conflict.id)}><Badge tone="bad">Conflict</Badge></a>}
       </span>
       <small>
         {lock ? <>In progress since <Time at={lock.since} /></>
@@ -82,8 +90,8 @@ function Loads({ flow, query, empty }: { flow: string; query: Query; empty: VNod
     { title: "Driver", cell: ({ load }) => (
       <>{load.driver ?? <Badge tone={load.jobs.some(isOpen) ? "warn" : "plain"}>No driver</Badge>}
         <small>{load.vehicle}</small></>) },
-    { title: "Jobs", cell: (detail) => <Progress detail={detail} /> },
-    { title: "Now", cell: (detail) => <Whereabouts flow={flow} detail={detail} /> },
+    { title: "Jobs", cell: (detail) => <Jobs flow={flow} detail={detail} /> },
+    { title: "Now", cell: (detail) => <Whereabouts detail={detail} /> },
     { title: "Phone", kind: "tight", cell: (detail) => (
       <><PhoneBadge detail={detail} /><LastContact detail={detail} /></>) },
     useSession().mayOperate && { title: "", kind: "actions", cell: ({ load: { driver } }) => (
@@ -119,7 +127,7 @@ export function Board({ params: { flow }, query }: ScreenProps<"flow">): VNode {
       Loads are built here, or come from a sheet, the API or a trips flow.
     </Empty>
   );
-  const title = isToday ? `Today, ${dayInWords(date)}` : dayInWords(date);
+  const title = isToday ? "Today" : dayInWords(date);
   return (
     <Frame flow={flow} tab="" date={date} sentence={sentence}>{(now?: Day) => (
       <>

@@ -1,6 +1,6 @@
 /** A result that does not fit the plan: both sides, and the office's decision. */
 import type { ComponentChildren, VNode } from "preact";
-import { capital, Card, type Column, DialogButton, path, send, Table } from "../../../ui";
+import { capital, Card, type Column, DialogButton, path, send, Table, Time } from "../../../ui";
 import { useSession } from "../../session";
 import { same } from "./changes";
 import { type Line, linesOf } from "./goods";
@@ -22,8 +22,7 @@ interface Row {
 }
 
 const DETAILS: Record<string, (job: Job) => string | undefined> = {
-  Type: ({ type }) => TYPES[type].noun,
-  Customer: ({ name }) => name,
+  Job: ({ type, name }) => [TYPES[type].noun, name].filter(Boolean).join(" for "),
   Address: ({ address }) => address,
   "Time window": ({ window }) => window,
   Phone: ({ phone }) => phone,
@@ -59,7 +58,7 @@ function rowsOf({ flow, result }: Props): Row[] {
       differs: proof.load !== now?.load },
     { name: "Driver", reported: proof.driver, now: now?.driver, differs: proof.driver !== now?.driver },
     ...details.filter(({ then, now: is }) => then || is),
-    ...goodsRows(result),
+    ...goodsRows(result).filter(({ differs }) => differs),
   ];
 }
 
@@ -85,16 +84,21 @@ function Settle({ flow, result: { id, proof, now } }: Props): VNode {
 }
 
 export function Conflict(props: Props): VNode {
-  const { conflict, settled } = props.result, { mayOperate } = useSession();
-  const shown = (value: ComponentChildren): ComponentChildren => value || <span class="faint">–</span>;
+  const { conflict, settled, proof } = props.result, { mayOperate } = useSession();
+  const note = settled ? `Settled: ${settled}.` : (
+    <>
+      What differs is marked.
+      {Date.parse(proof.plan_stamp) > 0 && <> The phone had the plan of <Time at={proof.plan_stamp} />.</>}
+    </>
+  );
   const columns: Column<Row>[] = [
     { title: "", cell: ({ name }) => name },
-    { title: "The driver reported", cell: ({ reported }) => shown(reported) },
-    { title: "The job when that came", cell: ({ then }) => shown(then) },
-    { title: "The job now", cell: ({ now, differs }) => (differs ? <mark>{now || "None"}</mark> : shown(now)) },
+    { title: "The driver reported", cell: ({ reported }) => reported },
+    { title: "The job when that came", cell: ({ then }) => then },
+    { title: "The job now", cell: ({ now, differs }) => (differs ? <mark>{now || "None"}</mark> : now) },
   ];
   return (
-    <Card flush title={capital(conflict ?? "")} note={settled ? `Settled: ${settled}.` : "What differs is marked."}
+    <Card flush title={capital(conflict ?? "")} note={note}
       actions={mayOperate && !settled && <Settle {...props} />}>
       <div class="sides"><Table columns={columns} rows={rowsOf(props)} rowKey={({ name }) => name} /></div>
     </Card>

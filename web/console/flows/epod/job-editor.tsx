@@ -51,11 +51,14 @@ function Products(part: Part<Product[]>): VNode {
   return (
     <>
       <div class="lines" ref={list}>
+        {part.value.length > 0 && (
+          <small class="line faint" aria-hidden="true"><span>Product</span><span>Description</span>Quantity</small>
+        )}
         {partsOf(part).map((product) => (
           <div class="line" key={product.value.line}>
-            <input aria-label="Product code" placeholder="Code" {...bind(product, "code")} />
-            <input aria-label="Product description" placeholder="Description" {...bind(product, "description")} />
-            <input aria-label="Quantity" placeholder="Quantity" inputMode="decimal" {...bind(product, "quantity")} />
+            <input aria-label="Product code" {...bind(product, "code")} />
+            <input aria-label="Product description" {...bind(product, "description")} />
+            <input aria-label="Quantity" inputMode="decimal" {...bind(product, "quantity")} />
             <Button {...IN_A_ROW} icon="close" label={`Remove line ${product.value.line}`} onClick={product.remove} />
           </div>
         ))}
@@ -165,16 +168,16 @@ export function JobEditor({ flow, detail, job, onClose }: Props & { job?: Job; o
   return (
     <FormDialog title={job ? `Edit ${job.id}` : `Add a job to ${detail.id}`} submit="Save" action={save}
       onClose={onClose}>
-      <div class="job-form">
-        <Details {...part} isNew={!job} />
-        <div class="goods">{value.type === "S" ? <Service {...part} /> : <Goods {...part} />}</div>
-      </div>
       {lock && (
         <Notice tone="warn"
           action={<ActionButton small action={() => releaseJob(flow, lock.job)}>Release the job</ActionButton>}>
           <Holder lock={lock} /> It cannot be changed until you release it.
         </Notice>
       )}
+      <div class="job-form">
+        <Details {...part} isNew={!job} />
+        <div class="goods">{value.type === "S" ? <Service {...part} /> : <Goods {...part} />}</div>
+      </div>
     </FormDialog>
   );
 }

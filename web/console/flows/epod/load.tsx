@@ -71,12 +71,13 @@ function JobRow({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => voi
         )}
       </div>
       <div class="about">
-        {job.address && <p>{job.address}</p>}
-        <p class="faint">{facts}</p>
-        {job.instructions && <p class="instructions"><Icon name="info" />{job.instructions}</p>}
-        {job.service ? <p>{goodsInWords(job)}</p> : goodsInWords(job) && (
-          <details><summary>{goodsInWords(job)}</summary><GoodsTable job={job} /></details>
-        )}
+        <div><p>{job.address}</p><p class="faint">{facts}</p></div>
+        <div>
+          {job.service ? <p>{goodsInWords(job)}</p> : goodsInWords(job) && (
+            <details><summary>{goodsInWords(job)}</summary><GoodsTable job={job} /></details>
+          )}
+          {job.instructions && <p class="instructions faint"><Icon name="info" />{job.instructions}</p>}
+        </div>
         {lock && (
           <Notice tone="info" action={mayOperate && <ReleaseJob flow={flow} lock={lock} />}>
             <Holder lock={lock} />

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import {
-  apiUrl, Badge, Button, Card, count, Dialog, Download, Facts, Icon, LIVE, Loaded, Page, path, type ScreenProps, Time,
+  apiUrl, Badge, Button, Card, count, Dialog, Facts, Icon, LIVE, Loaded, Page, path, type ScreenProps, Time,
   useLoad,
 } from "../../../ui";
 import { Conflict } from "./conflict";
@@ -96,7 +96,9 @@ export function ProofScreen({ params: { flow, id } }: ScreenProps<"flow" | "id">
     <Page title={data?.proof.job ?? "Proof"} trail={[...trailToBoard(flow), list]}
       badge={data && (open ? <Badge tone="bad">Conflict</Badge> : <StandingBadge of={OUTCOMES[data.proof.outcome]} />)}
       sentence={data && <Outcome result={data} />}
-      actions={data && <Download from={`${target}/pdf`}>Download PDF</Download>}>
+      actions={data && (
+        <a class="button" href={apiUrl(`${target}/pdf`)} download><Icon name="download" />Download PDF</a>
+      )}>
       <Loaded load={load}>{(result) => (
         <>
           {open && <Conflict flow={flow} result={result} />}

@@ -58,7 +58,9 @@ function Offer({ flow, driver }: { flow: string; driver: string }): VNode {
   useEffect(make, []);
   useEffect(() => {
     setExpired(false);
-    const timer = code && setTimeout(() => setExpired(true), Date.parse(code.expires) - Date.now());
+    // A new code that seems to be over already shows only that this computer's clock is wrong.
+    const left = code ? Date.parse(code.expires) - Date.now() : 0;
+    const timer = left > 0 ? setTimeout(() => setExpired(true), left) : undefined;
     return () => clearTimeout(timer);
   }, [code]);
   if (error) return <Failure error={error} retry={make} />;

@@ -92,6 +92,7 @@ export interface ProofItem {
 
 export interface Proof extends Pick<Result, "load" | "job" | "driver" | "outcome" | "received"> {
   reason: string;
+  plan_stamp: string;
   device_time: string;
   items: ProofItem[];
   signed_by: string;

@@ -1,5 +1,5 @@
 /** How loads and jobs stand, and where they are. */
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { address, Badge, count, type Link, path, type Query, Time, type Tone } from "../../../ui";
 import type { Job, JobType, LoadInDetail, Result, Status } from "./types";
 
@@ -94,7 +94,7 @@ export function goodsInWords({ containers = [], products = [], service }: Job): 
 }
 
 /** A piece for each job. */
-export function Progress({ detail }: { detail: LoadInDetail }): VNode {
+export function Progress({ detail, children }: { detail: LoadInDetail; children?: ComponentChildren }): VNode {
   const { jobs } = detail.load;
   return (
     <div class="progress">
@@ -104,7 +104,9 @@ export function Progress({ detail }: { detail: LoadInDetail }): VNode {
           return <i key={job.id} class={tone} title={`${nameOf(job)}: ${label}`} />;
         })}
       </div>
-      <small>{jobs.length ? `${jobs.filter((job) => !isOpen(job)).length} of ${jobs.length} ended` : "No jobs"}</small>
+      <small>
+        {jobs.length ? `${jobs.filter((job) => !isOpen(job)).length} of ${jobs.length} ended` : "No jobs"}{children}
+      </small>
     </div>
   );
 }
