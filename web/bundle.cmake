@@ -1,5 +1,5 @@
 # An app is a folder of web/ with a main.tsx. Its bundle and the files of its public/ go to web/APP in the build
-# folder. Sets `web_files` to their paths there.
+# folder, and so does its service worker if it has a worker.ts. Sets `web_files` to their paths there.
 
 find_program(NPM npm REQUIRED)
 set(web ${CMAKE_CURRENT_LIST_DIR})
@@ -16,8 +16,8 @@ foreach(main ${web_mains})
   get_filename_component(app ${main} DIRECTORY)
   file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS ${web}/${app}/* ${web}/ui/*)
   file(GLOB public CONFIGURE_DEPENDS RELATIVE ${web}/${app}/public ${web}/${app}/public/*)
-  set(app_files main.js main.js.gz main.css main.css.gz inter-latin-wght-normal.woff2 ${public})
-  list(TRANSFORM app_files PREPEND web/${app}/)
+  set(names main.js main.js.gz main.css main.css.gz inter-latin-wght-normal.woff2 ${public})
+  list(TRANSFORM names PREPEND web/${app}/ OUTPUT_VARIABLE app_files)
   add_custom_command(
     OUTPUT ${app_files}
     COMMAND ${CMAKE_COMMAND} -E copy_directory ${web}/${app}/public web/${app}
@@ -28,4 +28,13 @@ foreach(main ${web_mains})
     COMMENT "Bundling web/${app}"
     VERBATIM)
   list(APPEND web_files ${app_files})
+  if(EXISTS ${web}/${app}/worker.ts)
+    add_custom_command(
+      OUTPUT web/${app}/worker.js
+      COMMAND ${CMAKE_COMMAND} -DSOURCE=${web}/${app}/worker.ts -DAPP=web/${app} "-DFILES=${names}"
+              -P ${web}/worker.cmake
+      DEPENDS ${app_files} ${web}/${app}/worker.ts ${web}/worker.cmake
+      VERBATIM)
+    list(APPEND web_files web/${app}/worker.js)
+  endif()
 endforeach()

@@ -2,7 +2,6 @@
 import base64
 import hashlib
 import io
-import subprocess
 import zlib
 
 import pytest
@@ -10,26 +9,13 @@ from PIL import Image, ImageDraw
 
 from depots import Depot, job_stamp
 from devices import sample_load
+from papers import lines_of, poppler, sizes_of_images
 from servers import wait_for
 
 
 @pytest.fixture
 def depot(hub):
     return Depot(hub, ", company: Example Haulage")
-
-
-def poppler(tool, pdf, *options):
-    done = subprocess.run([tool, *options, "-", *(["-"] if tool == "pdftotext" else [])], input=pdf,
-                          capture_output=True, check=True)
-    return done.stdout.decode()
-
-
-def lines_of(pdf):
-    return [" ".join(line.split()) for line in poppler("pdftotext", pdf, "-layout").splitlines()]
-
-
-def sizes_of_images(pdf):
-    return [tuple(map(int, line.split()[3:5])) for line in poppler("pdfimages", pdf, "-list").splitlines()[2:]]
 
 
 def picture(kind, size, background, **options):

@@ -1,0 +1,134 @@
+/** A job's first tab, with the dialogues for starting it and for failing it. */
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { Icon, type IconName } from "../../ui/icon";
+import { phone, statusOf } from "../core/book";
+import { capture } from "../core/draft";
+import { isOpen, type Job, linesOf, nameOf, type Outcome } from "../core/plan";
+import { positionNow } from "../core/position";
+import { finish, queueLock, start } from "../core/work";
+import type { JobProps } from "./job";
+import { JobChips } from "./list";
+import { Button, Choices, Note, type Parent, Sheet } from "./parts";
+import { jobAddress, LIST, swap } from "./places";
+import { capital, kindOf } from "./words";
+
+export function endJob({ book, job }: JobProps, outcome: Outcome): void {
+  finish(book, job, outcome, positionNow());
+  navigator.vibrate?.(60);
+  swap(LIST);
+}
+
+/** Each opens the phone's own maps. */
+function mapLink(address: string): string {
+  const place = encodeURIComponent(address);
+  return /iPhone|iPad|Macintosh/.test(navigator.userAgent) ? `maps:?daddr=${place}` : `geo:0,0?q=${place}`;
+}
+
+function Fact({ icon, label, changed, children }: Parent & { icon: IconName; label: string; changed: boolean }): VNode {
+  return (
+    <div class={`fact ${changed ? "changed" : ""}`}>
+      <Icon name={icon} />
+      <div class="grow"><h3 class="label">{label}</h3>{children}</div>
+    </div>
+  );
+}
+
+function Facts({ book, job }: JobProps): VNode {
+  const changed = (key: string): boolean => book.changes.get(job.id)?.some((change) => change.key === key) ?? false;
+  const texts = [["pin", "Address", "address"], ["clock", "Time", "window"], ["call", "Phone", "phone"],
+    ["info", "Instructions", "instructions"]] as const;
+  const lines = linesOf(job);
+  return (
+    <div class="card rows">
+      {texts.map(([icon, label, key]) => job[key] && (
+        <Fact key={key} icon={icon} label={label} changed={changed(key)}><p>{job[key]}</p></Fact>))}
+      {job.services.map(({ id, description }) => (
+        <Fact key={id} icon="admin" label="Work" changed={changed("services")}><p>{description || id}</p></Fact>))}
+      {lines.length > 0 && (
+        <Fact icon="box" label={job.type === "C" ? "To collect" : "To deliver"} changed={false}>
+          {lines.map(({ key, planned, label }) => (
+            <p key={key} class={`goods ${changed(key) ? "changed" : ""}`}><span>{label}</span><b>{planned}</b></p>))}
+        </Fact>
+      )}
+    </div>
+  );
+}
+
+function Reach({ job }: { job: Job }): VNode {
+  const number = /\+?\d[\d ()./-]*/.exec(job.phone.replace("(0)", ""))?.[0].replace(/[^+\d]/g, "");
+  return (
+    <div class="pair">
+      {job.address && <a class="button" href={mapLink(job.address)}><Icon name="navigate" />Navigate</a>}
+      {number && <a class="button" href={`tel:${number}`}><Icon name="call" />Call</a>}
+    </div>
+  );
+}
+
+function FailSheet(props: JobProps & { onClose: () => void }): VNode {
+  const { book, job, draft, onClose } = props;
+  return (
+    <Sheet title={`Why was it not ${kindOf(job).done}?`} onClose={onClose} actions={
+      <div class="pair">
+        <Button onClick={onClose}>Go back</Button>
+        <Button look="danger" disabled={!draft.failure} onClick={() => endJob(props, "X")}>End job</Button>
+      </div>
+    }>
+      <Choices options={book.reasons} value={draft.failure} onChoose={(failure) => capture(book, job, { failure })} />
+    </Sheet>
+  );
+}
+
+function Start({ book, job }: JobProps): VNode {
+  const [busy, setBusy] = useState(false);
+  const [trouble, setTrouble] = useState("");
+  const goOn = (): void => { if (phone.open === job.id) swap(jobAddress(job.id, "items")); };
+  async function attempt(): Promise<void> {
+    setTrouble("");
+    setBusy(true);
+    const outcome = await start(book, job);
+    setBusy(false);
+    if (outcome === "go") goOn();
+    else if (outcome !== "review") setTrouble(outcome.text);
+  }
+  const label = busy ? "Telling the office" : statusOf(book, job) === "I" ? "Continue" : "Start job";
+  return (
+    <footer class="actions">
+      <Button look="main" busy={busy} onClick={() => void attempt()}>{label}</Button>
+      {trouble && (
+        <Sheet title="The job is not locked yet" icon="lock" tone="warn" onClose={() => setTrouble("")} actions={<>
+          <Button look="main" icon="retry" onClick={() => void attempt()}>Try again</Button>
+          <Button onClick={() => { queueLock(book, job); goOn(); }}>Go on anyway</Button>
+        </>}>
+          <p>{trouble}</p>
+          <p class="soft">If you go on, the office is told as soon as it can be. Until then it may change the job.</p>
+        </Sheet>
+      )}
+    </footer>
+  );
+}
+
+export function Details(props: JobProps): VNode {
+  const { book, job } = props;
+  const [failing, setFailing] = useState(false);
+  const open = isOpen(statusOf(book, job));
+  const changes = book.changes.get(job.id);
+  return (
+    <>
+      <main>
+        <div class="title"><h2>{nameOf(job)}</h2><p class="facts"><JobChips book={book} job={job} /></p></div>
+        {changes && (
+          <Note tone="warn" icon="edit">
+            <strong>Changed by the office</strong>
+            <ul>{changes.map(({ key, text }) => <li key={key}>{text}</li>)}</ul>
+          </Note>
+        )}
+        <Reach job={job} />
+        <Facts {...props} />
+        {open && <Button icon="close" onClick={() => setFailing(true)}>{capital(`not ${kindOf(job).done}`)}</Button>}
+      </main>
+      {open && <Start {...props} />}
+      {open && failing && <FailSheet {...props} onClose={() => setFailing(false)} />}
+    </>
+  );
+}

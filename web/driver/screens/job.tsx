@@ -1,0 +1,52 @@
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { Icon, type IconName } from "../../ui/icon";
+import { type Book, type Draft, statusOf } from "../core/book";
+import { draftOf, unsettled } from "../core/draft";
+import { type Job, linesOf, nameOf } from "../core/plan";
+import { followPosition } from "../core/position";
+import { Details } from "./details";
+import { Frame } from "./frame";
+import { Items } from "./items";
+import { Photos } from "./photos";
+import { jobAddress, LIST, swap, type Tab, TABS } from "./places";
+import { Sign } from "./sign";
+import { capital, kindOf } from "./words";
+
+export interface JobProps { book: Book; job: Job; draft: Draft }
+
+const VIEWS = { details: Details, items: Items, photos: Photos, sign: Sign };
+
+function Tabs({ job, draft, tab }: JobProps & { tab: Tab }): VNode {
+  const lines = linesOf(job);
+  const tabs: Record<Tab, [string, IconName, boolean]> = {
+    details: ["Details", "pin", false],
+    items: [kindOf(job).items, "box", lines.length > 0 && unsettled(draft, lines).length === 0],
+    photos: ["Photos", "camera", draft.photos.length > 0],
+    sign: ["Sign", "edit", Boolean(draft.signature && draft.signer)],
+  };
+  return (
+    <nav class="tabs">
+      {TABS.map((name) => (
+        <button key={name} type="button" aria-current={name === tab} onClick={() => swap(jobAddress(job.id, name))}>
+          <Icon name={tabs[name][1]} />{tabs[name][0]}
+          {tabs[name][2] && <span class="tick"><Icon name="check" /></span>}
+        </button>
+      ))}
+    </nav>
+  );
+}
+
+export function JobScreen({ book, job, tab }: { book: Book; job: Job; tab: Tab }): VNode {
+  const started = statusOf(book, job) === "I";
+  useEffect(() => (started ? followPosition() : undefined), [started]);
+  const props = { book, job, draft: draftOf(book, job) };
+  const View = VIEWS[started ? tab : "details"];
+  return (
+    <Frame book={book} title={nameOf(job)} subtitle={`${capital(kindOf(job).noun)} ${job.id}`}
+      onBack={() => swap(LIST)}>
+      <View {...props} />
+      {started && <Tabs {...props} tab={tab} />}
+    </Frame>
+  );
+}

@@ -1,0 +1,32 @@
+import type { IconName } from "../../ui/icon";
+import type { Job } from "../core/plan";
+
+interface Kind { noun: string; done: string; icon: IconName; items: string }
+
+const DELIVERY: Kind = { noun: "delivery", done: "delivered", icon: "truck", items: "Items" };
+const KINDS: Record<string, Kind> = {
+  C: { noun: "collection", done: "collected", icon: "box", items: "Items" },
+  S: { noun: "service", done: "done", icon: "admin", items: "Work" },
+};
+
+export function kindOf(job: Job): Kind {
+  return KINDS[job.type] ?? DELIVERY;
+}
+
+export function capital(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function counted(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+export function dayText(date: string): string {
+  return new Date(`${date}T12:00`).toLocaleDateString(undefined, { weekday: "short", day: "numeric", month: "short" });
+}
+
+export function timeText(time: string | number): string {
+  const then = new Date(time);
+  const day = then.toDateString() === new Date().toDateString() ? {} : { day: "numeric", month: "short" } as const;
+  return then.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
+}
