@@ -85,7 +85,7 @@ def test_a_locked_job_refuses_an_edit_until_it_is_released(depot, page):
 def test_two_dispatchers_lose_nothing(depot, page):
     page.sign_in(depot.node, "olga", "/epod/pod/load/L100")
     page.click("Edit", near="J1002")
-    page.fill("Customer", "Mine")
+    page.press(Keys.END, " Ltd")
     theirs = depot.get("L100")
     theirs["jobs"][1].update(name="Theirs", phone="0123")
     theirs["jobs"].append({"id": "J4", "type": "D", "sequence": 4})
@@ -96,7 +96,7 @@ def test_two_dispatchers_lose_nothing(depot, page):
     page.click("Save")
     page.see("Saved the job J1002.")
     jobs = depot.get("L100")["jobs"]
-    assert (jobs[1]["name"], jobs[1]["phone"], len(jobs)) == ("Mine", "0123", 4)
+    assert (jobs[1]["name"], jobs[1]["phone"], len(jobs)) == ("Example Grocers Ltd", "0123", 4)
 
 
 def test_jobs_are_reordered_moved_and_cancelled(depot, page):

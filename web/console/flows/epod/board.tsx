@@ -28,18 +28,18 @@ function Headline({ flow, date, day, narrow }: { flow: string; date: string; day
   const { P, I, C, X } = day.jobs, all = P + I + C + X, when = date === today() ? "today" : `on ${dayInWords(date)}`;
   const link = (only: string, text: string): VNode => <a href={narrow(only)}>{text}</a>;
   return (
-    <>
+    <span class="headline">
       {day.loads === 0 ? `There is no load ${when}` : (
         <>{link("C", `${C.toLocaleString()} of ${count(all, "job")}`)} {when} {C === 1 ? "is" : "are"} complete</>
       )}
-      {X > 0 && <>, and {link("X", X.toLocaleString())} will not be</>}.{" "}
+      {X > 0 && <>, and {link("X", count(X, "job"))} fell through</>}.{" "}
       {day.unassigned > 0 && (
         <>{link("unassigned", count(day.unassigned, "load"))} {day.unassigned === 1 ? "has" : "have"} no driver. </>
       )}
       {day.conflicts > 0 && (
         <><a href={at.tab(flow, "conflicts")}>{count(day.conflicts, "conflict")}</a> must be settled.</>
       )}
-    </>
+    </span>
   );
 }
 
@@ -71,11 +71,11 @@ function Whereabouts({ detail }: { detail: LoadInDetail }): VNode {
   return (
     <>
       <span class="doing">
-        {lock && <span class="toned info"><Icon name="lock" /></span>}
+        {lock && <span class="toned info" role="img" aria-label="Locked"><Icon name="lock" /></span>}
         {job ? <span>{nameOf(job)}</span> : <span class="soft">{jobs.length ? "Finished" : "–"}</span>}
       </span>
       <small>
-        {lock ? <>In progress since <Time at={lock.since} /></>
+        {lock ? <>Since <Time at={lock.since} /></>
           : job ? `Next${job.window ? `, ${job.window}` : ""}` : last && <>Last proof <Time at={last.received} /></>}
       </small>
     </>

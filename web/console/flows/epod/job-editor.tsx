@@ -129,7 +129,7 @@ function Details({ isNew, ...job }: Part<Job> & { isNew: boolean }): VNode {
         <Select label="Type" options={types.map((type) => TYPES[type].noun)} value={TYPES[job.value.type].noun}
           onChange={choose} />
       </div>
-      <Field label="Customer" {...bind(job, "name")} />
+      <Field label="Customer" autofocus={!isNew} {...bind(job, "name")} />
       <Prose label="Address" {...bind(job, "address")} />
       <div class="row pair">
         <Field label="Phone" type="tel" {...bind(job, "phone")} />
