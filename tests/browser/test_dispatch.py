@@ -124,6 +124,23 @@ def test_jobs_are_reordered_moved_and_cancelled(depot, page):
     assert list(depot.statuses("L200").items()) == [("A", "I"), ("J1002", "P"), ("B", "X")]
 
 
+def test_a_started_load_goes_to_another_driver_and_is_deleted(depot, page):
+    depot.device().lock("L100", "J1001")
+    page.refusals.add(404)
+    page.sign_in(depot.node, "olga", "/epod/pod/load/L100")
+    page.click("Take off driver")
+    page.click("Take it off")
+    page.click("Edit load")
+    page.fill("Driver", "ana" + Keys.ENTER)
+    page.click("Remove", near="J1003")
+    page.click("Remove the job")
+    page.see("2 jobs are open.")
+    assert (depot.device("ana").loads(), depot.statuses("L100")) == (["L100"], {"J1001": "P", "J1002": "P"})
+    page.click("Delete")
+    page.click("Delete the load")
+    page.see("There is no load today.", "No loads on this day")
+
+
 def test_conflicts_are_settled_either_way(depot, page):
     device = depot.device()
     known = device.update("L100")
