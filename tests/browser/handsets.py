@@ -1,4 +1,4 @@
-"""A driver's phone: Chromium with a small touch screen, and a signal that a test can spoil."""
+"""A driver's phone: Chromium with a small screen, and a signal that a test can spoil."""
 import http.client
 import threading
 from contextlib import closing, suppress
@@ -125,6 +125,14 @@ class Handset(Page):
     def start(self, name):
         self.click(name)
         self.click("Start job")
+
+    def show_barcode(self, barcode):
+        """Chromium on Linux reads no barcodes and has no camera, so this stands in for both."""
+        self.script("""const canvas = document.createElement("canvas"), pen = canvas.getContext("2d");
+            setInterval(() => pen.fillRect(0, 0, 9, 9), 50);
+            navigator.mediaDevices.getUserMedia = async () => window.camera = canvas.captureStream();
+            window.BarcodeDetector = function () { this.detect = async () => [{rawValue: barcode}]; };
+            const barcode = arguments[0];""", barcode)
 
     def add_photo(self, path):
         self.upload(path)

@@ -137,12 +137,12 @@ def test_the_driver_is_told_of_a_change_and_of_a_cancellation_and_loses_nothing(
 
 
 def test_each_case_of_the_lock(phone, depot):
+    phone.signal.instead = {"LOAD_LIST_REQUEST": SILENCE}  # So that only a lock brings changes.
     phone.start(GROCERS)
     phone.see_tab("Items")
     assert depot.statuses("L100")["J1002"] == "I"
     phone.click("Back")
 
-    phone.signal.instead = {"LOAD_LIST_REQUEST": SILENCE, "LOAD_UPDATE_REQUEST": SILENCE}
     load = with_sugar(9)
     load["jobs"][2]["instructions"] = "Use the yard gate"
     depot.put("L100", load)
@@ -246,14 +246,18 @@ def test_barcodes_and_markup_on_the_smallest_screen(phone, depot):
         phone.fill("Barcode", barcode + Keys.ENTER)
         phone.see(verdict, within="dialog")
     phone.click("Close")
+    phone.show_barcode("BOX002")
+    phone.click("Scan a barcode")
+    phone.see("4 of 4", "Confirmed 20 × Crème", within="dialog")
+    phone.click("Close")
+    phone.until(lambda: phone.script("return !camera.active"), "the camera to stop")
     for tab in ["Details", "Items", "Photos", "Sign"]:
         phone.click(tab)
         phone.see_tab(tab)
         assert phone.script("""return [...document.querySelectorAll("a, button, input, main")].filter((e) =>
             e.offsetHeight < 56 || e.offsetWidth < 56 || e.scrollWidth > 320).map((e) => e.outerHTML)""") == []
     phone.sign(markup)
-    for step in ["Items", "All delivered", "Next", "Complete job"]:
-        phone.click(step)
+    phone.click("Complete job")
     assert results(depot, 1)[0]["proof"]["signed_by"] == markup
 
 

@@ -15,8 +15,8 @@ export function capture(book: Book, job: Job, part: Partial<Draft>): void {
 
 export function hasCapture(draft: Draft | undefined): boolean {
   if (!draft) return false;
-  const { counts, photos, signer, signature, note, failure } = draft;
-  return [counts, photos, signer, signature, note, failure].some((part) => part.length > 0);
+  const { counts, photos, signer, signature, note } = draft;
+  return [counts, photos, signer, signature, note].some((part) => part.length > 0);
 }
 
 export function countOf(draft: Draft, line: Line): Count | undefined {

@@ -1,4 +1,4 @@
-/** Where the phone is. It is followed only while a job is being worked, and nothing ever waits for it. */
+/** Where the phone is. It is followed only while an open job is on the screen, and nothing ever waits for it. */
 import type { Result } from "./book";
 
 const FRESH_MS = 300_000;

@@ -15,10 +15,16 @@ function outcome<T>(request: IDBRequest<T>): Promise<T> {
   });
 }
 
-export async function openStorage(): Promise<void> {
+async function connect(): Promise<void> {
   const request = indexedDB.open("crossdock-driver", 1);
   request.onupgradeneeded = () => request.result.createObjectStore(STORE);
   database = await outcome(request);
+  // A phone may cut the connection of an app that is in the background.
+  database.onclose = () => void connect();
+}
+
+export async function openStorage(): Promise<void> {
+  await connect();
   await outcome(database.transaction(STORE, "readwrite").objectStore(STORE).put(thisWindow, OWNER));
 }
 

@@ -3,7 +3,7 @@ import { child, type Fields, readXml, textOf, writeXml } from "./xml";
 
 export interface Sender { site: string; user: string; token: string }
 
-/** Beside the hub's codes there are SILENCE, and DROPPED for a message that gave way to an urgent one. */
+/** Beside the hub's codes there are SILENCE, and DROPPED for a message that gave way or whose sender has left. */
 export interface Failure { ack?: undefined; code: string; text: string }
 export type Answer = { ack: Element } | Failure;
 
@@ -43,7 +43,7 @@ async function post(body: string, id: string, signal: AbortSignal): Promise<Answ
 
 /** A message is urgent when the driver is waiting for it. It then takes the place of the open one. */
 export async function ask(sender: Sender, name: string, fields: Fields, urgent = false): Promise<Answer> {
-  if (open?.urgent && !urgent) return DROPPED;
+  if (!urgent && (open?.urgent || !sender.token)) return DROPPED;
   open?.stop.abort();
   const mine = open = { stop: new AbortController(), urgent };
   const timer = setTimeout(() => mine.stop.abort(), urgent ? PATIENCE_MS.urgent : PATIENCE_MS.background);

@@ -11,7 +11,7 @@ import type { JobProps } from "./job";
 import { JobChips } from "./list";
 import { Button, Choices, Note, type Parent, Sheet } from "./parts";
 import { jobAddress, LIST, swap } from "./places";
-import { capital, kindOf } from "./words";
+import { counted, kindOf } from "./words";
 
 export function endJob({ book, job }: JobProps, outcome: Outcome): void {
   finish(book, job, outcome, positionNow());
@@ -36,15 +36,15 @@ function Fact({ icon, label, changed, children }: Parent & { icon: IconName; lab
 
 function Facts({ book, job }: JobProps): VNode {
   const changed = (key: string): boolean => book.changes.get(job.id)?.some((change) => change.key === key) ?? false;
-  const texts = [["pin", "Address", "address"], ["clock", "Time", "window"], ["call", "Phone", "phone"],
-    ["info", "Instructions", "instructions"]] as const;
+  const texts = [["pin", "Address", "address"], ["clock", "Time", "window"], ["info", "Instructions", "instructions"],
+    ["call", "Phone", "phone"]] as const;
   const lines = linesOf(job);
   return (
     <div class="card rows">
       {texts.map(([icon, label, key]) => job[key] && (
         <Fact key={key} icon={icon} label={label} changed={changed(key)}><p>{job[key]}</p></Fact>))}
       {job.services.map(({ id, description }) => (
-        <Fact key={id} icon="admin" label="Work" changed={changed("services")}><p>{description || id}</p></Fact>))}
+        <Fact key={id} icon="tool" label="Work" changed={changed("services")}><p>{description || id}</p></Fact>))}
       {lines.length > 0 && (
         <Fact icon="box" label={job.type === "C" ? "To collect" : "To deliver"} changed={false}>
           {lines.map(({ key, planned, label }) => (
@@ -67,6 +67,7 @@ function Reach({ job }: { job: Job }): VNode {
 
 function FailSheet(props: JobProps & { onClose: () => void }): VNode {
   const { book, job, draft, onClose } = props;
+  const ticked = draft.counts.filter(({ quantity }) => quantity > 0).length;
   return (
     <Sheet title={`Why was it not ${kindOf(job).done}?`} onClose={onClose} actions={
       <div class="pair">
@@ -74,6 +75,7 @@ function FailSheet(props: JobProps & { onClose: () => void }): VNode {
         <Button look="danger" disabled={!draft.failure} onClick={() => endJob(props, "X")}>End job</Button>
       </div>
     }>
+      {ticked > 0 && <Note tone="warn">The proof will still show {counted(ticked, "item")} that you counted.</Note>}
       <Choices options={book.reasons} value={draft.failure} onChoose={(failure) => capture(book, job, { failure })} />
     </Sheet>
   );
@@ -91,9 +93,9 @@ function Start({ book, job }: JobProps): VNode {
     if (outcome === "go") goOn();
     else if (outcome !== "review") setTrouble(outcome.text);
   }
-  const label = busy ? "Telling the office" : statusOf(book, job) === "I" ? "Continue" : "Start job";
+  const label = busy ? "Starting" : statusOf(book, job) === "I" ? "Continue" : "Start job";
   return (
-    <footer class="actions">
+    <>
       <Button look="main" busy={busy} onClick={() => void attempt()}>{label}</Button>
       {trouble && (
         <Sheet title="The job is not locked yet" icon="lock" tone="warn" onClose={() => setTrouble("")} actions={<>
@@ -104,7 +106,7 @@ function Start({ book, job }: JobProps): VNode {
           <p class="soft">If you go on, the office is told as soon as it can be. Until then it may change the job.</p>
         </Sheet>
       )}
-    </footer>
+    </>
   );
 }
 
@@ -125,9 +127,13 @@ export function Details(props: JobProps): VNode {
         )}
         <Reach job={job} />
         <Facts {...props} />
-        {open && <Button icon="close" onClick={() => setFailing(true)}>{capital(`not ${kindOf(job).done}`)}</Button>}
       </main>
-      {open && <Start {...props} />}
+      {open && (
+        <footer class="actions">
+          <Button onClick={() => setFailing(true)}>Not {kindOf(job).done}</Button>
+          <Start {...props} />
+        </footer>
+      )}
       {open && failing && <FailSheet {...props} onClose={() => setFailing(false)} />}
     </>
   );

@@ -140,7 +140,7 @@ export function Items(props: JobProps): VNode {
     <>
       <main>
         {job.services.map(({ id, description }) => (
-          <Empty key={id} title={description || id} icon="admin" tone="info">{job.instructions}</Empty>))}
+          <Empty key={id} title={description || id} icon="tool" tone="info">{job.instructions}</Empty>))}
         {job.services.length === 0 && <Empty title="Nothing to count" icon="box">This job lists no items.</Empty>}
         <Strays {...props} />
       </main>

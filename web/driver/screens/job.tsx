@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import { Icon, type IconName } from "../../ui/icon";
 import { type Book, type Draft, statusOf } from "../core/book";
 import { draftOf, unsettled } from "../core/draft";
-import { type Job, linesOf, nameOf } from "../core/plan";
+import { isOpen, type Job, linesOf, nameOf } from "../core/plan";
 import { followPosition } from "../core/position";
 import { Details } from "./details";
 import { Frame } from "./frame";
@@ -21,7 +21,8 @@ function Tabs({ job, draft, tab }: JobProps & { tab: Tab }): VNode {
   const lines = linesOf(job);
   const tabs: Record<Tab, [string, IconName, boolean]> = {
     details: ["Details", "pin", false],
-    items: [kindOf(job).items, "box", lines.length > 0 && unsettled(draft, lines).length === 0],
+    items: [kindOf(job).items, job.type === "S" ? "tool" : "box",
+      lines.length > 0 && unsettled(draft, lines).length === 0],
     photos: ["Photos", "camera", draft.photos.length > 0],
     sign: ["Sign", "edit", Boolean(draft.signature && draft.signer)],
   };
@@ -38,13 +39,15 @@ function Tabs({ job, draft, tab }: JobProps & { tab: Tab }): VNode {
 }
 
 export function JobScreen({ book, job, tab }: { book: Book; job: Job; tab: Tab }): VNode {
-  const started = statusOf(book, job) === "I";
-  useEffect(() => (started ? followPosition() : undefined), [started]);
+  const status = statusOf(book, job);
+  const started = status === "I";
+  useEffect(() => (isOpen(status) ? followPosition() : undefined), [isOpen(status)]);
   const props = { book, job, draft: draftOf(book, job) };
   const View = VIEWS[started ? tab : "details"];
+  const reference = `${capital(kindOf(job).noun)} ${job.id}`;
+  const [title, subtitle] = View === Details ? [reference, `Load ${job.load}`] : [nameOf(job), reference];
   return (
-    <Frame book={book} title={nameOf(job)} subtitle={`${capital(kindOf(job).noun)} ${job.id}`}
-      onBack={() => swap(LIST)}>
+    <Frame book={book} title={title} subtitle={subtitle} onBack={() => swap(LIST)}>
       <View {...props} />
       {started && <Tabs {...props} tab={tab} />}
     </Frame>

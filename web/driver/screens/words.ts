@@ -1,12 +1,11 @@
-import type { IconName } from "../../ui/icon";
 import type { Job } from "../core/plan";
 
-interface Kind { noun: string; done: string; icon: IconName; items: string }
+interface Kind { noun: string; done: string; items: string }
 
-const DELIVERY: Kind = { noun: "delivery", done: "delivered", icon: "truck", items: "Items" };
+const DELIVERY: Kind = { noun: "delivery", done: "delivered", items: "Items" };
 const KINDS: Record<string, Kind> = {
-  C: { noun: "collection", done: "collected", icon: "box", items: "Items" },
-  S: { noun: "service", done: "done", icon: "admin", items: "Work" },
+  C: { noun: "collection", done: "collected", items: "Items" },
+  S: { noun: "service", done: "done", items: "Work" },
 };
 
 export function kindOf(job: Job): Kind {
@@ -18,7 +17,7 @@ export function capital(text: string): string {
 }
 
 export function counted(n: number, noun: string): string {
-  return `${n} ${noun}${n === 1 ? "" : "s"}`;
+  return `${n}\u00a0${noun}${n === 1 ? "" : "s"}`;
 }
 
 export function dayText(date: string): string {
