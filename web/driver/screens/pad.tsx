@@ -48,6 +48,8 @@ export function Pad({ value, onChange }: { value: string; onChange: (png: string
     const counts = stroke.current.moved || value;
     if (counts && event.type === "pointerup") move(event);
     stroke.current = undefined;
+    // It puts the keyboard away, which a finger on a canvas does not.
+    document.querySelector<HTMLInputElement>("input:focus")?.blur();
     if (counts) onChange(canvas.current!.toDataURL().slice(PNG.length));
   }
   function clear(): void {
