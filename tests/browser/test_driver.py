@@ -25,15 +25,16 @@ def poll():
 @pytest.fixture
 def depot(hub, poll):
     made = Depot(hub, f", poll: {poll}, reasons: [Shop shut, Road closed]")
-    hub.user("driver1", "driver")
     made.put("L100", sample_load())
     return made
 
 
 @pytest.fixture
-def phone(browser, depot):
+def phone(browser, hub, depot):
+    """Signed on by a link, which spares each test two password hashes."""
     made = Handset(browser, depot.node)
-    made.sign_on()
+    made.go(urlencode({"site": SITE, "user": "driver1", "token": hub.token("driver1", "driver")}))
+    made.see("Last heard")
     yield made
     assert made.close() == []
 
@@ -195,7 +196,12 @@ def test_a_refused_lock_is_dropped_and_a_stub_for_an_unknown_record_asks_for_eve
 
 
 def test_the_queue_outlasts_an_expired_sign_on_and_another_driver(hub, phone, depot):
+    hub.user("driver1", "driver")
     hub.user("driver2", "driver")
+    phone.click("Sign off")
+    phone.find("button", "Stay signed on")
+    phone.click("Sign off")
+    phone.sign_on()
     hub("user", "disable", "driver1")
     fail(phone, BAKERY, "Not delivered")
     phone.see("Your sign-on has expired")
