@@ -20,6 +20,7 @@ ENVIRONMENT = {
     "G_SLICE": "always-malloc",
     "G_DEBUG": "fatal-warnings",
     "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan.supp:print_suppressions=0",
     # It halts at the first report, or a test that kills the program would never hear of it.
     "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:atexit_sleep_ms=0"
                     f":suppressions={ROOT}/tests/tsan.supp",

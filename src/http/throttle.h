@@ -12,5 +12,5 @@ Throttle *throttle_new(Arena *arena);
 
 /* A device may send its password with every poll, so the last right one for each name is remembered, as a
  * keyed digest, for as long as the account has the same hash. */
-PasswordCheck throttle_try(Throttle *throttle, const Account *account, const char *name, const char *password,
+PasswordCheck throttle_try(Throttle *self, const Account *account, const char *name, const char *password,
                            const char *address);

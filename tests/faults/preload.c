@@ -273,8 +273,6 @@ ssize_t recv(int fd, void *bytes, size_t n, int flags)
     return PERFORM(&step, REAL(recv)(fd, bytes, n, flags));
 }
 
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
-
 int gettimeofday(struct timeval *restrict time, void *restrict zone)
 {
     const char *offset = getenv("FAULT_CLOCK");
@@ -282,3 +280,4 @@ int gettimeofday(struct timeval *restrict time, void *restrict zone)
     time->tv_sec += offset ? strtol(offset, NULL, 10) : 0;
     return result;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
