@@ -23,7 +23,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
                   gdk-pixbuf-2.0 gio-2.0 gnutls gmime-3.0 jansson libcurl libmicrohttpd libpq libsodium libssh
-                  libxml-2.0 libzip pangocairo sqlite3 yaml-0.1)
+                  libxml-2.0 libzip pangocairo sqlite3 xlsxwriter yaml-0.1)
 
 include(web/bundle.cmake)
 include(data/embed.cmake)

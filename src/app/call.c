@@ -30,8 +30,24 @@ static const Field *find_field(Parse *parse, const char *flag, GError **error)
     return NULL;
 }
 
+static void give_another(Parse *parse, const Field *field, const char *value)
+{
+    Node *list = (Node *)node_get(parse->given, field->name), *item = arena_make(parse->arena, Node, 1);
+    if (!list) {
+        list = arena_make(parse->arena, Node, 1);
+        *list = (Node){NODE_LIST, .key = field->name};
+        list_add(parse->arena, &parse->given->children, list);
+    }
+    item->text = value;
+    list_add(parse->arena, &list->children, item);
+}
+
 static bool give(Parse *parse, const Field *field, const char *flag, const char *value, GError **error)
 {
+    if (field->repeats) {
+        give_another(parse, field, value);
+        return true;
+    }
     if (node_get(parse->given, field->name))
         return fail(error, ERROR_SETUP, "%s is given twice", flag);
     Node *node = arena_make(parse->arena, Node, 1);

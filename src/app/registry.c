@@ -10,12 +10,14 @@
 #include "connector/stomp/stomp.h"
 #include "flow/air/air.h"
 #include "flow/epod/epod.h"
+#include "flow/ocean/ocean.h"
 #include "flow/relay/relay.h"
 #include "flow/route/route.h"
 #include "flow/trips/trips.h"
 #include "format/commands.h"
 
-const FlowKind *const flow_kinds[] = {&air_flow, &route_flow, &trips_flow, &epod_flow, &relay_flow, NULL};
+const FlowKind *const flow_kinds[] = {&air_flow,   &route_flow, &trips_flow, &epod_flow,
+                                      &ocean_flow, &relay_flow, NULL};
 
 const Connector *const connectors[] = {&folder_connector,      &ftp_connector,   &sftp_connector,
                                        &imap_connector,        &smtp_connector,  &http_connector,

@@ -57,19 +57,34 @@ bool file_write_all(int fd, Str bytes)
     return true;
 }
 
-bool file_write(const char *path, Str bytes, bool durable, GError **error)
+Fd file_begin(const char *path, char **temporary, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *temporary = g_build_filename(folder, ".XXXXXX.tmp", NULL);
-    g_auto(Fd) fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    *temporary = g_build_filename(folder, ".XXXXXX.tmp", NULL);
+    Fd fd = g_mkstemp_full(*temporary, O_WRONLY | O_CLOEXEC, 0666);
     if (fd < 0)
-        return fail_errno(error, ERROR_SETUP, "cannot write %s", path);
-    if (!file_write_all(fd, bytes) || (durable && fsync(fd) != 0) || rename(temporary, path) != 0) {
         fail_errno(error, ERROR_SETUP, "cannot write %s", path);
+    return fd;
+}
+
+bool file_finish(Fd fd, const char *temporary, const char *path, bool written, GError **error)
+{
+    bool finished =
+        (written && rename(temporary, path) == 0) || fail_errno(error, ERROR_SETUP, "cannot write %s", path);
+    if (!finished)
         unlink(temporary);
-        return false;
-    }
-    return !durable || folder_sync(folder, error);
+    close(fd);
+    return finished;
+}
+
+bool file_write(const char *path, Str bytes, bool durable, GError **error)
+{
+    g_autofree char *temporary = NULL, *folder = g_path_get_dirname(path);
+    Fd fd = file_begin(path, &temporary, error);
+    return fd >= 0 &&
+           file_finish(fd, temporary, path, file_write_all(fd, bytes) && (!durable || fsync(fd) == 0),
+                       error) &&
+           (!durable || folder_sync(folder, error));
 }
 
 bool file_copy(const char *from, const char *to, GError **error)

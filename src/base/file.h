@@ -15,6 +15,11 @@ bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError *
 /* Replaces `path` all at once, so that no reader sees half of it. Only a `durable` write is synced. */
 bool file_write(const char *path, Str bytes, bool durable, GError **error);
 
+/* The same in two halves, for a file that is written piece by piece. The first gives -1 on failure. The
+ * second takes `fd`, and unless all was `written` reports errno and leaves `path` as it was. */
+Fd file_begin(const char *path, char **temporary, GError **error);
+bool file_finish(Fd fd, const char *temporary, const char *path, bool written, GError **error);
+
 /* Makes a new file that only its owner can read. `from` may be "-", for standard input. */
 bool file_copy(const char *from, const char *to, GError **error);
 

@@ -25,6 +25,7 @@ typedef struct {
     size_t offset;
     FieldType type;
     bool required;
+    bool repeats; /* For a FIELD_LIST: as a flag it is given once for each item. */
     const char *help;
     const char *fallback; /* The default, as a user would write it. */
     const char *const *choices;

@@ -167,9 +167,10 @@ bool batch_find(Tx *tx, size_t max, Task *task)
         return false;
 
     size_t n = 1;
+    int64_t most = task->flow->kind->batch_bytes ? task->flow->kind->batch_bytes : BATCH_BYTES;
     for (int64_t bytes = head.items[0].size; n < head.n && head.items[0].crashes == 0; n++) {
         bytes += head.items[n].size;
-        if (head.items[n].whole || head.items[n].crashes > 0 || bytes > BATCH_BYTES)
+        if (head.items[n].whole || head.items[n].crashes > 0 || bytes > most)
             break;
     }
     task_fill(task, &kind, head.items, n, head.items[0].message.id, head.items[0].crashes);

@@ -109,6 +109,9 @@ typedef struct {
     /* Whether all that a message does is to be delivered, so that a flow with no `to` would drop it. */
     bool needs_destination;
 
+    /* Optional: how many bytes of messages share a transaction, for a kind that writes much for each byte. */
+    int64_t batch_bytes;
+
     /* Whether it calls work_take_number. */
     bool numbers_files;
 

@@ -286,7 +286,7 @@ static bool look_up(const Check *check, Str value)
 static bool read_value(const Check *check, Str *value)
 {
     const LayoutField *field = check->field;
-    if (value->n == 0) {
+    if (value->n == 0 || str_equal(*value, field->blank)) {
         *value = field->fallback;
         return value->n > 0 || !field->required || report(check, &REQUIRED, "It is required, but blank.");
     }

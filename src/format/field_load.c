@@ -5,7 +5,7 @@
 enum { MAX_WIDTH = 65535 };
 
 typedef struct {
-    const char *name, *fallback, *drop, *lookup, *min, *max, *above;
+    const char *name, *fallback, *blank, *drop, *lookup, *min, *max, *above;
     FieldKind type;
     int64_t width, min_length;
     bool required, omittable;
@@ -25,6 +25,7 @@ static const Shape SPEC_SHAPE = {
         FIELD(Spec, required, FIELD_BOOL),
         FIELD(Spec, omittable, FIELD_BOOL),
         {.name = "default", .type = FIELD_TEXT, .offset = offsetof(Spec, fallback)},
+        FIELD(Spec, blank, FIELD_TEXT),
         FIELD(Spec, drop, FIELD_TEXT),
         FIELD(Spec, values, FIELD_LIST),
         FIELD(Spec, lookup, FIELD_TEXT),
@@ -87,6 +88,7 @@ static LayoutField field_of(const Spec *spec, const CodeTable *table, Arena *are
         .required = spec->required,
         .omittable = spec->omittable,
         .fallback = STR(""),
+        .blank = str_of(spec->blank),
         .drop = str_of(spec->drop),
         .listed = spec->values.n > 0 ? code_table_of(spec->values, arena) : NULL,
         .values = spec->values,

@@ -14,6 +14,12 @@ bool looks_like_json(Str bytes)
     return str_starts(str_trim(without_bom(bytes)), STR("{"));
 }
 
+bool looks_like_json_list(Str bytes)
+{
+    Str text = str_trim(without_bom(bytes)), inside = str_trim(str_skip(text, 1));
+    return str_starts(text, STR("[")) && (str_starts(inside, STR("{")) || str_is(inside, "]"));
+}
+
 json_t *json_from_text(Str bytes, int64_t max, const char *file, Problems *problems)
 {
     Str text = without_bom(bytes);

@@ -1,9 +1,11 @@
-/* A file or a body that holds one JSON object. */
+/* A file or a body that holds one JSON value. */
 #pragma once
 
 #include "base/problem.h"
 
+/* An object; and a list of those. */
 bool looks_like_json(Str bytes);
+bool looks_like_json_list(Str bytes);
 
 /* NULL, after adding a problem, if it is malformed or has more than `max` bytes. */
 json_t *json_from_text(Str bytes, int64_t max, const char *file, Problems *problems);

@@ -31,6 +31,7 @@ typedef struct {
     bool required;
     bool omittable;          /* A delimited record may end before it, and a sheet may lack its column. */
     Str fallback;            /* Stands in for a blank. */
+    Str blank;               /* What stands for no value, such as ?. */
     Str drop;                /* Characters that are left out before the value is checked. */
     const CodeTable *listed; /* If set, the only values allowed. */
     Strs values;             /* The same, in the layout's order. */

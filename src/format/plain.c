@@ -11,12 +11,18 @@
 
 const uint8_t character_classes[256] = {CLASS64(0), CLASS64(64), CLASS64(128), CLASS64(192)};
 
+/* A plain code has none of those to drop. */
+static bool drops_only_marks(const LayoutField *field)
+{
+    return field->kind == KIND_CODE && classes_in(field->drop) == CLASS_OTHER;
+}
+
 PlainForm plain_form_of(const LayoutField *field, bool common)
 {
     PlainForm form = {.blank = !field->required && field->fallback.n == 0};
     const CodeTable *table = common && field->lenient ? NULL : field->table;
-    if (field->kind == KIND_DATE || field->drop.n > 0 || field->bounded || (field->mod7 && !common) ||
-        (field->listed && table))
+    if (field->kind == KIND_DATE || field->blank.n > 0 || (field->drop.n > 0 && !drops_only_marks(field)) ||
+        field->bounded || (field->mod7 && !common) || (field->listed && table))
         return form;
 
     form.shortest = field->kind == KIND_DIGITS ? field->width : field->min_length;

@@ -262,6 +262,9 @@ static void read_columns(Reader *reader, const SheetRecord *mapped, size_t from,
         Str *value = &reader->values[i];
         size_t known = problems->n;
         *value = sheet_cell_text(cell, &reader->document.header, row);
+        if (!row->unusual && cell->part == WAYBILL_WHOLE && cell->fallback.n == 0 &&
+            is_plain(&field->plain, *value))
+            continue;
         if (!row->unusual || clean(reader, field, value)) {
             *value = value->n > 0 ? waybill_part(*value, cell->part, reader->context.arena) : cell->fallback;
             read_value(reader, field, value, i < reader->layout->n_common);
@@ -413,6 +416,17 @@ const Record *reader_next(Reader *reader, Problems *problems)
 bool reader_refused(const Reader *reader)
 {
     return reader->state == REFUSED;
+}
+
+int64_t reader_line(const Reader *reader)
+{
+    return reader->document.source.line;
+}
+
+size_t reader_count_columns(const Reader *reader, bool *complete)
+{
+    *complete = reader->document.header.n_missing == 0;
+    return reader->document.header.n_found;
 }
 
 static int column_of(const Reader *reader, size_t field)

@@ -48,6 +48,13 @@ void reader_warn_of_key(Reader *reader, Problems *problems);
  * Records that came before that should not be used. */
 bool reader_refused(const Reader *reader);
 
+/* The line that is to be read next. */
+int64_t reader_line(const Reader *reader);
+
+/* After reader_next: how many of the layout's columns the closest row to a header names, and whether it lacks
+ * none that is needed. */
+size_t reader_count_columns(const Reader *reader, bool *complete);
+
 /* The name of the omittable column that a field of the last record comes from, if the sheet lacks it. */
 const char *reader_absent_column(const Reader *reader, size_t field);
 

@@ -65,9 +65,7 @@ static inline size_t marks_next(Marks *marks)
     return at;
 }
 
-/* Whether a spreadsheet could run this cell, looking past any apostrophes that guard it. A phone number
- * or a negative number starts like a formula, but can call nothing. */
-static bool is_formula(Str cell)
+bool row_cell_is_formula(Str cell)
 {
     while (cell.n > 0 && cell.p[0] == '\'')
         cell = str_skip(cell, 1);
@@ -81,7 +79,7 @@ static bool is_formula(Str cell)
 
 void row_append_quoted(GString *out, Str cell)
 {
-    g_string_append(out, is_formula(cell) ? "\"'" : "\"");
+    g_string_append(out, row_cell_is_formula(cell) ? "\"'" : "\"");
     for (size_t i = 0; i < cell.n; i++) {
         if (cell.p[i] == '"')
             g_string_append_c(out, '"');
@@ -186,7 +184,7 @@ static inline size_t cut_quoted(Marks *marks, Row *row, bool last, Str *cell, Ar
     *cell = (Str){text.p + quoted.open + 1, quoted.close - quoted.open - 1};
     if (quoted.doubled || quoted.first_break)
         *cell = unescape(*cell, row, arena);
-    if (cell->n > 0 && cell->p[0] == '\'' && is_formula(*cell))
+    if (cell->n > 0 && cell->p[0] == '\'' && row_cell_is_formula(*cell))
         *cell = str_skip(*cell, 1);
     if (quoted.unusual)
         row->unusual |= row_cell_bit(row->n_cells);

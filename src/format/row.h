@@ -49,6 +49,10 @@ void row_drop_margin(Row *row, size_t most);
 /* Whether the cells from `first` on hold nothing but spaces. */
 bool row_is_blank_from(const Row *row, size_t first);
 
+/* Whether a spreadsheet could run this cell, looking past any apostrophes that guard it. A phone number
+ * or a negative number starts like a formula, but can call nothing. */
+bool row_cell_is_formula(Str cell);
+
 /* Appends a cell in quotes, so that row_cut gives it back and no spreadsheet takes it for a formula. */
 void row_append_quoted(GString *out, Str cell);
 

@@ -1,0 +1,21 @@
+/* Other carriers' formats, turned into rows of our own sheets, which are then checked like any other. */
+#pragma once
+
+#include "flow/ocean/intake.h"
+
+typedef struct {
+    const OceanRules *rules;
+    const char *file;
+    ExcerptContext lines; /* Of the text that is converted. */
+    Arena *arena;
+    Excerpt sheets[N_SHEET_KINDS];
+    Intake *intake;
+} Conversion;
+
+/* `line` is in the text that is converted. */
+void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t line);
+
+void coarri_convert(Conversion *self, Str bytes);
+
+/* Events and schedules. Their "lines" are their places in the file, from 1. */
+void dcsa_convert(Conversion *self, Str bytes, Problems *problems);

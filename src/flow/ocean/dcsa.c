@@ -1,0 +1,178 @@
+/* DCSA's Track & Trace events, 2.x and 3.0, and its Operational Vessel Schedules 3.0. */
+#include "flow/ocean/convert.h"
+
+#include "format/json_text.h"
+#include "ops/json.h"
+
+static const ProblemDef NOT_DCSA = {"not-dcsa",
+                                    "Send Track & Trace events, or Operational Vessel Schedules."};
+
+typedef struct {
+    Conversion *conversion;
+    Arena *scratch;
+    int64_t place;
+} Walk;
+
+/* The first of several dotted paths that leads to something. */
+static const json_t *find(const json_t *from, const char *const *paths)
+{
+    for (; *paths; paths++) {
+        const json_t *found = from;
+        for (Str rest = str_of(*paths); found && rest.n > 0;) {
+            Str name = str_cut(&rest, '.');
+            found = json_object_getn(found, name.p, name.n);
+        }
+        if (found && !json_is_null(found))
+            return found;
+    }
+    return NULL;
+}
+
+#define FIND(from, ...) find(from, CHOICES(__VA_ARGS__))
+#define TEXT(from, ...) str_of(json_as_cell(FIND(from, __VA_ARGS__), self->scratch))
+
+static Str site_of(const Walk *self, const json_t *place)
+{
+    Str port = TEXT(place, "UNLocationCode");
+    Str facility = TEXT(place, "facility.facilityCode", "facilityCode", "facilitySMDGCode");
+    return port.n > 0 ? str_of(arena_printf(self->scratch, "%s%s", port.p, facility.p)) : port;
+}
+
+/* Of the places that name a port, the one that says most. */
+static Str site_of_event(const Walk *self, const json_t *event, const json_t *call)
+{
+    const json_t *places[] = {FIND(event, "eventLocation"), call, FIND(call, "location")};
+    Str site = STR("");
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        Str its = site_of(self, places[i]);
+        site = str_starts(its, site) ? its : site;
+    }
+    return site;
+}
+
+static void add_event(const Walk *self, const json_t *event)
+{
+    Str id = TEXT(event, "eventID");
+    if (json_is_true(FIND(event, "isRetracted"))) {
+        if (id.n > 0)
+            conversion_add(self->conversion, FACT_RETRACTION, &id, self->place);
+        return;
+    }
+    const json_t *call = FIND(event, "transportDetails.transportCall", "transportCall");
+    const json_t *vessel = FIND(call, "vesselTransport", "vessel"),
+                 *box = FIND(event, "equipmentDetails", "");
+    const json_t *class = FIND(event, "eventClassification", "");
+    Str code = TEXT(class, "equipmentEventTypeCode"), mode = TEXT(call, "modeOfTransport");
+    bool is_load = str_is(code, "LOAD");
+    if (!str_is(TEXT(class, "eventClassifierCode"), "ACT") || !(is_load || str_is(code, "DISC")) ||
+        !(mode.n > 0 ? str_is(mode, "VESSEL") : vessel != NULL))
+        return;
+
+    Str emptiness = TEXT(box, "emptyIndicatorCode"),
+        operator_ = str_of(self->conversion->rules->default_operator);
+    Str values[N_MOVE_FIELDS] = {
+        [MOVE_CONTAINER] = TEXT(box, "equipmentReference"),
+        [MOVE_KIND] = is_load ? STR("LOAD") : STR("DISCHARGE"),
+        [MOVE_TIME] = TEXT(event, "eventDateTime"),
+        [MOVE_SITE] = site_of_event(self, event, call),
+        [MOVE_VESSEL] = TEXT(vessel, "vesselIMONumber"),
+        [MOVE_VOYAGE] = is_load ? TEXT(call, "exportVoyageNumberOrReference.carrierVoyageNumber",
+                                       "exportVoyageNumber", "carrierVoyageNumber")
+                                : TEXT(call, "importVoyageNumberOrReference.carrierVoyageNumber",
+                                       "importVoyageNumber", "carrierVoyageNumber"),
+        [MOVE_TYPE] = TEXT(box, "ISOEquipmentCode"),
+        [MOVE_EMPTY] = str_is(emptiness, "EMPTY")   ? STR("Y")
+                       : str_is(emptiness, "LADEN") ? STR("N")
+                                                    : emptiness,
+        [MOVE_OPERATOR] =
+            operator_.n > 0 ? operator_ : TEXT(vessel, "operatorCarrierCode", "vesselOperatorCarrierCode"),
+        [MOVE_CHANGED_AT] = id.n > 0 ? TEXT(event, "eventUpdatedDateTime", "eventCreatedDateTime") : STR(""),
+        [MOVE_EVENT] = id,
+    };
+    conversion_add(self->conversion, FACT_MOVE, values, self->place);
+}
+
+static bool is_omitted(const json_t *call)
+{
+    const json_t *codes = FIND(call, "statusCodes", "statusCode");
+    for (size_t i = 0; i < MAX(json_array_size(codes), 1); i++)
+        if (choice_index(CHOICES("OMIT", "BLNK"),
+                         json_string_value(json_is_array(codes) ? json_array_get(codes, i) : codes)) >= 0)
+            return true;
+    return false;
+}
+
+static Str voyage_of(Str number)
+{
+    return str_is(number, "9999R") ? STR("") : number;
+}
+
+static Str either(Str first, Str second)
+{
+    return first.n > 0 ? first : second;
+}
+
+static void add_call(const Walk *self, const json_t *service, const json_t *vessel, const json_t *call)
+{
+    enum { ARRIVAL, DEPARTURE, PLANNED = 0, ESTIMATED, ACTUAL };
+    Str times[2][3] = {0};
+    EACH_IN (stamp, FIND(call, "timestamps")) {
+        int what = choice_index(CHOICES("ARRI", "DEPA"), json_text_at(stamp, "eventTypeCode"));
+        int class = choice_index(CHOICES("PLN", "EST", "ACT"), json_text_at(stamp, "eventClassifierCode"));
+        if (what >= 0 && class >= 0)
+            times[what][class] = TEXT(stamp, "eventDateTime");
+    }
+    /* The plan is the first class that has a time, so that its two ends are alike. */
+    int class = PLANNED;
+    while (class < ACTUAL && times[ARRIVAL][class].n == 0 && times[DEPARTURE][class].n == 0)
+        class ++;
+    Str values[N_CALL_FIELDS] = {
+        [CALL_ID] = TEXT(call, "transportCallReference"),
+        [CALL_VESSEL] = TEXT(vessel, "vesselIMONumber", "MMSINumber", "vesselName"),
+        [CALL_SITE] = site_of(self, FIND(call, "location")),
+        [CALL_ARRIVAL] = either(times[ARRIVAL][class], times[DEPARTURE][class]),
+        [CALL_DEPARTURE] = either(times[DEPARTURE][class], times[ARRIVAL][class]),
+        [CALL_ACTUAL_ARRIVAL] = times[ARRIVAL][ACTUAL],
+        [CALL_ACTUAL_DEPARTURE] = times[DEPARTURE][ACTUAL],
+        [CALL_ARRIVAL_VOYAGE] = voyage_of(TEXT(call, "carrierImportVoyageNumber")),
+        [CALL_DEPARTURE_VOYAGE] = voyage_of(TEXT(call, "carrierExportVoyageNumber")),
+        [CALL_OMITTED] = is_omitted(call) ? STR("Y") : STR("N"),
+        [CALL_VESSEL_NAME] = TEXT(vessel, "vesselName"),
+        [CALL_SERVICE] = TEXT(service, "carrierServiceCode"),
+        [CALL_VESSEL_OPERATOR] = TEXT(vessel, "vesselOperatorSMDGLinerCode"),
+        [CALL_TRANSPORT_MODE] = STR("VESSEL"),
+    };
+    conversion_add(self->conversion, FACT_CALL, values, self->place);
+}
+
+/* Returns whether it is a service or an event. */
+static bool add_item(Walk *self, const json_t *item)
+{
+    EACH_IN (vessel, FIND(item, "vesselSchedules"))
+        EACH_IN (call, FIND(vessel, "transportCalls")) {
+            self->place++;
+            add_call(self, item, vessel, call);
+        }
+    bool is_event = FIND(item, "eventID", "eventType", "eventClassification") != NULL;
+    if (is_event) {
+        self->place++;
+        add_event(self, item);
+    }
+    arena_reset(self->scratch);
+    return is_event || FIND(item, "vesselSchedules", "carrierServiceCode");
+}
+
+void dcsa_convert(Conversion *self, Str bytes, Problems *problems)
+{
+    json_auto_t *root = json_from_text(bytes, self->rules->reading.max_file, self->file, problems);
+    const json_t *list = FIND(root, "events", "");
+    g_autoptr(Arena) scratch = arena_new();
+    Walk walk = {self, scratch};
+    for (size_t i = 0; list && i < (json_is_array(list) ? json_array_size(list) : 1); i++) {
+        if (add_item(&walk, json_is_array(list) ? json_array_get(list, i) : list))
+            continue;
+        problem_add(problems, &NOT_DCSA, (Place){self->file},
+                    "Item %zu of the JSON is neither an event nor a service.", i + 1);
+        return;
+    }
+}

@@ -1,0 +1,35 @@
+/* Tells what a file is by its content, and presents it as sheets. */
+#pragma once
+
+#include "engine/excerpt.h"
+#include "flow/ocean/rules.h"
+#include "format/reader.h"
+
+typedef struct {
+    const SheetKind *kind;
+    Reading reading;
+    Str bytes;
+    ExcerptContext lines; /* From its lines to the file's. */
+} Sheet;
+
+/* An EDIFACT message that has problems as a whole. */
+typedef struct {
+    Part part;
+    Problems problems;
+} Flawed;
+
+typedef struct {
+    LIST_OF(Sheet) sheets;
+    LIST_OF(Flawed) flawed;
+} Intake;
+
+/* `file` needs a name and a body, and may have an excerpt's context. A sheet is taken as `expected` unless
+ * that is NULL. What refuses the whole file is added to `problems`, in whose arena the result lies. */
+Intake intake_open(const OceanRules *rules, const Message *file, const FactKind *expected,
+                   Problems *problems);
+
+/* Fills `values` from a sheet's record, and returns whether that is a sound fact. */
+bool sheet_fact(const Sheet *sheet, const Record *record, Str *values, const char *file, Problems *problems);
+
+/* Adds the problems that reading a sheet gave, with the file's lines. A header with no rows is none. */
+void sheet_report(const Sheet *sheet, const Problems *found, Problems *problems);

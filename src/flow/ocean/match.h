@@ -1,0 +1,45 @@
+/* Which call a move belongs to. docs/ocean.md has the rules. */
+#pragma once
+
+#include "flow/ocean/legs.h"
+
+typedef struct {
+    const Where *where;
+    Span time;
+    End end;
+    const PortCall *origin; /* For a destination; or NULL. */
+    enum { BY_PLAN, BY_STAY, BY_DELAYED_STAY } basis;
+    int64_t delay;
+} Query;
+
+typedef struct {
+    const PortCall *call, *runner_up; /* Either may be NULL. */
+    Rule rule;
+} Match;
+
+Match match_call(const OceanRules *rules, const Query *query);
+
+static inline Span move_span(const Move *move)
+{
+    return (Span){move->time, move->time + (move->whole_day ? DAY_SECONDS - 1 : 0)};
+}
+
+/* One vessel's. */
+typedef struct {
+    Leg **items;
+    size_t n;
+} VesselLegs;
+
+/* Sets the legs' delays. */
+void stops_find_delays(const OceanRules *rules, const VesselLegs *legs);
+
+/* The pins of each container or delta. */
+typedef struct Pins Pins;
+
+Pins *pins_load(World *world, const Ledger *ledger);
+
+/* The id of the call that a person has chosen; or NULL. */
+const Name *pins_find(const Pins *pins, const Leg *leg, End end);
+
+/* Sets the leg's calls, and the faults of its moves. */
+void match_leg(const World *world, const Pins *pins, Leg *leg);

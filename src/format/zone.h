@@ -1,0 +1,24 @@
+/* Time zones, and days, for times in seconds since 1970. GLib knows the rules; this remembers its answers. */
+#pragma once
+
+#include "base/arena.h"
+#include "format/date.h"
+
+enum { DAY_SECONDS = 24 * 60 * 60 };
+
+/* Threads share one. NULL stands for UTC. */
+typedef struct Zone Zone;
+
+/* NULL unless it is an IANA name. */
+Zone *zone_new(const char *name, Arena *arena);
+
+/* A time that a change of the clocks skips or repeats comes out within an hour. */
+int64_t zone_to_utc(Zone *zone, int64_t local);
+
+/* Counted from 1970. */
+int64_t zone_day(Zone *zone, int64_t utc);
+
+/* UTC if the date has an offset, and otherwise local. */
+int64_t date_seconds(const Date *date);
+
+Date date_of_seconds(int64_t seconds);
