@@ -83,6 +83,7 @@ class Figure:
     least_ratio: float | None = None
     most: float | None = None
     higher_is_better: bool = False
+    least: float | None = None
 
     @property
     def ratio(self) -> float | None:
@@ -93,4 +94,5 @@ class Figure:
     @property
     def misses_target(self) -> bool:
         too_slow = self.least_ratio is not None and (self.ratio or 0) < self.least_ratio
-        return too_slow or (self.most is not None and self.ours > self.most)
+        too_low = self.least is not None and self.ours < self.least
+        return too_slow or too_low or (self.most is not None and self.ours > self.most)

@@ -18,12 +18,13 @@ def row(name: str, ours: str, peer: str, ratio: str, target: str) -> str:
 
 
 def amount(value: float | None, unit: str) -> str:
-    return "" if value is None else f"{value:,.{2 if value < 10 else 0}f} {unit}"
+    return "" if value is None else f"{value:,.{2 if value < 10 or unit == '%' else 0}f} {unit}"
 
 
 def describe(figure: Figure) -> str:
     targets = [f"at least {figure.least_ratio:g}x"] if figure.least_ratio else []
     targets += [f"at most {amount(figure.most, figure.unit)}"] if figure.most else []
+    targets += [f"at least {amount(figure.least, figure.unit)}"] if figure.least else []
     verdict = ": MISSED" if figure.misses_target else ": met" if targets else ""
     return row(figure.name, amount(figure.ours, figure.unit), amount(figure.peer, figure.unit),
                f"{figure.ratio:.1f}x" if figure.ratio else "", " and ".join(targets) + verdict)
