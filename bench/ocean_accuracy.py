@@ -12,8 +12,10 @@ Answer = tuple[str, str]
 
 
 def reconcile(bench: Bench, folder: Path) -> Program:
-    return Program([bench.crossdock, "ocean", "reconcile", folder / "moves.csv", "--as-of", AS_OF, "--out", folder / "out",
-                    *(f"--{name}={folder / name}.csv" for name in ("schedules", "plans", "sites"))])
+    return Program([
+        bench.crossdock, "ocean", "reconcile", folder / "moves.csv", "--as-of", AS_OF, "--out", folder / "out",
+        *(f"--{name}={folder / name}.csv" for name in ("schedules", "plans", "sites"))
+    ])
 
 
 def ours(bench: Bench, simulation: Simulation) -> Callable[[Leg], Answer]:

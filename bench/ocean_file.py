@@ -21,7 +21,8 @@ def simulate(folder: Path, share: float = 1) -> Path:
 def measure(bench: Bench) -> list[Figure]:
     folder, tenth = simulate(bench.scratch / "whole"), simulate(bench.scratch / "tenth", 0.1)
     duckdb = bench.conda_program("duckdb", "duckdb-cli=1.5.1")
-    ours, peer, small = race(reconcile(bench, folder), Program(["env", "-C", folder, duckdb, "-f", HERE / "ocean/reconcile.sql"]),
+    ours, peer, small = race(reconcile(bench, folder),
+                             Program(["env", "-C", folder, duckdb, "-f", HERE / "ocean/reconcile.sql"]),
                              reconcile(bench, tenth))
     our_legs, its_legs = count_rows(folder / "out/legs.csv"), count_rows(folder / "peer-legs.csv")
     if abs(our_legs - its_legs) > its_legs / 100:

@@ -36,6 +36,7 @@ def test_the_demo_shows_fhls_a_case_and_a_trace_and_leaves_nothing(tmp_path):
     assert len(re.findall(r"delivered to out/fhl as \d{16}_020-41736520_RF2600[12].fhl", out)) == 2
     assert "2 lines dropped" in out and out.count("delivered to out/etWOInFromRIBToWH") == 2
     assert out.count("\nT001MAN-") == out.count("SUCCESS") == 3
+    assert "3 of its 3 jobs are open" in out and "CNSHAEST,40HIGH,6,5,4,4,added" in out
     assert list(tmp_path.iterdir()) == []
 
 

@@ -1,10 +1,5 @@
 #include "flow/ocean/allot.h"
 
-static int64_t planned_for(const Line *line)
-{
-    return line->approved >= 0 ? line->approved : line->suggested;
-}
-
 static Ott *make_auto(const World *world, const Leg *leg, Arena *arena)
 {
     const PortCall *origin = leg->calls[ORIGIN], *destination = leg->calls[DESTINATION];
@@ -57,7 +52,7 @@ static Line *line_for_complete(const World *world, const Leg *leg, Arena *arena)
                 (ott->destination == site) != exact)
                 continue;
             Line *line = ott_line(ott, goods->type);
-            if (line && line->discharged < planned_for(line))
+            if (line && line->discharged < line_planned(line))
                 return line;
             first_ott = first_ott ? first_ott : ott;
             first_line = first_line ? first_line : line;
@@ -75,7 +70,7 @@ static Line *line_for_afloat(const World *world, const Leg *leg, Arena *arena)
     for (size_t i = 0; i < otts->n; i++) {
         Line *line =
             otts->items[i]->operator_ == goods->operator_ ? ott_line(otts->items[i], goods->type) : NULL;
-        if (line && line->loaded < planned_for(line))
+        if (line && line->loaded < line_planned(line))
             return line;
     }
     return ott_need_line(auto_ott(world, leg, arena), goods->type, arena);

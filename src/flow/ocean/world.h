@@ -71,6 +71,12 @@ typedef struct {
     size_t order;     /* Of that among all plans. */
 } Line;
 
+/* What a line is filled to; -1 if nobody planned it. */
+static inline int64_t line_planned(const Line *line)
+{
+    return line->approved >= 0 ? line->approved : line->suggested;
+}
+
 struct Ott {
     Str id, call_id;
     bool is_auto, mismatched;

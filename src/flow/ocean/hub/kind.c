@@ -1,5 +1,38 @@
-#include "flow/ocean/ocean.h"
-#include "flow/ocean/rules.h"
-const FlowKind ocean_flow = {.name = "ocean",
-                             .settings = &ocean_rules_shape,
-                             .commands = (const Command *const[]){&ocean_reconcile_command, NULL}};
+#include "flow/ocean/hub/stored.h"
+
+static bool finish(void *value, const Node *map G_GNUC_UNUSED, Arena *arena, GError **error G_GNUC_UNUSED)
+{
+    ((OceanSettings *)value)->unfinished = arena_own(arena, arena_make(arena, Run *, 1), run_forget);
+    return true;
+}
+
+static const Field SETTINGS[] = {
+    FIELD(OceanSettings, quiet, FIELD_DURATION, .fallback = "1s",
+          .help = "How long new facts gather for a run"),
+    FIELD(OceanSettings, seal_after, FIELD_DURATION, .fallback = "24h",
+          .help = "How long an old move must have been stored before it is sealed"),
+    FIELD(OceanSettings, rules, FIELD_GROUP, .group = &ocean_rules_shape),
+    {0},
+};
+
+/* The rules may have changed. */
+static void enrol(Work *work)
+{
+    if (progress_fetch(work).version)
+        work_mark_within(work, NEW_FACTS, ((const OceanSettings *)work->settings)->quiet);
+}
+
+const FlowKind ocean_flow = {
+    .name = "ocean",
+    .settings = &(const Shape){sizeof(OceanSettings), SETTINGS, finish},
+    .migrations = ocean_migrations,
+    .commands = (const Command *const[]){&ocean_reconcile_command, NULL},
+    .batch_bytes = 256 * 1024,
+    .split = ocean_split,
+    .prepare = ocean_prepare,
+    .apply = ocean_apply,
+    .compute = ocean_compute,
+    .publish = ocean_publish,
+    .enrol = enrol,
+    .needs = ocean_needs,
+};

@@ -1,0 +1,202 @@
+/* What stands on the shelves for one vessel. */
+#include "flow/ocean/baseline.h"
+#include "flow/ocean/hub/shelves.h"
+
+#include <inttypes.h>
+
+typedef LIST_OF(const void *) Items;
+
+typedef struct {
+    const Reconciliation *result;
+    const Vessel *vessel;
+    const VesselLegs *legs;
+    void (*take)(void *user, const Entry *entry);
+    void *user;
+    Arena *arena;
+    Table head, body;
+} Maker;
+
+static void hand_on(Maker *self, Entry entry)
+{
+    entry.vessel = self->vessel->name->text.p;
+    entry.visit = entry.visit ? entry.visit : "";
+    entry.head = str_of_string(self->head.text);
+    entry.body = str_of_string(self->body.text);
+    entry.digest =
+        (int64_t)(str_hash(entry.body,
+                           str_hash(entry.head, str_hash(str_of(entry.visit), (uint64_t)entry.time))) >>
+                  1);
+    self->take(self->user, &entry);
+    g_string_truncate(self->head.text, 0);
+    g_string_truncate(self->body.text, 0);
+}
+
+static void group_add(Maker *self, GHashTable *groups, const void *key, const void *item)
+{
+    Items *items = g_hash_table_lookup(groups, key);
+    if (!items)
+        g_hash_table_insert(groups, (void *)key, items = arena_make(self->arena, Items, 1));
+    list_add(self->arena, items, item);
+}
+
+static void write_leg(const Leg *leg, Table *table)
+{
+    const Move *first = leg_first(leg);
+    char container[MAX_CONTAINER], numbers[2][2][NUMBER_ROOM];
+    Str cells[N_LEG_CELLS] = {container_unpack(first->container, container),
+                              first->goods->delta ? first->goods->delta->text : STR(""),
+                              first->goods->operator_->text, first->goods->type->text};
+    for (End end = ORIGIN; end <= DESTINATION; end++) {
+        const Move *move = &leg->moves[end];
+        if (!leg_has(leg, end))
+            continue;
+        const Str its[N_END_CELLS] = {cell_of_count(move->time, numbers[end][0]),
+                                      move->where->site->name->text,
+                                      move->where->voyage->text,
+                                      str_of(move->goods->source->file),
+                                      cell_of_count(move_line(move), numbers[end][1]),
+                                      call_id(leg->calls[end]),
+                                      str_of(rule_names[leg->rules[end]]),
+                                      call_id(leg->runners_up[end])};
+        memcpy(cells + LEG_ENDS + end * N_END_CELLS, its, sizeof its);
+    }
+    table_add(table, cells, N_LEG_CELLS);
+}
+
+static void write_legs(const Items *legs, Table *table)
+{
+    for (size_t i = 0; i < legs->n; i++)
+        write_leg(legs->items[i], table);
+}
+
+static Standing standing_of(const Line *line)
+{
+    int64_t planned = line_planned(line);
+    return line->ott->is_auto               ? UNPLANNED
+           : line->ott->call_id.n == 0      ? NO_CALL
+           : line->loaded > MAX(planned, 0) ? OVER
+           : line->loaded < planned         ? SHORT
+                                            : AS_PLANNED;
+}
+
+static void make_ott(Maker *self, const Ott *ott, const Items *legs)
+{
+    Entry entry = {SHELF_OTTS, ott->id.p,
+                   .visit = ott->calls[ORIGIN] ? ott->calls[ORIGIN]->visit->id->text.p : NULL,
+                   .time = ott->load_time, .standing = AS_PLANNED};
+    Lines lines = ott_standing_lines(ott, self->arena);
+    for (size_t i = 0; i < lines.n; i++) {
+        LineCells line;
+        line_cells(lines.items[i], &line);
+        char sealed[NUMBER_ROOM];
+        Str cells[N_HEAD_CELLS] = {[HEAD_SEALED] = cell_of_count(lines.items[i]->sealed_loaded, sealed),
+                                   ott->mismatched ? STR("Y") : STR("N")};
+        memcpy(cells, line.cells, sizeof line.cells);
+        table_add(&self->head, cells, N_HEAD_CELLS);
+        entry.standing = MIN(entry.standing, standing_of(lines.items[i]));
+        entry.size += lines.items[i]->loaded;
+    }
+    entry.standing = entry.standing == SHORT && entry.size == 0 ? NOTHING_LOADED : entry.standing;
+    write_legs(legs ? legs : &(Items){0}, &self->body);
+    hand_on(self, entry);
+}
+
+static void make_otts(Maker *self)
+{
+    g_autoptr(GHashTable) legs_of = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < self->legs->n; i++)
+        if (self->legs->items[i]->line)
+            group_add(self, legs_of, self->legs->items[i]->line->ott, self->legs->items[i]);
+    for (size_t i = 0; i < self->vessel->otts.n; i++)
+        make_ott(self, self->vessel->otts.items[i],
+                 g_hash_table_lookup(legs_of, self->vessel->otts.items[i]));
+}
+
+/* A row never moves from one entry to another, so that the news of it cannot come out of order. */
+static void make_baseline(Maker *self)
+{
+    g_autoptr(GHashTable) of_call = g_hash_table_new(NULL, NULL);
+    for (const Delta *delta = baseline_of(self->result, self->legs, self->arena); delta;
+         delta = delta->next) {
+        const Name *given = delta->leg->moves[ORIGIN].goods->delta;
+        if (!given) {
+            group_add(self, of_call, delta->leg->calls[ORIGIN], delta);
+            continue;
+        }
+        delta_write(delta, &self->body);
+        hand_on(self,
+                (Entry){SHELF_BASELINE, arena_printf(self->arena, "delta %s", given->text.p), .size = 1});
+    }
+    for (size_t c = 0; c < self->vessel->calls.n; c++) {
+        const PortCall *call = self->vessel->calls.items[c];
+        const Items *deltas = g_hash_table_lookup(of_call, call);
+        for (size_t i = 0; deltas && i < deltas->n; i++)
+            delta_write(deltas->items[i], &self->body);
+        if (deltas)
+            hand_on(self, (Entry){SHELF_BASELINE, arena_printf(self->arena, "call %s", call->id->text.p),
+                                  .size = (int64_t)deltas->n});
+    }
+}
+
+static void make_exceptions(Maker *self, End end)
+{
+    g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < self->legs->n; i++) {
+        const Leg *leg = self->legs->items[i];
+        const Move *move = &leg->moves[end];
+        if (move_is_exception(self->result, leg, end))
+            group_add(self, groups,
+                      arena_printf(self->arena, "%s %d %" PRId64 " %016" PRIx64, fault_codes[move->fault],
+                                   end, move->time / DAY_SECONDS,
+                                   str_hash(move->where->site->name->text, self->vessel->name->hash)),
+                      leg);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, groups);
+    const char *key;
+    for (const Items *legs; g_hash_table_iter_next(&each, (void **)&key, (void **)&legs);) {
+        const Move *move = &((const Leg *)legs->items[0])->moves[end];
+        const Str cells[N_GROUP_CELLS] = {str_of(fault_codes[move->fault]),
+                                          end == ORIGIN ? STR("origin") : STR("destination"),
+                                          self->vessel->name->text, move->where->site->name->text,
+                                          str_of(fault_message(move, self->arena))};
+        table_add(&self->head, cells, N_GROUP_CELLS);
+        write_legs(legs, &self->body);
+        hand_on(self, (Entry){SHELF_EXCEPTIONS, key, .time = move->time / DAY_SECONDS * DAY_SECONDS,
+                              .size = (int64_t)legs->n});
+    }
+}
+
+static void make_calls(Maker *self)
+{
+    const Calls *calls = &self->vessel->calls;
+    for (size_t i = 0; i < calls->n; i++) {
+        const PortCall *call = calls->items[i];
+        char times[4][NUMBER_ROOM];
+        const Str cells[N_STAY_CELLS] = {call->id->text,
+                                         call->site->name->text,
+                                         cell_of_count(call->planned.from, times[0]),
+                                         cell_of_count(call->planned.to, times[1]),
+                                         cell_of_count(call->has_actual ? call->actual.from : -1, times[2]),
+                                         cell_of_count(call->has_actual ? call->actual.to : -1, times[3]),
+                                         call->values[CALL_ARRIVAL_VOYAGE],
+                                         call->values[CALL_DEPARTURE_VOYAGE],
+                                         call->omitted ? STR("Y") : STR("N")};
+        table_add(&self->body, cells, N_STAY_CELLS);
+    }
+    if (calls->n > 0)
+        hand_on(self, (Entry){SHELF_CALLS, self->vessel->name->text.p, .size = (int64_t)calls->n});
+}
+
+void entries_make(const Reconciliation *result, const Vessel *vessel,
+                  void (*take)(void *user, const Entry *entry), void *user)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Maker self = {result, vessel, &result->by_vessel[vessel->number], take,
+                  user,   arena,  {TABLE_TABS, arena_string(arena)},  {TABLE_TABS, arena_string(arena)}};
+    make_otts(&self);
+    make_baseline(&self);
+    make_exceptions(&self, ORIGIN);
+    make_exceptions(&self, DESTINATION);
+    make_calls(&self);
+}

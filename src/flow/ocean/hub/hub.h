@@ -1,0 +1,44 @@
+/* The flow in a hub.
+ *
+ * 1. Messages only store facts. The job reconciles all of them afresh, as the command does.    load.c, run.c
+ * 2. The outcome is kept as entries on shelves, and the job writes those whose digests differ.  shelves.c
+ * 3. An entry is written in one transaction with its history and its news for `to`. So a run
+ *    that is cut short needs no undoing: the next finds what is left.                           run.c
+ * 4. A leg is sealed in one transaction with the counts that replace it.                        seal.c */
+#pragma once
+
+#include "flow/ocean/ocean.h"
+#include "flow/ocean/reconcile.h"
+
+typedef struct Run Run;
+
+typedef struct {
+    int64_t quiet, seal_after;
+    OceanRules rules;
+    Run **unfinished; /* What the flow's own thread has yet to write. */
+} OceanSettings;
+
+/* The job's marks, as alerts name them. */
+#define NEW_FACTS STR("the ocean figures")
+#define PASSING_TIME STR("moves that wait for their time")
+
+void ocean_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
+void ocean_prepare(const void *settings, Message *message, Arena *arena);
+void ocean_apply(Work *work, Message *const *messages, size_t n);
+void *ocean_compute(Work *work, Mark *marks, size_t n);
+void ocean_publish(Work *work, const void *data);
+
+/* Takes what `unfinished` points to. */
+void run_forget(void *unfinished);
+
+/* What prepare leaves. */
+typedef struct {
+    FactKind kind;
+    const char *key; /* NULL for a block of moves. */
+    int64_t line, newest;
+    Str rows; /* With tabs: the line, and then the values. */
+} Packed;
+
+typedef LIST_OF(Packed) Packs;
+
+extern const struct Route *const ocean_routes[];

@@ -1,0 +1,66 @@
+/* A reconciliation as the store keeps it: entries on shelves, whose heads and bodies are rows with tabs. */
+#pragma once
+
+#include "flow/ocean/hub/hub.h"
+#include "flow/ocean/tables.h"
+
+/* The store has these numbers, and the order of the cells below. Times are seconds. */
+typedef enum {
+    SHELF_OTTS,     /* By id. Its head has its lines, and its body its legs. */
+    SHELF_BASELINE, /* By origin call, or by the id of a delta that came as input. Its body has baseline rows.
+                     */
+    SHELF_EXCEPTIONS, /* By code, vessel, site and day. Its head has those, and its body their moves. */
+    SHELF_CALLS,      /* By vessel. Its body has the calls. */
+    N_SHELVES,
+} Shelf;
+
+// clang-format off
+/* After those of otts.csv. */
+enum { HEAD_SEALED = N_LINE_FIELDS, HEAD_MISMATCHED, N_HEAD_CELLS };
+
+/* A leg. From LEG_ENDS on come those of END_, for the origin and then for the destination. */
+enum { END_TIME, END_SITE, END_VOYAGE, END_FILE, END_LINE, END_CALL, END_RULE, END_RUNNER_UP, N_END_CELLS };
+enum { LEG_CONTAINER, LEG_DELTA, LEG_OPERATOR, LEG_TYPE, LEG_ENDS, N_LEG_CELLS = LEG_ENDS + 2 * N_END_CELLS };
+
+/* A group of exceptions. Its body has their legs. */
+enum { GROUP_CODE, GROUP_END, GROUP_VESSEL, GROUP_SITE, GROUP_MESSAGE, N_GROUP_CELLS };
+
+enum { STAY_ID, STAY_SITE, STAY_ARRIVAL, STAY_DEPARTURE, STAY_ACTUAL_ARRIVAL, STAY_ACTUAL_DEPARTURE,
+       STAY_ARRIVAL_VOYAGE, STAY_DEPARTURE_VOYAGE, STAY_OMITTED, N_STAY_CELLS };
+// clang-format on
+
+/* Of an OTT: the first of these that holds for any of its lines. */
+typedef enum { UNPLANNED, NO_CALL, OVER, SHORT, AS_PLANNED, NOTHING_LOADED } Standing;
+
+typedef struct {
+    Shelf shelf;
+    const char *key;
+    int64_t digest;
+    const char *vessel;
+    const char *visit; /* Of an OTT: the id of its origin visit's first call; or empty. */
+    int64_t time;      /* An OTT's load date; the start of a group's day, in UTC. */
+    int64_t size;      /* How many legs or rows it has. */
+    Standing standing;
+    Str head, body;
+} Entry;
+
+/* An entry that is new, differs or has gone. Either side may be NULL. */
+typedef struct {
+    const Entry *before, *after;
+    Str baseline_news, line_news; /* CSV rows for `to`. */
+    const char *history;          /* For an OTT; or NULL. */
+} Change;
+
+typedef LIST_OF(Change) Changes;
+
+/* In the order of their shelves and keys. They point into nothing but `arena`. */
+Changes shelves_compare(Work *work, const Reconciliation *result, Arena *arena);
+
+/* Fills in their news and history. */
+void changes_tell(Changes *changes, const Reconciliation *result, Arena *arena);
+
+void change_save(Work *work, const Change *change);
+
+/* For shelves_compare: makes one vessel's entries, each of which lasts for its call. */
+void entries_make(const Reconciliation *result, const Vessel *vessel,
+                  void (*take)(void *user, const Entry *entry), void *user);

@@ -1,0 +1,36 @@
+/* Facts in the store, and how far a flow has got with them. */
+#pragma once
+
+#include "flow/ocean/hub/hub.h"
+
+extern const char *const ocean_migrations[];
+
+typedef struct {
+    int64_t version;      /* The serial of the latest facts. */
+    int64_t message;      /* That brought them. */
+    int64_t reviewed;     /* The version that the last whole run saw. */
+    int64_t as_of;        /* Of that run, in seconds. */
+    int64_t seal;         /* Likewise. */
+    int64_t run, written; /* Which run is part way, and how many of its entries are stored. */
+} Progress;
+
+/* Zeros for a flow that has had no facts. */
+Progress progress_fetch(Work *work);
+void progress_save(Work *work, const Progress *progress);
+
+/* A keyed fact replaces its like, unless that is from a later place. */
+void stored_add(Work *work, Progress *progress, const Message *message, const Packed *packed);
+
+/* A Source's `stored`. */
+typedef struct {
+    FactKind kind;
+    int64_t arrival, serial, time;
+    Str rows;
+    Source source;
+} Stored;
+
+/* All of the flow's facts, in the order in which they came. */
+Ledger stored_ledger(Work *work, Arena *arena);
+
+/* Those of the messages whose facts are still used, and so found. */
+Ints ocean_needs(Tx *tx, const Ints *messages);

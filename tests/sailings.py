@@ -1,0 +1,60 @@
+"""Inputs for ocean tests, and its outputs as rows."""
+import csv
+import io
+import sys
+
+from support import EXAMPLES, ROOT, crossdock
+
+sys.path.append(str(ROOT / "bench"))
+from ocean.simulate import AS_OF, HARSH, Simulation  # noqa: E402
+
+STORY = EXAMPLES / "ocean/story"
+STORY_AS_OF = "2026-04-15"
+MOVES = "container,move,time,site,vessel,voyage,equipment_type,empty,operator,cancelled\n"
+CALLS = ("call_id,vessel,site,arrival,departure,actual_arrival,actual_departure,arrival_voyage,departure_voyage,"
+         "omitted\n")
+PLANS = "ott_id,operator,vessel,origin_site,destination_site,load_date,equipment_type,suggested,approved\n"
+KINDS = ("schedules", "plans", "sites")
+
+
+def move(box, what, time, site, voyage="", vessel="ALBA", kind="40HIGH", cancelled=""):
+    return f"{box},{what},2026-{time},{site},{vessel},{voyage},{kind},Y,KEL,{cancelled}\n"
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text.decode() if isinstance(text, bytes) else text)))
+
+
+def simulated(folder, seed, legs=1500):
+    """Gives the as-of date for what it writes."""
+    folder.mkdir(exist_ok=True)
+    Simulation(HARSH, seed, services=2, legs=legs, days=100).write(folder)
+    return AS_OF
+
+
+class Tables(dict):
+    """The texts of a reconciliation's files."""
+
+    def rows(self, name, *columns):
+        return [tuple(row[column] for column in columns) for row in rows(self[name])]
+
+    @property
+    def figures(self):
+        """All that does not name a file or a line."""
+        return self["otts"], self["legs"], self["baseline"], sorted(self.rows("exceptions", "container", "code"))
+
+
+def reconcile(folder, *moves, inputs=STORY, as_of=STORY_AS_OF, flags=(), status=0, **texts):
+    """Each of `moves` is a path, or a file's content. `texts` stand in for the sheets in `inputs`, or add others."""
+    def path_of(name, given):
+        if not isinstance(given, (str, bytes)):
+            return given
+        (folder / name).write_bytes(given.encode() if isinstance(given, str) else given)
+        return name
+    named = {**{kind: inputs / f"{kind}.csv" for kind in KINDS}, **texts}
+    done = crossdock("ocean", "reconcile", *(path_of(f"moves{n}", one) for n, one in enumerate(moves)),
+                     *(f"--{kind}={path_of(kind, given)}" for kind, given in named.items()),
+                     "--as-of", as_of, "--out", "result", *flags, cwd=folder, status=status)
+    tables = Tables({path.stem: path.read_text() for path in (folder / "result").glob("*.csv")})
+    tables.err = done.err
+    return tables
