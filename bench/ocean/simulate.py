@@ -19,7 +19,7 @@ from zoneinfo import ZoneInfo
 
 HOUR, DAY = 3600, 86400
 START = 1767225600  # 2026-01-01
-AS_OF = "2027-06-30"
+AS_OF = "2027-01-31"
 MEAN_DELAY = 5 * DAY
 REGIONS = {
     "NL": ["Europe/Amsterdam", "Europe/London", "Europe/Berlin"], "ES": ["Europe/Madrid", "Europe/Athens"],
