@@ -90,8 +90,8 @@ json_t *browse_messages(Tx *tx, const char *flow, const char *state, int64_t arr
 {
     Rows rows = arrival
                     ? db_query(tx,
-                               "SELECT id FROM messages WHERE flow = :flow AND state = :state AND arrival <= "
-                               ":arrival AND (arrival, id) > (:arrival, :id) ORDER BY arrival, id LIMIT :n",
+                               "SELECT id FROM messages WHERE flow = :flow AND state = :state AND " IDS_ABOVE(
+                                   "arrival", ":arrival", ":id") " ORDER BY arrival, id LIMIT :n",
                                flow, state, arrival, page_key(page, 1, 0), page_rows(page))
                     : db_query(tx,
                                "SELECT id FROM messages WHERE flow = :flow AND state = :state "
@@ -105,8 +105,8 @@ json_t *browse_messages(Tx *tx, const char *flow, const char *state, int64_t arr
 json_t *browse_deliveries(Tx *tx, const char *flow, const char *state, const Page *page)
 {
     Rows rows = db_query(tx,
-                         "SELECT id FROM deliveries WHERE flow = :flow AND state >= :state "
-                         "AND (state, id) < (:state, :before) ORDER BY state DESC, id DESC LIMIT :n",
+                         "SELECT id FROM deliveries WHERE flow = :flow AND " IDS_BELOW(
+                             "state", ":state", ":before") " ORDER BY state DESC, id DESC LIMIT :n",
                          flow, state, page_key(page, 0, INT64_MAX), page_rows(page));
     Ints ids = rows_numbers(rows, tx_arena(tx));
     return page_json(page, deliveries_json(tx, &ids), "id", NULL);

@@ -4,6 +4,7 @@
 #include "ops/codes.h"
 #include "ops/hospital.h"
 #include "ops/json.h"
+#include "ops/page.h"
 
 typedef struct {
     CaseGroup group;
@@ -90,13 +91,12 @@ Ints group_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most)
     Rows rows =
         is_of_deliveries(group)
             ? db_query(tx,
-                       "SELECT id FROM deliveries WHERE flow = :flow AND state <= 'hospital' "
-                       "AND (state, id) > ('hospital', :after) ORDER BY state, id LIMIT :n",
+                       "SELECT id FROM deliveries WHERE flow = :flow AND " IDS_ABOVE(
+                           "state", "'hospital'", ":after") " ORDER BY state, id LIMIT :n",
                        group->flow, after, most)
             : db_query(tx,
                        "SELECT id FROM messages WHERE flow = :flow AND " IS_A_CASE " AND code = :code "
-                       "AND detail <= :detail AND (detail, id) > (:detail, :after) "
-                       "ORDER BY detail, id LIMIT :n",
+                       "AND " IDS_ABOVE("detail", ":detail", ":after") " ORDER BY detail, id LIMIT :n",
                        group->flow, group->code, group->detail, after, most);
     return rows_numbers(rows, tx_arena(tx));
 }

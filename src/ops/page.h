@@ -30,8 +30,16 @@ json_t *page_json(const Page *page, json_t *items, const char *key, const char *
  * :flow, :before and :n. A parameter before those takes `also`, unless that is NULL. */
 Ints page_newest_ids(Tx *tx, const Page *page, const Strs *flows, const char *sql, const char *also);
 
-/* Such an `sql`, for a table with an index on (flow, id). The range on both columns keeps a planner from
- * walking all ids in search of a quiet flow's. */
+/* Rows whose `column` is `value` and whose id is below or above `id`, for an index that ends in those two.
+ * Order by both. PostgreSQL needs the range, or it walks all ids in search of a rare value. SQLite needs the
+ * rest, since it cannot seek to a pair that ends in a table's id. */
+#define IDS_PAST(column, value, towards, from, id)                                                           \
+    column " IN (" value ", " value ") AND id " towards " " id " AND " column " " from " " value             \
+           " AND (" column ", id) " towards " (" value ", " id ")"
+#define IDS_BELOW(column, value, id) IDS_PAST(column, value, "<", ">=", id)
+#define IDS_ABOVE(column, value, id) IDS_PAST(column, value, ">", "<=", id)
+
+/* An `sql` for page_newest_ids, for a table with an index on (flow, id). */
 #define NEWEST_OF_FLOW(table, condition)                                                                     \
-    "SELECT id FROM " table " WHERE " condition " flow >= :flow AND (flow, id) < (:flow, :before) "          \
-    "ORDER BY flow DESC, id DESC LIMIT :n"
+    "SELECT id FROM " table " WHERE " condition                                                              \
+    " " IDS_BELOW("flow", ":flow", ":before") " ORDER BY flow DESC, id DESC LIMIT :n"
