@@ -32,18 +32,21 @@ static Str stored_key(const Incoming *incoming, Arena *arena)
     return schema_fit_key(str_of(as_utf8(incoming->request_key, arena)), arena);
 }
 
-static Rows find_by_key(Tx *tx, const Flow *flow, Str request_key)
+/* Each partner has keys of its own, so that one's can neither block nor reveal another's file. */
+static Rows find_by_key(Tx *tx, const Incoming *incoming, Str request_key)
 {
     return db_query(tx,
                     "SELECT id, digest FROM arrivals WHERE flow = :flow AND request_key = :key "
-                    "AND received > :since ORDER BY request_key DESC, id DESC LIMIT 1",
-                    flow->name, request_key, clock_now() - REQUEST_KEY_LIFE);
+                    "AND COALESCE(partner, '') = :partner AND received > :since "
+                    "ORDER BY request_key DESC, id DESC LIMIT 1",
+                    incoming->flow->name, request_key, incoming->partner ? incoming->partner : "",
+                    clock_now() - REQUEST_KEY_LIFE);
 }
 
 bool arrival_key_came_before(Tx *tx, const Incoming *incoming)
 {
     Str request_key = stored_key(incoming, tx_arena(tx));
-    return request_key.n > 0 && find_by_key(tx, incoming->flow, request_key).n > 0;
+    return request_key.n > 0 && find_by_key(tx, incoming, request_key).n > 0;
 }
 
 bool arrival_is_known(Tx *tx, Incoming *incoming)
@@ -51,7 +54,7 @@ bool arrival_is_known(Tx *tx, Incoming *incoming)
     Str request_key = stored_key(incoming, tx_arena(tx)), digest;
     if (request_key.n == 0)
         return false;
-    Rows rows = find_by_key(tx, incoming->flow, request_key);
+    Rows rows = find_by_key(tx, incoming, request_key);
     if (!rows_next(&rows, &incoming->id, &digest))
         return false;
     incoming->result = str_equal(digest, draft_digest(incoming->body)) ? INCOMING_REPEATED : INCOMING_CLASH;

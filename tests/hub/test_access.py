@@ -1,14 +1,17 @@
 """Who may do what: every route with every role, sign-in, and callers that are limited to some flows."""
 import re
 import subprocess
+from itertools import product
 
 from client import OPERATIONS, Client, signed_in
 from hubs import PASSWORD
-from manifests import house
+from manifests import MASTER, house
 from servers import wait_for
 from support import BUILD, ENVIRONMENT
+from tripping import CUSTOMERS
 
 ROLES = ["viewer", "operator", "admin", "partner", "driver"]
+ODD = ["", "%FF", "a%00b", "-1", "9" * 19, "9223372036854775807.-1", "%27%25s%5C", "%C3%A9" * 700]
 FLOWS = """
     ours: {kind: air, to: out, quiet: 0s}
     theirs: {kind: air, to: out2, quiet: 0s}
@@ -167,3 +170,30 @@ def test_a_partner_sees_what_it_sent_and_no_more(hub):
     assert b"rival" not in acme.get(f"arrivals/{ours}/report")
     for part in ("", "/body", "/report"):
         acme("GET", f"arrivals/{theirs}{part}", status=404)
+
+
+def test_partners_that_choose_the_same_idempotency_key_do_not_meet(hub):
+    hub.configure("files: {kind: relay, to: out}")
+    node = hub.serve()
+    acme, twin, rival = (hub.token(name, "partner", "--flow", "files") for name in ("acme", "twin", "rival"))
+    sendings = [(acme, b"same"), (twin, b"same"), (rival, b"other"), (hub.token(), b"ours")]
+    first = [node.post("files", body, token, key="1").json for token, body in sendings]
+    assert [answer.get("repeated") for answer in first] == [False] * 4
+    assert [node.post("files", body, token, key="1").json for token, body in sendings] == [
+        {**answer, "repeated": True} for answer in first]
+
+
+def test_no_odd_argument_is_a_fault_of_the_server(hub):
+    hub.drop("customers.csv", CUSTOMERS)
+    hub.configure(FLOWS + "    trips: {kind: trips, depot: D, customers: customers.csv, to: out3}")
+    client = Client(hub.serve(), hub.token("root", "admin"))
+    arrival = client.send("ours", house("H1") + house("H2", origin="XYZ"))
+    sound = {"flow": "ours", "state": "hospital", "code": "unknown-airport", "q": "H", "master": MASTER, "id": arrival}
+    for (method, template), operation in OPERATIONS.items():
+        wanted = {one["name"]: one.get("required") for one in operation.get("parameters", []) if one["in"] == "query"}
+        for name, odd in product([*wanted, *re.findall(r"\{(\w+)\}", template)], ODD):
+            values = {**sound, **({"flow": "trips"} if "/trips" in template else {}), name: odd}
+            path = re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], 7)), template)
+            query = "&".join(f"{one}={values.get(one, 7)}" for one in wanted if wanted[one] or one == name)
+            response = client.request(method, f"{path}?{query}")
+            assert response.status < 400 or response.status < 500 and response.json["error"], (method, path, query)
