@@ -35,10 +35,25 @@ def test_a_partner_uploads_a_file_and_sees_its_report_and_nobody_elses(hub, page
     page.see("XYZ", within="pre")
     assert b"XYZ" in page.download("Download the report")
     page.click("Your files")
-    page.see("mine.txt", within="table")
+    page.see("mine.txt", "1 refused", within="table")
     assert len(page.texts("tbody tr")) == 1 and "Hospital" not in page.text("nav")
 
     page.refusals.add(404)
     page.go(f"/arrivals/{theirs}")
     page.see(f"There is nothing with the number {theirs} that you may see.")
     assert "file.txt" not in page.text()
+
+
+def test_what_one_user_was_told_is_gone_for_the_next(hub, page):
+    hub.configure("files: {kind: relay, to: blocked/out}")
+    hub.drop("blocked", "A file where a folder should be")
+    hub.user("olga", "operator")
+    hub.user("acme", "partner", "--flow", "files")
+    node = hub.serve()
+    page.sign_in(node, "olga", "/flows/files")
+    page.click("Test")
+    page.see("The test failed")
+    page.click("Sign out")
+    page.sign_in(node, "acme")
+    page.see("Your files")
+    assert "The test failed" not in page.text()

@@ -40,3 +40,20 @@ def test_the_script_is_small_and_nothing_comes_from_elsewhere(hub, page):
     fetched = page.script("return performance.getEntriesByType('resource').map((e) => [e.name, e.encodedBodySize])")
     assert all(url.startswith(f"{page.origin}/") for url, _ in fetched)
     assert 0 < sum(size for url, size in fetched if ".js" in url) < 150_000
+
+
+def test_the_lists_fit_a_tablet(hub, page):
+    hub.configure("air-freight-manifests: {kind: air, to: out, report_to: reports, quiet: 0s}")
+    hub.user("olga", "operator")
+    node, flow = hub.serve(), "/flows/air-freight-manifests"
+    Client(node, hub.token()).send("air-freight-manifests", house("HOUSE0000001") + house("H2", origin="XYZ"))
+    page.sign_in(node, "olga")
+    page.command("Emulation.setDeviceMetricsOverride", width=768, height=1024, deviceScaleFactor=1, mobile=False)
+    try:
+        for address, text in [("/flows", "air-freight"), (f"{flow}/arrivals", "file.txt"),
+                              (f"{flow}/messages?state=hospital", "H2"), (f"{flow}/deliveries", ".fhl")]:
+            page.go(address)
+            page.see(text, within="table")
+            assert page.script("const e = document.querySelector('.scroll'); return e.scrollWidth <= e.clientWidth")
+    finally:
+        page.command("Emulation.clearDeviceMetricsOverride")

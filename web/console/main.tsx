@@ -16,9 +16,10 @@ function Console(): VNode | null {
     ask();
   }, []);
 
-  if (me) return <SessionContext.Provider value={me}><Shell /></SessionContext.Provider>;
+  // Toasts end with the session, so that the next person reads none of this one's.
+  if (me) return <SessionContext.Provider value={me}><Shell /><Toasts /></SessionContext.Provider>;
   if (me === null) return <SignIn onSignedIn={setMe} />;
   return error ? <main class="gate"><Failure error={error} retry={ask} /></main> : null;
 }
 
-render(<><Console /><Toasts /></>, document.body);
+render(<Console />, document.body);

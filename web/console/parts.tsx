@@ -40,12 +40,14 @@ export function Count({ n, href, tone }: { n: number; href: string; tone?: Tone 
 export function Tally({ counts, cap, href }: {
   counts: Counts; cap?: number; href?: (state: MessageState) => string;
 }): VNode {
-  const present = MESSAGE_STATES.filter((state) => counts[state]);
+  const present = MESSAGE_STATES.filter((state) => counts[state]), { mayRead } = useSession();
+  // A partner has never seen the hospital.
+  const word = (state: MessageState): string => (state === "hospital" && !mayRead ? "Refused" : STATES[state].label);
   return (
     <span class="row">
       {present.map((state) => (
         <a key={state} class={`badge ${STATES[state].tone}`} href={href?.(state)}>
-          {capped(counts[state] ?? 0, cap)} {STATES[state].label.toLowerCase()}
+          {capped(counts[state] ?? 0, cap)} {word(state).toLowerCase()}
         </a>
       ))}
       {present.length === 0 && <span class="faint">No messages</span>}

@@ -6,8 +6,10 @@ import { Loaded } from "./states";
 export interface Column<Row> {
   title: string;
   cell: (row: Row) => ComponentChildren;
-  /** "number" and "actions" stand on the right, and "tight" does not wrap. */
-  kind?: "number" | "actions" | "tight";
+  /** "number" and "actions" stand on the right, and "tight" does not wrap, and "file" wraps even within a word. */
+  kind?: "number" | "actions" | "tight" | "file";
+  /** It gives way on a tablet. */
+  spare?: boolean;
 }
 
 interface TableProps<Row> {
@@ -18,16 +20,20 @@ interface TableProps<Row> {
   empty?: VNode;
 }
 
+function classOf<Row>({ kind = "", spare }: Column<Row>): string {
+  return spare ? `${kind} spare` : kind;
+}
+
 export function Table<Row>({ columns, rows, rowKey, empty }: TableProps<Row> & { rows: Row[] }): VNode {
   if (rows.length === 0 && empty) return empty;
   const shown = columns.filter((column) => column !== false);
   return (
     <div class="scroll">
       <table>
-        <thead><tr>{shown.map(({ title, kind }) => <th scope="col" class={kind}>{title}</th>)}</tr></thead>
+        <thead><tr>{shown.map((one) => <th scope="col" class={classOf(one)}>{one.title}</th>)}</tr></thead>
         <tbody>
           {rows.map((row) => (
-            <tr key={rowKey(row)}>{shown.map(({ cell, kind }) => <td class={kind}>{cell(row)}</td>)}</tr>
+            <tr key={rowKey(row)}>{shown.map((one) => <td class={classOf(one)}>{one.cell(row)}</td>)}</tr>
           ))}
         </tbody>
       </table>

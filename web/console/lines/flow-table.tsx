@@ -31,7 +31,7 @@ export function FlowTable({ flows }: { flows: Flow[] }): VNode {
         { title: "Flow", kind: "tight", cell: ({ name, kind }) => (
           <><a href={to.flow(name)}>{name}</a><small>{kind}</small></>) },
         { title: "State", cell: (flow) => <FlowState flow={flow} /> },
-        { title: "Last 24 hours", cell: (flow) => <Bars hours={flow.traffic} /> },
+        { title: "Last 24 hours", spare: true, cell: (flow) => <Bars hours={flow.traffic} /> },
         { title: "Last arrival", cell: (flow) => <Time at={flow.last_arrival} /> },
         { title: "Handled", kind: "number", cell: ({ name, traffic }) => (
           <Count n={sum(traffic, (hour) => hour.handled)} href={to.messages(name, "done")} />) },

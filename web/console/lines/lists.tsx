@@ -32,7 +32,7 @@ export function Arrivals({ flow, title }: { flow?: string; title?: string }): VN
           { title: "Received", cell: ({ received }) => <Time at={received} seconds /> },
           { title: "Outcome", cell: ({ id, counts }) => (
             <Tally counts={counts} cap={LIST_CAP} href={(state) => to.arrival(id, mayRead ? state : undefined)} />) },
-          { title: "Size", kind: "number", cell: (arrival) => size(arrival.size) },
+          { title: "Size", kind: "number", spare: true, cell: (arrival) => size(arrival.size) },
           { title: "", kind: "actions", cell: ({ id }) => <Download from={path`arrivals/${id}/body`} /> },
         ]} />
     </Card>
@@ -54,9 +54,9 @@ export function Messages({ flow, state, arrival }: { flow: string; state: string
         <PagedTable paged={paged} rowKey={byId} empty={<Empty title="No message is in this state" />} columns={[
           { title: "Message", cell: ({ id, key, state: its }) => (
             <a href={its === "hospital" ? to.case(id) : to.message(id)}>{key || `Message ${id}`}</a>) },
-          { title: "State", cell: (message) => <State state={message.state} /> },
+          { title: "State", spare: true, cell: (message) => <State state={message.state} /> },
           { title: "Notes", cell: (message) => <Outcome message={message} /> },
-          !arrival && { title: "File", cell: (one) => (
+          !arrival && { title: "File", spare: true, cell: (one) => (
             one.arrival > 0 && <a href={to.arrival(one.arrival)}>{one.file}</a>) },
           { title: "Changed", cell: ({ changed }) => <Time at={changed} seconds /> },
           { title: "", kind: "actions", cell: ({ id }) => <Download from={path`messages/${id}/body`} /> },
@@ -74,7 +74,7 @@ export function Deliveries({ flow, state }: { flow: string; state: string }): VN
       <Card flush>
         <PagedTable paged={paged} rowKey={byId} empty={<Empty icon="send" title="No delivery is in this state" />}
           columns={[
-            { title: "Delivery", cell: (one) => (
+            { title: "Delivery", kind: "file", cell: (one) => (
               <>{one.state === "hospital" ? <a href={to.case(one.id)}>{one.name}</a> : one.name}
                 <small>to {one.to}</small></>) },
             { title: "State", cell: (one) => (

@@ -76,7 +76,7 @@ export function Trips({ params: { flow }, query }: ScreenProps<"flow">): VNode {
     { title: "Orders", kind: "tight", cell: ({ orders, left_out, owning_depot }) => (
       <>{orders}{left_out > 0 && owning_depot === depot && <small>{left_out} left out</small>}</>) },
     { title: "Status", cell: (trip) => <TripBadge trip={trip} depot={depot} record={trip.record} /> },
-    { title: "File or cause", cell: ({ record }) => <FileLink flow={flow} record={record} /> },
+    { title: "File or cause", kind: "file", cell: ({ record }) => <FileLink flow={flow} record={record} /> },
   ];
   const pills = [
     { label: "All", href: address(["trips", flow]), current: !filtered },

@@ -53,7 +53,7 @@ export function FileLink({ flow, record }: { flow: string; record: ControlRecord
 export function recordColumns(flow: string): Column<ControlRecord>[] {
   return [
     { title: "Status", cell: (record) => <RecordBadge record={record} /> },
-    { title: "File or cause", cell: (record) => <FileLink flow={flow} record={record} /> },
+    { title: "File or cause", kind: "file", cell: (record) => <FileLink flow={flow} record={record} /> },
     { title: "Changed", kind: "number", cell: ({ created }) => <Time at={created} seconds /> },
   ];
 }
