@@ -18,6 +18,7 @@ static void admit_arrival(Request *request)
         request_refuse(request, MHD_HTTP_BAD_REQUEST, "The name may have %d bytes at most.", MAX_NAME);
     Incoming *incoming = request->state = arena_make(request->arena, Incoming, 1);
     *incoming = request_incoming(request, name);
+    incoming->incidental = false;
     request->max_body = request->flow->max_file;
 }
 

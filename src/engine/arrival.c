@@ -61,6 +61,12 @@ bool arrival_is_known(Tx *tx, Incoming *incoming)
     return true;
 }
 
+/* Only an incidental arrival writes to `flows`, so that files cost no more. */
+#define NEWEST NEWEST_ARRIVAL(":flow")
+#define LAST_FILE_TIME                                                                                       \
+    "CASE WHEN last_incidental = " NEWEST                                                                    \
+    " THEN file_before ELSE (SELECT received FROM arrivals WHERE id = " NEWEST ") END"
+
 void arrival_add(Tx *tx, Incoming *incoming)
 {
     const Flow *flow = incoming->flow;
@@ -76,6 +82,10 @@ void arrival_add(Tx *tx, Incoming *incoming)
     const char *name = as_utf8(bare_name(incoming->name), arena);
     if (!*name)
         name = sequence_text(id, arena);
+    if (incoming->incidental)
+        db_exec(tx,
+                "UPDATE flows SET last_incidental = :id, file_before = " LAST_FILE_TIME " WHERE name = :flow",
+                id, flow->name);
     db_exec(tx,
             "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
             ":request_key, :return_address, :headers, :partner)",
@@ -95,7 +105,12 @@ void arrival_add(Tx *tx, Incoming *incoming)
 
 int64_t arrival_last_time(Tx *tx, const char *flow)
 {
-    return db_number(tx, "SELECT received FROM arrivals WHERE id = " NEWEST_ARRIVAL(":flow"), flow);
+    return db_number(tx, "SELECT received FROM arrivals WHERE id = " NEWEST, flow);
+}
+
+int64_t arrival_last_file_time(Tx *tx, const char *flow)
+{
+    return db_number(tx, "SELECT " LAST_FILE_TIME " FROM flows WHERE name = :flow", flow);
 }
 
 void arrival_conclude(Tx *tx, const Incoming *incoming, const Message *outcome)

@@ -20,6 +20,8 @@ typedef struct {
     const char *return_address; /* Optional: where its report goes as a reply. */
     Headers headers;
     const char *partner; /* Optional: the name of the partner who sent it, and may see it. */
+    bool incidental; /* A person's edit, a replay or a driver's result, which is not what `expect` waits for.
+                      */
 
     Str bytes; /* In place of `body`, for what is made inside a write transaction. */
 
@@ -42,6 +44,9 @@ void arrival_add(Tx *tx, Incoming *incoming);
 
 /* When the flow's latest came; or 0. */
 int64_t arrival_last_time(Tx *tx, const char *flow);
+
+/* The same for those that are not incidental. */
+int64_t arrival_last_file_time(Tx *tx, const char *flow);
 
 /* For a change that a route has applied in the transaction that added its arrival: records it as that
  * arrival's one message, so that it is found, and replaces earlier cases, as if the flow had run it. */

@@ -9,10 +9,12 @@ const char *const delivery_state_names[] = {"waiting", "hospital", "delivered", 
 /* All ids come from db_next_id, so one names a single thing, and a later thing has a greater one. The
  * exception is an arrival's first message, which shares its id. Times are microseconds since 1970. */
 static const char first_tables[] =
-    /* `busy` is the node that has messages of the flow in hand, so one that it leaves behind has crashed. */
+    /* `busy` is the node that has messages of the flow in hand, so one that it leaves behind has crashed.
+     * `file_before` is when the last file came before the arrival `last_incidental`. */
     "CREATE TABLE flows (name TEXT PRIMARY KEY, kind TEXT NOT NULL, paused INTEGER NOT NULL DEFAULT 0,"
     "  busy INTEGER NOT NULL DEFAULT 0, last_number INTEGER NOT NULL DEFAULT -1,"
-    "  number_in_doubt INTEGER NOT NULL DEFAULT 0, began INTEGER);"
+    "  number_in_doubt INTEGER NOT NULL DEFAULT 0, began INTEGER, last_incidental INTEGER, file_before "
+    "INTEGER);"
 
     "CREATE TABLE endpoints (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, role TEXT NOT NULL,"
     "  url TEXT NOT NULL, topic TEXT NOT NULL, last_success INTEGER, error TEXT, retry_at INTEGER,"

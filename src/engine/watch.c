@@ -56,8 +56,8 @@ static void look_for_file(Look *look, const char *name, int64_t began)
     const Flow *flow = config_flow(look->config, name);
     const char *text = NULL;
     if (flow && flow->expect)
-        text = expect_overdue(flow->expect, (Arrivals){began, arrival_last_time(look->tx, name)}, clock_now(),
-                              look->arena);
+        text = expect_overdue(flow->expect, (Arrivals){began, arrival_last_file_time(look->tx, name)},
+                              clock_now(), look->arena);
     reconcile_one(look, name, "overdue", text);
 }
 

@@ -90,10 +90,12 @@ Incoming request_incoming(const Request *request, const char *name)
 {
     const Caller *caller = &request->caller;
     return (Incoming){
-        request->flow, name,
+        request->flow,
+        name,
         arena_printf(request->arena, "%s, as %s", caller->is_user ? "the console" : "the API", caller->name),
         .request_key = request_header(request, "Idempotency-Key"),
-        .partner = caller->role == AS_PARTNER ? caller->name : NULL};
+        .partner = caller->role == AS_PARTNER ? caller->name : NULL,
+        .incidental = caller->is_user};
 }
 
 json_t *request_json(Request *request)

@@ -31,7 +31,7 @@ bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who
     g_autoptr(Db) db = db_open(hub->config->store);
     g_autoptr(Draft) draft = draft_new(hub);
     const char *source = arena_printf(arena, "a replay of arrival %" PRId64 ", by %s", arrival, who);
-    Again self = {{flow, .source = source, .body = draft}, arrival, who};
+    Again self = {{flow, .source = source, .body = draft, .incidental = true}, arrival, who};
 
     Tx *tx = db_begin(db, TX_READ, arena);
     Rows rows = db_query(tx, "SELECT name, body, headers FROM arrivals WHERE id = :id", arrival);

@@ -4,8 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from client import Client
+from client import Client, signed_in
 from connectors.mail_servers import Smtpd
+from manifests import MASTER, house
 from servers import Sink, free_port, wait_for
 
 IN = "from: {url: in, settle: 0s, poll: 20ms}"
@@ -45,6 +46,29 @@ def test_a_file_that_never_came_sends_one_mail_and_another_when_it_comes(hub):
     assert began["Subject"].startswith("Alert: files: The file that was due by ")
     assert ended["Subject"] == began["Subject"].replace("Alert", "Resolved")
     assert "has not come" in began.get_content() and hub.alerts() == []
+
+
+def test_an_edit_or_a_replay_is_not_the_file_that_was_expected(hub):
+    hub.configure("air: {kind: air, to: out, quiet: 0s, expect: {every: 1h}}")
+    hub.user("olga", "operator")
+
+    def overdue_after(deed):
+        node = hub.serve()
+        deed(signed_in(node, "olga"))
+        node.stop()
+        hub.run(None)
+        return len(hub.alerts("overdue"))
+
+    def cancel(olga):
+        olga.submit("POST", f"flows/air/masters/{MASTER}/houses/H1/cancel")
+
+    assert overdue_after(lambda olga: olga.send("air", house("H1"))) == 0
+    (first,), = hub.sql("SELECT id FROM arrivals")
+    hub.sql("UPDATE arrivals SET received = received - 7200000000")
+    assert overdue_after(cancel) == 1
+    assert overdue_after(lambda olga: olga.submit("POST", f"arrivals/{first}/replay")) == 1
+    assert overdue_after(lambda olga: olga.send("air", house("H2"))) == 0
+    assert overdue_after(cancel) == 0
 
 
 def test_an_endpoint_is_told_of_only_if_it_keeps_failing(hub, sink):

@@ -32,7 +32,7 @@ static const char *proof_text(const Work *work, const json_t *result, bool confl
 static int64_t record_arrival(Work *work, const Ending *ending, const char *proof, const char *note)
 {
     Incoming incoming = {work->owner, "result.json",
-                         arena_printf(work->arena, "the phone of %s", ending->driver),
+                         arena_printf(work->arena, "the phone of %s", ending->driver), .incidental = true,
                          .bytes = str_of(proof)};
     Message message = {.key = str_of(arena_printf(work->arena, RESULT_KEY "%s", ending->job)),
                        .state = MESSAGE_DONE,
