@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { REFERENCES_A_STRETCH = 120000 };
+enum { REFERENCES_A_STRETCH = 80000 };
 
 /* An owner is a message, or an arrival that stands for all of its messages. */
 #define OWNER_IS_IN_FLOWS                                                                                    \

@@ -31,11 +31,11 @@ json_t *page_json(const Page *page, json_t *items, const char *key, const char *
 Ints page_newest_ids(Tx *tx, const Page *page, const Strs *flows, const char *sql, const char *also);
 
 /* Rows whose `column` is `value` and whose id is below or above `id`, for an index that ends in those two.
- * Order by both. PostgreSQL needs the range, or it walks all ids in search of a rare value. SQLite needs the
- * rest, since it cannot seek to a pair that ends in a table's id. */
+ * Order by both. With a plain `=`, PostgreSQL may walk all ids in search of a rare value, so it gets a range
+ * of pairs. SQLite cannot seek to a pair that ends in a table's id, and the CASE hides that from it alone. */
 #define IDS_PAST(column, value, towards, from, id)                                                           \
-    column " IN (" value ", " value ") AND id " towards " " id " AND " column " " from " " value             \
-           " AND (" column ", id) " towards " (" value ", " id ")"
+    column " IN (" value ", " value ") AND id " towards " " id " AND CASE WHEN 1 = 1 THEN " column " " from  \
+           " " value " AND (" column ", id) " towards " (" value ", " id ") END"
 #define IDS_BELOW(column, value, id) IDS_PAST(column, value, "<", ">=", id)
 #define IDS_ABOVE(column, value, id) IDS_PAST(column, value, ">", "<=", id)
 

@@ -20,8 +20,8 @@ interface TableProps<Row> {
   empty?: VNode;
 }
 
-function classOf<Row>({ kind = "", spare }: Column<Row>): string {
-  return spare ? `${kind} spare` : kind;
+function classOf<Row>({ kind, spare }: Column<Row>): string | undefined {
+  return spare ? `${kind ?? ""} spare` : kind;
 }
 
 export function Table<Row>({ columns, rows, rowKey, empty }: TableProps<Row> & { rows: Row[] }): VNode {
