@@ -636,6 +636,7 @@ components:
         source: *text
         received: *time
         size: *int
+        removed: {description: Retention has taken its bytes and some of its messages, type: boolean}
         counts: {description: Its messages by state. A list counts up to 1000 of each, additionalProperties: *int}
     Message:
       properties:

@@ -68,9 +68,13 @@ Str browse_report(Tx *tx, const Flow *flow, int64_t id)
     Work work = flow_work(flow, tx);
     GString *text = arena_string(work.arena);
     Arrival arrival = {id};
-    Rows rows = db_query(tx, "SELECT name, received FROM arrivals WHERE id = :id", id);
-    if (!rows_next(&rows, &arrival.name, &arrival.received))
+    int64_t body;
+    Rows rows = db_query(tx, "SELECT name, received, body FROM arrivals WHERE id = :id", id);
+    if (!rows_next(&rows, &arrival.name, &arrival.received, &body))
         return STR("");
+    /* A report from the messages that are left would pass for the whole. */
+    if (!body)
+        return STR("The file and its report have been removed, because of their age.\n");
     if (db_number(
             tx, "SELECT id FROM messages WHERE flow = :flow AND state = 'waiting' AND arrival = :id LIMIT 1",
             flow->name, id))

@@ -18,13 +18,16 @@ static json_t *in_order(json_t *found, const Ints *ids)
 json_t *arrivals_json(Tx *tx, const Ints *ids)
 {
     json_t *list = json_array();
-    Rows rows = db_query(tx, "SELECT id, flow, name, source, received, size FROM arrivals WHERE id IN :ids",
-                         db_ints(ids));
+    Rows rows =
+        db_query(tx, "SELECT id, flow, name, source, received, size, body FROM arrivals WHERE id IN :ids",
+                 db_ints(ids));
     const char *flow, *name, *source;
-    for (int64_t id, received, size; rows_next(&rows, &id, &flow, &name, &source, &received, &size);)
-        json_array_append_new(list, json_pack("{sI ss ss ss so sI}", "id", (json_int_t)id, "flow", flow,
-                                              "name", name, "source", source, "received",
-                                              json_time(received, tx_arena(tx)), "size", (json_int_t)size));
+    for (int64_t id, received, size, body;
+         rows_next(&rows, &id, &flow, &name, &source, &received, &size, &body);)
+        json_array_append_new(list,
+                              json_pack("{sI ss ss ss so sI sb}", "id", (json_int_t)id, "flow", flow, "name",
+                                        name, "source", source, "received", json_time(received, tx_arena(tx)),
+                                        "size", (json_int_t)size, "removed", body == 0));
     return in_order(list, ids);
 }
 

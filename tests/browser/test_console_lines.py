@@ -2,6 +2,7 @@
 import re
 from contextlib import closing
 
+from client import Client
 from connectors.mail_servers import Smtpd
 from file_servers import PASSWORD, USER, ProFtpd
 from manifests import house
@@ -62,3 +63,20 @@ def test_a_file_is_tried_with_nothing_stored_or_sent(hub, page):
     for table in ("arrivals", "messages", "deliveries", "bodies", "air_houses"):
         assert hub.sql(f"SELECT COUNT(*) FROM {table}") == [["0"]]
     assert hub.files("out") == {}
+
+
+def test_a_file_that_retention_took_says_so_and_offers_nothing(hub, page):
+    hub.configure("files: {kind: relay, from: {url: in, settle: 0s}, to: out}", top="retention: 1d")
+    hub.user("olga", "operator")
+    hub.drop("in/old.txt", "1")
+    hub.run()
+    for table, column in [("arrivals", "received"), ("messages", "changed"), ("deliveries", "changed")]:
+        hub.sql(f"UPDATE {table} SET {column} = {column} - 172800000000")
+    hub.run()
+    node = hub.serve()
+    page.sign_in(node, "olga", "/flows/files/arrivals")
+    page.see("Removed", within="table")
+    page.click("old.txt")
+    page.see("The file has been removed because of its age.")
+    assert page.texts("main a[download], main button") == []
+    assert b"have been removed" in Client(node, hub.token()).get(f"{page.address[1:]}/report")

@@ -99,6 +99,7 @@ export interface Arrival {
   source: string;
   received: string;
   size: number;
+  removed: boolean;
   counts: Counts;
 }
 

@@ -12,8 +12,9 @@ import { Messages } from "./lists";
 
 const SHOWN = 50_000;
 
-function verdict({ counts }: Arrival): string {
+function verdict({ counts, removed }: Arrival): string {
   const total = sum(Object.values(counts), (n) => n), { waiting, hospital, held } = counts;
+  if (removed) return "The file has been removed because of its age. Only what is still in use is kept.";
   if (waiting) return `It is safely stored, and ${count(waiting, "message is", "messages are")} still to be handled.`;
   if (hospital) return `${hospital.toLocaleString()} of its ${count(total, "message")} could not be used.`;
   if (held) return `${count(held, "message waits", "messages wait")} behind an earlier one that could not be used.`;
@@ -50,11 +51,11 @@ function Details({ arrival, state }: { arrival: Arrival; state: string | null })
               Outcome: <Tally counts={counts} href={mayRead ? (one) => to.arrival(id, one) : undefined} />,
             }} />
           </div>
-          <Download from={path`arrivals/${id}/body`}>Download the file</Download>
+          {!arrival.removed && <Download from={path`arrivals/${id}/body`}>Download the file</Download>}
         </div>
       </Card>
       {mayRead && <Messages flow={flow} arrival={id} state={state ?? fullest} />}
-      <Report arrival={arrival} />
+      {!arrival.removed && <Report arrival={arrival} />}
     </>
   );
 }
@@ -64,7 +65,7 @@ export function ArrivalScreen({ params: { id }, query }: ScreenProps<"id">): VNo
   const trail = useSession().mayRead ? trailTo(arrival?.flow) : [{ label: "Your files", href: "#/" }];
   return (
     <Page title={arrival?.name || "Arrival"} trail={trail} sentence={arrival && verdict(arrival)}
-      actions={arrival && <Replay id={arrival.id} name={arrival.name} />}>
+      actions={arrival && !arrival.removed && <Replay id={arrival.id} name={arrival.name} />}>
       <Loaded load={load}>{(one) => <Details arrival={one} state={query.get("state")} />}</Loaded>
     </Page>
   );

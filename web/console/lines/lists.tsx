@@ -33,7 +33,8 @@ export function Arrivals({ flow, title }: { flow?: string; title?: string }): VN
           { title: "Outcome", cell: ({ id, counts }) => (
             <Tally counts={counts} cap={LIST_CAP} href={(state) => to.arrival(id, mayRead ? state : undefined)} />) },
           { title: "Size", kind: "number", spare: true, cell: (arrival) => size(arrival.size) },
-          { title: "", kind: "actions", cell: ({ id }) => <Download from={path`arrivals/${id}/body`} /> },
+          { title: "", kind: "actions", cell: ({ id, removed }) => (
+            removed ? <span class="faint">Removed</span> : <Download from={path`arrivals/${id}/body`} />) },
         ]} />
     </Card>
   );

@@ -59,7 +59,7 @@ function ArrivalCard({ arrival }: { arrival: FoundArrival }): VNode {
   return (
     <Card flush>
       <ol class="items timeline">
-        <Item icon="inbox" tone="plain" actions={<Download from={path`arrivals/${id}/body`} />}
+        <Item icon="inbox" tone="plain" actions={!arrival.removed && <Download from={path`arrivals/${id}/body`} />}
           title={<>Received <a href={to.arrival(id)}>{name || "a file"}</a></>}>
           <Time at={arrival.received} seconds /> · <a href={to.flow(flow)}>{flow}</a> · from {source}
           {` · ${size(arrival.size)}`}
