@@ -20,11 +20,14 @@ from servers import Postgres  # noqa: E402
 HOUSES, COPIES, REQUESTS = 1000, 1000, 60
 STEP = 100_000  # Between the ids of one copy and the next.
 
-# Each copy has ids and references of its own, and shares the first one's bodies.
+PREFIX = "substr(CAST(1000 + CASE WHEN n = 20 THEN 0 ELSE n END AS TEXT), 2)"  # The first copy's airline is 020.
+
+# Each copy has ids, masters and references of its own, and shares the first one's bodies.
 COPIED = {
     "arrivals": {"id": "id + n * {step}", "name": "n || '-' || name"},
-    "messages": {"id": "id + n * {step}", "arrival": "arrival + n * {step}", "key": "key || 'C' || n"},
-    "deliveries": {"id": "id + n * {step}", "key": "key || 'C' || n"},
+    "messages": {"id": "id + n * {step}", "arrival": "arrival + n * {step}", "key": PREFIX + " || substr(key, 4)"},
+    "deliveries": {"id": "id + n * {step}", "key": PREFIX + " || substr(key, 4)"},
+    "air_masters": {"master": PREFIX + " || substr(master, 4)", "latest": "latest + n * {step}"},
     "carried": {"cause": "cause + n * {step}", "delivery": "delivery + n * {step}"},
     "refs": {"ref": "ref || 'C' || n", "owner": "owner + n * {step}"},
 }
@@ -40,17 +43,25 @@ def house_number(n: int) -> str:
     return f"FRA{n * 7919 % 10**7:07}"
 
 
+def manifest_house(n: int) -> str:
+    serial = 1_000_000 + n // 20
+    return house(house_number(n), master=f"020-{serial}{serial % 7}", origin="XYZ" if n % 50 == 0 else "FRA")
+
+
 def fill(hub: Hub) -> None:
     """Ten real manifests, of which one house in fifty is refused; and then copies of their rows."""
-    hub.configure("manifests: {kind: air, from: {url: in, settle: 0s}, to: out}\nquiet: {kind: relay, to: out2}")
+    hub.configure("manifests: {kind: air, from: {url: in, settle: 0s}, to: out}\nfiles: {kind: relay, to: out2}")
     for part in range(10):
-        hub.drop(f"in/{part}.txt", "".join(house(house_number(n), origin="XYZ" if n % 50 == 0 else "FRA")
-                                           for n in range(part, HOUSES, 10)))
+        hub.drop(f"in/{part}.txt", "".join(map(manifest_house, range(part, HOUSES, 10))))
     hub.run(1)
     series = f"WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < {COPIES - 1})"
     for table, changes in COPIED.items():
         values = ", ".join(changes.get(name, name).format(step=STEP) for name in columns_of(hub, table))
         hub.sql(f"INSERT INTO {table} {series} SELECT {values} FROM s CROSS JOIN {table}")
+    # A flow that takes one message a file has as many arrivals as messages.
+    hub.sql("INSERT INTO arrivals (id, flow, name, source, received, size, body, digest) "
+            f"SELECT m.id + {STEP // 2}, 'files', name, source, received, size, a.body, digest "
+            "FROM messages m JOIN arrivals a ON a.id = m.arrival")
     hub.sql(f"UPDATE store SET last_id = {COPIES * STEP}")
     if hub.postgres:
         hub.sql("VACUUM ANALYZE")  # As autovacuum would have, had the rows come over months.
@@ -108,6 +119,8 @@ def on_store(hub: Hub, store: str) -> list[Figure]:
         "deliveries": lambda: get("deliveries", flow=flow, state="delivered", after=somewhere())["items"],
         "groups": lambda: get("cases/groups")["items"],
         "cases": lambda: get("cases", flow=flow, code="unknown-airport", detail="XYZ", after=somewhere())["items"],
+        "masters": lambda: get(f"flows/{flow}/masters", after=somewhere())["items"],
+        "masters that cannot fly": lambda: get(f"flows/{flow}/masters", blocked="true")["items"],
     }
     return [*(percentile(f"{store}: {name}", ask) for name, ask in asks.items()),
             percentile(f"{store}: search, middle, all pages", lambda: console.search_all(reference()[4:]), None, 20)]
