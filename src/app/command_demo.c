@@ -13,15 +13,25 @@ typedef struct {
     bool serve;
 } Flags;
 
+/* The dispatch board opens on today. */
+static Str dated_file(const char *path, Arena *arena)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *today = g_date_time_format(now, "%F");
+    GString *text = arena_string(arena);
+    string_append(text, builtin_file(arena_printf(arena, "demo/%s", path)));
+    g_string_replace(text, "{today}", today, 0);
+    return str_of_string(text);
+}
+
 /* `folder` is empty or ends in a slash. */
 static bool unpack(const char *folder, Arena *arena, GError **error)
 {
     Strs names = builtin_list(arena_printf(arena, "demo/%s", folder), arena);
     for (size_t i = 0; i < names.n; i++) {
         const char *path = arena_printf(arena, "%s%s", folder, names.items[i].p);
-        if (g_str_has_suffix(path, "/")
-                ? !folder_make(path, false, error) || !unpack(path, arena, error)
-                : !file_write(path, builtin_file(arena_printf(arena, "demo/%s", path)), false, error))
+        if (g_str_has_suffix(path, "/") ? !folder_make(path, false, error) || !unpack(path, arena, error)
+                                        : !file_write(path, dated_file(path, arena), false, error))
             return false;
     }
     return true;
