@@ -10,6 +10,7 @@ from selenium.webdriver.common.keys import Keys
 from depots import Depot
 from devices import SITE, sample_load
 from handsets import SILENCE, Handset, nak
+from pages import Page
 from papers import lines_of, sizes_of_images
 from servers import wait_for
 
@@ -63,7 +64,7 @@ def fail(phone, name, button):
         phone.click(step)
 
 
-def test_two_jobs_finished_offline_survive_a_reload_and_become_pdfs(phone, depot, photo):
+def test_two_jobs_finished_offline_survive_a_reload_and_become_pdfs(hub, phone, depot, photo):
     phone.command("Emulation.setTimezoneOverride", timezoneId="America/Caracas")
     phone.await_worker()
     phone.set_online(False)
@@ -96,7 +97,13 @@ def test_two_jobs_finished_offline_survive_a_reload_and_become_pdfs(phone, depot
     assert not first["conflict"] and not second["conflict"]
     assert first["proof"]["position"] == {"latitude": 52.5, "longitude": -1.25}
     assert second["proof"]["items"] == [{"container": "CAGE09", "line": None, "quantity": 1, "reason": ""}]
-    bakery, grocers = (depot.office.get(f"flows/pod/results/{result['id']}/pdf") for result in (first, second))
+
+    hub.user("olga", "operator")
+    phone.resize(1280, 900)
+    console = Page(phone.driver)
+    console.sign_in(depot.node, "olga", "/epod")
+    console.click("Proofs")
+    bakery, grocers = (console.download("PDF", near=job) for job in ("J1001", "J1002"))
     assert {"FLR-25 Flour 25 kg 12 11 Damaged", "SUG-10 Sugar 10 kg 6 6"} <= set(lines_of(bakery))
     assert "A Baker" in " ".join(lines_of(bakery)) and "UTC-04:00" in " ".join(lines_of(bakery))
     assert "Zoë Grocer" in " ".join(lines_of(grocers)) and "CAGE09 Empty roll cage 1 1" in lines_of(grocers)
