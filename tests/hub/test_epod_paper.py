@@ -63,11 +63,21 @@ def test_a_proof_shows_all_that_the_driver_took_in_any_script(hub, depot):
                      "L100 driver1 VAN-07 52.50000, -1.25000", "FLR-25 Flour 25 kg 12 11 One sack split",
                      "CRM-01 Crème fraîche 1 l 20 –", "GONE Line 4, not in the plan 2.5"]:
         assert expected in text
-    assert set("شارع") < set(text)
+    assert set("شارع") < set(text) and "The office changed" not in text
     assert all(script in poppler("pdffonts", pdf) for script in ("CJK", "Devanagari"))
     assert sizes_of_images(pdf) == [(600, 200), (1280, 960), (600, 800)]
     result, = depot.office.items("flows/pod/results")
     assert lines_of(depot.office.get(f"flows/pod/results/{result['id']}/pdf")) == lines_of(pdf)
+
+
+def test_a_proof_says_so_if_its_items_are_not_those_that_the_driver_saw(hub, depot):
+    device, load = depot.device(), sample_load()
+    depot.put("L100", load)
+    seen = job_stamp(device.update("L100"), "J1001")
+    load["jobs"][0]["containers"][0]["products"][0]["description"] = "Yeast"
+    depot.put("L100", load)
+    device.result("L100", "J1001", seen, markup=items(("PAL001", 1, 12, "")))
+    assert "The office changed this job after the driver last saw it" in " ".join(lines_of(sent_pdf(hub)))
 
 
 def test_pictures_that_are_missing_broken_or_vast_leave_the_rest_of_the_proof(hub, depot):

@@ -190,6 +190,17 @@ static void add_line(Page *page, const char *text, PdfStyle style, double above,
         pdf_add(page->pdf, &(PdfRow){{{0, PDF_WIDTH, text, style}}, .above = above, .keep = keep});
 }
 
+/* A result names its items by their lines alone, so the words beside them may not be those signed for. */
+static void add_caveat(Page *page)
+{
+    const Plan *job = page->paper->job;
+    if (job && stamp_parse(said(page, "plan_stamp")) != plan_last_changed(job))
+        add_line(page,
+                 "The office changed this job after the driver last saw it. The customer and the planned "
+                 "items are shown as changed, and may not be what the driver had.",
+                 (PdfStyle){BODY.size, .colour = AMBER}, 10, 0);
+}
+
 static void add_customer(Page *page)
 {
     if (*planned(page, JOB_NAME) || *planned(page, JOB_ADDRESS))
@@ -286,6 +297,7 @@ Str paper_render(const Paper *paper, Arena *arena)
                                  {HALF + GAP, HALF, paper->company, {11, true, true, GREY}}}});
     add_line(&page, job, (PdfStyle){12, .colour = GREY}, 0, 0);
     add_outcome(&page);
+    add_caveat(&page);
     add_customer(&page);
     add_facts(&page);
     add_goods(&page);
