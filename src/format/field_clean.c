@@ -34,12 +34,13 @@ bool field_clean(const LayoutField *field, Str *value, const FieldContext *conte
             continue;
         }
         c = c < 0x80 ? c : g_utf8_get_char_validated(s.p + i, (gssize)(s.n - i));
-        if (c >= 0xa0 && c <= 0x10ffff) {
+        bool invisible = c < 0xa0 || c == 0xfffe || c == 0xffff; /* XML cannot carry the last two. */
+        if (!invisible && c <= 0x10ffff) {
             i += (size_t)g_utf8_skip[(uint8_t)s.p[i]];
             continue;
         }
         Place place = {context->file, context->line, field->name, s};
-        if (c < 0xa0)
+        if (invisible)
             problem_add(context->problems, &CONTROL, place, "It holds the invisible character U+%04X.", c);
         else
             problem_add(context->problems, &BAD_ENCODING, place, "It holds bytes that are not UTF-8.");

@@ -107,6 +107,24 @@ def test_a_repaired_sheet_undoes_no_later_change(hub, depot):
     assert [list(depot.statuses(name)) for name in ("L1", "L2", "L3")] == [["A"], ["D"], ["B"]]
 
 
+def test_a_row_without_its_load_leaves_no_load_short(hub, depot):
+    sheet = "load_id,driver,job_id,type\nL1,driver1,A,D\n{},,B,D\n"
+    depot.put("L1", small("A", "B"))
+    depot.sheet(sheet.format(""))
+    case, = hub.cases()
+    assert case["code"] == "row-without-load" and list(depot.statuses("L1")) == ["A", "B"]
+    hub("hospital", "edit", case["id"], "--file", hub.drop("edit.csv", sheet.format("L1") + "L1,,C,D\n"))
+    wait_for(lambda: list(depot.statuses("L1")) == ["A", "B", "C"])
+
+
+def test_a_load_as_it_is_read_can_be_sent_back(depot):
+    quantities = ["0.00001", "0.0000000000001", "0.1", "1234567.1234567", "999999999999999"]
+    products = [{"line": line, "quantity": quantity} for line, quantity in enumerate(quantities)]
+    depot.put("L1", {"jobs": [{"id": "A", "type": "D", "products": products},
+                              {"id": "B", "type": "D", "containers": [{"id": "0" * 15, "description": "Loose"}]}]})
+    assert depot.put("L1", depot.get("L1"))["note"] == "Nothing in the load changed"
+
+
 def test_no_plan_changes_a_status_and_a_moved_job_is_sent_in_full(depot):
     device = depot.device()
     depot.put("L2", small("C"))
@@ -272,7 +290,8 @@ def test_a_bad_message_gets_a_nak(depot):
     ({"type": "D"}, "required", "jobs[1].id"),
     ({"id": "A", "type": "D"}, "repeated-record", "jobs[1]"),
     ({"id": "B", "type": "S", "products": [{"line": 1}]}, "wrong-for-type", "jobs[1].products[0]"),
-    ({"id": "B", "type": "D", "products": [{"line": 1, "quantiy": 2}]}, "unknown-member", "jobs[1].products[0]."),
+    ({"id": "B", "type": "D", "products": [{"line": 1, "quantiy": 2}]}, "unknown-member", "jobs[1].products[0]"),
+    ({"id": "B", "type": "D", "name": "a\ufffe"}, "control-character", "jobs[1].name"),
     ({"id": "B", "type": "D", "containers": {}}, "bad-json", "jobs[1].containers")])
 def test_a_bad_load_is_refused_with_its_place(depot, job, code, field):
     problem, = depot.put("L1", {"jobs": [{"id": "A", "type": "D"}, job]}, 422)["problems"]

@@ -21,13 +21,26 @@ typedef struct {
     Problems *problems;
 } Parsing;
 
+/* Without an exponent, which is how JSON writes a small quantity and which no layout allows. */
+static const char *plain_number(double number, Arena *arena)
+{
+    const char *text = arena_printf(arena, "%.15g", number);
+    return number >= 1e-13 && strstr(text, "e-") ? arena_printf(arena, "%.13f", number) : text;
+}
+
+/* `path` ends in the dot that a member's name would follow. */
+static const char *record_at(const char *path, Arena *arena)
+{
+    return *path ? arena_copy(arena, (Str){path, strlen(path) - 1}).p : NULL;
+}
+
 /* Prose keeps its line breaks, which no layout allows, so it is checked with spaces in their place. */
 static const char *read_value(const Parsing *self, const PlanField *field, const json_t *json,
                               const char *path)
 {
     Arena *arena = self->problems->arena;
     const char *cell = json_is_real(json) && field->form == VALUE_NUMBER
-                           ? arena_printf(arena, "%.15g", json_real_value(json))
+                           ? plain_number(json_real_value(json), arena)
                            : json_as_cell(json, arena);
     LayoutField rule = *load_layout_field(self->reading->layout, field);
     rule.name = arena_printf(arena, "%s%s", path, field->member);
@@ -62,7 +75,7 @@ static void check_members(const Parsing *self, Level level, const json_t *object
     json_object_foreach ((json_t *)object, member, value)
         if (!g_strv_contains(known.items, member))
             problem_add(self->problems, &UNKNOWN_MEMBER,
-                        (Place){self->file, .field = *path ? path : NULL, .value = str_of(member)},
+                        (Place){self->file, .field = record_at(path, arena), .value = str_of(member)},
                         "A %s has no such member. It has %s.", plan_levels[level].noun,
                         choices_text(known.items, arena));
 }
@@ -102,8 +115,8 @@ static Plan *read_record(const Parsing *self, Level level, const json_t *object,
 {
     Problems *problems = self->problems;
     if (!json_is_object(object)) {
-        problem_add(problems, &BAD_JSON, (Place){self->file, .field = path}, "A %s must be an object.",
-                    plan_levels[level].noun);
+        problem_add(problems, &BAD_JSON, (Place){self->file, .field = record_at(path, problems->arena)},
+                    "A %s must be an object.", plan_levels[level].noun);
         return NULL;
     }
     size_t errors = problems->errors;
@@ -148,9 +161,16 @@ static void append_to(json_t *object, const char *member, json_t *item)
     json_array_append_new(json_object_get(object, member), item);
 }
 
+/* A sender may name that container too. It stays one if a list of products would not say all of it. */
+static bool is_only_loose_products(const Plan *plan)
+{
+    return plan->level == LEVEL_CONTAINER && g_str_equal(plan_key(plan), LOOSE) && plan->children.n > 0 &&
+           !*plan->values[CONTAINER_DESCRIPTION];
+}
+
 static void add_child(json_t *object, const Plan *child)
 {
-    if (child->level == LEVEL_CONTAINER && g_str_equal(plan_key(child), LOOSE))
+    if (is_only_loose_products(child))
         for (size_t i = 0; i < child->children.n; i++)
             append_to(object, "products", plan_to_json(child->children.items[i]));
     else if (child->level == LEVEL_SERVICE)
