@@ -117,6 +117,12 @@ def test_a_row_without_its_load_leaves_no_load_short(hub, depot):
     wait_for(lambda: list(depot.statuses("L1")) == ["A", "B", "C"])
 
 
+def test_a_note_or_a_row_that_is_cut_off_is_no_load(hub, depot):
+    depot.sheet("load_id,driver,job_id,type\nL1,driver1,,\nEnd of report\nL2,driver1,A,D\nL2,dri")
+    assert {case["code"] for case in hub.cases()} == {"short-row", "rows-disagree"}
+    assert [load["id"] for load in depot.office.items("flows/pod/loads", date="")] == ["L1"]
+
+
 def test_a_load_as_it_is_read_can_be_sent_back(depot):
     quantities = ["0.00001", "0.0000000000001", "0.1", "1234567.1234567", "999999999999999"]
     products = [{"line": line, "quantity": quantity} for line, quantity in enumerate(quantities)]

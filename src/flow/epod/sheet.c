@@ -7,6 +7,7 @@ enum { MAX_ROWS = 20000 };
 
 static const ProblemDef ROWS_DISAGREE = {"rows-disagree",
                                          "Make them the same, or leave the later ones blank."};
+static const ProblemDef CUT_ROW = {"short-row", "Complete it, or remove it if it is a note."};
 static const ProblemDef TOO_MANY_ROWS = {"too-many-records", "Split it."};
 
 const LayoutField *load_layout_field(const Layout *layout, const PlanField *field)
@@ -100,6 +101,17 @@ static void add_row(const Row *row, Plan *load)
         place_under(row, container, product);
 }
 
+/* A note under the rows would otherwise become a load, and a file that was cut off would lose a job. */
+static bool reaches_job(const Row *row, const Reader *reader)
+{
+    int at = record_type_find_field(row->record->type, plan_levels[LEVEL_JOB].fields[PLAN_KEY].column);
+    const char *column = at < 0 ? NULL : reader_cut_column(reader, (size_t)at);
+    if (column)
+        problem_add(row->context.problems, &CUT_ROW, (Place){row->context.file, row->context.line},
+                    "The row ends before the column %s.", column);
+    return !column;
+}
+
 Plan *load_from_rows(const Reading *reading, const Message *message, Problems *problems)
 {
     Arena *arena = problems->arena;
@@ -122,7 +134,7 @@ Plan *load_from_rows(const Reading *reading, const Message *message, Problems *p
         if (read && load)
             merge(&row, load, read);
         load = load ? load : read;
-        if (read && !row.record->bad)
+        if (read && !row.record->bad && reaches_job(&row, reader))
             add_row(&row, load);
     }
     for (size_t i = 0; i < problems->n; i++)
