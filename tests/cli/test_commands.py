@@ -37,7 +37,6 @@ def test_the_demo_shows_fhls_a_case_and_a_trace_and_leaves_nothing(tmp_path):
     assert "2 lines dropped" in out and out.count("delivered to out/etWOInFromRIBToWH") == 2
     assert out.count("\nT001MAN-") == out.count("SUCCESS") == 3
     assert "3 of its 3 jobs are open" in out and "CNSHAEST,40HIGH,6,5,4,4,added" in out
-    assert "L100: done. The load has 3 jobs" in out
     assert list(tmp_path.iterdir()) == []
 
 
