@@ -75,16 +75,30 @@ json_t *deliveries_json(Tx *tx, const Ints *ids)
     return in_order(list, ids);
 }
 
-static json_t *deliveries_of(Tx *tx, int64_t cause, bool reports)
+/* For each of `causes`, in their order, an array of its reports or of its other deliveries. */
+static json_t *deliveries_of(Tx *tx, const Ints *causes, bool reports)
 {
-    Rows rows =
-        db_query(tx,
-                 "SELECT c.delivery FROM carried c LEFT JOIN deliveries d ON d.id = c.delivery "
-                 "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE c.cause = :cause "
-                 "AND CASE WHEN e.role = 'report_to' THEN 1 ELSE 0 END = :reports ORDER BY c.delivery",
-                 cause, reports);
-    Ints ids = rows_numbers(rows, tx_arena(tx));
-    return ids.n > 0 ? deliveries_json(tx, &ids) : json_array();
+    Rows rows = db_query(
+        tx,
+        "SELECT c.delivery, c.cause FROM carried c LEFT JOIN deliveries d ON d.id = c.delivery "
+        "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE c.cause IN :causes AND d.flow || '' IS NOT NULL "
+        "AND CASE WHEN e.role = 'report_to' THEN 1 ELSE 0 END = :reports ORDER BY c.delivery + 0",
+        db_ints(causes), reports);
+    Ints ids = {0}, whose = {0};
+    for (int64_t id, cause; rows_next(&rows, &id, &cause);) {
+        list_add(tx_arena(tx), &ids, id);
+        list_add(tx_arena(tx), &whose, cause);
+    }
+    json_auto_t *deliveries = deliveries_json(tx, &ids);
+    json_t *lists = json_array();
+    g_autoptr(GHashTable) by_cause = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < causes->n; i++) {
+        json_array_append_new(lists, json_array());
+        g_hash_table_insert(by_cause, &causes->items[i], json_array_get(lists, i));
+    }
+    for (size_t i = 0; i < whose.n; i++)
+        json_array_append(g_hash_table_lookup(by_cause, &whose.items[i]), json_array_get(deliveries, i));
+    return lists;
 }
 
 typedef struct {
@@ -121,19 +135,20 @@ json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages)
     json_t *arrivals = arrivals_json(tx, &arrival_ids);
     Subjects subjects = {tx, config, json_array(), arena_table(arena)};
 
-    size_t next = 0;
+    json_auto_t *deliveries = deliveries_of(tx, &ids, false);
+    json_auto_t *reports = deliveries_of(tx, &arrival_ids, true);
+    size_t next = 0, next_arrival = 0;
     EACH_IN (arrival, arrivals) {
         int64_t id = json_number_at(arrival, "id");
         json_t *its = json_array();
         for (json_t *message; json_number_at(message = json_array_get(found, next), "arrival") == id;
              next++) {
-            json_object_set_new(message, "deliveries",
-                                deliveries_of(tx, json_number_at(message, "id"), false));
+            json_object_set(message, "deliveries", json_array_get(deliveries, next));
             json_array_append(its, message);
             describe(&subjects, json_text_at(arrival, "flow"), json_text_at(message, "key"));
         }
         json_object_set_new(arrival, "messages", its);
-        json_object_set_new(arrival, "reports", deliveries_of(tx, id, true));
+        json_object_set(arrival, "reports", json_array_get(reports, next_arrival++));
     }
     return json_pack("{so so}", "subjects", subjects.subjects, "arrivals", arrivals);
 }
