@@ -508,6 +508,107 @@ paths:
            parameters: [*flow, *id], responses: *done,
            requestBody: {content: {application/json: {schema: {properties: {apply: *bool}}}}}}
 
+  /api/v1/flows/{flow}/ocean:
+    get:
+      summary: How the figures stand
+      x-roles: *readers
+      parameters: [*flow]
+      responses:
+        "200": {description: Counts, content: {application/json: {schema: {properties: {
+          as_of: *time, current: {<<: *bool, description: False while new facts wait to be counted}, loaded: *int,
+          otts: {description: OTTs by standing, additionalProperties: *int},
+          exceptions: {description: Moves by code, additionalProperties: *int}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/ocean/otts:
+    get:
+      summary: OTTs with their lines, latest first. `from` and `to` are days in UTC
+      x-roles: *readers
+      parameters: [*flow, {name: standing, in: query, schema: &standing {
+                     enum: [unplanned, no-call, over, short, as-planned, nothing-loaded]}},
+                   {<<: *of_flow, name: id, description: Its start}, &vessel {<<: *of_flow, name: vessel},
+                   &from {<<: *of_flow, name: from}, &to {<<: *of_flow, name: to}, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/Ott"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/ocean/otts/{ott}:
+    get:
+      summary: An OTT, and what else became of the boxes that its lines might have had
+      x-roles: *readers
+      parameters: [*flow, &ott {<<: *name, name: ott}]
+      responses:
+        "200": {description: The OTT, content: {application/json: {schema: {$ref: "#/components/schemas/Ott"}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/ocean/otts/{ott}/legs:
+    get:
+      summary: The legs that count on it and are not sealed, by load time
+      x-roles: *readers
+      parameters: [*flow, *ott, &equipment {<<: *of_flow, name: type}, *after, *limit]
+      responses: &legs
+        "200": {description: Legs, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/Leg"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/ocean/otts/{ott}/history:
+    get:
+      summary: Its changes, newest first. They outlast it
+      x-roles: *readers
+      parameters: [*flow, *ott, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {properties: {id: *int, time: *time, words: *text}}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/ocean/containers/{name}:
+    get:
+      summary: A container's legs and exceptions, latest first
+      x-roles: *readers
+      parameters: [*flow, *name]
+      responses: *legs
+  /api/v1/flows/{flow}/ocean/deltas/{name}:
+    get:
+      summary: The same for a delta that came as input
+      x-roles: *readers
+      parameters: [*flow, *name]
+      responses: *legs
+  /api/v1/flows/{flow}/ocean/exceptions:
+    get:
+      summary: Exceptions in groups of one code, vessel, site and day, latest first
+      x-roles: *readers
+      parameters: [*flow, {<<: *of_flow, name: code}, *vessel, *from, *to, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {$ref: "#/components/schemas/ExceptionGroup"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/ocean/exceptions/{name}:
+    get:
+      summary: The legs of a group's moves
+      x-roles: *readers
+      parameters: [*flow, *name, *equipment, *after, *limit]
+      responses: *legs
+  /api/v1/flows/{flow}/ocean/vessels/{name}/calls:
+    get:
+      summary: A vessel's calls, or those planned within 30 days of the time `around`
+      x-roles: *readers
+      parameters: [*flow, *name, {<<: *of_flow, name: around}]
+      responses:
+        "200": {description: Calls, content: {application/json: {schema: {properties: {
+          items: {items: &port_call {$ref: "#/components/schemas/PortCall"}}}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/ocean/sheets/{name}:
+    get:
+      summary: "`otts`, `legs`, `baseline` or `exceptions`, as CSV: see ocean.md"
+      x-roles: *readers
+      parameters: [*flow, *name]
+      responses: *download
+  /api/v1/flows/{flow}/ocean/pins:
+    post:
+      summary: Pin one end of a leg to a call of its vessel. It becomes an arrival, and shows after the next run
+      x-roles: *operators
+      parameters: [*flow]
+      requestBody: {content: {application/json: {schema: {required: [load_time, end, call], properties: {
+        container: *text, delta: {<<: *text, description: In place of `container`},
+        load_time: {<<: *text, description: "The leg's `origin.time`"}, end: &leg_end {enum: [origin, destination]},
+        call: {<<: *text, description: Empty takes the pin out}}}}}}
+      responses: *done
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -685,3 +786,45 @@ components:
     Result:
       properties: {id: *int, load: *text, job: *text, driver: *text, outcome: {enum: [C, X]}, received: *time,
                    conflict: {<<: *maybe_text, description: Why the office must look at it}, settled: *maybe_text}
+    Ott:
+      description: A list leaves out `call`, `elsewhere` and `unmatched`.
+      properties:
+        id: *text
+        standing: *standing
+        auto: *bool
+        mismatched: *bool
+        operator: *maybe_text
+        vessel: *text
+        origin_call: *maybe_text
+        call: *port_call
+        origin_site: *text
+        destination_site: *maybe_text
+        time: {<<: *time, description: "The start of its load date at its site; for an auto OTT, the call's arrival"}
+        lines: {items: {properties: {
+          equipment_type: *text, suggested: &figure {type: [integer, "null"]}, approved: *figure, loaded: *int,
+          discharged: *int, sealed: {<<: *int, description: Of those loaded},
+          elsewhere: {description: "Other lines of this visit, operator and type. `surplus` is beyond their own plan",
+                      items: {properties: {ott: *text, destination_site: *maybe_text, loaded: *int, surplus: *int}}},
+          unmatched: {description: Groups with boxes that might belong here,
+                      items: &exception_group {$ref: "#/components/schemas/ExceptionGroup"}}}}}
+    ExceptionGroup:
+      properties: {id: *text, code: *text, end: *leg_end, vessel: *text, site: *text, time: *time, message: *text,
+                   moves: *int, units: {<<: *int, description: "In `unmatched`: boxes of the line's operator and type"}}
+    Leg:
+      properties:
+        container: *maybe_text
+        delta: *maybe_text
+        units: {<<: *int, description: More than 1 only for a delta}
+        operator: *maybe_text
+        equipment_type: *text
+        vessel: *text
+        ott: {<<: *maybe_text, description: Null in a group's list}
+        origin: &move {type: [object, "null"], properties: {
+          time: *time, site: *text, voyage: *maybe_text, file: *maybe_text, line: *int, call: *port_call,
+          rule: {enum: [site, pool, omitted-site, omitted-pool, pinned, null]}, runner_up: *port_call}}
+        destination: *move
+        exceptions: {description: Empty in an OTT's list, items: *exception_group}
+    PortCall:
+      type: [object, "null"]
+      properties: {id: *text, site: *text, arrival: *time, departure: *time, actual_arrival: *time,
+                   actual_departure: *time, arrival_voyage: *maybe_text, departure_voyage: *maybe_text, omitted: *bool}

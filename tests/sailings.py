@@ -3,6 +3,8 @@ import csv
 import io
 import sys
 
+from client import Client
+from servers import wait_for
 from support import EXAMPLES, ROOT, crossdock
 
 sys.path.append(str(ROOT / "bench"))
@@ -15,6 +17,7 @@ CALLS = ("call_id,vessel,site,arrival,departure,actual_arrival,actual_departure,
          "omitted\n")
 PLANS = "ott_id,operator,vessel,origin_site,destination_site,load_date,equipment_type,suggested,approved\n"
 KINDS = ("schedules", "plans", "sites")
+OCEAN = "flows/sea/ocean"
 
 
 def move(box, what, time, site, voyage="", vessel="ALBA", kind="40HIGH", cancelled=""):
@@ -30,6 +33,21 @@ def simulated(folder, seed, legs=1500):
     folder.mkdir(exist_ok=True)
     Simulation(HARSH, seed, services=2, legs=legs, days=100).write(folder)
     return AS_OF
+
+
+def send_all(client, *sheets):
+    """Returns once the figures count them."""
+    for sheet in sheets:
+        client.send("sea", sheet)
+    wait_for(lambda: client.get(OCEAN)["current"])
+
+
+def serve_story(hub, inputs=STORY, as_of=STORY_AS_OF, more=""):
+    """Gives an operator's client of a hub that has reconciled the sheets in `inputs`, if any."""
+    hub.configure(f"sea: {{kind: ocean, quiet: 0s, as_of: {as_of}{more}}}")
+    client = Client(hub.serve(), hub.token())
+    send_all(client, *((inputs / f"{kind}.csv").read_text() for kind in (*KINDS, "moves") if inputs))
+    return client
 
 
 class Tables(dict):

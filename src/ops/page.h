@@ -19,6 +19,12 @@ static inline int64_t page_rows(const Page *page)
     return page->limit + 1;
 }
 
+/* Sorts after any text that starts with `start`. */
+static inline const char *text_past(const char *start, Arena *arena)
+{
+    return arena_printf(arena, "%s\U0010FFFF", start);
+}
+
 /* The first or second number of `after`; `otherwise` on the first page. */
 int64_t page_key(const Page *page, int which, int64_t otherwise);
 

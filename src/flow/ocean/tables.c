@@ -5,9 +5,11 @@
 
 const char *const rule_names[] = {"", "site", "pool", "omitted-site", "omitted-pool", "pinned"};
 
-const char *const fault_codes[] = {"",        "unscheduled-vessel", "no-origin", "no-destination",
-                                   "no-load", "no-discharge",       "bad-pin",   "too-many-units",
-                                   "sealed"};
+const char *const fault_codes[] = {"",          "unscheduled-vessel",
+                                   "no-origin", "no-destination",
+                                   "no-load",   "no-discharge",
+                                   "bad-pin",   "too-many-units",
+                                   "sealed",    NULL};
 
 Str time_text(int64_t seconds, char buffer[static DATE_TEXT_ROOM])
 {
@@ -77,8 +79,7 @@ void tables_write_otts(const Reconciliation *self, Table *table)
 
 void tables_write_legs(const Reconciliation *self, Table *table)
 {
-    table_add_names(table,
-                    "container,load_time,origin_call,origin_rule,destination_call,destination_rule,ott_id");
+    table_add_names(table, LEG_COLUMNS);
     for (const LegRun *run = self->legs.runs.items; run < self->legs.runs.items + self->legs.runs.n; run++) {
         for (size_t i = 0; i < run->n; i++) {
             const Leg *leg = &run->items[i];
@@ -204,7 +205,7 @@ void tables_write_exceptions(const Reconciliation *self, const Problems *unreada
     g_array_sort(all, by_place);
 
     table->form = table->form == TABLE_PLAIN_CSV ? TABLE_CSV : table->form;
-    table_add_names(table, "file,line,container,code,message");
+    table_add_names(table, EXCEPTION_COLUMNS);
     g_autoptr(Arena) scratch = arena_new();
     for (size_t i = 0; i < all->len; i++, arena_reset(scratch))
         write_exception(&g_array_index(all, Exception, i), table, scratch);

@@ -8,6 +8,8 @@
     "ott_id,auto,operator,vessel,origin_call,origin_site,destination_site,equipment_type,suggested,"         \
     "approved,"                                                                                              \
     "loaded,discharged"
+#define LEG_COLUMNS "container,load_time,origin_call,origin_rule,destination_call,destination_rule,ott_id"
+#define EXCEPTION_COLUMNS "file,line,container,code,message"
 
 void tables_write_otts(const Reconciliation *self, Table *table);
 void tables_write_legs(const Reconciliation *self, Table *table);

@@ -1,8 +1,10 @@
+import type { FunctionComponent } from "preact";
 import type { Section } from "../screens";
 import type { Me } from "../session";
 import type { Alert } from "../types";
 import { air } from "./air";
 import { epod } from "./epod";
+import { ocean } from "./ocean";
 import { trips } from "./trips";
 
 export interface FlowKind extends Section {
@@ -12,12 +14,15 @@ export interface FlowKind extends Section {
   addressOf?: (flow: string, key: string) => string | undefined;
   /** The same for an alert that it raised. */
   addressOfAlert?: (alert: Alert) => string | undefined;
+  /** What it has to add to a search, if anything, as a list of the class `found`. */
+  Found?: FunctionComponent<{ flow: string; q: string }>;
 }
 
 export const flowKinds: FlowKind[] = [
   air,
   trips,
   epod,
+  ocean,
 ];
 
 export function kindOf({ flows }: Me, flow: string): FlowKind | undefined {

@@ -1,13 +1,15 @@
 import type { JSX, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { address, Button, Card, Empty, Failure, go, Icon, Loading, Notice, Page, type ScreenProps } from "../../ui";
+import { address, Button, Empty, Failure, go, Icon, Loading, Notice, Page, type ScreenProps } from "../../ui";
+import { kindOf } from "../flows/kinds";
 import { to } from "../links";
+import { useSession } from "../session";
 import { useHunt } from "./finding";
 import { Summary, Timeline } from "./timeline";
 
 function Results({ q, partial }: { q: string; partial: boolean }): VNode {
   const { finding, error, looking, again, lookFurther } = useHunt(q, partial);
-  const found = finding?.arrivals.length ? finding : undefined;
+  const found = finding?.arrivals.length ? finding : undefined, session = useSession();
   return (
     <>
       {found && (
@@ -20,15 +22,19 @@ function Results({ q, partial }: { q: string; partial: boolean }): VNode {
           </p>
         </div>
       )}
+      {session.flows.map(({ name }) => {
+        const Found = kindOf(session, name)?.Found;
+        return Found && <Found key={name} flow={name} q={q} />;
+      })}
       {found && <Timeline finding={found} />}
       {error && <Failure error={error} retry={again} />}
       {looking && <Loading />}
       {!looking && !error && !found && (
-        <Card flush>
+        <div class="card unfound">
           <Empty icon="search" title={`Nothing has a reference with “${q}”`}>
             Every flow that you may see was searched, refused data included. Try a shorter part of it.
           </Empty>
-        </Card>
+        </div>
       )}
       {!looking && found && (found.next ?? found.more) && (
         <Notice tone="info" action={found.next && <Button small onClick={lookFurther}>Look further back</Button>}>
@@ -56,7 +62,7 @@ export function Search({ query }: ScreenProps): VNode {
       <form class="finder" role="search" onSubmit={search}>
         <Icon name="search" />
         <input ref={box} type="search" aria-label="Reference" spellcheck={false}
-          placeholder="A waybill, house, order, trip or file name" />
+          placeholder="A waybill, house, order, trip, container or file name" />
         <Button submit kind="primary">Find</Button>
       </form>
       {q ? <Results key={`${asked} ${partial} ${q}`} q={q} partial={partial} /> : (

@@ -93,7 +93,7 @@ static void make_ott(Maker *self, const Ott *ott, const Items *legs)
                                    ott->mismatched ? STR("Y") : STR("N")};
         memcpy(cells, line.cells, sizeof line.cells);
         table_add(&self->head, cells, N_HEAD_CELLS);
-        entry.standing = MIN(entry.standing, standing_of(lines.items[i]));
+        entry.standing = MIN(entry.standing, (int)standing_of(lines.items[i]));
         entry.size += lines.items[i]->loaded;
     }
     entry.standing = entry.standing == SHORT && entry.size == 0 ? NOTHING_LOADED : entry.standing;
@@ -163,7 +163,7 @@ static void make_exceptions(Maker *self, End end)
         table_add(&self->head, cells, N_GROUP_CELLS);
         write_legs(legs, &self->body);
         hand_on(self, (Entry){SHELF_EXCEPTIONS, key, .time = move->time / DAY_SECONDS * DAY_SECONDS,
-                              .size = (int64_t)legs->n});
+                              .size = (int64_t)legs->n, .standing = move->fault});
     }
 }
 

@@ -27,6 +27,7 @@ const FlowKind ocean_flow = {
     .settings = &(const Shape){sizeof(OceanSettings), SETTINGS, finish},
     .migrations = ocean_migrations,
     .commands = (const Command *const[]){&ocean_reconcile_command, NULL},
+    .routes = ocean_routes,
     .batch_bytes = 256 * 1024,
     .split = ocean_split,
     .prepare = ocean_prepare,

@@ -40,7 +40,7 @@ typedef struct {
     const char *visit; /* Of an OTT: the id of its origin visit's first call; or empty. */
     int64_t time;      /* An OTT's load date; the start of a group's day, in UTC. */
     int64_t size;      /* How many legs or rows it has. */
-    Standing standing;
+    int standing;      /* An OTT's Standing, or a group's Fault. */
     Str head, body;
 } Entry;
 

@@ -22,9 +22,9 @@ static const char first_tables[] =
     "  digest INTEGER NOT NULL, vessel TEXT NOT NULL, visit TEXT NOT NULL, time INTEGER NOT NULL,"
     "  size INTEGER NOT NULL, standing INTEGER NOT NULL, head TEXT NOT NULL, body TEXT NOT NULL,"
     "  PRIMARY KEY (flow, shelf, key));"
-    "CREATE INDEX ocean_entries_by_time ON ocean_entries (flow, shelf, time, key, digest, standing, size, "
-    "vessel);"
-    "CREATE INDEX ocean_entries_by_vessel ON ocean_entries (flow, shelf, vessel, time);"
+    "CREATE INDEX ocean_entries_by_time ON ocean_entries (flow, shelf, time, key, digest);"
+    "CREATE INDEX ocean_entries_by_standing ON ocean_entries (flow, shelf, standing, time, key, size);"
+    "CREATE INDEX ocean_entries_by_vessel ON ocean_entries (flow, shelf, vessel, time, key, visit);"
 
     "CREATE TABLE ocean_history (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, ott TEXT NOT NULL,"
     "  time INTEGER NOT NULL, words TEXT NOT NULL);"

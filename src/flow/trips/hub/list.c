@@ -4,12 +4,6 @@
 #include "flow/trips/hub/stored.h"
 #include "ops/json.h"
 
-/* Sorts after any text that starts with `start`. */
-static const char *past(const char *start, Arena *arena)
-{
-    return arena_printf(arena, "%s\U0010FFFF", start);
-}
-
 #define BY_DEPARTURE(condition)                                                                              \
     "SELECT key FROM trips WHERE " condition " flow = :flow AND depart >= :day "                             \
     "AND (depart, key) < (:depart, :after) ORDER BY depart DESC, key DESC LIMIT :n"
@@ -23,10 +17,11 @@ static Rows select_keys(Work *work, const TripFilter *filter, const Page *page)
         return db_query(tx,
                         "SELECT key FROM trips WHERE flow = :flow AND key > :after AND key < :past "
                         "ORDER BY key LIMIT :n",
-                        work->flow, *page->after ? page->after : start, past(start, arena), page_rows(page));
+                        work->flow, *page->after ? page->after : start, text_past(start, arena),
+                        page_rows(page));
     }
 
-    const char *day = filter->day ? filter->day : "", *depart = past(day, arena), *id = filter->id;
+    const char *day = filter->day ? filter->day : "", *depart = text_past(day, arena), *id = filter->id;
     Rows last = db_query(tx, "SELECT depart, trip_id FROM trips WHERE flow = :flow AND key = :after",
                          work->flow, page->after);
     rows_next(&last, &depart, &id);
@@ -34,7 +29,7 @@ static Rows select_keys(Work *work, const TripFilter *filter, const Page *page)
         return db_query(tx,
                         "SELECT key FROM trips WHERE flow = :flow AND (trip_id, key) > (:id, :after) "
                         "AND trip_id < :past ORDER BY trip_id, key LIMIT :n",
-                        work->flow, id, page->after, past(filter->id, arena), page_rows(page));
+                        work->flow, id, page->after, text_past(filter->id, arena), page_rows(page));
     return db_query(tx, filter->failed ? BY_DEPARTURE("failed = 1 AND") : BY_DEPARTURE(""), work->flow, day,
                     depart, page->after, page_rows(page));
 }

@@ -1,0 +1,153 @@
+/* The bodies of entries: legs, and the calls that they name. */
+#include "flow/ocean/hub/report.h"
+
+json_t *json_seconds(int64_t seconds)
+{
+    char text[DATE_TEXT_ROOM];
+    return seconds > 0 ? json_cell(time_text(seconds, text)) : json_null();
+}
+
+static json_t *call_json(const Str *cells)
+{
+    return json_pack("{so so so so so so so so sb}", "id", json_cell(cells[STAY_ID]), "site",
+                     json_cell(cells[STAY_SITE]), "arrival", json_seconds(cell_count(cells[STAY_ARRIVAL])),
+                     "departure", json_seconds(cell_count(cells[STAY_DEPARTURE])), "actual_arrival",
+                     json_seconds(cell_count(cells[STAY_ACTUAL_ARRIVAL])), "actual_departure",
+                     json_seconds(cell_count(cells[STAY_ACTUAL_DEPARTURE])), "arrival_voyage",
+                     json_cell(cells[STAY_ARRIVAL_VOYAGE]), "departure_voyage",
+                     json_cell(cells[STAY_DEPARTURE_VOYAGE]), "omitted", fact_says_yes(cells[STAY_OMITTED]));
+}
+
+Str calls_of(Work *work, const char *vessel)
+{
+    Entry entry = {0};
+    return entry_fetch(work, SHELF_CALLS, vessel, &entry) ? entry.body : STR("");
+}
+
+json_t *calls_list(Work *work, const char *vessel, int64_t from, int64_t until)
+{
+    json_t *items = json_array();
+    Str cells[N_STAY_CELLS];
+    for (Str rest = calls_of(work, vessel); table_next(&rest, cells, N_STAY_CELLS);)
+        if (cell_count(cells[STAY_ARRIVAL]) >= from && cell_count(cells[STAY_ARRIVAL]) < until)
+            json_array_append_new(items, call_json(cells));
+    return json_pack("{so}", "items", items);
+}
+
+/* While a run is being written, a leg may name a call that is not stored yet. */
+json_t *call_find(Str calls, Str id)
+{
+    while (id.n > 0 && calls.n > 0) {
+        Str row = str_cut(&calls, '\n'), cells[N_STAY_CELLS];
+        if (str_starts(row, id) && table_next(&row, cells, N_STAY_CELLS) && str_equal(cells[STAY_ID], id))
+            return call_json(cells);
+    }
+    return json_null();
+}
+
+static json_t *end_json(const Str *end, Str calls)
+{
+    if (end[END_TIME].n == 0)
+        return json_null();
+    return json_pack("{so so so so sI so so so}", "time", json_seconds(cell_count(end[END_TIME])), "site",
+                     json_cell(end[END_SITE]), "voyage", json_cell(end[END_VOYAGE]), "file",
+                     json_cell(end[END_FILE]), "line", (json_int_t)cell_count(end[END_LINE]), "call",
+                     call_find(calls, end[END_CALL]), "rule", json_cell(end[END_RULE]), "runner_up",
+                     call_find(calls, end[END_RUNNER_UP]));
+}
+
+int64_t leg_units(Work *work, const Str *leg)
+{
+    if (leg[LEG_DELTA].n == 0)
+        return 1;
+    Rows rows =
+        db_query(work->tx, "SELECT body FROM ocean_facts WHERE flow = :flow AND kind = :kind AND key = :key",
+                 work->flow, (int)FACT_DELTA, fact_key(FACT_DELTA, &leg[LEG_DELTA], work->arena));
+    Str body = STR(""), cells[1 + N_DELTA_FIELDS];
+    return rows_next(&rows, &body) && table_next(&body, cells, G_N_ELEMENTS(cells))
+               ? cell_count(cells[1 + DELTA_UNITS])
+               : 1;
+}
+
+/* Cuts a leg from *rest, with the like ones after it, which are one delta's boxes. Gives how many. */
+static int64_t next_legs(Str *rest, Str *cells)
+{
+    Str start = *rest;
+    if (!table_next(rest, cells, N_LEG_CELLS))
+        return 0;
+    int64_t n = 1;
+    for (Str row = str_head(start, start.n - rest->n); str_starts(*rest, row); n++)
+        *rest = str_skip(*rest, row.n);
+    return n;
+}
+
+static json_t *leg_json(Work *work, const Entry *entry, const Str *cells, int64_t n, Str calls)
+{
+    bool counts = entry->shelf == SHELF_OTTS;
+    return json_pack(
+        "{so so sI so so ss ss? so so so}", "container", json_cell(cells[LEG_CONTAINER]), "delta",
+        json_cell(cells[LEG_DELTA]), "units", (json_int_t)(counts ? n : leg_units(work, cells)), "operator",
+        json_cell(cells[LEG_OPERATOR]), "equipment_type", json_cell(cells[LEG_TYPE]), "vessel", entry->vessel,
+        "ott", counts ? entry->key : NULL, "origin", end_json(leg_end(cells, ORIGIN), calls), "destination",
+        end_json(leg_end(cells, DESTINATION), calls), "exceptions",
+        counts ? json_array() : json_pack("[o]", entry_json(entry)));
+}
+
+json_t *legs_list(Work *work, const Entry *entry, const char *type, const Page *page)
+{
+    json_t *items = json_array();
+    Str calls = calls_of(work, entry->vessel), rest = entry->body, cells[N_LEG_CELLS];
+    int64_t after = page_key(page, 0, 0);
+    for (int64_t number = 1, n;
+         (int64_t)json_array_size(items) < page_rows(page) && (n = next_legs(&rest, cells)); number++) {
+        if (number <= after || (type && !str_is(cells[LEG_TYPE], type)))
+            continue;
+        json_t *leg = leg_json(work, entry, cells, n, calls);
+        json_object_set_new(leg, "number", json_integer(number));
+        json_array_append_new(items, leg);
+    }
+    return page_json(page, items, "number", NULL);
+}
+
+static const char *first_time(const json_t *leg)
+{
+    const char *load = json_text_at(json_object_get(leg, "origin"), "time");
+    return load ? load : json_text_at(json_object_get(leg, "destination"), "time");
+}
+
+/* Takes `leg`. One that is on an OTT may be in groups of exceptions too, and those come later. */
+static void merge_leg(json_t *legs, json_t *leg)
+{
+    size_t place = 0;
+    EACH_IN (known, legs) {
+        int order = g_strcmp0(first_time(known), first_time(leg));
+        place += order >= 0;
+        if (order == 0 && !json_text_at(leg, "ott") &&
+            json_equal(json_object_get(known, "origin"), json_object_get(leg, "origin"))) {
+            json_array_extend(json_object_get(known, "exceptions"), json_object_get(leg, "exceptions"));
+            json_decref(leg);
+            return;
+        }
+    }
+    json_array_insert_new(legs, place, leg);
+}
+
+json_t *legs_of(Work *work, size_t owner, const char *name)
+{
+    /* The pattern may match more than the name, but never less. */
+    char *pattern = g_strdelimit((char *)arena_printf(work->arena, "%%%s\t%%", name), "\\", '_');
+    Strs vessels = vessels_that_had(work, owner, name);
+    Rows rows = db_query(work->tx,
+                         "SELECT " ENTRY_COLUMNS
+                         ", body FROM ocean_entries WHERE flow = :flow AND shelf IN (:otts, :exceptions) "
+                         "AND vessel IN :vessels AND body LIKE :pattern ORDER BY shelf + 0",
+                         work->flow, (int)SHELF_OTTS, (int)SHELF_EXCEPTIONS, db_texts(&vessels), pattern);
+    json_t *legs = json_array();
+    for (Entry entry; entry_next(&rows, &entry);) {
+        Str cells[N_LEG_CELLS];
+        for (int64_t n; (n = next_legs(&entry.body, cells));)
+            if (str_is(cells[owner], name))
+                merge_leg(legs, leg_json(work, &entry, cells, n, calls_of(work, entry.vessel)));
+    }
+    return json_pack("{so}", "items", legs);
+}

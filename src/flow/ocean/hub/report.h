@@ -1,0 +1,83 @@
+/* What the API says of the entries on the shelves. */
+#pragma once
+
+#include "flow/ocean/hub/shelves.h"
+#include "ops/json.h"
+#include "ops/page.h"
+
+/* lists.c */
+
+extern const char *const ott_standing_names[];
+
+typedef struct {
+    const char *vessel, *id; /* Or empty. `id` is the start of a key. */
+    int standing;            /* For exceptions a Fault. -1 for any. */
+    int64_t from, until;
+} EntryFilter;
+
+json_t *ocean_summary(Work *work);
+
+/* OTTs or groups of exceptions, latest first. */
+json_t *entries_list(Work *work, Shelf shelf, const EntryFilter *filter, const Page *page);
+
+json_t *history_list(Work *work, const char *ott, const Page *page);
+
+bool entry_fetch(Work *work, Shelf shelf, const char *key, Entry *out);
+
+/* For a query that selects these, and then the body or ''. */
+#define ENTRY_COLUMNS "shelf, key, vessel, visit, time, size, standing, head"
+bool entry_next(Rows *rows, Entry *out);
+
+/* An OTT with its lines, or a group of exceptions. */
+json_t *entry_json(const Entry *entry);
+
+/* explain.c */
+
+/* The OTT, with what else became of the boxes that each line might have had. */
+json_t *ott_explain(Work *work, const Entry *ott);
+
+/* passages.c */
+
+static inline const Str *leg_end(const Str *leg, End end)
+{
+    return leg + LEG_ENDS + (size_t)end * N_END_CELLS;
+}
+
+/* Null for an empty one. */
+static inline json_t *json_cell(Str cell)
+{
+    return cell.n > 0 ? json_stringn(cell.p, cell.n) : json_null();
+}
+
+json_t *json_seconds(int64_t seconds);
+
+/* The rows of its entry. */
+Str calls_of(Work *work, const char *vessel);
+json_t *call_find(Str calls, Str id);
+
+/* How many boxes a leg in a group of exceptions stands for. */
+int64_t leg_units(Work *work, const Str *leg);
+
+/* The vessel's calls that are planned to arrive in that time, in order. */
+json_t *calls_list(Work *work, const char *vessel, int64_t from, int64_t until);
+
+/* Of an OTT or a group, which `type` narrows unless it is NULL. */
+json_t *legs_list(Work *work, const Entry *entry, const char *type, const Page *page);
+
+/* The legs whose cell `owner`, LEG_CONTAINER or LEG_DELTA, is `name`, with their exceptions. Latest first. */
+json_t *legs_of(Work *work, size_t owner, const char *name);
+
+/* sightings.c */
+
+/* A vessel's or another name, as a run spells it. */
+const char *name_as_stored(Str text, Arena *arena);
+
+/* It may give more than those. */
+Strs vessels_that_had(Work *work, size_t owner, const char *name);
+
+/* export.c */
+
+extern const char *const export_names[];
+
+/* One of those, as CSV with the columns of the command's file. */
+Str export_sheet(Work *work, const char *name);

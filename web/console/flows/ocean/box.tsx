@@ -1,0 +1,118 @@
+/** One container or delta: what its moves said, and the calls that they were matched to. */
+import type { VNode } from "preact";
+import {
+  Button, Card, count, Empty, type Listing, LIVE, Loaded, Notice, Page, type ScreenProps, Time, useLoad,
+} from "../../../ui";
+import { to } from "../../links";
+import { Pin } from "./pin";
+import type { Call, End, Leg, Move } from "./types";
+import { api, at, CAUSES, RuleBadge, RULES, stay, voyageOf } from "./words";
+
+const HOUR = 3600e3;
+
+function distance({ time }: Move, call: Call): string {
+  const early = Date.parse(call.actual_arrival ?? call.arrival) - Date.parse(time);
+  const gap = Math.max(early, Date.parse(time) - Date.parse(call.actual_departure ?? call.departure));
+  if (gap <= 0) return "The move is within that stay.";
+  const span = gap < 48 * HOUR ? count(Math.ceil(gap / HOUR), "hour") : count(Math.round(gap / 24 / HOUR), "day");
+  return `The move is ${span} ${early > 0 ? "before" : "after"} that stay.`;
+}
+
+function CallFacts({ call, move, end }: { call: Call; move: Move; end: End }): VNode {
+  const voyage = voyageOf(call, end);
+  return (
+    <dd>
+      <strong>{call.site}</strong> · call {call.id}{voyage && ` · voyage ${voyage}`}
+      <small>{stay(call)}</small><small>{distance(move, call)}</small>
+    </dd>
+  );
+}
+
+function Half({ flow, leg, end }: { flow: string; leg: Leg; end: End }): VNode {
+  const move = leg[end], title = end === "origin" ? "Load" : "Discharge";
+  const faults = leg.exceptions.filter((group) => group.end === end);
+  return (
+    <section class="stack">
+      <div class="row"><h3 class="grow">{title}</h3><Pin flow={flow} leg={leg} end={end} /></div>
+      {faults.map(({ id, code, message }) => (
+        <Notice key={id} tone="warn"><a href={at.group(flow, id)}>{CAUSES[code]}</a>. {message}</Notice>
+      ))}
+      {!move ? <p class="faint">No {title.toLowerCase()} has been reported.</p> : (
+        <dl>
+          <dt>The move said</dt>
+          <dd>
+            <strong>{move.site}</strong> · {move.voyage ? `voyage ${move.voyage}` : "no voyage"}
+            <small><Time at={move.time} /> · {move.file}, line {move.line}</small>
+          </dd>
+          <dt>Call chosen</dt>
+          {move.call ? <CallFacts call={move.call} move={move} end={end} /> : <dd class="faint">None</dd>}
+          {move.rule && (
+            <>
+              <dt>Rule</dt>
+              <dd><RuleBadge rule={move.rule} /><small>{RULES[move.rule].why}</small></dd>
+              <dt>Runner-up</dt>
+              {move.runner_up ? <CallFacts call={move.runner_up} move={move} end={end} />
+                : <dd class="faint">No other call was a candidate.</dd>}
+            </>
+          )}
+        </dl>
+      )}
+    </section>
+  );
+}
+
+function passage({ origin, destination }: Leg): string {
+  const site = (move: Move | null, absent: string): string => move?.call?.site ?? move?.site ?? absent;
+  return `${site(origin, "Unknown")} → ${site(destination, "afloat")}`;
+}
+
+function Counted({ flow, leg: { ott, destination } }: { flow: string; leg: Leg }): VNode {
+  if (!ott) return <>counts on no OTT</>;
+  return <>counts in {destination?.call ? "L and D" : "L"} on <a href={at.ott(flow, ott)}>{ott}</a></>;
+}
+
+export function Latest({ flow, legs }: { flow: string; legs: Leg[] }): VNode | null {
+  const [leg] = legs;
+  if (!leg) return null;
+  return (
+    <>
+      {legs.length > 1 ? `The latest of its ${legs.length} legs` : "Its one leg"}, {passage(leg)}
+      {leg.vessel && ` on ${leg.vessel}`}, <Counted flow={flow} leg={leg} />.
+    </>
+  );
+}
+
+function BoxScreen({ flow, kind, name }: { flow: string; kind: "containers" | "deltas"; name: string }): VNode {
+  const load = useLoad<Listing<Leg>>(api(flow, kind, name), LIVE);
+  return (
+    <Page title={kind === "deltas" ? `Delta ${name}` : name} trail={[{ label: "Ocean", href: at.otts(flow) }]}
+      sentence={load.data && <Latest flow={flow} legs={load.data.items} />}
+      actions={<Button icon="search" href={to.search(name)}>Find its files</Button>}>
+      <Loaded load={load}>{({ items }) => (items.length === 0 ? (
+        <Card flush>
+          <Empty icon="box" title="It has no legs">
+            Its moves may be cancelled, sealed or still to come, or its cargo may not be of the kind that counts.
+          </Empty>
+        </Card>
+      ) : items.map((leg) => (
+        <Card flush key={`${(leg.origin ?? leg.destination)?.time} ${leg.delta && leg.ott}`} title={passage(leg)}
+          note={<>
+            {leg.units > 1 && `${leg.units} × `}{leg.equipment_type} of {leg.operator}
+            {leg.vessel && ` on ${leg.vessel}`} · <Counted flow={flow} leg={leg} />
+          </>}>
+          <div class="leg">
+            <Half flow={flow} leg={leg} end="origin" /><Half flow={flow} leg={leg} end="destination" />
+          </div>
+        </Card>
+      )))}</Loaded>
+    </Page>
+  );
+}
+
+export function ContainerScreen({ params }: ScreenProps<"flow" | "name">): VNode {
+  return <BoxScreen {...params} kind="containers" />;
+}
+
+export function DeltaScreen({ params }: ScreenProps<"flow" | "name">): VNode {
+  return <BoxScreen {...params} kind="deltas" />;
+}

@@ -1,0 +1,22 @@
+import type { FlowKind } from "../kinds";
+import { startScreens } from "../shared";
+import { ContainerScreen, DeltaScreen } from "./box";
+import { Found } from "./found";
+import { Exceptions, GroupScreen, Otts } from "./lists";
+import { OttScreen } from "./ott";
+import "./ocean.css";
+
+export const ocean: FlowKind = {
+  kind: "ocean",
+  label: "Ocean",
+  icon: "ship",
+  screens: [
+    ...startScreens("ocean", Otts),
+    { path: "/ocean/:flow/ott/:id", view: OttScreen },
+    { path: "/ocean/:flow/containers/:name", view: ContainerScreen },
+    { path: "/ocean/:flow/deltas/:name", view: DeltaScreen },
+    { path: "/ocean/:flow/exceptions", view: Exceptions },
+    { path: "/ocean/:flow/exceptions/:id", view: GroupScreen },
+  ],
+  Found,
+};

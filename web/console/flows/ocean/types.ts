@@ -1,0 +1,87 @@
+export type Standing = "unplanned" | "no-call" | "over" | "short" | "as-planned" | "nothing-loaded";
+export type End = "origin" | "destination";
+export type Rule = "site" | "pool" | "omitted-site" | "omitted-pool" | "pinned";
+
+export interface Summary {
+  as_of: string | null;
+  current: boolean;
+  loaded: number;
+  otts: Partial<Record<Standing, number>>;
+  exceptions: Record<string, number>;
+}
+
+export interface Call {
+  id: string;
+  site: string;
+  arrival: string;
+  departure: string;
+  actual_arrival: string | null;
+  actual_departure: string | null;
+  arrival_voyage: string | null;
+  departure_voyage: string | null;
+  omitted: boolean;
+}
+
+export interface Group {
+  id: string;
+  code: string;
+  end: End;
+  vessel: string;
+  site: string;
+  time: string;
+  message: string;
+  moves: number;
+}
+
+export interface Line {
+  equipment_type: string;
+  suggested: number | null;
+  approved: number | null;
+  loaded: number;
+  discharged: number;
+  sealed: number;
+}
+
+export interface ExplainedLine extends Line {
+  elsewhere: { ott: string; destination_site: string | null; loaded: number; surplus: number }[];
+  unmatched: (Group & { units: number })[];
+}
+
+export interface Ott<Its = Line> {
+  id: string;
+  standing: Standing;
+  auto: boolean;
+  mismatched: boolean;
+  operator: string;
+  vessel: string;
+  origin_site: string;
+  destination_site: string | null;
+  time: string | null;
+  call?: Call | null;
+  lines: Its[];
+}
+
+export interface Move {
+  time: string;
+  site: string;
+  voyage: string | null;
+  file: string | null;
+  line: number;
+  call: Call | null;
+  rule: Rule | null;
+  runner_up: Call | null;
+}
+
+export interface Leg {
+  number?: number;
+  container: string | null;
+  delta: string | null;
+  units: number;
+  operator: string;
+  equipment_type: string;
+  vessel: string;
+  ott: string | null;
+  origin: Move | null;
+  destination: Move | null;
+  exceptions: Group[];
+}

@@ -1,0 +1,89 @@
+/** Addresses, and the API's codes in plain words. */
+import type { VNode } from "preact";
+import { address, Badge, type Column, path, type Query, type Tone, when } from "../../../ui";
+import type { Call, End, Leg, Line, Rule, Standing } from "./types";
+
+export const at = {
+  otts: (flow: string, query?: Query): string => address(["ocean", flow], query),
+  ott: (flow: string, id: string, query?: Query): string => address(["ocean", flow, "ott", id], query),
+  exceptions: (flow: string, query?: Query): string => address(["ocean", flow, "exceptions"], query),
+  group: (flow: string, id: string): string => address(["ocean", flow, "exceptions", id]),
+  box: (flow: string, { container, delta }: Pick<Leg, "container" | "delta">): string =>
+    address(["ocean", flow, container ? "containers" : "deltas", container ?? delta ?? ""]),
+};
+
+export function api(flow: string, ...parts: string[]): string {
+  return [path`flows/${flow}/ocean`, ...parts.map(encodeURIComponent)].join("/");
+}
+
+export const STANDINGS: Record<Standing, { label: string; tone: Tone }> = {
+  short: { label: "Short", tone: "warn" },
+  over: { label: "Over", tone: "warn" },
+  unplanned: { label: "Unplanned", tone: "info" },
+  "no-call": { label: "No call", tone: "bad" },
+  "as-planned": { label: "As planned", tone: "good" },
+  "nothing-loaded": { label: "Nothing loaded", tone: "plain" },
+};
+
+export function StandingBadge({ standing }: { standing: Standing }): VNode {
+  return <Badge tone={STANDINGS[standing].tone}>{STANDINGS[standing].label}</Badge>;
+}
+
+export const CAUSES: Record<string, string> = {
+  "no-origin": "No origin",
+  "no-destination": "No destination",
+  "no-load": "No load",
+  "no-discharge": "No discharge",
+  "unscheduled-vessel": "No schedule",
+  "bad-pin": "Bad pin",
+  "too-many-units": "Too many units",
+  sealed: "After the seal",
+};
+
+export const RULES: Record<Rule, { label: string; tone: Tone; why: string }> = {
+  site: { label: "Same site", tone: "good", why: "The vessel called at the site that the move names." },
+  pool: { label: "Same pool", tone: "info",
+    why: "No call at the move's own site fitted as well, so one at another site of its pool was taken." },
+  "omitted-site": { label: "Omitted call", tone: "warn",
+    why: "The schedule says that this call was omitted, but it is at the move's site and no other fits." },
+  "omitted-pool": { label: "Omitted call in the pool", tone: "warn",
+    why: "The schedule says that this call was omitted, but it is in the move's pool and no other fits." },
+  pinned: { label: "Pinned", tone: "info", why: "A person chose this call. It stays until the pin is taken out." },
+};
+
+export function RuleBadge({ rule }: { rule: Rule }): VNode {
+  return <Badge tone={RULES[rule].tone}>{RULES[rule].label}</Badge>;
+}
+
+export function planned({ approved, suggested }: Line): number | null {
+  return approved ?? suggested;
+}
+
+export function figure(n: number | null): string {
+  return n === null ? "–" : n.toLocaleString();
+}
+
+/** A plan's time is midnight at its site, so the nearest midnight in UTC has its date. */
+export function day(iso: string | null, nearest = false): string {
+  if (!iso) return "–";
+  return new Date(Date.parse(iso) + (nearest ? 13 * 3600e3 : 0))
+    .toLocaleDateString(undefined, { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
+}
+
+export function stay(call: Call): string {
+  const [from, to] = [call.actual_arrival ?? call.arrival, call.actual_departure ?? call.departure];
+  return `${when(from)} – ${when(to)}, ${call.omitted ? "omitted" : call.actual_arrival ? "actual" : "planned"}`;
+}
+
+export function voyageOf(call: Call, end: End): string | null {
+  return end === "origin" ? call.departure_voyage : call.arrival_voyage;
+}
+
+export function boxColumn(flow: string): Column<Leg> {
+  return { title: "Container", kind: "tight", cell: (leg) => (
+    <>
+      <a href={at.box(flow, leg)}>{leg.container ?? `Delta ${leg.delta}`}</a>
+      <small>{leg.units > 1 && `${figure(leg.units)} × `}{leg.equipment_type} · {leg.operator}</small>
+    </>
+  ) };
+}
