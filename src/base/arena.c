@@ -2,6 +2,7 @@
 
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 enum { BLOCK_SIZE = 32 * 1024, ALIGNMENT = 8 };
 
@@ -84,6 +85,17 @@ static char *take(Arena *arena, size_t size)
 void *arena_alloc(Arena *arena, size_t size)
 {
     return memset(take(arena, size), 0, size);
+}
+
+void *arena_reserve(Arena *arena, size_t size)
+{
+    enum { LARGE_PAGE = 2 << 20 };
+    if (size < 4 * LARGE_PAGE)
+        return arena_own(arena, g_malloc(size + 1), g_free);
+    size_t n_pages = size / LARGE_PAGE + 1;
+    void *room = g_aligned_alloc(n_pages, LARGE_PAGE, LARGE_PAGE);
+    madvise(room, n_pages * LARGE_PAGE, MADV_HUGEPAGE);
+    return arena_own(arena, room, g_aligned_free);
 }
 
 Str arena_copy(Arena *arena, Str s)

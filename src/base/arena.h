@@ -16,6 +16,19 @@ void arena_reset(Arena *arena);
 void *arena_alloc(Arena *arena, size_t size) G_GNUC_MALLOC __attribute__((returns_nonnull));
 #define arena_make(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (count)))
 
+/* Room that is not zeroed, and costs only as it is used. A large one gets large pages, so it suits an array
+ * that is read out of order. */
+void *arena_reserve(Arena *arena, size_t size) __attribute__((returns_nonnull));
+
+/* Starts to fetch what will soon be read. */
+static inline void prefetch(const void *object, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)object + at);
+    __builtin_prefetch((const char *)object + size - 1);
+}
+
 /* The copy is followed by a NUL, so its `p` is a C string too. */
 Str arena_copy(Arena *arena, Str s);
 const char *arena_strdup(Arena *arena, const char *text);

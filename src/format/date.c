@@ -108,6 +108,8 @@ static bool take_year_first(Str *rest, Date *date)
 
 static bool day_exists(int year, int month, int day)
 {
+    if (year > 0 && month >= 1 && month <= 12 && day >= 1 && day <= 28)
+        return true;
     return g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year);
 }
 
@@ -143,12 +145,38 @@ static bool take_year_last(Str *rest, DateOrder order, Date *date)
            take_number(rest, 4, 4, &date->year);
 }
 
+static int pair_at(const char *p)
+{
+    return (p[0] - '0') * 10 + (p[1] - '0');
+}
+
+/* 2026-03-12 14:35, which most programs write, is taken at a glance. */
+static bool take_usual(Str text, Date *date)
+{
+    static const char form[] = "0000-00-00T00:00";
+    if (text.n != sizeof form - 1)
+        return false;
+    const char *p = text.p;
+    bool fits = p[10] == 'T' || p[10] == ' ';
+#pragma GCC unroll 16
+    for (size_t i = 0; i < sizeof form - 1; i++)
+        fits &= form[i] == '0' ? (unsigned char)(p[i] - '0') < 10 : i == 10 || p[i] == form[i];
+    if (fits)
+        *date = (Date){pair_at(p) * 100 + pair_at(p + 2),
+                       pair_at(p + 5),
+                       pair_at(p + 8),
+                       pair_at(p + 11),
+                       pair_at(p + 14),
+                       .has_time = true};
+    return fits;
+}
+
 DateVerdict date_parse(Str text, DateOrder order, Date *date)
 {
     *date = (Date){0};
-    bool year_first = count_digits(text) >= 4;
-    if (!(year_first ? take_year_first(&text, date) : take_year_last(&text, order, date)) ||
-        !parse_time(text, date))
+    bool usual = take_usual(text, date), year_first = usual || count_digits(text) >= 4;
+    if (!usual && (!(year_first ? take_year_first(&text, date) : take_year_last(&text, order, date)) ||
+                   !parse_time(text, date)))
         return DATE_MALFORMED;
     if (date->hour > 23 || date->minute > 59 || date->second > 59)
         return DATE_IMPOSSIBLE;

@@ -111,7 +111,7 @@ static bool read_text(const Check *check, Str *value)
 static bool has_exponent(Str s)
 {
     Str power = s, digits = str_cut(&power, 'E');
-    return field_is_number(digits) && str_starts(power, STR("+")) && field_is_number(str_skip(power, 1));
+    return str_starts(power, STR("+")) && field_is_number(digits) && field_is_number(str_skip(power, 1));
 }
 
 static bool read_code(const Check *check, Str *value)

@@ -259,12 +259,13 @@ static void read_columns(Reader *reader, const SheetRecord *mapped, size_t from,
     for (size_t i = from; i < to; i++) {
         const LayoutField *field = &mapped->type->fields[i];
         const SheetCell *cell = &mapped->cells[i];
+        Str text = reader->values[i] = sheet_cell_as_cut(cell, &reader->document.header, row);
+        if (!row->unusual && cell->part == WAYBILL_WHOLE && cell->fallback.n == 0 &&
+            is_plain(&field->plain, text))
+            continue;
         Str *value = &reader->values[i];
         size_t known = problems->n;
-        *value = sheet_cell_text(cell, &reader->document.header, row);
-        if (!row->unusual && cell->part == WAYBILL_WHOLE && cell->fallback.n == 0 &&
-            is_plain(&field->plain, *value))
-            continue;
+        *value = str_trim(text);
         if (!row->unusual || clean(reader, field, value)) {
             *value = value->n > 0 ? waybill_part(*value, cell->part, reader->context.arena) : cell->fallback;
             read_value(reader, field, value, i < reader->layout->n_common);

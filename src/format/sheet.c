@@ -80,12 +80,6 @@ bool header_report_faults(const Header *header, const SheetMap *map, const char 
     return header->n_missing > 0 || header->repeated;
 }
 
-Str sheet_cell_text(const SheetCell *cell, const Header *header, const Row *row)
-{
-    int at = cell->column == NO_COLUMN ? NO_COLUMN : header->cell_of[cell->column];
-    return at == NO_COLUMN || (size_t)at >= row->n_cells ? STR("") : str_trim(row->cells[at]);
-}
-
 Str waybill_part(Str number, WaybillPart part, Arena *arena)
 {
     enum { SERIAL_DIGITS = 8 };
@@ -111,7 +105,7 @@ bool sheet_record_is_blank(const SheetRecord *record, size_t n_common, const Hea
 {
     bool has_column = false;
     for (size_t i = n_common; i < record->type->n_fields; i++) {
-        if (sheet_cell_text(&record->cells[i], header, row).n > 0)
+        if (str_trim(sheet_cell_as_cut(&record->cells[i], header, row)).n > 0)
             return false;
         has_column |= record->cells[i].column != NO_COLUMN;
     }

@@ -56,8 +56,12 @@ bool header_try(Source *source, Header *best, Arena *arena);
 /* Reports whatever keeps `header` from being used. Returns whether there was anything. */
 bool header_report_faults(const Header *header, const SheetMap *map, const char *file, Problems *problems);
 
-/* The text of the cell in a row under `header`, before any part or fallback is applied. */
-Str sheet_cell_text(const SheetCell *cell, const Header *header, const Row *row);
+/* The text of the cell in a row under `header`, before it is trimmed and any part or fallback is applied. */
+static inline Str sheet_cell_as_cut(const SheetCell *cell, const Header *header, const Row *row)
+{
+    int at = cell->column == NO_COLUMN ? NO_COLUMN : header->cell_of[cell->column];
+    return at == NO_COLUMN || (size_t)at >= row->n_cells ? STR("") : row->cells[at];
+}
 
 /* Part of a master waybill number such as 020-1234 5675. */
 Str waybill_part(Str number, WaybillPart part, Arena *arena);

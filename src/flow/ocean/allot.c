@@ -80,7 +80,7 @@ void allot(const World *world, const VesselLegs *legs, Arena *arena)
 {
     for (int complete = 1; complete >= 0; complete--) {
         for (size_t i = 0; i < legs->n; i++) {
-            Leg *leg = legs->items[i];
+            Leg *leg = legs_step(legs, i);
             if ((leg->calls[DESTINATION] != NULL) != complete)
                 continue;
             leg->line = (complete ? line_for_complete : line_for_afloat)(world, leg, arena);

@@ -49,8 +49,7 @@ const Delta *baseline_of(const Reconciliation *self, const VesselLegs *legs, Are
     Grouping grouping = {arena, known};
     grouping.last_load = grouping.start.last_of_load = &grouping.start;
     for (size_t i = 0; i < legs->n; i++) {
-        const Leg *leg = legs->items[i];
-        __builtin_prefetch(legs->items[MIN(i + 8, legs->n - 1)]);
+        const Leg *leg = legs_step(legs, i);
         const Move *load = &leg->moves[ORIGIN];
         if (!leg->calls[ORIGIN] || leg->kind == LEG_OF_UNIT || load->time < self->seal ||
             local_day(load) < self->first_day)

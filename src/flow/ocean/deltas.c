@@ -19,8 +19,9 @@ static Move move_of(World *world, const Fact *fact, const Goods *goods, End end)
     return (Move){0,
                   where,
                   goods,
-                  site_span(where->site, time).from,
+                  (uint32_t)site_span(where->site, time).from,
                   (uint32_t)fact->line,
+                  (uint32_t)where->lane->vessel->number,
                   end == ORIGIN ? LOAD : DISCHARGE,
                   .whole_day = time.whole_day};
 }
@@ -78,7 +79,7 @@ static GArray *read_deltas(Legs *legs, World *world, const Ledger *ledger, int64
 static int64_t *discharged_like(GHashTable *tallies, const Leg *delta, Arena *scratch)
 {
     const Move *load = &delta->moves[ORIGIN];
-    const char *key = arena_printf(scratch, "%p %p %p %" PRIx64 " %" PRId64, (void *)load->where->site,
+    const char *key = arena_printf(scratch, "%p %p %p %" PRIx64 " %" PRIu32, (void *)load->where->site,
                                    (void *)load->where->lane, (void *)load->where->voyage_key,
                                    load->goods->hash, load->time);
     if (!g_hash_table_contains(tallies, key))

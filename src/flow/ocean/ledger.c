@@ -104,9 +104,9 @@ void book_add(Book *book, FactKind kind, const Str *values, size_t n, int64_t li
         Move move = {container_pack(values[MOVE_CONTAINER]),
                      where_of(book, values),
                      goods_of(book, values),
-                     time.seconds,
+                     (uint32_t)time.seconds,
                      (uint32_t)line,
-                     kind_of(values[MOVE_KIND]),
+                     .kind = kind_of(values[MOVE_KIND]),
                      .is_utc = time.is_utc,
                      .whole_day = time.whole_day};
         g_array_append_val(book->moves, move);

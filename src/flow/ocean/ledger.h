@@ -50,8 +50,8 @@ typedef struct {
     uint64_t container; /* Packed, so that it sorts as its text does. 0 for a delta. */
     const Where *where;
     const Goods *goods;
-    int64_t time;
-    uint32_t line;
+    uint32_t time, line;
+    uint32_t vessel;     /* Its number, once the world is known. */
     uint8_t kind, fault; /* A MoveKind and a Fault. */
     bool is_utc, whole_day;
 } Move;

@@ -3,6 +3,8 @@
 #include "base/parallel.h"
 #include "base/radix.h"
 
+#include <stdatomic.h>
+
 /* Containers fall into ranges that are small enough to be sorted and paired within a core's cache. */
 enum { MOVES_A_RANGE = 8192, SAMPLES_A_RANGE = 8, MAX_RANGES = 1024 };
 
@@ -23,9 +25,12 @@ typedef struct {
     size_t n_ranges;
     uint16_t **range_of; /* For each move of each book. */
     size_t **places;     /* For each book and range: how many moves; and then where they go. */
+    size_t n_moves;
+    Leg *pool; /* With room for a leg for each move. */
+    atomic_size_t n_legs;
 } Pairing;
 
-static const Move *move_at(const Book *book, size_t i)
+static Move *move_at(const Book *book, size_t i)
 {
     return &g_array_index(book->moves, Move, i);
 }
@@ -101,7 +106,7 @@ static void pair_moves(Range *range, const Move *moves, size_t n)
         const Move *next = move + 1 < end ? move + 1 : NULL;
         if (move->kind == DISCHARGE)
             leg->moves[DESTINATION].fault = NO_LOAD;
-        else if (next && next->kind == DISCHARGE && next->where->lane->vessel == move->where->lane->vessel)
+        else if (next && next->kind == DISCHARGE && next->vessel == move->vessel)
             leg->moves[DESTINATION] = *++move;
         else if (next)
             leg->moves[ORIGIN].fault = NO_DISCHARGE;
@@ -113,7 +118,7 @@ static void take_container(const Pairing *self, Range *range, const Keyed *found
     size_t n = 0;
     for (size_t i = 0; i < n_found; i++) {
         Move move = *(const Move *)found[i].item;
-        move.time = site_span(move.where->site, (Moment){move.time, move.is_utc}).from;
+
         if (move.time < move.goods->source->floor)
             g_array_append_val(range->late, move);
         else if (!move.goods->withdrawn)
@@ -131,22 +136,24 @@ static void take_container(const Pairing *self, Range *range, const Keyed *found
 static void pair_range(void *user, size_t r, size_t worker G_GNUC_UNUSED)
 {
     enum { AHEAD = 16 };
-    const Pairing *self = user;
+    Pairing *self = user;
     Range *range = &self->ranges[r];
     radix_sort(range->moves, range->n);
-    range->run.items = g_new(Leg, range->n);
+    g_autofree Leg *made = range->run.items = g_new(Leg, range->n);
     g_autofree Move *scratch = g_new(Move, range->n);
     for (size_t from = 0, to = 0; from < range->n; from = to) {
         for (; to < range->n && range->moves[to].key == range->moves[from].key; to++)
-            __builtin_prefetch(range->moves[MIN(to + AHEAD, range->n - 1)].item);
+            prefetch(range->moves[MIN(to + AHEAD, range->n - 1)].item, sizeof(Move));
         take_container(self, range, range->moves + from, to - from, scratch);
     }
-    range->run.items = g_renew(Leg, range->run.items, range->run.n);
+    range->run.items = self->pool + atomic_fetch_add(&self->n_legs, range->run.n);
+    if (range->run.n > 0)
+        memcpy(range->run.items, made, range->run.n * sizeof(Leg));
 }
 
-static void choose_bounds(Pairing *self, size_t n_moves, Arena *arena)
+static void choose_bounds(Pairing *self, Arena *arena)
 {
-    size_t n_samples = self->n_ranges * SAMPLES_A_RANGE, n = 0, step = n_moves / n_samples + 1;
+    size_t n_samples = self->n_ranges * SAMPLES_A_RANGE, n = 0, step = self->n_moves / n_samples + 1;
     Keyed *samples = arena_make(arena, Keyed, n_samples);
     for (size_t b = 0, i = 0; b < self->ledger->n; i -= self->ledger->items[b++]->moves->len)
         for (; i < self->ledger->items[b]->moves->len; i += step)
@@ -157,14 +164,18 @@ static void choose_bounds(Pairing *self, size_t n_moves, Arena *arena)
         self->bounds[r] = samples[r * n / self->n_ranges].key;
 }
 
+/* Times become UTC here, while a book's few sites are still in the cache. */
 static void count_book(void *user, size_t b, size_t worker G_GNUC_UNUSED)
 {
     const Pairing *self = user;
     const Book *book = self->ledger->items[b];
     for (size_t i = 0; i < book->moves->len; i++) {
+        Move *move = move_at(book, i);
+        move->time = (uint32_t)site_span(move->where->site, (Moment){move->time, move->is_utc}).from;
+        move->vessel = (uint32_t)move->where->lane->vessel->number;
         size_t r = 0;
         for (size_t step = self->n_ranges / 2; step > 0; step /= 2)
-            r += self->bounds[r + step] <= move_at(book, i)->container ? step : 0;
+            r += step * (self->bounds[r + step] <= move->container);
         self->range_of[b][i] = (uint16_t)r;
         self->places[b][r]++;
     }
@@ -176,20 +187,18 @@ static void deal_book(void *user, size_t b, size_t worker G_GNUC_UNUSED)
     const Book *book = self->ledger->items[b];
     for (size_t i = 0; i < book->moves->len; i++) {
         size_t r = self->range_of[b][i];
-        self->ranges[r].moves[self->places[b][r]++] =
-            (Keyed){move_at(book, i)->container, (void *)move_at(book, i)};
+        self->ranges[r].moves[self->places[b][r]++] = (Keyed){move_at(book, i)->container, move_at(book, i)};
     }
 }
 
 static void deal_into_ranges(Pairing *self, Arena *scratch)
 {
     const Ledger *ledger = self->ledger;
-    size_t n_moves = 0;
     for (size_t b = 0; b < ledger->n; b++)
-        n_moves += ledger->items[b]->moves->len;
-    for (self->n_ranges = 1; self->n_ranges * MOVES_A_RANGE < n_moves && self->n_ranges < MAX_RANGES;)
+        self->n_moves += ledger->items[b]->moves->len;
+    for (self->n_ranges = 1; self->n_ranges * MOVES_A_RANGE < self->n_moves && self->n_ranges < MAX_RANGES;)
         self->n_ranges *= 2;
-    choose_bounds(self, n_moves, scratch);
+    choose_bounds(self, scratch);
     self->ranges = arena_make(scratch, Range, self->n_ranges);
     self->range_of = arena_make(scratch, uint16_t *, ledger->n);
     self->places = arena_make(scratch, size_t *, ledger->n);
@@ -198,14 +207,15 @@ static void deal_into_ranges(Pairing *self, Arena *scratch)
         self->places[b] = arena_make(scratch, size_t, self->n_ranges);
     }
     parallel_for(ledger->n, count_book, self);
-    for (size_t r = 0; r < self->n_ranges; r++) {
+    Keyed *room = arena_reserve(scratch, self->n_moves * sizeof(Keyed));
+    for (size_t r = 0; r < self->n_ranges; room += self->ranges[r++].n) {
         Range *range = &self->ranges[r];
         for (size_t b = 0; b < ledger->n; b++) {
             size_t count = self->places[b][r];
             self->places[b][r] = range->n;
             range->n += count;
         }
-        range->moves = arena_own(scratch, g_new(Keyed, range->n), g_free);
+        range->moves = room;
         range->late = arena_array(scratch, sizeof(Move));
     }
     parallel_for(ledger->n, deal_book, self);
@@ -218,9 +228,10 @@ Legs legs_make(World *world, const Ledger *ledger, int64_t as_of)
     g_autoptr(Arena) scratch = arena_new();
     Pairing self = {world->rules, ledger, as_of};
     deal_into_ranges(&self, scratch);
+    self.pool = arena_reserve(world->arena, self.n_moves * sizeof(Leg));
     parallel_for(self.n_ranges, pair_range, &self);
     for (const Range *range = self.ranges; range < self.ranges + self.n_ranges; range++) {
-        arena_own(world->arena, range->run.items, g_free);
+
         list_add(world->arena, &legs.runs, range->run);
         for (size_t i = 0; i < range->late->len; i++)
             list_add(world->arena, &legs.late, g_array_index(range->late, Move, i));

@@ -30,6 +30,14 @@ typedef struct {
     size_t n;
 } VesselLegs;
 
+/* For a loop over them, since they lie far apart. */
+static inline Leg *legs_step(const VesselLegs *legs, size_t i)
+{
+    enum { AHEAD = 8 };
+    prefetch(legs->items[MIN(i + AHEAD, legs->n - 1)], sizeof(Leg));
+    return legs->items[i];
+}
+
 /* Sets the legs' delays. */
 void stops_find_delays(const OceanRules *rules, const VesselLegs *legs);
 

@@ -15,7 +15,7 @@ typedef struct {
 
 static size_t vessel_of(const Leg *leg)
 {
-    return leg_first(leg)->where->lane->vessel->number;
+    return leg_first(leg)->vessel;
 }
 
 static VesselLegs *deal_to_vessels(const Legs *legs, size_t n_vessels, Arena *arena)
@@ -44,7 +44,7 @@ static void order_by_time(VesselLegs *legs)
 {
     g_autofree Keyed *keyed = g_new(Keyed, legs->n);
     for (size_t i = 0; i < legs->n; i++)
-        keyed[i] = (Keyed){(uint64_t)leg_first(legs->items[i])->time, legs->items[i]};
+        keyed[i] = (Keyed){(uint64_t)leg_first(legs_step(legs, i))->time, legs->items[i]};
     radix_sort(keyed, legs->n);
     for (size_t i = 0; i < legs->n; i++)
         legs->items[i] = keyed[i].item;
@@ -62,7 +62,7 @@ static void reconcile_vessel(void *user, size_t number, size_t worker)
     g_autofree Leg **counted = g_new(Leg *, legs->n);
     size_t n = 0, n_exceptions = 0;
     for (size_t i = 0; i < legs->n; i++) {
-        Leg *leg = legs->items[i];
+        Leg *leg = legs_step(legs, i);
         if (leg_cargo_counts(job->result, leg))
             match_leg(world, job->pins, leg);
         if (leg->calls[ORIGIN] && leg_is_listed(job->result, leg))

@@ -64,8 +64,7 @@ void stops_find_delays(const OceanRules *rules, const VesselLegs *legs)
     g_autofree Keyed *moves = g_new(Keyed, 2 * legs->n);
     size_t n = 0;
     for (size_t i = 0; i < legs->n; i++) {
-        Leg *leg = legs->items[i];
-        __builtin_prefetch(legs->items[MIN(i + 8, legs->n - 1)]);
+        Leg *leg = legs_step(legs, i);
         for (End end = ORIGIN; end <= DESTINATION; end++) {
             if (!leg_has(leg, end))
                 continue;

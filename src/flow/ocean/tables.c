@@ -77,12 +77,27 @@ void tables_write_otts(const Reconciliation *self, Table *table)
 
 /* Legs and the baseline */
 
+/* Legs stand by container, so each names other calls and another OTT than the last. */
+static void fetch_names(const LegRun *run, size_t i)
+{
+    enum { STEP = 4 };
+    const Leg *far = &run->items[MIN(i + 2 * STEP, run->n - 1)],
+              *near = &run->items[MIN(i + STEP, run->n - 1)];
+    __builtin_prefetch(far->line);
+    __builtin_prefetch(near->line ? near->line->ott : NULL);
+    for (End end = ORIGIN; end <= DESTINATION; end++) {
+        __builtin_prefetch(far->calls[end]);
+        __builtin_prefetch(near->calls[end] ? near->calls[end]->id : NULL);
+    }
+}
+
 void tables_write_legs(const Reconciliation *self, Table *table)
 {
     table_add_names(table, LEG_COLUMNS);
     for (const LegRun *run = self->legs.runs.items; run < self->legs.runs.items + self->legs.runs.n; run++) {
         for (size_t i = 0; i < run->n; i++) {
             const Leg *leg = &run->items[i];
+            fetch_names(run, i);
             if (!leg_is_listed(self, leg))
                 continue;
             char number[MAX_CONTAINER], time[DATE_TEXT_ROOM];

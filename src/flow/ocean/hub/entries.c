@@ -146,7 +146,7 @@ static void make_exceptions(Maker *self, End end)
         const Move *move = &leg->moves[end];
         if (move_is_exception(self->result, leg, end))
             group_add(self, groups,
-                      arena_printf(self->arena, "%s %d %" PRId64 " %016" PRIx64, fault_codes[move->fault],
+                      arena_printf(self->arena, "%s %d %" PRIu32 " %016" PRIx64, fault_codes[move->fault],
                                    end, move->time / DAY_SECONDS,
                                    str_hash(move->where->site->name->text, self->vessel->name->hash)),
                       leg);
