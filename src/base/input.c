@@ -105,3 +105,22 @@ Str input_peek(Input *input, size_t n)
         fill(input);
     return input->window;
 }
+
+bool input_can_read_at(const Input *input)
+{
+    return input->offset == 0 && !input->error &&
+           (!input->read || (input->size > 0 && lseek(input->fd, 0, SEEK_CUR) == (off_t)input->window.n));
+}
+
+gssize input_read_at(const Input *input, int64_t offset, char *buffer, size_t room, GError **error)
+{
+    if (!input->read) {
+        Str bytes = str_head(str_skip(input->window, (size_t)offset), room);
+        memcpy(buffer, bytes.p, bytes.n);
+        return (gssize)bytes.n;
+    }
+    ssize_t n = TEMP_FAILURE_RETRY(pread(input->fd, buffer, room, offset));
+    if (n < 0)
+        fail_errno(error, ERROR_SETUP, "Cannot read %s", input->name);
+    return n;
+}

@@ -43,6 +43,12 @@ bool input_fail_size(const char *name, int64_t max, GError **error);
  * that is left. Earlier slices of a file's window do not survive this. */
 Str input_peek(Input *input, size_t n);
 
+/* Whether it is memory, or a whole regular file, of which nothing has been consumed. */
+bool input_can_read_at(const Input *input);
+
+/* For such an input, on any thread: reads as an InputRead does, but from `offset`, and moves nothing. */
+gssize input_read_at(const Input *input, int64_t offset, char *buffer, size_t room, GError **error);
+
 /* Drops the first `n` bytes of the window. They stay readable until the next input_peek. */
 static inline void input_consume(Input *input, size_t n)
 {

@@ -2,10 +2,14 @@
 
 #include "base/parallel.h"
 
-enum { LEAST_SLICE = 1 << 20 };
+#include <stdatomic.h>
+
+enum { LEAST_SLICE = 1 << 20, SLICES_A_WORKER = 4 };
 
 typedef struct {
-    Str unread[2]; /* The header row, and then its own rows. */
+    const Input *file;
+    Str header; /* It is read first. */
+    int64_t from, to;
     void *state;
     Problems problems;
     int64_t first_line, end_line;
@@ -14,94 +18,133 @@ typedef struct {
 
 typedef struct {
     const Reading *reading;
-    const char *name;
+    Reading further; /* For the pieces after the first. */
+    Input *input;
     const SliceReader *handler;
     LIST_OF(Piece) pieces;
+    atomic_long done;
 } Job;
 
-static gssize read_piece(void *source, char *buffer, size_t room, GError **error G_GNUC_UNUSED)
+static gssize read_piece(void *source, char *buffer, size_t room, GError **error)
 {
     Piece *piece = source;
-    Str *rest = &piece->unread[piece->unread[0].n == 0];
-    size_t n = MIN(room, rest->n);
-    memcpy(buffer, rest->p, n);
-    *rest = str_skip(*rest, n);
-    return (gssize)n;
+    Str header = str_head(piece->header, room);
+    if (header.n > 0) {
+        memcpy(buffer, header.p, header.n);
+        piece->header = str_skip(piece->header, header.n);
+        return (gssize)header.n;
+    }
+    gssize n =
+        input_read_at(piece->file, piece->from, buffer, MIN(room, (size_t)(piece->to - piece->from)), error);
+    piece->from += MAX(n, 0);
+    return n;
 }
 
-static void run(void *user, size_t i, size_t worker G_GNUC_UNUSED)
+static void read_all(const Job *job, Piece *piece, const Reading *reading, Input *input, Progress *progress)
 {
-    const Job *job = user;
-    Piece *piece = &job->pieces.items[i];
-    piece->first_line = 1 + count_line_ends(piece->unread[0]);
-    g_autoptr(Input) input = i == 0 ? input_from_memory(job->name, piece->unread[1])
-                                    : input_from_source(job->name, read_piece, piece, INT64_MAX);
-    g_autoptr(Reader) reader = reader_new(job->reading, input, 0);
-    for (const Record *record; (record = reader_next(reader, &piece->problems));)
-        job->handler->take(piece->state, record, &piece->problems);
+    enum { RECORDS_A_LOOK = 8192 };
+    piece->first_line = 1 + count_line_ends(piece->header);
+    g_autoptr(Reader) reader = reader_new(reading, input, job->handler->flags);
+    size_t n = 0;
+    for (const Record *record; (record = reader_next(reader, &piece->problems));) {
+        job->handler->take(piece->state, reader, record, &piece->problems);
+        if (progress && ++n % RECORDS_A_LOOK == 0)
+            progress_show(progress, job->done + input->offset);
+    }
     piece->refused = reader_refused(reader);
     piece->end_line = reader_line(reader);
 }
 
-static void add_piece(Job *job, Str header, Str rows, Arena *arena)
+static void run(void *user, size_t i, size_t worker)
+{
+    Job *job = user;
+    Piece piece = job->pieces.items[i];
+    g_autoptr(Input) input = input_from_source(job->input->name, read_piece, &piece, INT64_MAX);
+    read_all(job, &piece, i == 0 ? job->reading : &job->further, input,
+             worker == 0 ? job->handler->progress : NULL);
+    job->pieces.items[i] = piece;
+    job->done += input->offset;
+}
+
+static Piece *add_piece(Job *job, Str header, int64_t from, int64_t to, Arena *arena)
 {
     Arena *its = arena_own(arena, arena_new(), (GDestroyNotify)arena_free);
     list_add(arena, &job->pieces,
-             (Piece){{header, rows}, job->handler->begin(job->handler->user), {.arena = its}});
+             (Piece){job->input, header, from, to, job->handler->begin(job->handler->user), {.arena = its}});
+    return &job->pieces.items[job->pieces.n - 1];
 }
 
-/* Empty unless the rows can be read where they lie. */
-static Str header_of(const Job *job, Str bytes, Arena *arena)
+/* Learns how the records are written. Fails unless they can be read where they lie. */
+static bool probe(Job *job, Str *header, Arena *arena)
 {
-    g_autoptr(Input) input = input_from_memory(job->name, bytes);
+    if (str_starts(input_peek(job->input, 2), STR("PK")) || !reading_keeps_ascii(job->reading))
+        return false;
+    Piece start = {job->input, .to = LEAST_SLICE};
+    g_autoptr(Input) input = input_from_source(job->input->name, read_piece, &start, INT64_MAX);
     g_autoptr(Reader) reader = reader_new(job->reading, input, 0);
-    bool in_place = !str_starts(bytes, STR("PK")) && reader_next(reader, &(Problems){.arena = arena}) &&
-                    !reader_raw_is_utf8(reader) && (int64_t)bytes.n <= job->reading->max_file;
-    return in_place ? arena_copy(arena, reader_preamble(reader)) : STR("");
+    if (!reader_next(reader, &(Problems){.arena = arena}) || reader_raw_is_utf8(reader))
+        return false;
+    *header = arena_copy(arena, reader_preamble(reader));
+    job->further = *job->reading;
+    job->further.form = reader_form(reader);
+    return true;
 }
 
-static void cut_pieces(Job *job, Str bytes, Arena *arena)
+/* 0 if no line ends soon after `offset`. */
+static int64_t next_line(const Input *input, int64_t offset)
 {
-    size_t width = parallel_width(), n = CLAMP(bytes.n / LEAST_SLICE, 1, 4 * width);
-    Str header = n > 1 ? header_of(job, bytes, arena) : STR("");
-    for (size_t i = 0; i == 0 || bytes.n > 0; i++) {
-        size_t share = bytes.n / (n - i);
-        const char *end = header.n > 0 && i + 1 < n ? memchr(bytes.p + share, '\n', bytes.n - share) : NULL;
-        size_t size = end ? (size_t)(end + 1 - bytes.p) : bytes.n;
-        add_piece(job, i == 0 ? STR("") : header, str_head(bytes, size), arena);
-        bytes = str_skip(bytes, size);
+    char buffer[16 * 1024];
+    gssize n = input_read_at(input, offset, buffer, sizeof buffer, NULL);
+    const char *end = n > 0 ? memchr(buffer, '\n', (size_t)n) : NULL;
+    return end ? offset + (end + 1 - buffer) : 0;
+}
+
+static void cut_pieces(Job *job, Arena *arena)
+{
+    int64_t size = job->input->size, most = SLICES_A_WORKER * (int64_t)parallel_width(),
+            n = MIN(size / LEAST_SLICE, most);
+    Str header;
+    if (n < 2 || size > job->reading->max_file || !input_can_read_at(job->input) ||
+        !probe(job, &header, arena))
+        return;
+    for (int64_t i = 1, from = 0; i <= n; i++) {
+        int64_t to = i < n ? next_line(job->input, size / n * i) : size;
+        if (to <= from)
+            continue;
+        add_piece(job, from > 0 ? header : STR(""), from, to, arena);
+        from = to;
     }
 }
 
 /* A cut may have fallen inside quotes, and what refuses a file must be told once. */
-static bool must_be_read_whole(const Job *job)
+static bool pieces_hold(const Job *job)
 {
     size_t errors = 0;
-    for (const Piece *piece = job->pieces.items; piece < job->pieces.items + job->pieces.n; piece++) {
+    for (size_t p = 0; p < job->pieces.n; p++) {
+        const Piece *piece = &job->pieces.items[p];
         errors += piece->problems.errors;
         if (piece->refused || errors > (size_t)job->reading->max_errors)
-            return true;
+            return false;
         for (size_t i = 0; i < piece->problems.n; i++)
             if (g_str_equal(piece->problems.items[i].code, "bad-quote"))
-                return true;
+                return false;
     }
-    return false;
+    return job->pieces.n > 0;
 }
 
-Slices slices_read(const Reading *reading, const char *name, Str bytes, const SliceReader *handler,
-                   Problems *problems)
+Sliced slices_read(const Reading *reading, Input *input, const SliceReader *handler, Problems *problems)
 {
     g_autoptr(Arena) arena = arena_new();
-    Job job = {reading, name, handler};
-    cut_pieces(&job, bytes, arena);
+    Job job = {reading, .input = input, .handler = handler};
+    cut_pieces(&job, arena);
     parallel_for(job.pieces.n, run, &job);
-    if (job.pieces.n > 1 && must_be_read_whole(&job)) {
+    if (!pieces_hold(&job)) {
         job.pieces.n = 0;
-        add_piece(&job, STR(""), bytes, arena);
-        run(&job, 0, 0);
+        job.done = 0;
+        read_all(&job, add_piece(&job, STR(""), 0, 0, arena), reading, input, handler->progress);
     }
 
-    Slices slices = {0};
+    Sliced sliced = {0};
     int64_t line = 1;
     for (const Piece *piece = job.pieces.items; piece < job.pieces.items + job.pieces.n; piece++) {
         int64_t shift = line - piece->first_line;
@@ -109,9 +152,9 @@ Slices slices_read(const Reading *reading, const char *name, Str bytes, const Sl
             piece->problems.items[i].line += shift;
             problem_copy(problems, &piece->problems.items[i]);
         }
-        if (!piece->refused)
-            list_add(problems->arena, &slices, (Slice){piece->state, shift});
+        list_add(problems->arena, &sliced.slices, (Slice){piece->state, shift});
+        sliced.refused |= piece->refused;
         line = piece->end_line + shift;
     }
-    return slices;
+    return sliced;
 }

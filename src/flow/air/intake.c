@@ -2,6 +2,7 @@
 
 #include "flow/air/manifest.h"
 #include "flow/air/spool.h"
+#include "format/slices.h"
 
 /* What some records of a house come to. */
 typedef struct {
@@ -157,7 +158,7 @@ static void take_record(Intake *intake, const Record *record)
 }
 
 /* Returns false if the whole file is refused. */
-static bool read_manifest(Intake *intake, Input *input, Progress *progress)
+static bool keep_manifest(Intake *intake, Input *input, Progress *progress)
 {
     Problems *problems = intake->problems;
     g_autoptr(Reader) reader = reader_new(&intake->rules->reading, input, READER_DEFER_KEY_WARNINGS);
@@ -171,6 +172,68 @@ static bool read_manifest(Intake *intake, Input *input, Progress *progress)
             progress_show(progress, input->offset);
     }
     return !reader_refused(reader);
+}
+
+/* Where only counts are kept, each core rolls up a slice of the file, and their houses are then joined. */
+typedef struct {
+    Intake *intake;
+    Problems key_warnings;
+    Ints owners; /* The house of each of those. */
+} Share;
+
+static void *begin_share(void *model)
+{
+    const Intake *whole = model;
+    Arena *arena = arena_own(whole->arena, arena_new(), (GDestroyNotify)arena_free);
+    Share *share = arena_make(arena, Share, 1);
+    *share = (Share){intake_new(whole->rules, INTAKE_COUNT, arena, NULL), {.arena = arena}};
+    share->intake->file = whole->file;
+    return share;
+}
+
+static void take_in_share(void *state, Reader *reader, const Record *record, Problems *problems)
+{
+    Share *share = state;
+    guint houses = share->intake->standings->len;
+    share->intake->problems = problems;
+    take_record(share->intake, record);
+    if (share->intake->standings->len > houses)
+        reader_warn_of_key(reader, &share->key_warnings);
+    while (share->owners.n < share->key_warnings.n)
+        list_add(share->intake->arena, &share->owners, houses);
+}
+
+static void join_share(Intake *intake, const Share *share, int64_t shift)
+{
+    const Intake *its = share->intake;
+    intake->records += its->records;
+    for (size_t i = 0, warning = 0; i < its->standings->len; i++) {
+        const Standing *found = standing_of(its, i);
+        guint houses = intake->standings->len;
+        guint number = take_in_hand(intake, key_index_key(its->keys, i), found->line + shift);
+        standing_of(intake, number)->spoiled |= found->spoiled;
+        content_add(&standing_of(intake, number)->pending, found->pending);
+        for (; warning < share->owners.n && share->owners.items[warning] == (int64_t)i; warning++) {
+            share->key_warnings.items[warning].line += shift;
+            if (number == houses)
+                problem_copy(intake->problems, &share->key_warnings.items[warning]);
+        }
+    }
+}
+
+static bool count_manifest(Intake *intake, Input *input, Progress *progress)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    Problems found = {.arena = scratch};
+    SliceReader handler = {begin_share, take_in_share,
+                           &(Intake){intake->rules, .arena = scratch, .file = intake->file},
+                           READER_DEFER_KEY_WARNINGS, progress};
+    Sliced read = slices_read(&intake->rules->reading, input, &handler, &found);
+    for (size_t i = 0; i < read.slices.n; i++)
+        join_share(intake, read.slices.items[i].state, read.slices.items[i].shift);
+    for (size_t i = 0; i < found.n; i++)
+        problem_copy(intake->problems, &found.items[i]);
+    return !read.refused;
 }
 
 /* Cargo-IMP */
@@ -220,7 +283,10 @@ void intake_read(Intake *intake, Input *input, Progress *progress)
 {
     intake->file = arena_strdup(intake->arena, input->name);
     bool is_manifest = intake->rules->reading.form.delimiter || imp_file_kind(input) == IMP_NONE;
-    settle(intake, !(is_manifest ? read_manifest(intake, input, progress) : read_spool(intake, input)));
+    bool sound = !is_manifest                  ? read_spool(intake, input)
+                 : intake->mode == INTAKE_KEEP ? keep_manifest(intake, input, progress)
+                                               : count_manifest(intake, input, progress);
+    settle(intake, !sound);
 }
 
 /* Results */

@@ -36,7 +36,7 @@ static void *begin_book(void *user)
     return self;
 }
 
-static void take_record(void *state, const Record *record, Problems *problems)
+static void take_record(void *state, Reader *reader G_GNUC_UNUSED, const Record *record, Problems *problems)
 {
     const Filling *self = state;
     const Sheet *sheet = self->sheet;
@@ -50,11 +50,12 @@ static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Pro
     Arena *arena = problems->arena;
     Problems found = {.arena = arena};
     SliceReader handler = {begin_book, take_record, &(Filling){sheet, file, arena}};
-    Slices slices = slices_read(&sheet->reading, file, sheet->bytes, &handler, &found);
+    g_autoptr(Input) input = input_from_memory(file, sheet->bytes);
+    Sliced read = slices_read(&sheet->reading, input, &handler, &found);
     sheet_report(sheet, &found, problems);
-    for (size_t i = 0; i < slices.n; i++) {
-        Book *book = ((const Filling *)slices.items[i].state)->book;
-        book->source->shift = slices.items[i].shift;
+    for (size_t i = 0; i < read.slices.n && !read.refused; i++) {
+        Book *book = ((const Filling *)read.slices.items[i].state)->book;
+        book->source->shift = read.slices.items[i].shift;
         for (size_t m = 0; m < book->moves->len && sheet->lines.stretches.n > 0; m++) {
             Move *move = &g_array_index(book->moves, Move, m);
             move->line = (uint32_t)excerpt_file_line(&sheet->lines, move_line(move));

@@ -1,4 +1,6 @@
 /* `route`. A file's outputs and its list of problems are spooled until its end shows that it is sound. */
+#include "base/conveyor.h"
+#include "base/parallel.h"
 #include "base/progress.h"
 #include "flow/route/route.h"
 #include "flow/route/router.h"
@@ -7,6 +9,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
+
+enum { BATCH_SIZE = 64 * 1024, MOST_IN_FLIGHT = 4 << 20 };
 
 typedef struct {
     const char *out;
@@ -17,14 +21,33 @@ typedef struct {
     int64_t published, filtered, refused, dropped_lines, problems;
 } Counts;
 
-/* The work on one file. */
+/* Some messages, and what comes of them. */
+typedef struct {
+    Arena *arena;
+    LIST_OF(RibMessage) messages;
+    size_t size;
+    GString **topics;
+    GString *told; /* Its problems. */
+    Counts counts;
+} Batch;
+
+/* What each core needs. */
+typedef struct {
+    Arena *arena, *scratch;
+    PayloadReader *reader;
+} Desk;
+
+/* The work on one file. Its envelope is read by one thread, and its payloads by all. */
 typedef struct {
     const RouteRules *rules;
     const Flags *flags;
-    Arena *arena, *scratch;
+    Arena *arena;
     Input *input;
     Progress progress;
-    PayloadReader *reader;
+    Desk *desks;
+    Conveyor *conveyor;
+    Batch *filling;
+    size_t in_flight;
 
     Envelope envelope;
     Spool **topics, *problems;
@@ -32,43 +55,124 @@ typedef struct {
     GError *error;
 } Pass;
 
-static void tell(Pass *self, const Problems *problems)
+static void describe(const Flags *flags, const Problem *problem, bool first, GString *out)
 {
-    GString *out = self->problems->pending;
-    for (size_t i = 0; i < problems->n; i++, self->counts.problems++)
-        if (self->flags->json)
-            problem_append_json(&problems->items[i], g_string_append(out, self->counts.problems ? ", " : ""));
-        else
-            problem_describe(&problems->items[i], out);
+    if (flags->json)
+        problem_append_json(problem, g_string_append(out, first ? "" : ", "));
+    else
+        problem_describe(problem, out);
 }
 
-static bool publish(Pass *self, const Verdict *verdict, const Share *share)
+static void route_one(const Pass *self, const Desk *desk, const RibMessage *message, Batch *batch)
 {
-    Spool **spool = &self->topics[share->facility->topic];
-    if (!*spool) {
-        *spool = spool_new(self->flags->out, self->arena);
-        string_append((*spool)->pending, str_of_string(self->envelope.head));
+    Verdict verdict = route_message(self->rules, desk->reader, message,
+                                    (Place){self->input->name, message->line}, desk->scratch);
+    for (size_t i = 0; i < verdict.shares.n; i++)
+        verdict_append(batch->topics[verdict.shares.items[i].facility->topic], &verdict,
+                       &verdict.shares.items[i]);
+    batch->counts.published += (int64_t)verdict.shares.n;
+    batch->counts.refused += verdict.problems.errors > 0;
+    batch->counts.filtered += verdict.problems.errors == 0 && verdict.shares.n == 0;
+    batch->counts.dropped_lines += (int64_t)verdict.n_dropped;
+    for (size_t i = 0; i < verdict.problems.n; i++, batch->counts.problems++)
+        describe(self->flags, &verdict.problems.items[i], batch->counts.problems == 0, batch->told);
+    arena_reset(desk->scratch);
+}
+
+static void route_batch(void *user, void *item, size_t worker)
+{
+    const Pass *self = user;
+    Batch *batch = item;
+    Desk *desk = &self->desks[worker];
+    desk->reader = desk->reader ? desk->reader : payload_reader_new(self->rules, desk->arena);
+    for (size_t i = 0; i < batch->messages.n; i++)
+        route_one(self, desk, &batch->messages.items[i], batch);
+}
+
+static void spool_batch(Pass *self, const Batch *batch)
+{
+    for (size_t i = 0; i < self->rules->topics.n && !self->error; i++) {
+        if (batch->topics[i]->len == 0)
+            continue;
+        if (!self->topics[i]) {
+            self->topics[i] = spool_new(self->flags->out, self->arena);
+            string_append(self->topics[i]->pending, str_of_string(self->envelope.head));
+        }
+        string_append(self->topics[i]->pending, str_of_string(batch->topics[i]));
+        spool_drain(self->topics[i], &self->error);
     }
-    verdict_append((*spool)->pending, verdict, share);
-    self->counts.published++;
-    return spool_drain(*spool, &self->error);
+    Counts *counts = &self->counts;
+    if (self->flags->json && counts->problems > 0 && batch->counts.problems > 0)
+        g_string_append(self->problems->pending, ", ");
+    string_append(self->problems->pending, str_of_string(batch->told));
+    *counts =
+        (Counts){counts->published + batch->counts.published, counts->filtered + batch->counts.filtered,
+                 counts->refused + batch->counts.refused, counts->dropped_lines + batch->counts.dropped_lines,
+                 counts->problems + batch->counts.problems};
+    if (!self->error)
+        spool_drain(self->problems, &self->error);
 }
 
-static bool route_one(const RibMessage *message, void *user)
+/* Returns false if there was none. */
+static bool finish_oldest(Pass *self)
+{
+    Batch *batch = conveyor_take(self->conveyor);
+    if (!batch)
+        return false;
+    spool_batch(self, batch);
+    self->in_flight -= batch->size;
+    arena_free(batch->arena);
+    return true;
+}
+
+static Batch *batch_new(size_t n_topics)
+{
+    Arena *arena = arena_new();
+    Batch *batch = arena_make(arena, Batch, 1);
+    *batch = (Batch){arena, .topics = arena_make(arena, GString *, n_topics), .told = arena_string(arena)};
+    for (size_t i = 0; i < n_topics; i++)
+        batch->topics[i] = arena_string(arena);
+    return batch;
+}
+
+static void send_off(Pass *self)
+{
+    self->in_flight += self->filling->size;
+    if (conveyor_put(self->conveyor, g_steal_pointer(&self->filling)))
+        finish_oldest(self);
+    while (self->in_flight > MOST_IN_FLIGHT)
+        finish_oldest(self);
+}
+
+static bool take_message(const RibMessage *message, void *user)
 {
     Pass *self = user;
-    arena_reset(self->scratch);
-    Verdict verdict = route_message(self->rules, self->reader, message,
-                                    (Place){self->input->name, message->line}, self->scratch);
-    for (size_t i = 0; i < verdict.shares.n; i++)
-        if (!publish(self, &verdict, &verdict.shares.items[i]))
-            return false;
-    self->counts.refused += verdict.problems.errors > 0;
-    self->counts.filtered += verdict.problems.errors == 0 && verdict.shares.n == 0;
-    self->counts.dropped_lines += (int64_t)verdict.n_dropped;
-    tell(self, &verdict.problems);
-    progress_show(&self->progress, self->input->offset);
-    return spool_drain(self->problems, &self->error);
+    Batch *batch = self->filling = self->filling ? self->filling : batch_new(self->rules->topics.n);
+    RibMessage copy = rib_copy(message, batch->arena);
+    list_add(batch->arena, &batch->messages, copy);
+    batch->size += message->text.n + message->payload.n + sizeof copy;
+    if (batch->size >= BATCH_SIZE) {
+        send_off(self);
+        progress_show(&self->progress, self->input->offset);
+    }
+    return !self->error;
+}
+
+static bool route_all(Pass *self, Problems *refusal)
+{
+    self->desks = arena_make(self->arena, Desk, parallel_width());
+    for (size_t i = 0; i < parallel_width(); i++)
+        self->desks[i] = (Desk){arena_own(self->arena, arena_new(), (GDestroyNotify)arena_free),
+                                arena_own(self->arena, arena_new(), (GDestroyNotify)arena_free)};
+    g_autoptr(Conveyor) conveyor = self->conveyor = conveyor_new(route_batch, self);
+    bool sound =
+        envelope_read(self->input, self->rules->max_message, &self->envelope, take_message, self, refusal);
+    if (self->filling)
+        send_off(self);
+    while (finish_oldest(self))
+        continue;
+    progress_end(&self->progress);
+    return sound;
 }
 
 static const char *output_name(const char *path, Arena *arena)
@@ -103,20 +207,16 @@ static bool route_file(const Call *call, const char *path, Counts *counts, GErro
     if (!input)
         return false;
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Arena) scratch = arena_new();
     Pass pass = {rules,
                  flags,
                  arena,
-                 scratch,
                  input,
                  progress_start(path, input->size),
-                 payload_reader_new(rules, arena),
                  .topics = arena_make(arena, Spool *, rules->topics.n),
                  .problems = spool_new(flags->out, arena),
                  .counts = *counts};
     Problems refusal = {.arena = arena};
-    bool sound = envelope_read(input, rules->max_message, &pass.envelope, route_one, &pass, &refusal);
-    progress_end(&pass.progress);
+    bool sound = route_all(&pass, &refusal);
     if (pass.error)
         return fail_with(error, pass.error);
     if (input->error && !error_is(input->error, ERROR_REFUSED))
@@ -126,7 +226,8 @@ static bool route_file(const Call *call, const char *path, Counts *counts, GErro
         pass.counts = *counts;
         pass.counts.refused++;
         pass.problems = spool_new(flags->out, arena);
-        tell(&pass, &refusal);
+        for (size_t i = 0; i < refusal.n; i++)
+            describe(flags, &refusal.items[i], pass.counts.problems++ == 0, pass.problems->pending);
     }
     *counts = pass.counts;
     return (!sound || save_topics(call, &pass, error)) && spool_print(pass.problems, error);

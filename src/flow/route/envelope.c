@@ -336,33 +336,3 @@ bool envelope_read(Input *input, int64_t max_message, Envelope *envelope, RibVis
         refusal_report(error, (Place){input->name, input->error ? 0 : xml_parser_line(parser)}, problems);
     return !error && !self.ended_early;
 }
-
-void rib_append(GString *out, const RibMessage *message)
-{
-    size_t at = 0;
-    for (size_t i = 0; i < message->gaps.n; i++)
-        if (message->gaps.items[i].kind == GAP_PAYLOAD)
-            at = message->gaps.items[i].start;
-    string_append(out, str_head(message->text, at));
-    xml_append_verbatim(out, message->payload);
-    string_append(out, str_skip(message->text, at));
-}
-
-void rib_append_copy(GString *out, const RibMessage *message, Str id,
-                     void (*append_payload)(GString *out, const void *user), const void *user)
-{
-    size_t at = 0;
-    for (size_t i = 0; i < message->gaps.n; i++) {
-        const Gap *gap = &message->gaps.items[i];
-        string_append(out, str_skip(str_head(message->text, gap->start), at));
-        at = gap->end;
-        if (gap->kind == GAP_PAYLOAD) {
-            append_payload(out, user);
-        } else if (gap->kind == GAP_NEW_ID) {
-            string_append(out, message->id_start);
-            xml_append_text(out, id);
-            string_append(out, message->id_end);
-        }
-    }
-    string_append(out, str_skip(message->text, at));
-}

@@ -43,6 +43,9 @@ typedef bool RibVisit(const RibMessage *message, void *user);
 bool envelope_read(Input *input, int64_t max_message, Envelope *envelope, RibVisit *visit, void *user,
                    Problems *problems);
 
+/* One that lasts as long as `arena`. */
+RibMessage rib_copy(const RibMessage *message, Arena *arena);
+
 /* Appends the message as it came. */
 void rib_append(GString *out, const RibMessage *message);
 
