@@ -84,12 +84,13 @@ class Figure:
     most: float | None = None
     higher_is_better: bool = False
     least: float | None = None
+    is_cost: bool = False  # Then `ratio` says how many times the peer it is.
 
     @property
     def ratio(self) -> float | None:
         if self.peer is None:
             return None
-        return self.ours / self.peer if self.higher_is_better else self.peer / self.ours
+        return self.ours / self.peer if self.higher_is_better or self.is_cost else self.peer / self.ours
 
     @property
     def misses_target(self) -> bool:

@@ -14,7 +14,7 @@ NAMES = sorted({path.stem for path in HERE.glob("*.py")} - {"run", "harness"})
 
 
 def row(name: str, ours: str, peer: str, ratio: str, target: str) -> str:
-    return f"  {name:<44}{ours:>14}{peer:>14}{ratio:>8}  {target}".rstrip()
+    return f"  {name:<56}{ours:>14}{peer:>14}{ratio:>8}  {target}".rstrip()
 
 
 def amount(value: float | None, unit: str) -> str:
@@ -27,21 +27,21 @@ def describe(figure: Figure) -> str:
     targets += [f"at least {amount(figure.least, figure.unit)}"] if figure.least else []
     verdict = ": MISSED" if figure.misses_target else ": met" if targets else ""
     return row(figure.name, amount(figure.ours, figure.unit), amount(figure.peer, figure.unit),
-               f"{figure.ratio:.1f}x" if figure.ratio else "", " and ".join(targets) + verdict)
+               f"{figure.ratio:.{2 if figure.ratio < 2 else 1}f}x" if figure.ratio else "",
+               " and ".join(targets) + verdict)
 
 
-def run(name: str, build: Path) -> int:
+def run(name: str, build: Path) -> tuple[int, list[str]]:
+    """Gives an exit status, and its rows of the table."""
     module = importlib.import_module(name)
-    print(f"{name}: {module.__doc__}", flush=True)
+    print(f"{name}: {module.__doc__}", file=sys.stderr, flush=True)
     # Not in /tmp, which may be memory, where a sync costs nothing.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as scratch:
         try:
             figures = module.measure(Bench(build, Path(scratch)))
         except Failure as failure:
-            print(f"{name}: {failure}", file=sys.stderr)
-            return 2
-    print(row("", "crossdock", "peer", "ratio", "target"), *map(describe, figures), sep="\n")
-    return int(any(figure.misses_target for figure in figures))
+            return 2, [name, f"  {failure}"]
+    return int(any(figure.misses_target for figure in figures)), [name, *map(describe, figures)]
 
 
 def main() -> int:
@@ -53,7 +53,9 @@ def main() -> int:
         parser.error(f"there is no benchmark {unknown.pop()}; there are {', '.join(NAMES)}")
     if not (args.build / "crossdock").exists():
         parser.error(f"there is no {args.build / 'crossdock'}; run make first")
-    return max(run(name, args.build.resolve()) for name in args.names or NAMES)
+    results = [run(name, args.build.resolve()) for name in args.names or NAMES]
+    print(row("", "crossdock", "peer", "ratio", "target"), *(line for _, rows in results for line in rows), sep="\n")
+    return max(status for status, _ in results)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from harness import Bench, Failure, Figure, Program, Run
 
 ORDERS, ORDERS_A_TRIP, CUSTOMERS = 100_000, 10, 200
 HEADER = "schedule,trip_id,owning_depot,depart,stop,oms_ref,customer,external_ref\n"
+CUSTOMER_SHEET = "customer_id,unison_if_value,location\n" + "".join(f"C{n},{n},D\n" for n in range(CUSTOMERS))
 CONFIGURATION = """\
 flows:
   wms: {kind: trips, depot: D, customers: customers.csv, from: {url: in, settle: 0s}, to: out}
@@ -18,17 +19,20 @@ def trip_rows(rng: random.Random, trip: int) -> str:
                    for order in range(trip * ORDERS_A_TRIP, (trip + 1) * ORDERS_A_TRIP))
 
 
+def sheet(rng: random.Random, n_trips: int) -> str:
+    return HEADER + "".join(trip_rows(rng, trip) for trip in range(n_trips))
+
+
 class Depot:
     def __init__(self, bench: Bench, folder: Path) -> None:
         self.bench, self.folder, self.rng = bench, folder, random.Random(1)
         (folder / "in").mkdir(parents=True)
         (folder / "crossdock.yaml").write_text(CONFIGURATION)
-        (folder / "customers.csv").write_text("customer_id,unison_if_value,location\n"
-                                              + "".join(f"C{n},{n},D\n" for n in range(CUSTOMERS)))
+        (folder / "customers.csv").write_text(CUSTOMER_SHEET)
 
     def send(self, n_trips: int) -> Run:
         """Times a sheet of the first trips, and holds its file to that of the command."""
-        text = HEADER + "".join(trip_rows(self.rng, trip) for trip in range(n_trips))
+        text = sheet(self.rng, n_trips)
         for path in ("in/trips.csv", "trips.csv"):
             (self.folder / path).write_text(text)
         configuration = self.folder / "crossdock.yaml"

@@ -9,16 +9,21 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from harness import HERE, Bench, Failure, Program
+from ocean.simulate import AS_OF
+from route_file import SETTINGS
+from trips_hub import CUSTOMER_SHEET
 
 sys.path.append(str(HERE.parent / "tests"))
+from devices import Device  # noqa: E402
 from hubs import Hub, Node  # noqa: E402
 from servers import Postgres, free_port, wait_for  # noqa: E402
 
-__all__ = ["Hub", "Node", "Postgres", "Relay", "accepts", "free_port", "load", "peak_megabytes",
-           "relay_hub", "wait_for"]
+__all__ = ["Device", "Hub", "Node", "Postgres", "free_port", "wait_for"]
 
 SENDERS = 16
 BYTES = 2048
+EVERY_FLOW = {"air": "", "route": f", facilities: {SETTINGS[1]}", "trips": ", depot: D, customers: customers.csv",
+              "epod": ", site: DEPOT1", "ocean": f", as_of: {AS_OF}", "relay": ""}
 
 
 def accepts(port: int) -> bool:
@@ -26,9 +31,25 @@ def accepts(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def peak_megabytes(node: Node) -> float:
+def megabytes(node: Node, measure: str) -> float:
     status = Path(f"/proc/{node.process.pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
+    return int(re.findall(rf"{measure}:\s*(\d+)", status)[0]) * 1024 / 1e6
+
+
+def peak_megabytes(node: Node) -> float:
+    return megabytes(node, "VmHWM")
+
+
+def resident_megabytes(node: Node) -> float:
+    return megabytes(node, "VmRSS")
+
+
+def configure_every_flow(hub: Hub, top: str = "") -> None:
+    hub.drop("customers.csv", CUSTOMER_SHEET)
+    for kind in EVERY_FLOW:
+        (hub.folder / "in" / kind).mkdir(parents=True)
+    hub.configure("".join(f"{kind}: {{kind: {kind}, from: {{url: in/{kind}, after: delete}}, to: out/{kind}{more}}}\n"
+                          for kind, more in EVERY_FLOW.items()), top=top)
 
 
 def load(bench: Bench, count: int, *target: str | int, size: int = BYTES, senders: int = SENDERS) -> float:

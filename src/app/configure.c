@@ -180,8 +180,10 @@ static bool check_top(const Top *top, const Node *root, GError **error)
         return node_fail(node_get(root, "public_url"), error,
                          "public_url must be the address that people use, such as https://hub.example.com");
     /* Lest 0s be meant as for ever, or 6m as six months. */
-    if (top->retention < G_TIME_SPAN_DAY)
-        return node_fail(node_get(root, "retention"), error, "retention must be a day or more, such as 90d");
+    const Node *retention = node_get(root, "retention");
+    if (top->retention < G_TIME_SPAN_SECOND || (retention && g_str_has_suffix(retention->text, "m")))
+        return node_fail(retention, error,
+                         "retention takes days, hours or seconds, such as 90d, and is never 0");
     if (top->tls && !top->listen)
         return node_fail(top->tls, error, "`tls` needs a `listen`");
     if (!top->flows || top->flows->type != NODE_MAP || top->flows->children.n == 0)

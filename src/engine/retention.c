@@ -1,5 +1,5 @@
-/* The worker that removes what is older than `retention`. Once an hour it passes over the old part of each
- * table, a stretch at a time, and then lets each flow do the same for its own. */
+/* The worker that removes what is older than `retention`. At least once an hour it passes over the old part
+ * of each table, a stretch at a time, and then lets each flow do the same for its own. */
 #include "base/clock.h"
 #include "engine/prune.h"
 #include "engine/worker.h"
@@ -103,7 +103,7 @@ static Step step(Worker *worker, GError **error)
         return step_worked(begin_pass(self, error));
     if (!self->pruner->table && self->flow == worker->hub->config->flows.n) {
         self->pruner = NULL;
-        worker->not_before = started + G_TIME_SPAN_HOUR;
+        worker->not_before = started + MIN(worker->hub->config->retention / 10, G_TIME_SPAN_HOUR);
         return STEP_IDLE;
     }
     bool worked = self->pruner->table ? prune_stretch(self, error) : prune_flow(self, error);

@@ -168,6 +168,14 @@ def test_a_case_can_be_opened_for_an_arrival_that_is_gone(hub):
     assert case["file"] == "stored data" and counts(hub, FLAWS) == {}
 
 
-def test_a_retention_of_less_than_a_day_is_refused(hub):
-    configure(hub, top="retention: 6m")
-    assert "a day or more" in hub("check", status=2).err
+def test_a_retention_that_may_mean_months_or_for_ever_is_refused(hub):
+    for wrong in ("6m", "0s"):
+        configure(hub, top=f"retention: {wrong}")
+        assert "days, hours or seconds" in hub("check", status=2).err
+
+
+def test_a_short_retention_is_kept_to_while_serving(hub):
+    configure(hub, top="retention: 1s")
+    node, token = hub.serve(), hub.token()
+    node.post("files", b"1", token, "a")
+    wait_for(lambda: hub.files("copy") and "bodies" not in sizes(hub))
