@@ -64,7 +64,8 @@ def on_store(bench: Bench, hub: Hub, store: str, right: int) -> list[Figure]:
     with other_flow(hub, token) as while_loading:
         loading = seconds_until(
             lambda: hub.sql(
-                "SELECT 1 FROM ocean_flows WHERE reviewed = version AND EXISTS (SELECT 1 FROM ocean_facts WHERE kind = 0) AND NOT EXISTS "
+                "SELECT 1 FROM ocean_flows WHERE reviewed = version "
+                "AND EXISTS (SELECT 1 FROM ocean_facts WHERE kind = 0) AND NOT EXISTS "
                 "(SELECT 1 FROM messages WHERE flow = 'sea' AND state = 'waiting')"), 1)
     seconds_until(lambda: total_loaded(hub) == right, 1)
 

@@ -76,8 +76,7 @@ void queue_record(Tx *tx, const Message *message)
             sick ? problem_detail(sick, arena) : NULL,
             sick ? problems_cause(&message->problems, arena) : message->note,
             problems_text(&message->problems, arena), clock_now(), message->id);
-    for (size_t i = 0; i < message->references.n; i++)
-        reference_add(tx, message->references.items[i], message->id);
+    references_add(tx, &message->references, message->id);
     /* An arrival that is one message is known by its name already. */
     if (message->id != message->arrival)
         reference_add(tx, message->key, message->id);

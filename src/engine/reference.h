@@ -8,3 +8,4 @@ Str reference_fold(Str reference, Arena *arena);
 
 /* `owner` is a message or an arrival. */
 void reference_add(Tx *tx, Str reference, int64_t owner);
+void references_add(Tx *tx, const Strs *references, int64_t owner);

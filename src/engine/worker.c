@@ -8,6 +8,7 @@
 enum {
     /* A bell is heard only in its own process, so what others queue is found by looking. */
     IDLE_LOOK = 250 * MILLISECOND,
+    DROWSY_LOOK = 500 * MILLISECOND, /* After a turn with nothing to do. */
     BUSY_LOOK = 20 * MILLISECOND,
     LINGER = 1 * SECOND, /* A turn outlasts its work by so much, in case more comes. */
     LONGEST_TURN = 5 * SECOND,
@@ -64,7 +65,7 @@ static int64_t take_turn(Worker *worker, GError **error)
         if (worker->hub->stopping || worker->not_before > now)
             return worker->not_before;
         if (step == STEP_IDLE && (worker->hurried || now > linger_until))
-            return now + IDLE_LOOK;
+            return now + (linger_until ? IDLE_LOOK : DROWSY_LOOK);
         if (now - started > LONGEST_TURN && !worker->hurried)
             return worker->not_before = now + BUSY_LOOK;
         if (step == STEP_IDLE)

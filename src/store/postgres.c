@@ -154,8 +154,10 @@ static void postgres_placeholder(GString *sql, size_t number, bool list)
 {
     if (list && g_str_has_suffix(sql->str, "NOT IN "))
         g_string_append_printf(g_string_truncate(sql, sql->len - strlen("NOT IN ")), "<> ALL($%zu)", number);
-    else if (list)
+    else if (list && g_str_has_suffix(sql->str, "IN "))
         g_string_append_printf(g_string_truncate(sql, sql->len - strlen("IN ")), "= ANY($%zu)", number);
+    else if (list)
+        g_string_append_printf(sql, "(SELECT unnest($%zu) AS value)", number);
     else
         g_string_append_printf(sql, "$%zu", number);
 }

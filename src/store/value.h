@@ -36,7 +36,7 @@ static inline Value db_blob(Str bytes)
     return (Value){.type = VALUE_BLOB, .bytes = bytes.p ? bytes : STR("")};
 }
 
-/* For `column IN :list`. */
+/* For `column IN :list`, or `SELECT value FROM :list l`. */
 static inline Value db_ints(const Ints *ints)
 {
     return (Value){.type = VALUE_INTS, .ints = ints};

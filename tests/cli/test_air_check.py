@@ -2,11 +2,13 @@
 import json
 import random
 import re
+import subprocess
+import sys
 
 import pytest
 
 from manifests import AIR, gds, house, man, parties, prt, record
-from support import crossdock
+from support import ROOT, crossdock
 
 
 @pytest.fixture
@@ -144,3 +146,15 @@ def test_a_setting_that_can_never_work_is_refused(tmp_path, setting):
 def test_a_layout_by_which_no_house_can_be_complete_is_refused(tmp_path, old, new, words):
     flags = ["--layout", layout_with(tmp_path, old, new), "--required-parties", "IF"]
     assert words in crossdock("air", "check", AIR / "manifest.txt", *flags, status=2).err
+
+
+@pytest.mark.parametrize("flags", [[], ["--fixed"]])
+def test_a_big_file_read_in_slices_gives_what_a_pipe_does(tmp_path, flags):
+    subprocess.run([sys.executable, ROOT / "bench/air/generate.py", "25000", tmp_path / "-", *flags], check=True,
+                   stdout=subprocess.DEVNULL)
+    lines = (tmp_path / "-").read_bytes().replace(b"020", b"999").splitlines(keepends=True)
+    random.Random(1).shuffle(lines)
+    (tmp_path / "big").write_bytes(b"".join(lines))
+    piped = crossdock("air", "check", "-", stdin=b"".join(lines), status=1).out
+    assert crossdock("air", "check", "big", cwd=tmp_path, status=1).out.replace("big:", "-:") == piped
+    assert "[unknown-prefix]" in piped and "[not-listed]" in piped

@@ -1,13 +1,16 @@
 """`route`: the rules, and the forms that a document may take."""
 import json
 import random
+import re
+import subprocess
+import sys
 import xml.etree.ElementTree as ET
 from xml.sax.saxutils import escape
 
 import pytest
 
 from rib import ROUTE, TOPIC, XSI, copies, document, items, line, meaning, message, routing, work_order
-from support import crossdock
+from support import ROOT, crossdock
 
 COUNTS = ("published", "filtered", "refused", "dropped_lines")
 
@@ -312,3 +315,15 @@ def test_every_line_is_published_once_or_dropped_and_the_rest_survives(route, se
     assert sorted(published) == sorted(item for _, _, due, _ in sent.values() for item in due)
     assert sorted(published + dropped) == sorted(item for *_, lines in sent.values() for item in lines)
     assert result.counts[0::3] == (len(result.copies), len(dropped))
+
+
+def test_many_messages_keep_their_order_across_the_cores(tmp_path):
+    many = subprocess.run([sys.executable, ROOT / "bench/route/generate.py", "1500"], capture_output=True).stdout
+    facilities = json.dumps({wh: 1 for wh in range(10, 90, 10)})
+    report = json.loads(
+        crossdock("route", "-", "--facilities", facilities, "--out", tmp_path, "--json", stdin=many).out)
+    published, = tmp_path.glob("*/stdin.xml")
+    numbers = [int(number) for number in re.findall(r"\|(\d+)</ribmessageID>", published.read_text())]
+    lines = [problem["line"] for problem in report["problems"]]
+    assert numbers == sorted(numbers) and lines == sorted(lines) and len(numbers) == report["published"]
+    assert len(set(numbers)) + report["filtered"] == 1500
