@@ -521,7 +521,7 @@ paths:
         default: *refusal
   /api/v1/flows/{flow}/ocean/otts:
     get:
-      summary: OTTs with their lines, latest first. `from` and `to` are days in UTC
+      summary: OTTs with their lines, latest first. `from` and `to` are load dates
       x-roles: *readers
       parameters: [*flow, {name: standing, in: query, schema: &standing {
                      enum: [unplanned, no-call, over, short, as-planned, nothing-loaded]}},
@@ -799,7 +799,7 @@ components:
         call: *port_call
         origin_site: *text
         destination_site: *maybe_text
-        time: {<<: *time, description: "The start of its load date at its site; for an auto OTT, the call's arrival"}
+        time: {<<: *time, description: "Its local load date, as that date's start in UTC"}
         lines: {items: {properties: {
           equipment_type: *text, suggested: &figure {type: [integer, "null"]}, approved: *figure, loaded: *int,
           discharged: *int, sealed: {<<: *int, description: Of those loaded},
@@ -821,7 +821,8 @@ components:
         ott: {<<: *maybe_text, description: Null in a group's list}
         origin: &move {type: [object, "null"], properties: {
           time: *time, site: *text, voyage: *maybe_text, file: *maybe_text, line: *int, call: *port_call,
-          rule: {enum: [site, pool, omitted-site, omitted-pool, pinned, null]}, runner_up: *port_call}}
+          rule: {enum: [site, pool, omitted-site, omitted-pool, pinned, null]}, runner_up: *port_call,
+          hours_late: {<<: *int, description: "The vessel's estimated delay, which shifts stays with no actual times"}}}
         destination: *move
         exceptions: {description: Empty in an OTT's list, items: *exception_group}
     PortCall:

@@ -67,6 +67,7 @@ def test_a_short_line_is_explained_and_a_pin_survives_later_runs(hub):
         return found
     before = (17, {"AUTO-KEL-A2-A5": 2}, {"no-origin": 1, "no-load": 1})
     assert figures() == before
+    assert client.get(ott)["time"] == "2026-03-07T00:00:00Z", "the date in Spain, though it starts on the 6th in UTC"
     assert rows(client.get(f"{OCEAN}/sheets/otts"))[0]["ott_id"] == "'=P/1"
 
     leg, = client.items(f"{OCEAN}/containers/d-1")
@@ -100,6 +101,7 @@ def test_a_leg_is_one_with_its_exception_and_aliases_do_not_hide_it(hub):
              MOVES + move("KELU1000137", "LOAD", "04-09 09:00", "SGSINONE", vessel="old alba"))
     later, earlier = client.items(f"{OCEAN}/containers/KELU1000137")
     assert (later["vessel"], later["destination"], later["exceptions"]) == ("ALBA", None, [])
+    assert client.items(f"{OCEAN}/containers/KELU1000013")[0]["destination"]["hours_late"] > 48
     assert earlier["ott"] and [group["code"] for group in earlier["exceptions"]] == ["no-destination"]
 
 

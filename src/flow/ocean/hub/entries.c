@@ -42,7 +42,7 @@ static void group_add(Maker *self, GHashTable *groups, const void *key, const vo
 static void write_leg(const Leg *leg, Table *table)
 {
     const Move *first = leg_first(leg);
-    char container[MAX_CONTAINER], numbers[2][2][NUMBER_ROOM];
+    char container[MAX_CONTAINER], numbers[2][3][NUMBER_ROOM];
     Str cells[N_LEG_CELLS] = {container_unpack(first->container, container),
                               first->goods->delta ? first->goods->delta->text : STR(""),
                               first->goods->operator_->text, first->goods->type->text};
@@ -57,7 +57,8 @@ static void write_leg(const Leg *leg, Table *table)
                                       cell_of_count(move_line(move), numbers[end][1]),
                                       call_id(leg->calls[end]),
                                       str_of(rule_names[leg->rules[end]]),
-                                      call_id(leg->runners_up[end])};
+                                      call_id(leg->runners_up[end]),
+                                      cell_of_count(leg->delays[end] / (DAY_SECONDS / 24), numbers[end][2])};
         memcpy(cells + LEG_ENDS + end * N_END_CELLS, its, sizeof its);
     }
     table_add(table, cells, N_LEG_CELLS);
@@ -79,11 +80,19 @@ static Standing standing_of(const Line *line)
                                             : AS_PLANNED;
 }
 
+static int64_t local_day(const Site *site, int64_t time)
+{
+    /* The offset is that of a local time within hours of this one. The clocks may have changed between. */
+    int64_t offset = time - site_span(site, (Moment){time}).from;
+    int64_t day = (time + offset) / DAY_SECONDS * DAY_SECONDS;
+    return site_span(site, (Moment){day + DAY_SECONDS}).from <= time ? day + DAY_SECONDS : day;
+}
+
 static void make_ott(Maker *self, const Ott *ott, const Items *legs)
 {
     Entry entry = {SHELF_OTTS, ott->id.p,
                    .visit = ott->calls[ORIGIN] ? ott->calls[ORIGIN]->visit->id->text.p : NULL,
-                   .time = ott->load_time, .standing = AS_PLANNED};
+                   .time = local_day(ott->origin, ott->load_time), .standing = AS_PLANNED};
     Lines lines = ott_standing_lines(ott, self->arena);
     for (size_t i = 0; i < lines.n; i++) {
         LineCells line;

@@ -49,11 +49,12 @@ static json_t *end_json(const Str *end, Str calls)
 {
     if (end[END_TIME].n == 0)
         return json_null();
-    return json_pack("{so so so so sI so so so}", "time", json_seconds(cell_count(end[END_TIME])), "site",
+    return json_pack("{so so so so sI so so so sI}", "time", json_seconds(cell_count(end[END_TIME])), "site",
                      json_cell(end[END_SITE]), "voyage", json_cell(end[END_VOYAGE]), "file",
                      json_cell(end[END_FILE]), "line", (json_int_t)cell_count(end[END_LINE]), "call",
                      call_find(calls, end[END_CALL]), "rule", json_cell(end[END_RULE]), "runner_up",
-                     call_find(calls, end[END_RUNNER_UP]));
+                     call_find(calls, end[END_RUNNER_UP]), "hours_late",
+                     (json_int_t)cell_count(end[END_HOURS_LATE]));
 }
 
 int64_t leg_units(Work *work, const Str *leg)

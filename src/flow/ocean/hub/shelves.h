@@ -19,7 +19,8 @@ typedef enum {
 enum { HEAD_SEALED = N_LINE_FIELDS, HEAD_MISMATCHED, N_HEAD_CELLS };
 
 /* A leg. From LEG_ENDS on come those of END_, for the origin and then for the destination. */
-enum { END_TIME, END_SITE, END_VOYAGE, END_FILE, END_LINE, END_CALL, END_RULE, END_RUNNER_UP, N_END_CELLS };
+enum { END_TIME, END_SITE, END_VOYAGE, END_FILE, END_LINE, END_CALL, END_RULE, END_RUNNER_UP, END_HOURS_LATE,
+       N_END_CELLS };
 enum { LEG_CONTAINER, LEG_DELTA, LEG_OPERATOR, LEG_TYPE, LEG_ENDS, N_LEG_CELLS = LEG_ENDS + 2 * N_END_CELLS };
 
 /* A group of exceptions. Its body has their legs. */
@@ -38,7 +39,7 @@ typedef struct {
     int64_t digest;
     const char *vessel;
     const char *visit; /* Of an OTT: the id of its origin visit's first call; or empty. */
-    int64_t time;      /* An OTT's load date; the start of a group's day, in UTC. */
+    int64_t time;      /* An OTT's local load date, or a group's day in UTC: as that date's start in UTC. */
     int64_t size;      /* How many legs or rows it has. */
     int standing;      /* An OTT's Standing, or a group's Fault. */
     Str head, body;

@@ -10,12 +10,17 @@ import { api, at, CAUSES, RuleBadge, RULES, stay, voyageOf } from "./words";
 
 const HOUR = 3600e3;
 
-function distance({ time }: Move, call: Call): string {
-  const early = Date.parse(call.actual_arrival ?? call.arrival) - Date.parse(time);
-  const gap = Math.max(early, Date.parse(time) - Date.parse(call.actual_departure ?? call.departure));
-  if (gap <= 0) return "The move is within that stay.";
-  const span = gap < 48 * HOUR ? count(Math.ceil(gap / HOUR), "hour") : count(Math.round(gap / 24 / HOUR), "day");
-  return `The move is ${span} ${early > 0 ? "before" : "after"} that stay.`;
+function span(time: number): string {
+  return time < 48 * HOUR ? count(Math.ceil(time / HOUR), "hour") : count(Math.round(time / 24 / HOUR), "day");
+}
+
+/** As the rules measure it: from the actual stay, or else the planned one plus the vessel's delay. */
+function distance(move: Move, call: Call): string {
+  const delay = call.actual_arrival ? 0 : move.hours_late * HOUR, time = Date.parse(move.time) - delay;
+  const early = Date.parse(call.actual_arrival ?? call.arrival) - time;
+  const gap = Math.max(early, time - Date.parse(call.actual_departure ?? call.departure));
+  const start = delay > 0 ? `With the vessel about ${span(delay)} late, the move` : "The move";
+  return `${start} is ${gap < HOUR ? "within" : `${span(gap)} ${early > 0 ? "before" : "after"}`} that stay.`;
 }
 
 function CallFacts({ call, move, end }: { call: Call; move: Move; end: End }): VNode {

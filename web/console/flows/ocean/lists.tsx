@@ -28,7 +28,6 @@ function Headline({ flow, summary: { as_of, current, loaded, otts, exceptions } 
       ))}
       .{" "}
       {moves > 0 && <><a href={at.exceptions(flow)}>{count(moves, "move")}</a> could not be matched. </>}
-      <span class="faint">{current ? <>As of <Time at={as_of} />.</> : "New data is being counted."}</span>
     </>
   );
 }
@@ -92,7 +91,12 @@ function Frame({ flow, tab, query, children }: {
             { label, href: changed({ [choice]: key }), current: key === filters[choice] }))} />
           <div class="row">
             {ofOtts && box("id", "OTT id")}{box("vessel", "Vessel")}
-            <span class="row soft">From {box("from", "From", "date")} to {box("to", "To", "date")}</span>
+            <span class="row soft grow">From {box("from", "From", "date")} to {box("to", "To", "date")}</span>
+            {summary?.as_of && (
+              <small class="faint">
+                {summary.current ? <>As of <Time at={summary.as_of} /></> : "Counting new data…"}
+              </small>
+            )}
           </div>
         </div>
         {children}
@@ -122,7 +126,7 @@ export function Otts({ params: { flow }, query }: ScreenProps<"flow">): VNode {
     { title: "OTT", cell: ({ id, operator, vessel }) => (
       <><a href={at.ott(flow, id)}>{id}</a><small>{operator} · {vessel}</small></>) },
     { title: "Passage", kind: "tight", cell: (ott) => (
-      <>{ott.origin_site} → {ott.destination_site ?? "afloat"}<small>{day(ott.time, !ott.auto)}</small></>) },
+      <>{ott.origin_site} → {ott.destination_site ?? "afloat"}<small>{day(ott.time)}</small></>) },
     { title: "Standing", cell: ({ standing }) => <StandingBadge standing={standing} /> },
     ofLines("Type", (line) => line.equipment_type, "tight"),
     ofLines("Suggested", (line) => figure(line.suggested)),

@@ -50,7 +50,7 @@ function Why({ flow, ott, line }: { flow: string; ott: Ott; line: ExplainedLine 
             to: more.at(-1)?.time.slice(0, 10) }) : at.group(flow, group.id)}>{figure(unmatched)} unmatched</a></>
         )}
       </h3>
-      <p class="soft">{notes.filter(Boolean).join(" ") || "All have been discharged."}</p>
+      <p class="soft">{notes.filter(Boolean).join(" ") || (line.loaded > 0 && "All that were loaded have been discharged.")}</p>
       {others.map(({ ott: id, surplus, destination_site }) => (
         <small key={id}>
           <a href={at.ott(flow, id, { type: line.equipment_type })}>{count(surplus, "box", "boxes")}</a> from the same
@@ -138,7 +138,7 @@ function Lines({ flow, ott }: { flow: string; ott: Ott<ExplainedLine> }): VNode 
           <Facts facts={{
             Operator: ott.operator,
             Vessel: <a href={at.otts(flow, { vessel })}>{vessel}</a>,
-            "Load date": day(ott.time, !ott.auto),
+            "Load date": day(ott.time),
             "Origin call": call ? `${call.id} at ${call.site}` : "Not found",
             ...(call && { Stay: stay(call) }),
           }} />

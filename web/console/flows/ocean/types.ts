@@ -70,6 +70,7 @@ export interface Move {
   call: Call | null;
   rule: Rule | null;
   runner_up: Call | null;
+  hours_late: number;
 }
 
 export interface Leg {

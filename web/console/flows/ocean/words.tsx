@@ -63,11 +63,8 @@ export function figure(n: number | null): string {
   return n === null ? "–" : n.toLocaleString();
 }
 
-/** A plan's time is midnight at its site, so the nearest midnight in UTC has its date. */
-export function day(iso: string | null, nearest = false): string {
-  if (!iso) return "–";
-  return new Date(Date.parse(iso) + (nearest ? 13 * 3600e3 : 0))
-    .toLocaleDateString(undefined, { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
+export function day(iso: string | null): string {
+  return iso ? new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" }) : "–";
 }
 
 export function stay(call: Call): string {
