@@ -20,7 +20,7 @@ def test_a_short_line_leads_to_its_boxes_and_a_pin_mends_it(hub, page):
     assert page.download("otts.csv").startswith(b"ott_id,auto,")
     page.press(Keys.ESCAPE)
     page.click(MARKUP)
-    page.see("1 loaded, 1 went to AUTO-KEL-A2-A5, 1 unmatched", "No move has been reported for the other 1.")
+    page.see("1 loaded, 1 went to AUTO-KEL-A2-A5, 1 unmatched", "accounts for the other 1.")
     page.click("1 unmatched")
     page.see("No origin at ESVLCONE", MARKUP.upper())
     page.click("B3")

@@ -34,7 +34,7 @@ json_t *entry_json(const Entry *entry);
 /* explain.c */
 
 /* The OTT, with what else became of the boxes that each line might have had. */
-json_t *ott_explain(Work *work, const Entry *ott);
+json_t *ott_explain(Work *work, const Entry *entry);
 
 /* passages.c */
 

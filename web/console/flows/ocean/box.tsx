@@ -6,7 +6,7 @@ import {
 import { to } from "../../links";
 import { Pin } from "./pin";
 import type { Call, End, Leg, Move } from "./types";
-import { api, at, CAUSES, RuleBadge, RULES, stay, voyageOf } from "./words";
+import { api, at, CAUSES, RuleBadge, RULES, stay, timeOf, voyageOf } from "./words";
 
 const HOUR = 3600e3;
 
@@ -76,31 +76,36 @@ function Counted({ flow, leg: { ott, destination } }: { flow: string; leg: Leg }
   return <>counts in {destination?.call ? "L and D" : "L"} on <a href={at.ott(flow, ott)}>{ott}</a></>;
 }
 
-export function Latest({ flow, legs }: { flow: string; legs: Leg[] }): VNode | null {
+/** Of the first of `legs`, which is the latest unless one was `asked` for. */
+export function LegSentence({ flow, legs, asked }: { flow: string; legs: Leg[]; asked?: boolean }): VNode | null {
   const [leg] = legs;
   if (!leg) return null;
   return (
     <>
-      {legs.length > 1 ? `The latest of its ${legs.length} legs` : "Its one leg"}, {passage(leg)}
+      {legs.length > 1 ? `${asked ? "One" : "The latest"} of its ${legs.length} legs` : "Its one leg"}, {passage(leg)}
       {leg.vessel && ` on ${leg.vessel}`}, <Counted flow={flow} leg={leg} />.
     </>
   );
 }
 
-function BoxScreen({ flow, kind, name }: { flow: string; kind: "containers" | "deltas"; name: string }): VNode {
+function BoxScreen({ params: { flow, name }, query, kind }: ScreenProps<"flow" | "name"> & {
+  kind: "containers" | "deltas";
+}): VNode {
   const load = useLoad<Listing<Leg>>(api(flow, kind, name), LIVE);
+  const isAsked = (leg: Leg): boolean => timeOf(leg) === query.get("leg");
+  const items = [...load.data?.items ?? []].sort((a, b) => Number(isAsked(b)) - Number(isAsked(a)));
   return (
     <Page title={kind === "deltas" ? `Delta ${name}` : name} trail={[{ label: "Ocean", href: at.otts(flow) }]}
-      sentence={load.data && <Latest flow={flow} legs={load.data.items} />}
+      sentence={<LegSentence flow={flow} legs={items} asked={items.some(isAsked)} />}
       actions={<Button icon="search" href={to.search(name)}>Find its files</Button>}>
-      <Loaded load={load}>{({ items }) => (items.length === 0 ? (
+      <Loaded load={load}>{() => (items.length === 0 ? (
         <Card flush>
           <Empty icon="box" title="It has no legs">
             Its moves may be cancelled, sealed or still to come, or its cargo may not be of the kind that counts.
           </Empty>
         </Card>
       ) : items.map((leg) => (
-        <Card flush key={`${(leg.origin ?? leg.destination)?.time} ${leg.delta && leg.ott}`} title={passage(leg)}
+        <Card flush key={`${timeOf(leg)} ${leg.delta && leg.ott}`} title={passage(leg)}
           note={<>
             {leg.units > 1 && `${leg.units} × `}{leg.equipment_type} of {leg.operator}
             {leg.vessel && ` on ${leg.vessel}`} · <Counted flow={flow} leg={leg} />
@@ -114,10 +119,10 @@ function BoxScreen({ flow, kind, name }: { flow: string; kind: "containers" | "d
   );
 }
 
-export function ContainerScreen({ params }: ScreenProps<"flow" | "name">): VNode {
-  return <BoxScreen {...params} kind="containers" />;
+export function ContainerScreen(props: ScreenProps<"flow" | "name">): VNode {
+  return <BoxScreen {...props} kind="containers" />;
 }
 
-export function DeltaScreen({ params }: ScreenProps<"flow" | "name">): VNode {
-  return <BoxScreen {...params} kind="deltas" />;
+export function DeltaScreen(props: ScreenProps<"flow" | "name">): VNode {
+  return <BoxScreen {...props} kind="deltas" />;
 }

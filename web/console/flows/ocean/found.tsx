@@ -1,7 +1,7 @@
 /** What Search shows of an ocean flow, whose messages are blocks of rows and so have no subjects of their own. */
 import type { VNode } from "preact";
 import { Badge, Card, type Listing, useLoad, withQuery } from "../../../ui";
-import { Latest } from "./box";
+import { LegSentence } from "./box";
 import { sentenceOf } from "./ott";
 import type { Leg, Ott } from "./types";
 import { api, at } from "./words";
@@ -12,7 +12,7 @@ export function Found({ flow, q }: { flow: string; q: string }): VNode | null {
   const legs = useLoad<Listing<Leg>>(mayBeBox ? api(flow, "containers", q) : null).data?.items ?? [];
   const found = [
     ...legs.slice(0, 1).map((leg) => (
-      { name: leg.container, href: at.box(flow, leg), words: <Latest flow={flow} legs={legs} /> })),
+      { name: leg.container, href: at.box(flow, leg), words: <LegSentence flow={flow} legs={legs} /> })),
     ...otts.map((ott) => ({ name: ott.id, href: at.ott(flow, ott.id), words: sentenceOf(ott) })),
   ];
   if (found.length === 0) return null;

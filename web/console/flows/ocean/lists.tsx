@@ -9,7 +9,7 @@ import { sum } from "../../parts";
 import { Filter, FlowChoice } from "../shared";
 import { Pin } from "./pin";
 import type { Group, Leg, Line, Ott, Standing, Summary } from "./types";
-import { api, at, boxColumn, CAUSES, day, figure, planned, StandingBadge, STANDINGS } from "./words";
+import { api, at, boxColumn, CAUSES, day, figure, planned, StandingBadge, STANDINGS, timeOf } from "./words";
 
 function Headline({ flow, summary: { as_of, current, loaded, otts, exceptions } }: {
   flow: string; summary: Summary;
@@ -173,7 +173,7 @@ export function GroupScreen({ params: { flow, id } }: ScreenProps<"flow" | "id">
     { title: "Source", cell: (leg) => <>{leg[end]?.file}<small>Line {leg[end]?.line}</small></> },
     { title: "", kind: "actions", cell: (leg) => !leg[end]?.call && <Pin flow={flow} leg={leg} end={end} /> },
   ];
-  const keyOf = (leg: Leg): string => `${at.box(flow, leg)} ${leg[end]?.time}`;
+  const keyOf = (leg: Leg): string => at.box(flow, leg, { leg: timeOf(leg) });
   const trail = [{ label: "Ocean", href: at.otts(flow) }, { label: "Exceptions", href: at.exceptions(flow) }];
   return (
     <Page title={group ? `${CAUSES[group.code]} at ${group.site}` : "Exceptions"} trail={trail}

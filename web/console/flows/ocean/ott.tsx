@@ -34,7 +34,8 @@ function Why({ flow, ott, line }: { flow: string; ott: Ott; line: ExplainedLine 
   const notes = [
     planned(line) === null ? !ott.auto && "The plan has no figure for this type."
       : lack < 0 && `That is ${figure(-lack)} more than planned.`,
-    unseen > 0 && `No move has been reported for ${unseen === planned(line) ? "the" : "the other"} ${figure(unseen)}.`,
+    unseen > 0 &&
+      `No move from this visit accounts for ${unseen === planned(line) ? "the" : "the other"} ${figure(unseen)}.`,
     lack > 0 && unseen < 0 && `It lacks only ${figure(lack)}, so not all of those were meant for it.`,
     afloat > 0 && `${count(afloat, "is", "are")} still afloat.`,
     line.sealed > 0 && `${count(line.sealed, "is", "are")} sealed, and no longer listed.`,
@@ -50,7 +51,9 @@ function Why({ flow, ott, line }: { flow: string; ott: Ott; line: ExplainedLine 
             to: more.at(-1)?.time.slice(0, 10) }) : at.group(flow, group.id)}>{figure(unmatched)} unmatched</a></>
         )}
       </h3>
-      <p class="soft">{notes.filter(Boolean).join(" ") || (line.loaded > 0 && "All that were loaded have been discharged.")}</p>
+      <p class="soft">
+        {notes.filter(Boolean).join(" ") || (line.loaded > 0 && "All that were loaded have been discharged.")}
+      </p>
       {others.map(({ ott: id, surplus, destination_site }) => (
         <small key={id}>
           <a href={at.ott(flow, id, { type: line.equipment_type })}>{count(surplus, "box", "boxes")}</a> from the same

@@ -8,8 +8,8 @@ export const at = {
   ott: (flow: string, id: string, query?: Query): string => address(["ocean", flow, "ott", id], query),
   exceptions: (flow: string, query?: Query): string => address(["ocean", flow, "exceptions"], query),
   group: (flow: string, id: string): string => address(["ocean", flow, "exceptions", id]),
-  box: (flow: string, { container, delta }: Pick<Leg, "container" | "delta">): string =>
-    address(["ocean", flow, container ? "containers" : "deltas", container ?? delta ?? ""]),
+  box: (flow: string, { container, delta }: Leg, query?: Query): string =>
+    address(["ocean", flow, container ? "containers" : "deltas", container ?? delta ?? ""], query),
 };
 
 export function api(flow: string, ...parts: string[]): string {
@@ -76,10 +76,15 @@ export function voyageOf(call: Call, end: End): string | null {
   return end === "origin" ? call.departure_voyage : call.arrival_voyage;
 }
 
+/** Tells a container's legs apart. */
+export function timeOf({ origin, destination }: Leg): string | undefined {
+  return (origin ?? destination)?.time;
+}
+
 export function boxColumn(flow: string): Column<Leg> {
   return { title: "Container", kind: "tight", cell: (leg) => (
     <>
-      <a href={at.box(flow, leg)}>{leg.container ?? `Delta ${leg.delta}`}</a>
+      <a href={at.box(flow, leg, { leg: timeOf(leg) })}>{leg.container ?? `Delta ${leg.delta}`}</a>
       <small>{leg.units > 1 && `${figure(leg.units)} × `}{leg.equipment_type} · {leg.operator}</small>
     </>
   ) };
