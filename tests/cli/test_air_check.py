@@ -152,9 +152,9 @@ def test_a_layout_by_which_no_house_can_be_complete_is_refused(tmp_path, old, ne
 def test_a_big_file_read_in_slices_gives_what_a_pipe_does(tmp_path, flags):
     subprocess.run([sys.executable, ROOT / "bench/air/generate.py", "25000", tmp_path / "-", *flags], check=True,
                    stdout=subprocess.DEVNULL)
-    lines = (tmp_path / "-").read_bytes().replace(b"020", b"999").splitlines(keepends=True)
+    lines = (tmp_path / "-").read_bytes().replace(b"020", b"998").splitlines(keepends=True)
     random.Random(1).shuffle(lines)
     (tmp_path / "big").write_bytes(b"".join(lines))
     piped = crossdock("air", "check", "-", stdin=b"".join(lines), status=1).out
     assert crossdock("air", "check", "big", cwd=tmp_path, status=1).out.replace("big:", "-:") == piped
-    assert "[unknown-prefix]" in piped and "[not-listed]" in piped
+    assert 'warning: AirlinePrefix "998"' in piped and "[not-listed]" in piped
