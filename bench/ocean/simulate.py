@@ -195,7 +195,8 @@ class Simulation:
         if fate < noise.wrong_voyage + noise.no_voyage:
             voyage = self.wrong_voyage(voyage) if fate < noise.wrong_voyage else ""
         site = call.site if roll() >= noise.wrong_terminal else f"{call.site[:-1]}{1 - int(call.site[-1])}"
-        zones = [zone for zone in ("UTC", "Europe/Amsterdam", "Asia/Singapore") if zone != call.port.zone]
+        zones = [zone for zone in ("UTC", "Europe/Amsterdam", "Asia/Singapore")
+                 if local(zone, moment) != local(call.port.zone, moment)]
         zone = call.port.zone if roll() >= noise.wrong_zone else self.dice.choice(zones)
         report = Report(local(zone, moment), box, move, site, call.vessel, voyage, *goods)
         self.reports.append(report)
