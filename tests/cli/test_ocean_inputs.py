@@ -72,6 +72,11 @@ def test_coarri_as_it_may_be_written(tmp_path, text):
     assert (count, tables.err) == ("2", "")
 
 
+def test_the_time_of_another_leg_overrides_nothing(tmp_path):
+    text = DISCHARGE.replace("PUNT9:103'", "PUNT9:103'DTM+203:202606200900:203'").replace("UNT+16", "UNT+17")
+    assert discharged(tmp_path, text)[0] == "2"
+
+
 def test_a_cancellation_and_a_change_stand_whichever_comes_first(tmp_path):
     cancel = DISCHARGE.replace("DIS771+9", "DIS771+1").replace("KELU1000163", "KELU1000999")
     assert discharged(tmp_path, cancel, DISCHARGE)[0] == discharged(tmp_path, DISCHARGE, cancel)[0] == "1"
@@ -186,6 +191,13 @@ def test_dcsa_events_and_schedules(tmp_path):
                     '{"events": [', schedules=schedules, status=1)
     assert bad.rows("exceptions", *PLACE) == [("moves0", "2", "bad-date"), ("moves1", "", "not-dcsa"),
                                               ("moves2", "1", "bad-json")]
+
+
+def test_an_odd_item_of_json_spoils_no_other(tmp_path):
+    tables = reconcile(tmp_path, json.dumps([event_2("B1"), None, {"a": 1}, event_2("B2")]),
+                       aliases="kind,alias,name\nvessel,9300001,ALBA\n", status=1)
+    assert tables.rows("exceptions", "line", "code") == [("2", "not-dcsa"), ("3", "not-dcsa")]
+    assert tables.rows("legs", "container") == [("B1",), ("B2",)]
 
 
 @needs_public

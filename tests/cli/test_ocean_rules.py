@@ -57,6 +57,16 @@ def test_a_late_vessel_is_matched_by_the_delay_of_its_other_stops(tmp_path):
     assert reconcile(tmp_path, moves, schedules=calls).rows("legs", "origin_call") == [(f"C{day}",) for _, day in ports]
 
 
+@pytest.mark.parametrize("times", [
+    ("03-10 07:00", "03-10", "03-11 09:00", "03-11"), ("03-10", "03-10 09:00", "03-11", "03-11 15:00"),
+    ("03-10 07:00", "03-10 09:00", "03-10", "03-10"), ("03-10", "03-10", "03-11", "03-11")])
+def test_a_date_alone_falls_where_it_fits_in_its_day(tmp_path, times):
+    steps = ("GATE-IN", "XXAAAT1"), ("LOAD", "XXAAAT1"), ("DISCHARGE", "XXBBBT1"), ("GATE-OUT", "XXBBBT1")
+    moves = MOVES + "".join(move("B1", what, time, site) for (what, site), time in zip(steps, times))
+    tables = reconcile(tmp_path, moves, schedules=CALLS + call("A", "XXAAAT1", "03-10") + call("B", "XXBBBT1", "03-11"))
+    assert tables.rows("legs", *MATCH[::2]) == [("A", "B")] and not tables.rows("exceptions", "code")
+
+
 def test_lines_fill_in_order_and_the_surplus_shows_on_the_first(tmp_path):
     plans = PLANS + "".join(f"{ott},KEL,ALBA,NLRTMNOR,{site},2026-03-03,40HIGH,{suggested},{approved}\n"
                             for ott, site, suggested, approved in [("A", "CNSHAWST", 9, 1), ("B", "CNSHAEST", 9, 7),

@@ -111,6 +111,28 @@ def test_a_bad_row_waits_alone_and_counts_once_it_is_mended(hub):
     assert [row["loaded"] for row in news(hub, "otts") if row["approved"] == "5"] == ["2", "3"]
 
 
+def test_cases_stay_open_where_a_file_is_all_one_line(hub):
+    configure(hub)
+    text = (EXAMPLES / "ocean/coarri/discharge.edi").read_text().replace("\n", "")
+    hub.drop("in/flat.edi", text.replace("202605050910", "2026") + text)
+    hub.drop("in/odd.json", '[{"eventID": "E", "isRetracted": true}, 7]')
+    hub.run(1)
+    assert sorted(case["code"] for case in hub.cases()) == ["bad-date", "not-dcsa"]
+
+
+@pytest.mark.parametrize("event, time", [("", "03-03 10:00"), ("E1", "03-05 10:00")])
+def test_a_change_cannot_take_a_sealed_load_past_the_seal(hub, event, time):
+    head = MOVES.replace("cancelled", "cancelled,changed_at,dcsa_event")
+    configure(hub, "2027-01-01", ", seal_after: 0s")
+    drop_story(hub, *KINDS)
+    hub.drop("in/z.csv", head + move("B1", "LOAD", "03-03 09:00", "NLRTMNOR")[:-1] + f",,{event}\n")
+    hub.run()
+    sent = hub.files("out")
+    hub.drop("in/change.csv", head + move("B1", "LOAD", time, "NLRTMNOR")[:-1] + f",2026-12-30,{event}\n")
+    hub.run(1)
+    assert [case["code"] for case in hub.cases()] == ["older-than-seal"] and hub.files("out") == sent
+
+
 @pytest.mark.parametrize("later", ["2026-09-06", "2027-06-01"])
 def test_ageing_changes_no_total_and_sends_no_removal(hub, later):
     configure(hub)

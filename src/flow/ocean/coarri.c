@@ -88,9 +88,11 @@ static void add_move(Conversion *self, const Heading *heading, const Segment *eq
     values[MOVE_EMPTY] = str_is(fullness, "4") ? STR("Y") : str_is(fullness, "5") ? STR("N") : fullness;
     values[MOVE_SITE] = heading->places[heading->places[0].n == 0];
     values[MOVE_OPERATOR] = heading->operators[heading->operators[0].n == 0];
+    bool other_leg = false;
     for (const Segment *own = eqd + 1; own < end; own++) {
         Str qualifier = segment_at(own, 1, 1);
-        if (segment_is(own, "DTM") &&
+        other_leg |= segment_is(own, "TDT");
+        if (segment_is(own, "DTM") && !(other_leg && values[MOVE_TIME].n > 0) &&
             (str_is(qualifier, "203") || (str_is(qualifier, "7") && values[MOVE_TIME].n == 0)))
             values[MOVE_TIME] = time_in(own, arena);
         else if (segment_is(own, "RFF") && str_is(qualifier, "BN"))

@@ -79,9 +79,8 @@ static bool read_file(const OceanRules *rules, const char *path, const FactKind 
         refusal_report(input->error, (Place){path}, problems);
         return true;
     }
-    size_t errors = problems->errors;
     Intake intake = intake_open(rules, &(Message){.file = path, .body = bytes}, expected, problems);
-    for (size_t i = 0; i < intake.sheets.n && (i > 0 || problems->errors == errors); i++)
+    for (size_t i = 0; i < intake.sheets.n; i++)
         read_sheet(&intake.sheets.items[i], path, ledger, problems);
     for (size_t i = 0; i < intake.flawed.n; i++)
         sheet_report(&(Sheet){0}, &intake.flawed.items[i].problems, problems);

@@ -162,17 +162,31 @@ static bool add_item(Walk *self, const json_t *item)
     return is_event || FIND(item, "vesselSchedules", "carrierServiceCode");
 }
 
+static void refuse_item(Conversion *self, const json_t *item, int64_t place)
+{
+    g_autofree char *text = json_dumps(item, JSON_COMPACT | JSON_ENCODE_ANY);
+    Flawed flawed = {
+        {.context = STR(""), .body = str_of(arena_printf(self->arena, "{\"events\": [%s]}", text))},
+        {.arena = self->arena}};
+    problem_add(&flawed.problems, &NOT_DCSA, (Place){self->file, place},
+                "The item is neither an event nor a service.");
+    list_add(self->arena, &self->intake->flawed, flawed);
+}
+
 void dcsa_convert(Conversion *self, Str bytes, Problems *problems)
 {
     json_auto_t *root = json_from_text(bytes, self->rules->reading.max_file, self->file, problems);
     const json_t *list = FIND(root, "events", "");
     g_autoptr(Arena) scratch = arena_new();
     Walk walk = {self, scratch};
-    for (size_t i = 0; list && i < (json_is_array(list) ? json_array_size(list) : 1); i++) {
-        if (add_item(&walk, json_is_array(list) ? json_array_get(list, i) : list))
-            continue;
-        problem_add(problems, &NOT_DCSA, (Place){self->file},
-                    "Item %zu of the JSON is neither an event nor a service.", i + 1);
-        return;
+    size_t n = json_is_array(list) ? json_array_size(list) : list != NULL;
+    for (size_t i = 0; i < n; i++) {
+        const json_t *item = json_is_array(list) ? json_array_get(list, i) : list;
+        if (!add_item(&walk, item))
+            refuse_item(self, item, ++walk.place);
+    }
+    if (n > 0 && self->intake->flawed.n == n) {
+        self->intake->flawed.n = 0;
+        problem_add(problems, &NOT_DCSA, (Place){self->file}, "The JSON holds neither events nor services.");
     }
 }

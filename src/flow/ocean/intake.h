@@ -12,7 +12,7 @@ typedef struct {
     ExcerptContext lines; /* From its lines to the file's. */
 } Sheet;
 
-/* An EDIFACT message that has problems as a whole. */
+/* An EDIFACT message, or an item of JSON, that has problems as a whole. */
 typedef struct {
     Part part;
     Problems problems;

@@ -95,6 +95,31 @@ static size_t merge_repeats(Move *moves, size_t n, int64_t within)
     return kept;
 }
 
+/* A move with a date alone ties with all of that day's in its pool. And a box is loaded before it is carried.
+ */
+static bool goes_before(const Move *other, const Move *dated)
+{
+    if (other->where->site->pool == dated->where->site->pool)
+        return other->kind < dated->kind;
+    return dated->kind == DISCHARGE && other->kind == LOAD && other->vessel == dated->vessel &&
+           !other->whole_day;
+}
+
+/* Until now such moves have stood at the start of their days. */
+static void place_whole_days(Move *moves, size_t n)
+{
+    for (size_t i = n; i-- > 0;) {
+        if (!moves[i].whole_day)
+            continue;
+        Move dated = moves[i];
+        size_t place = i;
+        for (size_t j = i + 1; j < n && moves[j].time < dated.time + DAY_SECONDS; j++)
+            place = goes_before(&moves[j], &dated) ? j : place;
+        memmove(moves + i, moves + i + 1, (place - i) * sizeof *moves);
+        moves[place] = dated;
+    }
+}
+
 static void pair_moves(Range *range, const Move *moves, size_t n)
 {
     for (const Move *move = moves, *end = moves + n; move < end; move++) {
@@ -113,13 +138,29 @@ static void pair_moves(Range *range, const Move *moves, size_t n)
     }
 }
 
+/* Whether it came after the seal, and lies before it or amends a move that does. A change that took a sealed
+ * load past the seal would count it again. */
+static bool is_late(const Move *move, const Keyed *found, size_t n_found, int64_t within)
+{
+    const Goods *goods = move->goods;
+    int64_t floor = goods->source->floor;
+    for (size_t i = 0; floor > 0 && (goods->changed_at || goods->cancelled) && i < n_found; i++) {
+        const Move *old = found[i].item;
+        if (old->time < floor && old->time >= old->goods->source->floor &&
+            (goods->event ? old->goods->event == goods->event
+                          : old->kind == move->kind && old->where->lane == move->where->lane &&
+                                move->time <= old->time + within))
+            return true;
+    }
+    return move->time < floor;
+}
+
 static void take_container(const Pairing *self, Range *range, const Keyed *found, size_t n_found, Move *moves)
 {
     size_t n = 0;
     for (size_t i = 0; i < n_found; i++) {
         Move move = *(const Move *)found[i].item;
-
-        if (move.time < move.goods->source->floor)
+        if (is_late(&move, found, n_found, self->rules->repeat_within))
             g_array_append_val(range->late, move);
         else if (!move.goods->withdrawn)
             moves[n++] = move;
@@ -128,6 +169,7 @@ static void take_container(const Pairing *self, Range *range, const Keyed *found
     n = merge_repeats(moves, n, self->rules->repeat_within);
     while (n > 0 && moves[n - 1].time > self->as_of)
         legs_note_waiting(&range->next_move, moves[--n].time);
+    place_whole_days(moves, n);
     pair_moves(range, moves, n);
 }
 
@@ -231,7 +273,6 @@ Legs legs_make(World *world, const Ledger *ledger, int64_t as_of)
     self.pool = arena_reserve(world->arena, self.n_moves * sizeof(Leg));
     parallel_for(self.n_ranges, pair_range, &self);
     for (const Range *range = self.ranges; range < self.ranges + self.n_ranges; range++) {
-
         list_add(world->arena, &legs.runs, range->run);
         for (size_t i = 0; i < range->late->len; i++)
             list_add(world->arena, &legs.late, g_array_index(range->late, Move, i));

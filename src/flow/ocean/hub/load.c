@@ -15,16 +15,21 @@ typedef struct {
     Splitter *splitter;
     Excerpt excerpt;
     int64_t first, last, n_rows;
+    GHashTable *uses; /* Of each key. */
 } Block;
 
-/* The arrival is in each key, since a later file of the same name must not close this one's cases. */
+/* No two parts have one key, since the later would close the earlier's case. So the arrival is in it, and a
+ * number where parts share a line, as they do in EDIFACT that has no line breaks. */
 static bool emit(const Block *block, Part part, int64_t first, int64_t last)
 {
     g_autofree char *key =
         first == last ? g_strdup_printf("line %" PRId64 " of arrival %" PRId64, first, block->file->arrival)
                       : g_strdup_printf("lines %" PRId64 "-%" PRId64 " of arrival %" PRId64, first, last,
                                         block->file->arrival);
-    part.key = str_of(key);
+    size_t use = GPOINTER_TO_SIZE(g_hash_table_lookup(block->uses, key)) + 1;
+    g_autofree char *unique = use > 1 ? g_strdup_printf("%s, part %zu", key, use) : g_strdup(key);
+    g_hash_table_insert(block->uses, g_steal_pointer(&key), GSIZE_TO_POINTER(use));
+    part.key = str_of(unique);
     return splitter_emit(block->splitter, part);
 }
 
@@ -83,7 +88,8 @@ static bool emit_flawed(const Block *block, const Flawed *flawed, Arena *arena)
 void ocean_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems)
 {
     Intake intake = intake_open(&((const OceanSettings *)settings)->rules, file, NULL, problems);
-    Block block = {file, splitter, excerpt_new(problems->arena)};
+    g_autoptr(GHashTable) uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Block block = {file, splitter, excerpt_new(problems->arena), .uses = uses};
     bool going = problems->errors == 0;
     for (size_t i = 0; i < intake.sheets.n && going; i++)
         going = split_sheet(&block, &intake.sheets.items[i], problems);

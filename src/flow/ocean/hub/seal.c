@@ -71,6 +71,12 @@ static void seal_legs(Sealing *self, const Reconciliation *result, int64_t limit
         list_add(arena, &self->counts, counts_of(lines->pdata[i], arena));
 }
 
+/* A line alone does not tell, since all of a file's moves may stand on one. */
+static void *row_mark(int64_t line, uint64_t container)
+{
+    return GSIZE_TO_POINTER(str_hash((Str){(const char *)&container, sizeof container}, (uint64_t)line));
+}
+
 /* One case for a block's moves that are too old. Its body is a sheet of them, for a person to correct. */
 static Message case_of(const OceanRules *rules, const Stored *stored, GHashTable *lines, Arena *arena)
 {
@@ -86,7 +92,8 @@ static Message case_of(const OceanRules *rules, const Stored *stored, GHashTable
     size_t time = stored->kind == FACT_MOVE ? MOVE_TIME : DELTA_LOAD_DATE;
     for (Str rest = stored->rows; table_next(&rest, cells, G_N_ELEMENTS(cells));) {
         int64_t line = cell_count(cells[0]);
-        if (!g_hash_table_contains(lines, GSIZE_TO_POINTER(line)))
+        if (!g_hash_table_contains(lines,
+                                   row_mark(line, stored->kind == FACT_MOVE ? container_pack(cells[1]) : 0)))
             continue;
         table_add(&table, cells + 1, type->n_fields);
         list_add(arena, &message.references, arena_copy(arena, cells[1]));
@@ -95,8 +102,9 @@ static Message case_of(const OceanRules *rules, const Stored *stored, GHashTable
                 &message.problems, &TOO_OLD, (Place){file, line, type->fields[time].name, cells[1 + time]},
                 "The figures up to %.*s have been sealed.", STR_ARG(time_text(stored->source.floor, seal)));
     }
-    message.key = str_of(arena_printf(arena, "old moves from line %" PRId64 " of arrival %" PRId64,
-                                      message.problems.items[0].line, stored->arrival));
+    message.key =
+        str_of(arena_printf(arena, "old moves from line %" PRId64 " of arrival %" PRId64 ", block %" PRId64,
+                            message.problems.items[0].line, stored->arrival, stored->serial));
     message.body = str_of_string(table.text);
     return message;
 }
@@ -115,7 +123,7 @@ static void open_cases(Sealing *self, const Reconciliation *result, int64_t revi
             g_hash_table_insert(lines_of, block, g_hash_table_new(NULL, NULL));
             g_ptr_array_add(blocks, block);
         }
-        g_hash_table_add(g_hash_table_lookup(lines_of, block), GSIZE_TO_POINTER(move->line));
+        g_hash_table_add(g_hash_table_lookup(lines_of, block), row_mark(move->line, move->container));
     }
     for (size_t i = 0; i < blocks->len; i++)
         list_add(arena, &self->cases,
