@@ -117,8 +117,9 @@ static const char first_tables[] =
 
     /* `flows` is a list of names with commas between, or NULL for all. */
     "CREATE TABLE users (name TEXT PRIMARY KEY, hash TEXT NOT NULL, role TEXT NOT NULL, flows TEXT,"
-    "  created INTEGER NOT NULL, disabled INTEGER NOT NULL DEFAULT 0);"
-    "CREATE TABLE sessions (digest BLOB PRIMARY KEY, name TEXT NOT NULL, expires INTEGER NOT NULL);"
+    "  created INTEGER NOT NULL, disabled INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;"
+    "CREATE TABLE sessions (digest BLOB PRIMARY KEY, name TEXT NOT NULL, expires INTEGER NOT NULL)"
+    "  WITHOUT ROWID;"
     "CREATE INDEX sessions_by_name ON sessions (name);"
     "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest BLOB NOT NULL UNIQUE, role TEXT NOT NULL,"
     "  flows TEXT, created INTEGER NOT NULL)";

@@ -6,6 +6,7 @@
 
 enum {
     MAX_DEPTH = 64,
+    SMALL_DOCUMENT = 64 * 1024,
     MAX_KEPT_NAMES = 4096, /* A context remembers every name that it has seen, in any document. */
     /* With no DTD, the only entities to replace are the predefined ones, such as &amp; in an attribute. */
     OPTIONS = XML_PARSE_NONET | XML_PARSE_NOENT,
@@ -262,8 +263,15 @@ bool xml_parser_read(XmlParser *parser, Input *input, GError **error)
 
     Listener before = listen_to((Listener){parser, parser->context->sax->serror});
     const char *marked = take_mark(input);
-    xmlCtxtReadIO(parser->context, pull, NULL, input, NULL, marked,
-                  OPTIONS | (marked || parser->handler->is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
+    int options = OPTIONS | (marked || parser->handler->is_utf8 ? XML_PARSE_IGNORE_ENC : 0);
+    /* Near the end of a stream libxml2 asks for more at every step, and a small document is all end. */
+    Str small = input->window;
+    if (input->ended && small.n > 0 && small.n <= SMALL_DOCUMENT) {
+        input_consume(input, small.n);
+        xmlCtxtReadMemory(parser->context, small.p, (int)small.n, NULL, marked, options);
+    } else {
+        xmlCtxtReadIO(parser->context, pull, NULL, input, NULL, marked, options);
+    }
     listen_to(before);
     check_all_was_read(parser);
     return input->error ? fail_with(error, g_error_copy(input->error)) : conclude(parser, error);

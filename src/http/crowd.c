@@ -5,10 +5,11 @@
 
 enum { MOST_CONNECTIONS = 4096 };
 
-typedef struct {
+struct Member {
     GList link;
-    struct MHD_Connection *connection; /* NULL once it has been dropped. */
-} Member;
+    int fd;
+    bool waits_for_us, dropped;
+};
 
 Crowd crowd_new(void)
 {
@@ -17,7 +18,7 @@ Crowd crowd_new(void)
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
     /* The rest are for downloads, the store and the endpoints. */
-    return (Crowd){(unsigned)MIN(files.rlim_cur / 4, MOST_CONNECTIONS)};
+    return (Crowd){(unsigned)MIN(files.rlim_cur / 4, MOST_CONNECTIONS), PTHREAD_MUTEX_INITIALIZER};
 }
 
 unsigned crowd_limit(const Crowd *crowd)
@@ -25,17 +26,15 @@ unsigned crowd_limit(const Crowd *crowd)
     return crowd->room + crowd->room / 2;
 }
 
-/* One that is suspended waits for us, not for its client. */
 static void drop_stalest(Crowd *crowd)
 {
     for (GList *link = crowd->members.head; link; link = link->next) {
         Member *member = link->data;
-        if (MHD_get_connection_info(member->connection, MHD_CONNECTION_INFO_CONNECTION_SUSPENDED)->suspended)
+        if (member->waits_for_us)
             continue;
-        shutdown(MHD_get_connection_info(member->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-                 SHUT_RDWR);
+        shutdown(member->fd, SHUT_RDWR);
         g_queue_unlink(&crowd->members, link);
-        member->connection = NULL;
+        member->dropped = true;
         return;
     }
 }
@@ -44,24 +43,34 @@ void crowd_notify(void *data, struct MHD_Connection *connection, void **slot,
                   enum MHD_ConnectionNotificationCode event)
 {
     Crowd *crowd = data;
+    pthread_mutex_lock(&crowd->lock);
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
         g_autofree Member *gone = g_steal_pointer(slot);
-        if (gone && gone->connection)
+        if (gone && !gone->dropped)
             g_queue_unlink(&crowd->members, &gone->link);
-        return;
+    } else {
+        if (crowd->members.length >= crowd->room)
+            drop_stalest(crowd);
+        Member *member = *slot = g_new(Member, 1);
+        *member = (Member){
+            {member}, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd};
+        g_queue_push_tail_link(&crowd->members, &member->link);
     }
-    if (crowd->members.length >= crowd->room)
-        drop_stalest(crowd);
-    Member *member = *slot = g_new(Member, 1);
-    *member = (Member){{member}, connection};
-    g_queue_push_tail_link(&crowd->members, &member->link);
+    pthread_mutex_unlock(&crowd->lock);
 }
 
-void crowd_touch(Crowd *crowd, struct MHD_Connection *connection)
+Member *crowd_member(struct MHD_Connection *connection)
 {
-    Member *member = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    if (!member || !member->connection)
-        return;
-    g_queue_unlink(&crowd->members, &member->link);
-    g_queue_push_tail_link(&crowd->members, &member->link);
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+void crowd_touch(Crowd *crowd, Member *member, bool waits_for_us)
+{
+    pthread_mutex_lock(&crowd->lock);
+    member->waits_for_us = waits_for_us;
+    if (!member->dropped) {
+        g_queue_unlink(&crowd->members, &member->link);
+        g_queue_push_tail_link(&crowd->members, &member->link);
+    }
+    pthread_mutex_unlock(&crowd->lock);
 }

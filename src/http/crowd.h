@@ -1,13 +1,15 @@
 /* Keeps slow and idle clients from using up the server: when it is full, a new connection takes the place of
- * the one that has gone longest without progress. Only the thread that watches the connections uses this. */
+ * the one that has gone longest without progress. */
 #pragma once
 
 #include <glib.h>
 #include <microhttpd.h>
+#include <pthread.h>
 #include <stdbool.h>
 
 typedef struct {
     unsigned room;
+    pthread_mutex_t lock;
     GQueue members; /* The stalest first. */
 } Crowd;
 
@@ -21,5 +23,10 @@ unsigned crowd_limit(const Crowd *crowd);
 void crowd_notify(void *data, struct MHD_Connection *connection, void **slot,
                   enum MHD_ConnectionNotificationCode event);
 
-/* The connection has made progress. */
-void crowd_touch(Crowd *crowd, struct MHD_Connection *connection);
+typedef struct Member Member;
+
+/* For the thread that watches the connection. It lasts as long as that does. */
+Member *crowd_member(struct MHD_Connection *connection);
+
+/* It has made progress. While it `waits_for_us`, and not for its client, it is not dropped. */
+void crowd_touch(Crowd *crowd, Member *member, bool waits_for_us);

@@ -4,8 +4,12 @@
 
 static bool path_matches(const char *pattern, const char *path, Str operands[static MAX_OPERANDS])
 {
-    if (g_str_has_suffix(pattern, "/") && !g_str_has_suffix(path, "/"))
+    size_t same = 0;
+    while (pattern[same] && pattern[same] == path[same])
+        same++;
+    if (pattern[same] && pattern[same] != '*' && !memchr(pattern, '*', same))
         return false;
+
     Str wanted = str_of(pattern), given = str_of(path);
     while (wanted.n > 0 && given.n > 0) {
         Str segment = str_cut(&wanted, '/'), found = str_cut(&given, '/');

@@ -7,7 +7,7 @@
 #include "http/server.h"
 #include "http/throttle.h"
 
-enum { N_READERS = 4 };
+enum { N_READERS = 4, MOST_WATCHERS = N_READERS };
 
 typedef struct {
     pthread_mutex_t lock;
@@ -25,7 +25,7 @@ struct Server {
     Crowd crowd;
     Throttle *throttle;
     bool reads_are_quick;            /* The store is a local file. */
-    SharedDb readers[N_READERS + 1]; /* The last is for the thread that watches the connections. */
+    SharedDb readers[2 * N_READERS]; /* For the pool, and then for the threads that watch the connections. */
     atomic_uint next_reader;
     atomic_bool stopping;
     atomic_int n_suspended;
@@ -45,6 +45,7 @@ typedef struct {
     Answer answer;
     Server *server;
     struct MHD_Connection *connection;
+    Member *member;
     const Route *route;
 
     enum { PHASE_ADMITTING, PHASE_RECEIVING, PHASE_RECEIVED } phase;

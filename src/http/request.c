@@ -130,14 +130,14 @@ bool request_unpack(Request *request, const char *format, ...)
     return !request->status;
 }
 
-/* A pool thread takes a connection that is free, so that one slow report holds up no other. */
+/* A thread takes a connection that is free, so that one slow report holds up no other. */
 static SharedDb *take_reader(const Exchange *exchange)
 {
-    Server *server = exchange->server;
-    for (size_t i = 0; exchange->in_pool && i < N_READERS; i++)
-        if (pthread_mutex_trylock(&server->readers[i].lock) == 0)
-            return &server->readers[i];
-    SharedDb *reader = &server->readers[exchange->in_pool ? server->next_reader++ % N_READERS : N_READERS];
+    SharedDb *readers = exchange->server->readers + (exchange->in_pool ? 0 : N_READERS);
+    for (size_t i = 0; i < N_READERS; i++)
+        if (pthread_mutex_trylock(&readers[i].lock) == 0)
+            return &readers[i];
+    SharedDb *reader = &readers[exchange->server->next_reader++ % N_READERS];
     pthread_mutex_lock(&reader->lock);
     return reader;
 }

@@ -1,5 +1,5 @@
-/* One thread watches every connection. It suspends one for whatever blocks, and hands that to the pool, or
- * a route's write to the committer.
+/* A thread for each core watches the connections. It suspends one for whatever blocks, and hands that to the
+ * pool, or a route's write to the committer.
  *
  * A small body is read first. A big one is admitted first, so that a stranger's or an oversize one is refused
  * unread, and then goes to the store a chunk at a time. */
@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/parallel.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -15,7 +16,8 @@
 enum {
     SMALL_REQUEST = 64 * 1024,
     IDLE_SECONDS = 60,
-    MAX_IGNORED = 256 << 20, /* Of a body that was refused half-way, before we hang up. */
+    CONNECTION_MEMORY = 16 * 1024, /* It must hold the headers, and is wiped after each request. */
+    MAX_IGNORED = 256 << 20,       /* Of a body that was refused half-way, before we hang up. */
     MAX_LINGERING = 8,
     LINGER_TIME = 10 * SECOND,
     STOP_TIME = 2 * SECOND,
@@ -25,6 +27,7 @@ static void resume(Exchange *exchange)
 {
     Server *server = exchange->server;
     struct MHD_Connection *connection = exchange->connection;
+    crowd_touch(&server->crowd, exchange->member, false);
     exchange->suspended = false;
     MHD_resume_connection(connection);
     server->n_suspended--;
@@ -63,7 +66,7 @@ static bool is_quick(const Exchange *exchange)
 static enum MHD_Result hand_over(Exchange *exchange, void (*work)(void *arg))
 {
     Server *server = exchange->server;
-    crowd_touch(&server->crowd, exchange->connection);
+    crowd_touch(&server->crowd, exchange->member, true);
     server->n_suspended++;
     exchange->suspended = true;
     exchange->in_pool = !is_quick(exchange) || server->stopping;
@@ -123,8 +126,9 @@ static Exchange *exchange_new(Server *server, struct MHD_Connection *connection)
 {
     Arena *arena = arena_new();
     Exchange *exchange = arena_make(arena, Exchange, 1);
-    *exchange = (Exchange){
-        {borrow_hub(server), arena}, {.file = -1}, server, connection, .pending = arena_string(arena)};
+    *exchange =
+        (Exchange){{borrow_hub(server), arena},   {.file = -1}, server, connection, crowd_member(connection),
+                   .pending = arena_string(arena)};
     const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
         exchange->declared = -1;
@@ -138,7 +142,7 @@ static enum MHD_Result receive(Exchange *exchange, Str bytes)
     const Request *request = &exchange->request;
     /* A trickle is no progress. */
     if (exchange->received / SMALL_REQUEST != (exchange->received + (int64_t)bytes.n) / SMALL_REQUEST)
-        crowd_touch(&exchange->server->crowd, exchange->connection);
+        crowd_touch(&exchange->server->crowd, exchange->member, false);
     exchange->received += (int64_t)bytes.n;
     /* libmicrohttpd cannot answer in the middle of a body. */
     if (request->status)
@@ -157,7 +161,7 @@ static void answer_if_quick(Exchange *exchange)
     exchange_admit(exchange);
     request->bytes = str_of_string(exchange->pending);
     exchange->in_pool = false;
-    crowd_touch(&exchange->server->crowd, exchange->connection);
+    crowd_touch(&exchange->server->crowd, exchange->member, false);
     if (!request->status && exchange->route->is_quick(request))
         exchange->route->handle(request);
 }
@@ -279,13 +283,15 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(server->readers); i++)
         server->readers[i] = (SharedDb){PTHREAD_MUTEX_INITIALIZER, db_open(hub->config->store)};
     server_renew(server, hub, g_steal_pointer(&credentials));
+    unsigned n_watchers = (unsigned)MIN(parallel_width(), MOST_WATCHERS);
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (hub->config->tls ? MHD_USE_TLS : 0), 0,
         NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_end,
         NULL, MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, MHD_OPTION_CONNECTION_TIMEOUT,
         (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_LIMIT, crowd_limit(&server->crowd),
-        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_ARRAY,
-        hub->config->tls ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY, MHD_OPTION_THREAD_POOL_SIZE,
+        n_watchers > 1 ? n_watchers : 0, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+        MHD_OPTION_ARRAY, hub->config->tls ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
     if (server->daemon)
         return server;
     fail_errno(error, ERROR_SETUP, "cannot start the HTTP server");
