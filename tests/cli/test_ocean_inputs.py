@@ -159,7 +159,7 @@ def test_dcsa_events_and_schedules(tmp_path):
             "transportCalls": [
                 transport_call("C1", "NLRTM", "NOR", "2026-03-03T06:00:00+01:00", statusCode="OMIT",
                                statusCodes=["SLID"]),
-                transport_call("C2", "CNSHA", "EST", "2026-04-02T06:00:00+08:00", statusCodes=["BLNK"])
+                transport_call("C2", "CNSHA", "EST", "2026-04-02T06:00:00+08:00", statusCodes=[" BLNK"])
             ]
         }]
     }])
@@ -194,7 +194,7 @@ def test_dcsa_events_and_schedules(tmp_path):
 
 
 def test_an_odd_item_of_json_spoils_no_other(tmp_path):
-    tables = reconcile(tmp_path, json.dumps([event_2("B1"), None, {"a": 1}, event_2("B2")]),
+    tables = reconcile(tmp_path, json.dumps([event_2("B1"), None, {"a": 1}, event_2("B2", "LOAD ")]),
                        aliases="kind,alias,name\nvessel,9300001,ALBA\n", status=1)
     assert tables.rows("exceptions", "line", "code") == [("2", "not-dcsa"), ("3", "not-dcsa")]
     assert tables.rows("legs", "container") == [("B1",), ("B2",)]

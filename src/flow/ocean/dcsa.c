@@ -28,8 +28,14 @@ static const json_t *find(const json_t *from, const char *const *paths)
     return NULL;
 }
 
+/* Trimmed, since a code that is not recognised would pass for one of no interest. A C string too. */
+static Str text_of(const Walk *self, const json_t *value)
+{
+    return arena_copy(self->scratch, str_trim(str_of(json_as_cell(value, self->scratch))));
+}
+
 #define FIND(from, ...) find(from, CHOICES(__VA_ARGS__))
-#define TEXT(from, ...) str_of(json_as_cell(FIND(from, __VA_ARGS__), self->scratch))
+#define TEXT(from, ...) text_of(self, FIND(from, __VA_ARGS__))
 
 static Str site_of(const Walk *self, const json_t *place)
 {
@@ -92,12 +98,12 @@ static void add_event(const Walk *self, const json_t *event)
     conversion_add(self->conversion, FACT_MOVE, values, self->place);
 }
 
-static bool is_omitted(const json_t *call)
+static bool is_omitted(const Walk *self, const json_t *call)
 {
     const json_t *codes = FIND(call, "statusCodes", "statusCode");
     for (size_t i = 0; i < MAX(json_array_size(codes), 1); i++)
         if (choice_index(CHOICES("OMIT", "BLNK"),
-                         json_string_value(json_is_array(codes) ? json_array_get(codes, i) : codes)) >= 0)
+                         text_of(self, json_is_array(codes) ? json_array_get(codes, i) : codes).p) >= 0)
             return true;
     return false;
 }
@@ -117,8 +123,8 @@ static void add_call(const Walk *self, const json_t *service, const json_t *vess
     enum { ARRIVAL, DEPARTURE, PLANNED = 0, ESTIMATED, ACTUAL };
     Str times[2][3] = {0};
     EACH_IN (stamp, FIND(call, "timestamps")) {
-        int what = choice_index(CHOICES("ARRI", "DEPA"), json_text_at(stamp, "eventTypeCode"));
-        int class = choice_index(CHOICES("PLN", "EST", "ACT"), json_text_at(stamp, "eventClassifierCode"));
+        int what = choice_index(CHOICES("ARRI", "DEPA"), TEXT(stamp, "eventTypeCode").p);
+        int class = choice_index(CHOICES("PLN", "EST", "ACT"), TEXT(stamp, "eventClassifierCode").p);
         if (what >= 0 && class >= 0)
             times[what][class] = TEXT(stamp, "eventDateTime");
     }
@@ -136,7 +142,7 @@ static void add_call(const Walk *self, const json_t *service, const json_t *vess
         [CALL_ACTUAL_DEPARTURE] = times[DEPARTURE][ACTUAL],
         [CALL_ARRIVAL_VOYAGE] = voyage_of(TEXT(call, "carrierImportVoyageNumber")),
         [CALL_DEPARTURE_VOYAGE] = voyage_of(TEXT(call, "carrierExportVoyageNumber")),
-        [CALL_OMITTED] = is_omitted(call) ? STR("Y") : STR("N"),
+        [CALL_OMITTED] = is_omitted(self, call) ? STR("Y") : STR("N"),
         [CALL_VESSEL_NAME] = TEXT(vessel, "vesselName"),
         [CALL_SERVICE] = TEXT(service, "carrierServiceCode"),
         [CALL_VESSEL_OPERATOR] = TEXT(vessel, "vesselOperatorSMDGLinerCode"),
