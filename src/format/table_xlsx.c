@@ -21,8 +21,8 @@ static void fit_columns(lxw_worksheet *sheet, Str rows, size_t n)
     for (size_t row = 0; row < MEASURED_ROWS && table_next(&rows, cells, n); row++)
         for (size_t i = 0; i < n; i++)
             widths[i] = MAX(widths[i], cells[i].n + FILTER_BUTTON);
-    for (lxw_col_t i = 0; i < n; i++)
-        worksheet_set_column(sheet, i, i, (double)MIN(widths[i], WIDEST), NULL);
+    for (size_t i = 0; i < n; i++)
+        worksheet_set_column(sheet, (lxw_col_t)i, (lxw_col_t)i, (double)MIN(widths[i], WIDEST), NULL);
 }
 
 static void fill(lxw_worksheet *sheet, const Worksheet *source, lxw_format *bold)
@@ -33,12 +33,12 @@ static void fill(lxw_worksheet *sheet, const Worksheet *source, lxw_format *bold
     Str cells[MAX_COLUMNS];
     lxw_row_t row = 0;
     for (Str rest = source->rows; table_next(&rest, cells, n); row++) {
-        for (lxw_col_t i = 0; i < n; i++) {
+        for (size_t i = 0; i < n; i++) {
             string_append(g_string_truncate(text, 0), cells[i]);
             if (row > 0 && (source->numbers >> i & 1) && cells[i].n > 0)
-                worksheet_write_number(sheet, row, i, (double)cell_count(cells[i]), NULL);
+                worksheet_write_number(sheet, row, (lxw_col_t)i, (double)cell_count(cells[i]), NULL);
             else
-                worksheet_write_string(sheet, row, i, text->str, row == 0 ? bold : NULL);
+                worksheet_write_string(sheet, row, (lxw_col_t)i, text->str, row == 0 ? bold : NULL);
         }
     }
     worksheet_freeze_panes(sheet, 1, 0);

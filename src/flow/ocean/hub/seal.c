@@ -89,12 +89,14 @@ static Message case_of(const OceanRules *rules, const Stored *stored, GHashTable
         cells[i] = str_of(type->fields[i].name);
     table_add(&table, cells, type->n_fields);
     char seal[DATE_TEXT_ROOM];
+    int64_t first = 0;
     size_t time = stored->kind == FACT_MOVE ? MOVE_TIME : DELTA_LOAD_DATE;
     for (Str rest = stored->rows; table_next(&rest, cells, G_N_ELEMENTS(cells));) {
         int64_t line = cell_count(cells[0]);
         if (!g_hash_table_contains(lines,
                                    row_mark(line, stored->kind == FACT_MOVE ? container_pack(cells[1]) : 0)))
             continue;
+        first = first ? first : line;
         table_add(&table, cells + 1, type->n_fields);
         list_add(arena, &message.references, arena_copy(arena, cells[1]));
         if (message.problems.n < MAX_NAMED)
@@ -104,7 +106,7 @@ static Message case_of(const OceanRules *rules, const Stored *stored, GHashTable
     }
     message.key =
         str_of(arena_printf(arena, "old moves from line %" PRId64 " of arrival %" PRId64 ", block %" PRId64,
-                            message.problems.items[0].line, stored->arrival, stored->serial));
+                            first, stored->arrival, stored->serial));
     message.body = str_of_string(table.text);
     return message;
 }

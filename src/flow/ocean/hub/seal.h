@@ -12,4 +12,4 @@ typedef struct {
 /* It points into nothing but `arena`. */
 Sealing sealing_plan(Work *work, const Progress *progress, const Reconciliation *result, Arena *arena);
 
-void sealing_save(Work *work, Progress *progress, const Sealing *sealing);
+void sealing_save(Work *work, Progress *progress, const Sealing *self);

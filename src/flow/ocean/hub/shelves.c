@@ -104,6 +104,7 @@ Changes shelves_compare(Work *work, const Reconciliation *result, Arena *arena)
 void change_save(Work *work, const Change *change)
 {
     const Entry *entry = either_side(change);
+    g_assert(entry);
     if (change->before)
         db_exec(work->tx, "DELETE FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND key = :key",
                 work->flow, (int)entry->shelf, entry->key);

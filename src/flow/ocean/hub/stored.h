@@ -16,7 +16,7 @@ typedef struct {
 
 /* Zeros for a flow that has had no facts. */
 Progress progress_fetch(Work *work);
-void progress_save(Work *work, const Progress *progress);
+void progress_save(Work *work, const Progress *self);
 
 /* A keyed fact replaces its like, unless that is from a later place. */
 void stored_add(Work *work, Progress *progress, const Message *message, const Packed *packed);
