@@ -172,6 +172,17 @@ static bool postgres_begin(Db *db, TxMode mode, GError **error)
     return send_text(self, "BEGIN", error) && send_text(self, take_write_lock, error);
 }
 
+/* A plan that was made while a table was small may compare each of its rows with each item of a list, until
+ * the table is next analysed. One that is made for the list at hand hashes it. */
+static bool deserves_own_plan(const Statement *statement, const Value *values)
+{
+    enum { LONG_LIST = 64 };
+    for (size_t i = 0; i < statement->n_parameters; i++)
+        if (values[i].type == VALUE_TEXTS && values[i].texts->n > LONG_LIST)
+            return strstr(statement->text, "= ANY(") != NULL;
+    return false;
+}
+
 static bool postgres_run(Db *db, Statement *statement, const Value *values, Arena *arena, Rows *rows,
                          GError **error)
 {
@@ -183,9 +194,13 @@ static bool postgres_run(Db *db, Statement *statement, const Value *values, Aren
         if (!PQsendPrepare(self->connection, statement->handle, statement->text, n, in.types))
             return connection_lost(self, error);
     }
+    bool own_plan = deserves_own_plan(statement, values);
+    if (own_plan && !send_text(self, "SET LOCAL plan_cache_mode = force_custom_plan", error))
+        return false;
     if (!PQsendQueryPrepared(self->connection, statement->handle, n, in.values, in.lengths, in.formats, 1))
         return connection_lost(self, error);
-    return !rows || collect(self, arena, rows, error);
+    return (!rows || collect(self, arena, rows, error)) &&
+           (!own_plan || send_text(self, "SET LOCAL plan_cache_mode = force_generic_plan", error));
 }
 
 static bool postgres_script(Db *db, const char *sql, GError **error)
