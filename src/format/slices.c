@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-enum { LEAST_SLICE = 1 << 20, SLICES_A_WORKER = 4 };
+enum { LEAST_SLICE = 1 << 20, SLICES_A_WORKER = 8 };
 
 typedef struct {
     const Input *file;

@@ -7,20 +7,31 @@ enum { SPAN_BITS = 18, N_SPANS = 1 << (32 - SPAN_BITS), UNKNOWN = 0, CHANGES = 1
 
 struct Zone {
     GTimeZone *rules;
-    atomic_int *spans;
+    atomic_int spans[N_SPANS];
 };
 
-Zone *zone_new(const char *name, Arena *arena)
+static GTimeZone *find_rules(const char *name, Arena *arena)
 {
     /* GLib would also take a path, or a rule such as CET-1, whose sign nobody expects. */
     bool is_name =
         g_ascii_isalpha(*name) && !strchr(name, '.') && (strchr(name, '/') || g_str_equal(name, "UTC"));
     GTimeZone *rules = is_name ? g_time_zone_new_identifier(name) : NULL;
+    return rules ? arena_own(arena, rules, (GDestroyNotify)g_time_zone_unref) : NULL;
+}
+
+bool zone_exists(const char *name, Arena *arena)
+{
+    return find_rules(name, arena) != NULL;
+}
+
+Zone *zone_new(const char *name, Arena *arena)
+{
+    GTimeZone *rules = find_rules(name, arena);
     if (!rules)
         return NULL;
     Zone *zone = arena_make(arena, Zone, 1);
-    zone->rules = arena_own(arena, rules, (GDestroyNotify)g_time_zone_unref);
-    zone->spans = arena_own(arena, g_new0(atomic_int, N_SPANS), g_free);
+    zone->rules = rules;
+
     return zone;
 }
 

@@ -12,6 +12,9 @@ typedef struct Zone Zone;
 /* NULL unless it is an IANA name. */
 Zone *zone_new(const char *name, Arena *arena);
 
+/* The arena keeps the zone's rules, which makes the next call for that name quick. */
+bool zone_exists(const char *name, Arena *arena);
+
 /* A time that a change of the clocks skips or repeats comes out within an hour. */
 int64_t zone_to_utc(Zone *zone, int64_t local);
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "flow/air/intake.h"
+#include "ops/json.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -69,25 +70,32 @@ static json_t *replies_to_json(Replies replies)
     return array;
 }
 
+static void print_member(const char *name, json_t *value)
+{
+    printf(", \"%s\": ", name);
+    json_dumpf(value, stdout, 0);
+    json_decref(value);
+}
+
+/* There may be a million problems, so they are not made into a tree first. */
 static void print_json(const Findings *findings, const Flags *flags)
 {
     const Tally *tally = &findings->tally;
-    json_t *report =
-        json_pack("{sI s{sI sI sI} so}", "records", (json_int_t)tally->records, "houses", "complete",
-                  (json_int_t)tally->complete, "incomplete", (json_int_t)tally->incomplete, "rejected",
-                  (json_int_t)tally->rejected, "problems", problems_to_json(&findings->problems));
+    printf("{\"records\": %" PRId64 ", \"houses\": {\"complete\": %" PRId64 ", \"incomplete\": %" PRId64
+           ", \"rejected\": %" PRId64 "}, \"problems\": [",
+           tally->records, tally->complete, tally->incomplete, tally->rejected);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < findings->problems.n; i++) {
+        problem_append_json(&findings->problems.items[i], g_string_assign(text, i > 0 ? ", " : ""));
+        fputs(text->str, stdout);
+    }
+    putchar(']');
     Replies replies = intake_replies(findings->intake);
     if (replies.n > 0)
-        json_object_set_new(report, "replies", replies_to_json(replies));
-    if (flags->out) {
-        json_t *written = json_array();
-        for (size_t i = 0; i < findings->written.n; i++)
-            json_array_append_new(written, json_string(findings->written.items[i].p));
-        json_object_set_new(report, "written", written);
-    }
-    json_dumpf(report, stdout, 0);
-    putchar('\n');
-    json_decref(report);
+        print_member("replies", replies_to_json(replies));
+    if (flags->out)
+        print_member("written", json_texts(findings->written));
+    puts("}");
 }
 
 static void print_text(const Findings *findings, const Flags *flags)

@@ -205,9 +205,11 @@ static void take_in_share(void *state, Reader *reader, const Record *record, Pro
 
 static void join_share(Intake *intake, const Share *share, int64_t shift)
 {
+    enum { AHEAD = 12 };
     const Intake *its = share->intake;
     intake->records += its->records;
     for (size_t i = 0, warning = 0; i < its->standings->len; i++) {
+        key_index_prefetch(intake->keys, key_index_key(its->keys, MIN(i + AHEAD, its->standings->len - 1)));
         const Standing *found = standing_of(its, i);
         guint houses = intake->standings->len;
         guint number = take_in_hand(intake, key_index_key(its->keys, i), found->line + shift);
@@ -229,6 +231,10 @@ static bool count_manifest(Intake *intake, Input *input, Progress *progress)
                            &(Intake){intake->rules, .arena = scratch, .file = intake->file},
                            READER_DEFER_KEY_WARNINGS, progress};
     Sliced read = slices_read(&intake->rules->reading, input, &handler, &found);
+    size_t n_houses = 0;
+    for (size_t i = 0; i < read.slices.n; i++)
+        n_houses += ((const Share *)read.slices.items[i].state)->intake->standings->len;
+    key_index_make_room(intake->keys, n_houses);
     for (size_t i = 0; i < read.slices.n; i++)
         join_share(intake, read.slices.items[i].state, read.slices.items[i].shift);
     for (size_t i = 0; i < found.n; i++)

@@ -68,9 +68,13 @@ const HouseKey *key_index_key(const KeyIndex *index, size_t number)
     return &g_array_index(index->keys, HouseKey, number);
 }
 
-static void grow(KeyIndex *index)
+void key_index_make_room(KeyIndex *index, size_t more)
 {
-    size_t mask = index->mask * 2 + 1;
+    size_t mask = index->mask;
+    while (index->keys->len + more > mask / 2)
+        mask = mask * 2 + 1;
+    if (mask == index->mask)
+        return;
     Bucket *buckets = g_new0(Bucket, mask + 1);
     for (size_t i = 0; i <= index->mask; i++) {
         if (!index->buckets[i].number)
@@ -85,14 +89,23 @@ static void grow(KeyIndex *index)
     index->mask = mask;
 }
 
+static uint32_t hash_of(const KeyIndex *index, const HouseKey *key)
+{
+    return (uint32_t)str_hash((Str){key->text, sizeof key->text}, index->seed);
+}
+
+void key_index_prefetch(const KeyIndex *index, const HouseKey *key)
+{
+    __builtin_prefetch(&index->buckets[hash_of(index, key) & index->mask]);
+}
+
 size_t key_index_number(KeyIndex *index, const HouseKey *key)
 {
     if (index->keys->len > 0 && key_equal(key, key_index_key(index, index->last)))
         return index->last;
-    if (index->keys->len > index->mask / 2)
-        grow(index);
+    key_index_make_room(index, 1);
 
-    uint32_t hash = (uint32_t)str_hash((Str){key->text, sizeof key->text}, index->seed);
+    uint32_t hash = hash_of(index, key);
     size_t at = hash & index->mask;
     for (; index->buckets[at].number; at = (at + 1) & index->mask) {
         Bucket bucket = index->buckets[at];

@@ -57,3 +57,7 @@ KeyIndex *key_index_new(Arena *arena);
 size_t key_index_number(KeyIndex *index, const HouseKey *key);
 
 const HouseKey *key_index_key(const KeyIndex *index, size_t number);
+
+/* Two hints: that so many new keys may come, and that this one is coming. */
+void key_index_make_room(KeyIndex *index, size_t more);
+void key_index_prefetch(const KeyIndex *index, const HouseKey *key);

@@ -79,8 +79,7 @@ static void check_delta(const Str *values, Place place, Problems *problems)
 
 static void check_zone(Str name, Place place, Problems *problems)
 {
-    g_autoptr(Arena) scratch = arena_new();
-    if (name.n > 0 && !zone_new(arena_copy(scratch, name).p, scratch))
+    if (name.n > 0 && !zone_exists(arena_copy(problems->arena, name).p, problems->arena))
         problem_add(problems, &UNKNOWN_ZONE, at(place, "zone", name), "There is no such time zone.");
 }
 
