@@ -42,6 +42,11 @@ uint64_t str_hash(Str s, uint64_t seed)
     return mix(mix(hash, word), 0);
 }
 
+guint text_hash(const void *text)
+{
+    return (guint)str_hash(str_of(text), 0);
+}
+
 static size_t count_printable_ascii(Str s)
 {
     size_t n = 0;

@@ -85,6 +85,9 @@ int str_compare(Str a, Str b);
 /* Quick and the same in every release, but no defence against a chosen collision. */
 uint64_t str_hash(Str s, uint64_t seed);
 
+/* For a GHashTable of long C strings, which g_str_hash takes a byte at a time. */
+guint text_hash(const void *text);
+
 /* Appends text that is safe to show: control characters and bytes that are not UTF-8 become \xNN. */
 void string_append_visible(GString *string, Str s);
 

@@ -264,7 +264,7 @@ bool xml_parser_read(XmlParser *parser, Input *input, GError **error)
     Listener before = listen_to((Listener){parser, parser->context->sax->serror});
     const char *marked = take_mark(input);
     int options = OPTIONS | (marked || parser->handler->is_utf8 ? XML_PARSE_IGNORE_ENC : 0);
-    /* Near the end of a stream libxml2 asks for more at every step, and a small document is all end. */
+    /* A small document costs a little less in one piece. */
     Str small = input->window;
     if (input->ended && small.n > 0 && small.n <= SMALL_DOCUMENT) {
         input_consume(input, small.n);

@@ -135,7 +135,8 @@ enum MHD_Result exchange_respond(Exchange *exchange)
         add_header(response, answer->headers.items[i].name, answer->headers.items[i].value);
     add_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, answer->type);
     add_header(response, MHD_HTTP_HEADER_CONTENT_DISPOSITION, answer->attachment);
-    for (size_t i = 0; i < G_N_ELEMENTS(default_headers); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(default_headers) && !(exchange->route && exchange->route->is_terse);
+         i++)
         add_header(response, default_headers[i].name, default_headers[i].value);
     if (status == MHD_HTTP_UNAUTHORIZED)
         add_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");

@@ -56,6 +56,8 @@ typedef struct Route {
 
     int64_t max_body; /* 0 refuses any. */
     bool storeless;   /* It works before the store is ready. */
+    bool is_terse; /* Its answers go without the headers that guard a browser, which would outweigh a poll's.
+                    */
 } Route;
 
 /* Asking. Those that can refuse do nothing to a request that is answered already, so a route may make several

@@ -12,7 +12,7 @@ Db *db_open(const char *url)
     const Driver *driver = db_url_is_shared(url) ? &postgres_driver : &sqlite_driver;
     Db *db = g_malloc0(driver->size);
     *db = (Db){driver, g_strdup(url), driver->name(url),
-               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+               g_hash_table_new_full(text_hash, g_str_equal, g_free, g_free)};
     return db;
 }
 

@@ -59,9 +59,10 @@ def test_fed_in_any_batches_the_hub_ends_equal_to_the_command(hub, tmp_path):
     assert_equal_to(hub, reconcile(tmp_path, tmp_path / "all/moves.csv", inputs=tmp_path / "all", as_of=as_of,
                                    flags=["--baseline-months", 99]))
     assert {row["change"] for row in news(hub, "baseline")} == {"added", "updated", "removed"}
-    sent = hub.files("out")
+    sent, stored = hub.files("out"), hub.sql("SELECT COUNT(*) FROM ocean_facts")
+    hub.drop("in/again", next(batch for batch in batches if batch.startswith("container")))
     hub.run()
-    assert hub.files("out") == sent
+    assert (hub.files("out"), hub.sql("SELECT COUNT(*) FROM ocean_facts")) == (sent, stored)
 
 
 def test_a_large_result_that_is_cut_short_is_finished_by_the_next_run(hub, tmp_path):

@@ -22,14 +22,9 @@ Str container_unpack(uint64_t packed, char buffer[static MAX_CONTAINER])
     return (Str){buffer, n};
 }
 
-static guint hash_text(const void *text)
-{
-    return (guint)str_hash(str_of(text), 0);
-}
-
 static GHashTable *table_new(Arena *arena)
 {
-    return arena_own(arena, g_hash_table_new(hash_text, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    return arena_own(arena, g_hash_table_new(text_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
 }
 
 Book *book_new(Arena *arena)

@@ -149,8 +149,13 @@ static void admit_message(Request *http)
     http->max_body = largest(http, offsetof(EpodSettings, reading.max_record));
 }
 
-const Route device_route = {
-    "POST", "/epod", .admit = admit_message, .handle = handle, .is_quick = is_quick, .storeless = true};
+const Route device_route = {"POST",
+                            "/epod",
+                            .admit = admit_message,
+                            .handle = handle,
+                            .is_quick = is_quick,
+                            .storeless = true,
+                            .is_terse = true};
 
 static void admit_photo(Request *http)
 {

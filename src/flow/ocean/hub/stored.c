@@ -9,7 +9,7 @@ static const char first_tables[] =
     "  reviewed INTEGER NOT NULL, as_of INTEGER NOT NULL, seal INTEGER NOT NULL, run INTEGER NOT NULL,"
     "  written INTEGER NOT NULL);"
 
-    /* A block of moves, keyed by its serial, or one fact of another kind. `seal` is the flow's when it came.
+    /* A block of moves, keyed by its digest, or one fact of another kind. `seal` is the flow's when it came.
      */
     "CREATE TABLE ocean_facts (flow TEXT NOT NULL, kind INTEGER NOT NULL, key TEXT NOT NULL,"
     "  arrival INTEGER NOT NULL, message INTEGER NOT NULL, line INTEGER NOT NULL, serial INTEGER NOT NULL,"
@@ -55,6 +55,15 @@ void progress_save(Work *work, const Progress *self)
             self->written);
 }
 
+/* So a block that comes again takes no more room. After a seal it is another, since its moves may be too old.
+ */
+static const char *block_key(Work *work, const Progress *progress, const Packed *packed)
+{
+    g_autofree char *digest =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)packed->rows.p, packed->rows.n);
+    return arena_printf(work->arena, "%s %s", sequence_text(progress->seal, work->arena), digest);
+}
+
 void stored_add(Work *work, Progress *progress, const Message *message, const Packed *packed)
 {
     progress->version = db_next_id(work->tx);
@@ -64,10 +73,9 @@ void stored_add(Work *work, Progress *progress, const Message *message, const Pa
             ":newest, :file, :body) ON CONFLICT (flow, kind, key) DO UPDATE SET arrival = :arrival, "
             "message = :message, line = :line, serial = :serial, stored = :now, seal = :seal, file = :file, "
             "body = :body WHERE (ocean_facts.arrival, ocean_facts.message) <= (:arrival, :message)",
-            work->flow, (int)packed->kind,
-            packed->key ? packed->key : sequence_text(progress->version, work->arena), message->arrival,
-            message->id, packed->line, progress->version, work->now, progress->seal, packed->newest,
-            g_strdelimit((char *)arena_strdup(work->arena, message->file), "\t\r\n", ' '),
+            work->flow, (int)packed->kind, packed->key ? packed->key : block_key(work, progress, packed),
+            message->arrival, message->id, packed->line, progress->version, work->now, progress->seal,
+            packed->newest, g_strdelimit((char *)arena_strdup(work->arena, message->file), "\t\r\n", ' '),
             db_blob(packed->rows));
 }
 
