@@ -44,4 +44,5 @@ add_executable(bare EXCLUDE_FROM_ALL bench/epod/bare.c)
 target_link_libraries(bare PRIVATE PkgConfig::LIBS)
 
 enable_testing()
+add_subdirectory(packaging)
 add_subdirectory(tests)

@@ -5,14 +5,17 @@
 #   make test    all tests; SANITIZE=address,undefined BUILD=build/asan runs them under sanitizers
 #   make lint    the formatter, the linters and the check on includes
 #   make bench   speed, beside other programs
+#   make deb     build/crossdock_*.deb, with the service
+#   make install the program and its manual, under DESTDIR and PREFIX
 
 BUILD ?= build
 SANITIZE ?=
 WERROR ?= OFF
+PREFIX ?= /usr/local
 # Debian's own, which sees Debian's Python packages.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all configure demo test lint format bench clean
+.PHONY: all configure demo test lint format reference bench installable install deb clean
 
 all: configure
 	@cmake --build $(BUILD)
@@ -40,6 +43,19 @@ bench: all
 	@tools/install-packages bench
 	@cmake --build $(BUILD) --target load bare
 	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH)
+
+reference: installable
+	$(BUILD)/packaging/describe markdown >docs/reference.md
+
+installable: all
+	@cmake --build $(BUILD) --target installable
+
+install: installable
+	cmake --install $(BUILD) --prefix $(PREFIX) --component program
+
+deb: installable
+	@tools/install-packages deb
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf $(BUILD)

@@ -14,7 +14,7 @@ target_link_libraries(crossdock-poisoned PRIVATE core)
 
 add_executable(list-routes EXCLUDE_FROM_ALL list_routes.c)
 target_link_libraries(list-routes PRIVATE core)
-add_dependencies(test-programs faults crossdock-poisoned list-routes)
+add_dependencies(test-programs faults crossdock-poisoned list-routes installable)
 
 if(NOT CMOCKA_FOUND)
   return()

@@ -5,17 +5,6 @@
 #include "app/help.h"
 #include "app/registry.h"
 
-static Commands list_commands(Arena *arena)
-{
-    Commands all = {0};
-    for (const FlowKind *const *kind = flow_kinds; *kind; kind++)
-        for (const Command *const *command = (*kind)->commands; command && *command; command++)
-            list_add(arena, &all, *command);
-    for (const Command *const *command = commands; *command; command++)
-        list_add(arena, &all, *command);
-    return all;
-}
-
 static bool wants_help(char **args)
 {
     for (; *args && !g_str_equal(*args, "--"); args++)
@@ -65,7 +54,7 @@ static ExitStatus no_such_command(const Commands *all, const char *typed, Arena 
 
 ExitStatus dispatch(char **args, Arena *arena)
 {
-    Commands all = list_commands(arena);
+    Commands all = all_commands(arena);
     bool help = wants_help(args);
     if (*args && g_str_equal(*args, "help")) {
         help = true;

@@ -47,8 +47,9 @@ void help_overview(FILE *out, const Commands *all, const char *prefix)
           out);
 }
 
-static const char *placeholder(const Field *field, Arena *arena)
-{
+const char *field_placeholder(const Field *field, Arena *arena) {
+ if (field->repeats)
+ return " FILE";
     static const char *const by_type[] = {
         [FIELD_TEXT] = " TEXT", [FIELD_PATH] = " PATH",     [FIELD_BOOL] = "",     [FIELD_INT] = " N",
         [FIELD_SIZE] = " SIZE", [FIELD_DURATION] = " TIME", [FIELD_LIST] = " A,B", [FIELD_NODE] = " VALUE"};
@@ -58,7 +59,7 @@ static const char *placeholder(const Field *field, Arena *arena)
     return arena_printf(arena, " %s", choices);
 }
 
-static void print_field(const Field *field, Arena *arena)
+const char *field_help(const Field *field, Arena *arena)
 {
     GString *text = arena_string(arena);
     g_string_append(text, field->help ? field->help : "");
@@ -68,8 +69,25 @@ static void print_field(const Field *field, Arena *arena)
         g_string_append(text, " (required)");
     else if (field->fallback && *field->fallback)
         g_string_append_printf(text, " (default: %s)", field->fallback);
-    print_entry(stdout, arena_printf(arena, "%s%s", flag_name(field, arena), placeholder(field, arena)),
-                text->str);
+    return text->str + (*text->str == ' ');
+}
+
+Options command_options(const Command *command, Arena *arena)
+{
+    Options options = {0};
+    g_autoptr(GPtrArray) fields = command_fields(command);
+    for (guint i = 0; i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        const char *term = arena_printf(arena, "%s%s", flag_name(field, arena), field_placeholder(field, arena));
+        list_add(arena, &options, (Option){term, field_help(field, arena)});
+    }
+    if (command->settings) {
+        list_add(arena, &options, (Option){"-c, --config FILE", "Take settings from a flow of this file; flags override them"});
+        list_add(arena, &options, (Option){"--flow NAME", "Which flow of that file, if several fit"});
+    } else if (command->reads_config || command->opens_hub) {
+        list_add(arena, &options, (Option){"-c, --config FILE", "The configuration (default: crossdock.yaml)"});
+    }
+    return options;
 }
 
 void help_command(const Command *command, Arena *arena)
@@ -80,16 +98,9 @@ void help_command(const Command *command, Arena *arena)
         printf("\n%.*s\n", STR_ARG(str_trim(str_of(command->details))));
 
     puts("\nOptions:");
-    g_autoptr(GPtrArray) fields = command_fields(command);
-    for (guint i = 0; i < fields->len; i++)
-        print_field(fields->pdata[i], arena);
-    if (command->settings) {
-        print_entry(stdout, "-c, --config FILE",
-                    "Take settings from a flow of this file; flags override them");
-        print_entry(stdout, "--flow NAME", "Which flow of that file, if several fit");
-    } else if (command->reads_config || command->opens_hub) {
-        print_entry(stdout, "-c, --config FILE", "The configuration (default: crossdock.yaml)");
-    }
+    Options options = command_options(command, arena);
+    for (size_t i = 0; i < options.n; i++)
+        print_entry(stdout, options.items[i].term, options.items[i].text);
     print_entry(stdout, "-h, --help", "Show this text");
 
     puts("\nExample:");

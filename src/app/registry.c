@@ -40,7 +40,7 @@ const Route *const *all_routes(Arena *arena)
 }
 
 /* In the order of `--help`. */
-const Command *const commands[] = {
+static const Command *const commands[] = {
     &convert_command,
     &layout_show_command,
     &demo_command,
@@ -69,3 +69,14 @@ const Command *const commands[] = {
     &token_revoke_command,
     NULL,
 };
+
+Commands all_commands(Arena *arena)
+{
+    Commands all = {0};
+    for (const FlowKind *const *kind = flow_kinds; *kind; kind++)
+        for (const Command *const *command = (*kind)->commands; command && *command; command++)
+            list_add(arena, &all, *command);
+    for (const Command *const *command = commands; *command; command++)
+        list_add(arena, &all, *command);
+    return all;
+}

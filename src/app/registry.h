@@ -8,7 +8,9 @@
 /* Each ends with NULL. */
 extern const FlowKind *const flow_kinds[];
 extern const Connector *const connectors[];
-extern const Command *const commands[]; /* Besides those that the flow kinds bring. */
+
+typedef LIST_OF(const Command *) Commands;
 
 /* The hub's own, and those that the flow kinds bring. */
 const Route *const *all_routes(Arena *arena);
+Commands all_commands(Arena *arena);

@@ -1,0 +1,122 @@
+/* Writes what the commands, flows and connectors declare: describe man|bash|markdown */
+#include "app/help.h"
+#include "app/registry.h"
+
+#define FIELD_AT(fields, i) ((const Field *)(fields)->pdata[i])
+
+/* The manual page */
+
+static void print_roff(const char *macro, const char *text)
+{
+    g_autoptr(GString) escaped = g_string_new(text);
+    g_string_replace(escaped, "\\", "\\e", 0);
+    g_string_replace(escaped, "-", "\\-", 0);
+    g_string_replace(escaped, "\n", "\n\\&", 0);
+    printf("%s\\&%s\n", macro, escaped->str);
+}
+
+static void write_man(const Commands *all, Arena *arena)
+{
+    puts(".TH CROSSDOCK 1 \"\" \"Crossdock " CROSSDOCK_VERSION "\"\n.SH NAME\ncrossdock \\- freight integration hub\n"
+         ".SH SYNOPSIS\n.B crossdock\n.IR COMMAND \" [\" OPTION ...]\n.SH DESCRIPTION\n"
+         "Crossdock takes what freight partners send, checks it, keeps it, converts it and delivers it.\n"
+         ".B crossdock demo\nshows it at work.\n.SH COMMANDS");
+    for (size_t c = 0; c < all->n; c++) {
+        const Command *command = all->items[c];
+        print_roff(".SS ", arena_printf(arena, "%s %s", command->name, str_of(command->operands).p));
+        print_roff("", arena_printf(arena, "%s. %s", command->summary, str_of(command->details).p));
+        Options options = command_options(command, arena);
+        for (size_t i = 0; i < options.n; i++) {
+            print_roff(".TP\n.B ", options.items[i].term);
+            print_roff("", options.items[i].text);
+        }
+        print_roff(".PP\n.EX\n", command->example);
+        puts(".EE");
+    }
+    puts(".SH EXIT STATUS\n.TP\n0\nFine.\n.TP\n1\nSome data was refused or is still undelivered.\n.TP\n2\n"
+         "The call, the configuration or the environment is wrong.\n.SH SEE ALSO\n"
+         "The manual, in\n.IR share/doc/crossdock/docs .");
+}
+
+/* Completion */
+
+static void write_bash(const Commands *all, Arena *arena)
+{
+    puts("_crossdock() {\n    local typed=\"${COMP_WORDS[*]:1:COMP_CWORD-1} \" word=${COMP_WORDS[COMP_CWORD]} choices= name\n"
+         "    local -A options=(");
+    for (size_t c = 0; c < all->n; c++) {
+        printf("        ['%s']='", all->items[c]->name);
+        Options options = command_options(all->items[c], arena);
+        for (size_t i = 0; i < options.n; i++) {
+            const char *flag = strstr(options.items[i].term, "--");
+            printf("%.*s ", (int)strcspn(flag, " "), flag);
+        }
+        puts("'");
+    }
+    puts("    )\n    for name in \"${!options[@]}\"; do\n"
+         "        if [[ $typed == \"$name \"* ]]; then\n"
+         "            [[ $word == -* ]] && choices=${options[$name]}\n"
+         "        elif [[ $COMP_CWORD == 1 ]]; then\n            choices+=\" ${name%% *}\"\n"
+         "        elif [[ $name == \"$typed\"* ]]; then\n            choices+=\" ${name#* }\"\n        fi\n    done\n"
+         "    mapfile -t COMPREPLY < <(compgen -W \"$choices\" -- \"$word\" | sort -u)\n}\n"
+         "complete -o default -F _crossdock crossdock");
+}
+
+/* The reference */
+
+static void print_row(const char *term, const char *text)
+{
+    g_autoptr(GString) row = g_string_new(NULL);
+    g_string_printf(row, "`%s`\t%s", term, text);
+    g_string_replace(row, "|", "\\|", 0);
+    g_string_replace(row, "\t", " | ", 0);
+    printf("| %s |\n", row->str);
+}
+
+static void print_settings(const char *title, const Shape *shape, Arena *arena)
+{
+    g_autoptr(GPtrArray) fields = g_ptr_array_new();
+    if (shape)
+        shape_list_fields(shape, fields);
+    if (fields->len > 0)
+        printf("\n### %s\n\n| Setting | Meaning |\n|---|---|\n", title);
+    for (guint i = 0; i < fields->len; i++) {
+        const Field *field = FIELD_AT(fields, i);
+        print_row(arena_printf(arena, "%s:%s", field->name, field->type == FIELD_BOOL ? " true|false" : field_placeholder(field, arena)),
+                  field_help(field, arena));
+    }
+}
+
+static void write_markdown(const Commands *all, Arena *arena)
+{
+    puts("# Reference\n\n`make reference` writes this page from the program's own declarations. "
+         "[Configuration](configuration.md) has the keys\nthat every hub and flow has.\n\n## Commands\n\n"
+         "`crossdock COMMAND --help` and `man crossdock` give each one's options.\n\n| Command | Does |\n|---|---|");
+    for (size_t c = 0; c < all->n; c++) {
+        const Command *command = all->items[c];
+        print_row(command->operands ? arena_printf(arena, "%s %s", command->name, command->operands) : command->name, command->summary);
+    }
+    puts("\n## Flows");
+    for (const FlowKind *const *kind = flow_kinds; *kind; kind++)
+        print_settings((*kind)->name, (*kind)->settings, arena);
+    puts("\n## Endpoints");
+    for (const Connector *const *connector = connectors; *connector; connector++) {
+        g_autofree char *schemes = g_strjoinv(", ", (char **)(*connector)->schemes);
+        const char *name = *(*connector)->schemes[0] ? schemes : "A folder";
+        print_settings(arena_printf(arena, "%s, as a source", name), (*connector)->source_options, arena);
+        print_settings(arena_printf(arena, "%s, as a destination", name), (*connector)->destination_options, arena);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    int form = choice_index(CHOICES("man", "bash", "markdown"), argc == 2 ? argv[1] : NULL);
+    if (form < 0) {
+        fputs("Usage: describe man|bash|markdown\n", stderr);
+        return EXIT_WRONG;
+    }
+    g_autoptr(Arena) arena = arena_new();
+    Commands all = all_commands(arena);
+    (form == 0 ? write_man : form == 1 ? write_bash : write_markdown)(&all, arena);
+    return exit_fine_if(fflush(stdout) == 0);
+}
