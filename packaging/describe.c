@@ -17,7 +17,8 @@ static void print_roff(const char *macro, const char *text)
 
 static void write_man(const Commands *all, Arena *arena)
 {
-    puts(".TH CROSSDOCK 1 \"\" \"Crossdock " CROSSDOCK_VERSION "\"\n.SH NAME\ncrossdock \\- freight integration hub\n"
+    puts(".TH CROSSDOCK 1 \"\" \"Crossdock " CROSSDOCK_VERSION
+         "\"\n.SH NAME\ncrossdock \\- freight integration hub\n"
          ".SH SYNOPSIS\n.B crossdock\n.IR COMMAND \" [\" OPTION ...]\n.SH DESCRIPTION\n"
          "Crossdock takes what freight partners send, checks it, keeps it, converts it and delivers it.\n"
          ".B crossdock demo\nshows it at work.\n.SH COMMANDS");
@@ -42,7 +43,8 @@ static void write_man(const Commands *all, Arena *arena)
 
 static void write_bash(const Commands *all, Arena *arena)
 {
-    puts("_crossdock() {\n    local typed=\"${COMP_WORDS[*]:1:COMP_CWORD-1} \" word=${COMP_WORDS[COMP_CWORD]} choices= name\n"
+    puts("_crossdock() {\n    local typed=\"${COMP_WORDS[*]:1:COMP_CWORD-1} \" "
+         "word=${COMP_WORDS[COMP_CWORD]} choices= name\n"
          "    local -A options=(");
     for (size_t c = 0; c < all->n; c++) {
         printf("        ['%s']='", all->items[c]->name);
@@ -57,7 +59,8 @@ static void write_bash(const Commands *all, Arena *arena)
          "        if [[ $typed == \"$name \"* ]]; then\n"
          "            [[ $word == -* ]] && choices=${options[$name]}\n"
          "        elif [[ $COMP_CWORD == 1 ]]; then\n            choices+=\" ${name%% *}\"\n"
-         "        elif [[ $name == \"$typed\"* ]]; then\n            choices+=\" ${name#* }\"\n        fi\n    done\n"
+         "        elif [[ $name == \"$typed\"* ]]; then\n            choices+=\" ${name#* }\"\n        fi\n  "
+         "  done\n"
          "    mapfile -t COMPREPLY < <(compgen -W \"$choices\" -- \"$word\" | sort -u)\n}\n"
          "complete -o default -F _crossdock crossdock");
 }
@@ -82,7 +85,8 @@ static void print_settings(const char *title, const Shape *shape, Arena *arena)
         printf("\n### %s\n\n| Setting | Meaning |\n|---|---|\n", title);
     for (guint i = 0; i < fields->len; i++) {
         const Field *field = FIELD_AT(fields, i);
-        print_row(arena_printf(arena, "%s:%s", field->name, field->type == FIELD_BOOL ? " true|false" : field_placeholder(field, arena)),
+        print_row(arena_printf(arena, "%s:%s", field->name,
+                               field->type == FIELD_BOOL ? " true|false" : field_placeholder(field, arena)),
                   field_help(field, arena));
     }
 }
@@ -91,10 +95,13 @@ static void write_markdown(const Commands *all, Arena *arena)
 {
     puts("# Reference\n\n`make reference` writes this page from the program's own declarations. "
          "[Configuration](configuration.md) has the keys\nthat every hub and flow has.\n\n## Commands\n\n"
-         "`crossdock COMMAND --help` and `man crossdock` give each one's options.\n\n| Command | Does |\n|---|---|");
+         "`crossdock COMMAND --help` and `man crossdock` give each one's options.\n\n| Command | Does "
+         "|\n|---|---|");
     for (size_t c = 0; c < all->n; c++) {
         const Command *command = all->items[c];
-        print_row(command->operands ? arena_printf(arena, "%s %s", command->name, command->operands) : command->name, command->summary);
+        print_row(command->operands ? arena_printf(arena, "%s %s", command->name, command->operands)
+                                    : command->name,
+                  command->summary);
     }
     puts("\n## Flows");
     for (const FlowKind *const *kind = flow_kinds; *kind; kind++)
@@ -104,7 +111,8 @@ static void write_markdown(const Commands *all, Arena *arena)
         g_autofree char *schemes = g_strjoinv(", ", (char **)(*connector)->schemes);
         const char *name = *(*connector)->schemes[0] ? schemes : "A folder";
         print_settings(arena_printf(arena, "%s, as a source", name), (*connector)->source_options, arena);
-        print_settings(arena_printf(arena, "%s, as a destination", name), (*connector)->destination_options, arena);
+        print_settings(arena_printf(arena, "%s, as a destination", name), (*connector)->destination_options,
+                       arena);
     }
 }
 

@@ -71,15 +71,19 @@ static void check_connections(Hub *hub, json_t *checks)
 static ExitStatus check(const Call *call, GError **error)
 {
     const CheckFlags *flags = call->flags;
-    Hub *hub = call_hub(call, error);
-    if (!hub)
+    /* A hub makes the store's folder, which a mere check as root must not. */
+    Hub *hub = flags->connect ? call_hub(call, error) : NULL;
+    const Config *config = hub              ? hub->config
+                           : flags->connect ? NULL
+                                            : config_load(call->config, call->arena, error);
+    if (!config)
         return EXIT_WRONG;
-    g_autoptr(Credentials) credentials = hub->config->tls ? credentials_read(hub->config->tls, error) : NULL;
-    if ((hub->config->tls && !credentials) || !config_check_files(hub->config, error))
+    g_autoptr(Credentials) credentials = config->tls ? credentials_read(config->tls, error) : NULL;
+    if ((config->tls && !credentials) || !config_check_files(config, error))
         return EXIT_WRONG;
     json_auto_t *checks = json_array();
-    add_check(checks, hub->config->file, NULL);
-    if (flags->connect)
+    add_check(checks, config->file, NULL);
+    if (hub)
         check_connections(hub, checks);
 
     int64_t n_failed = 0;

@@ -47,9 +47,10 @@ void help_overview(FILE *out, const Commands *all, const char *prefix)
           out);
 }
 
-const char *field_placeholder(const Field *field, Arena *arena) {
- if (field->repeats)
- return " FILE";
+const char *field_placeholder(const Field *field, Arena *arena)
+{
+    if (field->repeats)
+        return " FILE";
     static const char *const by_type[] = {
         [FIELD_TEXT] = " TEXT", [FIELD_PATH] = " PATH",     [FIELD_BOOL] = "",     [FIELD_INT] = " N",
         [FIELD_SIZE] = " SIZE", [FIELD_DURATION] = " TIME", [FIELD_LIST] = " A,B", [FIELD_NODE] = " VALUE"};
@@ -78,14 +79,18 @@ Options command_options(const Command *command, Arena *arena)
     g_autoptr(GPtrArray) fields = command_fields(command);
     for (guint i = 0; i < fields->len; i++) {
         const Field *field = fields->pdata[i];
-        const char *term = arena_printf(arena, "%s%s", flag_name(field, arena), field_placeholder(field, arena));
+        const char *term =
+            arena_printf(arena, "%s%s", flag_name(field, arena), field_placeholder(field, arena));
         list_add(arena, &options, (Option){term, field_help(field, arena)});
     }
     if (command->settings) {
-        list_add(arena, &options, (Option){"-c, --config FILE", "Take settings from a flow of this file; flags override them"});
+        list_add(
+            arena, &options,
+            (Option){"-c, --config FILE", "Take settings from a flow of this file; flags override them"});
         list_add(arena, &options, (Option){"--flow NAME", "Which flow of that file, if several fit"});
     } else if (command->reads_config || command->opens_hub) {
-        list_add(arena, &options, (Option){"-c, --config FILE", "The configuration (default: crossdock.yaml)"});
+        list_add(arena, &options,
+                 (Option){"-c, --config FILE", "The configuration (default: crossdock.yaml)"});
     }
     return options;
 }

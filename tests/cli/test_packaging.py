@@ -40,3 +40,9 @@ def test_the_package_runs_the_demo_outside_the_checkout(tmp_path):
     for path in ["lib/systemd/system/crossdock.service", "usr/share/man/man1/crossdock.1",
                  "usr/share/doc/crossdock/examples/air/manifest.txt"]:
         assert (tmp_path / path).is_file()
+
+
+def test_a_check_makes_no_folder_that_the_service_could_not_use(tmp_path):
+    (tmp_path / "crossdock.yaml").write_text("store: data/hub.db\nflows: {a: {kind: relay, to: out}}")
+    crossdock("check", cwd=tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["crossdock.yaml"]

@@ -8,7 +8,7 @@ static const Field source_fields[] = {
 
 static const Field destination_fields[] = {
     FIELD(RemoteOptions, access, FIELD_GROUP, .group = &access_shape),
-    FIELD(RemoteOptions, temp_dir, FIELD_TEXT),
+    FIELD(RemoteOptions, temp_dir, FIELD_TEXT, .help = "Where files are written first"),
     EXISTS_FIELD(RemoteOptions),
     {0},
 };

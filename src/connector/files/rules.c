@@ -12,9 +12,11 @@ static bool check_marker(void *value, const Node *map, Arena *arena G_GNUC_UNUSE
 }
 
 static const Field taking_fields[] = {
-    FIELD(Taking, pattern, FIELD_TEXT, .fallback = "*"),
-    FIELD(Taking, marker, FIELD_TEXT),
-    FIELD(Taking, after, FIELD_CHOICE, .fallback = "move", .choices = CHOICES("move", "delete", "keep")),
+    FIELD(Taking, pattern, FIELD_TEXT, .fallback = "*", .help = "A glob on a file's name"),
+    FIELD(Taking, marker, FIELD_TEXT,
+          .help = "An ending, such as .ok, that a second file must have before one is taken"),
+    FIELD(Taking, after, FIELD_CHOICE, .fallback = "move", .choices = CHOICES("move", "delete", "keep"),
+          .help = "What becomes of a file once it is stored"),
     {0},
 };
 

@@ -32,7 +32,8 @@ bool files_changed(const Item *item, GError **error);
 typedef enum { EXISTS_WAIT, EXISTS_REPLACE } Exists;
 
 #define EXISTS_FIELD(Struct)                                                                                 \
-    FIELD(Struct, exists, FIELD_CHOICE, .fallback = "wait", .choices = CHOICES("wait", "replace"))
+    FIELD(Struct, exists, FIELD_CHOICE, .fallback = "wait", .choices = CHOICES("wait", "replace"),           \
+          .help = "What to do if the name is taken")
 
 /* Where in `folder` a parcel is staged. */
 const char *files_hidden_path(const char *folder, const Parcel *parcel);

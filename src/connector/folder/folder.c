@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static const Field destination_fields[] = {
-    FIELD(FolderDestinationOptions, temp_dir, FIELD_PATH),
+    FIELD(FolderDestinationOptions, temp_dir, FIELD_PATH, .help = "Where files are written first"),
     EXISTS_FIELD(FolderDestinationOptions),
     {0},
 };

@@ -165,8 +165,9 @@ static bool check_options(void *value, const Node *map, Arena *arena G_GNUC_UNUS
 #define SFTP_SHAPE(remote_shape)                                                                             \
     (&(const Shape){sizeof(SftpOptions),                                                                     \
                     (const Field[]){FIELD(SftpOptions, remote, FIELD_GROUP, .group = (remote_shape)),        \
-                                    FIELD(SftpOptions, key_file, FIELD_PATH),                                \
-                                    FIELD(SftpOptions, known_hosts, FIELD_PATH),                             \
+                                    FIELD(SftpOptions, key_file, FIELD_PATH, .help = "A private key"),       \
+                                    FIELD(SftpOptions, known_hosts, FIELD_PATH,                              \
+                                          .help = "A file that holds the server's host key"),                \
                                     {0}},                                                                    \
                     check_options})
 
