@@ -66,7 +66,9 @@ def enlist(hub: Hub) -> list[Driver]:
     return drivers
 
 
-def polls_a_second(port: int, polls: str) -> float:
+def polls_a_second(bench: Bench, port: int, drivers: list[Driver]) -> float:
+    polls = bench.scratch / "polls.txt"
+    polls.write_text("".join(f"DEPOT1 {one.name} {one.token} L-{one.name} {one.stamp}\n" for one in drivers))
     out = Program(["wrk", "-t1", "-c64", "-d5s", "-s", HERE / "epod/poll.lua", f"http://127.0.0.1:{port}", "--",
                    polls]).run().out
     rate, wrong = re.findall(r"(\d+) polls/s.* (\d+) not a bare ACK", out)[0]
@@ -75,17 +77,18 @@ def polls_a_second(port: int, polls: str) -> float:
     return float(rate)
 
 
-def beside_bare(bench: Bench, node: Node, drivers: list[Driver]) -> Figure:
-    polls, port = bench.scratch / "polls.txt", free_port()
-    polls.write_text("".join(f"DEPOT1 {one.name} {one.token} L-{one.name} {one.stamp}\n" for one in drivers[:1000]))
+def beside_bare(bench: Bench, node: Node, drivers: list[Driver]) -> list[Figure]:
+    port = free_port()
+    turns = [(port, 1000), (node.port, 1000), (node.port, 100), (node.port, 10_000)]
     with subprocess.Popen([bench.build / "bare", str(port)]) as bare:
         try:
             wait_for(lambda: accepts(port), "the bare server")
-            rounds = [[polls_a_second(each, str(polls)) for each in (node.port, port)] for _ in range(ROUNDS)]
+            rounds = [[polls_a_second(bench, its, drivers[:count]) for its, count in turns] for _ in range(ROUNDS)]
         finally:
             bare.kill()
-    ours, peer = map(max, zip(*rounds))
-    return Figure("unchanged polls", "/s", ours, peer, least_ratio=0.5, higher_is_better=True)
+    peer, *ours = map(max, zip(*rounds))
+    return [Figure(f"unchanged polls of {count:,} drivers", "/s", rate, peer, 0.5 if count == 1000 else None,
+                   higher_is_better=True) for (_, count), rate in zip(turns[1:], ours)]
 
 
 async def work_until(port: int, drivers: list[Driver], done: asyncio.Future[None]) -> list[float]:
@@ -128,6 +131,6 @@ def measure(bench: Bench) -> list[Figure]:
         polls = beside_bare(bench, node, drivers)
         waits = asyncio.run(locks_under_load(bench, hub, node, drivers))
         percentiles = quantiles(waits, n=100)
-        return [polls, Figure(f"median of {len(waits)} locks", "ms", percentiles[49]),
+        return [*polls, Figure(f"median of {len(waits)} locks", "ms", percentiles[49]),
                 Figure("99th percentile of them", "ms", percentiles[98], most=300),
                 Figure("peak memory", "MB", peak_megabytes(node), most=500)]
