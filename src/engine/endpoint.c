@@ -146,6 +146,11 @@ EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint)
     return state;
 }
 
+int64_t endpoint_last_success(Tx *tx, const Endpoint *endpoint)
+{
+    return db_number(tx, "SELECT COALESCE(last_success, 0) FROM endpoints WHERE id = :id", endpoint->id);
+}
+
 void endpoint_note_poll(Tx *tx, const Endpoint *endpoint)
 {
     db_exec(tx, "UPDATE endpoints SET last_poll = :now WHERE id = :id", clock_now(), endpoint->id);

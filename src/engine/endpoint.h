@@ -21,6 +21,7 @@ typedef struct {
 } EndpointState;
 
 EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint);
+int64_t endpoint_last_success(Tx *tx, const Endpoint *endpoint);
 void endpoint_note_poll(Tx *tx, const Endpoint *endpoint);
 
 /* Makes some of its deliveries that wait after a failure due now. Returns whether that was all of them. */

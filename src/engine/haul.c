@@ -133,6 +133,10 @@ static void store(Tx *tx, void *arg)
 {
     const Haul *haul = arg;
     const Endpoint *endpoint = haul->endpoint;
+    if (endpoint_last_success(tx, endpoint) != haul->last_success) {
+        tx_fail(tx, ERROR_STALE, "another node has taken from %s meanwhile", endpoint->url);
+        return;
+    }
     for (const Catch *catch = haul->catches.items; catch < haul->catches.items + haul->catches.n; catch ++) {
         if (catch->unpacked)
             store_unpacked(tx, endpoint, catch->item, catch->unpacked);

@@ -3,7 +3,9 @@
  * 1. An item is stored with a note of its name, stamp and digest, and only then removed from its source.
  * 2. An item that matches its note is not stored again.
  * 3. A note is dropped only once the item's removal is durable.
- * 4. An item that holds no arrival is noted with an empty digest, and is never removed. */
+ * 4. An item that holds no arrival is noted with an empty digest, and is never removed.
+ * 5. Nothing is stored if another node has stored a haul meanwhile: it may have taken the same items, and
+ *    dropped their notes. */
 #pragma once
 
 #include "engine/body.h"
@@ -22,6 +24,7 @@ typedef struct {
     Arena *arena;
     LIST_OF(Catch) catches;
     int64_t bytes;
+    int64_t last_success; /* The endpoint's, read while this node had its claim. */
 } Haul;
 
 typedef struct {

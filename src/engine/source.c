@@ -164,8 +164,9 @@ static bool land(Look *look, Haul *haul, GError **error)
 {
     Source *self = look->source;
     const Connector *connector = self->worker.endpoint->connector;
-    /* The read fails if the claim is lost, and another node may have taken and forgotten these items. */
-    if (!db_commit(worker_read(&self->worker), error) || !haul_store(haul, error))
+    Tx *tx = worker_read(&self->worker); /* Fails if the claim is lost. */
+    haul->last_success = endpoint_last_success(tx, haul->endpoint);
+    if (!db_commit(tx, error) || !haul_store(haul, error))
         return false;
 
     size_t n = haul->catches.n;

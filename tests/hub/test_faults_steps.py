@@ -11,7 +11,8 @@ import pytest
 from faults.inject import COMMITS, DISK, NETWORK, Run
 from faults.sweep import Sweep, air, files, posts
 
-CALLS = {DISK: "disk", NETWORK: "network", COMMITS: "commits", "commit": "commits", "sync": "syncs"}
+CALLS = {DISK: "disk", NETWORK: "network", COMMITS: "commits", "commit": "commits", "sync": "syncs",
+         "receive": "receives"}
 EVERY_SCENE = [files, posts, air]
 
 
@@ -93,3 +94,17 @@ def test_promise_4_a_node_that_freezes_at_any_step_and_wakes_after_a_takeover_do
         finally:
             sweep.run.finish()
         sweep.check(step, late_repeats=True)
+
+
+@sweeps(("postgres", "freeze-before", "receive", [files], []))
+def test_promise_4_a_node_that_freezes_with_files_read_does_not_store_them_after_a_takeover(sweep, fault, calls):
+    for step in sweep.steps(fault, calls):
+        try:
+            sweep.hub.cut_connections()
+            stored = sweep.hub.sql("SELECT id FROM arrivals")
+            sweep.recover()
+        finally:
+            sweep.run.finish()
+        sweep.check(step, late_repeats=True)
+        if stored:
+            break

@@ -164,13 +164,14 @@ static bool route_all(Pass *self, Problems *refusal)
     for (size_t i = 0; i < parallel_width(); i++)
         self->desks[i] = (Desk){arena_own(self->arena, arena_new(), (GDestroyNotify)arena_free),
                                 arena_own(self->arena, arena_new(), (GDestroyNotify)arena_free)};
-    g_autoptr(Conveyor) conveyor = self->conveyor = conveyor_new(route_batch, self);
+    self->conveyor = conveyor_new(route_batch, self);
     bool sound =
         envelope_read(self->input, self->rules->max_message, &self->envelope, take_message, self, refusal);
     if (self->filling)
         send_off(self);
     while (finish_oldest(self))
         continue;
+    g_clear_pointer(&self->conveyor, conveyor_free);
     progress_end(&self->progress);
     return sound;
 }
