@@ -105,16 +105,19 @@ void change_save(Work *work, const Change *change)
 {
     const Entry *entry = either_side(change);
     g_assert(entry);
-    if (change->before)
+    if (!change->after)
         db_exec(work->tx, "DELETE FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND key = :key",
                 work->flow, (int)entry->shelf, entry->key);
-    if (change->after)
+    else
         db_exec(
             work->tx,
             "INSERT INTO ocean_entries VALUES (:flow, :shelf, :key, :digest, :vessel, :visit, :time, :size, "
-            ":standing, :head, :body) ON CONFLICT DO NOTHING",
+            ":standing, :head, :body) ON CONFLICT (flow, shelf, key) DO UPDATE SET digest = :digest, "
+            "vessel = :vessel, visit = :visit, time = :time, size = :size, standing = :standing, "
+            "head = :head, body = :body WHERE :replaces = 1",
             work->flow, (int)entry->shelf, entry->key, entry->digest, entry->vessel, entry->visit,
-            entry->time, entry->size, (int)entry->standing, entry->head, entry->body);
+            entry->time, entry->size, (int)entry->standing, entry->head, entry->body,
+            (int)(change->before != NULL));
     if (change->history)
         db_exec(work->tx, "INSERT INTO ocean_history VALUES (:id, :flow, :ott, :now, :words)",
                 db_next_id(work->tx), work->flow, entry->key, work->now, change->history);
