@@ -11,7 +11,6 @@ Conveyor *conveyor_new(void (*work)(void *user, void *item, size_t worker), void
 
 /* All items have been taken. */
 void conveyor_free(Conveyor *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conveyor, conveyor_free)
 
 /* Returns whether it is now full, so that one must be taken before the next is put. */
 bool conveyor_put(Conveyor *self, void *item);
