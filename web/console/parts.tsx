@@ -1,10 +1,10 @@
 /** Small pieces that the screens share. */
 import type { ComponentChildren, VNode } from "preact";
-import { address, Badge, Icon, type IconName, type Problem, Sentence, Tabs, type Tone } from "../ui";
+import { address, Badge, Icon, type IconName, type Mark, type Problem, Sentence, Tabs, type Tone } from "../ui";
 import { useSession } from "./session";
 import type { Counts, DeliveryState, MessageState } from "./types";
 
-export const STATES: Record<MessageState | DeliveryState, { label: string; tone: Tone }> = {
+export const STATES: Record<MessageState | DeliveryState, Mark> = {
   done: { label: "Done", tone: "good" },
   delivered: { label: "Delivered", tone: "good" },
   waiting: { label: "Waiting", tone: "info" },
@@ -29,7 +29,7 @@ export function sum<T>(items: T[], of: (item: T) => number): number {
 }
 
 export function State({ state }: { state: MessageState | DeliveryState }): VNode {
-  return <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>;
+  return <Badge {...STATES[state]} />;
 }
 
 export function Count({ n, href, tone }: { n: number; href: string; tone?: Tone }): VNode {

@@ -36,7 +36,7 @@ export function Select({ label, hint, options, value, name, onChange }: {
   );
 }
 
-export interface FormProps {
+interface FormProps {
   /** The text of the button. */
   submit: string;
   danger?: boolean;

@@ -54,8 +54,14 @@ export function Card({ title, note, flush, actions, children }: Section & {
   );
 }
 
-export function Badge({ tone = "plain", children }: { tone?: Tone; children: ComponentChildren }): VNode {
-  return <span class={`badge ${tone}`}>{children}</span>;
+/** How something stands. Spread it on a Badge. */
+export interface Mark {
+  tone: Tone;
+  label: string;
+}
+
+export function Badge({ tone = "plain", label, children }: Partial<Mark> & { children?: ComponentChildren }): VNode {
+  return <span class={`badge ${tone}`}>{label}{children}</span>;
 }
 
 /** Each tab is an address. `pills` is the lighter look, for a filter. */

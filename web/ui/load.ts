@@ -68,7 +68,7 @@ export function usePaged<T>(target: string, every?: number, name = "after"): Pag
   };
 }
 
-export interface Action {
+interface Action {
   busy: boolean;
   error?: Error;
   run: (work: () => Promise<unknown>) => void;

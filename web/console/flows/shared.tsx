@@ -1,8 +1,11 @@
 /** What the screens of every kind of flow have in common. */
 import type { FunctionComponent, JSX, VNode } from "preact";
-import { address, go, type Screen, type ScreenProps, send, Tabs } from "../../ui";
+import { address, go, type Look, type Screen, type ScreenProps, send, Tabs } from "../../ui";
 import { useSession } from "../session";
 import "./flows.css";
+
+/** For the buttons of one row of a list. */
+export const IN_A_ROW: Look = { kind: "quiet", small: true };
 
 /** The screens at /KIND, for the caller's first flow of that kind, and at /KIND/FLOW. */
 export function startScreens(kind: string, View: FunctionComponent<ScreenProps<"flow">>): Screen[] {
@@ -39,8 +42,4 @@ export async function submit(method: string, target: string, done: string, body?
   if (state === "waiting") return "The change is stored, and waits its turn.";
   if (state !== "done") throw new Error(`Nothing was changed. ${note}.`);
   return done;
-}
-
-export function caseAddress(id: number): string {
-  return address(["cases", id]);
 }

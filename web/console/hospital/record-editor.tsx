@@ -7,7 +7,7 @@ import { FieldEditor } from "./record-fields";
 import { TextEditor } from "./record-text";
 import "./record.css";
 
-export interface RecordEditorProps {
+interface RecordEditorProps {
   entry: Case;
   /** False for a viewer, for a delivery, and once the case has left the hospital. */
   editable: boolean;

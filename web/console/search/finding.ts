@@ -24,7 +24,7 @@ function merge(known: Finding, page: Finding): Finding {
   };
 }
 
-export interface Hunt {
+interface Hunt {
   finding?: Finding;
   error?: ApiError;
   looking: boolean;

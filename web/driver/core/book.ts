@@ -111,6 +111,11 @@ export function loadOf(book: Book, id: string): Load | undefined {
   return book.loads.find((load) => load.id === id);
 }
 
+/** `key` is that of a Change. */
+export function isChanged(book: Book, job: Job, key: string): boolean {
+  return book.changes.get(job.id)?.some((change) => change.key === key) ?? false;
+}
+
 export function waiting(book: Book): Pending[] {
   return book.queue.filter((entry) => !entry.refusal);
 }

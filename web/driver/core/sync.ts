@@ -9,6 +9,7 @@ import { ask } from "./wire";
 import { child, listOf, textOf } from "./xml";
 
 const JITTER = 0.2;
+const RETRY_SECONDS = 10;
 
 let running = false;
 let wanted = false;
@@ -77,6 +78,12 @@ async function round(book: Book): Promise<void> {
   await save(book);
 }
 
+/** A phone does not always say when its signal is back, so work that waits for one is tried sooner than a poll. */
+function secondsToNextRound(book?: Book): number {
+  const poll = book?.pollSeconds ?? 30;
+  return book && !phone.reachable && waiting(book).length > 0 ? Math.min(poll, RETRY_SECONDS) : poll;
+}
+
 async function run(): Promise<void> {
   running = true;
   clearTimeout(timer);
@@ -87,7 +94,7 @@ async function run(): Promise<void> {
     }
   } finally {
     running = false;
-    timer = setTimeout(sync, (phone.book?.pollSeconds ?? 30) * 1000 * (1 + JITTER * (2 * Math.random() - 1)));
+    timer = setTimeout(sync, secondsToNextRound(phone.book) * 1000 * (1 + JITTER * (2 * Math.random() - 1)));
     redraw();
   }
 }

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Icon, type IconName } from "../../ui/icon";
-import { phone, statusOf } from "../core/book";
+import { isChanged, phone, statusOf } from "../core/book";
 import { capture } from "../core/draft";
 import { isOpen, type Job, linesOf, nameOf, type Outcome } from "../core/plan";
 import { positionNow } from "../core/position";
@@ -35,7 +35,7 @@ function Fact({ icon, label, changed, children }: Parent & { icon: IconName; lab
 }
 
 function Facts({ book, job }: JobProps): VNode {
-  const changed = (key: string): boolean => book.changes.get(job.id)?.some((change) => change.key === key) ?? false;
+  const changed = (key: string): boolean => isChanged(book, job, key);
   const texts = [["pin", "Address", "address"], ["clock", "Time", "window"], ["info", "Instructions", "instructions"],
     ["call", "Phone", "phone"]] as const;
   const lines = linesOf(job);

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Icon } from "../../ui/icon";
+import { isChanged } from "../core/book";
 import { containerKey } from "../core/changes";
 import { confirm, confirmable, countOf, recount, scanned, stateOf, strays, unsettled } from "../core/draft";
 import { type Container, type Line, linesIn, linesOf, LOOSE } from "../core/plan";
@@ -12,10 +13,6 @@ import { ScanSheet, useWedge } from "./scan";
 import { counted, kindOf } from "./words";
 
 type Editing = JobProps & { onEdit: (line: Line) => void };
-
-function isMarked({ book, job }: JobProps, key: string): boolean {
-  return book.changes.get(job.id)?.some((change) => change.key === key) ?? false;
-}
 
 function LineRow(props: Editing & { line: Line }): VNode {
   const { book, job, draft, line, onEdit } = props;
@@ -32,7 +29,7 @@ function LineRow(props: Editing & { line: Line }): VNode {
   }
   const differs = state !== "stale" && count && count.quantity !== line.planned;
   return (
-    <div class={`line ${state} ${isMarked(props, line.key) ? "changed" : ""}`}>
+    <div class={`line ${state} ${isChanged(book, job, line.key) ? "changed" : ""}`}>
       <button type="button" class="grow" aria-label={line.label} aria-pressed={state === "full"} onClick={toggle}>
         <span class="box"><Icon name={remark ? "alert" : "check"} /></span>
         <span class="grow">
@@ -52,7 +49,7 @@ function Group(props: Editing & { container: Container }): VNode {
   return (
     <section>
       {products.length > 0 && (
-        <h2 class={`label ${isMarked(props, containerKey(id)) ? "changed" : ""}`}>
+        <h2 class={`label ${isChanged(props.book, props.job, containerKey(id)) ? "changed" : ""}`}>
           {id === LOOSE ? "Loose items" : [id, description].filter(Boolean).join(" · ")}
         </h2>
       )}

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { Icon, type IconName } from "../../ui/icon";
+import { capital } from "../../ui/text";
 import { type Book, type Draft, statusOf } from "../core/book";
 import { draftOf, unsettled } from "../core/draft";
 import { isOpen, type Job, linesOf, nameOf } from "../core/plan";
@@ -11,7 +12,7 @@ import { Items } from "./items";
 import { Photos } from "./photos";
 import { jobAddress, LIST, swap, type Tab, TABS } from "./places";
 import { Sign } from "./sign";
-import { capital, kindOf } from "./words";
+import { kindOf } from "./words";
 
 export interface JobProps { book: Book; job: Job; draft: Draft }
 

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Icon } from "../../ui/icon";
+import { capital } from "../../ui/text";
 import { type Book, jobsOf, phone, redraw, statusOf, waiting } from "../core/book";
 import { isOpen, type Job, linesOf, type Load, nameOf } from "../core/plan";
 import { signOff } from "../core/session";
@@ -8,7 +9,7 @@ import { isSyncing, sync } from "../core/sync";
 import { Frame } from "./frame";
 import { Button, Chip, Empty, Insecure, Note, Sheet } from "./parts";
 import { jobAddress } from "./places";
-import { capital, counted, dayText, kindOf, timeText } from "./words";
+import { counted, dayText, kindOf, timeText } from "./words";
 
 export function JobChips({ book, job }: { book: Book; job: Job }): VNode {
   const status = statusOf(book, job);

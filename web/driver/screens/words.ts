@@ -12,10 +12,6 @@ export function kindOf(job: Job): Kind {
   return KINDS[job.type] ?? DELIVERY;
 }
 
-export function capital(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 export function counted(n: number, noun: string): string {
   return `${n}\u00a0${noun}${n === 1 ? "" : "s"}`;
 }

@@ -1,14 +1,15 @@
 import type { VNode } from "preact";
 import {
-  address, Button, Card, Empty, Facts, LIVE, Loaded, Notice, Page, path, type ScreenProps, Time, useLoad,
+  address, Badge, Button, Card, Empty, Facts, LIVE, Loaded, Notice, Page, path, type ScreenProps, Time, useLoad,
 } from "../../../ui";
+import { to } from "../../links";
 import { useSession } from "../../session";
 import { CancelOrRestore, EnterGoods } from "./acts";
 import type { House } from "./types";
-import { HouseBadge, houseSentence, weightOf } from "./words";
+import { HOUSE_STATES, houseSentence, weightOf } from "./words";
 
 function LastFhl({ house: { house, fhl, reply, remark, state } }: { house: House }): VNode {
-  const timeline = <Button small href={address(["search"], { q: house })}>Timeline</Button>;
+  const timeline = <Button small href={to.search(house)}>Timeline</Button>;
   if (!fhl) return <Card flush title="FHL" actions={timeline}><Empty icon="send" title="None has been sent" /></Card>;
   const replied = reply && <>; the airline replied <Time at={reply.time} /></>;
   return (
@@ -34,7 +35,7 @@ export function HouseScreen({ params: { flow, master, house } }: ScreenProps<"fl
     { label: master, href: address(["air", flow, master]) },
   ];
   return (
-    <Page title={house} trail={trail} badge={data && <HouseBadge house={data} />} actions={actions}
+    <Page title={house} trail={trail} badge={data && <Badge {...HOUSE_STATES[data.state]} />} actions={actions}
       sentence={data && houseSentence(data)}>
       <Loaded load={load}>{(found) => (
         <>

@@ -1,21 +1,22 @@
 import type { VNode } from "preact";
 import {
-  ActionButton, address, Button, Card, type Column, Empty, Facts, LIVE, Loaded, Page, PagedTable, path,
+  ActionButton, address, Badge, Button, Card, type Column, Empty, Facts, LIVE, Loaded, Page, PagedTable, path,
   type ScreenProps, Sentence, Table, Tabs, Time, useLoad, usePaged, withQuery,
 } from "../../../ui";
+import { to } from "../../links";
 import { useSession } from "../../session";
 import type { ListedCase } from "../../types";
-import { caseAddress, submit } from "../shared";
+import { submit } from "../shared";
 import { EnterGoods } from "./acts";
 import type { House, Master } from "./types";
-import { countHouses, HouseBadge, houseSentence, MasterBadge, routeOf, weightOf } from "./words";
+import { countHouses, HOUSE_STATES, houseSentence, MASTER_STATES, routeOf, weightOf } from "./words";
 
 function Cases({ cases }: { cases: ListedCase[] }): VNode {
   const columns: Column<ListedCase>[] = [
     { title: "House", kind: "tight", cell: ({ id, key }) => (
-      <a href={caseAddress(id)}>{key.split("_")[1] ?? "All"}</a>) },
+      <a href={to.case(id)}>{key.split("_")[1] ?? "All"}</a>) },
     { title: "Why", cell: ({ cause }) => <span class="soft"><Sentence text={cause ?? ""} /></span> },
-    { title: "", kind: "actions", cell: ({ id }) => <Button small href={caseAddress(id)}>Open case</Button> },
+    { title: "", kind: "actions", cell: ({ id }) => <Button small href={to.case(id)}>Open case</Button> },
   ];
   return <Card flush title="In the hospital"><Table columns={columns} rows={cases} rowKey={({ id }) => id} /></Card>;
 }
@@ -26,7 +27,7 @@ function Houses({ flow, master, blocked }: { flow: string; master: string; block
   const wantsGoods = (house: House): boolean => mayOperate && house.state === "incomplete" && !house.pieces;
   const columns: Column<House>[] = [
     { title: "House", kind: "tight", cell: ({ house }) => <a href={address(["air", flow, master, house])}>{house}</a> },
-    { title: "Status", cell: (house) => <HouseBadge house={house} /> },
+    { title: "Status", cell: (house) => <Badge {...HOUSE_STATES[house.state]} /> },
     { title: "Why", cell: (house) => <span class="soft">{houseSentence(house)}</span> },
     { title: "Goods", cell: ({ goods, consignee }) => <>{goods}<small>{consignee}</small></> },
     { title: "Pieces and weight", kind: "number", cell: (house) => (wantsGoods(house)
@@ -54,7 +55,7 @@ export function MasterScreen({ params: { flow, master }, query }: ScreenProps<"f
   );
   return (
     <Page title={master} trail={[{ label: "Air", href: address(["air", flow]) }]} sentence={data?.summary}
-      badge={data && <MasterBadge master={data} />} actions={sendNow}>
+      badge={data && <Badge {...MASTER_STATES[data.state]} />} actions={sendNow}>
       <Loaded load={load}>{(found) => (
         <>
           {found.origin && (

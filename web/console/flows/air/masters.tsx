@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import {
-  address, Card, type Column, count, Empty, type Listing, LIVE, Page, PagedTable, path, type ScreenProps, Tabs, Time,
-  useLoad, usePaged, withQuery,
+  address, Badge, Card, type Column, count, Empty, type Listing, LIVE, Page, PagedTable, path, type ScreenProps, Tabs,
+  Time, useLoad, usePaged, withQuery,
 } from "../../../ui";
+import { to } from "../../links";
 import { Filter, FlowChoice } from "../shared";
 import type { Master } from "./types";
-import { countHouses, MasterBadge, routeOf, weightOf } from "./words";
+import { countHouses, MASTER_STATES, routeOf, weightOf } from "./words";
 
 function Headline({ flow }: { flow: string }): VNode {
   const { data } = useLoad<Listing<Master>>(path`flows/${flow}/masters?blocked=true&limit=20`, LIVE);
@@ -18,7 +19,7 @@ function Headline({ flow }: { flow: string }): VNode {
 function columnsFor(flow: string): Column<Master>[] {
   return [
     { title: "Master", kind: "tight", cell: ({ master }) => <a href={address(["air", flow, master])}>{master}</a> },
-    { title: "Status", cell: (master) => <MasterBadge master={master} /> },
+    { title: "Status", cell: (master) => <Badge {...MASTER_STATES[master.state]} /> },
     { title: "Why", cell: ({ summary }) => <span class="soft">{summary}</span> },
     { title: "Route", kind: "tight", cell: (master) => <>{routeOf(master)}<small>{master.flight}</small></> },
     { title: "Houses", kind: "number", cell: (master) => countHouses(master) || "–" },
@@ -31,7 +32,7 @@ function NoMasters({ number, blocked }: { number: string | null; blocked: boolea
   if (number) {
     return (
       <Empty icon="search" title={`No master starts with ${number}`}>
-        For a house or a tracking id, <a href={address(["search"], { q: number })}>use Search</a>.
+        For a house or a tracking id, <a href={to.search(number)}>use Search</a>.
       </Empty>
     );
   }

@@ -8,7 +8,7 @@ import { jobTarget, loadTarget } from "./words";
 
 const ATTEMPTS = 4;
 
-export function hasStatus(error: unknown, status: number): boolean {
+function hasStatus(error: unknown, status: number): boolean {
   return error instanceof ApiError && error.status === status;
 }
 

@@ -1,11 +1,11 @@
 /** A result that does not fit the plan: both sides, and the office's decision. */
 import type { ComponentChildren, VNode } from "preact";
-import { capital, Card, type Column, DialogButton, path, send, Table, Time } from "../../../ui";
+import { Badge, capital, Card, type Column, DialogButton, path, send, Table, Time } from "../../../ui";
 import { useSession } from "../../session";
 import { same } from "./changes";
 import { type Line, linesOf } from "./goods";
 import type { Job, ResultInDetail } from "./types";
-import { at, OUTCOMES, StandingBadge, STATUSES, TYPES } from "./words";
+import { at, folded, OUTCOMES, STATUSES, TYPES } from "./words";
 
 interface Props {
   flow: string;
@@ -52,11 +52,11 @@ function rowsOf({ flow, result }: Props): Row[] {
     return { name, then, now: is, differs: !same(then, is) };
   });
   return [
-    { name: "Status", reported: <><StandingBadge of={OUTCOMES[proof.outcome]} /> {proof.reason}</>,
-      now: now ? <StandingBadge of={STATUSES[now.status]} /> : "No such job", differs: proof.outcome !== now?.status },
+    { name: "Status", reported: <><Badge {...OUTCOMES[proof.outcome]} /> {proof.reason}</>,
+      now: now ? <Badge {...STATUSES[now.status]} /> : "No such job", differs: proof.outcome !== now?.status },
     { name: "Load", reported: link(proof.load), now: link(now?.load) || "On no load",
       differs: proof.load !== now?.load },
-    { name: "Driver", reported: proof.driver, now: now?.driver, differs: proof.driver !== now?.driver },
+    { name: "Driver", reported: proof.driver, now: now?.driver, differs: folded(proof.driver) !== folded(now?.driver) },
     ...details.filter(({ then, now: is }) => then || is),
     ...goodsRows(result).filter(({ differs }) => differs),
   ];

@@ -2,8 +2,9 @@
 import type { JSX, VNode } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ActionButton, ApiError, Button, Field, FormDialog, Notice, Select } from "../../../ui";
+import { IN_A_ROW } from "../shared";
 import { addJob, changeLoad, Edit, jobOf } from "./changes";
-import { Holder, IN_A_ROW, type Props, releaseJob } from "./load-edits";
+import { Holder, type Props, releaseJob } from "./load-edits";
 import type { Container, Job, JobType, Product } from "./types";
 import { TYPES } from "./words";
 

@@ -10,14 +10,14 @@ import { Filter } from "../shared";
 import { Frame } from "./frame";
 import { SignOn } from "./sign-on";
 import type { Day, Result } from "./types";
-import { at, isUnsettled, OUTCOMES, StandingBadge } from "./words";
+import { at, isUnsettled, OUTCOMES } from "./words";
 
 function resultColumns(flow: string): Column<Result>[] {
   return [
     { title: "Job", kind: "tight", cell: ({ id, job, load }) => (
       <><a href={at.proof(flow, id)}>{job}</a><small>Load {load}</small></>) },
     { title: "Driver", cell: ({ driver }) => driver },
-    { title: "Reported", cell: ({ outcome }) => <StandingBadge of={OUTCOMES[outcome]} /> },
+    { title: "Reported", cell: ({ outcome }) => <Badge {...OUTCOMES[outcome]} /> },
     { title: "Received", kind: "tight", cell: ({ received }) => <Time at={received} /> },
   ];
 }

@@ -2,25 +2,24 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import {
-  Button, count, DialogButton, Field, FormDialog, go, type Listing, type Look, path, Select, send, Time, useLoad,
+  Button, count, DialogButton, Field, FormDialog, go, type Listing, path, Select, send, Time, useLoad,
 } from "../../../ui";
 import type { Party } from "../../types";
+import { IN_A_ROW } from "../shared";
 import { changeLoad, Edit, ifUnchanged, makeLoad, moveJob } from "./changes";
 import type { Job, LoadInDetail, Lock, Plan, Status } from "./types";
-import { at, dayInWords, isOpen, jobTarget, loadTarget, STATUSES, trailToBoard } from "./words";
+import { at, dayInWords, folded, isOpen, jobTarget, loadTarget, STATUSES, trailToBoard } from "./words";
 
 export interface Props {
   flow: string;
   detail: LoadInDetail;
 }
 
-export const IN_A_ROW: Look = { kind: "quiet", small: true };
-
 function LoadFields({ flow, plan }: { flow: string; plan: Partial<Plan> }): VNode {
   const { data } = useLoad<Listing<Party>>(path`flows/${flow}/drivers?limit=200`);
   const [opened] = useState(plan), [driver, setDriver] = useState(plan.driver ?? "");
   const names = data?.items.filter(({ disabled }) => !disabled).map(({ name }) => name) ?? [];
-  const unknown = data && !data.next && !names.some((name) => name.startsWith(driver.trim())) && driver.trim();
+  const unknown = data && !data.next && !names.some((name) => folded(name).startsWith(folded(driver))) && driver.trim();
   return (
     <>
       <Field label="Driver" name="driver" list="drivers" value={driver}

@@ -2,21 +2,22 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import {
-  ActionButton, Button, Card, count, Empty, Facts, Icon, LIVE, Loaded, Notice, Page, type ScreenProps, Time,
+  ActionButton, Badge, Button, Card, count, Empty, Facts, Icon, LIVE, Loaded, Notice, Page, type ScreenProps, Time,
   useLoad, withQuery,
 } from "../../../ui";
 import { useSession } from "../../session";
+import { IN_A_ROW } from "../shared";
 import { changeLoad, shifted } from "./changes";
 import { GoodsTable } from "./goods";
 import { JobEditor } from "./job-editor";
 import {
-  DeleteLoad, EditLoad, Holder, IN_A_ROW, MoveJob, type Props, ReleaseJob, ReleaseLoad, RemoveJob, SetStatus,
+  DeleteLoad, EditLoad, Holder, MoveJob, type Props, ReleaseJob, ReleaseLoad, RemoveJob, SetStatus,
 } from "./load-edits";
 import { SignOn } from "./sign-on";
 import type { Job, LoadInDetail, PlacedJob } from "./types";
 import {
   at, dayInWords, goodsInWords, isOpen, isUnsettled, jobTarget, loadTarget, nameOf, PhoneBadge, Progress, resultsOf,
-  StandingBadge, standingOf, trailToBoard, TYPES,
+  standingOf, trailToBoard, TYPES,
 } from "./words";
 
 function sentenceOf({ load: { driver, jobs }, locks: [lock], phone_has_latest, last_contact }: LoadInDetail): string {
@@ -58,7 +59,7 @@ function JobRow({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => voi
   return (
     <li class="job">
       <span class={`stop ${standing.tone}`}>{detail.load.jobs.indexOf(job) + 1}</span>
-      <div class="row title"><h3>{nameOf(job)}</h3><StandingBadge of={standing} /></div>
+      <div class="row title"><h3>{nameOf(job)}</h3><Badge {...standing} /></div>
       <div class="row acts">
         {results.filter((result) => !isUnsettled(result)).map(({ id }) => (
           <Button key={id} small icon="file" href={at.proof(flow, id)}>Proof</Button>))}

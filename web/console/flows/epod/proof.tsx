@@ -2,13 +2,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import {
-  apiUrl, Badge, Button, Card, count, Dialog, Facts, Icon, LIVE, Loaded, Page, path, type ScreenProps, Time,
-  useLoad,
+  apiUrl, Badge, Button, Card, count, Dialog, Facts, Icon, LIVE, Loaded, Page, path, type ScreenProps, Time, useLoad,
 } from "../../../ui";
 import { Conflict } from "./conflict";
 import { GoodsTable, isException, linesOf } from "./goods";
 import type { Proof, ResultInDetail } from "./types";
-import { at, isUnsettled, OUTCOMES, StandingBadge, trailToBoard, TYPES } from "./words";
+import { at, isUnsettled, OUTCOMES, trailToBoard, TYPES } from "./words";
 
 /** A phone may send anything as its time. */
 function endedAt({ device_time, received }: Proof): string {
@@ -94,7 +93,7 @@ export function ProofScreen({ params: { flow, id } }: ScreenProps<"flow" | "id">
   const list = { label: open ? "Conflicts" : "Proofs", href: at.tab(flow, open ? "conflicts" : "proofs") };
   return (
     <Page title={data?.proof.job ?? "Proof"} trail={[...trailToBoard(flow), list]}
-      badge={data && (open ? <Badge tone="bad">Conflict</Badge> : <StandingBadge of={OUTCOMES[data.proof.outcome]} />)}
+      badge={data && (open ? <Badge tone="bad">Conflict</Badge> : <Badge {...OUTCOMES[data.proof.outcome]} />)}
       sentence={data && <Outcome result={data} />}
       actions={data && (
         <a class="button" href={apiUrl(`${target}/pdf`)} download><Icon name="download" />Download PDF</a>

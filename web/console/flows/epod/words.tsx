@@ -1,6 +1,6 @@
 /** How loads and jobs stand, and where they are. */
 import type { ComponentChildren, VNode } from "preact";
-import { address, Badge, count, type Link, path, type Query, Time, type Tone } from "../../../ui";
+import { address, Badge, count, type Link, type Mark, path, type Query, Time } from "../../../ui";
 import type { Job, JobType, LoadInDetail, Result, Status } from "./types";
 
 export const at = {
@@ -46,23 +46,14 @@ export const TYPES: Record<JobType, { noun: string; done: string }> = {
   S: { noun: "Service", done: "Done" },
 };
 
-export interface Standing {
-  tone: Tone;
-  label: string;
-}
-
-export const STATUSES: Record<Status, Standing> = {
+export const STATUSES: Record<Status, Mark> = {
   P: { tone: "plain", label: "Pending" },
   I: { tone: "info", label: "In progress" },
   C: { tone: "good", label: "Complete" },
   X: { tone: "warn", label: "Cancelled" },
 };
 
-export const OUTCOMES: Record<Result["outcome"], Standing> = { C: STATUSES.C, X: { tone: "bad", label: "Failed" } };
-
-export function StandingBadge({ of: { tone, label } }: { of: Standing }): VNode {
-  return <Badge tone={tone}>{label}</Badge>;
-}
+export const OUTCOMES: Record<Result["outcome"], Mark> = { C: STATUSES.C, X: { tone: "bad", label: "Failed" } };
 
 export function isOpen({ status }: Job): boolean {
   return status === "P" || status === "I";
@@ -77,9 +68,14 @@ export function resultsOf({ results }: LoadInDetail, job: Job): Result[] {
 }
 
 /** One status stands for a job that the office cancelled and for one that the driver could not do. */
-export function standingOf(detail: LoadInDetail, job: Job): Standing {
+export function standingOf(detail: LoadInDetail, job: Job): Mark {
   const failed = job.status === "X" && resultsOf(detail, job).at(-1)?.outcome === "X";
   return failed ? OUTCOMES.X : STATUSES[job.status ?? "P"];
+}
+
+/** As the hub compares drivers. */
+export function folded(driver = ""): string {
+  return driver.trim().normalize().toUpperCase();
 }
 
 export function nameOf(job: Job): string {

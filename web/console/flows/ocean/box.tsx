@@ -1,12 +1,12 @@
 /** One container or delta: what its moves said, and the calls that they were matched to. */
 import type { VNode } from "preact";
 import {
-  Button, Card, count, Empty, type Listing, LIVE, Loaded, Notice, Page, type ScreenProps, Time, useLoad,
+  Badge, Button, Card, count, Empty, type Listing, LIVE, Loaded, Notice, Page, type ScreenProps, Time, useLoad,
 } from "../../../ui";
 import { to } from "../../links";
 import { Pin } from "./pin";
 import type { Call, End, Leg, Move } from "./types";
-import { api, at, CAUSES, RuleBadge, RULES, stay, timeOf, voyageOf } from "./words";
+import { api, at, CAUSES, RULES, stay, timeOf, voyageOf } from "./words";
 
 const HOUR = 3600e3;
 
@@ -54,7 +54,7 @@ function Half({ flow, leg, end }: { flow: string; leg: Leg; end: End }): VNode {
           {move.rule && (
             <>
               <dt>Rule</dt>
-              <dd><RuleBadge rule={move.rule} /><small>{RULES[move.rule].why}</small></dd>
+              <dd><Badge {...RULES[move.rule]} /><small>{RULES[move.rule].why}</small></dd>
               <dt>Runner-up</dt>
               {move.runner_up ? <CallFacts call={move.runner_up} move={move} end={end} />
                 : <dd class="faint">No other call was a candidate.</dd>}

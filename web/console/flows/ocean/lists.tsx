@@ -2,14 +2,14 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import {
-  Button, Card, type Column, count, Dialog, Download, Empty, LIVE, Notice, Page, PagedTable, type Query,
+  Badge, Button, Card, type Column, count, Dialog, Download, Empty, LIVE, Notice, Page, PagedTable, type Query,
   type ScreenProps, Tabs, Time, useLoad, usePaged, withQuery,
 } from "../../../ui";
 import { sum } from "../../parts";
 import { Filter, FlowChoice } from "../shared";
 import { Pin } from "./pin";
 import type { Group, Leg, Line, Ott, Standing, Summary } from "./types";
-import { api, at, boxColumn, CAUSES, day, figure, planned, StandingBadge, STANDINGS, timeOf } from "./words";
+import { api, at, boxColumn, CAUSES, day, figure, planned, STANDINGS, timeOf } from "./words";
 
 function Headline({ flow, summary: { as_of, current, loaded, otts, exceptions } }: {
   flow: string; summary: Summary;
@@ -127,7 +127,7 @@ export function Otts({ params: { flow }, query }: ScreenProps<"flow">): VNode {
       <><a href={at.ott(flow, id)}>{id}</a><small>{operator} · {vessel}</small></>) },
     { title: "Passage", kind: "tight", cell: (ott) => (
       <>{ott.origin_site} → {ott.destination_site ?? "afloat"}<small>{day(ott.time)}</small></>) },
-    { title: "Standing", cell: ({ standing }) => <StandingBadge standing={standing} /> },
+    { title: "Standing", cell: ({ standing }) => <Badge {...STANDINGS[standing]} /> },
     ofLines("Type", (line) => line.equipment_type, "tight"),
     ofLines("Suggested", (line) => figure(line.suggested)),
     ofLines("Approved", (line) => figure(line.approved)),

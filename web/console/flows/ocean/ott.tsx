@@ -6,7 +6,7 @@ import {
 } from "../../../ui";
 import { sum } from "../../parts";
 import type { ExplainedLine, Leg, Line, Move, Ott } from "./types";
-import { api, at, boxColumn, CAUSES, day, figure, planned, RuleBadge, StandingBadge, stay } from "./words";
+import { api, at, boxColumn, CAUSES, day, figure, planned, RULES, STANDINGS, stay } from "./words";
 
 export function sentenceOf({ lines, auto, vessel, origin_site, destination_site }: Ott): string {
   const loaded = sum(lines, (line) => line.loaded), wanted = sum(lines, (line) => planned(line) ?? 0);
@@ -88,7 +88,7 @@ function endCells(move: Move | null, absent: string): ComponentChildren {
   if (!move?.call) return <span class="faint">{move ? `No call fits ${move.site}` : absent}</span>;
   return (
     <>
-      <span class="row">{move.call.site}{move.rule && move.rule !== "site" && <RuleBadge rule={move.rule} />}</span>
+      <span class="row">{move.call.site}{move.rule && move.rule !== "site" && <Badge {...RULES[move.rule]} />}</span>
       <small><Time at={move.time} /> · call {move.call.id}</small>
     </>
   );
@@ -155,7 +155,7 @@ export function OttScreen({ params: { flow, id }, query }: ScreenProps<"flow" | 
   const load = useLoad<Ott<ExplainedLine>>(api(flow, "otts", id), LIVE), gone = load.error?.status === 404;
   const data = gone ? undefined : load.data;
   const badge = data && (
-    <><StandingBadge standing={data.standing} />{data.mismatched && <Badge>Flagged mismatched</Badge>}</>);
+    <><Badge {...STANDINGS[data.standing]} />{data.mismatched && <Badge>Flagged mismatched</Badge>}</>);
   return (
     <Page title={id} trail={[{ label: "Ocean", href: at.otts(flow) }]} badge={badge}
       sentence={data && sentenceOf(data)}>

@@ -1,6 +1,5 @@
 /** Addresses, and the API's codes in plain words. */
-import type { VNode } from "preact";
-import { address, Badge, type Column, path, type Query, type Tone, when } from "../../../ui";
+import { address, type Column, type Mark, path, type Query, when } from "../../../ui";
 import type { Call, End, Leg, Line, Rule, Standing } from "./types";
 
 export const at = {
@@ -16,7 +15,7 @@ export function api(flow: string, ...parts: string[]): string {
   return [path`flows/${flow}/ocean`, ...parts.map(encodeURIComponent)].join("/");
 }
 
-export const STANDINGS: Record<Standing, { label: string; tone: Tone }> = {
+export const STANDINGS: Record<Standing, Mark> = {
   short: { label: "Short", tone: "warn" },
   over: { label: "Over", tone: "warn" },
   unplanned: { label: "Unplanned", tone: "info" },
@@ -24,10 +23,6 @@ export const STANDINGS: Record<Standing, { label: string; tone: Tone }> = {
   "as-planned": { label: "As planned", tone: "good" },
   "nothing-loaded": { label: "Nothing loaded", tone: "plain" },
 };
-
-export function StandingBadge({ standing }: { standing: Standing }): VNode {
-  return <Badge tone={STANDINGS[standing].tone}>{STANDINGS[standing].label}</Badge>;
-}
 
 export const CAUSES: Record<string, string> = {
   "no-origin": "No origin",
@@ -40,7 +35,7 @@ export const CAUSES: Record<string, string> = {
   sealed: "After the seal",
 };
 
-export const RULES: Record<Rule, { label: string; tone: Tone; why: string }> = {
+export const RULES: Record<Rule, Mark & { why: string }> = {
   site: { label: "Same site", tone: "good", why: "The vessel called at the site that the move names." },
   pool: { label: "Same pool", tone: "info",
     why: "No call at the move's own site fitted as well, so one at another site of its pool was taken." },
@@ -50,10 +45,6 @@ export const RULES: Record<Rule, { label: string; tone: Tone; why: string }> = {
     why: "The schedule says that this call was omitted, but it is in the move's pool and no other fits." },
   pinned: { label: "Pinned", tone: "info", why: "A person chose this call. It stays until the pin is taken out." },
 };
-
-export function RuleBadge({ rule }: { rule: Rule }): VNode {
-  return <Badge tone={RULES[rule].tone}>{RULES[rule].label}</Badge>;
-}
 
 export function planned({ approved, suggested }: Line): number | null {
   return approved ?? suggested;

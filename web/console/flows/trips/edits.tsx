@@ -1,7 +1,7 @@
 /** The dialogs that change a trip. A PUT replaces the whole, so each sends back what it does not show. */
 import type { VNode } from "preact";
 import { DialogButton, Field, get, type Listing, path, useLoad } from "../../../ui";
-import { submit } from "../shared";
+import { IN_A_ROW, submit } from "../shared";
 import type { ListedTrip, Order, Trip } from "./types";
 import { departure, tripTarget } from "./words";
 
@@ -9,8 +9,6 @@ interface Props {
   flow: string;
   trip: Trip;
 }
-
-const IN_A_ROW = { kind: "quiet", small: true } as const;
 
 function orderTarget({ flow, trip }: Props, order: string, trip_id = trip.trip_id): string {
   return tripTarget(flow, { ...trip, trip_id }) + path`/orders/${order}`;

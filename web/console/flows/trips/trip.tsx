@@ -3,6 +3,7 @@ import {
   ActionButton, address, Badge, Card, type Column, count, Empty, LIVE, Loaded, Notice, Page, type ScreenProps, send,
   Table, useLoad,
 } from "../../../ui";
+import { to } from "../../links";
 import { useSession } from "../../session";
 import { DeleteTrip, EditOrder, EditTrip, MoveOrder, RemoveOrder } from "./edits";
 import type { Order, Trip } from "./types";
@@ -21,7 +22,7 @@ function Orders({ flow, trip }: { flow: string; trip: Trip }): VNode {
   const columns: (Column<Order> | false)[] = [
     { title: "Stop", kind: "tight", cell: ({ stop }) => stop },
     { title: "Order", kind: "tight", cell: ({ oms_ref }) => (
-      <a href={address(["search"], { q: oms_ref })}>{oms_ref}</a>) },
+      <a href={to.search(oms_ref)}>{oms_ref}</a>) },
     { title: "Customer", cell: ({ customer }) => customer },
     { title: "Reference", cell: ({ external_ref }) => external_ref || "–" },
     trip.owning_depot === trip.depot && { title: "For the warehouse", cell: ({ left_out }) => (left_out

@@ -1,6 +1,6 @@
 /** How trips and control records stand, and where they are. */
 import type { VNode } from "preact";
-import { address, Badge, type Column, path, Time, type Tone } from "../../../ui";
+import { address, Badge, type Column, type Mark, path, Time } from "../../../ui";
 import type { ControlRecord, Heading } from "./types";
 
 type Named = Pick<Heading, "schedule" | "trip_id">;
@@ -22,27 +22,23 @@ export function departure({ depart }: Heading): string {
   });
 }
 
-function standing({ status, file, delivery_state }: ControlRecord): [Tone, string] {
-  if (status === "FAILURE") return ["bad", "Failed"];
-  if (status !== "SUCCESS") return ["info", "In the next file"];
-  if (!file) return ["plain", "Nothing to send"];
-  if (delivery_state === "waiting") return ["info", "Sending"];
-  return delivery_state === "hospital" || delivery_state === "discarded" ? ["bad", "Not delivered"] : ["good", "Sent"];
-}
-
-export function RecordBadge({ record }: { record: ControlRecord }): VNode {
-  const [tone, text] = standing(record);
-  return <Badge tone={tone}>{text}</Badge>;
+function standing({ status, file, delivery_state }: ControlRecord): Mark {
+  if (status === "FAILURE") return { tone: "bad", label: "Failed" };
+  if (status !== "SUCCESS") return { tone: "info", label: "In the next file" };
+  if (!file) return { tone: "plain", label: "Nothing to send" };
+  if (delivery_state === "waiting") return { tone: "info", label: "Sending" };
+  if (delivery_state === "hospital" || delivery_state === "discarded") return { tone: "bad", label: "Not delivered" };
+  return { tone: "good", label: "Sent" };
 }
 
 /** `record` is the trip's latest. */
 export function TripBadge({ trip, depot, record }: {
   trip: Heading; depot?: string; record?: ControlRecord | null;
 }): VNode {
-  const settled = !record || ["good", "plain"].includes(standing(record)[0]);
+  const settled = !record || ["good", "plain"].includes(standing(record).tone);
   if (settled && trip.deleted) return <Badge>Deleted</Badge>;
   if (settled && trip.owning_depot !== depot) return <Badge>Other depot</Badge>;
-  return record ? <RecordBadge record={record} /> : <Badge>Nothing to send</Badge>;
+  return record ? <Badge {...standing(record)} /> : <Badge>Nothing to send</Badge>;
 }
 
 export function FileLink({ flow, record }: { flow: string; record: ControlRecord | null }): VNode {
@@ -52,7 +48,7 @@ export function FileLink({ flow, record }: { flow: string; record: ControlRecord
 
 export function recordColumns(flow: string): Column<ControlRecord>[] {
   return [
-    { title: "Status", cell: (record) => <RecordBadge record={record} /> },
+    { title: "Status", cell: (record) => <Badge {...standing(record)} /> },
     { title: "File or cause", kind: "file", cell: (record) => <FileLink flow={flow} record={record} /> },
     { title: "Changed", kind: "number", cell: ({ created }) => <Time at={created} seconds /> },
   ];

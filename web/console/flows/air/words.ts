@@ -1,35 +1,24 @@
 /** How masters and houses stand, in words and badges. */
-import type { VNode } from "preact";
-import { Badge, list, type Tone } from "../../../ui";
+import { list, type Mark } from "../../../ui";
 import type { House, HouseState, Master } from "./types";
 
-const MASTER_STATES: Record<Master["state"], [Tone, string]> = {
-  blocked: ["bad", "Cannot fly"],
-  waiting: ["info", "Sending"],
-  ready: ["good", "Can fly"],
-  cancelled: ["plain", "Cancelled"],
+export const MASTER_STATES: Record<Master["state"], Mark> = {
+  blocked: { tone: "bad", label: "Cannot fly" },
+  waiting: { tone: "info", label: "Sending" },
+  ready: { tone: "good", label: "Can fly" },
+  cancelled: { tone: "plain", label: "Cancelled" },
 };
 
-const HOUSE_STATES: Record<HouseState, [Tone, string]> = {
-  incomplete: ["warn", "Incomplete"],
-  stopped: ["bad", "Fits no FHL"],
-  waiting: ["info", "To be sent"],
-  sent: ["good", "Sent"],
-  accepted: ["good", "Received"],
-  rejected: ["bad", "Rejected"],
-  stored: ["plain", "From an FHL"],
-  cancelled: ["plain", "Cancelled"],
+export const HOUSE_STATES: Record<HouseState, Mark> = {
+  incomplete: { tone: "warn", label: "Incomplete" },
+  stopped: { tone: "bad", label: "Fits no FHL" },
+  waiting: { tone: "info", label: "To be sent" },
+  sent: { tone: "good", label: "Sent" },
+  accepted: { tone: "good", label: "Received" },
+  rejected: { tone: "bad", label: "Rejected" },
+  stored: { tone: "plain", label: "From an FHL" },
+  cancelled: { tone: "plain", label: "Cancelled" },
 };
-
-export function MasterBadge({ master }: { master: Master }): VNode {
-  const [tone, text] = MASTER_STATES[master.state];
-  return <Badge tone={tone}>{text}</Badge>;
-}
-
-export function HouseBadge({ house }: { house: House }): VNode {
-  const [tone, text] = HOUSE_STATES[house.state];
-  return <Badge tone={tone}>{text}</Badge>;
-}
 
 export function houseSentence({ state, lacks, remark, reply }: House): string {
   const said = reply?.text ? `: ${reply.text}` : ".";
