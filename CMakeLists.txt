@@ -21,9 +21,18 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-                  gdk-pixbuf-2.0 gio-2.0 gnutls gmime-3.0 jansson libcurl libmicrohttpd libpq libsodium libssh
-                  libxml-2.0 libzip pangocairo sqlite3 xlsxwriter yaml-0.1)
+set(libraries gdk-pixbuf-2.0 gio-2.0 gnutls gmime-3.0 jansson libcurl libmicrohttpd libpq libsodium libssh
+              libxml-2.0 libzip pangocairo sqlite3 xlsxwriter yaml-0.1)
+foreach(library ${libraries} iso-codes)
+  execute_process(COMMAND ${PKG_CONFIG_EXECUTABLE} --exists ${library} RESULT_VARIABLE is_missing)
+  if(is_missing)
+    string(APPEND missing " ${library}")
+  endif()
+endforeach()
+if(missing)
+  message(FATAL_ERROR "Install the development packages of these libraries, which pkg-config cannot find:${missing}")
+endif()
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET ${libraries})
 
 include(web/bundle.cmake)
 include(data/embed.cmake)

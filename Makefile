@@ -4,6 +4,7 @@
 #   make demo    sample traffic through a throwaway hub
 #   make test    all tests; SANITIZE=address,undefined BUILD=build/asan runs them under sanitizers
 #   make lint    the formatter, the linters and the check on includes
+#   make fuzz    libFuzzer on each parser for ten minutes; FUZZ=xlsx FUZZ_SECONDS=60 for less
 #   make bench   speed, beside other programs
 #   make deb     build/crossdock_*.deb, with the service
 #   make install the program and its manual, under DESTDIR and PREFIX
@@ -11,11 +12,12 @@
 BUILD ?= build
 SANITIZE ?=
 WERROR ?= OFF
+FUZZ_SECONDS ?= 600
 PREFIX ?= /usr/local
 # Debian's own, which sees Debian's Python packages.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all configure demo test lint format reference bench installable install deb clean
+.PHONY: all configure demo test fuzz lint format reference bench installable install deb clean
 
 all: configure
 	@cmake --build $(BUILD)
@@ -32,6 +34,13 @@ test: all
 	ctest --test-dir $(BUILD) --output-on-failure
 	CROSSDOCK_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n 3 $(TESTS)
 
+fuzz:
+	@tools/install-packages build fuzz
+	@CC=clang cmake -S . -B $(BUILD)/fuzz -G Ninja -DSANITIZE=address,undefined,fuzzer-no-link \
+	    -DFUZZ_SECONDS=$(FUZZ_SECONDS) --log-level=WARNING >/dev/null
+	@cmake --build $(BUILD)/fuzz --target fuzzers
+	ctest --test-dir $(BUILD)/fuzz -j $(shell nproc) -R '^fuzz_$(FUZZ)' --output-on-failure
+
 lint: all
 	@tools/install-packages lint
 	tools/lint $(BUILD)
@@ -42,7 +51,7 @@ format:
 bench: all
 	@tools/install-packages bench
 	@cmake --build $(BUILD) --target load bare
-	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH)
+	CROSSDOCK_BUILD=$(abspath $(BUILD)) $(PYTHON) bench/run.py --build $(BUILD) $(BENCH)
 
 reference: installable
 	$(BUILD)/packaging/describe markdown >docs/reference.md

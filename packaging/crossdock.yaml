@@ -1,4 +1,5 @@
 # The service's hub. `systemctl reload crossdock` checks and loads a change.
+# /usr/share/doc/crossdock/docs/configuration.md has its keys.
 # `crossdock init /tmp/example` writes a configuration that shows every kind of flow.
 
 store: /var/lib/crossdock/crossdock.db

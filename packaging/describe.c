@@ -1,8 +1,9 @@
 /* Writes what the commands, flows and connectors declare: describe man|bash|markdown */
+#include "app/configure.h"
 #include "app/help.h"
 #include "app/registry.h"
-
-#define FIELD_AT(fields, i) ((const Field *)(fields)->pdata[i])
+#include "connector/access.h"
+#include "format/reading.h"
 
 /* The manual page */
 
@@ -31,37 +32,56 @@ static void write_man(const Commands *all, Arena *arena)
             print_roff(".TP\n.B ", options.items[i].term);
             print_roff("", options.items[i].text);
         }
-        print_roff(".PP\n.EX\n", command->example);
+        print_roff(".PP\nExample:\n.IP\n.EX\n", command->example);
         puts(".EE");
     }
     puts(".SH EXIT STATUS\n.TP\n0\nFine.\n.TP\n1\nSome data was refused or is still undelivered.\n.TP\n2\n"
-         "The call, the configuration or the environment is wrong.\n.SH SEE ALSO\n"
-         "The manual, in\n.IR share/doc/crossdock/docs .");
+         "The call, the configuration or the environment is wrong.\n.SH FILES\n"
+         ".TP\n.I crossdock.yaml\nA hub's configuration, in the current folder unless\n.B \\-c\nnames "
+         "another.\n"
+         ".TP\n.I /etc/crossdock/crossdock.yaml\nThe service's, where the Debian package is installed.\n"
+         ".SH SEE ALSO\nThe manual, in\n.I /usr/share/doc/crossdock\nor\n.IR /usr/local/share/doc/crossdock "
+         ".");
 }
 
 /* Completion */
 
+/* Lines of a Bash map: from a command to its options, and from an option to its choices. */
+static void print_offers(const Command *command, Arena *arena)
+{
+    GString *flags = arena_string(arena);
+    Options options = command_options(command, arena);
+    for (size_t i = 0; i < options.n; i++) {
+        Str rest = str_of(strstr(options.items[i].term, "--")), flag = str_cut(&rest, ' ');
+        g_string_append_printf(flags, "%.*s ", STR_ARG(flag));
+        if (rest.n > 0 && memchr(rest.p, '|', rest.n))
+            printf("        ['%s %.*s']='%.*s'\n", command->name, STR_ARG(flag), STR_ARG(rest));
+    }
+    printf("        ['%s']='%s--help'\n", command->name, flags->str);
+}
+
 static void write_bash(const Commands *all, Arena *arena)
 {
-    puts("_crossdock() {\n    local typed=\"${COMP_WORDS[*]:1:COMP_CWORD-1} \" "
-         "word=${COMP_WORDS[COMP_CWORD]} choices= name\n"
-         "    local -A options=(");
-    for (size_t c = 0; c < all->n; c++) {
-        printf("        ['%s']='", all->items[c]->name);
-        Options options = command_options(all->items[c], arena);
-        for (size_t i = 0; i < options.n; i++) {
-            const char *flag = strstr(options.items[i].term, "--");
-            printf("%.*s ", (int)strcspn(flag, " "), flag);
-        }
-        puts("'");
-    }
-    puts("    )\n    for name in \"${!options[@]}\"; do\n"
-         "        if [[ $typed == \"$name \"* ]]; then\n"
-         "            [[ $word == -* ]] && choices=${options[$name]}\n"
-         "        elif [[ $COMP_CWORD == 1 ]]; then\n            choices+=\" ${name%% *}\"\n"
-         "        elif [[ $name == \"$typed\"* ]]; then\n            choices+=\" ${name#* }\"\n        fi\n  "
-         "  done\n"
-         "    mapfile -t COMPREPLY < <(compgen -W \"$choices\" -- \"$word\" | sort -u)\n}\n"
+    puts("_crossdock() {\n"
+         "    local typed=\"${COMP_WORDS[*]:1:COMP_CWORD-1} \" word=${COMP_WORDS[COMP_CWORD]} choices= name\n"
+         "    local -A offers=(");
+    for (size_t c = 0; c < all->n; c++)
+        print_offers(all->items[c], arena);
+    puts("    )\n"
+         "    for name in \"${!offers[@]}\"; do\n"
+         "        if [[ $name == *' --'* ]]; then\n"
+         "            continue\n"
+         "        elif [[ $typed == \"$name \"* ]]; then\n"
+         "            choices=${offers[$name ${COMP_WORDS[COMP_CWORD-1]}]-}\n"
+         "            [[ $word == -* ]] && choices=${offers[$name]}\n"
+         "        elif [[ $COMP_CWORD == 1 ]]; then\n"
+         "            choices+=\" ${name%% *}\"\n"
+         "        elif [[ $name == \"$typed\"* ]]; then\n"
+         "            choices+=\" ${name#* }\"\n"
+         "        fi\n"
+         "    done\n"
+         "    mapfile -t COMPREPLY < <(compgen -W \"${choices//|/ }\" -- \"$word\" | sort -u)\n"
+         "}\n"
          "complete -o default -F _crossdock crossdock");
 }
 
@@ -76,19 +96,41 @@ static void print_row(const char *term, const char *text)
     printf("| %s |\n", row->str);
 }
 
+/* Groups of settings that many have. Each is written once, and the others link to it. */
+static const struct {
+    const Shape *shape;
+    const char *title, *anchor;
+} shared[] = {{&reading_shape, "Reading files", "reading-files"},
+              {&access_shape, "Any server", "any-server"}};
+
+static void print_setting(const Field *field, Arena *arena)
+{
+    print_row(arena_printf(arena, "%s:%s", field->name,
+                           field->type == FIELD_BOOL ? " true|false" : field_placeholder(field, arena)),
+              field_help(field, arena));
+}
+
+static void print_fields(const Shape *shape, Arena *arena)
+{
+    for (const Field *field = shape->fields; field->name; field++) {
+        size_t s = 0;
+        while (s < G_N_ELEMENTS(shared) && shared[s].shape != field->group)
+            s++;
+        if (s < G_N_ELEMENTS(shared))
+            printf("| [%s](#%s) | All of those |\n", shared[s].title, shared[s].anchor);
+        else if (field->type == FIELD_GROUP)
+            print_fields(field->group, arena);
+        else
+            print_setting(field, arena);
+    }
+}
+
 static void print_settings(const char *title, const Shape *shape, Arena *arena)
 {
-    g_autoptr(GPtrArray) fields = g_ptr_array_new();
-    if (shape)
-        shape_list_fields(shape, fields);
-    if (fields->len > 0)
-        printf("\n### %s\n\n| Setting | Meaning |\n|---|---|\n", title);
-    for (guint i = 0; i < fields->len; i++) {
-        const Field *field = FIELD_AT(fields, i);
-        print_row(arena_printf(arena, "%s:%s", field->name,
-                               field->type == FIELD_BOOL ? " true|false" : field_placeholder(field, arena)),
-                  field_help(field, arena));
-    }
+    if (!shape)
+        return;
+    printf("\n### %s\n\n| Setting | Meaning |\n|---|---|\n", title);
+    print_fields(shape, arena);
 }
 
 static void write_markdown(const Commands *all, Arena *arena)
@@ -107,6 +149,8 @@ static void write_markdown(const Commands *all, Arena *arena)
     for (const FlowKind *const *kind = flow_kinds; *kind; kind++)
         print_settings((*kind)->name, (*kind)->settings, arena);
     puts("\n## Endpoints");
+    print_settings("Any source", &source_shape, arena);
+    print_settings("Any destination", &destination_shape, arena);
     for (const Connector *const *connector = connectors; *connector; connector++) {
         g_autofree char *schemes = g_strjoinv(", ", (char **)(*connector)->schemes);
         const char *name = *(*connector)->schemes[0] ? schemes : "A folder";
@@ -114,6 +158,9 @@ static void write_markdown(const Commands *all, Arena *arena)
         print_settings(arena_printf(arena, "%s, as a destination", name), (*connector)->destination_options,
                        arena);
     }
+    puts("\n## Shared settings");
+    for (size_t s = 0; s < G_N_ELEMENTS(shared); s++)
+        print_settings(shared[s].title, shared[s].shape, arena);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 add_custom_target(test-programs)
+add_subdirectory(fuzz)
 
 # It is loaded ahead of a sanitizer's runtime, so it must not need one.
 add_library(faults MODULE EXCLUDE_FROM_ALL faults/preload.c)

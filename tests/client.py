@@ -18,6 +18,7 @@ OPERATIONS = {(method.upper(), path): operation for path, item in SPEC["paths"].
 
 
 def operation_of(method, path):
+    path = path.partition("?")[0]
     for (its_method, template), operation in OPERATIONS.items():
         if its_method == method and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", template), path):
             return operation

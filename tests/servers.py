@@ -46,8 +46,8 @@ class Postgres:
         self._call("initdb", "-D", "data", "-U", "crossdock", "-A", "trust", "-E", "UTF8", "--no-sync")
         self.start()
 
-    def _call(self, program, *args):
-        return subprocess.run([self.bin / program, *args], cwd=self.folder, user=self.user, check=True,
+    def _call(self, program, *args, stdin=""):
+        return subprocess.run([self.bin / program, *args], cwd=self.folder, user=self.user, check=True, input=stdin,
                               capture_output=True, text=True).stdout
 
     def start(self):
@@ -59,6 +59,13 @@ class Postgres:
 
     def sql(self, url, statement):
         return [line.split("|") for line in self._call("psql", "-XAtq", url, "-c", statement).splitlines()]
+
+    def dump(self, url):
+        """As SQL, without the commands that only the newest psql knows."""
+        return re.sub(r"(?m)^\\(un)?restrict .*\n", "", self._call("pg_dump", "--no-owner", url))
+
+    def load(self, url, dump):
+        self._call("psql", "-Xq", "-v", "ON_ERROR_STOP=1", url, stdin=dump)
 
     def url(self, database):
         return f"postgresql://crossdock@127.0.0.1:{self.port}/{database}"
@@ -78,58 +85,70 @@ class Postgres:
         shutil.rmtree(self.folder)
 
 
+class WebServer(http.server.ThreadingHTTPServer):
+    """Serves on a thread. `handle(request, body)` gives a status, bytes and a map of more headers."""
+
+    request_queue_size = 128
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def setup(self):
+            super().setup()
+            self.server.connections.append(self.connection)
+
+        def do_POST(self):
+            size = int(self.headers.get("Content-Length", 0))
+            body = self.rfile.read(size)
+            if len(body) < size:
+                return
+            status, answer, headers = self.server.handle(self, body)
+            self.send_response(status)
+            for name, value in {"Content-Length": len(answer), **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(answer)
+
+        do_GET = do_POST
+
+        def log_message(self, *args):
+            pass
+
+    def __init__(self, handle, port=0, tls=None):
+        super().__init__(("127.0.0.1", port), self.Handler)
+        self.handle, self.connections = handle, []
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.origin = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def handle_error(self, request, address):
+        pass
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+
 Post = namedtuple("Post", "id name body headers status")
 
 
-class Sink:
+class Sink(WebServer):
     """Takes POSTs. `answer(name, body)` gives each one's status, or (status, text)."""
 
     def __init__(self, answer=lambda name, body: 200, port=0, tls=None, authorization=None):
-        self.answer, self.posts, self.connections = answer, [], []
-        sink = self
+        self.answer, self.authorization, self.posts = answer, authorization, []
+        super().__init__(self.take, port, tls)
+        self.url = f"{self.origin}/in"
 
-        class Handler(http.server.BaseHTTPRequestHandler):
-            protocol_version = "HTTP/1.1"
-            disable_nagle_algorithm = True
-
-            def setup(self):
-                super().setup()
-                sink.connections.append(self.connection)
-
-            def do_POST(self):
-                size = int(self.headers["Content-Length"])
-                body = self.rfile.read(size)
-                if len(body) < size:
-                    return
-                name = re.search(r'filename="(.*)"', self.headers["Content-Disposition"])[1]
-                signed_in = authorization in (None, self.headers["Authorization"])
-                answer = sink.answer(name, body) if signed_in else 401
-                status, text = answer if isinstance(answer, tuple) else (answer, "")
-                sink.posts.append(Post(self.headers["Idempotency-Key"], name, body, self.headers, status))
-                self.send_response(status)
-                self.send_header("Location", "/elsewhere")
-                self.send_header("Content-Length", str(len(text)))
-                self.end_headers()
-                self.wfile.write(text.encode())
-
-            def log_message(self, *args):
-                pass
-
-        class Server(http.server.ThreadingHTTPServer):
-            request_queue_size = 128
-
-            def handle_error(self, request, address):
-                pass
-
-        self.server = Server(("127.0.0.1", port), Handler)
-        if tls:
-            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
-        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server.server_port}/in"
-        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+    def take(self, request, body):
+        assert request.command == "POST"
+        name = re.search(r'filename="(.*)"', request.headers["Content-Disposition"])[1]
+        answer = self.answer(name, body) if self.authorization in (None, request.headers["Authorization"]) else 401
+        status, text = answer if isinstance(answer, tuple) else (answer, "")
+        self.posts.append(Post(request.headers["Idempotency-Key"], name, body, request.headers, status))
+        return status, text.encode(), {"Location": "/elsewhere"}
 
     def taken(self):
         return [post for post in self.posts if post.status // 100 == 2]
-
-    def close(self):
-        self.server.shutdown()
-        self.server.server_close()

@@ -8,6 +8,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CROSSDOCK_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "crossdock"
+SANITIZED = "SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 EXAMPLES = ROOT / "examples"
 PUBLIC = ROOT.parent / "shared" / "public"
 

@@ -1,5 +1,5 @@
-# A sheet of loads, with a row for each product, empty container or service. For a partner's headers, change the
-# columns under `sheet`.
+# A sheet of loads, with a row for each product, empty container or service. For a partner's columns, see
+# `headers` in docs/layouts.md.
 common:
   - Type
   - {name: load_id, width: 100, required: true}

@@ -1,4 +1,4 @@
-# A sheet of trips, with a row for each order. For a partner's headers, change the columns under `sheet`.
+# A sheet of trips, with a row for each order. For a partner's columns, see `headers` in docs/layouts.md.
 common:
   - Type
   - {name: schedule, width: 40, required: true}

@@ -3,8 +3,8 @@
 #include "engine/endpoint.h"
 #include "http/submit.h"
 #include "ops/codes.h"
+#include "ops/pause.h"
 #include "ops/preview.h"
-#include "ops/repair.h"
 
 #define FLOW API "/flows/*"
 
@@ -70,7 +70,7 @@ static void preview(Request *request)
 static void pause_flow(Request *request)
 {
     GError *error = NULL;
-    repair_pause(request->hub, request->flow, request->caller.name, &error);
+    pause_begin(request->hub, request->flow, request->caller.name, &error);
     request_conclude(request, error);
 }
 
@@ -80,7 +80,7 @@ static void resume_flow(Request *request)
     if (request->status)
         return;
     GError *error = NULL;
-    repair_resume(request->hub, request->flow, next, request->caller.name, &error);
+    pause_end(request->hub, request->flow, next, request->caller.name, &error);
     request_conclude(request, error);
 }
 
@@ -99,16 +99,14 @@ static void test_endpoint(Request *request)
 {
     g_autoptr(GError) error = NULL;
     bool works = endpoint_check(request->state, &error);
-    GString *cause = arena_string(request->arena);
-    string_append_visible(cause, str_of(works ? NULL : error->message));
-    request_answer(request, MHD_HTTP_OK,
-                   json_pack("{sb ss?}", "works", works, "cause", works ? NULL : cause->str));
+    const char *cause = works ? NULL : arena_visible(request->arena, str_of(error->message));
+    request_answer(request, MHD_HTTP_OK, json_pack("{sb ss?}", "works", works, "cause", cause));
 }
 
 static void switch_endpoint(Request *request, bool paused)
 {
     GError *error = NULL;
-    repair_pause_endpoint(request->hub, request->state, paused, request->caller.name, &error);
+    pause_set_endpoint(request->hub, request->state, paused, request->caller.name, &error);
     request_conclude(request, error);
 }
 

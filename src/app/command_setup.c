@@ -60,8 +60,7 @@ static void check_endpoints(const Flow *flow, json_t *checks, Arena *arena)
 static void check_connections(Hub *hub, json_t *checks)
 {
     GError *error = NULL;
-    StoreAge age;
-    store_examine(hub->db, &hub->schema, &age, &error);
+    store_check(hub->db, &hub->schema, &error);
     add_check(checks, arena_printf(hub->arena, "store %s", db_name(hub->db)), g_steal_pointer(&error));
     for (size_t f = 0; f < hub->config->flows.n; f++)
         check_endpoints(hub->config->flows.items[f], checks, hub->arena);

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "ops/user.h"
 
+#include <unistd.h>
+
 typedef struct {
     UserRole role;
     Strs flow;
@@ -10,19 +12,32 @@ typedef struct {
 } Flags;
 
 #define PASSWORD_FLAG                                                                                        \
-    FIELD(Flags, password_stdin, FIELD_BOOL, .help = "Read the password from standard input, as one line")
+    FIELD(Flags, password_stdin, FIELD_BOOL,                                                                 \
+          .help = "Read the password from standard input, and do not ask for it")
+
+static const char *ask_password(Arena *arena, GError **error)
+{
+    if (!isatty(STDIN_FILENO)) {
+        fail(error, ERROR_SETUP, "give --password-stdin, and the password on standard input");
+        return NULL;
+    }
+    const char *password = arena_strdup(arena, str_of(getpass("New password: ")).p);
+    if (g_strcmp0(password, getpass("The same again: ")) == 0)
+        return password;
+    fail(error, ERROR_SETUP, "the two passwords differ, and nothing was changed");
+    return NULL;
+}
 
 static const char *read_password(const Call *call, GError **error)
 {
     enum { MAX_LINE = 4096 };
     Str line;
-    if (!((const Flags *)call->flags)->password_stdin) {
-        fail(error, ERROR_SETUP, "give --password-stdin, and the password on standard input");
+    if (!((const Flags *)call->flags)->password_stdin)
+        return ask_password(call->arena, error);
+    if (!file_read("-", MAX_LINE, call->arena, &line, error))
         return NULL;
-    }
-    return file_read("-", MAX_LINE, call->arena, &line, error)
-               ? arena_copy(call->arena, str_head(line, strcspn(line.p, "\r\n"))).p
-               : NULL;
+    line = str_skip(line, str_starts(line, UTF8_BOM) ? UTF8_BOM.n : 0);
+    return arena_copy(call->arena, str_head(line, strcspn(line.p, "\r\n"))).p;
 }
 
 static ExitStatus add(const Call *call, GError **error)
@@ -39,7 +54,8 @@ const Command user_add_command = {
     .name = "user add",
     .operands = "NAME",
     .summary = "Let a person sign in to the console, or a driver to the app",
-    .example = "crossdock user add ana --role admin --password-stdin < password.txt",
+    .example = "crossdock user add ana --role admin\n"
+               "crossdock user add ben --role viewer --password-stdin < password.txt",
     .flags = SHAPE(
         Flags,
         FIELD(Flags, role, FIELD_CHOICE, .choices = user_role_names, .required = true,
@@ -105,7 +121,7 @@ const Command user_passwd_command = {
     .name = "user passwd",
     .operands = "NAME",
     .summary = "Set a user's password, and end their sessions",
-    .example = "crossdock user passwd ana --password-stdin < password.txt",
+    .example = "crossdock user passwd ana",
     .flags = SHAPE(Flags, PASSWORD_FLAG),
     .opens_hub = true,
     .run = passwd,

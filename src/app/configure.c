@@ -1,6 +1,7 @@
 #include "app/configure.h"
 
 #include "app/registry.h"
+#include "connector/files/rules.h"
 #include "engine/expect.h"
 #include "http/listen.h"
 
@@ -155,6 +156,22 @@ static bool check_distinct(const Config *config, const Flow *last, GError **erro
     return true;
 }
 
+/* Else `from: .` would move the store away, or delete it. */
+static bool check_spared(const Flow *flow, const char *own_file, GError **error)
+{
+    g_autofree char *path = g_canonicalize_filename(own_file, NULL);
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    for (size_t i = 0; i < flow->endpoints[ROLE_FROM].n; i++) {
+        const Endpoint *source = flow->endpoints[ROLE_FROM].items[i];
+        const Taking *taking =
+            shape_find_group(source->connector->source_options, source->options, &taking_shape);
+        if (taking && !taking->marker && g_str_equal(source->location, folder) && taking_wants(taking, name))
+            return node_fail(node_get(flow->written, "from"), error,
+                             "this would take the hub's own %s; name another folder, or set `pattern`", name);
+    }
+    return true;
+}
+
 static bool link_flows(const Config *config, GError **error)
 {
     for (size_t i = 0; i < config->flows.n; i++) {
@@ -170,6 +187,8 @@ static bool link_flows(const Config *config, GError **error)
 
 static bool check_top(const Top *top, const Node *root, GError **error)
 {
+    if (node_get(root, "store") && !node_check_path(node_get(root, "store"), error))
+        return false;
     if (!*top->store || (strstr(top->store, "://") && !db_url_is_shared(top->store)))
         return node_fail(node_get(root, "store"), error, "store must be a file's path, or postgresql://...");
     if (top->listen && !listen_address_is_valid(top->listen))
@@ -217,9 +236,11 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
     if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
         return NULL;
     for (size_t i = 0; i < top->flows->children.n; i++) {
-        list_add(arena, &config->flows, arena_make(arena, Flow, 1));
-        if (!read_flow(config->flows.items[i], top->flows->children.items[i], arena, error) ||
-            !check_distinct(config, config->flows.items[i], error))
+        Flow *flow = arena_make(arena, Flow, 1);
+        list_add(arena, &config->flows, flow);
+        if (!read_flow(flow, top->flows->children.items[i], arena, error) ||
+            !check_distinct(config, flow, error) || !check_spared(flow, config->store, error) ||
+            !check_spared(flow, path, error))
             return NULL;
     }
     return link_flows(config, error) && read_alerts(config, top->alerts, arena, error) ? config : NULL;

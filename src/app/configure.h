@@ -13,3 +13,6 @@ bool config_check_files(const Config *config, GError **error);
 
 /* Adds the endpoints at `node`, which may be NULL, to a flow. */
 bool config_read_endpoints(Flow *flow, Role role, const Node *node, Arena *arena, GError **error);
+
+/* The options that every endpoint has, beside those of its connector. */
+extern const Shape source_shape, destination_shape;

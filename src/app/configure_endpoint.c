@@ -6,20 +6,21 @@
 #define TOPIC "{topic}"
 
 static const Field source_fields[] = {
-    FIELD(Endpoint, url, FIELD_TEXT),
-    FIELD(Endpoint, poll, FIELD_DURATION),
-    FIELD(Endpoint, settle, FIELD_DURATION, .fallback = "2s"),
-    FIELD(Endpoint, max_backoff, FIELD_DURATION, .fallback = "5m"),
+    FIELD(Endpoint, url, FIELD_TEXT, .help = "A folder's path, or a URL"),
+    FIELD(Endpoint, poll, FIELD_DURATION,
+          .help = "How often to look: by default 1s for a folder, and 30s for a server"),
+    FIELD(Endpoint, settle, FIELD_DURATION, .fallback = "2s", .help = "How long a file must stand unchanged"),
+    FIELD(Endpoint, max_backoff, FIELD_DURATION, .fallback = "5m", .help = "The longest wait between tries"),
     {0},
 };
-static const Shape source_shape = {sizeof(Endpoint), source_fields};
+const Shape source_shape = {sizeof(Endpoint), source_fields};
 
 static const Field destination_fields[] = {
-    FIELD(Endpoint, url, FIELD_TEXT),
-    FIELD(Endpoint, max_backoff, FIELD_DURATION, .fallback = "5m"),
+    FIELD(Endpoint, url, FIELD_TEXT, .help = "A folder's path, or a URL"),
+    FIELD(Endpoint, max_backoff, FIELD_DURATION, .fallback = "5m", .help = "The longest wait between tries"),
     {0},
 };
-static const Shape destination_shape = {sizeof(Endpoint), destination_fields};
+const Shape destination_shape = {sizeof(Endpoint), destination_fields};
 
 /* A bare path or URL, as the map that it is short for. */
 static const Node *as_map(const Node *node, Arena *arena)
@@ -145,6 +146,8 @@ static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, 
         return node_fail(url ? url : map, error,
                          "`%s` needs a path or a URL, alone or as `url` beside its options",
                          role_names[role]);
+    if (!node_check_path(url, error))
+        return false;
     if (!strstr(url->text, TOPIC))
         return add_endpoint(flow, role, map, NULL, arena, error);
     if (flow_is_own(flow))

@@ -32,10 +32,8 @@ static ExitStatus invoke(const Command *command, char **args, bool help, Arena *
     if (!error)
         return status;
 
-    GString *message = arena_string(arena);
-    string_append_visible(message, str_of(error->message));
     fflush(stdout);
-    fprintf(stderr, "crossdock: %s\n", message->str);
+    fprintf(stderr, "crossdock: %s\n", arena_visible(arena, str_of(error->message)));
     return error_is(error, ERROR_REFUSED) ? EXIT_REFUSED : EXIT_WRONG;
 }
 

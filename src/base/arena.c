@@ -107,6 +107,14 @@ Str arena_copy(Arena *arena, Str s)
     return (Str){copy, s.n};
 }
 
+Str arena_upper(Arena *arena, Str s)
+{
+    char *upper = arena_alloc(arena, s.n + 1);
+    for (size_t i = 0; i < s.n; i++)
+        upper[i] = g_ascii_toupper(s.p[i]);
+    return (Str){upper, s.n};
+}
+
 const char *arena_strdup(Arena *arena, const char *text)
 {
     return text ? arena_copy(arena, str_of(text)).p : NULL;
@@ -136,6 +144,21 @@ const char *arena_printf(Arena *arena, const char *format, ...)
     return text;
 }
 
+const char *arena_join(Arena *arena, const Strs *texts, const char *separator)
+{
+    GString *joined = arena_string(arena);
+    for (size_t i = 0; i < texts->n; i++)
+        string_append(g_string_append(joined, i > 0 ? separator : ""), texts->items[i]);
+    return joined->str;
+}
+
+const char *arena_visible(Arena *arena, Str text)
+{
+    g_autoptr(GString) shown = g_string_new(NULL);
+    string_append_visible(shown, text);
+    return arena_strdup(arena, shown->str);
+}
+
 void *arena_own(Arena *arena, void *object, GDestroyNotify destroy)
 {
     if (!object)
@@ -144,6 +167,11 @@ void *arena_own(Arena *arena, void *object, GDestroyNotify destroy)
     *owned = (Owned){arena->owned, object, destroy};
     arena->owned = owned;
     return object;
+}
+
+Arena *arena_child(Arena *arena)
+{
+    return arena_own(arena, arena_new(), (GDestroyNotify)arena_free);
 }
 
 static void string_free(void *string)
@@ -172,7 +200,12 @@ void *arena_grow(Arena *arena, void *items, size_t n, size_t *room, size_t item_
 
 GHashTable *arena_table(Arena *arena)
 {
-    return arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    return arena_table_by(arena, g_str_hash, g_str_equal);
+}
+
+GHashTable *arena_table_by(Arena *arena, GHashFunc hash, GEqualFunc equal)
+{
+    return arena_own(arena, g_hash_table_new(hash, equal), (GDestroyNotify)g_hash_table_unref);
 }
 
 static int by_number(const void *a, const void *b)
@@ -183,6 +216,5 @@ static int by_number(const void *a, const void *b)
 
 void ints_sort(Ints *ints)
 {
-    if (ints->n > 1)
-        qsort(ints->items, ints->n, sizeof *ints->items, by_number);
+    list_sort(ints, by_number);
 }

@@ -31,12 +31,21 @@ static inline void prefetch(const void *object, size_t size)
 
 /* The copy is followed by a NUL, so its `p` is a C string too. */
 Str arena_copy(Arena *arena, Str s);
+/* The same, with a to z in upper case. */
+Str arena_upper(Arena *arena, Str s);
+
 const char *arena_strdup(Arena *arena, const char *text);
 const char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *arena_vprintf(Arena *arena, const char *format, va_list args) G_GNUC_PRINTF(2, 0);
 
+/* As string_append_visible gives it. */
+const char *arena_visible(Arena *arena, Str text);
+
 /* Has the arena call destroy(object) when it ends, latest first. Returns `object`. */
 void *arena_own(Arena *arena, void *object, GDestroyNotify destroy);
+
+/* An arena that ends with this one, for another thread or for memory that is reset sooner. */
+Arena *arena_child(Arena *arena);
 
 /* A GString that ends with the arena. */
 GString *arena_string(Arena *arena);
@@ -47,6 +56,8 @@ GArray *arena_array(Arena *arena, size_t item_size);
 
 /* A hash table keyed by C strings, which ends with the arena and owns nothing. */
 GHashTable *arena_table(Arena *arena);
+/* The same for other keys. With two NULLs they are compared as pointers. */
+GHashTable *arena_table_by(Arena *arena, GHashFunc hash, GEqualFunc equal);
 
 /* A growing array in an arena. A zeroed one is empty; growing may move the items. */
 #define LIST_OF(Type)                                                                                        \
@@ -63,7 +74,14 @@ GHashTable *arena_table(Arena *arena);
 void *arena_grow(Arena *arena, void *items, size_t n, size_t *room, size_t item_size)
     __attribute__((returns_nonnull));
 
+/* qsort may not be given the null pointer of an empty list. */
+#define list_sort(list, compare)                                                                             \
+    ((list)->n > 1 ? qsort((list)->items, (list)->n, sizeof *(list)->items, compare) : (void)0)
+
 typedef LIST_OF(Str) Strs;
 typedef LIST_OF(int64_t) Ints;
+
+/* The texts, with `separator` between them. */
+const char *arena_join(Arena *arena, const Strs *texts, const char *separator);
 
 void ints_sort(Ints *ints);

@@ -42,10 +42,11 @@ Str builtin_yaml(const char *folder, const char *name)
 const char *builtin_yaml_names(const char *folder, Arena *arena)
 {
     Strs files = builtin_list(folder, arena);
-    GString *names = arena_string(arena);
-    for (size_t i = 0; i < files.n; i++)
-        string_append(g_string_append(names, i > 0 ? ", " : ""), str_cut(&files.items[i], '.'));
-    return names->str;
+    for (size_t i = 0; i < files.n; i++) {
+        Str file = files.items[i];
+        files.items[i] = str_cut(&file, '.');
+    }
+    return arena_join(arena, &files, ", ");
 }
 
 bool builtin_yaml_print(const char *folder, const char *name, GError **error)

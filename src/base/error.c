@@ -1,6 +1,8 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <pwd.h>
+#include <unistd.h>
 
 GQuark crossdock_error_quark(void)
 {
@@ -23,7 +25,12 @@ bool fail_errno(GError **error, ErrorCode code, const char *format, ...)
     va_start(args, format);
     g_autofree char *what = g_strdup_vprintf(format, args);
     va_end(args);
-    fail(error, code, "%s: %s", what, g_strerror(number));
+    struct passwd entry, *account = NULL;
+    char room[1024];
+    if (number == EACCES)
+        getpwuid_r(geteuid(), &entry, room, sizeof room, &account);
+    fail(error, code, "%s: %s%s%s", what, g_strerror(number), account ? " to the account " : "",
+         account ? account->pw_name : "");
     errno = number;
     return false;
 }

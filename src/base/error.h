@@ -24,7 +24,7 @@ typedef enum {
 /* Sets *error and returns false, for `return fail(...)`. */
 bool fail(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* The same, followed by ": " and the text for errno. */
+/* The same, followed by ": " and the text for errno. A missing right also names the account. */
 bool fail_errno(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Moves `cause` into *error and returns false. */

@@ -19,7 +19,7 @@ void fd_close(Fd *fd)
 
 static bool too_big(const char *path, int64_t max, GError **error)
 {
-    return fail(error, ERROR_REFUSED, "%s is over the limit of %" PRId64 " bytes", path, max);
+    return fail(error, ERROR_SETUP, "%s is over the limit of %" PRId64 " bytes", path, max);
 }
 
 bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError **error)

@@ -1,4 +1,4 @@
-/* Whole files: capped reads and durable writes. All fail with ERROR_SETUP unless they say otherwise. */
+/* Whole files: capped reads and durable writes. All fail with ERROR_SETUP. */
 #pragma once
 
 #include "base/arena.h"
@@ -9,7 +9,7 @@ typedef int Fd;
 void fd_close(Fd *fd);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fd, fd_close)
 
-/* `-` is standard input. More than `max` bytes is ERROR_REFUSED. */
+/* `-` is standard input. It fails past `max` bytes. */
 bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError **error);
 
 /* Replaces `path` all at once, so that no reader sees half of it. Only a `durable` write is synced. */

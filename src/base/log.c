@@ -27,19 +27,18 @@ void log_event(LogLevel level, const char *format, ...)
     g_autoptr(Arena) arena = arena_new();
     va_list args;
     va_start(args, format);
-    const char *text = arena_vprintf(arena, format, args);
+    const char *text = arena_visible(arena, str_of(arena_vprintf(arena, format, args)));
     va_end(args);
 
     const char *time = clock_iso(clock_now(), arena);
-    GString *visible = arena_string(arena), *line = arena_string(arena);
-    string_append_visible(visible, str_of(text));
+    GString *line = arena_string(arena);
     if (form == LOG_JSON) {
         g_string_printf(line, "{\"time\":\"%s\",\"level\":\"%s\",\"message\":", time,
                         level == LOG_WARNING ? "warning" : "info");
-        string_append_json(line, str_of_string(visible));
+        string_append_json(line, str_of(text));
         g_string_append(line, "}\n");
     } else {
-        g_string_printf(line, "%s %s%s\n", time, level == LOG_WARNING ? "warning: " : "", visible->str);
+        g_string_printf(line, "%s %s%s\n", time, level == LOG_WARNING ? "warning: " : "", text);
     }
     file_write_all(STDERR_FILENO, str_of_string(line));
 }

@@ -4,21 +4,14 @@
 
 enum { LONGEST_VALUE = 200 };
 
-static const char *visible(Arena *arena, Str text)
-{
-    g_autoptr(GString) shown = g_string_new(NULL);
-    string_append_visible(shown, text);
-    return arena_strdup(arena, shown->str);
-}
-
 static const char *visible_value(Arena *arena, Str value)
 {
     if (value.n <= LONGEST_VALUE)
-        return visible(arena, value);
+        return arena_visible(arena, value);
     size_t cut = LONGEST_VALUE;
     while (cut > LONGEST_VALUE - 3 && (value.p[cut] & 0xc0) == 0x80)
         cut--;
-    return arena_printf(arena, "%s...", visible(arena, str_head(value, cut)));
+    return arena_printf(arena, "%s...", arena_visible(arena, str_head(value, cut)));
 }
 
 static void append(Problems *problems, Problem problem)
@@ -27,12 +20,19 @@ static void append(Problems *problems, Problem problem)
     problems->errors += !problem.warning;
 }
 
-/* A file's problems come together, so they share one copy of its name. */
-static const char *file_name(Problems *problems, const char *file)
+/* A file may have a million problems that say the same few things, so they share the texts of recent ones. */
+static const char *shared(Problems *problems, size_t member, Str text)
 {
-    const char *last = problems->n > 0 ? problems->items[problems->n - 1].file : "";
-    return str_is(str_of(file), last) ? last : visible(problems->arena, str_of(file));
+    enum { RECENT = 16 };
+    for (size_t i = problems->n; i > 0 && i + RECENT > problems->n; i--) {
+        const char *earlier = G_STRUCT_MEMBER(const char *, &problems->items[i - 1], member);
+        if (str_is(text, earlier))
+            return earlier;
+    }
+    return arena_visible(problems->arena, text);
 }
+
+#define SHARED(problems, member, text) shared(problems, offsetof(Problem, member), text)
 
 void problem_add(Problems *problems, const ProblemDef *def, Place place, const char *format, ...)
 {
@@ -44,26 +44,24 @@ void problem_add(Problems *problems, const ProblemDef *def, Place place, const c
     if (def->advice)
         g_string_append_printf(message, " %s", def->advice);
 
-    Arena *arena = problems->arena;
     append(problems, (Problem){.code = def->code,
                                .warning = def->warning,
-                               .file = file_name(problems, place.file),
+                               .file = SHARED(problems, file, str_of(place.file)),
                                .line = place.line,
-                               .field = visible(arena, str_of(place.field)),
-                               .value = visible_value(arena, place.value),
-                               .message = visible(arena, str_of_string(message))});
+                               .field = SHARED(problems, field, str_of(place.field)),
+                               .value = visible_value(problems->arena, place.value),
+                               .message = SHARED(problems, message, str_of_string(message))});
 }
 
 void problem_copy(Problems *problems, const Problem *problem)
 {
-    Arena *arena = problems->arena;
-    append(problems, (Problem){.code = arena_strdup(arena, problem->code),
+    append(problems, (Problem){.code = SHARED(problems, code, str_of(problem->code)),
                                .warning = problem->warning,
-                               .file = file_name(problems, problem->file),
+                               .file = SHARED(problems, file, str_of(problem->file)),
                                .line = problem->line,
-                               .field = arena_strdup(arena, problem->field),
-                               .value = arena_strdup(arena, problem->value),
-                               .message = arena_strdup(arena, problem->message)});
+                               .field = SHARED(problems, field, str_of(problem->field)),
+                               .value = SHARED(problems, value, str_of(problem->value)),
+                               .message = SHARED(problems, message, str_of(problem->message))});
 }
 
 static const char *severity(const Problem *problem)
@@ -83,6 +81,15 @@ void problem_describe(const Problem *problem, GString *out)
     if (*problem->field || *problem->value)
         g_string_append(out, ": ");
     g_string_append_printf(out, "%s [%s]\n", problem->message, problem->code);
+}
+
+void problems_print(const Problems *problems, FILE *stream)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t i = 0; i < problems->n; i++) {
+        problem_describe(&problems->items[i], g_string_truncate(line, 0));
+        fputs(line->str, stream);
+    }
 }
 
 static void append_member(GString *out, const char *before, const char *text)
@@ -110,15 +117,16 @@ const Problem *problems_first_error(const Problems *problems)
     return NULL;
 }
 
-bool problem_is_of_value(const char *code)
+/* Whether a code says that something is unknown, so that its problems with one value have one cure. */
+static bool is_of_value(const char *code)
 {
     return g_str_has_prefix(code, "unknown-");
 }
 
 const char *problem_detail(const Problem *problem, Arena *arena)
 {
-    return problem_is_of_value(problem->code) ? arena_own(arena, g_ascii_strup(problem->value, -1), g_free)
-                                              : problem->field;
+    return is_of_value(problem->code) ? arena_own(arena, g_ascii_strup(problem->value, -1), g_free)
+                                      : problem->field;
 }
 
 const char *problem_title(const char *code, const char *detail, Arena *arena)
@@ -126,7 +134,7 @@ const char *problem_title(const char *code, const char *detail, Arena *arena)
     GString *title = g_string_assign(arena_string(arena), code);
     g_string_replace(title, "-", " ", 0);
     if (*detail)
-        g_string_append_printf(title, "%s %s", problem_is_of_value(code) ? "" : ":", detail);
+        g_string_append_printf(title, "%s %s", is_of_value(code) ? "" : ":", detail);
     return title->str;
 }
 

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 typedef struct {
     const char *code;   /* Such as "unknown-airport". Users' scripts rely on it, so it never changes. */
@@ -44,16 +45,16 @@ void problem_copy(Problems *problems, const Problem *problem);
 
 /* Appends `FILE:LINE: error: FIELD "VALUE": MESSAGE [CODE]` and a line end. */
 void problem_describe(const Problem *problem, GString *out);
+/* Prints each in that form. */
+void problems_print(const Problems *problems, FILE *stream);
 
 /* Appends it as problems_to_json has it. */
 void problem_append_json(const Problem *problem, GString *out);
 
 const Problem *problems_first_error(const Problems *problems);
 
-/* Whether a code says that something is unknown, so that its problems with one value have one cure. */
-bool problem_is_of_value(const char *code);
-
-/* What sets a problem apart from others with its code: such a value, in upper case, or else its field. */
+/* What sets a problem apart from others with its code: the value, in upper case, if the code says that it is
+ * unknown; or else its field. */
 const char *problem_detail(const Problem *problem, Arena *arena);
 
 /* A code and a detail in words: "unknown airport XYZ". */

@@ -79,7 +79,7 @@ static bool read_scalar(const Field *field, const Node *node, Arena *arena, void
         if (!*node->text)
             return node_fail(node, error, "%s needs a path", node->key);
         *(const char **)member = node_path(node, node->text, arena);
-        return true;
+        return node_check_path(node, error);
     case FIELD_BOOL:
         if (!read_choice(node, CHOICES("true", "false"), arena, &choice, error))
             return false;

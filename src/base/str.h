@@ -36,6 +36,12 @@ static inline bool str_is(Str s, const char *text)
     return str_equal(s, str_of(text));
 }
 
+/* The same, but for the case of ASCII letters. */
+static inline bool str_is_word(Str s, const char *word)
+{
+    return s.n == strlen(word) && (s.n == 0 || g_ascii_strncasecmp(s.p, word, s.n) == 0);
+}
+
 static inline bool str_starts(Str s, Str prefix)
 {
     return s.n >= prefix.n && str_equal((Str){s.p, prefix.n}, prefix);

@@ -12,6 +12,7 @@ typedef struct {
     yaml_parser_t parser;
     Arena *arena;
     const char *file;
+    Str text;
     GHashTable *anchors;
     GError **error;
 } Parser;
@@ -21,25 +22,53 @@ static bool parser_fail(Parser *parser, yaml_mark_t mark, const char *what)
     return fail(parser->error, ERROR_SETUP, "%s:%zu: %s", parser->file, mark.line + 1, what);
 }
 
-static bool next_event(Parser *parser, yaml_event_t *event)
+/* libyaml gives only an offset for bytes that it cannot read, and calls a tab "a character". */
+static bool fail_syntax(Parser *parser)
 {
-    yaml_parser_t *yaml = &parser->parser;
-    if (yaml_parser_parse(yaml, event))
-        return true;
+    const yaml_parser_t *yaml = &parser->parser;
+    if (yaml->error == YAML_READER_ERROR) {
+        yaml_mark_t mark = {.line = (size_t)count_line_ends(str_head(parser->text, yaml->problem_offset))};
+        return parser_fail(
+            parser, mark,
+            arena_printf(parser->arena, "this is not plain UTF-8 text (%s); save it as that", yaml->problem));
+    }
+    if (yaml->error == YAML_SCANNER_ERROR && *yaml->buffer.pointer == '\t')
+        return parser_fail(parser, yaml->problem_mark, "YAML takes no tab here; use spaces");
     return parser_fail(parser, yaml->problem_mark,
                        arena_printf(parser->arena, "this is not valid YAML: %s%s%s", yaml->problem,
                                     yaml->context ? " " : "", yaml->context ? yaml->context : ""));
 }
 
+/* YAML would take a word processor's quotes as part of the value. */
+static bool has_curly_quotes(const yaml_event_t *event)
+{
+    if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+        return false;
+    const char *text = (const char *)event->data.scalar.value;
+    return *text && g_utf8_strchr("“”„‘’", -1, g_utf8_get_char(text)) &&
+           g_utf8_strchr("“”‘’", -1, g_utf8_get_char(g_utf8_prev_char(text + strlen(text))));
+}
+
+static bool next_event(Parser *parser, yaml_event_t *event)
+{
+    if (!yaml_parser_parse(&parser->parser, event))
+        return fail_syntax(parser);
+    return !has_curly_quotes(event) ||
+           parser_fail(parser, event->start_mark,
+                       "these quotes are curly; type straight ones, as in \"text\"");
+}
+
 static Node *read_node(Parser *parser, const yaml_event_t *first, int depth);
 
-static bool read_entry(Parser *parser, Node *map, const yaml_event_t *key, int depth)
+static bool read_entry(Parser *parser, Node *map, GHashTable *entries, const yaml_event_t *key, int depth)
 {
     if (key->type != YAML_SCALAR_EVENT)
         return parser_fail(parser, key->start_mark,
                            "a key must be plain text; quote a value that has { or [");
     const char *name = arena_strdup(parser->arena, (const char *)key->data.scalar.value);
-    const Node *earlier = node_get(map, name);
+    if (g_str_equal(name, "<<") && key->data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
+        return parser_fail(parser, key->start_mark, "maps are not merged with <<; write the keys out");
+    const Node *earlier = g_hash_table_lookup(entries, name);
     if (earlier)
         return parser_fail(parser, key->start_mark,
                            arena_printf(parser->arena, "\"%s\" is repeated from line %d; keep one of them",
@@ -52,11 +81,13 @@ static bool read_entry(Parser *parser, Node *map, const yaml_event_t *key, int d
     value->key = name;
     value->line = (int)key->start_mark.line + 1;
     list_add(parser->arena, &map->children, value);
+    g_hash_table_insert(entries, (char *)name, value);
     return true;
 }
 
 static bool read_children(Parser *parser, Node *node, int depth)
 {
+    g_autoptr(GHashTable) entries = g_hash_table_new(g_str_hash, g_str_equal);
     for (;;) {
         g_auto(yaml_event_t) event = {0};
         if (!next_event(parser, &event))
@@ -66,7 +97,7 @@ static bool read_children(Parser *parser, Node *node, int depth)
         if (depth >= MAX_DEPTH)
             return parser_fail(parser, event.start_mark, "this is nested more than 64 deep");
         if (node->type == NODE_MAP) {
-            if (!read_entry(parser, node, &event, depth))
+            if (!read_entry(parser, node, entries, &event, depth))
                 return false;
             continue;
         }
@@ -133,10 +164,21 @@ static const Node *read_stream(Parser *parser)
     return root;
 }
 
+/* An example that is copied from a web page or a mail comes with no-break spaces, even as its indentation. */
+static Str with_plain_spaces(Str text, Arena *arena)
+{
+    if (text.n == 0 || !g_utf8_validate_len(text.p, text.n, NULL))
+        return text;
+    g_auto(GStrv) pieces = g_strsplit(arena_copy(arena, text).p, "\u00a0", -1);
+    return str_of(arena_own(arena, g_strjoinv(" ", pieces), g_free));
+}
+
 const Node *yaml_read(Arena *arena, const char *file, Str text, GError **error)
 {
+    text = with_plain_spaces(text, arena);
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Parser parser = {.arena = arena, .file = arena_strdup(arena, file), .anchors = anchors, .error = error};
+    Parser parser = {
+        .arena = arena, .file = arena_strdup(arena, file), .text = text, .anchors = anchors, .error = error};
     yaml_parser_initialize(&parser.parser);
     yaml_parser_set_input_string(&parser.parser, (const unsigned char *)(text.p ? text.p : ""), text.n);
     const Node *root = read_stream(&parser);
@@ -176,6 +218,19 @@ const char *node_path(const Node *node, const char *path, Arena *arena)
     if (!slash || g_path_is_absolute(path))
         return path;
     return arena_printf(arena, "%.*s/%s", (int)(slash - node->file), node->file, path);
+}
+
+bool node_check_path(const Node *node, GError **error)
+{
+    const char *path = node->text;
+    const char *fault = node->file && (g_str_equal(path, "~") || g_str_equal(path, "null"))
+                            ? "is no path; leave the setting out to have none"
+                        : g_str_has_prefix(path, "~/") || g_str_has_prefix(path, "$")
+                            ? "is not expanded as in a shell; write the path out"
+                        : g_ascii_isalpha(*path) && g_str_has_prefix(path + 1, ":\\")
+                            ? "is a path of Windows; give this machine's"
+                            : NULL;
+    return !fault || node_fail(node, error, "%s %s, or put ./ before it if that is its name", path, fault);
 }
 
 bool node_fail(const Node *node, GError **error, const char *format, ...)

@@ -30,5 +30,8 @@ const Node *node_at(const Node *node, size_t i);
 /* `path` as written at `node`: a relative one starts from the folder of the node's file. */
 const char *node_path(const Node *node, const char *path, Arena *arena);
 
+/* Refuses a scalar that would silently make a folder of a name such as `null`, `~` or `$HOME`. */
+bool node_check_path(const Node *node, GError **error);
+
 /* Fails with ERROR_SETUP and "FILE:LINE: ..." or "--flag: ...". */
 bool node_fail(const Node *node, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

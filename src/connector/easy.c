@@ -16,21 +16,8 @@ static int watch_progress(void *user, curl_off_t to_receive G_GNUC_UNUSED, curl_
 void easy_init(Easy *easy, const Access *access)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    *easy = (Easy){curl_easy_init(), access};
-    easy_reset(easy);
-}
-
-void easy_clear(Easy *easy)
-{
-    curl_easy_cleanup(easy->curl);
-    curl_global_cleanup();
-}
-
-void easy_reset(Easy *easy)
-{
-    CURL *curl = easy->curl;
-    const Access *access = easy->access;
-    curl_easy_reset(curl);
+    CURL *curl = curl_easy_init();
+    *easy = (Easy){curl, access};
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "crossdock/" CROSSDOCK_VERSION);
     curl_easy_setopt(curl, CURLOPT_USERNAME, access->user);
@@ -45,11 +32,28 @@ void easy_reset(Easy *easy)
     }
 }
 
+void easy_clear(Easy *easy)
+{
+    curl_easy_cleanup(easy->curl);
+    curl_global_cleanup();
+}
+
 void easy_begin(Easy *easy, const char *password)
 {
     easy->moved = 0;
     easy->moved_at = clock_steady();
     curl_easy_setopt(easy->curl, CURLOPT_PASSWORD, password);
+}
+
+size_t easy_give(Parcel *parcel, int64_t *offset, char *buffer, size_t room, GError **error)
+{
+    Str bytes;
+    if (*error || !parcel_read(parcel, *offset, &bytes, error))
+        return CURL_READFUNC_ABORT;
+    bytes = str_head(bytes, room);
+    memcpy(buffer, bytes.p, bytes.n);
+    *offset += (int64_t)bytes.n;
+    return bytes.n;
 }
 
 static const char *next_step(CURLcode result)

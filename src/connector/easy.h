@@ -3,6 +3,7 @@
 #pragma once
 
 #include "connector/access.h"
+#include "engine/connector.h"
 
 #include <curl/curl.h>
 
@@ -17,11 +18,12 @@ typedef struct {
 void easy_init(Easy *easy, const Access *access);
 void easy_clear(Easy *easy);
 
-/* Puts every option back to what easy_init left, and keeps the connections. */
-void easy_reset(Easy *easy);
-
 /* Call before each transfer: it starts the time-out afresh. `password` may be NULL. */
 void easy_begin(Easy *easy, const char *password);
+
+/* For a CURLOPT_READFUNCTION: gives a parcel's bytes from *offset, and moves that on. Once *error is set, it
+ * aborts the transfer. */
+size_t easy_give(Parcel *parcel, int64_t *offset, char *buffer, size_t room, GError **error);
 
 /* Says why a transfer failed and what to try next, and returns false. */
 bool easy_fail(const Easy *easy, CURLcode result, ErrorCode code, GError **error);

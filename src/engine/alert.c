@@ -28,11 +28,8 @@ bool alert_is_open(Tx *tx, const char *flow, const char *subject)
 
 Strs alerts_under(Tx *tx, const char *flow, const char *subject)
 {
-    Strs subjects = {0};
-    Rows rows = db_query(tx, "SELECT subject FROM alerts WHERE " UNDER_SUBJECT, flow, subject);
-    for (Str found; rows_next(&rows, &found);)
-        list_add(tx_arena(tx), &subjects, found);
-    return subjects;
+    return rows_texts(db_query(tx, "SELECT subject FROM alerts WHERE " UNDER_SUBJECT, flow, subject),
+                      tx_arena(tx));
 }
 
 void alerts_end_all(Tx *tx, const char *flow, const char *subject)

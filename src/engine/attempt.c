@@ -43,6 +43,8 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, in
     for (Attempt found = {.db = db};
          rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &subject,
                    &return_address, &headers, &found.body, &found.parcel.size, &found.piece);) {
+        /* The endpoint's URL may since have become one of a kind that stages nothing. */
+        bool is_staged = staged.n > 0 && endpoint->connector->reveal;
         Arena *arena = arena_new();
         Attempt *attempt = memcpy(arena_make(arena, Attempt, 1), &found, sizeof found);
         attempt->key = arena_copy(arena, found.key);
@@ -51,8 +53,8 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, in
                                    arena_copy(arena, name).p,
                                    found.parcel.size,
                                    arena,
-                                   staged.n > 0 ? PARCEL_STAGED : PARCEL_OPEN,
-                                   .staged = staged.n > 0 ? arena_copy(arena, staged).p : NULL,
+                                   is_staged ? PARCEL_STAGED : PARCEL_OPEN,
+                                   .staged = is_staged ? arena_copy(arena, staged).p : NULL,
                                    .shared = db_url_is_shared(hub->config->store),
                                    .subject = arena_strdup(arena, subject),
                                    .return_address = arena_strdup(arena, return_address),

@@ -157,6 +157,11 @@ bool draft_add(Draft *draft, Str bytes, GError **error)
     return true;
 }
 
+bool draft_sink(void *user, Str bytes, GError **error)
+{
+    return draft_add(user, bytes, error);
+}
+
 int64_t draft_size(const Draft *draft)
 {
     return draft->size;

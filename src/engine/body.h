@@ -36,6 +36,7 @@ typedef struct Draft Draft;
 /* With no hub it keeps nothing but the size and the digest. */
 Draft *draft_new(Hub *hub);
 bool draft_add(Draft *draft, Str bytes, GError **error);
+Sink draft_sink; /* The same, for a draft as its `user`. */
 int64_t draft_size(const Draft *draft);
 
 /* Nothing may be added afterwards. */

@@ -3,9 +3,10 @@
 #include "base/clock.h"
 #include "engine/schema.h"
 
+/* Keys are matched by a range. With `=`, a planner that has seen few keys would walk all deliveries by id. */
 #define FIRST_OPEN                                                                                           \
-    "(SELECT id FROM deliveries WHERE endpoint = :endpoint AND key = :key AND " IS_OPEN                      \
-    " ORDER BY id LIMIT 1)"
+    "(SELECT id FROM deliveries WHERE endpoint = :endpoint AND key BETWEEN :key AND :key AND " IS_OPEN       \
+    " ORDER BY key, id LIMIT 1)"
 
 void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body, int64_t cause)
 {
@@ -49,20 +50,6 @@ void delivery_queue_letter(Tx *tx, const Endpoint *to, const Letter *letter)
         note_causes(tx, id, &(Ints){&cause, 1});
 }
 
-#define CONTENT "flow, endpoint, key, name, body, subject, return_address, headers"
-
-int64_t delivery_repeat(Tx *tx, int64_t earlier)
-{
-    int64_t id = db_next_id(tx);
-    db_exec(tx,
-            "INSERT INTO deliveries (id, " CONTENT ", changed, state, due) SELECT :id, " CONTENT
-            ", :now, 'waiting', CASE WHEN NOT EXISTS (SELECT 1 FROM deliveries WHERE endpoint = d.endpoint "
-            "AND key = d.key AND " IS_OPEN ") THEN 0 END FROM deliveries d WHERE id = :earlier",
-            id, clock_now(), earlier);
-    db_exec(tx, "INSERT INTO carried SELECT cause, :id FROM carried WHERE delivery = :earlier", id, earlier);
-    return id;
-}
-
 static Strs keys_of(const Bundle *bundle, Arena *arena)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -98,25 +85,27 @@ void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int
     note_causes(tx, id, &causes);
 }
 
-/* The first bundle after `k`'s that has its key. */
-#define NEXT_OF_KEY                                                                                          \
-    "(SELECT delivery FROM bundle_keys WHERE endpoint = k.endpoint AND key = k.key AND delivery > "          \
-    "k.delivery "                                                                                            \
-    "ORDER BY key, delivery LIMIT 1)"
+/* The first bundle, other than :id, that has the key of `k`. */
+#define FIRST_OTHER                                                                                          \
+    "(SELECT delivery FROM bundle_keys WHERE endpoint = k.endpoint AND key BETWEEN k.key AND k.key "         \
+    "AND delivery <> :id ORDER BY key, delivery LIMIT 1)"
+
+static void free_bundle_if_first(Tx *tx, int64_t id)
+{
+    db_exec(tx,
+            "UPDATE deliveries SET due = 0 WHERE id = :id AND NOT EXISTS "
+            "(SELECT 1 FROM bundle_keys k WHERE delivery = :id AND " FIRST_OTHER " < :id)",
+            id);
+}
 
 static void advance_bundles(Tx *tx, int64_t ended)
 {
     Rows next =
-        db_query(tx, "SELECT DISTINCT " NEXT_OF_KEY " FROM bundle_keys k WHERE delivery = :id", ended);
+        db_query(tx, "SELECT DISTINCT " FIRST_OTHER " FROM bundle_keys k WHERE delivery = :id", ended);
     db_exec(tx, "DELETE FROM bundle_keys WHERE delivery = :id", ended);
     for (int64_t id; rows_next(&next, &id);)
         if (id)
-            db_exec(
-                tx,
-                "UPDATE deliveries SET due = 0 WHERE id = :id AND NOT EXISTS (SELECT 1 FROM bundle_keys k "
-                "WHERE delivery = :id AND (SELECT delivery FROM bundle_keys WHERE endpoint = k.endpoint "
-                "AND key = k.key ORDER BY key, delivery LIMIT 1) < :id)",
-                id);
+            free_bundle_if_first(tx, id);
 }
 
 void delivery_advance(Tx *tx, const Turn *ended)
@@ -128,4 +117,30 @@ void delivery_advance(Tx *tx, const Turn *ended)
                 "UPDATE deliveries SET due = 0 WHERE id = " FIRST_OPEN
                 " AND due IS NULL AND state || '' = 'waiting'",
                 ended->endpoint, ended->key);
+}
+
+#define CONTENT "flow, endpoint, key, name, body, bundled, subject, return_address, headers"
+
+int64_t delivery_repeat(Tx *tx, int64_t earlier)
+{
+    Turn copy = {db_next_id(tx)};
+    Rows rows =
+        db_query(tx,
+                 "INSERT INTO deliveries (id, " CONTENT ", changed, state) SELECT :id, " CONTENT
+                 ", :now, 'waiting' FROM deliveries WHERE id = :earlier RETURNING endpoint, key, bundled",
+                 copy.id, clock_now(), earlier);
+    rows_next(&rows, &copy.endpoint, &copy.key, &copy.bundled);
+    db_exec(tx, "INSERT INTO carried SELECT cause, :id FROM carried WHERE delivery = :earlier", copy.id,
+            earlier);
+    if (!copy.bundled) {
+        delivery_advance(tx, &copy);
+        return copy.id;
+    }
+    db_exec(
+        tx,
+        "INSERT INTO bundle_keys SELECT DISTINCT :endpoint, (SELECT key FROM messages WHERE id = cause), :id "
+        "FROM carried WHERE delivery = :id",
+        copy.endpoint, copy.id);
+    free_bundle_if_first(tx, copy.id);
+    return copy.id;
 }

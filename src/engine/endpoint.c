@@ -11,6 +11,11 @@ const char *endpoint_subject(int64_t id, Arena *arena)
     return arena_printf(arena, "endpoint %" PRId64, id);
 }
 
+const char *endpoint_item_subject(const Endpoint *endpoint, Str name, Arena *arena)
+{
+    return arena_printf(arena, "%s %s", endpoint_subject(endpoint->id, arena), arena_visible(arena, name));
+}
+
 static Endpoint *find_by_url(const Endpoints *endpoints, const char *url)
 {
     for (size_t i = 0; i < endpoints->n; i++)
@@ -91,13 +96,11 @@ void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
     }
 }
 
-void endpoints_retire_unconfigured(Tx *tx, const Config *config)
+void endpoints_retire(Tx *tx, const char *flow)
 {
-    const char *flow;
-    Rows rows = db_query(tx, "SELECT id, flow FROM endpoints WHERE retired = 0 AND flow <> ''");
-    for (int64_t id; rows_next(&rows, &id, &flow);)
-        if (!config_flow(config, flow))
-            retire(tx, flow, id);
+    Rows rows = db_query(tx, "SELECT id FROM endpoints WHERE flow = :flow AND retired = 0", flow);
+    for (int64_t id; rows_next(&rows, &id);)
+        retire(tx, flow, id);
 }
 
 void endpoint_note_success(Tx *tx, const Endpoint *endpoint)

@@ -7,8 +7,8 @@
  * URL has gone and one has come since the last time, the new one takes over what waits for the old. */
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role);
 
-/* Ends the alerts of the endpoints of flows that `config` no longer has. */
-void endpoints_retire_unconfigured(Tx *tx, const Config *config);
+/* For a flow that has left the configuration: ends its endpoints' alerts. */
+void endpoints_retire(Tx *tx, const char *flow);
 
 /* Records that it works, and raises or ends its alert. */
 void endpoint_note_success(Tx *tx, const Endpoint *endpoint);
@@ -29,6 +29,7 @@ bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint);
 
 /* The subject of its alert. Those about one of its items add a space and the item's name. */
 const char *endpoint_subject(int64_t id, Arena *arena);
+const char *endpoint_item_subject(const Endpoint *endpoint, Str name, Arena *arena);
 
 /* How long to wait after so many failures in a row: 1 s, doubling up to `max_backoff`, less some jitter. */
 int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures);

@@ -124,3 +124,9 @@ int64_t excerpt_file_line(const ExcerptContext *context, int64_t body_line)
     }
     return low > 0 ? body_line + context->stretches.items[low - 1].shift : body_line;
 }
+
+void excerpt_place_problems(const ExcerptContext *context, Problems *problems, size_t first)
+{
+    for (size_t i = first; i < problems->n; i++)
+        problems->items[i].line = excerpt_file_line(context, problems->items[i].line);
+}

@@ -11,6 +11,9 @@ typedef struct {
     RecordForm records;
 } ExcerptForm;
 
+/* The context of a body that is no excerpt, and is UTF-8 whatever `encoding` says, as JSON is. */
+#define UTF8_CONTEXT STR("utf8 ")
+
 typedef struct {
     GString *body, *context;
     int64_t next_line; /* In the body. */
@@ -58,3 +61,5 @@ ExcerptContext excerpt_context(const Message *message, Arena *arena);
 void excerpt_adjust(const ExcerptContext *context, Reading *reading, Arena *arena);
 
 int64_t excerpt_file_line(const ExcerptContext *context, int64_t body_line);
+/* Gives the problems from `first` on the file's lines, in place of the body's. */
+void excerpt_place_problems(const ExcerptContext *context, Problems *problems, size_t first);

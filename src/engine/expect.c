@@ -38,8 +38,7 @@ static int64_t julian_day(int year, int month, int day)
 static bool read_calendar(Expectation *self, const Node *map, Arena *arena, GError **error)
 {
     for (const Str *day = self->days.items; day < self->days.items + self->days.n; day++) {
-        g_autofree char *name = g_ascii_strdown(day->p, -1);
-        int weekday = choice_index(weekday_names, name);
+        int weekday = choice_index(weekday_names, day->p);
         if (weekday < 0)
             return node_fail(node_get(map, "days"), error, "days takes %s, not \"%s\"",
                              choices_text(weekday_names, arena), day->p);

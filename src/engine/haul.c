@@ -23,11 +23,6 @@ GHashTable *haul_read_notes(Tx *tx, const Endpoint *endpoint)
     return notes;
 }
 
-static bool add_to_draft(void *draft, Str bytes, GError **error)
-{
-    return draft_add(draft, bytes, error);
-}
-
 static Draft *new_draft(Haul *haul)
 {
     return arena_own(haul->arena, draft_new(haul->hub), (GDestroyNotify)draft_free);
@@ -72,7 +67,7 @@ bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError 
     }
     if (noted) {
         g_autoptr(Draft) measure = draft_new(NULL);
-        if (!kind->read(connector, item, add_to_draft, measure, error))
+        if (!kind->read(connector, item, draft_sink, measure, error))
             return false;
         if (str_equal(draft_digest(measure), note->digest)) {
             list_add(haul->arena, &haul->catches, (Catch){item});
@@ -80,7 +75,7 @@ bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError 
         }
     }
     Draft *body = new_draft(haul);
-    if (!kind->read(connector, item, add_to_draft, body, error))
+    if (!kind->read(connector, item, draft_sink, body, error))
         return false;
     draft_digest(body);
     list_add(haul->arena, &haul->catches, (Catch){item, body});

@@ -1,6 +1,7 @@
 #include "engine/hub.h"
 
 #include "base/clock.h"
+#include "engine/alert.h"
 #include "engine/endpoint.h"
 #include "engine/schema.h"
 
@@ -60,6 +61,18 @@ static void enrol_flow(Tx *tx, const Flow *flow)
         flow->kind->enrol(&work);
 }
 
+/* Nothing else would end the alerts that make `run` exit 1. A flow that comes back raises them anew. */
+static void retire_unconfigured(Tx *tx, const Config *config)
+{
+    Rows rows = db_query(tx, "SELECT name FROM flows");
+    for (const char *flow; rows_next(&rows, &flow);) {
+        if (config_flow(config, flow))
+            continue;
+        endpoints_retire(tx, flow);
+        alerts_end_all(tx, flow, "setting");
+    }
+}
+
 static void enrol(Tx *tx, void *arg)
 {
     Hub *hub = arg;
@@ -69,7 +82,7 @@ static void enrol(Tx *tx, void *arg)
     for (size_t i = 0; i < hub->config->flows.n; i++)
         enrol_flow(tx, hub->config->flows.items[i]);
     endpoints_enrol(tx, &hub->config->own, ROLE_TO);
-    endpoints_retire_unconfigured(tx, hub->config);
+    retire_unconfigured(tx, hub->config);
 }
 
 bool hub_enrol(Hub *hub, GError **error)

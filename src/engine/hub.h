@@ -12,8 +12,7 @@
  *  7. A person can repair what is there, and the original is kept.                 ops/repair.c
  *  8. Every message and delivery is in exactly one state.                          schema.c
  *  9. One indexed search finds all that touched a reference.                       reference.c
- * 10. Write transactions are short.                                                body.c, split.c,
- * retention.c
+ * 10. Write transactions are short.                                   body.c, split.c, retention.c
  * 11. A store that is away or full stops the work, and spoils none of it.          committer.c, worker.c */
 #pragma once
 

@@ -96,10 +96,8 @@ static Section section_for(const Endpoint *to, const NewsList *all, Arena *arena
 
 static const char *headline(const News *news, Arena *arena)
 {
-    GString *line = arena_string(arena);
-    string_append_visible(
-        line, str_of(arena_printf(arena, "%s%s%s", news->flow, *news->flow ? ": " : "", news->text)));
-    return line->str;
+    return arena_visible(
+        arena, str_of(arena_printf(arena, "%s%s%s", news->flow, *news->flow ? ": " : "", news->text)));
 }
 
 static const char *subject_of(const Section *raised, const Section *ended, Arena *arena)

@@ -21,14 +21,6 @@ void report_owe(Tx *tx, const Flow *flow, int64_t arrival)
                 arrival);
 }
 
-static MessageState state_named(const char *name)
-{
-    MessageState state = 0;
-    while (message_state_names[state + 1] && !g_str_equal(message_state_names[state], name))
-        state++;
-    return state;
-}
-
 static void visit_page(Tx *tx, const Ints *ids, void (*visit)(const Outcome *outcome, void *user), void *user)
 {
     Rows rows = db_query(tx,
@@ -39,7 +31,7 @@ static void visit_page(Tx *tx, const Ints *ids, void (*visit)(const Outcome *out
     Str problems;
     for (Outcome outcome;
          rows_next(&rows, &state, &outcome.key, &outcome.context, &outcome.note, &problems);) {
-        outcome.state = state_named(state);
+        outcome.state = (MessageState)choice_index(message_state_names, state);
         outcome.problems = (Problems){.arena = tx_arena(tx)};
         if (problems.n > 0)
             problems_from_json(&outcome.problems, problems);

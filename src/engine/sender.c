@@ -16,7 +16,6 @@ enum {
 
 typedef struct {
     Worker worker;
-    void *connector;
     GPtrArray *hand; /* Of Attempt. */
 
     bool in_trouble;       /* As the store has it. */
@@ -31,13 +30,19 @@ typedef struct {
     LIST_OF(Attempt *) ended;
     bool any_answered;
     int64_t new_failures;
-    const GError *fault; /* A passing one; if any says that the endpoint is away, that. */
+    const GError *fault; /* Of the passing ones, that which reaches furthest. */
     int64_t rest;        /* How long the whole endpoint waits; or 0. */
 } Round;
 
 static Attempt *in_hand(const Sender *self, size_t i)
 {
     return self->hand->pdata[i];
+}
+
+/* A store that failed may have taken the claim with it, so that must never pass for one delivery's fault. */
+static int reach_of(const GError *fault)
+{
+    return error_is(fault, ERROR_STORE) ? 2 : error_is(fault, ERROR_AWAY);
 }
 
 static Round review(Sender *self)
@@ -57,7 +62,7 @@ static Round review(Sender *self)
             continue;
         }
         round.new_failures += attempt->earlier == 0;
-        if (!round.fault || error_is(error, ERROR_AWAY))
+        if (!round.fault || reach_of(error) > reach_of(round.fault))
             round.fault = error;
     }
     bool keeps_failing = round.new_failures > 0 && self->new_failures + round.new_failures >= PROBING_HAND;
@@ -173,7 +178,7 @@ static bool send_hand(Sender *self, GError **error)
     const Connector *connector = self->worker.endpoint->connector;
     Parcels open = parcels_in(self, PARCEL_OPEN);
     if (open.n > 0)
-        connector->send(self->connector, open.items, open.n);
+        connector->send(self->worker.connector, open.items, open.n);
     Parcels staged = parcels_in(self, PARCEL_STAGED);
     if (staged.n == 0)
         return true;
@@ -181,7 +186,7 @@ static bool send_hand(Sender *self, GError **error)
         return false;
     for (size_t i = 0; i < staged.n; i++)
         ((Attempt *)staged.items[i])->stored_as_staged = true;
-    connector->reveal(self->connector, staged.items, staged.n);
+    connector->reveal(self->worker.connector, staged.items, staged.n);
     return true;
 }
 
@@ -199,8 +204,8 @@ static Step step(Worker *worker, GError **error)
     if (!settle(self, error) || !top_up(self, error))
         return STEP_FAILED;
     if (self->hand->len == 0) {
-        if (self->worker.endpoint->connector->tend)
-            self->worker.endpoint->connector->tend(self->connector);
+        if (worker->endpoint->connector->tend)
+            worker->endpoint->connector->tend(worker->connector);
         return STEP_IDLE;
     }
     if (!send_hand(self, error) || !settle(self, error))
@@ -214,8 +219,7 @@ static void end_turn(Worker *worker)
     Sender *self = (Sender *)worker;
     if (self->hand->len == 0)
         return;
-    self->worker.endpoint->connector->close(self->connector);
-    self->connector = self->worker.endpoint->connector->open(self->worker.endpoint);
+    worker_reopen(worker);
     for (guint i = self->hand->len; i-- > 0;)
         if (in_hand(self, i)->parcel.state != PARCEL_DELIVERED)
             g_ptr_array_remove_index(self->hand, i);
@@ -223,16 +227,13 @@ static void end_turn(Worker *worker)
 
 static void clear(Worker *worker)
 {
-    Sender *self = (Sender *)worker;
-    self->worker.endpoint->connector->close(self->connector);
-    g_ptr_array_unref(self->hand);
+    g_ptr_array_unref(((Sender *)worker)->hand);
 }
 
 Worker *sender_new(Hub *hub, const Endpoint *endpoint)
 {
     static const WorkerKind kind = {step, end_turn, clear};
     Sender *self = worker_for_endpoint(&kind, sizeof *self, hub, endpoint);
-    self->connector = endpoint->connector->open(endpoint);
     self->hand = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
     return &self->worker;
 }

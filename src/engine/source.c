@@ -21,7 +21,6 @@ typedef struct {
 
 typedef struct {
     Worker worker;
-    void *connector;
     int64_t failures;   /* Of listing, in a row. */
     bool has_waited;    /* A hurried source waits once for items to settle. */
     bool has_rechecked; /* And looks once more if any eluded it. */
@@ -48,10 +47,7 @@ typedef struct {
 
 static const char *item_subject(const Source *self, const char *name)
 {
-    GString *subject = arena_string(self->worker.arena);
-    g_string_printf(subject, "%s ", endpoint_subject(self->worker.endpoint->id, self->worker.arena));
-    string_append_visible(subject, str_of(name));
-    return subject->str;
+    return endpoint_item_subject(self->worker.endpoint, str_of(name), self->worker.arena);
 }
 
 static bool recall(Look *look, GError **error)
@@ -142,12 +138,13 @@ static bool forget_the_gone(Look *look, const Items *items, GError **error)
     g_hash_table_iter_init(&each, look->notes);
     for (void *name; look->gone.n < NOTES_A_COMMIT && g_hash_table_iter_next(&each, &name, NULL);) {
         bool offered = g_hash_table_contains(self->sightings, name);
-        if (!offered && connector->offers && !connector->offers(self->connector, name, &offered, error))
+        if (!offered && connector->offers &&
+            !connector->offers(self->worker.connector, name, &offered, error))
             return false;
         if (!offered)
             list_add(arena, &look->gone, str_of(name));
     }
-    if (look->gone.n > 0 && !connector->remove(self->connector, NULL, 0, error))
+    if (look->gone.n > 0 && !connector->remove(self->worker.connector, NULL, 0, error))
         return false;
 
     GHashTable *present = arena_table(arena);
@@ -173,8 +170,8 @@ static bool land(Look *look, Haul *haul, GError **error)
     Item **items = arena_make(haul->arena, Item *, n);
     for (size_t i = 0; i < n; i++)
         items[i] = haul->catches.items[i].item;
-    bool keeps = connector->keeps(self->connector);
-    bool durable = keeps || connector->remove(self->connector, items, n, error);
+    bool keeps = connector->keeps(self->worker.connector);
+    bool durable = keeps || connector->remove(self->worker.connector, items, n, error);
     for (size_t i = 0; i < n; i++) {
         g_autoptr(GError) refusal = g_steal_pointer(&items[i]->error);
         bool stays = refusal && !error_is(refusal, ERROR_STALE);
@@ -213,7 +210,8 @@ static bool read_item(Look *look, Haul *haul, Item *item, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (source_check_size(haul->endpoint, item->size, &failure))
-        haul_add(haul, look->source->connector, item, g_hash_table_lookup(look->notes, item->name), &failure);
+        haul_add(haul, look->source->worker.connector, item, g_hash_table_lookup(look->notes, item->name),
+                 &failure);
     if (error_is(failure, ERROR_STALE))
         judge_elusive(look, item, &failure);
 
@@ -231,7 +229,7 @@ static bool is_ready(const Look *look, const Item *item, int64_t *next)
     const Note *note = g_hash_table_lookup(look->notes, item->name);
     Sighting *sighting = g_hash_table_lookup(self->sightings, item->name);
     if (sighting->handled || (note && g_str_equal(note->stamp, item->stamp) &&
-                              self->worker.endpoint->connector->keeps(self->connector)))
+                              self->worker.endpoint->connector->keeps(self->worker.connector)))
         return false;
     if (sighting->ready_at > look->time) {
         *next = MIN(*next, sighting->ready_at);
@@ -268,11 +266,11 @@ static void record_trouble(Tx *tx, void *arg)
     endpoint_note_trouble(tx, trouble->endpoint, trouble->cause, clock_now() + trouble->rest);
 }
 
-Step source_fail(Worker *worker, const Endpoint *endpoint, int64_t *failures, const GError *failure,
-                 GError **error)
+Step source_fail(Worker *worker, int64_t *failures, const GError *failure, GError **error)
 {
     if (!error_is(failure, ERROR_AWAY))
         return step_worked(fail_with(error, g_error_copy(failure)));
+    const Endpoint *endpoint = worker->endpoint;
     Trouble trouble = {endpoint, failure->message, endpoint_backoff(endpoint, ++*failures)};
     if (*failures == 1)
         log_event(LOG_NOTE, "%s: cannot take from %s, and will keep trying: %s", endpoint->flow->name,
@@ -290,7 +288,7 @@ static Step step(Worker *worker, GError **error)
     Items items = {0};
     int64_t next = INT64_MAX;
     if (recall(&look, &failure) && !look.state.paused &&
-        endpoint->connector->list(self->connector, worker->arena, &items, &failure)) {
+        endpoint->connector->list(self->worker.connector, worker->arena, &items, &failure)) {
         note_sightings(self, &items);
         look.time = clock_steady();
         if (forget_the_gone(&look, &items, &failure))
@@ -298,7 +296,7 @@ static Step step(Worker *worker, GError **error)
     }
 
     if (failure)
-        return source_fail(worker, endpoint, &self->failures, failure, error);
+        return source_fail(worker, &self->failures, failure, error);
 
     self->failures = 0;
     if (!worker->hurried) {
@@ -318,16 +316,13 @@ static Step step(Worker *worker, GError **error)
 
 static void clear(Worker *worker)
 {
-    Source *self = (Source *)worker;
-    self->worker.endpoint->connector->close(self->connector);
-    arena_free(self->memory);
+    arena_free(((Source *)worker)->memory);
 }
 
 Worker *source_new(Hub *hub, const Endpoint *endpoint)
 {
     static const WorkerKind kind = {step, .clear = clear};
     Source *self = worker_for_endpoint(&kind, sizeof *self, hub, endpoint);
-    self->connector = endpoint->connector->open(endpoint);
     self->memory = arena_new();
     self->sightings = arena_table(self->memory);
     return &self->worker;

@@ -4,8 +4,7 @@
 #include "engine/worker.h"
 
 /* Ends a step that failed. An endpoint that is away is counted in *failures, raises its alert, and rests. */
-Step source_fail(Worker *worker, const Endpoint *endpoint, int64_t *failures, const GError *failure,
-                 GError **error);
+Step source_fail(Worker *worker, int64_t *failures, const GError *failure, GError **error);
 
 /* Fails with ERROR_REFUSED for an item that is past the flow's max_file. */
 bool source_check_size(const Endpoint *endpoint, int64_t size, GError **error);

@@ -4,11 +4,21 @@
 #include "engine/flow.h"
 #include "format/reader.h"
 
-/* Gives the row's key; or NULL for a row that names none, and goes by its place. An error in `problems`
- * refuses the file. Rows are not judged here: prepare reads each message's again, and reports then. */
-typedef const char *RowKey(const void *user, const Reader *reader, const Record *record, const char *file,
-                           Arena *arena, Problems *problems);
+typedef struct RowSplit RowSplit;
+struct RowSplit {
+    const Reading *reading;
+    const Message *file;
+    /* Gives the row's key; or NULL for a row that names none, and goes by its place. An error in `problems`
+     * refuses the file. Rows are not judged here: prepare reads each message's again, and reports then. */
+    const char *(*key_of)(RowSplit *split, const Reader *reader, const Record *record, Arena *arena,
+                          Problems *problems);
+    void *user;
+    /* Optional: a word about the whole sheet, which key_of may change. All of its messages get the last. */
+    const char *remark;
+};
 
 /* Emits an excerpt for each key. A file of JSON is one message, with no key yet. */
-void split_rows(const Reading *reading, RowKey *key_of, const void *user, const Message *file,
-                Splitter *splitter, Problems *problems);
+void split_rows(RowSplit *split, Splitter *splitter, Problems *problems);
+
+/* Whether the message's sheet had this remark. An edit keeps it. */
+bool sheet_had_remark(const Message *message, const char *remark);

@@ -15,7 +15,6 @@ enum { SHORTEST_LULL = 1 * SECOND };
 
 typedef struct {
     Worker worker;
-    void *connector;
     int64_t failures; /* In a row. */
     bool paused;
 
@@ -64,12 +63,10 @@ static bool add_to_batch(Batch *batch, const Push *push, GError **error)
 static void raise_left(Tx *tx, const Endpoint *endpoint, const Push *push)
 {
     Arena *arena = tx_arena(tx);
-    GString *id = arena_string(arena);
-    string_append_visible(id, str_head(str_of(push->id), 200));
-    alert_raise(tx, endpoint->flow->name,
-                arena_printf(arena, "%s %s", endpoint_subject(endpoint->id, arena), id->str),
-                arena_printf(arena, "The message %s in %s was not taken in: %s", id->str, endpoint->url,
-                             push->fault));
+    Str id = str_head(str_of(push->id), 200);
+    alert_raise(tx, endpoint->flow->name, endpoint_item_subject(endpoint, id, arena),
+                arena_printf(arena, "The message %s in %s was not taken in: %s", arena_visible(arena, id),
+                             endpoint->url, push->fault));
 }
 
 static void record_batch(Tx *tx, void *arg)
@@ -115,7 +112,7 @@ static bool take(Subscriber *self, Pushes *pushes, GError **error)
         return false;
     if (self->paused)
         return true;
-    if (!connector->receive(self->connector, worker->arena, pushes, error))
+    if (!connector->receive(self->worker.connector, worker->arena, pushes, error))
         return false;
     if (pushes->n == 0 && !batch.ends_alerts && !batch.notes_poll)
         return true;
@@ -126,7 +123,7 @@ static bool take(Subscriber *self, Pushes *pushes, GError **error)
     if (!hub_write(worker->hub, record_batch, &batch, error))
         return false;
     bell_ring(self->worker.endpoint->flow->bell);
-    return connector->acknowledge(self->connector, &batch.taken, error);
+    return connector->acknowledge(self->worker.connector, &batch.taken, error);
 }
 
 /* A broker never says that it has sent all. A lull shows it, or else a message that is newer than the run. */
@@ -144,7 +141,7 @@ static Step step(Worker *worker, GError **error)
     g_autoptr(GError) failure = NULL;
     Pushes pushes = {0};
     if (!take(self, &pushes, &failure))
-        return source_fail(worker, self->worker.endpoint, &self->failures, failure, error);
+        return source_fail(worker, &self->failures, failure, error);
     self->failures = 0;
     if (!self->started || pushes.n > 0)
         self->last_heard = clock_steady();
@@ -157,21 +154,12 @@ static Step step(Worker *worker, GError **error)
 static void end_turn(Worker *worker)
 {
     Subscriber *self = (Subscriber *)worker;
-    self->worker.endpoint->connector->close(self->connector);
-    self->connector = self->worker.endpoint->connector->open(self->worker.endpoint);
+    worker_reopen(worker);
     self->started = self->last_heard = 0;
-}
-
-static void clear(Worker *worker)
-{
-    Subscriber *self = (Subscriber *)worker;
-    self->worker.endpoint->connector->close(self->connector);
 }
 
 Worker *subscriber_new(Hub *hub, const Endpoint *endpoint)
 {
-    static const WorkerKind kind = {step, end_turn, clear, .keeps_claim = true};
-    Subscriber *self = worker_for_endpoint(&kind, sizeof *self, hub, endpoint);
-    self->connector = endpoint->connector->open(endpoint);
-    return &self->worker;
+    static const WorkerKind kind = {step, end_turn, .keeps_claim = true};
+    return worker_for_endpoint(&kind, sizeof(Subscriber), hub, endpoint);
 }

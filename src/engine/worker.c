@@ -33,11 +33,21 @@ void *worker_for_endpoint(const WorkerKind *kind, size_t size, Hub *hub, const E
 {
     Worker *worker = worker_new(kind, size, hub, endpoint->bell, "endpoint %" PRId64, endpoint->id);
     worker->endpoint = endpoint;
+    worker->connector = endpoint->connector->open(endpoint);
     return worker;
+}
+
+void worker_reopen(Worker *worker)
+{
+    const Endpoint *endpoint = worker->endpoint;
+    endpoint->connector->close(worker->connector);
+    worker->connector = endpoint->connector->open(endpoint);
 }
 
 void worker_free(Worker *worker)
 {
+    if (worker->endpoint)
+        worker->endpoint->connector->close(worker->connector);
     if (worker->kind->clear)
         worker->kind->clear(worker);
     db_close(worker->db);

@@ -36,6 +36,7 @@ struct Worker {
 
     const Endpoint *endpoint; /* If it has one, a person who resumes that ends its rest. */
     int64_t roused;           /* How often one has, as far as it knows. */
+    void *connector;          /* Open for that endpoint. */
 
     pthread_t thread;
     GError *error; /* Why its last turn failed. */
@@ -45,6 +46,9 @@ void *worker_new(const WorkerKind *kind, size_t size, Hub *hub, Bell *bell, cons
     G_GNUC_PRINTF(5, 6);
 void *worker_for_endpoint(const WorkerKind *kind, size_t size, Hub *hub, const Endpoint *endpoint);
 void worker_free(Worker *worker);
+
+/* Drops whatever its connector has on its way. */
+void worker_reopen(Worker *worker);
 
 /* A hurried worker ends by itself; any other once the hub is stopping. */
 void worker_start(Worker *worker, bool hurried);

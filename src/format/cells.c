@@ -3,9 +3,7 @@
 #include "format/document.h"
 #include "format/fixed.h"
 
-/* Finding */
-
-static size_t width_of(Str text, const char *measure)
+size_t cell_width(Str text, const char *measure)
 {
     if (!measure)
         return (size_t)g_utf8_strlen(text.p, (gssize)text.n);
@@ -20,7 +18,7 @@ static Str take_width(Str *rest, size_t width, const char *measure)
     size_t n = 0;
     for (size_t used = 0; n < rest->n;) {
         Str character = {rest->p + n, (size_t)(g_utf8_next_char(rest->p + n) - (rest->p + n))};
-        used += character.n == 1 ? 1 : width_of(character, measure);
+        used += character.n == 1 ? 1 : cell_width(character, measure);
         if (used > width)
             break;
         n += character.n;
@@ -103,7 +101,7 @@ static void cut_sheet_row(CellRecord *record, const Document *document, const St
                 continue;
             Cell *cell = &record->cells.items[document->header.cell_of[column]];
             cell->column = map->columns.items[column].name;
-            cell->field = mapped->cells[f].part == WAYBILL_WHOLE ? &mapped->type->fields[f] : NULL;
+            cell->field = sheet_cell_is_whole(&mapped->cells[f]) ? &mapped->type->fields[f] : NULL;
         }
     }
 }
@@ -167,61 +165,4 @@ int cell_fit(const Cell *cell, const Problem *problem, Arena *arena)
     if (named || of_field)
         return 2 + 2 * named + of_value;
     return of_value && *problem->value && !*problem->field && !cell->field;
-}
-
-/* Changing */
-
-static void pad(GString *out, size_t n)
-{
-    g_string_append_printf(out, "%*s", (int)n, "");
-}
-
-/* `value` is NULL to keep the cell, and fill it out for those that follow. */
-static bool write_fixed(const Cell *cell, const char *value, const char *measure, GString *out,
-                        GError **error)
-{
-    Str text = value ? str_of(value) : cell->span;
-    size_t width = width_of(text, measure), room = cell->field ? cell->field->width : width;
-    if (width > room)
-        return fail(error, ERROR_REQUEST, "%s has room for %zu %s, and \"%s\" takes %zu; shorten it",
-                    cell->name, room, measure ? "bytes" : "characters", value, width);
-    string_append(out, text);
-    pad(out, room - width);
-    return true;
-}
-
-static void write_delimited(const Cell *cell, const char *value, char delimiter, GString *out)
-{
-    if (cell->absent)
-        g_string_append_c(out, delimiter);
-    if (!value)
-        string_append(out, cell->span);
-    else if (str_starts(cell->span, STR("\"")) || *value == '"' || strchr(value, delimiter))
-        row_append_quoted(out, str_of(value));
-    else
-        g_string_append(out, value);
-}
-
-bool cells_change(const Cells *cells, GHashTable *values, GString *out, GError **error)
-{
-    const char *copied = cells->text.p;
-    for (const CellRecord *record = cells->records.items; record < cells->records.items + cells->records.n;
-         record++) {
-        size_t n = record->cells.n;
-        while (n > 0 && !g_hash_table_contains(values, &record->cells.items[n - 1]))
-            n--;
-        for (const Cell *cell = record->cells.items; cell < record->cells.items + n; cell++) {
-            const char *value = g_hash_table_lookup(values, cell);
-            if (value && strpbrk(value, "\r\n"))
-                return fail(error, ERROR_REQUEST, "%s cannot hold a line break", cell->name);
-            string_append(out, (Str){copied, (size_t)(cell->span.p - copied)});
-            copied = cell->span.p + cell->span.n;
-            if (record->delimiter != NO_DELIMITER)
-                write_delimited(cell, value, record->delimiter, out);
-            else if (!write_fixed(cell, value, cells->measure, out, error))
-                return false;
-        }
-    }
-    string_append(out, str_skip(cells->text, (size_t)(copied - cells->text.p)));
-    return true;
 }

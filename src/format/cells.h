@@ -30,6 +30,9 @@ typedef struct {
  * the layout's form, or has more than `most`. */
 Cells cells_find(const Reading *reading, Str text, size_t most, Arena *arena);
 
+/* How much of a fixed field the text takes, by such a `measure`. */
+size_t cell_width(Str text, const char *measure);
+
 /* How well a problem on the line of its record fits the cell, from 0 for not at all. */
 int cell_fit(const Cell *cell, const Problem *problem, Arena *arena);
 

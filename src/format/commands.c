@@ -4,7 +4,7 @@
 
 static ExitStatus show_layout(const Call *call, GError **error)
 {
-    return builtin_yaml_print("layouts", call->operands[0], error) ? EXIT_FINE : EXIT_WRONG;
+    return exit_fine_if(builtin_yaml_print("layouts", call->operands[0], error));
 }
 
 const Command layout_show_command = {

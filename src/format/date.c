@@ -69,7 +69,7 @@ static bool take_clock(Str *rest, Date *date)
     if (colons ? !take_char(rest, ':') : count_digits(*rest) == 0)
         return true;
     int fraction;
-    return take_number(rest, 1, 2, &date->second) &&
+    return take_number(rest, colons ? 1 : 2, 2, &date->second) &&
            (!take_char(rest, '.') || take_number(rest, 1, 9, &fraction));
 }
 
@@ -145,6 +145,46 @@ static bool take_year_last(Str *rest, DateOrder order, Date *date)
            take_number(rest, 4, 4, &date->year);
 }
 
+/* Mar or March, in English. */
+static bool take_month_name(Str *rest, int *month)
+{
+    static const char *const NAMES[] = {"January",   "February", "March",    "April",
+                                        "May",       "June",     "July",     "August",
+                                        "September", "October",  "November", "December"};
+    if (rest->n == 0 || !g_ascii_isalpha(rest->p[0]))
+        return false;
+    for (*month = 1; *month <= 12; ++*month) {
+        Str name = str_of(NAMES[*month - 1]);
+        if (take_word(rest, name) || (*month == 9 && take_word(rest, STR("Sept"))) ||
+            take_word(rest, str_head(name, 3)))
+            return true;
+    }
+    return false;
+}
+
+static bool take_gap(Str *rest)
+{
+    bool mark = take_char(rest, '-') || take_char(rest, '/') || take_char(rest, ',');
+    return take_spaces(rest) || mark;
+}
+
+/* 3 Mar 2026, 03-MAR-2026, 03MAR2026 or March 3, 2026. It takes nothing unless it is one of those. */
+static bool take_named(Str *text, Date *date)
+{
+    Str rest = *text;
+    bool day_first = take_number(&rest, 1, 2, &date->day);
+    if (day_first)
+        take_gap(&rest);
+    if (!take_month_name(&rest, &date->month))
+        return false;
+    take_gap(&rest);
+    if ((!day_first && !(take_number(&rest, 1, 2, &date->day) && take_gap(&rest))) ||
+        !take_number(&rest, 4, 4, &date->year))
+        return false;
+    *text = rest;
+    return true;
+}
+
 static int pair_at(const char *p)
 {
     return (p[0] - '0') * 10 + (p[1] - '0');
@@ -175,12 +215,14 @@ DateVerdict date_parse(Str text, DateOrder order, Date *date)
 {
     *date = (Date){0};
     bool usual = take_usual(text, date), year_first = usual || count_digits(text) >= 4;
-    if (!usual && (!(year_first ? take_year_first(&text, date) : take_year_last(&text, order, date)) ||
-                   !parse_time(text, date)))
+    bool named = !year_first && take_named(&text, date);
+    if (!usual && !named && !(year_first ? take_year_first(&text, date) : take_year_last(&text, order, date)))
+        return DATE_MALFORMED;
+    if (!usual && !parse_time(text, date))
         return DATE_MALFORMED;
     if (date->hour > 23 || date->minute > 59 || date->second > 59)
         return DATE_IMPOSSIBLE;
-    if (!year_first)
+    if (!year_first && !named)
         return settle_order(date, order);
     return day_exists(date->year, date->month, date->day) ? DATE_FINE : DATE_IMPOSSIBLE;
 }
@@ -221,4 +263,26 @@ Str date_format(const Date *date, DateOrder order, char buffer[static DATE_TEXT_
         out = put_pair(out, ':', ABS(date->offset) % 60);
     }
     return (Str){buffer, (size_t)(out - buffer)};
+}
+
+enum { JULIAN_1970 = 719163 };
+
+int64_t date_seconds(const Date *date)
+{
+    GDate day = {0};
+    g_date_set_dmy(&day, (GDateDay)date->day, (GDateMonth)date->month, (GDateYear)date->year);
+    return ((int64_t)g_date_get_julian(&day) - JULIAN_1970) * DAY_SECONDS + date->hour * 3600 +
+           (date->minute - date->offset) * 60 + date->second;
+}
+
+Date date_of_seconds(int64_t seconds)
+{
+    GDate day = {0};
+    seconds += (int64_t)JULIAN_1970 * DAY_SECONDS;
+    g_date_set_julian(&day, (guint32)(seconds / DAY_SECONDS));
+    int time = (int)(seconds % DAY_SECONDS);
+    return (Date){g_date_get_year(&day), (int)g_date_get_month(&day),
+                  g_date_get_day(&day),  time / 3600,
+                  time / 60 % 60,        time % 60,
+                  .has_time = true};
 }

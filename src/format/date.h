@@ -20,7 +20,8 @@ typedef enum {
     DATE_AMBIGUOUS,  /* It is a date in both orders, and none is stated. */
 } DateVerdict;
 
-/* Reads ISO 8601, or day and month in `order` and then a four-digit year. A time may follow. */
+/* Reads ISO 8601, or day and month and then a four-digit year. They stand in `order` unless the month has its
+ * name. A time may follow. */
 DateVerdict date_parse(Str text, DateOrder order, Date *date);
 
 #define DATE_TEXT_ROOM sizeof "2026-03-12T14:35:59+01:00"
@@ -28,3 +29,10 @@ DateVerdict date_parse(Str text, DateOrder order, Date *date);
 /* 03/12/2026 14:35 in a stated order. Otherwise, or with an offset, ISO 8601: 2026-03-12T14:35.
  * Seconds appear unless they are 0. The result lies in `buffer`. */
 Str date_format(const Date *date, DateOrder order, char buffer[static DATE_TEXT_ROOM]);
+
+enum { DAY_SECONDS = 24 * 60 * 60 };
+
+/* Since 1970: in UTC if the date has an offset, and otherwise in local time. */
+int64_t date_seconds(const Date *date);
+
+Date date_of_seconds(int64_t seconds);

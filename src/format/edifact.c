@@ -9,6 +9,9 @@ static const ProblemDef WRONG_COUNT = {"wrong-count", "Check that nothing is mis
 static const ProblemDef BAD_EDIFACT = {"bad-edifact"};
 static const ProblemDef BAD_ENCODING = {"bad-encoding", "Have the sender name the right one."};
 
+/* Of one message: a hundred for each of the 9,999 containers that a COARRI may have. */
+enum { MAX_VALUES = 1000000 };
+
 typedef struct {
     char component, element, release, terminator;
 } Marks;
@@ -24,8 +27,10 @@ typedef struct {
     Arena *lasting, *arena; /* For the file, and for one message. */
     EdifactMessage message;
     Problems problems;
-    void (*take)(void *user, const EdifactMessage *message, Problems *problems);
+    size_t n_values;
+    EdifactTaker *take;
     void *user;
+    bool stopped;
 } Parser;
 
 Str segment_at(const Segment *segment, size_t element, size_t component)
@@ -96,19 +101,19 @@ static const char *charset_of(Str syntax)
 static Str take_value(Parser *self, Arena *arena)
 {
     Str value = str_trim(str_of_string(self->value));
-    bool ascii = g_str_is_ascii(self->value->str);
-    size_t n = 0;
-    g_autofree char *text =
-        ascii ? NULL : g_convert(value.p, (gssize)value.n, "UTF-8", self->charset, NULL, &n, NULL);
-    if (!ascii && !text)
+    g_autofree char *text = g_str_is_ascii(self->value->str) ? g_strndup(value.p, value.n)
+                                                             : g_convert(value.p, (gssize)value.n, "UTF-8",
+                                                                         self->charset, NULL, NULL, NULL);
+    bool sound = text && !memchr(value.p, '\0', value.n) && g_utf8_validate(text, -1, NULL);
+    if (!sound)
         problem_add(&self->problems, &BAD_ENCODING, (Place){self->file, self->line, .value = value},
                     "It holds bytes that are not of the character set that UNB names.");
-    value = arena_copy(arena, ascii ? value : (Str){text, n});
+    value = arena_copy(arena, sound ? str_of(text) : STR(""));
     g_string_truncate(self->value, 0);
     return value;
 }
 
-/* Fails where the file ends first, and for one that is too long. */
+/* Fails where the file ends first, and past a limit. */
 static bool read_segment(Parser *self, Segment *segment, Arena *arena)
 {
     const Marks *marks = &self->marks;
@@ -120,6 +125,8 @@ static bool read_segment(Parser *self, Segment *segment, Arena *arena)
             g_string_append_c(self->value, c == marks->release ? (char)next_byte(self) : c);
             continue;
         }
+        if (++self->n_values > MAX_VALUES)
+            return false;
         Str value = take_value(self, arena);
         list_add(arena, &components, value);
         if (c == marks->component)
@@ -136,11 +143,9 @@ static void hand_on(Parser *self, const char *end)
 {
     EdifactMessage *message = &self->message;
     message->raw.n = (size_t)(end - message->raw.p);
-    self->take(self->user, message, &self->problems);
+    self->stopped = !self->take(self->user, message, &self->problems);
     *message = (EdifactMessage){
         .interchange = message->interchange, .advice = message->advice, .heading = message->heading};
-    arena_reset(self->arena);
-    self->problems = (Problems){.arena = self->arena};
 }
 
 static void refuse_unended(Parser *self, const char *end)
@@ -175,8 +180,13 @@ static bool step(Parser *self)
     EdifactMessage *message = &self->message;
     Str start = self->rest;
     Segment segment;
+    if (!message->raw.p) {
+        arena_reset(self->arena);
+        self->problems = (Problems){.arena = self->arena};
+        self->n_values = 0;
+    }
     bool whole = read_segment(self, &segment, self->arena), envelope = whole && is_envelope(&segment);
-    /* Handing on empties the arena, and a UNB must outlast it, so those are read again. */
+    /* Each message starts with an empty arena, and a UNB must outlast it, so those are read again. */
     bool interrupts = message->raw.p && (envelope || (whole && segment_is(&segment, "UNH")));
     if (interrupts || (envelope && segment_is(&segment, "UNB"))) {
         self->rest = start;
@@ -188,7 +198,6 @@ static bool step(Parser *self)
         Segment *heading = arena_make(self->lasting, Segment, 1);
         self->charset = charset_of(segment_at(&segment, 1, 1));
         read_segment(self, heading, self->lasting);
-        self->problems = (Problems){.arena = self->arena};
         message->interchange = heading;
         message->heading = (Str){start.p, start.n - self->rest.n};
     } else if (!envelope) {
@@ -204,11 +213,10 @@ static bool step(Parser *self)
             hand_on(self, self->rest.p);
         }
     }
-    return whole;
+    return whole && !self->stopped;
 }
 
-void edifact_read(Str bytes, const char *file, int64_t max_segment,
-                  void (*take)(void *user, const EdifactMessage *message, Problems *problems), void *user)
+void edifact_read(Str bytes, const char *file, int64_t max_segment, EdifactTaker *take, void *user)
 {
     g_autoptr(Arena) lasting = arena_new();
     g_autoptr(Arena) arena = arena_new();
@@ -231,9 +239,13 @@ void edifact_read(Str bytes, const char *file, int64_t max_segment,
         skip_blanks(&self);
     while (self.rest.n > 0 && step(&self));
 
+    if (self.stopped)
+        return;
     if (self.rest.n > 0) {
         problem_add(&self.problems, &BAD_EDIFACT, (Place){file, self.line},
-                    "A segment is longer than `max_record`, so the rest of the file is not read.");
+                    "%s, so the rest of the file is not read.",
+                    self.n_values > MAX_VALUES ? "A message has more than a million values"
+                                               : "A segment is longer than `max_record`");
         hand_on(&self, bytes.p + bytes.n);
     } else if (self.message.raw.p) {
         refuse_unended(&self, bytes.p + bytes.n);

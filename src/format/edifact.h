@@ -31,7 +31,9 @@ typedef struct {
 
 bool edifact_starts(Str bytes);
 
+/* Returning false ends the reading. */
+typedef bool EdifactTaker(void *user, const EdifactMessage *message, Problems *problems);
+
 /* Calls `take` for each message. One that has an error in `problems`, which are its own, is not to be used.
  * What belongs to no message comes as one with no type. Memory is needed for one message. */
-void edifact_read(Str bytes, const char *file, int64_t max_segment,
-                  void (*take)(void *user, const EdifactMessage *message, Problems *problems), void *user);
+void edifact_read(Str bytes, const char *file, int64_t max_segment, EdifactTaker *take, void *user);

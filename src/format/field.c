@@ -1,5 +1,4 @@
-#include "format/field.h"
-
+#include "format/field_private.h"
 #include "format/plain.h"
 
 static const ProblemDef REQUIRED = {"required", "Fill it in."};
@@ -11,37 +10,19 @@ static const ProblemDef LOST_ZEROS = {
     "too-few-digits",
     "Usually a spreadsheet has dropped its leading zeros: format the column as text and put them back."};
 static const ProblemDef EXPONENT = {"exponent", "Format the column as text and type the value again."};
-static const ProblemDef NOT_A_NUMBER = {
-    "not-a-number", "Write it like 1250.5: a point for decimals, and no comma, sign, unit or currency."};
-static const ProblemDef THOUSANDS = {"ambiguous-number", "If the point separates thousands, leave it out.",
-                                     .warning = true};
-static const ProblemDef NOT_WHOLE = {"not-whole", "Give it without a fraction."};
-static const ProblemDef OUT_OF_RANGE = {"out-of-range", "Correct the figure."};
+static const ProblemDef ADDED_POINT = {
+    "added-point", "If a program took it for a number, export the column as text.", .warning = true};
 static const ProblemDef NOT_LISTED = {"not-listed"};
-static const ProblemDef BAD_DATE = {"bad-date"};
-static const ProblemDef SWAPPED_DATE = {
-    "swapped-date", "The file's other dates may have day and month swapped too: check them all, and "
-                    "correct them or set `date_order`."};
-static const ProblemDef AMBIGUOUS_DATE = {"ambiguous-date",
-                                          "Set `date_order` to dmy or mdy, or write it as YYYY-MM-DD."};
 static const ProblemDef SHEET_ERROR = {"spreadsheet-error",
                                        "Mend the formula or type the value, and save the sheet again."};
 static const ProblemDef CHECK_DIGIT = {"check-digit", "Look for a mistyped digit.", .warning = true};
-
-/* One value on its way through the checks. */
-typedef struct {
-    const LayoutField *field;
-    const FieldContext *context;
-    Str written; /* What the sender would recognise. */
-} Check;
 
 static Place place_of(const Check *check)
 {
     return (Place){check->context->file, check->context->line, check->field->name, check->written};
 }
 
-G_GNUC_PRINTF(3, 4)
-__attribute__((cold)) static bool report(const Check *check, const ProblemDef *def, const char *format, ...)
+bool check_report(const Check *check, const ProblemDef *def, const char *format, ...)
 {
     if (!check->context->problems)
         return false;
@@ -53,15 +34,7 @@ __attribute__((cold)) static bool report(const Check *check, const ProblemDef *d
     return false;
 }
 
-static Str to_upper(Str s, Arena *arena)
-{
-    char *upper = arena_alloc(arena, s.n);
-    for (size_t i = 0; i < s.n; i++)
-        upper[i] = g_ascii_toupper(s.p[i]);
-    return (Str){upper, s.n};
-}
-
-static Str without(Str s, Str unwanted, Arena *arena)
+Str str_without(Str s, Str unwanted, Arena *arena)
 {
     char *kept = arena_alloc(arena, s.n);
     size_t n = 0;
@@ -82,15 +55,15 @@ static bool check_length(const Check *check, Str value)
         return true;
     size_t length = (size_t)g_utf8_strlen(value.p, (gssize)value.n);
     if (field->width > 0 && length > field->width)
-        return report(check, &TOO_LONG, "It has %zu characters, and the most allowed is %zu.", length,
-                      field->width);
+        return check_report(check, &TOO_LONG, "It has %zu characters, and the most allowed is %zu.", length,
+                            field->width);
     if (length < field->min_length)
-        return report(check, &TOO_SHORT, "It has %zu character%s, and needs at least %zu.", length,
-                      plural((int64_t)length), field->min_length);
+        return check_report(check, &TOO_SHORT, "It has %zu character%s, and needs at least %zu.", length,
+                            plural((int64_t)length), field->min_length);
     return true;
 }
 
-static bool is_sheet_error(Str value)
+bool is_sheet_error(Str value)
 {
     static const char *const ERRORS[] = {"#N/A",  "#REF!",  "#VALUE!", "#NAME?",    "#DIV/0!",
                                          "#NUM!", "#NULL!", "#SPILL!", "#FORMULA!", NULL};
@@ -103,7 +76,7 @@ static bool is_sheet_error(Str value)
 static bool read_text(const Check *check, Str *value)
 {
     if ((check->field->table || check->field->listed) && (classes_in(*value) & CLASS_LOWER))
-        *value = to_upper(*value, check->context->arena);
+        *value = arena_upper(check->context->arena, *value);
     return true;
 }
 
@@ -118,9 +91,9 @@ static bool read_code(const Check *check, Str *value)
 {
     unsigned classes = classes_in(*value);
     if (classes & CLASS_OTHER)
-        return report(check, &NOT_A_CODE, "It may hold only the letters A to Z and digits.");
+        return check_report(check, &NOT_A_CODE, "It may hold only the letters A to Z and digits.");
     if (classes & CLASS_LOWER)
-        *value = to_upper(*value, check->context->arena);
+        *value = arena_upper(check->context->arena, *value);
     return true;
 }
 
@@ -128,119 +101,27 @@ static bool read_digits(const Check *check, Str value)
 {
     size_t width = check->field->width;
     if (classes_in(value) != CLASS_DIGIT || value.n > width)
-        return report(check, &NOT_DIGITS, "It must be exactly %zu digits, and nothing else.", width);
+        return check_report(check, &NOT_DIGITS, "It must be exactly %zu digits, and nothing else.", width);
     if (value.n < width)
-        return report(check, &LOST_ZEROS, "It has %zu digit%s, and needs %zu.", value.n,
-                      plural((int64_t)value.n), width);
+        return check_report(check, &LOST_ZEROS, "It has %zu digit%s, and needs %zu.", value.n,
+                            plural((int64_t)value.n), width);
     return true;
-}
-
-/* A number without the zeros that lead its whole part and trail its fraction. */
-typedef struct {
-    Str whole, fraction;
-} Decimal;
-
-static Decimal decimal_of(Str s)
-{
-    size_t start = 0, point = 0, end = s.n;
-    while (point < s.n && s.p[point] != '.')
-        point++;
-    while (start < point && s.p[start] == '0')
-        start++;
-    while (end > point && s.p[end - 1] == '0')
-        end--;
-    return (Decimal){{s.p + start, point - start}, str_skip(str_head(s, end), point + 1)};
-}
-
-/* Exact for any number of digits. */
-static int decimal_compare(Decimal a, Str bound)
-{
-    Decimal b = decimal_of(bound);
-    if (a.whole.n != b.whole.n)
-        return a.whole.n < b.whole.n ? -1 : 1;
-    int order = str_compare(a.whole, b.whole);
-    return order != 0 ? order : str_compare(a.fraction, b.fraction);
-}
-
-static bool check_range(const Check *check, Decimal number)
-{
-    const LayoutField *field = check->field;
-    if (field->above.n > 0 && decimal_compare(number, field->above) <= 0)
-        return report(check, &OUT_OF_RANGE, "It must be above %.*s.", STR_ARG(field->above));
-    if (field->min.n > 0 && decimal_compare(number, field->min) < 0)
-        return report(check, &OUT_OF_RANGE, "It must be at least %.*s.", STR_ARG(field->min));
-    if (field->max.n > 0 && decimal_compare(number, field->max) > 0)
-        return report(check, &OUT_OF_RANGE, "It must be at most %.*s.", STR_ARG(field->max));
-    return true;
-}
-
-bool field_is_number(Str s)
-{
-    size_t digits = 0, points = 0;
-    for (size_t i = 0; i < s.n; i++) {
-        digits += s.p[i] >= '0' && s.p[i] <= '9';
-        points += s.p[i] == '.';
-    }
-    return digits > 0 && points <= 1 && digits + points == s.n;
-}
-
-/* Such as 1.250, but not 0.250 or 1250.000. */
-static bool may_have_thousands_point(Str number)
-{
-    return number.n >= 5 && number.n <= 7 && number.p[number.n - 4] == '.' && number.p[0] != '0';
-}
-
-static bool read_number(const Check *check, Str *value)
-{
-    if (!field_is_number(*value))
-        return report(check, &NOT_A_NUMBER, "It is not a plain number.");
-    if (check->context->semicolons && may_have_thousands_point(*value))
-        report(check, &THOUSANDS, "Its point is read as a decimal point.");
-    Decimal number = decimal_of(*value);
-    if (check->field->kind == KIND_WHOLE) {
-        if (number.fraction.n > 0)
-            return report(check, &NOT_WHOLE, "It is not a whole number.");
-        size_t digits = (size_t)(number.whole.p - value->p) + number.whole.n;
-        *value = digits > 0 ? str_head(*value, digits) : STR("0");
-    }
-    return !check->field->bounded || check_range(check, number);
-}
-
-static bool read_date(const Check *check, Str *value)
-{
-    static const char *const FORMS[] = {
-        [DATE_DMY] = "DD/MM/YYYY", [DATE_MDY] = "MM/DD/YYYY", [DATE_UNSTATED] = "YYYY-MM-DD"};
-    DateOrder order = check->context->date_order;
-    Date date;
-    switch (date_parse(*value, order, &date)) {
-    case DATE_FINE:
-        *value = date_format(&date, DATE_UNSTATED, arena_alloc(check->context->arena, DATE_TEXT_ROOM));
-        return true;
-    case DATE_IMPOSSIBLE:
-        return report(check, &BAD_DATE, "There is no such day or time. Correct it, as %s HH:MM.",
-                      FORMS[order]);
-    case DATE_SWAPPED:
-        return report(check, &SWAPPED_DATE, "It can only be %s first, but dates here are %s.",
-                      order == DATE_MDY ? "day" : "month", FORMS[order]);
-    case DATE_AMBIGUOUS:
-        return report(check, &AMBIGUOUS_DATE, "It could be day first or month first.");
-    default:
-        return report(check, &BAD_DATE,
-                      "It cannot be read as a date. Write %s, with a four-digit year, and then HH:MM if "
-                      "there is a time.",
-                      FORMS[order]);
-    }
 }
 
 static bool check_intact(const Check *check)
 {
     return !has_exponent(check->written) ||
-           report(check, &EXPONENT, "A spreadsheet has taken it for a number and shortened it.");
+           check_report(check, &EXPONENT, "A spreadsheet has taken it for a number and shortened it.");
 }
 
 bool field_check_identifier(const LayoutField *field, Str value, const FieldContext *context)
 {
-    return check_intact(&(Check){field, context, value});
+    Check check = {field, context, value};
+    Str fraction = value, whole = str_cut(&fraction, '.');
+    if (field->kind == KIND_TEXT && str_is(fraction, "0") && classes_in(whole) == CLASS_DIGIT)
+        check_report(&check, &ADDED_POINT, "It is kept with its .0, so it is not the same as %.*s.",
+                     STR_ARG(whole));
+    return check_intact(&check);
 }
 
 static bool read_kind(const Check *check, Str *value)
@@ -256,9 +137,9 @@ static bool read_kind(const Check *check, Str *value)
     case KIND_DIGITS:
         return read_digits(check, *value);
     case KIND_DATE:
-        return read_date(check, value);
+        return check_date(check, value);
     default:
-        return read_number(check, value);
+        return check_number(check, value);
     }
 }
 
@@ -270,7 +151,7 @@ static bool check_listed(const Check *check, Str value)
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < values->n; i++)
         g_string_append_printf(list, "%s%.*s", list_joint(i, values->n), STR_ARG(values->items[i]));
-    return report(check, &NOT_LISTED, "It is not an allowed value. Use %s.", list->str);
+    return check_report(check, &NOT_LISTED, "It is not an allowed value. Use %s.", list->str);
 }
 
 static bool look_up(const Check *check, Str value)
@@ -283,19 +164,32 @@ static bool look_up(const Check *check, Str value)
     return false;
 }
 
+/* ="007" and '007 are written so that a spreadsheet keeps the zeros. */
+static Str without_text_guard(Str s)
+{
+    if (s.n > 3 && s.p[0] == '\'' && classes_in(str_skip(s, 1)) == CLASS_DIGIT)
+        return str_skip(s, 1);
+    if (str_starts(s, STR("=\"")) && memchr(s.p + 2, '"', s.n - 2) == s.p + s.n - 1)
+        return str_trim((Str){s.p + 2, s.n - 3});
+    return s;
+}
+
 static bool read_value(const Check *check, Str *value)
 {
     const LayoutField *field = check->field;
+    *value = without_text_guard(*value);
     if (value->n == 0 || str_equal(*value, field->blank)) {
         *value = field->fallback;
-        return value->n > 0 || !field->required || report(check, &REQUIRED, "It is required, but blank.");
+        return value->n > 0 || !field->required ||
+               check_report(check, &REQUIRED, "It is required, but blank.");
     }
     if (value->p[0] == '#' && is_sheet_error(*value))
-        return report(check, &SHEET_ERROR, "It is what a spreadsheet shows for a formula with no result.");
+        return check_report(check, &SHEET_ERROR,
+                            "It is what a spreadsheet shows for a formula with no result.");
     if (field->drop.n > 0) {
-        *value = without(*value, field->drop, check->context->arena);
+        *value = str_without(*value, field->drop, check->context->arena);
         if (value->n == 0)
-            return report(check, &TOO_SHORT, "It holds only characters that are left out.");
+            return check_report(check, &TOO_SHORT, "It holds only characters that are left out.");
     }
     /* The length comes last: "Use K or L" helps the sender of KG more than "Shorten it". */
     return read_kind(check, value) && (!field->listed || check_listed(check, *value)) &&
@@ -324,6 +218,6 @@ void field_warn(const LayoutField *field, Str value, const FieldContext *context
     for (size_t i = 0; i + 1 < value.n; i++)
         remainder = (remainder * 10 + (value.p[i] - '0')) % 7;
     if (value.p[value.n - 1] != '0' + remainder)
-        report(&check, &CHECK_DIGIT, "Its last digit should be %d: the digits before it, modulo 7.",
-               remainder);
+        check_report(&check, &CHECK_DIGIT, "Its last digit should be %d: the digits before it, modulo 7.",
+                     remainder);
 }

@@ -7,13 +7,14 @@ typedef struct {
     const char *file;
     int64_t line;
     DateOrder date_order;
+    bool decimal_comma; /* Numbers may be written like 1.250,5. */
     bool semicolons;    /* The file has them, as do those of people who write a thousand as 1.000. */
     Problems *problems; /* NULL to judge in silence. */
     Arena *arena;       /* For values that had to be rewritten. */
 } FieldContext;
 
-/* For a value that may be more than printable ASCII: checks that it is printable UTF-8, and trims it of
- * Unicode's spaces too. On an error it is left empty and the result is false. It needs `problems`. */
+/* For a value that may be more than printable ASCII: checks that it is printable UTF-8, and tidies it as
+ * tidy_text does. On an error it is left empty and the result is false. It needs `problems` and `arena`. */
 bool field_clean(const LayoutField *field, Str *value, const FieldContext *context);
 
 /* `*value` is trimmed, printable UTF-8. On an error it is left empty and the result is false. */
@@ -23,7 +24,8 @@ bool field_read(const LayoutField *field, Str *value, const FieldContext *contex
 bool field_read_constant(const LayoutField *field, Str *value, const Node *node, DateOrder date_order,
                          Arena *arena, GError **error);
 
-/* For text that names something: refuses what a spreadsheet has made of a long number, such as 4.17E+17. */
+/* For text that names something: refuses what a spreadsheet has made of a long number, such as 4.17E+17,
+ * and warns of what an export has made of a short one, such as 5001.0. */
 bool field_check_identifier(const LayoutField *field, Str value, const FieldContext *context);
 
 /* Adds the warnings that a value from field_read deserves. */
@@ -35,6 +37,9 @@ bool field_load(LayoutField *field, const Node *node, const CodeTables *tables, 
 
 /* Digits with at most one point. */
 bool field_is_number(Str s);
+
+/* Of such a number: whether it is like 1.250, whose point may separate thousands. 0.250 is not. */
+bool field_may_have_thousands_point(Str number);
 
 /* Whether field_warn can ever have anything to say. */
 static inline bool field_may_warn(const LayoutField *field)

@@ -1,5 +1,7 @@
 #include "format/fixed.h"
 
+#include "format/tidy.h"
+
 static size_t bytes_in_characters(Str s, size_t characters)
 {
     size_t n = 0;
@@ -10,7 +12,8 @@ static size_t bytes_in_characters(Str s, size_t characters)
     return n;
 }
 
-Str fixed_take(Str *rest, size_t width, Widths widths)
+/* Takes a field from the front of a line, less its padding. A short line gives what it has. */
+static inline Str take_field(Str *rest, size_t width, Widths widths)
 {
     Str cell = str_head(*rest, widths == WIDTHS_BYTES ? width : bytes_in_characters(*rest, width));
     *rest = str_skip(*rest, cell.n);
@@ -29,7 +32,7 @@ void fixed_cut(Row *row, const LayoutField *fields, size_t n, Widths widths)
     Str rest = row->cells[0];
     row_reserve(row, n + 1);
     for (size_t i = 0; i < n; i++)
-        row->cells[i] = fixed_take(&rest, fields[i].width, row->unusual ? widths : WIDTHS_BYTES);
+        row->cells[i] = take_field(&rest, fields[i].width, row->unusual ? widths : WIDTHS_BYTES);
     row->cells[n] = rest;
     row->n_cells = n + 1;
     row->unusual = row->unusual ? UINT64_MAX : 0;
@@ -44,10 +47,12 @@ const RecordType *fixed_find_type(const Layout *layout, Str line)
 size_t fixed_count_readable(Str line, const LayoutField *fields, size_t n, Widths widths,
                             const Source *source)
 {
-    FieldContext silence = {.date_order = source->reading->date_order, .arena = source->arena};
+    FieldContext silence = reading_field_context(source->reading, source->arena);
     size_t readable = 0;
     for (size_t i = 0; i < n; i++) {
-        Str value = fixed_take(&line, fields[i].width, widths);
+        Str value = take_field(&line, fields[i].width, widths);
+        if (g_utf8_validate_len(value.p, value.n, NULL))
+            value = tidy_text(value, source->arena);
         readable += field_read(&fields[i], &value, &silence);
     }
     return readable;

@@ -4,9 +4,6 @@
 #include "format/field.h"
 #include "format/source.h"
 
-/* Takes a field from the front of a line, less its padding. A short line gives what it has. */
-Str fixed_take(Str *rest, size_t width, Widths widths);
-
 /* Makes the row's one cell, a whole line, into a cell for each field, and one more for what is left. */
 void fixed_cut(Row *row, const LayoutField *fields, size_t n, Widths widths);
 

@@ -26,8 +26,8 @@ static inline bool is_plain(const PlainForm *form, Str cell)
 {
     if (cell.n == 0)
         return form->blank;
-    /* A space, and the # of a spreadsheet's error, both stand below $. */
-    if (cell.n < form->shortest || cell.n > form->longest || cell.p[0] < '$' || cell.p[cell.n - 1] == ' ')
+    /* A space, the # of a spreadsheet's error, and the marks of '007 and ="007" all stand below (. */
+    if (cell.n < form->shortest || cell.n > form->longest || cell.p[0] < '(' || cell.p[cell.n - 1] < '(')
         return false;
     return (!form->barred || !(classes_in(cell) & form->barred)) &&
            (!form->table || code_table_has(form->table, cell));

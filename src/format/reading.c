@@ -70,6 +70,8 @@ const Shape reading_shape = {
               .help = "The character set of text files, such as windows-1252"),
         FIELD(Reading, date_order, FIELD_CHOICE, .choices = date_order_names,
               .help = "How to read 03/04/2026, in place of the layout's order"),
+        FIELD(Reading, decimal, FIELD_CHOICE, .choices = CHOICES("point", "comma"), .fallback = "point",
+              .help = "With comma, numbers may be written like 1.250,5"),
         FIELD(Reading, widths, FIELD_CHOICE, .choices = widths_names,
               .help = "What fixed fields are counted in, in place of the layout's"),
         {.name = "tables",
@@ -111,6 +113,13 @@ void reading_set_layout(Reading *reading, const Layout *layout)
         reading->date_order = layout->date_order;
     if (!reading->given.widths)
         reading->widths = layout->widths;
+}
+
+FieldContext reading_field_context(const Reading *reading, Arena *arena)
+{
+    return (FieldContext){.date_order = reading->date_order,
+                          .decimal_comma = reading->decimal == DECIMAL_COMMA,
+                          .arena = arena};
 }
 
 bool reading_keeps_ascii(const Reading *reading)

@@ -4,10 +4,15 @@
 #pragma once
 
 #include "base/shape.h"
-#include "format/layout.h"
+#include "format/field.h"
 
 #define DELIMITERS ",;\t|"
 #define UTF8_BOM STR("\xef\xbb\xbf")
+
+static inline Str without_bom(Str bytes)
+{
+    return str_starts(bytes, UTF8_BOM) ? str_skip(bytes, UTF8_BOM.n) : bytes;
+}
 
 /* How a file's records are written, as its first one shows. */
 typedef struct {
@@ -15,12 +20,15 @@ typedef struct {
     size_t margin;  /* How many blank columns stand before the records. */
 } RecordForm;
 
+typedef enum { DECIMAL_POINT, DECIMAL_COMMA } DecimalMark;
+
 typedef struct {
     const Layout *layout; /* NULL if the settings name none. */
     const CodeTables *tables;
     const char *encoding; /* NULL for UTF-8. */
     DateOrder date_order; /* The setting, or else the layout's. */
     Widths widths;        /* Likewise. */
+    DecimalMark decimal;
     int64_t max_file, max_record, max_unzipped, max_errors;
     /* No setting: it is known only for records cut from a file, which are then read as they were there. None
      * passes for a title, or shows another form. */
@@ -46,6 +54,9 @@ bool reading_with_layout(const Reading *reading, const char *name, const Node *f
                          Arena *arena, GError **error);
 
 void reading_set_layout(Reading *reading, const Layout *layout);
+
+/* For reading values as the settings say. It judges in silence until it is given `problems`. */
+FieldContext reading_field_context(const Reading *reading, Arena *arena);
 
 /* Checks the `encoding` that was given at `node`, and makes it NULL for UTF-8. */
 bool reading_check_encoding(Reading *reading, const Node *node, GError **error);

@@ -1,14 +1,15 @@
 #include "format/sheet.h"
 
-static const ProblemDef NO_HEADER = {"no-header",
-                                     "Add one, or check that this is the right file and layout."};
-static const ProblemDef MISSING_COLUMN = {"missing-column", "Add it, or correct its name."};
-static const ProblemDef REPEATED_COLUMN = {"repeated-column", "Remove or rename one of them."};
+#include "format/field_private.h"
+#include "format/tidy.h"
 
 const char *sheet_column_key(Str name, Arena *arena)
 {
-    if (!g_utf8_validate_len(name.p, name.n, NULL))
+    enum { LONGEST_NAME = 1024 };
+    name = str_trim(name);
+    if (name.n > LONGEST_NAME || !g_utf8_validate_len(name.p, name.n, NULL))
         return "";
+    name = tidy_text(name, arena);
     g_autofree char *composed = g_utf8_normalize(name.p, (gssize)name.n, G_NORMALIZE_NFKC);
     g_autofree char *folded = g_utf8_casefold(composed, -1);
     char *key = arena_alloc(arena, strlen(folded) + 1), *end = key;
@@ -18,69 +19,8 @@ const char *sheet_column_key(Str name, Arena *arena)
     return key;
 }
 
-static Header match(const Source *source, char delimiter, Arena *arena)
-{
-    const SheetMap *map = source->reading->layout->sheet;
-    Header header = {delimiter, source->line, arena_make(arena, int, map->columns.n), source->row.n_cells};
-    for (size_t c = 0; c < map->columns.n; c++)
-        header.cell_of[c] = NO_COLUMN;
-    for (size_t i = 0; i < header.n_cells; i++) {
-        const char *key = source->row.cells[i].n ? sheet_column_key(source->row.cells[i], source->arena) : "";
-        for (size_t c = 0; c < map->columns.n && *key; c++) {
-            if (!g_str_equal(key, map->columns.items[c].key))
-                continue;
-            if (header.cell_of[c] != NO_COLUMN)
-                header.repeated = map->columns.items[c].name;
-            header.cell_of[c] = (int)i;
-        }
-    }
-    for (size_t c = 0; c < map->columns.n; c++) {
-        header.n_found += header.cell_of[c] != NO_COLUMN;
-        header.n_missing += header.cell_of[c] == NO_COLUMN && !map->columns.items[c].omittable;
-    }
-    return header;
-}
-
-static bool is_complete(const Header *header)
-{
-    return header->n_found > 0 && header->n_missing == 0;
-}
-
-bool header_try(Source *source, Header *best, Arena *arena)
-{
-    for (const char *delimiter = DELIMITERS "^"; *delimiter; delimiter++) {
-        if (!source_cut(source, *delimiter))
-            continue;
-        source_decode_row(source, *delimiter);
-        Header header = match(source, *delimiter, arena);
-        if (is_complete(&header) != is_complete(best) ? is_complete(&header) : header.n_found > best->n_found)
-            *best = header;
-    }
-    return is_complete(best);
-}
-
-bool header_report_faults(const Header *header, const SheetMap *map, const char *file, Problems *problems)
-{
-    if (header->n_found == 0) {
-        g_autoptr(GString) names = g_string_new(NULL);
-        for (size_t c = 0; c < map->columns.n; c++)
-            g_string_append_printf(names, "%s%s", c > 0 ? ", " : "", map->columns.items[c].name);
-        problem_add(problems, &NO_HEADER, (Place){file},
-                    "The file has no header row that names the column%s %s.", plural((int64_t)map->columns.n),
-                    names->str);
-        return true;
-    }
-    for (size_t c = 0; c < map->columns.n; c++)
-        if (header->cell_of[c] == NO_COLUMN && !map->columns.items[c].omittable)
-            problem_add(problems, &MISSING_COLUMN, (Place){file, header->line, map->columns.items[c].name},
-                        "The header lacks this column.");
-    if (header->repeated)
-        problem_add(problems, &REPEATED_COLUMN, (Place){file, header->line, header->repeated},
-                    "The header has this column twice, and either could be meant.");
-    return header->n_missing > 0 || header->repeated;
-}
-
-Str waybill_part(Str number, WaybillPart part, Arena *arena)
+/* Part of a master waybill number such as 020-1234 5675. */
+static Str waybill_part(Str number, WaybillPart part, Arena *arena)
 {
     enum { SERIAL_DIGITS = 8 };
     if (part == WAYBILL_WHOLE)
@@ -101,24 +41,72 @@ Str waybill_part(Str number, WaybillPart part, Arena *arena)
     return part == WAYBILL_PREFIX ? (Str){packed, split} : (Str){packed + split, n - split};
 }
 
-bool sheet_record_is_blank(const SheetRecord *record, size_t n_common, const Header *header, const Row *row)
+/* Part of a flight such as LH400, 5X 214 or DLH-400. A carrier has two characters, of which one at least is a
+ * letter, or three letters. */
+static Str flight_part(Str flight, FlightPart part)
 {
-    bool has_column = false;
-    for (size_t i = n_common; i < record->type->n_fields; i++) {
-        if (str_trim(sheet_cell_as_cut(&record->cells[i], header, row)).n > 0)
-            return false;
-        has_column |= record->cells[i].column != NO_COLUMN;
+    if (part == FLIGHT_WHOLE)
+        return flight;
+    const char *p = flight.p;
+    size_t split = 0;
+    if (flight.n >= 2 && g_ascii_isalnum(p[0]) && g_ascii_isalnum(p[1])) {
+        int letters = g_ascii_isalpha(p[0]) + g_ascii_isalpha(p[1]);
+        split = letters == 0 ? 0 : letters == 2 && flight.n > 2 && g_ascii_isalpha(p[2]) ? 3 : 2;
     }
-    return has_column;
+    if (part == FLIGHT_CARRIER)
+        return str_head(flight, split);
+    while (split > 0 && split < flight.n && (p[split] == ' ' || p[split] == '-'))
+        split++;
+    return str_skip(flight, split);
 }
 
-void sheet_name_column(const SheetMap *map, const SheetCell *cell, Problems *problems, size_t first)
+bool sheet_text_is(Str text, const char *word)
 {
-    for (size_t i = first; i < problems->n && cell->column != NO_COLUMN; i++) {
-        Problem *problem = &problems->items[i];
-        const char *column = map->columns.items[cell->column].name;
-        if (!g_str_equal(column, problem->field))
-            problem->message =
-                arena_printf(problems->arena, "%s It is in the column \"%s\".", problem->message, column);
+    if (g_str_is_ascii(word))
+        return strlen(word) == text.n && g_ascii_strncasecmp(word, text.p, text.n) == 0;
+    if (text.n == 0 || !g_utf8_validate_len(text.p, text.n, NULL))
+        return false;
+    g_autofree char *theirs = g_utf8_casefold(text.p, (gssize)text.n), *ours = g_utf8_casefold(word, -1);
+    return g_str_equal(theirs, ours);
+}
+
+static Str translate(const Node *words, Str text)
+{
+    for (size_t i = 0; i < words->children.n; i++) {
+        const Node *word = words->children.items[i];
+        if (sheet_text_is(text, word->key))
+            return str_trim(str_of(word->text));
     }
+    return text;
+}
+
+/* What stands before the first separator, or after the last. With none, it all stands before. */
+static Str side_of(const SheetCell *cell, Str text)
+{
+    if (text.n > 0 && cell->before.n > 0) {
+        const char *first = g_strstr_len(text.p, (gssize)text.n, cell->before.p);
+        text = first ? str_head(text, (size_t)(first - text.p)) : text;
+    }
+    if (text.n > 0 && cell->after.n > 0) {
+        const char *last = g_strrstr_len(text.p, (gssize)text.n, cell->after.p);
+        text = last ? str_skip(text, (size_t)(last - text.p) + cell->after.n) : STR("");
+    }
+    return str_trim(text);
+}
+
+Str sheet_cell_value(const SheetCell *cell, const LayoutField *field, Str text, Arena *arena)
+{
+    if (text.n > 0 && text.p[0] == '#' && is_sheet_error(text))
+        return text;
+    text = side_of(cell, text);
+    if (text.n > 0 && cell->drop.n > 0)
+        text = str_trim(str_without(text, cell->drop, arena));
+    if (cell->words)
+        text = translate(cell->words, text);
+    if (text.n == 0)
+        return cell->fallback;
+    if (cell->cut && (size_t)g_utf8_strlen(text.p, (gssize)text.n) > field->width)
+        text = str_trim(
+            str_head(text, (size_t)(g_utf8_offset_to_pointer(text.p, (glong)field->width) - text.p)));
+    return waybill_part(flight_part(text, cell->flight), cell->part, arena);
 }

@@ -2,15 +2,16 @@
 #pragma once
 
 #include "format/layout.h"
-#include "format/source.h"
 
 typedef struct {
     const char *name;
     const char *key; /* What headers are compared by. */
     bool omittable;
+    size_t nth; /* Which of several with that name, from 1; or 0 if there must be only one. */
 } SheetColumn;
 
 typedef enum { WAYBILL_PREFIX, WAYBILL_SERIAL, WAYBILL_WHOLE } WaybillPart;
+typedef enum { FLIGHT_WHOLE, FLIGHT_CARRIER, FLIGHT_NUMBER } FlightPart;
 
 enum { NO_COLUMN = -1 };
 
@@ -19,7 +20,19 @@ typedef struct {
     int column;   /* Its place among the map's columns, or NO_COLUMN. */
     Str fallback; /* For a blank cell. With no column it is a constant. */
     WaybillPart part;
+    const Node *words; /* A map of the partner's words to the field's; or NULL. */
+    bool cut;          /* Text that is too long is shortened, and not refused. */
+    FlightPart flight;
+    Ints joined;       /* Further columns, whose texts follow that of `column`. */
+    Str before, after; /* A separator, if the field takes only one side of it. */
+    Str drop;          /* Characters to leave out. */
 } SheetCell;
+
+/* A row with this word in this column is no record. */
+typedef struct {
+    int column;
+    const char *word;
+} SheetSkip;
 
 typedef struct {
     const RecordType *type;
@@ -29,45 +42,39 @@ typedef struct {
 struct SheetMap {
     LIST_OF(SheetColumn) columns;
     LIST_OF(SheetRecord) records; /* What a row gives. */
+    LIST_OF(SheetSkip) skips;
 };
 
 /* Reads a layout's `sheet`. */
-const SheetMap *sheet_map_load(const Layout *layout, const Node *node, Arena *arena, GError **error);
+SheetMap *sheet_map_load(const Layout *layout, const Node *node, Arena *arena, GError **error);
 
 /* The map of a layout with `columns`: each field has the column of its own name. */
-const SheetMap *sheet_map_plain(const RecordType *type, Arena *arena);
+SheetMap *sheet_map_plain(const RecordType *type, Arena *arena);
+
+/* Reads a layout's `headers`. Gives a map like `map`, but for the fields that it names. */
+SheetMap *sheet_map_with_headers(const Layout *layout, const SheetMap *map, const Node *node, Arena *arena,
+                                 GError **error);
+
+/* Reads a layout's `skip_rows` into `map`. */
+bool sheet_map_load_skips(SheetMap *map, const Node *node, Arena *arena, GError **error);
 
 /* A name without its case, spaces, underscores and hyphens. */
 const char *sheet_column_key(Str name, Arena *arena);
 
-/* How a row of a file matches the map's columns. */
-typedef struct {
-    char delimiter;
-    int64_t line;
-    int *cell_of; /* For each column its cell, or NO_COLUMN. */
-    size_t n_cells, n_found, n_missing;
-    const char *repeated; /* A column that it has twice. */
-} Header;
-
-/* Tries the row at hand as the header, with each delimiter, and keeps the closest match so far in *best.
- * Returns whether that now has every column that it needs. */
-bool header_try(Source *source, Header *best, Arena *arena);
-
-/* Reports whatever keeps `header` from being used. Returns whether there was anything. */
-bool header_report_faults(const Header *header, const SheetMap *map, const char *file, Problems *problems);
-
-/* The text of the cell in a row under `header`, before it is trimmed and any part or fallback is applied. */
-static inline Str sheet_cell_as_cut(const SheetCell *cell, const Header *header, const Row *row)
+static inline bool sheet_cell_is_whole(const SheetCell *cell)
 {
-    int at = cell->column == NO_COLUMN ? NO_COLUMN : header->cell_of[cell->column];
-    return at == NO_COLUMN || (size_t)at >= row->n_cells ? STR("") : row->cells[at];
+    return cell->part == WAYBILL_WHOLE && cell->flight == FLIGHT_WHOLE && cell->joined.n == 0 &&
+           cell->before.n == 0 && cell->after.n == 0 && cell->drop.n == 0;
 }
 
-/* Part of a master waybill number such as 020-1234 5675. */
-Str waybill_part(Str number, WaybillPart part, Arena *arena);
+/* Whether the field gets the cell's text just as it stands, provided that it fits. */
+static inline bool sheet_cell_is_direct(const SheetCell *cell)
+{
+    return sheet_cell_is_whole(cell) && cell->fallback.n == 0 && !cell->words;
+}
 
-/* Whether the record has columns of its own, after the common ones, and the row leaves them all blank. */
-bool sheet_record_is_blank(const SheetRecord *record, size_t n_common, const Header *header, const Row *row);
+/* Whether a cell's `text` is a layout's `word`, whatever its case. */
+bool sheet_text_is(Str text, const char *word);
 
-/* Has the problems from `first` on name the cell's column, since the sender knows that and not the field. */
-void sheet_name_column(const SheetMap *map, const SheetCell *cell, Problems *problems, size_t first);
+/* What the field gets of the cell's `text`, which is trimmed UTF-8. */
+Str sheet_cell_value(const SheetCell *cell, const LayoutField *field, Str text, Arena *arena);

@@ -1,6 +1,7 @@
 #include "format/slices.h"
 
 #include "base/parallel.h"
+#include "format/xlsx.h"
 
 #include <stdatomic.h>
 
@@ -23,6 +24,7 @@ typedef struct {
     const SliceReader *handler;
     LIST_OF(Piece) pieces;
     atomic_long done;
+    atomic_size_t errors; /* Of all pieces. */
 } Job;
 
 static gssize read_piece(void *source, char *buffer, size_t room, GError **error)
@@ -40,17 +42,29 @@ static gssize read_piece(void *source, char *buffer, size_t room, GError **error
     return n;
 }
 
-static void read_all(const Job *job, Piece *piece, const Reading *reading, Input *input, Progress *progress)
+static bool has_too_many_errors(const Job *job)
+{
+    return job->errors > (size_t)job->reading->max_errors;
+}
+
+static void read_all(Job *job, Piece *piece, const Reading *reading, Input *input, Progress *progress)
 {
     enum { RECORDS_A_LOOK = 8192 };
     piece->first_line = 1 + count_line_ends(piece->header);
     g_autoptr(Reader) reader = reader_new(reading, input, job->handler->flags);
-    size_t n = 0;
+    size_t n = 0, counted = 0;
     for (const Record *record; (record = reader_next(reader, &piece->problems));) {
         job->handler->take(piece->state, reader, record, &piece->problems);
-        if (progress && ++n % RECORDS_A_LOOK == 0)
+        if (++n % RECORDS_A_LOOK != 0)
+            continue;
+        if (progress)
             progress_show(progress, job->done + input->offset);
+        job->errors += piece->problems.errors - counted;
+        counted = piece->problems.errors;
+        if (job->pieces.n > 1 && has_too_many_errors(job))
+            break;
     }
+    job->errors += piece->problems.errors - counted;
     piece->refused = reader_refused(reader);
     piece->end_line = reader_line(reader);
 }
@@ -68,7 +82,7 @@ static void run(void *user, size_t i, size_t worker)
 
 static Piece *add_piece(Job *job, Str header, int64_t from, int64_t to, Arena *arena)
 {
-    Arena *its = arena_own(arena, arena_new(), (GDestroyNotify)arena_free);
+    Arena *its = arena_child(arena);
     list_add(arena, &job->pieces,
              (Piece){job->input, header, from, to, job->handler->begin(job->handler->user), {.arena = its}});
     return &job->pieces.items[job->pieces.n - 1];
@@ -77,7 +91,7 @@ static Piece *add_piece(Job *job, Str header, int64_t from, int64_t to, Arena *a
 /* Learns how the records are written. Fails unless they can be read where they lie. */
 static bool probe(Job *job, Str *header, Arena *arena)
 {
-    if (str_starts(input_peek(job->input, 2), STR("PK")) || !reading_keeps_ascii(job->reading))
+    if (workbook_starts(input_peek(job->input, 4)) || !reading_keeps_ascii(job->reading))
         return false;
     Piece start = {job->input, .to = LEAST_SLICE};
     g_autoptr(Input) input = input_from_source(job->input->name, read_piece, &start, INT64_MAX);
@@ -119,11 +133,11 @@ static void cut_pieces(Job *job, Arena *arena)
 /* A cut may have fallen inside quotes, and what refuses a file must be told once. */
 static bool pieces_hold(const Job *job)
 {
-    size_t errors = 0;
+    if (has_too_many_errors(job))
+        return false;
     for (size_t p = 0; p < job->pieces.n; p++) {
         const Piece *piece = &job->pieces.items[p];
-        errors += piece->problems.errors;
-        if (piece->refused || errors > (size_t)job->reading->max_errors)
+        if (piece->refused)
             return false;
         for (size_t i = 0; i < piece->problems.n; i++)
             if (g_str_equal(piece->problems.items[i].code, "bad-quote"))
@@ -139,7 +153,8 @@ Sliced slices_read(const Reading *reading, Input *input, const SliceReader *hand
     cut_pieces(&job, arena);
     parallel_for(job.pieces.n, run, &job);
     if (!pieces_hold(&job)) {
-        job.pieces.n = 0;
+        while (job.pieces.n > 0)
+            arena_reset(job.pieces.items[--job.pieces.n].problems.arena);
         job.done = 0;
         read_all(&job, add_piece(&job, STR(""), 0, 0, arena), reading, input, handler->progress);
     }

@@ -43,6 +43,7 @@ typedef struct {
     GHashTable *targets; /* The paths of worksheets, by the id of their relation. */
     GHashTable *formats; /* The codes of number formats, by their id. */
     const char *strings_path, *styles_path;
+    size_t string_start; /* Of the shared string at hand. */
     bool in_cell_styles, in_text, in_phonetics;
 } Loader;
 
@@ -117,14 +118,17 @@ static void close_in_strings(void *user, const char *name)
     Loader *loader = user;
     loader->in_text = false;
     loader->in_phonetics &= !g_str_equal(name, "rPh");
-    if (g_str_equal(name, "si"))
-        g_array_append_val(loader->workbook->string_ends, loader->workbook->strings->len);
+    if (g_str_equal(name, "si")) {
+        loader->string_start = loader->workbook->strings->len;
+        g_array_append_val(loader->workbook->string_ends, loader->string_start);
+    }
 }
 
 static void text_in_strings(void *user, Str text)
 {
     Loader *loader = user;
-    if (loader->in_text)
+    /* Enough is kept to refuse a cell that uses it. */
+    if (loader->in_text && loader->workbook->strings->len - loader->string_start <= MAX_CELL_BYTES)
         string_append(loader->workbook->strings, text);
 }
 
@@ -210,6 +214,11 @@ void workbook_free(Workbook *workbook)
     g_array_unref(workbook->string_ends);
     arena_free(workbook->arena);
     g_free(workbook);
+}
+
+void workbook_use_decimal_comma(Workbook *workbook)
+{
+    workbook->decimal_comma = true;
 }
 
 size_t workbook_count_sheets(const Workbook *workbook)

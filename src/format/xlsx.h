@@ -13,6 +13,10 @@ Workbook *workbook_open(Str bytes, int64_t max_unzipped, GError **error);
 void workbook_free(Workbook *workbook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workbook, workbook_free)
 
+/* Has the number 1.125 come as 1,125, which is how those who write decimal commas see it. With its point it
+ * would be as doubtful as that text. */
+void workbook_use_decimal_comma(Workbook *workbook);
+
 /* Hidden sheets are left out. */
 size_t workbook_count_sheets(const Workbook *workbook);
 const char *workbook_sheet_name(const Workbook *workbook, size_t sheet);

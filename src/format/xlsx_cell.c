@@ -1,10 +1,10 @@
 /* What a cell of a workbook shows. */
-#include "format/date.h"
+#include "format/field.h"
 #include "format/xlsx_private.h"
 
 #include <math.h>
 
-enum { SECONDS_A_DAY = 86400, DIGITS = 15, LAST_SERIAL = 2957003 /* In the year 9999, in either system. */ };
+enum { DIGITS = 15, LAST_SERIAL = 2957003 /* In the year 9999, in either system. */ };
 
 int64_t cell_index_of(Str text)
 {
@@ -50,28 +50,18 @@ CellStyle cell_style_of(int64_t format_id, const char *code)
 
 static void append_date(GString *out, double serial, CellStyle style, bool from_1904)
 {
-    int64_t seconds = llround(serial * SECONDS_A_DAY);
-    int clock = (int)(seconds % SECONDS_A_DAY);
+    int64_t seconds = llround(serial * DAY_SECONDS);
     /* The 1900 system counts a 29 February 1900, so from then on its day 0 is in effect 30 December. */
-    GDate day;
-    g_date_clear(&day, 1);
-    g_date_set_dmy(&day, from_1904 ? 1 : 30, from_1904 ? 1 : 12, from_1904 ? 1904 : 1899);
-    g_date_add_days(&day, (guint)(seconds / SECONDS_A_DAY));
-
-    Date date = {g_date_get_year(&day),
-                 g_date_get_month(&day),
-                 g_date_get_day(&day),
-                 clock / 3600,
-                 clock / 60 % 60,
-                 clock % 60,
-                 .has_time = style.time || clock != 0};
+    Date date =
+        date_of_seconds(date_seconds(from_1904 ? &(Date){1904, 1, 1} : &(Date){1899, 12, 30}) + seconds);
+    date.has_time = style.time || seconds % DAY_SECONDS != 0;
     char buffer[DATE_TEXT_ROOM];
     Str text = date_format(&date, DATE_UNSTATED, buffer);
-    bool time_alone = !style.date && seconds < SECONDS_A_DAY;
+    bool time_alone = !style.date && seconds < DAY_SECONDS;
     string_append(out, time_alone ? str_skip(text, strlen("2026-03-12T")) : text);
 }
 
-void cell_append_number(GString *out, const char *number, CellStyle style, bool from_1904)
+void cell_append_number(GString *out, const char *number, CellStyle style, const Workbook *workbook)
 {
     char *end;
     double value = g_ascii_strtod(number, &end);
@@ -80,7 +70,7 @@ void cell_append_number(GString *out, const char *number, CellStyle style, bool 
         return;
     }
     if ((style.date || style.time) && value >= 0 && value <= LAST_SERIAL) {
-        append_date(out, value, style, from_1904);
+        append_date(out, value, style, workbook->from_1904);
         return;
     }
     /* A number of more than 15 digits has lost some, and keeps its exponent to show that. */
@@ -91,6 +81,8 @@ void cell_append_number(GString *out, const char *number, CellStyle style, bool 
         for (size_t n = strlen(text); text[n - 1] == '0' && text[n - 2] != '.'; n--)
             text[n - 1] = '\0';
     }
+    if (workbook->decimal_comma && field_may_have_thousands_point(str_of(text)))
+        g_strdelimit(text, ".", ',');
     for (size_t n = strspn(text, "0123456789"); n > 0 && n < style.zeros; n++)
         g_string_append_c(out, '0');
     g_string_append(out, text);

@@ -8,6 +8,8 @@
 
 #include <zip.h>
 
+enum { MAX_CELL_BYTES = 3 * 32767 };
+
 /* What a cell's number format makes of its number. */
 typedef struct {
     bool date, time;
@@ -25,7 +27,7 @@ struct Workbook {
     zip_t *zip;
     int64_t max_unzipped;
     int64_t unread; /* How much may still be unzipped. */
-    bool from_1904;
+    bool from_1904, decimal_comma;
     LIST_OF(SheetEntry) sheets;
     LIST_OF(CellStyle) styles;
     GString *strings;    /* The shared strings, end to end. */
@@ -56,7 +58,7 @@ void sheet_text_free(SheetText *sheet);
 CellStyle cell_style_of(int64_t format_id, const char *code);
 
 /* Appends a number as its style shows it, to 15 significant digits; a date as ISO 8601. */
-void cell_append_number(GString *out, const char *number, CellStyle style, bool from_1904);
+void cell_append_number(GString *out, const char *number, CellStyle style, const Workbook *workbook);
 
 /* Appends text without its _x000D_ escapes, and with a space for each line break. */
 void cell_append_text(GString *out, Str text);

@@ -3,7 +3,7 @@
 #include "format/xlsx_private.h"
 
 /* Excel's own limits. A character takes at most three bytes for each of the 32,767 places of a cell. */
-enum { MAX_ROWS = 1048576, MAX_COLUMNS = 16384, MAX_CELL_BYTES = 3 * 32767 };
+enum { MAX_ROWS = 1048576, MAX_COLUMNS = 16384 };
 
 typedef enum { CELL_NUMBER, CELL_SHARED, CELL_BOOLEAN, CELL_TEXT } CellType;
 
@@ -99,7 +99,7 @@ static void show_cell(SheetText *sheet)
     if (value.n > MAX_CELL_BYTES)
         sheet->damage = "a cell is longer than Excel allows";
     else if (sheet->type == CELL_NUMBER)
-        cell_append_number(shown, sheet->value->str, sheet->style, sheet->workbook->from_1904);
+        cell_append_number(shown, sheet->value->str, sheet->style, sheet->workbook);
     else if (sheet->type == CELL_BOOLEAN)
         g_string_append(shown, str_is(value, "0") ? "FALSE" : "TRUE");
     else

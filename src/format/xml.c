@@ -6,6 +6,9 @@
 
 enum {
     MAX_DEPTH = 64,
+    /* libxml2 compares each of a tag's attributes with all before it, so a tag is stopped while it is read.
+     */
+    MAX_ATTRIBUTES = 1000,
     SMALL_DOCUMENT = 64 * 1024,
     MAX_KEPT_NAMES = 4096, /* A context remembers every name that it has seen, in any document. */
     /* With no DTD, the only entities to replace are the predefined ones, such as &amp; in an attribute. */
@@ -13,12 +16,15 @@ enum {
 };
 
 static const char UNDECODABLE[] = "has bytes that are not in the encoding that it declares, or else UTF-8";
+static const char CROWDED[] = "has a tag with more than 1,000 attributes";
 
 struct XmlParser {
     xmlParserCtxt *context;
     const XmlHandler *handler;
     void *user;
 
+    Input *input;    /* While a whole one is read. */
+    size_t n_equals; /* In the pieces that were fed since a tag began. */
     int depth;
     bool stopped, undecodable;
     GError *error; /* The first. */
@@ -76,8 +82,11 @@ static void on_open(void *self, const xmlChar *name, const xmlChar *prefix, cons
                     G_GNUC_UNUSED int n_defaulted, const xmlChar **attributes)
 {
     XmlParser *parser = self;
+    parser->n_equals = 0;
     if (++parser->depth > MAX_DEPTH || parser->error)
         refuse(parser, "is nested more than 64 deep");
+    else if (n_attributes + n_namespaces > MAX_ATTRIBUTES)
+        refuse(parser, CROWDED);
     else if (parser->handler->open)
         parser->handler->open(parser->user, (const char *)name,
                               &(XmlTag){(const char *)name, (const char *)prefix, (const char *)uri,
@@ -211,14 +220,26 @@ bool xml_parser_feed(XmlParser *parser, Str bytes, GError **error)
     Listener before = listen_to((Listener){parser, parser->context->sax->serror});
     xmlParseChunk(parser->context, bytes.p, (int)bytes.n, bytes.n == 0);
     listen_to(before);
+    const xmlParserInput *waiting = parser->context->input;
+    if (parser->context->instate == XML_PARSER_START_TAG && (size_t)(waiting->end - waiting->cur) > bytes.n)
+        for (size_t i = 0; i < bytes.n; i++)
+            parser->n_equals += bytes.p[i] == '=';
+    if (parser->n_equals > MAX_ATTRIBUTES)
+        refuse(parser, CROWDED);
     return conclude(parser, error);
 }
 
-static int pull(void *input, char *buffer, int room)
+static int pull(void *self, char *buffer, int room)
 {
-    Str bytes = str_head(input_peek(input, (size_t)room), (size_t)room);
+    enum { SLOTS_AN_ATTRIBUTE = 5, GROWTH = 4 };
+    XmlParser *parser = self;
+    if (MAX(parser->context->maxatts, parser->context->nsNr) > MAX_ATTRIBUTES * SLOTS_AN_ATTRIBUTE * GROWTH) {
+        note_failure(parser, CROWDED);
+        return 0;
+    }
+    Str bytes = str_head(input_peek(parser->input, (size_t)room), (size_t)room);
     memcpy(buffer, bytes.p, bytes.n);
-    input_consume(input, bytes.n);
+    input_consume(parser->input, bytes.n);
     return (int)bytes.n;
 }
 
@@ -259,7 +280,7 @@ bool xml_parser_read(XmlParser *parser, Input *input, GError **error)
     if (has_ended(parser) || xmlDictSize(parser->context->dict) > MAX_KEPT_NAMES)
         renew_context(parser);
     g_clear_error(&parser->error);
-    *parser = (XmlParser){parser->context, parser->handler, parser->user};
+    *parser = (XmlParser){parser->context, parser->handler, parser->user, input};
 
     Listener before = listen_to((Listener){parser, parser->context->sax->serror});
     const char *marked = take_mark(input);
@@ -270,7 +291,7 @@ bool xml_parser_read(XmlParser *parser, Input *input, GError **error)
         input_consume(input, small.n);
         xmlCtxtReadMemory(parser->context, small.p, (int)small.n, NULL, marked, options);
     } else {
-        xmlCtxtReadIO(parser->context, pull, NULL, input, NULL, marked, options);
+        xmlCtxtReadIO(parser->context, pull, NULL, parser, NULL, marked, options);
     }
     listen_to(before);
     check_all_was_read(parser);

@@ -65,24 +65,3 @@ int64_t zone_day(Zone *zone, int64_t utc)
 {
     return (utc + offset_at(zone, utc)) / DAY_SECONDS;
 }
-
-enum { JULIAN_1970 = 719163 };
-
-int64_t date_seconds(const Date *date)
-{
-    GDate day = {0};
-    g_date_set_dmy(&day, (GDateDay)date->day, (GDateMonth)date->month, (GDateYear)date->year);
-    return ((int64_t)g_date_get_julian(&day) - JULIAN_1970) * DAY_SECONDS + date->hour * 3600 +
-           (date->minute - date->offset) * 60 + date->second;
-}
-
-Date date_of_seconds(int64_t seconds)
-{
-    GDate day = {0};
-    g_date_set_julian(&day, (guint32)(seconds / DAY_SECONDS + JULIAN_1970));
-    int time = (int)(seconds % DAY_SECONDS);
-    return (Date){g_date_get_year(&day), (int)g_date_get_month(&day),
-                  g_date_get_day(&day),  time / 3600,
-                  time / 60 % 60,        time % 60,
-                  .has_time = true};
-}

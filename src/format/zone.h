@@ -4,8 +4,6 @@
 #include "base/arena.h"
 #include "format/date.h"
 
-enum { DAY_SECONDS = 24 * 60 * 60 };
-
 /* Threads share one. NULL stands for UTC. */
 typedef struct Zone Zone;
 
@@ -20,8 +18,3 @@ int64_t zone_to_utc(Zone *zone, int64_t local);
 
 /* Counted from 1970. */
 int64_t zone_day(Zone *zone, int64_t utc);
-
-/* UTC if the date has an offset, and otherwise local. */
-int64_t date_seconds(const Date *date);
-
-Date date_of_seconds(int64_t seconds);

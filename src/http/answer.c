@@ -77,10 +77,9 @@ void request_refuse(Request *request, unsigned status, const char *format, ...)
         return;
     va_list args;
     va_start(args, format);
-    GString *text = arena_string(request->arena);
-    string_append_visible(text, str_of(arena_vprintf(request->arena, format, args)));
+    const char *text = arena_visible(request->arena, str_of(arena_vprintf(request->arena, format, args)));
     va_end(args);
-    request_answer(request, status, json_pack("{ss}", "error", text->str));
+    request_answer(request, status, json_pack("{ss}", "error", text));
 }
 
 void request_refuse_problems(Request *request, const Problems *problems)

@@ -28,6 +28,11 @@ bool listen_address_is_valid(const char *address)
     return host != NULL;
 }
 
+bool listen_is_secure(const Config *config)
+{
+    return config->tls || str_starts(str_of(config->public_url), STR("https:"));
+}
+
 static void announce(int fd, const Config *config)
 {
     struct sockaddr_storage address = {0};
@@ -39,9 +44,9 @@ static void announce(int fd, const Config *config)
     bool v6 = address.ss_family == AF_INET6;
     log_event(LOG_NOTE, "listening on %s://%s%s%s:%s", config->tls ? "https" : "http", v6 ? "[" : "", host,
               v6 ? "]" : "", port);
-    if (!config->tls && !config->public_url && !g_str_has_prefix(host, "127.") && !g_str_equal(host, "::1"))
+    if (!listen_is_secure(config) && !g_str_has_prefix(host, "127.") && !g_str_equal(host, "::1"))
         log_event(LOG_WARNING, "passwords and messages cross the network in the clear; set `tls`, or put a "
-                               "TLS proxy in front and set `public_url`");
+                               "TLS proxy in front and set `public_url` to its https:// address");
 }
 
 int listen_open(const Config *config, GError **error)

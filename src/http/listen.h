@@ -8,6 +8,9 @@
 /* HOST:PORT, where an IPv6 host stands in brackets. */
 bool listen_address_is_valid(const char *address);
 
+/* Whether people reach the hub by HTTPS: its own, or a proxy's. */
+bool listen_is_secure(const Config *config);
+
 /* Returns the socket, or -1. It logs the address, since port 0 stands for any that is free. */
 int listen_open(const Config *config, GError **error);
 

@@ -1,4 +1,5 @@
 /* What a route may ask of its request. */
+#include "format/json_text.h"
 #include "http/exchange.h"
 
 enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 500 };
@@ -29,6 +30,11 @@ const char *request_need(Request *request, const char *name, const char *const *
         request_refuse(request, MHD_HTTP_BAD_REQUEST, "The argument `%s` must be %s.", name,
                        choices_text(choices, request->arena));
     return request->status ? "" : value;
+}
+
+int request_choice(Request *request, const char *name, const char *const *choices)
+{
+    return request_argument(request, name) ? choice_index(choices, request_need(request, name, choices)) : -1;
 }
 
 int64_t request_number(Request *request, const char *name)
@@ -101,7 +107,7 @@ Incoming request_incoming(const Request *request, const char *name)
 json_t *request_json(Request *request)
 {
     json_error_t fault;
-    json_auto_t *json = json_loadb(request->bytes.p, request->bytes.n, JSON_REJECT_DUPLICATES, &fault);
+    json_auto_t *json = json_parse(request->bytes, &fault);
     if (json_is_object(json))
         return json_incref(json);
     if (json)

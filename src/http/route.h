@@ -70,6 +70,8 @@ const char *request_argument(const Request *request, const char *name);
 /* Refuses if it is missing. With `choices` it must be one of those. */
 const char *request_need(Request *request, const char *name, const char *const *choices);
 
+/* An argument's place among `choices`; -1 if there is none. */
+int request_choice(Request *request, const char *name, const char *const *choices);
 /* An argument that is a whole number; 0 if there is none. */
 int64_t request_number(Request *request, const char *name);
 

@@ -2,43 +2,56 @@
 
 #include "base/clock.h"
 #include "http/exchange.h"
+#include "http/listen.h"
 
 #include <netdb.h>
 
 Str request_secret(const Request *request)
 {
     Str header = str_of(request_header(request, MHD_HTTP_HEADER_AUTHORIZATION));
-    Str scheme = str_cut(&header, ' ');
-    if (scheme.n == strlen("Bearer") && g_ascii_strncasecmp(scheme.p, "Bearer", scheme.n) == 0)
+    if (str_is_word(str_cut(&header, ' '), "Bearer"))
         return str_trim(header);
     return str_of(MHD_lookup_connection_value(((const Exchange *)request)->connection, MHD_COOKIE_KIND,
                                               SESSION_COOKIE));
 }
 
-/* What stands between a URL's scheme and its path. */
+/* What stands between a URL's scheme and its path, without the port that browsers leave out. */
 static Str authority_of(const char *url)
 {
     const char *start = url ? strstr(url, "://") : NULL;
-    return start ? (Str){start + 3, strcspn(start + 3, "/")} : STR("");
+    if (!start)
+        return STR("");
+    Str authority = {start + 3, strcspn(start + 3, "/")};
+    Str usual = g_str_has_prefix(url, "https:") ? STR(":443") : STR(":80");
+    if (authority.n > usual.n && str_equal(str_skip(authority, authority.n - usual.n), usual))
+        authority.n -= usual.n;
+    return authority;
+}
+
+static bool is_same_host(Str a, Str b)
+{
+    return a.n > 0 && a.n == b.n && g_ascii_strncasecmp(a.p, b.p, a.n) == 0;
 }
 
 /* Browsers name the origin of every write. Other clients have no cookie but the one that they were given. */
 bool request_check_origin(Request *request)
 {
     const char *origin = request_header(request, MHD_HTTP_HEADER_ORIGIN);
+    const char *public_url = request->hub->config->public_url;
     Str from = authority_of(origin);
-    if (origin && (from.n == 0 || (!str_is(from, request_header(request, MHD_HTTP_HEADER_HOST)) &&
-                                   !str_equal(from, authority_of(request->hub->config->public_url)))))
-        request_refuse(
-            request, MHD_HTTP_FORBIDDEN,
-            "A page from %s may not do this. If that is this hub behind a proxy, set `public_url`.", origin);
-    return !request->status;
+    if (!origin || is_same_host(from, str_of(request_header(request, MHD_HTTP_HEADER_HOST))) ||
+        is_same_host(from, authority_of(public_url)))
+        return !request->status;
+    const char *cure =
+        public_url ? arena_printf(request->arena, "Open the hub at %s, or correct `public_url`.", public_url)
+                   : "If that is this hub behind a proxy, set `public_url`.";
+    request_refuse(request, MHD_HTTP_FORBIDDEN, "A page from %s may not do this. %s", origin, cure);
+    return false;
 }
 
 bool request_is_secure(const Request *request)
 {
-    const Config *config = request->hub->config;
-    return config->tls || str_starts(str_of(config->public_url), STR("https:"));
+    return listen_is_secure(request->hub->config);
 }
 
 static void identify(Tx *tx, Request *request)

@@ -20,11 +20,6 @@ static void store_replay(Tx *tx, void *arg)
               self->incoming.name, self->earlier);
 }
 
-static bool add_to_draft(void *draft, Str bytes, GError **error)
-{
-    return draft_add(draft, bytes, error);
-}
-
 bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who, int64_t *id, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -40,7 +35,7 @@ bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who
     if (!rows_next(&rows, &self.incoming.name, &body, &headers))
         tx_fail(tx, ERROR_NOT_FOUND, "there is no arrival %" PRId64, arrival);
     self.incoming.headers = headers_unpack(headers, arena);
-    body_pour(tx, body, add_to_draft, draft);
+    body_pour(tx, body, draft_sink, draft);
     if (!db_commit(tx, error) || !hub_write(hub, store_replay, &self, error))
         return false;
     bell_ring(flow->bell);
@@ -51,15 +46,20 @@ bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who
 static void store_resend(Tx *tx, void *arg)
 {
     Again *self = arg;
-    Rows rows =
-        db_query(tx, "SELECT name, state || '' IN ('waiting', 'hospital') FROM deliveries WHERE id = :id",
-                 self->earlier);
-    const char *name = "";
-    bool unfinished = false;
-    if (!rows_next(&rows, &name, &unfinished))
+    Rows rows = db_query(tx,
+                         "SELECT d.name, d.state, e.url, e.retired FROM deliveries d "
+                         "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE d.id = :id",
+                         self->earlier);
+    const char *name = "", *state, *url;
+    bool retired;
+    if (!rows_next(&rows, &name, &state, &url, &retired))
         tx_fail(tx, ERROR_NOT_FOUND, "there is no delivery %" PRId64, self->earlier);
-    if (unfinished)
+    else if (!g_strv_contains(CHOICES("delivered", "discarded"), state))
         tx_fail(tx, ERROR_REQUEST, "%s has not left yet, so it cannot be sent again", name);
+    else if (retired)
+        tx_fail(tx, ERROR_REQUEST,
+                "the destination %s is no longer in the configuration; put it back, or replay the arrival",
+                url);
     self->incoming.id = delivery_repeat(tx, self->earlier);
     audit_add(tx, self->who, self->incoming.flow->name, "resent %s (delivery %" PRId64 ")", name,
               self->earlier);

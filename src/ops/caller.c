@@ -44,9 +44,8 @@ const char *caller_reach(Tx *tx, const Caller *caller, const char *table, int64_
 
 void caller_check(Tx *tx, const Config *config, const Caller *caller)
 {
-    GString *shown = arena_string(tx_arena(tx));
-    string_append_visible(shown, str_trim(str_of(caller->name)));
-    if (shown->len == 0 || shown->len > MAX_NAME || !g_str_equal(shown->str, caller->name))
+    const char *shown = arena_visible(tx_arena(tx), str_trim(str_of(caller->name)));
+    if (!*shown || strlen(shown) > MAX_NAME || !g_str_equal(shown, caller->name))
         tx_fail(tx, ERROR_REQUEST,
                 "a name must have from 1 to %d characters, all printable, and no space at either end",
                 MAX_NAME);
@@ -61,10 +60,8 @@ void caller_check(Tx *tx, const Config *config, const Caller *caller)
 
 const char *caller_flows_text(const Caller *caller, Arena *arena)
 {
-    GString *text = arena_string(arena);
-    for (size_t i = 0; i < caller->flows.n; i++)
-        string_append(g_string_append(text, i > 0 ? "," : ""), caller->flows.items[i]);
-    return text->len > 0 ? text->str : NULL;
+    const char *text = arena_join(arena, &caller->flows, ",");
+    return *text ? text : NULL;
 }
 
 const char *caller_rights_text(const Caller *caller, Arena *arena)

@@ -18,11 +18,6 @@ static bool is_of_deliveries(const CaseGroup *group)
     return g_str_equal(group->code, DELIVERY_REFUSED);
 }
 
-const char *group_title(const CaseGroup *group, Arena *arena)
-{
-    return problem_title(group->code, group->detail, arena);
-}
-
 static void add_tallies(Tallies *tallies, const char *flow, Rows rows, Arena *arena)
 {
     for (Tally tally = {{flow}};
@@ -55,7 +50,7 @@ static json_t *group_json(Tx *tx, const Config *config, const Tally *tally)
     const char *table =
         codes_table_lacking(config_flow(config, group->flow), problems_first_error(&problems));
     return json_pack("{ss ss ss ss sI so ss? ss?}", "flow", group->flow, "code", group->code, "detail",
-                     group->detail, "title", group_title(group, tx_arena(tx)), "count",
+                     group->detail, "title", problem_title(group->code, group->detail, tx_arena(tx)), "count",
                      (json_int_t)tally->count, "since", json_time(since, tx_arena(tx)), "cause", cause,
                      "table", table);
 }

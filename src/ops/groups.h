@@ -12,6 +12,3 @@ json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most
 
 /* A group's cases after the one with the id `after`, oldest first. */
 Ints group_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most);
-
-/* "unknown airport XYZ" */
-const char *group_title(const CaseGroup *group, Arena *arena);

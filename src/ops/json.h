@@ -19,6 +19,12 @@ static inline json_t *json_texts(Strs texts)
     return list;
 }
 
+/* For a body that people may read and edit. 15 digits give a decimal back as it was written. */
+static inline const char *json_indented(const json_t *json, Arena *arena)
+{
+    return arena_own(arena, json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(15)), free);
+}
+
 /* A member's text; NULL if it has none. */
 static inline const char *json_text_at(const json_t *object, const char *key)
 {

@@ -39,22 +39,18 @@ static json_t *traffic_of(Tx *tx, const char *flow, int64_t now)
 static json_t *flow_overview(Tx *tx, const Flow *flow, const char *name, int64_t now)
 {
     Arena *arena = tx_arena(tx);
-    Rows rows = db_query(
-        tx,
-        "SELECT kind, paused, number_in_doubt, (SELECT received FROM arrivals WHERE id = " NEWEST_ARRIVAL(
-            ":flow") ") FROM flows WHERE name = :flow",
-        name);
+    Rows rows = db_query(tx, "SELECT kind, paused, number_in_doubt FROM flows WHERE name = :flow", name);
     const char *kind = "";
     bool paused = false, in_doubt = false;
-    int64_t last_arrival = 0;
-    rows_next(&rows, &kind, &paused, &in_doubt, &last_arrival);
-    return json_pack(
-        "{ss ss sb sb sb so so so so so so}", "name", name, "kind", kind, "configured", flow != NULL,
-        "paused", paused, "needs_sequence", in_doubt && flow && flow->kind->numbers_files, "last_arrival",
-        json_time(last_arrival, arena), "oldest_waiting", json_time(status_oldest_waiting(tx, name), arena),
-        "messages", count_open(tx, "messages", CHOICES("waiting", "held", "hospital"), name), "deliveries",
-        count_open(tx, "deliveries", CHOICES("waiting", "hospital"), name), "endpoints",
-        status_endpoints(tx, flow, name), "traffic", traffic_of(tx, name, now));
+    rows_next(&rows, &kind, &paused, &in_doubt);
+    return json_pack("{ss ss sb sb sb so so so so so so}", "name", name, "kind", kind, "configured",
+                     flow != NULL, "paused", paused, "needs_sequence",
+                     in_doubt && flow && flow->kind->numbers_files, "last_arrival",
+                     json_time(arrival_last_time(tx, name), arena), "oldest_waiting",
+                     json_time(status_oldest_waiting(tx, name), arena), "messages",
+                     count_open(tx, "messages", CHOICES("waiting", "held", "hospital"), name), "deliveries",
+                     count_open(tx, "deliveries", CHOICES("waiting", "hospital"), name), "endpoints",
+                     status_endpoints(tx, flow, name), "traffic", traffic_of(tx, name, now));
 }
 
 json_t *overview_report(Tx *tx, const Config *config, const Caller *caller)

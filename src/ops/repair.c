@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "engine/delivery.h"
-#include "engine/endpoint.h"
 #include "engine/queue.h"
 #include "ops/audit.h"
 #include "ops/hospital.h"
@@ -137,89 +136,4 @@ static void edit(Tx *tx, void *arg)
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error)
 {
     return hub_write(hub, edit, &(Act){REPAIR_RETRY, {&id, 1}, who, body}, error);
-}
-
-typedef struct {
-    const Flow *flow;
-    const char *who;
-    bool paused;
-    int64_t next_number;
-} Pause;
-
-static void set_paused(Tx *tx, void *arg)
-{
-    const Pause *pause = arg;
-    db_exec(tx,
-            "INSERT INTO flows (name, kind, paused) VALUES (:flow, :kind, :paused) "
-            "ON CONFLICT (name) DO UPDATE SET paused = :paused",
-            pause->flow->name, pause->flow->kind->name, pause->paused);
-    audit_add(tx, pause->who, pause->flow->name, "%s deliveries", pause->paused ? "paused" : "resumed");
-}
-
-bool repair_pause(Hub *hub, const Flow *flow, const char *who, GError **error)
-{
-    return hub_write(hub, set_paused, &(Pause){flow, who, true}, error);
-}
-
-static void resume(Tx *tx, void *arg)
-{
-    const Pause *pause = arg;
-    const Flow *flow = pause->flow;
-    set_paused(tx, arg);
-    Work work = flow_work(flow, tx);
-    if (!flow->kind->numbers_files && pause->next_number)
-        tx_fail(tx, ERROR_REQUEST, "a flow of kind %s has no sequence number to set", flow->kind->name);
-    if (!flow->kind->numbers_files || (!pause->next_number && work_may_take_number(&work)))
-        return;
-
-    int64_t last = MAX(db_number(tx, "SELECT last_number FROM flows WHERE name = :flow", flow->name), 0);
-    if (pause->next_number <= last)
-        tx_fail(tx, ERROR_REQUEST,
-                "the store knows of %s's files up to number %" PRId64
-                ", but after a restore its partner may have "
-                "later ones; give --next-sequence, with a number past all of them",
-                flow->name, last);
-    /* enrol comes first, so that it sees the doubt that is ending. */
-    flow->kind->enrol(&work);
-    db_exec(tx, "UPDATE flows SET last_number = :last, number_in_doubt = 0 WHERE name = :flow",
-            pause->next_number - 1, flow->name);
-}
-
-bool repair_resume(Hub *hub, const Flow *flow, int64_t next_number, const char *who, GError **error)
-{
-    return hub_write(hub, resume, &(Pause){flow, who, false, next_number}, error);
-}
-
-typedef struct {
-    const Endpoint *endpoint;
-    const char *who;
-    bool paused;
-} Switch;
-
-static void switch_endpoint(Tx *tx, void *arg)
-{
-    const Switch *self = arg;
-    const Endpoint *endpoint = self->endpoint;
-    db_exec(tx, "UPDATE endpoints SET paused = :paused, roused = roused + 1 WHERE id = :id", self->paused,
-            endpoint->id);
-    if (!self->paused)
-        endpoint_clear_timers(tx, endpoint);
-    audit_add(tx, self->who, endpoint->flow->name, "%s %s", self->paused ? "paused" : "resumed",
-              endpoint->url);
-}
-
-bool repair_pause_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const char *who, GError **error)
-{
-    return hub_write(hub, switch_endpoint, &(Switch){endpoint, who, paused}, error);
-}
-
-void repair_after_restore(Tx *tx, void *hub)
-{
-    for (const FlowKind *const *kind = ((const Hub *)hub)->config->kinds; *kind; kind++)
-        if ((*kind)->restored)
-            (*kind)->restored(tx);
-    db_exec(tx, "UPDATE flows SET paused = 1, busy = 0, number_in_doubt = 1");
-    db_exec(tx, "DELETE FROM sessions");
-    /* On another machine, a hidden file that is missing proves nothing. */
-    db_exec(tx, "UPDATE deliveries SET staged = NULL WHERE due IS NOT NULL AND staged IS NOT NULL");
 }

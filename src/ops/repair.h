@@ -1,4 +1,4 @@
-/* What a person can do to a hub. Each act is kept, with who did it. */
+/* What a person can do to a case. Each act is kept, with who did it. */
 #pragma once
 
 #include "engine/body.h"
@@ -12,15 +12,3 @@ bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int
  * NULL, tells the audit trail what differs. */
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error);
 void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who, const char *changes);
-
-/* A paused endpoint is left alone. One that is resumed is tried at once, whatever its timers say. */
-bool repair_pause_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const char *who, GError **error);
-
-/* Holds or frees a flow's deliveries. */
-bool repair_pause(Hub *hub, const Flow *flow, const char *who, GError **error);
-
-/* A restored flow that numbers its files needs `next_number`. Otherwise it may be 0. */
-bool repair_resume(Hub *hub, const Flow *flow, int64_t next_number, const char *who, GError **error);
-
-/* For a store that has just been restored: some of what waits in it may have been sent since. */
-void repair_after_restore(Tx *tx, void *hub);

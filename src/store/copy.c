@@ -87,16 +87,23 @@ bool store_backup(Db *db, const Schema *schema, const char *path, GError **error
     return written && folder_sync(folder, error);
 }
 
+/* SQLite's own words would name the temporary copy, and call it the store. */
+static bool check_backup(Db *backup, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Tx *tx = db_begin(backup, TX_READ, arena);
+    bool sound = db_number(tx, "SELECT quick_check = 'ok' FROM pragma_quick_check");
+    return (db_commit(tx, NULL) && sound) ||
+           fail(error, ERROR_SETUP, "it seems to be damaged, compressed or no Crossdock backup");
+}
+
 static bool replace_all(Db *db, const Schema *schema, const char *path, void (*then)(Tx *tx, void *arg),
                         void *arg, GError **error)
 {
     g_autoptr(Db) backup = db_open(path);
     StoreAge age;
-    if (!store_examine(backup, schema, &age, error)) {
-        if (error_is(*error, ERROR_STORE))
-            g_prefix_error(error, "it seems to be damaged, or no Crossdock backup: ");
+    if (!check_backup(backup, error) || !store_examine(backup, schema, &age, error))
         return false;
-    }
     if (age == STORE_EMPTY)
         return fail(error, ERROR_SETUP, "it is not a Crossdock backup");
     if (!store_migrate(backup, schema, error))

@@ -179,11 +179,7 @@ void db_script(Tx *tx, const char *sql)
 
 Strs db_tables(Tx *tx)
 {
-    Strs tables = {0};
-    Rows rows = db_query(tx, tx->db->driver->list_tables);
-    for (Str name; rows_next(&rows, &name);)
-        list_add(tx->arena, &tables, name);
-    return tables;
+    return rows_texts(db_query(tx, tx->db->driver->list_tables), tx->arena);
 }
 
 static void read_cell(const Value *cell, Slot slot)

@@ -34,7 +34,8 @@ typedef struct {
     bool (*claim)(Db *db, int64_t key, bool *won, GError **error);
     void (*release)(Db *db, int64_t key);
 
-    const char *list_tables;                                    /* A query. */
+    const char *find_unfitness; /* Optional: a query for why a hub could not live in this database. */
+    const char *list_tables;    /* A query. */
     bool (*snapshot)(Db *db, const char *path, GError **error); /* Optional: a copy as it is. */
 } Driver;
 

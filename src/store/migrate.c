@@ -58,6 +58,18 @@ bool store_examine(Db *db, const Schema *schema, StoreAge *age, GError **error)
     return db_commit(tx, error);
 }
 
+bool store_check(Db *db, const Schema *schema, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Tx *tx = db_begin(db, TX_READ, arena);
+    read_versions(tx, schema);
+    Rows rows = db->driver->find_unfitness ? db_query(tx, db->driver->find_unfitness) : (Rows){0};
+    const char *cause;
+    if (rows_next(&rows, &cause))
+        tx_fail(tx, ERROR_SETUP, "%s", cause);
+    return db_commit(tx, error);
+}
+
 static bool upgrade(Db *db, const Schema *schema, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -96,6 +108,10 @@ bool store_migrate(Db *db, const Schema *schema, GError **error)
         return false;
     if (age == STORE_CURRENT)
         return true;
+    if (age == STORE_EMPTY && !store_check(db, schema, error)) {
+        g_prefix_error(error, "cannot set up the store %s: ", db->name);
+        return false;
+    }
     if (age == STORE_EMPTY || !db->driver->snapshot)
         return upgrade(db, schema, error);
 

@@ -16,6 +16,9 @@ typedef enum { STORE_EMPTY, STORE_OLDER, STORE_CURRENT } StoreAge;
 /* Changes nothing. A store from a newer release is an error. */
 bool store_examine(Db *db, const Schema *schema, StoreAge *age, GError **error);
 
+/* The same for `check`: it also fails for a database that is set up so that a hub could not use it. */
+bool store_check(Db *db, const Schema *schema, GError **error);
+
 /* Makes or upgrades the tables in one transaction; any number of processes may do so at once. An
  * SQLite store that has to change is first copied to STORE.before-VERSION. */
 bool store_migrate(Db *db, const Schema *schema, GError **error);

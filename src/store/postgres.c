@@ -6,9 +6,11 @@
 #include "store/driver.h"
 #include "store/postgres_values.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
@@ -18,7 +20,7 @@ static const char session_settings[] =
     "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off; SET enable_hashjoin = off;"
     "SET enable_mergejoin = off; SET jit = off; SET plan_cache_mode = force_generic_plan;"
     "SET max_parallel_workers_per_gather = 0; SET client_min_messages = error; SET lock_timeout = '20s';"
-    "SET default_transaction_isolation = 'read committed';"
+    "SET default_transaction_isolation = 'read committed'; SET default_statistics_target = 10;"
     "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;"
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = "
     "'off'";
@@ -31,6 +33,7 @@ typedef struct {
     Db db;
     PGconn *connection;
     size_t n_prepared, n_claims;
+    int64_t n_inserted; /* Rows, since the tables were last measured. */
 } Postgres;
 
 static char *postgres_name(const char *url)
@@ -66,6 +69,20 @@ static bool connection_lost(Postgres *self, GError **error)
     away(self, self->connection ? PQerrorMessage(self->connection) : "the connection was lost", error);
     postgres_disconnect(&self->db);
     return false;
+}
+
+static bool password_missing(Postgres *self, GError **error)
+{
+    const PGconn *connection = self->connection;
+    g_autofree char *usual = g_build_filename(g_get_home_dir(), ".pgpass", NULL);
+    const char *file = g_getenv("PGPASSFILE") ? g_getenv("PGPASSFILE") : usual;
+    bool shut = access(file, R_OK) != 0 && errno == EACCES;
+    g_autofree char *why =
+        g_strdup_printf("it asks for a password; put the line %s:%s:%s:%s:PASSWORD in %s, with mode 600%s",
+                        PQhost(connection), PQport(connection), PQdb(connection), PQuser(connection), file,
+                        shut ? ", and make this account its owner: it may not read it" : "");
+    postgres_disconnect(&self->db);
+    return away(self, why, error);
 }
 
 static bool statement_failed(Postgres *self, const PGresult *result, GError **error)
@@ -105,6 +122,8 @@ static bool connect_once(Postgres *self, GError **error)
         "application_name", "dbname",          "client_encoding",     NULL};
     const char *const values[] = {"5", "5", "2", "15000", "crossdock", self->db.url, "UTF8", NULL};
     self->connection = PQconnectdbParams(keys, values, 1);
+    if (PQstatus(self->connection) != CONNECTION_OK && PQconnectionNeedsPassword(self->connection))
+        return password_missing(self, error);
     if (PQstatus(self->connection) != CONNECTION_OK)
         return connection_lost(self, error);
     PQsetNoticeProcessor(self->connection, ignore_notice, NULL);
@@ -143,6 +162,8 @@ static bool collect(Postgres *self, Arena *arena, Rows *rows, GError **error)
             return first ? fail_with(error, first) : !rows || read_rows(last, arena, rows, error);
         if (status == PGRES_FATAL_ERROR && !first)
             statement_failed(self, result, &first);
+        if (g_str_has_prefix(PQcmdStatus(result), "INSERT"))
+            self->n_inserted += g_ascii_strtoll(PQcmdTuples(result), NULL, 10);
         PQclear(last);
         last = g_steal_pointer(&result);
     }
@@ -231,9 +252,50 @@ static bool postgres_scan(Db *db, const char *table, RowVisitor *visit, void *us
     }
 }
 
+/* Those that this connection adds to, since the database may hold other people's too. */
+static Strs filled_tables(const Db *db, Arena *arena)
+{
+    Strs tables = {0};
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, db->statements);
+    for (void *sql; g_hash_table_iter_next(&each, &sql, NULL);) {
+        Str rest = str_of(sql);
+        if (str_is(str_cut(&rest, ' '), "INSERT") && str_is(str_cut(&rest, ' '), "INTO"))
+            list_add(arena, &tables, str_cut(&rest, ' '));
+    }
+    return tables;
+}
+
+/* A statement keeps its plan until one of its tables is analysed, and in a table that is nearly empty all
+ * indexes look alike. Autovacuum comes a minute later at best, so a first load would go quadratic. Analysing
+ * a table whenever it has doubled renews the plans of every connection. It is only a help, so it may fail. */
+static void analyse_outgrown(Postgres *self)
+{
+    static const char outgrown[] =
+        "SELECT string_agg(CAST(CAST(oid AS regclass) AS TEXT), ', ') FROM pg_class "
+        "WHERE oid = ANY(ARRAY(SELECT to_regclass(name) FROM unnest($1) name)) "
+        "AND pg_relation_size(oid) / 8192 > 2 * CAST(relpages AS BIGINT) + 4";
+    g_autoptr(Arena) arena = arena_new();
+    Strs tables = filled_tables(&self->db, arena);
+    Parameters in = postgres_parameters((Value[]){db_texts(&tables)}, 1, arena);
+    Rows rows = {0};
+    const char *names = NULL;
+    if (PQsendQueryParams(self->connection, outgrown, 1, in.types, in.values, in.lengths, in.formats, 1) &&
+        collect(self, arena, &rows, NULL) && rows_next(&rows, &names) && names)
+        postgres_script(&self->db, arena_printf(arena, "ANALYZE (SKIP_LOCKED) %s", names), NULL);
+}
+
 static bool postgres_commit(Db *db, GError **error)
 {
-    return send_text((Postgres *)db, "COMMIT", error) && collect((Postgres *)db, NULL, NULL, error);
+    enum { ROWS_A_MEASURING = 1000 };
+    Postgres *self = (Postgres *)db;
+    if (!send_text(self, "COMMIT", error) || !collect(self, NULL, NULL, error))
+        return false;
+    if (self->n_inserted >= ROWS_A_MEASURING) {
+        self->n_inserted = 0;
+        analyse_outgrown(self);
+    }
+    return true;
 }
 
 static void postgres_rollback(Db *db)
@@ -290,5 +352,11 @@ const Driver postgres_driver = {
     .rollback = postgres_rollback,
     .claim = postgres_claim,
     .release = postgres_release,
+    .find_unfitness =
+        "SELECT 'its encoding cannot hold every name; create the database with --encoding UTF8' "
+        "WHERE getdatabaseencoding() NOT IN ('UTF8', 'SQL_ASCII') UNION ALL "
+        "SELECT 'this user may not create tables in it; make the user its owner' "
+        "WHERE to_regclass('versions') IS NULL AND has_schema_privilege(current_schema(), 'CREATE') IS NOT "
+        "TRUE",
     .list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1",
 };

@@ -27,6 +27,12 @@ static bool sqlite_fail(Sqlite *self, const char *sql, GError **error)
     if (code == SQLITE_ERROR || code == SQLITE_CONSTRAINT || code == SQLITE_MISMATCH ||
         code == SQLITE_MISUSE || code == SQLITE_RANGE || code == SQLITE_TOOBIG)
         return fail(error, ERROR_BUG, "the store refused a statement (%s): %s", text, sql);
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+        return fail(
+            error, ERROR_STORE,
+            "cannot use the store %s: %s; if it is damaged, move it away with its -wal and -shm files, "
+            "and restore a backup",
+            self->db.name, text);
 
     int system = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(self->connection) : 0;
     return fail(error, ERROR_STORE, "cannot use the store %s: %s%s%s", self->db.name, text,

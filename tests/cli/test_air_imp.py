@@ -30,6 +30,13 @@ def test_the_samples_are_complete_as_they_stand():
     assert report["problems"] == []
 
 
+def test_a_greeting_above_a_message_is_reported_and_hides_nothing():
+    report = check("Dear all,\n\n" + HEADING + HOUSE, status=1)
+    assert [pick(problem, "line", "code") for problem in report["problems"]] == [(1, "fhl-syntax")]
+    assert report["houses"]["complete"] == 1
+    assert check("Houses for\nFHL\n" + (AIR / "manifest.txt").read_text())["houses"]["complete"] == 5
+
+
 def test_both_versions_give_the_same_records():
     four, five = (convert((AIR / folder / "020-41736520_RF26001.fhl").read_text()) for folder in ("fhl4", "fhl5"))
     assert four == five
@@ -107,8 +114,10 @@ def test_the_sample_replies():
     ]
 
 
-def test_a_reply_may_name_its_house_in_its_text():
-    assert check("FMA\nACK/TAKEN\n/HBS H1 FRAJFK\n" + HEADING)["replies"][0]["key"] == "020-12345675_H1"
+@pytest.mark.parametrize("space", [" ", "\u00a0"])
+def test_a_reply_may_name_its_house_in_its_text(space):
+    reply, = check("FMA\nACK/TAKEN\n/HBS H1 FRAJFK\n".replace(" ", space) + HEADING)["replies"]
+    assert pick(reply, "key", "text") == ("020-12345675_H1", "TAKEN HBS H1 FRAJFK")
 
 
 def test_a_reply_to_another_message_is_an_error_that_keeps_its_text():

@@ -76,9 +76,17 @@ RELAY = "flows:\n  a:\n    kind: relay\n"
     (RELAY + "    to: x\n    from: {settle: 2s}\n", 5, "needs a path or a URL"),
     (RELAY + "    to: x\n    name: '{date}'\n", 5, "{name} and {id}"),
     (RELAY + "    to: x\n    name: '../{name}'\n", 5, "no folder"),
+    (RELAY + "\tto: x\n", 4, "no tab"),
+    (RELAY + "    to: “x”\n", 4, "curly"),
+    (RELAY + "    to: x\n# Gr\udcf6\udcdfe\n", 5, "UTF-8"),
+    (RELAY + "    <<: {to: x}\n", 4, "not merged"),
+    (RELAY + "    to: null\n", 4, "is no path"),
+    (RELAY + "    to: ~/x\n", 4, "not expanded"),
+    (RELAY + "    to: {url: x, temp_dir: C:\\tmp}\n", 4, "Windows"),
+    ("store: ${STORE}\n", 1, "not expanded"),
     (RELAY + "    to: x\n    report_to: y\n", 5, "writes no report"),
 ])
 def test_a_fault_in_the_configuration_is_named_with_its_line(tmp_path, text, line, says):
-    (tmp_path / "crossdock.yaml").write_text(text)
+    (tmp_path / "crossdock.yaml").write_text(text, errors="surrogateescape")
     err = crossdock("check", status=2, cwd=tmp_path).err
     assert f"crossdock.yaml:{line}: " in err and says in err and "secret" not in err

@@ -51,7 +51,8 @@ def test_a_layout_adds_and_replaces_types(file):
     ("extends: sea", "built-in layout: air"),
     ("{extends: air, records: {NOTE: [a]}}", "the most allowed is 3"),
     ("{extends: air, sheet: {common: {Prefix: A}, records: [GDS: {}]}}", "no field Prefix"),
-    ("{extends: air, sheet: {common: {CorporateCode: A}, records: [GDS: {}]}}", "AirlinePrefix is required"),
+    ("{extends: air, sheet: {common: {CorporateCode: A}, records: [GDS: {}]}}",
+     "`value`: AirlinePrefix, AWBSerialNumber, HouseAirWayBill."),
 ])
 def test_a_faulty_layout_is_named_with_its_line(file, text, named):
     message = convert(MAN, "--layout", file("# Ours\n" + text), status=2).err

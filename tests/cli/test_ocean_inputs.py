@@ -1,5 +1,6 @@
 """`ocean reconcile`: sheets, COARRI, DCSA, and what cannot be read."""
 import json
+import re
 
 import pytest
 
@@ -55,6 +56,20 @@ def test_a_partners_headers_are_mapped_by_a_layout(tmp_path):
     assert "fields of a built-in one" in reconcile(tmp_path, MOVES, flags=["--layout", "air"], status=2).err
 
 
+@pytest.mark.parametrize("headers, ours, theirs", [
+    ("container: Cntr No, time: When", "container,move,time", "Cntr No,move,When"),
+    ("move: {column: move, map: {LD: LOAD}}", ",LOAD,", ",LD,")], ids=["names", "words"])
+def test_a_partners_moves_need_only_what_differs(tmp_path, headers, ours, theirs):
+    (tmp_path / "theirs.yaml").write_text(f"extends: moves\nheaders: {{{headers}}}")
+    theirs = (STORY / "moves.csv").read_text().replace(ours, theirs)
+    assert reconcile(tmp_path, theirs, flags=["--layout", "theirs.yaml"]).figures == \
+           reconcile(tmp_path, STORY / "moves.csv").figures
+
+
+def test_a_sheet_with_unknown_headers_is_told_to_get_a_layout(tmp_path):
+    assert "needs a `layout`" in reconcile(tmp_path, "Cntr No,Terminal\nKELU1000013,NLRTM\n", status=1).err
+
+
 def discharged(tmp_path, *files, **options):
     tables = reconcile(tmp_path, STORY / "moves.csv", *files, as_of="2026-05-10", **options)
     return dict(tables.rows("otts", "ott_id", "discharged"))["OTT-3"], tables
@@ -70,6 +85,12 @@ def discharged(tmp_path, *files, **options):
 def test_coarri_as_it_may_be_written(tmp_path, text):
     count, tables = discharged(tmp_path, text)
     assert (count, tables.err) == ("2", "")
+
+
+@pytest.mark.parametrize("name", [b"FIERT\xc9E", b"PRI\0DE", b"PRI\0\xc9"])
+def test_coarri_with_bytes_outside_its_character_set_is_refused(tmp_path, name):
+    count, tables = discharged(tmp_path, DISCHARGE.encode().replace(b"PRIDE", name), status=1)
+    assert count == "0" and "[bad-encoding]" in tables.err
 
 
 def test_the_time_of_another_leg_overrides_nothing(tmp_path):
@@ -191,6 +212,30 @@ def test_dcsa_events_and_schedules(tmp_path):
                     '{"events": [', schedules=schedules, status=1)
     assert bad.rows("exceptions", *PLACE) == [("moves0", "2", "bad-date"), ("moves1", "", "not-dcsa"),
                                               ("moves2", "1", "bad-json")]
+
+
+def test_dcsa_codes_in_any_case_and_a_retraction_as_text(tmp_path):
+    lower = event_2("B1", "Load\u00a0", eventClassifierCode="ａｃｔ", emptyIndicatorCode="empty")
+    lower["transportCall"]["modeOfTransport"] = "Vessel"
+    events = json.dumps([lower, event_2("B2"), {"eventID": "B2", "isRetracted": "true"}])
+    tables = reconcile(tmp_path, events, aliases="kind,alias,name\nvessel,9300001,ALBA\n")
+    assert tables.rows("legs", "container") == [("B1",)]
+
+
+def test_a_move_that_may_or_may_not_have_happened_is_refused(tmp_path):
+    events = [event_2("B1", eventClassifierCode="ATC"), event_2("B2", "DISC", eventClassifierCode=None)]
+    tables = reconcile(tmp_path, json.dumps(events), status=1)
+    assert tables.rows("exceptions", "line", "code") == [("1", "not-dcsa"), ("2", "not-dcsa")]
+    assert tables.err.count("eventClassifierCode") == 2
+
+
+def test_an_id_that_a_spreadsheet_changed_is_noticed(tmp_path):
+    header, delta, *_ = (EXAMPLES / "ocean/deltas/deltas.csv").read_text().splitlines(keepends=True)
+    deltas = header + "".join(f"{name},{delta.partition(',')[2]}" for name in ("1.0", "4.17E+17"))
+    tables = reconcile(tmp_path, deltas, plans=PLANS + "7.0,KEL,ALBA,A,B,2026-03-03,40HIGH,1,1\n", status=1)
+    assert re.findall(r'(\w+) "(.*?)".*\[(.*)\]', tables.err) == [
+        ("ott_id", "7.0", "added-point"), ("OTTReconciliationID", "1.0", "added-point"),
+        ("OTTReconciliationID", "4.17E+17", "exponent")]
 
 
 def test_an_odd_item_of_json_spoils_no_other(tmp_path):

@@ -21,11 +21,18 @@ def test_the_manual_page_is_sound():
 
 
 @pytest.mark.parametrize("typed, offered", [("ro", "route"), ("air ''", "check fhl"), ("air fhl x --ou", "--out"),
-                                            ("status --c", "--config"), ("air check ''", "")])
+                                            ("status --c", "--config"), ("air check ''", ""),
+                                            ("user add ana --role o", "operator")])
 def test_completion(typed, offered):
     script = (f". {BUILD}/packaging/crossdock.bash; COMP_WORDS=(crossdock {typed}); "
               "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _crossdock; echo ${COMPREPLY[@]}")
     assert output("bash", "-c", script).stdout == f"{offered}\n"
+
+
+def test_the_build_names_every_library_that_is_missing(tmp_path):
+    result = crossdock("-S", ROOT, "-B", tmp_path, "-G", "Ninja", program="cmake", status=1,
+                       env={"PKG_CONFIG_LIBDIR": str(tmp_path)})
+    assert {"gio-2.0", "libssh", "yaml-0.1", "iso-codes"} <= set(result.err.split())
 
 
 def test_the_package_runs_the_demo_outside_the_checkout(tmp_path):

@@ -75,6 +75,12 @@ def test_fixed_fields_counted_in_characters_need_the_setting_and_say_so():
     assert (4, "other-widths") in errors(text)
 
 
+def test_padding_of_no_break_spaces_is_counted_in_characters_too():
+    text = convert(GDS, to="fixed").out.replace(" ", "\u00a0")
+    assert records(text, "--widths", "characters") == records(GDS)
+    assert (2, "other-widths") in errors(convert(GDS, to="fixed").out + text)
+
+
 def test_the_order_of_dates_can_be_set():
     text = MANIFEST.splitlines()[0].replace("03/12/2026", "19/03/2026")
     assert errors(text) == [(1, "swapped-date")]

@@ -118,6 +118,20 @@ def test_what_is_not_eligible_or_only_repeated_fails_nothing(render):
     assert re.fullmatch(r'-:6: warning: customer "WHO".*\[unknown-customer\]\n', result.err)
 
 
+def test_a_reference_that_was_exported_as_a_number_warns(render):
+    result = render(sheet(row("T", 1, stop="1.0", ref="918.0"), row("T", 2, ref="918.01"), row("T", 3, ref="V1.0")))
+    assert contents(result.out) == [("T", "AAA918.0", "AAA918.01", "AAAV1.0")]
+    assert re.fullmatch(r'-:2: warning: external_ref "918.0".*\[added-point\]\n', result.err)
+
+
+def test_customers_who_are_all_located_elsewhere_warn(render):
+    text = sheet(row("T", 1, customer="FAR"), row("T", 2), row("U", 3, depot="X"))
+    assert render(text).err == ""
+    result = render(text, customers=CUSTOMERS.replace(",D", ",Depot D"))
+    assert contents(result.out) == [("T",)]
+    assert re.fullmatch(r"-:2: warning: No customer is located at D.*\[no-customer-here\]\n", result.err)
+
+
 def test_codes_match_however_their_letters_are_composed(render):
     text = sheet(row("T", 1, customer="cafe\u0301"), row("T", 2, depot="\uff24"))
     assert contents(render(text, customers=CUSTOMERS + "CAF\u00c9,C,D\n").out) == [("T", "CR1", "AAAR2")]
@@ -162,6 +176,11 @@ records:
     text = sheet(row("T", 12345)).replace("oms_ref", "Order No")
     result = render(text, "--layout", "out.yaml", "--sheet-layout", "in.yaml")
     assert result.out == "HT    12/01/2099 14:30\nD01PALAAAR12\n"
+
+
+def test_a_sheet_layout_may_not_bring_words_for_deleted_that_would_be_ignored(render, tmp_path):
+    (tmp_path / "in.yaml").write_text(crossdock("layout", "show", "trip-sheet").out.replace("[Y, N,", "[DEL, N,"))
+    assert "field deleted" in render(sheet(row("T", 1)), "--sheet-layout", "in.yaml", status=2).err
 
 
 def test_the_file_reads_back_by_its_layout():

@@ -44,6 +44,13 @@ def with_rows(xml, prolog=""):
     return with_part(SHEET, f'{prolog}<x:worksheet xmlns:x="x"><x:sheetData>{xml}</x:sheetData></x:worksheet>')
 
 
+def test_a_number_is_in_no_doubt_beside_decimal_commas():
+    weights = [1.125, 42.5, "1,5"]
+    read = records(saved(workbook([["GDS", *KEY, 1, weight] for weight in weights])), "--decimal", "comma")
+    assert [record["Weight"] for record in read] == ["1.125", "42.5", "1.5"]
+    assert errors(saved(workbook([["GDS", *KEY, 1, "1.125"]])), "--decimal", "comma") == [(1, "ambiguous-number")]
+
+
 def test_a_record_a_row_below_titles_and_beside_notes():
     assert records(saved(workbook([["Notes"]], [["Manifest"], [], *ROWS]))) == SAMPLE
 

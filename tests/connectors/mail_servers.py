@@ -3,13 +3,11 @@ import base64
 import email
 import email.policy
 import grp
-import http.server
 import json
 import os
 import pwd
 import socket
 import subprocess
-import threading
 from collections import namedtuple
 from contextlib import suppress
 from urllib.parse import parse_qsl
@@ -18,37 +16,24 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from certificates import Certificate
-from servers import free_port, wait_for
+from servers import WebServer, free_port, wait_for
 
 PASSWORD = 'se"cr et\\'
 CLIENT_SECRET = "a+b&c=d ~"
 
 
-class Tokens:
+class Tokens(WebServer):
     """Gives a token for the mailbox that the client is named after, and tells whose a token is (RFC 7662)."""
 
     def __init__(self, certificate):
         self.owners, self.requests = {}, []
-        tokens = self
+        super().__init__(self.answer, tls=certificate.server_context())
+        self.url = self.origin
 
-        class Handler(http.server.BaseHTTPRequestHandler):
-            def do_POST(self):
-                form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-                status, answer = tokens.give(form) if self.path == "/token" else tokens.tell(form)
-                body = json.dumps(answer).encode()
-                self.send_response(status)
-                self.send_header("Content-Type", "application/json")
-                self.send_header("Content-Length", str(len(body)))
-                self.end_headers()
-                self.wfile.write(body)
-
-            def log_message(self, *args):
-                pass
-
-        self.server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.server.socket = certificate.server_context().wrap_socket(self.server.socket, server_side=True)
-        self.url = f"https://127.0.0.1:{self.server.server_port}"
-        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+    def answer(self, request, body):
+        form = dict(parse_qsl(body.decode()))
+        status, answer = self.give(form) if request.path == "/token" else self.tell(form)
+        return status, json.dumps(answer).encode(), {"Content-Type": "application/json", "Connection": "close"}
 
     def give(self, form):
         self.requests.append(form)
@@ -60,10 +45,6 @@ class Tokens:
 
     def tell(self, form):
         return 200, {"active": form["token"] in self.owners, "username": self.owners.get(form["token"], "")}
-
-    def close(self):
-        self.server.shutdown()
-        self.server.server_close()
 
 
 DOVECOT_SETTINGS = """

@@ -24,7 +24,7 @@ class Post(Partner):
         super().__init__(server, hub, role)
         self.certificate = Certificate(hub.folder)
         self.sink = Sink(tls=self.certificate.server_context(), authorization=SIGN_IN)
-        self.port = self.through_proxy(self.sink.server.server_port)
+        self.port = self.through_proxy(self.sink.server_port)
         hub.drop("password", "secret")
 
     def close(self):

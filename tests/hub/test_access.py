@@ -8,6 +8,7 @@ from hubs import PASSWORD
 from manifests import MASTER, house
 from servers import wait_for
 from support import BUILD, ENVIRONMENT
+from terminal import run_at_terminal
 from tripping import CUSTOMERS
 
 ROLES = ["viewer", "operator", "admin", "partner", "driver"]
@@ -16,6 +17,17 @@ FLOWS = """
     ours: {kind: air, to: out, quiet: 0s}
     theirs: {kind: air, to: out2, quiet: 0s}
 """
+
+
+def test_a_terminal_is_asked_twice_for_a_password_that_it_does_not_show(hub):
+    hub.configure(FLOWS)
+    add = ["user", "add", "ana", "--role", "admin"]
+    assert "give --password-stdin" in hub(*add, stdin=PASSWORD.encode(), status=2).err
+    for again, said in [("correct house", "differ"), (PASSWORD, "ana can sign in")]:
+        result = run_at_terminal([hub.program, *add], [PASSWORD, again], cwd=hub.folder, env=ENVIRONMENT)
+        assert said in result.out and "correct" not in result.showed
+    assert hub.serve().request("POST", "/api/v1/session", f'{{"name": "ana", "password": "{PASSWORD}"}}',
+                               {"Content-Type": "application/json"}).status == 200
 
 
 def test_the_openapi_file_has_every_route_with_its_roles():
@@ -65,7 +77,7 @@ def test_a_session_is_a_guarded_cookie_that_ends_at_once(hub):
     assert client.sign_in("ana").status == 401
     hub("user", "enable", "ana")
     client = signed_in(node, "ana")
-    hub("user", "passwd", "ana", "--password-stdin", stdin=b"another one\r\n")
+    hub("user", "passwd", "ana", "--password-stdin", stdin="\ufeffanother one\r\n".encode())
     client("GET", "session", status=401)
     assert client.sign_in("ana", "another one").status == 200
 

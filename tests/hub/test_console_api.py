@@ -139,6 +139,17 @@ def test_bodies_download_whole_and_can_go_again(hub):
     assert len(delivered(3)) == 3 and client.get(f"arrivals/{replay}")["source"].startswith("a replay")
 
 
+def test_nothing_is_resent_to_a_destination_that_was_dropped(hub):
+    hub.configure("files: {kind: relay, from: {url: in, settle: 0s}, to: out}")
+    hub.drop("in/a", "1")
+    hub.run()
+    hub.configure("files: {kind: relay, to: [x, y]}")
+    client = Client(hub.serve(), hub.token())
+    sent, = client.items("deliveries", flow="files", state="delivered")
+    assert "out is no longer" in client("POST", f"deliveries/{sent['id']}/resend", status=400)["error"]
+    assert hub.counts("files", "deliveries") == {"delivered": 1}
+
+
 def test_an_endpoint_that_is_down_is_paused_tested_and_resumed(hub):
     port = free_port()
     hub.configure(f"files: {{kind: relay, from: {{url: in, settle: 0s, poll: 1h}}, to: 'http://127.0.0.1:{port}/'}}")

@@ -10,6 +10,7 @@ from depots import Depot, job_stamp, small
 from devices import EPOD, SITE, Device, meaning, nak_of, sample_load
 from hubs import PASSWORD
 from servers import wait_for
+from support import crossdock
 
 STAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}\.\d{6}Z"
 
@@ -63,6 +64,7 @@ def test_a_sheet_and_json_give_one_load_and_sending_it_again_stamps_nothing(depo
     depot.sheet((EPOD / "load.csv").read_text())
     stamp = device.stamp("L100")
     assert depot.get("L100") == {**load, "jobs": [{**job, "status": "P"} for job in load["jobs"]]}
+    assert depot.put("L100", b"\xef\xbb\xbf" + json.dumps(load).encode())["note"] == "Nothing in the load changed"
     load["jobs"][0]["containers"].reverse()
     load["jobs"].reverse()
     load["jobs"][2]["products"][0]["quantity"] = "3.0"
@@ -107,14 +109,43 @@ def test_a_repaired_sheet_undoes_no_later_change(hub, depot):
     assert [list(depot.statuses(name)) for name in ("L1", "L2", "L3")] == [["A"], ["D"], ["B"]]
 
 
-def test_a_row_without_its_load_leaves_no_load_short(hub, depot):
-    sheet = "load_id,driver,job_id,type\nL1,driver1,A,D\n{},,B,D\n"
-    depot.put("L1", small("A", "B"))
-    depot.sheet(sheet.format(""))
-    case, = hub.cases()
-    assert case["code"] == "row-without-load" and list(depot.statuses("L1")) == ["A", "B"]
-    hub("hospital", "edit", case["id"], "--file", hub.drop("edit.csv", sheet.format("L1") + "L1,,C,D\n"))
-    wait_for(lambda: list(depot.statuses("L1")) == ["A", "B", "C"])
+@pytest.mark.parametrize("stray, code, loaded", [
+    (",,A,D,2", "required", ["L2", "L3"]), (",ANN,N,D,", "required", ["L2", "L3"]),
+    (",cy,N,D,", "required", ["L1", "L2", "L3"]),
+    (",bo,N,D,", "row-without-load", []), (",,N,D,", "row-without-load", []),
+    (",,A,D,2\n" * 101, "row-without-load", [])], ids=["job", "driver", "alone", "two", "any", "many"])
+def test_a_row_without_its_load_takes_along_only_what_may_lack_it(hub, depot, stray, code, loaded):
+    depot.sheet(f"load_id,driver,job_id,type,line\nL2,bo,B,D,\n{stray}\nL3,bo,C,D,\nL1,,A,D,1\nL1,ann,Z,D,\n")
+    assert [case["code"] for case in hub.cases()] == [code]
+    assert [load["id"] for load in depot.office.items("flows/pod/loads", date="")] == loaded
+
+
+def test_mending_a_row_without_its_load_leaves_no_load_short(hub, depot):
+    head = "load_id,driver,job_id,type\n"
+    depot.sheet(f"{head}L1,ann,A,D\n,ann,B,D\nL2,bo,C,D\n,ob,D,D\n")
+    for case, rows in zip(sorted(hub.cases(), key=lambda case: case["id"]), ["L1,ann,A,D\nL1,ann,B,D", "L2,bo,D,D"]):
+        hub("hospital", "edit", case["id"], "--file", hub.drop("edit.csv", head + rows))
+    wait_for(lambda: [case["code"] for case in hub.cases()] == ["repeated-record"])
+    assert [list(depot.statuses(name)) for name in ("L1", "L2")] == [["A", "B"], ["C"]]
+
+
+@pytest.mark.parametrize("ours, theirs", [
+    (", required: true", ""), ("[D, C, S]", "[DEL, COL]"), (", values: [D, C, S]", ""), (", type: number", "")])
+def test_a_layout_must_check_what_the_flow_relies_on(hub, ours, theirs):
+    layout = hub("layout", "show", "loads").out
+    hub.configure(f"pod: {{kind: epod, site: {SITE}, layout: theirs.yaml}}")
+    hub.drop("theirs.yaml", layout.replace("type: number", "type: whole").replace("width: 130", "type: code"))
+    hub("check")
+    hub.drop("theirs.yaml", layout.replace(ours, theirs))
+    assert "layout show loads" in hub("check", status=2).err
+
+
+def test_a_layout_may_give_two_products_a_row(hub):
+    second = "    - ROW: {job_id: job_id, line: other}\n"
+    hub.drop("theirs.yaml", crossdock("layout", "show", "loads").out + second)
+    depot = Depot(hub, ", layout: theirs.yaml")
+    depot.sheet("load_id,driver,job_id,type,line,other\nL1,ann,A,D,1,2\n")
+    assert depot.get("L1")["jobs"][0]["products"] == [{"line": 1}, {"line": 2}]
 
 
 def test_a_note_or_a_row_that_is_cut_off_is_no_load(hub, depot):
@@ -270,6 +301,19 @@ def test_a_driver_has_only_its_own_loads_and_a_guesser_slows_nobody_else(hub, de
     assert [one["name"] for one in depot.office.items("flows/pod/drivers")] == ["ana", "ben"]
     hub("user", "passwd", "ana", "--password-stdin", stdin=b"another one")
     assert nak_of(ana.update("L1")) == nak_of(phone.update("L1")) == "AUTH"
+
+
+def test_a_load_may_spell_its_driver_in_another_case(hub, depot):
+    hub.user("José", "driver")
+    depot.sheet("load_id,driver,job_id,type\nL1,JOSE\u0301,A,D\nL1,josé,B,D\n")
+    code = depot.post("drivers/JOS%C3%89/code")
+    device = Device(depot.node, code["user"], code["token"])
+    assert code["user"] == "José" and device.loads() == ["L1"] and nak_of(device.lock("L1", "A")) is None
+    depot.put("L1", small("A", "B", driver="josé"))
+    device.update("L1", device.stamp("L1"))
+    wait_for(lambda: depot.get("L1", detail="true")["phone_has_latest"])
+    depot.post("loads/L1/release")
+    assert device.loads() == [] and nak_of(device.update("L1")) is None
 
 
 def test_the_app_has_one_address(depot):

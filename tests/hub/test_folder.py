@@ -5,6 +5,8 @@ import time
 
 import pytest
 
+from faults.inject import Run
+from hubs import Hub
 from servers import wait_for
 
 
@@ -80,6 +82,28 @@ def test_a_file_waits_for_its_marker_and_they_leave_together(hub, after, left):
     hub.run()
     assert list(hub.files("out")) == ["a"] and sorted(os.listdir(hub.folder / "in")) == left
     assert list(hub.files("in/done")) == (["a", "a.ok"] if after == "move" else [])
+
+
+def test_promise_3_sources_that_share_a_folder_delete_only_their_own_files(tmp_path):
+    outer, inner = Hub(tmp_path / "outer"), Hub(tmp_path / "outer/inner")
+    for hub, folder, name in [(outer, "inner/in", "a"), (inner, "in", "b")]:
+        hub.configure(f"f: {{kind: relay, from: {{url: {folder}, settle: 0s, pattern: {name}, after: delete}}, to: o}}")
+        inner.drop(f"in/{name}", name)
+    for run in [Run(hub, "freeze-after", "rename", 1) for hub in (outer, inner)]:
+        run.finish()
+        assert "/in/" in run.struck
+    assert (outer.files("o"), inner.files("o"), os.listdir(inner.folder / "in")) == ({"a": b"a"}, {"b": b"b"}, [])
+
+
+def test_a_source_may_not_take_the_hub_s_own_files(tmp_path):
+    hub = Hub(tmp_path)
+    for pattern, name in [("*", "crossdock.db"), ("*.YAML", "crossdock.yaml")]:
+        hub.configure(f"f: {{kind: relay, from: {{url: ., pattern: '{pattern}', after: delete}}, to: out}}")
+        assert f"crossdock.yaml:4: this would take the hub's own {name}" in hub.run(2).err
+    hub.configure("f: {kind: relay, from: {url: ., pattern: '*.csv', settle: 0s}, to: out}")
+    hub.drop("a.csv", "1")
+    hub.run()
+    assert hub.files("out") == {"a.csv": b"1"}
 
 
 def test_a_growing_file_is_taken_once_it_has_settled(hub):
@@ -177,6 +201,18 @@ def test_a_corrected_url_takes_over_what_waits_and_a_dropped_one_is_shown(hub, t
     relay(hub, to="[x, y, z]")
     hub.run()
     assert hub.files("z") == {"a": b"1"} and hub.alerts() == []
+
+
+def test_a_staged_file_goes_to_a_new_url_that_stages_nothing(hub, sink):
+    relay(hub, "after: keep")
+    hub.drop("in/a", "1")
+    assert "/out/." in Run(hub, "crash-before", "rename", 1).struck
+    relay(hub, "after: keep", to=f"'{sink.url}'")
+    sink.answer = lambda name, body: 503
+    assert "503" in hub.run(1).out
+    sink.answer = lambda name, body: 200
+    hub.run()
+    assert [post.body for post in sink.taken()] == [b"1"]
 
 
 def test_a_new_destination_gets_nothing_of_one_that_was_dropped_before(hub, tmp_path):

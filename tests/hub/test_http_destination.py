@@ -17,7 +17,7 @@ def relay(hub, url, options=""):
 
 def test_a_post_carries_its_id_name_and_bytes(hub, sink):
     relay(hub, sink.url, "token_file: token, headers: {Content-Type: text/csv, X-Site: '020'}")
-    hub.drop("token", "t0ken\r\n")
+    hub.drop("token", "\ufefft0ken\r\n")
     files = {'a "b".csv': b"1", "empty": b"", "big": os.urandom(2**21 + 7), "ü\n": os.urandom(70000)}
     for name, data in files.items():
         hub.drop(f"in/{name}", data)

@@ -167,3 +167,17 @@ def test_promise_4_a_hidden_file_that_a_node_began_again_after_its_rename_is_not
     assert hub.files("out") == {}
     hub.run()
     assert list(hub.files("out").values()) == [b"the whole"]
+
+
+def test_promise_11_a_failed_store_is_not_hidden_by_another_delivery_s_fault(hub):
+    hub.configure("files: {kind: relay, from: {url: in, settle: 0s}, to: out}")
+    hub("pause", "files")
+    hub.drop("out/a", "in the way")
+    hub.drop("in/a", "small")
+    hub.drop("in/b", bytes(1 << 20))
+    hub.run(1)
+    hub("resume", "files")
+    hub.sql("ALTER TABLE chunks RENAME TO kept; CREATE FUNCTION broken() RETURNS BYTEA LANGUAGE plpgsql AS "
+            "$$ BEGIN RAISE io_error; END $$; CREATE VIEW chunks AS SELECT body, seq, broken() AS bytes FROM kept")
+    assert "cannot use the store" in hub.run(2).err
+    assert hub.sql("SELECT attempts FROM deliveries WHERE name = 'b'") == [["0"]]

@@ -3,6 +3,7 @@ import os
 import random
 import shutil
 
+from client import Client
 from rib import ROUTE, TOPIC, copies, document, items, line, message, work_order
 from servers import wait_for
 
@@ -139,6 +140,23 @@ def test_promise_5_a_refused_bundle_holds_its_work_orders_and_no_others(hub, sin
     taken = names_in(sink.taken())
     assert len(taken) == 4 and taken.index(["b2", "b3"]) < taken.index(["c3"])
     assert hub.sql("SELECT COUNT(*) FROM bundle_keys") == [["0"]]
+
+
+def test_promise_5_a_bundle_that_is_sent_again_takes_its_turn_for_each_work_order(hub, sink):
+    configure(hub, to=sink.url)
+    sink.answer = lambda name, body: 422 if b"b2" in body else 200
+    client = Client(hub.serve(), hub.token())
+    client.send("orders", document(message(1, [10], name="a1"), message(2, [10], name="a2")))
+    client.send("orders", document(message(2, [10], name="b2")))
+    case, = wait_for(hub.cases)
+    first, = client.items("deliveries", flow="orders", state="delivered")
+    client("POST", f"deliveries/{first['id']}/resend", status=202)
+    client.send("orders", document(message(1, [10], name="c1")))
+    client.send("orders", document(message(3, [10], name="d3")))
+    wait_for(lambda: ["d3"] in names_in(sink.taken()))
+    hub("hospital", "discard", case["id"])
+    wait_for(lambda: len(sink.taken()) == 4)
+    assert names_in(sink.taken()) == [["a1", "a2"], ["d3"], ["a1", "a2"], ["c1"]]
 
 
 def test_promise_5_work_orders_keep_their_order_through_a_receiver_that_often_fails(hub, sink):

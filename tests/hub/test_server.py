@@ -41,11 +41,16 @@ def test_a_key_that_is_no_key_is_named(hub, certificate):
 
 
 def test_behind_a_proxy_the_public_address_is_an_origin(hub):
-    hub.configure(FLOWS, top="public_url: https://hub.example.com/")
+    address = "https://Hub.example.com:443/"
+    hub.configure(FLOWS, top=f"public_url: {address}")
     hub.user("ana", "viewer")
-    response = Client(hub.serve()).request("POST", "session", {"name": "ana", "password": PASSWORD},
-                                           {"Origin": "https://hub.example.com"})
-    assert response.json["public_url"] == "https://hub.example.com/" and "Secure" in response.getheader("Set-Cookie")
+    node = hub.serve()
+
+    def sign_in(origin):
+        return Client(node).request("POST", "session", {"name": "ana", "password": PASSWORD}, {"Origin": origin})
+    response = sign_in("https://hub.example.com")
+    assert response.json["public_url"] == address and "Secure" in response.getheader("Set-Cookie")
+    assert f"Open the hub at {address}" in sign_in("https://hub.example.com:8443").json["error"]
     hub.configure(FLOWS, top="public_url: hub.example.com")
     assert "public_url must be" in hub("check", status=2).err
 

@@ -1,4 +1,5 @@
 """Pausing, backups, and stores of other releases."""
+import re
 import threading
 from contextlib import closing
 
@@ -100,15 +101,64 @@ def test_a_restore_loses_nothing_that_the_store_held(hub):
     hub("backup", "early.db")
     hub.drop("in/a", "1")
     hub.run()
-    for junk in [b"", b"junk" * 1000, (hub.folder / "early.db").read_bytes()[:9000]]:
+    early = (hub.folder / "early.db").read_bytes()
+    for junk in [b"", b"junk" * 1000, early[:9000], early[:-8192] + bytes(8192)]:
         said = hub("restore", hub.drop("junk.db", junk), status=2).err
-        assert "nothing was changed" in said and "Crossdock backup" in said
+        assert "nothing was changed" in said and "Crossdock backup" in said and ".tmp" not in said
     assert hub.counts("files") == {"done": 1}
     hub("restore", "early.db")
     assert hub.counts("files") == {}
     [saved] = hub.folder.glob("before-restore-*.db")
     hub("restore", saved)
     assert hub.counts("files") == {"done": 1}
+
+
+def test_a_damaged_store_says_how_to_restore(hub):
+    hub.configure(FLOW % "out")
+    hub.run()
+    hub("backup", "copy.db")
+    if hub.postgres:
+        hub.sql("DROP TABLE arrivals")
+    else:
+        hub.drop(hub.store, b"junk" * 1000)
+        assert "restore a backup" in hub("status", status=2).err
+    assert ("use an empty one" if hub.postgres else "move it away") in hub("restore", "copy.db", status=2).err
+
+
+def test_a_backup_makes_its_folder_unless_that_may_be_a_missing_share(hub):
+    hub.configure(FLOW % "out")
+    hub.run()
+    hub("backup", "backups/2027/monday.db")
+    assert list(hub.files("backups/2027")) == ["monday.db"]
+    assert "cannot write in" in hub("backup", hub.folder / "share/monday.db", status=2).err
+
+
+@pytest.mark.parametrize("made, cause", [("", "make the user its owner"),
+                                         ("ENCODING LATIN1 LOCALE 'C' TEMPLATE template0", "--encoding UTF8")])
+def test_a_database_that_a_hub_could_not_use_is_refused(postgres, tmp_path, made, cause):
+    name = f"unfit{len(made)}"
+    for statement in f"CREATE USER {name}", f"CREATE DATABASE {name} {made}":
+        postgres.sql(postgres.url("postgres"), statement)
+    hub = Hub(tmp_path)
+    hub.store = postgres.url(name).replace("crossdock@", f"{name}@")
+    hub.configure(FLOW % "out")
+    assert cause in hub("check", "--connect", status=2).out and cause in hub.run(2).err
+
+
+def test_a_missing_password_is_cured_as_the_message_says(postgres, tmp_path):
+    rules = postgres.folder / "data/pg_hba.conf"
+    rules.write_text("host all guarded 127.0.0.1/32 scram-sha-256\n" + rules.read_text())
+    for statement in ["SELECT pg_reload_conf()", "CREATE USER guarded PASSWORD 'secret'",
+                      "CREATE DATABASE guarded OWNER guarded"]:
+        postgres.sql(postgres.url("postgres"), statement)
+    hub = Hub(tmp_path)
+    hub.store = postgres.url("guarded").replace("crossdock@", "guarded@")
+    hub.configure(FLOW % "out")
+    home = {"HOME": str(tmp_path)}
+    line, path = re.search(r"put the line (\S+) in (\S+), with mode 600", hub.run(2, env=home).err).groups()
+    assert path == f"{tmp_path}/.pgpass"
+    hub.drop(path, line.replace("PASSWORD", "secret")).chmod(0o600)
+    hub.run(env=home)
 
 
 def test_a_dash_is_standard_input_and_never_a_file(hub):

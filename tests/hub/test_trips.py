@@ -217,6 +217,9 @@ def test_a_bad_customer_sheet_stops_only_a_hub_that_has_never_had_a_good_one(dep
     hub.drop("customers.csv", bad)
     assert "customers.csv:6" in hub("check", status=2).err
     assert depot.send(row("T", 1), status=1) == [("T", "AAAR1")] and "customers.csv:6" in hub.alerts()[0]
+    hub.configure("other: {kind: relay, to: out}")
+    hub.run()
+    assert hub.alerts() == []
 
 
 def test_changes_made_while_it_is_off_go_when_it_is_on(hub):
@@ -315,6 +318,8 @@ def test_the_api_refuses_what_is_wrong_and_stores_none_of_it(depot):
     api = Api(hub)
     for method, path, body, status, says in [
         ("PUT", "S/T", b"{", 400, "not JSON"), ("PUT", "S/T", [], 400, "object"),
+        ("PUT", "S/T", {**HEADING, "driver": "A\0"}, 400, "invisible character"),
+        ("PUT", "S/T", "{}".encode("utf-16"), 400, "saved as UTF-8"),
         ("PUT", "S/T", {**HEADING, "trip_id": "U"}, 400, "another trip_id"),
         ("PUT", "S/T", {**HEADING, **order(oms_ref=1)}, 400, "`orders`"),
         ("PUT", "S/T", {**HEADING, "order": []}, 422, "no such member"),

@@ -19,6 +19,11 @@ static void dates_are_read_as_people_write_them(G_GNUC_UNUSED void **state)
         {DATE_UNSTATED, "20260312T143500", "2026-03-12T14:35"},
         {DATE_UNSTATED, "2026-03-12T14:35:00.250Z", "2026-03-12T14:35+00:00"},
         {DATE_UNSTATED, "2026-03-12T14:35-0330", "2026-03-12T14:35-03:30"},
+        {DATE_MDY, "03-MAR-2026 14:35", "2026-03-03T14:35"},
+        {DATE_UNSTATED, "4 June 2026", "2026-06-04"},
+        {DATE_UNSTATED, "4 Sept 2026", "2026-09-04"},
+        {DATE_UNSTATED, "04dec2026 0905", "2026-12-04T09:05"},
+        {DATE_DMY, "May 4, 2026, 2:35 PM", "2026-05-04T14:35"},
         {DATE_UNSTATED, "25/03/2026", "2026-03-25"},
         {DATE_UNSTATED, "03/25/2026", "2026-03-25"},
         {DATE_UNSTATED, "04/04/2026", "2026-04-04"},
@@ -43,7 +48,10 @@ static void a_doubtful_date_gets_its_own_verdict(G_GNUC_UNUSED void **state)
         {DATE_MDY, DATE_IMPOSSIBLE, "2026-13-01"},     {DATE_MDY, DATE_IMPOSSIBLE, "03/12/2026 24:00"},
         {DATE_MDY, DATE_MALFORMED, "03.12.2026"},      {DATE_MDY, DATE_MALFORMED, "03/12/26"},
         {DATE_MDY, DATE_MALFORMED, "03/12/20261"},     {DATE_MDY, DATE_MALFORMED, "03/12/2026 13:00 PM"},
+        {DATE_MDY, DATE_MALFORMED, "03-MAR-26"},       {DATE_MDY, DATE_MALFORMED, "Mar 2026"},
+        {DATE_MDY, DATE_MALFORMED, "3 Mars 2026"},     {DATE_MDY, DATE_IMPOSSIBLE, "30 Feb 2026"},
         {DATE_MDY, DATE_MALFORMED, "46093"},           {DATE_MDY, DATE_MALFORMED, ""},
+        {DATE_MDY, DATE_MALFORMED, "3/12/2026 14435"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_int_equal(date_parse(str_of(cases[i].text), cases[i].order, &(Date){0}), cases[i].verdict);

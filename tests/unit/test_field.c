@@ -28,6 +28,20 @@ static const struct {
     {"width: 4", "Köln", "Köln"},
     {"width: 4", "Mainz", "[too-long]"},
     {"width: 4", "\u00a0Kiel\u200b", "Kiel"},
+    {"width: 4", "\u200eKiel\u200f", "Kiel"},
+    {"width: 4", "Ko\u0308l\u00adn", "Köln"},
+    {"width: 1", "\u1112\u1161\u11ab", "한"},
+    {"width: 0", "22 ㎡ 👩\u200d🔧", "22 ㎡ 👩\u200d🔧"},
+    {"values: [A B-C]", "a\u00a0b\u2011c", "A B-C"},
+    {"width: 3", "=\"007\"", "007"},
+    {"type: code", "ｊＦＫ４", "JFK4"},
+    {"width: 0", "港区（芝）", "港区（芝）"},
+    {"width: 3", "'007", "007"},
+    {"width: 0", "'07", "'07"},
+    {"width: 0", "'t Hoen", "'t Hoen"},
+    {"width: 0", "=\"a\"&\"b\"", "=\"a\"&\"b\""},
+    {"width: 0", "=\"", "=\""},
+    {"required: true", "=\"\"", "[required]"},
     {"width: 4", "K\xf6ln", "[bad-encoding]"},
     {"width: 4", "a\tb", "[control-character]"},
     {"width: 0", "#N/A", "[spreadsheet-error]"},
@@ -76,7 +90,7 @@ static void values_are_held_to_their_field(G_GNUC_UNUSED void **state)
 
 static void the_full_checks_leave_every_plain_value_as_it_is(G_GNUC_UNUSED void **state)
 {
-    static const char alphabet[] = "0013ADEKLNadk #./-";
+    static const char alphabet[] = "0013ADEKLNadk #./-='\"";
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     int plain = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -98,7 +99,9 @@ static const char *set_aside(const Endpoint *endpoint, const char *name, const c
     const char *from = arena_printf(arena, "%s/%s", endpoint->location, name);
     if (options_of(endpoint)->after == AFTER_MOVE)
         return move_into(arena_printf(arena, "%s/done", endpoint->location), name, from, arena);
-    const char *to = arena_printf(arena, "%s/%s", endpoint->location, hidden);
+    /* Other sources may share the folder. The next file replaces one that a crash has left. */
+    uint64_t source = str_hash(str_of(options_of(endpoint)->pattern), (uint64_t)endpoint->id);
+    const char *to = arena_printf(arena, "%s/.%s-%" PRIx64 ".tmp", endpoint->location, hidden, source);
     return rename(from, to) == 0 ? to : NULL;
 }
 
@@ -114,8 +117,8 @@ static bool remove_item(const Endpoint *endpoint, const Item *item, GError **err
         return files_changed(item, error);
 
     const char *marker_name = taking_marker(options, item->name, arena);
-    const char *marker = marker_name ? set_aside(endpoint, marker_name, ".marker.tmp", arena) : NULL;
-    const char *file = set_aside(endpoint, item->name, ".taken.tmp", arena);
+    const char *marker = marker_name ? set_aside(endpoint, marker_name, "marker", arena) : NULL;
+    const char *file = set_aside(endpoint, item->name, "taken", arena);
     bool removed = file ? (lstat(file, &info) == 0 && is_still(&info, item)) || files_changed(item, error)
                         : fail_errno(error, errno == ENOENT ? ERROR_STALE : ERROR_PASSING, "cannot %s",
                                      options->after == AFTER_MOVE ? "move it into done/" : "delete it");

@@ -35,13 +35,7 @@ static size_t take_bytes(const char *bytes, size_t size, size_t count, void *use
 static size_t give_bytes(char *buffer, size_t size, size_t count, void *user)
 {
     Transfer *transfer = user;
-    Str bytes;
-    if (!parcel_read(transfer->request->parcel, transfer->offset, &bytes, &transfer->error))
-        return CURL_READFUNC_ABORT;
-    bytes = str_head(bytes, size * count);
-    memcpy(buffer, bytes.p, bytes.n);
-    transfer->offset += (int64_t)bytes.n;
-    return bytes.n;
+    return easy_give(transfer->request->parcel, &transfer->offset, buffer, size * count, &transfer->error);
 }
 
 /* A line end would start another command, and a server may drop the other bytes, and so act on another name.

@@ -21,22 +21,17 @@ static int64_t read_size(Str text)
     return g_ascii_string_to_signed(digits, 10, 0, INT64_MAX, &size, NULL) ? size : -1;
 }
 
-static bool is_word(Str text, const char *word)
-{
-    return text.n == strlen(word) && g_ascii_strncasecmp(text.p, word, text.n) == 0;
-}
-
 /* Reads `type=file;size=5;modify=20270112093000; name`, and leaves the name in *line. */
 static Entry read_facts(Str *line)
 {
     Entry entry = {.kind = ENTRY_OTHER, .size = -1};
     for (Str facts = str_cut(line, ' '); facts.n > 0;) {
         Str value = str_cut(&facts, ';'), fact = str_cut(&value, '=');
-        if (is_word(fact, "type") && is_word(value, "file"))
+        if (str_is_word(fact, "type") && str_is_word(value, "file"))
             entry.kind = ENTRY_FILE;
-        else if (is_word(fact, "size"))
+        else if (str_is_word(fact, "size"))
             entry.size = read_size(value);
-        else if (is_word(fact, "modify"))
+        else if (str_is_word(fact, "modify"))
             entry.time = read_time(value);
     }
     if (entry.kind == ENTRY_FILE && entry.size < 0)

@@ -8,13 +8,7 @@ enum { MAX_ANSWER = 1 << 20 };
 static size_t give_body(char *buffer, size_t size, size_t count, void *user)
 {
     Post *post = user;
-    Str bytes;
-    if (!parcel_read(post->parcel, post->offset, &bytes, &post->error))
-        return CURL_READFUNC_ABORT;
-    bytes = str_head(bytes, size * count);
-    memcpy(buffer, bytes.p, bytes.n);
-    post->offset += (int64_t)bytes.n;
-    return bytes.n;
+    return easy_give(post->parcel, &post->offset, buffer, size * count, &post->error);
 }
 
 /* libcurl starts again when a kept connection turns out to be closed. */
@@ -99,7 +93,7 @@ void post_begin(Post *post, Parcel *parcel, const Secrets *secrets)
 
     /* A body that is at hand goes out in one packet with the headers. */
     Str bytes;
-    bool whole = parcel_read(parcel, 0, &bytes, NULL) && (int64_t)bytes.n == parcel->size;
+    bool whole = parcel_read(parcel, 0, &bytes, &post->error) && (int64_t)bytes.n == parcel->size;
     curl_easy_setopt(post->easy.curl, CURLOPT_POSTFIELDS, whole ? bytes.p : NULL);
 }
 

@@ -8,7 +8,7 @@ static bool starts_address_header(Str line)
     static const char *const names[] = {"From", "Sender", "Reply-To", "To", "Cc", "Bcc"};
     Str name = str_trim(str_cut(&line, ':'));
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (name.n == strlen(names[i]) && g_ascii_strncasecmp(name.p, names[i], name.n) == 0)
+        if (str_is_word(name, names[i]))
             return true;
     return false;
 }

@@ -2,8 +2,8 @@
 #include "flow/air/air.h"
 
 #include "base/progress.h"
+#include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
-#include "flow/air/spool.h"
 
 #include <stdio.h>
 
@@ -22,15 +22,9 @@ typedef struct {
 /* Prints what has gathered, so that memory does not grow with the file. */
 static void flush(Conversion *conversion)
 {
-    GString *out = conversion->out;
-    fwrite(out->str, 1, out->len, stdout);
-    g_string_truncate(out, 0);
-
-    for (size_t i = 0; i < conversion->problems.n; i++)
-        problem_describe(&conversion->problems.items[i], out);
-    fputs(out->str, stderr);
-    g_string_truncate(out, 0);
-
+    fwrite(conversion->out->str, 1, conversion->out->len, stdout);
+    g_string_truncate(conversion->out, 0);
+    problems_print(&conversion->problems, stderr);
     conversion->refused |= conversion->problems.errors > 0;
     arena_reset(conversion->scratch);
     conversion->problems = (Problems){.arena = conversion->scratch};
@@ -52,12 +46,12 @@ static void convert_records(Conversion *conversion, const Reading *reading, Inpu
     progress_end(&progress);
 }
 
-static void convert_spool(Conversion *conversion, const Reading *reading, Input *input, Arena *arena)
+static void convert_imp(Conversion *conversion, const Reading *reading, Input *input, Arena *arena)
 {
     static const ProblemDef REPLY = {"no-records", "`crossdock air check` shows what it says."};
     Problems *problems = &conversion->problems;
-    Spool spool = spool_open(reading, input, arena, problems);
-    for (SpoolItem item; spool_next(&spool, &item, conversion->scratch, problems); flush(conversion)) {
+    ImpFile imp = imp_file_open(reading, input, arena, problems);
+    for (ImpItem item; imp_file_next(&imp, &item, conversion->scratch, problems); flush(conversion)) {
         const House *house = &item.found.house;
         if (item.is_reply)
             problem_add(problems, &REPLY, (Place){input->name, item.reply.text.number},
@@ -76,8 +70,8 @@ static ExitStatus run_convert(const Call *call, GError **error)
         return EXIT_WRONG;
 
     /* An FHL gives the records of the built-in layout, whatever the partner's manifests look like. */
-    bool is_spool = imp_file_kind(input) != IMP_NONE;
-    if (is_spool)
+    bool is_imp = imp_file_kind(input) != IMP_NONE;
+    if (is_imp)
         reading.layout = NULL;
     if (!reading_default_layout(&reading, "air", call->arena, error))
         return EXIT_WRONG;
@@ -86,19 +80,13 @@ static ExitStatus run_convert(const Call *call, GError **error)
     Conversion conversion = {writer_for(&reading, flags->to), arena_string(call->arena), scratch, {scratch}};
     if (!writer_start(&conversion.writer, conversion.out, error))
         return EXIT_WRONG;
-    if (is_spool)
-        convert_spool(&conversion, &reading, input, call->arena);
+    if (is_imp)
+        convert_imp(&conversion, &reading, input, call->arena);
     else
         convert_records(&conversion, &reading, input);
     flush(&conversion);
     return conversion.refused ? EXIT_REFUSED : EXIT_FINE;
 }
-
-static const Field FLAGS[] = {
-    FIELD(Flags, to, FIELD_CHOICE, .choices = write_form_names, .required = true,
-          .help = "The form to print"),
-    {0},
-};
 
 const Command convert_command = {
     .name = "convert",
@@ -108,7 +96,8 @@ const Command convert_command = {
         "The file is read by a layout, `air` unless another is named. FHL messages become air records.\n"
         "Problems go to standard error.",
     .example = "crossdock convert examples/air/manifest.dat --layout air --to jsonl",
-    .flags = &(const Shape){sizeof(Flags), FLAGS},
+    .flags = SHAPE(Flags, FIELD(Flags, to, FIELD_CHOICE, .choices = write_form_names, .required = true,
+                                .help = "The form to print")),
     .settings = &reading_shape,
     .run = run_convert,
 };

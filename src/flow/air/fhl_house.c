@@ -38,14 +38,6 @@ static void refuse(Draft *draft, int64_t line, const char *field, Str value, con
     problem_add(draft->problems, &FHL_SYNTAX, (Place){draft->reader->file, line, field, value}, "%s", cause);
 }
 
-static Str upper(Draft *draft, Str text)
-{
-    char *folded = arena_alloc(draft->arena, text.n + 1);
-    for (size_t i = 0; i < text.n; i++)
-        folded[i] = g_ascii_toupper(text.p[i]);
-    return (Str){folded, text.n};
-}
-
 static Str required(Draft *draft, int64_t line, const char *field, Str value)
 {
     if (value.n == 0)
@@ -62,7 +54,7 @@ void fhl_look_up(const FhlReader *reader, const char *table_name, Str code, Plac
 
 static Str look_up(Draft *draft, int64_t line, const char *field, Str value, const char *table_name)
 {
-    Str code = upper(draft, value);
+    Str code = arena_upper(draft->arena, value);
     fhl_look_up(draft->reader, table_name, code, (Place){draft->reader->file, line, field, value},
                 draft->problems);
     return code;
@@ -121,7 +113,7 @@ static void read_summary(Draft *draft, const Segment *segment)
     draft->pieces = imp_element(&rest);
     Str weight = imp_element(&rest);
     Str inner_count = imp_element(&rest);
-    draft->unit = upper(draft, str_head(weight, 1));
+    draft->unit = arena_upper(draft->arena, str_head(weight, 1));
     draft->weight = str_skip(weight, 1);
 
     if (route.n != 6) {
@@ -163,7 +155,7 @@ static void read_tariff(Draft *draft, const Segment *segment)
 {
     Str rest = first_line(segment);
     if (draft->tariff.n == 0)
-        draft->tariff = upper(draft, imp_element(&rest));
+        draft->tariff = arena_upper(draft->arena, imp_element(&rest));
 }
 
 static void read_customs(Draft *draft, const Segment *segment)
@@ -172,8 +164,8 @@ static void read_customs(Draft *draft, const Segment *segment)
         Str rest = segment->lines.items[i].text;
         Customs customs = {.line = segment->lines.items[i].number};
         customs.country = look_up(draft, customs.line, "Country", imp_element(&rest), "countries");
-        customs.subject = upper(draft, imp_element(&rest));
-        customs.kind = upper(draft, imp_element(&rest));
+        customs.subject = arena_upper(draft->arena, imp_element(&rest));
+        customs.kind = arena_upper(draft->arena, imp_element(&rest));
         customs.value = required(draft, customs.line, "Value", str_trim(rest));
         list_add(draft->arena, &draft->customs, customs);
     }

@@ -89,8 +89,7 @@ ImpLine imp_take(ImpLines *lines)
 
 ImpLines imp_lines(Str bytes)
 {
-    ImpLines lines = {.line.text = STR(""), .next_number = 1};
-    lines.rest = str_skip(bytes, str_starts(bytes, UTF8_BOM) ? UTF8_BOM.n : 0);
+    ImpLines lines = {.line.text = STR(""), .next_number = 1, .rest = without_bom(bytes)};
     imp_take(&lines);
     return lines;
 }
@@ -143,5 +142,11 @@ ImpKind imp_file_kind(Input *input)
     enum { ENOUGH = 4096 };
     ImpLines lines = imp_lines(str_head(input_peek(input, ENOUGH), ENOUGH));
     imp_skip_envelope(&lines);
-    return imp_line_kind(lines.line.text);
+    ImpKind kind = imp_line_kind(lines.line.text);
+    /* Below other text, such as a mail's greeting, it takes two lines to show a message. */
+    while (kind == IMP_NONE && lines.line.text.n > 0) {
+        ImpKind its = imp_line_kind(imp_take(&lines).text);
+        kind = imp_has_tag(lines.line.text, its == IMP_FHL ? "MBI" : "ACK") ? its : IMP_NONE;
+    }
+    return kind;
 }

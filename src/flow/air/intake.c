@@ -1,7 +1,7 @@
 #include "flow/air/intake.h"
 
+#include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
-#include "flow/air/spool.h"
 #include "format/slices.h"
 
 /* What some records of a house come to. */
@@ -184,7 +184,7 @@ typedef struct {
 static void *begin_share(void *model)
 {
     const Intake *whole = model;
-    Arena *arena = arena_own(whole->arena, arena_new(), (GDestroyNotify)arena_free);
+    Arena *arena = arena_child(whole->arena);
     Share *share = arena_make(arena, Share, 1);
     *share = (Share){intake_new(whole->rules, INTAKE_COUNT, arena, NULL), {.arena = arena}};
     share->intake->file = whole->file;
@@ -268,28 +268,28 @@ static void take_reply(Intake *intake, Reply reply)
 }
 
 /* Returns false if the whole file is refused. */
-static bool read_spool(Intake *intake, Input *input)
+static bool read_imp(Intake *intake, Input *input)
 {
     g_autoptr(Arena) scratch = arena_new();
     Arena *arena = intake->mode == INTAKE_KEEP ? intake->arena : scratch;
     size_t earlier_replies = intake->replies.n;
-    Spool spool = spool_open(&intake->rules->reading, input, intake->arena, intake->problems);
-    for (SpoolItem item; spool_next(&spool, &item, arena, intake->problems); arena_reset(scratch)) {
+    ImpFile imp = imp_file_open(&intake->rules->reading, input, intake->arena, intake->problems);
+    for (ImpItem item; imp_file_next(&imp, &item, arena, intake->problems); arena_reset(scratch)) {
         if (item.is_reply)
             take_reply(intake, item.reply);
         else
             take_fhl_house(intake, &item.found);
     }
-    if (spool.refused)
+    if (imp.refused)
         intake->replies.n = earlier_replies;
-    return !spool.refused;
+    return !imp.refused;
 }
 
 void intake_read(Intake *intake, Input *input, Progress *progress)
 {
     intake->file = arena_strdup(intake->arena, input->name);
     bool is_manifest = intake->rules->reading.form.delimiter || imp_file_kind(input) == IMP_NONE;
-    bool sound = !is_manifest                  ? read_spool(intake, input)
+    bool sound = !is_manifest                  ? read_imp(intake, input)
                  : intake->mode == INTAKE_KEEP ? keep_manifest(intake, input, progress)
                                                : count_manifest(intake, input, progress);
     settle(intake, !sound);

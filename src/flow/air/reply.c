@@ -1,6 +1,7 @@
 #include "flow/air/reply.h"
 
 #include "flow/air/fhl_read.h"
+#include "format/tidy.h"
 
 static const ProblemDef NO_HOUSE = {"reply-without-house",
                                     "If it is about a house of ours, add its MBI and HBS lines."};
@@ -43,7 +44,7 @@ static const char *read_reason(ImpLines *lines, Arena *arena)
         string_append_visible(reason, str_trim(text));
         g_string_append_c(reason, ' ');
     }
-    return arena_copy(arena, str_trim(str_of_string(reason))).p;
+    return arena_copy(arena, tidy_text(str_of_string(reason), arena)).p;
 }
 
 /* Some airlines quote no further than the MBI line, and name the house in their text: "HBS H0001 FRAJFK". */

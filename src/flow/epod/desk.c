@@ -2,6 +2,7 @@
 
 static const ProblemDef JOB_LOCKED = {"job-locked", "Release the job first, or leave it as it is."};
 static const ProblemDef JOB_TWICE = {"repeated-record", "Put it on one."};
+static const ProblemDef LOAD_TWICE = {"repeated-record", "Send the load again, with all of its rows."};
 static const ProblemDef JOB_OUTDATED = {"job-outdated", .warning = true};
 
 const char *status_words(Status status)
@@ -47,8 +48,7 @@ Jobs desk_jobs_of(const Desk *desk, const char *load)
     for (size_t i = 0; i < desk->jobs.n; i++)
         if (g_str_equal(desk->jobs.items[i]->load, load))
             list_add(desk->arena, &jobs, desk->jobs.items[i]);
-    if (jobs.n > 0)
-        qsort(jobs.items, jobs.n, sizeof(Job *), by_sequence);
+    list_sort(&jobs, by_sequence);
     return jobs;
 }
 
@@ -172,6 +172,12 @@ PutResult desk_put(Desk *desk, Plan *wanted, int64_t arrival, const char *file, 
     Load *load = desk_load(desk, plan_key(wanted));
     if (load->arrival > arrival)
         return PUT_OUTDATED;
+    /* A stray row that has been given its load's id is not all of that load. */
+    if (load->arrival == arrival) {
+        problem_add(problems, &LOAD_TWICE, (Place){file, .field = "load", .value = str_of(plan_key(wanted))},
+                    "Other rows of the same file have set it, and these would replace them.");
+        return PUT_REFUSED;
+    }
     Put put = {desk, load, wanted, arrival, .file = file, .problems = problems};
     put.stamp = stamp_of_put(&put);
     size_t errors = problems->errors;

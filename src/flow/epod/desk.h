@@ -2,6 +2,7 @@
  * or a driver's, is made here, between a fetch and a save in one transaction. */
 #pragma once
 
+#include "base/fold.h"
 #include "flow/epod/plan.h"
 
 typedef enum { PENDING = 'P', IN_PROGRESS = 'I', COMPLETE = 'C', CANCELLED = 'X' } Status;
@@ -43,7 +44,7 @@ static inline bool job_is_open(const Job *job)
 
 static inline bool load_is_with(const Load *load, const char *driver)
 {
-    return !load->plan->deleted && g_str_equal(load->plan->values[LOAD_DRIVER], driver);
+    return !load->plan->deleted && names_equal(load->plan->values[LOAD_DRIVER], driver);
 }
 
 /* One that is not on the desk has never existed. */

@@ -1,5 +1,6 @@
 #include "flow/epod/paper.h"
 
+#include "flow/epod/goods.h"
 #include "format/pdf.h"
 #include "ops/json.h"
 
@@ -10,20 +11,12 @@ enum { RED = 0xb42318, PALE_RED = 0xfdecea };
 static const PdfStyle LABEL = {8, .colour = GREY}, BODY = {9.5, .colour = INK}, QUIET = {9.5, .colour = GREY},
                       STRONG = {11, true, .colour = INK};
 
-/* A row of the table of goods. */
-typedef struct {
-    const char *code, *description, *planned;
-    const json_t *item; /* What the driver said of it; or NULL. */
-    bool heads;         /* It is a container, and its products follow. */
-} Line;
-
 typedef struct {
     const Paper *paper;
     Arena *arena;
     Pdf *pdf;
     const char *noun, *done; /* "delivery", "Delivered" */
-    LIST_OF(Line) lines;
-    GHashTable *unplaced; /* The items that have no line yet. */
+    GoodsLines lines;
 } Page;
 
 static const char *said(const Page *page, const char *name)
@@ -36,77 +29,7 @@ static const char *planned(const Page *page, size_t value)
     return page->paper->job ? page->paper->job->values[value] : "";
 }
 
-/* Empty for null. */
-static const char *number_at(const json_t *object, const char *name, Arena *arena)
-{
-    const json_t *value = json_object_get(object, name);
-    return json_is_number(value) ? arena_printf(arena, "%.15g", json_number_value(value)) : "";
-}
-
 /* Goods */
-
-static const char *item_key(const char *container, const char *line, Arena *arena)
-{
-    return arena_printf(arena, "%s %s", line, container);
-}
-
-static const json_t *take_item(Page *page, const char *container, const char *line)
-{
-    void *item = NULL;
-    g_hash_table_steal_extended(page->unplaced, item_key(container, line, page->arena), NULL, &item);
-    return item;
-}
-
-static void list_container(Page *page, const Plan *container)
-{
-    const char *id = plan_key(container);
-    bool loose = g_str_equal(id, LOOSE), heads = container->children.n > 0;
-    if (!loose || page->paper->job->children.n > 1)
-        list_add(page->arena, &page->lines,
-                 (Line){loose ? "Loose" : id, container->values[CONTAINER_DESCRIPTION], heads ? "" : "1",
-                        take_item(page, id, ""), heads});
-    for (size_t i = 0; i < container->children.n; i++) {
-        const char *const *values = container->children.items[i]->values;
-        list_add(page->arena, &page->lines,
-                 (Line){values[PRODUCT_CODE], values[PRODUCT_DESCRIPTION], values[PRODUCT_QUANTITY],
-                        take_item(page, id, values[PLAN_KEY])});
-    }
-}
-
-static const char *key_of_item(const json_t *item, Arena *arena)
-{
-    return item_key(json_text_at(item, "container"), number_at(item, "line", arena), arena);
-}
-
-/* What the driver reported is shown even if the plan no longer has it. */
-static void list_goods(Page *page)
-{
-    Arena *arena = page->arena;
-    const json_t *items = json_object_get(page->paper->result, "items");
-    const Plan *job = page->paper->job;
-    EACH_IN (item, items)
-        g_hash_table_insert(page->unplaced, (void *)key_of_item(item, arena), item);
-    for (size_t i = 0; job && i < job->children.n; i++)
-        if (job->children.items[i]->level == LEVEL_CONTAINER)
-            list_container(page, job->children.items[i]);
-    EACH_IN (item, items) {
-        const char *container = json_text_at(item, "container"), *line = number_at(item, "line", arena);
-        if (take_item(page, container, line))
-            list_add(arena, &page->lines,
-                     (Line){g_str_equal(container, LOOSE) ? "Loose" : container,
-                            arena_printf(arena, "%s%s%s in the plan", *line ? "Line " : "", line,
-                                         *line ? ", not" : "Not"),
-                            "", item});
-    }
-}
-
-static bool line_differs(const Line *line)
-{
-    const json_t *quantity = json_object_get(line->item, "quantity");
-    return str_of(json_text_at(line->item, "reason")).n > 0 ||
-           (json_is_number(quantity) && *line->planned &&
-            json_number_value(quantity) != g_ascii_strtod(line->planned, NULL));
-}
 
 static PdfRow table_row(const char *const texts[5], PdfStyle style, PdfStyle outcome)
 {
@@ -131,13 +54,11 @@ static void add_goods(Page *page)
     row.above = GAP;
     row.keep = 48;
     pdf_add_heading(page->pdf, &row);
-    for (const Line *line = page->lines.items; line < page->lines.items + page->lines.n; line++) {
-        const char *quantity = number_at(line->item, "quantity", page->arena);
+    for (const GoodsLine *line = page->lines.items; line < page->lines.items + page->lines.n; line++) {
         PdfStyle style = {BODY.size, line->heads, .colour = INK};
         row = table_row((const char *[]){line->code, line->description, line->planned,
-                                         *quantity || line->heads ? quantity : "–",
-                                         json_text_at(line->item, "reason")},
-                        style, line_differs(line) ? (PdfStyle){BODY.size, true, .colour = AMBER} : style);
+                                         *line->counted || line->heads ? line->counted : "–", line->reason},
+                        style, line->differs ? (PdfStyle){BODY.size, true, .colour = AMBER} : style);
         row.fill = line->heads ? PALE : 0;
         row.keep = line->heads ? 24 : 0;
         pdf_add(page->pdf, &row);
@@ -162,7 +83,7 @@ static void add_outcome(Page *page)
 {
     size_t n_differ = 0;
     for (size_t i = 0; i < page->lines.n; i++)
-        n_differ += line_differs(&page->lines.items[i]);
+        n_differ += page->lines.items[i].differs;
     bool failed = g_str_equal(said(page, "outcome"), "X");
     g_autofree char *done = g_ascii_strdown(page->done, -1);
     GString *text = arena_string(page->arena);
@@ -281,7 +202,8 @@ static void add_photos(Page *page)
 
 Str paper_render(const Paper *paper, Arena *arena)
 {
-    Page page = {paper, arena, .unplaced = arena_table(arena)};
+    Page page = {paper, arena,
+                 .lines = goods_compare(paper->job, json_object_get(paper->result, "items"), arena)};
     char type = *planned(&page, JOB_TYPE);
     page.noun = type == 'C' ? "collection" : type == 'S' ? "service" : "delivery";
     page.done = type == 'C' ? "Collected" : type == 'S' ? "Carried out" : "Delivered";
@@ -291,7 +213,6 @@ Str paper_render(const Paper *paper, Arena *arena)
     page.pdf = pdf_new(arena_printf(arena, "%s · record %s · received %s", job, said(&page, "id"),
                                     time_in_words(said(&page, "received"), arena)),
                        arena);
-    list_goods(&page);
 
     pdf_add(page.pdf, &(PdfRow){{{0, HALF, title, {21, true, .colour = INK}},
                                  {HALF + GAP, HALF, paper->company, {11, true, true, GREY}}}});

@@ -1,6 +1,7 @@
 #include "flow/epod/plan.h"
 
 #include "base/clock.h"
+#include "base/fold.h"
 
 #include <time.h>
 
@@ -134,6 +135,12 @@ bool plan_values_equal(const Plan *a, const Plan *b)
         if (!g_str_equal(a->values[i], b->values[i]))
             return false;
     return true;
+}
+
+bool plan_values_agree(Level level, size_t value, const char *a, const char *b)
+{
+    return !*a || !*b ||
+           (level == LEVEL_LOAD && value == LOAD_DRIVER ? names_equal(a, b) : g_str_equal(a, b));
 }
 
 int64_t plan_last_changed(const Plan *plan)

@@ -70,6 +70,9 @@ const char *plan_value(const PlanField *field, Str checked, Arena *arena);
 
 bool plan_values_equal(const Plan *a, const Plan *b);
 
+/* Whether two rows of a sheet that have these for a level's value can be about one record. */
+bool plan_values_agree(Level level, size_t value, const char *a, const char *b);
+
 /* The newest stamp in it. */
 int64_t plan_last_changed(const Plan *plan);
 

@@ -1,7 +1,6 @@
 #include "flow/epod/sheet.h"
 
 #include "format/field.h"
-#include "format/reader.h"
 
 enum { MAX_ROWS = 20000 };
 
@@ -14,6 +13,12 @@ const LayoutField *load_layout_field(const Layout *layout, const PlanField *fiel
 {
     int at = record_type_find_field(&layout->types[0], field->column);
     return at < 0 ? NULL : &layout->types[0].fields[at];
+}
+
+Str row_value(const Record *record, const PlanField *field)
+{
+    int at = record->type ? record_type_find_field(record->type, field->column) : -1;
+    return at < 0 ? STR("") : record->values[at];
 }
 
 typedef struct {
@@ -52,7 +57,7 @@ static void merge(const Row *row, Plan *known, const Plan *read)
     for (size_t i = 0; level->fields[i].member; i++) {
         if (!*known->values[i])
             known->values[i] = read->values[i];
-        else if (*read->values[i] && !g_str_equal(read->values[i], known->values[i]))
+        else if (!plan_values_agree(known->level, i, read->values[i], known->values[i]))
             problem_add(
                 row->context.problems, &ROWS_DISAGREE, place_of(row, &level->fields[i], read->values[i]),
                 "An earlier row of the %s %s has \"%s\".", level->noun, plan_key(known), known->values[i]);
@@ -137,7 +142,6 @@ Plan *load_from_rows(const Reading *reading, const Message *message, Problems *p
         if (read && !row.record->bad && reaches_job(&row, reader))
             add_row(&row, load);
     }
-    for (size_t i = 0; i < problems->n; i++)
-        problems->items[i].line = excerpt_file_line(&excerpt, problems->items[i].line);
+    excerpt_place_problems(&excerpt, problems, 0);
     return load;
 }

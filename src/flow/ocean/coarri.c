@@ -125,7 +125,7 @@ static void read_message(Conversion *self, const EdifactMessage *message, Proble
     }
 }
 
-static void take(void *user, const EdifactMessage *message, Problems *problems)
+static bool take(void *user, const EdifactMessage *message, Problems *problems)
 {
     Conversion *self = user;
     if (message->type.n > 0 && !str_is(message->type, "COARRI"))
@@ -134,16 +134,16 @@ static void take(void *user, const EdifactMessage *message, Problems *problems)
     if (problems->errors == 0)
         read_message(self, message, problems);
     if (problems->n == 0)
-        return;
+        return true;
 
-    Excerpt excerpt = excerpt_new(self->arena);
+    Excerpt excerpt = excerpt_new(problems->arena);
     excerpt_start(&excerpt, (ExcerptForm){0});
     excerpt_add(&excerpt, message->advice, 1);
     excerpt_add(&excerpt, message->heading, 1);
     excerpt_add(&excerpt, message->raw, excerpt_file_line(&self->lines, message->line));
-    Flawed flawed = {excerpt_part(&excerpt, STR("")), {.arena = self->arena}};
-    sheet_report(&(Sheet){.lines = self->lines}, problems, &flawed.problems);
-    list_add(self->arena, &self->intake->flawed, flawed);
+    Problems placed = {.arena = problems->arena};
+    sheet_report(&(Sheet){.lines = self->lines}, problems, &placed);
+    return conversion_add_flawed(self, excerpt_part(&excerpt, STR("")), &placed);
 }
 
 void coarri_convert(Conversion *self, Str bytes)

@@ -10,10 +10,14 @@ typedef struct {
     Arena *arena;
     Excerpt sheets[N_SHEET_KINDS];
     Intake *intake;
+    size_t errors; /* Of its flawed parts. */
 } Conversion;
 
 /* `line` is in the text that is converted. */
 void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t line);
+
+/* Both are copied. Returns false past `max_errors`, which refuses the file. */
+bool conversion_add_flawed(Conversion *self, Part part, const Problems *problems);
 
 void coarri_convert(Conversion *self, Str bytes);
 

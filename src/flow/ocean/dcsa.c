@@ -2,10 +2,12 @@
 #include "flow/ocean/convert.h"
 
 #include "format/json_text.h"
+#include "format/tidy.h"
 #include "ops/json.h"
 
 static const ProblemDef NOT_DCSA = {"not-dcsa",
                                     "Send Track & Trace events, or Operational Vessel Schedules."};
+static const char NEITHER[] = "The item is neither an event nor a service.";
 
 typedef struct {
     Conversion *conversion;
@@ -28,14 +30,21 @@ static const json_t *find(const json_t *from, const char *const *paths)
     return NULL;
 }
 
-/* Trimmed, since a code that is not recognised would pass for one of no interest. A C string too. */
+/* Tidied, since a code that is not recognised would pass for one of no interest. A C string too. */
 static Str text_of(const Walk *self, const json_t *value)
 {
-    return arena_copy(self->scratch, str_trim(str_of(json_as_cell(value, self->scratch))));
+    return arena_copy(self->scratch,
+                      tidy_text(str_trim(str_of(json_as_cell(value, self->scratch))), self->scratch));
 }
 
 #define FIND(from, ...) find(from, CHOICES(__VA_ARGS__))
 #define TEXT(from, ...) text_of(self, FIND(from, __VA_ARGS__))
+
+/* In any case, since an event whose code is not recognised is passed over. */
+static bool is_code(Str text, const char *code)
+{
+    return g_ascii_strcasecmp(text.p, code) == 0;
+}
 
 static Str site_of(const Walk *self, const json_t *place)
 {
@@ -56,10 +65,15 @@ static Str site_of_event(const Walk *self, const json_t *event, const json_t *ca
     return site;
 }
 
+static bool is_retracted(const Walk *self, const json_t *event)
+{
+    return choice_index(CHOICES("Y", "true"), TEXT(event, "isRetracted").p) >= 0;
+}
+
 static void add_event(const Walk *self, const json_t *event)
 {
     Str id = TEXT(event, "eventID");
-    if (json_is_true(FIND(event, "isRetracted"))) {
+    if (is_retracted(self, event)) {
         if (id.n > 0)
             conversion_add(self->conversion, FACT_RETRACTION, &id, self->place);
         return;
@@ -69,9 +83,9 @@ static void add_event(const Walk *self, const json_t *event)
                  *box = FIND(event, "equipmentDetails", "");
     const json_t *class = FIND(event, "eventClassification", "");
     Str code = TEXT(class, "equipmentEventTypeCode"), mode = TEXT(call, "modeOfTransport");
-    bool is_load = str_is(code, "LOAD");
-    if (!str_is(TEXT(class, "eventClassifierCode"), "ACT") || !(is_load || str_is(code, "DISC")) ||
-        !(mode.n > 0 ? str_is(mode, "VESSEL") : vessel != NULL))
+    bool is_load = is_code(code, "LOAD");
+    if (!is_code(TEXT(class, "eventClassifierCode"), "ACT") || !(is_load || is_code(code, "DISC")) ||
+        !(mode.n > 0 ? is_code(mode, "VESSEL") : vessel != NULL))
         return;
 
     Str emptiness = TEXT(box, "emptyIndicatorCode"),
@@ -87,9 +101,9 @@ static void add_event(const Walk *self, const json_t *event)
                                 : TEXT(call, "importVoyageNumberOrReference.carrierVoyageNumber",
                                        "importVoyageNumber", "carrierVoyageNumber"),
         [MOVE_TYPE] = TEXT(box, "ISOEquipmentCode"),
-        [MOVE_EMPTY] = str_is(emptiness, "EMPTY")   ? STR("Y")
-                       : str_is(emptiness, "LADEN") ? STR("N")
-                                                    : emptiness,
+        [MOVE_EMPTY] = is_code(emptiness, "EMPTY")   ? STR("Y")
+                       : is_code(emptiness, "LADEN") ? STR("N")
+                                                     : emptiness,
         [MOVE_OPERATOR] =
             operator_.n > 0 ? operator_ : TEXT(vessel, "operatorCarrierCode", "vesselOperatorCarrierCode"),
         [MOVE_CHANGED_AT] = id.n > 0 ? TEXT(event, "eventUpdatedDateTime", "eventCreatedDateTime") : STR(""),
@@ -151,9 +165,21 @@ static void add_call(const Walk *self, const json_t *service, const json_t *vess
     conversion_add(self->conversion, FACT_CALL, values, self->place);
 }
 
-/* Returns whether it is a service or an event. */
-static bool add_item(Walk *self, const json_t *item)
+/* A load or a discharge that does not say whether it happened must not pass for a forecast. */
+static bool is_unclassified(const Walk *self, const json_t *event)
 {
+    const json_t *class = FIND(event, "eventClassification", "");
+    return choice_index(CHOICES("LOAD", "DISC"), TEXT(class, "equipmentEventTypeCode").p) >= 0 &&
+           choice_index(CHOICES("ACT", "EST", "PLN", "REQ"), TEXT(class, "eventClassifierCode").p) < 0 &&
+           !is_retracted(self, event);
+}
+
+/* Gives what is wrong with it, or NULL. */
+static const char *add_item(Walk *self, const json_t *item)
+{
+    arena_reset(self->scratch);
+    if (is_unclassified(self, item))
+        return "The move's eventClassifierCode is none of ACT, EST, PLN and REQ.";
     EACH_IN (vessel, FIND(item, "vesselSchedules"))
         EACH_IN (call, FIND(vessel, "transportCalls")) {
             self->place++;
@@ -164,19 +190,18 @@ static bool add_item(Walk *self, const json_t *item)
         self->place++;
         add_event(self, item);
     }
-    arena_reset(self->scratch);
-    return is_event || FIND(item, "vesselSchedules", "carrierServiceCode");
+    return is_event || FIND(item, "vesselSchedules", "carrierServiceCode") ? NULL : NEITHER;
 }
 
-static void refuse_item(Conversion *self, const json_t *item, int64_t place)
+/* Returns whether to go on. */
+static bool refuse_item(Walk *self, const json_t *item, const char *cause)
 {
     g_autofree char *text = json_dumps(item, JSON_COMPACT | JSON_ENCODE_ANY);
-    Flawed flawed = {
-        {.context = STR(""), .body = str_of(arena_printf(self->arena, "{\"events\": [%s]}", text))},
-        {.arena = self->arena}};
-    problem_add(&flawed.problems, &NOT_DCSA, (Place){self->file, place},
-                "The item is neither an event nor a service.");
-    list_add(self->arena, &self->intake->flawed, flawed);
+    Part part = {.context = UTF8_CONTEXT,
+                 .body = str_of(arena_printf(self->scratch, "{\"events\": [%s]}", text))};
+    Problems problems = {.arena = self->scratch};
+    problem_add(&problems, &NOT_DCSA, (Place){self->conversion->file, ++self->place}, "%s", cause);
+    return conversion_add_flawed(self->conversion, part, &problems);
 }
 
 void dcsa_convert(Conversion *self, Str bytes, Problems *problems)
@@ -185,13 +210,15 @@ void dcsa_convert(Conversion *self, Str bytes, Problems *problems)
     const json_t *list = FIND(root, "events", "");
     g_autoptr(Arena) scratch = arena_new();
     Walk walk = {self, scratch};
-    size_t n = json_is_array(list) ? json_array_size(list) : list != NULL;
+    size_t n = json_is_array(list) ? json_array_size(list) : list != NULL, foreign = 0;
     for (size_t i = 0; i < n; i++) {
         const json_t *item = json_is_array(list) ? json_array_get(list, i) : list;
-        if (!add_item(&walk, item))
-            refuse_item(self, item, ++walk.place);
+        const char *fault = add_item(&walk, item);
+        foreign += fault == NEITHER;
+        if (fault && !refuse_item(&walk, item, fault))
+            return;
     }
-    if (n > 0 && self->intake->flawed.n == n) {
+    if (n > 0 && foreign == n) {
         self->intake->flawed.n = 0;
         problem_add(problems, &NOT_DCSA, (Place){self->file}, "The JSON holds neither events nor services.");
     }

@@ -1,13 +1,15 @@
 #include "flow/ocean/convert.h"
 
 #include "format/edifact.h"
+#include "format/field.h"
 #include "format/json_text.h"
+#include "format/refusal.h"
 #include "format/table.h"
 
 static const ProblemDef UNKNOWN_INPUT = {
     "no-header",
     "Send moves, deltas, schedules, plans, sites, aliases or pins as a sheet with a header row; or "
-    "COARRI, or DCSA JSON."};
+    "COARRI or DCSA JSON, with no text above it. A sheet with a partner's own headers needs a `layout`."};
 
 void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t line)
 {
@@ -28,6 +30,23 @@ void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t 
     table_add(&table, values, type->n_fields);
     g_strdelimit(text->str, "\r\n", ' ');
     excerpt_add(sheet, str_head(str_of_string(text), text->len - 1), excerpt_file_line(&self->lines, line));
+}
+
+static bool has_too_many_errors(const Conversion *self)
+{
+    return self->errors > (size_t)self->rules->reading.max_errors;
+}
+
+bool conversion_add_flawed(Conversion *self, Part part, const Problems *problems)
+{
+    Arena *arena = self->arena;
+    Flawed flawed = {{.context = arena_copy(arena, part.context), .body = arena_copy(arena, part.body)},
+                     {arena, arena_make(arena, Problem, problems->n), .room = problems->n}};
+    for (size_t i = 0; i < problems->n; i++)
+        problem_copy(&flawed.problems, &problems->items[i]);
+    list_add(arena, &self->intake->flawed, flawed);
+    self->errors += problems->errors;
+    return !has_too_many_errors(self);
 }
 
 static Sheet sheet_of(const SheetKind *kind, const Message *file, Arena *arena)
@@ -55,18 +74,23 @@ static void choose_sheet(const OceanRules *rules, const Message *file, const Fac
     g_autoptr(Arena) scratch = arena_new();
     Problems heard = {0};
     Sheet best = {0};
-    for (size_t i = 0, best_fit = 0; i < rules->n_sheets; i++) {
+    size_t best_fit = 0;
+    for (size_t i = 0; i < rules->n_sheets; i++) {
         if (expected && rules->sheets[i].kind != *expected)
             continue;
         Sheet sheet = sheet_of(&rules->sheets[i], file, problems->arena);
         heard = (Problems){.arena = scratch};
         size_t fit = fit_of(&sheet, file->file, &heard);
-        best = fit > best_fit ? sheet : best;
+        /* A partner's layout may differ from a built-in one only in its words. */
+        bool theirs = i >= N_SHEET_KINDS;
+        best = fit > best_fit || (theirs && fit > 0 && fit == best_fit) ? sheet : best;
         best_fit = MAX(best_fit, fit);
     }
-    if (best.kind)
+    /* One column of a kind's, among a partner's own names, is chance. */
+    enum { ONE_COLUMN = 2 };
+    if (best.kind && (expected || best_fit > ONE_COLUMN))
         list_add(problems->arena, &intake->sheets, best);
-    else if (expected || !g_str_equal(problems_first_error(&heard)->code, UNKNOWN_INPUT.code))
+    else if (expected || (!best.kind && !g_str_equal(problems_first_error(&heard)->code, UNKNOWN_INPUT.code)))
         problem_copy(problems, problems_first_error(&heard));
     else
         problem_add(problems, &UNKNOWN_INPUT, (Place){file->file},
@@ -84,6 +108,13 @@ Intake intake_open(const OceanRules *rules, const Message *file, const FactKind 
         dcsa_convert(&conversion, file->body, problems);
     else
         choose_sheet(rules, file, expected, &intake, problems);
+    if (has_too_many_errors(&conversion)) {
+        const Problem *last = problems_first_error(&intake.flawed.items[intake.flawed.n - 1].problems);
+        problem_copy(problems, last);
+        refusal_report_many_errors((size_t)rules->reading.max_errors, (Place){file->file, last->line},
+                                   problems);
+        return (Intake){0};
+    }
 
     for (FactKind kind = 0; kind < N_SHEET_KINDS; kind++) {
         if (!conversion.sheets[kind].body)
@@ -96,10 +127,20 @@ Intake intake_open(const OceanRules *rules, const Message *file, const FactKind 
     return intake;
 }
 
+/* A row replaces the one with its id, so an id that a spreadsheet has changed would lose or double it. */
+static bool check_id(const SheetKind *kind, const Record *record, const char *file, Problems *problems)
+{
+    if (kind->kind != FACT_DELTA && kind->kind != FACT_CALL && kind->kind != FACT_PLAN)
+        return true;
+    int at = kind->field_of[0];
+    return at < 0 || field_check_identifier(&record->type->fields[at], record->values[at],
+                                            &(FieldContext){file, record->line, .problems = problems});
+}
+
 bool sheet_fact(const Sheet *sheet, const Record *record, Str *values, const char *file, Problems *problems)
 {
     const SheetKind *kind = sheet->kind;
-    if (record->bad)
+    if (record->bad || !check_id(kind, record, file, problems))
         return false;
     for (size_t i = 0; i < kind->n_fields; i++)
         values[i] = kind->field_of[i] >= 0 ? record->values[kind->field_of[i]] : STR("");

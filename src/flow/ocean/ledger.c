@@ -22,18 +22,14 @@ Str container_unpack(uint64_t packed, char buffer[static MAX_CONTAINER])
     return (Str){buffer, n};
 }
 
-static GHashTable *table_new(Arena *arena)
-{
-    return arena_own(arena, g_hash_table_new(text_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
-}
-
 Book *book_new(Arena *arena)
 {
-    Arena *its = arena_own(arena, arena_new(), (GDestroyNotify)arena_free);
+    Arena *its = arena_child(arena);
     Book *book = arena_make(its, Book, 1);
     *book = (Book){
         its, .moves = arena_own(its, g_array_new(FALSE, FALSE, sizeof(Move)), (GDestroyNotify)g_array_unref),
-        .known_wheres = table_new(its), .known_goods = table_new(its), .key = arena_string(its)};
+        .known_wheres = arena_table_by(its, text_hash, g_str_equal),
+        .known_goods = arena_table_by(its, text_hash, g_str_equal), .key = arena_string(its)};
     return book;
 }
 

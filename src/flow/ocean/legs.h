@@ -14,7 +14,6 @@ typedef enum {
     BAD_PIN,
     TOO_MANY_UNITS,
     AFTER_SEAL,
-    N_FAULTS
 } Fault;
 
 /* How a call was chosen. The passes stand in their order. */

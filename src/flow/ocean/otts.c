@@ -115,8 +115,7 @@ void otts_load(World *world, const Ledger *ledger)
     Otts all = {0};
     EACH_FACT (fact, ledger, FACT_PLAN)
         add_plan(world, fact, &all);
-    if (all.n > 0)
-        qsort(all.items, all.n, sizeof(Ott *), ott_compare);
+    list_sort(&all, ott_compare);
     for (size_t i = 0; i < all.n; i++)
         place_plan(world, all.items[i]);
     EACH_FACT (fact, ledger, FACT_SEALED)

@@ -85,7 +85,7 @@ Reconciliation reconcile(const OceanRules *rules, const Ledger *ledger, int64_t 
 
     Job job = {&result, pins_load(world, ledger), arena_make(arena, Arena *, parallel_width())};
     for (size_t i = 0; i < parallel_width(); i++)
-        job.arenas[i] = arena_own(arena, arena_new(), (GDestroyNotify)arena_free);
+        job.arenas[i] = arena_child(arena);
     parallel_for(world->vessels.n, reconcile_vessel, &job);
     result.n_exceptions = job.n_exceptions;
     return result;

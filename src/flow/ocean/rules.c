@@ -1,6 +1,7 @@
 #include "flow/ocean/rules.h"
 
 #include "base/clock.h"
+#include "format/stand_in.h"
 #include "format/zone.h"
 
 /* Whether the layout has all that the kind needs, as the kind's own has it. */
@@ -13,15 +14,9 @@ static bool map_fields(SheetKind *sheet, const RecordType *own)
         int at = sheet->field_of[i] = record_type_find_field(its, wanted->name);
         const LayoutField *found = at >= 0 ? &its->fields[at] : NULL;
         if (!found ? wanted->required
-                   : found->kind != wanted->kind || (wanted->required && !found->required) ||
-                         (wanted->listed && !found->listed) ||
+                   : !field_can_stand_in(found, wanted) ||
                          (wanted->width > 0 && (!found->width || found->width > wanted->width)))
             return false;
-        for (size_t v = 0; found && wanted->listed && v < found->values.n; v++) {
-            g_autofree char *value = g_ascii_strup(found->values.items[v].p, -1);
-            if (!code_table_has(wanted->listed, str_of(value)))
-                return false;
-        }
     }
     return true;
 }
@@ -37,7 +32,7 @@ static bool add_partners_sheet(OceanRules *rules, const Node *map, Arena *arena,
     }
     return node_fail(node_get(map, "layout"), error,
                      "the layout must be a sheet with the fields of a built-in one, as they are there; start "
-                     "from `crossdock layout show moves`, or %s",
+                     "from `extends: moves`, or %s",
                      choices_text(fact_kind_names + 1, arena));
 }
 

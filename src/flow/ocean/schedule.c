@@ -52,7 +52,7 @@ static int by_arrival(const void *a, const void *b)
 
 static void order_calls(World *world, Vessel *vessel)
 {
-    qsort(vessel->calls.items, vessel->calls.n, sizeof(PortCall *), by_arrival);
+    list_sort(&vessel->calls, by_arrival);
     for (size_t i = 0; i < vessel->calls.n; i++) {
         PortCall *call = vessel->calls.items[i], *before = i > 0 ? vessel->calls.items[i - 1] : NULL;
         call->visit = before && before->site->pool == call->site->pool ? before->visit : call;

@@ -51,8 +51,7 @@ Lines ott_standing_lines(const Ott *ott, Arena *arena)
     for (size_t i = 0; i < ott->lines.n; i++)
         if (!ott->lines.items[i]->cancelled)
             list_add(arena, &lines, ott->lines.items[i]);
-    if (lines.n > 1)
-        qsort(lines.items, lines.n, sizeof(Line *), by_type);
+    list_sort(&lines, by_type);
     return lines;
 }
 

@@ -24,9 +24,7 @@ const Name *world_code(World *world, Str text)
 {
     const Name *code = g_hash_table_lookup(world->codes, c_string(world, text));
     if (!code) {
-        g_autofree char *composed = g_utf8_normalize(world->text->str, -1, G_NORMALIZE_NFC);
-        g_autofree char *upper = g_utf8_strup(composed, -1);
-        code = world_name(world, str_of(upper));
+        code = world_name(world, str_of(name_folded(text, world->arena)));
         g_hash_table_insert(world->codes, (void *)arena_copy(world->arena, text).p, (void *)code);
     }
     return code;
@@ -217,11 +215,6 @@ static void load_books(World *world, const Ledger *ledger)
     }
 }
 
-static GHashTable *own_table(Arena *arena, GHashFunc hash, GEqualFunc equal)
-{
-    return arena_own(arena, g_hash_table_new(hash, equal), (GDestroyNotify)g_hash_table_unref);
-}
-
 World *world_new(const OceanRules *rules, const Ledger *ledger, Arena *arena)
 {
     World *world = arena_make(arena, World, 1);
@@ -230,15 +223,15 @@ World *world_new(const OceanRules *rules, const Ledger *ledger, Arena *arena)
                      arena_table(arena),
                      arena_table(arena),
                      arena_table(arena),
-                     .sites = own_table(arena, NULL, NULL),
-                     .vessels_by_name = own_table(arena, NULL, NULL),
-                     .calls = own_table(arena, NULL, NULL),
-                     .lanes = own_table(arena, lane_hash, lane_equal),
+                     .sites = arena_table_by(arena, NULL, NULL),
+                     .vessels_by_name = arena_table_by(arena, NULL, NULL),
+                     .calls = arena_table_by(arena, NULL, NULL),
+                     .lanes = arena_table_by(arena, lane_hash, lane_equal),
                      .otts = arena_table(arena),
                      .all_plain = true,
                      .text = arena_string(arena)};
     for (AliasKind kind = 0; kind < N_ALIAS_KINDS; kind++)
-        world->aliases[kind] = own_table(arena, NULL, NULL);
+        world->aliases[kind] = arena_table_by(arena, NULL, NULL);
     load_aliases(world, ledger);
     EACH_FACT (site, ledger, FACT_SITE)
         load_site(world, site->values);

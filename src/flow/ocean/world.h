@@ -1,6 +1,7 @@
 /* What a ledger's facts are about: sites, vessels, their calls, and the OTTs. Times are UTC, in seconds. */
 #pragma once
 
+#include "base/fold.h"
 #include "flow/ocean/ledger.h"
 #include "flow/ocean/rules.h"
 #include "format/zone.h"

@@ -1,5 +1,6 @@
 /* The flow in a hub. A message's body is a document with that one ribMessage, and its context is the line of
  * the arrival where that stood. */
+#include "flow/route/envelope.h"
 #include "flow/route/route.h"
 #include "flow/route/router.h"
 

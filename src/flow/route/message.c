@@ -1,5 +1,4 @@
-/* A ribMessage, once it has been read. */
-#include "flow/route/envelope.h"
+#include "flow/route/message.h"
 
 #include "format/xml_write.h"
 

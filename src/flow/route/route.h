@@ -3,7 +3,7 @@
  *
  *     envelope.c   reads a document's messages        payload.c   reads the document inside one
  *     router.c     the five rules                     rules.c     the settings, and a rule file
- *     command.c    `route`                            hub.c       the same in a hub */
+ *     command.c    `route`, through pass.c            hub.c       the same in a hub */
 #pragma once
 
 #include "engine/flow.h"

@@ -79,7 +79,7 @@ static bool check_type(Routing *self)
     Str type = self->verdict.message->type;
     if (value_is_among(type, &file->types))
         return true;
-    const char *types = values_text(&file->types, self->arena);
+    const char *types = arena_join(self->arena, &file->types, ", ");
     if (file->other_types == OTHER_TYPES_ERROR)
         problem_add(&self->verdict.problems, &UNKNOWN_TYPE, place_of(self, "type", type),
                     "The type of %s is none of %s.", subject(self), types);

@@ -2,7 +2,7 @@
  * and the hub both call them. */
 #pragma once
 
-#include "flow/route/envelope.h"
+#include "flow/route/message.h"
 #include "flow/route/payload.h"
 
 /* A warehouse that gets a copy. */

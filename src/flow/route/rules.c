@@ -1,11 +1,10 @@
 #include "flow/route/rules.h"
 
 #include "base/builtin.h"
-#include "flow/route/route.h"
 
 enum { MAX_TOPIC = 200 };
 
-int value_compare(Str a, Str b)
+static int value_compare(Str a, Str b)
 {
     if (a.n != b.n)
         return a.n < b.n ? -1 : 1;
@@ -18,14 +17,6 @@ bool value_is_among(Str value, const Strs *values)
         if (value_compare(value, values->items[i]) == 0)
             return true;
     return false;
-}
-
-const char *values_text(const Strs *values, Arena *arena)
-{
-    GString *text = arena_string(arena);
-    for (size_t i = 0; i < values->n; i++)
-        string_append(g_string_append(text, i > 0 ? ", " : ""), values->items[i]);
-    return text->str;
 }
 
 /* The rule file */
@@ -165,7 +156,7 @@ static bool read_facilities(RouteRules *rules, Arena *arena, GError **error)
     for (size_t i = 0; i < map->children.n; i++)
         if (!add_facility(rules, map->children.items[i], arena, error))
             return false;
-    qsort(rules->known.items, rules->known.n, sizeof(Facility), by_code);
+    list_sort(&rules->known, by_code);
     for (size_t i = 1; i < rules->known.n; i++)
         if (by_code(&rules->known.items[i - 1], &rules->known.items[i]) == 0)
             return node_fail(map, error, "the warehouse %.*s stands twice; case does not matter",
@@ -206,16 +197,3 @@ static const Field FIELDS[] = {
 };
 
 const Shape route_rules_shape = {sizeof(RouteRules), FIELDS, finish_rules};
-
-static ExitStatus show_rules(const Call *call, GError **error)
-{
-    return builtin_yaml_print("rules", call->operands[0], error) ? EXIT_FINE : EXIT_WRONG;
-}
-
-const Command rules_show_command = {
-    .name = "rules show",
-    .operands = "NAME",
-    .summary = "Print a built-in rule file for routing, to start your own from",
-    .example = "crossdock rules show order > transfers.yaml",
-    .run = show_rules,
-};

@@ -43,8 +43,4 @@ extern const Shape route_rules_shape;
 const Facility *rules_facility(const RouteRules *rules, Str code);
 
 /* Values are compared without case. */
-int value_compare(Str a, Str b);
 bool value_is_among(Str value, const Strs *values);
-
-/* With commas between. */
-const char *values_text(const Strs *values, Arena *arena);

@@ -12,12 +12,13 @@ static void spool_clear(Spool *spool)
         unlink(spool->path);
     g_free(spool->path);
     fd_close(&spool->fd);
+    g_string_free(spool->pending, TRUE);
 }
 
 Spool *spool_new(const char *folder, Arena *arena)
 {
     Spool *spool = arena_make(arena, Spool, 1);
-    *spool = (Spool){arena_string(arena), .folder = folder, .fd = -1};
+    *spool = (Spool){g_string_new(NULL), .folder = folder, .fd = -1};
     return arena_own(arena, spool, (GDestroyNotify)spool_clear);
 }
 
@@ -32,8 +33,8 @@ static bool flush(Spool *spool, GError **error)
 
     /* Else one big message would leave a big buffer behind in every topic. */
     if (spool->pending->allocated_len > (size_t)4 * MOST_PENDING) {
-        spool->pending->str = g_realloc(spool->pending->str, MOST_PENDING);
-        spool->pending->allocated_len = MOST_PENDING;
+        g_string_free(spool->pending, TRUE);
+        spool->pending = g_string_new(NULL);
     }
     g_string_truncate(spool->pending, 0);
     return true;

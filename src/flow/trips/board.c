@@ -200,8 +200,7 @@ static int by_turn(const void *a, const void *b)
 
 Trips board_touched(Board *board)
 {
-    if (board->touched.n > 0)
-        qsort(board->touched.items, board->touched.n, sizeof(Trip *), by_turn);
+    list_sort(&board->touched, by_turn);
     return board->touched;
 }
 
@@ -218,6 +217,6 @@ Orders trip_orders(const Trip *trip, Arena *arena)
     Orders orders = {arena_make(arena, const Order *, trip->orders.length + 1)};
     for (const GList *link = trip->orders.head; link; link = link->next)
         orders.items[orders.n++] = &((const Placing *)link->data)->order;
-    qsort(orders.items, orders.n, sizeof(Order *), by_drop);
+    list_sort(&orders, by_drop);
     return orders;
 }

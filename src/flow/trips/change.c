@@ -1,6 +1,7 @@
 #include "flow/trips/change.h"
 
 #include "format/date.h"
+#include "format/zone.h"
 
 #include <inttypes.h>
 
@@ -83,13 +84,6 @@ const char *row_key(const TripRow *row, Arena *arena)
                                                    : NULL;
 }
 
-const char *code_fold(const char *code, Arena *arena)
-{
-    g_autofree char *composed = g_str_is_ascii(code) ? NULL : g_utf8_normalize(code, -1, G_NORMALIZE_NFKC);
-    g_autofree char *folded = composed ? g_utf8_strup(composed, -1) : g_ascii_strup(code, -1);
-    return arena_strdup(arena, folded);
-}
-
 const char *depart_at(int64_t time, GTimeZone *zone, Arena *arena)
 {
     g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
@@ -105,10 +99,7 @@ const char *depart_in_zone(const char *text, GTimeZone *zone, Arena *arena)
     if (!date.has_offset)
         return arena_printf(arena, "%04d-%02d-%02dT%02d:%02d", date.year, date.month, date.day, date.hour,
                             date.minute);
-    g_autoptr(GDateTime) utc =
-        g_date_time_new_utc(date.year, date.month, date.day, date.hour, date.minute, 0);
-    return utc ? depart_at((g_date_time_to_unix(utc) - date.offset * 60L) * G_USEC_PER_SEC, zone, arena)
-               : NULL;
+    return depart_at(date_seconds(&date) * G_USEC_PER_SEC, zone, arena);
 }
 
 Collector collector_new(GTimeZone *zone, const char *file, Problems *problems, Arena *arena)
@@ -140,7 +131,7 @@ static bool read_heading(Collector *collector, const TripRow *row, Heading *head
     bool has_depot = check_filled(collector, line, "owning_depot", heading->owning_depot, "a trip");
     if (!check_filled(collector, line, "depart", heading->depart, "a trip"))
         return false;
-    heading->owning_depot = code_fold(heading->owning_depot, collector->arena);
+    heading->owning_depot = code_folded(str_of(heading->owning_depot), collector->arena);
     heading->depart = depart_in_zone(heading->depart, collector->zone, collector->arena);
     if (!heading->depart)
         problem_add(collector->problems, &NO_TIME,
@@ -167,7 +158,7 @@ void change_take_heading(Collector *collector, Change *change, const TripRow *ro
         return;
     }
     if (deletes)
-        heading.owning_depot = code_fold(heading.owning_depot, collector->arena);
+        heading.owning_depot = code_folded(str_of(heading.owning_depot), collector->arena);
     if (!first->depart) {
         *first = heading;
         change->kind = deletes ? CHANGE_DELETE : CHANGE_TRIP;
@@ -209,7 +200,7 @@ void change_take_order(Collector *collector, Change *change, Order order)
     }
     while (order.stop[0] == '0' && order.stop[1])
         order.stop++;
-    order.customer = code_fold(order.customer, collector->arena);
+    order.customer = code_folded(str_of(order.customer), collector->arena);
 
     const char *key = key_under(change->trip ? change->trip : "", order.oms_ref, collector->arena);
     size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(collector->named, key));

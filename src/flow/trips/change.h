@@ -1,6 +1,7 @@
 /* What people say about a trip. A sheet and the API both come down to rows, and rows to changes. */
 #pragma once
 
+#include "base/fold.h"
 #include "base/problem.h"
 
 /* All of these are text, and never NULL. Depots and customers are in upper case. */
@@ -100,9 +101,6 @@ const char *depart_at(int64_t time, GTimeZone *zone, Arena *arena);
 /* SCHEDULE/ID, or more generally PARENT/NAME, where a slash or a percent sign in a name is escaped. */
 const char *trip_key(const char *schedule, const char *id, Arena *arena);
 const char *key_under(const char *parent, const char *name, Arena *arena);
-
-/* For codes, which are compared without case, and however their accents are composed. */
-const char *code_fold(const char *code, Arena *arena);
 
 /* The key of a change, even one to a part, starts with that of its trip. */
 const char *trip_key_in(Str key, Arena *arena);

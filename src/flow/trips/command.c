@@ -10,16 +10,6 @@ typedef struct {
     const char *now;
 } Flags;
 
-/* Returns whether there was no error among them. */
-static bool tell(const Problems *problems)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < problems->n; i++)
-        problem_describe(&problems->items[i], text);
-    fputs(text->str, stderr);
-    return problems->errors == 0;
-}
-
 static bool print_trip(Renderer renderer, const Trip *trip, const char *now)
 {
     const char *depot = trip->heading.owning_depot;
@@ -31,7 +21,8 @@ static bool print_trip(Renderer renderer, const Trip *trip, const char *now)
     if (rendering.text.n == 0 && rendering.problems.errors == 0)
         rendering = trip_render_empty(&renderer, trip, now);
     printf("%.*s", STR_ARG(rendering.text));
-    return tell(&rendering.problems);
+    problems_print(&rendering.problems, stderr);
+    return rendering.problems.errors == 0;
 }
 
 static void check_depots(const TripRules *rules, const Changes *changes, const char *file, Problems *problems)
@@ -76,7 +67,8 @@ static ExitStatus render(const Call *call, GError **error)
         change_warn_of_customers(&renderer, changes.items[i], &problems);
     }
 
-    bool sound = tell(&problems);
+    problems_print(&problems, stderr);
+    bool sound = problems.errors == 0;
     Trips trips = board_touched(&board);
     for (size_t i = 0; i < trips.n; i++)
         sound &= print_trip(renderer, trips.items[i], now);

@@ -1,6 +1,7 @@
 #include "flow/trips/customers.h"
 
 #include "base/clock.h"
+#include "base/fold.h"
 #include "flow/trips/change.h"
 #include "format/reader.h"
 
@@ -26,9 +27,9 @@ static void add_customer(Customers *customers, const Record *record, const char 
 {
     Arena *arena = problems->arena;
     Customer *customer = arena_make(arena, Customer, 1);
-    *customer = (Customer){code_fold(arena_copy(arena, record->values[ID]).p, arena),
-                           code_fold(arena_copy(arena, record->values[LOCATION]).p, arena),
-                           arena_copy(arena, record->values[OWNER]).p};
+    *customer =
+        (Customer){code_folded(record->values[ID], arena), code_folded(record->values[LOCATION], arena),
+                   arena_copy(arena, record->values[OWNER]).p};
     const Customer *known = g_hash_table_lookup(customers, customer->id);
     if (!known)
         g_hash_table_insert(customers, (void *)customer->id, customer);

@@ -2,6 +2,8 @@
 
 static const ProblemDef UNKNOWN_CUSTOMER = {"unknown-customer", "If that is wrong, add it to `customers`.",
                                             .warning = true};
+static const ProblemDef NO_CUSTOMER_HERE = {"no-customer-here", "Check the column `location` in `customers`.",
+                                            .warning = true};
 static const ProblemDef BLANK_REFERENCE = {"blank-reference", "Fill it in."};
 static const ProblemDef SAME_NUMBER = {"same-order-number", "Change one of the references."};
 static const ProblemDef NOT_ASCII = {"not-ascii", "Write it without accents or other scripts."};
@@ -46,8 +48,27 @@ const char *order_number(const Renderer *renderer, const Order *order)
                         STR_ARG(str_trim(kept)));
 }
 
+static gboolean is_located_at(void *id G_GNUC_UNUSED, void *customer, void *depot)
+{
+    return g_str_equal(((const Customer *)customer)->location, depot);
+}
+
+/* One customer of another depot is usual. If all are, every trip of ours is empty. */
+static void warn_of_locations(const Renderer *renderer, const Change *change, Problems *problems)
+{
+    const char *depot = renderer->rules->depot;
+    if (change->orders.n == 0 || g_strcmp0(change->heading.owning_depot, depot) != 0)
+        return;
+    const Order *first = &change->orders.items[0];
+    if (order_left_out(renderer, first) &&
+        !g_hash_table_find(renderer->customers, is_located_at, (void *)depot))
+        problem_add(problems, &NO_CUSTOMER_HERE, (Place){renderer->file, first->line},
+                    "No customer is located at %s, so all orders stay out of the file.", depot);
+}
+
 void change_warn_of_customers(const Renderer *renderer, const Change *change, Problems *problems)
 {
+    warn_of_locations(renderer, change, problems);
     for (size_t i = 0; i < change->orders.n && change->kind != CHANGE_DELETE_ORDER; i++) {
         const Order *order = &change->orders.items[i];
         if (!customer_of(renderer, order))

@@ -1,6 +1,7 @@
 #include "flow/trips/rules.h"
 
 #include "format/field.h"
+#include "format/stand_in.h"
 
 enum { LONGEST_OWNER = 3, MAX_DROP_DIGITS = 9 };
 
@@ -73,10 +74,7 @@ static bool load_sheet_layout(TripRules *rules, const Node *node, Arena *arena, 
         const Column *column = &trip_columns[c];
         const LayoutField *model = &ours->fields[record_type_find_field(ours, column->name)];
         int at = rules->field_of[c] = record_type_find_field(theirs, column->name);
-        if (at < 0
-                ? column->needed
-                : theirs->fields[at].kind != model->kind || theirs->fields[at].required < model->required ||
-                      !theirs->fields[at].listed != !model->listed)
+        if (at < 0 ? column->needed : !field_can_stand_in(&theirs->fields[at], model))
             return node_fail(node, error,
                              "it needs the field %s, as `crossdock layout show trip-sheet` has it",
                              column->name);
@@ -87,7 +85,7 @@ static bool load_sheet_layout(TripRules *rules, const Node *node, Arena *arena, 
 static bool finish(void *value, const Node *map, Arena *arena, GError **error)
 {
     TripRules *rules = value;
-    rules->depot = code_fold(arena_copy(arena, str_trim(str_of(rules->depot))).p, arena);
+    rules->depot = code_folded(str_trim(str_of(rules->depot)), arena);
     if (!*rules->depot)
         return node_fail(node_get(map, "depot"), error, "depot needs the code of the warehouse's depot");
     rules->time_zone = g_time_zone_new_identifier(rules->zone);

@@ -47,7 +47,7 @@ bool sheet_check_columns(const TripRules *rules, const Reader *reader, const Rec
 
 const char *sheet_row_depot(const TripRules *rules, const Record *record, Arena *arena)
 {
-    return code_fold(read_row(rules, record, PART_HEADING, arena).heading.owning_depot, arena);
+    return code_folded(str_of(read_row(rules, record, PART_HEADING, arena).heading.owning_depot), arena);
 }
 
 void sheet_warn_of_depot(const TripRules *rules, const char *file, const char *depot, Problems *problems)
@@ -102,8 +102,7 @@ static const Record *next_record(Reader *reader, const ExcerptContext *excerpt, 
 {
     size_t known = problems->n;
     const Record *record = reader_next(reader, problems);
-    for (; known < problems->n; known++)
-        problems->items[known].line = excerpt_file_line(excerpt, problems->items[known].line);
+    excerpt_place_problems(excerpt, problems, known);
     return record;
 }
 

@@ -133,7 +133,7 @@ static void submit(Request *request, ActKind kind, json_t *figures)
         json_pack("{ss ss ss* sO* sO*}", "action", act_names[kind], "master", request->operands[1], "house",
                   request->operands[2], "pieces", json_object_get(figures, "pieces"), "weight",
                   json_object_get(figures, "weight"));
-    Str body = str_of(arena_own(arena, json_dumps(object, JSON_INDENT(2) | JSON_REAL_PRECISION(15)), free));
+    Str body = str_of(json_indented(object, arena));
     Problems problems = {.arena = arena};
     const Act *act = act_read(body, "", &problems);
     if (act)

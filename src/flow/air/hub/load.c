@@ -50,8 +50,7 @@ void air_prepare(const void *settings, Message *message, Arena *arena)
     g_autoptr(Input) input = input_from_memory(message->file, message->body);
     Intake *intake = intake_new(&rules, INTAKE_KEEP, arena, problems);
     intake_read(intake, input, NULL);
-    for (size_t i = 0; i < problems->n; i++)
-        problems->items[i].line = excerpt_file_line(&context, problems->items[i].line);
+    excerpt_place_problems(&context, problems, 0);
 
     News *news = message->value = arena_make(arena, News, 1);
     *news = (News){intake_houses(intake), intake_replies(intake)};

@@ -3,8 +3,8 @@
 
 #include "engine/excerpt.h"
 #include "flow/air/hub/act.h"
+#include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
-#include "flow/air/spool.h"
 
 #include <inttypes.h>
 
@@ -128,18 +128,18 @@ static bool emit_reply(Split *split, const Reply *reply)
 }
 
 /* Replies go last, since they may be about these houses. */
-static void split_spool(Split *split, Input *input, Problems *problems)
+static void split_imp(Split *split, Input *input, Problems *problems)
 {
     split->form = (ExcerptForm){.utf8 = true};
     LIST_OF(Reply) replies = {0};
-    Spool spool = spool_open(&split->rules->reading, input, split->arena, &split->unheard);
-    for (SpoolItem item; spool_next(&spool, &item, split->scratch, &split->unheard); forget_scratch(split)) {
+    ImpFile imp = imp_file_open(&split->rules->reading, input, split->arena, &split->unheard);
+    for (ImpItem item; imp_file_next(&imp, &item, split->scratch, &split->unheard); forget_scratch(split)) {
         if (item.is_reply)
             list_add(split->arena, &replies, item.reply);
         else if (!take_fhl_house(split, &item.found))
             return;
     }
-    bool go_on = emit_houses(split, spool.refused, problems);
+    bool go_on = emit_houses(split, imp.refused, problems);
     for (size_t i = 0; go_on && i < replies.n; i++, forget_scratch(split))
         go_on = emit_reply(split, &replies.items[i]);
 }
@@ -161,5 +161,5 @@ void air_split(const void *settings, const Message *file, Splitter *splitter, Pr
     if (imp_file_kind(input) == IMP_NONE)
         split_manifest(&split, input, problems);
     else
-        split_spool(&split, input, problems);
+        split_imp(&split, input, problems);
 }

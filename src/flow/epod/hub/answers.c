@@ -39,9 +39,12 @@ void answer_sign_on(DeviceCall *call)
 void answer_list(Tx *tx, DeviceCall *call)
 {
     Desk desk = {tx_arena(tx)};
-    desk_add_loads(&desk,
-                   db_query(tx, LOADS_OF_FLOW "driver = :driver AND has_work = 1 ORDER BY day, id || ''",
-                            call->http->flow->name, call->request.user));
+    const char *driver = call->request.user;
+    desk_add_loads(&desk, db_query(tx,
+                                   LOADS_WHERE
+                                   "flow || '' = :flow AND driver_key IN (:key, :driver) AND has_work = 1 "
+                                   "ORDER BY day, id || ''",
+                                   call->http->flow->name, name_folded(str_of(driver), desk.arena), driver));
     GString *out = g_string_append(arena_string(desk.arena), "<EPOD_LOADS>");
     for (size_t i = 0; i < desk.loads.n; i++)
         reply_heading(out, desk.loads.items[i]->plan, false);
@@ -78,10 +81,12 @@ static void note_contact(const DeviceCall *call, const Load *load, int64_t curso
         return;
     Arena *arena = arena_new();
     Contact *contact = arena_make(arena, Contact, 1);
-    *contact =
-        (Contact){{store_contact, contact, contact_free},      arena,
-                  arena_strdup(arena, call->http->flow->name), arena_strdup(arena, plan_key(load->plan)),
-                  arena_strdup(arena, call->request.user),     cursor};
+    *contact = (Contact){{store_contact, contact, contact_free},
+                         arena,
+                         arena_strdup(arena, call->http->flow->name),
+                         arena_strdup(arena, plan_key(load->plan)),
+                         arena_strdup(arena, load->plan->values[LOAD_DRIVER]),
+                         cursor};
     committer_post(call->http->hub->committer, &contact->write);
 }
 
@@ -101,18 +106,19 @@ void answer_update(Tx *tx, DeviceCall *call)
         return;
     Work work = flow_work(call->http->flow, tx);
     Desk desk = {work.arena};
-    desk_add_loads(&desk, db_query(tx, LOADS_OF_FLOW "id = :id", work.flow, id));
+    desk_add_loads(&desk, db_query(tx, LOADS_WHERE "flow = :flow AND id = :id", work.flow, id));
     const Load *load = desk_load(&desk, id);
     int64_t cursor = device_cursor(element_text(call->request.root, "LAST_UPDATE"), load);
-    if (load_is_with(load, driver))
+    bool is_theirs = load_is_with(load, driver);
+    if (is_theirs)
         note_contact(call, load, cursor, work.now);
-    if (load_is_with(load, driver) && cursor == load->plan->stamp) {
+    if (is_theirs && cursor == load->plan->stamp) {
         call_ack(call, STR(""));
         return;
     }
 
     GString *out = arena_string(work.arena);
-    if (load_is_with(load, driver)) {
+    if (is_theirs) {
         desk = desk_fetch_one(&work, id, NULL);
         Jobs jobs = desk_jobs_of(&desk, id);
         reply_load(out, load, &jobs, cursor, work.arena);

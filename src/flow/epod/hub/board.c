@@ -66,22 +66,21 @@ static json_t *show_day(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     const char *day = request->operands[1];
-    int64_t loads = 0, unassigned = 0, behind = 0;
-    Rows rows =
-        db_query(tx,
-                 "SELECT COUNT(*), COUNT(CASE WHEN " UNASSIGNED " THEN 1 END), COUNT(CASE WHEN " BEHIND
-                 " THEN 1 END) FROM epod_loads l WHERE " OF_THE_DAY,
-                 work.flow, day);
-    rows_next(&rows, &loads, &unassigned, &behind);
-    json_int_t left_open = db_number(
-        tx, "SELECT COUNT(*) FROM epod_loads WHERE flow = :flow AND has_work = 1 AND day || '' < :day",
-        work.flow, day);
+    json_int_t loads = db_number(tx, "SELECT COUNT(*) FROM epod_loads l WHERE " OF_THE_DAY, work.flow, day);
+    int64_t unassigned = 0, behind = 0, left_open = 0;
+    Rows rows = db_query(tx,
+                         "SELECT COUNT(CASE WHEN day = :day AND " UNASSIGNED " THEN 1 END), "
+                         "COUNT(CASE WHEN day = :day AND " BEHIND
+                         " THEN 1 END), COUNT(CASE WHEN day < :day THEN 1 END) "
+                         "FROM epod_loads l WHERE has_work = 1 AND flow || '' = :flow",
+                         day, work.flow);
+    rows_next(&rows, &unassigned, &behind, &left_open);
     json_int_t conflicts = db_number(
         tx,
         "SELECT COUNT(*) FROM epod_results WHERE flow = :flow AND conflict IS NOT NULL AND settled IS NULL",
         work.flow);
-    return json_pack("{sI sI sI sI sI so}", "loads", (json_int_t)loads, "unassigned", (json_int_t)unassigned,
-                     "behind", (json_int_t)behind, "left_open", left_open, "conflicts", conflicts, "jobs",
+    return json_pack("{sI sI sI sI sI so}", "loads", loads, "unassigned", (json_int_t)unassigned, "behind",
+                     (json_int_t)behind, "left_open", (json_int_t)left_open, "conflicts", conflicts, "jobs",
                      count_jobs(&work, day));
 }
 
@@ -91,11 +90,22 @@ static json_t *list_drivers(Tx *tx, Request *request)
     return user_list_for(tx, AS_DRIVER, request->flow->name, &page);
 }
 
+/* A load may spell its driver in another case than the account does. */
+static Account drivers_account(Tx *tx, const char *flow, const char *name)
+{
+    Account account = account_read(tx, name);
+    json_auto_t *drivers = account.hash ? NULL : user_list_for(tx, AS_DRIVER, flow, WHOLE_LIST);
+    EACH_IN (driver, json_object_get(drivers, "items"))
+        if (!account.hash && names_equal(json_text_at(driver, "name"), name))
+            account = account_read(tx, json_text_at(driver, "name"));
+    return account;
+}
+
 /* The code lets its bearer act as the driver, so it must give nothing that the caller lacks. */
 static void read_driver(Tx *tx, Request *request)
 {
     Account *account = request->state;
-    *account = account_read(tx, request->operands[1]);
+    *account = drivers_account(tx, request->flow->name, request->operands[1]);
     const Caller *driver = &account->caller;
     if (!account->hash || driver->role != AS_DRIVER || !caller_may_use(driver, request->flow->name))
         tx_fail(tx, ERROR_NOT_FOUND, "the flow has no driver %s who can sign on", request->operands[1]);
@@ -112,7 +122,7 @@ static void audit_code(Tx *tx, void *arg)
 {
     const Request *request = arg;
     audit_add(tx, request->caller.name, request->flow->name, "made a code that signs %s on",
-              request->operands[1]);
+              ((const Account *)request->state)->caller.name);
 }
 
 static void make_code(Request *request)

@@ -1,16 +1,24 @@
 #include "base/clock.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/sheet.h"
+#include "format/stand_in.h"
 
-static bool check_layout(const Layout *layout, const Node *map, GError **error)
+static bool check_layout(const Reading *reading, const Node *map, Arena *arena, GError **error)
 {
-    for (Level level = 0; level < N_LEVELS; level++)
-        for (const PlanField *field = plan_levels[level].fields; field->member; field++)
-            if (layout->n_types != 1 || !load_layout_field(layout, field))
+    Reading builtin;
+    if (!reading_with_layout(reading, "loads", NULL, &builtin, arena, error))
+        return false;
+    for (Level level = 0; level < N_LEVELS; level++) {
+        for (const PlanField *field = plan_levels[level].fields; field->member; field++) {
+            const LayoutField *theirs = load_layout_field(reading->layout, field);
+            if (reading->layout->n_types != 1 || !theirs ||
+                !field_can_stand_in(theirs, load_layout_field(builtin.layout, field)))
                 return node_fail(node_get(map, "layout"), error,
-                                 "a layout for loads has one record, with the field %s; start from "
-                                 "`crossdock layout show loads`",
+                                 "a layout for loads has one record, with the field %s as "
+                                 "`crossdock layout show loads` has it; a column's `map` takes other words",
                                  field->column);
+        }
+    }
     return true;
 }
 
@@ -22,7 +30,7 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
     if (settings->poll < SECOND)
         return node_fail(node_get(map, "poll"), error, "poll must be 1s or more");
     return reading_default_layout(&settings->reading, "loads", arena, error) &&
-           check_layout(settings->reading.layout, map, error);
+           check_layout(&settings->reading, map, arena, error);
 }
 
 static const Field SETTINGS[] = {

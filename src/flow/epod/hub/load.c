@@ -1,38 +1,8 @@
-/* From a sheet or a file of JSON to the loads that it sets. */
-#include "engine/split_rows.h"
+/* From a message, which is JSON or the rows of one load, to the load that it sets. */
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/plan_json.h"
 #include "flow/epod/sheet.h"
 #include "format/json_text.h"
-
-static const ProblemDef STRAY_ROW = {"row-without-load", "Give every row its load's id."};
-
-static Str key_in_row(const Record *record, Level level)
-{
-    int at =
-        record->type ? record_type_find_field(record->type, plan_levels[level].fields[PLAN_KEY].column) : -1;
-    return at < 0 ? STR("") : record->values[at];
-}
-
-/* A load's rows are its whole content, so to leave one out would take its goods off the driver's phone. */
-static const char *load_of_row(const void *unused G_GNUC_UNUSED, const Reader *reader G_GNUC_UNUSED,
-                               const Record *record, const char *file, Arena *arena, Problems *problems)
-{
-    Str load = key_in_row(record, LEVEL_LOAD);
-    if (load.n > 0)
-        return arena_copy(arena, load).p;
-    for (Level level = LEVEL_JOB; level < N_LEVELS && problems->errors == 0; level++)
-        if (key_in_row(record, level).n > 0)
-            problem_add(problems, &STRAY_ROW,
-                        (Place){file, record->line, plan_levels[LEVEL_LOAD].fields[PLAN_KEY].column},
-                        "It is blank or unreadable. Any load may lack this row, so none was changed.");
-    return NULL;
-}
-
-void epod_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems)
-{
-    split_rows(&((const EpodSettings *)settings)->reading, load_of_row, NULL, file, splitter, problems);
-}
 
 static Plan *read_json(const Reading *reading, Message *message)
 {

@@ -25,7 +25,7 @@ static const char *proof_text(const Work *work, const json_t *result, bool confl
     json_auto_t *proof = json_copy((json_t *)result);
     json_object_set_new(proof, "conflict", json_boolean(conflict));
     json_object_set_new(proof, "received", json_string(stamp_text(work->now, work->arena)));
-    return arena_own(work->arena, json_dumps(proof, JSON_INDENT(2) | JSON_REAL_PRECISION(15)), free);
+    return json_indented(proof, work->arena);
 }
 
 /* The arrival is the proof, since the request has a password in it. */
@@ -77,11 +77,6 @@ void result_take(Work *work, const json_t *result)
         work_mark(work, str_of(arena_printf(arena, RESULT_MARK "%" PRId64, id)), 0);
 }
 
-static void release_json(void *json)
-{
-    json_decref(json);
-}
-
 StoredResult result_fetch(Work *work, int64_t id)
 {
     StoredResult result = {id};
@@ -92,7 +87,7 @@ StoredResult result_fetch(Work *work, int64_t id)
                          id, work->flow);
     if (!rows_next(&rows, &proof, &plan, &result.vehicle, &result.conflict, &result.settled))
         return result;
-    result.proof = arena_own(work->arena, json_loadb(proof.p, proof.n, 0, NULL), release_json);
+    result.proof = arena_own(work->arena, json_loadb(proof.p, proof.n, 0, NULL), (GDestroyNotify)json_decref);
     result.job = plan_unpack(plan, work->arena);
     return result;
 }
@@ -109,19 +104,13 @@ const char *result_name(const StoredResult *result, Arena *arena)
                         g_strcanon(job, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-", '_'));
 }
 
-static bool append_bytes(void *text, Str bytes, GError **error G_GNUC_UNUSED)
-{
-    string_append(text, bytes);
-    return true;
-}
-
 static Str read_photo(void *tx, const char *digest, Arena *arena)
 {
-    GString *bytes = arena_string(arena);
+    Arena *lasting = tx_swap_arena(tx, arena);
     int64_t body = photo_body(tx, digest);
-    if (body)
-        body_pour(tx, body, append_bytes, bytes);
-    return str_of_string(bytes);
+    Str bytes = body ? body_get(tx, body) : STR("");
+    tx_swap_arena(tx, lasting);
+    return bytes;
 }
 
 Str result_pdf(Work *work, const StoredResult *result)

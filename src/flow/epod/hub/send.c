@@ -19,7 +19,7 @@ static void add_result(Work *work, Outbox *outbox, int64_t id)
         return;
     Arena *arena = work->arena;
     const char *name = result_name(&result, arena);
-    g_autofree char *text = json_dumps(result.proof, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    const char *text = json_indented(result.proof, arena);
     Str job = str_of(json_text_at(result.proof, "job")), json = str_of(arena_printf(arena, "%s\n", text));
     Str pdf = result_pdf(work, &result);
     /* Whoever acts on the JSON finds the PDF there already. */

@@ -38,7 +38,18 @@ static const char first_tables[] =
     "CREATE TABLE epod_photos (digest TEXT PRIMARY KEY, body INTEGER NOT NULL, driver TEXT NOT NULL,"
     "  received INTEGER NOT NULL)";
 
-const char *const epod_migrations[] = {first_tables, NULL};
+/* The key is the driver's name_folded, as epod_drivers has it from here on. SQL cannot fold the older rows,
+ * so a query asks for the name as it is spelled too. SQLite would rather walk all of a flow's loads than take
+ * an index that starts with the flow and lacks one of a query's columns. */
+static const char driver_keys[] =
+    "ALTER TABLE epod_loads ADD COLUMN driver_key TEXT NOT NULL DEFAULT '';"
+    "UPDATE epod_loads SET driver_key = driver WHERE has_work = 1;"
+    "DROP INDEX epod_loads_by_driver;"
+    "CREATE INDEX epod_loads_by_driver ON epod_loads (driver_key) WHERE has_work = 1;"
+    "DROP INDEX epod_loads_by_day;"
+    "CREATE INDEX epod_loads_by_day ON epod_loads (flow, day, id, deleted) WHERE deleted = 0";
+
+const char *const epod_migrations[] = {first_tables, driver_keys, NULL};
 
 void desk_add_loads(Desk *desk, Rows rows)
 {
@@ -83,7 +94,8 @@ Desk desk_fetch(Work *work, const Strs *loads, const Strs *jobs)
         list_add(work->arena, &all, loads->items[i]);
     if (loads->n > 0)
         add_jobs(&desk, db_query(work->tx, JOBS_OF_FLOW "load_id IN :loads", work->flow, db_texts(loads)));
-    desk_add_loads(&desk, db_query(work->tx, LOADS_OF_FLOW "id IN :loads", work->flow, db_texts(&all)));
+    desk_add_loads(
+        &desk, db_query(work->tx, LOADS_WHERE "flow = :flow AND id IN :loads", work->flow, db_texts(&all)));
     return desk;
 }
 
@@ -114,21 +126,20 @@ static void save_job(Work *work, const Job *job)
 static void save_load(Work *work, const Load *load)
 {
     const Plan *plan = load->plan;
-    db_exec(
-        work->tx,
-        "INSERT INTO epod_loads VALUES (:flow, :id, :driver, :vehicle, :day, :deleted, :stamp, :planned, "
-        ":seen, "
-        ":contact, :arrival, CASE WHEN EXISTS (SELECT 1 FROM epod_jobs WHERE flow = :flow AND load_id = :id "
-        "AND status IN ('P', 'I')) THEN 1 ELSE 0 END) "
-        "ON CONFLICT (flow, id) DO UPDATE SET driver = :driver, vehicle = :vehicle, day = :day, "
-        "deleted = :deleted, stamp = :stamp, planned = :planned, seen = :seen, contact = :contact, "
-        "arrival = :arrival, has_work = excluded.has_work",
-        work->flow, plan_key(plan), plan->values[LOAD_DRIVER], plan->values[LOAD_VEHICLE],
-        plan->values[LOAD_DATE], plan->deleted, plan->stamp, load->planned, load->seen, load->contact,
-        load->arrival);
-    if (*plan->values[LOAD_DRIVER])
+    const char *driver_key = name_folded(str_of(plan->values[LOAD_DRIVER]), work->arena);
+    db_exec(work->tx,
+            "INSERT INTO epod_loads VALUES (:flow, :id, :driver, :vehicle, :day, :deleted, :stamp, :planned, "
+            ":seen, :contact, :arrival, CASE WHEN EXISTS (SELECT 1 FROM epod_jobs WHERE flow = :flow "
+            "AND load_id = :id AND status IN ('P', 'I')) THEN 1 ELSE 0 END, :driver_key) "
+            "ON CONFLICT (flow, id) DO UPDATE SET driver = :driver, vehicle = :vehicle, day = :day, "
+            "deleted = :deleted, stamp = :stamp, planned = :planned, seen = :seen, contact = :contact, "
+            "arrival = :arrival, has_work = excluded.has_work, driver_key = :driver_key",
+            work->flow, plan_key(plan), plan->values[LOAD_DRIVER], plan->values[LOAD_VEHICLE],
+            plan->values[LOAD_DATE], plan->deleted, plan->stamp, load->planned, load->seen, load->contact,
+            load->arrival, driver_key);
+    if (*driver_key)
         db_exec(work->tx, "INSERT INTO epod_drivers VALUES (:flow, :id, :driver) ON CONFLICT DO NOTHING",
-                work->flow, plan_key(plan), plan->values[LOAD_DRIVER]);
+                work->flow, plan_key(plan), driver_key);
 }
 
 void desk_save(Work *work, const Desk *desk)
@@ -143,9 +154,10 @@ void desk_save(Work *work, const Desk *desk)
 
 bool stored_was_drivers(Work *work, const char *load, const char *driver)
 {
-    return db_number(work->tx,
-                     "SELECT 1 FROM epod_drivers WHERE flow = :flow AND load_id = :load AND driver = :driver",
-                     work->flow, load, driver);
+    return db_number(
+        work->tx,
+        "SELECT 1 FROM epod_drivers WHERE flow = :flow AND load_id = :load AND driver IN (:key, :driver)",
+        work->flow, load, name_folded(str_of(driver), work->arena), driver);
 }
 
 Ints epod_needs(Tx *tx, const Ints *messages)

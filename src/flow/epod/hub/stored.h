@@ -17,10 +17,10 @@ void desk_save(Work *work, const Desk *desk);
 /* Without jobs. */
 void desk_add_loads(Desk *desk, Rows rows);
 
-/* For that: a query that lacks its condition's end. */
-#define LOADS_OF_FLOW                                                                                        \
+/* For that: a query that lacks its condition. */
+#define LOADS_WHERE                                                                                          \
     "SELECT id, driver, vehicle, day, deleted, stamp, planned, seen, contact, arrival FROM epod_loads "      \
-    "WHERE flow = :flow AND "
+    "WHERE "
 
 bool stored_was_drivers(Work *work, const char *load, const char *driver);
 

@@ -13,7 +13,7 @@ static void admit(Request *request)
 
 static const char *name_of(Request *request, const char *text)
 {
-    return name_as_stored(str_of(text), request->arena);
+    return name_folded(str_of(text), request->arena);
 }
 
 /* A date alone is its start in UTC. 0 if there is no such argument. */
@@ -25,16 +25,6 @@ static int64_t time_argument(Request *request, const char *name)
         request_refuse(request, MHD_HTTP_BAD_REQUEST, "The argument `%s` must be a date, such as 2026-03-12.",
                        name);
     return time;
-}
-
-/* Its place among `choices`; or -1 if there is no such argument. */
-static int choice_argument(Request *request, const char *name, const char *const *choices)
-{
-    const char *chosen = request_argument(request, name) ? request_need(request, name, choices) : NULL;
-    for (int i = 0; chosen && choices[i]; i++)
-        if (g_str_equal(chosen, choices[i]))
-            return i;
-    return -1;
 }
 
 static json_t *get_summary(Tx *tx, Request *request)
@@ -55,13 +45,13 @@ static json_t *list_shelf(Tx *tx, Request *request, Shelf shelf, int standing, c
 
 static json_t *list_otts(Tx *tx, Request *request)
 {
-    return list_shelf(tx, request, SHELF_OTTS, choice_argument(request, "standing", ott_standing_names),
+    return list_shelf(tx, request, SHELF_OTTS, request_choice(request, "standing", ott_standing_names),
                       request_argument(request, "id"));
 }
 
 static json_t *list_groups(Tx *tx, Request *request)
 {
-    int code = choice_argument(request, "code", fault_codes + 1);
+    int code = request_choice(request, "code", fault_codes + 1);
     return list_shelf(tx, request, SHELF_EXCEPTIONS, code < 0 ? -1 : code + 1, NULL);
 }
 
@@ -181,17 +171,14 @@ static void check_pin(Tx *tx, Request *request)
                    pin->delta);
 }
 
-/* The hub reads it back, so it has no guard against formulas, which would change an id. */
 static Str pin_sheet(const Pin *pin, Arena *arena)
 {
-    GString *sheet = g_string_assign(arena_string(arena), "container,delta,load_time,end,pinned_call");
-    const char *cells[] = {pin->container, pin->delta, pin->load_time, pin->end, pin->call};
-    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
-        GString *cell = g_string_assign(arena_string(arena), cells[i]);
-        g_string_replace(cell, "\"", "\"\"", 0);
-        g_string_append_printf(sheet, "%c\"%s\"", i > 0 ? ',' : '\n', cell->str);
-    }
-    return str_of_string(g_string_append_c(sheet, '\n'));
+    Table table = {TABLE_CSV, arena_string(arena)};
+    const Str cells[] = {str_of(pin->container), str_of(pin->delta), str_of(pin->load_time), str_of(pin->end),
+                         str_of(pin->call)};
+    table_add_names(&table, "container,delta,load_time,end,pinned_call");
+    table_add(&table, cells, G_N_ELEMENTS(cells));
+    return str_of_string(table.text);
 }
 
 static void post_pin(Request *request)

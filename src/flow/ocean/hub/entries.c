@@ -80,19 +80,11 @@ static Standing standing_of(const Line *line)
                                             : AS_PLANNED;
 }
 
-static int64_t local_day(const Site *site, int64_t time)
-{
-    /* The offset is that of a local time within hours of this one. The clocks may have changed between. */
-    int64_t offset = time - site_span(site, (Moment){time}).from;
-    int64_t day = (time + offset) / DAY_SECONDS * DAY_SECONDS;
-    return site_span(site, (Moment){day + DAY_SECONDS}).from <= time ? day + DAY_SECONDS : day;
-}
-
 static void make_ott(Maker *self, const Ott *ott, const Items *legs)
 {
     Entry entry = {SHELF_OTTS, ott->id.p,
                    .visit = ott->calls[ORIGIN] ? ott->calls[ORIGIN]->visit->id->text.p : NULL,
-                   .time = local_day(ott->origin, ott->load_time), .standing = AS_PLANNED};
+                   .time = zone_day(ott->origin->zone, ott->load_time) * DAY_SECONDS, .standing = AS_PLANNED};
     Lines lines = ott_standing_lines(ott, self->arena);
     for (size_t i = 0; i < lines.n; i++) {
         LineCells line;

@@ -105,7 +105,7 @@ static const char *id_meant(Work *work, Shelf shelf, const char *id)
                                       "SELECT 1 FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND "
                                       "key >= :id AND key < :past LIMIT 1",
                                       work->flow, (int)shelf, id, text_past(id, work->arena));
-    return as_typed ? id : name_as_stored(str_of(id), work->arena);
+    return as_typed ? id : name_folded(str_of(id), work->arena);
 }
 
 json_t *entries_list(Work *work, Shelf shelf, const EntryFilter *filter, const Page *page)

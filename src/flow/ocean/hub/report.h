@@ -69,9 +69,6 @@ json_t *legs_of(Work *work, size_t owner, const char *name);
 
 /* sightings.c */
 
-/* A vessel's or another name, as a run spells it. */
-const char *name_as_stored(Str text, Arena *arena);
-
 /* It may give more than those. */
 Strs vessels_that_had(Work *work, size_t owner, const char *name);
 

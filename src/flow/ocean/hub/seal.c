@@ -1,5 +1,6 @@
 #include "flow/ocean/hub/seal.h"
 
+#include "engine/excerpt.h"
 #include "flow/ocean/tables.h"
 
 #include <inttypes.h>
@@ -82,7 +83,7 @@ static Message case_of(const OceanRules *rules, const Stored *stored, GHashTable
 {
     const RecordType *type = &rules->sheets[stored->kind].reading.layout->types[0];
     const char *file = arena_strdup(arena, stored->source.file);
-    Message message = {.arrival = stored->arrival, .context = STR("utf8 "), .problems.arena = arena};
+    Message message = {.arrival = stored->arrival, .context = UTF8_CONTEXT, .problems.arena = arena};
     Table table = {TABLE_CSV, arena_string(arena)};
     Str cells[1 + MAX_FACT_FIELDS];
     for (size_t i = 0; i < type->n_fields; i++)

@@ -82,7 +82,7 @@ Changes shelves_compare(Work *work, const Reconciliation *result, Arena *arena)
 
     Comparison comparison = {result, arena_make(arena, Worker, parallel_width())};
     for (size_t i = 0; i < parallel_width(); i++)
-        comparison.workers[i] = (Worker){known, arena_own(arena, arena_new(), (GDestroyNotify)arena_free)};
+        comparison.workers[i] = (Worker){known, arena_child(arena)};
     parallel_for(result->world->vessels.n, compare_vessel, &comparison);
 
     Changes changes = {0};
@@ -92,8 +92,7 @@ Changes shelves_compare(Work *work, const Reconciliation *result, Arena *arena)
     for (Known *one = all; one < all + rows.n; one++)
         if (!one->seen)
             list_add(arena, &changes, (Change){&one->entry});
-    if (changes.n > 0)
-        qsort(changes.items, changes.n, sizeof(Change), by_key);
+    list_sort(&changes, by_key);
     for (size_t i = 0; i < changes.n; i++)
         if (changes.items[i].before)
             read_before(work, (Entry *)changes.items[i].before);

@@ -3,21 +3,14 @@
 #include "engine/reference.h"
 #include "flow/ocean/hub/report.h"
 
-const char *name_as_stored(Str text, Arena *arena)
-{
-    g_autofree char *valid = g_utf8_make_valid(text.n > 0 ? text.p : "", (gssize)text.n);
-    g_autofree char *composed = g_utf8_normalize(valid, -1, G_NORMALIZE_NFC);
-    return arena_own(arena, g_utf8_strup(composed, -1), g_free);
-}
-
 static void add_aliased(Work *work, GHashTable *vessels)
 {
     Rows rows = db_query(work->tx, "SELECT body FROM ocean_facts WHERE flow = :flow AND kind = :kind",
                          work->flow, (int)FACT_ALIAS);
     for (Str body, cells[1 + MAX_FACT_FIELDS]; rows_next(&rows, &body);)
         if (table_next(&body, cells, G_N_ELEMENTS(cells)) &&
-            g_hash_table_contains(vessels, name_as_stored(cells[1 + ALIAS_ALIAS], work->arena)))
-            g_hash_table_add(vessels, (void *)name_as_stored(cells[1 + ALIAS_NAME], work->arena));
+            g_hash_table_contains(vessels, name_folded(cells[1 + ALIAS_ALIAS], work->arena)))
+            g_hash_table_add(vessels, (void *)name_folded(cells[1 + ALIAS_NAME], work->arena));
 }
 
 Strs vessels_that_had(Work *work, size_t owner, const char *name)
@@ -34,7 +27,7 @@ Strs vessels_that_had(Work *work, size_t owner, const char *name)
     for (Str body, cells[1 + MAX_FACT_FIELDS]; rows_next(&rows, &body);)
         while (table_next(&body, cells, G_N_ELEMENTS(cells)))
             if (str_is(cells[1 + (of_box ? MOVE_CONTAINER : DELTA_ID)], name))
-                g_hash_table_add(vessels, (void *)name_as_stored(
+                g_hash_table_add(vessels, (void *)name_folded(
                                               cells[1 + (of_box ? MOVE_VESSEL : DELTA_VESSEL)], work->arena));
     add_aliased(work, vessels);
 

@@ -31,19 +31,13 @@ static void refuse_unknown_trip(Request *request)
                    request->operands[2]);
 }
 
-static void answer_trip(Tx *tx, Request *request)
+static json_t *get_trip(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     json_t *report = trip_report(&work, trip_key(request->operands[1], request->operands[2], work.arena));
-    if (report)
-        request_answer(request, MHD_HTTP_OK, report);
-    else
+    if (!report)
         refuse_unknown_trip(request);
-}
-
-static void get_trip(Request *request)
-{
-    request_answer_from_store(request, answer_trip);
+    return report;
 }
 
 static json_t *list_trips(Tx *tx, Request *request)
@@ -62,14 +56,9 @@ static json_t *list_records(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     Page page = request_page(request);
-    RecordFilter filter = {RECORD_ANY, .limit = page_rows(&page), .before_round = page_key(&page, 0, 0),
-                           .before_id = page_key(&page, 1, 0)};
-    const char *status =
-        request_argument(request, "status") ? request_need(request, "status", record_status_names) : NULL;
-    for (RecordStatus each = 0; each < RECORD_ANY; each++)
-        if (g_strcmp0(status, record_status_names[each]) == 0)
-            filter.status = each;
-
+    int status = request_choice(request, "status", record_status_names);
+    RecordFilter filter = {status < 0 ? RECORD_ANY : (RecordStatus)status, .limit = page_rows(&page),
+                           .before_round = page_key(&page, 0, 0), .before_id = page_key(&page, 1, 0)};
     json_auto_t *oldest_first = records_list(&work, &filter);
     json_t *items = json_array();
     EACH_IN (record, oldest_first)
@@ -156,7 +145,7 @@ static void submit(Request *request, json_t *object)
 {
     if (!object || !add_address(request, object))
         return;
-    Str body = str_of(arena_own(request->arena, json_dumps(object, JSON_INDENT(2)), free));
+    Str body = str_of(json_indented(object, request->arena));
     const TripRules *rules = &((const TripSettings *)request->flow->settings)->rules;
     Problems problems = {.arena = request->arena};
     Change *change = request->state = change_from_json(rules, body, "", &problems);
@@ -169,13 +158,13 @@ static void submit(Request *request, json_t *object)
         request_submit(request, "trip.json", body, deed_of(change, request->arena));
 }
 
-static void put(Request *request)
+static void put_subject(Request *request)
 {
     json_auto_t *object = request_json(request);
     submit(request, object);
 }
 
-static void delete (Request *request)
+static void delete_subject(Request *request)
 {
     json_auto_t *object = json_pack("{sb}", "deleted", true);
     submit(request, object);
@@ -186,10 +175,10 @@ const Route *const trips_routes[] = {
     &(const Route){"GET", TRIPS_PATH "/records", READERS, admit, .read = list_records},
     &(const Route){"POST", TRIPS_PATH "/resend", OPERATORS, admit, .handle = resend},
     &(const Route){"POST", TRIP_PATH "/resend", OPERATORS, admit, .handle = resend},
-    &(const Route){"GET", TRIP_PATH, READERS, admit, .handle = get_trip},
-    &(const Route){"PUT", TRIP_PATH, SENDERS, admit, .handle = put},
-    &(const Route){"DELETE", TRIP_PATH, SENDERS, admit, .handle = delete},
-    &(const Route){"PUT", ORDER_PATH, SENDERS, admit, .handle = put},
-    &(const Route){"DELETE", ORDER_PATH, SENDERS, admit, .handle = delete},
+    &(const Route){"GET", TRIP_PATH, READERS, admit, .read = get_trip},
+    &(const Route){"PUT", TRIP_PATH, SENDERS, admit, .handle = put_subject},
+    &(const Route){"DELETE", TRIP_PATH, SENDERS, admit, .handle = delete_subject},
+    &(const Route){"PUT", ORDER_PATH, SENDERS, admit, .handle = put_subject},
+    &(const Route){"DELETE", ORDER_PATH, SENDERS, admit, .handle = delete_subject},
     NULL,
 };

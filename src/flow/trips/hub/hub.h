@@ -25,8 +25,13 @@ typedef struct {
 #define NEXT_FILE STR("the next trip file")
 #define STALE_TRIPS STR("the trips of changed customers")
 
-/* Ends the context of each message from a sheet that has no trip of the flow's depot. */
-#define FOREIGN_SHEET "foreign "
+/* The remark on a sheet that has no trip of the flow's depot. */
+#define FOREIGN_SHEET "foreign"
+
+static inline const TripSettings *trips_settings(const Work *work)
+{
+    return work->settings;
+}
 
 void trips_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 void trips_prepare(const void *settings, Message *message, Arena *arena);

@@ -1,4 +1,5 @@
 /* The write path: every change to a trip, from a sheet, the API or the hospital, is applied here. */
+#include "engine/split_rows.h"
 #include "flow/trips/hub/loads.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
@@ -94,7 +95,7 @@ static void apply_one(Board *board, Renderer renderer, Message *message)
  * stands from then until one of the depot's trips comes. */
 static void watch_depots(Work *work, Board *board, Message *const *messages, size_t n)
 {
-    const TripRules *rules = &((const TripSettings *)work->settings)->rules;
+    const TripRules *rules = &trips_settings(work)->rules;
     const Message *foreign = NULL;
     bool any_ours = false;
     for (size_t i = 0; i < n; i++) {
@@ -106,7 +107,7 @@ static void watch_depots(Work *work, Board *board, Message *const *messages, siz
         if (g_str_equal(change->heading.owning_depot, rules->depot)) {
             any_ours = true;
             foreign = NULL;
-        } else if (g_str_has_suffix(arena_copy(work->arena, message->context).p, FOREIGN_SHEET) &&
+        } else if (sheet_had_remark(message, FOREIGN_SHEET) &&
                    !(trip && g_strcmp0(trip->heading.owning_depot, rules->depot) == 0)) {
             sheet_warn_of_depot(rules, message->file, change->heading.owning_depot, &message->problems);
             foreign = message;

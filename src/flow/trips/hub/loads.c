@@ -1,6 +1,7 @@
 #include "flow/trips/hub/loads.h"
 
 #include "engine/config.h"
+#include "ops/json.h"
 
 static json_t *jobs_of(const Trip *trip, Arena *arena)
 {
@@ -27,7 +28,7 @@ void loads_hand_over(Work *work, const Trip *trip)
                              : json_pack("{ss ss ss ss% so}", "id", id, "driver", heading->driver, "vehicle",
                                          heading->vehicle, "date", heading->depart,
                                          strcspn(heading->depart, "T"), "jobs", jobs_of(trip, work->arena));
-    g_autofree char *text = json_dumps(load, JSON_INDENT(2));
+    const char *text = json_indented(load, work->arena);
     const char *source = arena_printf(work->arena, "%s\n%s", work->owner->next->name, text);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1);
     bool is_news =

@@ -101,7 +101,7 @@ Strs records_find_trips(Work *work, const char *name)
 
 Strs records_trips_to_come(Work *work)
 {
-    const TripRules *rules = &((const TripSettings *)work->settings)->rules;
+    const TripRules *rules = &trips_settings(work)->rules;
     return rows_texts(db_query(work->tx,
                                "SELECT key FROM trips WHERE flow = :flow AND depart >= :now "
                                "AND (ever_sent = 1 OR view <> '') ORDER BY depart, key",

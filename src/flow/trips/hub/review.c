@@ -66,7 +66,7 @@ static void take_settings(Work *work, const TripRules *rules)
 
 void trips_enrol(Work *work)
 {
-    const TripRules *rules = &((const TripSettings *)work->settings)->rules;
+    const TripRules *rules = &trips_settings(work)->rules;
     const char *fault = rules->customer_sheet->fault;
     if (fault)
         work_raise_alert(

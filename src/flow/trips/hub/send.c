@@ -1,9 +1,11 @@
 /* The job: closes a round of control records, renders it, and sends it as a file. */
+#include "engine/excerpt.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/review.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/json.h"
 #include "flow/trips/lineup.h"
+#include "ops/json.h"
 
 #include <inttypes.h>
 
@@ -52,11 +54,12 @@ static Holding holding_of(const Strs *has, Str had, Arena *arena)
 static Message *case_of(const Trip *trip, const Problems *problems, Arena *arena)
 {
     json_auto_t *json = trip_to_json(trip, arena);
-    g_autofree char *body = json_dumps(json, JSON_INDENT(2));
+
     Message *message = arena_make(arena, Message, 1);
     *message = (Message){.arrival = trip->touched_by,
                          .key = str_of(trip->key),
-                         .body = str_of(arena_printf(arena, "%s\n", body)),
+                         .context = UTF8_CONTEXT,
+                         .body = str_of(arena_printf(arena, "%s\n", json_indented(json, arena))),
                          .problems = *problems};
     list_add(arena, &message->references, str_of(trip->heading.trip_id));
     for (const GList *link = trip->orders.head; link; link = link->next)
@@ -181,7 +184,7 @@ static void plan_file(Work *work, Plan *plan)
         return;
     plan->round = records_rounds(work).closed;
     if (!plan->round) {
-        if (((const TripSettings *)work->settings)->enabled && records_are_waiting(work))
+        if (trips_settings(work)->enabled && records_are_waiting(work))
             plan->step = STEP_CLOSE;
         return;
     }

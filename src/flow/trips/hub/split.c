@@ -2,84 +2,29 @@
 #include "flow/trips/hub/hub.h"
 
 #include "engine/excerpt.h"
+#include "engine/split_rows.h"
 #include "flow/trips/json.h"
 #include "flow/trips/sheet.h"
 #include "format/json_text.h"
 
-#include <inttypes.h>
-
 static const ProblemDef NOT_ONE_TRIP = {
     "not-one-trip", "Leave only this case's trip in it, and send any others as a new file."};
 
-typedef struct {
-    const TripRules *rules;
-    const char *file;
-    Arena *arena;
-    GHashTable *numbers; /* Of each key, from 1. */
-    Strs keys;
-    Gathering trips;
-    bool names_our_depot;
-} Split;
-
-/* A row that names no trip goes by its place. */
-static void note_row(Split *split, const Record *record, bool copy, Arena *scratch)
+static const char *trip_of_row(RowSplit *split, const Reader *reader, const Record *record, Arena *arena,
+                               Problems *problems)
 {
-    const char *key = sheet_row_key(split->rules, record, scratch);
-    key = key ? key : arena_printf(scratch, "%s:%" PRId64, split->file, record->line);
-    size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(split->numbers, key));
-    if (number == 0) {
-        list_add(split->arena, &split->keys, arena_copy(split->arena, str_of(key)));
-        number = split->keys.n;
-        g_hash_table_insert(split->numbers, (void *)split->keys.items[number - 1].p,
-                            GSIZE_TO_POINTER(number));
-    }
-    gathering_add(&split->trips, number - 1, copy ? arena_copy(split->arena, record->raw) : record->raw,
-                  record->line);
-}
-
-/* Rows are not judged here: prepare reads each trip's again, and reports then. */
-static bool gather(Split *split, Reader *reader, Problems *problems)
-{
-    g_autoptr(Arena) scratch = arena_new();
-    Problems unheard = {.arena = scratch};
-    for (const Record *record; (record = reader_next(reader, &unheard));) {
-        if (!sheet_check_columns(split->rules, reader, record, split->file, problems))
-            return false;
-        note_row(split, record, reader_raw_is_utf8(reader), scratch);
-        if (!split->names_our_depot)
-            split->names_our_depot =
-                g_str_equal(sheet_row_depot(split->rules, record, scratch), split->rules->depot);
-        arena_reset(scratch);
-        unheard = (Problems){.arena = scratch};
-    }
-    for (size_t i = 0; i < unheard.n; i++)
-        problem_copy(problems, &unheard.items[i]);
-    return !reader_refused(reader);
+    const TripRules *rules = split->user;
+    sheet_check_columns(rules, reader, record, split->file->file, problems);
+    if (split->remark && g_str_equal(sheet_row_depot(rules, record, arena), rules->depot))
+        split->remark = NULL;
+    return sheet_row_key(rules, record, arena);
 }
 
 void trips_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems)
 {
-    if (looks_like_json(file->body)) {
-        splitter_emit(splitter, (Part){STR(""), STR("utf8 "), file->body});
-        return;
-    }
     const TripRules *rules = &((const TripSettings *)settings)->rules;
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Input) input = input_from_memory(file->file, file->body);
-    g_autoptr(Reader) reader = reader_new(&rules->reading, input, 0);
-    Split split = {rules, file->file, arena, arena_table(arena), .trips = gathering_new(arena)};
-    if (!gather(&split, reader, problems))
-        return;
-
-    Excerpt excerpt = excerpt_new(arena);
-    for (size_t i = 0; i < split.keys.n; i++) {
-        excerpt_start(&excerpt, (ExcerptForm){.utf8 = reader_raw_is_utf8(reader)});
-        excerpt_add(&excerpt, reader_preamble(reader), 1);
-        excerpt_add_gathered(&excerpt, &split.trips, i);
-        g_string_append(excerpt.context, split.names_our_depot ? "" : FOREIGN_SHEET);
-        if (!splitter_emit(splitter, excerpt_part(&excerpt, split.keys.items[i])))
-            return;
-    }
+    split_rows(&(RowSplit){&rules->reading, file, trip_of_row, (void *)rules, FOREIGN_SHEET}, splitter,
+               problems);
 }
 
 static Change *read_rows(const TripRules *rules, Message *message, Arena *arena)

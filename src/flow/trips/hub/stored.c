@@ -134,7 +134,7 @@ Renderer stored_renderer(Work *work, const Board *board, const Strs *more)
     for (Customer *row = arena_make(work->arena, Customer, rows.n + 1);
          rows_next(&rows, &row->id, &row->location, &row->owner); row++)
         g_hash_table_insert(customers, (void *)row->id, row);
-    return (Renderer){&((const TripSettings *)work->settings)->rules, customers, .arena = work->arena};
+    return (Renderer){&trips_settings(work)->rules, customers, .arena = work->arena};
 }
 
 void stored_save_trip(Work *work, const Trip *trip, Str view)

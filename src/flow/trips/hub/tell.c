@@ -34,7 +34,7 @@ static void append_standing(GString *text, const Renderer *renderer, const Trip 
 
 static const char *why_it_waits(Work *work)
 {
-    if (!((const TripSettings *)work->settings)->enabled)
+    if (!trips_settings(work)->enabled)
         return "until the flow is `enabled` again";
     return work_may_take_number(work) ? "for the next file" : "until the restored flow is resumed";
 }

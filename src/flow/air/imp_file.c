@@ -1,4 +1,4 @@
-#include "flow/air/spool.h"
+#include "flow/air/imp_file.h"
 
 #include "format/refusal.h"
 
@@ -50,21 +50,21 @@ static bool check_sizes(Str text, int64_t max_record, const char *file, Problems
     return true;
 }
 
-Spool spool_open(const Reading *reading, Input *input, Arena *arena, Problems *problems)
+ImpFile imp_file_open(const Reading *reading, Input *input, Arena *arena, Problems *problems)
 {
     const char *file = arena_strdup(arena, input->name);
     Str text = read_text(reading, input, arena, problems);
     bool fine = text.p && check_sizes(text, reading->max_record, file, problems);
-    return (Spool){fhl_reader(file, fine ? text : STR(""), reading->tables),
-                   .max_errors = (size_t)reading->max_errors, .refused = !fine};
+    return (ImpFile){fhl_reader(file, fine ? text : STR(""), reading->tables),
+                     .max_errors = (size_t)reading->max_errors, .refused = !fine};
 }
 
-bool spool_next(Spool *spool, SpoolItem *item, Arena *arena, Problems *problems)
+bool imp_file_next(ImpFile *imp, ImpItem *item, Arena *arena, Problems *problems)
 {
-    FhlReader *fhl = &spool->fhl;
+    FhlReader *fhl = &imp->fhl;
     imp_skip_envelope(&fhl->lines);
     ImpLine first = fhl->lines.line;
-    if (spool->refused || first.text.n == 0)
+    if (imp->refused || first.text.n == 0)
         return false;
 
     size_t errors = problems->errors;
@@ -74,9 +74,9 @@ bool spool_next(Spool *spool, SpoolItem *item, Arena *arena, Problems *problems)
     else
         fhl_next(fhl, &item->found, arena, problems);
 
-    spool->errors += problems->errors - errors;
-    spool->refused = spool->errors > spool->max_errors;
-    if (spool->refused)
-        refusal_report_many_errors(spool->max_errors, (Place){fhl->file, first.number}, problems);
-    return !spool->refused;
+    imp->errors += problems->errors - errors;
+    imp->refused = imp->errors > imp->max_errors;
+    if (imp->refused)
+        refusal_report_many_errors(imp->max_errors, (Place){fhl->file, first.number}, problems);
+    return !imp->refused;
 }

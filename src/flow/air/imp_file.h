@@ -9,16 +9,16 @@ typedef struct {
     FhlReader fhl;
     size_t errors, max_errors;
     bool refused; /* An error was reported for the whole file. What came before it should not be used. */
-} Spool;
+} ImpFile;
 
 typedef struct {
     bool is_reply;
     FhlHouse found;
     Reply reply;
-} SpoolItem;
+} ImpItem;
 
 /* For an input whose imp_file_kind is not IMP_NONE. Its text is held in `arena`. */
-Spool spool_open(const Reading *reading, Input *input, Arena *arena, Problems *problems);
+ImpFile imp_file_open(const Reading *reading, Input *input, Arena *arena, Problems *problems);
 
 /* The next house or reply, good or bad, or false at the end. */
-bool spool_next(Spool *spool, SpoolItem *item, Arena *arena, Problems *problems);
+bool imp_file_next(ImpFile *imp, ImpItem *item, Arena *arena, Problems *problems);

@@ -1,52 +1,10 @@
-/* pause, resume, backup and restore. */
+/* backup and restore. */
 #include "app/commands.h"
-#include "ops/repair.h"
+#include "base/file.h"
+#include "ops/pause.h"
 #include "store/copy.h"
 
-static ExitStatus pause_flow(const Call *call, GError **error)
-{
-    const Flow *flow = config_need_flow(call->hub->config, call->operands[0], error);
-    if (!flow || !repair_pause(call->hub, flow, call_user(), error))
-        return EXIT_WRONG;
-    say("The deliveries of %s are paused. It still takes in and processes.", flow->name);
-    return EXIT_FINE;
-}
-
-typedef struct {
-    int64_t next_sequence;
-} ResumeFlags;
-
-static ExitStatus resume_flow(const Call *call, GError **error)
-{
-    const Flow *flow = config_need_flow(call->hub->config, call->operands[0], error);
-    int64_t next = ((const ResumeFlags *)call->flags)->next_sequence;
-    if (!flow || !repair_resume(call->hub, flow, next, call_user(), error))
-        return EXIT_WRONG;
-    say("The deliveries of %s are free to go.", flow->name);
-    return EXIT_FINE;
-}
-
-const Command pause_command = {
-    .name = "pause",
-    .operands = "FLOW",
-    .summary = "Hold a flow's deliveries",
-    .details = "The flow goes on taking in and processing. Deliveries that are on their way still arrive.",
-    .example = "crossdock pause manifests",
-    .opens_hub = true,
-    .run = pause_flow,
-};
-
-const Command resume_command = {
-    .name = "resume",
-    .operands = "FLOW",
-    .summary = "Free a flow's deliveries, after a pause or a restore",
-    .example = "crossdock resume manifests\ncrossdock resume unison --next-sequence 4712",
-    .flags = SHAPE(ResumeFlags,
-                   FIELD(ResumeFlags, next_sequence, FIELD_INT,
-                         .help = "For a restored trips flow: a number past every file that was sent")),
-    .opens_hub = true,
-    .run = resume_flow,
-};
+#include <unistd.h>
 
 static ExitStatus backup(const Call *call, GError **error)
 {
@@ -61,6 +19,10 @@ static ExitStatus backup(const Call *call, GError **error)
         return exit_fine_if(fail(error, ERROR_SETUP,
                                  "no hub has used the store %s, so there is nothing to back up",
                                  db_name(hub->db)));
+    /* An absolute folder that is missing may be a share that is not mounted. */
+    g_autofree char *folder = g_path_get_dirname(call->operands[0]);
+    if (!g_path_is_absolute(folder) && !folder_make(folder, true, error))
+        return EXIT_WRONG;
     if (!hub_open(hub, error) || !store_backup(hub->db, &hub->schema, call->operands[0], error))
         return EXIT_WRONG;
     say("Wrote %s.", call->operands[0]);
@@ -77,17 +39,41 @@ const Command backup_command = {
     .run = backup,
 };
 
+/* A service's configuration lies where its account cannot write, and so may a backup that was fetched. */
+static char *folder_for_present_store(const Config *config, const char *backup)
+{
+    const char *neighbours[] = {db_url_is_shared(config->store) ? config->file : config->store, backup};
+    for (size_t i = 0; i < G_N_ELEMENTS(neighbours); i++) {
+        g_autofree char *folder = g_path_get_dirname(neighbours[i]);
+        if (access(folder, W_OK) == 0)
+            return g_steal_pointer(&folder);
+    }
+    return g_strdup(g_get_home_dir());
+}
+
 /* Gives NULL as the path if the store has nothing to lose. */
-static bool save_present_store(Hub *hub, const char **path, GError **error)
+static bool save_present_store(Hub *hub, const char *backup, const char **path, GError **error)
 {
     Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
     bool used = db_number(tx, "SELECT id FROM arrivals LIMIT 1");
-    g_autofree char *folder =
-        g_path_get_dirname(db_url_is_shared(hub->config->store) ? hub->config->file : hub->config->store);
+    g_autofree char *folder = folder_for_present_store(hub->config, backup);
     *path =
         used ? arena_printf(hub->arena, "%s/before-restore-%" PRId64 ".db", folder, clock_now() / MILLISECOND)
              : NULL;
     return db_commit(tx, error) && (!used || store_backup(hub->db, &hub->schema, *path, error));
+}
+
+static void say_next_steps(Hub *hub)
+{
+    Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
+    int64_t last = db_number(tx, "SELECT received FROM arrivals ORDER BY id DESC LIMIT 1");
+    if (db_commit(tx, NULL) && last)
+        say("Its last arrival came at %s. Have later ones sent again.", clock_iso(last, hub->arena));
+    say("Deliveries are paused, since some may have been sent after the backup. Free each flow's with:");
+    for (size_t i = 0; i < hub->config->flows.n; i++) {
+        const Flow *flow = hub->config->flows.items[i];
+        say("  crossdock resume %s%s", flow->name, flow->kind->numbers_files ? " --next-sequence N" : "");
+    }
 }
 
 static ExitStatus restore(const Call *call, GError **error)
@@ -98,21 +84,22 @@ static ExitStatus restore(const Call *call, GError **error)
     if (!g_str_equal(call->operands[0], "-") && !g_file_test(call->operands[0], G_FILE_TEST_IS_REGULAR))
         return exit_fine_if(fail(error, ERROR_SETUP, "there is no file %s", call->operands[0]));
     const char *saved;
-    if (!hub_exclude_others(hub, error) || !hub_open(hub, error) || !save_present_store(hub, &saved, error)) {
-        if (error_is(*error, ERROR_STORE))
-            g_prefix_error(error,
-                           "nothing was restored; if the present store is damaged, move it away first: ");
+    if (!hub_exclude_others(hub, error) || !hub_open(hub, error) ||
+        !save_present_store(hub, call->operands[0], &saved, error)) {
+        /* It refuses a statement of ours when it has lost a table. */
+        g_prefix_error(error, "nothing was restored%s: ",
+                       error_is(*error, ERROR_BUG) ? "; if the present store is damaged, use an empty one"
+                                                   : "");
         return EXIT_WRONG;
     }
-    if (!store_restore(hub->db, &hub->schema, call->operands[0], repair_after_restore, hub, error)) {
+    if (!store_restore(hub->db, &hub->schema, call->operands[0], pause_after_restore, hub, error)) {
         if (saved)
             remove(saved);
         return EXIT_WRONG;
     }
     say("Restored %s.%s%s%s", call->operands[0], saved ? " What the store held before is in " : "",
         saved ? saved : "", saved ? "." : "");
-    say("Deliveries are paused, since some may have been sent after the backup. Free each flow's with "
-        "`crossdock resume FLOW`.");
+    say_next_steps(hub);
     return EXIT_FINE;
 }
 

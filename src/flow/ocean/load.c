@@ -1,0 +1,73 @@
+#include "flow/ocean/load.h"
+
+#include "flow/ocean/intake.h"
+#include "format/refusal.h"
+#include "format/slices.h"
+
+typedef struct {
+    const Sheet *sheet;
+    const char *file;
+    Arena *arena;
+    Book *book;
+} Filling;
+
+static void *begin_book(void *user)
+{
+    const Filling *model = user;
+    Filling *self = arena_make(model->arena, Filling, 1);
+    *self = *model;
+    self->book = book_new(model->arena);
+    book_begin(self->book, (Source){model->file});
+    return self;
+}
+
+static void take_record(void *state, Reader *reader G_GNUC_UNUSED, const Record *record, Problems *problems)
+{
+    const Filling *self = state;
+    const Sheet *sheet = self->sheet;
+    Str values[MAX_FACT_FIELDS];
+    if (sheet_fact(sheet, record, values, self->file, problems))
+        book_add(self->book, sheet->kind->kind, values, sheet->kind->n_fields, record->line);
+}
+
+static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Problems *problems)
+{
+    Arena *arena = problems->arena;
+    Problems found = {.arena = arena};
+    SliceReader handler = {begin_book, take_record, &(Filling){sheet, file, arena}};
+    g_autoptr(Input) input = input_from_memory(file, sheet->bytes);
+    Sliced read = slices_read(&sheet->reading, input, &handler, &found);
+    sheet_report(sheet, &found, problems);
+    for (size_t i = 0; i < read.slices.n && !read.refused; i++) {
+        Book *book = ((const Filling *)read.slices.items[i].state)->book;
+        book->source->shift = read.slices.items[i].shift;
+        for (size_t m = 0; m < book->moves->len && sheet->lines.stretches.n > 0; m++) {
+            Move *move = &g_array_index(book->moves, Move, m);
+            move->line = (uint32_t)excerpt_file_line(&sheet->lines, move_line(move));
+        }
+        book->source->shift *= sheet->lines.stretches.n == 0;
+        list_add(arena, ledger, book);
+    }
+}
+
+bool ledger_load(const OceanRules *rules, const char *path, const FactKind *expected, Ledger *ledger,
+                 Problems *problems, GError **error)
+{
+    g_autoptr(Input) input = input_open(path, rules->reading.max_file, error);
+    if (!input)
+        return false;
+    g_autoptr(GMappedFile) mapped =
+        input->size > 0 && !input->error ? g_mapped_file_new_from_fd(input->fd, FALSE, NULL) : NULL;
+    Str bytes = mapped ? (Str){g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped)}
+                       : input_peek(input, SIZE_MAX);
+    if (input->error) {
+        refusal_report(input->error, (Place){path}, problems);
+        return true;
+    }
+    Intake intake = intake_open(rules, &(Message){.file = path, .body = bytes}, expected, problems);
+    for (size_t i = 0; i < intake.sheets.n; i++)
+        read_sheet(&intake.sheets.items[i], path, ledger, problems);
+    for (size_t i = 0; i < intake.flawed.n; i++)
+        sheet_report(&(Sheet){0}, &intake.flawed.items[i].problems, problems);
+    return true;
+}

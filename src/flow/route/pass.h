@@ -1,0 +1,23 @@
+/* Routes one file on every core. Its outputs and its list of problems are spooled until its end shows that it
+ * is sound. */
+#pragma once
+
+#include "flow/route/rules.h"
+
+typedef struct {
+    int64_t published, filtered, refused, dropped_lines, problems;
+} Counts;
+
+typedef struct {
+    const RouteRules *rules;
+    const char *out;
+    bool json; /* Problems are printed as the items of a list. */
+    Counts counts;
+} Run;
+
+/* What a file's outputs are called, and where that of one topic goes. */
+const char *output_name(const char *path, Arena *arena);
+const char *output_path(const Run *run, const char *path, size_t topic, Arena *arena);
+
+/* Writes the outputs, prints the problems and adds to the counts. A file that is refused is no failure. */
+bool pass_over_file(Run *run, const char *path, GError **error);

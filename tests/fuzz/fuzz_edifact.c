@@ -1,0 +1,46 @@
+/* EDIFACT's syntax, and COARRI as far as the moves that it gives. */
+#include "fuzz.h"
+
+#include "flow/ocean/intake.h"
+#include "format/edifact.h"
+
+const void *fuzz_prepare(Arena *lasting)
+{
+    return settings_of(&ocean_rules_shape, "", lasting);
+}
+
+static bool check_message(void *arena, const EdifactMessage *message, Problems *problems)
+{
+    problems_shown(problems, arena);
+    require(message->type.n > 0 || problems->errors > 0);
+    for (size_t i = 0; problems->errors == 0 && i < message->segments.n; i++) {
+        Str first = segment_at(&message->segments.items[i], 1, 1);
+        require(first.n == 0 || g_utf8_validate_len(first.p, first.n, NULL));
+    }
+    return true;
+}
+
+static void read_facts(const Sheet *sheet, Problems *problems)
+{
+    g_autoptr(Input) input = input_from_memory("f", sheet->bytes);
+    g_autoptr(Reader) reader = reader_new(&sheet->reading, input, 0);
+    Str values[MAX_FACT_FIELDS];
+    for (const Record *record; (record = reader_next(reader, problems));)
+        require(sheet_fact(sheet, record, values, "f", problems) || problems->errors > 0);
+}
+
+void fuzz_try(const void *prepared, Str bytes, Arena *arena)
+{
+    const OceanRules *rules = prepared;
+    if (!edifact_starts(bytes))
+        return;
+    edifact_read(bytes, "f", 200, check_message, arena);
+
+    Problems problems = {.arena = arena};
+    Intake intake = intake_open(rules, &(Message){.file = "f", .body = bytes}, NULL, &problems);
+    for (size_t i = 0; i < intake.sheets.n; i++)
+        read_facts(&intake.sheets.items[i], &problems);
+    for (size_t i = 0; i < intake.flawed.n; i++)
+        require(problems_shown(&intake.flawed.items[i].problems, arena).n > 0);
+    problems_shown(&problems, arena);
+}
