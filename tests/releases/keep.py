@@ -3,6 +3,7 @@
 The release's folder must have its `crossdock.yaml`. A folder of an earlier release never changes.
 """
 import hashlib
+import itertools
 import json
 import re
 import shutil
@@ -14,8 +15,10 @@ from urllib.parse import quote
 
 from client import Client
 from devices import Device, sample_load
+from faults.inject import Run
 from hubs import PASSWORD, Hub
-from release import Release, answer, names
+from release import Release, answer, database_of, has_rows, names, save_store
+from scenes import KILLED, mailbox
 from servers import Postgres, wait_for
 from support import EXAMPLES, crossdock
 
@@ -118,17 +121,50 @@ def keep(release, hub, kept):
     release.configure(hub)
     token = hub.token("office", "admin")
     fill(hub, token)
-    if hub.postgres:
-        (kept / "postgres.sql").write_text(hub.postgres.dump(hub.store))
-    else:
+    if not hub.postgres:
         hub("backup", kept / "backup.db")
-        assert not list(hub.folder.glob("*-wal"))
-        shutil.copy(hub.folder / hub.store, kept / "sqlite.db")
+    save_store(hub, kept)
 
     office, flows = Client(hub.serve(), token), hub.json("status")["flows"]
     notes = {"token": token, "answers": {path: answer(office, path) for path in questions(office, flows)},
              "counts": {name: {what: flow[what] for what in STATES} for name, flow in flows.items()}}
-    (kept / ("postgres.json" if hub.postgres else "sqlite.json")).write_text(json.dumps(notes, indent=1))
+    (kept / f"{database_of(hub)}.json").write_text(json.dumps(notes, indent=1))
+
+
+def keep_scene(hub, table, scenes):
+    assert has_rows(hub, table)
+    kept = scenes / f"{database_of(hub)}-{table}"
+    shutil.copytree(hub.folder, kept, ignore=shutil.ignore_patterns("crossdock.db*"))
+    settings = kept / "crossdock.yaml"
+    settings.write_text(settings.read_text().removeprefix(f"store: {hub.store}\n"))
+    save_store(hub, kept)
+    return kept
+
+
+def keep_killed(new_hub, scene, scenes):
+    """Kills a run at the first commit that leaves rows in the scene's table. `expected` is what the next run makes."""
+    for step in itertools.count(1):
+        hub = new_hub()
+        scene(hub)
+        hub("status")  # Makes the store.
+        assert Run(hub, "crash-after", "commit" if hub.postgres else "sync", step).struck, scene.__name__
+        if has_rows(hub, scene.__name__):
+            break
+    kept = keep_scene(hub, scene.__name__, scenes)
+    hub.run(None)
+    shutil.copytree(hub.folder / "out", kept / "expected")
+
+
+def keep_scenes(scratch, server, scenes):
+    def new_hub():
+        return Hub(Path(tempfile.mkdtemp(dir=scratch)), server)
+
+    for scene in KILLED:
+        keep_killed(new_hub, scene, scenes)
+    hub = new_hub()
+    with mailbox(hub, "old.csv"):
+        hub.run()
+    keep_scene(hub, "enclosures", scenes)
 
 
 def without_owner(member):
@@ -137,17 +173,23 @@ def without_owner(member):
     return member
 
 
+def pack(folder, path):
+    with tarfile.open(path, "w:xz") as archive:
+        for item in sorted(folder.iterdir()):
+            archive.add(item, item.name, filter=without_owner)
+
+
 def main():
     release = Release(crossdock("--version").out.split()[-1])
     with tempfile.TemporaryDirectory() as scratch, closing(Postgres()) as postgres:
-        kept = Path(scratch, "kept")
+        kept, scenes = Path(scratch, "kept"), Path(scratch, "scenes")
         shutil.copytree(EXAMPLES, kept / "examples", ignore=shutil.ignore_patterns("*.md"))
         for name, server in [("sqlite", None), ("postgres", postgres)]:
             with closing(Hub(Path(scratch, name), server)) as hub:
                 keep(release, hub, kept)
-        with tarfile.open(release.archive, "w:xz") as archive:
-            for path in sorted(kept.iterdir()):
-                archive.add(path, path.name, filter=without_owner)
+            keep_scenes(scratch, server, scenes)
+        pack(kept, release.archive)
+        pack(scenes, release.scenes)
     (release.folder / "names.txt").write_text("".join(f"{name}\n" for name in sorted(names())))
 
 

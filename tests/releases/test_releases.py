@@ -1,12 +1,14 @@
 """What each release wrote, and what was written against it, goes on working."""
 import os
+import tarfile
 
 import pytest
 
 from client import Client, signed_in
 from devices import Device, nak_of
 from hubs import PASSWORD
-from release import RELEASES, answer, names, notes
+from release import RELEASES, answer, has_rows, names, notes, tree
+from scenes import KILLED, mailbox
 from servers import wait_for
 from support import BUILD, crossdock
 
@@ -68,6 +70,32 @@ def test_the_work_in_its_store_goes_on(release, hub):
     changed, = wait_for(lambda: [text for name, text in hub.files("out/ocean").items() if name.endswith("otts.csv")])
     assert b"OTT-3" in changed and b"OTT-1" not in changed
     assert hub.files("out/fhl") == {}, "nothing is sent twice"
+
+
+@pytest.mark.parametrize("table", [scene.__name__ for scene in KILLED])
+def test_the_work_in_which_it_was_killed_is_finished(release, hub, table):
+    release.load_scene(hub, table)
+    expected = tree(hub.folder / "expected")
+    assert has_rows(hub, table) and tree(hub.folder / "out") != expected
+    hub.run(1 if hub.cases() else 0)
+    assert tree(hub.folder / "out") == expected
+
+
+def test_the_mail_that_it_took_is_not_taken_again(release, hub):
+    release.load_scene(hub, "enclosures")
+    (hub.folder / "out/old.csv").unlink()
+    with mailbox(hub, "old.csv", "new.csv"):
+        hub.run()
+    assert list(hub.files("out")) == ["new.csv"]
+
+
+@pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
+def test_each_of_its_tables_has_kept_rows(release, hub):
+    release.load(hub)
+    tables = [name for name, in hub.sql("SELECT name FROM sqlite_schema WHERE type = 'table'")]
+    with tarfile.open(release.scenes) as archive:
+        scenes = archive.getnames()
+    assert tables and [name for name in tables if not has_rows(hub, name) and f"sqlite-{name}" not in scenes] == []
 
 
 def test_its_commands_and_configurations_work(release, hub):
