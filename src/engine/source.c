@@ -276,7 +276,8 @@ Step source_fail(Worker *worker, int64_t *failures, const GError *failure, GErro
         log_event(LOG_NOTE, "%s: cannot take from %s, and will keep trying: %s", endpoint->flow->name,
                   endpoint->url, failure->message);
     worker->not_before = clock_steady() + trouble.rest;
-    return step_worked(hub_write(worker->hub, record_trouble, &trouble, error));
+    /* Idle, so that the turn ends even if the write outlasts the rest. */
+    return hub_write(worker->hub, record_trouble, &trouble, error) ? STEP_IDLE : STEP_FAILED;
 }
 
 static Step step(Worker *worker, GError **error)

@@ -2,6 +2,9 @@
 import itertools
 import random
 import re
+import sqlite3
+import time
+from contextlib import closing
 
 import pytest
 
@@ -90,6 +93,19 @@ def test_a_kept_connection_that_the_server_ends_is_made_again(partner):
     wait_for(lambda: len(partner.arrived()) == 2 and not partner.hub.alerts())
     node.stop()
     assert_settled(partner, ONE | TWO)
+
+
+@case("dropped", roles=["from"])
+def test_an_alert_ends_though_it_took_longer_to_store_than_the_backoff(partner):
+    partner.send(ONE)
+    partner.hub.serve()
+    wait_for(lambda: partner.hub.counts("files", "deliveries") == {"delivered": 1} and not partner.unacknowledged())
+    with closing(sqlite3.connect(partner.hub.folder / partner.hub.store, timeout=30)) as slow_store:
+        slow_store.execute("BEGIN IMMEDIATE")
+        partner.proxy.drop()
+        time.sleep(0.5)
+    partner.send(TWO)
+    wait_for(lambda: len(partner.arrived()) == 2 and not partner.hub.alerts())
 
 
 @case("hang")
