@@ -36,7 +36,7 @@ static const char *read_password(const Call *call, GError **error)
         return ask_password(call->arena, error);
     if (!file_read("-", MAX_LINE, call->arena, &line, error))
         return NULL;
-    line = str_skip(line, str_starts(line, UTF8_BOM) ? UTF8_BOM.n : 0);
+    line = without_bom(line);
     return arena_copy(call->arena, str_head(line, strcspn(line.p, "\r\n"))).p;
 }
 

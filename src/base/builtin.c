@@ -28,8 +28,7 @@ Strs builtin_list(const char *folder, Arena *arena)
     Strs names = {0};
     for (char **child = children; child && *child; child++)
         list_add(arena, &names, arena_copy(arena, str_of(*child)));
-    if (names.n > 0)
-        qsort(names.items, names.n, sizeof *names.items, by_text);
+    list_sort(&names, by_text);
     return names;
 }
 

@@ -125,8 +125,7 @@ static bool is_of_value(const char *code)
 
 const char *problem_detail(const Problem *problem, Arena *arena)
 {
-    return is_of_value(problem->code) ? arena_own(arena, g_ascii_strup(problem->value, -1), g_free)
-                                      : problem->field;
+    return is_of_value(problem->code) ? arena_upper(arena, str_of(problem->value)).p : problem->field;
 }
 
 const char *problem_title(const char *code, const char *detail, Arena *arena)

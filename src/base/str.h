@@ -36,10 +36,15 @@ static inline bool str_is(Str s, const char *text)
     return str_equal(s, str_of(text));
 }
 
-/* The same, but for the case of ASCII letters. */
+/* The same two, but for the case of ASCII letters. */
+static inline bool str_equal_words(Str a, Str b)
+{
+    return a.n == b.n && (a.n == 0 || g_ascii_strncasecmp(a.p, b.p, a.n) == 0);
+}
+
 static inline bool str_is_word(Str s, const char *word)
 {
-    return s.n == strlen(word) && (s.n == 0 || g_ascii_strncasecmp(s.p, word, s.n) == 0);
+    return str_equal_words(s, str_of(word));
 }
 
 static inline bool str_starts(Str s, Str prefix)
@@ -57,6 +62,13 @@ static inline Str str_head(Str s, size_t n)
 static inline Str str_skip(Str s, size_t n)
 {
     return n < s.n ? (Str){s.p + n, s.n - n} : STR("");
+}
+
+#define UTF8_BOM STR("\xef\xbb\xbf")
+
+static inline Str without_bom(Str bytes)
+{
+    return str_starts(bytes, UTF8_BOM) ? str_skip(bytes, UTF8_BOM.n) : bytes;
 }
 
 static inline Str str_trim(Str s)

@@ -1,7 +1,6 @@
 #include "connector/access.h"
 
 #include "base/file.h"
-#include "format/reading.h"
 
 enum { MAX_SECRET = 16 * 1024 };
 
@@ -32,7 +31,7 @@ bool access_read_secret(const char *path, Arena *arena, const char **secret, GEr
     Str text;
     if (!file_read(path, MAX_SECRET, arena, &text, &failure))
         return fail(error, ERROR_AWAY, "%s", failure->message);
-    text = str_skip(text, str_starts(text, UTF8_BOM) ? UTF8_BOM.n : 0);
+    text = without_bom(text);
     size_t line = strcspn(text.p, "\r\n");
     if (line == 0 || str_trim(str_skip(text, line)).n > 0)
         return fail(error, ERROR_AWAY, "%s must hold the secret alone, on one line", path);

@@ -111,8 +111,7 @@ static bool report_foreign(Str head, const char *file, Problems *problems)
     };
     head = without_bom(head);
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
-        size_t n = strlen(KINDS[i].start);
-        if (head.n >= n && g_ascii_strncasecmp(head.p, KINDS[i].start, n) == 0) {
+        if (str_is_word(str_head(head, strlen(KINDS[i].start)), KINDS[i].start)) {
             problem_add(problems, KINDS[i].def, (Place){file, KINDS[i].def == &WIDE}, "%s", KINDS[i].cause);
             return true;
         }

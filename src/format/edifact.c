@@ -1,7 +1,5 @@
 #include "format/edifact.h"
 
-#include "format/reading.h"
-
 #include <inttypes.h>
 
 static const ProblemDef CUT_SHORT = {"cut-short", "Ask for the file again."};
@@ -41,7 +39,7 @@ Str segment_at(const Segment *segment, size_t element, size_t component)
 
 static Str without_lead(Str bytes)
 {
-    bytes = str_starts(bytes, UTF8_BOM) ? str_skip(bytes, UTF8_BOM.n) : bytes;
+    bytes = without_bom(bytes);
     while (bytes.n > 0 && g_ascii_isspace(bytes.p[0]))
         bytes = str_skip(bytes, 1);
     return bytes;
@@ -220,7 +218,7 @@ void edifact_read(Str bytes, const char *file, int64_t max_segment, EdifactTaker
 {
     g_autoptr(Arena) lasting = arena_new();
     g_autoptr(Arena) arena = arena_new();
-    Parser self = {str_starts(bytes, UTF8_BOM) ? str_skip(bytes, UTF8_BOM.n) : bytes,
+    Parser self = {without_bom(bytes),
                    file,
                    1,
                    max_segment,

@@ -1,7 +1,5 @@
 #include "format/json_text.h"
 
-#include "format/reading.h"
-
 const ProblemDef BAD_JSON = {"bad-json"}, UNKNOWN_MEMBER = {"unknown-member"};
 
 bool looks_like_json(Str bytes)

@@ -7,12 +7,6 @@
 #include "format/field.h"
 
 #define DELIMITERS ",;\t|"
-#define UTF8_BOM STR("\xef\xbb\xbf")
-
-static inline Str without_bom(Str bytes)
-{
-    return str_starts(bytes, UTF8_BOM) ? str_skip(bytes, UTF8_BOM.n) : bytes;
-}
 
 /* How a file's records are written, as its first one shows. */
 typedef struct {

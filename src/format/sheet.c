@@ -63,7 +63,7 @@ static Str flight_part(Str flight, FlightPart part)
 bool sheet_text_is(Str text, const char *word)
 {
     if (g_str_is_ascii(word))
-        return strlen(word) == text.n && g_ascii_strncasecmp(word, text.p, text.n) == 0;
+        return str_is_word(text, word);
     if (text.n == 0 || !g_utf8_validate_len(text.p, text.n, NULL))
         return false;
     g_autofree char *theirs = g_utf8_casefold(text.p, (gssize)text.n), *ours = g_utf8_casefold(word, -1);

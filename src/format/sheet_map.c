@@ -158,15 +158,15 @@ static bool load_cells(const Loader *loader, const Node *node, const SheetRecord
         if (!load_cell(loader, child, &record->type->fields[at], &record->cells[at]))
             return false;
     }
-    GString *lacking = arena_string(loader->arena);
+    Strs lacking = {0};
     for (size_t i = from; i < to; i++) {
         const LayoutField *field = &record->type->fields[i];
         if (field->required && field->fallback.n == 0 && !node_get(node, field->name))
-            g_string_append_printf(lacking, "%s%s", lacking->len > 0 ? ", " : "", field->name);
+            list_add(loader->arena, &lacking, str_of(field->name));
     }
-    return lacking->len == 0 ||
+    return lacking.n == 0 ||
            node_fail(node, loader->error, "Give each required field a column or a `value`: %s.",
-                     lacking->str);
+                     arena_join(loader->arena, &lacking, ", "));
 }
 
 static SheetRecord add_record(SheetMap *map, const RecordType *type, Arena *arena)

@@ -30,7 +30,7 @@ static Str authority_of(const char *url)
 
 static bool is_same_host(Str a, Str b)
 {
-    return a.n > 0 && a.n == b.n && g_ascii_strncasecmp(a.p, b.p, a.n) == 0;
+    return a.n > 0 && str_equal_words(a, b);
 }
 
 /* Browsers name the origin of every write. Other clients have no cookie but the one that they were given. */

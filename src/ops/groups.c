@@ -73,8 +73,7 @@ json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most
                              flow),
                     tx_arena(tx));
     }
-    if (tallies.n > 0)
-        qsort(tallies.items, tallies.n, sizeof *tallies.items, largest_first);
+    list_sort(&tallies, largest_first);
     json_t *list = json_array();
     for (size_t i = 0; i < MIN(tallies.n, most); i++)
         json_array_append_new(list, group_json(tx, config, &tallies.items[i]));

@@ -53,8 +53,7 @@ static int by_age_and_name(const void *a, const void *b)
 
 void files_sort(Items *items)
 {
-    if (items->n > 0)
-        qsort(items->items, items->n, sizeof *items->items, by_age_and_name);
+    list_sort(items, by_age_and_name);
 }
 
 const char *files_other_name(const char *name, Arena *arena)

@@ -1,7 +1,5 @@
 #include "flow/air/imp.h"
 
-#include "format/reading.h"
-
 /* Text */
 
 /* Capitals of living languages that g_str_to_ascii does not know, and Ø, which it makes OE though Ö is O. */

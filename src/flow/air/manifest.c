@@ -32,11 +32,9 @@ bool manifest_check_sender(const AirRules *rules, const Record *record, const ch
         return true;
 
     Str code = record->values[rules->key.corporate_code];
-    for (size_t i = 0; i < rules->corporate_codes.n; i++) {
-        Str accepted = rules->corporate_codes.items[i];
-        if (code.n == accepted.n && g_ascii_strncasecmp(code.p, accepted.p, code.n) == 0)
+    for (size_t i = 0; i < rules->corporate_codes.n; i++)
+        if (str_equal_words(code, rules->corporate_codes.items[i]))
             return true;
-    }
     /* The reader has reported a code that it could not read. */
     if (code.n > 0 || !record->bad)
         problem_add(problems, &WRONG_SENDER, (Place){file, record->line, "CorporateCode", code},

@@ -40,12 +40,6 @@ static Str text_of(const Walk *self, const json_t *value)
 #define FIND(from, ...) find(from, CHOICES(__VA_ARGS__))
 #define TEXT(from, ...) text_of(self, FIND(from, __VA_ARGS__))
 
-/* In any case, since an event whose code is not recognised is passed over. */
-static bool is_code(Str text, const char *code)
-{
-    return g_ascii_strcasecmp(text.p, code) == 0;
-}
-
 static Str site_of(const Walk *self, const json_t *place)
 {
     Str port = TEXT(place, "UNLocationCode");
@@ -83,9 +77,9 @@ static void add_event(const Walk *self, const json_t *event)
                  *box = FIND(event, "equipmentDetails", "");
     const json_t *class = FIND(event, "eventClassification", "");
     Str code = TEXT(class, "equipmentEventTypeCode"), mode = TEXT(call, "modeOfTransport");
-    bool is_load = is_code(code, "LOAD");
-    if (!is_code(TEXT(class, "eventClassifierCode"), "ACT") || !(is_load || is_code(code, "DISC")) ||
-        !(mode.n > 0 ? is_code(mode, "VESSEL") : vessel != NULL))
+    bool is_load = str_is_word(code, "LOAD");
+    if (!str_is_word(TEXT(class, "eventClassifierCode"), "ACT") || !(is_load || str_is_word(code, "DISC")) ||
+        !(mode.n > 0 ? str_is_word(mode, "VESSEL") : vessel != NULL))
         return;
 
     Str emptiness = TEXT(box, "emptyIndicatorCode"),
@@ -101,9 +95,9 @@ static void add_event(const Walk *self, const json_t *event)
                                 : TEXT(call, "importVoyageNumberOrReference.carrierVoyageNumber",
                                        "importVoyageNumber", "carrierVoyageNumber"),
         [MOVE_TYPE] = TEXT(box, "ISOEquipmentCode"),
-        [MOVE_EMPTY] = is_code(emptiness, "EMPTY")   ? STR("Y")
-                       : is_code(emptiness, "LADEN") ? STR("N")
-                                                     : emptiness,
+        [MOVE_EMPTY] = str_is_word(emptiness, "EMPTY")   ? STR("Y")
+                       : str_is_word(emptiness, "LADEN") ? STR("N")
+                                                         : emptiness,
         [MOVE_OPERATOR] =
             operator_.n > 0 ? operator_ : TEXT(vessel, "operatorCarrierCode", "vesselOperatorCarrierCode"),
         [MOVE_CHANGED_AT] = id.n > 0 ? TEXT(event, "eventUpdatedDateTime", "eventCreatedDateTime") : STR(""),

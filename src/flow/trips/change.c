@@ -1,7 +1,6 @@
 #include "flow/trips/change.h"
 
 #include "format/date.h"
-#include "format/zone.h"
 
 #include <inttypes.h>
 

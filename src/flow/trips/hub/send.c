@@ -54,7 +54,6 @@ static Holding holding_of(const Strs *has, Str had, Arena *arena)
 static Message *case_of(const Trip *trip, const Problems *problems, Arena *arena)
 {
     json_auto_t *json = trip_to_json(trip, arena);
-
     Message *message = arena_make(arena, Message, 1);
     *message = (Message){.arrival = trip->touched_by,
                          .key = str_of(trip->key),
