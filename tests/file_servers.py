@@ -2,12 +2,11 @@
 import getpass
 import grp
 import os
-import socket
 import subprocess
 from pathlib import Path
 
 from certificates import Certificate
-from servers import free_port, wait_for
+from servers import free_port, wait_to_listen
 
 USER, PASSWORD = "partner", "s3cret word"
 
@@ -26,12 +25,7 @@ class Daemon:
     def start(self, command, port):
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
-
-        def answers():
-            assert self.process.poll() is None, self.log.read_text()
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", port)) == 0
-        wait_for(answers, command[0])
+        wait_to_listen(self.process, port, self.log)
 
     def close(self):
         self.process.terminate()

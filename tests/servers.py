@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 from collections import namedtuple
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -31,6 +32,22 @@ def wait_for(condition, what="the condition", timeout=60):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.03)
     return result
+
+
+def wait_to_listen(process, port, log=None):
+    def listens():
+        assert process.poll() is None, log.read_text() if log else f"{process.args[0]} did not start"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+    wait_for(listens, f"{process.args[0]} to listen")
+
+
+@contextmanager
+def server_folder():
+    """Not under pytest's own folder, which a server that drops its privileges could not enter."""
+    with tempfile.TemporaryDirectory(prefix="crossdock-server-") as name:
+        os.chmod(name, 0o755)
+        yield Path(name)
 
 
 class Postgres:

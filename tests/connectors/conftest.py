@@ -1,11 +1,10 @@
 """Here `hub` is on SQLite, since connectors touch no SQL."""
-import tempfile
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 import pytest
 
 from hubs import Hub
+from servers import server_folder
 
 
 @pytest.fixture(scope="session")
@@ -15,9 +14,7 @@ def server_of():
     with ExitStack() as stack:
         def server(server_type):
             if server_type not in started:
-                # Not under pytest's own folder, which a server that drops its privileges could not enter.
-                folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crossdock-server-")))
-                folder.chmod(0o755)
+                folder = stack.enter_context(server_folder())
                 started[server_type] = stack.enter_context(closing(server_type(folder)))
             return started[server_type]
         yield server

@@ -6,17 +6,15 @@ import grp
 import json
 import os
 import pwd
-import socket
 import subprocess
 from collections import namedtuple
-from contextlib import suppress
 from urllib.parse import parse_qsl
 
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from certificates import Certificate
-from servers import WebServer, free_port, wait_for
+from servers import WebServer, free_port, wait_to_listen
 
 PASSWORD = 'se"cr et\\'
 CLIENT_SECRET = "a+b&c=d ~"
@@ -118,12 +116,7 @@ class Dovecot:
             os.chown(path, self.account.pw_uid, self.account.pw_gid)
         self.process = subprocess.Popen(["/usr/sbin/dovecot", "-F", "-c", folder / "dovecot.conf"],
                                         user=self.account.pw_uid, group=self.account.pw_gid)
-        wait_for(self.listens, "Dovecot to start")
-
-    def listens(self):
-        assert self.process.poll() is None, "Dovecot did not start"
-        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.port)):
-            return True
+        wait_to_listen(self.process, self.port)
 
     def new_user(self):
         self.users += 1

@@ -5,12 +5,11 @@ import shutil
 import subprocess
 from urllib.parse import urlsplit
 
+from hubs import PASSWORD
 from manual import Step, file_name, is_as_shown, steps
 from servers import free_port, wait_for
 from support import ENVIRONMENT, EXAMPLES, PROGRAM, ROOT
 from terminal import run_at_terminal
-
-PASSWORD = "correct horse"
 
 # A program that is in neither set fails the test, so that nothing is run, or passed over, unawares.
 RUN = {"crossdock", "cat", "cd", "cp", "curl", "diff", "export", "head", "ls", "mkdir", "printf", "systemctl"}

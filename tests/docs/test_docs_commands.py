@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from machine import PASSWORD
+from hubs import PASSWORD
 from manual import PAGES, is_as_shown, steps
 from servers import wait_for
 

@@ -1,13 +1,13 @@
 """Two nodes behind HTTPS, from the blocks of docs/install.md, with a real nginx and a real PostgreSQL."""
 import json
-import socket
 import subprocess
 from contextlib import ExitStack, closing
 
 from certificates import Certificate
-from machine import PASSWORD, Machine, other_hosts
+from hubs import PASSWORD
+from machine import Machine, other_hosts
 from manual import PAGES
-from servers import free_port, wait_for
+from servers import free_port, wait_for, wait_to_listen
 
 PAGE = PAGES["docs/install.md"]
 
@@ -25,12 +25,7 @@ def start_nginx(machine, port, stack):
     nginx = stack.enter_context(
         subprocess.Popen(["/usr/sbin/nginx", "-p", machine.root, "-c", "nginx.conf", "-e", "stderr"]))
     stack.callback(nginx.terminate)
-
-    def listens():
-        assert nginx.poll() is None
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-    wait_for(listens, "nginx to listen")
+    wait_to_listen(nginx, port)
     return certificate.cert
 
 

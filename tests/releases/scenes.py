@@ -1,10 +1,9 @@
 """Work whose rows last only while it is under way, or need a server. Each scene is named after its table."""
 import imaplib
-import tempfile
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from connectors.mail_servers import PASSWORD, Dovecot
+from servers import server_folder
 from support import EXAMPLES
 
 FROM = "from: {url: in, settle: 0s, after: delete}"
@@ -46,15 +45,14 @@ KILLED = [drafts, reports, pace, bundle_keys, trip_entries]
 @contextmanager
 def mailbox(hub, *names):
     """Has the hub take from a new server, which has a mail for each name. A name's mail is always the same."""
-    with tempfile.TemporaryDirectory(prefix="crossdock-server-") as folder:
-        Path(folder).chmod(0o755)
-        with closing(Dovecot(Path(folder))) as server, imaplib.IMAP4("127.0.0.1", server.port) as client:
-            client.login("hub@example.com", PASSWORD)
-            for name in names:
-                mail = (f"Message-ID: <{name}@example.com>\r\nDate: Mon, 4 May 2026 09:00:00 +0000\r\n"
-                        f"Content-Disposition: attachment; filename={name}\r\n\r\n{name}")
-                assert client.append("INBOX", None, '"04-May-2026 09:00:00 +0000"', mail.encode())[0] == "OK"
-            hub.drop("password", PASSWORD)
-            hub.configure(f"work: {{kind: relay, to: out, from: {{url: 'imap://127.0.0.1:{server.port}/INBOX', "
-                          "user: hub@example.com, password_file: password, starttls: false}}")
-            yield
+    with (server_folder() as folder, closing(Dovecot(folder)) as server,
+          imaplib.IMAP4("127.0.0.1", server.port) as client):
+        client.login("hub@example.com", PASSWORD)
+        for name in names:
+            mail = (f"Message-ID: <{name}@example.com>\r\nDate: Mon, 4 May 2026 09:00:00 +0000\r\n"
+                    f"Content-Disposition: attachment; filename={name}\r\n\r\n{name}")
+            assert client.append("INBOX", None, '"04-May-2026 09:00:00 +0000"', mail.encode())[0] == "OK"
+        hub.drop("password", PASSWORD)
+        hub.configure(f"work: {{kind: relay, to: out, from: {{url: 'imap://127.0.0.1:{server.port}/INBOX', "
+                      "user: hub@example.com, password_file: password, starttls: false}}")
+        yield
