@@ -190,7 +190,9 @@ paths:
       requestBody: {content: {application/json: {schema: {properties: {
         ids: {items: *int}, flow: *text, code: *text, detail: *text}}}}}
       responses:
-        "200": {description: How many, content: {application/json: {schema: {properties: {count: *int}}}}}
+        "200":
+          description: How many, and how many overridable cases a retry of a group has left
+          content: {application/json: {schema: {properties: {count: *int, left: *int}}}}
         default: *refusal
   /api/v1/cases/discard:
     post: {<<: *repair, summary: "Give cases up, named as for a retry"}
@@ -675,6 +677,7 @@ components:
         since: *time
         cause: {<<: *text, description: The oldest case's}
         table: {<<: *maybe_text, description: The code table that lacks `detail`}
+        overridable: {description: A retry of the group leaves these cases. A retry by id applies one anyway, type: boolean}
     Case:
       description: A list leaves out `problems` and what follows.
       properties:
@@ -688,6 +691,7 @@ components:
         cause: *maybe_text
         file: *text
         since: *time
+        overridable: {description: A retry by id applies it anyway, type: boolean}
         held: {<<: *int, description: How many wait behind it}
         problems: *problems
         history: {items: {properties: {time: *time, who: *text, action: *text}}}
@@ -738,6 +742,15 @@ components:
         received: *time
         size: *int
         removed: {description: Retention has taken its bytes and some of its messages, type: boolean}
+        origin:
+          properties:
+            sender: {enum: [source, partner, operator, driver, flow]}
+            partner: *maybe_text
+            actor: {<<: *maybe_text, description: The user or token that sent it}
+            format: {enum: [file, text, json, edit, act], description: As far as the way in tells}
+            own_time: {<<: *time, description: "When it was modified or mailed, and at most when it came"}
+            cause: {type: [integer, "null"], description: The message of another flow that made it}
+            replay_of: {type: [integer, "null"], description: The arrival that first brought it}
         counts: {description: Its messages by state. A list counts up to 1000 of each, additionalProperties: *int}
     Message:
       properties:

@@ -1,5 +1,5 @@
 # Outbound work orders: what a warehouse is to do to goods before they leave. Each warehouse gets all of one.
-types: [OutBdWOCre, OutBdWODtlCre, OutBdWODel]
+types: [OutBdWOCre, OutBdWODtlCre, OutBdWODel, OutBdWOUnaprv]
 other_types: error
 topic: etWOOutFromRIBToWH{instance}
 warehouse_type: w

@@ -27,7 +27,8 @@ static void store_arrival(Tx *tx, void *arg)
     const Request *request = arg;
     Incoming *incoming = request->state;
     incoming->body = request->body;
-    request_store_arrival(tx, request, incoming);
+    request_store_arrival(tx, request, incoming,
+                          arena_printf(tx_arena(tx), "sent %s", incoming->name ? incoming->name : "a file"));
 }
 
 static void answer_arrival(Request *request)

@@ -34,9 +34,11 @@ static json_t *show_case(Tx *tx, Request *request)
 }
 
 typedef struct {
+    Repair how;
     const json_t *listed;
     CaseGroup group;
     Ints ids;
+    int64_t n_left; /* Of the group's cases. */
 } Choice;
 
 static void choose(Tx *tx, Request *request)
@@ -45,6 +47,8 @@ static void choose(Tx *tx, Request *request)
     if (!choice->listed) {
         caller_flows(tx, &request->caller, choice->group.flow);
         choice->ids = group_cases(tx, &choice->group, 0, INT32_MAX);
+        if (choice->how == REPAIR_RETRY)
+            choice->n_left = repair_spare_overridable(tx, &choice->ids);
     }
     EACH_IN (id, choice->listed) {
         caller_reach(tx, &request->caller, CASES, json_integer_value(id));
@@ -56,6 +60,7 @@ static void repair(Request *request, Repair how)
 {
     Choice *choice = request->state = arena_make(request->arena, Choice, 1);
     CaseGroup *group = &choice->group;
+    choice->how = how;
     group->detail = "";
     if (!request_unpack(request, "{s?o s?s s?s s?s}", "ids", &choice->listed, "flow", &group->flow, "code",
                         &group->code, "detail", &group->detail))
@@ -72,7 +77,8 @@ static void repair(Request *request, Repair how)
     g_autoptr(GError) error = NULL;
     int64_t count;
     if (repair_cases(request->hub, how, &choice->ids, request->caller.name, &count, &error))
-        request_answer(request, MHD_HTTP_OK, json_pack("{sI}", "count", (json_int_t)count));
+        request_answer(request, MHD_HTTP_OK,
+                       json_pack("{sI sI}", "count", (json_int_t)count, "left", (json_int_t)choice->n_left));
     else
         request_fail(request, error);
 }

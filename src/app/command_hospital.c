@@ -177,15 +177,29 @@ static bool choose_cases(const Call *call, Hub *hub, Ints *ids, GError **error)
     return true;
 }
 
+static bool spare_overridable(const Call *call, Ints *ids, int64_t *n_left, GError **error)
+{
+    Tx *tx = db_begin(call->hub->db, TX_READ, call->arena);
+    *n_left = repair_spare_overridable(tx, ids);
+    return db_commit(tx, error);
+}
+
 static ExitStatus act(const Call *call, Repair repair, GError **error)
 {
     Hub *hub = call->hub;
     Ints ids = {0};
-    int64_t count;
-    if (!choose_cases(call, hub, &ids, error) || !repair_cases(hub, repair, &ids, call_user(), &count, error))
+    int64_t count, n_left = 0;
+    bool retries_group = repair == REPAIR_RETRY && call->n_operands == 0;
+    if (!choose_cases(call, hub, &ids, error) ||
+        (retries_group && !spare_overridable(call, &ids, &n_left, error)) ||
+        !repair_cases(hub, repair, &ids, call_user(), &count, error))
         return EXIT_WRONG;
     say(repair == REPAIR_RETRY ? "Queued %" PRId64 " case%s again." : "Discarded %" PRId64 " case%s.", count,
         plural(count));
+    if (n_left > 0)
+        say("Left %" PRId64
+            " case%s that only a person can judge. To apply one anyway, retry it by its number.",
+            n_left, plural(n_left));
     return EXIT_FINE;
 }
 

@@ -46,6 +46,7 @@ void problem_add(Problems *problems, const ProblemDef *def, Place place, const c
 
     append(problems, (Problem){.code = def->code,
                                .warning = def->warning,
+                               .overridable = def->overridable,
                                .file = SHARED(problems, file, str_of(place.file)),
                                .line = place.line,
                                .field = SHARED(problems, field, str_of(place.field)),
@@ -57,6 +58,7 @@ void problem_copy(Problems *problems, const Problem *problem)
 {
     append(problems, (Problem){.code = SHARED(problems, code, str_of(problem->code)),
                                .warning = problem->warning,
+                               .overridable = problem->overridable,
                                .file = SHARED(problems, file, str_of(problem->file)),
                                .line = problem->line,
                                .field = SHARED(problems, field, str_of(problem->field)),

@@ -10,6 +10,7 @@ typedef struct {
     const char *code;   /* Such as "unknown-airport". Users' scripts rely on it, so it never changes. */
     const char *advice; /* A sentence that says what to do, or NULL where the text says it. */
     bool warning;
+    bool overridable; /* The data is sound, and a person may have it applied anyway. */
 } ProblemDef;
 
 /* Any member may be left out. */
@@ -22,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const char *code;
-    bool warning;
+    bool warning, overridable;
     const char *file, *field, *value; /* Never NULL. The value is safe to show, and cut if it is long. */
     int64_t line;                     /* 0 for a problem with a whole file. */
     const char *message;              /* The cause and the advice, in whole sentences. */

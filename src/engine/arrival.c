@@ -39,7 +39,7 @@ static Rows find_by_key(Tx *tx, const Incoming *incoming, Str request_key)
                     "SELECT id, digest FROM arrivals WHERE flow = :flow AND request_key = :key "
                     "AND COALESCE(partner, '') = :partner AND received > :since "
                     "ORDER BY request_key DESC, id DESC LIMIT 1",
-                    incoming->flow->name, request_key, incoming->partner ? incoming->partner : "",
+                    incoming->flow->name, request_key, str_of(incoming->origin.partner),
                     clock_now() - REQUEST_KEY_LIFE);
 }
 
@@ -86,12 +86,18 @@ void arrival_add(Tx *tx, Incoming *incoming)
         db_exec(tx,
                 "UPDATE flows SET last_incidental = :id, file_before = " LAST_FILE_TIME " WHERE name = :flow",
                 id, flow->name);
-    db_exec(tx,
-            "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
-            ":request_key, :return_address, :headers, :partner)",
-            id, flow->name, name, incoming->source, now, draft_size(draft), body,
-            db_blob(draft_digest(draft)), request_key.n > 0 ? request_key.p : NULL, incoming->return_address,
-            db_blob(headers_pack(&incoming->headers, arena)), incoming->partner);
+    const ArrivalOrigin *origin = &incoming->origin;
+    int64_t own_time = origin->own_time > 0 ? MIN(origin->own_time, now) : now;
+    db_exec(
+        tx,
+        "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
+        ":request_key, :return_address, :headers, :partner, :sender, :actor, :endpoint, :format, :own_time, "
+        ":cause, :replay_of)",
+        id, flow->name, name, origin->source, now, draft_size(draft), body, db_blob(draft_digest(draft)),
+        request_key.n > 0 ? request_key.p : NULL, incoming->return_address,
+        db_blob(headers_pack(&incoming->headers, arena)), origin->partner, sender_kind_names[origin->sender],
+        origin->actor, db_id(origin->endpoint), arrival_format_names[origin->format], own_time,
+        db_id(origin->cause), db_id(origin->rank));
     reference_add(tx, str_of(name), id);
 
     Str key = flow->kind->split ? STR("") : flow->kind->key_of(flow->settings, name);
@@ -116,7 +122,7 @@ int64_t arrival_last_file_time(Tx *tx, const char *flow)
 void arrival_conclude(Tx *tx, const Incoming *incoming, const Message *outcome)
 {
     Message message = *outcome;
-    message.id = message.arrival = incoming->id;
+    message.id = message.arrival = message.origin.rank = incoming->id;
     message.key = schema_fit_key(message.key, tx_arena(tx));
     db_exec(tx, "UPDATE messages SET key = :key, whole = 0 WHERE id = :id", message.key, message.id);
     queue_record(tx, &message);

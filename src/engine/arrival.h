@@ -13,13 +13,12 @@
 
 typedef struct {
     const Flow *flow;
-    const char *name;   /* It loses any folders and leading dots. With nothing left, the id is the name. */
-    const char *source; /* Where it came from, in words. */
+    const char *name; /* It loses any folders and leading dots. With nothing left, the id is the name. */
+    ArrivalOrigin origin;
     Draft *body;
     const char *request_key;    /* Optional. */
     const char *return_address; /* Optional: where its report goes as a reply. */
     Headers headers;
-    const char *partner; /* Optional: the name of the partner who sent it, and may see it. */
     bool incidental; /* A person's edit, a replay or a driver's result, which is not what `expect` waits for.
                       */
 
@@ -33,6 +32,12 @@ typedef struct {
         INCOMING_CLASH,    /* It is known with other bytes. */
     } result;
 } Incoming;
+
+static inline ArrivalOrigin endpoint_origin(const Endpoint *from, int64_t own_time)
+{
+    return (ArrivalOrigin){
+        .source = from->url, .sender = SENDER_SOURCE, .endpoint = from->id, .own_time = own_time};
+}
 
 bool arrival_key_came_before(Tx *tx, const Incoming *incoming);
 

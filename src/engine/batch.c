@@ -1,6 +1,8 @@
 /* Runs messages: prepares them beside the writer, then applies them and records how each ended, in one
  * transaction. */
 #include "base/log.h"
+#include "engine/act.h"
+#include "engine/overtaking.h"
 #include "engine/schema.h"
 #include "engine/task.h"
 #include "engine/traffic.h"
@@ -24,6 +26,16 @@ bool message_produce(Message *message, Str bytes)
     return !entry->error && draft_add(entry->product, bytes, &entry->error);
 }
 
+static void prepare_one(const Flow *flow, Message *message, Arena *arena)
+{
+    if (message->format == FORMAT_ACT) {
+        act_prepare(flow, message, arena);
+        return;
+    }
+    flow->kind->prepare(flow->settings, message, arena);
+    act_authorise(message);
+}
+
 static bool prepare_all(const Task *task, GError **error)
 {
     const Flow *flow = task->flow;
@@ -34,7 +46,9 @@ static bool prepare_all(const Task *task, GError **error)
 
     for (Entry *entry = entries; entry < entries + task->n; entry++) {
         entry->hub = task->hub;
-        flow->kind->prepare(flow->settings, &entry->message, task->arena);
+        if (!ignores_body)
+            queue_settle_format(flow->kind, &entry->message, task->arena);
+        prepare_one(flow, &entry->message, task->arena);
         if (entry->error)
             return fail_with(error, entry->error);
         entry->message.key = schema_fit_key(entry->message.key, task->arena);
@@ -78,69 +92,114 @@ static const Stuck *look_again(Tx *tx, const Task *task)
     return stuck;
 }
 
+/* The empty key is no key. */
 static bool has_key(const Strs *keys, Str key)
 {
-    for (size_t i = 0; i < keys->n; i++)
+    for (size_t i = 0; key.n > 0 && i < keys->n; i++)
         if (str_equal(keys->items[i], key))
             return true;
     return false;
 }
 
-static MessageState triage(const FlowKind *kind, const Message *message, bool behind_a_case)
+/* A batch inside its transaction. */
+typedef struct {
+    Work work;
+    const FlowKind *kind;
+    Entry *entries; /* Copies, since the transaction may have to run again. */
+    size_t n;
+    const Stuck *stuck;
+    bool *behind; /* For each, whether a case of its key comes before it. */
+    Strs refused; /* The keys of those that were refused before apply. */
+} Commit;
+
+/* Only where keys come from the content can a case have lacked its key. */
+static void refuse_overtaken(Commit *commit)
 {
-    if (kind->holds_key && behind_a_case)
-        return MESSAGE_HELD;
-    return message->problems.errors > 0 ? MESSAGE_HOSPITAL : MESSAGE_DONE;
+    if (!commit->kind->holds_key || !commit->kind->split)
+        return;
+    LIST_OF(Message *) sound = {0};
+    for (size_t i = 0; i < commit->n; i++)
+        if (commit->entries[i].message.problems.errors == 0 && commit->stuck[i] != STUCK_BEFORE)
+            list_add(commit->work.arena, &sound, &commit->entries[i].message);
+    overtaking_check(&commit->work, sound.items, sound.n);
+}
+
+/* A message is held behind a case, or refused for its own errors. The flow applies the others. */
+static void apply_the_fit(Commit *commit)
+{
+    LIST_OF(Message *) fit = {0};
+    for (size_t i = 0; i < commit->n; i++) {
+        Message *message = &commit->entries[i].message;
+        commit->behind[i] = commit->stuck[i] == STUCK_BEFORE || has_key(&commit->refused, message->key);
+        if (commit->kind->holds_key && commit->behind[i]) {
+            message->state = MESSAGE_HELD;
+        } else if (message->problems.errors > 0) {
+            message->state = MESSAGE_HOSPITAL;
+            list_add(commit->work.arena, &commit->refused, message->key);
+        } else {
+            message->state = MESSAGE_DONE;
+            list_add(commit->work.arena, &fit, message);
+        }
+    }
+    if (fit.n > 0)
+        commit->kind->apply(&commit->work, fit.items, fit.n);
+}
+
+/* Saves how each ended. One that is done replaces the earlier cases of its key, even those that apply made.
+ */
+static Traffic record_outcomes(Commit *commit)
+{
+    Work *work = &commit->work;
+    Strs refused_by_apply = {0};
+    Traffic traffic = {0};
+    for (size_t i = 0; i < commit->n; i++) {
+        const Message *message = &commit->entries[i].message;
+        queue_record(work->tx, message);
+        act_audit(work, message);
+        if (message->state == MESSAGE_HOSPITAL && !has_key(&commit->refused, message->key))
+            list_add(work->arena, &refused_by_apply, message->key);
+        if (message->state == MESSAGE_DONE && (commit->behind[i] || has_key(&refused_by_apply, message->key)))
+            queue_close_cases(work->tx, work->flow, message);
+        traffic.refused += message->state == MESSAGE_HOSPITAL;
+        traffic.handled += message->state == MESSAGE_DONE || message->state == MESSAGE_FILTERED;
+    }
+    return traffic;
+}
+
+/* A case that has now run frees the messages that were held behind it. */
+static void release_held(Commit *commit)
+{
+    Strs released = {0};
+    for (size_t i = 0; commit->kind->holds_key && i < commit->n; i++) {
+        Str key = commit->entries[i].message.key;
+        if (commit->stuck[i] != STUCK_AFTER || has_key(&commit->refused, key) || has_key(&released, key))
+            continue;
+        queue_release(commit->work.tx, commit->work.flow, key);
+        list_add(commit->work.arena, &released, key);
+    }
 }
 
 static void commit_batch(Tx *tx, void *arg)
 {
     Batch *batch = arg;
     const Task *task = batch->task;
-    const Flow *flow = task->flow;
-    Work work = task_work(task, tx);
     batch->n_refused = 0;
     save_new_keys(tx, task);
-    const Stuck *stuck = look_again(tx, task);
-    if (!stuck)
+    Commit commit = {
+        .work = task_work(task, tx),
+        .kind = task->flow->kind,
+        .entries = memcpy(arena_make(tx_arena(tx), Entry, task->n), task->items, sizeof(Entry) * task->n),
+        .n = task->n,
+        .stuck = look_again(tx, task),
+        .behind = arena_make(tx_arena(tx), bool, task->n)};
+    if (!commit.stuck)
         return;
-
-    /* apply changes copies, since it may have to run again. */
-    Entry *entries = memcpy(arena_make(work.arena, Entry, task->n), task->items, sizeof(Entry) * task->n);
-    bool *behind = arena_make(work.arena, bool, task->n);
-    LIST_OF(Message *) fit = {0};
-    Strs refused = {0}, released = {0};
-    for (size_t i = 0; i < task->n; i++) {
-        Message *message = &entries[i].message;
-        behind[i] = stuck[i] == STUCK_BEFORE || (message->key.n > 0 && has_key(&refused, message->key));
-        message->state = triage(flow->kind, message, behind[i]);
-        if (message->state == MESSAGE_HOSPITAL)
-            list_add(work.arena, &refused, message->key);
-        else if (message->state == MESSAGE_DONE)
-            list_add(work.arena, &fit, message);
-    }
-    if (fit.n > 0)
-        flow->kind->apply(&work, fit.items, fit.n);
-
-    Strs refused_late = {0};
-    Traffic traffic = {0};
-    for (size_t i = 0; i < task->n; i++) {
-        const Message *message = &entries[i].message;
-        queue_record(tx, message);
-        if (message->state == MESSAGE_HOSPITAL && !has_key(&refused, message->key))
-            list_add(work.arena, &refused_late, message->key);
-        traffic.refused += message->state == MESSAGE_HOSPITAL;
-        traffic.handled += message->state == MESSAGE_DONE || message->state == MESSAGE_FILTERED;
-        if (message->state == MESSAGE_DONE && (behind[i] || has_key(&refused_late, message->key)))
-            queue_close_cases(tx, flow->name, message);
-        if (flow->kind->holds_key && stuck[i] == STUCK_AFTER && !has_key(&refused, message->key) &&
-            !has_key(&released, message->key)) {
-            queue_release(tx, flow->name, message->key);
-            list_add(work.arena, &released, message->key);
-        }
-    }
+    refuse_overtaken(&commit);
+    apply_the_fit(&commit);
+    Traffic traffic = record_outcomes(&commit);
+    release_held(&commit);
     batch->n_refused = (size_t)traffic.refused;
-    traffic_add(tx, flow->name, traffic);
+    traffic_add(tx, task->flow->name, traffic);
 }
 
 static bool run_batch(const Task *task, GError **error)

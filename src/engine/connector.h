@@ -19,7 +19,8 @@ typedef struct {
     const char *id;   /* The same whenever it is sent again. */
     const char *name; /* May be NULL. */
     int64_t size;
-    Str bytes; /* Empty if `size` is past the flow's max_file. */
+    Str bytes;    /* Empty if `size` is past the flow's max_file. */
+    bool is_text; /* The source has made the bytes UTF-8. */
     Headers headers;
     int64_t sent;       /* When, by its sender's clock; far in the future if that is not known. */
     const char *ticket; /* The connector's own. */
@@ -33,9 +34,10 @@ typedef struct {
     const char *name;
     const char *stamp; /* Changes when the item does, as far as a listing can tell. */
     int64_t size;
-    bool finished;   /* Its sender has said so, and it need not settle. */
-    uint64_t serial; /* Of one that is unpacked: under one stamp, a later item has a higher one. */
-    GError *error;   /* Set by remove. */
+    bool finished;    /* Its sender has said so, and it need not settle. */
+    uint64_t serial;  /* Of one that is unpacked: under one stamp, a later item has a higher one. */
+    int64_t modified; /* 0 if that is not known. */
+    GError *error;    /* Set by remove. */
 } Item;
 
 typedef LIST_OF(Item) Items;
@@ -46,6 +48,7 @@ typedef bool Sink(void *user, Str bytes, GError **error);
 typedef struct {
     const char *name; /* May be NULL. */
     Str bytes;
+    bool is_text; /* The connector has made them UTF-8. */
 } Enclosure;
 
 typedef struct {
@@ -53,6 +56,7 @@ typedef struct {
     /* What the item is known by even under another name. An enclosure that came with the same identity and
      * bytes under another stamp is not taken again. */
     const char *identity;
+    int64_t sent;               /* When, by its sender's clock; or 0. */
     const char *sender;         /* For people to read; or NULL. */
     const char *return_address; /* What a destination needs to reply; NULL if no reply is due. */
 } Contents;

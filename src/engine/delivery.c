@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/schema.h"
+#include "engine/undelivered.h"
 
 /* Keys are matched by a range. With `=`, a planner that has seen few keys would walk all deliveries by id. */
 #define FIRST_OPEN                                                                                           \
@@ -130,6 +131,7 @@ int64_t delivery_repeat(Tx *tx, int64_t earlier)
                  ", :now, 'waiting' FROM deliveries WHERE id = :earlier RETURNING endpoint, key, bundled",
                  copy.id, clock_now(), earlier);
     rows_next(&rows, &copy.endpoint, &copy.key, &copy.bundled);
+    undelivered_note_resend(tx, earlier);
     db_exec(tx, "INSERT INTO carried SELECT cause, :id FROM carried WHERE delivery = :earlier", copy.id,
             earlier);
     if (!copy.bundled) {

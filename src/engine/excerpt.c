@@ -82,7 +82,7 @@ void excerpt_add_gathered(Excerpt *excerpt, const Gathering *gathering, size_t n
 
 ExcerptContext excerpt_context(const Message *message, Arena *arena)
 {
-    ExcerptContext context = {0};
+    ExcerptContext context = {.form.utf8 = message->origin.format == FORMAT_TEXT};
     for (Str rest = arena_copy(arena, message->context); rest.n > 0;) {
         Str word = str_cut(&rest, ' ');
         context.form.utf8 |= str_is(word, "utf8");

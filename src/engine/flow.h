@@ -12,7 +12,7 @@
 #include "base/command.h"
 #include "base/headers.h"
 #include "base/problem.h"
-#include "store/db.h"
+#include "engine/origin.h"
 
 typedef enum {
     MESSAGE_WAITING,
@@ -23,26 +23,51 @@ typedef enum {
     MESSAGE_DISCARDED,
 } MessageState;
 
+typedef struct ActType ActType;
+
 typedef struct {
     int64_t id;
-    int64_t arrival;  /* Ids rise, so of two arrivals of a flow the later has the greater. */
+    int64_t arrival;  /* Ids rise. But to tell which data is newer, compare `origin.rank`. */
     const char *file; /* The arrival's name. */
-    Headers headers;  /* The arrival's, if it came from a broker. */
-    Str key;          /* prepare may change it, for an edit that mends a key. */
-    Str context;      /* What split noted, such as the lines that the body came from. */
+    ArrivalOrigin origin;
+    Headers headers; /* The arrival's, if it came from a broker. */
+    Str key;         /* prepare may change it, for an edit that mends a key. */
+    Str context;     /* What split noted, such as the lines that the body came from. */
     Str body;
-    bool edited; /* A person replaced the body, so those lines no longer hold. */
+    ArrivalFormat format; /* Of this body, which may be a part of the arrival, or a person's. */
+    bool edited;          /* A person replaced the body, so those lines no longer hold. */
+    bool apply_anyway; /* It was a case for an overridable problem, and a person has retried it by its id. */
 
     /* Left by prepare. An error sends the message to the hospital, and apply does not see it. */
     void *value;
     Problems problems;
-    Strs references; /* What `find` should know it by, even in the hospital. */
+    Strs references;    /* What `find` should know it by, even in the hospital. */
+    const ActType *act; /* If it is an act and not data. The engine then authorises and audits it. */
+    const char *deed;   /* An act in the past tense, for the audit trail: "cancelled house H1". */
 
     /* Left by apply, which may also add problems. The state starts as done. It may be made filtered, or by a
      * kind that holds no keys, hospital. */
     MessageState state;
     const char *note; /* What came of it, in a few words; for a filtered one, the reason. */
 } Message;
+
+static inline bool message_is_json(const Message *message)
+{
+    return message->format == FORMAT_JSON || message->format == FORMAT_EDIT;
+}
+
+/* Something that only an operator may do to a flow's data. */
+struct ActType {
+    const char *action;
+    /* For one that comes as a JSON object with this `action`: does what prepare would, and sets `deed`. */
+    void (*read)(const void *settings, const json_t *object, Message *message, Arena *arena);
+    bool open_to_sources; /* The flow's own `from` may bring it too. */
+};
+
+enum { MAX_ACT = 1024 }; /* Bytes of such JSON. */
+
+/* The context of a message that came so. */
+#define ACT_CONTEXT STR("utf8 act ")
 
 /* One message to be. */
 typedef struct {
@@ -101,6 +126,8 @@ typedef struct {
     const char *const *migrations;     /* Scripts, ending with NULL. A released one is never changed. */
     const Command *const *commands;    /* Ends with NULL. */
     const struct Route *const *routes; /* Optional: its part of the API. Ends with NULL. */
+    const ActType
+        *acts; /* Optional: those that come as JSON, and so pass split and prepare by. Ends with {0}. */
 
     /* Whether a message in the hospital holds the later ones of its key. If not they run, and one that
      * ends as done closes the earlier cases of its key. */
@@ -181,8 +208,9 @@ void work_send_for(Work *work, const Output *output, const Ints *messages);
 /* The same for a message's own body, or what it produced, under its own key. */
 void work_forward(Work *work, const Message *message, const char *name);
 
-/* Makes an arrival of the flow's `next`. As both are in one store, it gets there exactly once. */
-void work_hand_over(Work *work, const char *name, Str body);
+/* Makes an arrival of the flow's `next` from an output that is a JSON object. As both flows are in one store,
+ * it gets there exactly once. */
+void work_hand_over(Work *work, const Output *output);
 
 /* One output that carries several messages. It leaves after all earlier bundles that share a key with it. */
 typedef struct {
@@ -224,6 +252,9 @@ void work_open_case(Work *work, const Message *message);
 
 /* Closes what work_open_case opened for `key`. */
 void work_close_case(Work *work, Str key, const char *reason);
+
+/* Queues the cases of `key` again, since what they waited for has come. That applies nothing anyway. */
+void work_retry_cases(Work *work, Str key);
 
 /* An alert stays up until it is ended. Raising it again changes only its text. While one whose subject starts
  * with "setting " is up, `run` exits 1. */

@@ -38,12 +38,13 @@ static bool unpack(Haul *haul, void *connector, Item *item, GError **error)
 
     Unpacked *unpacked = arena_make(haul->arena, Unpacked, 1);
     unpacked->identity = arena_strdup(haul->arena, contents.identity);
-    Incoming incoming = {endpoint->flow, .source = endpoint->url,
+    Incoming incoming = {endpoint->flow, .origin = endpoint_origin(endpoint, contents.sent),
                          .return_address = arena_strdup(haul->arena, contents.return_address)};
     if (contents.sender)
-        incoming.source = arena_printf(haul->arena, "%s, sent by %s", endpoint->url, contents.sender);
+        incoming.origin.source = arena_printf(haul->arena, "%s, sent by %s", endpoint->url, contents.sender);
     for (size_t i = 0; i < contents.enclosures.n; i++) {
         incoming.name = arena_strdup(haul->arena, contents.enclosures.items[i].name);
+        incoming.origin.format = contents.enclosures.items[i].is_text ? FORMAT_TEXT : FORMAT_FILE;
         incoming.body = new_draft(haul);
         if (!draft_add(incoming.body, contents.enclosures.items[i].bytes, error))
             return false;
@@ -136,7 +137,8 @@ static void store(Tx *tx, void *arg)
         if (catch->unpacked)
             store_unpacked(tx, endpoint, catch->item, catch->unpacked);
         else if (catch->body && add_note(tx, endpoint, catch->item, draft_digest(catch->body)))
-            arrival_add(tx, &(Incoming){endpoint->flow, catch->item->name, endpoint->url, catch->body});
+            arrival_add(tx, &(Incoming){endpoint->flow, catch->item->name,
+                                        endpoint_origin(endpoint, catch->item->modified), catch->body});
     }
     endpoint_note_success(tx, endpoint);
 }

@@ -1,28 +1,35 @@
 #include "engine/queue.h"
 
 #include "base/clock.h"
+#include "engine/act.h"
 #include "engine/reference.h"
 #include "engine/schema.h"
+#include "format/json_text.h"
 
 #include <inttypes.h>
 
 Entries queue_head(Tx *tx, const Flow *flow, size_t max)
 {
     Arena *arena = tx_arena(tx);
-    Rows rows = db_query(tx,
-                         "SELECT m.id, m.arrival, a.name, m.key, m.context, m.original IS NOT NULL, m.body, "
-                         "b.size, " SMALL_BODY ", m.crashes, m.whole, m.parts, m.parts_hash, a.headers "
-                         "FROM messages m "
-                         "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
-                         "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
-                         flow->name, max);
+    Rows rows =
+        db_query(tx,
+                 "SELECT m.id, m.arrival, a.name, m.key, m.context, m.original IS NOT NULL, m.body, "
+                 "b.size, " SMALL_BODY ", m.crashes, m.whole, m.parts, m.parts_hash, a.headers, "
+                 "CASE m.consent WHEN " CONSENT_GIVEN " THEN m.consent ELSE 0 END, " ORIGIN_COLUMNS " "
+                 "FROM messages m "
+                 "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
+                 "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
+                 flow->name, max);
     Entries entries = {arena_make(arena, Entry, rows.n), rows.n, rows.n};
     for (Entry *entry = entries.items; entry < entries.items + entries.n; entry++) {
         Message *message = &entry->message;
         Str headers = {0};
+        OriginRow origin = {0};
         rows_next(&rows, &message->id, &message->arrival, &message->file, &message->key, &message->context,
                   &message->edited, &entry->body, &entry->size, &message->body, &entry->crashes,
-                  &entry->whole, &entry->parts, &entry->parts_hash, &headers);
+                  &entry->whole, &entry->parts, &entry->parts_hash, &headers, &message->apply_anyway,
+                  ORIGIN_SLOTS(origin));
+        message->origin = origin_of(&origin);
         message->headers = headers_unpack(headers, arena);
         if ((int64_t)message->body.n < entry->size)
             message->body = (Str){0};
@@ -42,6 +49,29 @@ bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **
         entry->message.body = body_get(tx, entry->body);
     }
     return !tx || db_commit(tx, error);
+}
+
+static ArrivalFormat format_of(const FlowKind *kind, const Message *message)
+{
+    if (!looks_like_json(message->body))
+        return message->origin.format == FORMAT_TEXT ? FORMAT_TEXT : FORMAT_FILE;
+    if (message->origin.format == FORMAT_EDIT)
+        return FORMAT_EDIT;
+    return act_is_in(kind, message->body) ? FORMAT_ACT : FORMAT_JSON;
+}
+
+void queue_settle_format(const FlowKind *kind, Message *message, Arena *arena)
+{
+    Str body = message->body;
+    message->format = format_of(kind, message);
+    /* A byte order mark is how every reader learns that text is UTF-8, whatever else says otherwise. */
+    if (message->format == FORMAT_TEXT && message->id == message->arrival && body.n > 0 &&
+        !str_starts(body, UTF8_BOM)) {
+        GString *marked = arena_string(arena);
+        string_append(marked, UTF8_BOM);
+        string_append(marked, body);
+        message->body = str_of_string(marked);
+    }
 }
 
 int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part)
@@ -71,11 +101,11 @@ void queue_record(Tx *tx, const Message *message)
     db_exec(tx,
             "UPDATE messages SET state = :state, code = :code, detail = :detail, note = :note, problems = "
             ":problems, "
-            "changed = :now, crashes = 0 WHERE id = :id",
+            "consent = :asks_consent, changed = :now, crashes = 0 WHERE id = :id",
             message_state_names[message->state], sick ? sick->code : NULL,
             sick ? problem_detail(sick, arena) : NULL,
             sick ? problems_cause(&message->problems, arena) : message->note,
-            problems_text(&message->problems, arena), clock_now(), message->id);
+            problems_text(&message->problems, arena), sick && sick->overridable, clock_now(), message->id);
     references_add(tx, &message->references, message->id);
     /* An arrival that is one message is known by its name already. */
     if (message->id != message->arrival)
@@ -124,11 +154,13 @@ void queue_close_cases(Tx *tx, const char *flow, const Message *message)
     const char *reason = arena_printf(tx_arena(tx), "Replaced by message %" PRId64, message->id);
     /* An edit that mends a key joins what its own file has under that key, and is no later version of it. */
     int64_t before = message->edited ? 0 : message->id;
+    /* A replay closes its original's cases, but none that came after that. */
     db_exec(tx,
             "UPDATE messages SET state = 'filtered', note = :reason, changed = :now WHERE id IN "
-            "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
-            " AND (arrival, id) < (:arrival, :id) ORDER BY arrival, id LIMIT 10000)",
-            reason, clock_now(), flow, message->key, message->arrival, before);
+            "(SELECT id FROM messages m WHERE flow = :flow AND key = :key AND " IS_STUCK
+            " AND (arrival, id) < (:arrival, :id) AND (SELECT " ARRIVAL_RANK " FROM arrivals a "
+            "WHERE a.id = m.arrival) <= :rank ORDER BY arrival, id LIMIT 10000)",
+            reason, clock_now(), flow, message->key, message->arrival, before, message->origin.rank);
 }
 
 Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)

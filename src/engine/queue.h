@@ -13,6 +13,10 @@
 /* Spelled as in the index messages_by_cause. It keeps a planner from the index on all states. */
 #define IS_A_CASE "state || '' = 'hospital'"
 
+/* Values of a message's `consent`. */
+#define CONSENT_ASKED "1"
+#define CONSENT_GIVEN "2"
+
 enum { QUEUE_BATCH = 256 };
 
 /* A waiting message, in hand. */
@@ -39,6 +43,9 @@ Entries queue_head(Tx *tx, const Flow *flow, size_t max);
 
 /* Reads the bodies that did not come along. */
 bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **error);
+
+/* Sets the format of a message whose body has been read, before its flow sees it. */
+void queue_settle_format(const FlowKind *kind, Message *message, Arena *arena);
 
 /* Whether a message is still waiting, just as it was read. */
 bool queue_is_unchanged(Tx *tx, const Entry *entry);

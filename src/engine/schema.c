@@ -124,9 +124,49 @@ static const char first_tables[] =
     "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest BLOB NOT NULL UNIQUE, role TEXT NOT NULL,"
     "  flows TEXT, created INTEGER NOT NULL)";
 
+#define REPLAY_WORDS "'a replay of arrival '"
+#define AFTER_REPLAY_WORDS "substr(source, length(" REPLAY_WORDS ") + 1)"
+#define ORIGINAL(column) "(SELECT o." column " FROM arrivals o WHERE o.id = arrivals.replay_of)"
+
+static const char origins[] =
+    /* An arrival's origin, as engine/origin.h has it. `replay_of` is the arrival that first brought its
+       bytes. */
+    "ALTER TABLE arrivals ADD COLUMN sender TEXT NOT NULL DEFAULT 'source';"
+    "ALTER TABLE arrivals ADD COLUMN actor TEXT;"
+    "ALTER TABLE arrivals ADD COLUMN endpoint INTEGER;"
+    "ALTER TABLE arrivals ADD COLUMN format TEXT NOT NULL DEFAULT 'file';"
+    "ALTER TABLE arrivals ADD COLUMN own_time INTEGER;"
+    "ALTER TABLE arrivals ADD COLUMN cause INTEGER;"
+    "ALTER TABLE arrivals ADD COLUMN replay_of INTEGER;"
+
+    /* Earlier arrivals have only the words of `source` to tell it. */
+    "UPDATE arrivals SET sender = CASE WHEN partner IS NULL THEN 'operator' ELSE 'partner' END,"
+    "  actor = substr(source, CASE WHEN source LIKE 'the API%' THEN 13 ELSE 17 END),"
+    "  format = CASE WHEN partner IS NULL AND name IN ('trip.json', 'load.json') THEN 'edit' ELSE 'file' END"
+    "  WHERE source LIKE 'the API, as %' OR source LIKE 'the console, as %';"
+    "UPDATE arrivals SET sender = 'flow' WHERE source LIKE 'the flow %';"
+    "UPDATE arrivals SET sender = 'driver' WHERE source LIKE 'the phone of %';"
+    "UPDATE arrivals SET replay_of = CAST(replace(" AFTER_REPLAY_WORDS ", ltrim(" AFTER_REPLAY_WORDS
+    ", '0123456789'), '') AS BIGINT) WHERE source LIKE " REPLAY_WORDS " || '%';"
+    "UPDATE arrivals SET sender = COALESCE(" ORIGINAL(
+        "sender") ", 'partner') WHERE replay_of IS NOT NULL;"
+
+                  /* 1 while a case may be applied anyway, and 2 once a person has asked for that. */
+                  "ALTER TABLE messages ADD COLUMN consent INTEGER NOT NULL DEFAULT 0;"
+
+                  /* Outputs that were discarded and have not been resent. These rows outlast `retention`. */
+                  "CREATE TABLE discards (flow TEXT NOT NULL, key TEXT NOT NULL, delivery INTEGER NOT NULL, "
+                  "name TEXT NOT NULL,"
+                  "  endpoint INTEGER NOT NULL, note TEXT, PRIMARY KEY (flow, key, delivery)) WITHOUT ROWID;"
+                  "INSERT INTO discards SELECT flow, key, id, name, endpoint, note FROM deliveries d"
+                  "  WHERE state = 'discarded' AND subject IS NULL AND NOT EXISTS (SELECT 1 FROM carried c"
+                  "  JOIN carried again ON again.cause = c.cause JOIN deliveries r ON r.id = again.delivery"
+                  "  WHERE c.delivery = d.id AND r.id > d.id AND r.endpoint = d.endpoint AND r.body = "
+                  "d.body)";
+
 Schema schema_of(const FlowKind *const *kinds, Arena *arena)
 {
-    static const char *const scripts[] = {first_tables, NULL};
+    static const char *const scripts[] = {first_tables, origins, NULL};
     Schema schema = {0};
     list_add(arena, &schema, (Component){"engine", scripts});
     for (; *kinds; kinds++)

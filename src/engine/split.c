@@ -130,7 +130,11 @@ static bool run_split(const Task *task, GError **error)
 
     g_autoptr(Arena) arena = arena_new();
     Splitter splitter = {task, whole, .arena = arena};
-    task->flow->kind->split(task->flow->settings, message, &splitter, &message->problems);
+    queue_settle_format(task->flow->kind, message, task->arena);
+    if (message->format == FORMAT_ACT)
+        splitter_emit(&splitter, (Part){STR(""), ACT_CONTEXT, message->body});
+    else
+        task->flow->kind->split(task->flow->settings, message, &splitter, &message->problems);
     if (splitter.error)
         return fail_with(error, splitter.error);
 

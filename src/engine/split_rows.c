@@ -1,7 +1,6 @@
 #include "engine/split_rows.h"
 
 #include "engine/excerpt.h"
-#include "format/json_text.h"
 
 #include <inttypes.h>
 
@@ -42,7 +41,7 @@ static void emit_groups(const Groups *groups, const Reader *reader, const char *
 void split_rows(RowSplit *split, Splitter *splitter, Problems *problems)
 {
     const Message *file = split->file;
-    if (looks_like_json(file->body)) {
+    if (message_is_json(file)) {
         splitter_emit(splitter, (Part){STR(""), UTF8_CONTEXT, file->body});
         return;
     }

@@ -53,10 +53,12 @@ static bool add_to_batch(Batch *batch, const Push *push, GError **error)
     Draft *body = arena_own(arena, draft_new(worker->hub), (GDestroyNotify)draft_free);
     if (!draft_add(body, push->bytes, error))
         return false;
+    ArrivalOrigin origin = endpoint_origin(endpoint, push->sent);
+    origin.format = push->is_text ? FORMAT_TEXT : FORMAT_FILE;
     list_add(arena, &batch->taken, *push);
     list_add(arena, &batch->arrivals,
-             (Incoming){endpoint->flow, push->name, endpoint->url, body,
-                        request_key(endpoint, push, body, arena), .headers = push->headers});
+             (Incoming){endpoint->flow, push->name, origin, body, request_key(endpoint, push, body, arena),
+                        .headers = push->headers});
     return true;
 }
 

@@ -29,10 +29,13 @@ void work_forward(Work *work, const Message *message, const char *name)
     delivery_queue(work->tx, &work->owner->endpoints[ROLE_TO], message->key, name, body, message->id);
 }
 
-void work_hand_over(Work *work, const char *name, Str body)
+void work_hand_over(Work *work, const Output *output)
 {
-    const char *source = arena_printf(work->arena, "the flow %s", work->flow);
-    arrival_add(work->tx, &(Incoming){work->owner->next, name, source, .bytes = body});
+    ArrivalOrigin origin = {.source = arena_printf(work->arena, "the flow %s", work->flow),
+                            .sender = SENDER_FLOW,
+                            .format = FORMAT_JSON,
+                            .cause = output->message};
+    arrival_add(work->tx, &(Incoming){work->owner->next, output->name, origin, .bytes = output->body});
 }
 
 void work_send_bundle(Work *work, const Bundle *bundle)
@@ -127,6 +130,15 @@ void work_close_case(Work *work, Str key, const char *reason)
             "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
             " AND by_job = 1 ORDER BY arrival, id LIMIT 10000)",
             reason, work->now, work->flow, schema_fit_key(key, work->arena));
+}
+
+void work_retry_cases(Work *work, Str key)
+{
+    db_exec(work->tx,
+            "UPDATE messages SET state = 'waiting', note = NULL, consent = 0, changed = :now WHERE id IN "
+            "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK " AND " IS_A_CASE
+            " ORDER BY arrival, id LIMIT 10000)",
+            work->now, work->flow, schema_fit_key(key, work->arena));
 }
 
 void work_raise_alert(Work *work, const char *subject, const char *text)

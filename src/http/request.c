@@ -95,13 +95,21 @@ void request_admit_any_flow(Request *request)
 Incoming request_incoming(const Request *request, const char *name)
 {
     const Caller *caller = &request->caller;
-    return (Incoming){
-        request->flow,
-        name,
-        arena_printf(request->arena, "%s, as %s", caller->is_user ? "the console" : "the API", caller->name),
-        .request_key = request_header(request, "Idempotency-Key"),
-        .partner = caller->role == AS_PARTNER ? caller->name : NULL,
-        .incidental = caller->is_user};
+    bool is_operator = ROLE_BIT(caller->role) & OPERATORS;
+    ArrivalOrigin origin = {.source = arena_printf(request->arena, "%s, as %s",
+                                                   caller->is_user ? "the console" : "the API", caller->name),
+                            .sender = is_operator ? SENDER_OPERATOR : SENDER_PARTNER,
+                            .partner = caller->role == AS_PARTNER ? caller->name : NULL,
+                            .actor = caller->name};
+    return (Incoming){request->flow, name, origin, .request_key = request_header(request, "Idempotency-Key"),
+                      .incidental = caller->is_user};
+}
+
+Incoming request_incoming_change(const Request *request, const char *name)
+{
+    Incoming incoming = request_incoming(request, name);
+    incoming.origin.format = incoming.origin.sender == SENDER_OPERATOR ? FORMAT_EDIT : FORMAT_JSON;
+    return incoming;
 }
 
 json_t *request_json(Request *request)

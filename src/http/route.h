@@ -91,6 +91,10 @@ void request_admit_any_flow(Request *request);
 /* The start of an arrival that the request brings for its flow. */
 Incoming request_incoming(const Request *request, const char *name);
 
+/* The same for a PUT or a DELETE of one record, as JSON. An operator's is an edit, and a partner's is data.
+ */
+Incoming request_incoming_change(const Request *request, const char *name);
+
 /* The body as a JSON object; or NULL, after refusing. */
 json_t *request_json(Request *request);
 

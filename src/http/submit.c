@@ -1,7 +1,7 @@
 #include "http/submit.h"
 
 #include "base/clock.h"
-#include "ops/audit.h"
+#include "engine/audit.h"
 
 #include <inttypes.h>
 
@@ -19,25 +19,22 @@ void request_refuse_clash(Request *request)
                    "This Idempotency-Key came before with other bytes. Use a new key for a new message.");
 }
 
-static void store_and_audit(Tx *tx, const Request *request, Incoming *incoming, const char *deed)
+void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming, const char *deed)
 {
+    ArrivalFormat format = incoming->origin.format;
     arrival_add(tx, incoming);
-    if (request->caller.is_user && incoming->result == INCOMING_NEW)
+    /* A token's files are traffic, and the engine audits an act as it runs. */
+    bool is_audited = format == FORMAT_EDIT || (request->caller.is_user && format != FORMAT_ACT);
+    if (is_audited && incoming->result == INCOMING_NEW)
         audit_add(tx, request->caller.name, request->flow->name, "%s (arrival %" PRId64 ")", deed,
                   incoming->id);
-}
-
-void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming)
-{
-    store_and_audit(tx, request, incoming,
-                    arena_printf(tx_arena(tx), "sent %s", incoming->name ? incoming->name : "a file"));
 }
 
 static void store(Tx *tx, void *arg)
 {
     const Request *request = arg;
     Submission *self = request->state;
-    store_and_audit(tx, request, &self->incoming, self->deed);
+    request_store_arrival(tx, request, &self->incoming, self->deed);
 }
 
 static void read_outcome(Tx *tx, Request *request)
@@ -62,12 +59,12 @@ static void await_outcome(Request *request, const Submission *self)
     }
 }
 
-void request_submit(Request *request, const char *name, Str body, const char *deed)
+static void submit(Request *request, Incoming incoming, Str body, const char *deed)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Draft) draft = draft_new(request->hub);
     Submission *self = request->state = arena_make(request->arena, Submission, 1);
-    self->incoming = request_incoming(request, name);
+    self->incoming = incoming;
     self->incoming.body = draft;
     self->deed = deed;
     if (!draft_add(draft, body, &error) || !hub_write(request->hub, store, request, &error)) {
@@ -87,4 +84,16 @@ void request_submit(Request *request, const char *name, Str body, const char *de
                                "problems", json_loads(self->problems ? self->problems : "[]", 0, NULL));
     unsigned settled = refused ? MHD_HTTP_UNPROCESSABLE_CONTENT : MHD_HTTP_OK;
     request_answer(request, self->state ? settled : MHD_HTTP_ACCEPTED, answer);
+}
+
+void request_submit_change(Request *request, const char *name, Str body, const char *deed)
+{
+    submit(request, request_incoming_change(request, name), body, deed);
+}
+
+void request_submit_act(Request *request, const char *name, Str body)
+{
+    Incoming incoming = request_incoming(request, name);
+    incoming.origin.format = FORMAT_ACT;
+    submit(request, incoming, body, NULL);
 }

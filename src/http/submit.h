@@ -4,12 +4,16 @@
 
 #include "http/route.h"
 
-/* Stores `body`, which is one message, as an arrival of the request's flow. It answers with what came of it,
- * or with 202 if that is not known within a moment. It blocks. `deed` is for the audit trail. */
-void request_submit(Request *request, const char *name, Str body, const char *deed);
+/* Stores `body`, which is a PUT or a DELETE of one record as JSON, as an arrival of the request's flow. It
+ * answers with what came of it, or with 202 if that is not known within a moment. It blocks. */
+void request_submit_change(Request *request, const char *name, Str body, const char *deed);
 
-/* arrival_add, and for a person a line in the audit trail. */
-void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming);
+/* Stores an act, and answers as request_submit_change does. */
+void request_submit_act(Request *request, const char *name, Str body);
+
+/* arrival_add, and for a person's file or an operator's edit a line in the audit trail, which tells the
+ * `deed`. */
+void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming, const char *deed);
 
 /* Answers for an arrival that clashes with its Idempotency-Key. */
 void request_refuse_clash(Request *request);

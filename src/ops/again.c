@@ -1,8 +1,8 @@
 #include "ops/again.h"
 
 #include "engine/arrival.h"
+#include "engine/audit.h"
 #include "engine/delivery.h"
-#include "ops/audit.h"
 
 #include <inttypes.h>
 
@@ -25,15 +25,15 @@ bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Db) db = db_open(hub->config->store);
     g_autoptr(Draft) draft = draft_new(hub);
-    const char *source = arena_printf(arena, "a replay of arrival %" PRId64 ", by %s", arrival, who);
-    Again self = {{flow, .source = source, .body = draft, .incidental = true}, arrival, who};
+    Again self = {{flow, .body = draft, .incidental = true}, arrival, who};
 
     Tx *tx = db_begin(db, TX_READ, arena);
+    self.incoming.origin = origin_fetch(tx, arrival);
+    self.incoming.origin.source = arena_printf(arena, "a replay of arrival %" PRId64 ", by %s", arrival, who);
     Rows rows = db_query(tx, "SELECT name, body, headers FROM arrivals WHERE id = :id", arrival);
     int64_t body = 0;
     Str headers = {0};
-    if (!rows_next(&rows, &self.incoming.name, &body, &headers))
-        tx_fail(tx, ERROR_NOT_FOUND, "there is no arrival %" PRId64, arrival);
+    rows_next(&rows, &self.incoming.name, &body, &headers);
     self.incoming.headers = headers_unpack(headers, arena);
     body_pour(tx, body, draft_sink, draft);
     if (!db_commit(tx, error) || !hub_write(hub, store_replay, &self, error))

@@ -2,16 +2,6 @@
 
 #include "ops/json.h"
 
-void audit_add(Tx *tx, const char *who, const char *flow, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *action = arena_vprintf(tx_arena(tx), format, args);
-    va_end(args);
-    db_exec(tx, "INSERT INTO audit VALUES (:id, :flow, :now, :who, :action)", db_next_id(tx), flow,
-            clock_now(), who, action);
-}
-
 json_t *audit_list(Tx *tx, const Caller *caller, const char *flow, const Page *page)
 {
     Strs flows = caller_flows(tx, caller, flow);

@@ -1,6 +1,6 @@
 #include "ops/codes.h"
 
-#include "ops/audit.h"
+#include "engine/audit.h"
 #include "ops/json.h"
 
 enum { MAX_CODE = 64, MAX_ADDED = 5000 };

@@ -38,21 +38,22 @@ static json_t *group_json(Tx *tx, const Config *config, const Tally *tally)
 {
     const CaseGroup *group = &tally->group;
     Rows rows = db_query(tx,
-                         "SELECT changed, note, problems FROM messages WHERE id = :id "
-                         "UNION ALL SELECT changed, note, NULL FROM deliveries WHERE id = :id",
+                         "SELECT changed, note, problems, consent FROM messages WHERE id = :id "
+                         "UNION ALL SELECT changed, note, NULL, 0 FROM deliveries WHERE id = :id",
                          tally->oldest);
     int64_t since = 0;
     const char *cause = NULL;
     Str stored = {0};
-    rows_next(&rows, &since, &cause, &stored);
+    bool overridable = false;
+    rows_next(&rows, &since, &cause, &stored, &overridable);
     Problems problems = {.arena = tx_arena(tx)};
     problems_from_json(&problems, stored);
     const char *table =
         codes_table_lacking(config_flow(config, group->flow), problems_first_error(&problems));
-    return json_pack("{ss ss ss ss sI so ss? ss?}", "flow", group->flow, "code", group->code, "detail",
+    return json_pack("{ss ss ss ss sI so ss? ss? sb}", "flow", group->flow, "code", group->code, "detail",
                      group->detail, "title", problem_title(group->code, group->detail, tx_arena(tx)), "count",
                      (json_int_t)tally->count, "since", json_time(since, tx_arena(tx)), "cause", cause,
-                     "table", table);
+                     "table", table, "overridable", overridable);
 }
 
 json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most)

@@ -11,11 +11,12 @@ enum { MAX_SHOWN_BODY = 16 * 1024 };
 /* Both give the same columns. */
 #define MESSAGE_CASES                                                                                        \
     "SELECT m.id, 'message', m.flow, m.state, m.key, m.code, m.detail, m.note, a.name, m.changed, "          \
+    "m.consent, "                                                                                            \
     "(SELECT COUNT(*) FROM messages h WHERE h.flow = m.flow AND h.key = m.key AND h." IS_STUCK               \
     " AND h.state || '' = 'held') FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
 #define DELIVERY_CASES                                                                                       \
     "SELECT m.id, 'delivery', m.flow, m.state, m.key, '" DELIVERY_REFUSED                                    \
-    "', '', m.note, m.name, m.changed, "                                                                     \
+    "', '', m.note, m.name, m.changed, 0, "                                                                  \
     "CASE WHEN m.bundled = 1 THEN (SELECT COUNT(DISTINCT h.delivery) FROM bundle_keys k JOIN bundle_keys h " \
     "ON h.endpoint = k.endpoint AND h.key = k.key AND h.delivery > k.delivery WHERE k.delivery = m.id) "     \
     "ELSE "                                                                                                  \
@@ -25,14 +26,16 @@ enum { MAX_SHOWN_BODY = 16 * 1024 };
 static void add_cases(json_t *list, Rows rows, const char *only_code, Arena *arena)
 {
     const char *type, *flow, *state, *key, *code, *detail, *cause, *file;
-    for (int64_t id, since, held;
-         rows_next(&rows, &id, &type, &flow, &state, &key, &code, &detail, &cause, &file, &since, &held);)
+    bool overridable;
+    for (int64_t id, since, held; rows_next(&rows, &id, &type, &flow, &state, &key, &code, &detail, &cause,
+                                            &file, &since, &overridable, &held);)
         if (!only_code || g_strcmp0(code, only_code) == 0)
             json_array_append_new(list,
-                                  json_pack("{sI ss ss ss ss ss? ss? ss? ss so sI}", "id", (json_int_t)id,
+                                  json_pack("{sI ss ss ss ss ss? ss? ss? ss so sI sb}", "id", (json_int_t)id,
                                             "type", type, "flow", flow, "state", state, "key", key, "code",
                                             code, "detail", detail, "cause", cause, "file", file, "since",
-                                            json_time(since, arena), "held", (json_int_t)held));
+                                            json_time(since, arena), "held", (json_int_t)held, "overridable",
+                                            overridable && g_str_equal(state, "hospital")));
 }
 
 json_t *hospital_list(Tx *tx, const CaseFilter *filter)
@@ -118,7 +121,7 @@ json_t *hospital_show(Tx *tx, int64_t id)
         found,
         db_query(tx,
                  "SELECT id, 'message', flow, 'done', '', NULL, NULL, 'It was split into messages', name, "
-                 "received, 0 FROM arrivals WHERE id = :id",
+                 "received, 0, 0 FROM arrivals WHERE id = :id",
                  id),
         NULL, tx_arena(tx));
     int64_t body = hospital_body_id(tx, id, false), original = hospital_body_id(tx, id, true);

@@ -94,7 +94,7 @@ json_t *preview_file(const Flow *flow, const char *name, Str body, const json_t 
 
     g_autoptr(Hub) hub = hub_new(&config);
     g_autoptr(Draft) draft = draft_new(hub);
-    Trial trial = {{twin, name, "a preview", draft}, added};
+    Trial trial = {{twin, name, {.source = "a preview", .sender = SENDER_OPERATOR}, draft}, added};
     if (!hub_enrol(hub, error) || !draft_add(draft, body, error) || !hub_write(hub, take_in, &trial, error) ||
         !process(hub, twin, error))
         return NULL;

@@ -1,9 +1,10 @@
 #include "ops/repair.h"
 
 #include "base/clock.h"
+#include "engine/audit.h"
 #include "engine/delivery.h"
 #include "engine/queue.h"
-#include "ops/audit.h"
+#include "engine/undelivered.h"
 #include "ops/hospital.h"
 
 #include <inttypes.h>
@@ -15,9 +16,9 @@ typedef struct {
     Ints ids;
     const char *who;
     const Draft *body;
-    const Ints *all; /* For the first part of an act: the cases of all its parts. */
+    const Ints *all; /* For the first part of a repair: the cases of all its parts. */
     int64_t count;
-} Act;
+} Repairing;
 
 static void remember(Tx *tx, int64_t owner, const char *who, const char *action, int64_t body)
 {
@@ -25,96 +26,125 @@ static void remember(Tx *tx, int64_t owner, const char *who, const char *action,
             clock_now(), who, action, body);
 }
 
-static const char *discard_note(Tx *tx, const Act *act)
+static const char *discard_note(Tx *tx, const Repairing *self)
 {
-    return act->repair == REPAIR_DISCARD ? arena_printf(tx_arena(tx), "Discarded by %s", act->who) : NULL;
+    return self->repair == REPAIR_DISCARD ? arena_printf(tx_arena(tx), "Discarded by %s", self->who) : NULL;
 }
 
-static bool repair_message(Tx *tx, const Act *act, int64_t id)
+static const char *state_after(const Repairing *self)
 {
-    Rows rows = db_query(tx,
-                         "UPDATE messages SET state = :state, note = :note, changed = :now "
-                         "WHERE id = :id AND state || '' = 'hospital' RETURNING flow, key",
-                         act->repair == REPAIR_RETRY ? "waiting" : "discarded", discard_note(tx, act),
-                         clock_now(), id);
+    return self->repair == REPAIR_DISCARD ? "discarded" : "waiting";
+}
+
+static const char *verb_of(const Repairing *self)
+{
+    return self->repair == REPAIR_DISCARD ? "discarded" : "retried";
+}
+
+static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
+{
+    bool consents = self->repair == REPAIR_RETRY && !self->body;
+    Rows rows =
+        db_query(tx,
+                 "UPDATE messages SET state = :state, note = :note, changed = :now, consent = CASE "
+                 "WHEN consent = " CONSENT_ASKED " AND :consents = 1 THEN " CONSENT_GIVEN " ELSE 0 END "
+                 "WHERE id = :id AND " IS_A_CASE " RETURNING flow, key",
+                 state_after(self), discard_note(tx, self), clock_now(), consents, id);
     const char *flow;
     Str key;
     if (!rows_next(&rows, &flow, &key))
         return false;
-    if (act->repair == REPAIR_DISCARD)
+    if (self->repair == REPAIR_DISCARD)
         queue_release(tx, flow, key);
     return true;
 }
 
-static bool repair_delivery(Tx *tx, const Act *act, int64_t id)
+static bool repair_delivery(Tx *tx, const Repairing *self, int64_t id)
 {
     Rows rows = db_query(tx,
                          "UPDATE deliveries SET state = :state, note = :note, changed = :now "
                          "WHERE id = :id AND state || '' = 'hospital' RETURNING endpoint, key, bundled",
-                         act->repair == REPAIR_RETRY ? "waiting" : "discarded", discard_note(tx, act),
-                         clock_now(), id);
+                         state_after(self), discard_note(tx, self), clock_now(), id);
     Turn turn = {id};
     if (!rows_next(&rows, &turn.endpoint, &turn.key, &turn.bundled))
         return false;
-    if (act->repair == REPAIR_RETRY)
-        db_exec(tx, "UPDATE deliveries SET due = 0 WHERE id = :id", id);
-    else
+    if (self->repair == REPAIR_DISCARD) {
+        undelivered_note_discard(tx, id);
         delivery_advance(tx, &turn);
+    } else {
+        db_exec(tx, "UPDATE deliveries SET due = 0 WHERE id = :id", id);
+    }
     return true;
 }
 
-static void audit_repair(Tx *tx, const Act *act)
+static void audit_repair(Tx *tx, const Repairing *self)
 {
     Rows rows =
         db_query(tx,
                  "SELECT flow, code, COUNT(*), MIN(id) FROM (SELECT flow, code, id FROM messages "
                  "WHERE id IN :ids AND state || '' = 'hospital' UNION ALL SELECT flow, '" DELIVERY_REFUSED
                  "', id FROM deliveries WHERE id IN :ids AND state || '' = 'hospital') c GROUP BY flow, code",
-                 db_ints(act->all));
-    const char *verb = act->repair == REPAIR_RETRY ? "retried" : "discarded", *flow, *code;
+                 db_ints(self->all));
+    const char *verb = verb_of(self), *flow, *code;
     for (int64_t n, first; rows_next(&rows, &flow, &code, &n, &first);) {
         if (n == 1)
-            audit_add(tx, act->who, flow, "%s case %" PRId64 " (%s)", verb, first, code);
+            audit_add(tx, self->who, flow, "%s case %" PRId64 " (%s)", verb, first, code);
         else
-            audit_add(tx, act->who, flow, "%s %" PRId64 " cases (%s)", verb, n, code);
+            audit_add(tx, self->who, flow, "%s %" PRId64 " cases (%s)", verb, n, code);
     }
 }
 
 static void repair_some(Tx *tx, void *arg)
 {
-    Act *act = arg;
-    if (act->all)
-        audit_repair(tx, act);
-    act->count = 0;
-    for (size_t i = 0; i < act->ids.n; i++) {
-        int64_t id = act->ids.items[i];
-        if (!repair_message(tx, act, id) && !repair_delivery(tx, act, id))
+    Repairing *self = arg;
+    if (self->all)
+        audit_repair(tx, self);
+    self->count = 0;
+    for (size_t i = 0; i < self->ids.n; i++) {
+        int64_t id = self->ids.items[i];
+        if (!repair_message(tx, self, id) && !repair_delivery(tx, self, id))
             continue;
-        remember(tx, id, act->who, act->repair == REPAIR_RETRY ? "retried" : "discarded", 0);
-        act->count++;
+        remember(tx, id, self->who, verb_of(self), 0);
+        self->count++;
     }
+}
+
+int64_t repair_spare_overridable(Tx *tx, Ints *ids)
+{
+    Ints spared = rows_numbers(
+        db_query(tx, "SELECT id FROM messages WHERE id IN :ids AND consent = " CONSENT_ASKED, db_ints(ids)),
+        tx_arena(tx));
+    g_autoptr(GHashTable) is_spared = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < spared.n; i++)
+        g_hash_table_add(is_spared, &spared.items[i]);
+    size_t n_kept = 0;
+    for (size_t i = 0; i < ids->n; i++)
+        if (!g_hash_table_contains(is_spared, &ids->items[i]))
+            ids->items[n_kept++] = ids->items[i];
+    ids->n = n_kept;
+    return (int64_t)spared.n;
 }
 
 bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int64_t *count, GError **error)
 {
     *count = 0;
     for (size_t at = 0; at < ids->n; at += CASES_A_COMMIT) {
-        Act act = {
+        Repairing self = {
             repair, {ids->items + at, MIN(CASES_A_COMMIT, ids->n - at)}, who, .all = at == 0 ? ids : NULL};
-        if (!hub_write(hub, repair_some, &act, error))
+        if (!hub_write(hub, repair_some, &self, error))
             return false;
-        *count += act.count;
+        *count += self.count;
     }
     return true;
 }
 
 void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who, const char *changes)
 {
-    const Act *act = &(Act){REPAIR_RETRY, .who = who};
+    const Repairing *self = &(Repairing){REPAIR_RETRY, .who = who, .body = draft};
     if (db_number(tx, "SELECT id FROM deliveries WHERE id = :id", id))
         tx_fail(tx, ERROR_REQUEST, "%" PRId64 " is a delivery, whose bytes never change; retry or discard it",
                 id);
-    if (!repair_message(tx, act, id))
+    if (!repair_message(tx, self, id))
         tx_fail(tx, ERROR_REQUEST, "%" PRId64 " is not in the hospital", id);
     int64_t body = draft_save(tx, draft);
     Rows rows = db_query(tx,
@@ -129,11 +159,11 @@ void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who, con
 
 static void edit(Tx *tx, void *arg)
 {
-    const Act *act = arg;
-    repair_edit_in(tx, act->ids.items[0], act->body, act->who, NULL);
+    const Repairing *self = arg;
+    repair_edit_in(tx, self->ids.items[0], self->body, self->who, NULL);
 }
 
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error)
 {
-    return hub_write(hub, edit, &(Act){REPAIR_RETRY, {&id, 1}, who, body}, error);
+    return hub_write(hub, edit, &(Repairing){REPAIR_RETRY, {&id, 1}, who, body}, error);
 }

@@ -3,7 +3,11 @@
 
 #include "engine/body.h"
 
+/* A retry applies a case whose problem is overridable anyway. */
 typedef enum { REPAIR_RETRY, REPAIR_DISCARD } Repair;
+
+/* For a retry of a group: takes such cases out of `ids`, since each needs a person's word. Says how many. */
+int64_t repair_spare_overridable(Tx *tx, Ints *ids);
 
 /* Acts on those of the cases that are still in the hospital, and counts them. */
 bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int64_t *count, GError **error);

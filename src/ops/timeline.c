@@ -15,19 +15,37 @@ static json_t *in_order(json_t *found, const Ints *ids)
     return list;
 }
 
+static json_t *json_id(int64_t id)
+{
+    return id ? json_integer(id) : json_null();
+}
+
+static json_t *origin_json(const ArrivalOrigin *origin, int64_t arrival, Arena *arena)
+{
+    return json_pack("{ss ss? ss? ss so so so}", "sender", sender_kind_names[origin->sender], "partner",
+                     origin->partner, "actor", origin->actor, "format", arrival_format_names[origin->format],
+                     "own_time", json_time(origin->own_time, arena), "cause", json_id(origin->cause),
+                     "replay_of", json_id(origin->rank == arrival ? 0 : origin->rank));
+}
+
 json_t *arrivals_json(Tx *tx, const Ints *ids)
 {
     json_t *list = json_array();
-    Rows rows =
-        db_query(tx, "SELECT id, flow, name, source, received, size, body FROM arrivals WHERE id IN :ids",
-                 db_ints(ids));
-    const char *flow, *name, *source;
+    Arena *arena = tx_arena(tx);
+    Rows rows = db_query(tx,
+                         "SELECT id, flow, name, received, size, body, " ORIGIN_COLUMNS
+                         " FROM arrivals a WHERE id IN :ids",
+                         db_ints(ids));
+    const char *flow, *name;
+    OriginRow row;
     for (int64_t id, received, size, body;
-         rows_next(&rows, &id, &flow, &name, &source, &received, &size, &body);)
-        json_array_append_new(list,
-                              json_pack("{sI ss ss ss so sI sb}", "id", (json_int_t)id, "flow", flow, "name",
-                                        name, "source", source, "received", json_time(received, tx_arena(tx)),
-                                        "size", (json_int_t)size, "removed", body == 0));
+         rows_next(&rows, &id, &flow, &name, &received, &size, &body, ORIGIN_SLOTS(row));) {
+        ArrivalOrigin origin = origin_of(&row);
+        json_array_append_new(list, json_pack("{sI ss ss ss so sI sb so}", "id", (json_int_t)id, "flow", flow,
+                                              "name", name, "source", origin.source, "received",
+                                              json_time(received, arena), "size", (json_int_t)size, "removed",
+                                              body == 0, "origin", origin_json(&origin, id, arena)));
+    }
     return in_order(list, ids);
 }
 

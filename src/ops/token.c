@@ -1,7 +1,7 @@
 #include "ops/token.h"
 
 #include "base/clock.h"
-#include "ops/audit.h"
+#include "engine/audit.h"
 
 typedef struct {
     const Config *config;

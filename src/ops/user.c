@@ -1,7 +1,7 @@
 #include "ops/user.h"
 
 #include "base/clock.h"
-#include "ops/audit.h"
+#include "engine/audit.h"
 #include "ops/token.h"
 
 #include <sodium.h>

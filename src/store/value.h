@@ -21,6 +21,12 @@ static inline Value db_int(int64_t number)
     return (Value){.type = VALUE_INT, .number = number};
 }
 
+/* An id, or NULL for 0. */
+static inline Value db_id(int64_t id)
+{
+    return (Value){.type = VALUE_INT, .null = id == 0, .number = id};
+}
+
 static inline Value db_text(Str text)
 {
     return (Value){.type = VALUE_TEXT, .bytes = text.p ? text : STR("")};
@@ -69,8 +75,9 @@ typedef struct {
     FIRST(__VA_ARGS__, 0), (const Value[]){EACH(VALUE, __VA_ARGS__)} + 1, COUNT(__VA_ARGS__) - 1
 
 #define FIRST(x, ...) x
-#define COUNT(...) SEVENTEENTH(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define SEVENTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, ...) q
+#define COUNT(...) \
+    AFTER_24(__VA_ARGS__, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define AFTER_24(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, ...) y
 
 #define EACH(F, ...) G_PASTE(EACH_, COUNT(__VA_ARGS__))(F, __VA_ARGS__)
 #define EACH_1(F, x) F(x)
@@ -89,4 +96,12 @@ typedef struct {
 #define EACH_14(F, x, ...) F(x), EACH_13(F, __VA_ARGS__)
 #define EACH_15(F, x, ...) F(x), EACH_14(F, __VA_ARGS__)
 #define EACH_16(F, x, ...) F(x), EACH_15(F, __VA_ARGS__)
+#define EACH_17(F, x, ...) F(x), EACH_16(F, __VA_ARGS__)
+#define EACH_18(F, x, ...) F(x), EACH_17(F, __VA_ARGS__)
+#define EACH_19(F, x, ...) F(x), EACH_18(F, __VA_ARGS__)
+#define EACH_20(F, x, ...) F(x), EACH_19(F, __VA_ARGS__)
+#define EACH_21(F, x, ...) F(x), EACH_20(F, __VA_ARGS__)
+#define EACH_22(F, x, ...) F(x), EACH_21(F, __VA_ARGS__)
+#define EACH_23(F, x, ...) F(x), EACH_22(F, __VA_ARGS__)
+#define EACH_24(F, x, ...) F(x), EACH_23(F, __VA_ARGS__)
 /* clang-format on */

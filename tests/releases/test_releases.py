@@ -4,6 +4,7 @@ import tarfile
 
 import pytest
 
+from breaks import amended, exceptions_of
 from client import Client, signed_in
 from devices import Device, nak_of
 from hubs import PASSWORD
@@ -24,24 +25,24 @@ def cut_to(new, old):
     return new
 
 
-def assert_all_is_found(hub, kept, but=()):
+def assert_all_is_found(release, hub, kept, but=()):
     assert cut_to(hub.json("status")["flows"], kept["counts"]) == kept["counts"]
     office = Client(hub.serve(), kept["token"])
     assert len(kept["answers"]) > 100
-    for path, old in kept["answers"].items():
+    for path, old in amended(kept["answers"], exceptions_of(release.version)).items():
         if not path.startswith(but):
             assert cut_to(answer(office, path), old) == old, path
 
 
 def test_its_store_opens_whole(release, hub):
-    assert_all_is_found(hub, release.load(hub))
+    assert_all_is_found(release, hub, release.load(hub))
 
 
 def test_its_backup_is_restored_whole(release, hub):
     release.unpack(hub)
     hub("restore", "backup.db")
     # A restore is audited, and stamps loads anew so that phones fetch them again.
-    assert_all_is_found(hub, notes(hub, "sqlite"), but=("audit", "flows/pod/loads"))
+    assert_all_is_found(release, hub, notes(hub, "sqlite"), but=("audit", "flows/pod/loads"))
 
 
 def test_the_work_in_its_store_goes_on(release, hub):

@@ -67,6 +67,7 @@ export interface Group {
   since: string;
   cause: string;
   table: string | null;
+  overridable: boolean;
 }
 
 export interface ListedCase {
@@ -81,6 +82,7 @@ export interface ListedCase {
   file: string;
   since: string;
   held: number;
+  overridable: boolean;
 }
 
 export interface Case extends ListedCase {

@@ -1,4 +1,5 @@
 /* A folder on another machine as a source. */
+#include "base/clock.h"
 #include "connector/files/remote.h"
 
 static char *stamp_of(const Entry *entry)
@@ -36,9 +37,10 @@ static bool list_items(Remote *self, Arena *arena, Items *items, GError **error)
         if (failure && !error_is(failure, ERROR_REFUSED))
             return fail_with(error, g_steal_pointer(&failure));
         if (failure || entry.kind == ENTRY_FILE || (entry.kind == ENTRY_ABSENT && seems_file))
-            list_add(
-                arena, items,
-                (Item){name, arena_own(arena, stamp_of(&entry), g_free), entry.size, taking->marker != NULL});
+            list_add(arena, items,
+                     (Item){name, arena_own(arena, stamp_of(&entry), g_free), entry.size,
+                            taking->marker != NULL,
+                            .modified = CLAMP(entry.time, 0, INT64_MAX / SECOND) * SECOND});
     }
     files_sort(items);
     return true;

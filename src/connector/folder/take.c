@@ -1,4 +1,5 @@
 /* A folder as a source. */
+#include "base/clock.h"
 #include "base/file.h"
 #include "connector/folder/private.h"
 
@@ -47,7 +48,7 @@ bool folder_list(void *self, Arena *arena, Items *items, GError **error)
         if (found && S_ISREG(info.st_mode))
             list_add(arena, items,
                      (Item){arena_strdup(arena, name), arena_own(arena, stamp_of(&info), g_free),
-                            info.st_size, options->marker != NULL, info.st_ino});
+                            info.st_size, options->marker != NULL, info.st_ino, info.st_mtime * SECOND});
     }
     if (errno)
         return fail_errno(error, ERROR_AWAY, "cannot read the folder %s", endpoint->location);

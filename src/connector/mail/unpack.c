@@ -142,8 +142,9 @@ static void enclose(const Parts *parts, const ImapOptions *options, Contents *co
         if (!is_wanted(options, name))
             continue;
         Str bytes = found->part ? decode(found->part, arena) : join_text(&found->text, arena);
+        bool is_text = !found->part && g_utf8_validate_len(bytes.p, bytes.n, NULL);
         if (found->part || str_trim(bytes).n > 0)
-            list_add(arena, &contents->enclosures, (Enclosure){name, bytes});
+            list_add(arena, &contents->enclosures, (Enclosure){name, bytes, is_text});
     }
 }
 
@@ -188,6 +189,8 @@ bool mail_unpack(GByteArray *raw, const ImapOptions *options, Arena *arena, Cont
                     "several mails, and remove it from the mailbox",
                     MAX_ATTACHMENTS, MAX_NESTING);
     enclose(&parts, options, contents);
+    GDateTime *date = g_mime_message_get_date(mail);
+    contents->sent = date ? g_date_time_to_unix(date) * G_TIME_SPAN_SECOND : 0;
     contents->identity = identify(mail, raw, arena);
     contents->return_address = reply_address_of(mail, parts.has_attachments, arena);
     *why_empty = is_wanted(options, NULL) ? "it is empty" : "no attachment matches `pattern`";

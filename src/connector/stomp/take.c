@@ -89,11 +89,14 @@ static bool add_push(const Stomp *self, const Frame *frame, Arena *arena, Pushes
     const Headers *headers = &frame->headers;
     const char *timestamp = headers_get(headers, "timestamp");
     int64_t ms = timestamp ? g_ascii_strtoll(timestamp, NULL, 10) : INT64_MAX;
+    bool is_jms_text = !headers_get(headers, "content-length");
+    Str bytes = is_jms_text ? join_surrogates(frame->body, arena) : frame->body;
     Push push = {
         .id = headers_get(headers, "message-id"),
         .name = headers_get(headers, "filename"),
         .size = frame->size,
-        .bytes = headers_get(headers, "content-length") ? frame->body : join_surrogates(frame->body, arena),
+        .bytes = bytes,
+        .is_text = is_jms_text && g_utf8_validate_len(bytes.p, bytes.n, NULL),
         .sent = CLAMP(ms, 0, INT64_MAX / MILLISECOND) * MILLISECOND,
         .ticket = headers_get(headers, "ack"),
         .fault = fault_of(self, frame),

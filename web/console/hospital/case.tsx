@@ -8,7 +8,7 @@ import { useSession } from "../session";
 import type { Case } from "../types";
 import { useGroup } from "./groups";
 import { RecordEditor } from "./record-editor";
-import { AddCode, Discard, Retry } from "./repairs";
+import { AddCode, ApplyAnyway, Discard, Retry } from "./repairs";
 
 const OUTCOMES = {
   waiting: "It is queued again.",
@@ -97,11 +97,13 @@ function Verdict({ entry: { id, type, state, since } }: { entry: Case }): VNode 
 export function CaseScreen({ params: { id } }: ScreenProps<"id">): VNode {
   const load = useLoad<Case>(path`cases/${id}`, LIVE / 3), entry = load.data, cases = { ids: [Number(id)] };
   const mayRepair = useSession().mayOperate && entry?.state === "hospital";
+  const retry = entry?.overridable ? <ApplyAnyway id={entry.id} cause={entry.cause ?? ""} />
+    : <Retry cases={cases} n={1} />;
   const flow = entry ? [{ label: entry.flow, href: to.hospital(entry.flow) }] : [];
   return (
     <Page title={entry?.key || `Case ${id}`} trail={[{ label: "Hospital", href: to.hospital() }, ...flow]}
       badge={entry && <State state={entry.state} />} sentence={entry && <Verdict entry={entry} />}
-      actions={mayRepair && <><Discard cases={cases} n={1} /><Retry cases={cases} n={1} /></>}>
+      actions={mayRepair && <><Discard cases={cases} n={1} />{retry}</>}>
       <Loaded load={load}>{(one) => <Details entry={one} />}</Loaded>
     </Page>
   );

@@ -21,7 +21,7 @@ export function GroupItem({ group }: { group: Group }): VNode {
   const actions = (
     <>
       {useSession().mayOperate && (group.table ? <AddCode small group={group} />
-        : <Retry small cases={group} n={group.count} />)}
+        : !group.overridable && <Retry small cases={group} n={group.count} />)}
       <Button small href={to.group(group)}>Open</Button>
     </>
   );
@@ -60,13 +60,18 @@ export function GroupScreen({ query }: ScreenProps): VNode {
   const key = { flow: query.get("flow") ?? "", code: query.get("code") ?? "", detail: query.get("detail") ?? "" };
   const group = useGroup(key), paged = usePaged<ListedCase>(withQuery("cases", key), LIVE);
   const actions = useSession().mayOperate && group && (
-    <><Discard cases={key} n={group.count} /><Retry cases={key} n={group.count} /><AddCode group={group} /></>
+    <>
+      <Discard cases={key} n={group.count} />
+      {!group.overridable && <Retry cases={key} n={group.count} />}
+      <AddCode group={group} />
+    </>
   );
   return (
     <Page title={capital(group?.title ?? `${key.code.replaceAll("-", " ")} ${key.detail}`)} actions={actions}
       trail={[{ label: "Hospital", href: to.hospital() }, { label: key.flow, href: to.hospital(key.flow) }]}
       sentence={group && (
-        <>{count(group.count, "case has", "cases have")} this cause, the oldest since <Time at={group.since} />.</>
+        <>{count(group.count, "case has", "cases have")} this cause, the oldest since <Time at={group.since} />.
+          {group.overridable && " Open one to apply it anyway."}</>
       )}>
       <Card flush>
         <PagedTable paged={paged} rowKey={({ id }) => id}

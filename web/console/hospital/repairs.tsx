@@ -1,6 +1,6 @@
 /** What an operator can do about cases: one, or a whole group. */
 import type { VNode } from "preact";
-import { ActionButton, count, DialogButton, path, send } from "../../ui";
+import { ActionButton, count, DialogButton, path, send, Sentence } from "../../ui";
 import type { GroupKey } from "../links";
 import type { Group } from "../types";
 
@@ -15,6 +15,16 @@ async function repair(verb: "retry" | "discard", cases: Cases): Promise<string> 
 export function Retry({ cases, n, small }: { cases: Cases; n: number; small?: boolean }): VNode {
   const retry = (): Promise<string> => repair("retry", cases);
   return <ActionButton small={small} icon="retry" action={retry}>{n > 1 ? "Retry all" : "Retry"}</ActionButton>;
+}
+
+/** For a case whose data is sound, but which only a person can judge. */
+export function ApplyAnyway({ id, cause }: { id: number; cause: string }): VNode {
+  return (
+    <DialogButton text="Apply anyway" look={{ icon: "retry" }} title="Apply it anyway?" submit="Apply"
+      action={() => repair("retry", { ids: [id] })}>
+      <p><Sentence text={cause} /></p>
+    </DialogButton>
+  );
 }
 
 export function Discard({ cases, n }: { cases: Cases; n: number }): VNode {

@@ -4,8 +4,6 @@
 #include "format/field.h"
 #include "ops/json.h"
 
-const char *const act_names[] = {"enter", "cancel", "restore", "send", NULL};
-
 static const ProblemDef BAD_ACT = {"bad-action"};
 
 /* Not the layout's own, since one that follows the source has no GDS. */
@@ -19,17 +17,6 @@ static const LayoutField PIECES = {.name = "pieces",
 static const LayoutField WEIGHT = {
     .name = "weight", .kind = KIND_NUMBER, .width = 14, .required = true, .bounded = true, .above = {"0", 1}};
 
-static json_t *load(Str bytes)
-{
-    return bytes.n <= MAX_ACT && str_starts(bytes, STR("{")) ? json_loadb(bytes.p, bytes.n, 0, NULL) : NULL;
-}
-
-bool is_act(Str bytes)
-{
-    json_auto_t *object = load(bytes);
-    return json_text_at(object, "action");
-}
-
 static Str read_figure(const json_t *object, const LayoutField *field, const FieldContext *context)
 {
     const json_t *given = json_object_get(object, field->name);
@@ -41,21 +28,16 @@ static Str read_figure(const json_t *object, const LayoutField *field, const Fie
     return value;
 }
 
-const Act *act_read(Str bytes, const char *file, Problems *problems)
+const Act *act_read(ActKind kind, const json_t *object, const char *file, Problems *problems)
 {
     Arena *arena = problems->arena;
-    json_auto_t *object = load(bytes);
     size_t errors = problems->errors;
     Act *act = arena_make(arena, Act, 1);
-    Str action = str_of(json_text_at(object, "action")), house = str_of(json_text_at(object, "house"));
+    Str house = str_of(json_text_at(object, "house"));
+    act->kind = kind;
     act->master = arena_copy(arena, str_of(json_text_at(object, "master")));
-    while (act_names[act->kind] && !str_is(action, act_names[act->kind]))
-        act->kind++;
 
-    if (!act_names[act->kind])
-        problem_add(problems, &BAD_ACT, (Place){file, 0, "action", action}, "Use %s.",
-                    choices_text(act_names, arena));
-    else if (!is_master_number(act->master))
+    if (!is_master_number(act->master))
         problem_add(problems, &BAD_ACT, (Place){file, 0, "master", act->master},
                     "Write a master's number as in 020-12345675.");
     else if (act->kind != ACT_SEND && !key_parse(act->master, house, &act->key))
@@ -69,11 +51,25 @@ const Act *act_read(Str bytes, const char *file, Problems *problems)
     return problems->errors == errors ? act : NULL;
 }
 
+const char *act_deed(const Act *act, Arena *arena)
+{
+    switch (act->kind) {
+    case ACT_ENTER:
+        return arena_printf(arena, "entered pieces %.*s and weight %.*s for house %s", STR_ARG(act->pieces),
+                            STR_ARG(act->weight), act->key.text);
+    case ACT_SEND:
+        return arena_printf(arena, "sent master %s at once", act->master.p);
+    default:
+        return arena_printf(arena, "%s house %s", act->kind == ACT_CANCEL ? "cancelled" : "restored",
+                            act->key.text);
+    }
+}
+
 Str act_message_key(const Act *act, Arena *arena)
 {
     if (act->kind == ACT_CANCEL)
         return str_of(act->key.text);
-    return str_of(arena_printf(arena, "%s %s", act_names[act->kind],
+    return str_of(arena_printf(arena, "%s %s", air_acts[act->kind].action,
                                act->kind == ACT_SEND ? act->master.p : act->key.text));
 }
 

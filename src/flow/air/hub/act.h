@@ -5,12 +5,10 @@
 #include "engine/flow.h"
 #include "flow/air/house.h"
 
-enum { MAX_ACT = 1024 }; /* In bytes. */
-
 typedef enum { ACT_ENTER, ACT_CANCEL, ACT_RESTORE, ACT_SEND } ActKind;
 
-/* The values of `action`. */
-extern const char *const act_names[];
+/* In the order of ActKind. */
+extern const ActType air_acts[];
 
 typedef struct {
     ActKind kind;
@@ -19,14 +17,11 @@ typedef struct {
     Str pieces, weight; /* For ACT_ENTER. */
 } Act;
 
-/* The context of an act's message, as engine/excerpt.h reads it. */
-#define ACT_CONTEXT STR("utf8 act ")
+/* NULL if errors were added. */
+const Act *act_read(ActKind kind, const json_t *object, const char *file, Problems *problems);
 
-/* Whether the bytes are a JSON object with an `action`. */
-bool is_act(Str bytes);
-
-/* Reads such bytes. NULL if errors were added. */
-const Act *act_read(Str bytes, const char *file, Problems *problems);
+/* For the audit trail. */
+const char *act_deed(const Act *act, Arena *arena);
 
 /* Only cancelling has the house's own key, and so closes the house's cases. */
 Str act_message_key(const Act *act, Arena *arena);

@@ -108,20 +108,6 @@ static void check_subject(Tx *tx, Request *request)
         json_decref(need_master(&work, request));
 }
 
-static const char *deed_of(const Act *act, Arena *arena)
-{
-    switch (act->kind) {
-    case ACT_ENTER:
-        return arena_printf(arena, "entered pieces %.*s and weight %.*s for house %s", STR_ARG(act->pieces),
-                            STR_ARG(act->weight), act->key.text);
-    case ACT_SEND:
-        return arena_printf(arena, "sent master %s at once", act->master.p);
-    default:
-        return arena_printf(arena, "%s house %s", act->kind == ACT_CANCEL ? "cancelled" : "restored",
-                            act->key.text);
-    }
-}
-
 /* `figures` may be NULL. */
 static void submit(Request *request, ActKind kind, json_t *figures)
 {
@@ -130,14 +116,13 @@ static void submit(Request *request, ActKind kind, json_t *figures)
         return;
     Arena *arena = request->arena;
     json_auto_t *object =
-        json_pack("{ss ss ss* sO* sO*}", "action", act_names[kind], "master", request->operands[1], "house",
-                  request->operands[2], "pieces", json_object_get(figures, "pieces"), "weight",
+        json_pack("{ss ss ss* sO* sO*}", "action", air_acts[kind].action, "master", request->operands[1],
+                  "house", request->operands[2], "pieces", json_object_get(figures, "pieces"), "weight",
                   json_object_get(figures, "weight"));
     Str body = str_of(json_indented(object, arena));
     Problems problems = {.arena = arena};
-    const Act *act = act_read(body, "", &problems);
-    if (act)
-        request_submit(request, arena_printf(arena, "%s.json", act_names[kind]), body, deed_of(act, arena));
+    if (act_read(kind, object, "", &problems))
+        request_submit_act(request, arena_printf(arena, "%s.json", air_acts[kind].action), body);
     else
         request_refuse_problems(request, &problems);
 }

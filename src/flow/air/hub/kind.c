@@ -1,6 +1,7 @@
 #include "flow/air/air.h"
 
 #include "flow/air/commands.h"
+#include "flow/air/hub/act.h"
 #include "flow/air/hub/hub.h"
 #include "flow/air/hub/stored.h"
 
@@ -19,6 +20,7 @@ const FlowKind air_flow = {
     .migrations = air_migrations,
     .commands = (const Command *const[]){&air_check_command, &air_fhl_command, NULL},
     .routes = air_routes,
+    .acts = air_acts,
     .split = air_split,
     .prepare = air_prepare,
     .apply = air_apply,

@@ -24,24 +24,31 @@ static void set_origins(const Houses *houses, const ExcerptContext *context, int
     }
 }
 
-static void prepare_act(Message *message, Arena *arena)
+static void prepare_act(const void *settings G_GNUC_UNUSED, const json_t *object, Message *message,
+                        Arena *arena)
 {
     News *news = message->value = arena_make(arena, News, 1);
-    const Act *act = news->act = act_read(message->body, message->file, &message->problems);
+    const Act *act = news->act =
+        act_read((ActKind)(message->act - air_acts), object, message->file, &message->problems);
     if (!act)
         return;
+    message->deed = act_deed(act, arena);
     message->key = act_message_key(act, arena);
     list_add(arena, &message->references, act->master);
     if (act->kind != ACT_SEND)
         list_add(arena, &message->references, key_house(&act->key));
 }
 
+const ActType air_acts[] = {
+    [ACT_ENTER] = {"enter", prepare_act},
+    [ACT_CANCEL] = {"cancel", prepare_act},
+    [ACT_RESTORE] = {"restore", prepare_act},
+    [ACT_SEND] = {"send", prepare_act},
+    {0},
+};
+
 void air_prepare(const void *settings, Message *message, Arena *arena)
 {
-    if (is_act(message->body)) {
-        prepare_act(message, arena);
-        return;
-    }
     ExcerptContext context = excerpt_context(message, arena);
     AirRules rules = ((const AirSettings *)settings)->rules;
     excerpt_adjust(&context, &rules.reading, arena);

@@ -2,7 +2,6 @@
 #include "flow/air/hub/hub.h"
 
 #include "engine/excerpt.h"
-#include "flow/air/hub/act.h"
 #include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
 
@@ -146,10 +145,6 @@ static void split_imp(Split *split, Input *input, Problems *problems)
 
 void air_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems)
 {
-    if (is_act(file->body)) {
-        splitter_emit(splitter, (Part){STR(""), ACT_CONTEXT, file->body});
-        return;
-    }
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(Input) input = input_from_memory(file->file, file->body);

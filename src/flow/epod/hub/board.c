@@ -1,8 +1,8 @@
 /* The dispatcher's lists: a day's loads and its counts, and the drivers. */
+#include "engine/audit.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/tell.h"
 #include "http/signin.h"
-#include "ops/audit.h"
 #include "ops/json.h"
 
 /* Long enough to scan it. Signing on with it gives a token that lasts. */

@@ -14,7 +14,7 @@ static Plan *read_json(const Reading *reading, Message *message)
 void epod_prepare(const void *settings, Message *message, Arena *arena)
 {
     const Reading *reading = &((const EpodSettings *)settings)->reading;
-    Plan *load = message->value = looks_like_json(message->body)
+    Plan *load = message->value = message_is_json(message)
                                       ? read_json(reading, message)
                                       : load_from_rows(reading, message, &message->problems);
     if (!load || !*plan_key(load))

@@ -1,9 +1,9 @@
 /* The office's changes by the API. Each is made at once, on the writer, and answered after its commit. */
+#include "engine/audit.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/tell.h"
 #include "flow/epod/plan_json.h"
 #include "http/submit.h"
-#include "ops/audit.h"
 #include "ops/json.h"
 
 #define LOAD_PATH EPOD_PATH "/loads/*"
@@ -93,12 +93,12 @@ static void set_load(Tx *tx, void *arg)
     if (((const Plan *)self->prepared.value)->deleted)
         need_load(&work, &(Desk){0}, request->operands[1]);
 
-    self->outcome.arrival = db_next_id(tx);
+    self->outcome.arrival = self->outcome.origin.rank = db_next_id(tx);
     epod_put(&work, &self->outcome);
     self->outcome.note = arena_strdup(request->arena, self->outcome.note);
     if (self->outcome.state == MESSAGE_HOSPITAL)
         return;
-    request_store_arrival(tx, request, &self->incoming);
+    request_store_arrival(tx, request, &self->incoming, "sent load.json");
     arrival_conclude(tx, &self->incoming, &self->outcome);
 }
 
@@ -139,7 +139,9 @@ static void submit(Request *request, json_t *object)
     g_autoptr(Draft) draft = draft_new(request->hub);
     Setting self = {request,
                     {.file = "", .body = body, .problems.arena = request->arena},
-                    .incoming = request_incoming(request, "load.json")};
+                    .incoming = request_incoming_change(request, "load.json")};
+    self.prepared.origin = self.incoming.origin;
+    self.prepared.format = self.incoming.origin.format;
     self.incoming.body = draft;
     epod_prepare(request->flow->settings, &self.prepared, request->arena);
 

@@ -1,9 +1,9 @@
 #include "flow/epod/hub/results.h"
 
+#include "engine/audit.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/paper.h"
 #include "flow/epod/plan_json.h"
-#include "ops/audit.h"
 #include "ops/json.h"
 
 #include <inttypes.h>
@@ -31,9 +31,11 @@ static const char *proof_text(const Work *work, const json_t *result, bool confl
 /* The arrival is the proof, since the request has a password in it. */
 static int64_t record_arrival(Work *work, const Ending *ending, const char *proof, const char *note)
 {
-    Incoming incoming = {work->owner, "result.json",
-                         arena_printf(work->arena, "the phone of %s", ending->driver), .incidental = true,
-                         .bytes = str_of(proof)};
+    ArrivalOrigin origin = {.source = arena_printf(work->arena, "the phone of %s", ending->driver),
+                            .sender = SENDER_DRIVER,
+                            .actor = ending->driver,
+                            .format = FORMAT_JSON};
+    Incoming incoming = {work->owner, "result.json", origin, .incidental = true, .bytes = str_of(proof)};
     Message message = {.key = str_of(arena_printf(work->arena, RESULT_KEY "%s", ending->job)),
                        .state = MESSAGE_DONE,
                        .note = note};

@@ -197,10 +197,7 @@ static void post_pin(Request *request)
         request_answer_from_store(request, check_pin);
     if (request->status)
         return;
-    const char *deed =
-        arena_printf(request->arena, "%spinned the %s of %s%s%s%s", *pin->call ? "" : "un", pin->end,
-                     pin->container, pin->delta, *pin->call ? " to call " : "", pin->call);
-    request_submit(request, "pins.csv", pin_sheet(pin, request->arena), deed);
+    request_submit_act(request, "pins.csv", pin_sheet(pin, request->arena));
 }
 
 const Route *const ocean_routes[] = {

@@ -108,6 +108,18 @@ static void add_references(Message *message, FactKind kind, const Str *values, A
     }
 }
 
+static void add_pin_deed(Message *message, const Str *values, Arena *arena)
+{
+    static const ActType PIN = {"pin", .open_to_sources = true};
+    Str call = values[PIN_CALL];
+    const char *deed = arena_printf(arena, "%spinned the %s of %.*s%.*s%s%.*s", call.n > 0 ? "" : "un",
+                                    str_is_word(values[PIN_END], "origin") ? "origin" : "destination",
+                                    STR_ARG(values[PIN_CONTAINER]), STR_ARG(values[PIN_DELTA]),
+                                    call.n > 0 ? " to call " : "", STR_ARG(call));
+    message->deed = message->deed ? arena_printf(arena, "%s, %s", message->deed, deed) : deed;
+    message->act = &PIN;
+}
+
 static void pack_sheet(const Sheet *sheet, Message *message, Packs *packs, Arena *arena)
 {
     FactKind kind = sheet->kind->kind;
@@ -126,6 +138,8 @@ static void pack_sheet(const Sheet *sheet, Message *message, Packs *packs, Arena
         if (!sheet_fact(sheet, record, values, message->file, &found))
             continue;
         add_references(message, kind, values, arena);
+        if (kind == FACT_PIN)
+            add_pin_deed(message, values, arena);
         table_add(&table, cells, 1 + sheet->kind->n_fields);
         if (kind == FACT_MOVE) {
             int64_t time = fact_moment(values[MOVE_TIME]).seconds;

@@ -155,7 +155,7 @@ static void submit(Request *request, json_t *object)
     }
     request_answer_from_store(request, check_subject);
     if (!request->status)
-        request_submit(request, "trip.json", body, deed_of(change, request->arena));
+        request_submit_change(request, "trip.json", body, deed_of(change, request->arena));
 }
 
 static void put_subject(Request *request)

@@ -39,5 +39,5 @@ void loads_hand_over(Work *work, const Trip *trip)
                          "DO UPDATE SET digest = :digest WHERE trip_loads.digest <> :digest RETURNING 1",
                          work->flow, trip->key, (const char *)digest);
     if (is_news)
-        work_hand_over(work, "load.json", str_of(text));
+        work_hand_over(work, &(Output){.name = "load.json", .body = str_of(text), .message = trip->message});
 }

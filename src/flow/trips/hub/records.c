@@ -1,6 +1,6 @@
 #include "flow/trips/hub/records.h"
 
-#include "ops/audit.h"
+#include "engine/audit.h"
 #include "ops/json.h"
 
 enum { TRIPS_A_COMMIT = 2000 };

@@ -5,7 +5,6 @@
 #include "engine/split_rows.h"
 #include "flow/trips/json.h"
 #include "flow/trips/sheet.h"
-#include "format/json_text.h"
 
 static const ProblemDef NOT_ONE_TRIP = {
     "not-one-trip", "Leave only this case's trip in it, and send any others as a new file."};
@@ -54,9 +53,8 @@ void trips_prepare(const void *settings, Message *message, Arena *arena)
 {
     const TripRules *rules = &((const TripSettings *)settings)->rules;
     Change *change = message->value =
-        looks_like_json(message->body)
-            ? change_from_json(rules, message->body, message->file, &message->problems)
-            : read_rows(rules, message, arena);
+        message_is_json(message) ? change_from_json(rules, message->body, message->file, &message->problems)
+                                 : read_rows(rules, message, arena);
     if (change)
         message->references = change->names;
     if (change && change->trip)
