@@ -259,6 +259,11 @@ void desk_lock(Desk *desk, Job *job, const char *driver)
 const char *desk_end(Desk *desk, const Ending *ending)
 {
     Job *job = desk_job(desk, ending->job);
+    if (ending->outcome == UNFINISHED) {
+        if (job && g_str_equal(job->load, ending->load) && names_equal(job->holder, ending->driver))
+            set_status_for_driver(desk, job, PENDING);
+        return NULL;
+    }
     if (!job)
         return "there is no such job";
     if (!*job->load)

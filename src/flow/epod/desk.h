@@ -5,7 +5,7 @@
 #include "base/fold.h"
 #include "flow/epod/plan.h"
 
-typedef enum { PENDING = 'P', IN_PROGRESS = 'I', COMPLETE = 'C', CANCELLED = 'X' } Status;
+typedef enum { PENDING = 'P', IN_PROGRESS = 'I', COMPLETE = 'C', CANCELLED = 'X', UNFINISHED = 'U' } Status;
 
 typedef struct {
     Plan *plan;

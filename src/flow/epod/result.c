@@ -89,8 +89,8 @@ json_t *result_from_request(const DeviceRequest *request, Arena *arena, GError *
     const Element *root = request->root;
     GError *fault = NULL;
     const char *outcome = element_text(root, "OUTCOME"), *signature = element_text(root, "SIGNATURE");
-    if (!g_str_equal(outcome, "C") && !g_str_equal(outcome, "X"))
-        refuse(&fault, "OUTCOME", "C or X");
+    if (!g_str_equal(outcome, "C") && !g_str_equal(outcome, "X") && !g_str_equal(outcome, "U"))
+        refuse(&fault, "OUTCOME", "C, X or U");
     if (signature[strspn(signature, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+/= \r\n")])
         refuse(&fault, "SIGNATURE", "a PNG in base64");
     json_auto_t *result = json_pack(

@@ -60,7 +60,9 @@ void result_take(Work *work, const json_t *result)
     const char *conflict = desk_end(&desk, &ending), *proof = proof_text(work, result, conflict != NULL);
     desk_save(work, &desk);
     const char *note = arena_printf(arena, "%s reports the job %s as %s%s%s", ending.driver, ending.job,
-                                    ending.outcome == COMPLETE ? "complete" : "failed",
+                                    ending.outcome == COMPLETE     ? "complete"
+                                    : ending.outcome == UNFINISHED ? "unfinished"
+                                                                   : "failed",
                                     conflict ? ", but " : "", conflict ? conflict : "");
     int64_t id = record_arrival(work, &ending, proof, note);
 
@@ -75,7 +77,7 @@ void result_take(Work *work, const json_t *result)
             job ? plan_pack(job->plan, arena) : "", proof);
     if (conflict)
         work_raise_alert(work, conflict_subject(id, arena), arena_printf(arena, "%s.", note));
-    if (work->owner->endpoints[ROLE_TO].n > 0)
+    if (ending.outcome != UNFINISHED && work->owner->endpoints[ROLE_TO].n > 0)
         work_mark(work, str_of(arena_printf(arena, RESULT_MARK "%" PRId64, id)), 0);
 }
 
