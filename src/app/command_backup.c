@@ -2,6 +2,7 @@
 #include "app/commands.h"
 #include "base/file.h"
 #include "ops/pause.h"
+#include "ops/rights.h"
 #include "store/copy.h"
 
 #include <unistd.h>
@@ -63,6 +64,36 @@ static bool save_present_store(Hub *hub, const char *backup, const char **path, 
     return db_commit(tx, error) && (!used || store_backup(hub->db, &hub->schema, *path, error));
 }
 
+typedef struct {
+    const Config *config;
+    Rights rights;
+} Restoring;
+
+static bool read_rights(Hub *hub, Rights *rights, GError **error)
+{
+    Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
+    *rights = rights_read(tx);
+    return db_commit(tx, error);
+}
+
+static void finish_restore(Tx *tx, void *arg)
+{
+    const Restoring *self = arg;
+    pause_after_restore(tx, self->config);
+    rights_apply(tx, self->rights);
+}
+
+static void say_who_has_access(Hub *hub)
+{
+    Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
+    Strs holders = rights_holders(tx);
+    if (!db_commit(tx, NULL) || holders.n == 0)
+        return;
+    say("No earlier store was here to tell who has lost access since. These now have it:");
+    for (size_t i = 0; i < holders.n; i++)
+        say("  %s", holders.items[i].p);
+}
+
 static void say_next_steps(Hub *hub)
 {
     Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
@@ -84,7 +115,9 @@ static ExitStatus restore(const Call *call, GError **error)
     if (!g_str_equal(call->operands[0], "-") && !g_file_test(call->operands[0], G_FILE_TEST_IS_REGULAR))
         return exit_fine_if(fail(error, ERROR_SETUP, "there is no file %s", call->operands[0]));
     const char *saved;
+    Restoring restoring = {hub->config};
     if (!hub_exclude_others(hub, error) || !hub_open(hub, error) ||
+        !read_rights(hub, &restoring.rights, error) ||
         !save_present_store(hub, call->operands[0], &saved, error)) {
         /* It refuses a statement of ours when it has lost a table. */
         g_prefix_error(error, "nothing was restored%s: ",
@@ -92,13 +125,15 @@ static ExitStatus restore(const Call *call, GError **error)
                                                    : "");
         return EXIT_WRONG;
     }
-    if (!store_restore(hub->db, &hub->schema, call->operands[0], pause_after_restore, hub, error)) {
+    if (!store_restore(hub->db, &hub->schema, call->operands[0], finish_restore, &restoring, error)) {
         if (saved)
             remove(saved);
         return EXIT_WRONG;
     }
     say("Restored %s.%s%s%s", call->operands[0], saved ? " What the store held before is in " : "",
         saved ? saved : "", saved ? "." : "");
+    if (!saved && restoring.rights.users.n == 0 && restoring.rights.revocations.n == 0)
+        say_who_has_access(hub);
     say_next_steps(hub);
     return EXIT_FINE;
 }

@@ -1,5 +1,6 @@
 #include "ops/caller.h"
 
+#include "base/fold.h"
 #include "ops/json.h"
 
 #include <inttypes.h>
@@ -56,6 +57,17 @@ void caller_check(Tx *tx, const Config *config, const Caller *caller)
         if (!config_need_flow(config, arena_copy(tx_arena(tx), caller->flows.items[i]).p, &error))
             tx_fail(tx, ERROR_REQUEST, "%s", error->message);
     }
+}
+
+void caller_check_case(Tx *tx, const char *name)
+{
+    Rows rows = db_query(
+        tx,
+        "SELECT 'user', name FROM users UNION ALL SELECT 'token', name FROM tokens WHERE role = 'driver'");
+    for (const char *kind, *other; rows_next(&rows, &kind, &other);)
+        if (!g_str_equal(name, other) && names_equal(name, other))
+            tx_fail(tx, ERROR_REQUEST,
+                    "there is a %s named %s already, and names must differ in more than case", kind, other);
 }
 
 const char *caller_flows_text(const Caller *caller, Arena *arena)

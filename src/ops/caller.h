@@ -29,6 +29,10 @@ const char *caller_reach(Tx *tx, const Caller *caller, const char *table, int64_
 /* Fails the transaction unless these rights can be granted. */
 void caller_check(Tx *tx, const Config *config, const Caller *caller);
 
+/* Fails the transaction if a user, or a driver's token, has the name in another case. Loads name their driver
+ * without case, so the two would share them. */
+void caller_check_case(Tx *tx, const char *name);
+
 /* Names with commas between, or NULL for all. */
 const char *caller_flows_text(const Caller *caller, Arena *arena);
 

@@ -79,9 +79,9 @@ bool pause_set_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const c
     return hub_write(hub, switch_endpoint, &(Switch){endpoint, who, paused}, error);
 }
 
-void pause_after_restore(Tx *tx, void *hub)
+void pause_after_restore(Tx *tx, const Config *config)
 {
-    for (const FlowKind *const *kind = ((const Hub *)hub)->config->kinds; *kind; kind++)
+    for (const FlowKind *const *kind = config->kinds; *kind; kind++)
         if ((*kind)->restored)
             (*kind)->restored(tx);
     db_exec(tx, "UPDATE flows SET paused = 1, busy = 0, number_in_doubt = 1");

@@ -13,4 +13,4 @@ bool pause_begin(Hub *hub, const Flow *flow, const char *who, GError **error);
 bool pause_end(Hub *hub, const Flow *flow, int64_t next_number, const char *who, GError **error);
 
 /* For a store that has just been restored: some of what waits in it may have been sent since. */
-void pause_after_restore(Tx *tx, void *hub);
+void pause_after_restore(Tx *tx, const Config *config);

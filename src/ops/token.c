@@ -15,6 +15,8 @@ static void grant(Tx *tx, void *arg)
     const Caller *holder = self->holder;
     Arena *arena = tx_arena(tx);
     caller_check(tx, self->config, holder);
+    if (holder->role == AS_DRIVER)
+        caller_check_case(tx, holder->name);
     if (db_number(tx, "SELECT COUNT(*) FROM tokens WHERE name = :name", holder->name))
         tx_fail(tx, ERROR_REQUEST, "there is a token named %s already; revoke it, or choose another name",
                 holder->name);
@@ -36,7 +38,7 @@ static void withdraw(Tx *tx, void *arg)
     const char *name = self->holder->name;
     if (!db_number(tx, "DELETE FROM tokens WHERE name = :name RETURNING created", name))
         tx_fail(tx, ERROR_NOT_FOUND, "there is no token named %s; see `crossdock token list`", name);
-    audit_add(tx, self->who, "", "revoked the token %s", name);
+    audit_add(tx, self->who, "", TOKEN_REVOKED "%s", name);
 }
 
 bool token_revoke(Hub *hub, const char *name, const char *who, GError **error)

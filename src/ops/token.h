@@ -3,6 +3,9 @@
 
 #include "ops/caller.h"
 
+/* In the audit trail, before the token's name. A restore goes by these lines. */
+#define TOKEN_REVOKED "revoked the token "
+
 /* Returns the token, which cannot be had again. */
 const char *token_create(Hub *hub, const Caller *holder, const char *who, Arena *arena, GError **error);
 

@@ -38,6 +38,7 @@ static void add(Tx *tx, void *arg)
 {
     const Edit *edit = arg;
     Caller user = {edit->change->name};
+    caller_check_case(tx, user.name);
     if (!db_number(tx,
                    "INSERT INTO users (name, hash, role, created) VALUES (:name, :hash, '', :now) "
                    "ON CONFLICT DO NOTHING RETURNING created",

@@ -209,3 +209,14 @@ def test_no_odd_argument_is_a_fault_of_the_server(hub):
             query = "&".join(f"{one}={values.get(one, 7)}" for one in wanted if wanted[one] or one == name)
             response = client.request(method, f"{path}?{query}")
             assert response.status < 400 or response.status < 500 and response.json["error"], (method, path, query)
+
+
+def test_names_that_could_share_loads_must_differ_in_more_than_case(hub):
+    hub.configure("files: {kind: relay, to: out}")
+    hub.user("Özil", "driver")
+    hub.token("van1", "driver")
+    for name, other in [("özil", "user named Özil"), ("VAN1", "token named van1")]:
+        refusal = hub("user", "add", name, "--role", "driver", "--password-stdin", stdin=b"long enough\n", status=2)
+        assert other in refusal.err and "more than case" in refusal.err
+    assert "more than case" in hub("token", "create", "ÖZIL", "--role", "driver", status=2).err
+    assert hub.token("Özil", "driver")

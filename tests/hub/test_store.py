@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from client import Client
 from hubs import Hub
 from servers import wait_for
 
@@ -204,3 +205,31 @@ def test_a_flow_keeps_its_kind_and_is_shown_while_it_has_work(hub):
     assert "another name" in hub.run(2).err
     hub.configure("other: {kind: air}")
     assert "no longer has this flow" in hub.run(1).out
+
+
+def test_a_restore_gives_no_access_back(new_hub):
+    hub = new_hub()
+    hub.configure(FLOW % "out")
+    tokens = {name: hub.token(name) for name in ("kept", "leaked", "rotated")}
+    for name in ("ann", "bob", "eve"):
+        hub.user(name, "operator")
+    hub("backup", "monday.db")
+    tokens["late"] = hub.token("late")
+    hub("backup", "tuesday.db")
+    for name in ("leaked", "rotated", "late"):
+        hub("token", "revoke", name)
+    hub.token("rotated")
+    hub("user", "disable", "eve")
+    hub("user", "passwd", "bob", "--password-stdin", stdin=b"another password\n")
+
+    assert "now have it" not in hub("restore", "monday.db").out
+    hub("restore", "tuesday.db")
+    node = hub.serve()
+    assert [name for name, token in tokens.items() if Client(node, token).request("GET", "overview").status == 200] == [
+        "kept"]
+    assert [Client(node).sign_in(name).status for name in ("ann", "bob", "eve")] == [200, 401, 401]
+
+    elsewhere = new_hub()
+    elsewhere.configure(FLOW % "out")
+    said = elsewhere("restore", hub.folder / "monday.db").out
+    assert "the token leaked (operator)" in said and "the user eve (operator)" in said

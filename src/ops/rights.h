@@ -1,0 +1,19 @@
+/* A backup knows who had access when it was made. What has been taken away since must stay so after a
+ * restore. */
+#pragma once
+
+#include "store/db.h"
+
+/* What the store that is about to be replaced says of access. */
+typedef struct {
+    Rows users, revocations;
+} Rights;
+
+Rights rights_read(Tx *tx);
+
+/* In the restored store: revokes those tokens again, and gives users their latest password, role and state.
+ */
+void rights_apply(Tx *tx, Rights rights);
+
+/* Who can sign in or call, each as "the token erp (partner)". */
+Strs rights_holders(Tx *tx);
