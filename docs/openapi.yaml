@@ -163,6 +163,8 @@ paths:
   /api/v1/deliveries/{id}/resend:
     post: {summary: "Send a finished delivery's name and bytes again, under a new id. 409 for a numbered file",
            x-roles: *operators, parameters: [*id], responses: *queued}
+  /api/v1/deliveries/{id}/discard:
+    post: {summary: Give up one that has yet to get through, x-roles: *operators, parameters: [*id], responses: *done}
 
   /api/v1/cases:
     get:
@@ -256,6 +258,21 @@ paths:
     post: {summary: Leave one endpoint alone, x-roles: *operators, parameters: [*flow, *id], responses: *done}
   /api/v1/flows/{flow}/endpoints/{id}/resume:
     post: {summary: "Use it again, and try it now", x-roles: *operators, parameters: [*flow, *id], responses: *done}
+  /api/v1/flows/{flow}/endpoints/{id}/discard:
+    post:
+      summary: Give up all that waits for this destination
+      x-roles: *operators
+      parameters: [*flow, *id]
+      responses: &counted
+        "200": {description: How many, content: {application/json: {schema: {properties: {count: *int}}}}}
+        default: *refusal
+  /api/v1/flows/{flow}/endpoints/{id}/move:
+    post:
+      summary: Send all that waits for this destination to the one whose id is `to`
+      x-roles: *operators
+      parameters: [*flow, *id]
+      requestBody: {content: {application/json: {schema: {properties: {to: *int}}}}}
+      responses: *counted
   /api/v1/flows/{flow}/codes:
     get:
       summary: The names of the flow's code tables, and the codes that people added to them
@@ -657,7 +674,9 @@ components:
           items: {properties: {hour: *time, handled: *int, refused: *int, delivered: *int}}
     Endpoint:
       properties: {id: *int, role: {enum: [from, to, report_to]}, url: *text, configured: *bool, paused: *bool,
-                   last_poll: *time, last_success: *time, error: *maybe_text, failing_since: *time, retry_at: *time}
+                   receivers: {<<: *maybe_text, description: "A destination's `mail_to`, or its user on a file server"},
+                   last_poll: *time, last_success: *time, error: *maybe_text, failing_since: *time, retry_at: *time,
+                   too_old: {<<: *int, description: The mails that are left because of `since`}}
     Alert:
       properties:
         id: *int

@@ -5,9 +5,13 @@
 
 #define API "/api/v1"
 
-extern const Route *const access_routes[],
-    *const session_routes[], *const trace_routes[], *const hospital_routes[], *const flow_routes[],
-                                                                                  *const page_routes[];
+extern const Route *const access_routes[];
+extern const Route *const delivery_routes[];
+extern const Route *const flow_routes[];
+extern const Route *const hospital_routes[];
+extern const Route *const page_routes[];
+extern const Route *const session_routes[];
+extern const Route *const trace_routes[];
 
 /* Finds the flow of a row in `table` whose id is the first operand, and sets `flow` if it is configured.
  * Returns that id, or 0 after refusing. */

@@ -20,11 +20,15 @@ static void print_endpoint(const json_t *endpoint)
     const char *role = json_text_at(endpoint, "role"), *url = json_text_at(endpoint, "url");
     const char *retry_at = json_text_at(endpoint, "retry_at"), *last = json_text_at(endpoint, "last_success");
     if (json_is_false(json_object_get(endpoint, "configured")))
-        say("  %-11s %s: no longer configured; its deliveries wait until it is again", role, url);
+        say("  %-11s %s: no longer configured; its deliveries wait to be moved or discarded", role, url);
     else if (json_text_at(endpoint, "error"))
         say("  %-11s %s: failing%s%s", role, url, retry_at ? "; next try " : "", retry_at ? retry_at : "");
     else
         say("  %-11s %s%s%s", role, url, last ? ", last used " : "", last ? last : "");
+    int64_t too_old = json_number_at(endpoint, "too_old");
+    if (too_old > 0)
+        say("  %-11s %" PRId64 " older mail%s left there; a longer `since` takes more", "", too_old,
+            too_old == 1 ? " is" : "s are");
 }
 
 static void print_flow(const char *name, const json_t *flow)

@@ -11,6 +11,7 @@ extern const Command init_command, check_command, serve_command, run_command, de
 extern const Command status_command, find_command;
 extern const Command hospital_list_command, hospital_show_command, hospital_retry_command,
     hospital_edit_command, hospital_discard_command;
+extern const Command deliveries_list_command, deliveries_discard_command, deliveries_move_command;
 extern const Command pause_command, resume_command, backup_command, restore_command;
 extern const Command token_create_command, token_list_command, token_revoke_command;
 extern const Command user_add_command, user_list_command, user_passwd_command, user_disable_command,

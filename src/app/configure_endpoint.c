@@ -115,6 +115,8 @@ static Endpoint *read_endpoint(const Node *map, Role role, const char *topic, Ar
     endpoint->topic = topic;
     endpoint->base = topic ? locate_base(written, endpoint->location, arena) : endpoint->location;
     endpoint->connector = connector;
+    endpoint->receivers =
+        role != ROLE_FROM && connector->receivers ? connector->receivers(endpoint, arena) : "";
     endpoint->poll = node_get(map, "poll") ? MAX(endpoint->poll, 10 * MILLISECOND) : connector->poll;
     endpoint->max_backoff = MAX(endpoint->max_backoff, 10 * MILLISECOND);
     endpoint->bell = bell_new(arena);

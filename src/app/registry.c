@@ -23,8 +23,8 @@ const Connector *const connectors[] = {&folder_connector,      &ftp_connector,  
                                        &imap_connector,        &smtp_connector,  &http_connector,
                                        &http_source_connector, &stomp_connector, NULL};
 
-static const Route *const *const routes[] = {
-    flow_routes, trace_routes, hospital_routes, session_routes, access_routes, page_routes, NULL};
+static const Route *const *const routes[] = {flow_routes,    trace_routes,  hospital_routes, delivery_routes,
+                                             session_routes, access_routes, page_routes,     NULL};
 
 const Route *const *all_routes(Arena *arena)
 {
@@ -55,6 +55,9 @@ static const Command *const commands[] = {
     &hospital_retry_command,
     &hospital_edit_command,
     &hospital_discard_command,
+    &deliveries_list_command,
+    &deliveries_discard_command,
+    &deliveries_move_command,
     &pause_command,
     &resume_command,
     &backup_command,

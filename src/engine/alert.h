@@ -3,6 +3,10 @@
 
 #include "store/db.h"
 
+/* The kind of alert about a file that was taken cut short. Nothing shows when that has been dealt with, so it
+ * ends after a day. */
+#define ALERT_REGROWN "regrown"
+
 /* Raising an open alert again changes only its text. */
 void alert_raise(Tx *tx, const char *flow, const char *subject, const char *text);
 void alert_end(Tx *tx, const char *flow, const char *subject);

@@ -1,8 +1,8 @@
 #include "engine/attempt.h"
 
 #include "base/clock.h"
+#include "engine/backlog.h"
 #include "engine/body.h"
-#include "engine/delivery.h"
 #include "engine/endpoint.h"
 
 bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
@@ -23,27 +23,28 @@ bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
     return true;
 }
 
-void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, int64_t now, size_t max,
-                    GPtrArray *hand)
+#define DUE_DELIVERIES(condition)                                                                            \
+    "SELECT d.id, d.key, d.bundled, d.name, d.attempts, d.staged, d.subject, d.return_address, "             \
+    "d.headers, d.body, b.size, " SMALL_BODY                                                                 \
+    " FROM deliveries d LEFT JOIN bodies b ON b.id = d.body WHERE d.endpoint = :endpoint "                   \
+    "AND d.due <= :now AND d.id NOT IN :held" condition " ORDER BY d.due, d.id LIMIT :n"
+
+void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, bool follows, int64_t now,
+                    size_t max, GPtrArray *hand)
 {
     if (hand->len >= max)
         return;
     Ints held = {0};
     for (guint i = 0; i < hand->len; i++)
         list_add(tx_arena(tx), &held, ((const Attempt *)hand->pdata[i])->id);
-    Rows rows =
-        db_query(tx,
-                 "SELECT d.id, d.key, d.bundled, d.name, d.attempts, d.staged, d.subject, d.return_address, "
-                 "d.headers, d.body, b.size, " SMALL_BODY
-                 " FROM deliveries d LEFT JOIN bodies b ON b.id = d.body WHERE d.endpoint = :endpoint "
-                 "AND d.due <= :now AND d.id NOT IN :held ORDER BY d.due, d.id LIMIT :n",
-                 endpoint->id, now, db_ints(&held), max - hand->len);
+    Rows rows = db_query(tx, follows ? DUE_DELIVERIES(" AND NOT " BACKLOG_HOLDS_IT) : DUE_DELIVERIES(""),
+                         endpoint->id, now, db_ints(&held), max - hand->len);
     Str name, staged, headers;
     const char *subject, *return_address;
     for (Attempt found = {.db = db};
          rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &subject,
                    &return_address, &headers, &found.body, &found.parcel.size, &found.piece);) {
-        /* The endpoint's URL may since have become one of a kind that stages nothing. */
+        /* The URL that alerts go to may since have become one of a kind that stages nothing. */
         bool is_staged = staged.n > 0 && endpoint->connector->reveal;
         Arena *arena = arena_new();
         Attempt *attempt = memcpy(arena_make(arena, Attempt, 1), &found, sizeof found);
@@ -71,14 +72,16 @@ void attempt_free(Attempt *attempt)
     arena_free(attempt->parcel.arena);
 }
 
-void attempts_record_staged(Tx *tx, Attempt *const *attempts, size_t n)
+void attempts_record_staged(Tx *tx, const Endpoint *endpoint, Attempt *const *attempts, size_t n)
 {
     Ints ids = {0};
     for (size_t i = 0; i < n; i++)
         list_add(tx_arena(tx), &ids, attempts[i]->id);
-    if (db_number(tx, "SELECT COUNT(due) FROM deliveries WHERE id IN :ids AND staged IS NULL",
-                  db_ints(&ids)) != (int64_t)n)
-        tx_fail(tx, ERROR_STALE, "another node has taken over these deliveries");
+    if (db_number(tx,
+                  "SELECT COUNT(due) FROM deliveries WHERE id IN :ids AND staged IS NULL AND endpoint + 0 = "
+                  ":endpoint",
+                  db_ints(&ids), endpoint->id) != (int64_t)n)
+        tx_fail(tx, ERROR_STALE, "another node has taken over these deliveries, or a person has moved them");
     for (size_t i = 0; i < n; i++)
         db_exec(tx, "UPDATE deliveries SET staged = :where WHERE id = :id",
                 db_blob(str_of(attempts[i]->parcel.staged)), attempts[i]->id);
@@ -105,8 +108,8 @@ void attempt_record(Tx *tx, const Endpoint *endpoint, const Attempt *attempt, bo
     db_exec(
         tx,
         "UPDATE deliveries SET state = :state, due = :due, staged = :staged, note = :note, changed = :now, "
-        "attempts = attempts + 1 WHERE id = :id AND due + 0 IS NOT NULL",
-        state, due, staged, parcel->error ? parcel->error->message : NULL, now, attempt->id);
+        "attempts = attempts + 1 WHERE id = :id AND due + 0 IS NOT NULL AND endpoint + 0 = :endpoint",
+        state, due, staged, parcel->error ? parcel->error->message : NULL, now, attempt->id, endpoint->id);
     if (parcel->state == PARCEL_DELIVERED)
         delivery_advance(tx, &(Turn){attempt->id, endpoint->id, attempt->key, attempt->bundled});
 }

@@ -18,13 +18,13 @@ typedef struct {
 } Attempt;
 
 /* Adds to `hand` the endpoint's deliveries that were due by `now`, up to `max` in all. */
-void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, int64_t now, size_t max,
-                    GPtrArray *hand);
+void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, bool follows, int64_t now,
+                    size_t max, GPtrArray *hand);
 
 void attempt_free(Attempt *attempt);
 
 /* Records where parcels were staged. Fails with ERROR_STALE if another node has got there first. */
-void attempts_record_staged(Tx *tx, Attempt *const *attempts, size_t n);
+void attempts_record_staged(Tx *tx, const Endpoint *endpoint, Attempt *const *attempts, size_t n);
 
 /* Whether another node has staged or finished the delivery since it was fetched. */
 bool attempt_is_overtaken(Tx *tx, const Attempt *attempt);

@@ -15,10 +15,11 @@ extern const char *const role_names[];
 struct Endpoint {
     const Flow *flow;
     Role role;
-    const char *url;      /* It never holds a secret. */
-    const char *location; /* The URL, or a folder's absolute path. */
-    const char *topic;    /* What stands for {topic} in those two, if that was written; or NULL. */
-    const char *base;     /* The folder in `location` that holds all topics; without a topic, `location`. */
+    const char *url;       /* It never holds a secret. */
+    const char *location;  /* The URL, or a folder's absolute path. */
+    const char *topic;     /* What stands for {topic} in those two, if that was written; or NULL. */
+    const char *base;      /* The folder in `location` that holds all topics; without a topic, `location`. */
+    const char *receivers; /* Of a destination, as its connector tells; or empty. */
     const Connector *connector;
     const void *options; /* Of the connector's shape for this role. */
     int64_t poll, settle, max_backoff;

@@ -37,6 +37,7 @@ typedef struct {
     bool finished;    /* Its sender has said so, and it need not settle. */
     uint64_t serial;  /* Of one that is unpacked: under one stamp, a later item has a higher one. */
     int64_t modified; /* 0 if that is not known. */
+    bool has_regrown; /* It was taken before its sender had finished, and is offered again. */
     GError *error;    /* Set by remove. */
 } Item;
 
@@ -110,6 +111,10 @@ typedef struct {
     bool (*unpack)(void *self, const Item *item, Arena *arena, Contents *contents, GError **error);
     /* Optional, where a listing may be cut short unseen: tells whether an item that it lacked is there. */
     bool (*offers)(void *self, const char *name, bool *offered, GError **error);
+    /* Optional: whether the sender of an item that has settled is still at work on it. */
+    bool (*is_being_written)(void *self, const Item *item);
+    /* Optional: a new source leaves the items that were modified longer than this before it was added. */
+    int64_t (*looks_back)(const Endpoint *endpoint);
     bool (*keeps)(void *self); /* Whether items stay where they are once stored. */
     /* Removes each unless it has changed. Then, even with none, makes every removal so far durable. */
     bool (*remove)(void *self, Item *const *items, size_t n, GError **error);
@@ -129,5 +134,7 @@ typedef struct {
     void (*reveal)(void *self, Parcel *const *parcels, size_t n);
     /* Optional: whether the endpoint names no receiver, and so can only send to a return address. */
     bool (*only_replies)(const Endpoint *endpoint);
+    /* Optional: who gets what is sent, where the URL alone does not say. Others are another endpoint. */
+    const char *(*receivers)(const Endpoint *endpoint, Arena *arena);
     bool reaches_people; /* So a notice of alerts goes to it in words, and not as JSON. */
 } Connector;

@@ -94,16 +94,26 @@ void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int
 static void free_bundle_if_first(Tx *tx, int64_t id)
 {
     db_exec(tx,
-            "UPDATE deliveries SET due = 0 WHERE id = :id AND NOT EXISTS "
+            "UPDATE deliveries SET due = 0 WHERE id = :id AND state || '' = 'waiting' AND NOT EXISTS "
             "(SELECT 1 FROM bundle_keys k WHERE delivery = :id AND " FIRST_OTHER " < :id)",
             id);
 }
 
-static void advance_bundles(Tx *tx, int64_t ended)
+void delivery_enter_bundle(Tx *tx, const Turn *bundle, const Strs *keys)
 {
-    Rows next =
-        db_query(tx, "SELECT DISTINCT " FIRST_OTHER " FROM bundle_keys k WHERE delivery = :id", ended);
-    db_exec(tx, "DELETE FROM bundle_keys WHERE delivery = :id", ended);
+    db_exec(tx, "INSERT INTO bundle_keys SELECT :endpoint, value, :id FROM :keys k", bundle->endpoint,
+            bundle->id, db_texts(keys));
+    free_bundle_if_first(tx, bundle->id);
+}
+
+static void advance_bundles(Tx *tx, const Turn *ended)
+{
+    Rows next = db_query(tx,
+                         "SELECT DISTINCT " FIRST_OTHER
+                         " FROM bundle_keys k WHERE delivery = :id AND endpoint + 0 = :endpoint",
+                         ended->id, ended->endpoint);
+    db_exec(tx, "DELETE FROM bundle_keys WHERE delivery = :id AND endpoint + 0 = :endpoint", ended->id,
+            ended->endpoint);
     for (int64_t id; rows_next(&next, &id);)
         if (id)
             free_bundle_if_first(tx, id);
@@ -112,7 +122,7 @@ static void advance_bundles(Tx *tx, int64_t ended)
 void delivery_advance(Tx *tx, const Turn *ended)
 {
     if (ended->bundled)
-        advance_bundles(tx, ended->id);
+        advance_bundles(tx, ended);
     else
         db_exec(tx,
                 "UPDATE deliveries SET due = 0 WHERE id = " FIRST_OPEN
@@ -138,11 +148,12 @@ int64_t delivery_repeat(Tx *tx, int64_t earlier)
         delivery_advance(tx, &copy);
         return copy.id;
     }
-    db_exec(
-        tx,
-        "INSERT INTO bundle_keys SELECT DISTINCT :endpoint, (SELECT key FROM messages WHERE id = cause), :id "
-        "FROM carried WHERE delivery = :id",
-        copy.endpoint, copy.id);
-    free_bundle_if_first(tx, copy.id);
+    Strs keys = rows_texts(
+        db_query(
+            tx,
+            "SELECT DISTINCT (SELECT key FROM messages WHERE id = cause) FROM carried WHERE delivery = :id",
+            copy.id),
+        tx_arena(tx));
+    delivery_enter_bundle(tx, &copy, &keys);
     return copy.id;
 }

@@ -45,3 +45,6 @@ typedef struct {
 
 /* Makes those behind it due, once it has been delivered or discarded. */
 void delivery_advance(Tx *tx, const Turn *ended);
+
+/* Gives a waiting bundle its place behind the earlier ones of these keys. */
+void delivery_enter_bundle(Tx *tx, const Turn *bundle, const Strs *keys);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/alert.h"
+#include "engine/backlog.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -16,14 +17,6 @@ const char *endpoint_item_subject(const Endpoint *endpoint, Str name, Arena *are
     return arena_printf(arena, "%s %s", endpoint_subject(endpoint->id, arena), arena_visible(arena, name));
 }
 
-static Endpoint *find_by_url(const Endpoints *endpoints, const char *url)
-{
-    for (size_t i = 0; i < endpoints->n; i++)
-        if (g_str_equal(endpoints->items[i]->url, url))
-            return endpoints->items[i];
-    return NULL;
-}
-
 /* Nothing would ever end the alerts of an endpoint that is no longer used. */
 static void retire(Tx *tx, const char *flow, int64_t id)
 {
@@ -34,28 +27,98 @@ static void retire(Tx *tx, const char *flow, int64_t id)
             id);
 }
 
+/* An endpoint as the store has it. */
 typedef struct {
     int64_t id;
-    Str topic;
-} Gone;
+    Str topic, url;
+    const char *receivers; /* NULL until a hub has noted them. */
+    bool retired;
+} StoredEndpoint;
 
-typedef LIST_OF(Gone) Gones;
+typedef LIST_OF(StoredEndpoint) StoredEndpoints;
 
-/* If just one endpoint of its topic is new and just one is gone, it is that one with another URL. */
-static int64_t former_id(const Endpoint *endpoint, const Endpoints *added, const Gones *gone)
+static bool has_receivers_of(const Endpoint *endpoint, const StoredEndpoint *stored)
 {
-    Str topic = str_of(endpoint->topic);
-    size_t n_added = 0, n_gone = 0;
-    int64_t id = 0;
-    for (size_t i = 0; i < added->n; i++)
-        n_added += str_equal(str_of(added->items[i]->topic), topic);
+    return !stored->receivers || g_str_equal(stored->receivers, endpoint->receivers);
+}
+
+static Endpoint *find_unchanged(const Endpoints *endpoints, const StoredEndpoint *stored)
+{
+    for (size_t i = 0; i < endpoints->n; i++)
+        if (str_is(stored->url, endpoints->items[i]->url) && has_receivers_of(endpoints->items[i], stored))
+            return endpoints->items[i];
+    return NULL;
+}
+
+static Str without_query(Str url)
+{
+    return strstr(url.p, "://") ? str_cut(&url, '?') : url;
+}
+
+/* A source's notes, and notices of alerts, are ours wherever they go. A partner's deliveries are not, so its
+ * destination may change only its query, which is where secrets stand. */
+static bool may_have_become(const StoredEndpoint *gone, const Endpoint *endpoint)
+{
+    if (!str_equal(gone->topic, str_of(endpoint->topic)))
+        return false;
+    return endpoint->role == ROLE_FROM || flow_is_own(endpoint->flow) ||
+           (str_equal(without_query(gone->url), without_query(str_of(endpoint->url))) &&
+            has_receivers_of(endpoint, gone));
+}
+
+/* If just one that is gone may have become this endpoint, and no other new one, it has. */
+static int64_t former_id(const Endpoint *endpoint, const Endpoints *added, const StoredEndpoints *gone)
+{
+    const StoredEndpoint *former = NULL;
+    size_t n_pairs = 0;
     for (size_t i = 0; i < gone->n; i++) {
-        if (!str_equal(gone->items[i].topic, topic))
+        if (!may_have_become(&gone->items[i], endpoint))
             continue;
-        id = gone->items[i].id;
-        n_gone++;
+        former = &gone->items[i];
+        for (size_t j = 0; j < added->n; j++)
+            n_pairs += may_have_become(former, added->items[j]);
     }
-    return n_added == 1 && n_gone == 1 ? id : 0;
+    return n_pairs == 1 ? former->id : 0;
+}
+
+/* Gives each unchanged endpoint its id, and retires and returns those that have just left. */
+static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role)
+{
+    StoredEndpoints gone = {0};
+    Rows rows = db_query(
+        tx, "SELECT id, topic, url, receivers, retired FROM endpoints WHERE flow = :flow AND role = :role",
+        flow->name, role_names[role]);
+    for (StoredEndpoint row; rows_next(&rows, &row.id, &row.topic, &row.url, &row.receivers, &row.retired);) {
+        Endpoint *known = find_unchanged(&flow->endpoints[role], &row);
+        if (known) {
+            known->id = row.id;
+        } else if (!row.retired) {
+            retire(tx, flow->name, row.id);
+            list_add(tx_arena(tx), &gone, row);
+        }
+    }
+    return gone;
+}
+
+static void save_enrolled(Tx *tx, const Endpoint *endpoint)
+{
+    db_exec(tx,
+            "INSERT INTO endpoints (id, flow, role, url, topic, receivers, added) "
+            "VALUES (:id, :flow, :role, :url, :topic, :receivers, :now) ON CONFLICT (id) DO UPDATE SET "
+            "url = :url, receivers = :receivers, retired = 0, "
+            "added = CASE WHEN endpoints.url = :url THEN endpoints.added ELSE :now END",
+            endpoint->id, endpoint->flow->name, role_names[endpoint->role], endpoint->url,
+            str_of(endpoint->topic), endpoint->receivers, clock_now());
+}
+
+static void enrol_added(Tx *tx, Endpoint *endpoint, const Endpoints *added, const StoredEndpoints *gone)
+{
+    int64_t former = former_id(endpoint, added, gone);
+    endpoint->id = former ? former : db_next_id(tx);
+    save_enrolled(tx, endpoint);
+    for (size_t i = 0; !former && i < gone->n; i++)
+        if (str_equal(gone->items[i].topic, str_of(endpoint->topic)))
+            backlog_follow(tx, endpoint->id, gone->items[i].id);
 }
 
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
@@ -63,37 +126,17 @@ void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
     const Endpoints *endpoints = &flow->endpoints[role];
     for (size_t i = 0; i < endpoints->n; i++)
         endpoints->items[i]->id = 0;
-
-    /* Only an endpoint that goes just as another comes can have become that one. */
-    Gones gone = {0};
-    Gone row;
-    bool retired;
-    Rows rows =
-        db_query(tx, "SELECT id, topic, url, retired FROM endpoints WHERE flow = :flow AND role = :role",
-                 flow->name, role_names[role]);
-    for (const char *url; rows_next(&rows, &row.id, &row.topic, &url, &retired);) {
-        Endpoint *known = find_by_url(endpoints, url);
-        if (known) {
-            known->id = row.id;
-        } else if (!retired) {
-            retire(tx, flow->name, row.id);
-            list_add(tx_arena(tx), &gone, row);
-        }
-    }
+    StoredEndpoints gone = match_stored(tx, flow, role);
 
     Endpoints added = {0};
-    for (size_t i = 0; i < endpoints->n; i++)
-        if (!endpoints->items[i]->id)
-            list_add(tx_arena(tx), &added, endpoints->items[i]);
     for (size_t i = 0; i < endpoints->n; i++) {
-        Endpoint *endpoint = endpoints->items[i];
-        int64_t known = endpoint->id ? endpoint->id : former_id(endpoint, &added, &gone);
-        endpoint->id = known ? known : db_next_id(tx);
-        db_exec(tx,
-                "INSERT INTO endpoints (id, flow, role, url, topic) VALUES (:id, :flow, :role, :url, :topic) "
-                "ON CONFLICT (id) DO UPDATE SET url = :url, retired = 0",
-                endpoint->id, flow->name, role_names[role], endpoint->url, str_of(endpoint->topic));
+        if (endpoints->items[i]->id)
+            save_enrolled(tx, endpoints->items[i]);
+        else
+            list_add(tx_arena(tx), &added, endpoints->items[i]);
     }
+    for (size_t i = 0; i < added.n; i++)
+        enrol_added(tx, added.items[i], &added, &gone);
 }
 
 void endpoints_retire(Tx *tx, const char *flow)
@@ -142,9 +185,10 @@ EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint)
 {
     EndpointState state = {0};
     int64_t polled = 0, now = clock_now();
-    Rows rows = db_query(tx, "SELECT paused, error IS NOT NULL, last_poll FROM endpoints WHERE id = :id",
-                         endpoint->id);
-    rows_next(&rows, &state.paused, &state.in_trouble, &polled);
+    Rows rows = db_query(
+        tx, "SELECT paused, error IS NOT NULL, last_poll, added, n_too_old FROM endpoints WHERE id = :id",
+        endpoint->id);
+    rows_next(&rows, &state.paused, &state.in_trouble, &polled, &state.added, &state.n_too_old);
     state.poll_is_old = polled > now || now - polled > 25 * SECOND;
     return state;
 }
@@ -157,6 +201,11 @@ int64_t endpoint_last_success(Tx *tx, const Endpoint *endpoint)
 void endpoint_note_poll(Tx *tx, const Endpoint *endpoint)
 {
     db_exec(tx, "UPDATE endpoints SET last_poll = :now WHERE id = :id", clock_now(), endpoint->id);
+}
+
+void endpoint_note_too_old(Tx *tx, const Endpoint *endpoint, int64_t count)
+{
+    db_exec(tx, "UPDATE endpoints SET n_too_old = :count WHERE id = :id", count, endpoint->id);
 }
 
 int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures)

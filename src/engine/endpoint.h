@@ -3,8 +3,9 @@
 
 #include "engine/config.h"
 
-/* Gives each of a flow's endpoints in one role its id. An endpoint is known by its URL, but where just one
- * URL has gone and one has come since the last time, the new one takes over what waits for the old. */
+/* Gives each of a flow's endpoints in one role its id. An endpoint is known by its URL and its receivers.
+ * Where just one has gone and one has come, a source is the same under a new URL, and a destination under a
+ * new query. */
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role);
 
 /* For a flow that has left the configuration: ends its endpoints' alerts. */
@@ -17,12 +18,15 @@ void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint);
 
 typedef struct {
     bool paused, in_trouble;
-    bool poll_is_old; /* Not every look is recorded, since each record costs a sync. */
+    bool poll_is_old;  /* Not every look is recorded, since each record costs a sync. */
+    int64_t added;     /* When it came into the configuration; 0 if long ago. */
+    int64_t n_too_old; /* Items that a source leaves, since they are from long before that. */
 } EndpointState;
 
 EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint);
 int64_t endpoint_last_success(Tx *tx, const Endpoint *endpoint);
 void endpoint_note_poll(Tx *tx, const Endpoint *endpoint);
+void endpoint_note_too_old(Tx *tx, const Endpoint *endpoint, int64_t count);
 
 /* Makes some of its deliveries that wait after a failure due now. Returns whether that was all of them. */
 bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint);

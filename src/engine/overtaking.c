@@ -23,7 +23,7 @@ static void check_one(Work *work, Message *message)
     const char *file;
     if (rows_next(&rows, &later, &file))
         problem_add(&message->problems, &OVERTAKEN, (Place){message->file},
-                    "A later message about %.*s has been sent already: message %" PRId64 ", from %s.",
+                    "A later message about %.*s has gone ahead of it: message %" PRId64 ", from %s.",
                     STR_ARG(message->key), later, file);
 }
 

@@ -154,6 +154,13 @@ static const char origins[] =
                   /* 1 while a case may be applied anyway, and 2 once a person has asked for that. */
                   "ALTER TABLE messages ADD COLUMN consent INTEGER NOT NULL DEFAULT 0;"
 
+                  /* `receivers` tells apart two destinations with one URL. For `changeover`, see
+                     engine/backlog.h. */
+                  "ALTER TABLE endpoints ADD COLUMN receivers TEXT;"
+                  "ALTER TABLE endpoints ADD COLUMN changeover INTEGER;"
+                  "ALTER TABLE endpoints ADD COLUMN added INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE endpoints ADD COLUMN n_too_old INTEGER NOT NULL DEFAULT 0;"
+
                   /* Outputs that were discarded and have not been resent. These rows outlast `retention`. */
                   "CREATE TABLE discards (flow TEXT NOT NULL, key TEXT NOT NULL, delivery INTEGER NOT NULL, "
                   "name TEXT NOT NULL,"

@@ -139,16 +139,17 @@ static bool top_up(Sender *self, GError **error)
     Worker *worker = &self->worker;
     Tx *tx = worker_read(worker);
     Rows rows = db_query(tx,
-                         "SELECT f.paused + e.paused, e.error IS NOT NULL FROM endpoints e "
+                         "SELECT f.paused + e.paused, e.error IS NOT NULL, e.changeover FROM endpoints e "
                          "LEFT JOIN flows f ON f.name = e.flow WHERE e.id = :id",
                          self->worker.endpoint->id);
-    bool paused = false;
-    rows_next(&rows, &paused, &self->in_trouble);
+    bool paused = false, follows = false;
+    rows_next(&rows, &paused, &self->in_trouble, &follows);
     if (paused || worker->hub->stopping)
         put_back_the_unstarted(self);
     else if (worker->not_before <= clock_steady())
-        attempts_fetch(tx, worker->db, worker->hub, self->worker.endpoint, worker->hurried ? 0 : clock_now(),
-                       self->failed_rounds > 0 ? PROBING_HAND : FULL_HAND, self->hand);
+        attempts_fetch(tx, worker->db, worker->hub, self->worker.endpoint, follows,
+                       worker->hurried ? 0 : clock_now(), self->failed_rounds > 0 ? PROBING_HAND : FULL_HAND,
+                       self->hand);
     return db_commit(tx, error);
 }
 
@@ -170,7 +171,7 @@ static void record_staged(Tx *tx, void *arg)
     for (size_t i = 0; i < self->hand->len; i++)
         if (in_hand(self, i)->parcel.state == PARCEL_STAGED && !in_hand(self, i)->stored_as_staged)
             list_add(tx_arena(tx), &staged, in_hand(self, i));
-    attempts_record_staged(tx, staged.items, staged.n);
+    attempts_record_staged(tx, self->worker.endpoint, staged.items, staged.n);
 }
 
 static bool send_hand(Sender *self, GError **error)

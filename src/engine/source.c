@@ -11,12 +11,16 @@
 
 enum { ITEM_REST = 10 * SECOND, NOTES_A_COMMIT = 5000 };
 
+/* For so long a sender may keep an unchanged file open before a person is told. */
+#define WRITER_PATIENCE (10 * G_TIME_SPAN_MINUTE)
+
 /* What the looks so far have shown of an item. */
 typedef struct {
     const char *stamp;
-    int64_t ready_at; /* When it will have settled, or has rested after a failure. */
-    bool handled;     /* A hurried source tries each item once. */
-    bool eluded;      /* When it was read, it had changed or gone. */
+    int64_t first_seen; /* With that stamp. */
+    int64_t ready_at;   /* When it will have settled, or has rested after a failure. */
+    bool handled;       /* A hurried source tries each item once. */
+    bool eluded;        /* When it was read, it had changed or gone. */
 } Sighting;
 
 typedef struct {
@@ -43,6 +47,8 @@ typedef struct {
     Strs gone;
     LIST_OF(News) news;
     bool any_eluded;
+    int64_t horizon, n_too_old; /* Items from before the one are left, and the other counts them. */
+    bool recounted;             /* The store has another count. */
 } Look;
 
 static const char *item_subject(const Source *self, const char *name)
@@ -75,17 +81,21 @@ static void record_look(Tx *tx, void *arg)
             alert_end(tx, endpoint->flow->name, news->subject);
     }
     endpoint_note_poll(tx, endpoint);
+    if (look->recounted)
+        endpoint_note_too_old(tx, endpoint, look->n_too_old);
     if (look->state.in_trouble)
         endpoint_end_trouble(tx, endpoint);
 }
 
 static bool tell_store(Look *look, GError **error)
 {
-    if (look->gone.n == 0 && look->news.n == 0 && !look->state.in_trouble && !look->state.poll_is_old)
+    if (look->gone.n == 0 && look->news.n == 0 && !look->state.in_trouble && !look->state.poll_is_old &&
+        !look->recounted)
         return true;
     bool told = hub_write(look->source->worker.hub, record_look, look, error);
     look->gone.n = look->news.n = 0;
     look->state = (EndpointState){0};
+    look->recounted = false;
     return told;
 }
 
@@ -119,13 +129,44 @@ static void note_sightings(Source *self, const Items *items)
         if (last && g_str_equal(last->stamp, item->stamp))
             *sighting = *last;
         else
-            sighting->ready_at = item->finished ? now : now + self->worker.endpoint->settle;
+            *sighting = (Sighting){.first_seen = now,
+                                   .ready_at = item->finished ? now : now + self->worker.endpoint->settle};
         sighting->stamp = arena_strdup(memory, item->stamp);
         g_hash_table_insert(sightings, (void *)arena_strdup(memory, item->name), sighting);
     }
     arena_free(self->memory);
     self->memory = memory;
     self->sightings = sightings;
+}
+
+static bool is_too_old(const Look *look, const Item *item)
+{
+    return item->modified > 0 && item->modified < look->horizon &&
+           !g_hash_table_contains(look->notes, item->name);
+}
+
+static void note_oddities(Look *look, const Items *items)
+{
+    const Endpoint *endpoint = look->source->worker.endpoint;
+    Arena *arena = look->source->worker.arena;
+    if (endpoint->connector->looks_back)
+        look->horizon = look->state.added - endpoint->connector->looks_back(endpoint);
+    for (const Item *item = items->items; item < items->items + items->n; item++) {
+        look->n_too_old += is_too_old(look, item);
+        if (!item->has_regrown)
+            continue;
+        const char *name = arena_visible(arena, str_of(item->name));
+        list_add(
+            arena, &look->news,
+            (News){
+                arena_printf(arena, ALERT_REGROWN " %" PRId64 " %s", endpoint->id, name),
+                arena_printf(
+                    arena,
+                    "%s in %s grew after it was taken in, so a part of it has run. It is taken again, whole. "
+                    "Have its sender rename files into place, or use `marker`",
+                    name, endpoint->url)});
+    }
+    look->recounted = look->n_too_old != look->state.n_too_old;
 }
 
 /* Drops the notes and ends the alerts of items that are no longer there. */
@@ -222,21 +263,37 @@ static bool read_item(Look *look, Haul *haul, Item *item, GError **error)
     return true;
 }
 
+static bool awaits_its_writer(Look *look, const Item *item, const Sighting *sighting)
+{
+    const Worker *worker = &look->source->worker;
+    const Connector *connector = worker->endpoint->connector;
+    if (item->finished || !connector->is_being_written ||
+        !connector->is_being_written(worker->connector, item))
+        return false;
+    if (worker->hurried || look->time - sighting->first_seen > WRITER_PATIENCE) {
+        g_autoptr(GError) cause = NULL;
+        fail(&cause, ERROR_PASSING, "its sender still has it open for writing");
+        tell_of_item(look, item, "was not taken in", cause);
+    }
+    return true;
+}
+
 /* Says whether to read an item now, and otherwise brings *next forward to when. */
-static bool is_ready(const Look *look, const Item *item, int64_t *next)
+static bool is_ready(Look *look, const Item *item, int64_t *next)
 {
     Source *self = look->source;
     const Note *note = g_hash_table_lookup(look->notes, item->name);
     Sighting *sighting = g_hash_table_lookup(self->sightings, item->name);
-    if (sighting->handled || (note && g_str_equal(note->stamp, item->stamp) &&
-                              self->worker.endpoint->connector->keeps(self->worker.connector)))
+    if (sighting->handled || is_too_old(look, item) ||
+        (note && g_str_equal(note->stamp, item->stamp) &&
+         self->worker.endpoint->connector->keeps(self->worker.connector)))
         return false;
     if (sighting->ready_at > look->time) {
         *next = MIN(*next, sighting->ready_at);
         return false;
     }
     sighting->handled = self->worker.hurried;
-    return true;
+    return !awaits_its_writer(look, item, sighting);
 }
 
 static bool take_ready(Look *look, const Items *items, int64_t *next, GError **error)
@@ -291,6 +348,7 @@ static Step step(Worker *worker, GError **error)
     if (recall(&look, &failure) && !look.state.paused &&
         endpoint->connector->list(self->worker.connector, worker->arena, &items, &failure)) {
         note_sightings(self, &items);
+        note_oddities(&look, &items);
         look.time = clock_steady();
         if (forget_the_gone(&look, &items, &failure))
             take_ready(&look, &items, &next, &failure);

@@ -1,9 +1,10 @@
 /* The worker that looks for trouble which no other meets: a file that never came, a new cause in the
- * hospital, a disk that fills. It keeps their alerts in step with what it sees, and has all alerts told. */
+ * hospital, deliveries for a destination that is gone, a disk that fills. It keeps their alerts in step with
+ * what it sees, and has all alerts told. */
 #include "base/clock.h"
 #include "engine/alert.h"
 #include "engine/arrival.h"
-#include "engine/delivery.h"
+#include "engine/backlog.h"
 #include "engine/expect.h"
 #include "engine/notice.h"
 #include "engine/queue.h"
@@ -77,6 +78,35 @@ static void look_in_hospital(Look *look, const char *flow)
     reconcile(look, flow, "hospital", groups);
 }
 
+static void look_for_backlogs(Look *look, const char *flow)
+{
+    Rows rows =
+        db_query(look->tx,
+                 "SELECT id, url FROM endpoints e WHERE flow = :flow AND retired = 1 AND " HAS_BACKLOG, flow);
+    GHashTable *backlogs = arena_table(look->arena);
+    const char *url;
+    for (int64_t id; rows_next(&rows, &id, &url);)
+        g_hash_table_insert(
+            backlogs, (void *)arena_printf(look->arena, "backlog %" PRId64, id),
+            (void *)arena_printf(
+                look->arena,
+                "Deliveries wait for %s, which is no longer in the configuration. Move or discard them, "
+                "on the flow's page or with `crossdock deliveries`",
+                url));
+    reconcile(look, flow, "backlog", backlogs);
+}
+
+static void look_for_stale_alerts(Look *look, const char *flow)
+{
+    Rows rows = db_query(look->tx,
+                         "SELECT subject FROM alerts WHERE flow = :flow AND subject > '" ALERT_REGROWN
+                         " ' AND subject < '" ALERT_REGROWN "!' "
+                         "AND ended IS NULL AND raised < :then",
+                         flow, clock_now() - G_TIME_SPAN_DAY);
+    for (const char *subject; rows_next(&rows, &subject);)
+        list_add(look->arena, &look->changes, (Change){flow, subject});
+}
+
 /* The alert ends only with a tenth to spare, so that a disk at the line does not keep raising it. */
 static void look_at_disk(Look *look)
 {
@@ -102,6 +132,8 @@ static void record(Tx *tx, void *arg)
             alert_raise(tx, change->flow, change->subject, change->text);
         else
             alert_end(tx, change->flow, change->subject);
+        if (!change->text && g_str_has_prefix(change->subject, "backlog "))
+            backlog_note_cleared(tx, change->flow);
     }
     if (look->changes.n <= CHANGES_A_COMMIT)
         notice_queue(tx, look->config);
@@ -116,6 +148,8 @@ static Step step(Worker *worker, GError **error)
     for (const char *name; rows_next(&flows, &name, &began);) {
         look_for_file(&look, name, began);
         look_in_hospital(&look, name);
+        look_for_backlogs(&look, name);
+        look_for_stale_alerts(&look, name);
     }
     look_at_disk(&look);
     bool has_news = look.changes.n > 0 || notice_is_due(look.tx, look.config);

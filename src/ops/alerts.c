@@ -42,8 +42,8 @@ json_t *alerts_summary(Tx *tx, const Caller *caller)
     Ints ids = {0};
     int64_t count = 0;
     for (size_t i = 0; i < flows.n; i++) {
-        for (const char *const *kind = CHOICES("endpoint", "overdue", "disk", "job", "setting"); *kind;
-             kind++) {
+        for (const char *const *kind = CHOICES("endpoint", "backlog", "overdue", "disk", "job", "setting");
+             *kind; kind++) {
             Rows rows =
                 db_query(tx,
                          "SELECT id FROM alerts WHERE flow = :flow AND ended IS NULL AND subject >= :kind "

@@ -1,5 +1,6 @@
 #include "ops/status.h"
 
+#include "engine/backlog.h"
 #include "engine/schema.h"
 #include "ops/alerts.h"
 #include "ops/json.h"
@@ -14,17 +15,19 @@ static json_t *count_states(Tx *tx, const char *table, const char *const *states
     return counts;
 }
 
-static json_t *endpoint_json(const char *role, const char *url, bool configured)
+static json_t *endpoint_json(const char *role, const char *url, const char *receivers, bool configured)
 {
-    return json_pack("{sn ss ss sb sb sn sn sn sn sn}", "id", "role", role, "url", url, "configured",
-                     configured, "paused", false, "last_poll", "last_success", "error", "failing_since",
-                     "retry_at");
+    return json_pack("{sn ss ss ss? sb sb sn sn sn sn sn si}", "id", "role", role, "url", url, "receivers",
+                     receivers && *receivers ? receivers : NULL, "configured", configured, "paused", false,
+                     "last_poll", "last_success", "error", "failing_since", "retry_at", "too_old", 0);
 }
 
-static json_t *find_endpoint(const json_t *list, const char *role, const char *url)
+/* With no `receivers`, any will do. */
+static json_t *find_endpoint(const json_t *list, const char *role, const char *url, const char *receivers)
 {
     EACH_IN (known, list)
-        if (g_str_equal(json_text_at(known, "role"), role) && g_str_equal(json_text_at(known, "url"), url))
+        if (g_str_equal(json_text_at(known, "role"), role) && g_str_equal(json_text_at(known, "url"), url) &&
+            (!receivers || str_is(str_of(json_text_at(known, "receivers")), receivers)))
             return known;
     return NULL;
 }
@@ -36,26 +39,26 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
     json_t *list = json_array();
     for (Role role = 0; flow && role < N_ROLES; role++)
         for (size_t i = 0; i < flow->endpoints[role].n; i++)
-            json_array_append_new(list,
-                                  endpoint_json(role_names[role], flow->endpoints[role].items[i]->url, true));
+            json_array_append_new(list, endpoint_json(role_names[role], flow->endpoints[role].items[i]->url,
+                                                      flow->endpoints[role].items[i]->receivers, true));
 
     Rows rows =
         db_query(tx,
-                 "SELECT id, role, url, paused, last_poll, last_success, error, failing_since, retry_at, "
-                 "EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND due >= 0) "
-                 "FROM endpoints e WHERE flow = :flow",
+                 "SELECT id, role, url, receivers, paused, last_poll, last_success, error, "
+                 "failing_since, retry_at, n_too_old, " HAS_BACKLOG " FROM endpoints e WHERE flow = :flow",
                  name);
-    const char *role, *url, *error;
-    int64_t id, polled, succeeded, since, retry_at;
-    for (bool paused, has_work; rows_next(&rows, &id, &role, &url, &paused, &polled, &succeeded, &error,
-                                          &since, &retry_at, &has_work);) {
-        if (has_work && !find_endpoint(list, role, url))
-            json_array_append_new(list, endpoint_json(role, url, false));
-        json_object_update_new(find_endpoint(list, role, url),
-                               json_pack("{sI sb so so ss? so so}", "id", (json_int_t)id, "paused", paused,
+    const char *role, *url, *receivers, *error;
+    int64_t id, polled, succeeded, since, retry_at, n_too_old;
+    for (bool paused, has_work; rows_next(&rows, &id, &role, &url, &receivers, &paused, &polled, &succeeded,
+                                          &error, &since, &retry_at, &n_too_old, &has_work);) {
+        if (has_work && !find_endpoint(list, role, url, receivers))
+            json_array_append_new(list, endpoint_json(role, url, receivers, false));
+        json_object_update_new(find_endpoint(list, role, url, receivers),
+                               json_pack("{sI sb so so ss? so so sI}", "id", (json_int_t)id, "paused", paused,
                                          "last_poll", json_time(polled, arena), "last_success",
                                          json_time(succeeded, arena), "error", error, "failing_since",
-                                         json_time(since, arena), "retry_at", json_time(retry_at, arena)));
+                                         json_time(since, arena), "retry_at", json_time(retry_at, arena),
+                                         "too_old", (json_int_t)n_too_old));
     }
     return list;
 }

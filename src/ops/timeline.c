@@ -1,5 +1,6 @@
 #include "ops/timeline.h"
 
+#include "engine/backlog.h"
 #include "ops/json.h"
 
 /* Takes `found`, whose objects each have an id. */
@@ -72,24 +73,28 @@ json_t *messages_json(Tx *tx, const Ints *ids)
 /* Why a delivery that has not failed itself is still here. */
 #define WHY_IT_WAITS                                                                                         \
     "CASE WHEN d.state <> 'waiting' THEN d.note WHEN f.paused = 1 THEN 'the flow is paused' "                \
+    "WHEN e.retired = 1 THEN 'its destination is no longer in the configuration' "                           \
     "WHEN e.paused = 1 THEN 'the endpoint is paused' "                                                       \
     "WHEN d.due IS NULL THEN 'an earlier delivery of its key has to go first' "                              \
+    "WHEN " BACKLOG_HOLDS_IT " THEN 'an earlier delivery of its key waits for a destination that is gone' "  \
     "ELSE COALESCE(d.note, e.error) END"
 
 json_t *deliveries_json(Tx *tx, const Ints *ids)
 {
     json_t *list = json_array();
-    Rows rows = db_query(tx,
-                         "SELECT d.id, d.name, e.url, d.state, d.attempts, d.changed, " WHY_IT_WAITS
-                         " FROM deliveries d LEFT JOIN endpoints e ON e.id = d.endpoint "
-                         "LEFT JOIN flows f ON f.name = d.flow WHERE d.id IN :ids",
-                         db_ints(ids));
-    const char *name, *url, *state, *note;
+    Rows rows =
+        db_query(tx,
+                 "SELECT d.id, d.flow, d.key, d.name, e.url, d.state, d.attempts, d.changed, " WHY_IT_WAITS
+                 " FROM deliveries d LEFT JOIN endpoints e ON e.id = d.endpoint "
+                 "LEFT JOIN flows f ON f.name = d.flow WHERE d.id IN :ids",
+                 db_ints(ids));
+    const char *flow, *key, *name, *url, *state, *note;
     for (int64_t id, attempts, changed;
-         rows_next(&rows, &id, &name, &url, &state, &attempts, &changed, &note);)
-        json_array_append_new(list, json_pack("{sI ss ss ss sI so ss?}", "id", (json_int_t)id, "name", name,
-                                              "to", url, "state", state, "attempts", (json_int_t)attempts,
-                                              "changed", json_time(changed, tx_arena(tx)), "note", note));
+         rows_next(&rows, &id, &flow, &key, &name, &url, &state, &attempts, &changed, &note);)
+        json_array_append_new(list, json_pack("{sI ss ss ss ss ss sI so ss?}", "id", (json_int_t)id, "flow",
+                                              flow, "key", key, "name", name, "to", url, "state", state,
+                                              "attempts", (json_int_t)attempts, "changed",
+                                              json_time(changed, tx_arena(tx)), "note", note));
     return in_order(list, ids);
 }
 

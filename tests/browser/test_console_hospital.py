@@ -1,6 +1,7 @@
 """Finding data, and clearing what is stuck."""
 from client import Client
 from manifests import MASTER, gds, house, man, prt
+from rib import document, message
 from servers import wait_for
 
 
@@ -37,3 +38,21 @@ def test_part_of_a_house_number_tells_what_it_lacks_and_what_was_sent(hub, page)
     page.click("Find")
     page.see("1 delivery made", "Received file.txt", "Delivered to out")
     assert [page.download("Download", near="Delivered to")] == list(hub.files("out").values())
+
+
+def test_a_case_that_would_undo_newer_data_is_applied_only_by_itself(hub, page):
+    hub.configure("orders: {kind: route, facilities: {10: 1}, to: out}")
+    hub.user("olga", "operator")
+    client = Client(node := hub.serve(), hub.token())
+    first = client.send("orders", document(message(1, [10])))
+    client.send("orders", document(message(1, [10], kind="InBdWOMod")))
+    client("POST", f"arrivals/{first}/replay", status=202)
+    page.sign_in(node, "olga", "/hospital")
+    page.see("1 × overtaken")
+    assert "Retry" not in page.text("main")
+    page.click("Open")
+    page.click("WOIN/1")
+    page.click("Apply anyway")
+    page.see("A later message about WOIN/1 has gone ahead of it", within="dialog")
+    page.click("Apply")
+    wait_for(lambda: len(hub.files("out")) == 3)

@@ -80,3 +80,26 @@ def test_a_file_that_retention_took_says_so_and_offers_nothing(hub, page):
     page.see("The file has been removed because of its age.")
     assert page.texts("main a[download], main button") == []
     assert b"have been removed" in Client(node, hub.token()).get(f"{page.address[1:]}/report")
+
+
+def test_what_waits_for_a_removed_destination_is_given_up_or_moved(hub, page):
+    hub.configure("files: {kind: relay, from: {url: in, settle: 0s}, to: old}")
+    hub.user("olga", "operator")
+    hub("pause", "files")
+    hub.drop("in/test-order", "1")
+    hub.drop("in/order", "2")
+    hub.run(1)
+    hub.configure("files: {kind: relay, to: new}")
+    hub("resume", "files")
+    page.sign_in(hub.serve(), "olga", "/flows/files/deliveries?state=waiting")
+    page.see("no longer in the configuration")
+    page.click("Give up", near="test-order")
+    page.click("Give up")
+    page.see_no("test-order", within="table")
+    page.go("/")
+    page.see("Deliveries wait for old")
+    page.click("Open", near="Deliveries wait for old")
+    page.click("Move")
+    page.click("Move")
+    page.see("1 delivery is moved.")
+    assert wait_for(lambda: hub.files("new")) == {"order": b"2"}

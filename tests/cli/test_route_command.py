@@ -219,6 +219,7 @@ def order_line(name, wh):
     ("order", "Orders", "PODel", "<PORef/>", [[], []]),
     ("woout", "WOOut", "OutBdWOCre", f"<WOOutDesc>{line(99, 'a', 'S', 'WOOutDtl')}</WOOutDesc>", [["a"], ["a"]]),
     ("woout", "WOOut", "OutBdWODel", "<WOOutRef/>", [[], []]),
+    ("woout", "WOOut", "OutBdWOUnaprv", "<WOOutRef/>", [[], []]),
 ])
 def test_the_other_built_in_rules(route, rules, topic, kind, payload, shares):
     result = route(document(message(1, [10, 20], payload, kind), message(2, [10])), "--rules", rules, status=1)

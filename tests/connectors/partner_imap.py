@@ -56,11 +56,12 @@ class Imap(Partner):
         return {"url": f"imap://127.0.0.1:{self.port}/INBOX", "user": self.user, "password_file": "password",
                 "ca_file": self.server.certificate.cert, "after": "move"}
 
-    def put(self, *mails, box="INBOX", flags=""):
+    def put(self, *mails, box="INBOX", flags="", received=None):
         for mail in mails:
             raw = bytes(mail)
             # In one piece (RFC 7888), since imaplib's own APPEND waits 40 ms for an acknowledgement.
-            assert self.client.xatom("APPEND", box, f"({flags})", b"{%d+}\r\n%s" % (len(raw), raw))[0] == "OK"
+            date = imaplib.Time2Internaldate(received) if received else None
+            assert self.client.xatom("APPEND", box, f"({flags})", date, b"{%d+}\r\n%s" % (len(raw), raw))[0] == "OK"
 
     def offer(self, name, data):
         self.put(compose({name: data}))

@@ -80,6 +80,19 @@ def test_text_arrives_as_utf8_and_equal_messages_arrive_each(partner, hub):
     assert list(hub.files("out").values()) == ["é 📦".encode(), "é 📦".encode(), b"", as_java_keeps_it]
 
 
+@each([Queue], roles=["from"])
+def test_a_text_message_is_utf8_whatever_its_xml_declares_and_bytes_are_as_declared(partner, hub):
+    def order(number, declared):
+        payload = rib.work_order(number, rib.line(10, item="Größe"))
+        return f'<?xml version="1.0" encoding="{declared}"?>' + rib.document(rib.message(number, [10], payload))
+    hub.configure("orders: " + json.dumps({"kind": "route", "facilities": {10: 1}, "from": partner.endpoint(),
+                                           "to": "out"}, default=str))
+    partner.server.publish(partner.jms, Message(order(1, "ISO-8859-1")), Message(order(2, "utf-16")),
+                           Message(order(3, "ISO-8859-1").encode("latin-1")))
+    hub.run()
+    assert [rib.items(copy) for data in hub.files("out").values() for copy in rib.copies(data)] == [["Größe"]] * 3
+
+
 @each([Queue, Topic], roles=["from"])
 def test_a_message_that_is_too_big_stays_and_the_rest_go_on(partner, hub):
     settings = hub.folder / "crossdock.yaml"

@@ -2,10 +2,12 @@
 import json
 import random
 import re
+import time
 
 import pytest
 
 from mail_servers import CLIENT_SECRET
+from manifests import house
 from partner_imap import Imap, compose
 from partners import both_stores
 from servers import wait_for
@@ -281,3 +283,26 @@ def test_retention_forgets_an_attachment_only_once_its_mail_has_long_been_gone(b
         hub.run()
         assert hub.sql("SELECT COUNT(*) FROM enclosures") == [[str(left)]]
     assert "2@x" in hub.sql("SELECT identity FROM enclosures")[0][0]
+
+
+def test_a_new_source_leaves_old_mail_and_says_how_much(box, hub):
+    for name, days in [("years", 900), ("weeks", 15), ("days", 6)]:
+        box.put(compose({name: b"data"}), received=time.time() - days * 86400)
+    assert "2 older mails are left" in hub.run().out
+    assert arrivals(hub) == ["days"] and box.unacknowledged() == 2
+
+    flow = {"kind": "relay", "from": {**box.endpoint(), "since": "30d"}, "to": "out"}
+    hub.configure("files: " + json.dumps(flow, default=str))
+    assert "1 older mail is left" in hub.run().out and arrivals(hub) == ["days", "weeks"]
+
+
+def test_a_mail_is_dated_by_its_sender_and_its_text_is_utf8_whatever_the_flow_expects_of_files(box, hub):
+    flow = {"kind": "air", "encoding": "windows-1252", "from": box.endpoint(), "to": "out"}
+    hub.configure("air: " + json.dumps(flow, default=str))
+    box.put(compose(text=house("H1", goods="Öl"), Date="Mon, 02 Mar 2026 09:30:00 +0100"),
+            compose({"a.txt": house("H2", goods="Öl").encode("cp1252")}, Date="Mon, 02 Mar 2099 09:30:00 +0100"))
+    hub.run()
+    assert [b"//OL" in fhl for fhl in hub.files("out").values()] == [True, True]
+    text, attachment = (hub.json("find", number)["arrivals"][0] for number in ("H1", "H2"))
+    assert (text["origin"]["own_time"], text["origin"]["format"]) == ("2026-03-02T08:30:00Z", "text")
+    assert (attachment["origin"]["own_time"], attachment["origin"]["format"]) == (attachment["received"], "file")

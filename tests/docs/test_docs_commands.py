@@ -29,8 +29,17 @@ def with_trips_stored(machine):
     machine("cp examples/trips/trips-1.csv inbox && crossdock run")
 
 
+def with_a_backlog(machine):
+    flow = "flows: {orders: {kind: relay, from: {url: in, settle: 0s}, to: out/%s}}"
+    machine.save("crossdock.yaml", flow % "old")
+    machine("mkdir in && cp crossdock.yaml in/order && crossdock pause orders")
+    machine("crossdock run", status=1)
+    machine.save("crossdock.yaml", flow % "orders")
+
+
 # What a page takes for granted.
-BEFORE = {"docs/api.md": with_a_hub_serving, "docs/layouts.md": with_a_manifest, "docs/trips.md": with_trips_stored}
+BEFORE = {"docs/api.md": with_a_hub_serving, "docs/layouts.md": with_a_manifest, "docs/trips.md": with_trips_stored,
+          "docs/endpoints.md": with_a_backlog}
 
 
 @pytest.mark.parametrize("page", [page for name, page in PAGES.items()

@@ -36,7 +36,7 @@ def test_a_group_is_cleared_by_adding_its_code(hub, air):
 
     air("PUT", "flows/manifests/codes/airports/xyz")
     air("PUT", "flows/manifests/codes/harbours/XYZ", status=404)
-    assert air("POST", "cases/retry", group) == {"count": 120}
+    assert air("POST", "cases/retry", group) == {"count": 120, "left": 0}
     wait_for(lambda: sum(hour["delivered"] for hour in flow_of(air)["traffic"]) == 120)
     assert all(b"XYZJFK" in fhl for fhl in hub.files("out").values())
     assert [sum(hour[what] for hour in flow_of(air)["traffic"]) for what in ("handled", "refused")] == [120, 123]

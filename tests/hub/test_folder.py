@@ -190,24 +190,12 @@ def test_a_forbidden_name_goes_to_the_hospital(hub):
     assert (case["type"], case["code"]) == ("delivery", "delivery-refused") and "too long" in case["cause"]
 
 
-def test_a_corrected_url_takes_over_what_waits_and_a_dropped_one_is_shown(hub, tmp_path):
-    relay(hub, to=f"{tmp_path}/no/such")
-    hub.drop("in/a", "1")
-    hub.run(1)
-    relay(hub, to="[x, y]")
-    assert "no/such: no longer configured" in hub.run(1).out
-    relay(hub, to=f"[x, y, {tmp_path}/no/such]")
-    hub.run(1)
-    relay(hub, to="[x, y, z]")
-    hub.run()
-    assert hub.files("z") == {"a": b"1"} and hub.alerts() == []
-
-
-def test_a_staged_file_goes_to_a_new_url_that_stages_nothing(hub, sink):
+def test_a_staged_file_is_moved_to_a_new_url_that_stages_nothing(hub, sink):
     relay(hub, "after: keep")
     hub.drop("in/a", "1")
     assert "/out/." in Run(hub, "crash-before", "rename", 1).struck
     relay(hub, "after: keep", to=f"'{sink.url}'")
+    hub("deliveries", "move", "--flow", "files", "--from", "out", "--to", sink.url)
     sink.answer = lambda name, body: 503
     assert "503" in hub.run(1).out
     sink.answer = lambda name, body: 200
@@ -225,7 +213,10 @@ def test_a_new_destination_gets_nothing_of_one_that_was_dropped_before(hub, tmp_
     run_with(misspelt)
     run_with(misspelt, "newcomer")
     run_with("corrected", "newcomer")
-    assert (hub.files("newcomer"), hub.files("corrected")) == ({}, {"a": b"1"})
+    hub("deliveries", "move", "--flow", "files", "--from", misspelt, "--to", "corrected")
+    hub.drop("in/b", "2")
+    run_with("corrected", "newcomer")
+    assert (hub.files("newcomer"), hub.files("corrected")) == ({"b": b"2"}, {"a": b"1", "b": b"2"})
     (tmp_path / "share").mkdir()
     run_with("corrected", "newcomer", away, status=0)
     assert hub.files(away) == {"a": b"1"}
@@ -254,3 +245,25 @@ def test_serve_makes_a_removed_folder_again(hub):
     shutil.rmtree(hub.folder / "out")
     hub.drop("in/a", "1")
     assert wait_for(lambda: hub.files("out")) == {"a": b"1"}
+
+
+@pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
+def test_an_upload_that_stalls_is_not_taken_cut_short(hub):
+    relay(hub, "poll: 20ms", more="name: '{id}'")
+    (hub.folder / "in").mkdir()
+    with (hub.folder / "in/a").open("wb", buffering=0) as upload:
+        upload.write(b"SO-77")
+        assert "still has it open" in hub.run(1).out and hub.files("out") == {}
+        hub.serve()
+        hub.drop("in/b", "other")
+        wait_for(lambda: hub.files("out"))
+        upload.write(b"31")
+    wait_for(lambda: list(hub.files("out").values()) == [b"other", b"SO-7731"] and not hub.alerts())
+
+    # A writer on another machine cannot be seen, and goes on with the file wherever that has been moved.
+    with wait_for(lambda: (hub.folder / "in/done/a").exists() and hub.folder / "in/done/a").open("ab") as upload:
+        upload.write(b" SO-7732")
+    wait_for(lambda: list(hub.files("out").values())[2:] == [b"SO-7731 SO-7732"])
+    assert "a in in grew after it was taken in" in hub.alerts("regrown")[0]
+    hub.sql("UPDATE alerts SET raised = raised - 86400000000")
+    wait_for(lambda: not hub.alerts())

@@ -177,16 +177,42 @@ def test_promise_5_work_orders_keep_their_order_through_a_receiver_that_often_fa
     assert sorted(came, key=by_order) == sorted(sent, key=by_order)
 
 
-def test_promise_5_a_dead_topic_delays_no_other_and_follows_a_changed_folder(hub):
+def test_promise_5_a_dead_topic_delays_no_other(hub):
     configure(hub, to=f"{hub.folder}/out/{{topic}}")
     hub.drop(f"out/{TOPIC}1", "a file, where the folder should be")
     hub.drop("in/a", document(message(1, [10, 20])))
     hub.run(1)
     alert, = hub.alerts()
     assert names(hub, 2) == ["m1"] and f"{TOPIC}1" in alert
-    configure(hub, to=f"{hub.folder}/new/{{topic}}")
-    hub.run()
-    assert (names(hub, 1, "new"), names(hub, 2, "new")) == (["m1"], [])
+
+
+def test_a_mended_or_replayed_message_never_overtakes_one_that_has_been_sent(hub):
+    configure(hub)
+    create = document(message(1, [10], name="create"), message(2, [10], name="other"))
+    client = Client(hub.serve(), hub.token())
+    broken = client.send("orders", create[:-20])
+    client.send("orders", document(message(1, [10], "<WOInRef/>", "InBdWODel", name="delete")))
+    client("PUT", f"cases/{broken}/body", create)
+    wait_for(lambda: names(hub, 1) == ["delete", "other"])
+    case, = hub.cases()
+    assert (case["key"], case["code"], case["overridable"]) == ("WOIN/1", "overtaken", True)
+
+    assert client("POST", "cases/retry", {"flow": "orders", "code": "overtaken"}) == {"count": 0, "left": 1}
+    assert "Left 1 case" in hub("hospital", "retry", "--all").out
+    client("PUT", f"cases/{case['id']}/body", document(message(1, [10], name="edited")))
+    client.settle(broken)
+    assert [case["code"] for case in hub.cases()] == ["overtaken"], "an edit is no consent"
+
+    later = client.send("orders", document(message(1, [10], name="later")))
+    assert client.get(f"arrivals/{later}")["counts"]["held"] == 1
+    hub("hospital", "retry", case["id"])
+    wait_for(lambda: names(hub, 1) == ["delete", "other", "edited", "later"])
+
+    latest = client.send("orders", document(message(1, [10], name="latest")))
+    client.settle(client("POST", f"arrivals/{latest}/replay", status=202)["id"])
+    client.settle(client("POST", f"arrivals/{later}/replay", status=202)["id"])
+    wait_for(lambda: names(hub, 1)[4:] == ["latest", "latest"])
+    assert [case["code"] for case in hub.cases()] == ["overtaken"]
 
 
 def test_a_topic_never_inherits_what_waits_for_another(hub):

@@ -39,6 +39,7 @@ export interface Endpoint {
   id: number;
   role: "from" | "to" | "report_to";
   url: string;
+  receivers: string | null;
   configured: boolean;
   paused: boolean;
   last_poll: string | null;
@@ -46,6 +47,7 @@ export interface Endpoint {
   error: string | null;
   failing_since: string | null;
   retry_at: string | null;
+  too_old: number;
 }
 
 export interface Alert {

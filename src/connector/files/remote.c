@@ -117,3 +117,9 @@ bool remote_check(void *self, GError **error)
     return ((Remote *)self)->endpoint->role == ROLE_FROM ? remote_list(self, arena, &(Items){0}, error)
                                                          : remote_begin(self, error);
 }
+
+const char *remote_receivers(const Endpoint *endpoint, Arena *arena G_GNUC_UNUSED)
+{
+    const char *user = ((const RemoteOptions *)endpoint->options)->access.user;
+    return user ? user : "";
+}

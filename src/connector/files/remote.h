@@ -85,6 +85,9 @@ bool remote_too_many_entries(const char *path, GError **error);
 /* Makes the server's no to one operation the trouble of the whole endpoint. Returns false. */
 bool remote_away(Remote *self, GError **error);
 
+/* One URL is another folder for each user who signs in. */
+const char *remote_receivers(const Endpoint *endpoint, Arena *arena);
+
 bool remote_check(void *self, GError **error);
 bool remote_list(void *self, Arena *arena, Items *items, GError **error);
 bool remote_read(void *self, const Item *item, Sink *sink, void *user, GError **error);
@@ -98,4 +101,4 @@ void remote_reveal(void *self, Parcel *const *parcels, size_t n);
 #define REMOTE_CONNECTOR                                                                                     \
     .poll = 30 * G_TIME_SPAN_SECOND, .check = remote_check, .list = remote_list, .read = remote_read,        \
     .offers = remote_offers, .keeps = remote_keeps, .remove = remote_remove, .send = remote_send,            \
-    .reveal = remote_reveal
+    .reveal = remote_reveal, .receivers = remote_receivers

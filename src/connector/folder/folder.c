@@ -65,16 +65,20 @@ static void *folder_open(const Endpoint *endpoint)
         if (options->temp_dir)
             folder_sync_ancestors(options->temp_dir);
     }
-    return (void *)endpoint;
+    Folder *self = g_new(Folder, 1);
+    *self = (Folder){endpoint, taken_files_new()};
+    return self;
 }
 
-static void folder_close(void *self G_GNUC_UNUSED)
+static void folder_close(void *self)
 {
+    taken_files_free(((Folder *)self)->taken);
+    g_free(self);
 }
 
 static bool folder_check(void *self, GError **error)
 {
-    const Endpoint *endpoint = self;
+    const Endpoint *endpoint = ((const Folder *)self)->endpoint;
     bool only_reads = endpoint->role == ROLE_FROM && folder_keeps(self);
     return folder_ready(endpoint, error) &&
            (access(endpoint->location, R_OK | X_OK | (only_reads ? 0 : W_OK)) == 0 ||
@@ -91,6 +95,7 @@ const Connector folder_connector = {
     .check = folder_check,
     .list = folder_list,
     .read = folder_read,
+    .is_being_written = folder_is_being_written,
     .keeps = folder_keeps,
     .remove = folder_remove,
     .send = folder_send,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "connector/files/rules.h"
+#include "connector/folder/writers.h"
 #include "engine/config.h"
 
 typedef struct {
@@ -9,7 +10,10 @@ typedef struct {
     Exists exists;
 } FolderDestinationOptions;
 
-/* The connector keeps no state, so its `self` is the endpoint. */
+typedef struct {
+    const Endpoint *endpoint;
+    TakenFiles *taken;
+} Folder;
 
 /* Makes the endpoint's folders if they are missing. */
 bool folder_ready(const Endpoint *endpoint, GError **error);
@@ -22,6 +26,7 @@ bool folder_rename_new(const char *from, const char *to);
 
 bool folder_list(void *self, Arena *arena, Items *items, GError **error);
 bool folder_read(void *self, const Item *item, Sink *sink, void *user, GError **error);
+bool folder_is_being_written(void *self, const Item *item);
 bool folder_keeps(void *self);
 bool folder_remove(void *self, Item *const *items, size_t n, GError **error);
 

@@ -103,7 +103,7 @@ static void stage_group(const Endpoint *endpoint, Parcel *const *parcels, size_t
 
 void folder_send(void *self, Parcel *const *parcels, size_t n)
 {
-    const Endpoint *endpoint = self;
+    const Endpoint *endpoint = ((const Folder *)self)->endpoint;
     g_autoptr(GError) error = NULL;
     if (folder_ready(endpoint, &error)) {
         for (size_t at = 0; at < n; at += FILES_A_SYNC)
@@ -149,7 +149,7 @@ static bool reveal(const Endpoint *endpoint, Parcel *parcel, GError **error)
 
 void folder_reveal(void *self, Parcel *const *parcels, size_t n)
 {
-    const Endpoint *endpoint = self;
+    const Endpoint *endpoint = ((const Folder *)self)->endpoint;
     for (size_t i = 0; i < n; i++) {
         GError *error = NULL;
         if (!reveal(endpoint, parcels[i], &error))

@@ -29,12 +29,40 @@ static bool is_still(const struct stat *info, const Item *item)
     return info->st_ino == item->serial && g_str_equal(stamp, item->stamp);
 }
 
+/* Moves a file into `folder` as `name`, or if that is taken with the time before its ending. Returns its new
+ * path, or NULL with errno set. */
+static const char *move_into(const char *folder, const char *name, const char *from, Arena *arena)
+{
+    const char *to = arena_printf(arena, "%s/%s", folder, name);
+    while (!folder_rename_new(from, to)) {
+        if (errno != EEXIST)
+            return NULL;
+        to = arena_printf(arena, "%s/%s", folder, files_other_name(name, arena));
+    }
+    return to;
+}
+
+/* Moves the files that have grown in done/ back, and returns the names that they have there. */
+static GHashTable *bring_back_grown(const Folder *self, Arena *arena)
+{
+    GHashTable *names = arena_table(arena);
+    GrownFiles grown = taken_files_grown(self->taken, arena);
+    for (size_t i = 0; i < grown.n; i++) {
+        const char *path =
+            move_into(self->endpoint->location, grown.items[i].name, grown.items[i].path, arena);
+        if (path)
+            g_hash_table_add(names, strrchr(path, '/') + 1);
+    }
+    return names;
+}
+
 bool folder_list(void *self, Arena *arena, Items *items, GError **error)
 {
-    const Endpoint *endpoint = self;
+    const Endpoint *endpoint = ((const Folder *)self)->endpoint;
     const Taking *options = options_of(endpoint);
     if (!folder_ready(endpoint, error))
         return false;
+    GHashTable *regrown = bring_back_grown(self, arena);
     g_autoptr(DIR) folder = opendir(endpoint->location);
     for (const struct dirent *entry; folder && (errno = 0, entry = readdir(folder));) {
         const char *name = entry->d_name;
@@ -48,7 +76,8 @@ bool folder_list(void *self, Arena *arena, Items *items, GError **error)
         if (found && S_ISREG(info.st_mode))
             list_add(arena, items,
                      (Item){arena_strdup(arena, name), arena_own(arena, stamp_of(&info), g_free),
-                            info.st_size, options->marker != NULL, info.st_ino, info.st_mtime * SECOND});
+                            info.st_size, options->marker != NULL, info.st_ino, info.st_mtime * SECOND,
+                            g_hash_table_contains(regrown, name)});
     }
     if (errno)
         return fail_errno(error, ERROR_AWAY, "cannot read the folder %s", endpoint->location);
@@ -58,7 +87,7 @@ bool folder_list(void *self, Arena *arena, Items *items, GError **error)
 
 bool folder_read(void *self, const Item *item, Sink *sink, void *user, GError **error)
 {
-    g_autofree char *path = g_build_filename(((const Endpoint *)self)->location, item->name, NULL);
+    g_autofree char *path = g_build_filename(((const Folder *)self)->endpoint->location, item->name, NULL);
     g_auto(Fd) fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return fail_errno(error, errno == ENOENT ? ERROR_STALE : ERROR_PASSING, "cannot read it");
@@ -76,22 +105,15 @@ bool folder_read(void *self, const Item *item, Sink *sink, void *user, GError **
            files_changed(item, error);
 }
 
-bool folder_keeps(void *self)
+bool folder_is_being_written(void *self, const Item *item)
 {
-    return options_of(self)->after == AFTER_KEEP;
+    g_autofree char *path = g_build_filename(((const Folder *)self)->endpoint->location, item->name, NULL);
+    return file_has_writer(path);
 }
 
-/* Moves a file into `folder` as `name`, or if that is taken with the time before its ending. Returns its new
- * path, or NULL with errno set. */
-static const char *move_into(const char *folder, const char *name, const char *from, Arena *arena)
+bool folder_keeps(void *self)
 {
-    const char *to = arena_printf(arena, "%s/%s", folder, name);
-    while (!folder_rename_new(from, to)) {
-        if (errno != EEXIST)
-            return NULL;
-        to = arena_printf(arena, "%s/%s", folder, files_other_name(name, arena));
-    }
-    return to;
+    return options_of(((const Folder *)self)->endpoint)->after == AFTER_KEEP;
 }
 
 /* Takes a file out of senders' reach, into done/ or to a hidden name. Returns as move_into does. */
@@ -108,8 +130,9 @@ static const char *set_aside(const Endpoint *endpoint, const char *name, const c
 
 /* Only once a file has been set aside can we be sure that it is the one that was stored. Its marker goes
  * first, so that a crash leaves none behind to vouch for the next upload. */
-static bool remove_item(const Endpoint *endpoint, const Item *item, GError **error)
+static bool remove_item(const Folder *self, const Item *item, GError **error)
 {
+    const Endpoint *endpoint = self->endpoint;
     const Taking *options = options_of(endpoint);
     g_autoptr(Arena) arena = arena_new();
     struct stat info;
@@ -127,6 +150,8 @@ static bool remove_item(const Endpoint *endpoint, const Item *item, GError **err
         move_into(endpoint->location, item->name, file, arena);
     else if (file && options->after == AFTER_DELETE)
         unlink(file);
+    else if (file && !item->finished)
+        taken_files_add(self->taken, item->name, file, &info);
     if (marker && !removed)
         folder_rename_new(marker, arena_printf(arena, "%s/%s", endpoint->location, marker_name));
     else if (marker && options->after == AFTER_DELETE)
@@ -136,7 +161,7 @@ static bool remove_item(const Endpoint *endpoint, const Item *item, GError **err
 
 bool folder_remove(void *self, Item *const *items, size_t n, GError **error)
 {
-    const Endpoint *endpoint = self;
+    const Endpoint *endpoint = ((const Folder *)self)->endpoint;
     g_autofree char *done = g_build_filename(endpoint->location, "done", NULL);
     bool moves = n > 0 && options_of(endpoint)->after == AFTER_MOVE;
     g_autoptr(GError) refusal = NULL;
@@ -146,7 +171,7 @@ bool folder_remove(void *self, Item *const *items, size_t n, GError **error)
         if (refusal)
             fail(&items[i]->error, ERROR_PASSING, "%s", refusal->message);
         else
-            remove_item(endpoint, items[i], &items[i]->error);
+            remove_item(self, items[i], &items[i]->error);
     }
     return (!moves || refusal || folder_flush(done, error)) && folder_flush(endpoint->location, error);
 }

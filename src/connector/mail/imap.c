@@ -76,7 +76,8 @@ static bool imap_list(void *data, Arena *arena, Items *items, GError **error)
     for (guint i = 0; i < self->mails->len; i++) {
         const Mail *mail = &g_array_index(self->mails, Mail, i);
         const char *name = arena_printf(arena, "mail %" PRIu64 "/%" PRIu64, self->listed.validity, mail->uid);
-        list_add(arena, items, (Item){name, stamp, (int64_t)MIN(mail->size, INT64_MAX), true, mail->uid});
+        list_add(arena, items,
+                 (Item){name, stamp, (int64_t)MIN(mail->size, INT64_MAX), true, mail->uid, mail->received});
     }
     return true;
 }
@@ -114,6 +115,11 @@ static bool imap_unpack(void *data, const Item *item, Arena *arena, Contents *co
 static bool imap_keeps(void *data)
 {
     return ((const Imap *)data)->options->after == MAIL_KEEP;
+}
+
+static int64_t imap_looks_back(const Endpoint *endpoint)
+{
+    return ((const ImapOptions *)endpoint->options)->since;
 }
 
 static bool is_among(const GArray *mails, uint64_t uid)
@@ -160,6 +166,7 @@ const Connector imap_connector = {
     .check = imap_check,
     .list = imap_list,
     .unpack = imap_unpack,
+    .looks_back = imap_looks_back,
     .keeps = imap_keeps,
     .remove = imap_remove,
 };

@@ -1,6 +1,7 @@
 #include "connector/mail/mailbox.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 /* One command runs at a time, so one tag serves. */
 #define TAG "c "
@@ -38,9 +39,19 @@ static const char *after_number(const char *line)
     return digits > 0 ? line + 2 + digits : "";
 }
 
+static int64_t internal_date(const char *line)
+{
+    const char *found = strcasestr(line, "INTERNALDATE \"");
+    struct tm parts = {0};
+    if (!found || !strptime(strchr(found, '"') + 1, "%d-%b-%Y %H:%M:%S %z", &parts))
+        return 0;
+    long offset = parts.tm_gmtoff;
+    return (timegm(&parts) - offset) * G_TIME_SPAN_SECOND;
+}
+
 static void note_line(const char *line, Answer *answer)
 {
-    Mail mail;
+    Mail mail = {.received = answer->mails ? internal_date(line) : 0};
     if (answer->mails && starts_with(after_number(line), " FETCH ") &&
         number_after(line, "UID ", &mail.uid) && number_after(line, "RFC822.SIZE ", &mail.size))
         g_array_append_val(answer->mails, mail);
@@ -136,7 +147,7 @@ static int by_uid(const void *a, const void *b)
 
 bool mailbox_list(Mailbox *box, const char *uids, GArray *mails, GError **error)
 {
-    if (!command(box, &(Answer){.mails = mails}, error, "UID FETCH %s (RFC822.SIZE)", uids))
+    if (!command(box, &(Answer){.mails = mails}, error, "UID FETCH %s (RFC822.SIZE INTERNALDATE)", uids))
         return fail_for_all(error, "list", "the server's log");
     g_array_sort(mails, by_uid);
     return true;

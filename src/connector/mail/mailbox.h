@@ -7,6 +7,7 @@
 
 typedef struct {
     uint64_t uid, size;
+    int64_t received; /* By the server; 0 if it does not say. */
 } Mail;
 
 /* While these stay the same, so do the mails. */

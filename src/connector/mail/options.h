@@ -20,6 +20,7 @@ typedef struct {
     MailAccess server;
     Strs senders;
     const char *pattern, *move_to;
+    int64_t since;
     enum { MAIL_KEEP, MAIL_MOVE, MAIL_DELETE } after;
 
     const char *box, *done_box; /* The url's mailbox and `move_to`, as an IMAP command has them. */

@@ -135,6 +135,22 @@ static bool smtp_only_replies(const Endpoint *endpoint)
     return ((const SmtpOptions *)endpoint->options)->receivers.n == 0;
 }
 
+static int by_text(const void *a, const void *b)
+{
+    return str_compare(*(const Str *)a, *(const Str *)b);
+}
+
+static const char *smtp_receivers(const Endpoint *endpoint, Arena *arena)
+{
+    const Strs *written = &((const SmtpOptions *)endpoint->options)->receivers;
+    Strs addresses = {0};
+    for (size_t i = 0; i < written->n; i++)
+        list_add(arena, &addresses,
+                 str_of(arena_own(arena, g_ascii_strdown(written->items[i].p, -1), g_free)));
+    list_sort(&addresses, by_text);
+    return arena_join(arena, &addresses, ", ");
+}
+
 const Connector smtp_connector = {
     .schemes = CHOICES("smtp", "smtps"),
     .destination_options = &smtp_options_shape,
@@ -143,5 +159,6 @@ const Connector smtp_connector = {
     .check = smtp_check,
     .send = smtp_send,
     .only_replies = smtp_only_replies,
+    .receivers = smtp_receivers,
     .reaches_people = true,
 };

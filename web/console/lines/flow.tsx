@@ -9,6 +9,7 @@ import { Item } from "../parts";
 import { useSession } from "../session";
 import { Chart, Legend } from "../today/traffic";
 import type { Endpoint, Flow, Overview } from "../types";
+import { BacklogActions } from "./backlog";
 import { FlowState, inHospital, isFailing, waiting } from "./flow-table";
 import { Arrivals, Deliveries, Messages } from "./lists";
 import { TryFile } from "./try-file";
@@ -51,20 +52,26 @@ const ROLES = {
   report_to: { label: "Reports", icon: "file" },
 } as const;
 
-function EndpointItem({ flow, endpoint }: { flow: string; endpoint: Endpoint }): VNode {
+function EndpointItem({ flow, endpoint }: { flow: Flow; endpoint: Endpoint }): VNode {
   const { role, url, configured, paused, error, last_poll, last_success, retry_at } = endpoint;
   const [tone, state] = !configured ? ["plain", "Removed"] as const : paused ? ["warn", "Paused"] as const
     : error ? ["bad", "Failing"] as const : last_poll ?? last_success ? ["good", "Up"] as const
     : ["plain", "Not used yet"] as const;
   return (
     <Item icon={ROLES[role].icon} tone="plain" title={<span class="row">{url}<Badge tone={tone}>{state}</Badge></span>}
-      actions={useSession().mayOperate && configured && <EndpointActions flow={flow} endpoint={endpoint} />}>
+      actions={useSession().mayOperate && (configured ? <EndpointActions flow={flow.name} endpoint={endpoint} />
+        : <BacklogActions flow={flow} from={endpoint} />)}>
       <Facts facts={{
         Role: ROLES[role].label,
+        ...(endpoint.receivers && { For: endpoint.receivers }),
         "Last success": <Time at={last_success} seconds />,
         ...(role === "from" && { "Last poll": <Time at={last_poll} seconds /> }),
+        ...(endpoint.too_old > 0 && { "Left as too old": count(endpoint.too_old, "mail") }),
         ...(retry_at && !paused && { "Next retry": <Time at={retry_at} seconds /> }),
       }} />
+      {!configured && (
+        <Notice tone="warn">It has left the configuration, and deliveries still wait for it.</Notice>
+      )}
       {error && (
         <Notice tone="bad">Failing since <Time at={endpoint.failing_since} />: <Sentence text={error} /></Notice>
       )}
@@ -77,7 +84,7 @@ function Endpoints({ flow }: { flow: Flow }): VNode {
     <>
       <Card flush>
         <ul class="items">
-          {flow.endpoints.map((one) => <EndpointItem key={one.id} flow={flow.name} endpoint={one} />)}
+          {flow.endpoints.map((one) => <EndpointItem key={one.id} flow={flow} endpoint={one} />)}
         </ul>
       </Card>
       <Card title="The last 24 hours" actions={<Legend />}><Chart hours={flow.traffic} /></Card>

@@ -8,6 +8,7 @@ import { LIST_CAP, MESSAGE_STATES, Problems, State, STATES, Tally } from "../par
 import { useSession } from "../session";
 import type { Arrival, Delivery, DeliveryState, Message } from "../types";
 import { Resend } from "./again";
+import { GiveUp } from "./backlog";
 
 const DELIVERY_STATES: DeliveryState[] = ["delivered", "waiting", "hospital", "discarded"];
 const byId = ({ id }: { id: number }): number => id;
@@ -82,7 +83,8 @@ export function Deliveries({ flow, state }: { flow: string; state: string }): VN
               <><State state={one.state} />{one.note && <small><Sentence text={one.note} /></small>}</>) },
             { title: "Changed", cell: ({ changed }) => <Time at={changed} seconds /> },
             { title: "", kind: "actions", cell: (one) => (
-              <><Resend delivery={one} /><Download from={path`deliveries/${one.id}/body`} /></>) },
+              <><GiveUp delivery={one} /><Resend delivery={one} />
+                <Download from={path`deliveries/${one.id}/body`} /></>) },
           ]} />
       </Card>
     </>

@@ -1,0 +1,64 @@
+/* Giving up a delivery, and moving or giving up all that waits for an endpoint. */
+#include "ops/deliveries.h"
+#include "api/api.h"
+
+#include <inttypes.h>
+
+static void reach_delivery(Tx *tx, Request *request)
+{
+    request_reach(tx, request, "deliveries");
+}
+
+static void discard_delivery(Request *request)
+{
+    request_answer_from_store(request, reach_delivery);
+    if (request->status)
+        return;
+    GError *error = NULL;
+    deliveries_discard(request->hub, &(Ints){&(int64_t){request_id(request, 0)}, 1}, request->caller.name,
+                       &error);
+    request_conclude(request, error);
+}
+
+/* The flow may have left the configuration. */
+static void reach_flow(Tx *tx, Request *request)
+{
+    caller_flows(tx, &request->caller, request->operands[0]);
+}
+
+static void clear_backlog(Request *request, const char *to)
+{
+    request_id(request, 1);
+    if (!request->status)
+        request_answer_from_store(request, reach_flow);
+    if (request->status)
+        return;
+    BacklogOrder order = {
+        .flow = request->operands[0], .from = request->operands[1], .to = to, .who = request->caller.name};
+    g_autoptr(GError) error = NULL;
+    int64_t count;
+    if (deliveries_clear_backlog(request->hub, &order, &count, &error))
+        request_answer(request, MHD_HTTP_OK, json_pack("{sI}", "count", (json_int_t)count));
+    else
+        request_fail(request, error);
+}
+
+static void discard_backlog(Request *request)
+{
+    clear_backlog(request, NULL);
+}
+
+static void move_backlog(Request *request)
+{
+    json_int_t to;
+    if (request_unpack(request, "{sI}", "to", &to))
+        clear_backlog(request, arena_printf(request->arena, "%" PRId64, (int64_t)to));
+}
+
+const Route *const delivery_routes[] = {
+    &(const Route){"POST", API "/deliveries/*/discard", OPERATORS, .handle = discard_delivery},
+    &(const Route){"POST", API "/flows/*/endpoints/*/discard", OPERATORS, .handle = discard_backlog},
+    &(const Route){"POST", API "/flows/*/endpoints/*/move", OPERATORS, .handle = move_backlog,
+                   .max_body = MAX_FORM},
+    NULL,
+};

@@ -1,0 +1,106 @@
+/* deliveries list, discard and move. */
+#include "app/commands.h"
+#include "ops/deliveries.h"
+#include "ops/json.h"
+
+typedef struct {
+    const char *flow, *from, *to;
+    bool json;
+} Flags;
+
+static void print_list(const json_t *deliveries)
+{
+    EACH_IN (one, deliveries) {
+        const char *note = json_text_at(one, "note");
+        say("%" PRId64 "  %s  %s  to %s", json_number_at(one, "id"), json_text_at(one, "flow"),
+            json_text_at(one, "name"), json_text_at(one, "to"));
+        say("    %s%s%s", g_str_equal(json_text_at(one, "state"), "hospital") ? "Refused" : "Waiting",
+            note ? ": " : "", note ? note : "");
+    }
+    if (json_array_size(deliveries) == 0)
+        puts("No delivery is waiting.");
+}
+
+static ExitStatus list(const Call *call, GError **error)
+{
+    const Flags *flags = call->flags;
+    Tx *tx = db_begin(call->hub->db, TX_READ, call->arena);
+    json_t *deliveries = deliveries_unfinished(tx, flags->flow);
+    g_autoptr(GError) unknown = NULL;
+    if (flags->flow && json_array_size(deliveries) == 0 &&
+        !config_need_flow(call->hub->config, flags->flow, &unknown))
+        tx_fail(tx, ERROR_SETUP, "%s", unknown->message);
+    return exit_fine_if(tell_report(tx, deliveries, flags->json, print_list, error));
+}
+
+const Command deliveries_list_command = {
+    .name = "deliveries list",
+    .summary = "List the deliveries that have yet to get through, and why",
+    .example = "crossdock deliveries list\ncrossdock deliveries list --flow orders --json",
+    .flags = SHAPE(Flags, FIELD(Flags, flow, FIELD_TEXT, .help = "Those of this flow"), JSON_FLAG(Flags)),
+    .opens_hub = true,
+    .run = list,
+};
+
+static ExitStatus clear_backlog(const Call *call, GError **error)
+{
+    const Flags *flags = call->flags;
+    BacklogOrder order = {.flow = flags->flow, .from = flags->from, .to = flags->to, .who = call_user()};
+    int64_t count;
+    if (!deliveries_clear_backlog(call->hub, &order, &count, error))
+        return EXIT_WRONG;
+    say("%s %" PRId64 " %s.", flags->to ? "Moved" : "Discarded", count,
+        count == 1 ? "delivery" : "deliveries");
+    return EXIT_FINE;
+}
+
+static ExitStatus discard(const Call *call, GError **error)
+{
+    const Flags *flags = call->flags;
+    if (call->n_operands == 0 && flags->flow && flags->from)
+        return clear_backlog(call, error);
+    if (call->n_operands == 0 || flags->flow || flags->from)
+        return exit_fine_if(
+            fail(error, ERROR_SETUP, "name the deliveries by their numbers, or with --flow and --from"));
+
+    Ints ids = {0};
+    for (size_t i = 0; i < call->n_operands; i++) {
+        int64_t id;
+        if (!g_ascii_string_to_signed(call->operands[i], 10, 1, INT64_MAX, &id, NULL))
+            return exit_fine_if(
+                fail(error, ERROR_SETUP,
+                     "\"%s\" is not a delivery's number; `crossdock deliveries list` shows them",
+                     call->operands[i]));
+        list_add(call->arena, &ids, id);
+    }
+    if (!deliveries_discard(call->hub, &ids, call_user(), error))
+        return EXIT_WRONG;
+    say("Discarded %zu %s.", ids.n, ids.n == 1 ? "delivery" : "deliveries");
+    return EXIT_FINE;
+}
+
+const Command deliveries_discard_command = {
+    .name = "deliveries discard",
+    .operands = "[ID...]",
+    .summary = "Give deliveries up; they stay on record, and free what they held",
+    .details = "One that is on its way at that moment may still arrive.",
+    .example = "crossdock deliveries discard 17\ncrossdock deliveries discard --flow orders --from out/old",
+    .flags = SHAPE(
+        Flags, FIELD(Flags, flow, FIELD_TEXT, .help = "The flow"),
+        FIELD(Flags, from, FIELD_TEXT, .help = "All that wait for this destination: its URL, or its id")),
+    .opens_hub = true,
+    .run = discard,
+};
+
+const Command deliveries_move_command = {
+    .name = "deliveries move",
+    .summary = "Send what waits for one destination to another, as after a change of its URL",
+    .example = "crossdock deliveries move --flow orders --from out/old --to out/new",
+    .flags =
+        SHAPE(Flags, FIELD(Flags, flow, FIELD_TEXT, .required = true, .help = "The flow"),
+              FIELD(Flags, from, FIELD_TEXT, .required = true,
+                    .help = "The destination that they wait for: its URL, or its id"),
+              FIELD(Flags, to, FIELD_TEXT, .required = true, .help = "One that is in the configuration")),
+    .opens_hub = true,
+    .run = clear_backlog,
+};

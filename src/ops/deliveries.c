@@ -1,0 +1,161 @@
+#include "ops/deliveries.h"
+
+#include "engine/audit.h"
+#include "engine/backlog.h"
+#include "engine/endpoint.h"
+#include "ops/json.h"
+#include "ops/timeline.h"
+
+#include <inttypes.h>
+
+enum { DELIVERIES_A_COMMIT = 200 };
+
+json_t *deliveries_unfinished(Tx *tx, const char *flow)
+{
+    json_t *list = json_array();
+    Rows flows = db_query(tx, "SELECT name FROM flows ORDER BY name");
+    for (const char *name; rows_next(&flows, &name);) {
+        if (flow && !g_str_equal(name, flow))
+            continue;
+        Ints ids = rows_numbers(
+            db_query(tx,
+                     "SELECT id FROM deliveries WHERE flow = :flow AND state = 'waiting' UNION ALL "
+                     "SELECT id FROM deliveries WHERE flow = :flow AND state = 'hospital' ORDER BY 1",
+                     name),
+            tx_arena(tx));
+        json_auto_t *its = deliveries_json(tx, &ids);
+        json_array_extend(list, its);
+    }
+    return list;
+}
+
+static const char *discard_note(Tx *tx, const char *who)
+{
+    return arena_printf(tx_arena(tx), "Discarded by %s", who);
+}
+
+typedef struct {
+    const Ints *ids;
+    const char *who;
+} Discarding;
+
+static void discard_listed(Tx *tx, void *arg)
+{
+    const Discarding *self = arg;
+    for (size_t i = 0; i < self->ids->n; i++) {
+        int64_t id = self->ids->items[i];
+        const char *flow, *name;
+        Rows rows = db_query(tx, "SELECT flow, name FROM deliveries WHERE id = :id", id);
+        if (rows_next(&rows, &flow, &name) && backlog_discard(tx, id, discard_note(tx, self->who)))
+            audit_add(tx, self->who, flow, "discarded %s (delivery %" PRId64 ")", name, id);
+        else
+            tx_fail(tx, ERROR_REQUEST,
+                    "%" PRId64 " is no delivery that has yet to get through, so nothing was done", id);
+    }
+}
+
+bool deliveries_discard(Hub *hub, const Ints *ids, const char *who, GError **error)
+{
+    return hub_write(hub, discard_listed, &(Discarding){ids, who}, error);
+}
+
+typedef struct {
+    int64_t id;
+    const char *url, *role, *topic;
+    bool retired;
+} Destination;
+
+/* Two may have one URL, if they mail different people. Then `prefer_retired` tells which is meant. */
+static Destination find_destination(Tx *tx, const char *flow, const char *name, bool prefer_retired)
+{
+    Rows rows =
+        db_query(tx,
+                 "SELECT id, url, role, topic, retired FROM endpoints WHERE flow = :flow AND role <> 'from' "
+                 "AND (url = :name OR CAST(id AS TEXT) = :name)",
+                 flow, name);
+    Destination found = {0};
+    size_t n_fitting = 0;
+    for (Destination one; rows_next(&rows, &one.id, &one.url, &one.role, &one.topic, &one.retired);) {
+        if (rows.n > 1 && one.retired != prefer_retired)
+            continue;
+        found = one;
+        n_fitting++;
+    }
+    if (rows.n == 0)
+        tx_fail(tx, ERROR_NOT_FOUND, "%s has had no destination %s; see `crossdock status`", flow, name);
+    else if (n_fitting != 1)
+        tx_fail(tx, ERROR_REQUEST,
+                "%s has several destinations %s; name one by the id that `crossdock status --json` gives",
+                flow, name);
+    return found;
+}
+
+typedef struct {
+    const Hub *hub;
+    const BacklogOrder *order;
+    int64_t from, to;
+    int64_t n_done; /* In the last transaction. */
+} Clearing;
+
+static void check_move(Tx *tx, const Destination *from, const Destination *to)
+{
+    if (to->retired)
+        tx_fail(tx, ERROR_REQUEST, "%s is no longer in the configuration, so nothing can go there", to->url);
+    else if (to->id == from->id)
+        tx_fail(tx, ERROR_REQUEST, "the deliveries wait for %s already", to->url);
+    else if (!g_str_equal(from->role, to->role))
+        tx_fail(tx, ERROR_REQUEST, "%s is in `%s` and %s in `%s`, so they get different things", from->url,
+                from->role, to->url, to->role);
+    else if (*to->topic && !g_str_equal(from->topic, to->topic))
+        tx_fail(tx, ERROR_REQUEST, "%s takes only the topic %s", to->url, to->topic);
+}
+
+static void begin_clearing(Tx *tx, void *arg)
+{
+    Clearing *self = arg;
+    const BacklogOrder *order = self->order;
+    /* The configuration may have changed since a hub last ran. */
+    const Flow *flow = self->hub->enrolled ? NULL : config_flow(self->hub->config, order->flow);
+    for (Role role = ROLE_TO; flow && role < N_ROLES; role++)
+        endpoints_enrol(tx, flow, role);
+
+    Destination from = find_destination(tx, order->flow, order->from, true);
+    Destination to = order->to ? find_destination(tx, order->flow, order->to, false) : (Destination){0};
+    if (tx_failed(tx))
+        return;
+    self->from = from.id;
+    self->to = to.id;
+    if (order->to) {
+        check_move(tx, &from, &to);
+        audit_add(tx, order->who, order->flow, "moved what waited for %s to %s", from.url, to.url);
+    } else {
+        audit_add(tx, order->who, order->flow, "discarded what waited for %s", from.url);
+    }
+}
+
+static void clear_some(Tx *tx, void *arg)
+{
+    Clearing *self = arg;
+    Ints ids = backlog_head(tx, self->from, DELIVERIES_A_COMMIT);
+    for (size_t i = 0; i < ids.n; i++) {
+        if (self->to)
+            backlog_move(tx, ids.items[i], self->to);
+        else
+            backlog_discard(tx, ids.items[i], discard_note(tx, self->order->who));
+    }
+    self->n_done = (int64_t)ids.n;
+}
+
+bool deliveries_clear_backlog(Hub *hub, const BacklogOrder *order, int64_t *count, GError **error)
+{
+    Clearing self = {.hub = hub, .order = order};
+    *count = 0;
+    if (!hub_write(hub, begin_clearing, &self, error))
+        return false;
+    do {
+        if (!hub_write(hub, clear_some, &self, error))
+            return false;
+        *count += self.n_done;
+    } while (self.n_done == DELIVERIES_A_COMMIT);
+    return true;
+}

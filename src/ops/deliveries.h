@@ -1,0 +1,22 @@
+/* What a person can do to deliveries that have not got through. Each act is audited. */
+#pragma once
+
+#include "engine/hub.h"
+
+#include <jansson.h>
+
+/* Those that wait or were refused, oldest first for each flow. `flow` may be NULL. */
+json_t *deliveries_unfinished(Tx *tx, const char *flow);
+
+/* Gives up these deliveries; or none of them, if one has finished. */
+bool deliveries_discard(Hub *hub, const Ints *ids, const char *who, GError **error);
+
+/* All that waits for one of a flow's destinations. An endpoint is named by its URL as written, or by its id.
+ */
+typedef struct {
+    const char *flow, *from;
+    const char *to; /* Where it goes instead; NULL gives it up. */
+    const char *who;
+} BacklogOrder;
+
+bool deliveries_clear_backlog(Hub *hub, const BacklogOrder *order, int64_t *count, GError **error);
