@@ -135,7 +135,7 @@ static json_t *list_messages(Tx *tx, Request *request)
 static json_t *show_message(Tx *tx, Request *request)
 {
     int64_t id = request_reach(tx, request, "messages");
-    return timeline_of(tx, request->hub->config, &(Ints){&id, 1});
+    return timeline_of(tx, request->hub->config, &(Ints){&id, 1}, NULL);
 }
 
 static json_t *list_deliveries(Tx *tx, Request *request)

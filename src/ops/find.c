@@ -23,6 +23,7 @@ typedef struct {
     int64_t before; /* Where to look on from; 0 once all has been seen. */
     bool partial, more;
     Ints messages;
+    const char *typed;
 } Hunt;
 
 static void add_message(Hunt *hunt, int64_t id)
@@ -101,7 +102,8 @@ static Hunt hunt_page(Tx *tx, const Search *search)
                  reference_fold(str_of(search->reference), tx_arena(tx)),
                  page->limit,
                  page_key(page, 0, INT64_MAX),
-                 page_key(page, 1, search->partial)};
+                 page_key(page, 1, search->partial),
+                 .typed = search->reference};
     if (hunt.wanted.n == 0)
         return (Hunt){tx};
     if (!hunt.partial && find_equal(&hunt))
@@ -115,7 +117,7 @@ static Hunt hunt_page(Tx *tx, const Search *search)
 
 static json_t *report_of(const Hunt *hunt, const Config *config)
 {
-    json_t *report = timeline_of(hunt->tx, config, &hunt->messages);
+    json_t *report = timeline_of(hunt->tx, config, &hunt->messages, hunt->partial ? NULL : hunt->typed);
     const char *next =
         hunt->before ? arena_printf(tx_arena(hunt->tx), "%" PRId64 ".%d", hunt->before, hunt->partial) : NULL;
     json_object_update_new(report, json_pack("{sb sb ss?}", "partial", hunt->partial && hunt->messages.n > 0,

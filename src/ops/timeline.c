@@ -144,7 +144,15 @@ static void describe(Subjects *self, const char *flow_name, const char *key)
                               json_pack("{ss ss ss}", "flow", flow_name, "key", key, "summary", summary));
 }
 
-json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages)
+static bool has_subject_of(const Subjects *self, const char *flow)
+{
+    EACH_IN (subject, self->subjects)
+        if (g_str_equal(json_text_at(subject, "flow"), flow))
+            return true;
+    return false;
+}
+
+json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages, const char *reference)
 {
     Arena *arena = tx_arena(tx);
     Ints ids = rows_numbers(
@@ -173,5 +181,8 @@ json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages)
         json_object_set_new(arrival, "messages", its);
         json_object_set(arrival, "reports", json_array_get(reports, next_arrival++));
     }
+    EACH_IN (arrival, arrivals)
+        if (reference && !has_subject_of(&subjects, json_text_at(arrival, "flow")))
+            describe(&subjects, json_text_at(arrival, "flow"), reference);
     return json_pack("{so so}", "subjects", subjects.subjects, "arrivals", arrivals);
 }

@@ -10,5 +10,6 @@ json_t *arrivals_json(Tx *tx, const Ints *ids);
 json_t *messages_json(Tx *tx, const Ints *ids);
 json_t *deliveries_json(Tx *tx, const Ints *ids);
 
-/* Messages under their arrivals, with their deliveries, and what the flows say of their keys. */
-json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages);
+/* Messages under their arrivals, with their deliveries, and what the flows say of their keys. A flow that
+ * says nothing of those is asked about `reference`, which is what was searched for; or NULL. */
+json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages, const char *reference);
