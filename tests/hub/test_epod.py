@@ -91,11 +91,10 @@ def test_a_locked_job_refuses_every_change_to_it_and_no_other(hub, depot):
 
     depot.sheet((EPOD / "load.csv").read_text().replace(",12,", ",1,"))
     case, = hub.cases()
-    assert case["code"] == "job-locked" and depot.get("L100")["vehicle"] == "VAN-08"
+    assert case["code"] == "job-locked" and depot.get("L100")["vehicle"] == "VAN-07"
     depot.post("jobs/J1001/release")
-    hub("hospital", "retry", case["id"])
-    wait_for(lambda: depot.get("L100")["vehicle"] == "VAN-07")
-    assert depot.office.items("audit")[1]["action"] == "released the job J1001, which was in progress with driver1"
+    wait_for(lambda: depot.get("L100")["jobs"][0]["containers"] == changed["jobs"][0]["containers"])
+    assert depot.office.items("audit")[0]["action"] == "released the job J1001, which was in progress with driver1"
 
 
 def test_a_repaired_sheet_undoes_no_later_change(hub, depot):
@@ -166,15 +165,17 @@ def test_no_plan_changes_a_status_and_a_moved_job_is_sent_in_full(depot):
     device = depot.device()
     depot.put("L2", small("C"))
     depot.put("L1", small("A", "B"))
-    depot.post("jobs/A/status", {"status": "X"})
     stamps = {name: device.stamp(name) for name in ("L1", "L2")}
     depot.put("L2", small("C", "A"))
     assert [job.text for job in device.update("L1", stamps["L1"]).iter("EPL_JOB_ID")] == ["B"]
     moved, stub = device.update("L2", stamps["L2"]).iter("EPOD_JOB")
-    assert (moved.findtext("EPL_JOB_TYPE"), moved.findtext("EPL_STATUS"), stub.find("EPL_JOB_TYPE")) == ("D", "X", None)
+    assert (moved.findtext("EPL_JOB_TYPE"), stub.find("EPL_JOB_TYPE")) == ("D", None)
 
     depot.office("DELETE", "flows/pod/loads/L2")
     assert [child.tag for child in device.update("L2", stamps["L2"]).find("EPOD_LOAD")] == ["EPL_LOAD_ID"]
+    depot.put("L2", small("A"))
+    depot.post("jobs/A/status", {"status": "X"})
+    depot.put("L2", small())
     depot.put("L2", small("A"))
     assert depot.statuses("L2") == {"A": "X"} and device.loads() == ["L1"]
     depot.post("jobs/A/status", {"status": "I"}, 400)
@@ -262,11 +263,12 @@ def test_a_day_is_counted_and_each_count_has_its_loads(depot):
     wait_for(lambda: depot.get("A", detail="true")["phone_has_latest"])
     assert depot.office.get(f"flows/pod/days/{day}") == {
         "loads": 3, "jobs": {"P": 3, "I": 1, "C": 1, "X": 1}, "unassigned": 1, "behind": 1, "left_open": 2,
-        "conflicts": 1}
+        "conflicts": 1, "short": 0, "unknown_driver": 1, "undated": 1, "cases": 0}
 
     def loads(**arguments):
         return "".join(load["id"] for load in depot.office.items("flows/pod/loads", limit=1, **arguments))
-    assert [loads(date=day, only=only) for only in [*"PICX", "unassigned", "behind"]] == ["BC", *"AABCB"]
+    assert [loads(date=day, only=only) for only in [*"PICX", "unassigned", "behind", "unknown_driver"]] == \
+        ["BC", *"AABCBB"]
     assert (loads(date=day), loads(before=day), loads()) == ("ABC", "DE", "ABCDEF")
     depot.office("GET", "flows/pod/loads", status=400, date=day, only="late")
 

@@ -1,10 +1,5 @@
 #include "flow/epod/desk.h"
 
-static const ProblemDef JOB_LOCKED = {"job-locked", "Release the job first, or leave it as it is."};
-static const ProblemDef JOB_TWICE = {"repeated-record", "Put it on one."};
-static const ProblemDef LOAD_TWICE = {"repeated-record", "Send the load again, with all of its rows."};
-static const ProblemDef JOB_OUTDATED = {"job-outdated", .warning = true};
-
 const char *status_words(Status status)
 {
     return status == PENDING       ? "pending"
@@ -13,24 +8,31 @@ const char *status_words(Status status)
                                    : "cancelled";
 }
 
+const char *job_status_words(const Job *job)
+{
+    return job->status == CANCELLED && job->result ? "failed" : status_words(job->status);
+}
+
 Load *desk_load(Desk *desk, const char *id)
 {
     for (size_t i = 0; i < desk->loads.n; i++)
         if (g_str_equal(plan_key(desk->loads.items[i]->plan), id))
             return desk->loads.items[i];
     Load *load = arena_make(desk->arena, Load, 1);
-    load->plan = plan_new(LEVEL_LOAD, desk->arena);
+    *load = (Load){.plan = plan_new(LEVEL_LOAD, desk->arena), .withdrawn = true, .file_times = ""};
     load->plan->values[PLAN_KEY] = id;
     load->plan->deleted = true;
     list_add(desk->arena, &desk->loads, load);
     return load;
 }
 
-Job *desk_job(const Desk *desk, const char *id)
+Job *desk_job(const Desk *desk, const char *id, int64_t attempt)
 {
-    for (size_t i = 0; i < desk->jobs.n; i++)
-        if (g_str_equal(plan_key(desk->jobs.items[i]->plan), id))
-            return desk->jobs.items[i];
+    for (size_t i = 0; i < desk->jobs.n; i++) {
+        Job *job = desk->jobs.items[i];
+        if (g_str_equal(plan_key(job->plan), id) && (attempt ? job->attempt == attempt : !job->superseded))
+            return job;
+    }
     return NULL;
 }
 
@@ -42,207 +44,140 @@ static int by_sequence(const void *a, const void *b)
     return step ? (int)step : strcmp(plan_key(x), plan_key(y));
 }
 
-Jobs desk_jobs_of(const Desk *desk, const char *load)
+static bool has_later_attempt(const Jobs *jobs, const Job *job)
 {
-    Jobs jobs = {0};
+    for (size_t i = 0; job->superseded && i < jobs->n; i++)
+        if (jobs->items[i]->attempt > job->attempt &&
+            g_str_equal(plan_key(jobs->items[i]->plan), plan_key(job->plan)))
+            return true;
+    return false;
+}
+
+Jobs desk_jobs_of(const Desk *desk, const Load *load)
+{
+    Jobs all = {0}, jobs = {0};
     for (size_t i = 0; i < desk->jobs.n; i++)
-        if (g_str_equal(desk->jobs.items[i]->load, load))
-            list_add(desk->arena, &jobs, desk->jobs.items[i]);
+        if (job_is_on(desk->jobs.items[i], plan_key(load->plan)) && !job_is_past(desk->jobs.items[i], load))
+            list_add(desk->arena, &all, desk->jobs.items[i]);
+    for (size_t i = 0; i < all.n; i++)
+        if (!has_later_attempt(&all, all.items[i]))
+            list_add(desk->arena, &jobs, all.items[i]);
     list_sort(&jobs, by_sequence);
     return jobs;
 }
 
-/* A clock that stands still or steps back loses nothing. */
-static int64_t next_stamp(const Desk *desk, const Load *load)
+Claim *desk_claim(const Desk *desk, const char *load, const char *job)
 {
-    return MAX(desk->now, load->plan->stamp + 1);
+    for (size_t i = 0; i < desk->claims.n; i++)
+        if (g_str_equal(desk->claims.items[i]->load, load) && g_str_equal(desk->claims.items[i]->job, job))
+            return desk->claims.items[i];
+    return NULL;
 }
 
-static void stamp_for_office(Load *load, int64_t stamp)
+void desk_alert(Desk *desk, const char *kind, const char *id, const char *text)
 {
-    load->plan->stamp = load->planned = stamp;
+    list_add(desk->arena, &desk->alerts, (DeskAlert){arena_printf(desk->arena, "%s%s", kind, id), text});
+}
+
+void desk_end_job_alerts(Desk *desk, Job *job)
+{
+    if (!job->alerted)
+        return;
+    desk_alert(desk, ALERT_JOB_BACK, plan_key(job->plan), NULL);
+    desk_alert(desk, ALERT_JOB_TAKEN, plan_key(job->plan), NULL);
+    job->alerted = false;
+    job->dirty = true;
+}
+
+void desk_end_load_alerts(Desk *desk, Load *load)
+{
+    if (!load->alerted)
+        return;
+    desk_alert(desk, ALERT_LOAD_BACK, plan_key(load->plan), NULL);
+    desk_alert(desk, ALERT_JOBS_DROPPED, plan_key(load->plan), NULL);
+    load->alerted = false;
     load->dirty = true;
 }
 
-static void assign(Load *load, const char *driver)
+int64_t desk_next_stamp(const Desk *desk)
 {
-    if (!load_is_with(load, driver))
-        load->seen = load->contact = 0;
-    load->plan->values[LOAD_DRIVER] = driver;
-}
-
-/* One load's new plan, against what is there. */
-typedef struct {
-    Desk *desk;
-    Load *load;
-    Plan *wanted;
-    int64_t arrival, stamp;
-    const char *file;
-    Problems *problems;
-} Put;
-
-static bool is_here(const Put *put, const Job *job)
-{
-    return g_str_equal(job->load, plan_key(put->wanted));
-}
-
-static void refuse_locked(const Put *put, const Job *job, const char *what)
-{
-    problem_add(put->problems, &JOB_LOCKED,
-                (Place){put->file, .field = "job", .value = str_of(plan_key(job->plan))},
-                "%s is working on it, so %s.", job->holder, what);
-}
-
-/* Past that of each job that comes from elsewhere too, since a device may still know the job from there. */
-static int64_t stamp_of_put(const Put *put)
-{
-    int64_t stamp = next_stamp(put->desk, put->load);
-    for (size_t i = 0; i < put->wanted->children.n; i++) {
-        const Job *job = desk_job(put->desk, plan_key(put->wanted->children.items[i]));
-        int64_t its = job ? plan_last_changed(job->plan) : 0;
+    int64_t stamp = desk->now;
+    for (size_t i = 0; i < desk->loads.n; i++)
+        stamp = MAX(stamp, desk->loads.items[i]->plan->stamp + 1);
+    /* A device may still know a job from a load that it has left. */
+    for (size_t i = 0; i < desk->jobs.n; i++) {
+        int64_t its = plan_last_changed(desk->jobs.items[i]->plan);
         stamp = MAX(stamp, its + 1);
     }
     return stamp;
 }
 
-static void check_job(const Put *put, const Job *job, bool reassigns)
+void load_stamp_for_office(Load *load, int64_t stamp)
 {
-    Plan *named = plan_child(put->wanted, LEVEL_JOB, plan_key(job->plan));
-    Place place = {put->file, .field = "job", .value = str_of(plan_key(job->plan))};
-    if (!is_here(put, job) && !named)
-        return;
-    if (!is_here(put, job) && job->arrival > put->arrival)
-        problem_add(put->problems, &JOB_OUTDATED, place,
-                    "A later change has moved or removed it, and that stands.");
-    else if (!is_here(put, job) && job->arrival == put->arrival && *job->load)
-        problem_add(put->problems, &JOB_TWICE, place, "The same file has it on the load %s.", job->load);
-    else if (job->status != IN_PROGRESS)
-        return;
-    else if (!is_here(put, job))
-        refuse_locked(put, job, "it cannot be moved");
-    else if (!named)
-        refuse_locked(put, job, "it cannot be removed");
-    else if (reassigns)
-        refuse_locked(put, job, "its load cannot go to another driver");
-    else if (plan_restamp(named, job->plan, put->stamp))
-        refuse_locked(put, job, "it cannot be changed");
-}
-
-/* Returns whether anything changed. */
-static bool place_job(const Put *put, Plan *plan)
-{
-    Desk *desk = put->desk;
-    Job *job = desk_job(desk, plan_key(plan));
-    if (!job) {
-        job = arena_make(desk->arena, Job, 1);
-        *job = (Job){.load = "", .status = PENDING, .holder = "", .stored_status = PENDING};
-        list_add(desk->arena, &desk->jobs, job);
-    }
-    bool arrives = !is_here(put, job);
-    if (arrives && job->arrival > put->arrival)
-        return false;
-    if (arrives && *job->load) {
-        Load *left = desk_load(desk, job->load);
-        stamp_for_office(left, next_stamp(desk, left));
-    }
-    bool changed = plan_restamp(plan, arrives ? NULL : job->plan, put->stamp);
-    job->plan = plan;
-    job->load = plan_key(put->wanted);
-    job->arrival = put->arrival;
-    job->dirty = true;
-    return changed;
-}
-
-static bool remove_unnamed_jobs(const Put *put)
-{
-    bool any = false;
-    for (size_t i = 0; i < put->desk->jobs.n; i++) {
-        Job *job = put->desk->jobs.items[i];
-        if (!is_here(put, job) || plan_child(put->wanted, LEVEL_JOB, plan_key(job->plan)))
-            continue;
-        job->load = "";
-        job->arrival = put->arrival;
-        any = job->dirty = true;
-    }
-    return any;
-}
-
-PutResult desk_put(Desk *desk, Plan *wanted, int64_t arrival, const char *file, Problems *problems)
-{
-    Load *load = desk_load(desk, plan_key(wanted));
-    if (load->arrival > arrival)
-        return PUT_OUTDATED;
-    /* A stray row that has been given its load's id is not all of that load. */
-    if (load->arrival == arrival) {
-        problem_add(problems, &LOAD_TWICE, (Place){file, .field = "load", .value = str_of(plan_key(wanted))},
-                    "Other rows of the same file have set it, and these would replace them.");
-        return PUT_REFUSED;
-    }
-    Put put = {desk, load, wanted, arrival, .file = file, .problems = problems};
-    put.stamp = stamp_of_put(&put);
-    size_t errors = problems->errors;
-    for (size_t i = 0; i < desk->jobs.n; i++)
-        check_job(&put, desk->jobs.items[i], !load_is_with(load, wanted->values[LOAD_DRIVER]));
-    if (problems->errors > errors)
-        return PUT_REFUSED;
-
-    bool changed = remove_unnamed_jobs(&put) || load->plan->deleted != wanted->deleted ||
-                   (!wanted->deleted && !plan_values_equal(load->plan, wanted));
-    for (size_t i = 0; i < wanted->children.n; i++)
-        changed |= place_job(&put, wanted->children.items[i]);
-    assign(load, wanted->values[LOAD_DRIVER]);
-    memcpy(load->plan->values, wanted->values, sizeof wanted->values);
-    load->plan->deleted = wanted->deleted;
-    load->arrival = arrival;
+    load->plan->stamp = stamp;
+    load->planned = stamp;
     load->dirty = true;
-    if (changed)
-        stamp_for_office(load, put.stamp);
-    return changed ? PUT_CHANGED : PUT_UNCHANGED;
 }
 
-static void set_status(Job *job, Status status)
+void load_assign(Load *load, const char *driver)
+{
+    if (!load_is_with(load, driver)) {
+        load->seen = 0;
+        load->contact = 0;
+    }
+    load->plan->values[LOAD_DRIVER] = driver;
+}
+
+static void set_status(Desk *desk, Job *job, Status status)
 {
     job->status = status;
     job->holder = "";
     job->locked = 0;
+    job->result = 0;
     job->dirty = true;
+    if (!job_is_open(job))
+        desk_end_job_alerts(desk, job);
+    else if (*job->load)
+        job->day = desk_load(desk, job->load)->plan->values[LOAD_DATE];
 }
 
-void desk_set_status(Desk *desk, Job *job, Status status)
+void desk_set_status(Desk *desk, Job *job, Status status, int64_t result)
 {
-    if (job->status == status)
+    if (job->status == status && !result)
         return;
-    set_status(job, status);
+    set_status(desk, job, status);
+    job->result = result;
     if (!*job->load)
         return;
-    Load *load = desk_load(desk, job->load);
-    stamp_for_office(load, job->plan->stamp = next_stamp(desk, load));
+    int64_t stamp = desk_next_stamp(desk);
+    job->plan = plan_copy(job->plan, desk->arena);
+    job->plan->stamp = stamp;
+    load_stamp_for_office(desk_load(desk, job->load), stamp);
 }
 
-void desk_set_load_status(Desk *desk, Load *load, Status status, bool release)
+void desk_set_open_jobs(Desk *desk, Load *load, Status status)
 {
-    Jobs jobs = desk_jobs_of(desk, plan_key(load->plan));
+    Jobs jobs = desk_jobs_of(desk, load);
     for (size_t i = 0; i < jobs.n; i++)
         if (job_is_open(jobs.items[i]))
-            desk_set_status(desk, jobs.items[i], status);
-    if (release && !load_is_with(load, "")) {
-        assign(load, "");
-        stamp_for_office(load, next_stamp(desk, load));
-    }
+            desk_set_status(desk, jobs.items[i], status, 0);
 }
 
-Job *desk_drivers_job(Desk *desk, const char *driver, const char *load, const char *job)
+void desk_release_load(Desk *desk, Load *load, int64_t rank)
 {
-    Job *found = desk_job(desk, job);
-    return found && g_str_equal(found->load, load) && load_is_with(desk_load(desk, load), driver) ? found
-                                                                                                  : NULL;
+    desk_set_open_jobs(desk, load, PENDING);
+    if (load_is_with(load, ""))
+        return;
+    load_assign(load, "");
+    load->edited_rank = rank;
+    load_stamp_for_office(load, desk_next_stamp(desk));
 }
 
 static void set_status_for_driver(Desk *desk, Job *job, Status status)
 {
     Load *load = desk_load(desk, job->load);
-    set_status(job, status);
-    load->plan->stamp = next_stamp(desk, load);
+    set_status(desk, job, status);
+    load->plan->stamp = desk_next_stamp(desk);
     load->contact = desk->now;
     load->dirty = true;
 }
@@ -256,26 +191,39 @@ void desk_lock(Desk *desk, Job *job, const char *driver)
     job->locked = desk->now;
 }
 
-const char *desk_end(Desk *desk, const Ending *ending)
+/* NULL if the driver may end it. */
+static const char *why_it_cannot_end(Desk *desk, const Ending *ending)
 {
-    Job *job = desk_job(desk, ending->job);
-    if (ending->outcome == UNFINISHED) {
-        if (job && g_str_equal(job->load, ending->load) && names_equal(job->holder, ending->driver))
-            set_status_for_driver(desk, job, PENDING);
-        return NULL;
-    }
+    const Job *job = ending->job;
     if (!job)
         return "there is no such job";
     if (!*job->load)
         return "the job had been removed";
-    if (!g_str_equal(job->load, ending->load))
+    if (!job_is_on(job, ending->load))
         return arena_printf(desk->arena, "the job is on the load %s", job->load);
-    if (!load_is_with(desk_load(desk, job->load), ending->driver))
+    const Load *load = desk_load(desk, job->load);
+    if (!job_is_past(job, load) && !load_is_with(load, ending->driver))
         return "the load is no longer that driver's";
-    if (!job_is_open(job))
-        return arena_printf(desk->arena, "the job was %s already", status_words(job->status));
-    set_status_for_driver(desk, job, ending->outcome);
-    return ending->plan_stamp == plan_last_changed(job->plan)
-               ? NULL
-               : "the job had changed since the driver last saw it";
+    if (job_is_open(job))
+        return NULL;
+    return arena_printf(desk->arena, "the job %s %s already%s",
+                        job->status == CANCELLED && job->result ? "had" : "was", job_status_words(job),
+                        job->superseded ? ", and its id has been planned again" : "");
+}
+
+const char *desk_end(Desk *desk, const Ending *ending, bool *ended)
+{
+    const char *obstacle = why_it_cannot_end(desk, ending);
+    *ended = !obstacle && ending->outcome != OUTCOME_UNFINISHED;
+    if (ending->outcome == OUTCOME_UNFINISHED) {
+        if (!obstacle && ending->job->status == IN_PROGRESS)
+            set_status_for_driver(desk, ending->job, PENDING);
+        return NULL;
+    }
+    if (obstacle)
+        return obstacle;
+    set_status_for_driver(desk, ending->job, (Status)ending->outcome);
+    if (ending->seen && plan_same_work(ending->seen, ending->job->plan))
+        return NULL;
+    return "the job had changed since the driver last saw it";
 }

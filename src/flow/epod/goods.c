@@ -50,7 +50,8 @@ static void add_container(Comparison *self, const Plan *container, bool alone)
     for (size_t i = 0; i < container->children.n; i++) {
         const char *const *values = container->children.items[i]->values;
         add_line(self,
-                 (GoodsLine){values[PRODUCT_CODE], values[PRODUCT_DESCRIPTION], values[PRODUCT_QUANTITY]},
+                 (GoodsLine){values[PRODUCT_CODE], values[PRODUCT_DESCRIPTION], values[PRODUCT_QUANTITY],
+                             .packed = true},
                  take_item(self, id, values[PLAN_KEY]));
     }
 }
@@ -73,4 +74,23 @@ GoodsLines goods_compare(const Plan *job, const json_t *items, Arena *arena)
         add_line(&self, (GoodsLine){g_str_equal(container, LOOSE) ? "Loose" : container, words, ""}, item);
     }
     return self.lines;
+}
+
+const char *const goods_verdict_names[] = {"whole", "short", "refused", NULL};
+
+GoodsVerdict goods_verdict(const GoodsLines *lines)
+{
+    bool any_short = false, any_taken = false, container_is_refused = false;
+    for (const GoodsLine *line = lines->items; line < lines->items + lines->n; line++) {
+        double counted = g_ascii_strtod(line->counted, NULL);
+        bool is_none = *line->counted ? counted == 0 : line->packed && container_is_refused;
+        if (!line->packed)
+            container_is_refused = is_none;
+        if (*line->planned)
+            any_short |= (*line->counted || is_none) && counted < g_ascii_strtod(line->planned, NULL);
+        else
+            any_short |= is_none;
+        any_taken |= !is_none && !line->heads;
+    }
+    return !any_short ? GOODS_WHOLE : any_taken ? GOODS_SHORT : GOODS_REFUSED;
 }

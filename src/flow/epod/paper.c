@@ -15,6 +15,8 @@ typedef struct {
     const Paper *paper;
     Arena *arena;
     Pdf *pdf;
+    const Plan *job; /* The one that is shown; or NULL. */
+    bool failed, refused;
     const char *noun, *done; /* "delivery", "Delivered" */
     GoodsLines lines;
 } Page;
@@ -26,7 +28,7 @@ static const char *said(const Page *page, const char *name)
 
 static const char *planned(const Page *page, size_t value)
 {
-    return page->paper->job ? page->paper->job->values[value] : "";
+    return page->job ? page->job->values[value] : "";
 }
 
 /* Goods */
@@ -84,13 +86,15 @@ static void add_outcome(Page *page)
     size_t n_differ = 0;
     for (size_t i = 0; i < page->lines.n; i++)
         n_differ += page->lines.items[i].differs;
-    bool failed = g_str_equal(said(page, "outcome"), "X");
+    bool failed = page->failed || page->refused;
     g_autofree char *done = g_ascii_strdown(page->done, -1);
     GString *text = arena_string(page->arena);
     g_string_printf(text, "%s%s", failed ? "Not " : "", failed ? done : page->done);
     if (!failed && n_differ > 0)
         g_string_append_printf(text, ", with %zu exception%s", n_differ, plural((int64_t)n_differ));
-    if (*said(page, "reason"))
+    if (page->refused)
+        g_string_append(text, ": all goods refused or missing");
+    if (page->failed && *said(page, "reason"))
         g_string_append_printf(text, ": %s", said(page, "reason"));
 
     uint32_t colour = failed ? RED : n_differ > 0 ? AMBER : GREEN;
@@ -111,15 +115,26 @@ static void add_line(Page *page, const char *text, PdfStyle style, double above,
         pdf_add(page->pdf, &(PdfRow){{{0, PDF_WIDTH, text, style}}, .above = above, .keep = keep});
 }
 
-/* A result names its items by their lines alone, so the words beside them may not be those signed for. */
+/* A result names its items by their lines alone, so only the plan that the driver had says what they are. */
 static void add_caveat(Page *page)
 {
-    const Plan *job = page->paper->job;
-    if (job && stamp_parse(said(page, "plan_stamp")) != plan_last_changed(job))
-        add_line(page,
-                 "The office changed this job after the driver last saw it. The customer and the planned "
-                 "items are shown as changed, and may not be what the driver had.",
-                 (PdfStyle){BODY.size, .colour = AMBER}, 10, 0);
+    const Paper *paper = page->paper;
+    if (!paper->job || (paper->seen && plan_same_work(paper->seen, paper->job)))
+        return;
+    add_line(page,
+             paper->seen ? "The office changed this job after the driver last saw it. The customer and the "
+                           "planned items are shown as the driver had them."
+                         : "The office changed this job after the driver last saw it. The customer and the "
+                           "planned items are shown as changed, and may not be what the driver had.",
+             (PdfStyle){BODY.size, .colour = AMBER}, 10, 0);
+}
+
+static void add_note(Page *page)
+{
+    if (page->failed || !*said(page, "reason"))
+        return;
+    add_line(page, "Driver's note", LABEL, GAP, 24);
+    add_line(page, said(page, "reason"), BODY, 1, 0);
 }
 
 static void add_customer(Page *page)
@@ -128,7 +143,7 @@ static void add_customer(Page *page)
         add_line(page, "Customer", LABEL, GAP, 0);
     add_line(page, planned(page, JOB_NAME), STRONG, 1, 0);
     add_line(page, planned(page, JOB_ADDRESS), BODY, 1, 0);
-    const Plan *job = page->paper->job;
+    const Plan *job = page->job;
     for (size_t i = 0; job && i < job->children.n; i++) {
         const Plan *service = job->children.items[i];
         if (service->level != LEVEL_SERVICE)
@@ -169,7 +184,7 @@ static void add_signature(Page *page)
     g_autofree guchar *png = g_base64_decode(said(page, "signature"), &size);
     const PdfPicture *picture = size > 0 ? pdf_picture(page->pdf, (Str){(const char *)png, size}) : NULL;
     const char *signer = said(page, "signed_by");
-    add_line(page, "Signed by", LABEL, GAP, HEIGHT + 28);
+    add_line(page, size > 0 ? "Signed by" : *signer ? "Name given" : "Signature", LABEL, GAP, HEIGHT + 28);
     add_line(page, signer, STRONG, 1, 0);
     const char *absent = size > 0  ? "The signature cannot be shown."
                          : *signer ? "No signature was taken."
@@ -202,13 +217,15 @@ static void add_photos(Page *page)
 
 Str paper_render(const Paper *paper, Arena *arena)
 {
-    Page page = {paper, arena,
-                 .lines = goods_compare(paper->job, json_object_get(paper->result, "items"), arena)};
+    Page page = {.paper = paper, .arena = arena, .job = paper->seen ? paper->seen : paper->job};
+    page.lines = goods_compare(page.job, json_object_get(paper->result, "items"), arena);
+    page.failed = g_str_equal(said(&page, "outcome"), "X");
+    page.refused = !page.failed && goods_verdict(&page.lines) == GOODS_REFUSED;
     char type = *planned(&page, JOB_TYPE);
     page.noun = type == 'C' ? "collection" : type == 'S' ? "service" : "delivery";
     page.done = type == 'C' ? "Collected" : type == 'S' ? "Carried out" : "Delivered";
-    const char *title = arena_printf(
-        arena, "%s %s", g_str_equal(said(&page, "outcome"), "X") ? "Attempted" : "Proof of", page.noun);
+    const char *title =
+        arena_printf(arena, "%s %s", page.failed || page.refused ? "Attempted" : "Proof of", page.noun);
     const char *job = arena_printf(arena, "Job %s", said(&page, "job"));
     page.pdf = pdf_new(arena_printf(arena, "%s · record %s · received %s", job, said(&page, "id"),
                                     time_in_words(said(&page, "received"), arena)),
@@ -222,6 +239,7 @@ Str paper_render(const Paper *paper, Arena *arena)
     add_customer(&page);
     add_facts(&page);
     add_goods(&page);
+    add_note(&page);
     add_signature(&page);
     add_photos(&page);
     return pdf_finish(page.pdf);

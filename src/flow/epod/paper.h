@@ -5,7 +5,8 @@
 
 typedef struct {
     const json_t *result; /* As it goes to `to`. */
-    const Plan *job;      /* As it was planned; NULL if there was none. */
+    const Plan *job;      /* As it was planned when the result came; NULL if there was none. */
+    const Plan *seen;     /* As the driver had it; NULL if that is not known. */
     const char *vehicle, *company;
 
     /* Gives a photo's bytes in `arena`; none if it has not come. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/fold.h"
+#include "engine/reference.h"
 
 #include <time.h>
 
@@ -129,12 +130,63 @@ const char *plan_value(const PlanField *field, Str checked, Arena *arena)
                         checked.n > 0 ? "." : "", STR_ARG(checked));
 }
 
+Plan *plan_copy(const Plan *plan, Arena *arena)
+{
+    Plan *copy = arena_make(arena, Plan, 1);
+    *copy = (Plan){.level = plan->level, .stamp = plan->stamp, .deleted = plan->deleted};
+    memcpy(copy->values, plan->values, sizeof plan->values);
+    for (size_t i = 0; i < plan->children.n; i++) {
+        Plan *child = plan_copy(plan->children.items[i], arena);
+        list_add(arena, &copy->children, child);
+    }
+    return copy;
+}
+
 bool plan_values_equal(const Plan *a, const Plan *b)
 {
     for (size_t i = 0; i < MAX_VALUES; i++)
         if (!g_str_equal(a->values[i], b->values[i]))
             return false;
     return true;
+}
+
+bool plan_same(const Plan *a, const Plan *b)
+{
+    if (!plan_values_equal(a, b) || a->children.n != b->children.n)
+        return false;
+    for (size_t i = 0; i < a->children.n; i++) {
+        const Plan *child = a->children.items[i], *other = plan_child(b, child->level, plan_key(child));
+        if (!other || !plan_same(child, other))
+            return false;
+    }
+    return true;
+}
+
+bool plan_same_work(const Plan *a, const Plan *b)
+{
+    Plan in_same_place = *a;
+    if (a->level == LEVEL_JOB)
+        in_same_place.values[JOB_SEQUENCE] = b->values[JOB_SEQUENCE];
+    return plan_same(&in_same_place, b);
+}
+
+static bool same_words(const char *a, const char *b, Arena *arena)
+{
+    return str_equal(reference_fold(str_of(name_folded(str_of(a), arena)), arena),
+                     reference_fold(str_of(name_folded(str_of(b), arena)), arena));
+}
+
+bool plan_same_consignee(const Plan *a, const Plan *b)
+{
+    g_autoptr(Arena) arena = arena_new();
+    return same_words(a->values[JOB_NAME], b->values[JOB_NAME], arena) &&
+           same_words(a->values[JOB_ADDRESS], b->values[JOB_ADDRESS], arena);
+}
+
+bool plan_same_product(const Plan *a, const Plan *b)
+{
+    size_t value = *a->values[PRODUCT_CODE] || *b->values[PRODUCT_CODE] ? PRODUCT_CODE : PRODUCT_DESCRIPTION;
+    return g_str_equal(a->values[value], b->values[value]);
 }
 
 bool plan_values_agree(Level level, size_t value, const char *a, const char *b)

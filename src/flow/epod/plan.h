@@ -43,6 +43,7 @@ struct Plan {
     int64_t stamp;                  /* When its own values last changed, or it lost a child. */
     LIST_OF(Plan *) children;       /* In the order in which they were given, which means nothing. */
     bool deleted;                   /* For a load: it is to go. */
+    int64_t attempt;                /* For a job that an operator sends: which attempt is meant; or 0. */
 };
 
 Plan *plan_new(Level level, Arena *arena);
@@ -68,7 +69,22 @@ void report_missing(Level level, Place place, Problems *problems);
 /* A value that a layout has checked, in the one form that compares equal: 007 and 7.0 are 7. */
 const char *plan_value(const PlanField *field, Str checked, Arena *arena);
 
+/* With copies of all that is in it. */
+Plan *plan_copy(const Plan *plan, Arena *arena);
+
 bool plan_values_equal(const Plan *a, const Plan *b);
+
+/* Whether they have the same values and children, whatever their stamps. */
+bool plan_same(const Plan *a, const Plan *b);
+
+/* Whether two jobs differ at most in their place in the order. */
+bool plan_same_work(const Plan *a, const Plan *b);
+
+/* Whether two jobs have one name and address, whatever the case, spaces and punctuation. */
+bool plan_same_consignee(const Plan *a, const Plan *b);
+
+/* Whether two lines have one code or, if they have none, one description. */
+bool plan_same_product(const Plan *a, const Plan *b);
 
 /* Whether two rows of a sheet that have these for a level's value can be about one record. */
 bool plan_values_agree(Level level, size_t value, const char *a, const char *b);

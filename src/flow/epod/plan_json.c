@@ -68,6 +68,8 @@ static void check_members(const Parsing *self, Level level, const json_t *object
             list_add(arena, &known, lists[i].member);
     if (level <= LEVEL_JOB)
         list_add(arena, &known, level == LEVEL_JOB ? "status" : "deleted");
+    if (level == LEVEL_JOB)
+        list_add(arena, &known, "attempt");
     list_add(arena, &known, NULL);
 
     const char *member;
@@ -132,6 +134,7 @@ static Plan *read_record(const Parsing *self, Level level, const json_t *object,
             problems);
     if (problems->errors > errors)
         return level == LEVEL_LOAD ? plan : NULL;
+    plan->attempt = json_integer_value(json_object_get(object, "attempt"));
     read_children(self, plan, object, path);
     return plan;
 }

@@ -2,6 +2,8 @@
 
 #include "format/xml_write.h"
 
+#include <inttypes.h>
+
 static void open_element(GString *out, const char *name)
 {
     g_string_append_c(g_string_append(g_string_append_c(out, '<'), name), '>');
@@ -74,6 +76,10 @@ void reply_job(GString *out, const Job *job, int64_t cursor, Arena *arena)
 {
     open_record(out, job->plan, job->plan->stamp > cursor);
     reply_element(out, "EPL_STATUS", (const char[]){(char)job->status, '\0'});
+    if (job->status == CANCELLED && job->result)
+        reply_element(out, "FAILED", "Y");
+    if (job->attempt > 1)
+        reply_element(out, "ATTEMPT", arena_printf(arena, "%" PRId64, job->attempt));
     reply_element(out, "EPL_LAST_CHANGED", stamp_text(plan_last_changed(job->plan), arena));
     close_record(out, job->plan, job->plan->stamp > cursor, cursor);
 }

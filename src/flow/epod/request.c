@@ -27,6 +27,13 @@ const Element *element_child(const Element *element, const char *name)
     return &missing;
 }
 
+int64_t request_attempt(const DeviceRequest *request)
+{
+    gint64 attempt = 0;
+    g_ascii_string_to_signed(element_text(request->root, "ATTEMPT"), 10, 1, G_MAXINT32, &attempt, NULL);
+    return attempt;
+}
+
 /* Making a parser costs more than parsing a poll, so each thread keeps one. */
 typedef struct {
     XmlParser *parser;

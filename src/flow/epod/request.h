@@ -29,6 +29,9 @@ const char *ask_answer_name(Ask ask);
 /* The first child of that name. One that is missing is empty, and has no children. */
 const Element *element_child(const Element *element, const char *name);
 
+/* The attempt that a lock or a result names; 0 if it names none. */
+int64_t request_attempt(const DeviceRequest *request);
+
 static inline const char *element_text(const Element *element, const char *name)
 {
     return element_child(element, name)->text.p;

@@ -84,13 +84,23 @@ static json_t *read_position(const Element *position, GError **fault)
                      read_degrees(position, "LONGITUDE", 180, fault));
 }
 
+/* A phone that has not reloaded its app reports unfinished work as C or X, with words that no driver chose.
+ */
+static const char *read_outcome(const Element *root, GError **fault)
+{
+    const char *outcome = element_text(root, "OUTCOME");
+    if (!g_strv_contains(CHOICES("C", "X", "U"), outcome))
+        refuse(fault, "OUTCOME", "C, X or U");
+    bool is_unfinished = g_pattern_match_simple("The office * the job before the driver had finished*",
+                                                element_text(root, "REASON"));
+    return is_unfinished ? "U" : outcome;
+}
+
 json_t *result_from_request(const DeviceRequest *request, Arena *arena, GError **error)
 {
     const Element *root = request->root;
     GError *fault = NULL;
-    const char *outcome = element_text(root, "OUTCOME"), *signature = element_text(root, "SIGNATURE");
-    if (!g_str_equal(outcome, "C") && !g_str_equal(outcome, "X") && !g_str_equal(outcome, "U"))
-        refuse(&fault, "OUTCOME", "C, X or U");
+    const char *outcome = read_outcome(root, &fault), *signature = element_text(root, "SIGNATURE");
     if (signature[strspn(signature, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+/= \r\n")])
         refuse(&fault, "SIGNATURE", "a PNG in base64");
     json_auto_t *result = json_pack(

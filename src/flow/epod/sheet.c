@@ -64,6 +64,26 @@ static void merge(const Row *row, Plan *known, const Plan *read)
     }
 }
 
+/* The first line that the container does not have, counting from its number of products. */
+static const char *next_line(const Plan *container, Arena *arena)
+{
+    for (size_t n = container->children.n + 1;; n++) {
+        const char *line = arena_printf(arena, "%zu", n);
+        if (!plan_child(container, LEVEL_PRODUCT, line))
+            return line;
+    }
+}
+
+/* If no row gives a sequence, the jobs are driven in the order in which they first stand. */
+static void number_jobs(Plan *load, Arena *arena)
+{
+    for (size_t i = 0; i < load->children.n; i++)
+        if (*load->children.items[i]->values[JOB_SEQUENCE])
+            return;
+    for (size_t i = 0; i < load->children.n; i++)
+        load->children.items[i]->values[JOB_SEQUENCE] = arena_printf(arena, "%zu", i + 1);
+}
+
 /* Returns the record as `parent` has it, or NULL. */
 static Plan *place_under(const Row *row, Plan *parent, Plan *read)
 {
@@ -102,8 +122,11 @@ static void add_row(const Row *row, Plan *load)
     else if (product)
         container = job_loose_products(job, place_of(row, plan_levels[LEVEL_PRODUCT].fields, NULL),
                                        row->context.problems);
-    if (container && product)
-        place_under(row, container, product);
+    if (!container || !product)
+        return;
+    if (!*plan_key(product))
+        product->values[PLAN_KEY] = next_line(container, row->context.arena);
+    place_under(row, container, product);
 }
 
 /* A note under the rows would otherwise become a load, and a file that was cut off would lose a job. */
@@ -142,6 +165,8 @@ Plan *load_from_rows(const Reading *reading, const Message *message, Problems *p
         if (read && !row.record->bad && reaches_job(&row, reader))
             add_row(&row, load);
     }
+    if (load)
+        number_jobs(load, arena);
     excerpt_place_problems(&excerpt, problems, 0);
     return load;
 }

@@ -3,6 +3,7 @@
 #include "flow/epod/hub/call.h"
 #include "flow/epod/hub/results.h"
 #include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/versions.h"
 #include "flow/epod/result.h"
 
 #include <inttypes.h>
@@ -39,12 +40,11 @@ void answer_sign_on(DeviceCall *call)
 void answer_list(Tx *tx, DeviceCall *call)
 {
     Desk desk = {tx_arena(tx)};
-    const char *driver = call->request.user;
-    desk_add_loads(&desk, db_query(tx,
-                                   LOADS_WHERE
-                                   "flow || '' = :flow AND driver_key IN (:key, :driver) AND has_work = 1 "
-                                   "ORDER BY day, id || ''",
-                                   call->http->flow->name, name_folded(str_of(driver), desk.arena), driver));
+    desk_add_headings(&desk,
+                      db_query(tx,
+                               HEADINGS_WHERE "flow || '' = :flow AND driver_key = :key AND has_work = 1 "
+                                              "ORDER BY day, id || ''",
+                               call->http->flow->name, name_folded(str_of(call->request.user), desk.arena)));
     GString *out = g_string_append(arena_string(desk.arena), "<EPOD_LOADS>");
     for (size_t i = 0; i < desk.loads.n; i++)
         reply_heading(out, desk.loads.items[i]->plan, false);
@@ -106,7 +106,7 @@ void answer_update(Tx *tx, DeviceCall *call)
         return;
     Work work = flow_work(call->http->flow, tx);
     Desk desk = {work.arena};
-    desk_add_loads(&desk, db_query(tx, LOADS_WHERE "flow = :flow AND id = :id", work.flow, id));
+    desk_add_headings(&desk, db_query(tx, HEADINGS_WHERE "flow = :flow AND id = :id", work.flow, id));
     const Load *load = desk_load(&desk, id);
     int64_t cursor = device_cursor(element_text(call->request.root, "LAST_UPDATE"), load);
     bool is_theirs = load_is_with(load, driver);
@@ -119,8 +119,8 @@ void answer_update(Tx *tx, DeviceCall *call)
 
     GString *out = arena_string(work.arena);
     if (is_theirs) {
-        desk = desk_fetch_one(&work, id, NULL);
-        Jobs jobs = desk_jobs_of(&desk, id);
+        desk = desk_fetch_load(&work, id);
+        Jobs jobs = desk_jobs_of(&desk, load);
         reply_load(out, load, &jobs, cursor, work.arena);
     } else if (stored_was_drivers(&work, id, driver)) {
         reply_heading(out, load->plan, true);
@@ -131,25 +131,46 @@ void answer_update(Tx *tx, DeviceCall *call)
         call_nak(call, NAK_NOT_FOUND, "You have no load %s.", id);
 }
 
+static bool wants_update(const DeviceCall *call)
+{
+    return g_ascii_strcasecmp(element_text(call->request.root, "UPDATE_REQUIRED"), "Y") == 0;
+}
+
+/* A driver who waits for the answer is shown the job that is there now. A lock that comes from the device's
+ * queue is for a job that the device had fetched. NULL unless that is on this load of this driver. */
+static Job *job_to_lock(Work *work, const DeviceCall *call, Desk *desk)
+{
+    const Element *root = call->request.root;
+    JobReference reference = {.load = element_text(root, "LOAD_ID"),
+                              .job = element_text(root, "JOB_ID"),
+                              .attempt = request_attempt(&call->request)};
+    Job *job = version_fetch_job(work, &reference, desk);
+    if (!job || !job_is_on(job, reference.load))
+        return NULL;
+    const Load *load = desk_load(desk, reference.load);
+    int64_t fetched = MAX(load->seen, stamp_parse(element_text(root, "LAST_UPDATE")));
+    bool is_unseen = !reference.attempt && !wants_update(call) && job->born > fetched;
+    return load_is_with(load, call->request.user) && !job_is_past(job, load) && !is_unseen ? job : NULL;
+}
+
 static void lock(Tx *tx, void *arg)
 {
     DeviceCall *call = arg;
     const Element *root = call->request.root;
-    const char *load = element_text(root, "LOAD_ID"), *id = element_text(root, "JOB_ID");
+    const char *load = element_text(root, "LOAD_ID");
     Work work = flow_work(call->http->flow, tx);
-    Desk desk = desk_fetch_one(&work, NULL, id);
-    Job *job = desk_drivers_job(&desk, call->request.user, load, id);
+    Desk desk;
+    Job *job = job_to_lock(&work, call, &desk);
     if (!job) {
-        call_nak(call, NAK_NOT_FOUND, "Job %s is not on your load %s.", id, load);
+        call_nak(call, NAK_NOT_FOUND, "Job %s is not on your load %s.", element_text(root, "JOB_ID"), load);
         return;
     }
     int64_t cursor = device_cursor(element_text(root, "LAST_UPDATE"), desk_load(&desk, load));
     desk_lock(&desk, job, call->request.user);
-    desk_save(&work, &desk);
+    desk_save(&work, &desk, NULL);
 
     GString *out = arena_string(work.arena);
-    if (g_ascii_strcasecmp(element_text(root, "UPDATE_REQUIRED"), "Y") == 0 &&
-        plan_last_changed(job->plan) > cursor)
+    if (wants_update(call) && plan_last_changed(job->plan) > cursor)
         reply_job(out, job, cursor, work.arena);
     call_ack(call, str_of_string(out));
 }
@@ -164,13 +185,14 @@ void answer_lock(DeviceCall *call)
 typedef struct {
     const Flow *flow;
     const json_t *result;
+    int64_t attempt;
 } Report;
 
 static void take(Tx *tx, void *arg)
 {
     const Report *report = arg;
     Work work = flow_work(report->flow, tx);
-    result_take(&work, report->result);
+    result_take(&work, report->result, report->attempt);
 }
 
 void answer_result(DeviceCall *call)
@@ -180,7 +202,8 @@ void answer_result(DeviceCall *call)
     json_auto_t *result = result_from_request(&call->request, http->arena, &error);
     if (!result)
         call_nak(call, NAK_BAD_REQUEST, "%s", error->message);
-    else if (hub_write(http->hub, take, &(Report){http->flow, result}, &error))
+    else if (hub_write(http->hub, take, &(Report){http->flow, result, request_attempt(&call->request)},
+                       &error))
         call_ack(call, STR(""));
     else
         call_fail(call, error);

@@ -8,21 +8,46 @@
 /* Long enough to scan it. Signing on with it gives a token that lasts. */
 #define CODE_LIFE (15 * G_TIME_SPAN_MINUTE)
 
+/* These are for a query that has `epod_loads l`. */
 #define OF_THE_DAY "l.flow = :flow AND l.deleted = 0 AND l.day = :day"
 #define UNASSIGNED "l.has_work + 0 = 1 AND l.driver = ''"
 #define BEHIND "l.has_work + 0 = 1 AND l.driver <> '' AND l.seen < l.planned"
+#define UNKNOWN_DRIVER "l.has_work + 0 = 1 AND l.driver <> '' AND l.driver_key || '' NOT IN :drivers"
 
-static Rows loads_of_day(Work *work, const char *day, const char *only, const Page *page)
+/* These are for one that has `epod_attempts j`, and the first two `epod_loads l` or `epod_days d`. */
+#define ON_THE_LOAD "j.flow = l.flow AND j.load_id = l.id AND j.past = 0"
+#define ON_THE_PAST_DAY "j.flow = d.flow AND j.load_id = d.id AND j.past = 1 AND j.day = d.day"
+#define IS_SHORT "EXISTS (SELECT 1 FROM epod_results r WHERE r.id = j.result AND r.goods || '' <> 'whole')"
+#define IS_WANTED "(j.status = :only OR (:only = 'short' AND " IS_SHORT "))"
+
+static Strs names_in(GHashTable *drivers, Arena *arena)
 {
-    if (only && !g_strv_contains(CHOICES("P", "I", "C", "X", "unassigned", "behind"), only))
-        tx_fail(work->tx, ERROR_REQUEST, "only must be P, I, C, X, unassigned or behind");
-    return db_query(work->tx,
-                    "SELECT id FROM epod_loads l WHERE flow = :flow AND deleted = 0 AND day <= :day "
-                    "AND (day, id) > (:day, :after) AND (:only = '' OR (:only = 'unassigned' AND " UNASSIGNED
-                    ") OR (:only = 'behind' AND " BEHIND ") OR EXISTS (SELECT 1 FROM epod_jobs j "
-                    "WHERE j.flow = l.flow AND j.load_id = l.id AND j.status = :only)) "
-                    "ORDER BY day, id LIMIT :n",
-                    work->flow, day, page->after, only ? only : "", page_rows(page));
+    Strs names = {0};
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, drivers);
+    for (void *name; g_hash_table_iter_next(&iter, &name, NULL);)
+        list_add(arena, &names, str_of(name));
+    return names;
+}
+
+static Rows loads_of_day(Work *work, const char *day, const char *only, const Page *page, GHashTable *drivers)
+{
+    if (only && !g_strv_contains(
+                    CHOICES("P", "I", "C", "X", "short", "unassigned", "unknown_driver", "behind"), only))
+        tx_fail(work->tx, ERROR_REQUEST,
+                "only must be P, I, C, X, short, unassigned, unknown_driver or behind");
+    Strs names = g_strcmp0(only, "unknown_driver") == 0 ? names_in(drivers, work->arena) : (Strs){0};
+    return db_query(
+        work->tx,
+        "SELECT id FROM (SELECT id FROM epod_loads l WHERE flow = :flow AND deleted = 0 AND day <= :day "
+        "AND (day, id) > (:day, :after) AND (:only = '' OR (:only = 'unassigned' AND " UNASSIGNED
+        ") OR (:only = 'behind' AND " BEHIND ") OR (:only = 'unknown_driver' AND " UNKNOWN_DRIVER
+        ") OR EXISTS (SELECT 1 FROM epod_attempts j WHERE " ON_THE_LOAD " AND " IS_WANTED ")) "
+        "ORDER BY day, id LIMIT :n) present UNION "
+        "SELECT id FROM (SELECT id FROM epod_days d WHERE flow = :flow AND day = :day AND id > :after "
+        "AND EXISTS (SELECT 1 FROM epod_attempts j WHERE " ON_THE_PAST_DAY " AND (:only = '' OR " IS_WANTED
+        ")) ORDER BY id LIMIT :n) earlier ORDER BY id LIMIT :n",
+        work->flow, day, page->after, only ? only : "", db_texts(&names), page_rows(page));
 }
 
 static Rows open_loads(Work *work, const char *before, const Page *page)
@@ -38,50 +63,87 @@ static json_t *list_loads(Tx *tx, Request *request)
     Work work = flow_work(request->flow, tx);
     Page page = request_page(request);
     const char *day = request_argument(request, "date");
-    Rows rows = day ? loads_of_day(&work, day, request_argument(request, "only"), &page)
+    GHashTable *drivers = known_drivers(&work);
+    Rows rows = day ? loads_of_day(&work, day, request_argument(request, "only"), &page, drivers)
                     : open_loads(&work, request_argument(request, "before"), &page);
     Strs ids = rows_texts(rows, work.arena);
-    Desk desk = desk_fetch(&work, &ids, &(Strs){0});
+    Desk present = desk_fetch_loads(&work, &ids), past = {.arena = work.arena};
+    if (day)
+        past = desk_fetch_past(&work, &ids, day);
     json_t *list = json_array();
-    for (size_t i = 0; i < ids.n; i++)
-        json_array_append_new(list, load_in_detail(&work, &desk, desk_load(&desk, ids.items[i].p)));
+    for (size_t i = 0; i < ids.n; i++) {
+        Desk *desk = desk_load(&past, ids.items[i].p)->past ? &past : &present;
+        json_array_append_new(list, load_in_detail(&work, desk, desk_load(desk, ids.items[i].p), drivers));
+    }
     return page_json(&page, list, "id", NULL);
 }
 
-static json_t *count_jobs(Work *work, const char *day)
+static void set_count(json_t *counts, const char *name, int64_t n)
 {
-    json_t *counts = json_pack("{si si si si}", "P", 0, "I", 0, "C", 0, "X", 0);
+    json_object_set_new(counts, name, json_integer(n));
+}
+
+static void count_jobs(Work *work, const char *day, json_t *counts)
+{
+    json_t *jobs = json_pack("{si si si si}", "P", 0, "I", 0, "C", 0, "X", 0);
     Rows rows =
         db_query(work->tx,
-                 "SELECT j.status, COUNT(*) FROM epod_loads l CROSS JOIN epod_jobs j WHERE " OF_THE_DAY
-                 " AND j.flow = l.flow AND j.load_id = l.id GROUP BY j.status",
+                 "SELECT status, COUNT(*), COUNT(CASE WHEN " IS_SHORT " THEN 1 END) FROM ("
+                 "SELECT j.status, j.result FROM epod_loads l CROSS JOIN epod_attempts j WHERE " OF_THE_DAY
+                 " AND " ON_THE_LOAD " UNION ALL SELECT j.status, j.result FROM epod_days d "
+                 "CROSS JOIN epod_attempts j WHERE d.flow = :flow AND d.day = :day AND " ON_THE_PAST_DAY
+                 ") j GROUP BY status",
                  work->flow, day);
     const char *status;
-    for (int64_t n; rows_next(&rows, &status, &n);)
-        json_object_set_new(counts, status, json_integer(n));
-    return counts;
+    int64_t all_short = 0;
+    for (int64_t n, n_short; rows_next(&rows, &status, &n, &n_short);) {
+        set_count(jobs, status, n);
+        all_short += n_short;
+    }
+    json_object_set_new(counts, "jobs", jobs);
+    set_count(counts, "short", all_short);
+}
+
+static void count_open_loads(Work *work, const char *day, json_t *counts)
+{
+    Strs drivers = names_in(known_drivers(work), work->arena);
+    int64_t unassigned = 0, behind = 0, unknown = 0, left_open = 0, undated = 0;
+    Rows rows = db_query(work->tx,
+                         "SELECT COUNT(CASE WHEN day = :day AND " UNASSIGNED " THEN 1 END), "
+                         "COUNT(CASE WHEN day = :day AND " BEHIND " THEN 1 END), "
+                         "COUNT(CASE WHEN day = :day AND " UNKNOWN_DRIVER " THEN 1 END), "
+                         "COUNT(CASE WHEN day < :day THEN 1 END), COUNT(CASE WHEN day = '' THEN 1 END) "
+                         "FROM epod_loads l WHERE has_work = 1 AND flow || '' = :flow",
+                         day, db_texts(&drivers), work->flow);
+    rows_next(&rows, &unassigned, &behind, &unknown, &left_open, &undated);
+    set_count(counts, "unassigned", unassigned);
+    set_count(counts, "behind", behind);
+    set_count(counts, "unknown_driver", unknown);
+    set_count(counts, "left_open", left_open);
+    set_count(counts, "undated", undated);
 }
 
 static json_t *show_day(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     const char *day = request->operands[1];
-    json_int_t loads = db_number(tx, "SELECT COUNT(*) FROM epod_loads l WHERE " OF_THE_DAY, work.flow, day);
-    int64_t unassigned = 0, behind = 0, left_open = 0;
-    Rows rows = db_query(tx,
-                         "SELECT COUNT(CASE WHEN day = :day AND " UNASSIGNED " THEN 1 END), "
-                         "COUNT(CASE WHEN day = :day AND " BEHIND
-                         " THEN 1 END), COUNT(CASE WHEN day < :day THEN 1 END) "
-                         "FROM epod_loads l WHERE has_work = 1 AND flow || '' = :flow",
-                         day, work.flow);
-    rows_next(&rows, &unassigned, &behind, &left_open);
-    json_int_t conflicts = db_number(
-        tx,
-        "SELECT COUNT(*) FROM epod_results WHERE flow = :flow AND conflict IS NOT NULL AND settled IS NULL",
-        work.flow);
-    return json_pack("{sI sI sI sI sI so}", "loads", loads, "unassigned", (json_int_t)unassigned, "behind",
-                     (json_int_t)behind, "left_open", (json_int_t)left_open, "conflicts", conflicts, "jobs",
-                     count_jobs(&work, day));
+    json_t *counts = json_object();
+    set_count(counts, "loads",
+              db_number(tx,
+                        "SELECT (SELECT COUNT(*) FROM epod_loads l WHERE " OF_THE_DAY ") + (SELECT COUNT(*) "
+                        "FROM epod_days d WHERE flow = :flow AND day = :day AND " HAS_PAST_JOBS ")",
+                        work.flow, day));
+    count_open_loads(&work, day, counts);
+    count_jobs(&work, day, counts);
+    set_count(counts, "conflicts",
+              db_number(tx,
+                        "SELECT COUNT(*) FROM epod_results WHERE flow = :flow AND conflict IS NOT NULL "
+                        "AND settled IS NULL",
+                        work.flow));
+    set_count(
+        counts, "cases",
+        db_number(tx, "SELECT COUNT(*) FROM messages WHERE flow = :flow AND state = 'hospital'", work.flow));
+    return counts;
 }
 
 static json_t *list_drivers(Tx *tx, Request *request)

@@ -5,25 +5,33 @@
 #include "flow/epod/epod.h"
 #include "http/route.h"
 
+typedef enum { JOB_IDS_UNIQUE, JOB_IDS_DAILY } JobIds;
+
 typedef struct {
     const char *site, *company;
     int64_t poll, old_lock, max_photo;
     Strs reasons;
+    JobIds job_ids;
     Reading reading;
 } EpodSettings;
+
+extern const char *const epod_migrations[];
 
 /* Loads that come as files. */
 void epod_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 void epod_prepare(const void *settings, Message *message, Arena *arena);
 void epod_apply(Work *work, Message *const *messages, size_t n);
 
-/* Sets a load, which is the message's value, and says in the message how that went. */
-void epod_put(Work *work, Message *message);
+/* Applies a prepared message, and says in it how that went. `at_once` is as PutRules has it. */
+void epod_put(Work *work, Message *message, bool at_once);
 
-/* The job sends results, and looks at locks that may be old. Its keys start with one of these. */
+/* The job sends results, looks at locks that may be old, and judges the goods of results that lack a verdict.
+ * Its keys start with one of these. */
 #define RESULT_MARK "result "
 #define LOCK_MARK "lock "
+#define GOODS_MARK "goods"
 
+void epod_enrol(Work *work);
 void *epod_compute(Work *work, Mark *marks, size_t n);
 void epod_publish(Work *work, const void *plan);
 
@@ -31,6 +39,8 @@ const char *epod_describe(Work *work, Str key);
 
 /* The office's routes, and the devices'. */
 #define EPOD_PATH "/api/v1/flows/*"
+#define LOAD_PATH EPOD_PATH "/loads/*"
+#define JOB_PATH EPOD_PATH "/jobs/*"
 
 void epod_admit(Request *request);
 

@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/versions.h"
 #include "flow/epod/sheet.h"
 #include "format/stand_in.h"
 
@@ -39,6 +40,8 @@ static const Field SETTINGS[] = {
     FIELD(EpodSettings, poll, FIELD_DURATION, .fallback = "30s",
           .help = "How often a device asks for changes"),
     FIELD(EpodSettings, reasons, FIELD_LIST, .help = "What a driver may choose for a job that failed"),
+    FIELD(EpodSettings, job_ids, FIELD_CHOICE, .choices = CHOICES("unique", "daily"), .fallback = "unique",
+          .help = "Whether a job's id is used again for other jobs, on other days"),
     FIELD(EpodSettings, old_lock, FIELD_DURATION, .fallback = "2h",
           .help = "How long a job may be in progress before it raises an alert"),
     FIELD(EpodSettings, max_photo, FIELD_SIZE, .fallback = "20MB", .help = "The largest photo"),
@@ -84,6 +87,7 @@ const FlowKind epod_flow = {
     .apply = epod_apply,
     .compute = epod_compute,
     .publish = epod_publish,
+    .enrol = epod_enrol,
     .describe = epod_describe,
     .needs = epod_needs,
     .restored = epod_restored,

@@ -1,60 +1,97 @@
 /* From a message, which is JSON or the rows of one load, to the load that it sets. */
+#include "engine/revision.h"
+#include "flow/epod/hub/claims.h"
+#include "flow/epod/hub/recall.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/plan_json.h"
+#include "flow/epod/put.h"
 #include "flow/epod/sheet.h"
 #include "format/json_text.h"
+#include "ops/json.h"
 
-static Plan *read_json(const Reading *reading, Message *message)
+static void read_json(const Reading *reading, Message *message, PlanRequest *request, Arena *arena)
 {
     json_auto_t *object =
         json_from_text(message->body, reading->max_record, message->file, &message->problems);
-    return object ? load_from_json(reading, object, message->file, &message->problems) : NULL;
+    if (!object)
+        return;
+    if (json_text_at(object, "only")) {
+        request->only = arena_strdup(arena, json_text_at(object, "only"));
+        json_object_del(object, "only");
+    }
+    const Plan *load = load_from_json(reading, object, message->file, &message->problems);
+    request->load = load;
+    if (load && request->only && load->children.n > (plan_child(load, LEVEL_JOB, request->only) ? 1U : 0U))
+        problem_add(&message->problems, &BAD_JSON, (Place){message->file, .field = "jobs"},
+                    "It can have only the job that `only` names.");
 }
 
 void epod_prepare(const void *settings, Message *message, Arena *arena)
 {
     const Reading *reading = &((const EpodSettings *)settings)->reading;
-    Plan *load = message->value = message_is_json(message)
-                                      ? read_json(reading, message)
-                                      : load_from_rows(reading, message, &message->problems);
-    if (!load || !*plan_key(load))
+    PlanRequest *request = arena_make(arena, PlanRequest, 1);
+    if (message_is_json(message))
+        read_json(reading, message, request, arena);
+    else
+        request->load = load_from_rows(reading, message, &message->problems);
+    message->value = request;
+    if (!request->load || !*plan_key(request->load))
         return;
-    message->key = str_of(plan_key(load));
-    message->references = plan_references(load, arena);
-    list_add(arena, &message->references, message->key);
+    const char *id = plan_key(request->load);
+    message->key = request->only ? claim_key(id, request->only, arena) : str_of(id);
+    message->references = plan_references(request->load, arena);
+    list_add(arena, &message->references, str_of(id));
 }
 
-static const char *note_of(PutResult result, const Plan *load, Arena *arena)
+static bool is_changed(const Desk *desk, const Load *load, const char *own, int64_t stamp)
 {
-    const char *driver = load->values[LOAD_DRIVER];
-    if (result == PUT_OUTDATED)
-        return "A later change has replaced this load";
-    if (result == PUT_UNCHANGED)
-        return "Nothing in the load changed";
-    if (load->deleted)
-        return "The load was deleted";
-    return arena_printf(arena, "The load has %zu job%s, %s%s", load->children.n,
-                        plural((int64_t)load->children.n), *driver ? "for " : "and no driver", driver);
+    for (size_t i = 0; i < desk->claims.n && g_str_equal(plan_key(load->plan), own); i++)
+        if (desk->claims.items[i]->state == CLAIM_MADE || desk->claims.items[i]->state == CLAIM_DROPPED)
+            return true;
+    return load->planned >= stamp;
 }
 
-void epod_put(Work *work, Message *message)
+/* Notes the file's time in each load that it has changed, under `stamp` or by a claim. Returns false if it is
+ * too old for one of them. */
+static bool note_file_time(Desk *desk, Message *message, int64_t stamp)
 {
-    Plan *wanted = message->value;
-    Str id = str_of(plan_key(wanted));
-    Strs jobs = {0};
-    for (size_t i = 0; i < wanted->children.n; i++)
-        list_add(work->arena, &jobs, str_of(plan_key(wanted->children.items[i])));
-    Desk desk = desk_fetch(work, &(Strs){&id, 1}, &jobs);
-    PutResult result = desk_put(&desk, wanted, message->arrival, message->file, &message->problems);
-    message->state = result == PUT_REFUSED    ? MESSAGE_HOSPITAL
-                     : result == PUT_OUTDATED ? MESSAGE_FILTERED
-                                              : MESSAGE_DONE;
-    message->note = note_of(result, wanted, work->arena);
-    desk_save(work, &desk);
+    const char *own = plan_key(((const PlanRequest *)message->value)->load);
+    for (size_t i = 0; i < desk->loads.n; i++) {
+        Load *load = desk->loads.items[i];
+        if (!is_changed(desk, load, own, stamp))
+            continue;
+        const char *words = arena_printf(desk->arena, "the load %s", plan_key(load->plan));
+        if (revision_refuse_older(load->file_times, message, words))
+            return false;
+        load->file_times = revision_file_times(load->file_times, message, desk->arena);
+    }
+    return true;
+}
+
+void epod_put(Work *work, Message *message, bool at_once)
+{
+    const PlanRequest *request = message->value;
+    const EpodSettings *settings = work->settings;
+    bool is_whole_file = !request->only && !message_is_edit(message);
+    Desk desk = desk_fetch_for_plan(work, request->load);
+    if (is_whole_file)
+        recall_last_file(work, &desk, request->load);
+
+    int64_t stamp = desk_next_stamp(&desk);
+    PutResult result = desk_put(
+        &desk, message, (PutRules){.daily_ids = settings->job_ids == JOB_IDS_DAILY, .at_once = at_once});
+    if (result == PUT_OUTDATED) {
+        message->state = MESSAGE_FILTERED;
+    } else if (result == PUT_REFUSED || (is_whole_file && !note_file_time(&desk, message, stamp))) {
+        message->state = MESSAGE_HOSPITAL;
+    } else {
+        message->state = MESSAGE_DONE;
+        desk_save(work, &desk, message);
+    }
 }
 
 void epod_apply(Work *work, Message *const *messages, size_t n)
 {
     for (size_t i = 0; i < n; i++)
-        epod_put(work, messages[i]);
+        epod_put(work, messages[i], false);
 }

@@ -1,28 +1,18 @@
-/* The office's changes by the API. Each is made at once, on the writer, and answered after its commit. */
-#include "engine/audit.h"
+/* Loads and jobs by the API. Each change is made at once, on the writer, and answered after its commit. */
+#include "engine/schema.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/tell.h"
 #include "flow/epod/plan_json.h"
+#include "flow/epod/put.h"
 #include "http/submit.h"
 #include "ops/json.h"
 
-#define LOAD_PATH EPOD_PATH "/loads/*"
-#define JOB_PATH EPOD_PATH "/jobs/*"
+#include <inttypes.h>
 
 void epod_admit(Request *request)
 {
     if (request_admit_flow(request, &epod_flow))
         request->max_body = ((const EpodSettings *)request->flow->settings)->reading.max_record;
-}
-
-/* Fails the transaction if there is none. */
-static Load *need_load(Work *work, Desk *desk, const char *id)
-{
-    *desk = desk_fetch_one(work, id, NULL);
-    Load *load = desk_load(desk, id);
-    if (load->plan->deleted)
-        tx_fail(work->tx, ERROR_NOT_FOUND, "there is no load %s", id);
-    return load;
 }
 
 /* Only the office's changes alter it, so a driver's progress does not spoil a dispatcher's edit. */
@@ -34,16 +24,18 @@ static const char *entity_tag(const Load *load, Arena *arena)
 static json_t *get_load(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
-    Desk desk;
-    const Load *load = need_load(&work, &desk, request->operands[1]);
+    const char *id = request->operands[1], *day = request_argument(request, "date");
+    Desk desk = day ? desk_fetch_past(&work, &(Strs){&(Str){id, strlen(id)}, 1}, day) : (Desk){0};
+    const Load *load = desk.loads.n > 0 ? desk.loads.items[0] : desk_need_load(&work, id, &desk);
     request_set_header(request, MHD_HTTP_HEADER_ETAG, entity_tag(load, work.arena));
-    return request_flag(request, "detail") ? load_in_detail(&work, &desk, load) : load_as_sent(&desk, load);
+    return request_flag(request, "detail") ? load_in_detail(&work, &desk, load, known_drivers(&work))
+                                           : load_as_sent(&desk, load);
 }
 
 static json_t *get_job(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
-    json_t *job = job_now(&work, request->operands[1]);
+    json_t *job = job_now(&work, request->operands[1], request_number(request, "attempt"));
     if (json_is_null(job))
         tx_fail(tx, ERROR_NOT_FOUND, "there is no job %s", request->operands[1]);
     return job;
@@ -53,7 +45,7 @@ typedef struct {
     Request *request;
     Message prepared, outcome;
     Incoming incoming;
-    bool precondition_failed;
+    bool precondition_failed, is_new;
 } Setting;
 
 /* A job that moves is sent whole, so a change to it on the load that it leaves would be lost. */
@@ -62,7 +54,7 @@ static bool source_is_unchanged(Work *work, const Request *request)
     const char *id = request_argument(request, "from"), *version = request_argument(request, "from_version");
     if (!id)
         return true;
-    Desk desk = desk_fetch_one(work, id, NULL);
+    Desk desk = desk_fetch_load(work, id);
     return g_strcmp0(version, stamp_text(desk_load(&desk, id)->planned, work->arena)) == 0;
 }
 
@@ -74,9 +66,23 @@ static bool meets_precondition(Work *work, const Request *request)
     bool must_be_new = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH) != NULL;
     if (!match && !must_be_new)
         return true;
-    Desk desk = desk_fetch_one(work, request->operands[1], NULL);
+    Desk desk = desk_fetch_load(work, request->operands[1]);
     const Load *load = desk_load(&desk, request->operands[1]);
     return load->plan->deleted ? !match : match && g_str_equal(match, entity_tag(load, work->arena));
+}
+
+/* A dispatcher who changes the van has not dealt with a file of that load that is in the hospital. As an
+ * arrival closes the cases of its key, such an edit is concluded under one that has none. */
+static void conclude(Tx *tx, const Setting *self)
+{
+    Message outcome = self->outcome;
+    bool spares_cases = outcome.format == FORMAT_EDIT && !self->is_new;
+    if (spares_cases)
+        outcome.key = str_of(arena_printf(tx_arena(tx), "edit %" PRId64, self->incoming.id));
+    arrival_conclude(tx, &self->incoming, &outcome);
+    if (spares_cases)
+        db_exec(tx, "UPDATE messages SET key = :key WHERE id = :id",
+                schema_fit_key(self->outcome.key, tx_arena(tx)), self->incoming.id);
 }
 
 static void set_load(Tx *tx, void *arg)
@@ -90,16 +96,19 @@ static void set_load(Tx *tx, void *arg)
     if (arrival_is_known(tx, &self->incoming) ||
         (self->precondition_failed = !meets_precondition(&work, request)))
         return;
-    if (((const Plan *)self->prepared.value)->deleted)
-        need_load(&work, &(Desk){0}, request->operands[1]);
+    self->is_new =
+        !db_number(tx, "SELECT 1 FROM epod_loads WHERE flow = :flow AND id = :id AND deleted + 0 = 0",
+                   work.flow, request->operands[1]);
+    if (self->is_new && ((const PlanRequest *)self->prepared.value)->load->deleted)
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no load %s", request->operands[1]);
 
     self->outcome.arrival = self->outcome.origin.rank = db_next_id(tx);
-    epod_put(&work, &self->outcome);
+    epod_put(&work, &self->outcome, true);
     self->outcome.note = arena_strdup(request->arena, self->outcome.note);
     if (self->outcome.state == MESSAGE_HOSPITAL)
         return;
     request_store_arrival(tx, request, &self->incoming, "sent load.json");
-    arrival_conclude(tx, &self->incoming, &self->outcome);
+    conclude(tx, self);
 }
 
 static void refuse_conflict(Request *request, const Problems *problems)
@@ -121,7 +130,8 @@ static void answer_setting(Request *request, const Setting *self)
         refuse_conflict(request, &outcome->problems);
     else
         request_answer(request, MHD_HTTP_OK,
-                       json_pack("{sI ss?}", "id", (json_int_t)self->incoming.id, "note", outcome->note));
+                       json_pack("{sI ss? so}", "id", (json_int_t)self->incoming.id, "note", outcome->note,
+                                 "problems", problems_to_json(&outcome->problems)));
 }
 
 /* The arrival is the load as a file would have it, so that it can be replayed. */
@@ -148,6 +158,8 @@ static void submit(Request *request, json_t *object)
     g_autoptr(GError) error = NULL;
     if (self.prepared.problems.errors > 0)
         request_refuse_problems(request, &self.prepared.problems);
+    else if (((const PlanRequest *)self.prepared.value)->only)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "A load comes whole, so it has no member `only`.");
     else if (!str_is(self.prepared.key, id))
         request_refuse(request, MHD_HTTP_BAD_REQUEST, "An id has no space at either end.");
     else if (draft_add(draft, body, &error) && hub_write(request->hub, set_load, &self, &error))
@@ -168,89 +180,7 @@ static void delete_load(Request *request)
     submit(request, object);
 }
 
-typedef struct {
-    const Request *request;
-    Status status;
-    bool release;
-} Override;
-
-static const char *override_words(const Override *self, Arena *arena)
-{
-    return self->release ? "released" : arena_printf(arena, "marked as %s", status_words(self->status));
-}
-
-static void override_job(Tx *tx, void *arg)
-{
-    const Override *self = arg;
-    const char *id = self->request->operands[1];
-    Work work = flow_work(self->request->flow, tx);
-    Desk desk = desk_fetch_one(&work, NULL, id);
-    Job *job = desk_job(&desk, id);
-    if (!job) {
-        tx_fail(tx, ERROR_NOT_FOUND, "there is no job %s", id);
-        return;
-    }
-    audit_add(tx, self->request->caller.name, work.flow, "%s the job %s, which was %s%s%s",
-              override_words(self, work.arena), id, status_words(job->status), *job->holder ? " with " : "",
-              job->holder);
-    desk_set_status(&desk, job, self->status);
-    desk_save(&work, &desk);
-}
-
-static void override_load(Tx *tx, void *arg)
-{
-    const Override *self = arg;
-    const char *id = self->request->operands[1];
-    Work work = flow_work(self->request->flow, tx);
-    Desk desk;
-    Load *load = need_load(&work, &desk, id);
-    const char *driver = load->plan->values[LOAD_DRIVER];
-    audit_add(tx, self->request->caller.name, work.flow, "%s the open jobs of the load %s%s%s",
-              override_words(self, work.arena), id, *driver ? ", which was with " : "", driver);
-    desk_set_load_status(&desk, load, self->status, self->release);
-    desk_save(&work, &desk);
-}
-
-static void override(Request *request, WriteFn *write, bool release)
-{
-    const char *status = "P";
-    if (!release && request_unpack(request, "{ss}", "status", &status) &&
-        !g_strv_contains(CHOICES("P", "C", "X"), status))
-        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The status must be P, C or X. Only a driver sets I.");
-    if (request->status)
-        return;
-    GError *error = NULL;
-    hub_write(request->hub, write, &(Override){request, (Status)*status, release}, &error);
-    request_conclude(request, error);
-}
-
-static void release_job(Request *request)
-{
-    override(request, override_job, true);
-}
-
-static void set_job_status(Request *request)
-{
-    override(request, override_job, false);
-}
-
-static void release_load(Request *request)
-{
-    override(request, override_load, true);
-}
-
-static void set_load_status(Request *request)
-{
-    override(request, override_load, false);
-}
-
 const Route get_load_route = {"GET", LOAD_PATH, READERS, epod_admit, .read = get_load};
 const Route put_load_route = {"PUT", LOAD_PATH, SENDERS, epod_admit, .handle = put_load};
 const Route delete_load_route = {"DELETE", LOAD_PATH, SENDERS, epod_admit, .handle = delete_load};
-const Route release_load_route = {"POST", LOAD_PATH "/release", OPERATORS, epod_admit,
-                                  .handle = release_load};
-const Route load_status_route = {"POST", LOAD_PATH "/status", OPERATORS, epod_admit,
-                                 .handle = set_load_status};
 const Route get_job_route = {"GET", JOB_PATH, READERS, epod_admit, .read = get_job};
-const Route release_job_route = {"POST", JOB_PATH "/release", OPERATORS, epod_admit, .handle = release_job};
-const Route job_status_route = {"POST", JOB_PATH "/status", OPERATORS, epod_admit, .handle = set_job_status};

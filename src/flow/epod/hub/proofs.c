@@ -1,6 +1,5 @@
 /* The office's routes for results: proofs, their photos, and conflicts. */
 #include "flow/epod/hub/results.h"
-#include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/tell.h"
 #include "flow/epod/plan_json.h"
 #include "ops/json.h"
@@ -9,21 +8,29 @@
 
 #define RESULT_PATH EPOD_PATH "/results/*"
 
+/* For page_newest_ids. */
+static const char *results_query(Request *request, bool of_job)
+{
+    bool is_short = request_flag(request, "short");
+    if (of_job && is_short)
+        return "SELECT id FROM epod_results WHERE job = :job AND flow = :flow AND goods || '' <> 'whole' "
+               "AND id + 0 < :before ORDER BY id + 0 DESC LIMIT :n";
+    if (of_job)
+        return "SELECT id FROM epod_results WHERE job = :job AND flow = :flow AND id + 0 < :before "
+               "ORDER BY id + 0 DESC LIMIT :n";
+    if (request_flag(request, "conflicts"))
+        return NEWEST_OF_FLOW("epod_results", "conflict IS NOT NULL AND settled IS NULL AND");
+    return is_short ? NEWEST_OF_FLOW("epod_results", "goods <> 'whole' AND")
+                    : NEWEST_OF_FLOW("epod_results", "");
+}
+
 static json_t *list_results(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     Page page = request_page(request);
     Strs flow = {&(Str){work.flow, strlen(work.flow)}, 1};
     const char *job = request_argument(request, "job");
-    Ints ids = job ? page_newest_ids(tx, &page, &flow,
-                                     "SELECT id FROM epod_results WHERE job = :job AND flow = :flow "
-                                     "AND id + 0 < :before ORDER BY id + 0 DESC LIMIT :n",
-                                     job)
-               : request_flag(request, "conflicts")
-                   ? page_newest_ids(
-                         tx, &page, &flow,
-                         NEWEST_OF_FLOW("epod_results", "conflict IS NOT NULL AND settled IS NULL AND"), NULL)
-                   : page_newest_ids(tx, &page, &flow, NEWEST_OF_FLOW("epod_results", ""), NULL);
+    Ints ids = page_newest_ids(tx, &page, &flow, results_query(request, job), job);
     return page_json(&page, results_with_ids(&work, &ids), "id", NULL);
 }
 
@@ -46,10 +53,13 @@ static json_t *show_result(Tx *tx, Request *request)
     EACH_IN (photo, json_object_get(result.proof, "photos"))
         if (!photo_body(tx, json_string_value(photo)))
             json_array_append(missing, photo);
-    return json_pack("{sI sO ss? ss? ss so? so so}", "id", (json_int_t)result.id, "proof", result.proof,
-                     "conflict", result.conflict, "settled", result.settled, "vehicle", result.vehicle,
-                     "job_then", result.job ? plan_to_json(result.job) : NULL, "now",
-                     job_now(&work, json_text_at(result.proof, "job")), "missing_photos", missing);
+    return json_pack("{sI sO ss? ss? ss so? so? sI ss so so}", "id", (json_int_t)result.id, "proof",
+                     result.proof, "conflict", result.conflict, "settled", result.settled, "vehicle",
+                     result.vehicle, "job_then", result.job ? plan_to_json(result.job) : NULL, "job_seen",
+                     result.seen ? plan_to_json(result.seen) : NULL, "attempt", (json_int_t)result.attempt,
+                     "goods", goods_verdict_names[result_goods(&result, work.arena)], "now",
+                     job_now(&work, json_text_at(result.proof, "job"), result.attempt), "missing_photos",
+                     missing);
 }
 
 static json_t *download_pdf(Tx *tx, Request *request)
@@ -58,6 +68,10 @@ static json_t *download_pdf(Tx *tx, Request *request)
     StoredResult result = need_result(&work, request);
     if (!result.proof)
         return NULL;
+    if (result_outcome(result.proof) == OUTCOME_UNFINISHED) {
+        tx_fail(tx, ERROR_NOT_FOUND, "that is unfinished work, which proves nothing and has no PDF");
+        return NULL;
+    }
     request_answer_attachment(request, arena_printf(work.arena, "%s.pdf", result_name(&result, work.arena)),
                               result_pdf(&work, &result));
     return NULL;
@@ -100,6 +114,7 @@ static void settle(Request *request)
     GError *error = NULL;
     hub_write(request->hub, store_verdict, &verdict, &error);
     request_conclude(request, error);
+    bell_ring(request->flow->bell);
 }
 
 const Route results_route = {"GET", EPOD_PATH "/results", READERS, epod_admit, .read = list_results};

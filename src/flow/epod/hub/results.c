@@ -2,6 +2,7 @@
 
 #include "engine/audit.h"
 #include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/versions.h"
 #include "flow/epod/paper.h"
 #include "flow/epod/plan_json.h"
 #include "ops/json.h"
@@ -13,86 +14,150 @@ static const char *conflict_subject(int64_t id, Arena *arena)
     return arena_printf(arena, "conflict %" PRId64, id);
 }
 
-static Ending ending_of(const json_t *result)
+JobOutcome result_outcome(const json_t *proof)
 {
-    return (Ending){json_text_at(result, "driver"), json_text_at(result, "load"), json_text_at(result, "job"),
-                    stamp_parse(json_text_at(result, "plan_stamp")),
-                    (Status)*json_text_at(result, "outcome")};
+    return (JobOutcome)*json_text_at(proof, "outcome");
 }
 
-static const char *proof_text(const Work *work, const json_t *result, bool conflict)
+static int64_t plan_stamp_of(const json_t *proof)
 {
-    json_auto_t *proof = json_copy((json_t *)result);
-    json_object_set_new(proof, "conflict", json_boolean(conflict));
+    return stamp_parse(json_text_at(proof, "plan_stamp"));
+}
+
+GoodsVerdict result_goods(const StoredResult *result, Arena *arena)
+{
+    if (result_outcome(result->proof) != OUTCOME_COMPLETE)
+        return GOODS_WHOLE;
+    GoodsLines lines = goods_compare(result->seen ? result->seen : result->job,
+                                     json_object_get(result->proof, "items"), arena);
+    return goods_verdict(&lines);
+}
+
+static const char *proof_text(const Work *work, const StoredResult *result)
+{
+    json_auto_t *proof = json_copy((json_t *)result->proof);
+    json_object_set_new(proof, "conflict", json_boolean(result->conflict));
     json_object_set_new(proof, "received", json_string(stamp_text(work->now, work->arena)));
+    if (result->attempt > 1)
+        json_object_set_new(proof, "attempt", json_integer(result->attempt));
     return json_indented(proof, work->arena);
 }
 
-/* The arrival is the proof, since the request has a password in it. */
-static int64_t record_arrival(Work *work, const Ending *ending, const char *proof, const char *note)
+static const char *note_of(const StoredResult *result, GoodsVerdict goods, Arena *arena)
 {
-    ArrivalOrigin origin = {.source = arena_printf(work->arena, "the phone of %s", ending->driver),
+    static const char *const completions[] = {[GOODS_WHOLE] = "complete",
+                                              [GOODS_SHORT] = "complete, with goods short",
+                                              [GOODS_REFUSED] = "refused"};
+    JobOutcome outcome = result_outcome(result->proof);
+    const char *words = outcome == OUTCOME_COMPLETE ? completions[goods]
+                        : outcome == OUTCOME_FAILED ? "failed"
+                                                    : "unfinished";
+    return arena_printf(arena, "%s reports the job %s as %s%s%s", json_text_at(result->proof, "driver"),
+                        json_text_at(result->proof, "job"), words, result->conflict ? ", but " : "",
+                        result->conflict ? result->conflict : "");
+}
+
+/* The arrival is the proof, since the request has a password in it. */
+static int64_t record_arrival(Work *work, const JobReference *reference, const char *driver,
+                              const char *proof, const char *note)
+{
+    ArrivalOrigin origin = {.source = arena_printf(work->arena, "the phone of %s", driver),
                             .sender = SENDER_DRIVER,
-                            .actor = ending->driver,
+                            .actor = driver,
                             .format = FORMAT_JSON};
     Incoming incoming = {work->owner, "result.json", origin, .incidental = true, .bytes = str_of(proof)};
-    Message message = {.key = str_of(arena_printf(work->arena, RESULT_KEY "%s", ending->job)),
+    Message message = {.key = str_of(arena_printf(work->arena, RESULT_KEY "%s", reference->job)),
                        .state = MESSAGE_DONE,
                        .note = note};
-    list_add(work->arena, &message.references, str_of(ending->job));
-    list_add(work->arena, &message.references, str_of(ending->load));
+    list_add(work->arena, &message.references, str_of(reference->job));
+    list_add(work->arena, &message.references, str_of(reference->load));
     arrival_add(work->tx, &incoming);
     arrival_conclude(work->tx, &incoming, &message);
     return incoming.id;
 }
 
-void result_take(Work *work, const json_t *result)
+/* The vehicle that the load had on the job's day. */
+static const char *vehicle_of(Work *work, Desk *desk, const Job *job, const char *load)
+{
+    const Load *now = desk_load(desk, load);
+    if (!job || !*job->day || g_str_equal(job->day, now->plan->values[LOAD_DATE]))
+        return now->plan->values[LOAD_VEHICLE];
+    Rows rows =
+        db_query(work->tx, "SELECT vehicle FROM epod_days WHERE flow = :flow AND day = :day AND id = :load",
+                 work->flow, job->day, load);
+    const char *vehicle;
+    return rows_next(&rows, &vehicle) ? vehicle : "";
+}
+
+/* Gives it its id. */
+static void store(Work *work, StoredResult *result, const JobReference *reference)
 {
     Arena *arena = work->arena;
-    Ending ending = ending_of(result);
-    const char *result_id = json_text_at(result, "id");
-    if (db_number(work->tx,
-                  "SELECT id FROM epod_results WHERE flow = :flow AND driver = :driver AND result_id = :id",
-                  work->flow, ending.driver, result_id))
-        return;
-
-    Desk desk = desk_fetch_one(work, NULL, ending.job);
-    const char *conflict = desk_end(&desk, &ending), *proof = proof_text(work, result, conflict != NULL);
-    desk_save(work, &desk);
-    const char *note = arena_printf(arena, "%s reports the job %s as %s%s%s", ending.driver, ending.job,
-                                    ending.outcome == COMPLETE     ? "complete"
-                                    : ending.outcome == UNFINISHED ? "unfinished"
-                                                                   : "failed",
-                                    conflict ? ", but " : "", conflict ? conflict : "");
-    int64_t id = record_arrival(work, &ending, proof, note);
-
-    const Job *job = desk_job(&desk, ending.job);
+    GoodsVerdict goods = result_goods(result, arena);
+    const char *driver = json_text_at(result->proof, "driver"), *proof = proof_text(work, result);
+    const char *note = note_of(result, goods, arena);
+    result->id = record_arrival(work, reference, driver, proof, note);
     db_exec(work->tx,
             "INSERT INTO epod_results VALUES (:id, :flow, :driver, :result, :load, :job, :outcome, :now, "
-            ":vehicle, "
-            ":conflict, NULL, :plan, :proof)",
-            id, work->flow, ending.driver, result_id, ending.load, ending.job,
-            json_text_at(result, "outcome"), work->now,
-            desk_load(&desk, ending.load)->plan->values[LOAD_VEHICLE], conflict,
-            job ? plan_pack(job->plan, arena) : "", proof);
-    if (conflict)
-        work_raise_alert(work, conflict_subject(id, arena), arena_printf(arena, "%s.", note));
-    if (ending.outcome != UNFINISHED && work->owner->endpoints[ROLE_TO].n > 0)
-        work_mark(work, str_of(arena_printf(arena, RESULT_MARK "%" PRId64, id)), 0);
+            ":vehicle, :conflict, NULL, :plan, :proof, :attempt, :seen, :goods)",
+            result->id, work->flow, driver, json_text_at(result->proof, "id"), reference->load,
+            reference->job, json_text_at(result->proof, "outcome"), work->now, result->vehicle,
+            result->conflict, result->job ? plan_pack(result->job, arena) : "", proof, result->attempt,
+            result->seen && result->seen != result->job ? plan_pack(result->seen, arena) : "",
+            goods_verdict_names[goods]);
+    if (result->conflict)
+        work_raise_alert(work, conflict_subject(result->id, arena), arena_printf(arena, "%s.", note));
+}
+
+void result_take(Work *work, const json_t *proof, int64_t attempt)
+{
+    const char *driver = json_text_at(proof, "driver");
+    if (db_number(work->tx,
+                  "SELECT id FROM epod_results WHERE flow = :flow AND driver = :driver AND result_id = :id",
+                  work->flow, driver, json_text_at(proof, "id")))
+        return;
+
+    JobReference reference = {.load = json_text_at(proof, "load"),
+                              .job = json_text_at(proof, "job"),
+                              .attempt = attempt,
+                              .stamp = plan_stamp_of(proof)};
+    Desk desk;
+    Job *job = version_fetch_job(work, &reference, &desk);
+    StoredResult result = {.proof = proof,
+                           .job = job ? job->plan : NULL,
+                           .seen = job ? version_of(work, job, reference.stamp) : NULL,
+                           .attempt = job ? job->attempt : MAX(attempt, 1),
+                           .vehicle = vehicle_of(work, &desk, job, reference.load)};
+    Ending ending = {.driver = driver,
+                     .load = reference.load,
+                     .outcome = result_outcome(proof),
+                     .job = job,
+                     .seen = result.seen};
+    bool ended;
+    result.conflict = desk_end(&desk, &ending, &ended);
+    store(work, &result, &reference);
+    if (job && ended)
+        job->result = result.id;
+    desk_save(work, &desk, NULL);
+    if (ending.outcome != OUTCOME_UNFINISHED && work->owner->endpoints[ROLE_TO].n > 0)
+        work_mark(work, str_of(arena_printf(work->arena, RESULT_MARK "%" PRId64, result.id)), 0);
 }
 
 StoredResult result_fetch(Work *work, int64_t id)
 {
     StoredResult result = {id};
-    Str proof, plan;
+    Str proof, plan, seen;
     Rows rows = db_query(work->tx,
-                         "SELECT proof, plan, vehicle, conflict, settled FROM epod_results WHERE id = :id "
-                         "AND flow || '' = :flow",
+                         "SELECT proof, plan, seen, attempt, vehicle, conflict, settled FROM epod_results "
+                         "WHERE id = :id AND flow || '' = :flow",
                          id, work->flow);
-    if (!rows_next(&rows, &proof, &plan, &result.vehicle, &result.conflict, &result.settled))
+    if (!rows_next(&rows, &proof, &plan, &seen, &result.attempt, &result.vehicle, &result.conflict,
+                   &result.settled))
         return result;
     result.proof = arena_own(work->arena, json_loadb(proof.p, proof.n, 0, NULL), (GDestroyNotify)json_decref);
     result.job = plan_unpack(plan, work->arena);
+    bool saw_job = result.job && plan_last_changed(result.job) == plan_stamp_of(result.proof);
+    result.seen = saw_job ? result.job : plan_unpack(seen, work->arena);
     return result;
 }
 
@@ -120,35 +185,54 @@ static Str read_photo(void *tx, const char *digest, Arena *arena)
 Str result_pdf(Work *work, const StoredResult *result)
 {
     const char *company = ((const EpodSettings *)work->settings)->company;
-    return paper_render(&(Paper){result->proof, result->job, result->vehicle, company, read_photo, work->tx},
+    return paper_render(&(Paper){.result = result->proof,
+                                 .job = result->job,
+                                 .seen = result->seen,
+                                 .vehicle = result->vehicle,
+                                 .company = company,
+                                 .photo = read_photo,
+                                 .user = work->tx},
                         work->arena);
 }
 
-#define SUMMARIES "SELECT id, load_id, job, driver, outcome, received, conflict, settled FROM epod_results "
+/* For a query that has `epod_results r` and its `epod_attempts j`. */
+#define SUMMARIES                                                                                            \
+    "SELECT r.id, r.load_id, r.job, r.driver, r.outcome, r.received, r.conflict, r.settled, r.attempt, "     \
+    "r.goods, j.result = r.id FROM "
+#define IS_ITS_JOB "r.flow = j.flow AND r.job = j.id AND r.attempt = j.attempt"
 
 static json_t *summaries(Rows rows, Arena *arena)
 {
     json_t *list = json_array();
-    const char *load, *job, *driver, *outcome, *conflict, *settled;
-    for (int64_t id, received;
-         rows_next(&rows, &id, &load, &job, &driver, &outcome, &received, &conflict, &settled);)
-        json_array_append_new(list, json_pack("{sI ss ss ss ss so ss? ss?}", "id", (json_int_t)id, "load",
-                                              load, "job", job, "driver", driver, "outcome", outcome,
-                                              "received", json_time(received, arena), "conflict", conflict,
-                                              "settled", settled));
+    const char *load, *job, *driver, *outcome, *conflict, *settled, *goods;
+    bool stands;
+    for (int64_t id, received, attempt; rows_next(&rows, &id, &load, &job, &driver, &outcome, &received,
+                                                  &conflict, &settled, &attempt, &goods, &stands);)
+        json_array_append_new(list,
+                              json_pack("{sI ss ss ss ss so ss? ss? sI ss? sb}", "id", (json_int_t)id, "load",
+                                        load, "job", job, "driver", driver, "outcome", outcome, "received",
+                                        json_time(received, arena), "conflict", conflict, "settled", settled,
+                                        "attempt", (json_int_t)attempt, "goods", goods, "stands", stands));
     return list;
 }
 
-json_t *results_of_jobs(Work *work, const Strs *jobs)
+json_t *results_of_load(Work *work, const Load *load)
 {
-    return summaries(db_query(work->tx, SUMMARIES "WHERE flow = :flow AND job IN :jobs ORDER BY id + 0",
-                              work->flow, db_texts(jobs)),
+    return summaries(db_query(work->tx,
+                              SUMMARIES
+                              "epod_attempts j CROSS JOIN epod_results r WHERE j.flow = :flow "
+                              "AND j.load_id = :load AND j.past = :past AND (j.past = 0 OR j.day = :day) "
+                              "AND " IS_ITS_JOB " ORDER BY r.id + 0",
+                              work->flow, plan_key(load->plan), load->past, load->plan->values[LOAD_DATE]),
                      work->arena);
 }
 
 json_t *results_with_ids(Work *work, const Ints *ids)
 {
-    return summaries(db_query(work->tx, SUMMARIES "WHERE id IN :ids ORDER BY id DESC", db_ints(ids)),
+    return summaries(db_query(work->tx,
+                              SUMMARIES "epod_results r LEFT JOIN epod_attempts j ON " IS_ITS_JOB
+                                        " WHERE r.id IN :ids ORDER BY r.id DESC",
+                              db_ints(ids)),
                      work->arena);
 }
 
@@ -160,18 +244,18 @@ void result_settle(Work *work, int64_t id, bool apply, const char *who)
                 id);
         return;
     }
-    Ending ending = ending_of(result.proof);
-    Desk desk = desk_fetch_one(work, NULL, ending.job);
-    Job *job = desk_job(&desk, ending.job);
+    const char *job_id = json_text_at(result.proof, "job");
+    Desk desk;
+    Job *job = desk_fetch_job(work, job_id, result.attempt, &desk);
     if (apply && !job)
-        tx_fail(work->tx, ERROR_REQUEST, "there is no job %s to apply the outcome to", ending.job);
+        tx_fail(work->tx, ERROR_REQUEST, "there is no job %s to apply the outcome to", job_id);
     else if (apply)
-        desk_set_status(&desk, job, ending.outcome);
-    desk_save(work, &desk);
+        desk_set_status(&desk, job, (Status)result_outcome(result.proof), id);
+    desk_save(work, &desk, NULL);
 
     const char *verdict = apply ? "applied the driver's outcome" : "kept the job as it was";
     db_exec(work->tx, "UPDATE epod_results SET settled = :text WHERE id = :id",
             arena_printf(work->arena, "%s %s", who, verdict), id);
     work_end_alert(work, conflict_subject(id, work->arena));
-    audit_add(work->tx, who, work->flow, "settled the conflict over the job %s, and %s", ending.job, verdict);
+    audit_add(work->tx, who, work->flow, "settled the conflict over the job %s, and %s", job_id, verdict);
 }

@@ -1,14 +1,20 @@
-/* The flow's job: it sends each result to `to`, and raises an alert for each lock that has grown old. */
+/* The flow's job: it sends each result to `to`, raises an alert for each lock that has grown old, and judges
+ * the goods of results that were stored without a verdict. */
 #include "flow/epod/hub/results.h"
-#include "flow/epod/hub/stored.h"
 #include "ops/json.h"
 
 /* A write transaction must stay short, so marks past this wait for the next. */
-enum { BYTES_A_JOB = 2 << 20 };
+enum { BYTES_A_JOB = 2 << 20, VERDICTS_A_JOB = 200 };
+
+typedef struct {
+    int64_t result;
+    GoodsVerdict goods;
+} Judged;
 
 typedef struct {
     LIST_OF(Output) outputs;
     Strs locks;
+    LIST_OF(Judged) judged;
     size_t bytes;
 } Outbox;
 
@@ -28,12 +34,39 @@ static void add_result(Work *work, Outbox *outbox, int64_t id)
     outbox->bytes += pdf.n + json.n;
 }
 
+static Ints unjudged_results(Work *work, int64_t most)
+{
+    return rows_numbers(db_query(work->tx,
+                                 "SELECT id FROM epod_results WHERE flow = :flow AND goods IS NULL "
+                                 "ORDER BY flow DESC, id DESC LIMIT :n",
+                                 work->flow, most),
+                        work->arena);
+}
+
+void epod_enrol(Work *work)
+{
+    if (unjudged_results(work, 1).n > 0)
+        work_mark(work, STR(GOODS_MARK), 0);
+}
+
+static void judge_goods(Work *work, Outbox *outbox)
+{
+    Ints ids = unjudged_results(work, VERDICTS_A_JOB);
+    for (size_t i = 0; i < ids.n; i++) {
+        StoredResult result = result_fetch(work, ids.items[i]);
+        GoodsVerdict goods = result.proof ? result_goods(&result, work->arena) : GOODS_WHOLE;
+        list_add(work->arena, &outbox->judged, (Judged){result.id, goods});
+    }
+}
+
 void *epod_compute(Work *work, Mark *marks, size_t n)
 {
     Outbox *outbox = arena_make(work->arena, Outbox, 1);
     for (Mark *mark = marks; mark < marks + n; mark++) {
         if (str_starts(mark->key, STR(LOCK_MARK)))
             list_add(work->arena, &outbox->locks, str_skip(mark->key, strlen(LOCK_MARK)));
+        else if (str_is(mark->key, GOODS_MARK))
+            judge_goods(work, outbox);
         else if (!(mark->unfinished = outbox->bytes > BYTES_A_JOB))
             add_result(work, outbox, g_ascii_strtoll(mark->key.p + strlen(RESULT_MARK), NULL, 10));
     }
@@ -43,18 +76,19 @@ void *epod_compute(Work *work, Mark *marks, size_t n)
 /* Read here and not in compute, so that a lock that ends meanwhile raises nothing. */
 static void raise_old_locks(Work *work, const Strs *ids)
 {
-    Desk desk = desk_fetch(work, &(Strs){0}, ids);
-    for (size_t i = 0; i < desk.jobs.n; i++) {
-        const Job *job = desk.jobs.items[i];
-        if (job->status == IN_PROGRESS)
-            work_raise_alert(
-                work, arena_printf(work->arena, LOCK_MARK "%s", plan_key(job->plan)),
-                arena_printf(work->arena,
-                             "%s has had the job %s of the load %s locked since %s. Ask the driver, or "
-                             "release it.",
-                             job->holder, plan_key(job->plan), job->load,
-                             clock_iso(job->locked, work->arena)));
-    }
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT id, load_id, holder, locked FROM epod_attempts WHERE flow = :flow AND id IN :ids "
+                 "AND status = 'I'",
+                 work->flow, db_texts(ids));
+    const char *id, *load, *holder;
+    for (int64_t locked; rows_next(&rows, &id, &load, &holder, &locked);)
+        work_raise_alert(
+            work, arena_printf(work->arena, LOCK_MARK "%s", id),
+            arena_printf(
+                work->arena,
+                "%s has had the job %s of the load %s locked since %s. Ask the driver, or release it.",
+                holder, id, load, clock_iso(locked, work->arena)));
 }
 
 void epod_publish(Work *work, const void *plan)
@@ -64,4 +98,10 @@ void epod_publish(Work *work, const void *plan)
         work_send(work, &outbox->outputs.items[i]);
     if (outbox->locks.n > 0)
         raise_old_locks(work, &outbox->locks);
+    for (size_t i = 0; i < outbox->judged.n; i++)
+        db_exec(work->tx, "UPDATE epod_results SET goods = :goods WHERE id = :id",
+                goods_verdict_names[outbox->judged.items[i].goods], outbox->judged.items[i].result);
+    /* Marked anew, and not left unfinished, so that a long history keeps no plan waiting. */
+    if (outbox->judged.n == VERDICTS_A_JOB)
+        work_mark(work, STR(GOODS_MARK), 0);
 }

@@ -1,163 +1,272 @@
 #include "flow/epod/hub/stored.h"
 
-#include "base/clock.h"
+#include "flow/epod/hub/claims.h"
+#include "flow/epod/hub/versions.h"
 #include "flow/epod/plan_json.h"
+#include "flow/epod/put.h"
 
-static const char first_tables[] =
-    /* Neither a load nor a job is ever deleted: it would forget its stamps, and a job its status. */
-    "CREATE TABLE epod_loads (flow TEXT NOT NULL, id TEXT NOT NULL, driver TEXT NOT NULL, vehicle TEXT NOT "
-    "NULL,"
-    "  day TEXT NOT NULL, deleted INTEGER NOT NULL, stamp INTEGER NOT NULL, planned INTEGER NOT NULL,"
-    "  seen INTEGER NOT NULL, contact INTEGER NOT NULL, arrival INTEGER NOT NULL, has_work INTEGER NOT NULL,"
-    "  PRIMARY KEY (flow, id)) WITHOUT ROWID;"
-    "CREATE INDEX epod_loads_by_day ON epod_loads (flow, day, id) WHERE deleted = 0;"
-    "CREATE INDEX epod_loads_by_driver ON epod_loads (flow, driver, id) WHERE has_work = 1;"
-    "CREATE INDEX epod_loads_with_work ON epod_loads (flow, has_work, id);"
+#define HEADING_SLOTS(load)                                                                                  \
+    &(load)->plan->values[PLAN_KEY], &(load)->plan->values[LOAD_DRIVER],                                     \
+        &(load)->plan->values[LOAD_VEHICLE], &(load)->plan->values[LOAD_DATE], &(load)->plan->deleted,       \
+        &(load)->plan->stamp, &(load)->planned, &(load)->seen, &(load)->contact
 
-    /* `stamp` is the job's own, and outranks the one in `plan`. */
-    "CREATE TABLE epod_jobs (flow TEXT NOT NULL, id TEXT NOT NULL, load_id TEXT NOT NULL, status TEXT NOT "
-    "NULL,"
-    "  holder TEXT NOT NULL, locked INTEGER NOT NULL, arrival INTEGER NOT NULL, stamp INTEGER NOT NULL,"
-    "  plan TEXT NOT NULL, PRIMARY KEY (flow, id));"
-    "CREATE INDEX epod_jobs_by_load ON epod_jobs (flow, load_id);"
+static Load *add_load(Desk *desk)
+{
+    Load *load = arena_make(desk->arena, Load, 1);
+    load->plan = plan_new(LEVEL_LOAD, desk->arena);
+    list_add(desk->arena, &desk->loads, load);
+    return load;
+}
 
-    /* Everyone who has ever had a load. */
-    "CREATE TABLE epod_drivers (flow TEXT NOT NULL, load_id TEXT NOT NULL, driver TEXT NOT NULL,"
-    "  PRIMARY KEY (flow, load_id, driver)) WITHOUT ROWID;"
-
-    /* The id is that of its message. `plan` is the job as it was then, if there was one. */
-    "CREATE TABLE epod_results (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, driver TEXT NOT NULL,"
-    "  result_id TEXT NOT NULL, load_id TEXT NOT NULL, job TEXT NOT NULL, outcome TEXT NOT NULL,"
-    "  received INTEGER NOT NULL, vehicle TEXT NOT NULL, conflict TEXT, settled TEXT, plan TEXT NOT NULL,"
-    "  proof TEXT NOT NULL);"
-    "CREATE UNIQUE INDEX epod_results_once ON epod_results (flow, driver, result_id);"
-    "CREATE INDEX epod_results_by_flow ON epod_results (flow, id);"
-    "CREATE INDEX epod_results_by_job ON epod_results (flow, job, id);"
-    "CREATE INDEX epod_conflicts ON epod_results (flow, id) WHERE conflict IS NOT NULL AND settled IS NULL;"
-
-    "CREATE TABLE epod_photos (digest TEXT PRIMARY KEY, body INTEGER NOT NULL, driver TEXT NOT NULL,"
-    "  received INTEGER NOT NULL)";
-
-/* The key is the driver's name_folded, as epod_drivers has it from here on. SQL cannot fold the older rows,
- * so a query asks for the name as it is spelled too. SQLite would rather walk all of a flow's loads than take
- * an index that starts with the flow and lacks one of a query's columns. */
-static const char driver_keys[] =
-    "ALTER TABLE epod_loads ADD COLUMN driver_key TEXT NOT NULL DEFAULT '';"
-    "UPDATE epod_loads SET driver_key = driver WHERE has_work = 1;"
-    "DROP INDEX epod_loads_by_driver;"
-    "CREATE INDEX epod_loads_by_driver ON epod_loads (driver_key) WHERE has_work = 1;"
-    "DROP INDEX epod_loads_by_day;"
-    "CREATE INDEX epod_loads_by_day ON epod_loads (flow, day, id, deleted) WHERE deleted = 0";
-
-const char *const epod_migrations[] = {first_tables, driver_keys, NULL};
-
-void desk_add_loads(Desk *desk, Rows rows)
+void desk_add_headings(Desk *desk, Rows rows)
 {
     for (size_t i = 0; i < rows.n; i++) {
-        Load *load = arena_make(desk->arena, Load, 1);
-        Plan *plan = load->plan = plan_new(LEVEL_LOAD, desk->arena);
-        rows_next(&rows, &plan->values[PLAN_KEY], &plan->values[LOAD_DRIVER], &plan->values[LOAD_VEHICLE],
-                  &plan->values[LOAD_DATE], &plan->deleted, &plan->stamp, &load->planned, &load->seen,
-                  &load->contact, &load->arrival);
-        list_add(desk->arena, &desk->loads, load);
+        Load *load = add_load(desk);
+        rows_next(&rows, HEADING_SLOTS(load));
+    }
+}
+
+static void add_loads(Work *work, Desk *desk, const Strs *ids)
+{
+    Rows rows = db_query(work->tx,
+                         "SELECT " HEADING_COLUMNS ", withdrawn, filed_driver, filed_vehicle, filed_day, "
+                         "filed_deleted, is_filed, file_times, arrival, filed_rank, edited_rank, "
+                         "alerted FROM epod_loads WHERE flow = :flow AND id IN :ids",
+                         work->flow, db_texts(ids));
+    for (size_t i = 0; i < rows.n; i++) {
+        Load *load = add_load(desk);
+        Plan *filed = plan_new(LEVEL_LOAD, desk->arena);
+        bool is_filed;
+        rows_next(&rows, HEADING_SLOTS(load), &load->withdrawn, &filed->values[LOAD_DRIVER],
+                  &filed->values[LOAD_VEHICLE], &filed->values[LOAD_DATE], &filed->deleted, &is_filed,
+                  &load->file_times, &load->rank, &load->filed_rank, &load->edited_rank, &load->alerted);
+        filed->values[PLAN_KEY] = plan_key(load->plan);
+        load->filed = is_filed ? filed : NULL;
     }
 }
 
 #define JOBS_OF_FLOW                                                                                         \
-    "SELECT load_id, status, holder, locked, arrival, stamp, plan FROM epod_jobs WHERE flow = :flow AND "
+    "SELECT attempt, born, again, superseded, load_id, day, status, holder, locked, result, filed_load, "    \
+    "filed_day, arrival, alerted, stamp, plan, filed FROM epod_attempts j WHERE flow = :flow AND "
 
 static void add_jobs(Desk *desk, Rows rows)
 {
     for (size_t i = 0; i < rows.n; i++) {
         Job *job = arena_make(desk->arena, Job, 1);
-        const char *status;
+        const char *status, *filed;
         int64_t stamp;
         Str packed;
-        rows_next(&rows, &job->load, &status, &job->holder, &job->locked, &job->arrival, &stamp, &packed);
-        job->status = job->stored_status = (Status)*status;
+        rows_next(&rows, &job->attempt, &job->born, &job->again, &job->superseded, &job->load, &job->day,
+                  &status, &job->holder, &job->locked, &job->result, &job->filed.load, &job->filed.day,
+                  &job->rank, &job->alerted, &stamp, &packed, &filed);
+        job->status = (Status)*status;
         job->plan = plan_unpack(packed, desk->arena);
         job->plan->stamp = stamp;
+        if (filed)
+            job->filed.plan = *filed ? plan_unpack(str_of(filed), desk->arena) : job->plan;
+        job->stored.plan = job->plan;
+        job->stored.status = job->status;
         list_add(desk->arena, &desk->jobs, job);
     }
 }
 
-Desk desk_fetch(Work *work, const Strs *loads, const Strs *jobs)
+Desk desk_fetch_loads(Work *work, const Strs *loads)
 {
-    Desk desk = {work->arena, work->now};
-    if (jobs->n > 0)
-        add_jobs(&desk, db_query(work->tx, JOBS_OF_FLOW "id IN :jobs AND load_id || '' NOT IN :loads",
-                                 work->flow, db_texts(jobs), db_texts(loads)));
-    Strs all = {0};
-    for (size_t i = 0; i < desk.jobs.n; i++)
-        list_add(work->arena, &all, str_of(desk.jobs.items[i]->load));
-    for (size_t i = 0; i < loads->n; i++)
-        list_add(work->arena, &all, loads->items[i]);
-    if (loads->n > 0)
-        add_jobs(&desk, db_query(work->tx, JOBS_OF_FLOW "load_id IN :loads", work->flow, db_texts(loads)));
-    desk_add_loads(
-        &desk, db_query(work->tx, LOADS_WHERE "flow = :flow AND id IN :loads", work->flow, db_texts(&all)));
+    Desk desk = {.arena = work->arena, .now = work->now};
+    add_jobs(&desk,
+             db_query(work->tx, JOBS_OF_FLOW "load_id IN :loads AND past = 0", work->flow, db_texts(loads)));
+    add_loads(work, &desk, loads);
     return desk;
 }
 
-Desk desk_fetch_one(Work *work, const char *load, const char *job)
+Desk desk_fetch_load(Work *work, const char *load)
 {
-    Str load_id = str_of(load), job_id = str_of(job);
-    return desk_fetch(work, &(Strs){&load_id, load_id.n > 0}, &(Strs){&job_id, job_id.n > 0});
+    Str id = str_of(load);
+    return desk_fetch_loads(work, &(Strs){&id, id.n > 0});
 }
 
-static void save_job(Work *work, const Job *job)
+Load *desk_need_load(Work *work, const char *id, Desk *desk)
 {
-    db_exec(work->tx,
-            "INSERT INTO epod_jobs VALUES (:flow, :id, :load, :status, :holder, :locked, :arrival, :stamp, "
-            ":plan) "
-            "ON CONFLICT (flow, id) DO UPDATE SET load_id = :load, status = :status, holder = :holder, "
-            "locked = :locked, arrival = :arrival, stamp = :stamp, plan = :plan",
-            work->flow, plan_key(job->plan), job->load, arena_printf(work->arena, "%c", job->status),
-            job->holder, job->locked, job->arrival, job->plan->stamp, plan_pack(job->plan, work->arena));
-    if ((job->status == IN_PROGRESS) == (job->stored_status == IN_PROGRESS))
+    *desk = desk_fetch_load(work, id);
+    Load *load = desk_load(desk, id);
+    if (load->plan->deleted)
+        tx_fail(work->tx, ERROR_NOT_FOUND, "there is no load %s", id);
+    return load;
+}
+
+Desk desk_fetch_past(Work *work, const Strs *loads, const char *day)
+{
+    Desk desk = {.arena = work->arena, .now = work->now};
+    add_jobs(&desk, db_query(work->tx, JOBS_OF_FLOW "load_id IN :loads AND past = 1 AND day = :day",
+                             work->flow, db_texts(loads), day));
+    if (desk.jobs.n == 0)
+        return desk;
+    desk_add_headings(&desk, db_query(work->tx,
+                                      "SELECT id, driver, vehicle, day, 0, 0, 0, 0, 0 FROM epod_days d "
+                                      "WHERE flow = :flow AND day = :day AND id IN :loads AND " HAS_PAST_JOBS,
+                                      work->flow, day, db_texts(loads)));
+    for (size_t i = 0; i < desk.loads.n; i++)
+        desk.loads.items[i]->past = true;
+    return desk;
+}
+
+Job *desk_fetch_job(Work *work, const char *id, int64_t attempt, Desk *desk)
+{
+    *desk = (Desk){.arena = work->arena, .now = work->now};
+    add_jobs(desk,
+             db_query(work->tx, JOBS_OF_FLOW "id = :id AND attempt <= :attempt ORDER BY attempt DESC LIMIT 1",
+                      work->flow, id, attempt ? attempt : INT64_MAX));
+    Job *job = desk_job(desk, id, attempt);
+    if (job)
+        add_loads(work, desk, &(Strs){&(Str){job->load, strlen(job->load)}, 1});
+    return job;
+}
+
+static void add_other_loads(Work *work, Desk *desk, const char *own)
+{
+    Strs others = {0};
+    for (size_t i = 0; i < desk->jobs.n; i++)
+        if (*desk->jobs.items[i]->load && !job_is_on(desk->jobs.items[i], own))
+            list_add(work->arena, &others, str_of(desk->jobs.items[i]->load));
+    for (size_t i = 0; i < desk->claims.n; i++)
+        if (!g_str_equal(desk->claims.items[i]->load, own))
+            list_add(work->arena, &others, str_of(desk->claims.items[i]->load));
+    if (others.n > 0)
+        add_loads(work, desk, &others);
+}
+
+Desk desk_fetch_for_plan(Work *work, const Plan *said)
+{
+    Desk desk = {.arena = work->arena, .now = work->now};
+    const char *id = plan_key(said);
+    add_loads(work, &desk, &(Strs){&(Str){id, strlen(id)}, 1});
+    Strs named = {0};
+    for (size_t i = 0; i < said->children.n; i++)
+        list_add(work->arena, &named, str_of(plan_key(said->children.items[i])));
+
+    /* An id may have an attempt for each day of the year, so of the earlier ones only those come that are of
+     * this day, or that a later one hides on its load. */
+    add_jobs(&desk, db_query(work->tx,
+                             JOBS_OF_FLOW
+                             "load_id = :load AND past = 0 UNION " JOBS_OF_FLOW
+                             "load_id = :load AND past = 1 AND day = :day UNION " JOBS_OF_FLOW
+                             "filed_load = :load AND filed_day = :day UNION " JOBS_OF_FLOW
+                             "id IN :named AND (superseded = 0 OR day || '' = :day OR (past + 0 = 0 AND "
+                             "load_id || '' = (SELECT load_id FROM epod_attempts WHERE flow = j.flow "
+                             "AND id = j.id ORDER BY attempt DESC LIMIT 1)))",
+                             work->flow, id, plan_day_meant(said, desk_load(&desk, id)), db_texts(&named)));
+    claims_fetch(work, &desk, id);
+    add_other_loads(work, &desk, id);
+    return desk;
+}
+
+static void save_job(Work *work, Desk *desk, const Job *job)
+{
+    const Plan *filed = job->filed.plan;
+    const char *filed_text = !filed ? NULL : plan_same(filed, job->plan) ? "" : plan_pack(filed, work->arena);
+    bool past = *job->load && job_is_past(job, desk_load(desk, job->load));
+    db_exec(
+        work->tx,
+        "INSERT INTO epod_attempts VALUES (:flow, :id, :attempt, :born, :again, :superseded, :load, :day, "
+        ":past, :status, :holder, :locked, :result, :filed_load, :filed_day, :rank, :alerted, :stamp, :plan, "
+        ":filed) ON CONFLICT (flow, id, attempt) DO UPDATE SET superseded = :superseded, load_id = :load, "
+        "day = :day, past = :past, status = :status, holder = :holder, locked = :locked, result = :result, "
+        "filed_load = :filed_load, filed_day = :filed_day, arrival = :rank, alerted = :alerted, "
+        "stamp = :stamp, plan = :plan, filed = :filed",
+        work->flow, plan_key(job->plan), job->attempt, job->born, job->again, job->superseded, job->load,
+        job->day, past, arena_printf(work->arena, "%c", job->status), job->holder, job->locked, job->result,
+        job->filed.load, job->filed.day, job->rank, job->alerted, job->plan->stamp,
+        plan_pack(job->plan, work->arena), filed_text);
+    if (job->stored.plan && plan_last_changed(job->stored.plan) != plan_last_changed(job->plan))
+        version_keep(work->tx, work->flow, job->attempt, job->stored.plan);
+}
+
+static void watch_lock(Work *work, const Job *job)
+{
+    if ((job->status == IN_PROGRESS) == (job->stored.status == IN_PROGRESS))
         return;
     const char *mark = arena_printf(work->arena, LOCK_MARK "%s", plan_key(job->plan));
-    if (job->status == IN_PROGRESS)
+    if (job->status == IN_PROGRESS) {
         work_remind(work, str_of(mark), ((const EpodSettings *)work->settings)->old_lock);
-    else
-        work_end_alert(work, mark);
+        return;
+    }
+    work_end_alert(work, mark);
+    claims_retry(work, job);
 }
 
+#define ITS_JOBS "SELECT 1 FROM epod_attempts WHERE flow = :flow AND load_id = :id AND past = 0"
+#define IS_GONE "CASE WHEN EXISTS (" ITS_JOBS ") THEN 0 ELSE CAST(:withdrawn AS BIGINT) END"
+#define HAS_WORK "CASE WHEN EXISTS (" ITS_JOBS " AND status IN ('P', 'I')) THEN 1 ELSE 0 END"
+
+/* After its jobs, since they say whether it has work, and whether a withdrawn one is gone. */
 static void save_load(Work *work, const Load *load)
 {
-    const Plan *plan = load->plan;
+    const Plan *plan = load->plan, *filed = load->filed ? load->filed : plan;
     const char *driver_key = name_folded(str_of(plan->values[LOAD_DRIVER]), work->arena);
     db_exec(work->tx,
-            "INSERT INTO epod_loads VALUES (:flow, :id, :driver, :vehicle, :day, :deleted, :stamp, :planned, "
-            ":seen, :contact, :arrival, CASE WHEN EXISTS (SELECT 1 FROM epod_jobs WHERE flow = :flow "
-            "AND load_id = :id AND status IN ('P', 'I')) THEN 1 ELSE 0 END, :driver_key) "
+            "INSERT INTO epod_loads VALUES (:flow, :id, :driver, :vehicle, :day, " IS_GONE
+            ", :stamp, :planned, "
+            ":seen, :contact, :rank, " HAS_WORK ", :driver_key, :withdrawn, :filed_driver, :filed_vehicle, "
+            ":filed_day, :filed_deleted, :is_filed, :file_times, :filed_rank, :edited_rank, :alerted) "
             "ON CONFLICT (flow, id) DO UPDATE SET driver = :driver, vehicle = :vehicle, day = :day, "
-            "deleted = :deleted, stamp = :stamp, planned = :planned, seen = :seen, contact = :contact, "
-            "arrival = :arrival, has_work = excluded.has_work, driver_key = :driver_key",
+            "deleted = excluded.deleted, stamp = :stamp, planned = :planned, seen = :seen, "
+            "contact = :contact, arrival = :rank, has_work = excluded.has_work, driver_key = :driver_key, "
+            "withdrawn = :withdrawn, filed_driver = :filed_driver, filed_vehicle = :filed_vehicle, "
+            "filed_day = :filed_day, filed_deleted = :filed_deleted, is_filed = :is_filed, "
+            "file_times = :file_times, filed_rank = :filed_rank, edited_rank = :edited_rank, "
+            "alerted = :alerted",
             work->flow, plan_key(plan), plan->values[LOAD_DRIVER], plan->values[LOAD_VEHICLE],
-            plan->values[LOAD_DATE], plan->deleted, plan->stamp, load->planned, load->seen, load->contact,
-            load->arrival, driver_key);
+            plan->values[LOAD_DATE], load->withdrawn, plan->stamp, load->planned, load->seen, load->contact,
+            load->rank, driver_key, filed->values[LOAD_DRIVER], filed->values[LOAD_VEHICLE],
+            filed->values[LOAD_DATE], filed->deleted, load->filed != NULL, load->file_times, load->filed_rank,
+            load->edited_rank, load->alerted);
     if (*driver_key)
         db_exec(work->tx, "INSERT INTO epod_drivers VALUES (:flow, :id, :driver) ON CONFLICT DO NOTHING",
                 work->flow, plan_key(plan), driver_key);
+    if (load->left)
+        db_exec(work->tx,
+                "INSERT INTO epod_days VALUES (:flow, :day, :id, :driver, :vehicle) "
+                "ON CONFLICT (flow, day, id) DO UPDATE SET driver = :driver, vehicle = :vehicle",
+                work->flow, load->left->values[LOAD_DATE], plan_key(plan), load->left->values[LOAD_DRIVER],
+                load->left->values[LOAD_VEHICLE]);
 }
 
-void desk_save(Work *work, const Desk *desk)
+/* A load's alerts last until its work is over. */
+static void watch_alerts(Work *work, Desk *desk, Load *load)
 {
-    for (size_t i = 0; i < desk->jobs.n; i++)
-        if (desk->jobs.items[i]->dirty)
-            save_job(work, desk->jobs.items[i]);
-    for (size_t i = 0; i < desk->loads.n; i++)
-        if (desk->loads.items[i]->dirty)
-            save_load(work, desk->loads.items[i]);
+    if (load->alerted && !db_number(work->tx, "SELECT " HAS_WORK, work->flow, plan_key(load->plan)))
+        desk_end_load_alerts(desk, load);
+}
+
+void desk_save(Work *work, Desk *desk, const Message *message)
+{
+    for (size_t i = 0; i < desk->jobs.n; i++) {
+        if (!desk->jobs.items[i]->dirty)
+            continue;
+        save_job(work, desk, desk->jobs.items[i]);
+        watch_lock(work, desk->jobs.items[i]);
+    }
+    for (size_t i = 0; i < desk->loads.n; i++) {
+        if (!desk->loads.items[i]->dirty)
+            continue;
+        watch_alerts(work, desk, desk->loads.items[i]);
+        save_load(work, desk->loads.items[i]);
+    }
+    claims_save(work, desk, message);
+    for (size_t i = 0; i < desk->alerts.n; i++) {
+        const DeskAlert *alert = &desk->alerts.items[i];
+        if (alert->text)
+            work_raise_alert(work, alert->subject, alert->text);
+        else
+            work_end_alert(work, alert->subject);
+    }
 }
 
 bool stored_was_drivers(Work *work, const char *load, const char *driver)
 {
-    return db_number(
-        work->tx,
-        "SELECT 1 FROM epod_drivers WHERE flow = :flow AND load_id = :load AND driver IN (:key, :driver)",
-        work->flow, load, name_folded(str_of(driver), work->arena), driver);
+    return db_number(work->tx,
+                     "SELECT 1 FROM epod_drivers WHERE flow = :flow AND load_id = :load AND driver = :key",
+                     work->flow, load, name_folded(str_of(driver), work->arena));
 }
 
 Ints epod_needs(Tx *tx, const Ints *messages)
@@ -169,13 +278,4 @@ Ints epod_needs(Tx *tx, const Ints *messages)
                  "WHERE l.flow = m.flow AND l.id = m.key AND l.arrival <= m.arrival AND l.deleted + 0 = 0)",
                  db_ints(messages)),
         tx_arena(tx));
-}
-
-void epod_restored(Tx *tx)
-{
-    db_exec(tx, "UPDATE epod_loads SET stamp = CASE WHEN stamp < :now THEN :now ELSE stamp + 1 END",
-            clock_now());
-    db_exec(tx, "UPDATE epod_loads SET planned = stamp");
-    db_exec(tx, "UPDATE epod_jobs SET stamp = (SELECT stamp FROM epod_loads WHERE flow = epod_jobs.flow "
-                "AND id = epod_jobs.load_id) WHERE load_id <> ''");
 }

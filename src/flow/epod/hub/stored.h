@@ -3,29 +3,39 @@
 
 #include "flow/epod/hub/hub.h"
 
-extern const char *const epod_migrations[];
+/* A desk with these loads and the jobs of their present days. */
+Desk desk_fetch_loads(Work *work, const Strs *loads);
+Desk desk_fetch_load(Work *work, const char *load);
 
-/* A desk with these loads and all their jobs, and these further jobs with their loads. */
-Desk desk_fetch(Work *work, const Strs *loads, const Strs *jobs);
+/* The same for a load that must be there, which it returns. It fails the transaction if there is none. */
+Load *desk_need_load(Work *work, const char *id, Desk *desk);
 
-/* The same for one of each. Either may be NULL. */
-Desk desk_fetch_one(Work *work, const char *load, const char *job);
+/* A desk with those of these loads that have ended jobs on a day that they have left, as they were then. */
+Desk desk_fetch_past(Work *work, const Strs *loads, const char *day);
 
-/* Writes what has changed, and watches over the locks that were taken or ended. */
-void desk_save(Work *work, const Desk *desk);
+/* A desk with one attempt at a job, or for 0 the latest, and its load. Returns it, or NULL. */
+Job *desk_fetch_job(Work *work, const char *id, int64_t attempt, Desk *desk);
 
-/* Without jobs. */
-void desk_add_loads(Desk *desk, Rows rows);
+/* A desk with all that a plan for this load may bear on. */
+Desk desk_fetch_for_plan(Work *work, const Plan *said);
+
+/* Writes what has changed, and watches over the locks that were taken or ended. The cases of new claims
+ * belong to `message`, which is NULL for a change that is no plan. */
+void desk_save(Work *work, Desk *desk, const Message *message);
+
+/* Adds loads with only what a device is told of, and without jobs. Such a desk is not saved. */
+void desk_add_headings(Desk *desk, Rows rows);
 
 /* For that: a query that lacks its condition. */
-#define LOADS_WHERE                                                                                          \
-    "SELECT id, driver, vehicle, day, deleted, stamp, planned, seen, contact, arrival FROM epod_loads "      \
-    "WHERE "
+#define HEADING_COLUMNS "id, driver, vehicle, day, deleted, stamp, planned, seen, contact"
+#define HEADINGS_WHERE "SELECT " HEADING_COLUMNS " FROM epod_loads WHERE "
+
+/* For a query that has `epod_days d`: whether the load kept any job on that day. */
+#define HAS_PAST_JOBS                                                                                        \
+    "EXISTS (SELECT 1 FROM epod_attempts WHERE flow = d.flow AND load_id = d.id AND past = 1 AND day = "     \
+    "d.day)"
 
 bool stored_was_drivers(Work *work, const char *load, const char *driver);
 
 /* Those of the messages that are a proof, or last set a load. */
 Ints epod_needs(Tx *tx, const Ints *messages);
-
-/* A restore may have taken stamps back, so every device must get everything again. */
-void epod_restored(Tx *tx);

@@ -1,0 +1,113 @@
+#include "flow/epod/hub/claims.h"
+
+#include "engine/excerpt.h"
+#include "engine/queue.h"
+#include "flow/epod/plan_json.h"
+#include "ops/json.h"
+
+Str claim_key(const char *load, const char *job, Arena *arena)
+{
+    return str_of(arena_printf(arena, "%s%s%s", load, *job ? CLAIM_KEY_JOB : CLAIM_KEY_DRIVER, job));
+}
+
+#define CLAIMS_OF_FLOW                                                                                       \
+    "SELECT load_id, job, day, kind, arrival, plan FROM epod_claims WHERE flow = :flow AND "
+
+void claims_fetch(Work *work, Desk *desk, const char *load)
+{
+    Strs jobs = {0};
+    for (size_t i = 0; i < desk->jobs.n; i++)
+        list_add(work->arena, &jobs, str_of(plan_key(desk->jobs.items[i]->plan)));
+    Rows rows = db_query(work->tx, CLAIMS_OF_FLOW "load_id = :load UNION " CLAIMS_OF_FLOW "job IN :jobs",
+                         work->flow, load, db_texts(&jobs));
+    for (size_t i = 0; i < rows.n; i++) {
+        Claim *claim = arena_make(desk->arena, Claim, 1);
+        const char *kind;
+        Str packed;
+        rows_next(&rows, &claim->load, &claim->job, &claim->day, &kind, &claim->rank, &packed);
+        claim->kind = (ClaimKind)*kind;
+        claim->plan = plan_unpack(packed, desk->arena);
+        list_add(desk->arena, &desk->claims, claim);
+    }
+}
+
+static Str case_body(const Claim *claim, Arena *arena)
+{
+    json_auto_t *body = json_pack("{ss ss}", "id", claim->load, "only", claim->job);
+    if (!*claim->job)
+        json_object_set_new(body, "driver", json_string(claim->plan->values[LOAD_DRIVER]));
+    else
+        json_object_set_new(body, "jobs",
+                            claim->plan ? json_pack("[o]", plan_to_json(claim->plan)) : json_array());
+    return str_of(json_indented(body, arena));
+}
+
+static void open_case(Work *work, const Claim *claim, const Message *message)
+{
+    Message opened = {.arrival = message->arrival,
+                      .key = claim_key(claim->load, claim->job, work->arena),
+                      .context = UTF8_CONTEXT,
+                      .body = case_body(claim, work->arena),
+                      .problems = claim->problems};
+    list_add(work->arena, &opened.references, str_of(claim->load));
+    list_add(work->arena, &opened.references, str_of(claim->job));
+    work_open_case(work, &opened);
+}
+
+static void save_claim(Work *work, const Claim *claim, const Message *message)
+{
+    if (claim->state == CLAIM_DROPPED)
+        db_exec(work->tx, "DELETE FROM epod_claims WHERE flow = :flow AND load_id = :load AND job = :job",
+                work->flow, claim->load, claim->job);
+    else
+        db_exec(work->tx,
+                "INSERT INTO epod_claims VALUES (:flow, :load, :job, :day, :kind, :rank, :plan) "
+                "ON CONFLICT (flow, load_id, job) DO UPDATE SET day = :day, kind = :kind, arrival = :rank, "
+                "plan = :plan",
+                work->flow, claim->load, claim->job, claim->day, arena_printf(work->arena, "%c", claim->kind),
+                claim->rank, claim->plan ? plan_pack(claim->plan, work->arena) : "");
+    if (claim->state == CLAIM_MADE && claim->kind != CLAIM_RIVAL)
+        open_case(work, claim, message);
+    else
+        work_close_case(work, claim_key(claim->load, claim->job, work->arena),
+                        "A later plan has replaced it");
+}
+
+void claims_save(Work *work, const Desk *desk, const Message *message)
+{
+    for (size_t i = 0; i < desk->claims.n; i++)
+        if (desk->claims.items[i]->state == CLAIM_MADE || desk->claims.items[i]->state == CLAIM_DROPPED)
+            save_claim(work, desk->claims.items[i], message);
+}
+
+void claims_retry(Work *work, const Job *job)
+{
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT load_id, job FROM epod_claims WHERE flow = :flow AND job = :job AND kind = 'L' "
+                 "UNION ALL SELECT load_id, job FROM epod_claims WHERE flow = :flow AND load_id = :load "
+                 "AND job = ''",
+                 work->flow, plan_key(job->plan), job->load);
+    for (const char *load, *id; rows_next(&rows, &load, &id);)
+        work_retry_cases(work, claim_key(load, id, work->arena));
+}
+
+/* '-' is the character after the comma. */
+json_t *cases_of_load(Work *work, const char *load)
+{
+    enum { MOST = 20 };
+    Rows rows = db_query(work->tx,
+                         "SELECT id, key, code, note FROM messages WHERE flow = :flow AND key >= :load "
+                         "AND key < :load || ',-' AND " IS_STUCK " ORDER BY key, arrival, id LIMIT :n",
+                         work->flow, load, MOST);
+    json_t *cases = json_array();
+    const char *key, *code, *cause;
+    for (int64_t id; rows_next(&rows, &id, &key, &code, &cause);) {
+        const char *rest = key + strlen(load);
+        const char *job = g_str_has_prefix(rest, CLAIM_KEY_JOB) ? rest + strlen(CLAIM_KEY_JOB) : NULL;
+        if (job || !*rest || g_str_equal(rest, CLAIM_KEY_DRIVER))
+            json_array_append_new(cases, json_pack("{sI ss? ss? ss?}", "id", (json_int_t)id, "job", job,
+                                                   "code", code, "cause", cause));
+    }
+    return cases;
+}

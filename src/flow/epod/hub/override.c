@@ -1,0 +1,109 @@
+/* An operator's word on how jobs stand, which overrides drivers' locks. */
+#include "engine/audit.h"
+#include "flow/epod/hub/stored.h"
+
+typedef struct {
+    const Request *request;
+    Status status;
+    bool release;
+    int64_t attempt; /* 0 for the latest. */
+} Override;
+
+static const char *override_words(const Override *self, Arena *arena)
+{
+    return self->release ? "released" : arena_printf(arena, "marked as %s", status_words(self->status));
+}
+
+/* Only with daily ids can two attempts at one id be open, each on its own day. */
+static bool may_reopen(const Work *work, Desk *desk, const Job *job)
+{
+    if (!job->superseded || job_is_open(job))
+        return true;
+    return ((const EpodSettings *)work->settings)->job_ids == JOB_IDS_DAILY &&
+           !job_is_past(job, desk_load(desk, job->load));
+}
+
+static void override_job(Tx *tx, void *arg)
+{
+    const Override *self = arg;
+    const char *id = self->request->operands[1];
+    Work work = flow_work(self->request->flow, tx);
+    Desk desk;
+    Job *job = desk_fetch_job(&work, id, self->attempt, &desk);
+    if (!job) {
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no job %s", id);
+        return;
+    }
+    if (self->status == PENDING && !may_reopen(&work, &desk, job)) {
+        tx_fail(tx, ERROR_REQUEST, "the job %s has been planned again since, so this attempt stays ended",
+                id);
+        return;
+    }
+    audit_add(tx, self->request->caller.name, work.flow, "%s the job %s, which was %s%s%s",
+              override_words(self, work.arena), id, job_status_words(job), *job->holder ? " with " : "",
+              job->holder);
+    desk_set_status(&desk, job, self->status, 0);
+    desk_save(&work, &desk, NULL);
+}
+
+static void override_load(Tx *tx, void *arg)
+{
+    const Override *self = arg;
+    const char *id = self->request->operands[1];
+    Work work = flow_work(self->request->flow, tx);
+    Desk desk;
+    Load *load = desk_need_load(&work, id, &desk);
+    const char *driver = load->plan->values[LOAD_DRIVER];
+    audit_add(tx, self->request->caller.name, work.flow, "%s the open jobs of the load %s%s%s",
+              override_words(self, work.arena), id, *driver ? ", which was with " : "", driver);
+    if (self->release)
+        desk_release_load(&desk, load, db_next_id(tx));
+    else
+        desk_set_open_jobs(&desk, load, self->status);
+    desk_save(&work, &desk, NULL);
+}
+
+static void override(Request *request, WriteFn *write, bool release)
+{
+    const char *status = "P";
+    if (!release && request_unpack(request, "{ss}", "status", &status) &&
+        !g_strv_contains(CHOICES("P", "C", "X"), status))
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The status must be P, C or X. Only a driver sets I.");
+    int64_t attempt = request_number(request, "attempt");
+    if (request->status)
+        return;
+    GError *error = NULL;
+    hub_write(
+        request->hub, write,
+        &(Override){.request = request, .status = (Status)*status, .release = release, .attempt = attempt},
+        &error);
+    request_conclude(request, error);
+    bell_ring(request->flow->bell);
+}
+
+static void release_job(Request *request)
+{
+    override(request, override_job, true);
+}
+
+static void set_job_status(Request *request)
+{
+    override(request, override_job, false);
+}
+
+static void release_load(Request *request)
+{
+    override(request, override_load, true);
+}
+
+static void set_load_status(Request *request)
+{
+    override(request, override_load, false);
+}
+
+const Route release_load_route = {"POST", LOAD_PATH "/release", OPERATORS, epod_admit,
+                                  .handle = release_load};
+const Route load_status_route = {"POST", LOAD_PATH "/status", OPERATORS, epod_admit,
+                                 .handle = set_load_status};
+const Route release_job_route = {"POST", JOB_PATH "/release", OPERATORS, epod_admit, .handle = release_job};
+const Route job_status_route = {"POST", JOB_PATH "/status", OPERATORS, epod_admit, .handle = set_job_status};

@@ -1,0 +1,490 @@
+/* What a plan does to a job, by naming it or by leaving it out. */
+#include "flow/epod/put_private.h"
+
+#define APPLY_ANYWAY "Discard this case, or retry it by its number (Apply anyway) "
+
+static const ProblemDef JOB_TWICE = {"repeated-record", "Put it on one."};
+static const ProblemDef JOB_OUTDATED = {"job-outdated", .warning = true};
+static const ProblemDef CHANGE_WAITS = {"job-locked", "The change applies by itself if the job is released."};
+static const ProblemDef CHANGE_TOO_LATE = {"job-ended", APPLY_ANYWAY "to make the change even so.",
+                                           .overridable = true};
+static const ProblemDef REMOVAL_TOO_LATE = {"job-ended", "Tell the sender, and discard this case."};
+static const ProblemDef ON_LATER_LOAD = {"job-on-later-load", .warning = true};
+
+/* For a job that has ended elsewhere: as a case, and as a warning to a sender who waits. */
+static const ProblemDef DELIVERED[] = {
+    {"already-delivered", APPLY_ANYWAY "to have it done again.", .overridable = true},
+    {"already-delivered", "To have it done again, give it another id.", .warning = true}};
+static const ProblemDef ENDED_LATER[] = {
+    {"job-ended", APPLY_ANYWAY "to plan it as a new attempt.", .overridable = true},
+    {"job-ended", "To have it done on an earlier day, set it to pending first.", .warning = true}};
+
+static const char *id_of(const Job *job)
+{
+    return plan_key(job->plan);
+}
+
+static Place place_of(const Put *put, const Job *job)
+{
+    return put_place(put, "job", id_of(job));
+}
+
+static bool may_wait(const Put *put)
+{
+    return put->is_file && !put->rules.at_once;
+}
+
+/* "the load L1 of 2027-01-12" */
+static const char *load_and_day(const Put *put, const char *load, const char *day)
+{
+    return *load ? arena_printf(put->desk->arena, "the load %s%s%s", load, *day ? " of " : "", day)
+                 : "an earlier load";
+}
+
+static bool has_consignee_of(const Job *job, const Plan *said)
+{
+    return plan_same_consignee(job->plan, said) ||
+           (job->filed.plan && plan_same_consignee(job->filed.plan, said));
+}
+
+/* Writing */
+
+static void note_said(const Put *put, Job *job, const Plan *said)
+{
+    if (!put->is_file)
+        return;
+    job->filed.plan = said;
+    job->filed.load = put->id;
+    job->filed.day = put->said_day;
+    job->rank = MAX(job->rank, put->rank);
+    job->dirty = true;
+}
+
+/* A device gets in full an earlier attempt that this one hid. */
+static void leave_load(Put *put, Job *job)
+{
+    Desk *desk = put->desk;
+    for (size_t i = 0; job->attempt > 1 && i < desk->jobs.n; i++) {
+        Job *earlier = desk->jobs.items[i];
+        if (earlier == job || !job_is_on(earlier, job->load) || !g_str_equal(id_of(earlier), id_of(job)))
+            continue;
+        earlier->plan = plan_copy(earlier->plan, desk->arena);
+        earlier->plan->stamp = put->stamp;
+        earlier->dirty = true;
+    }
+    put_touch(put, desk_load(desk, job->load));
+    job->load = "";
+    job->dirty = true;
+}
+
+/* Gives the job this plan, on this load. */
+static void place(Put *put, Job *job, Plan *plan, Load *load)
+{
+    bool arrives = !job_is_on(job, plan_key(load->plan));
+    if (!plan_restamp(plan, arrives ? NULL : job->plan, put->stamp))
+        return;
+    if (arrives && *job->load)
+        leave_load(put, job);
+    if (arrives)
+        job->day = load->plan->values[LOAD_DATE];
+    if (!put->is_file)
+        desk_end_job_alerts(put->desk, job);
+    job->plan = plan;
+    job->load = plan_key(load->plan);
+    job->rank = MAX(job->rank, put->rank);
+    job->dirty = true;
+    put_touch(put, load);
+}
+
+static void add_attempt(Put *put, const Plan *said)
+{
+    Desk *desk = put->desk;
+    Job *before = desk_job(desk, plan_key(said), 0), *job = arena_make(desk->arena, Job, 1);
+    *job = (Job){.plan = plan_copy(said, desk->arena),
+                 .attempt = 1,
+                 .load = "",
+                 .status = PENDING,
+                 .holder = "",
+                 .filed = {.load = "", .day = ""},
+                 .stored.status = PENDING};
+    if (before) {
+        job->attempt = before->attempt + 1;
+        job->born = put->stamp;
+        job->again = has_consignee_of(before, said) &&
+                     (before->status == CANCELLED || (before->status == COMPLETE && !put->rules.daily_ids));
+        before->superseded = true;
+        before->dirty = true;
+    }
+    list_add(desk->arena, &desk->jobs, job);
+    place(put, job, job->plan, put->load);
+    note_said(put, job, said);
+}
+
+/* Locks */
+
+/* The last file to name a locked job has the say, as it would have had of any other. */
+static void drop_waiting_moves(const Put *put, const Job *job)
+{
+    if (!put->is_file || put->message->origin.sender == SENDER_FLOW)
+        return;
+    for (size_t i = 0; i < put->desk->claims.n; i++) {
+        Claim *claim = put->desk->claims.items[i];
+        if (claim->kind == CLAIM_LOCKED && claim->plan && g_str_equal(claim->job, id_of(job)) &&
+            !g_str_equal(claim->load, put->id))
+            claim->state = CLAIM_DROPPED;
+    }
+}
+
+/* `said` is NULL for its removal. */
+static void meet_lock(Put *put, const Job *job, const Plan *said, const char *deed)
+{
+    problem_add(may_wait(put) ? put_claim(put, CLAIM_LOCKED, id_of(job), said) : &put->message->problems,
+                may_wait(put) ? &CHANGE_WAITS : &JOB_LOCKED, place_of(put, job),
+                "%s is working on it, so it cannot be %s.", job->holder, deed);
+}
+
+static bool has_waited_for_lock(const Put *put)
+{
+    return put->resumed && put->resumed->kind == CLAIM_LOCKED;
+}
+
+/* Returns true if the message is a change that waited in vain, as the job has ended, and is a case again. */
+static bool came_too_late(Put *put, const Job *job, const Plan *said)
+{
+    if (!has_waited_for_lock(put) || job_is_open(job) || put->message->apply_anyway)
+        return false;
+    problem_add(&put->message->problems, said ? &CHANGE_TOO_LATE : &REMOVAL_TOO_LATE, place_of(put, job),
+                "It has ended as %s while this waited, so it %s.", job_status_words(job),
+                said ? "was not changed" : "stays on its load");
+    return true;
+}
+
+/* Two trips with one order */
+
+static void alert_of_rival(Put *put, Job *job, const char *winner, const char *loser)
+{
+    job->alerted = true;
+    job->dirty = true;
+    desk_alert(put->desk, ALERT_JOB_TAKEN, id_of(job),
+               arena_printf(put->desk->arena,
+                            "The job %s is on two trips. It was still open, and was taken from %s for %s. "
+                            "Take the order off the trip that is not to carry it.",
+                            id_of(job), loser, winner));
+}
+
+/* Another flow sends each trip's load by itself, so there the later day counts and not the later message. */
+static bool yields_to_later_load(const Put *put, const Job *job)
+{
+    if (put->message->origin.sender != SENDER_FLOW || !*job->filed.load ||
+        g_str_equal(job->filed.load, put->id))
+        return false;
+    const Claim *claim = desk_claim(put->desk, put->id, id_of(job));
+    bool had_lost = claim && claim->kind == CLAIM_RIVAL && g_str_equal(job->filed.day, put->said_day);
+    return had_lost || day_is_after(job->filed.day, put->said_day);
+}
+
+static void yield(Put *put, Job *job, const Plan *said)
+{
+    const char *winner = load_and_day(put, job->filed.load, job->filed.day);
+    put_claim(put, CLAIM_RIVAL, id_of(job), said);
+    list_add(put->desk->arena, &put->left_out, str_of(id_of(job)));
+    problem_add(&put->message->problems, &ON_LATER_LOAD, place_of(put, job), "It stays on %s.", winner);
+    if (job_is_open(job) && *job->load)
+        alert_of_rival(put, job, winner, load_and_day(put, put->id, put->said_day));
+}
+
+/* The load that loses a job to another trip's goes on asking for it, until its own trip says otherwise. */
+static void claim_for_loser(Put *put, Job *job)
+{
+    Desk *desk = put->desk;
+    if (put->message->origin.sender != SENDER_FLOW || !*job->filed.load ||
+        g_str_equal(job->filed.load, put->id))
+        return;
+    Claim *claim = desk_claim(desk, job->filed.load, id_of(job));
+    if (claim && !claim->plan)
+        return;
+    if (!claim) {
+        claim = arena_make(desk->arena, Claim, 1);
+        list_add(desk->arena, &desk->claims, claim);
+    }
+    *claim = (Claim){.load = job->filed.load,
+                     .job = id_of(job),
+                     .day = job->filed.day,
+                     .plan = plan_copy(job->filed.plan, desk->arena),
+                     .kind = CLAIM_RIVAL,
+                     .rank = job->rank,
+                     .state = CLAIM_MADE};
+    alert_of_rival(put, job, load_and_day(put, put->id, put->day),
+                   load_and_day(put, claim->load, claim->day));
+}
+
+/* Gives a job that its load has given up to the latest of those that still ask for it. */
+static void pass_to_rival(Put *put, Job *job)
+{
+    Claim *best = NULL;
+    for (size_t i = 0; i < put->desk->claims.n; i++) {
+        Claim *claim = put->desk->claims.items[i];
+        if (claim->kind == CLAIM_RIVAL && g_str_equal(claim->job, id_of(job)) &&
+            !g_str_equal(claim->load, put->id) && !desk_load(put->desk, claim->load)->withdrawn &&
+            (!best || strcmp(claim->day, best->day) > 0))
+            best = claim;
+    }
+    if (!best)
+        return;
+    Plan *plan = plan_revise(job->plan, job->filed.plan, best->plan, put->message, put->desk->arena).plan;
+    place(put, job, plan, desk_load(put->desk, best->load));
+    job->filed.plan = best->plan;
+    job->filed.load = best->load;
+    job->filed.day = best->day;
+    best->state = CLAIM_DROPPED;
+}
+
+/* Naming a job */
+
+/* Whether a job that has ended goes along with a date that is only being corrected. */
+static bool follows_date(const Put *put, const Job *job, const Plan *said)
+{
+    return g_str_equal(job->day, put->old_day) && !day_is_after(put->day, put->old_day) &&
+           (!put->load->left || has_consignee_of(job, said));
+}
+
+static bool is_here(const Put *put, const Job *job, const Plan *said)
+{
+    return job_is_on(job, put->id) && (g_str_equal(job->day, put->day) || follows_date(put, job, said));
+}
+
+static bool is_repeated(const Put *put, const Job *job)
+{
+    return put->is_file && put_has_filed(put, job);
+}
+
+/* How surely the plan means this attempt; 0 if not at all. */
+static int closeness(const Put *put, const Job *job, const Plan *said)
+{
+    if (!put->is_file && said->attempt == job->attempt && job_is_open(job))
+        return 6;
+    if (is_repeated(put, job))
+        return 5;
+    if (job_is_on(job, put->id) && g_str_equal(job->day, put->day))
+        return 4;
+    if (is_here(put, job, said) || (job_is_on(job, put->id) && job->status == IN_PROGRESS))
+        return 3;
+    if (put->rules.daily_ids && g_str_equal(job->day, put->day))
+        return 2;
+    return job->superseded ? 0 : 1;
+}
+
+static Job *attempt_meant(const Put *put, const Plan *said)
+{
+    Job *best = NULL;
+    int best_closeness = 0;
+    for (size_t i = 0; i < put->desk->jobs.n; i++) {
+        Job *job = put->desk->jobs.items[i];
+        int its = g_str_equal(id_of(job), plan_key(said)) ? closeness(put, job, said) : 0;
+        if (its > best_closeness || (best && its == best_closeness && job->attempt > best->attempt)) {
+            best = job;
+            best_closeness = its;
+        }
+    }
+    return best;
+}
+
+/* What the plan would do to a locked job that it may not, as a participle; or NULL. */
+static const char *deed_against_lock(const Put *put, const Job *job, const Plan *plan, const Load *load)
+{
+    if (!job_is_on(job, plan_key(load->plan)))
+        return "moved";
+    const char *sequence = plan->values[JOB_SEQUENCE];
+    if (!may_wait(put) && *sequence && !g_str_equal(sequence, job->plan->values[JOB_SEQUENCE]))
+        return "changed";
+    if (may_wait(put) && !is_repeated(put, job) && day_is_after(put->day, job->day))
+        return "moved to another day";
+    return plan_same_work(plan, job->plan) ? NULL : "changed";
+}
+
+static void tell_of_move(Put *put, Job *job)
+{
+    Arena *arena = put->desk->arena;
+    if (*job->load)
+        list_add(arena, &put->taken, str_of(arena_printf(arena, "%s from %s", id_of(job), job->load)));
+    if (!put->is_file || job_is_on(job, job->filed.load)) {
+        if (*job->load)
+            claim_for_loser(put, job);
+    } else if (*job->load) {
+        revision_warn_overruled(
+            put->message, put_place(put, arena_printf(arena, "load_id of the job %s", id_of(job)), put->id),
+            str_of(job->load));
+    } else if (job->rank != put->deleted_by) {
+        job->alerted = true;
+        desk_alert(put->desk, ALERT_JOB_BACK, id_of(job),
+                   arena_printf(arena,
+                                "An operator had removed the job %s, and %s has brought it back with other "
+                                "data, on the load %s. Remove it again if it is not to be done.",
+                                id_of(job), put->message->file, put->id));
+    }
+}
+
+/* The plan speaks of this attempt, which it changes, moves or brings back. */
+static void revise(Put *put, Job *job, const Plan *said)
+{
+    Desk *desk = put->desk;
+    bool is_repeat = is_repeated(put, job);
+    if (is_repeat && !*job->load && job->rank != put->deleted_by && plan_same_work(job->filed.plan, said)) {
+        note_said(put, job, said);
+        return;
+    }
+    /* Corrections to a job that has gone are not for another consignee who has its id. */
+    bool is_other = !*job->load && !has_consignee_of(job, said) && !is_repeat;
+    RevisedPlan revised =
+        plan_revise(job->plan, is_other ? job->plan : job->filed.plan, said, put->message, desk->arena);
+    Load *load = is_repeat && *job->load ? desk_load(desk, job->load) : put->load;
+    if (job->status == IN_PROGRESS) {
+        const char *deed = deed_against_lock(put, job, revised.plan, load);
+        drop_waiting_moves(put, job);
+        if (deed) {
+            meet_lock(put, job, said, deed);
+            return;
+        }
+    }
+    if (came_too_late(put, job, said))
+        return;
+
+    if (!job_is_on(job, plan_key(load->plan)))
+        tell_of_move(put, job);
+    else if (!is_repeat && g_str_equal(job->day, put->old_day))
+        job->day = put->day;
+    plan_warn_overruled(&revised, put->message);
+    place(put, job, revised.plan, load);
+    note_said(put, job, said);
+}
+
+static void set_aside(Put *put, const Job *job, const Plan *said)
+{
+    const ProblemDef *defs = job->status == COMPLETE && has_consignee_of(job, said) ? DELIVERED : ENDED_LATER;
+    list_add(put->desk->arena, &put->left_out, str_of(id_of(job)));
+    problem_add(may_wait(put) ? put_claim(put, CLAIM_ENDED, id_of(job), said) : &put->message->problems,
+                &defs[may_wait(put) ? 0 : 1], place_of(put, job), "It has ended as %s, on %s, and stays so.",
+                job_status_words(job), load_and_day(put, job->load, job->day));
+}
+
+/* The job has ended on another load, or on another day of this one. */
+static void name_ended(Put *put, const Job *job, const Plan *said)
+{
+    bool is_earlier = day_is_after(job->day, put->day);
+    bool is_new = put->rules.daily_ids || (put->resumed && put->message->apply_anyway) ||
+                  (!is_earlier && job->status == CANCELLED);
+    /* A correction of the address that came too late must not have the goods delivered twice. */
+    if (!is_new && came_too_late(put, job, said))
+        return;
+    if (is_new || (!is_earlier && !has_consignee_of(job, said)))
+        add_attempt(put, said);
+    else
+        set_aside(put, job, said);
+}
+
+/* With daily ids, another day's job is another job, unless an operator is moving it. One that is in progress
+ * on this very load must end first, since a device gets only one of the two. */
+static bool is_of_another_day(const Put *put, const Job *job, const Plan *said)
+{
+    bool days_differ = day_is_after(job->day, put->day) || day_is_after(put->day, job->day);
+    return put->rules.daily_ids && days_differ && (put->is_file || !has_consignee_of(job, said)) &&
+           !(job->status == IN_PROGRESS && job_is_on(job, put->id));
+}
+
+static void leave_alone(Put *put, const Job *job)
+{
+    Arena *arena = put->desk->arena;
+    list_add(arena, &put->left_alone, str_of(arena_printf(arena, "the job %s", id_of(job))));
+    if (!job_is_on(job, put->id))
+        problem_add(&put->message->problems, &JOB_OUTDATED, place_of(put, job),
+                    "A later change has moved or removed it, and that stands.");
+}
+
+/* A case that has waited is older than the repeats that came meanwhile, and they were no news. */
+static bool is_outranked(const Put *put, const Job *job)
+{
+    return put->rank < job->rank && !put->resumed;
+}
+
+void put_name_job(Put *put, const Plan *said)
+{
+    if (put_restates_claim(put, plan_key(said), said))
+        return;
+    Job *job = attempt_meant(put, said);
+    if (!job) {
+        add_attempt(put, said);
+    } else if (is_outranked(put, job)) {
+        if (!job_is_on(job, put->id) || !plan_same(job->plan, said))
+            leave_alone(put, job);
+    } else if (is_repeated(put, job)) {
+        revise(put, job, said);
+    } else if (is_of_another_day(put, job, said) && !is_here(put, job, said)) {
+        add_attempt(put, said);
+    } else if (yields_to_later_load(put, job)) {
+        yield(put, job, said);
+    } else if (!job_is_open(job) && !is_here(put, job, said)) {
+        name_ended(put, job, said);
+    } else if (put->is_file && job->rank == put->rank && *job->filed.load &&
+               !g_str_equal(job->filed.load, put->id) && job_is_open(job)) {
+        problem_add(&put->message->problems, &JOB_TWICE, place_of(put, job),
+                    "The same file has it on the load %s.", job->filed.load);
+    } else {
+        revise(put, job, said);
+    }
+}
+
+/* Leaving a job out */
+
+static bool is_left_out(const Put *put, const Job *job)
+{
+    const Plan *said = plan_child(put->said, LEVEL_JOB, id_of(job));
+    bool is_on_it = job_is_on(job, put->id);
+    if (said && (!job->superseded || !job_is_open(job) || attempt_meant(put, said) == job))
+        return false;
+    if (!put->is_file || (put->load->withdrawn && is_on_it))
+        return is_on_it;
+    return put_has_filed(put, job) || (is_on_it && g_str_equal(job->filed.load, put->id));
+}
+
+static void remove_job(Put *put, Job *job)
+{
+    Arena *arena = put->desk->arena;
+    if (put->is_file && !job_is_on(job, job->filed.load))
+        revision_warn_overruled(put->message,
+                                put_place(put, arena_printf(arena, "load_id of the job %s", id_of(job)), ""),
+                                str_of(job->load));
+    if (job_is_on(job, put->id))
+        list_add(arena, &put->removed, str_of(id_of(job)));
+    desk_end_job_alerts(put->desk, job);
+    leave_load(put, job);
+    job->rank = MAX(job->rank, put->rank);
+}
+
+void put_sweep_job(Put *put, Job *job)
+{
+    if (!is_left_out(put, job))
+        return;
+    bool goes = job_is_open(job) && *job->load;
+    if (is_outranked(put, job)) {
+        if (goes)
+            leave_alone(put, job);
+        return;
+    }
+    if (put_restates_claim(put, id_of(job), NULL))
+        return;
+    if (!job->superseded && came_too_late(put, job, NULL))
+        return;
+    if (job->status == IN_PROGRESS) {
+        meet_lock(put, job, NULL, "removed");
+        return;
+    }
+    if (goes)
+        remove_job(put, job);
+    if (!put->is_file)
+        return;
+    job->filed.load = "";
+    job->rank = MAX(job->rank, put->rank);
+    job->dirty = true;
+    if (goes)
+        pass_to_rival(put, job);
+}
