@@ -1,6 +1,7 @@
 """A driver's phone: Chromium with a small screen, and a signal that a test can spoil."""
 import http.client
 import threading
+import time
 from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from xml.etree import ElementTree
@@ -70,7 +71,7 @@ class Signal(ThreadingHTTPServer):
 class Handset(Page):
     def __init__(self, driver, node):
         super().__init__(driver)
-        self.signal = Signal(node)
+        self.signal, self.finger_time = Signal(node), 0
         self.origin = f"http://127.0.0.1:{self.signal.server_port}"
         self.resize(390, 760)
         self.command("Network.enable")
@@ -108,6 +109,19 @@ class Handset(Page):
         self.script("""return new Promise((done) => { indexedDB.open("crossdock-driver").onsuccess = (event) => {
             event.target.result.transaction("kept").objectStore("kept").count().onsuccess = () => done(); }; })""")
 
+    def restart_with(self, values):
+        """They replace what the app, which must be idle, has stored. A book's drafts and changes become maps."""
+        self.script("""return new Promise((done) => { indexedDB.open("crossdock-driver").onsuccess = (event) => {
+            const transaction = event.target.result.transaction("kept", "readwrite");
+            for (const [key, value] of Object.entries(arguments[0])) {
+                for (const map of value.drafts ? ["drafts", "changes"] : []) {
+                    value[map] = new Map(Object.entries(value[map]));
+                }
+                transaction.objectStore("kept").put(value.bytes ? new Uint8Array(value.bytes).buffer : value, key);
+            }
+            transaction.oncomplete = () => done(); }; })""", values)
+        self.driver.refresh()
+
     def reload(self):
         self.await_saved()
         self.driver.refresh()
@@ -121,6 +135,32 @@ class Handset(Page):
     def told(self, *texts):
         self.see(*texts, within="dialog")
         self.click("OK")
+
+    def read_news(self, *texts):
+        self.see("The office changed your jobs", *texts, within=".news")
+        self.click("OK")
+        self.see_no("The office changed your jobs")
+
+    def see_job(self, name, *texts):
+        self.see(*texts, within=f"[aria-label='{name}']")
+
+    def open_jobs(self):
+        return self.texts("a.job:not(.over) h3")
+
+    def double_tap(self, name, between=lambda: None):
+        """The taps are dated 0.2 s apart, however long `between` waits for the first to take effect."""
+        point = self.script("""arguments[0].scrollIntoView({block: "nearest"});
+            const {x, y, width, height} = arguments[0].getBoundingClientRect();
+            return {x: x + width / 2, y: y + height / 2}""", self.find("a, button", name))
+        self.finger_time = max(self.finger_time + 1, time.time())
+        self.tap(point)
+        between()
+        self.finger_time += 0.2
+        self.tap(point)
+
+    def tap(self, point):
+        self.command("Input.dispatchTouchEvent", type="touchStart", touchPoints=[point], timestamp=self.finger_time)
+        self.command("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[], timestamp=self.finger_time + 0.05)
 
     def start(self, name):
         self.click(name)

@@ -6,6 +6,7 @@ import { resume } from "./core/session";
 import { keepInSync } from "./core/sync";
 import { App, takeInvitation } from "./screens/app";
 import { Stop } from "./screens/parts";
+import { ignoreSecondTaps } from "./screens/taps";
 import "./frame.css";
 import "./screens.css";
 
@@ -25,6 +26,7 @@ async function installWorker(): Promise<void> {
   addEventListener("online", check);
 }
 
+ignoreSecondTaps();
 const invitation = takeInvitation();
 // If it fails for want of a signal, the next start tries again.
 if ("serviceWorker" in navigator) installWorker().catch(() => undefined);

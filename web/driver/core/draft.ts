@@ -1,16 +1,46 @@
 /** What a driver captures, and when it is enough. */
-import { type Book, type Count, type Draft, save } from "./book";
-import { type Job, type Line, linesOf, nameOf } from "./plan";
+import { type Book, type Count, type Draft, type Extent, save } from "./book";
+import { type Job, keyOf, type Line, linesOf, nameOf } from "./plan";
 
-export function draftOf(book: Book, job: Job): Draft {
-  const empty = { counts: [], photos: [], signer: "", signature: "", note: "", failure: "" };
-  const { id, load, stamp } = job;
-  return { ...empty, ...book.drafts.get(id), job: { id, load, stamp, name: nameOf(job) } };
+export const REFUSED = "Refused";
+
+/** Who gets what. A new time, instruction or place in the order is nothing that a customer signs for. */
+function termsOf(job: Job): string {
+  const goods = linesOf(job).map(({ key, code, label, planned }) => [key, code, label, planned]).sort();
+  return JSON.stringify([job.type, job.name, job.address, goods, job.services.map(({ description }) => description)]);
 }
 
+export function draftOf(book: Book, job: Job): Draft {
+  const empty = { counts: [], photos: [], signer: "", signature: "", signedFor: "", note: "", failure: "" };
+  const { id, attempt, load, stamp } = job;
+  const seen = { id, attempt, load, stamp, name: nameOf(job), terms: termsOf(job) };
+  return { ...empty, ...book.drafts.get(keyOf(job)), job: seen };
+}
+
+/** `job` must be as the driver saw it, since the draft takes its stamp. */
 export function capture(book: Book, job: Job, part: Partial<Draft>): void {
-  book.drafts.set(job.id, { ...draftOf(book, job), ...part });
+  book.drafts.set(keyOf(job), { ...draftOf(book, job), ...part });
   void save(book);
+}
+
+/** What a signature that was given now would be for. */
+export function toSignFor({ job, counts }: Draft): string {
+  return JSON.stringify([job.terms, counts.map(({ of, quantity, reason }) => [of.key, quantity, reason]).sort()]);
+}
+
+/** Empty if there is none, or if it was given for something else. */
+export function validSignature(draft: Draft): string {
+  return draft.signedFor === toSignFor(draft) ? draft.signature : "";
+}
+
+export function mustSignAgain(draft: Draft): boolean {
+  return draft.signature !== validSignature(draft);
+}
+
+export function extentOf(counts: Count[]): Extent {
+  if (counts.every(({ of, quantity }) => quantity >= of.planned)) return "all";
+  if (counts.some(({ quantity }) => quantity > 0)) return "part";
+  return counts.every(({ of, reason }) => reason === REFUSED || of.planned === 0) ? "refused" : "none";
 }
 
 export function hasCapture(draft: Draft | undefined): boolean {
@@ -70,8 +100,9 @@ export function scanned(draft: Draft, job: Job, barcode: string): { found: Line[
 }
 
 /** What the job still needs before it is complete. With nobody to sign, a photo is the proof. */
-export function lacking(draft: Draft, job: Job): "items" | "signer" | "proof" | undefined {
+export function lacking(draft: Draft, job: Job): "items" | "signature" | "signer" | "proof" | undefined {
   if (unsettled(draft, linesOf(job)).length > 0) return "items";
+  if (mustSignAgain(draft)) return "signature";
   if (draft.signature) return draft.signer.trim() ? undefined : "signer";
   return draft.photos.length > 0 ? undefined : "proof";
 }

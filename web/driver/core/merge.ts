@@ -29,8 +29,8 @@ function mergeList<T extends { id: string }>(
 const DESCRIBED = { description: "EPL_DESCRIPTION" };
 const PRODUCT = { code: "EPL_PRODUCT_CODE", ...DESCRIBED, quantity: "EPL_PRODUCT_QTY_PLANNED" };
 const JOB = {
-  type: "EPL_JOB_TYPE", sequence: "EPL_SEQUENCE", name: "EPL_NAME", address: "EPL_ADDRESS",
-  instructions: "EPL_INSTRUCTIONS", phone: "EPL_PHONE", window: "EPL_WINDOW",
+  type: "EPL_JOB_TYPE", name: "EPL_NAME", address: "EPL_ADDRESS", instructions: "EPL_INSTRUCTIONS",
+  phone: "EPL_PHONE", window: "EPL_WINDOW",
 };
 
 function container(element: Element, known?: Container): Omit<Container, "id"> {
@@ -43,7 +43,9 @@ function job(element: Element, load: string, known?: Job): Omit<Job, "id"> {
   return {
     ...own(element, JOB, known),
     load,
+    attempt: textOf(element, "ATTEMPT") || "1",
     status: textOf(element, "EPL_STATUS") as Status,
+    failed: textOf(element, "FAILED") === "Y",
     stamp: textOf(element, "EPL_LAST_CHANGED"),
     containers: mergeList(listOf(element, "EPOD_CONTAINERS"), "EPL_CONTAINER_ID", known?.containers, container),
     services: mergeList<Service>(listOf(element, "EPOD_SERVICES"), "EPL_SERVICE_ID", known?.services,
@@ -73,8 +75,7 @@ export function mergeLoad(element: Element, known?: Load): Load | undefined {
     vehicle: textOf(element, "EPL_VEHICLE_ID"),
     date: textOf(element, "EPL_DATE"),
     cursor: textOf(element, "EPL_LAST_CHANGED"),
-    jobs: mergeList<Job>(listOf(element, "EPOD_JOBS"), "EPL_JOB_ID", known?.jobs, (one, old) => job(one, id, old))
-      .sort((a, b) => Number(a.sequence) - Number(b.sequence)),
+    jobs: mergeList<Job>(listOf(element, "EPOD_JOBS"), "EPL_JOB_ID", known?.jobs, (one, old) => job(one, id, old)),
   }));
 }
 

@@ -1,29 +1,82 @@
-/** Marks what the office has changed, and tells the driver if it concerns the job in hand. */
-import { type Book, jobsOf, type Notice, phone, statusOf } from "./book";
+/** Marks what the office has changed, and tells the driver: by a notice for the job in hand, and else as news. */
+import { type Book, jobsOf, type News, type Notice, phone, statusOf, type Withdrawal } from "./book";
 import { type Change, changesBetween } from "./changes";
 import { hasCapture } from "./draft";
-import { isOpen, type Job, nameOf, type Status } from "./plan";
+import { isOpen, type Job, keyOf, nameOf, type Status } from "./plan";
 
 interface Seen { job: Job; status: Status }
 
-function look(book: Book): Map<string, Seen> {
-  return new Map(jobsOf(book).map((job) => [job.id, { job, status: statusOf(book, job) }]));
+/** By key, in the order of the list. */
+type Look = Map<string, Seen>;
+
+function look(book: Book): Look {
+  return new Map(jobsOf(book).map((job) => [keyOf(job), { job, status: statusOf(book, job) }]));
 }
 
-function kindOf(was: Seen, now: Seen | undefined, changes: Change[]): Notice["kind"] | undefined {
+function withdrawalOf(now: Seen | undefined): Withdrawal | undefined {
   if (!now) return "removed";
-  if (!isOpen(now.status)) return now.status === "X" ? "cancelled" : "closed";
-  if (changes.length > 0) return "changed";
-  return was.status === "I" && now.status === "P" ? "released" : undefined;
+  if (now.status === "X") return now.job.failed ? "failed" : "cancelled";
+  return now.status === "C" ? "closed" : undefined;
 }
 
-/** It replaces an unread notice about the same job, which is no longer the whole truth. */
-function tell(book: Book, job: Job, kind: Notice["kind"], changes: Change[]): void {
-  const unread = book.notices.find((notice) => notice.job === job.id && notice.kind !== "refused");
-  if (kind === "released" && unread?.kind === "changed") return;
+/** Takes back what is still unread about a job, since that is no longer the whole truth. */
+function retract(book: Book, job: Job): void {
+  book.notices = book.notices.filter((notice) => notice.job !== keyOf(job) || notice.kind === "refused");
+  book.news = book.news.filter((news) => news.job !== keyOf(job));
+}
+
+function tell(book: Book, job: Job, kind: Notice["kind"], changes: Change[] = []): void {
+  const key = keyOf(job);
+  const unread = book.notices.find((notice) => notice.job === key && notice.kind === "changed");
+  if (kind === "released" && unread) return;
   const details = kind === "changed" ? [...unread?.details ?? [], ...changes.map((change) => change.text)] : [];
-  book.notices = book.notices.filter((notice) => notice !== unread);
-  book.notices.push({ kind, job: job.id, name: nameOf(job), details, captured: hasCapture(book.drafts.get(job.id)) });
+  retract(book, job);
+  book.notices.push({ kind, job: key, name: nameOf(job), details, captured: hasCapture(book.drafts.get(key)) });
+}
+
+function report(book: Book, job: Job, kind: News["kind"]): void {
+  retract(book, job);
+  book.news.push({ kind, job: keyOf(job), name: nameOf(job) });
+}
+
+function mark(book: Book, key: string, changes: Change[]): void {
+  const earlier = book.changes.get(key)?.filter((old) => !changes.some((change) => change.key === old.key)) ?? [];
+  if (changes.length > 0) book.changes.set(key, [...earlier, ...changes]);
+}
+
+/** What has become of a job that was open. */
+function follow(book: Book, was: Seen, now: Seen | undefined): void {
+  const key = keyOf(was.job);
+  const inHand = was.status === "I" || phone.open === key || book.drafts.has(key);
+  const withdrawal = withdrawalOf(now);
+  if (withdrawal) {
+    book.changes.delete(key);
+    book.cutShort = true;
+    (inHand ? tell : report)(book, was.job, withdrawal);
+  } else if (now) {
+    const changes = changesBetween(was.job, now.job);
+    mark(book, key, changes);
+    if (inHand && changes.length > 0) tell(book, was.job, "changed", changes);
+    else if (was.status === "I" && now.status === "P") tell(book, was.job, "released");
+    if (now.job.load !== was.job.load) reportMove(book, now.job);
+  }
+}
+
+/** Unlike other news, it leaves a notice about the job standing. */
+function reportMove(book: Book, job: Job): void {
+  if (book.news.some((news) => news.job === keyOf(job))) return;
+  book.news.push({ kind: "moved", job: keyOf(job), name: nameOf(job) });
+}
+
+/** A job that comes, goes or ends renumbers the others, but does not reorder them. */
+function reportOrder(book: Book, load: string, before: Look, after: Look): void {
+  const isThere = (seen?: Seen): boolean => seen?.job.load === load && isOpen(seen.status);
+  const order = (of: Look): string[] => (
+    [...of.keys()].filter((key) => isThere(before.get(key)) && isThere(after.get(key))));
+  const now = order(after);
+  const name = `Load ${load}`;
+  const unread = book.news.some((news) => news.kind === "reordered" && news.name === name);
+  if (!unread && order(before).some((key, i) => key !== now[i])) book.news.push({ kind: "reordered", name });
 }
 
 /** Every change that comes from the hub is made inside this. It must replace jobs, not alter their plans. */
@@ -31,15 +84,14 @@ export function noticing(book: Book, change: () => void): void {
   const before = look(book);
   change();
   const after = look(book);
-  for (const [id, was] of before) {
-    const now = after.get(id);
-    const changes = now ? changesBetween(was.job, now.job) : [];
-    const earlier = book.changes.get(id)?.filter((old) => !changes.some(({ key }) => key === old.key)) ?? [];
-    if (!isOpen(now?.status)) book.changes.delete(id);
-    else if (changes.length > 0) book.changes.set(id, [...earlier, ...changes]);
-
-    const inHand = was.status === "I" || (was.status === "P" && (phone.open === id || book.drafts.has(id)));
-    const kind = inHand && kindOf(was, now, changes);
-    if (kind) tell(book, was.job, kind, changes);
+  for (const [key, was] of before) {
+    if (isOpen(was.status)) follow(book, was, after.get(key));
   }
+  // The first jobs that a phone gets are no change to anything.
+  if (!book.updated) return;
+  for (const [key, { job, status }] of after) {
+    const was = before.get(key);
+    if (isOpen(status) && !isOpen(was?.status)) report(book, job, was ? "reopened" : "added");
+  }
+  for (const { id } of book.loads) reportOrder(book, id, before, after);
 }

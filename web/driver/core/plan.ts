@@ -7,14 +7,17 @@ export interface Product { id: string; code: string; description: string; quanti
 export interface Container { id: string; description: string; products: Product[] }
 export interface Service { id: string; description: string }
 
-export interface Job {
-  id: string;
-  load: string;
+/** An id comes again for a new attempt. Attempts count from "1", and release 0.1.0 stored none. */
+export interface JobName { id: string; attempt?: string }
+export interface JobOnLoad extends JobName { load: string }
+
+export interface Job extends JobOnLoad {
   type: string;
   /** As the hub last gave it. What the driver sees is `statusOf`. */
   status: Status;
+  /** Its status is X because a driver reported that it failed, and not because the office cancelled it. */
+  failed: boolean;
   stamp: string;
-  sequence: string;
   name: string;
   address: string;
   instructions: string;
@@ -30,6 +33,7 @@ export interface Load {
   date: string;
   /** The next LAST_UPDATE. Empty asks for everything. */
   cursor: string;
+  /** In the order in which they are to be done. */
   jobs: Job[];
 }
 
@@ -48,6 +52,11 @@ export const LOOSE = "000000000000000";
 
 export function isOpen(status: Status | undefined): boolean {
   return status === "P" || status === "I";
+}
+
+/** To the phone each attempt is a job of its own, known by this. No id can hold the separator. */
+export function keyOf({ id, attempt = "1" }: JobName): string {
+  return attempt === "1" ? id : `${id}\0${attempt}`;
 }
 
 export function nameOf(job: Job): string {

@@ -1,7 +1,7 @@
 /** A draft becomes a result, and a result a message. */
 import { type Book, type Draft, findJob, type Result, statusOf } from "./book";
-import { hasCapture } from "./draft";
-import { isOpen, type Outcome } from "./plan";
+import { extentOf, hasCapture, validSignature } from "./draft";
+import { isOpen, type JobOnLoad, keyOf } from "./plan";
 import { newId } from "./wire";
 import type { Fields } from "./xml";
 
@@ -13,36 +13,41 @@ function localTime(now: Date): string {
 }
 
 export function queueResult(
-  book: Book, draft: Draft, outcome: Outcome, reason: string, position?: Result["position"],
-): void {
-  const { id: job, load } = draft.job;
-  const reasons = [reason, draft.note.trim()].filter(Boolean).join(". ");
-  const result = { ...draft, id: newId(), outcome, reason: reasons, time: localTime(new Date()), position };
-  book.queue.push({ load, job, result });
-  book.drafts.delete(job);
-  book.changes.delete(job);
+  book: Book, draft: Draft, outcome: Result["outcome"], position?: Result["position"],
+): Result {
+  const { id: job, attempt, load } = draft.job;
+  const reason = [outcome === "X" && draft.failure, draft.note.trim()].filter(Boolean).join(". ");
+  const result = {
+    ...draft, id: newId(), outcome, extent: extentOf(draft.counts), reason, signature: validSignature(draft),
+    time: localTime(new Date()), position,
+  };
+  book.queue.push({ load, job, attempt, result });
+  book.drafts.delete(keyOf(draft.job));
+  book.changes.delete(keyOf(draft.job));
+  return result;
 }
 
 /** Sends what was captured for jobs that the office has ended or taken away. Call it only when every load is up to
  * date, since a job that has left one may have joined another. */
-export function queueOrphans(book: Book): void {
-  for (const [id, draft] of book.drafts) {
-    const job = findJob(book, id);
-    const status = job && statusOf(book, job);
-    if (isOpen(status)) continue;
-    const deed = !job ? "removed" : status === "C" ? "closed" : "cancelled";
-    const reason = `The office ${deed} the job before the driver had finished`;
-    if (hasCapture(draft)) queueResult(book, draft, status === "C" ? "C" : "X", reason);
-    else book.drafts.delete(id);
+export function queueUnfinished(book: Book): void {
+  for (const [key, draft] of book.drafts) {
+    const job = findJob(book, key);
+    if (job && isOpen(statusOf(book, job))) continue;
+    if (hasCapture(draft)) queueResult(book, draft, "U");
+    else book.drafts.delete(key);
   }
+}
+
+export function jobFields({ load, id, attempt }: JobOnLoad): Fields {
+  const fields: Fields = [["LOAD_ID", load], ["JOB_ID", id]];
+  return attempt ? [...fields, ["ATTEMPT", attempt]] : fields;
 }
 
 export function resultFields(result: Result): Fields {
   const { job, position } = result;
   return [
     ["RESULT_ID", result.id],
-    ["LOAD_ID", job.load],
-    ["JOB_ID", job.id],
+    ...jobFields(job),
     ["PLAN_STAMP", job.stamp],
     ["OUTCOME", result.outcome],
     ["REASON", result.reason],

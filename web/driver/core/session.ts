@@ -2,6 +2,7 @@
 import { type Book, bookKey, newBook, phone, save } from "./book";
 import { openStorage, read, write } from "./storage";
 import { sync } from "./sync";
+import { upgraded } from "./upgrade";
 import { ask, type Failure, type Sender } from "./wire";
 import { listOf, textOf } from "./xml";
 
@@ -17,13 +18,17 @@ let last: Driver = { site: "", user: "" };
 
 async function bookOf(driver: Driver): Promise<Book> {
   const key = bookKey(driver);
-  const book = books.get(key) ?? await read<Book>(key) ?? newBook({ ...driver, token: "" });
+  const book = books.get(key) ?? upgraded(await read<Book>(key) ?? newBook({ ...driver, token: "" }));
   books.set(key, book);
   return book;
 }
 
 export function lastDriver(): Driver {
   return last;
+}
+
+export function isSignedOn(driver: Driver): boolean {
+  return phone.book !== undefined && !phone.book.expired && bookKey(phone.book) === bookKey(driver);
 }
 
 export async function resume(): Promise<void> {
@@ -44,7 +49,11 @@ export async function signOff(): Promise<void> {
 /** `password` may be the token of a QR code. */
 export async function signOn(driver: Driver, password: string): Promise<Failure | undefined> {
   const answer = await ask({ ...driver, token: password }, "SIGN_ON_REQUEST", [], true);
-  if (!answer.ack) return answer;
+  if (!answer.ack) {
+    // The request may have cut short a round of the driver who is still signed on.
+    sync();
+    return answer;
+  }
   const book = await bookOf(driver);
   if (book !== phone.book) await signOff();
   const reasons = listOf(answer.ack, "REASONS").map((reason) => reason.textContent ?? "");

@@ -1,9 +1,9 @@
 /** Starting and finishing a job. */
-import { type Book, findJob, heard, loadOf, type Result, save, statusOf } from "./book";
+import { type Book, findJob, heard, loadOf, queuedFor, type Result, save, statusOf } from "./book";
 import { draftOf } from "./draft";
 import { mergeJob } from "./merge";
 import { noticing } from "./notices";
-import type { Job, Outcome } from "./plan";
+import { isOpen, type Job, keyOf, type Outcome } from "./plan";
 import { askLock } from "./queue";
 import { queueResult } from "./result";
 import { sync } from "./sync";
@@ -11,17 +11,18 @@ import type { Failure } from "./wire";
 import { child } from "./xml";
 
 export function queueLock(book: Book, job: Job): void {
-  book.queue.push({ load: job.load, job: job.id });
+  if (statusOf(book, job) !== "P") return;
+  book.queue.push({ load: job.load, job: job.id, attempt: job.attempt });
   void save(book);
   sync();
 }
 
 /** The reply leaves the load's cursor alone, since it says nothing of the load's other jobs. */
 async function lock(book: Book, job: Job, lastUpdate: string): Promise<Failure | undefined> {
-  const answer = heard(book, await askLock(book, job.load, job.id, lastUpdate));
+  const answer = heard(book, await askLock(book, job, lastUpdate));
   if (!answer.ack) return answer;
   const load = loadOf(book, job.load);
-  const known = load?.jobs.find(({ id }) => id === job.id);
+  const known = load?.jobs.find((other) => keyOf(other) === keyOf(job));
   if (!load || !known) return undefined;
   const element = child(answer.ack, "EPOD_JOB");
   const locked = element ? mergeJob(element, known) : { ...known, status: "I" as const };
@@ -36,7 +37,8 @@ async function lock(book: Book, job: Job, lastUpdate: string): Promise<Failure |
 /** "review" when the lock brought news, which a notice then tells. */
 export async function start(book: Book, job: Job): Promise<"go" | "review" | Failure> {
   if (statusOf(book, job) === "I") return "go";
-  if (!navigator.onLine) {
+  // Unfinished work frees its job's lock, so a new lock must not overtake it.
+  if (!navigator.onLine || queuedFor(book, job).some((entry) => !entry.refusal)) {
     queueLock(book, job);
     return "go";
   }
@@ -44,13 +46,16 @@ export async function start(book: Book, job: Job): Promise<"go" | "review" | Fai
   const failure = await lock(book, job, cursor > job.stamp ? cursor : job.stamp);
   void save(book);
   sync();
-  const news = !findJob(book, job.id) || book.notices.some((notice) => notice.job === job.id);
+  const news = !findJob(book, keyOf(job)) || book.notices.some((notice) => notice.job === keyOf(job));
   return failure ?? (news ? "review" : "go");
 }
 
 export function finish(book: Book, job: Job, outcome: Outcome, position?: Result["position"]): void {
-  const draft = draftOf(book, job);
-  queueResult(book, draft, outcome, outcome === "X" ? draft.failure : "", position);
+  if (!isOpen(statusOf(book, job))) return;
+  const { id, extent, time } = queueResult(book, draftOf(book, job), outcome, position);
+  book.finished.set(keyOf(job), { id, outcome, extent, time });
+  book.news = book.news.filter((news) => news.job !== keyOf(job));
+  book.cutShort = false;
   void save(book);
   sync();
 }

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useLocation } from "../../ui/router";
 import { type Book, findJob, phone, phoneEvents } from "../core/book";
+import { isSignedOn } from "../core/session";
 import { JobScreen } from "./job";
 import { JobList } from "./list";
 import { NoticeSheet } from "./notice";
@@ -19,15 +20,16 @@ export function takeInvitation(): Invitation | undefined {
 }
 
 function Screen({ book, path, query }: { book: Book; path: string; query: URLSearchParams }): VNode {
-  const job = findJob(book, query.get("id") ?? "");
+  const key = query.get("id") ?? "";
+  const job = findJob(book, key);
   const lost = query.has("id") && !job;
   useLayoutEffect(() => {
-    phone.open = job?.id;
+    phone.open = job && key;
     if (lost) swap(LIST);
     return () => { phone.open = undefined; };
-  }, [job?.id, lost]);
+  }, [key, lost]);
   const tab = TABS.find((name) => name === query.get("tab")) ?? "details";
-  if (job) return <JobScreen key={job.id} book={book} job={job} tab={tab} />;
+  if (job) return <JobScreen key={key} book={book} job={job} tab={tab} />;
   return path === OUTBOX ? <Outbox book={book} /> : <JobList book={book} />;
 }
 
@@ -45,8 +47,7 @@ export function App({ invited }: { invited?: Invitation }): VNode {
   if (phone.storage === "displaced") {
     return <Stop title="The app is open in another window" action="Use it here">Your work carries on there.</Stop>;
   }
-  const known = !invitation?.token && invitation?.user === book?.user && invitation?.site === book?.site;
-  if (!book || path === SIGN_ON || (invitation && !known)) {
+  if (!book || path === SIGN_ON || (invitation && (invitation.token || !isSignedOn(invitation)))) {
     const done = (): void => {
       setInvitation(undefined);
       swap(LIST);

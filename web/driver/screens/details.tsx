@@ -4,14 +4,15 @@ import { useState } from "preact/hooks";
 import { Icon, type IconName } from "../../ui/icon";
 import { isChanged, phone, statusOf } from "../core/book";
 import { capture } from "../core/draft";
-import { isOpen, type Job, linesOf, nameOf, type Outcome } from "../core/plan";
+import { doAgain } from "../core/finished";
+import { isOpen, type Job, keyOf, linesOf, nameOf, type Outcome } from "../core/plan";
 import { positionNow } from "../core/position";
 import { finish, queueLock, start } from "../core/work";
 import type { JobProps } from "./job";
 import { JobChips } from "./list";
 import { Button, Choices, Note, type Parent, Sheet } from "./parts";
 import { jobAddress, LIST, swap } from "./places";
-import { counted, kindOf } from "./words";
+import { counted, kindOf, timeText } from "./words";
 
 export function endJob({ book, job }: JobProps, outcome: Outcome): void {
   finish(book, job, outcome, positionNow());
@@ -84,7 +85,7 @@ function FailSheet(props: JobProps & { onClose: () => void }): VNode {
 function Start({ book, job }: JobProps): VNode {
   const [busy, setBusy] = useState(false);
   const [trouble, setTrouble] = useState("");
-  const goOn = (): void => { if (phone.open === job.id) swap(jobAddress(job.id, "items")); };
+  const goOn = (): void => { if (phone.open === keyOf(job)) swap(jobAddress(job, "items")); };
   async function attempt(): Promise<void> {
     setTrouble("");
     setBusy(true);
@@ -114,7 +115,8 @@ export function Details(props: JobProps): VNode {
   const { book, job } = props;
   const [failing, setFailing] = useState(false);
   const open = isOpen(statusOf(book, job));
-  const changes = book.changes.get(job.id);
+  const changes = book.changes.get(keyOf(job));
+  const finished = book.finished.get(keyOf(job));
   return (
     <>
       <main>
@@ -123,6 +125,13 @@ export function Details(props: JobProps): VNode {
           <Note tone="warn" icon="edit">
             <strong>Changed by the office</strong>
             <ul>{changes.map(({ key, text }) => <li key={key}>{text}</li>)}</ul>
+          </Note>
+        )}
+        {finished?.disputed && (
+          <Note tone="warn">
+            <strong>You finished this job at {timeText(finished.time)}.</strong> The office still has it open.
+            Do it again only if the office asks.
+            <Button onClick={() => doAgain(book, job)}>Do it again</Button>
           </Note>
         )}
         <Reach job={job} />

@@ -131,7 +131,7 @@ function Goods(props: JobProps & { next: () => void }): VNode {
 
 export function Items(props: JobProps): VNode {
   const { job } = props;
-  const next = (): void => swap(jobAddress(job.id, "photos"));
+  const next = (): void => swap(jobAddress(job, "photos"));
   if (job.containers.length > 0) return <Goods {...props} next={next} />;
   return (
     <>

@@ -2,25 +2,38 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Icon } from "../../ui/icon";
 import { capital } from "../../ui/text";
-import { type Book, jobsOf, phone, redraw, statusOf, waiting } from "../core/book";
-import { isOpen, type Job, linesOf, type Load, nameOf } from "../core/plan";
+import { type Book, jobsOf, phone, queuedFor, redraw, statusOf, waiting } from "../core/book";
+import { isOpen, type Job, keyOf, linesOf, type Load, nameOf } from "../core/plan";
 import { signOff } from "../core/session";
 import { isSyncing, sync } from "../core/sync";
 import { Frame } from "./frame";
-import { Button, Chip, Empty, Insecure, Note, Sheet } from "./parts";
+import { NewsCard } from "./news";
+import { Button, Chip, Empty, Insecure, Note, Sheet, type Tone } from "./parts";
 import { jobAddress } from "./places";
-import { counted, dayText, kindOf, timeText } from "./words";
+import { counted, dayText, extentText, kindOf, timeText } from "./words";
+
+const EXTENT_TONES = { all: "good", part: "warn", none: "bad", refused: "bad" } as const;
+
+/** Undefined while it is open. Of a job that somebody else completed, the phone does not know what was delivered. */
+function endingOf(book: Book, job: Job): { tone: Tone; text: string } | undefined {
+  const status = statusOf(book, job);
+  const own = book.finished.get(keyOf(job));
+  if (status === "X") return { tone: "bad", text: own || job.failed ? `Not ${kindOf(job).done}` : "Cancelled" };
+  if (own) return { tone: EXTENT_TONES[own.extent], text: extentText(job, own.extent) };
+  return status === "C" ? { tone: "good", text: "Complete" } : undefined;
+}
 
 export function JobChips({ book, job }: { book: Book; job: Job }): VNode {
-  const status = statusOf(book, job);
-  const results = book.queue.filter((entry) => entry.job === job.id && entry.result);
-  const failed = results.length > 0 || book.sent.some((sent) => sent.job.id === job.id && sent.outcome === "X");
+  const key = keyOf(job);
+  const ending = endingOf(book, job);
+  const results = queuedFor(book, job).filter((entry) => entry.result);
   return (
     <>
-      {status === "I" && <Chip tone="info">In progress</Chip>}
-      {status === "C" && <Chip tone="good">{capital(kindOf(job).done)}</Chip>}
-      {status === "X" && <Chip tone="bad">{failed ? `Not ${kindOf(job).done}` : "Cancelled"}</Chip>}
-      {book.changes.has(job.id) && <Chip tone="warn">Changed</Chip>}
+      {statusOf(book, job) === "I" && <Chip tone="info">In progress</Chip>}
+      {ending && <Chip tone={ending.tone}>{ending.text}</Chip>}
+      {book.finished.get(key)?.disputed && <Chip tone="warn">Office to check</Chip>}
+      {book.news.some((news) => news.job === key && news.kind === "added") && <Chip tone="warn">New</Chip>}
+      {book.changes.has(key) && <Chip tone="warn">Changed</Chip>}
       {results.some((entry) => !entry.refusal) && <Chip tone="plain">To send</Chip>}
       {results.some((entry) => entry.refusal) && <Chip tone="bad">Result refused</Chip>}
     </>
@@ -28,13 +41,13 @@ export function JobChips({ book, job }: { book: Book; job: Job }): VNode {
 }
 
 function JobCard({ book, job, stop, next }: { book: Book; job: Job; stop: number; next: boolean }): VNode {
-  const status = statusOf(book, job);
-  const open = isOpen(status);
+  const ending = endingOf(book, job);
+  const open = !ending;
   const lines = linesOf(job).length;
   return (
-    <a class={`job ${next ? "next" : ""} ${open ? "" : "over"}`} href={jobAddress(job.id)} aria-label={nameOf(job)}>
-      <span class={`badge ${open ? "plain" : status === "C" ? "good" : "bad"}`}>
-        {open ? stop : <Icon name={status === "C" ? "check" : "close"} />}
+    <a class={`job ${next ? "next" : ""} ${open ? "" : "over"}`} href={jobAddress(job)} aria-label={nameOf(job)}>
+      <span class={`badge ${ending?.tone ?? "plain"}`}>
+        {ending ? <Icon name={ending.tone === "bad" ? "close" : "check"} /> : stop}
       </span>
       <div class="grow">
         <h3>{nameOf(job)}</h3>
@@ -55,7 +68,7 @@ function LoadSection({ book, load }: { book: Book; load: Load }): VNode {
   const over = load.jobs.filter((job) => !open.includes(job));
   const next = open.find((job) => statusOf(book, job) === "I") ?? open[0];
   const cards = (jobs: Job[]): VNode[] => jobs.map((job) => (
-    <JobCard key={job.id} book={book} job={job} stop={load.jobs.indexOf(job) + 1} next={job === next} />));
+    <JobCard key={keyOf(job)} book={book} job={job} stop={load.jobs.indexOf(job) + 1} next={job === next} />));
   return (
     <section class="load">
       <div class="load-head">
@@ -73,9 +86,11 @@ function LoadSection({ book, load }: { book: Book; load: Load }): VNode {
 
 function NoJobs({ book }: { book: Book }): VNode {
   if (!book.updated) return <Empty title="Asking for your jobs" icon="truck">They come when there is a signal.</Empty>;
-  const today = book.sent.filter(({ time }) => new Date(time).toDateString() === new Date().toDateString()).length;
+  if (book.cutShort) return <Empty title="No jobs left" icon="truck">The office withdrew the rest.</Empty>;
+  const isToday = (time: string): boolean => new Date(time).toDateString() === new Date().toDateString();
+  const today = [...book.finished.values()].filter(({ time }) => isToday(time)).length;
   if (today === 0) return <Empty title="No jobs for you yet" icon="truck">New work appears here by itself.</Empty>;
-  return <Empty title="All done" icon="check" tone="good">You sent {counted(today, "result")} today.</Empty>;
+  return <Empty title="All done" icon="check" tone="good">You finished {counted(today, "job")} today.</Empty>;
 }
 
 function SignOffSheet({ book, onClose }: { book: Book; onClose: () => void }): VNode {
@@ -106,6 +121,7 @@ export function JobList({ book }: { book: Book }): VNode {
   };
   return (
     <Frame book={book} title="Jobs" subtitle={`${book.user} · ${book.site}`}>
+      {book.news.length > 0 && <NewsCard book={book} />}
       <main>
         <Insecure />
         {phone.newRelease && <Button icon="download" onClick={() => location.reload()}>Use the new version</Button>}

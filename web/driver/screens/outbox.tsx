@@ -2,17 +2,20 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Icon } from "../../ui/icon";
-import { type Book, findJob, type Pending, type Result, waiting } from "../core/book";
+import { type Book, findJob, keyOfEntry, type Pending, type Result, type Sent, waiting } from "../core/book";
 import { nameOf } from "../core/plan";
 import { discard } from "../core/queue";
 import { sync } from "../core/sync";
 import { Frame } from "./frame";
+import { NewsStrip } from "./news";
 import { Button, Empty, Note, Sheet, type Tone } from "./parts";
 import { Picture } from "./photos";
 import { LIST, swap } from "./places";
 import { counted, timeText } from "./words";
 
 const ICONS = { good: "check", warn: "upload", bad: "alert", info: "info", plain: "lock" } as const;
+const OUTCOMES = { X: "Not completed", U: "Left unfinished" };
+const EXTENTS = { all: "Completed", part: "Completed in part", none: "Nothing handed over", refused: "All refused" };
 
 function Row({ tone, name, text }: { tone: Tone; name: string; text: string }): VNode {
   return (
@@ -23,14 +26,14 @@ function Row({ tone, name, text }: { tone: Tone; name: string; text: string }): 
   );
 }
 
-function summary({ outcome, time, photos }: Pick<Result, "outcome" | "time"> & Partial<Result>): string {
-  const text = `${outcome === "C" ? "Completed" : "Not completed"} at ${timeText(time)}`;
+function summary({ outcome, extent = "all", time, photos }: Sent & Partial<Pick<Result, "photos">>): string {
+  const text = `${outcome === "C" ? EXTENTS[extent] : OUTCOMES[outcome]} at ${timeText(time)}`;
   return photos?.length ? `${text} · ${counted(photos.length, "photo")}` : text;
 }
 
 function Waiting({ book, entry }: { book: Book; entry: Pending }): VNode {
   if (entry.result) return <Row tone="warn" name={entry.result.job.name} text={summary(entry.result)} />;
-  const job = findJob(book, entry.job);
+  const job = findJob(book, keyOfEntry(entry));
   return <Row tone="plain" name={job ? nameOf(job) : entry.job} text="Started" />;
 }
 
@@ -45,7 +48,7 @@ function Refused({ book, entry, result }: { book: Book; entry: Pending; result: 
       <Row tone="bad" name={result.job.name} text={summary(result)} />
       <Note tone="bad" icon="info">{entry.refusal}</Note>
       <div>
-        {result.signer && <p>Signed by {result.signer}</p>}
+        {result.signature && <p>Signed by {result.signer}</p>}
         <p>{result.reason}</p>
         {result.counts.map(({ of, quantity, reason }) => (
           <p key={of.key} class="goods"><span>{of.label}{reason && ` (${reason})`}</span><b>{quantity}</b></p>))}
@@ -69,6 +72,7 @@ export function Outbox({ book }: { book: Book }): VNode {
   const pending = waiting(book);
   return (
     <Frame book={book} title="Outbox" subtitle={`${pending.length} to send`} onBack={() => swap(LIST)}>
+      <NewsStrip book={book} />
       <main>
         {book.queue.length === 0 && (
           <Empty title="Nothing to send" icon="check" tone="good">The office has it all.</Empty>)}

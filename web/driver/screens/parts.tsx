@@ -13,14 +13,16 @@ interface ButtonProps extends Parent {
   label?: string;
   busy?: boolean;
   disabled?: boolean;
+  /** Each of several quick taps counts. */
+  repeats?: boolean;
   /** Without it, the button submits its form. */
   onClick?: () => void;
 }
 
-export function Button({ look, icon, label, busy, disabled, onClick, children }: ButtonProps): VNode {
+export function Button({ look, icon, label, busy, disabled, repeats, onClick, children }: ButtonProps): VNode {
   return (
     <button class={`button ${look ?? ""}`} type={onClick ? "button" : "submit"} aria-label={label} aria-busy={busy}
-      disabled={disabled || busy} onClick={onClick}>
+      disabled={disabled || busy} data-repeats={repeats} onClick={onClick}>
       {busy ? <span class="spinner" /> : icon && <Icon name={icon} />}{children}
     </button>
   );

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Icon } from "../../ui/icon";
-import { findJob, type Photo } from "../core/book";
+import type { Photo } from "../core/book";
 import { capture, draftOf } from "../core/draft";
 import { forgetPhotos, keepPhoto, MAX_PHOTOS, readPhoto } from "../core/photos";
 import type { JobProps } from "./job";
@@ -28,8 +28,7 @@ export function Photos({ book, job, draft }: JobProps): VNode {
     setBusy(true);
     const photo = await keepPhoto(file).catch(() => undefined);
     input.value = "";
-    // The office may have changed the job while the photo was being shrunk.
-    if (photo) capture(book, findJob(book, job.id) ?? job, { photos: [...draftOf(book, job).photos, photo] });
+    if (photo) capture(book, job, { photos: [...draftOf(book, job).photos, photo] });
     setFailed(!photo);
     setBusy(false);
   }
@@ -60,7 +59,7 @@ export function Photos({ book, job, draft }: JobProps): VNode {
         <p class="hint">Show any damage, or where you left the goods. With nobody to sign, a photo is the proof.</p>
       </main>
       <footer class="actions">
-        <Button look="main" disabled={busy} onClick={() => swap(jobAddress(job.id, "sign"))}>Next</Button>
+        <Button look="main" disabled={busy} onClick={() => swap(jobAddress(job, "sign"))}>Next</Button>
       </footer>
       {shown && (
         <Sheet title={`Photo ${draft.photos.indexOf(shown) + 1}`} onClose={() => setShown(undefined)} actions={

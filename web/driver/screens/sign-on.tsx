@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { phone } from "../core/book";
-import { type Driver, lastDriver, signOn } from "../core/session";
+import { type Driver, isSignedOn, lastDriver, signOn } from "../core/session";
 import { Button, Field, Insecure, Note } from "./parts";
 
 export interface Invitation extends Driver { token: string }
@@ -19,10 +19,13 @@ export function SignOn({ invitation, onDone }: { invitation?: Invitation; onDone
   async function submit(secret: string): Promise<void> {
     setBusy(true);
     setError("");
-    const failure = await signOn({ site: site.trim(), user: user.trim() }, secret);
+    const driver = { site: site.trim(), user: user.trim() };
+    const byCode = secret === invitation?.token;
+    const failure = await signOn(driver, secret);
     setBusy(false);
-    if (!failure) onDone();
-    else setError(failure.code === "AUTH" && secret === invitation?.token ? OLD_CODE : failure.text);
+    // Drivers come back by the link that they first scanned, long after its code has run out.
+    if (!failure || (byCode && isSignedOn(driver))) onDone();
+    else setError(failure.code === "AUTH" && byCode ? OLD_CODE : failure.text);
   }
   useEffect(() => {
     if (invitation?.token) void submit(invitation.token);

@@ -1,3 +1,5 @@
+import { capital } from "../../ui/text";
+import type { Extent } from "../core/book";
 import type { Job } from "../core/plan";
 
 interface Kind { noun: string; done: string; items: string }
@@ -10,6 +12,12 @@ const KINDS: Record<string, Kind> = {
 
 export function kindOf(job: Job): Kind {
   return KINDS[job.type] ?? DELIVERY;
+}
+
+/** For a job that the driver has completed. */
+export function extentText(job: Job, extent: Extent): string {
+  const { done } = kindOf(job);
+  return { all: capital(done), part: `Part ${done}`, none: `Nothing ${done}`, refused: "All refused" }[extent];
 }
 
 export function counted(n: number, noun: string): string {
