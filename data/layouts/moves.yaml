@@ -16,3 +16,5 @@ columns:
   - {name: changed_at, type: date, omittable: true}
   # A DCSA event. Of its rows the one changed last stands, and a retraction removes them all.
   - {name: dcsa_event, width: 100, omittable: true}
+  # The COARRI message that gave this row, as a sheet of reports has it.
+  - {name: coarri_message, width: 60, omittable: true}

@@ -4,6 +4,8 @@
 
 static const ProblemDef CUT_SHORT = {"cut-short", "Ask for the file again."};
 static const ProblemDef WRONG_COUNT = {"wrong-count", "Check that nothing is missing.", .warning = true};
+static const ProblemDef WRONG_REFERENCE = {"wrong-reference", "Check that two files have not been mixed.",
+                                           .warning = true};
 static const ProblemDef BAD_EDIFACT = {"bad-edifact"};
 static const ProblemDef BAD_ENCODING = {"bad-encoding", "Have the sender name the right one."};
 
@@ -14,12 +16,19 @@ typedef struct {
     char component, element, release, terminator;
 } Marks;
 
+/* What has been read since the last UNB. */
+typedef struct {
+    bool is_open;
+    int64_t n_messages, n_groups, n_in_group;
+} Envelope;
+
 typedef struct {
     Str rest;
     const char *file;
     int64_t line, max_segment;
     Marks marks;
     const char *charset;
+    Envelope envelope;
     GString *value;
 
     Arena *lasting, *arena; /* For the file, and for one message. */
@@ -50,6 +59,12 @@ bool edifact_starts(Str bytes)
     Str text = without_lead(bytes);
     return str_starts(text, STR("UNB+")) || str_starts(text, STR("UNH+")) ||
            (str_starts(text, STR("UNA")) && text.n > 3 && g_ascii_ispunct(text.p[3]));
+}
+
+bool edifact_is_test(const EdifactMessage *message)
+{
+    Str indicator = message->interchange ? segment_at(message->interchange, 11, 1) : STR("");
+    return indicator.n > 0 && !str_is(indicator, "0");
 }
 
 /* -1 at the end. Line breaks mean nothing, wherever they stand. */
@@ -158,12 +173,116 @@ static void refuse_unended(Parser *self, const char *end)
     hand_on(self, end);
 }
 
-static void check_count(Parser *self, const Segment *trailer)
+static Str without_zeros(Str reference)
 {
-    Str count = segment_at(trailer, 1, 1);
-    if (g_ascii_strtoull(count.p, NULL, 10) != self->message.segments.n)
-        problem_add(&self->problems, &WRONG_COUNT, (Place){self->file, trailer->line, "UNT", count},
-                    "The message has %zu segments.", self->message.segments.n);
+    return str_skip(reference, strspn(reference.p, "0"));
+}
+
+/* A trailer repeats its heading's control reference. */
+static void check_reference(Parser *self, const Segment *trailer, Str expected)
+{
+    Str reference = segment_at(trailer, 2, 1);
+    if (!str_equal(without_zeros(reference), without_zeros(expected)))
+        problem_add(&self->problems, &WRONG_REFERENCE,
+                    (Place){self->file, trailer->line, segment_at(trailer, 0, 1).p, reference},
+                    "Its heading has the reference \"%s\".", expected.p);
+}
+
+static bool has_count(const Segment *trailer, int64_t count)
+{
+    return g_ascii_strtoll(segment_at(trailer, 1, 1).p, NULL, 10) == count;
+}
+
+static void end_message(Parser *self, const Segment *unt)
+{
+    const EdifactMessage *message = &self->message;
+    if (!has_count(unt, (int64_t)message->segments.n))
+        problem_add(&self->problems, &WRONG_COUNT,
+                    (Place){self->file, unt->line, "UNT", segment_at(unt, 1, 1)},
+                    "The message has %zu segments.", message->segments.n);
+    check_reference(self, unt, segment_at(&message->segments.items[0], 1, 1));
+    hand_on(self, self->rest.p);
+}
+
+static void hand_on_trailer(Parser *self, Str raw, int64_t line)
+{
+    self->message.is_trailer = true;
+    self->message.raw = raw;
+    self->message.line = line;
+    hand_on(self, raw.p + raw.n);
+}
+
+/* For a UNZ or a UNE, which is `raw`. */
+static void check_trailer(Parser *self, const Segment *trailer, Str raw)
+{
+    const Envelope *envelope = &self->envelope;
+    bool is_unz = segment_is(trailer, "UNZ"), counts_groups = is_unz && envelope->n_groups > 0;
+    int64_t count = counts_groups ? envelope->n_groups : is_unz ? envelope->n_messages : envelope->n_in_group;
+    if (!has_count(trailer, count))
+        problem_add(&self->problems, &CUT_SHORT,
+                    (Place){self->file, trailer->line, is_unz ? "UNZ" : "UNE", segment_at(trailer, 1, 1)},
+                    "It follows %" PRId64 " %s%s, so the file may be cut short.", count,
+                    counts_groups ? "group" : "message", plural(count));
+    if (is_unz && envelope->is_open)
+        check_reference(self, trailer, segment_at(self->message.interchange, 5, 1));
+    if (self->problems.n > 0)
+        hand_on_trailer(self, raw, trailer->line);
+}
+
+static void refuse_missing_unz(Parser *self)
+{
+    int64_t line = self->message.interchange->line;
+    self->envelope.is_open = false;
+    problem_add(&self->problems, &CUT_SHORT, (Place){self->file, line},
+                "The interchange has no UNZ, so the file may be cut short.");
+    hand_on_trailer(self, str_head(self->message.heading, 0), line);
+}
+
+/* Reads the UNB once more, into memory that outlasts its messages. */
+static void begin_interchange(Parser *self, Str syntax)
+{
+    Str start = self->rest;
+    Segment *heading = arena_make(self->lasting, Segment, 1);
+    self->charset = charset_of(syntax);
+    read_segment(self, heading, self->lasting);
+    self->message.interchange = heading;
+    self->message.heading = str_head(start, start.n - self->rest.n);
+    self->envelope = (Envelope){.is_open = true};
+}
+
+/* For any segment of the envelope but a UNB. */
+static void take_envelope(Parser *self, const Segment *segment, Str raw)
+{
+    if (segment_is(segment, "UNG")) {
+        self->envelope.n_groups++;
+        self->envelope.n_in_group = 0;
+    } else if (segment_is(segment, "UNE")) {
+        check_trailer(self, segment, raw);
+    } else if (segment_is(segment, "UNZ")) {
+        check_trailer(self, segment, raw);
+        self->envelope = (Envelope){0};
+    }
+}
+
+static void begin_message(Parser *self, const Segment *first, Str start)
+{
+    EdifactMessage *message = &self->message;
+    message->raw = start;
+    message->line = first->line;
+    message->type = STR("");
+    if (!segment_is(first, "UNH"))
+        return;
+    message->type = segment_at(first, 2, 1);
+    self->envelope.n_messages++;
+    self->envelope.n_in_group++;
+    message->position = self->envelope.n_messages;
+}
+
+static void forget_message(Parser *self)
+{
+    arena_reset(self->arena);
+    self->problems = (Problems){.arena = self->arena};
+    self->n_values = 0;
 }
 
 static bool is_envelope(const Segment *segment)
@@ -178,11 +297,8 @@ static bool step(Parser *self)
     EdifactMessage *message = &self->message;
     Str start = self->rest;
     Segment segment;
-    if (!message->raw.p) {
-        arena_reset(self->arena);
-        self->problems = (Problems){.arena = self->arena};
-        self->n_values = 0;
-    }
+    if (!message->raw.p)
+        forget_message(self);
     bool whole = read_segment(self, &segment, self->arena), envelope = whole && is_envelope(&segment);
     /* Each message starts with an empty arena, and a UNB must outlast it, so those are read again. */
     bool interrupts = message->raw.p && (envelope || (whole && segment_is(&segment, "UNH")));
@@ -192,24 +308,19 @@ static bool step(Parser *self)
     }
     if (interrupts) {
         refuse_unended(self, start.p);
-    } else if (envelope && segment_is(&segment, "UNB")) {
-        Segment *heading = arena_make(self->lasting, Segment, 1);
-        self->charset = charset_of(segment_at(&segment, 1, 1));
-        read_segment(self, heading, self->lasting);
-        message->interchange = heading;
-        message->heading = (Str){start.p, start.n - self->rest.n};
-    } else if (!envelope) {
-        if (!message->raw.p) {
-            message->raw = start;
-            message->line = segment.line;
-            message->type = segment_is(&segment, "UNH") ? segment_at(&segment, 2, 1) : STR("");
-        }
+    } else if (envelope && !segment_is(&segment, "UNB")) {
+        take_envelope(self, &segment, str_head(start, start.n - self->rest.n));
+    } else if (envelope && self->envelope.is_open) {
+        refuse_missing_unz(self);
+    } else if (envelope) {
+        begin_interchange(self, segment_at(&segment, 1, 1));
+    } else {
+        if (!message->raw.p)
+            begin_message(self, &segment, start);
         if (whole && message->type.n > 0)
             list_add(self->arena, &message->segments, segment);
-        if (whole && message->type.n > 0 && segment_is(&segment, "UNT")) {
-            check_count(self, &segment);
-            hand_on(self, self->rest.p);
-        }
+        if (whole && message->type.n > 0 && segment_is(&segment, "UNT"))
+            end_message(self, &segment);
     }
     return whole && !self->stopped;
 }
@@ -218,15 +329,15 @@ void edifact_read(Str bytes, const char *file, int64_t max_segment, EdifactTaker
 {
     g_autoptr(Arena) lasting = arena_new();
     g_autoptr(Arena) arena = arena_new();
-    Parser self = {without_bom(bytes),
-                   file,
-                   1,
-                   max_segment,
-                   {':', '+', '?', '\''},
-                   "UTF-8",
-                   arena_string(lasting),
-                   lasting,
-                   arena,
+    Parser self = {.rest = without_bom(bytes),
+                   .file = file,
+                   .line = 1,
+                   .max_segment = max_segment,
+                   .marks = {':', '+', '?', '\''},
+                   .charset = "UTF-8",
+                   .value = arena_string(lasting),
+                   .lasting = lasting,
+                   .arena = arena,
                    .problems.arena = arena,
                    .take = take,
                    .user = user};
@@ -247,5 +358,8 @@ void edifact_read(Str bytes, const char *file, int64_t max_segment, EdifactTaker
         hand_on(&self, bytes.p + bytes.n);
     } else if (self.message.raw.p) {
         refuse_unended(&self, bytes.p + bytes.n);
+    } else if (self.envelope.is_open) {
+        forget_message(&self);
+        refuse_missing_unz(&self);
     }
 }

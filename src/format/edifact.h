@@ -23,6 +23,8 @@ typedef struct {
     Str type;
     LIST_OF(Segment) segments;  /* From UNH on. */
     const Segment *interchange; /* Its UNB; or NULL. */
+    int64_t position;           /* Among that interchange's messages, from 1. */
+    bool is_trailer; /* It is no message, and stands for a UNZ or a UNE that is wrong or missing. */
 
     /* With these, in order, it can be read again by itself. */
     Str advice, heading, raw;
@@ -30,6 +32,9 @@ typedef struct {
 } EdifactMessage;
 
 bool edifact_starts(Str bytes);
+
+/* Whether its UNB has the test indicator. */
+bool edifact_is_test(const EdifactMessage *message);
 
 /* Returning false ends the reading. */
 typedef bool EdifactTaker(void *user, const EdifactMessage *message, Problems *problems);

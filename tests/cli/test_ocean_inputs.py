@@ -222,11 +222,25 @@ def test_dcsa_codes_in_any_case_and_a_retraction_as_text(tmp_path):
     assert tables.rows("legs", "container") == [("B1",)]
 
 
+def test_dcsa_keys_in_any_case_a_vessel_by_its_name_and_a_barge(tmp_path):
+    named, barge = event_2("B2"), event_2("B3")
+    named["transportCall"]["vessel"] = {"vesselName": "Alba", "vesselIMONumber": None}
+    barge["transportCall"].update(modeOfTransport="BARGE", vessel=None, barge={"bargeName": "Alba"})
+    events = json.dumps([event_2("B1"), named, barge]).replace("UNLoc", "unLoc").replace("ISOEq", "isoEq")
+    tables = reconcile(tmp_path, events, aliases="kind,alias,name\nvessel,9300001,ALBA\n", flags=["--operator", "KEL"])
+    assert tables.rows("legs", "container", "origin_rule") == [("B1", "site"), ("B2", "site"), ("B3", "site")]
+
+
 def test_a_move_that_may_or_may_not_have_happened_is_refused(tmp_path):
     events = [event_2("B1", eventClassifierCode="ATC"), event_2("B2", "DISC", eventClassifierCode=None)]
     tables = reconcile(tmp_path, json.dumps(events), status=1)
     assert tables.rows("exceptions", "line", "code") == [("1", "not-dcsa"), ("2", "not-dcsa")]
     assert tables.err.count("eventClassifierCode") == 2
+
+
+def test_a_retraction_of_no_event_is_refused(tmp_path):
+    tables = reconcile(tmp_path, json.dumps([event_2("B1", eventID=None, isRetracted=True)]), status=1)
+    assert tables.rows("exceptions", "code") == [("not-dcsa",)] and "no eventID" in tables.err
 
 
 def test_an_id_that_a_spreadsheet_changed_is_noticed(tmp_path):

@@ -5,7 +5,7 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from sailings import CALLS, MOVES, PLANS, STORY, move, reconcile, rows, simulated
+from sailings import CALLS, MOVES, PINS, PLANS, STORY, move, reconcile, rows, simulated
 from support import EXAMPLES, crossdock
 
 OCEAN = EXAMPLES / "ocean"
@@ -87,6 +87,35 @@ def test_a_pin_overrides_the_rules_until_it_is_taken_out(tmp_path):
                            ] and legs["013"] == ["A1", "site", "A4", "pinned", "OTT-2"]
     assert legs["034"][:2] == ["A1", "pool"] and ("KELU1000029", "bad-pin") in tables.rows(
         "exceptions", "container", "code")
+
+
+def test_a_pin_changes_only_its_own_leg_of_two_in_a_day(tmp_path):
+    calls = CALLS + "".join(f"{name},ALBA,{site},2026-03-03 {hour}:00,2026-03-03 {hour}:50,,,,,\n"
+                            for name, site, hour in [("C1", "AAAAA", "08"), ("C2", "BBBBB", "12"),
+                                                     ("C3", "CCCCC", "16"), ("C4", "DDDDD", "20")])
+    moves = MOVES + "".join(move("B1", what, f"03-03 {time}", site) for what, time, site in [
+        ("LOAD", "08:10", "AAAAA"), ("DISCHARGE", "12:10", "BBBBB"), ("LOAD", "12:40", "BBBBB"),
+        ("DISCHARGE", "16:10", "CCCCC")])
+
+    def ends(pins):
+        tables = reconcile(tmp_path, moves, schedules=calls, pins=PINS + pins)
+        destinations = [call for call, in tables.rows("legs", "destination_call")]
+        return destinations, tables.rows("exceptions", "code"), tables.err
+    assert ends("B1,2026-03-03T08:10Z,destination,C4\n") == (["C4", "C3"], [], "")
+    assert ends("B1,2026-03-03T12:45Z,destination,C4\n") == (["C2", "C4"], [], "")
+    for call in ("C1", "C2"):
+        assert ends(f"B1,2026-03-03T12:40Z,destination,{call}\n") == (["C2", "C3"], [("bad-pin",)], "")
+    assert "B1 has no leg that was loaded then" in ends("B1,2026-03-09,destination,C4\n")[2]
+
+
+def test_a_row_issued_after_a_cancellation_stands(tmp_path):
+    def loaded(*issued):
+        head = MOVES.replace("cancelled", "cancelled,changed_at")
+        return len(reconcile(tmp_path, head + "".join(
+            move("B1", "LOAD", "03-03 09:00", "NLRTMNOR", cancelled=f"{cancelled},{time}")
+            for cancelled, time in issued)).rows("legs", "container"))
+    assert loaded(("Y", "2026-03-04"), ("N", "2026-03-05")) == 1
+    assert loaded(("Y", "2026-03-04"), ("N", "2026-03-03")) == loaded(("Y", ""), ("N", "2026-03-05")) == 0
 
 
 def test_settings_aliases_and_the_as_of_time(tmp_path):

@@ -12,7 +12,7 @@ const void *fuzz_prepare(Arena *lasting)
 static bool check_message(void *arena, const EdifactMessage *message, Problems *problems)
 {
     problems_shown(problems, arena);
-    require(message->type.n > 0 || problems->errors > 0);
+    require(message->type.n > 0 || problems->errors > 0 || (message->is_trailer && problems->n > 0));
     for (size_t i = 0; problems->errors == 0 && i < message->segments.n; i++) {
         Str first = segment_at(&message->segments.items[i], 1, 1);
         require(first.n == 0 || g_utf8_validate_len(first.p, first.n, NULL));

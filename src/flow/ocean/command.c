@@ -61,6 +61,8 @@ static ExitStatus run(const Call *call, GError **error)
     if (!read_all(call, &ledger, &problems, error) || !folder_make(flags->out, true, error))
         return EXIT_WRONG;
     Reconciliation result = reconcile(rules, &ledger, rules_as_of(rules, clock_now()), 0, call->arena);
+    for (size_t i = 0; i < result.legs.unapplied.n; i++)
+        unapplied_report(&result.legs.unapplied.items[i], &problems);
     if (!tables_save(&result, &problems, flags->out, flags->xlsx, error))
         return EXIT_WRONG;
     summarise(&result, &problems);

@@ -7,17 +7,26 @@ typedef struct {
     const OceanRules *rules;
     const char *file;
     ExcerptContext lines; /* Of the text that is converted. */
+    bool is_excerpt;      /* That text is a part of the file, and so may lack its end. */
     Arena *arena;
     Excerpt sheets[N_SHEET_KINDS];
     Intake *intake;
     size_t errors; /* Of its flawed parts. */
 } Conversion;
 
+static inline Str either(Str first, Str second)
+{
+    return first.n > 0 ? first : second;
+}
+
 /* `line` is in the text that is converted. */
 void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t line);
 
+/* Notes why a container that stands at `line` gives no move. `reason` is not copied. */
+void conversion_pass_over(Conversion *self, Str container, int64_t line, const char *reason);
+
 /* Both are copied. Returns false past `max_errors`, which refuses the file. */
-bool conversion_add_flawed(Conversion *self, Part part, const Problems *problems);
+bool conversion_add_flawed(Conversion *self, Part part, const Problems *problems, bool needs_file);
 
 void coarri_convert(Conversion *self, Str bytes);
 

@@ -15,15 +15,26 @@ typedef struct {
     int64_t place;
 } Walk;
 
+/* Carriers differ in the case of their keys, as DCSA's own versions do. */
+static const json_t *member_of(const json_t *object, Str name)
+{
+    const json_t *found = json_object_getn(object, name.p, name.n);
+    if (found)
+        return found;
+    const char *key;
+    json_object_foreach ((json_t *)object, key, found)
+        if (str_is_word(name, key))
+            return found;
+    return NULL;
+}
+
 /* The first of several dotted paths that leads to something. */
 static const json_t *find(const json_t *from, const char *const *paths)
 {
     for (; *paths; paths++) {
         const json_t *found = from;
-        for (Str rest = str_of(*paths); found && rest.n > 0;) {
-            Str name = str_cut(&rest, '.');
-            found = json_object_getn(found, name.p, name.n);
-        }
+        for (Str rest = str_of(*paths); found && rest.n > 0;)
+            found = member_of(found, str_cut(&rest, '.'));
         if (found && !json_is_null(found))
             return found;
     }
@@ -64,24 +75,43 @@ static bool is_retracted(const Walk *self, const json_t *event)
     return choice_index(CHOICES("Y", "true"), TEXT(event, "isRetracted").p) >= 0;
 }
 
+/* Its IMO number, or else its name. */
+static Str vessel_of(const Walk *self, const json_t *vessel)
+{
+    return either(TEXT(vessel, "vesselIMONumber"), TEXT(vessel, "vesselName", "bargeName", "name"));
+}
+
+/* Why an event is no move; or NULL. */
+static const char *reason_to_pass_over(const Walk *self, const json_t *class, const json_t *call,
+                                       const json_t *vessel)
+{
+    Str code = TEXT(class, "equipmentEventTypeCode"), mode = TEXT(call, "modeOfTransport");
+    bool is_afloat = mode.n > 0 ? str_is_word(mode, "VESSEL") || str_is_word(mode, "BARGE") : vessel != NULL;
+    if (!str_is_word(code, "LOAD") && !str_is_word(code, "DISC"))
+        return "An event that is neither a load nor a discharge is left out";
+    if (!str_is_word(TEXT(class, "eventClassifierCode"), "ACT"))
+        return "A move that is only planned, requested or estimated is left out";
+    return is_afloat ? NULL : "A move that is on neither a vessel nor a barge is left out";
+}
+
 static void add_event(const Walk *self, const json_t *event)
 {
     Str id = TEXT(event, "eventID");
     if (is_retracted(self, event)) {
-        if (id.n > 0)
-            conversion_add(self->conversion, FACT_RETRACTION, &id, self->place);
+        conversion_add(self->conversion, FACT_RETRACTION, &id, self->place);
         return;
     }
     const json_t *call = FIND(event, "transportDetails.transportCall", "transportCall");
-    const json_t *vessel = FIND(call, "vesselTransport", "vessel"),
+    const json_t *vessel = FIND(call, "vesselTransport", "vessel", "bargeTransport", "barge"),
                  *box = FIND(event, "equipmentDetails", "");
     const json_t *class = FIND(event, "eventClassification", "");
-    Str code = TEXT(class, "equipmentEventTypeCode"), mode = TEXT(call, "modeOfTransport");
-    bool is_load = str_is_word(code, "LOAD");
-    if (!str_is_word(TEXT(class, "eventClassifierCode"), "ACT") || !(is_load || str_is_word(code, "DISC")) ||
-        !(mode.n > 0 ? str_is_word(mode, "VESSEL") : vessel != NULL))
+    const char *reason = reason_to_pass_over(self, class, call, vessel);
+    if (reason) {
+        conversion_pass_over(self->conversion, TEXT(box, "equipmentReference"), self->place, reason);
         return;
+    }
 
+    bool is_load = str_is_word(TEXT(class, "equipmentEventTypeCode"), "LOAD");
     Str emptiness = TEXT(box, "emptyIndicatorCode"),
         operator_ = str_of(self->conversion->rules->default_operator);
     Str values[N_MOVE_FIELDS] = {
@@ -89,7 +119,7 @@ static void add_event(const Walk *self, const json_t *event)
         [MOVE_KIND] = is_load ? STR("LOAD") : STR("DISCHARGE"),
         [MOVE_TIME] = TEXT(event, "eventDateTime"),
         [MOVE_SITE] = site_of_event(self, event, call),
-        [MOVE_VESSEL] = TEXT(vessel, "vesselIMONumber"),
+        [MOVE_VESSEL] = vessel_of(self, vessel),
         [MOVE_VOYAGE] = is_load ? TEXT(call, "exportVoyageNumberOrReference.carrierVoyageNumber",
                                        "exportVoyageNumber", "carrierVoyageNumber")
                                 : TEXT(call, "importVoyageNumberOrReference.carrierVoyageNumber",
@@ -98,8 +128,8 @@ static void add_event(const Walk *self, const json_t *event)
         [MOVE_EMPTY] = str_is_word(emptiness, "EMPTY")   ? STR("Y")
                        : str_is_word(emptiness, "LADEN") ? STR("N")
                                                          : emptiness,
-        [MOVE_OPERATOR] =
-            operator_.n > 0 ? operator_ : TEXT(vessel, "operatorCarrierCode", "vesselOperatorCarrierCode"),
+        [MOVE_OPERATOR] = either(operator_, TEXT(vessel, "operatorCarrierCode", "vesselOperatorCarrierCode",
+                                                 "bargeOperatorCarrierCode")),
         [MOVE_CHANGED_AT] = id.n > 0 ? TEXT(event, "eventUpdatedDateTime", "eventCreatedDateTime") : STR(""),
         [MOVE_EVENT] = id,
     };
@@ -119,11 +149,6 @@ static bool is_omitted(const Walk *self, const json_t *call)
 static Str voyage_of(Str number)
 {
     return str_is(number, "9999R") ? STR("") : number;
-}
-
-static Str either(Str first, Str second)
-{
-    return first.n > 0 ? first : second;
 }
 
 static void add_call(const Walk *self, const json_t *service, const json_t *vessel, const json_t *call)
@@ -174,6 +199,8 @@ static const char *add_item(Walk *self, const json_t *item)
     arena_reset(self->scratch);
     if (is_unclassified(self, item))
         return "The move's eventClassifierCode is none of ACT, EST, PLN and REQ.";
+    if (is_retracted(self, item) && TEXT(item, "eventID").n == 0)
+        return "The retraction has no eventID, so it is not known what it retracts.";
     EACH_IN (vessel, FIND(item, "vesselSchedules"))
         EACH_IN (call, FIND(vessel, "transportCalls")) {
             self->place++;
@@ -195,7 +222,7 @@ static bool refuse_item(Walk *self, const json_t *item, const char *cause)
                  .body = str_of(arena_printf(self->scratch, "{\"events\": [%s]}", text))};
     Problems problems = {.arena = self->scratch};
     problem_add(&problems, &NOT_DCSA, (Place){self->conversion->file, ++self->place}, "%s", cause);
-    return conversion_add_flawed(self->conversion, part, &problems);
+    return conversion_add_flawed(self->conversion, part, &problems, false);
 }
 
 void dcsa_convert(Conversion *self, Str bytes, Problems *problems)

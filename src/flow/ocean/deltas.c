@@ -19,7 +19,7 @@ static Move move_of(World *world, const Fact *fact, const Goods *goods, End end)
     return (Move){0,
                   where,
                   goods,
-                  (uint32_t)site_span(where->site, time).from,
+                  (uint32_t)where_time(where, time),
                   (uint32_t)fact->line,
                   (uint32_t)where->lane->vessel->number,
                   end == ORIGIN ? LOAD : DISCHARGE,
@@ -53,23 +53,56 @@ static int by_time_and_id(const void *a, const void *b)
                                  : str_compare(first, second);
 }
 
+/* The rows of one id. */
+typedef struct {
+    const Fact *standing, *last; /* The first is NULL if none could be applied. */
+    Leg leg;                     /* Of that. */
+} Versions;
+
+static bool say_the_same(const Fact *a, const Fact *b)
+{
+    for (size_t i = 0; i < N_DELTA_FIELDS; i++)
+        if (!str_equal(a->values[i], b->values[i]))
+            return false;
+    return true;
+}
+
+/* A row replaces the last, unless either was loaded before the seal at which it came. */
+static void add_version(Versions *versions, World *world, const Fact *fact)
+{
+    Leg leg = leg_of(world, fact);
+    int64_t seal = fact->source->floor;
+    versions->last = fact;
+    if (leg.moves[ORIGIN].time < seal || (versions->standing && versions->leg.moves[ORIGIN].time < seal))
+        return;
+    versions->standing = fact;
+    versions->leg = leg;
+}
+
 static GArray *read_deltas(Legs *legs, World *world, const Ledger *ledger, int64_t as_of, Arena *scratch)
 {
-    GHashTable *last = arena_table(scratch);
-    EACH_FACT (fact, ledger, FACT_DELTA)
-        g_hash_table_insert(last, (void *)fact->values[DELTA_ID].p, (void *)fact);
-    GArray *deltas = arena_array(scratch, sizeof(Leg));
+    GHashTable *by_id = arena_table(scratch);
+    LIST_OF(Versions *) all = {0};
     EACH_FACT (fact, ledger, FACT_DELTA) {
-        if (g_hash_table_lookup(last, fact->values[DELTA_ID].p) != fact)
-            continue;
-        Leg leg = leg_of(world, fact);
-        int64_t time = MAX(leg.moves[ORIGIN].time, leg.moves[DESTINATION].time);
-        if (leg.moves[ORIGIN].time < fact->source->floor)
-            list_add(world->arena, &legs->late, leg.moves[ORIGIN]);
-        else if (time > as_of)
-            legs_note_waiting(&legs->next_move, time);
-        else
-            g_array_append_val(deltas, leg);
+        Versions *versions = g_hash_table_lookup(by_id, fact->values[DELTA_ID].p);
+        if (!versions) {
+            versions = arena_make(scratch, Versions, 1);
+            g_hash_table_insert(by_id, (void *)fact->values[DELTA_ID].p, versions);
+            list_add(scratch, &all, versions);
+        }
+        add_version(versions, world, fact);
+    }
+
+    GArray *deltas = arena_array(scratch, sizeof(Leg));
+    for (size_t i = 0; i < all.n; i++) {
+        const Versions *versions = all.items[i];
+        if (!versions->standing || !say_the_same(versions->standing, versions->last))
+            list_add(world->arena, &legs->unapplied, (Unapplied){versions->last, UNAPPLIED_SEALED});
+        int64_t time = MAX(versions->leg.moves[ORIGIN].time, versions->leg.moves[DESTINATION].time);
+        if (time > as_of)
+            note_waiting(&legs->next_move, time);
+        else if (versions->standing)
+            g_array_append_val(deltas, versions->leg);
     }
     g_array_sort(deltas, by_time_and_id);
     return deltas;

@@ -3,8 +3,8 @@
 #include "format/field.h"
 #include "format/zone.h"
 
-const char *const fact_kind_names[] = {"moves",   "deltas", "schedules",   "plans", "sites",
-                                       "aliases", "pins",   "retractions", NULL};
+const char *const fact_kind_names[] = {"moves",   "deltas", "schedules",   "plans",   "sites",
+                                       "aliases", "pins",   "retractions", "reports", NULL};
 
 static const ProblemDef BAD_DATE = {"bad-date", "Correct the year."};
 static const ProblemDef BAD_STAY = {"bad-stay", "Correct one of the two."};
@@ -117,4 +117,35 @@ const char *fact_key(FactKind kind, const Str *values, Arena *arena)
         g_string_append_c(key, '\t');
     }
     return arena_strdup(arena, key->str);
+}
+
+Str fact_reference(FactKind kind, const Str *values)
+{
+    if (kind == FACT_SITE || kind == FACT_ALIAS)
+        return STR("");
+    if (kind == FACT_PIN && values[PIN_DELTA].n > 0)
+        return values[PIN_DELTA];
+    return values[kind == FACT_REPORT ? REPORT_NUMBER : 0];
+}
+
+const char *fact_title(FactKind kind, const Str *values, Arena *arena)
+{
+    static const char *const nouns[N_SHEET_KINDS] = {[FACT_MOVE] = "a move of",
+                                                     [FACT_DELTA] = "delta",
+                                                     [FACT_CALL] = "call",
+                                                     [FACT_SITE] = "site",
+                                                     [FACT_RETRACTION] = "the retraction of event"};
+    switch (kind) {
+    case FACT_PLAN:
+        return arena_printf(arena, "line %.*s of %.*s", STR_ARG(values[PLAN_TYPE]), STR_ARG(values[PLAN_ID]));
+    case FACT_ALIAS:
+        return arena_printf(arena, "alias %.*s", STR_ARG(values[ALIAS_ALIAS]));
+    case FACT_PIN:
+        return arena_printf(arena, "the pin of %.*s%.*s", STR_ARG(values[PIN_CONTAINER]),
+                            STR_ARG(values[PIN_DELTA]));
+    case FACT_REPORT:
+        return arena_printf(arena, "report %.*s", STR_ARG(values[REPORT_NUMBER]));
+    default:
+        return arena_printf(arena, "%s %.*s", nouns[kind], STR_ARG(values[0]));
+    }
 }

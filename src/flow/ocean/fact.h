@@ -13,13 +13,15 @@ typedef enum {
     FACT_ALIAS,
     FACT_PIN,
     FACT_RETRACTION,
+    FACT_REPORT,
     N_SHEET_KINDS,
     FACT_SEALED = 100, /* No sheet has it: a hub makes it. */
 } FactKind;
 
 // clang-format off
 enum { MOVE_CONTAINER, MOVE_KIND, MOVE_TIME, MOVE_SITE, MOVE_VESSEL, MOVE_VOYAGE, MOVE_TYPE, MOVE_EMPTY,
-       MOVE_OPERATOR, MOVE_CONDITION, MOVE_BOOKING, MOVE_CANCELLED, MOVE_CHANGED_AT, MOVE_EVENT, N_MOVE_FIELDS };
+       MOVE_OPERATOR, MOVE_CONDITION, MOVE_BOOKING, MOVE_CANCELLED, MOVE_CHANGED_AT, MOVE_EVENT, MOVE_REPORT,
+       N_MOVE_FIELDS };
 enum { DELTA_ID, DELTA_LOAD_SITE, DELTA_VESSEL, DELTA_DEPARTURE_VOYAGE, DELTA_ARRIVAL_VOYAGE,
        DELTA_DISCHARGE_SITE, DELTA_BOOKING, DELTA_STATUS, DELTA_TYPE, DELTA_LOAD_DATE, DELTA_DISCHARGE_DATE,
        DELTA_CONDITION, DELTA_OPERATOR, DELTA_UNITS, N_DELTA_FIELDS };
@@ -32,6 +34,9 @@ enum { SITE_CODE, SITE_POOL, SITE_ZONE, SITE_KIND };
 enum { ALIAS_KIND, ALIAS_ALIAS, ALIAS_NAME };
 enum { PIN_CONTAINER, PIN_DELTA, PIN_LOAD_TIME, PIN_END, PIN_CALL };
 enum { RETRACTION_EVENT };
+enum { REPORT_ID, REPORT_SENDER, REPORT_NUMBER, REPORT_REFERENCE, REPORT_FUNCTION, REPORT_ISSUED, REPORT_SENT,
+       REPORT_INTERCHANGE, REPORT_POSITION, REPORT_CONTAINERS, REPORT_MOVE, REPORT_VESSEL, REPORT_VOYAGE,
+       N_REPORT_FIELDS };
 
 /* Those of otts.csv. A sealed fact has them too. */
 enum { LINE_OTT, LINE_AUTO, LINE_OPERATOR, LINE_VESSEL, LINE_CALL, LINE_ORIGIN, LINE_DESTINATION, LINE_TYPE,
@@ -50,6 +55,12 @@ bool fact_check(FactKind kind, const Str *values, Place place, Problems *problem
 
 /* For any but a move: what a later fact replaces it by. */
 const char *fact_key(FactKind kind, const Str *values, Arena *arena);
+
+/* What `find` should know it by; or empty. */
+Str fact_reference(FactKind kind, const Str *values);
+
+/* The fact as a person would name it: "call A1". */
+const char *fact_title(FactKind kind, const Str *values, Arena *arena);
 
 static inline bool fact_says_yes(Str value)
 {

@@ -32,16 +32,26 @@ void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t 
     excerpt_add(sheet, str_head(str_of_string(text), text->len - 1), excerpt_file_line(&self->lines, line));
 }
 
+void conversion_pass_over(Conversion *self, Str container, int64_t line, const char *reason)
+{
+    if (container.n > 0)
+        list_add(self->arena, &self->intake->passed_over,
+                 (PassedOver){.container = arena_copy(self->arena, container),
+                              .line = excerpt_file_line(&self->lines, line),
+                              .reason = reason});
+}
+
 static bool has_too_many_errors(const Conversion *self)
 {
     return self->errors > (size_t)self->rules->reading.max_errors;
 }
 
-bool conversion_add_flawed(Conversion *self, Part part, const Problems *problems)
+bool conversion_add_flawed(Conversion *self, Part part, const Problems *problems, bool needs_file)
 {
     Arena *arena = self->arena;
     Flawed flawed = {{.context = arena_copy(arena, part.context), .body = arena_copy(arena, part.body)},
-                     {arena, arena_make(arena, Problem, problems->n), .room = problems->n}};
+                     {arena, arena_make(arena, Problem, problems->n), .room = problems->n},
+                     needs_file};
     for (size_t i = 0; i < problems->n; i++)
         problem_copy(&flawed.problems, &problems->items[i]);
     list_add(arena, &self->intake->flawed, flawed);
@@ -101,7 +111,12 @@ Intake intake_open(const OceanRules *rules, const Message *file, const FactKind 
 {
     Arena *arena = problems->arena;
     Intake intake = {0};
-    Conversion conversion = {rules, file->file, excerpt_context(file, arena), arena, .intake = &intake};
+    Conversion conversion = {.rules = rules,
+                             .file = file->file,
+                             .lines = excerpt_context(file, arena),
+                             .is_excerpt = file->key.n > 0,
+                             .arena = arena,
+                             .intake = &intake};
     if (edifact_starts(file->body))
         coarri_convert(&conversion, file->body);
     else if (looks_like_json(file->body) || looks_like_json_list(file->body))

@@ -12,19 +12,29 @@ typedef struct {
     ExcerptContext lines; /* From its lines to the file's. */
 } Sheet;
 
-/* An EDIFACT message, or an item of JSON, that has problems as a whole. */
+/* An EDIFACT message or trailer, or an item of JSON, that has problems as a whole. */
 typedef struct {
     Part part;
     Problems problems;
+    bool needs_file; /* They show only in the whole file, so to read the part again would not find them. */
 } Flawed;
+
+/* A container that the file names in something that is no move. */
+typedef struct {
+    Str container;
+    int64_t line;
+    const char *reason; /* A sentence. Equal ones are one pointer. */
+} PassedOver;
 
 typedef struct {
     LIST_OF(Sheet) sheets;
     LIST_OF(Flawed) flawed;
+    LIST_OF(PassedOver) passed_over;
 } Intake;
 
-/* `file` needs a name and a body, and may have an excerpt's context. A sheet is taken as `expected` unless
- * that is NULL. What refuses the whole file is added to `problems`, in whose arena the result lies. */
+/* `file` needs a name and a body, and has a key and an excerpt's context if it is a part of one. A sheet is
+ * taken as `expected` unless that is NULL. What refuses the whole file is added to `problems`, in whose arena
+ * the result lies. */
 Intake intake_open(const OceanRules *rules, const Message *file, const FactKind *expected,
                    Problems *problems);
 

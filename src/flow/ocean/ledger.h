@@ -17,6 +17,21 @@ typedef struct {
 typedef struct Name Name;
 typedef struct Site Site;
 typedef struct Lane Lane;
+typedef struct Report Report;
+typedef struct FormerZone FormerZone;
+
+/* Any but a move. Its values are C strings too. */
+typedef struct {
+    FactKind kind;
+    const Str *values;
+    const Source *source;
+    int64_t line;
+} Fact;
+
+static inline int64_t fact_line(const Fact *fact)
+{
+    return fact->line + fact->source->shift;
+}
 
 /* Many moves share each of these two. What stands after `written` is filled in by world_new. */
 
@@ -26,6 +41,7 @@ typedef struct {
     Lane *lane;
     const Name *voyage, *voyage_key; /* The second is NULL for one that is blank. */
     uint64_t hash;
+    const FormerZone *former_zones; /* NULL unless the site has had another zone lately. */
 } Where;
 
 typedef struct {
@@ -33,9 +49,11 @@ typedef struct {
     const Source *source;
     const Name *type, *operator_, *condition, *booking;
     bool empty, cancelled;
-    const Name *event;  /* NULL unless it is a DCSA event. */
-    bool withdrawn;     /* That has been retracted, or changed since. */
-    int64_t changed_at; /* 0 unless it is a change. */
+    const Report *report;     /* NULL unless a COARRI message gave it. */
+    const Name *event;        /* NULL unless it is a DCSA event. */
+    const Fact *retraction;   /* Of that; or NULL. */
+    int64_t changed_at;       /* 0 unless it is a change. */
+    int64_t event_changed_at; /* That of its event's latest version. */
     uint64_t hash;
 
     /* For a delta. */
@@ -51,8 +69,12 @@ typedef struct {
     const Where *where;
     const Goods *goods;
     uint32_t time, line;
-    uint32_t vessel;     /* Its number, once the world is known. */
-    uint8_t kind, fault; /* A MoveKind and a Fault. */
+    uint32_t vessel; /* Its number, once the world is known. */
+    uint8_t kind;    /* A MoveKind. */
+    union {
+        uint8_t fault;    /* A Fault, for a move of a leg. */
+        uint8_t omission; /* An Omission, for one that is left out. */
+    };
     bool is_utc, whole_day;
 } Move;
 
@@ -63,14 +85,6 @@ static inline int64_t move_line(const Move *move)
 {
     return move->line + move->goods->source->shift;
 }
-
-/* Any but a move. Its values are C strings too. */
-typedef struct {
-    FactKind kind;
-    const Str *values;
-    const Source *source;
-    int64_t line;
-} Fact;
 
 /* A run of facts. One thread writes in it. */
 typedef struct {
@@ -91,6 +105,11 @@ Book *book_new(Arena *arena);
 Source *book_begin(Book *book, Source source);
 
 void book_add(Book *book, FactKind kind, const Str *values, size_t n, int64_t line);
+
+/* For a function that qsort is given. */
+#define RETURN_UNLESS_EQUAL(a, b)                                                                            \
+    if ((a) != (b))                                                                                          \
+    return (a) < (b) ? -1 : 1
 
 /* Of facts with one key, the last stands. */
 typedef LIST_OF(Book *) Ledger;

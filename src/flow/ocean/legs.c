@@ -12,14 +12,11 @@ typedef struct {
     Keyed *moves;
     size_t n;
     LegRun run;
-    GArray *late;
-    int64_t next_move;
+    History history;
 } Range;
 
 typedef struct {
-    const OceanRules *rules;
     const Ledger *ledger;
-    int64_t as_of;
     uint64_t *bounds; /* The least container of each range. */
     Range *ranges;
     size_t n_ranges;
@@ -33,91 +30,6 @@ typedef struct {
 static Move *move_at(const Book *book, size_t i)
 {
     return &g_array_index(book->moves, Move, i);
-}
-
-/* One container */
-
-#define RETURN_UNLESS_EQUAL(a, b)                                                                            \
-    if ((a) != (b))                                                                                          \
-    return (a) < (b) ? -1 : 1
-
-/* What a move says decides before where it stands does, so that shuffling changes nothing. */
-static int by_time(const void *a, const void *b)
-{
-    const Move *x = a, *y = b;
-    RETURN_UNLESS_EQUAL(x->time, y->time);
-    RETURN_UNLESS_EQUAL(x->kind, y->kind);
-    RETURN_UNLESS_EQUAL(x->whole_day, y->whole_day);
-    RETURN_UNLESS_EQUAL(x->where->hash, y->where->hash);
-    RETURN_UNLESS_EQUAL(x->goods->hash, y->goods->hash);
-    RETURN_UNLESS_EQUAL(x->goods->source->floor, y->goods->source->floor);
-    int order = strcmp(x->goods->source->file, y->goods->source->file);
-    RETURN_UNLESS_EQUAL(order, 0);
-    RETURN_UNLESS_EQUAL(move_line(x), move_line(y));
-    return 0;
-}
-
-static void put_in_order(Move *moves, size_t n)
-{
-    size_t sorted = 1;
-    while (sorted < n && by_time(&moves[sorted - 1], &moves[sorted]) <= 0)
-        sorted++;
-    if (sorted < n)
-        qsort(moves, n, sizeof *moves, by_time);
-}
-
-static int64_t change_rank(const Move *move)
-{
-    return move->goods->event ? 0 : move->goods->changed_at;
-}
-
-/* Returns how many are left. */
-static size_t merge_repeats(Move *moves, size_t n, int64_t within)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < n; i++) {
-        const Move *first = &moves[i];
-        if (first->kind == MOVE_NONE)
-            continue;
-        Move standing = *first;
-        bool cancelled = first->goods->cancelled;
-        for (Move *other = &moves[i + 1]; other < moves + n && other->time - first->time <= within; other++) {
-            if (other->kind != first->kind || other->where->lane != first->where->lane)
-                continue;
-            cancelled |= other->goods->cancelled;
-            standing = change_rank(other) > change_rank(&standing) ? *other : standing;
-            other->kind = MOVE_NONE;
-        }
-        if (!cancelled)
-            moves[kept++] = standing;
-    }
-    put_in_order(moves, kept);
-    return kept;
-}
-
-/* A move with a date alone ties with all of that day's in its pool. And a box is loaded before it is carried.
- */
-static bool goes_before(const Move *other, const Move *dated)
-{
-    if (other->where->site->pool == dated->where->site->pool)
-        return other->kind < dated->kind;
-    return dated->kind == DISCHARGE && other->kind == LOAD && other->vessel == dated->vessel &&
-           !other->whole_day;
-}
-
-/* Until now such moves have stood at the start of their days. */
-static void place_whole_days(Move *moves, size_t n)
-{
-    for (size_t i = n; i-- > 0;) {
-        if (!moves[i].whole_day)
-            continue;
-        Move dated = moves[i];
-        size_t place = i;
-        for (size_t j = i + 1; j < n && moves[j].time < dated.time + DAY_SECONDS; j++)
-            place = goes_before(&moves[j], &dated) ? j : place;
-        memmove(moves + i, moves + i + 1, (place - i) * sizeof *moves);
-        moves[place] = dated;
-    }
 }
 
 static void pair_moves(Range *range, const Move *moves, size_t n)
@@ -138,43 +50,6 @@ static void pair_moves(Range *range, const Move *moves, size_t n)
     }
 }
 
-/* Whether it came after the seal, and lies before it or amends a move that does. A change that took a sealed
- * load past the seal would count it again. */
-static bool is_late(const Move *move, const Keyed *found, size_t n_found, int64_t within)
-{
-    const Goods *goods = move->goods;
-    int64_t floor = goods->source->floor;
-    for (size_t i = 0; floor > 0 && (goods->changed_at || goods->cancelled) && i < n_found; i++) {
-        const Move *old = found[i].item;
-        if (old->time < floor && old->time >= old->goods->source->floor &&
-            (goods->event ? old->goods->event == goods->event
-                          : old->kind == move->kind && old->where->lane == move->where->lane &&
-                                move->time <= old->time + within))
-            return true;
-    }
-    return move->time < floor;
-}
-
-static void take_container(const Pairing *self, Range *range, const Keyed *found, size_t n_found, Move *moves)
-{
-    size_t n = 0;
-    for (size_t i = 0; i < n_found; i++) {
-        Move move = *(const Move *)found[i].item;
-        if (is_late(&move, found, n_found, self->rules->repeat_within))
-            g_array_append_val(range->late, move);
-        else if (!move.goods->withdrawn)
-            moves[n++] = move;
-    }
-    put_in_order(moves, n);
-    n = merge_repeats(moves, n, self->rules->repeat_within);
-    while (n > 0 && moves[n - 1].time > self->as_of)
-        legs_note_waiting(&range->next_move, moves[--n].time);
-    place_whole_days(moves, n);
-    pair_moves(range, moves, n);
-}
-
-/* Ranges */
-
 static void pair_range(void *user, size_t r, size_t worker G_GNUC_UNUSED)
 {
     enum { AHEAD = 16 };
@@ -182,11 +57,17 @@ static void pair_range(void *user, size_t r, size_t worker G_GNUC_UNUSED)
     Range *range = &self->ranges[r];
     radix_sort(range->moves, range->n);
     g_autofree Leg *made = range->run.items = g_new(Leg, range->n);
-    g_autofree Move *scratch = g_new(Move, range->n);
+    g_autofree Move *moves = g_new(Move, range->n);
+    History *history = &range->history;
+    history->moves = moves;
     for (size_t from = 0, to = 0; from < range->n; from = to) {
-        for (; to < range->n && range->moves[to].key == range->moves[from].key; to++)
+        for (; to < range->n && range->moves[to].key == range->moves[from].key; to++) {
             prefetch(range->moves[MIN(to + AHEAD, range->n - 1)].item, sizeof(Move));
-        take_container(self, range, range->moves + from, to - from, scratch);
+            moves[to - from] = *(const Move *)range->moves[to].item;
+        }
+        history->n = to - from;
+        history_settle(history);
+        pair_moves(range, moves, history->n);
     }
     range->run.items = self->pool + atomic_fetch_add(&self->n_legs, range->run.n);
     if (range->run.n > 0)
@@ -213,7 +94,7 @@ static void count_book(void *user, size_t b, size_t worker G_GNUC_UNUSED)
     const Book *book = self->ledger->items[b];
     for (size_t i = 0; i < book->moves->len; i++) {
         Move *move = move_at(book, i);
-        move->time = (uint32_t)site_span(move->where->site, (Moment){move->time, move->is_utc}).from;
+        move->time = (uint32_t)where_time(move->where, (Moment){move->time, move->is_utc});
         move->vessel = (uint32_t)move->where->lane->vessel->number;
         size_t r = 0;
         for (size_t step = self->n_ranges / 2; step > 0; step /= 2)
@@ -258,27 +139,50 @@ static void deal_into_ranges(Pairing *self, Arena *scratch)
             range->n += count;
         }
         range->moves = room;
-        range->late = arena_array(scratch, sizeof(Move));
     }
     parallel_for(ledger->n, deal_book, self);
 }
 
-Legs legs_make(World *world, const Ledger *ledger, int64_t as_of)
+/* Whether these have any effect is known without looking at a container. */
+static void add_sweeps_in_vain(Legs *legs, const World *world)
+{
+    for (size_t i = 0; i < world->reports.all.n; i++) {
+        const Report *report = world->reports.all.items[i];
+        if (report_is_sweeping(report) && report_lacks_original(report))
+            list_add(world->arena, &legs->unapplied, (Unapplied){report->fact, UNAPPLIED_NO_REPORT});
+    }
+}
+
+static void gather(Legs *legs, const Range *range, Arena *arena)
+{
+    const History *history = &range->history;
+    list_add(arena, &legs->runs, range->run);
+    for (size_t i = 0; i < history->left_out->len; i++)
+        list_add(arena, &legs->left_out, g_array_index(history->left_out, Move, i));
+    for (size_t i = 0; i < history->unapplied->len; i++)
+        list_add(arena, &legs->unapplied, g_array_index(history->unapplied, Unapplied, i));
+    if (history->next_move)
+        note_waiting(&legs->next_move, history->next_move);
+}
+
+Legs legs_make(World *world, const Ledger *ledger, int64_t as_of, bool explains)
 {
     Legs legs = {0};
     legs_add_deltas(&legs, world, ledger, as_of);
+    add_sweeps_in_vain(&legs, world);
     g_autoptr(Arena) scratch = arena_new();
-    Pairing self = {world->rules, ledger, as_of};
+    Pairing self = {.ledger = ledger};
     deal_into_ranges(&self, scratch);
+    for (size_t r = 0; r < self.n_ranges; r++)
+        self.ranges[r].history = (History){.repeat_within = world->rules->repeat_within,
+                                           .as_of = as_of,
+                                           .explains = explains,
+                                           .left_out = arena_array(scratch, sizeof(Move)),
+                                           .unapplied = arena_array(scratch, sizeof(Unapplied))};
     self.pool = arena_reserve(world->arena, self.n_moves * sizeof(Leg));
     parallel_for(self.n_ranges, pair_range, &self);
-    for (const Range *range = self.ranges; range < self.ranges + self.n_ranges; range++) {
-        list_add(world->arena, &legs.runs, range->run);
-        for (size_t i = 0; i < range->late->len; i++)
-            list_add(world->arena, &legs.late, g_array_index(range->late, Move, i));
-        if (range->next_move)
-            legs_note_waiting(&legs.next_move, range->next_move);
-    }
+    for (size_t r = 0; r < self.n_ranges; r++)
+        gather(&legs, &self.ranges[r], world->arena);
     for (size_t b = 0; b < ledger->n; b++)
         g_free(g_array_steal(ledger->items[b]->moves, NULL));
     return legs;

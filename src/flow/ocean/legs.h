@@ -1,7 +1,7 @@
 /* From moves and deltas to legs. */
 #pragma once
 
-#include "flow/ocean/world.h"
+#include "flow/ocean/history.h"
 
 /* Why a move is an exception. */
 typedef enum {
@@ -32,6 +32,7 @@ typedef struct {
     Line *line;
     int32_t delays[2];
     uint8_t rules[2], kind; /* Of Rule, and a LegKind. */
+    uint32_t pins;          /* Which of the reconciliation's it has; or 0. See pins.h. */
 } Leg;
 
 static inline bool leg_has(const Leg *leg, End end)
@@ -51,18 +52,14 @@ typedef struct {
 } LegRun;
 
 typedef struct {
-    LIST_OF(LegRun) runs; /* Together they are in the order of legs.csv. */
-    LIST_OF(Move) late;   /* Those from before their source's floor, which are left out. */
-    int64_t next_move;    /* The time of the first that waits; or 0. */
+    LIST_OF(LegRun) runs;   /* Together they are in the order of legs.csv. */
+    LIST_OF(Move) left_out; /* Each has its omission. */
+    UnappliedList unapplied;
+    int64_t next_move; /* The time of the first that waits; or 0. */
 } Legs;
 
-/* Uses up the ledger's moves. */
-Legs legs_make(World *world, const Ledger *ledger, int64_t as_of);
+/* Uses up the ledger's moves. Unless it `explains`, the only ones that it lists as left out are the late. */
+Legs legs_make(World *world, const Ledger *ledger, int64_t as_of, bool explains);
 
 /* For that: adds the first run. */
 void legs_add_deltas(Legs *legs, World *world, const Ledger *ledger, int64_t as_of);
-
-static inline void legs_note_waiting(int64_t *next_move, int64_t time)
-{
-    *next_move = *next_move && *next_move < time ? *next_move : time;
-}

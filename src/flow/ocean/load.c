@@ -30,6 +30,18 @@ static void take_record(void *state, Reader *reader G_GNUC_UNUSED, const Record 
         book_add(self->book, sheet->kind->kind, values, sheet->kind->n_fields, record->line);
 }
 
+/* For a converted sheet, whose lines are not the file's. */
+static void place_in_file(Book *book, const ExcerptContext *lines)
+{
+    for (size_t i = 0; i < book->moves->len; i++) {
+        Move *move = &g_array_index(book->moves, Move, i);
+        move->line = (uint32_t)excerpt_file_line(lines, move_line(move));
+    }
+    for (size_t i = 0; i < book->facts.n; i++)
+        book->facts.items[i].line = excerpt_file_line(lines, fact_line(&book->facts.items[i]));
+    book->source->shift = 0;
+}
+
 static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Problems *problems)
 {
     Arena *arena = problems->arena;
@@ -41,11 +53,8 @@ static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Pro
     for (size_t i = 0; i < read.slices.n && !read.refused; i++) {
         Book *book = ((const Filling *)read.slices.items[i].state)->book;
         book->source->shift = read.slices.items[i].shift;
-        for (size_t m = 0; m < book->moves->len && sheet->lines.stretches.n > 0; m++) {
-            Move *move = &g_array_index(book->moves, Move, m);
-            move->line = (uint32_t)excerpt_file_line(&sheet->lines, move_line(move));
-        }
-        book->source->shift *= sheet->lines.stretches.n == 0;
+        if (sheet->lines.stretches.n > 0)
+            place_in_file(book, &sheet->lines);
         list_add(arena, ledger, book);
     }
 }

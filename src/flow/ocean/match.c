@@ -13,11 +13,15 @@ static int64_t gap_between(Span a, Span b)
     return a.to < b.from ? b.from - a.to : b.to < a.from ? a.from - b.to : 0;
 }
 
-static bool can_follow(const OceanRules *rules, const PortCall *origin, const PortCall *call)
+static int64_t transit_between(const PortCall *origin, const PortCall *call)
 {
     bool actual = origin->has_actual && call->has_actual;
-    int64_t transit =
-        actual ? call->actual.from - origin->actual.from : call->planned.from - origin->planned.from;
+    return actual ? call->actual.from - origin->actual.from : call->planned.from - origin->planned.from;
+}
+
+static bool can_follow(const OceanRules *rules, const PortCall *origin, const PortCall *call)
+{
+    int64_t transit = transit_between(origin, call);
     return transit > 0 && transit <= rules->max_transit;
 }
 
@@ -93,7 +97,8 @@ static void match_end(const World *world, const Pins *pins, Leg *leg, End end)
                                                     BY_DELAYED_STAY, leg->delays[end]});
     const Name *wanted = pins_find(pins, leg, end);
     const PortCall *pinned = wanted ? g_hash_table_lookup(world->calls, wanted) : NULL;
-    if (pinned && pinned->vessel == move->where->lane->vessel) {
+    if (pinned && pinned->vessel == move->where->lane->vessel &&
+        (end == ORIGIN || transit_between(leg->calls[ORIGIN], pinned) > 0)) {
         match = (Match){pinned, match.call == pinned ? match.runner_up : match.call, RULE_PINNED};
     } else if (!is_scheduled(world->rules, move)) {
         match = (Match){0};

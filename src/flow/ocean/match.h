@@ -1,7 +1,7 @@
 /* Which call a move belongs to. docs/ocean.md has the rules. */
 #pragma once
 
-#include "flow/ocean/legs.h"
+#include "flow/ocean/pins.h"
 
 typedef struct {
     const Where *where;
@@ -40,14 +40,6 @@ static inline Leg *legs_step(const VesselLegs *legs, size_t i)
 
 /* Sets the legs' delays. */
 void stops_find_delays(const OceanRules *rules, const VesselLegs *legs);
-
-/* The pins of each container or delta. */
-typedef struct Pins Pins;
-
-Pins *pins_load(World *world, const Ledger *ledger);
-
-/* The id of the call that a person has chosen; or NULL. */
-const Name *pins_find(const Pins *pins, const Leg *leg, End end);
 
 /* Sets the leg's calls, and the faults of its moves. */
 void match_leg(const World *world, const Pins *pins, Leg *leg);

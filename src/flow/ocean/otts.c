@@ -1,6 +1,7 @@
 /* The OTTs that are there before any leg is counted: planned ones, and those that sealed legs counted on. */
 #include "flow/ocean/allot.h"
 
+#include "flow/ocean/iso6346.h"
 #include "format/table.h"
 
 static Line *find_line(const Ott *ott, const Name *type)
@@ -100,9 +101,20 @@ static void add_sealed(World *world, const Str *values, Otts *all)
         ott->calls[ORIGIN] = g_hash_table_lookup(world->calls, world_name(world, values[LINE_CALL]));
         ott->load_time = ott->calls[ORIGIN] ? ott->calls[ORIGIN]->planned.from : 0;
     }
-    Line *line = ott_need_line(ott, world_code(world, values[LINE_TYPE]), world->arena);
-    line->loaded = line->sealed_loaded = cell_count(values[LINE_LOADED]);
-    line->discharged = line->sealed_discharged = cell_count(values[LINE_DISCHARGED]);
+    char buffer[ISO_CODE_LENGTH];
+    Str type = values[LINE_TYPE];
+    bool is_older = iso6346_present_code(type, buffer).n > 0;
+    Line *line = ott_need_line(ott, is_older ? world_alias(world, ALIAS_TYPE, type) : world_code(world, type),
+                               world->arena);
+    int64_t loaded = cell_count(values[LINE_LOADED]), discharged = cell_count(values[LINE_DISCHARGED]);
+    line->loaded += loaded;
+    line->sealed_loaded += loaded;
+    line->discharged += discharged;
+    line->sealed_discharged += discharged;
+    if (!str_equal(line->type->text, type)) {
+        line->older_loaded += loaded;
+        line->older_discharged += discharged;
+    }
 }
 
 int ott_compare(const void *a, const void *b)

@@ -8,7 +8,6 @@
 
 typedef struct {
     Reconciliation *result;
-    const Pins *pins;
     Arena **arenas; /* By worker. */
     atomic_size_t n_exceptions;
 } Job;
@@ -64,7 +63,7 @@ static void reconcile_vessel(void *user, size_t number, size_t worker)
     for (size_t i = 0; i < legs->n; i++) {
         Leg *leg = legs_step(legs, i);
         if (leg_cargo_counts(job->result, leg))
-            match_leg(world, job->pins, leg);
+            match_leg(world, &job->result->pins, leg);
         if (leg->calls[ORIGIN] && leg_is_listed(job->result, leg))
             counted[n++] = leg;
         n_exceptions +=
@@ -77,13 +76,18 @@ static void reconcile_vessel(void *user, size_t number, size_t worker)
 Reconciliation reconcile(const OceanRules *rules, const Ledger *ledger, int64_t as_of, int64_t seal,
                          Arena *arena)
 {
-    World *world = world_new(rules, ledger, arena);
+    World *world = world_new(rules, ledger, seal, arena);
     otts_load(world, ledger);
-    Reconciliation result = {world, legs_make(world, ledger, as_of),
-                             .first_day = rules_first_day(rules, as_of), .seal = seal};
+    Reconciliation result = {.world = world,
+                             .legs = legs_make(world, ledger, as_of, false),
+                             .as_of = as_of,
+                             .first_day = rules_first_day(rules, as_of),
+                             .seal = seal};
+    result.pins = pins_place(world, ledger, &result.legs);
+    unapplied_settle(&result.legs.unapplied);
     result.by_vessel = deal_to_vessels(&result.legs, world->vessels.n, arena);
 
-    Job job = {&result, pins_load(world, ledger), arena_make(arena, Arena *, parallel_width())};
+    Job job = {&result, arena_make(arena, Arena *, parallel_width())};
     for (size_t i = 0; i < parallel_width(); i++)
         job.arenas[i] = arena_child(arena);
     parallel_for(world->vessels.n, reconcile_vessel, &job);

@@ -6,9 +6,11 @@
 typedef struct {
     World *world;
     Legs legs;
+    Pins pins;
     VesselLegs *by_vessel; /* By its number: all of its legs, in the order of their first moves. */
-    int64_t first_day;     /* Of the baseline. */
-    int64_t seal;          /* Legs that were loaded before it count by the ledger's sealed facts alone. */
+    int64_t as_of;
+    int64_t first_day; /* Of the baseline. */
+    int64_t seal;      /* Legs that were loaded before it count by the ledger's sealed facts alone. */
     size_t n_exceptions;
 } Reconciliation;
 
@@ -16,10 +18,14 @@ typedef struct {
 Reconciliation reconcile(const OceanRules *rules, const Ledger *ledger, int64_t as_of, int64_t seal,
                          Arena *arena);
 
+static inline bool leg_has_cargo(const Leg *leg, Cargo cargo)
+{
+    return cargo == CARGO_ALL || leg_first(leg)->goods->empty == (cargo == CARGO_EMPTY);
+}
+
 static inline bool leg_cargo_counts(const Reconciliation *self, const Leg *leg)
 {
-    Cargo cargo = self->world->rules->cargo;
-    return cargo == CARGO_ALL || leg_first(leg)->goods->empty == (cargo == CARGO_EMPTY);
+    return leg_has_cargo(leg, self->world->rules->cargo);
 }
 
 /* Whether legs.csv has it. */

@@ -20,6 +20,14 @@ Str time_text(int64_t seconds, char buffer[static DATE_TEXT_ROOM])
     return (Str){buffer, n + end.n};
 }
 
+Str move_date(const Move *move, char buffer[static DATE_TEXT_ROOM])
+{
+    if (!move->whole_day)
+        return STR("");
+    int64_t day = zone_day(move->where->site->zone, move->time);
+    return str_head(time_text(day * DAY_SECONDS, buffer), strlen("2026-03-03"));
+}
+
 /* OTTs */
 
 void line_cells(const Line *line, LineCells *out)
@@ -154,7 +162,8 @@ const char *fault_message(const Move *move, Arena *arena)
                             vessel);
     case BAD_PIN:
         return arena_printf(
-            arena, "It is pinned to a call that %s does not have. Pin another or take the pin out.", vessel);
+            arena, "It is pinned to a call that %s does not have%s. Pin another or take the pin out.", vessel,
+            move->kind == DISCHARGE ? " after the origin" : "");
     case TOO_MANY_UNITS:
         return "The deltas have more than five million units in all. Reconcile fewer at a time.";
     case AFTER_SEAL:

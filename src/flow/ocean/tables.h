@@ -41,5 +41,8 @@ static inline Str call_id(const PortCall *call)
     return call ? call->id->text : STR("");
 }
 
+/* 2026-03-03, for a move that has a date and no time; or else empty. */
+Str move_date(const Move *move, char buffer[static DATE_TEXT_ROOM]);
+
 /* 2026-03-03T08:00:00Z */
 Str time_text(int64_t seconds, char buffer[static DATE_TEXT_ROOM]);

@@ -1,5 +1,6 @@
 #include "flow/ocean/world.h"
 
+#include "flow/ocean/iso6346.h"
 #include "format/table.h"
 
 static const char *c_string(World *world, Str text)
@@ -33,7 +34,11 @@ const Name *world_code(World *world, Str text)
 const Name *world_alias(World *world, AliasKind kind, Str text)
 {
     const Name *code = world_code(world, text), *name = g_hash_table_lookup(world->aliases[kind], code);
-    return name ? name : code;
+    if (name || kind != ALIAS_TYPE)
+        return name ? name : code;
+    char buffer[ISO_CODE_LENGTH];
+    Str present = iso6346_present_code(code->text, buffer);
+    return present.n > 0 ? world_alias(world, kind, present) : code;
 }
 
 const Name *world_voyage(World *world, Str text)
@@ -117,6 +122,8 @@ Where world_where(World *world, Str site, Str vessel, Str voyage)
                    .voyage = world_code(world, voyage),
                    .voyage_key = world_voyage(world, voyage)};
     where.lane = world_lane(world, world_vessel(world, vessel), where.site->pool);
+    if (world->gazetteers.n > 0)
+        where.former_zones = former_zones_of(world, world_code(world, site), where.site);
     where.hash =
         str_hash(where.site->name->text, str_hash(where.voyage->text, where.lane->vessel->name->hash));
     return where;
@@ -181,6 +188,8 @@ static void load_goods(World *world, Goods *goods, GHashTable *latest)
     goods->changed_at = fact_moment(values[MOVE_CHANGED_AT]).seconds;
     world_describe_goods(world, goods, values[MOVE_TYPE], values[MOVE_OPERATOR], values[MOVE_CONDITION],
                          values[MOVE_BOOKING]);
+    if (values[MOVE_REPORT].n > 0)
+        goods->report = g_hash_table_lookup(world->reports.by_id, c_string(world, values[MOVE_REPORT]));
     if (values[MOVE_EVENT].n == 0)
         return;
     goods->event = world_name(world, values[MOVE_EVENT]);
@@ -191,9 +200,10 @@ static void load_goods(World *world, Goods *goods, GHashTable *latest)
 static void load_books(World *world, const Ledger *ledger)
 {
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) retractions = g_hash_table_new(NULL, NULL);
     EACH_FACT (retraction, ledger, FACT_RETRACTION)
-        g_hash_table_insert(latest, (void *)world_name(world, retraction->values[RETRACTION_EVENT]),
-                            GSIZE_TO_POINTER(INT64_MAX));
+        g_hash_table_insert(retractions, (void *)world_name(world, retraction->values[RETRACTION_EVENT]),
+                            (void *)retraction);
     for (size_t b = 0; b < ledger->n; b++) {
         const Book *book = ledger->items[b];
         for (size_t i = 0; i < book->wheres.n; i++) {
@@ -208,14 +218,15 @@ static void load_books(World *world, const Ledger *ledger)
     for (size_t b = 0; b < ledger->n; b++) {
         for (size_t i = 0; i < ledger->items[b]->goods.n; i++) {
             Goods *goods = ledger->items[b]->goods.items[i];
-            goods->withdrawn =
-                goods->event &&
-                goods->changed_at < (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(latest, goods->event));
+            if (!goods->event)
+                continue;
+            goods->retraction = g_hash_table_lookup(retractions, goods->event);
+            goods->event_changed_at = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(latest, goods->event));
         }
     }
 }
 
-World *world_new(const OceanRules *rules, const Ledger *ledger, Arena *arena)
+World *world_new(const OceanRules *rules, const Ledger *ledger, int64_t seal, Arena *arena)
 {
     World *world = arena_make(arena, World, 1);
     *world = (World){rules,
@@ -228,6 +239,7 @@ World *world_new(const OceanRules *rules, const Ledger *ledger, Arena *arena)
                      .calls = arena_table_by(arena, NULL, NULL),
                      .lanes = arena_table_by(arena, lane_hash, lane_equal),
                      .otts = arena_table(arena),
+                     .reports = reports_load(ledger, arena),
                      .all_plain = true,
                      .text = arena_string(arena)};
     for (AliasKind kind = 0; kind < N_ALIAS_KINDS; kind++)
@@ -235,6 +247,7 @@ World *world_new(const OceanRules *rules, const Ledger *ledger, Arena *arena)
     load_aliases(world, ledger);
     EACH_FACT (site, ledger, FACT_SITE)
         load_site(world, site->values);
+    gazetteers_load(world, ledger, seal);
     schedule_load(world, ledger);
     load_books(world, ledger);
     return world;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/fold.h"
-#include "flow/ocean/ledger.h"
+#include "flow/ocean/reports.h"
 #include "flow/ocean/rules.h"
 #include "format/zone.h"
 
@@ -67,6 +67,8 @@ typedef struct {
     int64_t suggested, approved; /* -1 if blank. */
     int64_t loaded, discharged;
     int64_t sealed_loaded, sealed_discharged; /* Parts of those. */
+    int64_t older_loaded,
+        older_discharged; /* Parts of the sealed, which are stored under an older ISO code. */
     bool cancelled;
     const Fact *plan; /* NULL if nobody planned it. */
     size_t order;     /* Of that among all plans. */
@@ -91,6 +93,12 @@ struct Ott {
 
 typedef enum { ALIAS_VESSEL, ALIAS_SITE, ALIAS_OPERATOR, ALIAS_TYPE, N_ALIAS_KINDS } AliasKind;
 
+/* The sites as they were until facts came that changed them, when `seal` was the hub's seal. */
+typedef struct {
+    int64_t seal;
+    GHashTable *aliases, *zones; /* By Name. */
+} Gazetteer;
+
 typedef struct {
     const OceanRules *rules;
     Arena *arena;
@@ -99,13 +107,15 @@ typedef struct {
     GHashTable *lanes;
     GHashTable *otts; /* By id: those that are planned or sealed. */
     LIST_OF(Vessel *) vessels;
+    Reports reports;
+    LIST_OF(Gazetteer) gazetteers; /* Oldest first. */
     size_t n_plans;
     bool all_plain; /* No name needs quotes in CSV. */
     GString *text;
 } World;
 
 /* Also fills in the ledger's wheres and goods. */
-World *world_new(const OceanRules *rules, const Ledger *ledger, Arena *arena);
+World *world_new(const OceanRules *rules, const Ledger *ledger, int64_t seal, Arena *arena);
 
 /* These are for one thread. Each makes what it does not find. */
 
@@ -130,3 +140,22 @@ Span site_span(const Site *site, Moment moment);
 
 /* Reads the ledger's calls. */
 void schedule_load(World *world, const Ledger *ledger);
+
+/* former_zones.c */
+
+/* Finds what the sites were before each recent change. The world must have its zones. */
+void gazetteers_load(World *world, const Ledger *ledger, int64_t seal);
+
+/* For the site that a move writes as `code`. NULL if it has always had its present zone. */
+const FormerZone *former_zones_of(World *world, const Name *code, const Site *site);
+
+int64_t former_zones_time(const Where *where, int64_t local);
+
+/* The UTC time of a move. No change of a zone takes it across a seal. */
+static inline int64_t where_time(const Where *where, Moment moment)
+{
+    if (moment.is_utc)
+        return moment.seconds;
+    return where->former_zones ? former_zones_time(where, moment.seconds)
+                               : zone_to_utc(where->site->zone, moment.seconds);
+}

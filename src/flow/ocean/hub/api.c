@@ -1,10 +1,9 @@
-/* The API of an ocean flow. A pin is checked here, and then goes the way of any other arrival. */
+/* The API of an ocean flow. */
 #include "flow/ocean/hub/report.h"
-#include "http/submit.h"
 
 #define OCEAN_PATH "/api/v1/flows/*/ocean"
 
-enum { DAYS_AROUND = 30, MAX_PIN = 2048 };
+enum { DAYS_AROUND = 30 };
 
 static void admit(Request *request)
 {
@@ -101,18 +100,13 @@ static json_t *list_history(Tx *tx, Request *request)
     return history_list(&work, request->operands[1], &page);
 }
 
-static const char *container_of(Request *request, const char *text)
-{
-    GString *number = g_string_assign(arena_string(request->arena), name_of(request, text));
-    g_string_replace(number, " ", "", 0);
-    g_string_replace(number, "-", "", 0);
-    return number->str;
-}
-
 static json_t *get_container(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
-    return legs_of(&work, LEG_CONTAINER, container_of(request, request->operands[1]));
+    const char *container = container_typed(request->operands[1], request->arena);
+    json_t *answer = legs_of(&work, LEG_CONTAINER, container);
+    json_object_set_new(answer, "left_out", left_out_of(&work, str_of(container)));
+    return answer;
 }
 
 static json_t *get_delta(Tx *tx, Request *request)
@@ -143,61 +137,12 @@ static json_t *get_sheet(Tx *tx, Request *request)
     return NULL;
 }
 
-typedef struct {
-    const char *container, *delta, *load_time, *end, *call;
-} Pin;
-
-static bool has_call(Work *work, const json_t *leg, const char *id)
+static json_t *list_pins(Tx *tx, Request *request)
 {
-    json_auto_t *call = call_find(calls_of(work, json_text_at(leg, "vessel")), str_of(id));
-    return !json_is_null(call);
-}
-
-static void check_pin(Tx *tx, Request *request)
-{
-    const Pin *pin = request->state;
     Work work = flow_work(request->flow, tx);
-    json_auto_t *legs = *pin->container ? legs_of(&work, LEG_CONTAINER, pin->container)
-                                        : legs_of(&work, LEG_DELTA, pin->delta);
-    EACH_IN (leg, json_object_get(legs, "items")) {
-        if (g_strcmp0(json_text_at(json_object_get(leg, "origin"), "time"), pin->load_time) != 0)
-            continue;
-        if (*pin->call && !has_call(&work, leg, pin->call))
-            request_refuse(request, MHD_HTTP_UNPROCESSABLE_CONTENT, "%s has no call %s.",
-                           json_text_at(leg, "vessel"), pin->call);
-        return;
-    }
-    request_refuse(request, MHD_HTTP_NOT_FOUND, "%s%s has no leg with that `load_time`.", pin->container,
-                   pin->delta);
-}
-
-static Str pin_sheet(const Pin *pin, Arena *arena)
-{
-    Table table = {TABLE_CSV, arena_string(arena)};
-    const Str cells[] = {str_of(pin->container), str_of(pin->delta), str_of(pin->load_time), str_of(pin->end),
-                         str_of(pin->call)};
-    table_add_names(&table, "container,delta,load_time,end,pinned_call");
-    table_add(&table, cells, G_N_ELEMENTS(cells));
-    return str_of_string(table.text);
-}
-
-static void post_pin(Request *request)
-{
-    Pin *pin = request->state = arena_make(request->arena, Pin, 1);
-    *pin = (Pin){"", ""};
-    if (!request_unpack(request, "{s?s s?s ss ss ss !}", "container", &pin->container, "delta", &pin->delta,
-                        "load_time", &pin->load_time, "end", &pin->end, "call", &pin->call))
-        return;
-    pin->container = container_of(request, pin->container);
-    if (!*pin->container == !*pin->delta)
-        request_refuse(request, MHD_HTTP_BAD_REQUEST, "Give either a `container` or a `delta`.");
-    else if (!g_str_equal(pin->end, "origin") && !g_str_equal(pin->end, "destination"))
-        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The `end` must be origin or destination.");
-    else
-        request_answer_from_store(request, check_pin);
-    if (request->status)
-        return;
-    request_submit_act(request, "pins.csv", pin_sheet(pin, request->arena));
+    Page page = request_page(request);
+    return entries_list(&work, SHELF_PINS,
+                        &(EntryFilter){.vessel = "", .id = "", .standing = -1, .until = INT64_MAX}, &page);
 }
 
 const Route *const ocean_routes[] = {
@@ -212,6 +157,7 @@ const Route *const ocean_routes[] = {
     &(const Route){"GET", OCEAN_PATH "/exceptions/*", READERS, admit, .read = list_group_legs},
     &(const Route){"GET", OCEAN_PATH "/vessels/*/calls", READERS, admit, .read = list_calls},
     &(const Route){"GET", OCEAN_PATH "/sheets/*", READERS, admit, .read = get_sheet},
-    &(const Route){"POST", OCEAN_PATH "/pins", OPERATORS, admit, .handle = post_pin, .max_body = MAX_PIN},
+    &(const Route){"GET", OCEAN_PATH "/pins", READERS, admit, .read = list_pins},
+    &(const Route){"POST", OCEAN_PATH "/pins", OPERATORS, admit, .handle = pin_post, .max_body = MAX_PIN},
     NULL,
 };

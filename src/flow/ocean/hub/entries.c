@@ -1,4 +1,4 @@
-/* What stands on the shelves for one vessel. */
+/* What stands on the shelves. */
 #include "flow/ocean/baseline.h"
 #include "flow/ocean/hub/shelves.h"
 
@@ -18,14 +18,13 @@ typedef struct {
 
 static void hand_on(Maker *self, Entry entry)
 {
-    entry.vessel = self->vessel->name->text.p;
+    entry.vessel = self->vessel ? self->vessel->name->text.p : "";
     entry.visit = entry.visit ? entry.visit : "";
     entry.head = str_of_string(self->head.text);
     entry.body = str_of_string(self->body.text);
+    uint64_t seed = (uint64_t)entry.time + (entry.shelf == SHELF_OTTS ? (uint64_t)entry.standing : 0);
     entry.digest =
-        (int64_t)(str_hash(entry.body,
-                           str_hash(entry.head, str_hash(str_of(entry.visit), (uint64_t)entry.time))) >>
-                  1);
+        (int64_t)(str_hash(entry.body, str_hash(entry.head, str_hash(str_of(entry.visit), seed))) >> 1);
     self->take(self->user, &entry);
     g_string_truncate(self->head.text, 0);
     g_string_truncate(self->body.text, 0);
@@ -42,7 +41,7 @@ static void group_add(Maker *self, GHashTable *groups, const void *key, const vo
 static void write_leg(const Leg *leg, Table *table)
 {
     const Move *first = leg_first(leg);
-    char container[MAX_CONTAINER], numbers[2][3][NUMBER_ROOM];
+    char container[MAX_CONTAINER], numbers[2][3][NUMBER_ROOM], dates[2][DATE_TEXT_ROOM];
     Str cells[N_LEG_CELLS] = {container_unpack(first->container, container),
                               first->goods->delta ? first->goods->delta->text : STR(""),
                               first->goods->operator_->text, first->goods->type->text};
@@ -60,6 +59,7 @@ static void write_leg(const Leg *leg, Table *table)
                                       call_id(leg->runners_up[end]),
                                       cell_of_count(leg->delays[end] / (DAY_SECONDS / 24), numbers[end][2])};
         memcpy(cells + LEG_ENDS + end * N_END_CELLS, its, sizeof its);
+        cells[LEG_DATES + end] = move_date(move, dates[end]);
     }
     table_add(table, cells, N_LEG_CELLS);
 }
@@ -70,7 +70,7 @@ static void write_legs(const Items *legs, Table *table)
         write_leg(legs->items[i], table);
 }
 
-static Standing standing_of(const Line *line)
+static Standing standing_of_line(const Line *line)
 {
     int64_t planned = line_planned(line);
     return line->ott->is_auto               ? UNPLANNED
@@ -80,11 +80,45 @@ static Standing standing_of(const Line *line)
                                             : AS_PLANNED;
 }
 
+static bool has_left(const Ott *ott, int64_t as_of)
+{
+    return ott->calls[ORIGIN] && ott->calls[ORIGIN]->actual.to < as_of;
+}
+
+static Standing standing_of(const Ott *ott, const Lines *lines, int64_t as_of)
+{
+    Standing first = AS_PLANNED;
+    bool is_short = false, has_loaded = false;
+    for (size_t i = 0; i < lines->n; i++) {
+        Standing its = standing_of_line(lines->items[i]);
+        first = MIN(first, its);
+        is_short |= its == SHORT;
+        has_loaded |= lines->items[i]->loaded > 0;
+    }
+    if (first == OVER && is_short)
+        return SHORT_AND_OVER;
+    return first == SHORT && !has_loaded && !has_left(ott, as_of) ? NOTHING_LOADED : first;
+}
+
+void otts_note_departures(const Reconciliation *result, int64_t *next)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    for (size_t v = 0; v < result->world->vessels.n; v++, arena_reset(scratch)) {
+        const Otts *otts = &result->world->vessels.items[v]->otts;
+        for (size_t i = 0; i < otts->n; i++) {
+            const Ott *ott = otts->items[i];
+            Lines lines = ott_standing_lines(ott, scratch);
+            if (ott->calls[ORIGIN] && standing_of(ott, &lines, result->as_of) == NOTHING_LOADED)
+                note_waiting(next, ott->calls[ORIGIN]->actual.to + 1);
+        }
+    }
+}
+
 static void make_ott(Maker *self, const Ott *ott, const Items *legs)
 {
     Entry entry = {SHELF_OTTS, ott->id.p,
                    .visit = ott->calls[ORIGIN] ? ott->calls[ORIGIN]->visit->id->text.p : NULL,
-                   .time = zone_day(ott->origin->zone, ott->load_time) * DAY_SECONDS, .standing = AS_PLANNED};
+                   .time = zone_day(ott->origin->zone, ott->load_time) * DAY_SECONDS};
     Lines lines = ott_standing_lines(ott, self->arena);
     for (size_t i = 0; i < lines.n; i++) {
         LineCells line;
@@ -94,10 +128,9 @@ static void make_ott(Maker *self, const Ott *ott, const Items *legs)
                                    ott->mismatched ? STR("Y") : STR("N")};
         memcpy(cells, line.cells, sizeof line.cells);
         table_add(&self->head, cells, N_HEAD_CELLS);
-        entry.standing = MIN(entry.standing, (int)standing_of(lines.items[i]));
         entry.size += lines.items[i]->loaded;
     }
-    entry.standing = entry.standing == SHORT && entry.size == 0 ? NOTHING_LOADED : entry.standing;
+    entry.standing = standing_of(ott, &lines, self->result->as_of);
     write_legs(legs ? legs : &(Items){0}, &self->body);
     hand_on(self, entry);
 }
@@ -139,6 +172,12 @@ static void make_baseline(Maker *self)
     }
 }
 
+/* In UTC; but a move that has only a date is of that day. */
+static int64_t day_of(const Move *move)
+{
+    return zone_day(move->whole_day ? move->where->site->zone : NULL, move->time);
+}
+
 static void make_exceptions(Maker *self, End end)
 {
     g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
@@ -147,8 +186,8 @@ static void make_exceptions(Maker *self, End end)
         const Move *move = &leg->moves[end];
         if (move_is_exception(self->result, leg, end))
             group_add(self, groups,
-                      arena_printf(self->arena, "%s %d %" PRIu32 " %016" PRIx64, fault_codes[move->fault],
-                                   end, move->time / DAY_SECONDS,
+                      arena_printf(self->arena, "%s %d %" PRId64 " %016" PRIx64, fault_codes[move->fault],
+                                   end, day_of(move),
                                    str_hash(move->where->site->name->text, self->vessel->name->hash)),
                       leg);
     }
@@ -163,7 +202,7 @@ static void make_exceptions(Maker *self, End end)
                                           str_of(fault_message(move, self->arena))};
         table_add(&self->head, cells, N_GROUP_CELLS);
         write_legs(legs, &self->body);
-        hand_on(self, (Entry){SHELF_EXCEPTIONS, key, .time = move->time / DAY_SECONDS * DAY_SECONDS,
+        hand_on(self, (Entry){SHELF_EXCEPTIONS, key, .time = day_of(move) * DAY_SECONDS,
                               .size = (int64_t)legs->n, .standing = move->fault});
     }
 }
@@ -200,4 +239,41 @@ void entries_make(const Reconciliation *result, const Vessel *vessel,
     make_exceptions(&self, ORIGIN);
     make_exceptions(&self, DESTINATION);
     make_calls(&self);
+}
+
+static Str state_of(const Reconciliation *result, const Pin *pin)
+{
+    const Leg *leg = pin->leg;
+    if ((leg ? leg->moves[ORIGIN].time : pin->load_time.seconds) < result->seal)
+        return STR("sealed");
+    if (!leg)
+        return STR("no-leg");
+    if (leg->rules[pin->end] == RULE_PINNED)
+        return STR("applied");
+    return leg->moves[pin->end].fault == BAD_PIN ? STR("bad-pin") : STR("waiting");
+}
+
+void pin_entries_make(const Reconciliation *result, void (*take)(void *user, const Entry *entry), void *user)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Maker self = {.take = take,
+                  .user = user,
+                  .head = {TABLE_TABS, arena_string(arena)},
+                  .body = {TABLE_TABS, arena_string(arena)}};
+    for (size_t i = 0; i < result->pins.all.n; i++) {
+        const Pin *pin = result->pins.all.items[i];
+        if (!pin_stands(pin))
+            continue;
+        char time[NUMBER_ROOM], line[NUMBER_ROOM];
+        Str cells[N_PINNED_CELLS] = {
+            [PINNED_STATE] = state_of(result, pin),
+            [PINNED_LEG_TIME] = pin->leg ? cell_of_count(pin->leg->moves[ORIGIN].time, time) : STR(""),
+            [PINNED_FILE] = str_of(pin->fact->source->file),
+            [PINNED_LINE] = cell_of_count(fact_line(pin->fact), line)};
+        memcpy(cells, pin->fact->values, PINNED_STATE * sizeof(Str));
+        table_add(&self.head, cells, N_PINNED_CELLS);
+        hand_on(&self, (Entry){.shelf = SHELF_PINS,
+                               .key = fact_key(FACT_PIN, pin->fact->values, arena),
+                               .time = pin->load_time.seconds});
+    }
 }

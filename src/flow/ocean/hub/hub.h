@@ -4,7 +4,9 @@
  * 2. The outcome is kept as entries on shelves, and the job writes those whose digests differ.  shelves.c
  * 3. An entry is written in one transaction with its history and its news for `to`. So a run
  *    that is cut short needs no undoing: the next finds what is left.                           run.c
- * 4. A leg is sealed in one transaction with the counts that replace it.                        seal.c */
+ * 4. A leg is sealed in one transaction with the counts that replace it.                        seal.c
+ * 5. A replay or a repair ranks where its arrival first did, and replaces no later fact.         stored.c
+ * 6. A fact that cannot take effect is a case, until it can.                                     cases.c */
 #pragma once
 
 #include "flow/ocean/ocean.h"
@@ -22,16 +24,23 @@ typedef struct {
 #define NEW_FACTS STR("the ocean figures")
 #define PASSING_TIME STR("moves that wait for their time")
 
+/* A message that only brings problems. They follow, as JSON. */
+#define PROBLEMS_CONTEXT "warnings "
+
+/* A message that lists containers that gave no move, one on each line. The reason follows. */
+#define PASSED_OVER_CONTEXT "passed over "
+
 void ocean_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 void ocean_prepare(const void *settings, Message *message, Arena *arena);
 void ocean_apply(Work *work, Message *const *messages, size_t n);
 void *ocean_compute(Work *work, Mark *marks, size_t n);
 void ocean_publish(Work *work, const void *data);
+const char *ocean_describe(Work *work, Str reference);
 
 /* Takes what `unfinished` points to. */
 void run_forget(void *unfinished);
 
-/* What prepare leaves. */
+/* Facts as they are stored. */
 typedef struct {
     FactKind kind;
     const char *key; /* NULL for a block of moves. */

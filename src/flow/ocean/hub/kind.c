@@ -35,5 +35,6 @@ const FlowKind ocean_flow = {
     .compute = ocean_compute,
     .publish = ocean_publish,
     .enrol = enrol,
+    .describe = ocean_describe,
     .needs = ocean_needs,
 };

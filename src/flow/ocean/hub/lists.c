@@ -30,6 +30,12 @@ static json_t *json_figure(Str cell)
     return cell.n > 0 ? json_integer(cell_count(cell)) : json_null();
 }
 
+/* One that is both is named by the first, and listed under each. */
+static const char *standing_name(int standing)
+{
+    return ott_standing_names[standing == SHORT_AND_OVER ? OVER : standing];
+}
+
 static json_t *ott_json(const Entry *entry)
 {
     json_t *lines = json_array();
@@ -43,13 +49,13 @@ static json_t *ott_json(const Entry *entry)
                       json_figure(cells[LINE_DISCHARGED]), "sealed", json_figure(cells[HEAD_SEALED])));
     rest = entry->head;
     table_next(&rest, cells, N_HEAD_CELLS);
-    return json_pack("{ss ss sb sb so ss so so so so so}", "id", entry->key, "standing",
-                     ott_standing_names[entry->standing], "auto", fact_says_yes(cells[LINE_AUTO]),
-                     "mismatched", fact_says_yes(cells[HEAD_MISMATCHED]), "operator",
-                     json_cell(cells[LINE_OPERATOR]), "vessel", entry->vessel, "origin_call",
-                     json_cell(cells[LINE_CALL]), "origin_site", json_cell(cells[LINE_ORIGIN]),
-                     "destination_site", json_cell(cells[LINE_DESTINATION]), "time",
-                     json_seconds(entry->time), "lines", lines);
+    return json_pack("{ss ss sb sb sb so ss so so so so so}", "id", entry->key, "standing",
+                     standing_name(entry->standing), "short_and_over", entry->standing == SHORT_AND_OVER,
+                     "auto", fact_says_yes(cells[LINE_AUTO]), "mismatched",
+                     fact_says_yes(cells[HEAD_MISMATCHED]), "operator", json_cell(cells[LINE_OPERATOR]),
+                     "vessel", entry->vessel, "origin_call", json_cell(cells[LINE_CALL]), "origin_site",
+                     json_cell(cells[LINE_ORIGIN]), "destination_site", json_cell(cells[LINE_DESTINATION]),
+                     "time", json_seconds(entry->time), "lines", lines);
 }
 
 static json_t *group_json(const Entry *entry)
@@ -62,31 +68,47 @@ static json_t *group_json(const Entry *entry)
                      json_seconds(entry->time), "moves", (json_int_t)entry->size);
 }
 
+static json_t *pin_json(const Entry *entry)
+{
+    Str cells[N_PINNED_CELLS], rest = entry->head;
+    table_next(&rest, cells, N_PINNED_CELLS);
+    return json_pack("{so so so ss so so so so sI}", "container", json_cell(cells[PIN_CONTAINER]), "delta",
+                     json_cell(cells[PIN_DELTA]), "load_time", json_cell(cells[PIN_LOAD_TIME]), "end",
+                     str_is(cells[PIN_END], "ORIGIN") ? "origin" : "destination", "call",
+                     json_cell(cells[PIN_CALL]), "state", json_cell(cells[PINNED_STATE]), "leg",
+                     json_seconds(cell_count(cells[PINNED_LEG_TIME])), "file", json_cell(cells[PINNED_FILE]),
+                     "line", (json_int_t)cell_count(cells[PINNED_LINE]));
+}
+
 json_t *entry_json(const Entry *entry)
 {
+    if (entry->shelf == SHELF_PINS)
+        return pin_json(entry);
     return entry->shelf == SHELF_OTTS ? ott_json(entry) : group_json(entry);
 }
 
 json_t *ocean_summary(Work *work)
 {
     json_t *otts = json_object(), *exceptions = json_object();
-    int64_t loaded = 0, n = 0, size = 0;
+    int64_t loaded = 0, both = 0, n = 0, size = 0;
     Rows rows = db_query(work->tx,
                          "SELECT shelf, standing, count(*), CAST(sum(size) AS BIGINT) FROM ocean_entries "
                          "WHERE flow = :flow AND shelf IN (:otts, :exceptions) GROUP BY shelf, standing",
                          work->flow, (int)SHELF_OTTS, (int)SHELF_EXCEPTIONS);
     for (int shelf = 0, standing = 0; rows_next(&rows, &shelf, &standing, &n, &size);) {
         if (shelf == SHELF_OTTS) {
-            json_object_set_new(otts, ott_standing_names[standing], json_integer(n));
+            const char *name = standing_name(standing);
+            json_object_set_new(otts, name, json_integer(json_number_at(otts, name) + n));
+            both += standing == SHORT_AND_OVER ? n : 0;
             loaded += size;
         } else {
             json_object_set_new(exceptions, fault_codes[standing], json_integer(size));
         }
     }
     Progress progress = progress_fetch(work);
-    return json_pack("{so sb sI so so}", "as_of", json_seconds(progress.as_of), "current",
+    return json_pack("{so sb sI so sI so}", "as_of", json_seconds(progress.as_of), "current",
                      progress.reviewed == progress.version && !progress.run, "loaded", (json_int_t)loaded,
-                     "otts", otts, "exceptions", exceptions);
+                     "otts", otts, "short_and_over", (json_int_t)both, "exceptions", exceptions);
 }
 
 /* Each form names the one filter that has an index in a way that a planner can use. */
@@ -95,8 +117,17 @@ json_t *ocean_summary(Work *work)
     " AND " standing " AND " id                                                                              \
     " AND time >= :from AND (time, key) < (:until, :after) ORDER BY time DESC, key DESC LIMIT :n"
 #define ANY_VESSEL "(:vessel = '' OR vessel = :vessel)"
-#define ANY_STANDING "(:standing < 0 OR standing = :standing)"
+#define ANY_STANDING "(:standing < 0 OR standing + 0 IN (:standing, :also))"
 #define ANY_ID ":id < :past"
+
+/* Each half is in the order of the index, as one query for both would not be. */
+#define OF_EITHER_STANDING                                                                                   \
+    "SELECT * FROM (" ENTRIES(ANY_VESSEL, "standing = :standing AND standing <> :also",                      \
+                              ANY_ID) ") AS one "                                                            \
+                                      "UNION ALL SELECT * FROM (" ENTRIES(                                   \
+                                          ANY_VESSEL, "standing = :also",                                    \
+                                          ANY_ID) ") AS other "                                              \
+                                                  "ORDER BY time DESC, key DESC LIMIT :n"
 
 /* Ids keep their case, but people type them without it. */
 static const char *id_meant(Work *work, Shelf shelf, const char *id)
@@ -112,10 +143,12 @@ json_t *entries_list(Work *work, Shelf shelf, const EntryFilter *filter, const P
 {
     const char *sql = *filter->id       ? ENTRIES(ANY_VESSEL, ANY_STANDING, "key >= :id AND key < :past")
                       : *filter->vessel ? ENTRIES("vessel = :vessel", ANY_STANDING, ANY_ID)
-                      : filter->standing >= 0 ? ENTRIES(ANY_VESSEL, "standing = :standing", ANY_ID)
+                      : filter->standing >= 0 ? OF_EITHER_STANDING
                                               : ENTRIES(ANY_VESSEL, ANY_STANDING, ANY_ID);
     const char *after = strchr(page->after, '.'), *id = id_meant(work, shelf, filter->id);
-    Rows rows = db_query(work->tx, sql, work->flow, (int)shelf, filter->vessel, filter->standing, id,
+    bool is_off = shelf == SHELF_OTTS && (filter->standing == SHORT || filter->standing == OVER);
+    int also = is_off ? SHORT_AND_OVER : -1;
+    Rows rows = db_query(work->tx, sql, work->flow, (int)shelf, filter->vessel, filter->standing, also, id,
                          text_past(id, work->arena), filter->from, page_key(page, 0, filter->until),
                          after ? after + 1 : "", page_rows(page));
     json_t *items = json_array();

@@ -45,16 +45,17 @@ json_t *call_find(Str calls, Str id)
     return json_null();
 }
 
-static json_t *end_json(const Str *end, Str calls)
+static json_t *end_json(const Str *leg, End which, Str calls)
 {
+    const Str *end = leg_end(leg, which);
     if (end[END_TIME].n == 0)
         return json_null();
-    return json_pack("{so so so so sI so so so sI}", "time", json_seconds(cell_count(end[END_TIME])), "site",
-                     json_cell(end[END_SITE]), "voyage", json_cell(end[END_VOYAGE]), "file",
-                     json_cell(end[END_FILE]), "line", (json_int_t)cell_count(end[END_LINE]), "call",
-                     call_find(calls, end[END_CALL]), "rule", json_cell(end[END_RULE]), "runner_up",
-                     call_find(calls, end[END_RUNNER_UP]), "hours_late",
-                     (json_int_t)cell_count(end[END_HOURS_LATE]));
+    return json_pack("{so so so so so sI so so so sI}", "time", json_seconds(cell_count(end[END_TIME])),
+                     "date", json_cell(leg[LEG_DATES + which]), "site", json_cell(end[END_SITE]), "voyage",
+                     json_cell(end[END_VOYAGE]), "file", json_cell(end[END_FILE]), "line",
+                     (json_int_t)cell_count(end[END_LINE]), "call", call_find(calls, end[END_CALL]), "rule",
+                     json_cell(end[END_RULE]), "runner_up", call_find(calls, end[END_RUNNER_UP]),
+                     "hours_late", (json_int_t)cell_count(end[END_HOURS_LATE]));
 }
 
 int64_t leg_units(Work *work, const Str *leg)
@@ -85,13 +86,13 @@ static int64_t next_legs(Str *rest, Str *cells)
 static json_t *leg_json(Work *work, const Entry *entry, const Str *cells, int64_t n, Str calls)
 {
     bool counts = entry->shelf == SHELF_OTTS;
-    return json_pack(
-        "{so so sI so so ss ss? so so so}", "container", json_cell(cells[LEG_CONTAINER]), "delta",
-        json_cell(cells[LEG_DELTA]), "units", (json_int_t)(counts ? n : leg_units(work, cells)), "operator",
-        json_cell(cells[LEG_OPERATOR]), "equipment_type", json_cell(cells[LEG_TYPE]), "vessel", entry->vessel,
-        "ott", counts ? entry->key : NULL, "origin", end_json(leg_end(cells, ORIGIN), calls), "destination",
-        end_json(leg_end(cells, DESTINATION), calls), "exceptions",
-        counts ? json_array() : json_pack("[o]", entry_json(entry)));
+    return json_pack("{so so sI so so ss ss? so so so}", "container", json_cell(cells[LEG_CONTAINER]),
+                     "delta", json_cell(cells[LEG_DELTA]), "units",
+                     (json_int_t)(counts ? n : leg_units(work, cells)), "operator",
+                     json_cell(cells[LEG_OPERATOR]), "equipment_type", json_cell(cells[LEG_TYPE]), "vessel",
+                     entry->vessel, "ott", counts ? entry->key : NULL, "origin",
+                     end_json(cells, ORIGIN, calls), "destination", end_json(cells, DESTINATION, calls),
+                     "exceptions", counts ? json_array() : json_pack("[o]", entry_json(entry)));
 }
 
 json_t *legs_list(Work *work, const Entry *entry, const char *type, const Page *page)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flow/ocean/hub/shelves.h"
+#include "http/route.h"
 #include "ops/json.h"
 #include "ops/page.h"
 
@@ -17,7 +18,7 @@ typedef struct {
 
 json_t *ocean_summary(Work *work);
 
-/* OTTs or groups of exceptions, latest first. */
+/* OTTs, groups of exceptions or pins, latest first. */
 json_t *entries_list(Work *work, Shelf shelf, const EntryFilter *filter, const Page *page);
 
 json_t *history_list(Work *work, const char *ott, const Page *page);
@@ -28,7 +29,7 @@ bool entry_fetch(Work *work, Shelf shelf, const char *key, Entry *out);
 #define ENTRY_COLUMNS "shelf, key, vessel, visit, time, size, standing, head"
 bool entry_next(Rows *rows, Entry *out);
 
-/* An OTT with its lines, or a group of exceptions. */
+/* An OTT with its lines, a group of exceptions, or a pin. */
 json_t *entry_json(const Entry *entry);
 
 /* explain.c */
@@ -69,8 +70,22 @@ json_t *legs_of(Work *work, size_t owner, const char *name);
 
 /* sightings.c */
 
+/* A container's number as it is stored. */
+const char *container_typed(const char *text, Arena *arena);
+
 /* It may give more than those. */
 Strs vessels_that_had(Work *work, size_t owner, const char *name);
+
+/* left_out.c */
+
+/* The container's moves that count nowhere and are no exceptions, each with its reason. Latest first. */
+json_t *left_out_of(Work *work, Str container);
+
+/* pinning.c */
+
+enum { MAX_PIN = 2048 }; /* Bytes of the request. */
+
+void pin_post(Request *request);
 
 /* export.c */
 

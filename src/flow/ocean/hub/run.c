@@ -1,6 +1,7 @@
 /* The job: reconciles all the facts, and writes what has changed, a short transaction at a time. */
 #include "base/clock.h"
 #include "flow/ocean/baseline.h"
+#include "flow/ocean/hub/cases.h"
 #include "flow/ocean/hub/seal.h"
 #include "flow/ocean/hub/shelves.h"
 
@@ -11,6 +12,7 @@ struct Run {
     int64_t id, version, as_of, next_move;
     Changes changes;
     Sealing sealing;
+    Cases cases;
 };
 
 typedef struct {
@@ -35,9 +37,11 @@ static Run *run_new(Work *work, const Progress *progress)
     Ledger ledger = stored_ledger(work, scratch);
     Reconciliation result = reconcile(rules, &ledger, run->as_of, progress->seal, scratch);
     run->next_move = result.legs.next_move;
+    otts_note_departures(&result, &run->next_move);
     run->changes = shelves_compare(work, &result, arena);
     changes_tell(&run->changes, &result, arena);
     run->sealing = sealing_plan(work, progress, &result, arena);
+    run->cases = cases_plan(work, progress, &result, arena);
     return run;
 }
 
@@ -85,7 +89,7 @@ static void send_news(Work *work, const Step *step, bool of_lines, int64_t messa
                                   str_of_string(text), message});
 }
 
-/* Moves come due, and legs grow old, with no new fact to say so. */
+/* Moves come due, vessels leave and legs grow old, with no new fact to say so. */
 static void watch_time(Work *work, const Run *run)
 {
     enum { LEAST_WAIT = 60 };
@@ -108,6 +112,7 @@ void ocean_publish(Work *work, const void *data)
     progress.written = finished ? 0 : (int64_t)step->to;
     if (finished) {
         sealing_save(work, &progress, &run->sealing);
+        cases_save(work, &run->cases);
         progress.reviewed = progress.version;
         progress.as_of = run->as_of;
         watch_time(work, run);

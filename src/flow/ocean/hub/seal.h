@@ -6,7 +6,6 @@
 typedef struct {
     int64_t seal; /* The new one. */
     Packs counts;
-    LIST_OF(Message) cases; /* For moves that came after their time was sealed. */
 } Sealing;
 
 /* It points into nothing but `arena`. */

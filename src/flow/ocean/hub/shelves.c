@@ -84,6 +84,7 @@ Changes shelves_compare(Work *work, const Reconciliation *result, Arena *arena)
     for (size_t i = 0; i < parallel_width(); i++)
         comparison.workers[i] = (Worker){known, arena_child(arena)};
     parallel_for(result->world->vessels.n, compare_vessel, &comparison);
+    pin_entries_make(result, take_entry, comparison.workers);
 
     Changes changes = {0};
     for (const Worker *worker = comparison.workers; worker < comparison.workers + parallel_width(); worker++)

@@ -11,6 +11,7 @@ typedef enum {
                      */
     SHELF_EXCEPTIONS, /* By code, vessel, site and day. Its head has those, and its body their moves. */
     SHELF_CALLS,      /* By vessel. Its body has the calls. */
+    SHELF_PINS,       /* By its fact's key. Its head has the pin. */
     N_SHELVES,
 } Shelf;
 
@@ -18,20 +19,25 @@ typedef enum {
 /* After those of otts.csv. */
 enum { HEAD_SEALED = N_LINE_FIELDS, HEAD_MISMATCHED, N_HEAD_CELLS };
 
-/* A leg. From LEG_ENDS on come those of END_, for the origin and then for the destination. */
+/* A leg. From LEG_ENDS on come those of END_, for the origin and then for the destination. Then, for
+ * each, the local date of a move that has no time. */
 enum { END_TIME, END_SITE, END_VOYAGE, END_FILE, END_LINE, END_CALL, END_RULE, END_RUNNER_UP, END_HOURS_LATE,
        N_END_CELLS };
-enum { LEG_CONTAINER, LEG_DELTA, LEG_OPERATOR, LEG_TYPE, LEG_ENDS, N_LEG_CELLS = LEG_ENDS + 2 * N_END_CELLS };
+enum { LEG_CONTAINER, LEG_DELTA, LEG_OPERATOR, LEG_TYPE, LEG_ENDS, LEG_DATES = LEG_ENDS + 2 * N_END_CELLS,
+       N_LEG_CELLS = LEG_DATES + 2 };
 
 /* A group of exceptions. Its body has their legs. */
 enum { GROUP_CODE, GROUP_END, GROUP_VESSEL, GROUP_SITE, GROUP_MESSAGE, N_GROUP_CELLS };
 
 enum { STAY_ID, STAY_SITE, STAY_ARRIVAL, STAY_DEPARTURE, STAY_ACTUAL_ARRIVAL, STAY_ACTUAL_DEPARTURE,
        STAY_ARRIVAL_VOYAGE, STAY_DEPARTURE_VOYAGE, STAY_OMITTED, N_STAY_CELLS };
+
+/* After those of a pins sheet. */
+enum { PINNED_STATE = PIN_CALL + 1, PINNED_LEG_TIME, PINNED_FILE, PINNED_LINE, N_PINNED_CELLS };
 // clang-format on
 
-/* Of an OTT: the first of these that holds for any of its lines. */
-typedef enum { UNPLANNED, NO_CALL, OVER, SHORT, AS_PLANNED, NOTHING_LOADED } Standing;
+/* Of an OTT: the first of these that holds for any of its lines; or one of the last two. */
+typedef enum { UNPLANNED, NO_CALL, OVER, SHORT, AS_PLANNED, NOTHING_LOADED, SHORT_AND_OVER } Standing;
 
 typedef struct {
     Shelf shelf;
@@ -61,6 +67,12 @@ Changes shelves_compare(Work *work, const Reconciliation *result, Arena *arena);
 void changes_tell(Changes *changes, const Reconciliation *result, Arena *arena);
 
 void change_save(Work *work, const Change *change);
+
+/* Keeps in *next the end of the first stay that will make an OTT with nothing loaded short. */
+void otts_note_departures(const Reconciliation *result, int64_t *next);
+
+/* For shelves_compare: makes the pins' entries, each of which lasts for its call. */
+void pin_entries_make(const Reconciliation *result, void (*take)(void *user, const Entry *entry), void *user);
 
 /* For shelves_compare: makes one vessel's entries, each of which lasts for its call. */
 void entries_make(const Reconciliation *result, const Vessel *vessel,

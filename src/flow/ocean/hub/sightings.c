@@ -1,7 +1,15 @@
 /* Which vessels' entries may have a container or a delta. No index has each leg, since every run would pay
  * for it. Instead the engine's references lead to the stored facts, and those name the vessels. */
-#include "engine/reference.h"
 #include "flow/ocean/hub/report.h"
+#include "flow/ocean/hub/stored.h"
+
+const char *container_typed(const char *text, Arena *arena)
+{
+    GString *number = g_string_assign(arena_string(arena), name_folded(str_of(text), arena));
+    g_string_replace(number, " ", "", 0);
+    g_string_replace(number, "-", "", 0);
+    return number->str;
+}
 
 static void add_aliased(Work *work, GHashTable *vessels)
 {
@@ -16,9 +24,7 @@ static void add_aliased(Work *work, GHashTable *vessels)
 Strs vessels_that_had(Work *work, size_t owner, const char *name)
 {
     bool of_box = owner == LEG_CONTAINER;
-    Ints messages = rows_numbers(db_query(work->tx, "SELECT owner FROM refs WHERE ref = :ref",
-                                          reference_fold(str_of(name), work->arena)),
-                                 work->arena);
+    Ints messages = stored_messages_about(work, str_of(name));
     Rows rows = db_query(
         work->tx,
         "SELECT body FROM ocean_facts WHERE message IN :messages AND flow || '' = :flow AND kind + 0 = :kind",

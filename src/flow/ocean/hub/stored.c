@@ -1,6 +1,8 @@
 #include "flow/ocean/hub/stored.h"
 
+#include "base/clock.h"
 #include "base/parallel.h"
+#include "engine/reference.h"
 #include "format/table.h"
 
 static const char first_tables[] =
@@ -30,7 +32,14 @@ static const char first_tables[] =
     "  time INTEGER NOT NULL, words TEXT NOT NULL);"
     "CREATE INDEX ocean_history_by_ott ON ocean_history (flow, ott, id)";
 
-const char *const ocean_migrations[] = {first_tables, NULL};
+/* `origin_rank` is the arrival's rank, and NULL where that is its id. The seal of a site or an alias tells
+ * when it changed, which is not known of those that are there. */
+static const char fact_ranks[] = "ALTER TABLE ocean_facts ADD COLUMN origin_rank INTEGER;"
+                                 "UPDATE ocean_facts SET seal = 0 WHERE kind IN (4, 5)";
+
+const char *const ocean_migrations[] = {first_tables, fact_ranks, NULL};
+
+#define FACT_RANK "COALESCE(origin_rank, arrival)"
 
 Progress progress_fetch(Work *work)
 {
@@ -64,24 +73,122 @@ static const char *block_key(Work *work, const Progress *progress, const Packed 
     return arena_printf(work->arena, "%s %s", sequence_text(progress->seal, work->arena), digest);
 }
 
-void stored_add(Work *work, Progress *progress, const Message *message, const Packed *packed)
+/* The fact that a key has. */
+typedef struct {
+    int64_t rank, message, seal;
+    Str values; /* Its row, without the line. */
+} Present;
+
+static Str values_in(Str row)
+{
+    str_cut(&row, '\t');
+    return row;
+}
+
+/* By key, for the packs of one kind. */
+static GHashTable *fetch_present(Work *work, const Packed *packs, size_t n)
+{
+    GHashTable *present = arena_table(work->arena);
+    Strs keys = {0};
+    for (size_t i = 0; i < n && packs->key; i++)
+        list_add(work->arena, &keys, str_of(packs[i].key));
+    if (keys.n == 0)
+        return present;
+    Rows rows = db_query(work->tx,
+                         "SELECT key, " FACT_RANK ", message, seal, body FROM ocean_facts "
+                         "WHERE flow = :flow AND kind = :kind AND key IN :keys",
+                         work->flow, (int)packs->kind, db_texts(&keys));
+    Present *all = arena_make(work->arena, Present, rows.n);
+    for (Present *one = all; one < all + rows.n; one++) {
+        const char *key = NULL;
+        rows_next(&rows, &key, &one->rank, &one->message, &one->seal, &one->values);
+        one->values = values_in(one->values);
+        g_hash_table_insert(present, (void *)key, one);
+    }
+    return present;
+}
+
+static void write_fact(Work *work, Progress *progress, const Message *message, const Packed *packed,
+                       int64_t seal)
 {
     progress->version = db_next_id(work->tx);
     db_exec(work->tx,
             "INSERT INTO ocean_facts VALUES (:flow, :kind, :key, :arrival, :message, :line, :serial, :now, "
-            ":seal, "
-            ":newest, :file, :body) ON CONFLICT (flow, kind, key) DO UPDATE SET arrival = :arrival, "
-            "message = :message, line = :line, serial = :serial, stored = :now, seal = :seal, file = :file, "
-            "body = :body WHERE (ocean_facts.arrival, ocean_facts.message) <= (:arrival, :message)",
+            ":seal, :newest, :file, :body, :rank) ON CONFLICT (flow, kind, key) DO UPDATE SET "
+            "arrival = :arrival, message = :message, line = :line, serial = :serial, stored = :now, "
+            "seal = :seal, file = :file, body = :body, origin_rank = :rank "
+            "WHERE (COALESCE(ocean_facts.origin_rank, ocean_facts.arrival), ocean_facts.message) <= "
+            "(:rank, :message)",
             work->flow, (int)packed->kind, packed->key ? packed->key : block_key(work, progress, packed),
-            message->arrival, message->id, packed->line, progress->version, work->now, progress->seal,
-            packed->newest, g_strdelimit((char *)arena_strdup(work->arena, message->file), "\t\r\n", ' '),
-            db_blob(packed->rows));
+            message->arrival, message->id, packed->line, progress->version, work->now, seal,
+            packed->newest ? packed->newest : work->now / SECOND,
+            g_strdelimit((char *)arena_strdup(work->arena, message->file), "\t\r\n", ' '),
+            db_blob(packed->rows), message->origin.rank);
+}
+
+/* What was sealed can be told only from the rows that stood then, so those stay, under other keys. */
+static void keep_former(Work *work, const Packed *packed)
+{
+    if (packed->kind == FACT_DELTA || packed->kind == FACT_SITE || packed->kind == FACT_ALIAS)
+        db_exec(work->tx,
+                "UPDATE ocean_facts SET key = :former WHERE flow = :flow AND kind = :kind AND key = :key",
+                arena_printf(work->arena, "%sbefore %s", packed->key,
+                             sequence_text(db_next_id(work->tx), work->arena)),
+                work->flow, (int)packed->kind, packed->key);
+}
+
+/* Returns false if a later fact says something else, and stays. */
+static bool add_fact(Work *work, Progress *progress, const Message *message, const Packed *packed,
+                     GHashTable *present)
+{
+    if (!packed->key) {
+        write_fact(work, progress, message, packed, progress->seal);
+        return true;
+    }
+    const Present *old = g_hash_table_lookup(present, packed->key);
+    int64_t rank = message->origin.rank;
+    bool is_repeat = old && str_equal(old->values, values_in(packed->rows));
+    if (old && (old->rank != rank ? old->rank > rank : old->message > message->id))
+        return is_repeat;
+
+    /* A repeat keeps its seal, since it changes nothing that has been sealed meanwhile. */
+    Present *fact = arena_make(work->arena, Present, 1);
+    *fact = (Present){.rank = rank,
+                      .message = message->id,
+                      .seal = is_repeat ? old->seal : progress->seal,
+                      .values = values_in(packed->rows)};
+    if (old && !is_repeat && progress->seal > 0)
+        keep_former(work, packed);
+    write_fact(work, progress, message, packed, fact->seal);
+    g_hash_table_insert(present, (void *)packed->key, fact);
+    return true;
+}
+
+static Str title_of(const Packed *packed, Arena *arena)
+{
+    Str values[MAX_FACT_FIELDS], row = values_in(packed->rows);
+    table_next(&row, values, MAX_FACT_FIELDS);
+    return str_of(fact_title(packed->kind, values, arena));
+}
+
+Strs stored_add(Work *work, Progress *progress, const Message *message, const Packs *packs)
+{
+    Strs left_alone = {0};
+    for (size_t from = 0, to = 0; from < packs->n; from = to) {
+        while (to < packs->n && packs->items[to].kind == packs->items[from].kind)
+            to++;
+        GHashTable *present = fetch_present(work, packs->items + from, to - from);
+        for (const Packed *packed = packs->items + from; packed < packs->items + to; packed++)
+            if (!add_fact(work, progress, message, packed, present))
+                list_add(work->arena, &left_alone, title_of(packed, work->arena));
+    }
+    return left_alone;
 }
 
 typedef struct {
     Stored *all;
     size_t *starts; /* Of each book's, and then the end. */
+    Str container;  /* The only one whose moves are wanted; or empty. */
     Ledger ledger;
 } Unpacking;
 
@@ -94,47 +201,44 @@ static void fill_book(void *user, size_t b, size_t worker G_GNUC_UNUSED)
         book_begin(book, stored->source);
         Str cells[1 + MAX_FACT_FIELDS];
         for (Str rest = stored->rows; table_next(&rest, cells, G_N_ELEMENTS(cells));)
-            book_add(book, stored->kind, cells + 1, MAX_FACT_FIELDS, cell_count(cells[0]));
+            if (self->container.n == 0 || stored->kind != FACT_MOVE || str_equal(cells[1], self->container))
+                book_add(book, stored->kind, cells + 1, MAX_FACT_FIELDS, cell_count(cells[0]));
     }
 }
 
 typedef struct {
     Stored stored;
-    int64_t message, line;
+    int64_t rank, message, line;
 } Placed;
 
 static int by_place(const void *a, const void *b)
 {
     const Placed *x = a, *y = b;
-    int64_t step = x->stored.arrival != y->stored.arrival ? x->stored.arrival - y->stored.arrival
-                   : x->message != y->message             ? x->message - y->message
-                                                          : x->line - y->line;
-    return (step > 0) - (step < 0);
+    RETURN_UNLESS_EQUAL(x->rank, y->rank);
+    RETURN_UNLESS_EQUAL(x->message, y->message);
+    RETURN_UNLESS_EQUAL(x->line, y->line);
+    return 0;
 }
 
-Ledger stored_ledger(Work *work, Arena *arena)
-{
-    Arena *before = tx_swap_arena(work->tx, arena);
-    Rows rows = db_query(work->tx,
-                         "SELECT kind, arrival, message, line, serial, stored, seal, file, body FROM "
-                         "ocean_facts WHERE flow = :flow",
-                         work->flow);
-    tx_swap_arena(work->tx, before);
+#define SELECT_FACTS                                                                                         \
+    "SELECT kind, arrival, " FACT_RANK ", message, line, serial, stored, seal, file, body FROM ocean_facts "
 
+static Ledger ledger_of(Rows rows, Str container, Arena *arena)
+{
     /* Sorting here spares the store from sorting the bodies too. */
     Placed *placed = arena_make(arena, Placed, rows.n);
     size_t size = 0;
     for (Placed *one = placed; one < placed + rows.n; size += one++->stored.rows.n) {
         Stored *stored = &one->stored;
         int kind = 0;
-        rows_next(&rows, &kind, &stored->arrival, &one->message, &one->line, &stored->serial, &stored->time,
-                  &stored->source.floor, &stored->source.file, &stored->rows);
+        rows_next(&rows, &kind, &stored->arrival, &one->rank, &one->message, &one->line, &stored->serial,
+                  &stored->time, &stored->source.floor, &stored->source.file, &stored->rows);
         stored->kind = (FactKind)kind;
     }
     qsort(placed, rows.n, sizeof *placed, by_place);
 
     size_t n_books = MIN(4 * parallel_width(), size / (1 << 20) + 1);
-    Unpacking self = {arena_make(arena, Stored, rows.n), arena_make(arena, size_t, n_books + 1)};
+    Unpacking self = {arena_make(arena, Stored, rows.n), arena_make(arena, size_t, n_books + 1), container};
     for (size_t i = 0, passed = 0; i < rows.n; passed += self.all[i++].rows.n) {
         self.all[i] = placed[i].stored;
         self.all[i].source.stored = &self.all[i];
@@ -145,6 +249,52 @@ Ledger stored_ledger(Work *work, Arena *arena)
         list_add(arena, &self.ledger, book_new(arena));
     parallel_for(n_books, fill_book, &self);
     return self.ledger;
+}
+
+Ledger stored_ledger(Work *work, Arena *arena)
+{
+    Arena *before = tx_swap_arena(work->tx, arena);
+    Rows rows = db_query(work->tx, SELECT_FACTS "WHERE flow = :flow", work->flow);
+    tx_swap_arena(work->tx, before);
+    return ledger_of(rows, STR(""), arena);
+}
+
+Ints stored_messages_about(Work *work, Str name)
+{
+    return rows_numbers(
+        db_query(work->tx, "SELECT owner FROM refs WHERE ref = :ref", reference_fold(name, work->arena)),
+        work->arena);
+}
+
+static bool has_reported_move(const Ledger *ledger)
+{
+    for (size_t b = 0; b < ledger->n; b++) {
+        for (size_t i = 0; i < ledger->items[b]->goods.n; i++) {
+            Str values[N_MOVE_FIELDS], written = str_of(ledger->items[b]->goods.items[i]->written);
+            table_next(&written, values + MOVE_TYPE, N_MOVE_FIELDS - MOVE_TYPE);
+            if (values[MOVE_REPORT].n > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+Ledger stored_ledger_of(Work *work, Str container)
+{
+    Ints messages = stored_messages_about(work, container);
+    Ledger ledger = ledger_of(db_query(work->tx,
+                                       SELECT_FACTS "WHERE message IN :messages AND flow || '' = :flow "
+                                                    "AND kind + 0 = :kind",
+                                       db_ints(&messages), work->flow, (int)FACT_MOVE),
+                              container, work->arena);
+    int64_t kinds[] = {FACT_SITE, FACT_ALIAS, FACT_RETRACTION, FACT_REPORT};
+    Ints wanted = {kinds, G_N_ELEMENTS(kinds) - !has_reported_move(&ledger)};
+    Ledger others = ledger_of(db_query(work->tx, SELECT_FACTS "WHERE flow = :flow AND kind IN :kinds",
+                                       work->flow, db_ints(&wanted)),
+                              container, work->arena);
+    for (size_t i = 0; i < others.n; i++)
+        list_add(work->arena, &ledger, others.items[i]);
+    return ledger;
 }
 
 Ints ocean_needs(Tx *tx, const Ints *messages)

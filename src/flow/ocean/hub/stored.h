@@ -18,8 +18,9 @@ typedef struct {
 Progress progress_fetch(Work *work);
 void progress_save(Work *work, const Progress *self);
 
-/* A keyed fact replaces its like, unless that is from a later place. */
-void stored_add(Work *work, Progress *progress, const Message *message, const Packed *packed);
+/* A keyed fact replaces its like, unless that is from a later place. Returns the titles of those that it has
+ * therefore left alone, and that say something else. */
+Strs stored_add(Work *work, Progress *progress, const Message *message, const Packs *packs);
 
 /* A Source's `stored`. */
 typedef struct {
@@ -29,8 +30,19 @@ typedef struct {
     Source source;
 } Stored;
 
+static inline const Stored *stored_of(const Move *move)
+{
+    return move->goods->source->stored;
+}
+
 /* All of the flow's facts, in the order in which they came. */
 Ledger stored_ledger(Work *work, Arena *arena);
+
+/* One container's moves, and the facts that tell which of them stand. */
+Ledger stored_ledger_of(Work *work, Str container);
+
+/* The messages, of any flow, that `find` knows by this name. */
+Ints stored_messages_about(Work *work, Str name);
 
 /* Those of the messages whose facts are still used, and so found. */
 Ints ocean_needs(Tx *tx, const Ints *messages);

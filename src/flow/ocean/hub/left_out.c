@@ -1,0 +1,125 @@
+/* Why a container's moves do not count. Most moves may be of full boxes, so no run stores that. It is worked
+ * out on demand, from the container's own facts, by the code that a run uses. */
+#include "engine/reference.h"
+#include "flow/ocean/hub/report.h"
+#include "flow/ocean/hub/stored.h"
+
+typedef struct {
+    const char *code, *why;
+} Reason;
+
+static const Reason OMISSIONS[] = {
+    [OMIT_LATE] = {"older-than-seal", "It came after the figures for its time had been sealed."},
+    [OMIT_CANCELLED] = {"cancelled", "It has been cancelled."},
+    [OMIT_REPLACED] = {"replaced", "A later report or version has replaced it."},
+    [OMIT_RETRACTED] = {"retracted", "Its event has been retracted."},
+    [OMIT_REPEAT] = {"repeat", "It repeats another move, and they count as one."},
+    [OMIT_NO_REPORT] = {"unknown-reference", "It corrects a report that has not come."},
+    [OMIT_NOT_DUE] = {"not-due", "Its time is later than that of the figures, so it waits."},
+};
+
+static const Reason FULL = {"cargo", "The box was full, and only empty ones count, since `cargo` is empty."};
+static const Reason EMPTY = {"cargo", "The box was empty, and only full ones count, since `cargo` is full."};
+static const Reason SEALED = {"sealed",
+                              "Its leg has been sealed, so it is in the totals and no longer listed."};
+
+typedef struct {
+    const Move *move;
+    const Reason *reason;
+} LeftOut;
+
+typedef LIST_OF(LeftOut) LeftOutList;
+
+static int latest_first(const void *a, const void *b)
+{
+    const Move *x = ((const LeftOut *)a)->move, *y = ((const LeftOut *)b)->move;
+    RETURN_UNLESS_EQUAL(y->time, x->time);
+    RETURN_UNLESS_EQUAL(stored_of(y)->serial, stored_of(x)->serial);
+    RETURN_UNLESS_EQUAL(y->line, x->line);
+    return 0;
+}
+
+/* NULL for one that is listed. */
+static const Reason *reason_of_leg(const Leg *leg, Cargo cargo, int64_t seal)
+{
+    if (!leg_has_cargo(leg, cargo))
+        return cargo == CARGO_EMPTY ? &FULL : &EMPTY;
+    return leg_first(leg)->time < seal ? &SEALED : NULL;
+}
+
+static LeftOutList find_left_out(Work *work, Str container)
+{
+    const OceanRules *rules = &((const OceanSettings *)work->settings)->rules;
+    int64_t seal = progress_fetch(work).seal;
+    Ledger ledger = stored_ledger_of(work, container);
+    World *world = world_new(rules, &ledger, seal, work->arena);
+    Legs legs = legs_make(world, &ledger, rules_as_of(rules, work->now), true);
+
+    LeftOutList list = {0};
+    for (size_t i = 0; i < legs.left_out.n; i++) {
+        const Move *move = &legs.left_out.items[i];
+        if (move->kind == LOAD || move->kind == DISCHARGE)
+            list_add(work->arena, &list, (LeftOut){move, &OMISSIONS[move->omission]});
+    }
+    for (const LegRun *run = legs.runs.items; run < legs.runs.items + legs.runs.n; run++) {
+        for (size_t i = 0; i < run->n; i++) {
+            const Leg *leg = &run->items[i];
+            const Reason *reason = reason_of_leg(leg, rules->cargo, seal);
+            for (End end = ORIGIN; reason && end <= DESTINATION; end++)
+                if (leg_has(leg, end))
+                    list_add(work->arena, &list, (LeftOut){&leg->moves[end], reason});
+        }
+    }
+    list_sort(&list, latest_first);
+    return list;
+}
+
+static const char *noun_of(const Move *move)
+{
+    return move->kind == LOAD ? "load" : "discharge";
+}
+
+json_t *left_out_of(Work *work, Str container)
+{
+    json_t *items = json_array();
+    LeftOutList list = find_left_out(work, container);
+    for (size_t i = 0; i < list.n; i++) {
+        const Move *move = list.items[i].move;
+        char date[DATE_TEXT_ROOM];
+        json_array_append_new(
+            items, json_pack("{ss so so so so ss sI ss ss}", "move", noun_of(move), "time",
+                             json_seconds(move->time), "date", json_cell(move_date(move, date)), "site",
+                             json_cell(move->where->site->name->text), "vessel",
+                             json_cell(move->where->lane->vessel->name->text), "file",
+                             move->goods->source->file, "line", (json_int_t)move_line(move), "reason",
+                             list.items[i].reason->code, "why", list.items[i].reason->why));
+    }
+    return items;
+}
+
+static Str sentence_of(const LeftOut *one, Arena *arena)
+{
+    char buffer[DATE_TEXT_ROOM];
+    const Move *move = one->move;
+    Str when = move->whole_day ? move_date(move, buffer) : time_text(move->time, buffer);
+    return str_of(arena_printf(arena, "Its %s at %s, %.*s, is left out. %s", noun_of(move),
+                               move->where->site->name->text.p, STR_ARG(when), one->reason->why));
+}
+
+const char *ocean_describe(Work *work, Str reference)
+{
+    enum { MOST_TOLD = 4 };
+    Str container = reference_fold(reference, work->arena);
+    if (container.n == 0 || container.n > MAX_CONTAINER)
+        return NULL;
+    LeftOutList list = find_left_out(work, container);
+    Strs sentences = {0};
+    GHashTable *told = arena_table(work->arena);
+    for (size_t i = 0; i < list.n && sentences.n <= MOST_TOLD; i++) {
+        Str sentence = sentence_of(&list.items[i], work->arena);
+        if (g_hash_table_add(told, (void *)sentence.p))
+            list_add(work->arena, &sentences,
+                     sentences.n < MOST_TOLD ? sentence : STR("Earlier moves are left out too."));
+    }
+    return sentences.n > 0 ? arena_join(work->arena, &sentences, " ") : NULL;
+}
