@@ -1,7 +1,7 @@
 """The screens of an ocean flow."""
 from selenium.webdriver.common.keys import Keys
 
-from sailings import MOVES, PLANS, move, send_all, serve_story
+from sailings import MOVES, PINS, PLANS, move, send_all, serve_story
 
 MARKUP = "<img src=x>"
 
@@ -49,3 +49,27 @@ def test_search_leads_a_viewer_to_a_container_with_no_buttons(hub, page):
     page.refusals.add(404)
     page.go("/ocean/sea/ott/OTT-4")
     page.see("There is no such OTT now.")
+
+
+def test_pins_dates_and_moves_that_are_left_out(hub, page):
+    client = serve_story(hub)
+    hub.user("olga", "operator")
+    send_all(client, PINS + "LOST1,2026-03-03,origin,A1\nKELU1000013,2026-03-03,destination,A4\n",
+             PLANS + "OTT-2,KEL,ALBA,NLRTMNOR,SGSINONE,2026-03-03,45HIGH,4,4\n",
+             MOVES + move("B1", "LOAD", "03-07", "ESALGSUR") + move("B1", "DISCHARGE", "03-26", "SGSINONE") +
+             move("B1", "LOAD", "04-02 09:00", "CNSHAEST").replace(",Y,", ",N,"))
+    page.sign_in(client, "olga", "/ocean/sea?standing=short")
+    page.see("OTT-2", "Over", within="tbody")
+    page.go("/ocean/sea/containers/B1")
+    page.see("Moves that are left out", "The box was full")
+    assert page.texts(".leg time") == ["Mar 7, 2026", "Mar 26, 2026"]
+    page.click("Pin another call", near="Discharge")
+    page.see("A4", "A5", within=".calls")
+    assert "A2" not in page.text(".calls") and "A1" not in page.text(".calls")
+    page.press(Keys.ESCAPE)
+    page.go("/search?q=B1")
+    page.see("The box was full")
+    page.go("/ocean/sea/pins")
+    page.see("Applied", "No leg")
+    page.click("Take the pin out", near="LOST1")
+    page.see_no("LOST1")

@@ -1,12 +1,13 @@
 /** One container or delta: what its moves said, and the calls that they were matched to. */
 import type { VNode } from "preact";
 import {
-  Badge, Button, Card, count, Empty, type Listing, LIVE, Loaded, Notice, Page, type ScreenProps, Time, useLoad,
+  Badge, Button, capital, Card, type Column, count, Empty, type Listing, LIVE, Loaded, Notice, Page, type ScreenProps,
+  Sentence, Table, useLoad,
 } from "../../../ui";
 import { to } from "../../links";
 import { Pin } from "./pin";
-import type { Call, End, Leg, Move } from "./types";
-import { api, at, CAUSES, RULES, stay, timeOf, voyageOf } from "./words";
+import type { Call, End, LeftOut, Leg, Move } from "./types";
+import { api, at, CAUSES, MoveTime, RULES, stay, timeOf, voyageOf } from "./words";
 
 const HOUR = 3600e3;
 
@@ -17,7 +18,7 @@ function span(time: number): string {
 /** As the rules measure it: from the actual stay, or else the planned one plus the vessel's delay. */
 function distance(move: Move, call: Call): string {
   const delay = call.actual_arrival ? 0 : move.hours_late * HOUR, time = Date.parse(move.time) - delay;
-  const early = Date.parse(call.actual_arrival ?? call.arrival) - time;
+  const early = Date.parse(call.actual_arrival ?? call.arrival) - time - (move.date ? 24 * HOUR : 0);
   const gap = Math.max(early, time - Date.parse(call.actual_departure ?? call.departure));
   const start = delay > 0 ? `With the vessel about ${span(delay)} late, the move` : "The move";
   return `${start} is ${gap < HOUR ? "within" : `${span(gap)} ${early > 0 ? "before" : "after"}`} that stay.`;
@@ -47,7 +48,7 @@ function Half({ flow, leg, end }: { flow: string; leg: Leg; end: End }): VNode {
           <dt>The move said</dt>
           <dd>
             <strong>{move.site}</strong> · {move.voyage ? `voyage ${move.voyage}` : "no voyage"}
-            <small><Time at={move.time} /> · {move.file}, line {move.line}</small>
+            <small><MoveTime move={move} /> · {move.file}, line {move.line}</small>
           </dd>
           <dt>Call chosen</dt>
           {move.call ? <CallFacts call={move.call} move={move} end={end} /> : <dd class="faint">None</dd>}
@@ -88,17 +89,34 @@ export function LegSentence({ flow, legs, asked }: { flow: string; legs: Leg[]; 
   );
 }
 
+function LeftOutMoves({ moves }: { moves: LeftOut[] }): VNode {
+  const columns: Column<LeftOut>[] = [
+    { title: "Move", kind: "tight", cell: (move) => (
+      <>{capital(move.move)} at {move.site}<small>{move.vessel}</small></>) },
+    { title: "When", kind: "tight", cell: (move) => <MoveTime move={move} /> },
+    { title: "Why", cell: ({ why }) => <Sentence text={why} /> },
+    { title: "Source", cell: ({ file, line }) => <>{file}<small>Line {line}</small></> },
+  ];
+  return (
+    <Card flush title="Moves that are left out">
+      <Table rows={moves} columns={columns} rowKey={(move) => moves.indexOf(move)} />
+    </Card>
+  );
+}
+
 function BoxScreen({ params: { flow, name }, query, kind }: ScreenProps<"flow" | "name"> & {
   kind: "containers" | "deltas";
 }): VNode {
-  const load = useLoad<Listing<Leg>>(api(flow, kind, name), LIVE);
+  const load = useLoad<Listing<Leg> & { left_out?: LeftOut[] }>(api(flow, kind, name), LIVE);
+  const leftOut = load.data?.left_out ?? [];
   const isAsked = (leg: Leg): boolean => timeOf(leg) === query.get("leg");
   const items = [...load.data?.items ?? []].sort((a, b) => Number(isAsked(b)) - Number(isAsked(a)));
   return (
     <Page title={kind === "deltas" ? `Delta ${name}` : name} trail={[{ label: "Ocean", href: at.otts(flow) }]}
-      sentence={<LegSentence flow={flow} legs={items} asked={items.some(isAsked)} />}
+      sentence={items.length === 0 && leftOut.length > 0 ? "It has no legs to list, for the reasons below."
+        : <LegSentence flow={flow} legs={items} asked={items.some(isAsked)} />}
       actions={<Button icon="search" href={to.search(name)}>Find its files</Button>}>
-      <Loaded load={load}>{() => (items.length === 0 ? (
+      <Loaded load={load}>{() => (items.length === 0 && leftOut.length === 0 ? (
         <Card flush>
           <Empty icon="box" title="It has no legs">
             Its moves may be cancelled, sealed or still to come, or its cargo may not be of the kind that counts.
@@ -115,6 +133,7 @@ function BoxScreen({ params: { flow, name }, query, kind }: ScreenProps<"flow" |
           </div>
         </Card>
       )))}</Loaded>
+      {leftOut.length > 0 && <LeftOutMoves moves={leftOut} />}
     </Page>
   );
 }

@@ -1,15 +1,14 @@
-/** What Search shows of an ocean flow, whose messages are blocks of rows and so have no subjects of their own. */
+/** What Search shows of an ocean flow: the legs of a container, and OTTs. */
 import type { VNode } from "preact";
 import { Badge, Card, type Listing, useLoad, withQuery } from "../../../ui";
 import { LegSentence } from "./box";
 import { sentenceOf } from "./ott";
 import type { Leg, Ott } from "./types";
-import { api, at } from "./words";
+import { api, at, mayBeContainer } from "./words";
 
 export function Found({ flow, q }: { flow: string; q: string }): VNode | null {
   const otts = useLoad<Listing<Ott>>(withQuery(api(flow, "otts"), { id: q, limit: 5 })).data?.items ?? [];
-  const mayBeBox = /^[a-z\d][a-z\d -]{0,19}$/i.test(q);
-  const legs = useLoad<Listing<Leg>>(mayBeBox ? api(flow, "containers", q) : null).data?.items ?? [];
+  const legs = useLoad<Listing<Leg>>(mayBeContainer(q) ? api(flow, "containers", q) : null).data?.items ?? [];
   const found = [
     ...legs.slice(0, 1).map((leg) => (
       { name: leg.container, href: at.box(flow, leg), words: <LegSentence flow={flow} legs={legs} /> })),

@@ -1,25 +1,30 @@
-/** A flow's OTTs, and its exceptions. */
+/** A flow's OTTs, its exceptions and its pins. */
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import {
-  Badge, Button, Card, type Column, count, Dialog, Download, Empty, LIVE, Notice, Page, PagedTable, type Query,
-  type ScreenProps, Tabs, Time, useLoad, usePaged, withQuery,
+  ActionButton, Badge, Button, capital, Card, type Column, count, Dialog, Download, Empty, LIVE, type Mark, Notice,
+  Page, PagedTable, type Query, type ScreenProps, Tabs, Time, useLoad, usePaged, withQuery,
 } from "../../../ui";
 import { sum } from "../../parts";
+import { useSession } from "../../session";
 import { Filter, FlowChoice } from "../shared";
-import { Pin } from "./pin";
-import type { Group, Leg, Line, Ott, Standing, Summary } from "./types";
-import { api, at, boxColumn, CAUSES, day, figure, planned, STANDINGS, timeOf } from "./words";
+import { Pin, postPin } from "./pin";
+import type { Group, Leg, Line, Ott, Standing, StoredPin, Summary } from "./types";
+import { api, at, boxColumn, CAUSES, day, figure, MoveTime, planned, STANDINGS, Standings, timeOf } from "./words";
 
-function Headline({ flow, summary: { as_of, current, loaded, otts, exceptions } }: {
-  flow: string; summary: Summary;
-}): VNode {
+/** How many OTTs each filter lists. One that is short and over is under both. */
+function listed({ otts, short_and_over }: Summary): Summary["otts"] {
+  return short_and_over > 0 ? { ...otts, short: (otts.short ?? 0) + short_and_over } : otts;
+}
+
+function Headline({ flow, summary }: { flow: string; summary: Summary }): VNode {
+  const { as_of, current, loaded, exceptions } = summary, otts = listed(summary);
   if (!as_of) return <>{current ? "Nothing has arrived yet." : "The first figures are being counted."}</>;
   const moves = sum(Object.values(exceptions), (n) => n);
   const off = (["short", "over", "unplanned"] as const).filter((standing) => otts[standing]);
   return (
     <>
-      {count(loaded, "box is", "boxes are")} loaded on {count(sum(Object.values(otts), (n) => n), "OTT")}
+      {count(loaded, "box is", "boxes are")} loaded on {count(sum(Object.values(summary.otts), (n) => n), "OTT")}
       {off.map((standing, i) => (
         <>
           {i === 0 ? ": " : i === off.length - 1 ? " and " : ", "}
@@ -66,25 +71,36 @@ function filtersOf(query: URLSearchParams, choice: string): Record<string, strin
   return Object.fromEntries([choice, "id", "vessel", "from", "to"].map((name) => [name, query.get(name)]));
 }
 
+function OceanPage({ flow, tab, summary, children }: {
+  flow: string; tab: "otts" | "exceptions" | "pins"; summary?: Summary; children: ComponentChildren;
+}): VNode {
+  return (
+    <Page title="Ocean" sentence={summary ? <Headline flow={flow} summary={summary} /> : <>&nbsp;</>}
+      actions={<><FlowChoice kind="ocean" flow={flow} />{summary?.as_of && <Export flow={flow} />}</>}>
+      <Tabs tabs={[
+        { label: "OTTs", href: at.otts(flow), current: tab === "otts" },
+        { label: "Exceptions", href: at.exceptions(flow), current: tab === "exceptions" },
+        { label: "Pins", href: at.pins(flow), current: tab === "pins" },
+      ]} />
+      {children}
+    </Page>
+  );
+}
+
 function Frame({ flow, tab, query, children }: {
   flow: string; tab: "otts" | "exceptions"; query: URLSearchParams; children: ComponentChildren;
 }): VNode {
   const summary = useLoad<Summary>(api(flow), LIVE).data, ofOtts = tab === "otts";
   const choice = ofOtts ? "standing" : "code", filters = filtersOf(query, choice);
   const changed = (change: Query): string => at[tab](flow, { ...filters, ...change });
-  const counts: Record<string, number | undefined> = summary?.[tab] ?? {};
+  const counts: Record<string, number | undefined> = (summary && ofOtts ? listed(summary) : summary?.exceptions) ?? {};
   const labelOf = (key: string): string | undefined => (ofOtts ? STANDINGS[key as Standing].label : CAUSES[key]);
   const pills = Object.keys(ofOtts ? STANDINGS : CAUSES).filter((key) => counts[key] ?? key === filters[choice])
     .map((key) => ({ key, label: `${labelOf(key)} ${figure(counts[key] ?? 0)}` }));
   const box = (name: string, label: string, type?: "date"): VNode => (
     <Filter label={label} type={type} value={query.get(name)} addressOf={(typed) => changed({ [name]: typed })} />);
   return (
-    <Page title="Ocean" sentence={summary ? <Headline flow={flow} summary={summary} /> : <>&nbsp;</>}
-      actions={<><FlowChoice kind="ocean" flow={flow} />{summary?.as_of && <Export flow={flow} />}</>}>
-      <Tabs tabs={[
-        { label: "OTTs", href: at.otts(flow), current: ofOtts },
-        { label: "Exceptions", href: at.exceptions(flow), current: !ofOtts },
-      ]} />
+    <OceanPage flow={flow} tab={tab} summary={summary}>
       <Card flush>
         <div class="toolbar stack sieve">
           <Tabs pills tabs={[{ key: null, label: "All" }, ...pills].map(({ key, label }) => (
@@ -101,7 +117,7 @@ function Frame({ flow, tab, query, children }: {
         </div>
         {children}
       </Card>
-    </Page>
+    </OceanPage>
   );
 }
 
@@ -127,7 +143,7 @@ export function Otts({ params: { flow }, query }: ScreenProps<"flow">): VNode {
       <><a href={at.ott(flow, id)}>{id}</a><small>{operator} · {vessel}</small></>) },
     { title: "Passage", kind: "tight", cell: (ott) => (
       <>{ott.origin_site} → {ott.destination_site ?? "afloat"}<small>{day(ott.time)}</small></>) },
-    { title: "Standing", cell: ({ standing }) => <Badge {...STANDINGS[standing]} /> },
+    { title: "Standing", cell: (ott) => <span class="row standings"><Standings ott={ott} /></span> },
     ofLines("Type", (line) => line.equipment_type, "tight"),
     ofLines("Suggested", (line) => figure(line.suggested)),
     ofLines("Approved", (line) => figure(line.approved)),
@@ -163,12 +179,50 @@ export function Exceptions({ params: { flow }, query }: ScreenProps<"flow">): VN
   );
 }
 
+const PIN_STATES: Record<StoredPin["state"], Mark & { why?: string }> = {
+  applied: { label: "Applied", tone: "good" },
+  waiting: { label: "Waiting", tone: "plain", why: "That end of the leg is not being matched." },
+  "bad-pin": { label: "Bad pin", tone: "bad", why: "The call is not the vessel's, or is not after the origin." },
+  "no-leg": { label: "No leg", tone: "warn", why: "No load fits its time." },
+  sealed: { label: "Sealed", tone: "plain", why: "Its leg's figures no longer change." },
+};
+
+export function Pins({ params: { flow } }: ScreenProps<"flow">): VNode {
+  const summary = useLoad<Summary>(api(flow), LIVE).data, paged = usePaged<StoredPin>(api(flow, "pins"), LIVE);
+  const { mayOperate } = useSession();
+  const columns: Column<StoredPin>[] = [
+    { title: "Container", kind: "tight", cell: (pin) => (
+      <a href={at.box(flow, pin, { leg: pin.leg })}>{pin.container ?? `Delta ${pin.delta}`}</a>) },
+    { title: "Loaded", kind: "tight", cell: ({ load_time }) => (
+      /T.*[Z+-]/.test(load_time) ? <Time at={load_time} />
+        : <>{day(load_time.slice(0, 10))} {load_time.slice(11, 16)}</>) },
+    { title: "Pin", cell: ({ end, call }) => `${capital(end)} at call ${call}` },
+    { title: "State", cell: ({ state }) => (
+      <><Badge {...PIN_STATES[state]} /><small>{PIN_STATES[state].why}</small></>) },
+    { title: "Source", cell: ({ file, line }) => <>{file}<small>Line {line}</small></> },
+    { title: "", kind: "actions", cell: (pin) => mayOperate && (
+      <ActionButton small action={() => postPin(flow, pin, { load_time: pin.load_time, end: pin.end, call: "" })}>
+        Take the pin out
+      </ActionButton>
+    ) },
+  ];
+  const keyOf = ({ container, delta, load_time, end }: StoredPin): string => [container, delta, load_time, end].join();
+  return (
+    <OceanPage flow={flow} tab="pins" summary={summary}>
+      <Card flush>
+        <PagedTable paged={paged} columns={columns} rowKey={keyOf}
+          empty={<Empty icon="pin" title="No pins">Calls that people choose for legs appear here.</Empty>} />
+      </Card>
+    </OceanPage>
+  );
+}
+
 export function GroupScreen({ params: { flow, id } }: ScreenProps<"flow" | "id">): VNode {
   const paged = usePaged<Leg>(api(flow, "exceptions", id), LIVE), gone = paged.error?.status === 404;
   const group = paged.data?.items[0]?.exceptions[0], end = group?.end ?? "origin";
   const columns: Column<Leg>[] = [
     boxColumn(flow),
-    { title: end === "origin" ? "Loaded" : "Discharged", kind: "tight", cell: (leg) => <Time at={leg[end]?.time} /> },
+    { title: end === "origin" ? "Loaded" : "Discharged", kind: "tight", cell: (leg) => <MoveTime move={leg[end]} /> },
     { title: "Voyage", cell: (leg) => leg[end]?.voyage ?? "–" },
     { title: "Source", cell: (leg) => <>{leg[end]?.file}<small>Line {leg[end]?.line}</small></> },
     { title: "", kind: "actions", cell: (leg) => !leg[end]?.call && <Pin flow={flow} leg={leg} end={end} /> },

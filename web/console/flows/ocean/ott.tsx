@@ -6,16 +6,17 @@ import {
 } from "../../../ui";
 import { sum } from "../../parts";
 import type { ExplainedLine, Leg, Line, Move, Ott } from "./types";
-import { api, at, boxColumn, CAUSES, day, figure, planned, RULES, STANDINGS, stay } from "./words";
+import { api, at, boxColumn, CAUSES, day, figure, MoveTime, planned, RULES, Standings, stay } from "./words";
 
-export function sentenceOf({ lines, auto, vessel, origin_site, destination_site }: Ott): string {
+export function sentenceOf({ lines, auto, standing, vessel, origin_site, destination_site }: Ott): string {
   const loaded = sum(lines, (line) => line.loaded), wanted = sum(lines, (line) => planned(line) ?? 0);
   const where = `on ${vessel} at ${origin_site}${destination_site ? ` for ${destination_site}` : ""}`;
   const start = `${count(loaded, "box is", "boxes are")} loaded ${where}`;
   if (auto) return `${start}, which no plan ${destination_site ? "covers" : "has room for"}.`;
   const by = (sign: number): number => sum(lines, (line) => Math.max(0, sign * (line.loaded - (planned(line) ?? 0))));
   const off = [-1, 1].filter(by).map((sign) => `${figure(by(sign))} ${sign < 0 ? "short" : "over"}`);
-  return `${start}, against ${figure(wanted)} planned${loaded > 0 && off.length > 0 ? `: ${list(off)}` : ""}.`;
+  const isOff = (loaded > 0 || standing === "short") && off.length > 0;
+  return `${start}, against ${figure(wanted)} planned${isOff ? `: ${list(off)}` : ""}.`;
 }
 
 /** A line that is short may have lost boxes to other OTTs' surplus, and to exceptions. */
@@ -89,7 +90,7 @@ function endCells(move: Move | null, absent: string): ComponentChildren {
   return (
     <>
       <span class="row">{move.call.site}{move.rule && move.rule !== "site" && <Badge {...RULES[move.rule]} />}</span>
-      <small><Time at={move.time} /> · call {move.call.id}</small>
+      <small><MoveTime move={move} /> · call {move.call.id}</small>
     </>
   );
 }
@@ -155,7 +156,7 @@ export function OttScreen({ params: { flow, id }, query }: ScreenProps<"flow" | 
   const load = useLoad<Ott<ExplainedLine>>(api(flow, "otts", id), LIVE), gone = load.error?.status === 404;
   const data = gone ? undefined : load.data;
   const badge = data && (
-    <><Badge {...STANDINGS[data.standing]} />{data.mismatched && <Badge>Flagged mismatched</Badge>}</>);
+    <><Standings ott={data} />{data.mismatched && <Badge>Flagged mismatched</Badge>}</>);
   return (
     <Page title={id} trail={[{ label: "Ocean", href: at.otts(flow) }]} badge={badge}
       sentence={data && sentenceOf(data)}>

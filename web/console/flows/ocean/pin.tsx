@@ -4,7 +4,7 @@ import { ActionButton, Badge, DialogButton, type Listing, Loaded, useLoad, when,
 import { useSession } from "../../session";
 import { submit } from "../shared";
 import type { Call, End, Leg, Move } from "./types";
-import { api, stay, voyageOf } from "./words";
+import { api, day, stay, voyageOf } from "./words";
 
 interface PinProps {
   flow: string;
@@ -12,18 +12,36 @@ interface PinProps {
   end: End;
 }
 
+/** An empty `call` takes the pin out. */
+export function postPin(flow: string, { container, delta }: Pick<Leg, "container" | "delta">, pin: {
+  load_time?: string; end: End; call: string;
+}): Promise<string> {
+  const done = `${pin.call ? `Pinned to ${pin.call}` : "Took the pin out"}. The figures follow in a moment.`;
+  return submit("POST", api(flow, "pins"), done, { ...(container ? { container } : { delta }), ...pin });
+}
+
 function setPin({ flow, leg, end }: PinProps, call: string): Promise<string> {
-  const whose = leg.container ? { container: leg.container } : { delta: leg.delta };
-  const done = `${call ? `Pinned to ${call}` : "Took the pin out"}. The figures follow in a moment.`;
-  return submit("POST", api(flow, "pins"), done, { ...whose, load_time: leg.origin?.time, end, call });
+  return postPin(flow, leg, { load_time: leg.origin?.time, end, call });
+}
+
+function comesAfter(call: Call, other: Call): boolean {
+  return call.actual_arrival && other.actual_arrival ? call.actual_arrival > other.actual_arrival
+    : call.arrival > other.arrival;
+}
+
+/** A destination that the rules chose is chosen afresh for another origin, so only a pinned one is in the way. */
+function fits(call: Call, { origin, destination }: Leg, end: End): boolean {
+  if (end === "destination") return !origin?.call || comesAfter(call, origin.call);
+  return destination?.rule !== "pinned" || !destination.call || comesAfter(destination.call, call);
 }
 
 function Choices({ flow, leg, end, move }: PinProps & { move: Move }): VNode {
   const load = useLoad<Listing<Call>>(withQuery(api(flow, "vessels", leg.vessel, "calls"), { around: move.time }));
   const gap = (call: Call): number => Math.abs(Date.parse(call.actual_arrival ?? call.arrival) - Date.parse(move.time));
+  const items = load.data?.items.filter((call) => fits(call, leg, end)) ?? [];
   return (
-    <Loaded load={load}>{({ items }) => (items.length === 0
-      ? <p>{leg.vessel} has no call within 30 days of that. Send its schedule first.</p>
+    <Loaded load={load}>{() => (items.length === 0
+      ? <p>{leg.vessel} has no fitting call within 30 days of that. Send its schedule first.</p>
       : (
         <div class="calls" role="radiogroup" aria-label="Calls, nearest first">
           {[...items].sort((a, b) => gap(a) - gap(b)).map((call) => (
@@ -61,8 +79,8 @@ export function Pin(props: PinProps): VNode | null {
       <DialogButton text={move.call ? "Pin another call" : "Pin a call"} look={{ small: true, icon: "pin" }}
         title={`Pin the ${end} of ${leg.container ?? leg.delta}`} submit="Pin" action={pin}>
         <p class="soft">
-          {end === "origin" ? "Loaded" : "Discharged"} at {move.site}, {when(move.time)}. The call that you choose
-          overrides the rules in every later run.
+          {end === "origin" ? "Loaded" : "Discharged"} at {move.site}, {move.date ? day(move.date) : when(move.time)}.
+          The call that you choose overrides the rules in every later run.
         </p>
         <Choices {...props} move={move} />
       </DialogButton>

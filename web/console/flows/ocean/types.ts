@@ -7,6 +7,8 @@ export interface Summary {
   current: boolean;
   loaded: number;
   otts: Partial<Record<Standing, number>>;
+  /** These are counted in `otts.over` alone. */
+  short_and_over: number;
   exceptions: Record<string, number>;
 }
 
@@ -50,6 +52,7 @@ export interface ExplainedLine extends Line {
 export interface Ott<Its = Line> {
   id: string;
   standing: Standing;
+  short_and_over: boolean;
   auto: boolean;
   mismatched: boolean;
   operator: string;
@@ -61,8 +64,13 @@ export interface Ott<Its = Line> {
   lines: Its[];
 }
 
-export interface Move {
+export interface Moment {
   time: string;
+  /** The local date, if that is all that the move gave. */
+  date: string | null;
+}
+
+export interface Move extends Moment {
   site: string;
   voyage: string | null;
   file: string | null;
@@ -85,4 +93,26 @@ export interface Leg {
   origin: Move | null;
   destination: Move | null;
   exceptions: Group[];
+}
+
+export interface LeftOut extends Moment {
+  move: "load" | "discharge";
+  site: string;
+  vessel: string | null;
+  file: string;
+  line: number;
+  reason: string;
+  why: string;
+}
+
+export interface StoredPin {
+  container: string | null;
+  delta: string | null;
+  load_time: string;
+  end: End;
+  call: string;
+  state: "applied" | "waiting" | "bad-pin" | "no-leg" | "sealed";
+  leg: string | null;
+  file: string;
+  line: number;
 }

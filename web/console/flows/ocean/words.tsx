@@ -1,15 +1,22 @@
 /** Addresses, and the API's codes in plain words. */
-import { address, type Column, type Mark, path, type Query, when } from "../../../ui";
-import type { Call, End, Leg, Line, Rule, Standing } from "./types";
+import type { VNode } from "preact";
+import { address, Badge, type Column, type Mark, path, type Query, Time, when } from "../../../ui";
+import type { Call, End, Leg, Line, Moment, Ott, Rule, Standing } from "./types";
 
 export const at = {
   otts: (flow: string, query?: Query): string => address(["ocean", flow], query),
   ott: (flow: string, id: string, query?: Query): string => address(["ocean", flow, "ott", id], query),
   exceptions: (flow: string, query?: Query): string => address(["ocean", flow, "exceptions"], query),
   group: (flow: string, id: string): string => address(["ocean", flow, "exceptions", id]),
-  box: (flow: string, { container, delta }: Leg, query?: Query): string =>
+  pins: (flow: string): string => address(["ocean", flow, "pins"]),
+  box: (flow: string, { container, delta }: Pick<Leg, "container" | "delta">, query?: Query): string =>
     address(["ocean", flow, container ? "containers" : "deltas", container ?? delta ?? ""], query),
 };
+
+/** Up to 12 letters and digits, as people type them. */
+export function mayBeContainer(text: string): boolean {
+  return /^[a-z\d]{1,12}$/i.test(text.replace(/[ -]/g, ""));
+}
 
 export function api(flow: string, ...parts: string[]): string {
   return [path`flows/${flow}/ocean`, ...parts.map(encodeURIComponent)].join("/");
@@ -23,6 +30,10 @@ export const STANDINGS: Record<Standing, Mark> = {
   "as-planned": { label: "As planned", tone: "good" },
   "nothing-loaded": { label: "Nothing loaded", tone: "plain" },
 };
+
+export function Standings({ ott }: { ott: Ott }): VNode {
+  return <>{ott.short_and_over && <Badge {...STANDINGS.short} />}<Badge {...STANDINGS[ott.standing]} /></>;
+}
 
 export const CAUSES: Record<string, string> = {
   "no-origin": "No origin",
@@ -56,6 +67,11 @@ export function figure(n: number | null): string {
 
 export function day(iso: string | null): string {
   return iso ? new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" }) : "–";
+}
+
+/** A move that gave a date alone is on that date for every reader, whatever their zone. */
+export function MoveTime({ move }: { move: Moment | null }): VNode {
+  return move?.date ? <time dateTime={move.date}>{day(move.date)}</time> : <Time at={move?.time} />;
 }
 
 export function stay(call: Call): string {
