@@ -26,7 +26,13 @@ def parties(house, **key):
     return "".join(prt(house, party, **key) for party in ("IF", "EF", "SH", "CO"))
 
 
-def house(number, pieces=1, weight=10, master=MASTER, **fields):
+def house(number, pieces=1, weight=10, master=MASTER, description="", **fields):
     """The six records of a complete house. `fields` are the MAN's."""
     return man(number, master=master, **fields) + parties(number, master=master) + gds(
-        number, pieces, weight, master=master)
+        number, pieces, weight, description, master=master)
+
+
+def reply(kind, fhl, words="SOME WORDS"):
+    """An FMA or an FNA that quotes the start of an FHL."""
+    text = fhl.decode() if isinstance(fhl, bytes) else fhl
+    return f"{kind}\r\nACK/{words}\r\n" + "".join(text.splitlines(keepends=True)[:3])

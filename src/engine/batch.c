@@ -166,6 +166,16 @@ static Traffic record_outcomes(Commit *commit)
     return traffic;
 }
 
+static void announce_cases(Commit *commit)
+{
+    LIST_OF(Message *) cases = {0};
+    for (size_t i = 0; commit->kind->cases_opened && i < commit->n; i++)
+        if (commit->entries[i].message.state == MESSAGE_HOSPITAL)
+            list_add(commit->work.arena, &cases, &commit->entries[i].message);
+    if (cases.n > 0)
+        commit->kind->cases_opened(&commit->work, cases.items, cases.n);
+}
+
 /* A case that has now run frees the messages that were held behind it. */
 static void release_held(Commit *commit)
 {
@@ -197,6 +207,7 @@ static void commit_batch(Tx *tx, void *arg)
     refuse_overtaken(&commit);
     apply_the_fit(&commit);
     Traffic traffic = record_outcomes(&commit);
+    announce_cases(&commit);
     release_held(&commit);
     batch->n_refused = (size_t)traffic.refused;
     traffic_add(tx, task->flow->name, traffic);

@@ -156,6 +156,14 @@ typedef struct {
     void (*prepare)(const void *settings, Message *message, Arena *arena);
     void (*apply)(Work *work, Message *const *messages, size_t n);
 
+    /* Optional, for a kind whose work waits on its cases: hears of messages that have just become cases, with
+     * whatever `value` prepare left, or none. A case that is retried or edited comes here or to apply again.
+     */
+    void (*cases_opened)(Work *work, Message *const *messages, size_t n);
+
+    /* Optional: hears that a person has discarded the case with this id, in that transaction. */
+    void (*case_discarded)(Work *work, int64_t id);
+
     /* Optional: the job. It runs between arrivals, for marks that are due. compute reads a snapshot, and
      * its plan is published only if none of those keys was marked again meanwhile. */
     void *(*compute)(Work *work, Mark *marks, size_t n);

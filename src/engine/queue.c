@@ -123,15 +123,25 @@ bool queue_is_unchanged(Tx *tx, const Entry *entry)
 
 static void record_if_unchanged(Tx *tx, void *arg)
 {
-    const Entry *entry = arg;
-    if (queue_is_unchanged(tx, entry))
-        queue_record(tx, &entry->message);
+    Entry *entry = arg;
+    if (!queue_is_unchanged(tx, entry))
+        return;
+    queue_record(tx, &entry->message);
+
+    Strs names =
+        rows_texts(db_query(tx, "SELECT flow FROM messages WHERE id = :id", entry->message.id), tx_arena(tx));
+    const Flow *flow = names.n > 0 ? config_flow(entry->hub->config, names.items[0].p) : NULL;
+    if (flow && flow->kind->cases_opened) {
+        Work work = flow_work(flow, tx);
+        flow->kind->cases_opened(&work, (Message *[]){&entry->message}, 1);
+    }
 }
 
 bool queue_refuse(Hub *hub, const Entry *entry, const ProblemDef *def, const char *cause, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     Entry refused = *entry;
+    refused.hub = hub;
     Message *message = &refused.message;
     *message = (Message){.id = entry->message.id, .state = MESSAGE_HOSPITAL, .problems.arena = arena};
     problem_add(&message->problems, def, (Place){entry->message.file}, "%s", cause);

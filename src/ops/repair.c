@@ -16,7 +16,8 @@ typedef struct {
     Ints ids;
     const char *who;
     const Draft *body;
-    const Ints *all; /* For the first part of a repair: the cases of all its parts. */
+    const Ints *all;      /* For the first part of a repair: the cases of all its parts. */
+    const Config *config; /* For a discard, which the flow may want to hear of. */
     int64_t count;
 } Repairing;
 
@@ -41,6 +42,14 @@ static const char *verb_of(const Repairing *self)
     return self->repair == REPAIR_DISCARD ? "discarded" : "retried";
 }
 
+static void announce_discard(Tx *tx, const Flow *flow, int64_t id)
+{
+    if (!flow || !flow->kind->case_discarded)
+        return;
+    Work work = flow_work(flow, tx);
+    flow->kind->case_discarded(&work, id);
+}
+
 static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
 {
     bool consents = self->repair == REPAIR_RETRY && !self->body;
@@ -54,8 +63,10 @@ static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
     Str key;
     if (!rows_next(&rows, &flow, &key))
         return false;
-    if (self->repair == REPAIR_DISCARD)
+    if (self->repair == REPAIR_DISCARD) {
         queue_release(tx, flow, key);
+        announce_discard(tx, config_flow(self->config, flow), id);
+    }
     return true;
 }
 
@@ -129,8 +140,11 @@ bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int
 {
     *count = 0;
     for (size_t at = 0; at < ids->n; at += CASES_A_COMMIT) {
-        Repairing self = {
-            repair, {ids->items + at, MIN(CASES_A_COMMIT, ids->n - at)}, who, .all = at == 0 ? ids : NULL};
+        Repairing self = {repair,
+                          {ids->items + at, MIN(CASES_A_COMMIT, ids->n - at)},
+                          who,
+                          .all = at == 0 ? ids : NULL,
+                          .config = hub->config};
         if (!hub_write(hub, repair_some, &self, error))
             return false;
         *count += self.count;

@@ -158,3 +158,12 @@ def test_a_big_file_read_in_slices_gives_what_a_pipe_does(tmp_path, flags):
     piped = crossdock("air", "check", "-", stdin=b"".join(lines), status=1).out
     assert crossdock("air", "check", "big", cwd=tmp_path, status=1).out.replace("big:", "-:") == piped
     assert 'warning: AirlinePrefix "998"' in piped and "[not-listed]" in piped
+
+
+def test_two_different_gds_are_found_however_far_apart_in_a_file_that_is_read_in_slices(tmp_path):
+    filler = "".join(house(f"F{n}") for n in range(8000))
+    (tmp_path / "big.txt").write_text(house("H1") + house("H2") + filler + gds("H1", 2) * 2 + gds("H2"))
+    assert (tmp_path / "big.txt").stat().st_size > 2 << 20
+    report = json.loads(crossdock("air", "check", tmp_path / "big.txt", "--json", status=1).out)
+    assert [(problem["line"], problem["code"]) for problem in report["problems"]] == [(48013, "repeated-record")]
+    assert report["houses"] == {"complete": 8001, "incomplete": 0, "rejected": 1}

@@ -120,9 +120,22 @@ def test_a_reply_may_name_its_house_in_its_text(space):
     assert pick(reply, "key", "text") == ("020-12345675_H1", "TAKEN HBS H1 FRAJFK")
 
 
-def test_a_reply_to_another_message_is_an_error_that_keeps_its_text():
-    problem, = check("FNA\nACK/NO SUCH FLIGHT\nFWB/16\n020-12345675FRAJFK/T3K42.5\n", status=1)["problems"]
+def test_a_reply_that_quotes_no_master_is_an_error_that_keeps_its_text():
+    problem, = check("FNA\nACK/NO SUCH FLIGHT\nFFM/8\n1/LH400/12MAR/FRA\n", status=1)["problems"]
     assert pick(problem, "code", "value") == ("reply-without-house", "NO SUCH FLIGHT")
+
+
+@pytest.mark.parametrize("quoted", [HEADING, "FWB/16\n020-12345675FRAJFK/T3K42.5\n"])
+def test_a_reply_may_be_about_a_master(quoted):
+    report = check("FNA\nACK/INVALID WEIGHT IN HBS LINE\n" + quoted + HEADING + HOUSE)
+    assert report["replies"] == [{"key": "020-12345675", "status": "rejected", "text": "INVALID WEIGHT IN HBS LINE"}]
+    assert report["houses"]["complete"] == 1
+
+
+def test_a_header_may_say_that_its_message_is_a_possible_duplicate():
+    header = "QK FRAFFXX\n.HDQFMXX 140412\nPDM\n"
+    report = check(header + HEADING + HOUSE + header + "FMA\nACK/FINE\n" + header + HEADING + HOUSE)
+    assert (report["houses"]["complete"], len(report["replies"]), report["problems"]) == (1, 1, [])
 
 
 def test_a_master_that_looks_wrong_only_warns():
@@ -182,7 +195,7 @@ def test_a_file_past_a_limit_is_refused_whole(flags, code):
 
 
 @pytest.mark.parametrize("end", ["NNNN\n", "\x03\n", "\x03\x04\n\x01QK FRAFFXX\n.HDQFMXX\n\x02", "FHL/4\n",
-                                 "FWB/16\n020-12345675FRAJFK/T3K42.5\n", HOUSE])
+                                 "FFM/8\n", HOUSE])
 def test_an_fhl_after_a_reply_that_quotes_no_master_is_its_own_message(end):
     report = check("FNA\nACK/NO\n" + end + HEADING + HOUSE, status=1)
     assert report["houses"]["complete"] == 1 and "replies" not in report

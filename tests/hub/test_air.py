@@ -86,7 +86,8 @@ def test_a_master_with_more_houses_than_one_commit_takes(air):
 
 def test_the_mistakes_are_cases_with_the_lines_of_their_file(air):
     hub = air()
-    assert list(hub.send((AIR / "mistakes.txt").read_bytes(), "mistakes.txt", status=1)) == ["020-41736531_RF26011"]
+    assert hub.send((AIR / "mistakes.txt").read_bytes(), "mistakes.txt", status=1) == {}
+    assert "020-41736531 wait for house RF-26015 (refused), house RF26012 (refused)," in hub.alerts()
     cases = hub.cases()
     assert sorted(cases) == [*(f"020-41736531_RF260{n}" for n in (12, 13, 14, 16)),
                              "mistakes.txt:15", "mistakes.txt:16"]
@@ -109,7 +110,7 @@ def test_a_stray_line_has_the_cause_that_air_check_gives(air):
                                   f"GDS{'ACME':20}02012345675{'H2':12}{1:<14}10\n"],
                          ids=["commas", "indented", "like a reply", "like a workbook", "fixed"])
 def test_a_line_in_another_form_than_its_file_is_refused_as_air_check_does(air, hub, line):
-    flow = air()
+    flow = air(short_masters="send")
     text = house("H1") + man("H2") + parties("H2") + line
     assert list(flow.send(text, status=1)) == [f"{MASTER}_H1"]
     checked = hub.json("air", "check", "-", stdin=text.encode(), status=1)["problems"]
@@ -157,8 +158,11 @@ def test_a_house_that_fits_no_fhl_is_repaired_from_its_stored_records(air):
     assert list(hub.send(house("H1") + house("H2", goods="東京"), status=1)) == [f"{MASTER}_H1"]
     assert "DescriptionOfGoods" in hub.cases()[f"{MASTER}_H2"]["cause"]
     assert '"MAN","ACME","020","12345675","H2"' in hub.show(f"{MASTER}_H2")
+    hub.hub("hospital", "retry", "--all")
+    assert hub.run(1) == {} and hub.send(house("H2", goods="東京"), status=1) == {}
     assert list(hub.repair(f"{MASTER}_H2", man("H2"))) == [f"{MASTER}_H2"]
     assert hub.cases() == {}
+    assert hub.send(house("H2", goods="東京")) == {}, "the repair outlasts a repeat"
 
 
 def test_a_master_whose_totals_do_not_fit_is_one_case(air):
@@ -194,8 +198,9 @@ def test_each_flow_has_its_own_houses(hub):
     hub.configure("""
         one: {kind: air, from: {url: in1, settle: 0s}, to: out1}
         two: {kind: air, from: {url: in2, settle: 0s}, to: out2}""")
-    hub.drop("in1/manifest.txt", house("H1") + man("H2"))
-    hub.drop("in2/manifest.txt", house("H1", pieces=7) + parties("H2") + gds("H2"))
+    hub.drop("in1/manifest.txt", house("H1") + man("H2", master=OTHER_MASTER))
+    hub.drop("in2/manifest.txt", house("H1", pieces=7) + parties("H2", master=OTHER_MASTER)
+             + gds("H2", master=OTHER_MASTER))
     hub.run()
     assert [[fhl.split()[1] for fhl in hub.files(out).values()] for out in ("out1", "out2")] == [
         [b"MBI/020-12345675FRAJFK/T1K10"], [b"MBI/020-12345675FRAJFK/T7K10"]]
@@ -206,7 +211,7 @@ def test_a_workbook_is_read_house_by_house(air, tmp_path):
     for line in (house("H1", goods="Größe") + house("H2", arrival="J7K")).splitlines():
         book.active.append(line.split("|"))
     book.save(tmp_path / "manifest.xlsx")
-    hub = air(encoding="windows-1252")
+    hub = air(encoding="windows-1252", short_masters="send")
     sent = hub.send((tmp_path / "manifest.xlsx").read_bytes(), "manifest.xlsx", status=1)
     assert b"//GROSSE\r\n" in sent[f"{MASTER}_H1"]
     assert 'line 7, AirportArrival "J7K"' in hub.report()
@@ -241,7 +246,7 @@ def test_replies_show_on_their_houses_and_a_rejection_alerts(air):
 def test_a_reply_about_an_unknown_house_is_filtered(air):
     hub = air()
     hub.send((AIR / "reply.fna").read_bytes())
-    assert "This flow has no house 016-08254175_RF26005" in hub.find("RF26005")
+    assert "This flow has no master 016-08254175" in hub.find("RF26005")
     assert hub.cases() == {}
 
 
@@ -264,8 +269,8 @@ def test_a_file_of_replies_and_fhls_loads_as_air_check_says(air):
 
 def test_corporate_codes(air):
     hub = air(corporate_codes=["ACME"])
-    assert len(hub.send(house("H1") + house("H2").replace("ACME", "OTHER"), status=1)) == 1
-    assert "OTHER" in hub.cases()[f"{MASTER}_H2"]["cause"]
+    assert len(hub.send(house("H1") + house("H2", master=OTHER_MASTER).replace("ACME", "OTHER"), status=1)) == 1
+    assert "OTHER" in hub.cases()[f"{OTHER_MASTER}_H2"]["cause"]
 
 
 def without_forwarders(number, **key):
@@ -280,7 +285,8 @@ def reconfigure(hub, **settings):
 
 def test_relaxing_required_parties_sends_the_houses_that_waited_and_no_others(air):
     hub = air(incomplete_after="0s")
-    hub.hub.drop("in/m.txt", house("H1") + without_forwarders("H2") + man("H3") + house("H4", master=OTHER_MASTER))
+    hub.hub.drop("in/m.txt", house("H1") + without_forwarders("H2") + man("H3", master="074-12345675")
+                 + house("H4", master=OTHER_MASTER))
     assert len(hub.run(None)) == 2 and "House H2" in hub.alerts()
 
     hub = reconfigure(hub, incomplete_after="0s", required_parties="SH,CO", fhl_version=5)

@@ -1,8 +1,6 @@
 """The air flow's API: masters, houses, and what a person can do to them."""
-import pytest
-
 from client import Client, signed_in
-from manifests import MASTER, gds, house, man, parties
+from manifests import MASTER, gds, house, man, parties, reply
 from servers import wait_for
 
 MASTERS = "flows/manifests/masters"
@@ -10,8 +8,9 @@ HOUSES = f"{MASTERS}/{MASTER}/houses"
 OTHERS = ["020-12345686", "074-12345675", "074-12345686"]
 
 
-def serve(hub, quiet="0s"):
-    hub.configure(f"manifests: {{kind: air, to: out, report_to: reports, quiet: {quiet}}}")
+def serve(hub, quiet="0s", short_masters="wait"):
+    hub.configure(f"manifests: {{kind: air, to: out, report_to: reports, quiet: {quiet}, "
+                  f"short_masters: {short_masters}}}")
     hub.user("ana", "operator")
     return signed_in(hub.serve(), "ana")
 
@@ -25,12 +24,8 @@ def states(client, **arguments):
     return {found["house"]: found["state"] for found in client.items(HOUSES, limit=2, **arguments)}
 
 
-def reply(kind, number):
-    return f"{kind}\r\nACK/SOME WORDS\r\nFHL/4\r\nMBI/{MASTER}FRAJFK/T1K10\r\nHBS/{number}/FRAJFK/1/K10//PUMPS\r\n"
-
-
 def test_masters_say_whether_they_can_fly(hub):
-    client = serve(hub)
+    client = serve(hub, short_masters="send")
     client.send("manifests", house("A", master=OTHERS[0]))
     client.send("manifests", house("B", origin="XYZ", master=OTHERS[1]))
     client.send("manifests", house("H1") + house("H2", pieces=2) + man("H3") + house("H4", weight="heavy"))
@@ -49,7 +44,9 @@ def test_masters_say_whether_they_can_fly(hub):
     assert numbers(number="074 1234") == OTHERS[1:] and numbers(number="02012345675") == [MASTER]
     assert numbers(number="%") == []
 
-    client.send("manifests", reply("FMA", "H1") + reply("FNA", "H2"))
+    wait_for(lambda: settled(client)["houses"]["sent"] == 2)
+    first, second, _ = client.items(HOUSES)
+    client.send("manifests", reply("FMA", first["fhl"]["text"]) + reply("FNA", second["fhl"]["text"]))
     assert states(client) == {"H1": "accepted", "H2": "rejected", "H3": "incomplete"}
     assert list(states(client, blocked="true")) == ["H2", "H3"]
     assert {state: n for state, n in settled(client)["houses"].items() if n} == {
@@ -85,9 +82,8 @@ def test_entered_goods_complete_a_house_until_a_file_has_others(hub):
     assert not any(b"enter.json" in report for report in hub.files("reports").values())
 
 
-@pytest.mark.parametrize("way_back", ["restore", "file"])
-def test_a_cancelled_house_leaves_its_master_until_it_is_brought_back(hub, way_back):
-    client = serve(hub)
+def test_a_cancelled_house_leaves_its_master_until_it_is_restored(hub):
+    client = serve(hub, short_masters="send")
     client.send("manifests", house("H1") + house("H2") + man("H3"))
     settled(client)
     for number in ("H2", "H3"):
@@ -96,10 +92,7 @@ def test_a_cancelled_house_leaves_its_master_until_it_is_brought_back(hub, way_b
     assert states(client) == {"H1": "sent", "H2": "cancelled", "H3": "cancelled"}
     assert "/T1K10\r\n" in client.get(f"{HOUSES}/H1")["fhl"]["text"] and "; cancelled." in hub("find", "H2").out
 
-    if way_back == "restore":
-        client.submit("POST", f"{HOUSES}/H2/restore")
-    else:
-        client.send("manifests", gds("H2"))
+    client.submit("POST", f"{HOUSES}/H2/restore")
     assert settled(client)["pieces"] == 2
     assert sum(name.endswith("_H2.fhl") for name in hub.files("out")) == 2
 

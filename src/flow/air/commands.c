@@ -56,19 +56,54 @@ const Command air_check_command = {
 
 /* air fhl */
 
-static bool write_master(const Call *call, const House *houses, size_t n, Findings *findings, GError **error)
+static const ProblemDef SHORT_MASTER = {"short-master",
+                                        "Mend that, or set `short_masters: send` to write them as they are."};
+
+/* Whether no house is missing from the master's totals, or that is allowed. If not, adds an error. */
+static bool check_missing(const AirRules *rules, const Houses *houses, const Strs *refused,
+                          const House *waiting, Problems *problems)
+{
+    Arena *arena = problems->arena;
+    MissingHouses missing = missing_find(houses, &(Strs){0}, refused, arena);
+    if (missing.n == 0 || rules->short_masters == SHORT_MASTERS_SEND)
+        return true;
+    const Origin *origin = &waiting->records.items[0].origin;
+    problem_add(problems, &SHORT_MASTER, (Place){.file = origin->file, .line = origin->line},
+                "Master %.*s gets no FHLs, since its totals lack %s.", STR_ARG(key_master(&waiting->key)),
+                missing_describe(&missing, arena));
+    return false;
+}
+
+/* Whether FHLs can tell of the master. Nothing is asked of one that no FHL would tell of. */
+static bool check_master(const AirRules *rules, const Master *master, const Houses *houses,
+                         const Strs *refused, Problems *problems)
+{
+    for (const House *house = houses->items; house < houses->items + houses->n; house++) {
+        if (house_lacks(house, rules->required) || !fhl_needs_master(house))
+            continue;
+        bool has_route = master_check_route(master, houses->items, houses->n, problems);
+        bool fits = fhl_check_master(master, problems);
+        return check_missing(rules, houses, refused, house, problems) && has_route && fits;
+    }
+    return true;
+}
+
+/* `refused` are the numbers of the master's houses that did not load. */
+static bool write_master(const Call *call, const Houses *houses, const Strs *refused, Findings *findings,
+                         GError **error)
 {
     const AirRules *rules = call->settings;
     const Flags *flags = call->flags;
     g_autoptr(Arena) scratch = arena_new();
-    Master master = master_add_up(houses, n);
-    bool master_fits = fhl_check_master(&master, &findings->problems);
+    Master master = master_add_up(houses->items, houses->n);
+    bool master_is_sound = check_master(rules, &master, houses, refused, &findings->problems);
 
-    for (const House *house = houses; house < houses + n; house++, arena_reset(scratch)) {
+    for (const House *house = houses->items; house < houses->items + houses->n;
+         house++, arena_reset(scratch)) {
         if (house_lacks(house, rules->required))
             continue;
         Str fhl = fhl_write(house, &master, rules->fhl_version, scratch, &findings->problems);
-        if (fhl.n == 0 || !master_fits)
+        if (fhl.n == 0 || (!master_is_sound && fhl_needs_master(house)))
             continue;
         const char *name = arena_printf(call->arena, "%s.fhl", house->key.text);
         if (!file_write(arena_printf(scratch, "%s/%s", flags->out, name), fhl, false, error))
@@ -92,11 +127,13 @@ static ExitStatus run_fhl(const Call *call, GError **error)
 
     Houses houses = intake_houses(findings.intake);
     list_sort(&houses, compare_keys);
+    RefusedNumbers *refused = refused_by_master(intake_refusals(findings.intake), call->arena);
     for (size_t first = 0, end = 0; first < houses.n; first = end) {
         Str master = key_master(&houses.items[first].key);
         while (end < houses.n && str_equal(key_master(&houses.items[end].key), master))
             end++;
-        if (!write_master(call, houses.items + first, end - first, &findings, error))
+        Houses own = {.items = houses.items + first, .n = end - first};
+        if (!write_master(call, &own, refused_of(refused, master), &findings, error))
             return EXIT_WRONG;
     }
     findings_print(&findings, call, flags->json, flags->out);

@@ -1,5 +1,7 @@
 #include "flow/air/fhl_house.h"
 
+#include "flow/air/figures.h"
+
 const ProblemDef FHL_SYNTAX = {"fhl-syntax", "Correct the line, or ask the sender to."};
 
 /* A tagged line and those that carry it on, each without its tag and first slash. */
@@ -60,18 +62,6 @@ static Str look_up(Draft *draft, int64_t line, const char *field, Str value, con
     return code;
 }
 
-/* Digits, not all 0, with at most `points` points among them. */
-static bool is_amount(Str text, int points)
-{
-    bool above_zero = false;
-    for (size_t i = 0; i < text.n; i++) {
-        if (text.p[i] == '.' ? --points < 0 : !g_ascii_isdigit(text.p[i]))
-            return false;
-        above_zero |= text.p[i] > '0';
-    }
-    return above_zero;
-}
-
 static Str join(Draft *draft, const ImpLine *lines, size_t n)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -123,11 +113,11 @@ static void read_summary(Draft *draft, const Segment *segment)
     }
     draft->origin = look_up(draft, line, "AirportOrigin", str_head(route, 3), "airports");
     draft->destination = look_up(draft, line, "AirportArrival", str_skip(route, 3), "airports");
-    if (!is_amount(draft->pieces, 0) || draft->pieces.n > 4)
+    if (!imp_is_amount(draft->pieces, 0) || draft->pieces.n > 4)
         refuse(draft, line, "Pieces", draft->pieces, "Pieces are a whole number from 1 to 9999.");
-    if (!(str_is(draft->unit, "K") || str_is(draft->unit, "L")) || !is_amount(draft->weight, 1))
+    if (!(str_is(draft->unit, "K") || str_is(draft->unit, "L")) || !imp_is_amount(draft->weight, 1))
         refuse(draft, line, "Weight", weight, "A weight is K or L and a number above 0, such as K42.5.");
-    if (inner_count.n > 0 && !str_is(inner_count, "0") && !is_amount(inner_count, 0))
+    if (inner_count.n > 0 && !str_is(inner_count, "0") && !imp_is_amount(inner_count, 0))
         refuse(draft, line, "HBS", inner_count,
                "An inner count, or nothing, stands between weight and goods.");
     else
@@ -179,7 +169,7 @@ static void read_charges(Draft *draft, const Segment *segment)
     imp_element(&rest);
     imp_element(&rest);
     Str for_customs = imp_element(&rest);
-    draft->value = is_amount(for_customs, 1) ? for_customs : STR("");
+    draft->value = imp_is_amount(for_customs, 1) ? for_customs : STR("");
 }
 
 /* Parties */
@@ -327,11 +317,23 @@ static void add_party(House *house, const Draft *draft, Str type, const Party *p
                    {"Country", party->country}, {"PostalCode", party->postal_code}, {"Phone", party->phone});
 }
 
+/* Empty if the MBI line lacks its route or its totals. */
+static Str master_figures(const Draft *draft)
+{
+    Figures read = figures_of_master(draft->reader->master.text);
+    if (!figures_are_sound(&read))
+        return STR("");
+    const char *text = arena_printf(draft->arena, "%.*s/T%.*s%.*s", STR_ARG(read.route), STR_ARG(read.pieces),
+                                    STR_ARG(read.weight));
+    return arena_upper(draft->arena, str_of(text));
+}
+
 static void add_records(House *house, const Draft *draft)
 {
     ADD_RECORD(house, draft, "MAN", draft->line, {"AirportOrigin", draft->origin},
                {"AirportArrival", draft->destination}, {"DescriptionOfGoods", draft->goods},
-               {"WeightCode", draft->unit}, {"CurrencyCode", draft->currency});
+               {"WeightCode", draft->unit}, {"CurrencyCode", draft->currency},
+               {FIELD_MBI, master_figures(draft)});
     ADD_RECORD(house, draft, "GDS", draft->line, {"Pieces", draft->pieces}, {"Weight", draft->weight},
                {"Value", draft->value}, {"TariffCode", draft->tariff},
                {"FullDescription", draft->description});
@@ -344,11 +346,13 @@ static void add_records(House *house, const Draft *draft)
     }
 }
 
-bool fhl_read_house(FhlReader *reader, Str master_number, House *house, Arena *arena, Problems *problems)
+bool fhl_read_house(FhlReader *reader, Str master_number, House *house, Str *number, Arena *arena,
+                    Problems *problems)
 {
     Draft draft = {.reader = reader, .arena = arena, .problems = problems};
     read_segments(&draft);
     add_records(house, &draft);
+    *number = draft.number;
     if (key_parse(master_number, draft.number, &house->key))
         return true;
     refuse(&draft, draft.line, "HouseAirWayBill", draft.number,

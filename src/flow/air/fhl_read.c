@@ -30,7 +30,7 @@ static void warn_of_master(const FhlReader *reader, Problems *problems)
     field_warn(&serial, number, &(FieldContext){place.file, place.line, .problems = problems});
 }
 
-/* The totals in the MBI line are not read: they are the sender's sum over houses that we may never see. */
+/* The totals in the MBI line are not checked: they are the sender's sum over houses that we may never see. */
 static void read_master(FhlReader *reader, Problems *problems)
 {
     ImpLine line = reader->lines.line;
@@ -91,8 +91,8 @@ bool fhl_next(FhlReader *reader, FhlHouse *found, Arena *arena, Problems *proble
         first = reader->lines.line;
         found->version = reader->version;
         found->master = reader->master;
-        found->keyed =
-            fhl_read_house(reader, fhl_master_number(reader->master.text), &found->house, arena, problems);
+        found->keyed = fhl_read_house(reader, fhl_master_number(reader->master.text), &found->house,
+                                      &found->number, arena, problems);
     } else {
         found->version = imp_line_kind(first.text) == IMP_FHL ? (ImpLine){0} : reader->version;
         skip_message(reader, first);

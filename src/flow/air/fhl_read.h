@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     House house;
     bool keyed; /* Whether house.key could be read. */
+    Str number; /* As its HBS line has it. */
     bool bad;   /* An error was reported for it. */
 
     /* These three, a line end after each, can be read again on their own. The first two may be empty. */

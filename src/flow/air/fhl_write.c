@@ -76,7 +76,7 @@ static bool check_figures(const Consignment *figures, const char *whose, const H
     if (strlen(weight) > MAX_WEIGHT_LENGTH)
         problem_add(problems, &FIGURE_TOO_BIG, record_place(goods, "Weight"),
                     "%s weighs %s %s, and an FHL has room for %d characters.", whose, weight,
-                    figures->unit == UNIT_POUNDS ? "lb" : "kg", MAX_WEIGHT_LENGTH);
+                    weight_unit_name(figures->unit), MAX_WEIGHT_LENGTH);
     return problems->errors == errors;
 }
 
@@ -91,15 +91,25 @@ bool fhl_check_master(const Master *master, Problems *problems)
     return check_figures(&master->total, whose, &goods, problems);
 }
 
+bool fhl_needs_master(const House *house)
+{
+    return record_field(house_record(house, SLOT_MANIFEST), FIELD_MBI).n == 0;
+}
+
 static const char *route(Draft *draft, const Consignment *consignment)
 {
-    return arena_printf(draft->arena, "%s%s", imp_text(consignment->origin, draft->arena).text.p,
-                        imp_text(consignment->destination, draft->arena).text.p);
+    return arena_printf(draft->arena, "%s%s", imp_text(consignment->route.origin, draft->arena).text.p,
+                        imp_text(consignment->route.destination, draft->arena).text.p);
 }
 
 static void write_master(Draft *draft, const House *house, const Consignment *total)
 {
     write_line(draft, "FHL/%d", draft->version == FHL_VERSION_5 ? 5 : 4);
+    Str read = record_field(house_record(house, SLOT_MANIFEST), FIELD_MBI);
+    if (read.n > 0) {
+        write_line(draft, "MBI/%.*s%.*s", STR_ARG(key_master(&house->key)), STR_ARG(read));
+        return;
+    }
     write_line(draft, "MBI/%.*s%s/T%" G_GINT64_FORMAT "%c%s", STR_ARG(key_master(&house->key)),
                route(draft, total), total->pieces, total->unit,
                weight_format(total->weight, total->unit, draft->arena));

@@ -11,5 +11,8 @@ typedef enum { FHL_VERSION_4, FHL_VERSION_5 } FhlVersion;
  */
 bool fhl_check_master(const Master *master, Problems *problems);
 
+/* For a house that has its MAN: false if it was read from an FHL, and keeps that one's route and totals. */
+bool fhl_needs_master(const House *house);
+
 /* The message for a house that has its MAN and its GDS. It is empty if errors were added. */
 Str fhl_write(const House *house, const Master *master, FhlVersion version, Arena *arena, Problems *problems);

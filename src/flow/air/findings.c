@@ -28,9 +28,9 @@ static json_t *replies_to_json(Replies replies)
 {
     json_t *array = json_array();
     for (const Reply *reply = replies.items; reply < replies.items + replies.n; reply++)
-        json_array_append_new(array,
-                              json_pack("{ss ss ss}", "key", reply->key.text, "status",
-                                        reply->rejected ? "rejected" : "received", "text", reply->reason));
+        json_array_append_new(
+            array, json_pack("{ss% ss ss}", "key", reply_subject(reply).p, reply_subject(reply).n, "status",
+                             reply->rejected ? "rejected" : "received", "text", reply->reason));
     return array;
 }
 
@@ -67,9 +67,9 @@ static void print_text(const Findings *findings, const char *out)
     const Problems *problems = &findings->problems;
     problems_print(problems, stdout);
     Replies replies = intake_replies(findings->intake);
-    for (size_t i = 0; i < replies.n; i++)
-        printf("The airline %s %s: %s\n", replies.items[i].rejected ? "rejected" : "received",
-               replies.items[i].key.text, replies.items[i].reason);
+    for (const Reply *reply = replies.items; reply < replies.items + replies.n; reply++)
+        printf("The airline %s %s%.*s: %s\n", reply->rejected ? "rejected" : "received",
+               reply->answers_fwb ? "the FWB " : "", STR_ARG(reply_subject(reply)), reply->reason);
 
     const Tally *tally = &findings->tally;
     int64_t errors = (int64_t)problems->errors;

@@ -10,15 +10,20 @@ Str record_slot_type(const HouseRecord *record)
     return (Str){record->slot, strcspn(record->slot, "/")};
 }
 
-Str record_field(const HouseRecord *record, const char *name)
+Str fields_get(Str fields, const char *name)
 {
     Str wanted = str_of(name);
-    for (Str rest = record->fields; rest.n > 0;) {
+    for (Str rest = fields; rest.n > 0;) {
         Str field = str_cut(&rest, '\t');
         if (field.n > wanted.n && field.p[wanted.n] == '=' && str_starts(field, wanted))
             return str_skip(field, wanted.n + 1);
     }
     return STR("");
+}
+
+Str record_field(const HouseRecord *record, const char *name)
+{
+    return fields_get(record->fields, name);
 }
 
 Place record_place(const HouseRecord *record, const char *field)
@@ -47,6 +52,27 @@ static Str pack_fields(const NamedValue *values, size_t n, Arena *arena)
         *end++ = '\t';
     }
     return (Str){fields, size};
+}
+
+Strs fields_names(Str fields, Arena *arena)
+{
+    Strs names = {0};
+    while (fields.n > 0) {
+        Str field = str_cut(&fields, '\t');
+        list_add(arena, &names, arena_copy(arena, str_cut(&field, '=')));
+    }
+    return names;
+}
+
+Str fields_with(Str fields, const char *name, Str value, Arena *arena)
+{
+    LIST_OF(NamedValue) values = {0};
+    Strs names = fields_names(fields, arena);
+    for (size_t i = 0; i < names.n; i++)
+        if (!str_is(names.items[i], name))
+            list_add(arena, &values, (NamedValue){names.items[i].p, fields_get(fields, names.items[i].p)});
+    list_add(arena, &values, (NamedValue){name, value});
+    return pack_fields(values.items, values.n, arena);
 }
 
 static const char *slot_for(const House *house, Str type, const HouseRecord *record, Arena *arena)
@@ -184,6 +210,7 @@ int64_t house_arrival(const House *house)
 /* Packing. A line starts with a letter that says what it holds, and tabs separate its parts:
  *
  *     R<arrival> <line> <file> <slot> <fields>     a record from a manifest; F for one from an FHL
+ *     S<fields>                                    what files said for the record above
  *     T<tracking id> */
 
 Str house_pack(const House *house, Arena *arena)
@@ -200,6 +227,8 @@ Str house_pack(const House *house, Arena *arena)
         g_string_append_c(text, '\t');
         string_append(text, record->fields);
         g_string_append_c(text, '\n');
+        if (record->filed.p)
+            g_string_append_printf(text, "S%.*s\n", STR_ARG(record->filed));
     }
     for (size_t i = 0; i < house->tracking_ids.n; i++)
         g_string_append_printf(text, "T%s\n", house->tracking_ids.items[i].p);
@@ -224,6 +253,8 @@ House house_unpack(HouseKey key, Str packed, Arena *arena)
         Str line = str_cut(&packed, '\n');
         if (line.p[0] == 'T')
             list_add(arena, &house.tracking_ids, arena_copy(arena, str_skip(line, 1)));
+        else if (line.p[0] == 'S')
+            house.records.items[house.records.n - 1].filed = str_skip(line, 1);
         else
             list_add(arena, &house.records, unpack_record(line, arena));
     }

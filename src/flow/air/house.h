@@ -12,13 +12,16 @@
 #define SLOT_SHIPPER "PRT/SH"
 #define SLOT_CONSIGNEE "PRT/CO"
 
+/* In the MAN of a house that was read from an FHL: what its MBI line said, as in FRAJFK/T9K300. */
+#define FIELD_MBI "MBI"
+
 typedef struct {
     const char *name;
     Str value;
 } NamedValue;
 
 typedef struct {
-    int64_t arrival; /* The greater is the later. 0 outside the hub. */
+    int64_t arrival; /* The rank of the latest that gave the record, even as a repeat. 0 outside the hub. */
     bool from_fhl;
     const char *file;
     int64_t line;
@@ -27,6 +30,7 @@ typedef struct {
 typedef struct {
     const char *slot; /* The type and what tells its records apart: "MAN", "PRT/SH", "OCI/US/CNE/CT". */
     Str fields;       /* Name=value, with a tab after each. Blank ones are left out. */
+    Str filed; /* The same as files last gave them, where an operator has changed any; or else `p` is NULL. */
     Origin origin;
 } HouseRecord;
 
@@ -52,6 +56,15 @@ Str record_slot_type(const HouseRecord *record);
 
 /* Empty for a blank field. */
 Str record_field(const HouseRecord *record, const char *name);
+
+/* The same from a record's `fields` or `filed`. */
+Str fields_get(Str fields, const char *name);
+
+/* The names in those. */
+Strs fields_names(Str fields, Arena *arena);
+
+/* `fields` with one set to a value, or taken out by an empty one. */
+Str fields_with(Str fields, const char *name, Str value, Arena *arena);
 
 Place record_place(const HouseRecord *record, const char *field);
 

@@ -102,6 +102,17 @@ Str imp_element(Str *rest)
     return str_trim(str_cut(rest, '/'));
 }
 
+bool imp_is_amount(Str text, int points)
+{
+    bool above_zero = false;
+    for (size_t i = 0; i < text.n; i++) {
+        if (text.p[i] == '.' ? --points < 0 : !g_ascii_isdigit(text.p[i]))
+            return false;
+        above_zero |= text.p[i] > '0';
+    }
+    return above_zero;
+}
+
 /* The envelope */
 
 /* A long list of addresses goes on in lines of nothing else. */
@@ -119,7 +130,10 @@ bool imp_is_envelope(Str line)
     line = str_trim(line);
     bool priority = line.n > 3 && line.p[0] == 'Q' && g_ascii_isupper(line.p[1]) && line.p[2] == ' ';
     bool sender = line.n > 1 && line.p[0] == '.' && g_ascii_isalnum(line.p[1]);
-    return priority || sender || is_addresses(line) || str_starts(line, STR("ZCZC")) || str_is(line, "NNNN");
+    /* "Possible duplicate message", from a network that is not sure that it has delivered it. */
+    bool duplicate = str_is(line, "PDM") || str_starts(line, STR("PDM "));
+    return priority || sender || duplicate || is_addresses(line) || str_starts(line, STR("ZCZC")) ||
+           str_is(line, "NNNN");
 }
 
 void imp_skip_envelope(ImpLines *lines)

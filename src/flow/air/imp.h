@@ -43,6 +43,9 @@ bool imp_has_tag(Str line, const char *tag);
 /* The next of a line's elements, which slashes separate, trimmed. */
 Str imp_element(Str *rest);
 
+/* Digits, not all 0, with at most `points` points among them. */
+bool imp_is_amount(Str text, int points);
+
 typedef enum { IMP_NONE, IMP_FHL, IMP_REPLY } ImpKind;
 
 /* The kind of message that this line starts. */

@@ -4,15 +4,24 @@
 #include "flow/air/manifest.h"
 #include "format/slices.h"
 
+static const ProblemDef REPEATED = {"repeated-record", "Give the house one GDS, with all of its pieces."};
+
 /* What some records of a house come to. */
 typedef struct {
     Parts parts;
     bool from_fhl; /* Its latest MAN is. */
 } Content;
 
+/* A house's GDS records in the file at hand, as hashes. */
+typedef struct {
+    uint32_t first, last;
+    uint32_t line; /* Of the first; 0 while there is none. */
+} GoodsSeen;
+
 typedef struct {
     const char *file; /* Where its first record that loaded stands. NULL while none has. */
     int64_t line;
+    GoodsSeen goods;
     Content loaded, pending;
     bool in_hand; /* The file at hand has records of it, which are pending. */
     bool spoiled; /* One of those is bad. */
@@ -34,6 +43,7 @@ struct Intake {
     int64_t records;
     Strs references;
     Replies replies;
+    Refusals unnumbered; /* For their own numbers. */
 
     const char *file;
     GArray *in_hand; /* The numbers of the file's houses. */
@@ -89,6 +99,18 @@ static guint take_in_hand(Intake *intake, const HouseKey *key, int64_t line)
     return number;
 }
 
+static void refuse_unnumbered(Intake *intake, Str master, Str number)
+{
+    if (intake->mode != INTAKE_KEEP || master.n == 0)
+        return;
+    Arena *arena = intake->arena;
+    const char *name = number.n > 0 ? arena_visible(arena, str_head(number, 4 * MAX_HOUSE_NUMBER))
+                                    : arena_printf(arena, "with no number in %s", intake->file);
+    refer(intake, master);
+    list_add(arena, &intake->unnumbered,
+             (Refusal){.master = arena_copy(arena, master), .number = str_of(name)});
+}
+
 static void content_add(Content *content, Content later)
 {
     content->parts |= later.parts;
@@ -107,7 +129,7 @@ static void settle(Intake *intake, bool refused)
             standing->file = standing->file ? standing->file : intake->file;
             content_add(&standing->loaded, standing->pending);
         }
-        *standing = (Standing){standing->file, standing->line, standing->loaded};
+        *standing = (Standing){.file = standing->file, .line = standing->line, .loaded = standing->loaded};
 
         if (intake->mode == INTAKE_KEEP) {
             Kept *kept = &intake->kept.items[number];
@@ -133,6 +155,50 @@ static void warn_of_key(Reader *reader, Problems *problems, size_t first)
     }
 }
 
+/* The reader leaves a wrong value empty, so only its problem has what was written. */
+static Str refused_number(const Problems *problems, int64_t line)
+{
+    for (size_t i = problems->n; i > 0 && problems->items[i - 1].line == line; i--)
+        if (g_str_equal(problems->items[i - 1].field, "HouseAirWayBill"))
+            return str_of(problems->items[i - 1].value);
+    return STR("");
+}
+
+static void take_keyless(Intake *intake, const Record *record)
+{
+    if (intake->mode != INTAKE_KEEP || record->same_row)
+        return;
+    refer(intake, record->values[intake->rules->key.house]);
+    refuse_unnumbered(intake, manifest_master(intake->rules, record, intake->arena),
+                      refused_number(intake->problems, record->line));
+}
+
+static GoodsSeen goods_of(const AirRules *rules, const Record *record)
+{
+    uint64_t hash = 0;
+    for (size_t i = rules->reading.layout->n_common; i < record->type->n_fields; i++)
+        if (record->values[i].n > 0)
+            hash = str_hash(record->values[i], hash + i);
+    return (GoodsSeen){.first = (uint32_t)hash, .last = (uint32_t)hash, .line = (uint32_t)record->line};
+}
+
+/* `later` follow those that the house has had from this file. */
+static void add_goods(Intake *intake, guint number, GoodsSeen later)
+{
+    Standing *standing = standing_of(intake, number);
+    if (standing->goods.line == 0) {
+        standing->goods = later;
+        return;
+    }
+    if (standing->goods.last != later.first) {
+        Str house = key_house(key_index_key(intake->keys, number));
+        problem_add(intake->problems, &REPEATED, (Place){intake->file, later.line, "HouseAirWayBill", house},
+                    "The file has given this house other pieces, weight or goods already.");
+        standing->spoiled = true;
+    }
+    standing->goods.last = later.last;
+}
+
 static void take_record(Intake *intake, const Record *record)
 {
     const AirRules *rules = intake->rules;
@@ -143,16 +209,19 @@ static void take_record(Intake *intake, const Record *record)
 
     HouseKey key;
     if (!manifest_key(rules, record, &key)) {
-        refer(intake, record->values[rules->key.house]);
+        take_keyless(intake, record);
         return;
     }
     guint number = take_in_hand(intake, &key, record->line);
     Standing *standing = standing_of(intake, number);
     standing->spoiled |= !good;
+    Parts part = good ? manifest_part(rules, record) : 0;
+    if (part == PART_GOODS)
+        add_goods(intake, number, goods_of(rules, record));
     if (standing->spoiled)
         return;
 
-    content_add(&standing->pending, (Content){manifest_part(rules, record)});
+    content_add(&standing->pending, (Content){.parts = part});
     if (intake->mode == INTAKE_KEEP)
         manifest_add(rules, record, intake->file, &intake->kept.items[number].pending, intake->arena);
 }
@@ -215,6 +284,11 @@ static void join_share(Intake *intake, const Share *share, int64_t shift)
         guint number = take_in_hand(intake, key_index_key(its->keys, i), found->line + shift);
         standing_of(intake, number)->spoiled |= found->spoiled;
         content_add(&standing_of(intake, number)->pending, found->pending);
+        GoodsSeen goods = found->goods;
+        if (goods.line > 0) {
+            goods.line += (uint32_t)shift;
+            add_goods(intake, number, goods);
+        }
         for (; warning < share->owners.n && share->owners.items[warning] == (int64_t)i; warning++) {
             share->key_warnings.items[warning].line += shift;
             if (number == houses)
@@ -247,8 +321,10 @@ static bool count_manifest(Intake *intake, Input *input, Progress *progress)
 static void take_fhl_house(Intake *intake, const FhlHouse *found)
 {
     intake->records += (int64_t)MAX(found->house.records.n, 1);
-    if (!found->keyed)
+    if (!found->keyed) {
+        refuse_unnumbered(intake, fhl_master_number(found->master.text), found->number);
         return;
+    }
     guint number = take_in_hand(intake, &found->house.key, found->text.number);
     Standing *standing = standing_of(intake, number);
     standing->spoiled |= found->bad;
@@ -260,9 +336,11 @@ static void take_fhl_house(Intake *intake, const FhlHouse *found)
 static void take_reply(Intake *intake, Reply reply)
 {
     intake->records++;
-    if (!reply.keyed)
+    if (reply.master.n == 0 && !reply.answers_fwb)
         return;
-    refer_to_house(intake, &reply.key);
+    refer(intake, reply.master);
+    if (reply.keyed)
+        refer(intake, key_house(&reply.key));
     reply.reason = arena_strdup(intake->arena, reply.reason);
     list_add(intake->arena, &intake->replies, reply);
 }
@@ -323,6 +401,20 @@ Houses intake_houses(const Intake *intake)
         if (standing_of(intake, i)->file)
             list_add(intake->arena, &houses, intake->kept.items[i].loaded);
     return houses;
+}
+
+Refusals intake_refusals(const Intake *intake)
+{
+    Refusals refusals = {0};
+    for (size_t i = 0; i < intake->kept.n; i++) {
+        const HouseKey *key = key_index_key(intake->keys, i);
+        if (!standing_of(intake, i)->file)
+            list_add(intake->arena, &refusals,
+                     (Refusal){.master = key_master(key), .number = key_house(key)});
+    }
+    for (size_t i = 0; i < intake->unnumbered.n; i++)
+        list_add(intake->arena, &refusals, intake->unnumbered.items[i]);
+    return refusals;
 }
 
 const HouseKey *intake_only_key(const Intake *intake)

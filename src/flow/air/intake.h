@@ -2,18 +2,20 @@
  *
  * 1. The house is the unit: an error in any record rejects all of that house's records in that file.
  * 2. A record whose key cannot be read is rejected alone.
- * 3. A house counts once, and as rejected only if none of it loaded.
- * 4. A warning about a key or a whole house comes once, at its first record.
+ * 3. A file gives a house one GDS. With two that differ, nothing tells which is meant.
+ * 4. A house counts once, and as rejected only if none of it loaded.
+ * 5. A warning about a key or a whole house comes once, at its first record.
  *
  * Time is linear in the input, whatever the order of its records. */
 #pragma once
 
 #include "base/progress.h"
+#include "flow/air/missing.h"
 #include "flow/air/reply.h"
 #include "flow/air/rules.h"
 
 typedef enum {
-    INTAKE_COUNT, /* Some 60 bytes a house, and no record is kept. */
+    INTAKE_COUNT, /* Some 70 bytes a house, and no record is kept. */
     INTAKE_KEEP,  /* Houses and references are kept. */
 } IntakeMode;
 
@@ -35,6 +37,9 @@ Tally intake_tally(Intake *intake);
 
 /* Those that loaded, in the order of their first records. */
 Houses intake_houses(const Intake *intake);
+
+/* For INTAKE_KEEP: those of which nothing loaded, as far as their masters could be read. */
+Refusals intake_refusals(const Intake *intake);
 
 /* The key, if all the records that have one have the same, whether they loaded or not; or NULL. */
 const HouseKey *intake_only_key(const Intake *intake);

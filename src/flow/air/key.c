@@ -32,6 +32,12 @@ bool key_parse(Str master, Str house, HouseKey *key)
     return true;
 }
 
+bool key_read(Str text, HouseKey *key)
+{
+    Str master = str_cut(&text, '_');
+    return key_parse(master, text, key);
+}
+
 /* Open addressing over a plain array. GHashTable would want a pointer, and so an allocation, for each key. */
 
 typedef struct {

@@ -21,6 +21,9 @@ HouseKey key_make(Str prefix, Str serial, Str house);
 /* Reads PREFIX-SERIAL and a house number as someone else wrote them. */
 bool key_parse(Str master, Str house, HouseKey *key);
 
+/* Reads PREFIX-SERIAL_HOUSE. */
+bool key_read(Str text, HouseKey *key);
+
 bool is_master_number(Str text);
 
 static inline bool key_equal(const HouseKey *a, const HouseKey *b)

@@ -14,6 +14,15 @@ bool manifest_key(const AirRules *rules, const Record *record, HouseKey *key)
     return true;
 }
 
+Str manifest_master(const AirRules *rules, const Record *record, Arena *arena)
+{
+    Str prefix = record->values[rules->key.prefix];
+    Str serial = record->values[rules->key.serial];
+    if (prefix.n == 0 || serial.n == 0)
+        return STR("");
+    return str_of(arena_printf(arena, "%.*s-%.*s", STR_ARG(prefix), STR_ARG(serial)));
+}
+
 Parts manifest_part(const AirRules *rules, const Record *record)
 {
     const TypeColumns *type = &rules->types[record->type->index];

@@ -7,6 +7,9 @@
 /* False if any part of the record's key is wrong. */
 bool manifest_key(const AirRules *rules, const Record *record, HouseKey *key);
 
+/* Empty if the record's prefix or serial is wrong. */
+Str manifest_master(const AirRules *rules, const Record *record, Arena *arena);
+
 Parts manifest_part(const AirRules *rules, const Record *record);
 
 /* Empty if the record has none. */

@@ -47,26 +47,59 @@ static const char *read_reason(ImpLines *lines, Arena *arena)
     return arena_copy(arena, tidy_text(str_of_string(reason), arena)).p;
 }
 
-/* Some airlines quote no further than the MBI line, and name the house in their text: "HBS H0001 FRAJFK". */
+static bool has_digit(Str word)
+{
+    for (size_t i = 0; i < word.n; i++)
+        if (g_ascii_isdigit(word.p[i]))
+            return true;
+    return false;
+}
+
+/* Some airlines quote no further than the MBI line, and name the house in their text: "HBS H0001 FRAJFK". A
+ * word with no digit is only a word, as in "INVALID WEIGHT IN HBS LINE". */
 static Str house_in_reason(const char *reason)
 {
-    for (Str rest = str_of(reason); rest.n > 0;)
-        if (str_is(str_cut(&rest, ' '), "HBS"))
-            return str_cut(&rest, ' ');
+    Str before = STR("");
+    for (Str rest = str_of(reason); rest.n > 0;) {
+        Str word = str_cut(&rest, ' ');
+        if (str_is(before, "HBS") && has_digit(word))
+            return word;
+        before = word;
+    }
     return STR("");
 }
 
 typedef struct {
     Str master, house;
+    Figures of_master, of_house;
+    bool is_fwb;
     ImpLine version; /* Its FHL line, if it has one. */
     bool goes_on;    /* Past its first HBS line. */
 } Quotation;
+
+static void quote_line(Quotation *quoted, Str line)
+{
+    if (imp_has_tag(line, "FWB")) {
+        quoted->is_fwb = true;
+    } else if (quoted->is_fwb) {
+        /* Its second line starts with the master's number. */
+        if (quoted->master.n == 0)
+            quoted->master = str_head(line, MASTER_LENGTH);
+    } else if (quoted->master.n == 0 && imp_has_tag(line, "MBI")) {
+        quoted->master = fhl_master_number(line);
+        quoted->of_master = figures_of_master(line);
+    } else if (quoted->house.n == 0 && imp_has_tag(line, "HBS")) {
+        quoted->of_house = figures_of_house(line);
+        imp_element(&line);
+        quoted->house = imp_element(&line);
+    }
+}
 
 /* What follows the reason is the start of our own message, perhaps with its envelope. A reply quotes one
  * message, so once that has begun, or the reply has ended, an FHL line starts a message of its own. */
 static Quotation read_quotation(ImpLines *lines, const char *reply_start)
 {
-    Quotation quoted = {STR(""), STR("")};
+    Quotation quoted = {.master = STR(""), .house = STR("")};
     for (bool closed = false; lines->line.text.n > 0; imp_take(lines)) {
         Str line = lines->line.text;
         ImpKind kind = imp_line_kind(line);
@@ -77,10 +110,7 @@ static Quotation read_quotation(ImpLines *lines, const char *reply_start)
         quoted.goes_on |= quoted.house.n > 0 && !imp_is_envelope(line);
         closed |= starts_message(line) || str_is(str_trim(line), "NNNN");
 
-        if (quoted.master.n == 0 && imp_has_tag(line, "MBI"))
-            quoted.master = fhl_master_number(line);
-        else if (quoted.house.n == 0 && str_is(imp_element(&line), "HBS"))
-            quoted.house = imp_element(&line);
+        quote_line(&quoted, line);
         closed |= quoted.master.n > 0 || quoted.house.n > 0;
     }
     return quoted;
@@ -92,17 +122,21 @@ Reply reply_read(ImpLines *lines, const char *file, Arena *arena, Problems *prob
     Reply reply = {.rejected = imp_has_tag(first.text, "FNA")};
     reply.reason = read_reason(lines, arena);
     Quotation quoted = read_quotation(lines, first.text.p);
-    reply.keyed = key_parse(quoted.master, quoted.house.n > 0 ? quoted.house : house_in_reason(reply.reason),
-                            &reply.key);
+    Str house = quoted.house.n > 0 ? quoted.house : house_in_reason(reply.reason);
+    reply.answers_fwb = quoted.is_fwb;
+    reply.master = is_master_number(quoted.master) ? quoted.master : STR("");
+    reply.keyed = !quoted.is_fwb && key_parse(reply.master, house, &reply.key);
+    reply.of_master = quoted.of_master;
+    reply.of_house = quoted.of_house;
 
     /* Nothing tells a message that is quoted in full from one that follows a reply which quotes none. */
     if (quoted.version.text.n > 0 && quoted.goes_on)
         problem_add(problems, &MAY_BE_FHL, (Place){file, quoted.version.number, "HBS", quoted.house},
                     "This FHL was taken as what the reply above it quotes, so no house is loaded from it.");
     reply.text = (ImpLine){{first.text.p, lines->passed - first.text.p}, first.number};
-    if (!reply.keyed)
+    if (reply.master.n == 0 && !reply.answers_fwb)
         problem_add(problems, &NO_HOUSE, (Place){file, first.number, "ACK", str_of(reply.reason)},
-                    "The airline %s a message, but does not quote the master and the house of an FHL.",
+                    "The airline %s a message, but does not quote its master.",
                     reply.rejected ? "rejected" : "received");
     return reply;
 }

@@ -16,11 +16,14 @@ typedef struct {
     int party_type, tracking_id;
 } TypeColumns;
 
+typedef enum { SHORT_MASTERS_WAIT, SHORT_MASTERS_SEND } ShortMasters;
+
 typedef struct {
     Reading reading;
     FhlVersion fhl_version;
     Strs required_parties;
     Strs corporate_codes;
+    ShortMasters short_masters;
 
     /* Worked out from those. */
     Parts required;

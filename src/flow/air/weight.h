@@ -14,6 +14,12 @@ typedef struct {
 /* A WeightCode: blank is kilograms. */
 WeightUnit weight_unit(Str code);
 
+/* "kg" or "lb". */
+static inline const char *weight_unit_name(WeightUnit unit)
+{
+    return unit == UNIT_POUNDS ? "lb" : "kg";
+}
+
 /* `number` is digits with at most one point. */
 Weight weight_of(Str number, WeightUnit unit);
 

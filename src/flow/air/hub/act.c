@@ -1,6 +1,8 @@
 #include "flow/air/hub/act.h"
 
 #include "base/shape.h"
+#include "flow/air/figures.h"
+#include "format/codes.h"
 #include "format/field.h"
 #include "ops/json.h"
 
@@ -28,7 +30,46 @@ static Str read_figure(const json_t *object, const LayoutField *field, const Fie
     return value;
 }
 
-const Act *act_read(ActKind kind, const json_t *object, const char *file, Problems *problems)
+static Str read_code(const json_t *object, const char *name, Arena *arena)
+{
+    return arena_upper(arena, str_trim(str_of(json_as_cell(json_object_get(object, name), arena))));
+}
+
+static void read_goods(Act *act, const json_t *object, const char *file, Problems *problems)
+{
+    FieldContext context = {.file = file, .problems = problems, .arena = problems->arena};
+    act->pieces = read_figure(object, &PIECES, &context);
+    act->weight = read_figure(object, &WEIGHT, &context);
+    act->unit = read_code(object, "unit", problems->arena);
+    if (act->unit.n > 0 && !str_is(act->unit, "K") && !str_is(act->unit, "L"))
+        problem_add(problems, &BAD_ACT, (Place){file, 0, "unit", act->unit},
+                    "Use K for kilograms or L for pounds.");
+}
+
+static Str read_airport(const AirRules *rules, const json_t *object, const char *name, const char *file,
+                        Problems *problems)
+{
+    const CodeTable *airports = code_tables_get(rules->reading.tables, "airports");
+    Place place = {.file = file, .field = name, .value = read_code(object, name, problems->arena)};
+    if (place.value.n != AIRPORT_LENGTH)
+        problem_add(problems, &BAD_ACT, place, "Give an airport's three letters, such as FRA.");
+    else if (!code_table_has(airports, place.value))
+        code_table_report_miss(airports, false, place, problems);
+    return place.value;
+}
+
+static void read_route(const AirRules *rules, Act *act, const json_t *object, const char *file,
+                       Problems *problems)
+{
+    act->route.origin = read_airport(rules, object, "origin", file, problems);
+    act->route.destination = read_airport(rules, object, "destination", file, problems);
+    if (act->route.origin.n > 0 && str_equal(act->route.origin, act->route.destination))
+        problem_add(problems, &BAD_ACT, (Place){file, 0, "destination", act->route.destination},
+                    "A master cannot fly to its own origin.");
+}
+
+const Act *act_read(const AirRules *rules, ActKind kind, const json_t *object, const char *file,
+                    Problems *problems)
 {
     Arena *arena = problems->arena;
     size_t errors = problems->errors;
@@ -36,32 +77,48 @@ const Act *act_read(ActKind kind, const json_t *object, const char *file, Proble
     Str house = str_of(json_text_at(object, "house"));
     act->kind = kind;
     act->master = arena_copy(arena, str_of(json_text_at(object, "master")));
+    act->on_house =
+        kind == ACT_CLEAR ? json_object_get(object, "house") != NULL : kind != ACT_SEND && kind != ACT_ROUTE;
 
     if (!is_master_number(act->master))
         problem_add(problems, &BAD_ACT, (Place){file, 0, "master", act->master},
                     "Write a master's number as in 020-12345675.");
-    else if (act->kind != ACT_SEND && !key_parse(act->master, house, &act->key))
+    else if (act->on_house && !key_parse(act->master, house, &act->key))
         problem_add(problems, &BAD_ACT, (Place){file, 0, "house", house},
                     "A house's number has from 1 to %d letters and digits.", MAX_HOUSE_NUMBER);
-    if (act->kind == ACT_ENTER) {
-        FieldContext context = {file, .problems = problems, .arena = arena};
-        act->pieces = read_figure(object, &PIECES, &context);
-        act->weight = read_figure(object, &WEIGHT, &context);
-    }
+    if (kind == ACT_ENTER)
+        read_goods(act, object, file, problems);
+    if (kind == ACT_ROUTE)
+        read_route(rules, act, object, file, problems);
     return problems->errors == errors ? act : NULL;
+}
+
+static const char *subject_of(const Act *act)
+{
+    return act->on_house ? act->key.text : act->master.p;
 }
 
 const char *act_deed(const Act *act, Arena *arena)
 {
+    const char *what = arena_printf(arena, "%s %s", act->on_house ? "house" : "master", subject_of(act));
     switch (act->kind) {
     case ACT_ENTER:
-        return arena_printf(arena, "entered pieces %.*s and weight %.*s for house %s", STR_ARG(act->pieces),
-                            STR_ARG(act->weight), act->key.text);
+        return arena_printf(arena, "entered pieces %.*s and weight %.*s%s%s for %s", STR_ARG(act->pieces),
+                            STR_ARG(act->weight), act->unit.n > 0 ? " " : "",
+                            act->unit.n > 0 ? weight_unit_name(weight_unit(act->unit)) : "", what);
+    case ACT_CANCEL:
+        return arena_printf(arena, "cancelled %s", what);
+    case ACT_RESTORE:
+        return arena_printf(arena, "restored %s", what);
+    case ACT_KEEP:
+        return arena_printf(arena, "kept %s as it is", what);
+    case ACT_CLEAR:
+        return arena_printf(arena, "cleared the rejection of %s", what);
     case ACT_SEND:
-        return arena_printf(arena, "sent master %s at once", act->master.p);
+        return arena_printf(arena, "sent %s at once", what);
     default:
-        return arena_printf(arena, "%s house %s", act->kind == ACT_CANCEL ? "cancelled" : "restored",
-                            act->key.text);
+        return arena_printf(arena, "chose the route %s%s for %s", act->route.origin.p,
+                            act->route.destination.p, what);
     }
 }
 
@@ -69,27 +126,5 @@ Str act_message_key(const Act *act, Arena *arena)
 {
     if (act->kind == ACT_CANCEL)
         return str_of(act->key.text);
-    return str_of(arena_printf(arena, "%s %s", air_acts[act->kind].action,
-                               act->kind == ACT_SEND ? act->master.p : act->key.text));
-}
-
-House act_goods(const Act *act, const House *house, Origin origin, Arena *arena)
-{
-    LIST_OF(NamedValue) values = {0};
-    list_add(arena, &values, (NamedValue){"Pieces", act->pieces});
-    list_add(arena, &values, (NamedValue){"Weight", act->weight});
-
-    const HouseRecord *before = house_record(house, SLOT_GOODS);
-    if (!before)
-        list_add(arena, &values,
-                 (NamedValue){"CorporateCode", record_field(&house->records.items[0], "CorporateCode")});
-    for (Str rest = before ? before->fields : STR(""); rest.n > 0;) {
-        Str value = str_cut(&rest, '\t'), name = str_cut(&value, '=');
-        if (!str_is(name, "Pieces") && !str_is(name, "Weight"))
-            list_add(arena, &values, (NamedValue){arena_copy(arena, name).p, value});
-    }
-
-    House news = {.key = house->key};
-    house_add(&news, STR(SLOT_GOODS), values.items, values.n, origin, arena);
-    return news;
+    return str_of(arena_printf(arena, "%s %s", air_acts[act->kind].action, subject_of(act)));
 }

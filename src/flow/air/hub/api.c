@@ -2,6 +2,8 @@
 #include "flow/air/air.h"
 #include "flow/air/hub/act.h"
 #include "flow/air/hub/hub.h"
+#include "flow/air/hub/outbox.h"
+#include "flow/air/hub/refusals.h"
 #include "flow/air/hub/view.h"
 #include "http/submit.h"
 #include "ops/hospital.h"
@@ -42,8 +44,11 @@ static json_t *list_masters(Tx *tx, Request *request)
                                   : masters_latest(&work, only_blocked, &page);
     size_t n = MIN(masters.n, (size_t)page.limit);
     json_t *items = json_array();
-    for (size_t i = 0; i < n; i++)
-        json_array_append_new(items, master_to_json(&work, masters.items[i].number));
+    for (size_t i = 0; i < n; i++) {
+        json_auto_t *master = master_to_json(&work, masters.items[i].number);
+        if (!only_blocked || g_strcmp0(json_text_at(master, "state"), "blocked") == 0)
+            json_array_append(items, master);
+    }
     return json_pack("{so ss?}", "items", items, "next",
                      masters.n > n ? masters.items[n - 1].position : NULL);
 }
@@ -65,12 +70,25 @@ static json_t *show_master(Tx *tx, Request *request)
     return master;
 }
 
+static Strs keys_of_undelivered(Work *work, Str master)
+{
+    Strs keys = {0};
+    StoredHouses open = outbox_houses(work, master);
+    for (const StoredHouse *stored = open.items; stored < open.items + open.n; stored++)
+        if (stored->undelivered && stored->undelivered->state != OUTPUT_WAITING)
+            list_add(work->arena, &keys, str_of(stored->house.key.text));
+    return keys;
+}
+
 static json_t *list_houses(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     Page page = request_page(request);
-    StoredHouses houses =
-        stored_page(&work, str_of(request->operands[1]), request_flag(request, "blocked"), &page);
+    Str master = str_of(request->operands[1]);
+    bool only_blocked = request_flag(request, "blocked");
+    Strs undelivered = only_blocked ? keys_of_undelivered(&work, master) : (Strs){0};
+    StoredHouses houses = stored_page(&work, master, only_blocked ? &undelivered : NULL, &page);
+    outbox_fill(&work, &houses);
     json_t *items = json_array();
     for (size_t i = 0; i < houses.n; i++)
         json_array_append_new(items, house_to_json(&work, &houses.items[i]));
@@ -87,6 +105,7 @@ static const StoredHouse *need_house(Work *work, const Request *request)
     if (found.n == 0)
         tx_fail(work->tx, ERROR_NOT_FOUND, "master %s has no house %s that has loaded", request->operands[1],
                 request->operands[2]);
+    outbox_fill(work, &found);
     return found.n > 0 ? found.items : NULL;
 }
 
@@ -94,7 +113,7 @@ static json_t *show_house(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     const StoredHouse *stored = need_house(&work, request);
-    return stored ? house_to_json(&work, stored) : NULL;
+    return stored ? house_to_json_in_full(&work, stored) : NULL;
 }
 
 /* Acting */
@@ -108,30 +127,41 @@ static void check_subject(Tx *tx, Request *request)
         json_decref(need_master(&work, request));
 }
 
-/* `figures` may be NULL. */
-static void submit(Request *request, ActKind kind, json_t *figures)
+/* A house that is only in the hospital can be cancelled too. */
+static void check_cancellable(Tx *tx, Request *request)
 {
-    request_answer_from_store(request, check_subject);
+    Work work = flow_work(request->flow, tx);
+    HouseKey key;
+    if (!key_parse(str_of(request->operands[1]), str_of(request->operands[2]), &key) ||
+        !refusals_have(&work, &key))
+        need_house(&work, request);
+}
+
+/* `members` are those that the act takes from the request's body; or NULL if it takes no body. */
+static void submit(Request *request, ActKind kind, const char *const *members)
+{
+    json_auto_t *given = members ? request_json(request) : NULL;
+    if (!request->status)
+        request_answer_from_store(request, kind == ACT_CANCEL ? check_cancellable : check_subject);
     if (request->status)
         return;
+
     Arena *arena = request->arena;
-    json_auto_t *object =
-        json_pack("{ss ss ss* sO* sO*}", "action", air_acts[kind].action, "master", request->operands[1],
-                  "house", request->operands[2], "pieces", json_object_get(figures, "pieces"), "weight",
-                  json_object_get(figures, "weight"));
-    Str body = str_of(json_indented(object, arena));
+    json_auto_t *object = json_pack("{ss ss ss*}", "action", air_acts[kind].action, "master",
+                                    request->operands[1], "house", request->operands[2]);
+    for (; members && *members; members++)
+        json_object_set(object, *members, json_object_get(given, *members));
     Problems problems = {.arena = arena};
-    if (act_read(kind, object, "", &problems))
-        request_submit_act(request, arena_printf(arena, "%s.json", air_acts[kind].action), body);
+    if (act_read(&((const AirSettings *)request->flow->settings)->rules, kind, object, "", &problems))
+        request_submit_act(request, arena_printf(arena, "%s.json", air_acts[kind].action),
+                           str_of(json_indented(object, arena)));
     else
         request_refuse_problems(request, &problems);
 }
 
 static void enter(Request *request)
 {
-    json_auto_t *figures = request_json(request);
-    if (figures)
-        submit(request, ACT_ENTER, figures);
+    submit(request, ACT_ENTER, CHOICES("pieces", "weight", "unit"));
 }
 
 static void cancel(Request *request)
@@ -144,19 +174,39 @@ static void restore(Request *request)
     submit(request, ACT_RESTORE, NULL);
 }
 
+static void keep(Request *request)
+{
+    submit(request, ACT_KEEP, NULL);
+}
+
+static void clear(Request *request)
+{
+    submit(request, ACT_CLEAR, NULL);
+}
+
 static void send_now(Request *request)
 {
     submit(request, ACT_SEND, NULL);
+}
+
+static void choose_route(Request *request)
+{
+    submit(request, ACT_ROUTE, CHOICES("origin", "destination"));
 }
 
 const Route *const air_routes[] = {
     &(const Route){"GET", MASTERS_PATH, READERS, admit, .read = list_masters},
     &(const Route){"GET", MASTER_PATH, READERS, admit, .read = show_master},
     &(const Route){"POST", MASTER_PATH "/send", OPERATORS, admit, .handle = send_now},
+    &(const Route){"PUT", MASTER_PATH "/route", OPERATORS, admit, .handle = choose_route,
+                   .max_body = MAX_ACT / 2},
+    &(const Route){"POST", MASTER_PATH "/clear", OPERATORS, admit, .handle = clear},
     &(const Route){"GET", MASTER_PATH "/houses", READERS, admit, .read = list_houses},
     &(const Route){"GET", HOUSE_PATH, READERS, admit, .read = show_house},
     &(const Route){"PUT", HOUSE_PATH "/goods", OPERATORS, admit, .handle = enter, .max_body = MAX_ACT / 2},
     &(const Route){"POST", HOUSE_PATH "/cancel", OPERATORS, admit, .handle = cancel},
     &(const Route){"POST", HOUSE_PATH "/restore", OPERATORS, admit, .handle = restore},
+    &(const Route){"POST", HOUSE_PATH "/keep", OPERATORS, admit, .handle = keep},
+    &(const Route){"POST", HOUSE_PATH "/clear", OPERATORS, admit, .handle = clear},
     NULL,
 };

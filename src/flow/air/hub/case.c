@@ -3,6 +3,21 @@
 #include "engine/excerpt.h"
 #include "flow/air/manifest.h"
 
+/* A manifest has no place for an entered weight's own unit, so the weight is given in the MAN's. */
+static HouseRecord as_in_manifest(const House *house, const HouseRecord *record, Arena *arena)
+{
+    if (!g_str_equal(record->slot, SLOT_GOODS))
+        return *record;
+    HouseWeight weight = house_weight(house);
+    WeightUnit unit = house_manifest_unit(house);
+    Str number = weight.unit == unit
+                     ? weight.number
+                     : str_of(weight_format(weight_of(weight.number, weight.unit), unit, arena));
+    return (HouseRecord){.slot = record->slot,
+                         .fields = fields_with(record->fields, "Weight", number, arena),
+                         .origin = record->origin};
+}
+
 /* `slot` picks one record of each house, or is NULL for all. */
 static Message *write_case(const AirRules *rules, const House *houses, size_t n, const char *slot, Str key,
                            Arena *arena)
@@ -23,7 +38,8 @@ static Message *write_case(const AirRules *rules, const House *houses, size_t n,
             const HouseRecord *record = &house->records.items[i];
             if (slot && (!g_str_equal(record->slot, slot) || record->origin.from_fhl))
                 continue;
-            manifest_write(&writer, house, record, g_string_truncate(line, 0), &(Problems){arena});
+            HouseRecord shown = as_in_manifest(house, record, arena);
+            manifest_write(&writer, house, &shown, g_string_truncate(line, 0), &(Problems){arena});
             excerpt_add(&excerpt, str_of_string(line), record->origin.line);
         }
     }
@@ -50,7 +66,9 @@ const Message *case_for_house(const AirRules *rules, const House *house, const P
 const Message *case_for_master(const AirRules *rules, const House *houses, size_t n, const Problems *problems,
                                Arena *arena)
 {
-    Message *message = write_case(rules, houses, n, SLOT_GOODS, key_master(&houses->key), arena);
+    bool of_route = g_str_equal(problems_first_error(problems)->code, MASTER_ROUTE_DIFFERS);
+    Message *message =
+        write_case(rules, houses, n, of_route ? SLOT_MANIFEST : SLOT_GOODS, key_master(&houses->key), arena);
     message->problems = *problems;
     return message;
 }

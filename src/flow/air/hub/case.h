@@ -9,6 +9,7 @@
 const Message *case_for_house(const AirRules *rules, const House *house, const Problems *problems,
                               Arena *arena);
 
-/* With the GDS of each of the master's houses, since those hold the pieces and the weights. */
+/* With the record of each of the master's houses that holds the fault: the MAN for a route, or else the GDS.
+ */
 const Message *case_for_master(const AirRules *rules, const House *houses, size_t n, const Problems *problems,
                                Arena *arena);

@@ -1,23 +1,27 @@
 /* The air flow's side of engine/flow.h.
  *
- * 1. A message is one house's records from one arrival, or one reply, or one act of a
- *    person's, or one record that names no house.
- * 2. A record never replaces one that a later arrival wrote, so a repair cannot undo newer data.
+ * 1. A message is one house's records from one arrival, or one reply, or one act of an
+ *    operator's, or one record that names no house.
+ * 2. A message changes a house as engine/revision.h says, so a repeat, a replay or a repair undoes nothing.
  * 3. Only the job sends. It works out a master's FHLs from what is stored, and queues those whose bytes
- * differ from the last queued, so running it once more changes nothing.
+ *    differ from the last queued, so running it once more changes nothing.
  * 4. A mark's key is a master's, to have its FHLs sent, or a house's, to see whether it is still incomplete.
  * 5. An incomplete house notes the parts that were required of it, so a hub that starts with others finds it.
  * 6. A new `fhl_version` renews a master's FHLs only once a record of that master has come since.
- * 7. A cancelled house counts for nothing and gets no FHL, until a later arrival loads or restores it.
+ * 7. A cancelled house counts for nothing and gets no FHL, until an operator restores it.
+ * 8. Whatever changes which houses are missing from a master marks it: a load, a refusal or a discard.
  */
 #pragma once
 
 #include "engine/flow.h"
 #include "flow/air/rules.h"
 
+typedef enum { HOUSE_REUSE_ALERT, HOUSE_REUSE_ALLOW } HouseReuse;
+
 typedef struct {
     int64_t quiet;
     int64_t incomplete_after;
+    HouseReuse house_reuse;
     AirRules rules;
 } AirSettings;
 
@@ -35,19 +39,24 @@ extern const struct Route *const air_routes[];
 /* A reply has a key of its own, so that it closes no case of its house. */
 #define REPLY_KEY_START "reply "
 
-static inline Str reply_key(const HouseKey *key, Arena *arena)
+static inline Str reply_key(Str subject, Arena *arena)
 {
-    return str_of(arena_printf(arena, REPLY_KEY_START "%s", key->text));
+    return str_of(arena_printf(arena, REPLY_KEY_START "%.*s", STR_ARG(subject)));
 }
 
-/* The subjects of alerts. */
+/* An alert's subject is a house's key or a master's number, and one of these. */
+#define ALERT_INCOMPLETE "incomplete"
+#define ALERT_REJECTED "rejected"
+#define ALERT_HELD "held"
+#define ALERT_AMENDED "amended"
+#define ALERT_REUSED "reused"
 
-static inline const char *incomplete_alert(const HouseKey *key, Arena *arena)
+static inline const char *master_alert(Str master, const char *about, Arena *arena)
 {
-    return arena_printf(arena, "%s incomplete", key->text);
+    return arena_printf(arena, "%.*s %s", STR_ARG(master), about);
 }
 
-static inline const char *rejection_alert(const HouseKey *key, Arena *arena)
+static inline const char *house_alert(const HouseKey *key, const char *about, Arena *arena)
 {
-    return arena_printf(arena, "%s rejected", key->text);
+    return arena_printf(arena, "%s %s", key->text, about);
 }

@@ -3,16 +3,26 @@
 #include "flow/air/commands.h"
 #include "flow/air/hub/act.h"
 #include "flow/air/hub/hub.h"
-#include "flow/air/hub/stored.h"
+#include "flow/air/hub/refusals.h"
+#include "flow/air/hub/replaced.h"
+#include "flow/air/hub/schema.h"
 
 static const Field SETTINGS[] = {
     FIELD(AirSettings, quiet, FIELD_DURATION, .fallback = "5s",
           .help = "How long a master must be left alone before its FHLs are sent"),
     FIELD(AirSettings, incomplete_after, FIELD_DURATION, .fallback = "1h",
           .help = "How long a house may stay incomplete before it raises an alert"),
+    FIELD(AirSettings, house_reuse, FIELD_CHOICE, .choices = CHOICES("alert", "allow"), .fallback = "alert",
+          .help = "What to do when a sender's house number turns up on a second master within 30 days"),
     FIELD(AirSettings, rules, FIELD_GROUP, .group = &air_rules_shape),
     {0},
 };
+
+static bool prune(Work *work, Pruning *pruning)
+{
+    bool more = replaced_prune(work, pruning->before);
+    return refusals_prune(work) || more;
+}
 
 const FlowKind air_flow = {
     .name = "air",
@@ -24,10 +34,13 @@ const FlowKind air_flow = {
     .split = air_split,
     .prepare = air_prepare,
     .apply = air_apply,
+    .cases_opened = refusals_note,
+    .case_discarded = refusals_discard,
     .compute = air_compute,
     .publish = air_publish,
     .enrol = air_enrol,
     .report = air_report,
     .describe = air_describe,
     .needs = stored_needs,
+    .prune = prune,
 };

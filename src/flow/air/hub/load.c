@@ -1,279 +1,177 @@
-/* Reads a message, and merges what it says into the stored houses. */
-#include "flow/air/hub/hub.h"
+/* Applies messages, and of those the ones that bring houses' records. */
+#include "engine/revision.h"
+#include "flow/air/hub/loading.h"
+#include "flow/air/hub/refusals.h"
+#include "flow/air/hub/revise.h"
 
-#include "engine/excerpt.h"
-#include "flow/air/hub/act.h"
-#include "flow/air/hub/masters.h"
-#include "flow/air/intake.h"
+static const ProblemDef EDIT_KEPT = {"edit-kept", "Tell the operator if the file is right.", .warning = true};
 
-/* Split makes a message of one house or one reply, but an edit, or a master's case, may hold several. */
-typedef struct {
-    Houses houses;
-    Replies replies;
-    const Act *act;
-} News;
-
-static void set_origins(const Houses *houses, const ExcerptContext *context, int64_t arrival)
+/* Where nobody knows what files last said of a house's figures, the first to come is taken to repeat that. */
+static House assume_repeat(const StoredHouse *stored, const House *news, const Message *message, Arena *arena)
 {
-    for (House *house = houses->items; house < houses->items + houses->n; house++) {
-        for (size_t i = 0; i < house->records.n; i++) {
-            Origin *origin = &house->records.items[i].origin;
-            origin->arrival = arrival;
-            origin->line = excerpt_file_line(context, origin->line);
-        }
-    }
+    const HouseRecord *said = house_record(news, SLOT_GOODS);
+    const HouseRecord *held = house_record(&stored->house, SLOT_GOODS);
+    if (!stored->filed_unknown || !said || !held || message_is_edit(message))
+        return stored->house;
+
+    HouseRecord goods = *held;
+    goods.filed = fields_with(held->fields, "Pieces", record_field(said, "Pieces"), arena);
+    goods.filed = fields_with(goods.filed, "Weight", record_field(said, "Weight"), arena);
+    return house_merge(&stored->house, &(House){.key = news->key, .records = {.items = &goods, .n = 1}},
+                       arena);
 }
 
-static void prepare_act(const void *settings G_GNUC_UNUSED, const json_t *object, Message *message,
-                        Arena *arena)
+static void end_assumption(StoredHouse *stored, Message *message)
 {
-    News *news = message->value = arena_make(arena, News, 1);
-    const Act *act = news->act =
-        act_read((ActKind)(message->act - air_acts), object, message->file, &message->problems);
-    if (!act)
+    const HouseRecord *goods = house_record(&stored->house, SLOT_GOODS);
+    if (!stored->filed_unknown || !goods || goods->origin.arrival != message->origin.rank ||
+        message_is_edit(message))
         return;
-    message->deed = act_deed(act, arena);
-    message->key = act_message_key(act, arena);
-    list_add(arena, &message->references, act->master);
-    if (act->kind != ACT_SEND)
-        list_add(arena, &message->references, key_house(&act->key));
+    stored->filed_unknown = false;
+    if (goods->filed.p)
+        problem_add(&message->problems, &EDIT_KEPT,
+                    (Place){.file = message->file, .line = goods->origin.line},
+                    "The pieces and weight that an operator entered stay, in place of these.");
 }
 
-const ActType air_acts[] = {
-    [ACT_ENTER] = {"enter", prepare_act},
-    [ACT_CANCEL] = {"cancel", prepare_act},
-    [ACT_RESTORE] = {"restore", prepare_act},
-    [ACT_SEND] = {"send", prepare_act},
-    {0},
-};
-
-void air_prepare(const void *settings, Message *message, Arena *arena)
+static RevisedHouse revise(Loading *loading, const Message *message, const House *news)
 {
-    ExcerptContext context = excerpt_context(message, arena);
-    AirRules rules = ((const AirSettings *)settings)->rules;
-    excerpt_adjust(&context, &rules.reading, arena);
-
-    Problems *problems = &message->problems;
-    g_autoptr(Input) input = input_from_memory(message->file, message->body);
-    Intake *intake = intake_new(&rules, INTAKE_KEEP, arena, problems);
-    intake_read(intake, input, NULL);
-    excerpt_place_problems(&context, problems, 0);
-
-    News *news = message->value = arena_make(arena, News, 1);
-    *news = (News){intake_houses(intake), intake_replies(intake)};
-    set_origins(&news->houses, &context, message->arrival);
-    message->references = intake_references(intake);
-
-    const HouseKey *key = intake_only_key(intake);
-    if (key)
-        message->key = arena_copy(arena, str_of(key->text));
-    else if (news->replies.n == 1)
-        message->key = reply_key(&news->replies.items[0].key, arena);
+    Arena *arena = loading->work->arena;
+    House house = assume_repeat(loading_house(loading, &news->key), news, message, arena);
+    return house_revise(&house, news, message, arena);
 }
 
-/* The houses that a batch of messages names, as the batch changes them. */
-typedef struct {
-    Work *work;
-    const AirSettings *settings;
-    KeyIndex *keys;
-    StoredHouses houses; /* By the key's number. */
-    Str marked;          /* The master that was marked last. */
-} Batch;
-
-static StoredHouse *batch_house(Batch *batch, const HouseKey *key)
+/* Whether the message would change a house by a file that is too old for that. If so it is now a case. */
+static bool refuse_older(Loading *loading, Message *message, const Houses *houses)
 {
-    size_t number = key_index_number(batch->keys, key);
-    if (number == batch->houses.n)
-        list_add(batch->work->arena, &batch->houses, (StoredHouse){.house.key = *key});
-    return &batch->houses.items[number];
-}
-
-static Batch batch_fetch(Work *work, Message *const *messages, size_t n)
-{
-    Strs keys = {0};
-    for (size_t m = 0; m < n; m++) {
-        const News *news = messages[m]->value;
-        for (size_t i = 0; i < news->houses.n; i++)
-            list_add(work->arena, &keys, str_of(news->houses.items[i].key.text));
-        for (size_t i = 0; i < news->replies.n; i++)
-            list_add(work->arena, &keys, str_of(news->replies.items[i].key.text));
-        if (news->act && news->act->kind != ACT_SEND)
-            list_add(work->arena, &keys, str_of(news->act->key.text));
-    }
-
-    Batch batch = {work, work->settings, key_index_new(work->arena), stored_by_keys(work, &keys)};
-    for (size_t i = 0; i < batch.houses.n; i++)
-        key_index_number(batch.keys, &batch.houses.items[i].house.key);
-    return batch;
-}
-
-static bool has_record_of(const House *house, int64_t arrival)
-{
-    for (size_t i = 0; i < house->records.n; i++)
-        if (house->records.items[i].origin.arrival == arrival)
+    if (message_is_edit(message))
+        return false;
+    for (const House *news = houses->items; news < houses->items + houses->n; news++) {
+        const char *file_times = loading_house(loading, &news->key)->file_times;
+        if (str_of(file_times).n == 0 || !revise(loading, message, news).changed)
+            continue;
+        const char *name = arena_printf(loading->work->arena, "house %s", key_house(&news->key).p);
+        if (revision_refuse_older(file_times, message, name))
             return true;
+    }
     return false;
 }
 
-static const char *load_note(const House *house, Parts lacking, int64_t arrival, Arena *arena)
+static bool has_other_version(const StoredHouse *stored, FhlVersion version)
 {
-    if (!has_record_of(house, arrival))
-        return "A later file had replaced these records already";
-    if (house_is_from_fhl(house))
+    Str fhl = stored->fhl.body;
+    return fhl.n > 0 && !str_starts(fhl, version == FHL_VERSION_5 ? STR("FHL/5") : STR("FHL/4"));
+}
+
+/* A message that changes nothing sends nothing, unless `fhl_version` has changed. But it may have closed the
+ * case of a house that fits no FHL, which the job must then open again. */
+static void save_unchanged(Loading *loading, Message *message, StoredHouse *stored)
+{
+    if (stored->verdict.stopped || has_other_version(stored, loading->settings->rules.fhl_version))
+        loading_save(loading, message, stored);
+    else
+        stored_save_house(loading->work, stored);
+}
+
+static void save_changed(Loading *loading, Message *message, StoredHouse *stored)
+{
+    Work *work = loading->work;
+    const HouseKey *key = &stored->house.key;
+    if (!message_is_edit(message))
+        stored->file_times = revision_file_times(stored->file_times, message, work->arena);
+    if (!stored->message)
+        list_add(work->arena, &loading->newcomers, (Newcomer){.house = stored->house, .message = message});
+    /* What came before the cancellation is no news to whoever cancelled it. */
+    if (stored->cancelled && stored->cancelled < message->origin.rank) {
+        stored->amended = true;
+        work_raise_alert(work, house_alert(key, ALERT_AMENDED, work->arena),
+                         arena_printf(work->arena,
+                                      "House %s of master %.*s is cancelled, but %s has new data for it. "
+                                      "Restore it if it is to fly",
+                                      key_house(key).p, STR_ARG(key_master(key)), message->file));
+    }
+    loading_save(loading, message, stored);
+
+    /* The job ends a reply as it sends the next FHL, and this house gets none. */
+    if (stored->reply.arrival && house_is_from_fhl(&stored->house))
+        loading_set_reply(loading, stored, (StoredReply){0});
+}
+
+static const char *load_note(const StoredHouse *stored, const RevisedHouse *revised, Parts lacking,
+                             Arena *arena)
+{
+    if (!revised->changed)
+        return stored->cancelled ? "Nothing new; the house stays cancelled" : "Nothing new";
+    if (stored->cancelled)
+        return "Kept, but the house stays cancelled";
+    if (house_is_from_fhl(&stored->house))
         return "Loaded from an FHL, which is not sent on";
     return lacking ? arena_printf(arena, "Loaded; lacks %s", parts_describe(lacking, arena))
                    : "Loaded; complete";
 }
 
-/* Saves what the message has made of a house, and has the job look at its master. Returns what it lacks. */
-static Parts save_house(Batch *batch, Message *message, StoredHouse *stored)
+static void load_house(Loading *loading, Message *message, const House *news)
 {
-    Work *work = batch->work;
-    Parts required = batch->settings->rules.required;
-    const HouseKey *key = &stored->house.key;
-    bool was_incomplete = stored->waiting != 0;
-
-    /* The FHL is traced to this message, so `find` must know it by the tracking ids that came before, too. */
-    for (size_t i = 0; i < stored->house.tracking_ids.n; i++)
-        list_add(work->arena, &message->references, stored->house.tracking_ids.items[i]);
-
-    stored->message = message->id;
-    stored->received = work->now;
-    Parts lacking = stored->cancelled ? 0 : house_lacks(&stored->house, required);
-    stored->waiting = lacking ? required : 0;
-    stored_save_house(work, stored);
-
-    if (!str_equal(batch->marked, key_master(key))) {
-        batch->marked = arena_copy(work->arena, key_master(key));
-        work_mark(work, batch->marked, batch->settings->quiet);
-        masters_note_change(work, batch->marked);
-    }
-
-    if (lacking)
-        work_remind(work, str_of(key->text), batch->settings->incomplete_after);
-    else if (was_incomplete)
-        work_end_alert(work, incomplete_alert(key, work->arena));
-    return lacking;
-}
-
-/* The airline may have been told to drop the house, so what it was sent and what it said count no more. */
-static void bring_back(Work *work, StoredHouse *stored)
-{
-    stored->cancelled = 0;
-    stored->fhl = (QueuedFhl){STR(""), ""};
-    stored->reply = (StoredReply){0};
-    stored_save_fhl(work, &stored->house.key, &stored->fhl, "");
-    stored_save_reply(work, &stored->house.key, &stored->reply);
-}
-
-static void load_house(Batch *batch, Message *message, const House *news)
-{
-    Arena *arena = batch->work->arena;
-    StoredHouse *stored = batch_house(batch, &news->key);
-    bool was_cancelled = stored->cancelled;
-    if (was_cancelled && stored->cancelled < message->arrival)
-        bring_back(batch->work, stored);
-    stored->house = house_merge(&stored->house, news, arena);
-    Parts lacking = save_house(batch, message, stored);
-
-    message->note = load_note(&stored->house, lacking, message->arrival, arena);
-    if (was_cancelled)
-        message->note = stored->cancelled ? "Loaded, but the house has been cancelled since"
-                                          : arena_printf(arena, "%s; no longer cancelled", message->note);
-    if (lacking)
-        parts_warn(lacking, key_house(&news->key), message->file, news->records.items[0].origin.line,
-                   &message->problems);
-}
-
-/* Why the act changes nothing; or NULL. */
-static const char *why_not(const Act *act, const StoredHouse *stored, int64_t arrival)
-{
-    if (!stored->message)
-        return "This flow has no such house";
-    if (act->kind == ACT_ENTER)
-        return house_is_from_fhl(&stored->house) ? "The house came as an FHL, and is complete as it stands"
-                                                 : NULL;
-    if (MAX(stored->cancelled, house_arrival(&stored->house)) > arrival)
-        return "The house has changed since";
-    if (act->kind == ACT_CANCEL)
-        return stored->cancelled ? "The house is cancelled already" : NULL;
-    return stored->cancelled ? NULL : "The house is not cancelled";
-}
-
-/* Returns false if it changes nothing. */
-static bool load_act(Batch *batch, Message *message, const Act *act)
-{
-    Work *work = batch->work;
-    if (act->kind == ACT_SEND) {
-        work_mark(work, act->master, 0);
-        message->note = "Its FHLs go now, where they have changed";
-        return true;
-    }
-    StoredHouse *stored = batch_house(batch, &act->key);
-    message->note = why_not(act, stored, message->arrival);
-    if (message->note)
-        return false;
-
-    if (act->kind == ACT_ENTER) {
-        House goods = act_goods(act, &stored->house,
-                                (Origin){message->arrival, .file = message->file, .line = 1}, work->arena);
-        stored->house = house_merge(&stored->house, &goods, work->arena);
-        message->note = arena_printf(work->arena, "Entered pieces %.*s and weight %.*s", STR_ARG(act->pieces),
-                                     STR_ARG(act->weight));
-    } else if (act->kind == ACT_CANCEL) {
-        stored->cancelled = message->arrival;
-        work_end_alert(work, rejection_alert(&act->key, work->arena));
-        message->note = "Cancelled";
-    } else {
-        bring_back(work, stored);
-        message->note = "Restored";
-    }
-    save_house(batch, message, stored);
-    return true;
-}
-
-/* Returns false if the reply is about no house of ours, or a later one has come. */
-static bool load_reply(Batch *batch, Message *message, const Reply *reply)
-{
-    Work *work = batch->work;
-    const HouseKey *key = &reply->key;
-    StoredHouse *stored = batch_house(batch, key);
-    if (!stored->message) {
-        message->note = arena_printf(work->arena, "This flow has no house %s", key->text);
-        return false;
-    }
-    if (message->arrival < stored->reply.arrival) {
-        message->note = "The airline has sent a later reply";
-        return false;
-    }
-
-    Parts required = batch->settings->rules.required;
-    Standing before = house_standing(stored, required);
-    stored->reply = (StoredReply){message->arrival, work->now, reply->rejected, reply->reason};
-    masters_move_house(work, key_master(key), before, house_standing(stored, required));
-    stored_save_reply(work, key, &stored->reply);
-    message->note = arena_printf(work->arena, "The airline %s house %s of master %.*s%s%s",
-                                 reply->rejected ? "rejected" : "received", key_house(key).p,
-                                 STR_ARG(key_master(key)), *reply->reason ? ": " : "", reply->reason);
-    if (reply->rejected && !stored->cancelled)
-        work_raise_alert(work, rejection_alert(key, work->arena), message->note);
+    static const ProblemDef CANCELLED = {"house-cancelled", "Ask the operator to restore it if it is to fly.",
+                                         .warning = true};
+    Arena *arena = loading->work->arena;
+    RevisedHouse revised = revise(loading, message, news);
+    StoredHouse *stored = loading_house(loading, &news->key);
+    stored->house = revised.house;
+    end_assumption(stored, message);
+    if (revised.changed)
+        save_changed(loading, message, stored);
     else
-        work_end_alert(work, rejection_alert(key, work->arena));
-    return true;
+        save_unchanged(loading, message, stored);
+
+    Parts lacking = house_lacks(&stored->house, loading->settings->rules.required);
+    message->note = load_note(stored, &revised, lacking, arena);
+    revision_note_left_alone(message, &revised.left_alone, arena);
+    for (size_t i = 0; i < revised.overruled.n; i++)
+        revision_warn_overruled(message, revised.overruled.items[i].place, revised.overruled.items[i].former);
+
+    int64_t line = news->records.items[0].origin.line;
+    if (stored->cancelled)
+        problem_add(&message->problems, &CANCELLED, (Place){.file = message->file, .line = line},
+                    "House %s has been cancelled, and gets no FHL.", key_house(&news->key).p);
+    else if (lacking)
+        parts_warn(lacking, key_house(&news->key), message->file, line, &message->problems);
+}
+
+/* A job's case that is retried as it is says nothing, and has the job look again. */
+static void look_again(Loading *loading, Message *message, const Houses *houses)
+{
+    for (const House *house = houses->items; house < houses->items + houses->n; house++)
+        loading_save(loading, message, loading_house(loading, &house->key));
+    message->note = "Nothing new";
+}
+
+static void load_message(Loading *loading, Message *message)
+{
+    const News *news = message->value;
+    if (news->retold) {
+        look_again(loading, message, &news->houses);
+        return;
+    }
+    if (refuse_older(loading, message, &news->houses))
+        return;
+
+    bool used = news->act ? load_act(loading, message, news->act) : news->houses.n > 0;
+    for (size_t i = 0; i < news->houses.n; i++)
+        load_house(loading, message, &news->houses.items[i]);
+    for (size_t i = 0; i < news->replies.n; i++)
+        used |= load_reply(loading, message, &news->replies.items[i]);
+    if (message->problems.errors > 0)
+        message->state = MESSAGE_HOSPITAL;
+    else if (!used)
+        message->state = MESSAGE_FILTERED;
 }
 
 void air_apply(Work *work, Message *const *messages, size_t n)
 {
-    Batch batch = batch_fetch(work, messages, n);
-    for (size_t m = 0; m < n; m++) {
-        Message *message = messages[m];
-        const News *news = message->value;
-        bool used = news->act ? load_act(&batch, message, news->act) : news->houses.n > 0;
-        for (size_t i = 0; i < news->houses.n; i++)
-            load_house(&batch, message, &news->houses.items[i]);
-        for (size_t i = 0; i < news->replies.n; i++)
-            used |= load_reply(&batch, message, &news->replies.items[i]);
-        if (!used)
-            message->state = MESSAGE_FILTERED;
-    }
+    refusals_forget(work, messages, n);
+    Loading loading = loading_start(work, messages, n);
+    for (size_t i = 0; i < n; i++)
+        load_message(&loading, messages[i]);
+    twins_find(work, &loading.newcomers);
 }

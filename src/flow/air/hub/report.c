@@ -16,12 +16,6 @@ typedef struct {
     int64_t refused_houses;
 } Report;
 
-static bool read_house_key(Str text, HouseKey *key)
-{
-    Str master = str_cut(&text, '_');
-    return key_parse(master, text, key);
-}
-
 static void append_problem(GString *text, const Problem *problem)
 {
     g_string_append(text, problem->warning ? "    Warning" : "    Error");
@@ -53,7 +47,7 @@ static void add_outcome(const Outcome *outcome, void *user)
     Section *section = section_for(report, outcome);
     section->n++;
     HouseKey key;
-    if (read_house_key(outcome->key, &key)) {
+    if (key_read(outcome->key, &key)) {
         report->refused_houses += section == &report->refused;
         g_string_append_printf(section->text, "  House %s of master %.*s\n", key_house(&key).p,
                                STR_ARG(key_master(&key)));

@@ -1,8 +1,11 @@
 /* The job: sends the FHLs of masters that have gone quiet, and alerts of houses that stay incomplete. */
 #include "flow/air/hub/hub.h"
 
+#include "flow/air/figures.h"
 #include "flow/air/hub/case.h"
-#include "flow/air/hub/masters.h"
+#include "flow/air/hub/refusals.h"
+#include "flow/air/hub/replaced.h"
+#include "flow/air/hub/upgrade.h"
 
 /* So many changes keep a write transaction well under its 250 ms. */
 enum { MAX_CHANGES = 1000 };
@@ -20,8 +23,8 @@ typedef struct {
 } Change;
 
 typedef struct {
-    Str key;
-    const Message *hospital_case; /* NULL if its totals fit, or a house's own case tells why they do not. */
+    const StoredMaster *stored;
+    const Message *hospital_case; /* NULL if it fits an FHL, or a house's own case tells why it does not. */
     MasterTally tally;
 } MasterVerdict;
 
@@ -29,6 +32,7 @@ typedef struct {
     LIST_OF(Change) changes;
     LIST_OF(MasterVerdict) masters;
     StoredHouses overdue; /* They were incomplete `incomplete_after` ago. */
+    Strs checked;         /* Masters from an earlier release that need nothing. */
     int64_t version_since;
 } Plan;
 
@@ -36,7 +40,8 @@ typedef struct {
     Work *work;
     const AirRules *rules;
     Master master;
-    Problems problems; /* With its totals. */
+    Problems problems;  /* With its route or its totals. */
+    const char *holdup; /* What its FHLs wait for; or NULL. */
     bool house_too_big;
     bool has_news; /* A record has come since `fhl_version` was set. */
 } Review;
@@ -47,12 +52,16 @@ static const char *remark_on(const Problems *problems, Arena *arena)
     if (!problem && problems->n == 0)
         return "";
     problem = problem ? problem : &problems->items[0];
+    if (!*problem->field)
+        return problem->message;
     return arena_printf(arena, "%s: %s", problem->field, problem->message);
 }
 
 /* Whether the last FHL that was queued still stands for the house, whose FHL would now be `fhl`. */
 static bool is_sent(const Review *review, const StoredHouse *stored, Str fhl)
 {
+    if (stored->renew)
+        return false;
     if (str_equal(fhl, stored->fhl.body))
         return true;
     if (review->has_news || fhl.n == 0 || stored->fhl.body.n == 0)
@@ -72,7 +81,7 @@ static bool review_house(Review *review, const StoredHouse *stored, Change *chan
     *change = (Change){stored};
     if (stored->cancelled) {
         change->verdict.remark = "";
-        return stored->verdict.stopped || *stored->verdict.remark;
+        return stored->verdict.stopped || stored->verdict.held || *stored->verdict.remark;
     }
     if (house_lacks(house, review->rules->required)) {
         change->waiting = review->rules->required;
@@ -85,10 +94,12 @@ static bool review_house(Review *review, const StoredHouse *stored, Change *chan
 
     bool masters_fault = change->verdict.stopped && !problems.errors;
     change->verdict.remark = remark_on(masters_fault ? &review->problems : &problems, arena);
-    if (change->verdict.stopped || is_sent(review, stored, change->fhl))
+    bool is_due = change->fhl.n > 0 && !change->verdict.stopped && !is_sent(review, stored, change->fhl);
+    change->verdict.held = is_due && review->holdup;
+    if (!is_due || change->verdict.held)
         change->fhl = STR("");
     if (change->fhl.n == 0 && change->waiting == stored->waiting &&
-        change->verdict.stopped == stored->verdict.stopped &&
+        change->verdict.stopped == stored->verdict.stopped && change->verdict.held == stored->verdict.held &&
         g_str_equal(change->verdict.remark, stored->verdict.remark))
         return false;
 
@@ -97,20 +108,28 @@ static bool review_house(Review *review, const StoredHouse *stored, Change *chan
     return true;
 }
 
+/* An FMA was for the FHL that the new one replaces. An FNA stands while the house says the same of itself. */
+static bool reply_stands(const StoredHouse *stored, Str fhl)
+{
+    Str before = stored->fhl.body;
+    return stored->reply.rejected && (before.n == 0 || str_equal(fhl_parts(before).own, fhl_parts(fhl).own));
+}
+
 /* Once the change has been published. */
 static Standing standing_after(const Change *change, Parts required)
 {
     StoredHouse after = *change->stored;
     after.verdict = change->verdict;
     if (change->fhl.n > 0) {
-        after.reply = after.fhl.body.n > 0 ? (StoredReply){0} : after.reply;
+        after.reply = reply_stands(change->stored, change->fhl) ? after.reply : (StoredReply){0};
+        after.renew = false;
         after.fhl.body = change->fhl;
     }
     return house_standing(&after, required);
 }
 
 /* A master whose houses all lack their GDS has no totals, but it has a route. */
-static MasterTally start_tally(const Master *master, const House *houses, size_t n, Arena *arena)
+static MasterTally start_tally(const Master *master, const Houses *houses, Arena *arena)
 {
     const Consignment *total = &master->total;
     MasterTally tally = {.pieces = total->pieces};
@@ -120,63 +139,137 @@ static MasterTally start_tally(const Master *master, const House *houses, size_t
         tally.unit = total->unit == UNIT_POUNDS ? "L" : "K";
         manifest = house_record(master->first, SLOT_MANIFEST);
     }
-    for (size_t i = 0; i < n && !manifest; i++)
-        manifest = house_record(&houses[i], SLOT_MANIFEST);
-    if (manifest) {
-        tally.origin = arena_copy(arena, record_field(manifest, "AirportOrigin")).p;
-        tally.destination = arena_copy(arena, manifest_destination(manifest)).p;
+    for (size_t i = 0; i < houses->n && !manifest; i++)
+        manifest = house_record(&houses->items[i], SLOT_MANIFEST);
+    if (manifest)
         tally.flight = arena_printf(arena, "%.*s%.*s", STR_ARG(record_field(manifest, "ImportingCarrier")),
                                     STR_ARG(record_field(manifest, "FlightNumber")));
+    if (!master->dissenter && total->route.origin.n > 0) {
+        tally.origin = arena_copy(arena, total->route.origin).p;
+        tally.destination = arena_copy(arena, total->route.destination).p;
     }
+    Strs routes = master_routes(houses->items, houses->n, arena);
+    if (routes.n > 1)
+        tally.routes = arena_join(arena, &routes, " ");
     return tally;
 }
 
-/* Returns false if the plan filled up first. What it holds is then not found again, so each round gains. */
-static bool plan_master(Work *work, Str key, Plan *plan)
+/* A master, with all that is stored of it. */
+typedef struct {
+    const StoredMaster *master;
+    StoredHouses houses;
+    const Strs *refused;
+    const char *holdup; /* What its FHLs wait for even if no house is missing; or NULL. */
+} MasterFacts;
+
+static bool gets_fhls(const Houses *houses, Parts required)
 {
-    StoredHouses stored = stored_by_master(work, key);
-    House *houses = arena_make(work->arena, House, stored.n);
-    size_t n = 0;
-    for (size_t i = 0; i < stored.n; i++)
-        if (!stored.items[i].cancelled)
-            houses[n++] = stored.items[i].house;
+    for (const House *house = houses->items; house < houses->items + houses->n; house++)
+        if (!house_lacks(house, required) && !house_is_from_fhl(house))
+            return true;
+    return false;
+}
 
+static const char *find_holdup(const AirRules *rules, const MasterFacts *facts, const LiveHouses *live,
+                               Arena *arena)
+{
+    if (rules->short_masters == SHORT_MASTERS_SEND || !gets_fhls(&live->houses, rules->required))
+        return facts->holdup;
+    MissingHouses missing = missing_find(&live->houses, &live->cancelled, facts->refused, arena);
+    return missing_all_among(&missing, facts->master->waived, arena) ? facts->holdup
+                                                                     : missing_describe(&missing, arena);
+}
+
+/* Returns false if the plan filled up first. What it holds is then not found again, so each round gains. */
+static bool plan_master(Work *work, const MasterFacts *facts, Plan *plan)
+{
+    Arena *arena = work->arena;
     const AirRules *rules = &((const AirSettings *)work->settings)->rules;
-    Review review = {work, rules, master_add_up(houses, n), {work->arena}};
+    const StoredHouses *stored = &facts->houses;
+    LiveHouses live = stored_live(stored, arena);
+    Review review = {.work = work,
+                     .rules = rules,
+                     .master = masters_add_up(facts->master, &live.houses),
+                     .problems.arena = arena,
+                     .holdup = find_holdup(rules, facts, &live, arena)};
+    bool has_route = master_check_route(&review.master, live.houses.items, live.houses.n, &review.problems);
     fhl_check_master(&review.master, &review.problems);
-    for (size_t i = 0; i < stored.n; i++)
-        review.has_news |= stored.items[i].received >= plan->version_since;
+    for (size_t i = 0; i < stored->n; i++)
+        review.has_news |= stored->items[i].received >= plan->version_since;
 
-    MasterVerdict verdict = {key, .tally = start_tally(&review.master, houses, n, work->arena)};
+    MasterVerdict verdict = {.stored = facts->master,
+                             .tally = start_tally(&review.master, &live.houses, arena)};
+    verdict.tally.holdup = review.holdup;
     bool stops_any = false;
-    for (size_t i = 0; i < stored.n; i++) {
-        if (plan->changes.n >= MAX(MAX_CHANGES, stored.n / MAX_ROUNDS))
+    for (size_t i = 0; i < stored->n; i++) {
+        if (plan->changes.n >= MAX(MAX_CHANGES, stored->n / MAX_ROUNDS))
             return false;
         Change change;
-        if (review_house(&review, &stored.items[i], &change))
-            list_add(work->arena, &plan->changes, change);
+        if (review_house(&review, &stored->items[i], &change))
+            list_add(arena, &plan->changes, change);
         stops_any |= change.verdict.stopped != 0;
         verdict.tally.houses[standing_after(&change, rules->required)]++;
     }
 
-    if (review.problems.errors && stops_any && !review.house_too_big)
-        verdict.hospital_case = case_for_master(rules, houses, n, &review.problems, work->arena);
-    list_add(work->arena, &plan->masters, verdict);
+    if (review.problems.errors && stops_any && (!has_route || !review.house_too_big))
+        verdict.hospital_case =
+            case_for_master(rules, live.houses.items, live.houses.n, &review.problems, arena);
+    list_add(arena, &plan->masters, verdict);
     return true;
+}
+
+static MasterFacts fetch_facts(Work *work, const StoredMaster *master, const RefusedNumbers *refused)
+{
+    return (MasterFacts){.master = master,
+                         .houses = stored_by_master(work, master->number),
+                         .refused = refused_of(refused, master->number)};
+}
+
+/* Returns false while there may be more. */
+static bool plan_upgrade(Work *work, Plan *plan)
+{
+    Strs numbers = upgrade_unchecked(work);
+    StoredMasters masters = masters_fetch(work, &numbers);
+    const RefusedNumbers *refused = refusals_of_masters(work, &numbers);
+    for (size_t i = 0; i < masters.n && plan->changes.n < MAX_CHANGES; i++) {
+        MasterFacts facts = fetch_facts(work, &masters.items[i], refused);
+        UpgradeStep step = upgrade_step(work, facts.master, &facts.houses);
+        if (step == UPGRADE_ASK)
+            facts.holdup =
+                "an operator: they went with a wrong route, so send them now if it has yet to arrive";
+        if (step == UPGRADE_LEAVE)
+            list_add(work->arena, &plan->checked, facts.master->number);
+        else
+            plan_master(work, &facts, plan);
+    }
+    return numbers.n == 0;
 }
 
 void *air_compute(Work *work, Mark *marks, size_t n)
 {
     Plan *plan = arena_make(work->arena, Plan, 1);
     plan->version_since = stored_settings(work).version_since;
+    Strs numbers = {0};
     Strs overdue = {0};
-    for (Mark *mark = marks; mark < marks + n; mark++) {
-        if (!is_master_number(mark->key))
-            list_add(work->arena, &overdue, mark->key);
-        else
-            mark->unfinished = plan->changes.n >= MAX_CHANGES || !plan_master(work, mark->key, plan);
+    for (const Mark *mark = marks; mark < marks + n; mark++) {
+        Strs *keys = is_master_number(mark->key) ? &numbers : &overdue;
+        list_add(work->arena, keys, mark->key);
     }
     plan->overdue = stored_by_keys(work, &overdue);
+
+    const StoredMaster *master = masters_fetch(work, &numbers).items;
+    const RefusedNumbers *refused = refusals_of_masters(work, &numbers);
+    for (Mark *mark = marks; mark < marks + n; mark++) {
+        if (str_equal(mark->key, UPGRADE_MARK)) {
+            /* It waits for a job of its own, so that no master is planned twice. */
+            mark->unfinished = numbers.n > 0 || !plan_upgrade(work, plan);
+        } else if (is_master_number(mark->key) && plan->changes.n >= MAX_CHANGES) {
+            mark->unfinished = true;
+        } else if (is_master_number(mark->key)) {
+            MasterFacts facts = fetch_facts(work, master++, refused);
+            mark->unfinished = !plan_master(work, &facts, plan);
+        }
+    }
     return plan;
 }
 
@@ -187,12 +280,13 @@ static void send_fhl(Work *work, const Change *change)
     QueuedFhl fhl = {change->fhl, arena_printf(work->arena, "%s_%s.fhl", work_sequence(work), key->text),
                      work->now};
     work_send(work, &(Output){str_of(key->text), fhl.name, fhl.body, stored->message});
+    if (stored->fhl.body.n > 0)
+        replaced_add(work, stored);
     stored_save_fhl(work, key, &fhl, change->verdict.remark);
 
-    /* The airline's reply was to the FHL that this one replaces. */
-    if (stored->fhl.body.n > 0 && stored->reply.arrival) {
+    if (stored->reply.arrival && !reply_stands(stored, fhl.body)) {
         stored_save_reply(work, key, &(StoredReply){0});
-        work_end_alert(work, rejection_alert(key, work->arena));
+        work_end_alert(work, house_alert(key, ALERT_REJECTED, work->arena));
     }
 }
 
@@ -212,7 +306,7 @@ static void publish_waiting(Work *work, const StoredHouse *stored, int waiting)
     if (waiting)
         remind_of(work, &(WaitingHouse){str_of(key->text), stored->received, stored->fhl.time});
     else
-        work_end_alert(work, incomplete_alert(key, work->arena));
+        work_end_alert(work, house_alert(key, ALERT_INCOMPLETE, work->arena));
 }
 
 static void publish_change(Work *work, const Change *change)
@@ -241,7 +335,26 @@ static void alert_if_incomplete(Work *work, const House *house)
     const char *text = arena_printf(work->arena, "House %s of master %.*s still lacks %s, and gets no FHL",
                                     key_house(&house->key).p, STR_ARG(key_master(&house->key)),
                                     parts_describe(lacking, work->arena));
-    work_raise_alert(work, incomplete_alert(&house->key, work->arena), text);
+    work_raise_alert(work, house_alert(&house->key, ALERT_INCOMPLETE, work->arena), text);
+}
+
+static void publish_master(Work *work, const MasterVerdict *verdict)
+{
+    const StoredMaster *before = verdict->stored;
+    Str number = before->number;
+    masters_save_tally(work, number, &verdict->tally);
+    if (verdict->hospital_case)
+        work_open_case(work, verdict->hospital_case);
+    else
+        work_close_case(work, number, "The master now fits an FHL");
+
+    const char *subject = master_alert(number, ALERT_HELD, work->arena);
+    if (verdict->tally.holdup)
+        work_raise_alert(work, subject,
+                         arena_printf(work->arena, "The FHLs of master %.*s wait for %s", STR_ARG(number),
+                                      verdict->tally.holdup));
+    else if (before->tally.holdup)
+        work_end_alert(work, subject);
 }
 
 void air_publish(Work *work, const void *data)
@@ -249,14 +362,9 @@ void air_publish(Work *work, const void *data)
     const Plan *plan = data;
     for (size_t i = 0; i < plan->changes.n; i++)
         publish_change(work, &plan->changes.items[i]);
-    for (size_t i = 0; i < plan->masters.n; i++) {
-        const MasterVerdict *master = &plan->masters.items[i];
-        masters_save_tally(work, master->key, &master->tally);
-        if (master->hospital_case)
-            work_open_case(work, master->hospital_case);
-        else
-            work_close_case(work, master->key, "The master's figures have changed");
-    }
+    for (size_t i = 0; i < plan->masters.n; i++)
+        publish_master(work, &plan->masters.items[i]);
+    upgrade_note_checked(work, &plan->checked);
     for (size_t i = 0; i < plan->overdue.n; i++)
         if (!plan->overdue.items[i].cancelled)
             alert_if_incomplete(work, &plan->overdue.items[i].house);
@@ -273,6 +381,8 @@ void air_enrol(Work *work)
             work_mark(work, master, settings->quiet);
         marked = master;
     }
+
+    upgrade_enrol(work);
 
     StoredSettings before = stored_settings(work);
     if (before.incomplete_after != settings->incomplete_after) {

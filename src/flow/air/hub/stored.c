@@ -1,58 +1,23 @@
 #include "flow/air/hub/stored.h"
 
-const char *const air_migrations[] = {
-    "CREATE TABLE air_houses ("
-    "    flow TEXT NOT NULL,"
-    "    key TEXT NOT NULL,"
-    "    master TEXT NOT NULL,"
-    "    message INTEGER NOT NULL,"
-    "    received INTEGER NOT NULL,"
-    "    waiting INTEGER NOT NULL,"
-    "    cancelled INTEGER NOT NULL,"
-    "    queued INTEGER NOT NULL DEFAULT 0,"
-    "    stopped INTEGER NOT NULL DEFAULT 0,"
-    "    remark TEXT NOT NULL DEFAULT '',"
-    "    reply_arrival INTEGER NOT NULL DEFAULT 0,"
-    "    replied INTEGER NOT NULL DEFAULT 0,"
-    "    rejected INTEGER NOT NULL DEFAULT 0,"
-    "    reply TEXT NOT NULL DEFAULT '',"
-    "    fhl_name TEXT NOT NULL DEFAULT '',"
-    "    fhl TEXT NOT NULL DEFAULT '',"
-    "    records TEXT NOT NULL,"
-    "    PRIMARY KEY (flow, key));"
-    "CREATE INDEX air_houses_by_master ON air_houses (flow, master, key);"
-    "CREATE INDEX air_houses_by_message ON air_houses (message);"
-    "CREATE INDEX air_houses_waiting ON air_houses (flow, waiting, key) WHERE waiting > 0;"
-    /* `latest` orders the list. The job fills in all that follows `pending`. */
-    "CREATE TABLE air_masters (flow TEXT NOT NULL, master TEXT NOT NULL, latest INTEGER NOT NULL,"
-    "    changed INTEGER NOT NULL, pending INTEGER NOT NULL DEFAULT 1,"
-    "    incomplete INTEGER, stopped INTEGER, rejected INTEGER, sent INTEGER, accepted INTEGER,"
-    "    from_fhl INTEGER, cancelled INTEGER,"
-    "    origin TEXT, destination TEXT, flight TEXT, pieces INTEGER, weight TEXT, unit TEXT,"
-    "    PRIMARY KEY (flow, master));"
-    "CREATE INDEX air_masters_latest ON air_masters (flow, latest);"
-    "CREATE INDEX air_masters_blocked ON air_masters (flow, latest) WHERE " IS_BLOCKED ";"
-    "CREATE TABLE air_settings ("
-    "    flow TEXT NOT NULL PRIMARY KEY,"
-    "    incomplete_after INTEGER NOT NULL,"
-    "    fhl_version INTEGER NOT NULL,"
-    "    version_since INTEGER NOT NULL);",
-    NULL,
-};
+#include "flow/air/hub/schema.h"
 
 #define SELECT_HOUSES                                                                                        \
-    "SELECT key, records, message, received, fhl, fhl_name, queued, stopped, remark,"                        \
-    " reply_arrival, replied, rejected, reply, waiting, cancelled FROM air_houses "
+    "SELECT key, records, message, received, fhl, fhl_name, queued, renew, stopped, held, remark,"           \
+    " reply_arrival, replied, rejected, reply, cleared, waiting, cancelled, decided, amended, file_times,"   \
+    " filed_unknown, twin FROM air_houses "
 
 static StoredHouses read_houses(Rows rows, Arena *arena)
 {
     StoredHouses houses = {arena_make(arena, StoredHouse, rows.n), .room = rows.n};
-    StoredHouse row;
+    StoredHouse row = {0};
     const char *key_text;
     Str records;
     while (rows_next(&rows, &key_text, &records, &row.message, &row.received, &row.fhl.body, &row.fhl.name,
-                     &row.fhl.time, &row.verdict.stopped, &row.verdict.remark, &row.reply.arrival,
-                     &row.reply.time, &row.reply.rejected, &row.reply.text, &row.waiting, &row.cancelled)) {
+                     &row.fhl.time, &row.renew, &row.verdict.stopped, &row.verdict.held, &row.verdict.remark,
+                     &row.reply.arrival, &row.reply.time, &row.reply.rejected, &row.reply.text, &row.cleared,
+                     &row.waiting, &row.cancelled, &row.decided, &row.amended, &row.file_times,
+                     &row.filed_unknown, &row.twin)) {
         HouseKey key = {0};
         g_strlcpy(key.text, key_text, sizeof key.text);
         row.house = house_unpack(key, records, arena);
@@ -77,16 +42,57 @@ StoredHouses stored_by_master(Work *work, Str master)
     return read_houses(rows, work->arena);
 }
 
-StoredHouses stored_page(Work *work, Str master, bool only_blocked, const Page *page)
+StoredHouses stored_page(Work *work, Str master, const Strs *troubled, const Page *page)
 {
     Rows rows = db_query(
         work->tx,
         SELECT_HOUSES "WHERE flow = :flow AND master = :master AND key > :after AND key < :past"
-                      " AND (:only_blocked = 0 OR (cancelled = 0 AND waiting + stopped + rejected > 0))"
+                      " AND (:all = 1 OR amended = 1 OR (cancelled = 0 AND"
+                      "  (waiting + stopped + rejected + held > 0 OR twin <> '' OR key IN :troubled)))"
                       " ORDER BY key LIMIT :n",
         work->flow, master, arena_printf(work->arena, "%.*s_%s", STR_ARG(master), page->after),
-        past_houses(master, work->arena), only_blocked, page_rows(page));
+        past_houses(master, work->arena), troubled == NULL, db_texts(troubled ? troubled : &(Strs){0}),
+        page_rows(page));
     return read_houses(rows, work->arena);
+}
+
+StoredHouses stored_namesakes(Work *work, const HouseKey *key, int64_t since)
+{
+    Rows rows =
+        db_query(work->tx,
+                 SELECT_HOUSES "WHERE flow = :flow AND " HOUSE_NUMBER " = :number AND received >= :since"
+                               " AND key <> :key AND cancelled = 0 ORDER BY received DESC LIMIT 20",
+                 work->flow, key_house(key), since, str_of(key->text));
+    return read_houses(rows, work->arena);
+}
+
+Strs stored_shared_numbers(Work *work, const Strs *numbers, int64_t since)
+{
+    Rows rows = db_query(work->tx,
+                         "SELECT " HOUSE_NUMBER " FROM air_houses WHERE flow = :flow AND " HOUSE_NUMBER
+                         " IN :numbers AND received >= :since GROUP BY 1 HAVING COUNT(*) > 1",
+                         work->flow, db_texts(numbers), since);
+    return rows_texts(rows, work->arena);
+}
+
+StoredHouses stored_twins_of(Work *work, const HouseKey *key)
+{
+    Rows rows = db_query(work->tx,
+                         SELECT_HOUSES "WHERE flow = :flow AND " HOUSE_NUMBER " = :number AND twin = :master",
+                         work->flow, key_house(key), key_master(key));
+    return read_houses(rows, work->arena);
+}
+
+LiveHouses stored_live(const StoredHouses *stored, Arena *arena)
+{
+    LiveHouses live = {0};
+    for (const StoredHouse *one = stored->items; one < stored->items + stored->n; one++) {
+        if (one->cancelled)
+            list_add(arena, &live.cancelled, key_house(&one->house.key));
+        else
+            list_add(arena, &live.houses, one->house);
+    }
+    return live;
 }
 
 WaitingHouses stored_waiting(Work *work, Parts except)
@@ -105,13 +111,17 @@ void stored_save_house(Work *work, const StoredHouse *stored)
 {
     const HouseKey *key = &stored->house.key;
     db_exec(work->tx,
-            "INSERT INTO air_houses (flow, key, master, message, received, waiting, cancelled, records)"
-            " VALUES (:flow, :key, :master, :message, :received, :waiting, :cancelled, :records)"
+            "INSERT INTO air_houses (flow, key, master, message, received, waiting, cancelled, decided,"
+            " amended, file_times, filed_unknown, records) VALUES (:flow, :key, :master, :message, :received,"
+            " :waiting, :cancelled, :decided, :amended, :file_times, :filed_unknown, :records)"
             " ON CONFLICT (flow, key) DO UPDATE"
             " SET message = excluded.message, received = excluded.received,"
-            " waiting = excluded.waiting, cancelled = excluded.cancelled, records = excluded.records",
+            " waiting = excluded.waiting, cancelled = excluded.cancelled, decided = excluded.decided,"
+            " amended = excluded.amended, file_times = excluded.file_times,"
+            " filed_unknown = excluded.filed_unknown, records = excluded.records",
             work->flow, str_of(key->text), key_master(key), stored->message, stored->received,
-            stored->waiting, stored->cancelled, house_pack(&stored->house, work->arena));
+            stored->waiting, stored->cancelled, stored->decided, stored->amended, str_of(stored->file_times),
+            stored->filed_unknown, house_pack(&stored->house, work->arena));
 }
 
 void stored_save_waiting(Work *work, const HouseKey *key, int waiting)
@@ -122,18 +132,18 @@ void stored_save_waiting(Work *work, const HouseKey *key, int waiting)
 
 void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, const char *remark)
 {
-    db_exec(
-        work->tx,
-        "UPDATE air_houses SET fhl = :fhl, fhl_name = :name, queued = :time, stopped = 0, remark = :remark"
-        " WHERE flow = :flow AND key = :key",
-        fhl->body, fhl->name, fhl->time, remark, work->flow, str_of(key->text));
+    db_exec(work->tx,
+            "UPDATE air_houses SET fhl = :fhl, fhl_name = :name, queued = :time, renew = 0, stopped = 0,"
+            " held = 0, remark = :remark WHERE flow = :flow AND key = :key",
+            fhl->body, fhl->name, fhl->time, remark, work->flow, str_of(key->text));
 }
 
 void stored_save_verdict(Work *work, const HouseKey *key, const Verdict *verdict)
 {
     db_exec(work->tx,
-            "UPDATE air_houses SET stopped = :stopped, remark = :remark WHERE flow = :flow AND key = :key",
-            verdict->stopped, verdict->remark, work->flow, str_of(key->text));
+            "UPDATE air_houses SET stopped = :stopped, held = :held, remark = :remark"
+            " WHERE flow = :flow AND key = :key",
+            verdict->stopped, verdict->held, verdict->remark, work->flow, str_of(key->text));
 }
 
 void stored_save_reply(Work *work, const HouseKey *key, const StoredReply *reply)
@@ -143,6 +153,24 @@ void stored_save_reply(Work *work, const HouseKey *key, const StoredReply *reply
         "UPDATE air_houses SET reply_arrival = :arrival, replied = :time, rejected = :rejected, reply = :text"
         " WHERE flow = :flow AND key = :key",
         reply->arrival, reply->time, reply->rejected, str_of(reply->text), work->flow, str_of(key->text));
+}
+
+void stored_save_cleared(Work *work, const HouseKey *key, int64_t rank)
+{
+    db_exec(work->tx, "UPDATE air_houses SET cleared = :rank WHERE flow = :flow AND key = :key", rank,
+            work->flow, str_of(key->text));
+}
+
+void stored_save_twin(Work *work, const HouseKey *key, Str master)
+{
+    db_exec(work->tx, "UPDATE air_houses SET twin = :master WHERE flow = :flow AND key = :key", master,
+            work->flow, str_of(key->text));
+}
+
+void stored_ask_renewal(Work *work, const HouseKey *key)
+{
+    db_exec(work->tx, "UPDATE air_houses SET renew = 1 WHERE flow = :flow AND key = :key", work->flow,
+            str_of(key->text));
 }
 
 StoredSettings stored_settings(Work *work)

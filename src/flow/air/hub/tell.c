@@ -1,7 +1,18 @@
-/* How a house stands, in plain words. */
+/* How a house or a master stands, in plain words. */
 #include "base/clock.h"
 #include "flow/air/hub/hub.h"
-#include "flow/air/hub/stored.h"
+#include "flow/air/hub/masters.h"
+#include "flow/air/hub/outbox.h"
+
+static void append_undelivered(GString *text, const Undelivered *undelivered)
+{
+    if (undelivered->state == OUTPUT_WAITING)
+        g_string_append_printf(text, " It has yet to reach %s.", undelivered->to);
+    else
+        g_string_append_printf(text, " It has not reached %s: delivery %" G_GINT64_FORMAT " was %s.",
+                               undelivered->to, undelivered->delivery,
+                               output_state_names[undelivered->state]);
+}
 
 static void append_sending(GString *text, const StoredHouse *stored, Parts lacking, Arena *arena)
 {
@@ -21,6 +32,9 @@ static void append_sending(GString *text, const StoredHouse *stored, Parts lacki
     else if (stored->verdict.stopped && !outdated)
         g_string_append_printf(text, "; complete, but fits no FHL; %s.",
                                sent ? "gets no new one" : "not sent");
+    else if (stored->verdict.held)
+        g_string_append_printf(text, "; complete; %s FHL waits for its master.",
+                               sent ? "its new" : "not sent, as its");
     else if (!sent)
         g_string_append(text, "; complete; not sent yet, until its master goes quiet.");
     else
@@ -29,16 +43,35 @@ static void append_sending(GString *text, const StoredHouse *stored, Parts lacki
     if (sent)
         g_string_append_printf(text, " Its last FHL was queued %s as %s.", clock_iso(stored->fhl.time, arena),
                                stored->fhl.name);
+    if (stored->undelivered)
+        append_undelivered(text, stored->undelivered);
     if (*stored->verdict.remark && !outdated)
         g_string_append_printf(text, " %s", stored->verdict.remark);
 }
 
+/* Only a rejection of the master, which none of its houses tells of. */
+static const char *describe_master(Work *work, Str number)
+{
+    MasterRejection rejection = masters_get(work, number).rejection;
+    if (!rejection.text)
+        return NULL;
+    GString *text = arena_string(work->arena);
+    g_string_printf(text, "The airline rejected the master (FNA) %s: %s.",
+                    clock_iso(rejection.time, work->arena), rejection.text);
+    g_string_replace(text, "\n", "; ", 0);
+    return text->str;
+}
+
 const char *air_describe(Work *work, Str key)
 {
+    if (str_starts(key, STR(REPLY_KEY_START)))
+        return describe_master(work, str_skip(key, strlen(REPLY_KEY_START)));
+
     StoredHouses found = stored_by_keys(work, &(Strs){&key, 1});
     if (found.n == 0)
         return NULL;
 
+    outbox_fill(work, &found);
     const StoredHouse *stored = &found.items[0];
     const AirSettings *settings = work->settings;
     GString *text = arena_string(work->arena);

@@ -1,6 +1,10 @@
 #include "flow/air/hub/view.h"
 
 #include "flow/air/hub/hub.h"
+#include "flow/air/hub/outbox.h"
+#include "flow/air/hub/refusals.h"
+#include "flow/air/hub/replaced.h"
+#include "flow/air/hub/twins.h"
 #include "ops/json.h"
 
 #include <inttypes.h>
@@ -12,24 +16,73 @@ static void add_clause(GString *text, int64_t n, const char *of_one, const char 
                                n == 1 ? of_one : of_many);
 }
 
-/* Returns its state, and gives the reason in words. */
-static const char *judge(const StoredMaster *master, GString *why)
+static void add_sentence(GString *text, const char *sentence)
 {
-    const int64_t *n = master->tally.houses;
-    add_clause(why, master->refused, "house is in the hospital", "houses are in the hospital");
-    if (!master->pending) {
+    g_string_append_printf(text, "%s%s", text->len > 0 ? ". " : "", sentence);
+}
+
+/* A master as it stands now, with what the job does not hear of. */
+typedef struct {
+    StoredMaster stored;
+    int64_t houses[N_STANDINGS];
+    int64_t refused; /* Houses in the hospital. */
+} MasterView;
+
+static MasterView view_master(Work *work, Str number)
+{
+    MasterView view = {.stored = masters_get(work, number), .refused = refusals_count(work, number)};
+    memcpy(view.houses, view.stored.tally.houses, sizeof view.houses);
+
+    /* The job counted each as sent when it queued its FHL. */
+    Parts required = ((const AirSettings *)work->settings)->rules.required;
+    StoredHouses open = outbox_houses(work, number);
+    for (StoredHouse *stored = open.items; stored < open.items + open.n; stored++) {
+        Standing actual = house_standing(stored, required);
+        stored->undelivered = NULL;
+        Standing counted = house_standing(stored, required);
+        if (view.houses[counted] > 0) {
+            view.houses[counted]--;
+            view.houses[actual]++;
+        }
+    }
+    return view;
+}
+
+static void list_obstacles(const MasterView *view, GString *why)
+{
+    const int64_t *n = view->houses;
+    const MasterTally *tally = &view->stored.tally;
+    add_clause(why, view->refused, "house is in the hospital", "houses are in the hospital");
+    if (!view->stored.pending) {
+        bool lacks_route = tally->routes && !tally->origin && n[HOUSE_STOPPED] > 0;
         add_clause(why, n[HOUSE_INCOMPLETE], "house is incomplete", "houses are incomplete");
-        add_clause(why, n[HOUSE_STOPPED], "house fits no FHL", "houses fit no FHL");
+        add_clause(why, lacks_route ? 0 : n[HOUSE_STOPPED], "house fits no FHL", "houses fit no FHL");
         add_clause(why, n[HOUSE_REJECTED], "house was rejected by the airline",
                    "houses were rejected by the airline");
+        add_clause(why, n[HOUSE_UNDELIVERED], "FHL was not delivered", "FHLs were not delivered");
+        if (lacks_route)
+            add_sentence(why, "Its houses give different routes");
+        if (tally->holdup) {
+            add_sentence(why, "Its FHLs wait for ");
+            g_string_append(why, tally->holdup);
+        }
     }
+    if (view->stored.rejection.text)
+        add_sentence(why, "The airline rejected the master");
+}
+
+/* Returns its state, and gives the reason in words. */
+static const char *judge(const MasterView *view, GString *why)
+{
+    list_obstacles(view, why);
     if (why->len > 0)
         return "blocked";
 
-    if (master->pending)
+    const int64_t *n = view->houses;
+    if (view->stored.pending)
         g_string_assign(why, "It has just changed, and its FHLs go once it is quiet");
     else
-        add_clause(why, master->undelivered, "FHL has yet to leave", "FHLs have yet to leave");
+        add_clause(why, n[HOUSE_WAITING], "FHL has yet to leave", "FHLs have yet to leave");
     if (why->len > 0)
         return "waiting";
 
@@ -40,27 +93,49 @@ static const char *judge(const StoredMaster *master, GString *why)
     add_clause(why, n[HOUSE_STORED], "house came as an FHL", "houses came as FHLs");
     if (why->len > 0)
         return "ready";
-    g_string_assign(why, "All of its houses are cancelled");
+    g_string_assign(why, n[HOUSE_CANCELLED] > 0 ? "All of its houses are cancelled" : "It has no houses");
     return "cancelled";
+}
+
+static json_t *split_to_json(const char *text, char separator)
+{
+    json_t *list = json_array();
+    for (Str rest = str_of(text); rest.n > 0;) {
+        Str item = str_cut(&rest, separator);
+        json_array_append_new(list, json_stringn(item.p, item.n));
+    }
+    return list;
+}
+
+static json_t *rejection_to_json(const MasterRejection *rejection, Arena *arena)
+{
+    if (!rejection->text)
+        return json_null();
+    return json_pack("{so so}", "time", json_time(rejection->time, arena), "reasons",
+                     split_to_json(rejection->text, '\n'));
 }
 
 json_t *master_to_json(Work *work, Str master)
 {
-    StoredMaster found = masters_get(work, master);
-    if (!found.changed && !found.refused)
+    MasterView view = view_master(work, master);
+    const StoredMaster *stored = &view.stored;
+    if (!stored->changed && !view.refused)
         return NULL;
-    const MasterTally *tally = &found.tally;
-    json_t *houses = json_pack("{sI}", "refused", (json_int_t)found.refused);
-    for (Standing standing = 0; standing < HOUSE_WAITING; standing++)
-        json_object_set_new(houses, standing_names[standing], json_integer(tally->houses[standing]));
+    json_t *houses = json_pack("{sI}", "refused", (json_int_t)view.refused);
+    for (Standing standing = 0; standing < N_STANDINGS; standing++)
+        json_object_set_new(houses, standing_names[standing], json_integer(view.houses[standing]));
 
+    const MasterTally *tally = &stored->tally;
     GString *why = arena_string(work->arena);
-    const char *state = judge(&found, why);
-    return json_pack("{ss% ss ss+ sb so so ss? ss? ss? sI ss? ss?}", "master", master.p, master.n, "state",
-                     state, "summary", why->str, ".", "pending", found.pending, "changed",
-                     json_time(found.changed, work->arena), "houses", houses, "origin", tally->origin,
-                     "destination", tally->destination, "flight", tally->flight, "pieces",
-                     (json_int_t)tally->pieces, "weight", tally->weight, "unit", tally->unit);
+    const char *state = judge(&view, why);
+    return json_pack("{ss% ss ss+ sb so so ss? ss? ss? sI ss? ss? so sb ss? so}", "master", master.p,
+                     master.n, "state", state, "summary", why->str, ".", "pending", stored->pending,
+                     "changed", json_time(stored->changed, work->arena), "houses", houses, "origin",
+                     tally->origin, "destination", tally->destination, "flight", tally->flight, "pieces",
+                     (json_int_t)tally->pieces, "weight", tally->weight, "unit", tally->unit, "routes",
+                     split_to_json(tally->routes, ' '), "route_chosen", stored->chosen_route.n > 0,
+                     "waits_for", tally->holdup, "rejection",
+                     rejection_to_json(&stored->rejection, work->arena));
 }
 
 static json_t *field_of(const House *house, const char *slot, const char *name)
@@ -79,12 +154,20 @@ static json_t *lacks_to_json(Parts lacking, Arena *arena)
     return list;
 }
 
-static json_t *fhl_to_json(const QueuedFhl *fhl, Arena *arena)
+static json_t *delivery_to_json(const Undelivered *undelivered)
+{
+    if (!undelivered)
+        return json_pack("{ss}", "state", output_state_names[OUTPUT_DELIVERED]);
+    return json_pack("{ss sI ss ss?}", "state", output_state_names[undelivered->state], "id",
+                     (json_int_t)undelivered->delivery, "to", undelivered->to, "cause", undelivered->cause);
+}
+
+static json_t *fhl_to_json(const QueuedFhl *fhl, const Undelivered *undelivered, Arena *arena)
 {
     if (fhl->body.n == 0)
         return json_null();
-    return json_pack("{ss so ss%}", "name", fhl->name, "queued", json_time(fhl->time, arena), "text",
-                     fhl->body.p, fhl->body.n);
+    return json_pack("{ss so ss% so}", "name", fhl->name, "queued", json_time(fhl->time, arena), "text",
+                     fhl->body.p, fhl->body.n, "delivery", delivery_to_json(undelivered));
 }
 
 static json_t *reply_to_json(const StoredReply *reply, Arena *arena)
@@ -100,24 +183,55 @@ json_t *house_to_json(Work *work, const StoredHouse *stored)
     Arena *arena = work->arena;
     const House *house = &stored->house;
     Parts required = ((const AirSettings *)work->settings)->rules.required;
-    json_t *json = json_pack("{ss ss so sI so ss so so so}", "house", key_house(&house->key).p, "state",
-                             standing_names[house_standing(stored, required)], "received",
-                             json_time(stored->received, arena), "message", (json_int_t)stored->message,
-                             "lacks", lacks_to_json(house_lacks(house, required), arena), "remark",
-                             stored->verdict.remark, "tracking_ids", json_texts(house->tracking_ids), "fhl",
-                             fhl_to_json(&stored->fhl, arena), "reply", reply_to_json(&stored->reply, arena));
+    json_t *json = json_pack(
+        "{ss ss so sI so ss so so so}", "house", key_house(&house->key).p, "state",
+        standing_names[house_standing(stored, required)], "received", json_time(stored->received, arena),
+        "message", (json_int_t)stored->message, "lacks", lacks_to_json(house_lacks(house, required), arena),
+        "remark", stored->verdict.remark, "tracking_ids", json_texts(house->tracking_ids), "fhl",
+        fhl_to_json(&stored->fhl, stored->undelivered, arena), "reply", reply_to_json(&stored->reply, arena));
 
     static const struct {
         const char *member, *slot, *field;
     } FACTS[] = {
         {"goods", SLOT_MANIFEST, "DescriptionOfGoods"},
-        {"unit", SLOT_MANIFEST, "WeightCode"},
         {"pieces", SLOT_GOODS, "Pieces"},
-        {"weight", SLOT_GOODS, "Weight"},
         {"shipper", SLOT_SHIPPER, "PartyName"},
         {"consignee", SLOT_CONSIGNEE, "PartyName"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(FACTS); i++)
         json_object_set_new(json, FACTS[i].member, field_of(house, FACTS[i].slot, FACTS[i].field));
+
+    HouseWeight weight = house_weight(house);
+    bool has_unit = weight.number.n > 0 || house_record(house, SLOT_MANIFEST);
+    json_object_set_new(json, "weight",
+                        weight.number.n > 0 ? json_stringn(weight.number.p, weight.number.n) : json_null());
+    json_object_set_new(json, "unit", has_unit ? json_sprintf("%c", weight.unit) : json_null());
+    json_object_set_new(json, "amended", json_boolean(stored->amended));
+    json_object_set_new(json, "reused", json_boolean(stored->twin.n > 0));
+    return json;
+}
+
+static json_t *replaced_to_json(Work *work, const HouseKey *key)
+{
+    enum { MOST_SHOWN = 20 };
+    Strs keys = {.items = (Str[]){str_of(key->text)}, .n = 1};
+    ReplacedFhls replaced = replaced_of(work, &keys);
+    UndeliveredList undelivered = work_undelivered(work, &keys);
+    json_t *list = json_array();
+    for (size_t i = 0; i < MIN(replaced.n, MOST_SHOWN); i++) {
+        const ReplacedFhl *one = &replaced.items[i];
+        json_t *json =
+            fhl_to_json(&one->fhl, undelivered_find(&undelivered, one->key, one->fhl.name), work->arena);
+        json_object_set_new(json, "reply", reply_to_json(&one->reply, work->arena));
+        json_array_append_new(list, json);
+    }
+    return list;
+}
+
+json_t *house_to_json_in_full(Work *work, const StoredHouse *stored)
+{
+    json_t *json = house_to_json(work, stored);
+    json_object_set_new(json, "also_on", json_texts(twins_masters(work, stored)));
+    json_object_set_new(json, "earlier_fhls", replaced_to_json(work, &stored->house.key));
     return json;
 }

@@ -1,35 +1,92 @@
 import type { VNode } from "preact";
 import {
-  address, Badge, Button, Card, Empty, Facts, LIVE, Loaded, Notice, Page, path, type ScreenProps, Time, useLoad,
+  address, Badge, Button, Card, type Column, Empty, Facts, LIVE, Loaded, Notice, Page, path, type ScreenProps, Table,
+  Time, useLoad,
 } from "../../../ui";
 import { to } from "../../links";
 import { useSession } from "../../session";
-import { CancelOrRestore, EnterGoods } from "./acts";
-import type { House } from "./types";
-import { HOUSE_STATES, houseSentence, weightOf } from "./words";
+import { Cancel, ClearRejection, EnterGoods, Keep, Restore } from "./acts";
+import type { EarlierFhl, House, HouseInFull } from "./types";
+import { DELIVERY_STATES, HOUSE_STATES, houseSentence, weightOf } from "./words";
+
+interface Props {
+  flow: string;
+  master: string;
+  house: HouseInFull;
+}
+
+function Questions({ flow, master, house: { house, amended, also_on, fhl } }: Props): VNode {
+  const { mayOperate } = useSession(), of = { flow, master, house }, look = { small: true };
+  return (
+    <>
+      {amended && (
+        <Notice tone="warn" action={mayOperate && <Keep {...of} text="Keep cancelled" />}>
+          A file has brought new data since it was cancelled. That is shown here, and goes out only if it is restored.
+        </Notice>
+      )}
+      {also_on.map((other) => (
+        <Notice key={other} tone="warn" action={mayOperate && (
+          <div class="row">
+            <Cancel {...of} master={other} text={`Cancel on ${other}`} look={look} queued />
+            <Cancel {...of} text={`Cancel on ${master}`} look={look} queued={!!fhl} />
+            <Keep {...of} text="Keep both" />
+          </div>
+        )}>
+          It is on master <a href={address(["air", flow, other, house])}>{other}</a> too, and counts towards both.
+        </Notice>
+      ))}
+    </>
+  );
+}
 
 function LastFhl({ house: { house, fhl, reply, remark, state } }: { house: House }): VNode {
   const timeline = <Button small href={to.search(house)}>Timeline</Button>;
   if (!fhl) return <Card flush title="FHL" actions={timeline}><Empty icon="send" title="None has been sent" /></Card>;
   const replied = reply && <>; the airline replied <Time at={reply.time} /></>;
+  const { state: delivery, id } = fhl.delivery;
+  const actions = (
+    <>
+      <Badge {...DELIVERY_STATES[delivery]} />
+      {delivery === "refused" && id && <Button small href={to.case(id)}>Open case</Button>}
+      {timeline}
+    </>
+  );
   return (
-    <Card title="Last FHL" note={<>Queued <Time at={fhl.queued} /> as {fhl.name}{replied}</>} actions={timeline}>
+    <Card title="Last FHL" note={<>Queued <Time at={fhl.queued} /> as {fhl.name}{replied}</>} actions={actions}>
       {remark && state !== "stopped" && <Notice tone="warn">{remark}</Notice>}
       <pre tabIndex={0}>{fhl.text}</pre>
     </Card>
   );
 }
 
-export function HouseScreen({ params: { flow, master, house } }: ScreenProps<"flow" | "master" | "house">): VNode {
-  const load = useLoad<House>(path`flows/${flow}/masters/${master}/houses/${house}`, LIVE), { data } = load;
-  const actions = useSession().mayOperate && data && (
+function EarlierFhls({ fhls }: { fhls: EarlierFhl[] }): VNode {
+  const columns: Column<EarlierFhl>[] = [
+    { title: "Queued", kind: "tight", cell: ({ queued }) => <Time at={queued} /> },
+    { title: "Said", cell: ({ text }) => text.split("\r\n").slice(1, 3).map((line) => <div><code>{line}</code></div>) },
+    { title: "Status", cell: ({ delivery }) => <Badge {...DELIVERY_STATES[delivery.state]} /> },
+    { title: "Reply", cell: ({ reply }) => (reply
+      ? <>{reply.rejected ? "Rejected" : "Received"}<small>{reply.text}</small></> : "–") },
+  ];
+  return <Card flush title="Earlier FHLs"><Table columns={columns} rows={fhls} rowKey={({ name }) => name} /></Card>;
+}
+
+function Actions({ flow, master, house }: Props): VNode {
+  const of = { flow, master, house: house.house };
+  if (house.state === "cancelled") return <Restore {...of} />;
+  return (
     <>
-      <CancelOrRestore flow={flow} master={master} house={data} />
-      {data.state !== "cancelled" && data.state !== "stored" && (
-        <EnterGoods flow={flow} master={master} house={data} look={{ kind: data.pieces ? undefined : "primary" }} />
+      {house.reply?.rejected && <ClearRejection {...of} />}
+      <Cancel {...of} queued={!!house.fhl} />
+      {house.state !== "stored" && (
+        <EnterGoods {...of} goods={house} look={{ kind: house.pieces ? undefined : "primary" }} />
       )}
     </>
   );
+}
+
+export function HouseScreen({ params: { flow, master, house } }: ScreenProps<"flow" | "master" | "house">): VNode {
+  const load = useLoad<HouseInFull>(path`flows/${flow}/masters/${master}/houses/${house}`, LIVE), { data } = load;
+  const actions = useSession().mayOperate && data && <Actions flow={flow} master={master} house={data} />;
   const trail = [
     { label: "Air", href: address(["air", flow]) },
     { label: master, href: address(["air", flow, master]) },
@@ -39,6 +96,7 @@ export function HouseScreen({ params: { flow, master, house } }: ScreenProps<"fl
       sentence={data && houseSentence(data)}>
       <Loaded load={load}>{(found) => (
         <>
+          <Questions flow={flow} master={master} house={found} />
           <Card>
             <Facts facts={{
               Goods: found.goods ?? "–", Pieces: found.pieces ?? "–", Weight: weightOf(found),
@@ -47,6 +105,7 @@ export function HouseScreen({ params: { flow, master, house } }: ScreenProps<"fl
             }} />
           </Card>
           <LastFhl house={found} />
+          {found.earlier_fhls.length > 0 && <EarlierFhls fhls={found.earlier_fhls} />}
         </>
       )}</Loaded>
     </Page>

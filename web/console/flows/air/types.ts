@@ -1,7 +1,20 @@
 import type { ListedCase } from "../../types";
 
-export type HouseState =
-  "incomplete" | "stopped" | "waiting" | "sent" | "accepted" | "rejected" | "stored" | "cancelled";
+export type HouseState = "incomplete" | "stopped" | "held" | "waiting" | "undelivered" | "sent" | "accepted"
+  | "rejected" | "stored" | "cancelled";
+
+export interface Fhl {
+  name: string;
+  queued: string;
+  text: string;
+  delivery: { state: "delivered" | "waiting" | "refused" | "discarded"; id?: number; to?: string; cause?: string };
+}
+
+export interface Reply {
+  rejected: boolean;
+  time: string;
+  text: string;
+}
 
 export interface Master {
   master: string;
@@ -9,13 +22,17 @@ export interface Master {
   summary: string;
   pending: boolean;
   changed: string | null;
-  houses: Record<Exclude<HouseState, "waiting"> | "refused", number>;
+  houses: Record<HouseState | "refused", number>;
   origin: string | null;
   destination: string | null;
   flight: string | null;
   pieces: number;
   weight: string | null;
   unit: string | null;
+  routes: string[];
+  route_chosen: boolean;
+  waits_for: string | null;
+  rejection: { time: string; reasons: string[] } | null;
   cases?: ListedCase[];
 }
 
@@ -32,6 +49,15 @@ export interface House {
   unit: string | null;
   shipper: string | null;
   consignee: string | null;
-  fhl: { name: string; queued: string; text: string } | null;
-  reply: { rejected: boolean; time: string; text: string } | null;
+  fhl: Fhl | null;
+  reply: Reply | null;
+  amended: boolean;
+  reused: boolean;
+}
+
+export type EarlierFhl = Fhl & { reply: Reply | null };
+
+export interface HouseInFull extends House {
+  also_on: string[];
+  earlier_fhls: EarlierFhl[];
 }

@@ -1,6 +1,6 @@
 /** How masters and houses stand, in words and badges. */
 import { list, type Mark } from "../../../ui";
-import type { House, HouseState, Master } from "./types";
+import type { Fhl, House, HouseState, Master } from "./types";
 
 export const MASTER_STATES: Record<Master["state"], Mark> = {
   blocked: { tone: "bad", label: "Cannot fly" },
@@ -12,7 +12,9 @@ export const MASTER_STATES: Record<Master["state"], Mark> = {
 export const HOUSE_STATES: Record<HouseState, Mark> = {
   incomplete: { tone: "warn", label: "Incomplete" },
   stopped: { tone: "bad", label: "Fits no FHL" },
+  held: { tone: "warn", label: "Held" },
   waiting: { tone: "info", label: "To be sent" },
+  undelivered: { tone: "bad", label: "Not delivered" },
   sent: { tone: "good", label: "Sent" },
   accepted: { tone: "good", label: "Received" },
   rejected: { tone: "bad", label: "Rejected" },
@@ -20,12 +22,24 @@ export const HOUSE_STATES: Record<HouseState, Mark> = {
   cancelled: { tone: "plain", label: "Cancelled" },
 };
 
-export function houseSentence({ state, lacks, remark, reply }: House): string {
+export const DELIVERY_STATES: Record<Fhl["delivery"]["state"], Mark> = {
+  delivered: { tone: "good", label: "Delivered" },
+  waiting: { tone: "info", label: "Waiting" },
+  refused: { tone: "bad", label: "Refused" },
+  discarded: { tone: "bad", label: "Discarded" },
+};
+
+export function houseSentence({ state, lacks, remark, reply, fhl }: House): string {
   const said = reply?.text ? `: ${reply.text}` : ".";
+  const delivery = fhl?.delivery;
   return {
     incomplete: `It lacks ${list(lacks)}.`,
     stopped: remark,
-    waiting: "It is complete, and goes once its master is quiet.",
+    held: `Its ${fhl ? "new " : ""}FHL waits for its master.`,
+    waiting: delivery?.state === "waiting" ? `Its FHL has yet to reach ${delivery.to}.`
+      : "It is complete, and goes once its master is quiet.",
+    undelivered: delivery?.state === "refused" ? `Its FHL was refused by ${delivery.to}, and is in the hospital.`
+      : "Its FHL was discarded. Send its master again.",
     sent: "The airline has not replied yet.",
     accepted: `The airline received it${said}`,
     rejected: `The airline rejected it${said}`,
@@ -40,6 +54,11 @@ export function unitName(unit: string | null): string {
 
 export function weightOf({ weight, unit }: House | Master): string {
   return weight ? `${weight} ${unitName(unit)}` : "–";
+}
+
+/** From the two airports in one, as in FRAJFK. */
+export function routeName(route: string): string {
+  return `${route.slice(0, 3)} – ${route.slice(3)}`;
 }
 
 export function routeOf({ origin, destination }: Master): string {

@@ -1,0 +1,199 @@
+/* Applies airlines' replies. A reply is about the latest FHL that was queued before it came, and that has the
+ * figures which it quotes. */
+#include "flow/air/hub/loading.h"
+#include "flow/air/hub/outbox.h"
+#include "flow/air/hub/refusals.h"
+
+#define LATER_REPLY "Left alone, since the airline or an operator has said more since"
+
+static const ProblemDef UNMATCHED = {
+    "reply-unmatched",
+    "Discard this case, or retry it by its number (Apply anyway) if it answers the house as it is.",
+    .overridable = true};
+
+static const char *note_of(const Reply *reply, const char *what, Arena *arena)
+{
+    return arena_printf(arena, "The airline %s %s%s%s", reply->rejected ? "rejected" : "received", what,
+                        *reply->reason ? ": " : "", reply->reason);
+}
+
+/* About a master */
+
+/* The lines of `text`, and `reason` unless it is among them. Only the latest few are kept. */
+static const char *add_reason(const char *text, const char *reason, Arena *arena)
+{
+    enum { MOST_KEPT = 10 };
+    Strs lines = {0};
+    for (Str rest = str_of(text); rest.n > 0;) {
+        Str line = str_cut(&rest, '\n');
+        if (!str_is(line, reason))
+            list_add(arena, &lines, line);
+    }
+    list_add(arena, &lines, str_of(reason));
+    size_t n = MIN(lines.n, MOST_KEPT);
+    return arena_join(arena, &(Strs){.items = lines.items + lines.n - n, .n = n}, "\n");
+}
+
+static void reject_master(Work *work, Message *message, const Reply *reply, const StoredMaster *master)
+{
+    if (!master->changed) {
+        masters_note_change(work, master->number);
+        masters_mark(work, master->number, 0);
+    }
+    const char *reason = *reply->reason ? reply->reason : "No reason given";
+    if (reply->keyed)
+        reason = arena_printf(work->arena, "%s (of house %s, which has not loaded)", reason,
+                              key_house(&reply->key).p);
+    else if (reply->answers_fwb)
+        reason = arena_printf(work->arena, "%s (of the FWB)", reason);
+
+    MasterRejection rejection = master->rejection;
+    rejection.text = add_reason(rejection.text, reason, work->arena);
+    rejection.arrival = MAX(rejection.arrival, message->origin.rank);
+    rejection.time = work->now;
+    masters_save_rejection(work, master->number, &rejection);
+    message->note =
+        arena_printf(work->arena, "The airline rejected master %.*s: %s", STR_ARG(master->number), reason);
+    work_raise_alert(work, master_alert(master->number, ALERT_REJECTED, work->arena), message->note);
+}
+
+static const char *why_filtered(Work *work, const Message *message, const Reply *reply,
+                                const StoredMaster *master)
+{
+    bool is_ours = master->changed || refusals_count(work, reply->master) > 0;
+    if (reply->answers_fwb && !(reply->rejected && is_ours))
+        return "It answers an FWB, which this flow does not send";
+    if (!is_ours)
+        return arena_printf(work->arena, "This flow has no master %.*s", STR_ARG(reply->master));
+    if (!reply->rejected)
+        return reply->keyed ? arena_printf(work->arena, "This flow has no house %s", reply->key.text)
+                            : "It names no house, so it does not tell which FHL was received";
+    return message->origin.rank < master->rejection.cleared ? LATER_REPLY : NULL;
+}
+
+static bool load_master_reply(Work *work, Message *message, const Reply *reply)
+{
+    StoredMaster master = masters_get(work, reply->master);
+    message->note = why_filtered(work, message, reply, &master);
+    if (message->note)
+        return false;
+    reject_master(work, message, reply, &master);
+    return true;
+}
+
+/* About a house */
+
+/* A file's name starts with an id, which was taken as the FHL was queued. */
+static bool was_queued_before(const QueuedFhl *fhl, const Message *message)
+{
+    return fhl->body.n > 0 && g_ascii_strtoll(fhl->name, NULL, 10) < message->origin.rank;
+}
+
+static bool answers(const Reply *reply, const Message *message, const QueuedFhl *fhl)
+{
+    FhlParts sent = fhl_parts(fhl->body);
+    return was_queued_before(fhl, message) && figures_agree(&reply->of_master, &sent.master) &&
+           figures_agree(&reply->of_house, &sent.house);
+}
+
+static ReplacedFhl *find_replaced(Loading *loading, const Message *message, const Reply *reply)
+{
+    for (size_t i = 0; i < loading->replaced.n; i++) {
+        ReplacedFhl *replaced = &loading->replaced.items[i];
+        if (str_is(replaced->key, reply->key.text) && answers(reply, message, &replaced->fhl))
+            return replaced;
+    }
+    return NULL;
+}
+
+static StoredReply stored_reply(const Loading *loading, const Message *message, const Reply *reply)
+{
+    return (StoredReply){.arrival = message->origin.rank,
+                         .time = loading->work->now,
+                         .rejected = reply->rejected,
+                         .text = reply->reason};
+}
+
+static bool is_overtaken(const StoredHouse *stored, const Message *message)
+{
+    return message->origin.rank < MAX(stored->reply.arrival, stored->cleared);
+}
+
+static bool put_on_house(Loading *loading, Message *message, const Reply *reply, StoredHouse *stored)
+{
+    Arena *arena = loading->work->arena;
+    if (is_overtaken(stored, message)) {
+        message->note = LATER_REPLY;
+        return false;
+    }
+    loading_set_reply(loading, stored, stored_reply(loading, message, reply));
+    const char *what =
+        arena_printf(arena, "house %s of master %.*s", key_house(&reply->key).p, STR_ARG(reply->master));
+    message->note = note_of(reply, what, arena);
+    return true;
+}
+
+/* What the airline found wrong in an earlier FHL is still wrong if the house says the same, unless the
+ * airline has taken the current one. */
+static bool put_on_replaced(Loading *loading, Message *message, const Reply *reply, StoredHouse *stored,
+                            ReplacedFhl *replaced)
+{
+    Arena *arena = loading->work->arena;
+    if (message->origin.rank <= replaced->reply.arrival) {
+        message->note = LATER_REPLY;
+        return false;
+    }
+    replaced->reply = stored_reply(loading, message, reply);
+    replaced_save_reply(loading->work, replaced);
+
+    bool is_accepted = stored->reply.arrival && !stored->reply.rejected;
+    if (reply->rejected && replaced->own == fhl_own_hash(stored->fhl.body) && !is_accepted &&
+        !is_overtaken(stored, message))
+        return put_on_house(loading, message, reply, stored);
+    message->note =
+        note_of(reply, arena_printf(arena, "%s, which has since been replaced", replaced->fhl.name), arena);
+    return true;
+}
+
+/* Whether a reply that answers none of our FHLs is still about the house as it is. An FMA never is, since it
+ * would vouch for what the airline has not seen. */
+static bool rejects_as_it_is(const Reply *reply, const StoredHouse *stored)
+{
+    Figures sent = fhl_parts(stored->fhl.body).house;
+    return reply->rejected && (stored->fhl.body.n == 0 || figures_agree(&reply->of_house, &sent));
+}
+
+static bool is_delivered(Work *work, StoredHouse stored)
+{
+    outbox_fill(work, &(StoredHouses){.items = &stored, .n = 1});
+    return !stored.undelivered;
+}
+
+bool load_reply(Loading *loading, Message *message, const Reply *reply)
+{
+    StoredHouse *stored = reply->keyed ? loading_house(loading, &reply->key) : NULL;
+    if (!stored || !stored->message)
+        return load_master_reply(loading->work, message, reply);
+    if (house_is_from_fhl(&stored->house) || message->apply_anyway)
+        return put_on_house(loading, message, reply, stored);
+
+    ReplacedFhl *replaced = find_replaced(loading, message, reply);
+    /* Where the figures are those of both, the airline cannot mean one that has yet to reach it. */
+    if (answers(reply, message, &stored->fhl) && (!replaced || is_delivered(loading->work, *stored)))
+        return put_on_house(loading, message, reply, stored);
+    if (replaced)
+        return put_on_replaced(loading, message, reply, stored, replaced);
+    bool is_replay = message->origin.rank != message->arrival;
+    if (is_replay && stored->fhl.body.n > 0 && !was_queued_before(&stored->fhl, message)) {
+        message->note = "Left alone, since the house has had a later FHL";
+        return false;
+    }
+    if (rejects_as_it_is(reply, stored))
+        return put_on_house(loading, message, reply, stored);
+
+    problem_add(&message->problems, &UNMATCHED,
+                (Place){message->file, reply->text.number, "ACK", str_of(reply->reason)},
+                "The airline %s an FHL for house %s, but none that it quotes is known to have been sent.",
+                reply->rejected ? "rejected" : "received", key_house(&reply->key).p);
+    return false;
+}

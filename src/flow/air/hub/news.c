@@ -1,0 +1,84 @@
+#include "flow/air/hub/news.h"
+
+#include "engine/excerpt.h"
+#include "flow/air/hub/hub.h"
+
+static const ProblemDef NOT_ALLOWED = {
+    "not-allowed", "Nothing was changed. An airline's replies belong in the flow's `from`."};
+
+static void set_origins(const Houses *houses, const ExcerptContext *context, int64_t rank)
+{
+    for (House *house = houses->items; house < houses->items + houses->n; house++) {
+        for (size_t i = 0; i < house->records.n; i++) {
+            Origin *origin = &house->records.items[i].origin;
+            origin->arrival = rank;
+            origin->line = excerpt_file_line(context, origin->line);
+        }
+    }
+}
+
+static void prepare_act(const void *settings, const json_t *object, Message *message, Arena *arena)
+{
+    const AirRules *rules = &((const AirSettings *)settings)->rules;
+    const Act *act =
+        act_read(rules, (ActKind)(message->act - air_acts), object, message->file, &message->problems);
+    if (!act)
+        return;
+    News *news = message->value = arena_make(arena, News, 1);
+    news->act = act;
+    message->deed = act_deed(act, arena);
+    message->key = act_message_key(act, arena);
+    list_add(arena, &message->references, act->master);
+    if (act->on_house)
+        list_add(arena, &message->references, key_house(&act->key));
+}
+
+const ActType air_acts[] = {
+    [ACT_ENTER] = {"enter", prepare_act},     [ACT_CANCEL] = {"cancel", prepare_act},
+    [ACT_RESTORE] = {"restore", prepare_act}, [ACT_KEEP] = {"keep", prepare_act},
+    [ACT_CLEAR] = {"clear", prepare_act},     [ACT_SEND] = {"send", prepare_act},
+    [ACT_ROUTE] = {"route", prepare_act},     {0},
+};
+
+/* As with an act that is not allowed, the case has no key, so that no later reply closes it. */
+static void refuse_reply(Message *message)
+{
+    message->key = STR("");
+    problem_add(&message->problems, &NOT_ALLOWED, (Place){.file = message->file},
+                "This is a reply to an FHL, from a partner who is sent none.");
+}
+
+void air_prepare(const void *settings, Message *message, Arena *arena)
+{
+    ExcerptContext context = excerpt_context(message, arena);
+    AirRules rules = ((const AirSettings *)settings)->rules;
+    excerpt_adjust(&context, &rules.reading, arena);
+
+    Problems *problems = &message->problems;
+    g_autoptr(Input) input = input_from_memory(message->file, message->body);
+    Intake *intake = intake_new(&rules, INTAKE_KEEP, arena, problems);
+    intake_read(intake, input, NULL);
+    excerpt_place_problems(&context, problems, 0);
+
+    /* No file said what a job's case holds, so whatever differs in it is the word of whoever edited it. */
+    bool of_stored_records = context.form.own_types;
+    if (of_stored_records)
+        message->format = FORMAT_EDIT;
+
+    News *news = message->value = arena_make(arena, News, 1);
+    *news = (News){.houses = intake_houses(intake),
+                   .replies = intake_replies(intake),
+                   .refusals = intake_refusals(intake),
+                   .retold = of_stored_records && !message->edited};
+    set_origins(&news->houses, &context, message->origin.rank);
+    message->references = intake_references(intake);
+
+    const HouseKey *key = intake_only_key(intake);
+    if (key)
+        message->key = arena_copy(arena, str_of(key->text));
+    else if (news->replies.n == 1 && news->replies.items[0].master.n > 0)
+        message->key = reply_key(reply_subject(&news->replies.items[0]), arena);
+
+    if (news->replies.n > 0 && message->origin.sender == SENDER_PARTNER)
+        refuse_reply(message);
+}

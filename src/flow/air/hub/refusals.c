@@ -1,0 +1,131 @@
+#include "flow/air/hub/refusals.h"
+
+#include "flow/air/hub/hub.h"
+#include "flow/air/hub/masters.h"
+#include "flow/air/hub/news.h"
+
+#define STANDS "(SELECT state FROM messages WHERE id = r.message) IN ('hospital', 'waiting')"
+
+/* Has the job look at the masters for which these refusals matter. Of a house that is stored it tells nothing
+ * new. */
+static void mark_masters(Work *work, const Refusals *refusals)
+{
+    Strs keys = {0};
+    for (const Refusal *one = refusals->items; one < refusals->items + refusals->n; one++)
+        list_add(work->arena, &keys,
+                 str_of(arena_printf(work->arena, "%.*s_%.*s", STR_ARG(one->master), STR_ARG(one->number))));
+    GHashTable *loaded = arena_table(work->arena);
+    StoredHouses stored = stored_by_keys(work, &keys);
+    for (size_t i = 0; i < stored.n; i++)
+        g_hash_table_add(loaded, stored.items[i].house.key.text);
+
+    Str marked = STR("");
+    for (size_t i = 0; i < keys.n; i++) {
+        Str master = refusals->items[i].master;
+        if (str_equal(master, marked) || g_hash_table_contains(loaded, keys.items[i].p))
+            continue;
+        masters_mark(work, master, ((const AirSettings *)work->settings)->quiet);
+        marked = master;
+    }
+}
+
+static void forget(Work *work, const Ints *ids)
+{
+    Rows rows = db_query(work->tx, "DELETE FROM air_refusals WHERE message IN :ids RETURNING master, house",
+                         db_ints(ids));
+    Refusals ended = {0};
+    for (Refusal row; rows_next(&rows, &row.master, &row.number);)
+        list_add(work->arena, &ended, row);
+    mark_masters(work, &ended);
+}
+
+void refusals_forget(Work *work, Message *const *messages, size_t n)
+{
+    Ints ids = {0};
+    for (size_t i = 0; i < n; i++)
+        list_add(work->arena, &ids, messages[i]->id);
+    forget(work, &ids);
+}
+
+void refusals_discard(Work *work, int64_t id)
+{
+    forget(work, &(Ints){.items = &id, .n = 1});
+}
+
+/* The houses that a case keeps out. Where nothing of it could be read, its key may still name one. */
+static Refusals houses_of_case(const Message *message, Arena *arena)
+{
+    const News *news = message->value;
+    Refusals named = {0};
+    for (size_t i = 0; news && i < news->refusals.n; i++)
+        list_add(arena, &named, news->refusals.items[i]);
+    for (size_t i = 0; news && i < news->houses.n; i++) {
+        const HouseKey *key = &news->houses.items[i].key;
+        list_add(arena, &named, (Refusal){.master = key_master(key), .number = key_house(key)});
+    }
+
+    HouseKey key;
+    if (named.n == 0 && !message->act && key_read(message->key, &key))
+        list_add(arena, &named,
+                 (Refusal){.master = arena_copy(arena, key_master(&key)),
+                           .number = arena_copy(arena, key_house(&key))});
+    return named;
+}
+
+void refusals_note(Work *work, Message *const *messages, size_t n)
+{
+    refusals_forget(work, messages, n);
+    Refusals all = {0};
+    for (size_t m = 0; m < n; m++) {
+        Refusals named = houses_of_case(messages[m], work->arena);
+        for (const Refusal *one = named.items; one < named.items + named.n; one++) {
+            db_exec(work->tx,
+                    "INSERT INTO air_refusals VALUES (:id, :master, :house, :flow) ON CONFLICT DO NOTHING",
+                    messages[m]->id, one->master, one->number, work->flow);
+            list_add(work->arena, &all, *one);
+        }
+    }
+    mark_masters(work, &all);
+}
+
+RefusedNumbers *refusals_of_masters(Work *work, const Strs *masters)
+{
+    Rows rows = db_query(work->tx,
+                         "SELECT DISTINCT master, house FROM air_refusals r WHERE flow = :flow"
+                         " AND master IN :masters AND " STANDS " ORDER BY master, house",
+                         work->flow, db_texts(masters));
+    Refusals refusals = {0};
+    for (Refusal row; rows_next(&rows, &row.master, &row.number);)
+        list_add(work->arena, &refusals, row);
+    return refused_by_master(refusals, work->arena);
+}
+
+bool refusals_have(Work *work, const HouseKey *key)
+{
+    return db_number(work->tx,
+                     "SELECT message FROM air_refusals r WHERE flow = :flow AND master = :master"
+                     " AND master || '_' || house = :key AND " STANDS " LIMIT 1",
+                     work->flow, key_master(key), str_of(key->text));
+}
+
+int64_t refusals_count(Work *work, Str master)
+{
+    return db_number(
+        work->tx,
+        "SELECT COUNT(DISTINCT house) FROM air_refusals r WHERE flow = :flow AND master = :master"
+        " AND " STANDS " AND COALESCE((SELECT cancelled FROM air_houses h WHERE h.flow = :flow"
+        " AND h.key = r.master || '_' || r.house), 0) = 0",
+        work->flow, master);
+}
+
+bool refusals_prune(Work *work)
+{
+    enum { AT_A_TIME = 500 };
+    Rows rows =
+        db_query(work->tx,
+                 "DELETE FROM air_refusals WHERE message IN (SELECT message FROM air_refusals r"
+                 " WHERE flow = :flow AND NOT EXISTS (SELECT 1 FROM messages WHERE id = r.message) LIMIT :n)"
+                 " RETURNING message",
+                 work->flow, AT_A_TIME);
+    return rows.n >= AT_A_TIME;
+}

@@ -1,0 +1,113 @@
+#include "flow/air/hub/revise.h"
+
+#include "engine/revision.h"
+#include "flow/air/master.h"
+
+typedef struct {
+    const House *house;
+    const Message *message;
+    Arena *arena;
+    RevisedHouse result;
+} Reviser;
+
+/* Whether a file's weight is the one that an operator entered, and lacks only its unit. */
+static bool is_entered_weight(const House *house, Str said)
+{
+    HouseWeight entered = house_weight(house);
+    return str_equal(said, entered.number) && entered.unit == house_manifest_unit(house);
+}
+
+static void revise_field(Reviser *self, HouseRecord *record, const HouseRecord *said, const char *name)
+{
+    Str former = record_field(record, name);
+    RevisedField field = {.value = former, .filed = fields_get(record->filed, name)};
+    Revision revision = revision_apply(&field, record_field(said, name), self->message);
+    if (revision == REVISION_OVERRULED &&
+        !(g_str_equal(name, "Weight") && is_entered_weight(self->house, field.value)))
+        list_add(self->arena, &self->result.overruled, (Overruled){record_place(said, name), former});
+    if (revision != REVISION_NONE)
+        record->fields = fields_with(record->fields, name, field.value, self->arena);
+}
+
+/* Whether each of `some` has the same value in `all`. */
+static bool fields_within(Str some, Str all, Arena *arena)
+{
+    Strs names = fields_names(some, arena);
+    for (size_t i = 0; i < names.n; i++)
+        if (!str_equal(fields_get(some, names.items[i].p), fields_get(all, names.items[i].p)))
+            return false;
+    return true;
+}
+
+static bool same_fields(Str a, Str b, Arena *arena)
+{
+    return str_equal(a, b) || (a.n == b.n && fields_within(a, b, arena));
+}
+
+/* `held` is the house's record for that slot; or NULL. */
+static HouseRecord revise_record(Reviser *self, const HouseRecord *held, const HouseRecord *said)
+{
+    bool is_edit = message_is_edit(self->message);
+    /* Where only files have spoken, each field ends as the latest has it. */
+    if (!is_edit && !(held && held->filed.p))
+        return *said;
+
+    HouseRecord record = {
+        .slot = said->slot, .fields = held ? held->fields : STR(""), .origin = said->origin};
+    record.filed = held && held->filed.p ? held->filed : record.fields;
+    Strs old_names = fields_names(record.fields, self->arena);
+    Strs new_names = fields_names(said->fields, self->arena);
+    for (size_t i = 0; i < new_names.n; i++)
+        revise_field(self, &record, said, new_names.items[i].p);
+    for (size_t i = 0; i < old_names.n; i++)
+        if (record_field(said, old_names.items[i].p).n == 0)
+            revise_field(self, &record, said, old_names.items[i].p);
+
+    if (!is_edit)
+        record.filed = said->fields;
+    if (same_fields(record.fields, record.filed, self->arena))
+        record.filed = (Str){0};
+    return record;
+}
+
+/* An entered weight in the MAN's unit is the same as a file's with that number. */
+static Str fields_to_compare(const House *house, const HouseRecord *record, Arena *arena)
+{
+    if (!record->filed.p || !g_str_equal(record->slot, SLOT_GOODS))
+        return record->fields;
+    HouseWeight weight = house_weight(house);
+    return weight.unit == house_manifest_unit(house)
+               ? fields_with(record->fields, "Weight", weight.number, arena)
+               : record->fields;
+}
+
+static bool same_data(const House *a, const House *b, Arena *arena)
+{
+    if (a->records.n != b->records.n || a->tracking_ids.n != b->tracking_ids.n ||
+        house_is_from_fhl(a) != house_is_from_fhl(b))
+        return false;
+    for (const HouseRecord *record = a->records.items; record < a->records.items + a->records.n; record++) {
+        const HouseRecord *other = house_record(b, record->slot);
+        if (!other ||
+            !same_fields(fields_to_compare(a, record, arena), fields_to_compare(b, other, arena), arena))
+            return false;
+    }
+    return true;
+}
+
+RevisedHouse house_revise(const House *house, const House *news, const Message *message, Arena *arena)
+{
+    Reviser self = {.house = house, .message = message, .arena = arena};
+    House revised = {.key = news->key, .tracking_ids = news->tracking_ids};
+    for (const HouseRecord *said = news->records.items; said < news->records.items + news->records.n;
+         said++) {
+        const HouseRecord *held = house_record(house, said->slot);
+        if (!held || held->origin.arrival <= message->origin.rank)
+            list_add(arena, &revised.records, revise_record(&self, held, said));
+        else if (!same_fields(fields_to_compare(house, held, arena), said->fields, arena))
+            list_add(arena, &self.result.left_alone, str_of(said->slot));
+    }
+    self.result.house = house_merge(house, &revised, arena);
+    self.result.changed = !same_data(house, &self.result.house, arena);
+    return self.result;
+}

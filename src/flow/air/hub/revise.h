@@ -1,0 +1,21 @@
+/* A stored house takes what a message says of it, field by field, by the rules of engine/revision.h. */
+#pragma once
+
+#include "engine/flow.h"
+#include "flow/air/house.h"
+
+/* A field that an operator had set, and a file has changed. */
+typedef struct {
+    Place place;
+    Str former;
+} Overruled;
+
+typedef struct {
+    House house;
+    bool changed;
+    Strs left_alone; /* The slots of records that the message would change, but a later one gave. */
+    LIST_OF(Overruled) overruled;
+} RevisedHouse;
+
+/* The records of `news` have the message's rank. */
+RevisedHouse house_revise(const House *house, const House *news, const Message *message, Arena *arena);

@@ -1,0 +1,90 @@
+#include "flow/air/hub/twins.h"
+
+#include "flow/air/hub/hub.h"
+
+#define WINDOW (30 * G_TIME_SPAN_DAY)
+
+static const ProblemDef REUSED = {
+    "house-reused", "If it has moved, ask the operator to cancel it on the other.", .warning = true};
+
+/* Empty for a house that came as an FHL. */
+static Str sender_of(const House *house)
+{
+    const HouseRecord *manifest = house_record(house, SLOT_MANIFEST);
+    const HouseRecord *record = manifest ? manifest : house->records.items;
+    return house->records.n > 0 ? record_field(record, "CorporateCode") : STR("");
+}
+
+static void raise_alert(Work *work, const Newcomer *newcomer, Str other)
+{
+    const HouseKey *key = &newcomer->house.key;
+    stored_save_twin(work, key, other);
+    work_raise_alert(
+        work, house_alert(key, ALERT_REUSED, work->arena),
+        arena_printf(work->arena,
+                     "House %s is on both master %.*s and master %.*s. Cancel it on either, or keep both",
+                     key_house(key).p, STR_ARG(other), STR_ARG(key_master(key))));
+    if (newcomer->message)
+        problem_add(
+            &newcomer->message->problems, &REUSED,
+            (Place){.file = newcomer->message->file, .line = newcomer->house.records.items[0].origin.line},
+            "House %s is on master %.*s too.", key_house(key).p, STR_ARG(other));
+}
+
+static void find_twin(Work *work, const Newcomer *newcomer)
+{
+    const House *house = &newcomer->house;
+    StoredHouses others = stored_namesakes(work, &house->key, work->now - WINDOW);
+    for (const StoredHouse *other = others.items; other < others.items + others.n; other++) {
+        bool is_told = str_equal(other->twin, key_master(&house->key));
+        if (!is_told && str_equal(sender_of(&other->house), sender_of(house))) {
+            raise_alert(work, newcomer, key_master(&other->house.key));
+            return;
+        }
+    }
+}
+
+void twins_find(Work *work, const Newcomers *newcomers)
+{
+    if (newcomers->n == 0 || ((const AirSettings *)work->settings)->house_reuse == HOUSE_REUSE_ALLOW)
+        return;
+    Strs numbers = {0};
+    for (size_t i = 0; i < newcomers->n; i++)
+        list_add(work->arena, &numbers, key_house(&newcomers->items[i].house.key));
+    Strs shared = stored_shared_numbers(work, &numbers, work->now - WINDOW);
+    GHashTable *is_shared = arena_table(work->arena);
+    for (size_t i = 0; i < shared.n; i++)
+        g_hash_table_add(is_shared, (char *)shared.items[i].p);
+
+    /* From the last, so that of two in one file the later has the alert. */
+    for (size_t i = newcomers->n; i-- > 0;)
+        if (g_hash_table_contains(is_shared, numbers.items[i].p) &&
+            sender_of(&newcomers->items[i].house).n > 0)
+            find_twin(work, &newcomers->items[i]);
+}
+
+static void end_alert(Work *work, const HouseKey *key)
+{
+    stored_save_twin(work, key, STR(""));
+    work_end_alert(work, house_alert(key, ALERT_REUSED, work->arena));
+}
+
+StoredHouses twins_part(Work *work, const StoredHouse *stored)
+{
+    end_alert(work, &stored->house.key);
+    StoredHouses others = stored_twins_of(work, &stored->house.key);
+    for (size_t i = 0; i < others.n; i++)
+        end_alert(work, &others.items[i].house.key);
+    return others;
+}
+
+Strs twins_masters(Work *work, const StoredHouse *stored)
+{
+    Strs masters = {0};
+    if (stored->twin.n > 0)
+        list_add(work->arena, &masters, stored->twin);
+    StoredHouses others = stored_twins_of(work, &stored->house.key);
+    for (size_t i = 0; i < others.n; i++)
+        list_add(work->arena, &masters, key_master(&others.items[i].house.key));
+    return masters;
+}
