@@ -4,10 +4,11 @@ import json
 from air_check import RECORDS, expect, generate
 from harness import Bench, Figure, Program
 
+# Every complete house is to get its FHL, though some of its master's are refused.
 CONFIGURATION = """\
 store: crossdock.db
 flows:
-  manifests: {kind: air, from: {url: in, settle: 0s}, to: out, report_to: reports}
+  manifests: {kind: air, from: {url: in, settle: 0s}, to: out, report_to: reports, short_masters: send}
 """
 
 

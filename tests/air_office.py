@@ -59,6 +59,7 @@ class Office:
 
     def new_fhls(self):
         """By their houses' keys."""
+        wait_for(lambda: not self.api.get("deliveries", flow="air", state="waiting", limit=1)["items"])
         names = sorted({path.name for path in (self.hub.folder / "out").glob("*.fhl")} - self.seen)
         self.seen.update(names)
         found = {re.fullmatch(r"\d+_(.+)\.fhl", name)[1]: (self.hub.folder / "out" / name).read_bytes().decode()
@@ -79,9 +80,7 @@ class Office:
 
     def outcomes(self, arrival):
         states = [state for state, n in self.api.get(f"arrivals/{arrival}")["counts"].items() if n]
-        listed = [one for state in states
-                  for one in self.api.items("messages", flow="air", state=state, arrival=arrival)]
-        return [self.api.get(f"messages/{one['id']}") for one in listed]
+        return [one for state in states for one in self.api.items("messages", flow="air", state=state, arrival=arrival)]
 
     def outcome(self, arrival):
         message, = self.outcomes(arrival)

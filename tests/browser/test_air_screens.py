@@ -1,9 +1,11 @@
 """The screens of air flows."""
+from air_office import Office
 from client import Client
-from manifests import MASTER, house, man, parties
+from manifests import MASTER, gds, house, man, parties, reply
 from servers import wait_for
 
 MARKUP = "<img src=x>"
+OTHER = "020-12345686"
 
 
 def serve(hub):
@@ -48,3 +50,52 @@ def test_a_viewer_has_no_buttons(hub, page):
         page.go(address)
         page.see(words)
         assert page.texts("main button") == []
+
+
+def test_a_master_is_given_its_route_and_freed(hub, page):
+    office = Office(hub)
+    hub.user("olga", "operator")
+    office.send(house("H1") + house("H2", origin="HAM") + house("H3", weight="heavy") + gds("H-4"))
+    office.send(f"FNA\nACK/{MARKUP}\nFHL/4\nMBI/{MASTER}\n")
+    page.sign_in(office.node, "olga", f"/air/air/{MASTER}")
+    page.see("Its houses give different routes", "wait for house H-4 (refused) and house H3 (refused)", MARKUP)
+    page.click("Choose route")
+    page.see("FRA – JFK, HAM – JFK", within="dialog")
+    page.fill("Origin", "FRA")
+    page.fill("Destination", "JFK")
+    page.click("Save")
+    page.see("Its FHL waits for its master.")
+    page.click("Cancel house", near="H3")
+    page.click("Cancel the house")
+    page.see("Cancelled H3.", "wait for house H-4 (refused).")
+    page.click("Send now")
+    page.click("Send anyway")
+    page.see("The airline has not replied yet.")
+    assert office.sent()["H2"] == "FRAJFK/T2K20 HAMJFK/1/K10"
+    page.click("Clear rejection")
+    page.click("Clear it")
+    page.see_no(MARKUP)
+
+
+def test_a_house_shows_its_earlier_fhls_and_its_other_master(hub, page):
+    office = Office(hub)
+    hub.user("olga", "operator")
+    office.send(house("H1") + house("H1", master=OTHER))
+    office.send(reply("FNA", office.house("H1")["fhl"]["text"], "NO PHONE"))
+    office.send(house("H2"))
+    page.sign_in(office.node, "olga", f"/air/air/{MASTER}/H1")
+    page.see("The airline rejected it: NO PHONE", "Earlier FHLs", f"MBI/{MASTER}FRAJFK/T1K10", f"master {OTHER} too")
+    page.click(f"Cancel on {OTHER}")
+    page.click("Cancel the house")
+    page.see_no("counts towards both")
+    assert office.states(OTHER) == {"H1": "cancelled"}
+    page.click("Change pieces and weight")
+    page.choose("Unit", "lb")
+    page.fill("Weight in lb", "30")
+    page.click("Save")
+    page.see("HBS/H1/FRAJFK/1/L30/", within="pre")
+
+    office.send(gds("H1", 5, master=OTHER))
+    page.go(f"/air/air/{OTHER}/H1")
+    page.click("Keep cancelled")
+    page.see_no("has brought new data")

@@ -309,6 +309,12 @@ def test_a_house_that_was_sent_catches_up_when_it_is_complete_again(air):
     assert list(sent) == [f"{MASTER}_H1"] and b"/T2K20" in sent[f"{MASTER}_H1"]
 
 
+def test_short_masters_send_frees_the_masters_that_wait(air):
+    hub = air()
+    assert hub.send(house("H1") + man("H2")) == {}
+    assert list(reconfigure(hub, short_masters="send").run(0)) == [f"{MASTER}_H1"] and hub.alerts() == ""
+
+
 def test_a_shorter_incomplete_after_reaches_houses_that_wait(air):
     hub = air()
     hub.send(man("H1"))

@@ -4,7 +4,7 @@
 
 static const ProblemDef ROUTE_DIFFERS = {
     MASTER_ROUTE_DIFFERS,
-    "Correct the houses' AirportOrigin and AirportArrival, or choose the master's route in a hub."};
+    "Correct the houses' AirportOrigin and AirportArrival, or have an operator choose the route."};
 
 Airports airports_of(Str route)
 {

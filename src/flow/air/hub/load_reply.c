@@ -4,7 +4,7 @@
 #include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
 
-#define LATER_REPLY "Left alone, since the airline or an operator has said more since"
+#define LATER_REPLY "Left alone, since later data stands"
 
 static const ProblemDef UNMATCHED = {
     "reply-unmatched",
@@ -116,7 +116,9 @@ static StoredReply stored_reply(const Loading *loading, const Message *message, 
 
 static bool is_overtaken(const StoredHouse *stored, const Message *message)
 {
-    return message->origin.rank < MAX(stored->reply.arrival, stored->cleared);
+    /* A house that came as an FHL has no FHLs of ours to tell its versions apart. */
+    int64_t version = house_is_from_fhl(&stored->house) ? house_arrival(&stored->house) : 0;
+    return message->origin.rank < MAX(version, MAX(stored->reply.arrival, stored->cleared));
 }
 
 static bool put_on_house(Loading *loading, Message *message, const Reply *reply, StoredHouse *stored)

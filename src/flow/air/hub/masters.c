@@ -124,6 +124,16 @@ void masters_save_rejection(Work *work, Str master, const MasterRejection *rejec
             rejection->text, rejection->arrival, rejection->time, rejection->cleared, work->flow, master);
 }
 
+/* Of the things that FHLs wait for, only missing_describe's start with that word. */
+Strs masters_short(Work *work)
+{
+    return rows_texts(db_query(work->tx,
+                               "SELECT master FROM air_masters WHERE flow = :flow AND " IS_BLOCKED
+                               " AND holdup LIKE 'house %'",
+                               work->flow),
+                      work->arena);
+}
+
 void masters_move_house(Work *work, Str master, Standing from, Standing to)
 {
     int change[N_STANDINGS] = {0};

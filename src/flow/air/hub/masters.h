@@ -73,6 +73,9 @@ void masters_save_tally(Work *work, Str master, const MasterTally *tally);
 void masters_save_choices(Work *work, const StoredMaster *master);
 void masters_save_rejection(Work *work, Str master, const MasterRejection *rejection);
 
+/* Those whose FHLs wait for a missing house. */
+Strs masters_short(Work *work);
+
 /* For a reply, which changes one house's standing and needs no job. */
 void masters_move_house(Work *work, Str master, Standing from, Standing to);
 

@@ -52,9 +52,13 @@ static const char *remark_on(const Problems *problems, Arena *arena)
     if (!problem && problems->n == 0)
         return "";
     problem = problem ? problem : &problems->items[0];
-    if (!*problem->field)
-        return problem->message;
     return arena_printf(arena, "%s: %s", problem->field, problem->message);
+}
+
+static const char *remark_on_route(const House *house, Arena *arena)
+{
+    return arena_printf(arena, "It gives its master the route %s, and another house does not.",
+                        master_routes(house, 1, arena).items[0].p);
 }
 
 /* Whether the last FHL that was queued still stands for the house, whose FHL would now be `fhl`. */
@@ -93,7 +97,10 @@ static bool review_house(Review *review, const StoredHouse *stored, Change *chan
         review->house_too_big |= g_str_equal(problems.items[i].code, FHL_FIGURE_TOO_BIG);
 
     bool masters_fault = change->verdict.stopped && !problems.errors;
-    change->verdict.remark = remark_on(masters_fault ? &review->problems : &problems, arena);
+    if (masters_fault && review->master.dissenter)
+        change->verdict.remark = remark_on_route(house, arena);
+    else
+        change->verdict.remark = remark_on(masters_fault ? &review->problems : &problems, arena);
     bool is_due = change->fhl.n > 0 && !change->verdict.stopped && !is_sent(review, stored, change->fhl);
     change->verdict.held = is_due && review->holdup;
     if (!is_due || change->verdict.held)
@@ -382,6 +389,9 @@ void air_enrol(Work *work)
         marked = master;
     }
 
+    Strs freed = settings->rules.short_masters == SHORT_MASTERS_SEND ? masters_short(work) : (Strs){0};
+    for (size_t i = 0; i < freed.n; i++)
+        masters_mark(work, freed.items[i], settings->quiet);
     upgrade_enrol(work);
 
     StoredSettings before = stored_settings(work);

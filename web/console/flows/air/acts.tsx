@@ -31,8 +31,8 @@ export function EnterGoods({ look, goods, ...of }: OfHouse & { goods: House; loo
         <Select label="Unit" options={["kg", "lb"]} value={shown} onChange={setUnit} />
       </div>
       <p class="soft">
-        The master's totals change, so each of its complete houses gets a new FHL. These stay until a file brings
-        other figures than it did before.
+        The master's totals change, so each of its complete houses gets a new FHL. A file that only repeats
+        its earlier figures leaves these alone.
       </p>
     </DialogButton>
   );

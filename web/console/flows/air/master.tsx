@@ -46,11 +46,11 @@ function Rejection({ flow, master: { master, rejection } }: { flow: string; mast
 }
 
 function Actions({ flow, master }: { flow: string; master: Master }): VNode {
-  const { pending, houses, routes, route_chosen } = master;
+  const { pending, houses, origin, routes, route_chosen, waits_for } = master;
   return (
     <>
       {(routes.length > 0 || route_chosen) && <ChooseRoute flow={flow} master={master} />}
-      {(pending || houses.held > 0 || houses.undelivered > 0) && <SendNow flow={flow} master={master} />}
+      {(pending || (waits_for && origin) || houses.undelivered > 0) && <SendNow flow={flow} master={master} />}
     </>
   );
 }
