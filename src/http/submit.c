@@ -2,15 +2,20 @@
 
 #include "base/clock.h"
 #include "engine/audit.h"
+#include "ops/json.h"
+#include "ops/repair.h"
 
 #include <inttypes.h>
 
 #define PATIENCE (2 * SECOND)
 
+const ProblemDef CHANGED_MEANWHILE = {"changed-meanwhile", .overridable = true};
+
 typedef struct {
     Incoming incoming;
     const char *deed;
-    const char *state, *note, *problems;
+    int64_t message;
+    const char *state, *code, *note, *problems;
 } Submission;
 
 void request_refuse_clash(Request *request)
@@ -40,12 +45,12 @@ static void store(Tx *tx, void *arg)
 static void read_outcome(Tx *tx, Request *request)
 {
     Submission *self = request->state;
-    Rows rows =
-        db_query(tx,
-                 "SELECT state, note, problems FROM messages WHERE flow = :flow AND arrival = :arrival "
-                 "AND state IN ('hospital', 'done', 'filtered', 'discarded') AND by_job = 0",
-                 request->flow->name, self->incoming.id);
-    rows_next(&rows, &self->state, &self->note, &self->problems);
+    Rows rows = db_query(
+        tx,
+        "SELECT id, state, code, note, problems FROM messages WHERE flow = :flow AND arrival = :arrival "
+        "AND state IN ('hospital', 'done', 'filtered', 'discarded') AND by_job = 0",
+        request->flow->name, self->incoming.id);
+    rows_next(&rows, &self->message, &self->state, &self->code, &self->note, &self->problems);
 }
 
 static void await_outcome(Request *request, const Submission *self)
@@ -57,6 +62,19 @@ static void await_outcome(Request *request, const Submission *self)
         if (!request_read(request, read_outcome, NULL))
             return;
     }
+}
+
+static void refuse_unmet_condition(Request *request, Submission *self)
+{
+    g_autoptr(GError) error = NULL;
+    int64_t count;
+    json_auto_t *problems = json_loads(self->problems, 0, NULL);
+    if (repair_cases(request->hub, REPAIR_DISCARD, &(Ints){&self->message, 1}, request->caller.name, &count,
+                     &error))
+        request_refuse(request, MHD_HTTP_PRECONDITION_FAILED, "%s",
+                       json_text_at(json_array_get(problems, 0), "message"));
+    else
+        request_fail(request, error);
 }
 
 static void submit(Request *request, Incoming incoming, Str body, const char *deed)
@@ -77,6 +95,10 @@ static void submit(Request *request, Incoming incoming, Str body, const char *de
     }
     bell_ring(request->flow->bell);
     await_outcome(request, self);
+    if (g_strcmp0(self->code, CHANGED_MEANWHILE.code) == 0) {
+        refuse_unmet_condition(request, self);
+        return;
+    }
 
     bool refused = self->state && g_str_equal(self->state, "hospital");
     json_t *answer = json_pack("{sI ss ss? so}", "id", (json_int_t)self->incoming.id, "state",
@@ -86,9 +108,23 @@ static void submit(Request *request, Incoming incoming, Str body, const char *de
     request_answer(request, self->state ? settled : MHD_HTTP_ACCEPTED, answer);
 }
 
+Headers request_conditions(const Request *request)
+{
+    static const char *const names[] = {MHD_HTTP_HEADER_IF_MATCH, MHD_HTTP_HEADER_IF_NONE_MATCH};
+    Headers conditions = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *value = request_header(request, names[i]);
+        if (value)
+            list_add(request->arena, &conditions, (Header){.name = names[i], .value = value});
+    }
+    return conditions;
+}
+
 void request_submit_change(Request *request, const char *name, Str body, const char *deed)
 {
-    submit(request, request_incoming_change(request, name), body, deed);
+    Incoming incoming = request_incoming_change(request, name);
+    incoming.headers = request_conditions(request);
+    submit(request, incoming, body, deed);
 }
 
 void request_submit_act(Request *request, const char *name, Str body)

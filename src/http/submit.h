@@ -8,6 +8,14 @@
  * answers with what came of it, or with 202 if that is not known within a moment. It blocks. */
 void request_submit_change(Request *request, const char *name, Str body, const char *deed);
 
+/* The request's If-Match and If-None-Match. request_submit_change stores them as the arrival's headers, for
+ * the flow to check in the transaction that applies the change. */
+Headers request_conditions(const Request *request);
+
+/* The flow's error for a change whose condition is not met. A caller who is still waiting gets 412, and the
+ * case is discarded; after a 202 it stays, since nobody has been told. */
+extern const ProblemDef CHANGED_MEANWHILE;
+
 /* Stores an act, and answers as request_submit_change does. */
 void request_submit_act(Request *request, const char *name, Str body);
 
