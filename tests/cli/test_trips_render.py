@@ -12,6 +12,7 @@ from support import crossdock
 from tripping import CUSTOMERS, HEADER, TRIPS, contents, deletion, parse, row, sheet
 
 SAMPLE = (TRIPS / "trips-1.csv").read_text()
+EARLY = "2099-01-12 06:00"
 FIRST_FILE = (TRIPS / "expected/CTMS_EXELBAWT_TRIP_DTL_00000001.txt").read_text()
 
 
@@ -109,6 +110,22 @@ def test_references_that_would_become_one_order_number_fail_their_trip(render, f
     text = sheet(row("T", 1, 1, *first), row("T", 2, 1, *second))
     result = render(text, status=1, customers=CUSTOMERS + "C,BBB,D\n")
     assert (result.out, result.errors) == ("", [(3, "external_ref", "same-order-number")])
+
+
+def test_of_two_trips_with_one_order_number_the_later_fails_unless_one_has_left(render):
+    text = sheet(row("LATE", 1, ref="12345678901234567-1"), row("EARLY", 2, ref="12345678901234567-2", depart=EARLY))
+    result = render(text, "--now", "2099-01-12T09:59", status=1)
+    assert (contents(result.out)[0][0], result.errors) == ("EARLY", [(2, "external_ref", "same-order-number")])
+    assert len(contents(render(text, "--now", "2099-01-12T10:00").out)) == 2
+    assert len(contents(render(text, "--now", "2099-01-12T07:00", "--left-after", "1h").out)) == 2
+
+
+def test_of_trips_with_one_id_only_the_next_to_depart_is_given(render):
+    text = sheet(row("V", 2, schedule="TUE"), row("V", 1, schedule="MON", depart=EARLY), deletion("V", "SUN"))
+    result = render(text, status=1)
+    assert (contents(result.out), result.errors) == ([("V", "AAAR1")], [(2, "trip_id", "same-trip-id")])
+    result = render(text, "--now", "2099-01-12T10:00")
+    assert contents(result.out) == [("V", "AAAR2")] and result.err.count("[trip-id-passed-on]") == 2
 
 
 def test_what_is_not_eligible_or_only_repeated_fails_nothing(render):

@@ -6,47 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from servers import wait_for
-from tripping import CUSTOMERS, TRIPS, contents, deletion, parse, row, sheet
-
-
-class Depot:
-    def __init__(self, hub, **settings):
-        self.hub, self.seen, self.n_sheets = hub, set(), 0
-        hub.drop("customers.csv", CUSTOMERS)
-        self.configure(**settings)
-
-    def configure(self, **settings):
-        flow = {"kind": "trips", "depot": "D", "customers": "customers.csv", "from": {"url": "in", "settle": "0s"},
-                "to": "out", **settings}
-        self.hub.configure(json.dumps({"wms": flow}))
-
-    def news(self):
-        files = {name: data for name, data in self.hub.files("out").items() if name not in self.seen}
-        self.seen |= set(files)
-        return [contents(data) for data in files.values()]
-
-    def run(self, status=0):
-        """The one new file, or None."""
-        self.hub.run(status)
-        files = self.news()
-        assert len(files) <= 1
-        return files[0] if files else None
-
-    def drop(self, *rows):
-        self.n_sheets += 1
-        self.hub.drop(f"in/{self.n_sheets:03}.csv", sheet(*rows))
-
-    def send(self, *rows, status=0):
-        self.drop(*rows)
-        return self.run(status)
-
-    def log(self, *args):
-        return [(record["trip_id"], record["status"]) for record in self.hub.json("trips", "log", *args)]
-
-    def edit(self, case, old, new):
-        body = self.hub("hospital", "show", case["id"], "--body").out
-        assert old in body
-        self.hub("hospital", "edit", case["id"], "--file", "-", stdin=body.replace(old, new).encode())
+from tripping import CUSTOMERS, TRIPS, Depot, contents, deletion, parse, row, sheet
 
 
 @pytest.fixture
@@ -234,12 +194,12 @@ def test_changes_made_while_it_is_off_go_when_it_is_on(hub):
 def test_resend_renders_the_present_state(depot):
     hub = depot.hub
     depot.send(row("LEFT", 1, depart="2020-01-01 10:00"), row("T", 2), row("GONE", 3), row("EMPTY"),
-               row("T", 4, schedule="S2"))
+               row("T", 4, schedule="S2", depart="2020-01-01 10:00"))
     depot.send(deletion("GONE"))
     hub("trips", "resend", "--all")
-    assert depot.run() == [("GONE",), ("T", "AAAR2"), ("T", "AAAR4")]
-    hub("trips", "resend", "LEFT", "S2/T")
-    assert depot.run() == [("LEFT", "AAAR1"), ("T", "AAAR4")]
+    assert depot.run() == [("GONE",), ("T", "AAAR2")]
+    hub("trips", "resend", "LEFT", "S/T", "S2/T")
+    assert depot.run() == [("LEFT", "AAAR1"), ("T", "AAAR2")]
     for args, says in [(["T"], "2 schedules"), (["WHAT"], "no trip WHAT"), ([], "--all")]:
         assert says in hub("trips", "resend", *args, status=2).err
 

@@ -48,3 +48,26 @@ def test_it_must_name_an_epod_flow(hub):
     for name in ("wms", "nowhere"):
         hub.configure(FLOWS.replace("loads_to: pod", f"loads_to: {name}"))
         assert "loads_to must name a flow of kind epod" in hub("check", status=2).err
+
+
+def test_a_load_id_belongs_to_one_trip_and_passes_on_when_that_goes(hub):
+    def run(*rows, folder="in", status=1):
+        hub.drop(f"{folder}/trips.csv", HEADER + "".join(
+            f"{trip},{depot},2099-01-12 14:30,1,{order},A,R{order},{driver},,,\n"
+            for trip, depot, order, driver in rows))
+        hub.run(status)
+        return [(case["flow"], case["key"], case["code"]) for case in hub.cases()]
+
+    def load():
+        found = office.get("flows/pod/loads/AM-1-2")
+        return found["driver"], [job["id"] for job in found["jobs"]]
+    hub.drop("customers.csv", CUSTOMERS)
+    hub.configure(FLOWS + """
+    far: {kind: trips, depot: X, customers: customers.csv, from: {url: far, settle: 0s}, to: sent, loads_to: pod}""")
+    first, second = ("AM-1,2", "D", "O1", "ana"), ("AM,1-2", "D", "O2", "ben")
+    for _ in range(2):
+        assert run(first, second) == [("wms", "AM/1-2//load", "same-load-id")] and hub.counts("pod") == {"done": 1}
+    assert len(run(("AM-1,2", "X", "O3", "cy"), folder="far")) == 2 and hub.counts("pod") == {"done": 1}
+    assert run(("AM-1,2", "D", "O1", "")) == [("far", "AM-1/2//load", "same-load-id")]
+    office = Client(hub.serve(), hub.token())
+    assert load() == ("ben", ["O2"])

@@ -1,13 +1,8 @@
-/* Trips as they stand, and the one way in which any of them changes. The command keeps all of a sheet's trips
- * on a board; the hub loads those that a batch of changes can touch.
- *
- * 1. An order is on at most one trip of its schedule.
- * 2. A trip, its heading and an order each note the arrival that last set them. A change from an earlier
- *    arrival, which a person has repaired, leaves them alone.
- * 3. An order that a trip merely stops naming keeps its note, since the trip that it went to may be
- *    waiting in the hospital. */
+/* Trips as they stand, and as files last described them. The command keeps all of a sheet's trips on a board;
+ * the hub loads those that a batch of changes can touch. An order is on at most one trip of its schedule. */
 #pragma once
 
+#include "engine/flow.h"
 #include "flow/trips/change.h"
 
 typedef struct {
@@ -15,9 +10,13 @@ typedef struct {
     Heading heading;
     bool known; /* It has had a change. */
     bool deleted;
-    int64_t line; /* Of its heading, if a sheet set that on this board. */
-    int64_t arrival, headed_by;
+    int64_t line;  /* Of its heading, if a sheet set that on this board. */
     GQueue orders; /* Of Placing. */
+
+    TripRow filed;       /* Its heading and `deleted`, Y or N, as files last gave them; blank if none has. */
+    GQueue filed_orders; /* The Placings that files last had on it. */
+    const char *file_times;
+    int64_t rank, heading_rank; /* Of the arrivals that last gave all of it, and its heading. */
 
     /* The last change that reached it, which may be another trip's that took an order. */
     int64_t touched_by, message;
@@ -27,13 +26,27 @@ typedef struct {
     void *extra; /* Its keeper's. */
 } Trip;
 
+/* As the store has it. */
+typedef enum {
+    PLACING_PLAIN,
+    PLACING_REMOVED,  /* An operator took it off its trip, as against deleting the trip. */
+    PLACING_DISOWNED, /* An operator moved it to its trip, and files no longer have it on the one it left. */
+} PlacingMark;
+
 typedef struct {
-    const char *key; /* SCHEDULE/OMS_REF */
-    Order order;
-    Trip *trip; /* NULL if it is on none. */
-    int64_t arrival;
+    Order order, filed;    /* As it is, and as files last gave it. That is blank if none has. */
+    Trip *trip, *filed_on; /* NULL for none. */
+    PlacingMark mark;
+    int64_t rank; /* Of the arrival that last named it. */
+} PlacingState;
+
+/* An order, and where it is. */
+typedef struct {
+    const char *key;  /* SCHEDULE/OMS_REF */
+    PlacingState now; /* Only placing_set changes it. */
     bool changed;
-    GList link;
+    size_t named_in; /* The number of the last change on this board that spoke of it. */
+    GList link, filed_link;
 } Placing;
 
 typedef LIST_OF(Trip *) Trips;
@@ -43,7 +56,7 @@ typedef struct {
     GHashTable *trips, *placings;
     Trips touched;
     LIST_OF(Placing *) changed;
-    size_t turns;
+    size_t turns, n_changes;
 } Board;
 
 Board board_new(Arena *arena);
@@ -52,23 +65,18 @@ Board board_new(Arena *arena);
 Trip *board_trip(Board *board, const char *key);
 Placing *board_placing(Board *board, const char *key);
 
-void placing_move(Placing *placing, Trip *trip);
+/* The placing of the order with that reference in the change's schedule. */
+Placing *board_placing_in(Board *board, const Change *change, const char *oms_ref);
 
-typedef struct {
-    int64_t arrival, message;
-    const char *file;
-} Origin;
+void placing_set(Placing *placing, const PlacingState *state);
 
-typedef enum { CHANGE_MADE, CHANGE_OUTDATED, CHANGE_NO_TRIP, CHANGE_NO_ORDER } Effect;
+static inline bool trip_exists(const Trip *trip)
+{
+    return trip->known && !trip->deleted;
+}
 
-typedef struct {
-    Effect effect;
-    LIST_OF(const Trip *) losers; /* The other trips that it took orders from. */
-    Strs dropped;                 /* The `oms_ref` of each order that is now on no trip. */
-} Applied;
-
-/* Adds warnings to `problems`. */
-Applied board_apply(Board *board, const Change *change, const Origin *origin, Problems *problems);
+/* Notes that the message has reached the trip, as its own change or as another trip's. */
+void board_touch(Board *board, Trip *trip, bool own, const Message *message);
 
 /* The trips that changes have reached, in the order of their turns. */
 Trips board_touched(Board *board);
@@ -76,3 +84,6 @@ Trips board_touched(Board *board);
 /* In the order of the file: by stop, and then by `oms_ref`. */
 typedef LIST_OF(const Order *) Orders;
 Orders trip_orders(const Trip *trip, Arena *arena);
+
+/* Text that changes whenever anything in the trip does, and that no other trip has. */
+const char *trip_version(const Trip *trip, Arena *arena);

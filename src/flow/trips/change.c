@@ -25,7 +25,7 @@ const Column trip_columns[N_COLUMNS] = {
     HEADING(depart, PART_HEADING, true),
     HEADING(driver, PART_HEADING, false),
     HEADING(vehicle, PART_HEADING, false),
-    ORDER(stop, true),
+    [COLUMN_STOP] = ORDER(stop, true),
     ORDER(oms_ref, true),
     ORDER(customer, true),
     ORDER(external_ref, true),
@@ -42,6 +42,37 @@ TripRow row_blank(void)
     for (size_t c = 0; c < N_COLUMNS; c++)
         *row_cell(&row, &trip_columns[c]) = "";
     return row;
+}
+
+ColumnSet columns_in(unsigned parts)
+{
+    ColumnSet columns = 0;
+    for (size_t c = 0; c < N_COLUMNS; c++)
+        if (trip_columns[c].part & parts)
+            columns |= COLUMN_BIT(c);
+    return columns;
+}
+
+bool rows_agree(const TripRow *a, const TripRow *b, unsigned parts)
+{
+    for (const Column *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
+        if ((column->part & parts) && !g_str_equal(*row_cell(a, column), *row_cell(b, column)))
+            return false;
+    return true;
+}
+
+void row_pack(const TripRow *row, unsigned parts, GString *packed)
+{
+    for (const Column *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
+        if (column->part & parts)
+            g_string_append_c(g_string_append(packed, *row_cell(row, column)), '\n');
+}
+
+void row_unpack(TripRow *row, unsigned parts, Str *packed, Arena *arena)
+{
+    for (const Column *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
+        if (column->part & parts)
+            *row_cell(row, column) = arena_copy(arena, str_cut(packed, '\n')).p;
 }
 
 bool row_deletes(const TripRow *row)
@@ -88,6 +119,16 @@ const char *depart_at(int64_t time, GTimeZone *zone, Arena *arena)
     g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
     g_autoptr(GDateTime) local = utc ? g_date_time_to_timezone(utc, zone) : NULL;
     return local ? arena_own(arena, g_date_time_format(local, "%C%y-%m-%dT%H:%M"), g_free) : NULL;
+}
+
+int64_t depart_time(const char *depart, GTimeZone *zone)
+{
+    Date date;
+    if (date_parse(str_of(depart), DATE_UNSTATED, &date) != DATE_FINE)
+        return 0;
+    g_autoptr(GDateTime) local =
+        g_date_time_new(zone, date.year, date.month, date.day, date.hour, date.minute, 0);
+    return local ? g_date_time_to_unix(local) * G_USEC_PER_SEC : 0;
 }
 
 const char *depart_in_zone(const char *text, GTimeZone *zone, Arena *arena)
@@ -185,15 +226,31 @@ static bool orders_agree(const Order *a, const Order *b)
            g_str_equal(a->external_ref, b->external_ref);
 }
 
+/* Reports those of `columns` that no order can do without, and that are blank. */
+static bool check_order(Collector *collector, const Order *order, ColumnSet columns)
+{
+    size_t errors = collector->problems->errors;
+    const TripRow row = {.order = *order};
+    for (size_t c = 0; c < N_COLUMNS; c++) {
+        const Column *column = &trip_columns[c];
+        bool may_be_blank = !column->needed || row_cell(&row, column) == &row.order.external_ref;
+        if (column->part == PART_ORDER && !may_be_blank && (columns & COLUMN_BIT(c)))
+            check_filled(collector, order->line, column->name, *row_cell(&row, column), "an order");
+    }
+    return collector->problems->errors == errors;
+}
+
+bool change_check_new_order(const Change *change, const char *file, Problems *problems)
+{
+    return check_order(&(Collector){.file = file, .problems = problems}, &change->orders.items[0],
+                       change->omitted);
+}
+
 void change_take_order(Collector *collector, Change *change, Order order)
 {
     if (change->from_sheet && !*order.stop && !*order.oms_ref && !*order.customer && !*order.external_ref)
         return;
-    size_t errors = collector->problems->errors;
-    check_filled(collector, order.line, "stop", order.stop, "an order");
-    check_filled(collector, order.line, "oms_ref", order.oms_ref, "an order");
-    check_filled(collector, order.line, "customer", order.customer, "an order");
-    if (collector->problems->errors > errors) {
+    if (!check_order(collector, &order, ~change->omitted)) {
         change->refused = true;
         return;
     }

@@ -36,8 +36,14 @@ typedef struct {
     bool needed; /* A sheet must have it, unless it only deletes. */
 } Column;
 
-enum { N_COLUMNS = 15 };
+enum { COLUMN_STOP = 6, N_COLUMNS = 15 };
 extern const Column trip_columns[N_COLUMNS];
+
+/* A set of columns, with a bit for each place in trip_columns. */
+typedef unsigned ColumnSet;
+#define COLUMN_BIT(place) (1U << (place))
+
+ColumnSet columns_in(unsigned parts);
 
 static inline const char **row_cell(const TripRow *row, const Column *column)
 {
@@ -45,6 +51,14 @@ static inline const char **row_cell(const TripRow *row, const Column *column)
 }
 
 TripRow row_blank(void);
+
+bool rows_agree(const TripRow *a, const TripRow *b, unsigned parts);
+
+/* Appends the cells of those parts, with a line end after each, since no cell has one. */
+void row_pack(const TripRow *row, unsigned parts, GString *packed);
+
+/* Reads such cells from the start of `packed`, and moves that past them. */
+void row_unpack(TripRow *row, unsigned parts, Str *packed, Arena *arena);
 
 typedef enum {
     CHANGE_TRIP,    /* It has this heading, and these orders and no others. */
@@ -59,6 +73,7 @@ typedef struct {
     const char *trip; /* Its key; NULL if its rows name none. */
     Heading heading;
     LIST_OF(Order) orders;
+    ColumnSet omitted; /* What a CHANGE_PUT_ORDER does not give, and so keeps. */
     int64_t line;
     Strs names; /* Of the trip and its orders, even in rows that are refused. */
 
@@ -67,6 +82,11 @@ typedef struct {
     bool from_sheet;
     bool refused; /* An error was reported for it. */
 } Change;
+
+static inline bool change_is_of_order(const Change *change)
+{
+    return change->kind == CHANGE_PUT_ORDER || change->kind == CHANGE_DELETE_ORDER;
+}
 
 /* Reads rows into changes. */
 typedef struct {
@@ -87,6 +107,9 @@ void change_take_heading(Collector *collector, Change *change, const TripRow *ro
 /* Adds the order to the change, unless it is a sheet's and all blank. */
 void change_take_order(Collector *collector, Change *change, Order order);
 
+/* For a CHANGE_PUT_ORDER whose order is new: reports what it omits and cannot do without. */
+bool change_check_new_order(const Change *change, const char *file, Problems *problems);
+
 void change_note_names(Change *change, const TripRow *row, Arena *arena);
 
 /* NULL if it names no trip. */
@@ -97,6 +120,9 @@ bool row_deletes(const TripRow *row);
 /* Turns an ISO 8601 time into the form of `depart`. NULL if it has no time of day. */
 const char *depart_in_zone(const char *text, GTimeZone *zone, Arena *arena);
 const char *depart_at(int64_t time, GTimeZone *zone, Arena *arena);
+
+/* The time for which a `depart` stands; 0 for a blank one. */
+int64_t depart_time(const char *depart, GTimeZone *zone);
 
 /* SCHEDULE/ID, or more generally PARENT/NAME, where a slash or a percent sign in a name is escaped. */
 const char *trip_key(const char *schedule, const char *id, Arena *arena);

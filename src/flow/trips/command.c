@@ -1,28 +1,62 @@
 /* `trips render`. */
 #include "base/clock.h"
-#include "flow/trips/render.h"
+#include "flow/trips/claims.h"
+#include "flow/trips/revise.h"
 #include "flow/trips/sheet.h"
 #include "flow/trips/trips.h"
 
 #include <stdio.h>
 
+static const ProblemDef ID_PASSED_ON = {"trip-id-passed-on", .warning = true};
+
 typedef struct {
     const char *now;
 } Flags;
 
-static bool print_trip(Renderer renderer, const Trip *trip, const char *now)
+static bool print_trip(const Renderer *renderer, const Claimant *claimant, Rendering rendering,
+                       const char *now)
 {
-    const char *depot = trip->heading.owning_depot;
-    if (*depot && !g_str_equal(depot, renderer.rules->depot))
-        return true;
-    g_autoptr(Arena) scratch = arena_new();
-    renderer.arena = scratch;
-    Rendering rendering = trip_render(&renderer, trip);
-    if (rendering.text.n == 0 && rendering.problems.errors == 0)
-        rendering = trip_render_empty(&renderer, trip, now);
+    const Trip *trip = claimant->trip;
+    if (claimant->objections.errors > 0) {
+        rendering = (Rendering){.problems = claimant->objections};
+    } else if (claimant->is_sound && claimant->rival) {
+        rendering.text = STR("");
+        problem_add(&rendering.problems, &ID_PASSED_ON,
+                    (Place){renderer->file, trip->line, "trip_id", str_of(trip->heading.trip_id)},
+                    "It is left out. %s", claimant_excuse(claimant, renderer->arena));
+    } else if (claimant->is_sound && !claimant->goes) {
+        rendering = trip_render_empty(renderer, trip, now);
+    }
     printf("%.*s", STR_ARG(rendering.text));
     problems_print(&rendering.problems, stderr);
     return rendering.problems.errors == 0;
+}
+
+/* Returns whether no trip has failed. */
+static bool print_trips(const Renderer *renderer, Trips trips, const char *now)
+{
+    Arena *arena = renderer->arena;
+    Claimants claimants = {0};
+    Rendering *renderings = arena_make(arena, Rendering, trips.n + 1);
+    for (size_t i = 0; i < trips.n; i++) {
+        const char *depot = trips.items[i]->heading.owning_depot;
+        if (*depot && !g_str_equal(depot, renderer->rules->depot))
+            continue;
+        Rendering *rendering = &renderings[claimants.n];
+        *rendering = trip_render(renderer, trips.items[i]);
+        Claimant *claimant = arena_make(arena, Claimant, 1);
+        *claimant = (Claimant){.trip = trips.items[i],
+                               .wanted = rendering->edition,
+                               .is_sound = rendering->problems.errors == 0,
+                               .is_due = true};
+        list_add(arena, &claimants, claimant);
+    }
+
+    claims_settle(renderer, &claimants, depart_time(now, renderer->rules->time_zone));
+    bool sound = true;
+    for (size_t i = 0; i < claimants.n; i++)
+        sound &= print_trip(renderer, claimants.items[i], renderings[i], now);
+    return sound;
 }
 
 static void check_depots(const TripRules *rules, const Changes *changes, const char *file, Problems *problems)
@@ -53,26 +87,24 @@ static ExitStatus render(const Call *call, GError **error)
     if (!input)
         return EXIT_WRONG;
 
-    Problems problems = {.arena = arena};
+    Message sheet = {.file = input->name, .origin.rank = 1, .problems.arena = arena};
+    Problems *problems = &sheet.problems;
     Changes changes = {0};
-    if (!sheet_read_changes(rules, input, &(ExcerptContext){0}, &changes, &problems))
+    if (!sheet_read_changes(rules, input, &(ExcerptContext){0}, &changes, problems))
         changes.n = 0;
-    check_depots(rules, &changes, input->name, &problems);
+    check_depots(rules, &changes, input->name, problems);
     Renderer renderer = {rules, rules->customer_sheet->customers, input->name, arena};
     Board board = board_new(arena);
     for (size_t i = 0; i < changes.n; i++) {
         if (changes.items[i]->refused)
             continue;
-        board_apply(&board, changes.items[i], &(Origin){1, (int64_t)i + 1, input->name}, &problems);
-        change_warn_of_customers(&renderer, changes.items[i], &problems);
+        board_revise(&board, changes.items[i], &sheet);
+        change_warn_of_customers(&renderer, changes.items[i], problems);
     }
 
-    problems_print(&problems, stderr);
-    bool sound = problems.errors == 0;
-    Trips trips = board_touched(&board);
-    for (size_t i = 0; i < trips.n; i++)
-        sound &= print_trip(renderer, trips.items[i], now);
-    return sound ? EXIT_FINE : EXIT_REFUSED;
+    problems_print(problems, stderr);
+    bool all_printed = print_trips(&renderer, board_touched(&board), now);
+    return all_printed && problems->errors == 0 ? EXIT_FINE : EXIT_REFUSED;
 }
 
 const Command trips_render_command = {
@@ -85,8 +117,9 @@ const Command trips_render_command = {
     .example = "crossdock trips render examples/trips/trips-1.csv --customers examples/trips/customers.csv "
                "--depot EXELBAWT",
     .flags = SHAPE(
-        Flags, FIELD(Flags, now, FIELD_TEXT,
-                     .help = "The time to give a trip with no orders, in `zone`; by default the present")),
+        Flags,
+        FIELD(Flags, now, FIELD_TEXT,
+              .help = "The present time, in `zone`: empty trips get it, and it tells which trips have left")),
     .settings = &trip_rules_shape,
     .kind = "trips",
     .run = render,

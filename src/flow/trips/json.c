@@ -78,6 +78,15 @@ static void read_orders(Parsing *self, const json_t *orders)
     }
 }
 
+static ColumnSet omitted_from(const json_t *order)
+{
+    ColumnSet omitted = 0;
+    for (size_t c = 0; c < N_COLUMNS; c++)
+        if (trip_columns[c].part == PART_ORDER && !json_object_get(order, trip_columns[c].name))
+            omitted |= COLUMN_BIT(c);
+    return omitted;
+}
+
 static void read_change(Parsing *self, json_t *object)
 {
     Change *change = self->change;
@@ -89,6 +98,7 @@ static void read_change(Parsing *self, json_t *object)
     change->trip = row_key(&row, collector->arena);
     if (of_order) {
         change->heading = row.heading;
+        change->omitted = omitted_from(object);
         change->kind = row_deletes(&row) ? CHANGE_DELETE_ORDER : CHANGE_PUT_ORDER;
         if (sound && change->kind == CHANGE_PUT_ORDER)
             change_take_order(collector, change, row.order);

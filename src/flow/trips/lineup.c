@@ -18,6 +18,22 @@ typedef struct {
     size_t *order, n_placed;
 } Search;
 
+Holding holding_of(Str had, Str has, Arena *arena)
+{
+    if (had.n == 0)
+        return (Holding){.lost = STR(""), .has = has};
+    g_autoptr(GHashTable) kept = g_hash_table_new(g_str_hash, g_str_equal);
+    for (Str rest = has; rest.n > 0;)
+        g_hash_table_add(kept, (void *)arena_copy(arena, str_cut(&rest, '\n')).p);
+    GString *lost = arena_string(arena);
+    while (had.n > 0) {
+        const char *name = arena_copy(arena, str_cut(&had, '\n')).p;
+        if (!g_hash_table_contains(kept, name))
+            g_string_append_c(g_string_append(lost, name), '\n');
+    }
+    return (Holding){.lost = str_of_string(lost), .has = has};
+}
+
 static Node *link_trips(const Holding *trips, size_t n, Arena *arena)
 {
     GHashTable *losers_of = arena_table(arena);

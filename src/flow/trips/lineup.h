@@ -9,6 +9,9 @@ typedef struct {
     Str has;
 } Holding;
 
+/* For a trip that `had` some names and `has` these. */
+Holding holding_of(Str had, Str has, Arena *arena);
+
 /* Gives the trips' places in `trips`, in the order in which to write them. That is the order they have, but
  * that a trip which lost an order is brought before the one that has it. Those in a circle keep their own
  * order. */

@@ -5,7 +5,7 @@ static const ProblemDef UNKNOWN_CUSTOMER = {"unknown-customer", "If that is wron
 static const ProblemDef NO_CUSTOMER_HERE = {"no-customer-here", "Check the column `location` in `customers`.",
                                             .warning = true};
 static const ProblemDef BLANK_REFERENCE = {"blank-reference", "Fill it in."};
-static const ProblemDef SAME_NUMBER = {"same-order-number", "Change one of the references."};
+const ProblemDef SAME_ORDER_NUMBER = {"same-order-number", "Change one of the references."};
 static const ProblemDef NOT_ASCII = {"not-ascii", "Write it without accents or other scripts."};
 static const ProblemDef TOO_MANY_DROPS = {"too-many-drops"};
 
@@ -39,13 +39,15 @@ const char *order_left_out(const Renderer *renderer, const Order *order)
     return g_str_equal(customer->location, renderer->rules->depot) ? NULL : "is not located at this depot";
 }
 
-const char *order_number(const Renderer *renderer, const Order *order)
+Drop order_drop(const Renderer *renderer, const Order *order)
 {
     const char *reference = order->external_ref;
     size_t length = MIN((size_t)g_utf8_strlen(reference, -1), renderer->rules->reference_length);
     Str kept = {reference, (size_t)(g_utf8_offset_to_pointer(reference, (glong)length) - reference)};
-    return arena_printf(renderer->arena, "%s%.*s", customer_of(renderer, order)->owner,
-                        STR_ARG(str_trim(kept)));
+    const char *owner = customer_of(renderer, order)->owner;
+    return (Drop){.order = order,
+                  .owner = owner,
+                  .number = arena_printf(renderer->arena, "%s%.*s", owner, STR_ARG(str_trim(kept)))};
 }
 
 static gboolean is_located_at(void *id G_GNUC_UNUSED, void *customer, void *depot)
@@ -71,7 +73,7 @@ void change_warn_of_customers(const Renderer *renderer, const Change *change, Pr
     warn_of_locations(renderer, change, problems);
     for (size_t i = 0; i < change->orders.n && change->kind != CHANGE_DELETE_ORDER; i++) {
         const Order *order = &change->orders.items[i];
-        if (!customer_of(renderer, order))
+        if (*order->customer && !customer_of(renderer, order))
             problem_add(problems, &UNKNOWN_CUSTOMER,
                         (Place){renderer->file, order->line, "customer", str_of(order->customer)},
                         "The customer is not known, so order %s stays out of the file.", order->oms_ref);
@@ -141,64 +143,69 @@ static bool check_number(Writing *self, const Order *order, const char *number)
     else if (!other)
         g_hash_table_insert(self->numbered, (void *)number, (void *)order);
     else if (!g_str_equal(other->external_ref, order->external_ref))
-        problem_add(problems, &SAME_NUMBER, place,
+        problem_add(problems, &SAME_ORDER_NUMBER, place,
                     "Orders %s and %s (\"%s\") would both be %s at the warehouse.", order->oms_ref,
                     other->oms_ref, other->external_ref, number);
     return problems->errors == errors;
 }
 
 /* Returns false if no further order can have a drop sequence. */
-static bool write_order(Writing *self, const Order *order, size_t count)
+static bool write_order(Writing *self, const Drop *drop, size_t count)
 {
+    const Order *order = drop->order;
     const Renderer *renderer = self->renderer;
     const TripRules *rules = renderer->rules;
     Arena *arena = renderer->arena;
     bool by_stop = rules->drop_sequence == DROPS_BY_STOP;
-    const char *drop = arena_printf(arena, "%0*zu", rules->drop_digits,
-                                    by_stop ? (size_t)g_ascii_strtoull(order->stop, NULL, 10) : count);
-    if ((int)strlen(drop) > rules->drop_digits) {
+    const char *sequence = arena_printf(arena, "%0*zu", rules->drop_digits,
+                                        by_stop ? (size_t)g_ascii_strtoull(order->stop, NULL, 10) : count);
+    if ((int)strlen(sequence) > rules->drop_digits) {
         problem_add(&self->result.problems, &TOO_MANY_DROPS,
                     (Place){renderer->file, order->line, "stop", str_of(order->stop)},
                     "Order %s would have drop sequence %s, and the file has room for %d digits. %s",
-                    order->oms_ref, drop, rules->drop_digits,
+                    order->oms_ref, sequence, rules->drop_digits,
                     by_stop ? "Renumber the stops." : "Split the trip.");
         return false;
     }
 
-    const char *number = order_number(renderer, order);
-    self->facts[FACT_OWNER] = customer_of(renderer, order)->owner;
-    self->facts[FACT_ORDER_NUMBER] = number;
-    self->facts[FACT_DROP_SEQUENCE] = drop;
+    self->facts[FACT_OWNER] = drop->owner;
+    self->facts[FACT_ORDER_NUMBER] = drop->number;
+    self->facts[FACT_DROP_SEQUENCE] = sequence;
     self->facts[FACT_OMS_REF] = order->oms_ref;
     self->facts[FACT_CUSTOMER] = order->customer;
     self->facts[FACT_EXTERNAL_REF] = order->external_ref;
-    if (check_number(self, order, number))
+    if (check_number(self, order, drop->number))
         write_record(self, &rules->order_record, order->line);
-
-    /* We know an order by the first, and the warehouse by the second. */
-    list_add(arena, &self->result.orders,
-             str_of(trip_key(self->facts[FACT_SCHEDULE], order->oms_ref, arena)));
-    list_add(arena, &self->result.orders, str_of(key_under("", number, arena)));
     return true;
 }
 
-Rendering trip_render(const Renderer *renderer, const Trip *trip)
+Rendering trip_render_edition(const Renderer *renderer, const Trip *trip, Edition edition)
+{
+    if (edition.drops.n == 0)
+        return (Rendering){.problems.arena = renderer->arena};
+    Writing writing = start_trip(renderer, trip, edition.depart);
+    writing.result.edition = edition;
+    for (size_t i = 0; i < edition.drops.n; i++)
+        if (!write_order(&writing, &edition.drops.items[i], i + 1))
+            break;
+    return end_trip(&writing);
+}
+
+Edition trip_edition(const Renderer *renderer, const Trip *trip)
 {
     Orders orders = {0};
     if (!trip->deleted && g_str_equal(trip->heading.owning_depot, renderer->rules->depot))
         orders = trip_orders(trip, renderer->arena);
-    size_t n_eligible = 0;
+    Edition edition = {.depart = trip->heading.depart};
     for (size_t i = 0; i < orders.n; i++)
         if (!order_left_out(renderer, orders.items[i]))
-            orders.items[n_eligible++] = orders.items[i];
-    if (n_eligible == 0)
-        return (Rendering){.problems.arena = renderer->arena};
+            list_add(renderer->arena, &edition.drops, order_drop(renderer, orders.items[i]));
+    return edition;
+}
 
-    Writing writing = start_trip(renderer, trip, trip->heading.depart);
-    for (size_t i = 0; i < n_eligible; i++)
-        if (!write_order(&writing, orders.items[i], i + 1))
-            break;
-    return end_trip(&writing);
+Rendering trip_render(const Renderer *renderer, const Trip *trip)
+{
+    return trip_render_edition(renderer, trip, trip_edition(renderer, trip));
 }
 
 Rendering trip_render_empty(const Renderer *renderer, const Trip *trip, const char *now)

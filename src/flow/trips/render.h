@@ -1,8 +1,11 @@
 /* What the warehouse's file says about a trip. */
 #pragma once
 
-#include "flow/trips/board.h"
+#include "flow/trips/edition.h"
 #include "flow/trips/rules.h"
+
+/* Two different references would be one order at the warehouse. */
+extern const ProblemDef SAME_ORDER_NUMBER;
 
 typedef struct {
     const TripRules *rules;
@@ -13,11 +16,16 @@ typedef struct {
 
 typedef struct {
     Str text;          /* Empty if the trip has no eligible order, or fails. */
-    Strs orders;       /* Names for its eligible orders, by which to tell that one has moved. */
+    Edition edition;   /* What the text says, or would. */
     Problems problems; /* Why it fails. */
 } Rendering;
 
+/* These two give the trip as it is now. */
+Edition trip_edition(const Renderer *renderer, const Trip *trip);
 Rendering trip_render(const Renderer *renderer, const Trip *trip);
+
+/* The trip as `edition` has it. */
+Rendering trip_render_edition(const Renderer *renderer, const Trip *trip, Edition edition);
 
 /* The trip's record alone, which tells the warehouse that it has no orders. */
 Rendering trip_render_empty(const Renderer *renderer, const Trip *trip, const char *now);
@@ -26,6 +34,6 @@ Rendering trip_render_empty(const Renderer *renderer, const Trip *trip, const ch
 const char *order_left_out(const Renderer *renderer, const Order *order);
 
 /* For an eligible order. */
-const char *order_number(const Renderer *renderer, const Order *order);
+Drop order_drop(const Renderer *renderer, const Order *order);
 
 void change_warn_of_customers(const Renderer *renderer, const Change *change, Problems *problems);

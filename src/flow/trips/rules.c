@@ -120,6 +120,8 @@ const Shape trip_rules_shape = {
         FIELD(TripRules, customers_encoding, FIELD_TEXT,
               .help = "Its character set; by default `encoding`, unless that is UTF-16 or EBCDIC"),
         FIELD(TripRules, zone, FIELD_TEXT, .fallback = "UTC", .help = "The depot's time zone"),
+        FIELD(TripRules, left_after, FIELD_DURATION, .fallback = "4h",
+              .help = "How long after its departure a trip's id and order numbers are free for another"),
         FIELD(TripRules, drop_sequence, FIELD_CHOICE, .choices = CHOICES("count", "stop"),
               .fallback = "count",
               .help = "Whether a drop sequence counts the orders, or is the stop's number"),

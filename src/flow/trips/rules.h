@@ -33,6 +33,7 @@ typedef struct {
     const char *customers, *customers_encoding, *zone, *sheet_layout;
     enum { DROPS_COUNTED, DROPS_BY_STOP } drop_sequence;
     enum { LINES_LF, LINES_CRLF } line_end;
+    int64_t left_after;
     Reading reading; /* For trip sheets, once it has been read. */
 
     CustomerSheet *customer_sheet;

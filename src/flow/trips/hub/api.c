@@ -1,7 +1,9 @@
 /* The API of a trips flow. A change is checked here, and then goes the way of any other arrival. */
 #include "engine/arrival.h"
 #include "engine/queue.h"
+#include "flow/trips/hub/condition.h"
 #include "flow/trips/hub/list.h"
+#include "flow/trips/hub/log.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/hub/tell.h"
@@ -37,6 +39,9 @@ static json_t *get_trip(Tx *tx, Request *request)
     json_t *report = trip_report(&work, trip_key(request->operands[1], request->operands[2], work.arena));
     if (!report)
         refuse_unknown_trip(request);
+    else
+        request_set_header(request, MHD_HTTP_HEADER_ETAG,
+                           arena_printf(work.arena, "\"%s\"", json_text_at(report, "version")));
     return report;
 }
 
@@ -95,24 +100,41 @@ static void resend(Request *request)
         request_fail(request, error);
 }
 
-/* While messages wait, they may yet bring what the change needs. A repeated request gets its first answer. */
+static void check_order(Request *request, const Change *change, const Trip *trip, const Placing *placing)
+{
+    const PlacingState *now = &placing->now;
+    bool is_as_filed = request->caller.role == AS_PARTNER && now->filed_on == trip;
+    Problems problems = {.arena = request->arena};
+    if (change->kind == CHANGE_DELETE_ORDER && now->trip != trip && !is_as_filed)
+        request_refuse(request, MHD_HTTP_NOT_FOUND, "The trip has no order %s.", request->operands[3]);
+    else if (change->kind == CHANGE_PUT_ORDER && !*now->order.oms_ref &&
+             !change_check_new_order(change, "", &problems))
+        request_refuse_problems(request, &problems);
+}
+
+/* Refuses what would only be refused when it ran. While messages wait, they may yet bring what the change
+ * needs. A repeated request gets its first answer. */
 static void check_subject(Tx *tx, Request *request)
 {
     const Change *change = request->state;
     Incoming incoming = request_incoming(request, NULL);
-    if (change->kind == CHANGE_TRIP || change->kind == CHANGE_HEADING ||
-        queue_head(tx, request->flow, 1).n > 0 || arrival_key_came_before(tx, &incoming))
+    Headers conditions = request_conditions(request);
+    bool makes_trip = change->kind == CHANGE_TRIP || change->kind == CHANGE_HEADING;
+    if ((makes_trip && conditions.n == 0) || queue_head(tx, request->flow, 1).n > 0 ||
+        arrival_key_came_before(tx, &incoming))
         return;
+
     Work work = flow_work(request->flow, tx);
     Board board = board_new(work.arena);
-    const Trip *trip = stored_trip(&work, &board, change->trip);
-    if (!trip || (trip->deleted && change->kind != CHANGE_DELETE))
+    stored_load_subjects(&work, &board, &change, 1);
+    const Trip *trip = board_trip(&board, change->trip);
+    const char *unmet = condition_unmet(&board, change, &conditions);
+    if (unmet)
+        request_refuse(request, MHD_HTTP_PRECONDITION_FAILED, "%s", unmet);
+    else if (!makes_trip && (!trip->known || (trip->deleted && change->kind != CHANGE_DELETE)))
         refuse_unknown_trip(request);
-    else if (change->kind == CHANGE_DELETE_ORDER &&
-             !board_placing(&board,
-                            trip_key(trip->heading.schedule, change->orders.items[0].oms_ref, work.arena))
-                  ->trip)
-        request_refuse(request, MHD_HTTP_NOT_FOUND, "The trip has no order %s.", request->operands[3]);
+    else if (change_is_of_order(change))
+        check_order(request, change, trip, board_placing_in(&board, change, change->orders.items[0].oms_ref));
 }
 
 static bool add_address(Request *request, json_t *object)

@@ -1,5 +1,6 @@
 /* `trips log` and `trips resend`. */
 #include "engine/hub.h"
+#include "flow/trips/hub/log.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/trips.h"
 #include "ops/tell.h"
@@ -19,9 +20,9 @@ static void print_log(const json_t *records)
         say("There are no such control records.");
     EACH_IN (record, records) {
         const char *file = json_text_at(record, "file"), *cause = json_text_at(record, "cause");
-        const char *detail = file ? file : cause;
-        say("%s  %-10s  %s%s%s", json_text_at(record, "created"), json_text_at(record, "status"),
-            json_text_at(record, "key"), detail ? "  " : "", detail ? detail : "");
+        say("%s  %-10s  %s%s%s%s%s", json_text_at(record, "created"), json_text_at(record, "status"),
+            json_text_at(record, "key"), file ? "  " : "", file ? file : "", cause ? "  " : "",
+            cause ? cause : "");
     }
 }
 
@@ -107,7 +108,7 @@ const Command trips_resend_command = {
     .details = "TRIP is an id, or SCHEDULE/ID.",
     .example = "crossdock trips resend MAN-00412\ncrossdock trips resend --all",
     .flags = SHAPE(ResendFlags, FLOW_FLAG(ResendFlags),
-                   FIELD(ResendFlags, all, FIELD_BOOL, .help = "Every trip that has not left yet")),
+                   FIELD(ResendFlags, all, FIELD_BOOL, .help = "Every trip whose departure is still to come")),
     .opens_hub = true,
     .run = resend,
 };

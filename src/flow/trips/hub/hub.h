@@ -8,7 +8,9 @@
  *    message runs between those, so a file shows the trips at one moment.
  * 4. A file takes its number and is queued in one transaction, and all files have one key, so they leave in
  * order.
- * 5. Trips are rendered by the customers in the store, on which all nodes agree. */
+ * 5. A trip keeps the edition that the warehouse has for it. Which trip has an id or an order number is
+ * settled from those for a whole round, as it closes.
+ * 6. Trips are rendered by the customers in the store, on which all nodes agree. */
 #pragma once
 
 #include "engine/flow.h"
@@ -23,7 +25,11 @@ typedef struct {
 
 /* The job's marks, as alerts name them. */
 #define NEXT_FILE STR("the next trip file")
+#define WAITING_TRIPS STR("the trips that wait for others to leave")
 #define STALE_TRIPS STR("the trips of changed customers")
+
+/* All files have this key, so that they leave in strict order. */
+#define FILE_KEY STR("trip files")
 
 /* The remark on a sheet that has no trip of the flow's depot. */
 #define FOREIGN_SHEET "foreign"
@@ -43,6 +49,7 @@ const char *trips_describe(Work *work, Str key);
 Ints trips_needs(Tx *tx, const Ints *messages);
 bool trips_prune(Work *work, Pruning *pruning);
 
+extern const char *const trips_migrations[];
 extern const struct Route *const trips_routes[];
 
 /* Has the job make a file within the flow's interval. */

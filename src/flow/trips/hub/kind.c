@@ -1,6 +1,6 @@
 #include "flow/trips/trips.h"
 
-#include "flow/trips/hub/stored.h"
+#include "flow/trips/hub/hub.h"
 
 enum { MAX_FILENAME = 200, MAX_SEQUENCE_WIDTH = 18 };
 

@@ -1,6 +1,6 @@
 #include "flow/trips/hub/list.h"
 
-#include "flow/trips/hub/records.h"
+#include "flow/trips/hub/log.h"
 #include "flow/trips/hub/stored.h"
 #include "ops/json.h"
 

@@ -1,31 +1,36 @@
 /* The write path: every change to a trip, from a sheet, the API or the hospital, is applied here. */
-#include "engine/split_rows.h"
+#include "engine/revision.h"
+#include "flow/trips/hub/alerts.h"
+#include "flow/trips/hub/cases.h"
+#include "flow/trips/hub/condition.h"
 #include "flow/trips/hub/loads.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
-#include "flow/trips/sheet.h"
-
-static const ProblemDef NO_SUCH_TRIP = {"no-such-trip", "Send the trip, and then retry this."};
+#include "flow/trips/hub/tell.h"
+#include "http/submit.h"
 
 static Renderer load_board(Work *work, Board *board, Message *const *messages, size_t n)
 {
-    Strs trips = {0}, orders = {0}, customers = {0};
+    const Change **changes = arena_make(work->arena, const Change *, n);
+    Strs customers = {0};
     for (size_t i = 0; i < n; i++) {
-        const Change *change = messages[i]->value;
-        list_add(work->arena, &trips, str_of(change->trip));
-        for (size_t o = 0; o < change->orders.n; o++) {
-            const Order *order = &change->orders.items[o];
-            list_add(work->arena, &orders,
-                     str_of(trip_key(change->heading.schedule, order->oms_ref, work->arena)));
-            list_add(work->arena, &customers, str_of(order->customer));
-        }
+        changes[i] = messages[i]->value;
+        for (size_t o = 0; o < changes[i]->orders.n; o++)
+            list_add(work->arena, &customers, str_of(changes[i]->orders.items[o].customer));
     }
-    stored_load_orders(work, board, &orders, &trips);
-    stored_load_trips(work, board, &trips);
+    stored_load_subjects(work, board, changes, n);
     return stored_renderer(work, board, &customers);
 }
 
-static const char *tell_made(const Change *change, const Applied *applied, Arena *arena)
+static Strs ids_of(const Trips *trips, Arena *arena)
+{
+    Strs ids = {0};
+    for (size_t i = 0; i < trips->n; i++)
+        list_add(arena, &ids, str_of(trips->items[i]->heading.trip_id));
+    return ids;
+}
+
+static const char *tell_made(const Change *change, const Revised *revised, Arena *arena)
 {
     GString *note = arena_string(arena);
     if (change->kind == CHANGE_TRIP)
@@ -35,92 +40,90 @@ static const char *tell_made(const Change *change, const Applied *applied, Arena
                                                [CHANGE_DELETE] = "Deleted",
                                                [CHANGE_PUT_ORDER] = "Put on the trip",
                                                [CHANGE_DELETE_ORDER] = "Taken off the trip"}[change->kind]);
-    enum { MAX_NAMED = 5 };
-    for (size_t i = 0; i < MIN(applied->losers.n, MAX_NAMED); i++)
-        g_string_append_printf(note, "%s%s", i > 0 ? ", " : "; moved from ",
-                               applied->losers.items[i]->heading.trip_id);
-    if (applied->losers.n > MAX_NAMED)
-        g_string_append_printf(note, " and %zu more", applied->losers.n - MAX_NAMED);
-    for (size_t i = 0; i < MIN(applied->dropped.n, MAX_NAMED) && change->kind != CHANGE_DELETE_ORDER; i++)
-        string_append(g_string_append(note, i > 0 ? ", " : "; no longer has "), applied->dropped.items[i]);
-    if (applied->dropped.n > MAX_NAMED)
-        g_string_append_printf(note, " and %zu more", applied->dropped.n - MAX_NAMED);
+    Strs losers = ids_of(&revised->losers, arena);
+    if (losers.n > 0)
+        g_string_append_printf(note, "; moved from %s", names_in_brief(&losers, arena));
+    if (revised->dropped.n > 0 && change->kind != CHANGE_DELETE_ORDER)
+        g_string_append_printf(note, "; no longer has %s", names_in_brief(&revised->dropped, arena));
+    if (revised->kept_off.n > 0)
+        g_string_append_printf(note, "; an operator has taken off %s",
+                               names_in_brief(&revised->kept_off, arena));
     return note->str;
 }
 
+static const char *tell_repeated(const Change *change, const Trip *trip, const Revised *revised, Arena *arena)
+{
+    if (trip->deleted && change->kind != CHANGE_DELETE)
+        return "Nothing new, so it stays deleted";
+    if (revised->kept_off.n > 0)
+        return arena_printf(arena, "Nothing new; an operator has taken off %s",
+                            names_in_brief(&revised->kept_off, arena));
+    return "Nothing new";
+}
+
 /* `find` leads to the message from whatever it changed, and from the warehouse's order numbers. */
-static void add_references(Message *message, const Applied *applied, const Renderer *renderer)
+static void add_references(Message *message, const Revised *revised, Board *board, const Renderer *renderer)
 {
     const Change *change = message->value;
     Arena *arena = renderer->arena;
-    for (size_t i = 0; i < applied->losers.n; i++)
-        list_add(arena, &message->references, str_of(applied->losers.items[i]->heading.trip_id));
-    for (size_t i = 0; i < applied->dropped.n; i++)
-        list_add(arena, &message->references, applied->dropped.items[i]);
-    for (size_t i = 0; i < change->orders.n; i++)
-        if (!order_left_out(renderer, &change->orders.items[i]))
-            list_add(arena, &message->references, str_of(order_number(renderer, &change->orders.items[i])));
+    for (size_t i = 0; i < revised->losers.n; i++)
+        list_add(arena, &message->references, str_of(revised->losers.items[i]->heading.trip_id));
+    for (size_t i = 0; i < revised->dropped.n; i++)
+        list_add(arena, &message->references, revised->dropped.items[i]);
+    for (size_t i = 0; i < change->orders.n; i++) {
+        const Order *order = &change->orders.items[i];
+        if (change->omitted)
+            order = &board_placing_in(board, change, order->oms_ref)->now.order;
+        if (!order_left_out(renderer, order))
+            list_add(arena, &message->references, str_of(order_drop(renderer, order).number));
+    }
 }
 
-static void apply_one(Board *board, Renderer renderer, Message *message)
+/* A replay is not held to the condition, which was its sender's and is long past. */
+static bool check_condition(Board *board, Message *message)
+{
+    if (message->headers.n == 0 || message->apply_anyway || message->origin.rank != message->arrival)
+        return true;
+    const char *unmet = condition_unmet(board, message->value, &message->headers);
+    if (unmet) {
+        problem_add(&message->problems, &CHANGED_MEANWHILE, (Place){message->file}, "%s", unmet);
+        message->state = MESSAGE_HOSPITAL;
+    }
+    return !unmet;
+}
+
+static void apply_one(Work *work, Board *board, Renderer renderer, Message *message)
 {
     const Change *change = message->value;
+    const Trip *trip = board_trip(board, change->trip);
     renderer.file = message->file;
-    Applied applied = board_apply(board, change, &(Origin){message->arrival, message->id, message->file},
-                                  &message->problems);
-    switch (applied.effect) {
+    Revised revised = board_revise(board, change, message);
+    switch (revised.effect) {
     case CHANGE_MADE:
-        message->note = tell_made(change, &applied, board->arena);
+    case CHANGE_REPEATED:
+        message->note = revised.effect == CHANGE_MADE ? tell_made(change, &revised, work->arena)
+                                                      : tell_repeated(change, trip, &revised, work->arena);
         change_warn_of_customers(&renderer, change, &message->problems);
-        add_references(message, &applied, &renderer);
+        add_references(message, &revised, board, &renderer);
+        alerts_watch_returns(work, trip, message, &revised);
         break;
     case CHANGE_OUTDATED:
         message->state = MESSAGE_FILTERED;
         message->note = "A later change has replaced it";
         break;
-    case CHANGE_NO_TRIP:
+    case CHANGE_REFUSED:
         message->state = MESSAGE_HOSPITAL;
-        problem_add(&message->problems, &NO_SUCH_TRIP,
-                    (Place){message->file, .field = "trip_id", .value = str_of(change->heading.trip_id)},
-                    "Schedule %s has no such trip for the order to go on.", change->heading.schedule);
-        break;
-    case CHANGE_NO_ORDER:
-        message->state = MESSAGE_FILTERED;
-        message->note = "The order is not on this trip";
         break;
     }
+    revision_note_left_alone(message, &revised.left_alone, work->arena);
 }
 
-/* Warns of each trip in a sheet that is all for other depots, unless the trip is leaving ours. An alert
- * stands from then until one of the depot's trips comes. */
-static void watch_depots(Work *work, Board *board, Message *const *messages, size_t n)
+/* For one of the flow's own cases that is retried as it is. Its body may be behind the trip by now. */
+static void try_again(Board *board, Message *message)
 {
-    const TripRules *rules = &trips_settings(work)->rules;
-    const Message *foreign = NULL;
-    bool any_ours = false;
-    for (size_t i = 0; i < n; i++) {
-        Message *message = messages[i];
-        const Change *change = message->value;
-        const Trip *trip = g_hash_table_lookup(board->trips, change->trip);
-        if (change->kind != CHANGE_TRIP)
-            continue;
-        if (g_str_equal(change->heading.owning_depot, rules->depot)) {
-            any_ours = true;
-            foreign = NULL;
-        } else if (sheet_had_remark(message, FOREIGN_SHEET) &&
-                   !(trip && g_strcmp0(trip->heading.owning_depot, rules->depot) == 0)) {
-            sheet_warn_of_depot(rules, message->file, change->heading.owning_depot, &message->problems);
-            foreign = message;
-        }
-    }
-    if (foreign)
-        work_raise_alert(
-            work, "depot",
-            arena_printf(work->arena,
-                         "No trip in %s belongs to %s. Check the sheet, and the setting `depot`.",
-                         foreign->file, rules->depot));
-    else if (any_ours)
-        work_end_alert(work, "depot");
+    const Change *change = message->value;
+    board_touch(board, board_trip(board, change->trip), true, message);
+    message->note = "The trip is tried again";
 }
 
 /* Returns whether the warehouse has to hear of it. */
@@ -130,7 +133,6 @@ static bool save_trip(Work *work, const Renderer *renderer, Trip *trip)
     Rendering rendering = trip_render(renderer, trip);
     Str view = view_of(&rendering);
     stored_save_trip(work, trip, view);
-    loads_hand_over(work, trip);
     if (trip->own_turn && before->touched_by == trip->touched_by)
         records_requeue(work, trip->key, trip->touched_by);
     if (!view_has_changed(before, view))
@@ -143,9 +145,14 @@ void trips_apply(Work *work, Message *const *messages, size_t n)
 {
     Board board = board_new(work->arena);
     Renderer renderer = load_board(work, &board, messages, n);
-    watch_depots(work, &board, messages, n);
-    for (size_t i = 0; i < n; i++)
-        apply_one(&board, renderer, messages[i]);
+    const bool *is_our_case = cases_recognise(work, messages, n);
+    alerts_watch_depots(work, &board, messages, n);
+    for (size_t i = 0; i < n; i++) {
+        if (is_our_case[i] && !messages[i]->edited)
+            try_again(&board, messages[i]);
+        else if (is_our_case[i] || check_condition(&board, messages[i]))
+            apply_one(work, &board, renderer, messages[i]);
+    }
 
     for (size_t i = 0; i < board.changed.n; i++)
         stored_save_placing(work, board.changed.items[i]);
@@ -155,4 +162,5 @@ void trips_apply(Work *work, Message *const *messages, size_t n)
         any_news |= save_trip(work, &renderer, trips.items[i]);
     if (any_news)
         trips_ask_for_file(work);
+    loads_hand_over(work, &trips);
 }

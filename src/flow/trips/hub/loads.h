@@ -3,6 +3,6 @@
 
 #include "flow/trips/hub/hub.h"
 
-/* Hands over the trip's load, or its deletion, unless that flow has had just this already. So a sheet that is
- * sent again undoes nothing that a dispatcher has done. */
-void loads_hand_over(Work *work, const Trip *trip);
+/* Hands over the load of each of these saved trips, or its deletion, unless that flow has had just this
+ * already. A trip whose load's id another trip has is a case, and is handed over once the id is free. */
+void loads_hand_over(Work *work, const Trips *trips);

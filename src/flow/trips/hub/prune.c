@@ -31,13 +31,15 @@ bool trips_prune(Work *work, Pruning *pruning)
 {
     Rounds rounds = records_rounds(work);
     int64_t *round = &pruning->place[0], *id = &pruning->place[1], first_round = *round;
-    Rows rows = db_query(
-        work->tx,
-        "SELECT round, id, created, EXISTS (SELECT 1 FROM trip_records l WHERE l.flow = r.flow AND l.trip = "
-        "r.trip "
-        "AND l.round > r.round AND l.round + 0 < :unsettled AND (l.outcome + 0 = 1 OR r.outcome <> 1)) "
-        "FROM trip_records r WHERE flow = :flow AND (round, id) > (:round, :id) ORDER BY round, id LIMIT :n",
-        rounds.closed ? rounds.closed : rounds.open, work->flow, *round, *id, RECORDS_A_STEP);
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT round, id, created, EXISTS (SELECT 1 FROM trip_records l WHERE l.flow = r.flow "
+                 "AND l.trip = r.trip AND l.round > r.round AND l.round + 0 < :unsettled "
+                 "AND (" IS_IN_FILE("l") " OR NOT " IS_IN_FILE(
+                     "r") ")) "
+                          "FROM trip_records r WHERE flow = :flow AND (round, id) > (:round, :id) ORDER BY "
+                          "round, id LIMIT :n",
+                 rounds.closed ? rounds.closed : rounds.open, work->flow, *round, *id, RECORDS_A_STEP);
     bool any_old = false, replaced;
     for (int64_t created; rows_next(&rows, round, id, &created, &replaced);) {
         any_old |= created < pruning->before;
@@ -49,8 +51,8 @@ bool trips_prune(Work *work, Pruning *pruning)
         db_exec(
             work->tx,
             "DELETE FROM trip_files WHERE flow = :flow AND round >= :first AND round <= :last AND NOT EXISTS "
-            "(SELECT 1 FROM trip_records r WHERE r.flow = :flow AND r.round = trip_files.round AND r.outcome "
-            "= 1)",
+            "(SELECT 1 FROM trip_records r WHERE r.flow = :flow AND r.round = trip_files.round "
+            "AND " IS_IN_FILE("r") ")",
             work->flow, first_round, *round);
     return any_old;
 }

@@ -1,13 +1,8 @@
 #include "flow/trips/hub/records.h"
 
 #include "engine/audit.h"
-#include "ops/json.h"
 
 enum { TRIPS_A_COMMIT = 2000 };
-
-const char *const record_status_names[] = {"NEW", "PROCESSING", "SUCCESS", "FAILURE", "any", NULL};
-
-#define OPEN_ROUND "(SELECT open FROM trip_flows WHERE flow = :flow)"
 
 #define ADD_RECORD                                                                                           \
     "INSERT INTO trip_records (flow, round, id, trip, created, moved_by, again) "                            \
@@ -107,78 +102,4 @@ Strs records_trips_to_come(Work *work)
                                "AND (ever_sent = 1 OR view <> '') ORDER BY depart, key",
                                work->flow, depart_at(work->now, rules->time_zone, work->arena)),
                       work->arena);
-}
-
-#define SELECT_RECORDS(condition)                                                                            \
-    "SELECT r.id, r.round, r.outcome, r.created, r.cause, r.trip, t.schedule, t.trip_id, f.name, f.queued, " \
-    "f.delivery, (SELECT state FROM deliveries d WHERE d.id = f.delivery) "                                  \
-    "FROM trip_records r LEFT JOIN trips t ON t.flow = r.flow AND t.key = r.trip "                           \
-    "LEFT JOIN trip_files f ON f.flow = r.flow AND f.round = r.round AND r.outcome = 1 "                     \
-    "WHERE r.flow = :flow AND " condition
-
-#define LATEST_FIRST " AND (r.round, r.id) < (:before, :id) ORDER BY r.round DESC, r.id DESC LIMIT :n"
-
-/* At least those that the filter wants. */
-static Rows select_records(Work *work, const RecordFilter *filter, Rounds rounds)
-{
-    Tx *tx = work->tx;
-    const char *flow = work->flow;
-    int64_t n = filter->limit, before = filter->before_round ? filter->before_round : INT64_MAX,
-            id = filter->before_id;
-    if (filter->trips)
-        return db_query(tx, SELECT_RECORDS("r.trip IN :trips ORDER BY r.round + 0 DESC, r.id DESC"), flow,
-                        db_texts(filter->trips));
-    switch (filter->status) {
-    case RECORD_NEW:
-        return db_query(tx, SELECT_RECORDS("r.round = :round" LATEST_FIRST), flow, rounds.open, before, id,
-                        n);
-    case RECORD_PROCESSING:
-        return db_query(tx, SELECT_RECORDS("r.round = :round AND r.outcome + 0 < 2" LATEST_FIRST), flow,
-                        rounds.closed, before, id, n);
-    case RECORD_SUCCESS:
-        return db_query(tx, SELECT_RECORDS("(r.outcome + 0 = 2 OR f.name IS NOT NULL)" LATEST_FIRST), flow,
-                        before, id, n);
-    case RECORD_FAILURE:
-        return db_query(tx, SELECT_RECORDS("r.outcome = 3" LATEST_FIRST), flow, before, id, n);
-    default:
-        return db_query(tx, SELECT_RECORDS("1 = 1" LATEST_FIRST), flow, before, id, n);
-    }
-}
-
-static RecordStatus status_of(int64_t round, RecordOutcome outcome, Rounds rounds)
-{
-    if (outcome == OUTCOME_FAILED)
-        return RECORD_FAILURE;
-    if (round == rounds.open)
-        return RECORD_NEW;
-    return round == rounds.closed && outcome != OUTCOME_NOTHING_TO_SEND ? RECORD_PROCESSING : RECORD_SUCCESS;
-}
-
-json_t *records_list(Work *work, const RecordFilter *filter)
-{
-    Rounds rounds = records_rounds(work);
-    Rows rows = select_records(work, filter, rounds);
-    LIST_OF(json_t *) latest = {0};
-    int64_t id, round, created, queued, delivery;
-    int outcome;
-    for (const char *cause, *trip, *schedule, *trip_id, *file, *delivery_state;
-         (int64_t)latest.n < filter->limit &&
-         rows_next(&rows, &id, &round, &outcome, &created, &cause, &trip, &schedule, &trip_id, &file, &queued,
-                   &delivery, &delivery_state);) {
-        RecordStatus status = status_of(round, (RecordOutcome)outcome, rounds);
-        if (filter->status != RECORD_ANY && filter->status != status)
-            continue;
-        list_add(work->arena, &latest,
-                 json_pack("{sI sI ss ss ss? ss? ss so ss? so ss? so ss?}", "id", (json_int_t)id, "round",
-                           (json_int_t)round, "flow", work->flow, "key", trip, "schedule", schedule,
-                           "trip_id", trip_id, "status", record_status_names[status], "created",
-                           json_time(created, work->arena), "file", file, "queued",
-                           json_time(queued, work->arena), "cause", cause, "delivery",
-                           delivery ? json_integer(delivery) : json_null(), "delivery_state",
-                           delivery_state));
-    }
-    json_t *list = json_array();
-    while (latest.n > 0)
-        json_array_append_new(list, latest.items[--latest.n]);
-    return list;
 }

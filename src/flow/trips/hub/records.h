@@ -4,13 +4,16 @@
 #include "engine/hub.h"
 #include "flow/trips/hub/hub.h"
 
-typedef enum { RECORD_NEW, RECORD_PROCESSING, RECORD_SUCCESS, RECORD_FAILURE, RECORD_ANY } RecordStatus;
-
-/* For a FIELD_CHOICE. */
-extern const char *const record_status_names[];
-
 /* As the store has it. */
 typedef enum { OUTCOME_PENDING, OUTCOME_IN_FILE, OUTCOME_NOTHING_TO_SEND, OUTCOME_FAILED } RecordOutcome;
+
+#define OPEN_ROUND "(SELECT open FROM trip_flows WHERE flow = :flow)"
+
+/* For a query: whether its round's file has something for the record of that alias. */
+#define IS_IN_FILE(record) "(" record ".outcome + 0 = 1 OR " record ".trimmed = 1)"
+
+/* The cause of an OUTCOME_NOTHING_TO_SEND, unless another trip has the id. */
+#define NO_ORDERS_TO_SEND "It has no eligible order, and the warehouse has none for it."
 
 typedef struct {
     int64_t open, closed;
@@ -37,15 +40,5 @@ void records_doubt(Work *work);
 /* The keys of the trips that a person may mean by `name`: SCHEDULE/ID, or an id alone. */
 Strs records_find_trips(Work *work, const char *name);
 
-/* The keys of the trips that have yet to leave, of those that the warehouse knows or should. */
+/* The keys of the trips whose departure is still to come, of those that the warehouse knows or should. */
 Strs records_trips_to_come(Work *work);
-
-typedef struct {
-    RecordStatus status;
-    const Strs *trips; /* NULL for all. */
-    int64_t limit;
-    int64_t before_round, before_id; /* Without `trips`: only those before this record, unless these are 0. */
-} RecordFilter;
-
-/* The latest, oldest first, as an array. */
-json_t *records_list(Work *work, const RecordFilter *filter);

@@ -2,6 +2,8 @@
 
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
+#include "flow/trips/hub/turns.h"
+#include "flow/trips/hub/upgrade.h"
 
 enum { TRIPS_A_PAGE = 1000 };
 
@@ -59,9 +61,10 @@ static void take_settings(Work *work, const TripRules *rules)
                 work->flow, db_texts(&changed));
     }
     db_exec(work->tx,
-            "INSERT INTO trip_flows (flow, depot, customers) VALUES (:flow, :depot, :digest) "
-            "ON CONFLICT (flow) DO UPDATE SET depot = :depot, customers = :digest",
-            work->flow, rules->depot, digest);
+            "INSERT INTO trip_flows (flow, depot, customers, loads_to) VALUES (:flow, :depot, :digest, "
+            ":loads_to) "
+            "ON CONFLICT (flow) DO UPDATE SET depot = :depot, customers = :digest, loads_to = :loads_to",
+            work->flow, rules->depot, digest, trips_settings(work)->loads_to);
 }
 
 void trips_enrol(Work *work)
@@ -74,12 +77,14 @@ void trips_enrol(Work *work)
             arena_printf(work->arena, "The customers from before this change still apply. %s", fault));
     else
         work_end_alert(work, CUSTOMERS_ALERT);
+    upgrade_inherited(work);
     take_settings(work, rules);
     if (!work_may_take_number(work))
         records_doubt(work);
 
     if (db_number(work->tx, "SELECT 1 FROM trips WHERE flow = :flow AND stale = 1 LIMIT 1", work->flow))
         work_mark_within(work, STALE_TRIPS, 0);
+    turns_review_soon(work);
     Rounds rounds = records_rounds(work);
     if (rounds.closed)
         work_mark_within(work, NEXT_FILE, 0);

@@ -1,92 +1,90 @@
 /* The job: closes a round of control records, renders it, and sends it as a file. */
-#include "engine/excerpt.h"
+#include "flow/trips/hub/alerts.h"
+#include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/review.h"
 #include "flow/trips/hub/stored.h"
-#include "flow/trips/json.h"
+#include "flow/trips/hub/turns.h"
 #include "flow/trips/lineup.h"
-#include "ops/json.h"
 
 #include <inttypes.h>
 
 enum { RECORDS_A_PAGE = 1000 };
 
-/* All files have it, so that they leave in strict order. */
-#define FILE_KEY STR("trip files")
-
 typedef struct {
     int64_t record;
     bool again;
+    Str objections, displaces; /* These and `excuse` are what closing the round left on the record. */
+    const char *excuse;
     Trip *trip;
+
     RecordOutcome outcome;
-    Str view, text;
+    Str view;
+    Edition before;  /* What the warehouse has had. */
+    Rendering entry; /* What the file says, if it has any text. */
     Holding holding;
-    Message *failure;
+    Problems failure;
 } Rendered;
 
 typedef struct {
-    enum { STEP_NONE, STEP_REVIEW, STEP_CLOSE, STEP_RENDER, STEP_SEND } step;
+    enum { STEP_NONE, STEP_REVIEW, STEP_SETTLE, STEP_CLOSE, STEP_RENDER, STEP_SEND } step;
     int64_t round;
     Review review;
+    Turns turns;
     LIST_OF(Rendered) page;
     Str file;
     Ints messages;
+    Strs expired_alerts;
 } Plan;
 
 /* Rendering a page */
 
-static Holding holding_of(const Strs *has, Str had, Arena *arena)
+/* For a trip that fails: its last edition without the orders that it has lost, if it has lost any. */
+static Rendering render_remainder(const Renderer *renderer, const char *now, const Rendered *self)
 {
-    g_autoptr(GHashTable) kept = g_hash_table_new(g_str_hash, g_str_equal);
-    GString *now = arena_string(arena), *lost = arena_string(arena);
-    for (size_t i = 0; i < has->n; i++)
-        if (g_hash_table_add(kept, (void *)has->items[i].p))
-            g_string_append_c(g_string_append(now, has->items[i].p), '\n');
-    while (had.n > 0) {
-        const char *name = arena_copy(arena, str_cut(&had, '\n')).p;
-        if (!g_hash_table_contains(kept, name))
-            g_string_append_c(g_string_append(lost, name), '\n');
-    }
-    return (Holding){str_of_string(lost), str_of_string(now)};
-}
-
-/* Its body is the trip as it stands, for a person to edit. */
-static Message *case_of(const Trip *trip, const Problems *problems, Arena *arena)
-{
-    json_auto_t *json = trip_to_json(trip, arena);
-    Message *message = arena_make(arena, Message, 1);
-    *message = (Message){.arrival = trip->touched_by,
-                         .key = str_of(trip->key),
-                         .context = UTF8_CONTEXT,
-                         .body = str_of(arena_printf(arena, "%s\n", json_indented(json, arena))),
-                         .problems = *problems};
-    list_add(arena, &message->references, str_of(trip->heading.trip_id));
-    for (const GList *link = trip->orders.head; link; link = link->next)
-        list_add(arena, &message->references, str_of(((const Placing *)link->data)->order.oms_ref));
-    return message;
+    Edition remaining = edition_remaining(&self->before, self->trip, renderer->arena);
+    if (remaining.drops.n == self->before.drops.n)
+        return (Rendering){0};
+    if (remaining.drops.n == 0)
+        return trip_render_empty(renderer, self->trip, now);
+    return trip_render_edition(renderer, self->trip, remaining);
 }
 
 static void render_one(const Renderer *renderer, const char *now, Rendered *self)
 {
-    const Sending *sending = trip_sending(self->trip, renderer->arena);
+    Arena *arena = renderer->arena;
+    const Sending *sending = trip_sending(self->trip, arena);
     Rendering rendering = trip_render(renderer, self->trip);
+    self->before = edition_unpack(sending->sent, arena);
     self->view = view_of(&rendering);
     if (self->view.n == 0 && (sending->sent.n > 0 || (self->again && sending->ever_sent)))
         rendering = trip_render_empty(renderer, self->trip, now);
-    if (rendering.problems.errors > 0) {
+
+    self->failure = rendering.problems;
+    if (self->objections.n > 0)
+        problems_from_json(&self->failure, self->objections);
+    if (self->failure.errors > 0) {
         self->outcome = OUTCOME_FAILED;
-        self->failure = case_of(self->trip, &rendering.problems, renderer->arena);
-        return;
+        self->view = VIEW_FAILING;
+        self->entry = render_remainder(renderer, now, self);
+    } else if (self->excuse || rendering.text.n == 0) {
+        self->outcome = OUTCOME_NOTHING_TO_SEND;
+    } else {
+        self->outcome = OUTCOME_IN_FILE;
+        self->entry = rendering;
     }
-    self->outcome = rendering.text.n > 0 ? OUTCOME_IN_FILE : OUTCOME_NOTHING_TO_SEND;
-    self->text = rendering.text;
-    self->holding = holding_of(&rendering.orders, sending->sent, renderer->arena);
+
+    Str had = edition_names(&self->before, self->trip, arena);
+    if (self->displaces.n > 0)
+        had = str_of(arena_printf(arena, "%.*s%.*s", STR_ARG(had), STR_ARG(self->displaces)));
+    self->holding = holding_of(had, edition_names(&self->entry.edition, self->trip, arena), arena);
 }
 
 static void render_page(Work *work, Plan *plan)
 {
     Rows rows = db_query(work->tx,
-                         "SELECT id, again, trip FROM trip_records WHERE flow = :flow AND outcome = 0 "
+                         "SELECT id, again, objections, displaces, cause, trip FROM trip_records WHERE flow "
+                         "= :flow AND outcome = 0 "
                          "AND round = :round ORDER BY outcome, round, id LIMIT :n",
                          work->flow, plan->round, RECORDS_A_PAGE);
     if (rows.n == 0)
@@ -94,7 +92,8 @@ static void render_page(Work *work, Plan *plan)
     Board board = board_new(work->arena);
     Strs keys = {0};
     Rendered row = {0};
-    for (const char *key; rows_next(&rows, &row.record, &row.again, &key);) {
+    for (const char *key;
+         rows_next(&rows, &row.record, &row.again, &row.objections, &row.displaces, &row.excuse, &key);) {
         row.trip = board_trip(&board, key);
         list_add(work->arena, &plan->page, row);
         list_add(work->arena, &keys, str_of(key));
@@ -106,29 +105,38 @@ static void render_page(Work *work, Plan *plan)
         render_one(&renderer, now, &plan->page.items[i]);
 }
 
+static const char *cause_of(const Rendered *self, Arena *arena)
+{
+    if (self->outcome == OUTCOME_FAILED)
+        return problems_cause(&self->failure, arena);
+    if (self->outcome == OUTCOME_NOTHING_TO_SEND)
+        return self->excuse ? self->excuse : NO_ORDERS_TO_SEND;
+    return NULL;
+}
+
 static void save_rendered(Work *work, int64_t round, const Rendered *self)
 {
     const Trip *trip = self->trip;
     const Sending *sending = trip->extra;
-    bool failed = self->outcome == OUTCOME_FAILED;
-    const char *cause = self->outcome == OUTCOME_NOTHING_TO_SEND
-                            ? "It has no eligible order, and the warehouse has none for it."
-                            : NULL;
+    bool failed = self->outcome == OUTCOME_FAILED, is_in_file = self->entry.text.n > 0;
+    db_exec(
+        work->tx,
+        "UPDATE trip_records SET outcome = :outcome, cause = :cause, trimmed = :trimmed, objections = NULL, "
+        "displaces = NULL WHERE flow = :flow AND round = :round AND id = :id",
+        (int)self->outcome, cause_of(self, work->arena), failed && is_in_file, work->flow, round,
+        self->record);
     db_exec(work->tx,
-            "UPDATE trip_records SET outcome = :outcome, cause = :cause "
-            "WHERE flow = :flow AND round = :round AND id = :id",
-            (int)self->outcome, failed ? problems_cause(&self->failure->problems, work->arena) : cause,
-            work->flow, round, self->record);
-    db_exec(work->tx,
-            "UPDATE trips SET view = :view, sent = :sent, ever_sent = :ever_sent, failed = :failed "
+            "UPDATE trips SET view = :view, ever_sent = :ever_sent, failed = :failed "
             "WHERE flow = :flow AND key = :key",
-            self->view, failed ? sending->sent : self->holding.has, sending->ever_sent || self->text.n > 0,
-            failed, work->flow, trip->key);
-    if (self->text.n > 0)
+            self->view, sending->ever_sent || is_in_file, failed, work->flow, trip->key);
+    if (is_in_file) {
+        stored_save_sent(work, trip, &self->before, &self->entry.edition);
         db_exec(work->tx, "INSERT INTO trip_entries VALUES (:flow, :id, :message, :text, :lost, :has)",
-                work->flow, self->record, trip->message, self->text, self->holding.lost, self->holding.has);
+                work->flow, self->record, trip->message, self->entry.text, self->holding.lost,
+                self->holding.has);
+    }
     if (failed)
-        work_open_case(work, self->failure);
+        cases_open(work, trip, trip->key, &self->failure);
     else if (sending->failed)
         work_close_case(work, str_of(trip->key), "The trip no longer fails");
 }
@@ -173,6 +181,7 @@ static void send_file(Work *work, const Plan *plan)
     db_exec(work->tx, "UPDATE trip_flows SET closed = 0 WHERE flow = :flow", work->flow);
     if (records_are_waiting(work))
         trips_ask_for_file(work);
+    turns_remind(work);
 }
 
 /* The steps */
@@ -183,8 +192,10 @@ static void plan_file(Work *work, Plan *plan)
         return;
     plan->round = records_rounds(work).closed;
     if (!plan->round) {
-        if (trips_settings(work)->enabled && records_are_waiting(work))
-            plan->step = STEP_CLOSE;
+        if (!trips_settings(work)->enabled)
+            return;
+        plan->turns = turns_compute(work);
+        plan->step = plan->turns.any_record ? STEP_CLOSE : STEP_SETTLE;
         return;
     }
     render_page(work, plan);
@@ -193,31 +204,58 @@ static void plan_file(Work *work, Plan *plan)
         assemble(work, plan);
 }
 
+static bool asks_for_file(const Mark *mark)
+{
+    return str_equal(mark->key, NEXT_FILE) || str_equal(mark->key, WAITING_TRIPS);
+}
+
 void *trips_compute(Work *work, Mark *marks, size_t n)
 {
     Plan *plan = arena_make(work->arena, Plan, 1);
-    plan->review = review_compute(work);
-    plan->step = plan->review.n > 0 ? STEP_REVIEW : STEP_NONE;
-    for (Mark *mark = marks; mark < marks + n; mark++) {
-        bool for_file = plan->step != STEP_REVIEW && str_equal(mark->key, NEXT_FILE);
-        if (for_file)
-            plan_file(work, plan);
-        mark->unfinished = plan->step == STEP_REVIEW ||
-                           (for_file && (plan->step == STEP_CLOSE || plan->step == STEP_RENDER));
+    bool is_file_due = false;
+    for (const Mark *mark = marks; mark < marks + n; mark++) {
+        is_file_due |= asks_for_file(mark);
+        if (alerts_expire_at(mark->key))
+            list_add(work->arena, &plan->expired_alerts, mark->key);
     }
+
+    plan->review = review_compute(work);
+    if (plan->review.n > 0)
+        plan->step = STEP_REVIEW;
+    else if (is_file_due)
+        plan_file(work, plan);
+    bool is_file_begun = plan->step == STEP_CLOSE || plan->step == STEP_RENDER;
+    for (Mark *mark = marks; mark < marks + n; mark++)
+        mark->unfinished = plan->step == STEP_REVIEW || (is_file_begun && asks_for_file(mark));
     return plan;
 }
 
 void trips_publish(Work *work, const void *data)
 {
     const Plan *plan = data;
-    if (plan->step == STEP_REVIEW)
+    for (size_t i = 0; i < plan->expired_alerts.n; i++)
+        work_end_alert(work, plan->expired_alerts.items[i].p);
+    switch (plan->step) {
+    case STEP_NONE:
+        break;
+    case STEP_REVIEW:
         review_publish(work, &plan->review);
-    else if (plan->step == STEP_CLOSE)
+        break;
+    case STEP_SETTLE:
+        turns_publish(work, &plan->turns);
+        turns_remind(work);
+        break;
+    case STEP_CLOSE:
+        turns_publish(work, &plan->turns);
         db_exec(work->tx, "UPDATE trip_flows SET closed = open, open = open + 1 WHERE flow = :flow",
                 work->flow);
-    else if (plan->step == STEP_SEND)
+        break;
+    case STEP_RENDER:
+        for (size_t i = 0; i < plan->page.n; i++)
+            save_rendered(work, plan->round, &plan->page.items[i]);
+        break;
+    case STEP_SEND:
         send_file(work, plan);
-    for (size_t i = 0; i < plan->page.n; i++)
-        save_rendered(work, plan->round, &plan->page.items[i]);
+        break;
+    }
 }

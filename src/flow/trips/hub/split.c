@@ -42,7 +42,7 @@ static Change *read_rows(const TripRules *rules, Message *message, Arena *arena)
 /* A change to a part has a key of its own, since it does not replace a whole trip in the hospital. */
 static const char *key_of(const Change *change, Arena *arena)
 {
-    if (change->kind == CHANGE_PUT_ORDER || change->kind == CHANGE_DELETE_ORDER)
+    if (change_is_of_order(change))
         return key_under(change->trip, change->orders.items[0].oms_ref, arena);
     if (change->kind == CHANGE_HEADING && !change->refused)
         return key_under(change->trip, "", arena);

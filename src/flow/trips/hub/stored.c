@@ -1,60 +1,12 @@
 #include "flow/trips/hub/stored.h"
 
-const char *const trips_migrations[] = {
-    /* `customers` is the digest of those in trip_customers. `closed` is the round in progress, or 0. */
-    "CREATE TABLE trip_flows (flow TEXT PRIMARY KEY, depot TEXT NOT NULL, customers INTEGER NOT NULL,"
-    "  open INTEGER NOT NULL DEFAULT 1, closed INTEGER NOT NULL DEFAULT 0);"
-
-    "CREATE TABLE trip_customers (flow TEXT NOT NULL, id TEXT NOT NULL, location TEXT NOT NULL,"
-    "  owner TEXT NOT NULL, PRIMARY KEY (flow, id)) WITHOUT ROWID;"
-
-    /* A `stale` trip's view may be out of date, since its customers or the depot have changed. */
-    "CREATE TABLE trips (flow TEXT NOT NULL, key TEXT NOT NULL, schedule TEXT NOT NULL,"
-    "  trip_id TEXT NOT NULL, owning_depot TEXT NOT NULL, depart TEXT NOT NULL, driver TEXT NOT NULL,"
-    "  vehicle TEXT NOT NULL, deleted INTEGER NOT NULL, arrival INTEGER NOT NULL,"
-    "  headed_by INTEGER NOT NULL, touched_by INTEGER NOT NULL,"
-    "  message INTEGER NOT NULL, stale INTEGER NOT NULL DEFAULT 0, failed INTEGER NOT NULL DEFAULT 0,"
-    "  ever_sent INTEGER NOT NULL DEFAULT 0, view TEXT NOT NULL, sent TEXT NOT NULL DEFAULT '',"
-    "  PRIMARY KEY (flow, key));"
-    "CREATE INDEX trips_by_id ON trips (flow, trip_id, key);"
-    "CREATE INDEX trips_by_departure ON trips (flow, depart, key);"
-    "CREATE INDEX trips_failed ON trips (flow, depart, key) WHERE failed = 1;"
-    "CREATE INDEX trips_by_message ON trips (message);"
-    "CREATE INDEX trips_stale ON trips (flow, key) WHERE stale = 1;"
-
-    /* The trips that are loads of another flow, and what that was last given. */
-    "CREATE TABLE trip_loads (flow TEXT NOT NULL, trip TEXT NOT NULL, digest TEXT NOT NULL,"
-    "  PRIMARY KEY (flow, trip)) WITHOUT ROWID;"
-
-    /* `trip` is empty for an order that is on none. */
-    "CREATE TABLE trip_orders (flow TEXT NOT NULL, key TEXT NOT NULL, trip TEXT NOT NULL,"
-    "  arrival INTEGER NOT NULL, oms_ref TEXT NOT NULL, stop TEXT NOT NULL, customer TEXT NOT NULL,"
-    "  external_ref TEXT NOT NULL, name TEXT NOT NULL, address TEXT NOT NULL, phone TEXT NOT NULL,"
-    "  instructions TEXT NOT NULL, PRIMARY KEY (flow, key));"
-    "CREATE INDEX trip_orders_by_trip ON trip_orders (flow, trip);"
-
-    /* `moved_by` is the arrival that made the record by taking an order for another trip, or 0. */
-    "CREATE TABLE trip_records (flow TEXT NOT NULL, round INTEGER NOT NULL, id INTEGER NOT NULL,"
-    "  trip TEXT NOT NULL, created INTEGER NOT NULL, moved_by INTEGER NOT NULL, again INTEGER NOT NULL,"
-    "  outcome INTEGER NOT NULL DEFAULT 0, cause TEXT, PRIMARY KEY (flow, round, id));"
-    "CREATE UNIQUE INDEX trip_records_by_trip ON trip_records (flow, trip, round);"
-    "CREATE INDEX trip_records_by_outcome ON trip_records (flow, outcome, round, id);"
-
-    /* What the closed round has rendered so far. */
-    "CREATE TABLE trip_entries (flow TEXT NOT NULL, id INTEGER NOT NULL, message INTEGER NOT NULL,"
-    "  text TEXT NOT NULL, lost TEXT NOT NULL, has TEXT NOT NULL, PRIMARY KEY (flow, id));"
-
-    /* `delivery` is the one to the first endpoint. */
-    "CREATE TABLE trip_files (flow TEXT NOT NULL, round INTEGER NOT NULL, name TEXT NOT NULL,"
-    "  queued INTEGER NOT NULL, delivery INTEGER, PRIMARY KEY (flow, round)) WITHOUT ROWID",
-    NULL,
-};
-
 #define SELECT_ORDERS                                                                                        \
-    "SELECT key, trip, arrival, oms_ref, stop, customer, external_ref, name, address, phone, instructions "  \
-    "FROM trip_orders WHERE flow = :flow AND "
+    "SELECT key, trip, COALESCE(filed_on, trip), filed, mark, arrival, oms_ref, stop, customer, "            \
+    "external_ref, "                                                                                         \
+    "name, address, phone, instructions FROM trip_orders WHERE flow = :flow AND "
 
-#define FAILING STR("!")
+/* What is kept of a trip as files last gave it. */
+#define FILED_OF_TRIP (PART_HEADING | PART_DELETED)
 
 Sending *trip_sending(Trip *trip, Arena *arena)
 {
@@ -63,43 +15,76 @@ Sending *trip_sending(Trip *trip, Arena *arena)
     return trip->extra;
 }
 
+static TripRow trip_row(const Trip *trip)
+{
+    return (TripRow){.heading = trip->heading, .deleted = trip->deleted ? "Y" : "N"};
+}
+
+/* NULL if files last said just what `row` has. */
+static const char *pack_filed(const TripRow *filed, const TripRow *row, unsigned parts, Arena *arena)
+{
+    if (rows_agree(filed, row, parts))
+        return NULL;
+    GString *packed = arena_string(arena);
+    row_pack(filed, parts, packed);
+    return packed->str;
+}
+
+static TripRow unpack_filed(const char *packed, TripRow row, unsigned parts, Arena *arena)
+{
+    Str rest = str_of(packed);
+    if (packed)
+        row_unpack(&row, parts, &rest, arena);
+    return row;
+}
+
 static void put_orders(Rows rows, Board *board, Strs *trips)
 {
-    const char *key, *trip;
-    int64_t arrival;
-    for (Order order = {0};
-         rows_next(&rows, &key, &trip, &arrival, &order.oms_ref, &order.stop, &order.customer,
-                   &order.external_ref, &order.name, &order.address, &order.phone, &order.instructions);) {
-        Placing *placing = board_placing(board, key);
-        placing->order = order;
-        placing->arrival = arrival;
-        placing_move(placing, *trip ? board_trip(board, trip) : NULL);
+    const char *key, *trip, *filed_on, *filed;
+    int mark;
+    PlacingState state = {0};
+    Order *order = &state.order;
+    while (rows_next(&rows, &key, &trip, &filed_on, &filed, &mark, &state.rank, &order->oms_ref, &order->stop,
+                     &order->customer, &order->external_ref, &order->name, &order->address, &order->phone,
+                     &order->instructions)) {
+        state.filed = unpack_filed(filed, (TripRow){.order = *order}, PART_ORDER, board->arena).order;
+        state.trip = *trip ? board_trip(board, trip) : NULL;
+        state.filed_on = *filed_on ? board_trip(board, filed_on) : NULL;
+        state.mark = (PlacingMark)mark;
+        placing_set(board_placing(board, key), &state);
         if (trips && *trip)
             list_add(board->arena, trips, str_of(trip));
+        if (trips && state.filed_on && state.filed_on != state.trip)
+            list_add(board->arena, trips, str_of(filed_on));
     }
 }
 
-void stored_load_orders(Work *work, Board *board, const Strs *keys, Strs *trips)
+void stored_load_orders(Work *work, Board *board, const Strs *keys)
 {
-    put_orders(db_query(work->tx, SELECT_ORDERS "key IN :keys", work->flow, db_texts(keys)), board, trips);
+    put_orders(db_query(work->tx, SELECT_ORDERS "key IN :keys", work->flow, db_texts(keys)), board, NULL);
 }
 
 void stored_load_trips(Work *work, Board *board, const Strs *keys)
 {
-    Rows rows =
-        db_query(work->tx,
-                 "SELECT key, schedule, trip_id, owning_depot, depart, driver, vehicle, deleted, arrival, "
-                 "headed_by, touched_by, message, failed, ever_sent, view, sent FROM trips "
-                 "WHERE flow = :flow AND key IN :keys",
-                 work->flow, db_texts(keys));
+    Rows rows = db_query(
+        work->tx,
+        "SELECT key, schedule, trip_id, owning_depot, depart, driver, vehicle, deleted, filed, file_times, "
+        "arrival, headed_by, touched_by, message, failed, ever_sent, view, sent, waits_until, waits_for FROM "
+        "trips "
+        "WHERE flow = :flow AND key IN :keys",
+        work->flow, db_texts(keys));
     Trip row = {.known = true};
     Heading *heading = &row.heading;
+    const char *filed;
     for (Sending sending; rows_next(
              &rows, &row.key, &heading->schedule, &heading->trip_id, &heading->owning_depot, &heading->depart,
-             &heading->driver, &heading->vehicle, &row.deleted, &row.arrival, &row.headed_by, &row.touched_by,
-             &row.message, &sending.failed, &sending.ever_sent, &sending.view, &sending.sent);) {
+             &heading->driver, &heading->vehicle, &row.deleted, &filed, &row.file_times, &row.rank,
+             &row.heading_rank, &row.touched_by, &row.message, &sending.failed, &sending.ever_sent,
+             &sending.view, &sending.sent, &sending.waits_until, &sending.waits_for);) {
         Trip *trip = board_trip(board, row.key);
         row.orders = trip->orders;
+        row.filed_orders = trip->filed_orders;
+        row.filed = unpack_filed(filed, trip_row(&row), FILED_OF_TRIP, board->arena);
         *trip = row;
         sending.touched_by = row.touched_by;
         *trip_sending(trip, board->arena) = sending;
@@ -107,11 +92,35 @@ void stored_load_trips(Work *work, Board *board, const Strs *keys)
     put_orders(db_query(work->tx, SELECT_ORDERS "trip IN :keys", work->flow, db_texts(keys)), board, NULL);
 }
 
+void stored_load_subjects(Work *work, Board *board, const Change *const *changes, size_t n)
+{
+    Strs trips = {0}, orders = {0};
+    for (size_t i = 0; i < n; i++) {
+        const Change *change = changes[i];
+        list_add(work->arena, &trips, str_of(change->trip));
+        for (size_t o = 0; o < change->orders.n; o++)
+            list_add(
+                work->arena, &orders,
+                str_of(trip_key(change->heading.schedule, change->orders.items[o].oms_ref, work->arena)));
+    }
+
+    /* An order that an operator has moved ties two trips together: where it is, and where files have it. */
+    Rows moved = db_query(work->tx,
+                          SELECT_ORDERS "filed_on IS NOT NULL AND filed_on IN :keys UNION ALL " SELECT_ORDERS
+                                        "trip IN :keys AND filed_on || '' <> ''",
+                          work->flow, db_texts(&trips));
+    put_orders(moved, board, &trips);
+    put_orders(db_query(work->tx, SELECT_ORDERS "key IN :keys", work->flow, db_texts(&orders)), board,
+               &trips);
+    stored_load_trips(work, board, &trips);
+}
+
 Trip *stored_trip(Work *work, Board *board, const char *key)
 {
     Str text = str_of(key);
     stored_load_trips(work, board, &(Strs){&text, 1});
-    return g_hash_table_lookup(board->trips, key);
+    Trip *trip = board_trip(board, key);
+    return trip->known ? trip : NULL;
 }
 
 Renderer stored_renderer(Work *work, const Board *board, const Strs *more)
@@ -121,8 +130,8 @@ Renderer stored_renderer(Work *work, const Board *board, const Strs *more)
     g_hash_table_iter_init(&each, board->placings);
     Strs ids = {0};
     for (const Placing *placing; g_hash_table_iter_next(&each, NULL, (void **)&placing);)
-        if (g_hash_table_add(wanted, (void *)placing->order.customer))
-            list_add(work->arena, &ids, str_of(placing->order.customer));
+        if (g_hash_table_add(wanted, (void *)placing->now.order.customer))
+            list_add(work->arena, &ids, str_of(placing->now.order.customer));
     for (size_t i = 0; more && i < more->n; i++)
         if (g_hash_table_add(wanted, (void *)more->items[i].p))
             list_add(work->arena, &ids, more->items[i]);
@@ -140,39 +149,85 @@ Renderer stored_renderer(Work *work, const Board *board, const Strs *more)
 void stored_save_trip(Work *work, const Trip *trip, Str view)
 {
     const Heading *heading = &trip->heading;
+    TripRow row = trip_row(trip);
     db_exec(
         work->tx,
         "INSERT INTO trips (flow, key, schedule, trip_id, owning_depot, depart, driver, vehicle, deleted, "
-        "arrival, headed_by, touched_by, message, view) VALUES (:flow, :key, :schedule, :id, :depot, "
-        ":depart, :driver, :vehicle, :deleted, :arrival, :headed_by, :touched_by, :message, :view) "
+        "filed, "
+        "file_times, arrival, headed_by, touched_by, message, view) VALUES (:flow, :key, :schedule, :id, "
+        ":depot, "
+        ":depart, :driver, :vehicle, :deleted, :filed, :file_times, :arrival, :headed_by, :touched_by, "
+        ":message, :view) "
         "ON CONFLICT (flow, key) DO UPDATE SET owning_depot = :depot, depart = :depart, driver = :driver, "
-        "vehicle = :vehicle, deleted = :deleted, arrival = :arrival, headed_by = :headed_by, "
-        "touched_by = :touched_by, message = :message, view = :view, stale = 0",
+        "vehicle = :vehicle, deleted = :deleted, filed = :filed, file_times = :file_times, arrival = "
+        ":arrival, "
+        "headed_by = :headed_by, touched_by = :touched_by, message = :message, view = :view, stale = 0",
         work->flow, trip->key, heading->schedule, heading->trip_id, heading->owning_depot, heading->depart,
-        heading->driver, heading->vehicle, trip->deleted, trip->arrival, trip->headed_by, trip->touched_by,
-        trip->message, view);
+        heading->driver, heading->vehicle, trip->deleted,
+        pack_filed(&trip->filed, &row, FILED_OF_TRIP, work->arena), trip->file_times, trip->rank,
+        trip->heading_rank, trip->touched_by, trip->message, view);
+}
+
+static const char *key_or_blank(const Trip *trip)
+{
+    return trip ? trip->key : "";
 }
 
 void stored_save_placing(Work *work, const Placing *placing)
 {
-    const Order *order = &placing->order;
+    const PlacingState *now = &placing->now;
+    const Order *order = &now->order;
+    const char *filed =
+        pack_filed(&(TripRow){.order = now->filed}, &(TripRow){.order = *order}, PART_ORDER, work->arena);
+    const char *filed_on = now->filed_on == now->trip ? NULL : key_or_blank(now->filed_on);
     db_exec(
         work->tx,
         "INSERT INTO trip_orders VALUES (:flow, :key, :trip, :arrival, :oms_ref, :stop, :customer, "
-        ":external_ref, :name, :address, :phone, :instructions) ON CONFLICT (flow, key) DO UPDATE SET "
+        ":external_ref, :name, :address, :phone, :instructions, :filed, :filed_on, :mark) ON CONFLICT (flow, "
+        "key) DO UPDATE SET "
         "trip = :trip, arrival = :arrival, stop = :stop, customer = :customer, external_ref = :external_ref, "
-        "name = :name, address = :address, phone = :phone, instructions = :instructions",
-        work->flow, placing->key, placing->trip ? placing->trip->key : "", placing->arrival, order->oms_ref,
-        order->stop, order->customer, order->external_ref, order->name, order->address, order->phone,
-        order->instructions);
+        "name = :name, address = :address, phone = :phone, instructions = :instructions, filed = :filed, "
+        "filed_on = :filed_on, mark = :mark",
+        work->flow, placing->key, key_or_blank(now->trip), now->rank, order->oms_ref, order->stop,
+        order->customer, order->external_ref, order->name, order->address, order->phone, order->instructions,
+        filed, filed_on, (int)now->mark);
+}
+
+static GHashTable *numbers_of(const Edition *edition)
+{
+    GHashTable *numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < edition->drops.n; i++)
+        g_hash_table_add(numbers, (void *)edition->drops.items[i].number);
+    return numbers;
+}
+
+void stored_save_sent(Work *work, const Trip *trip, const Edition *before, const Edition *sent)
+{
+    db_exec(work->tx, "UPDATE trips SET sent = :sent WHERE flow = :flow AND key = :key",
+            edition_pack(sent, work->arena), work->flow, trip->key);
+    g_autoptr(GHashTable) had = numbers_of(before);
+    g_autoptr(GHashTable) has = numbers_of(sent);
+    for (size_t i = 0; i < before->drops.n; i++) {
+        const char *number = before->drops.items[i].number;
+        if (!g_hash_table_contains(has, number))
+            db_exec(work->tx,
+                    "DELETE FROM trip_numbers WHERE flow = :flow AND number = :number AND trip = :trip",
+                    work->flow, number, trip->key);
+    }
+    for (size_t i = 0; i < sent->drops.n; i++) {
+        const char *number = sent->drops.items[i].number;
+        if (g_hash_table_add(had, (void *)number))
+            db_exec(work->tx, "INSERT INTO trip_numbers VALUES (:flow, :number, :trip)", work->flow, number,
+                    trip->key);
+    }
 }
 
 Str view_of(const Rendering *rendering)
 {
-    return rendering->problems.errors > 0 ? FAILING : rendering->text;
+    return rendering->problems.errors > 0 ? VIEW_FAILING : rendering->text;
 }
 
 bool view_has_changed(const Sending *sending, Str view)
 {
-    return str_equal(view, FAILING) || !str_equal(view, sending->view);
+    return str_equal(view, VIEW_FAILING) || !str_equal(view, sending->view);
 }

@@ -3,27 +3,32 @@
 
 #include "flow/trips/hub/hub.h"
 
-extern const char *const trips_migrations[];
-
 /* A stored trip's `extra`. */
 typedef struct {
     Str view;
-    Str sent;       /* The names of the orders that the warehouse has for it, with a line end after each. */
+    Str sent;       /* The edition that the warehouse has for it, packed. */
     bool ever_sent; /* With an order; or perhaps, in a file that a restore has forgotten. */
     bool failed;    /* At its last rendering. */
     int64_t touched_by;
+
+    /* If it fails for another trip's sake: why, and when that will have left. Otherwise empty, and 0. */
+    const char *waits_for;
+    int64_t waits_until;
 } Sending;
 
 /* For a trip that has not been stored, it starts blank. */
 Sending *trip_sending(Trip *trip, Arena *arena);
 
-/* Puts orders on the board, and adds the keys of their trips to `trips`. */
-void stored_load_orders(Work *work, Board *board, const Strs *keys, Strs *trips);
+/* Puts on the board all that the changes can touch. */
+void stored_load_subjects(Work *work, Board *board, const Change *const *changes, size_t n);
+
+/* Puts orders on the board, but not their trips. */
+void stored_load_orders(Work *work, Board *board, const Strs *keys);
 
 /* Puts trips on the board, with all of their orders. */
 void stored_load_trips(Work *work, Board *board, const Strs *keys);
 
-/* The same for one trip alone; NULL if it is not stored. */
+/* Puts one trip on the board with its orders; NULL if it is not stored. */
 Trip *stored_trip(Work *work, Board *board, const char *key);
 
 /* A renderer that knows the customers of the board's orders, and those in `more`, which may be NULL. */
@@ -33,6 +38,11 @@ Renderer stored_renderer(Work *work, const Board *board, const Strs *more);
 void stored_save_trip(Work *work, const Trip *trip, Str view);
 void stored_save_placing(Work *work, const Placing *placing);
 
-/* That of a trip which fails is like no other, not even itself, so that each change to it is tried. */
+/* Notes that the warehouse has `sent` for the trip, in place of `before`. */
+void stored_save_sent(Work *work, const Trip *trip, const Edition *before, const Edition *sent);
+
+/* The view of a trip that fails. It is like no other, not even itself, so that each change to it is tried. */
+#define VIEW_FAILING STR("!")
+
 Str view_of(const Rendering *rendering);
 bool view_has_changed(const Sending *sending, Str view);

@@ -1,5 +1,6 @@
 #include "flow/trips/hub/tell.h"
 
+#include "flow/trips/hub/log.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/json.h"
@@ -47,11 +48,20 @@ static void append_sending(GString *text, Work *work, const json_t *records)
     if (sent)
         g_string_append_printf(text, " It was last queued %s, in %s.", json_text_at(sent, "queued"),
                                json_text_at(sent, "file"));
-    const char *status = last ? json_text_at(last, "status") : record_status_names[RECORD_SUCCESS];
-    if (g_str_equal(status, record_status_names[RECORD_FAILURE]))
-        g_string_append_printf(text, " It cannot be sent as it is now. %s", json_text_at(last, "cause"));
-    else if (!g_str_equal(status, record_status_names[RECORD_SUCCESS]))
+    if (!last) {
+        g_string_append(text, " The warehouse has not been sent it.");
+        return;
+    }
+    const char *cause = json_text_at(last, "cause");
+    bool is_settled = g_str_equal(json_text_at(last, "status"), record_status_names[RECORD_SUCCESS]);
+    if (json_is_true(json_object_get(last, "trip_failed")))
+        g_string_append_printf(
+            text, " It cannot be sent as it is now. %s%s", cause,
+            last == sent ? " That file has its last sent version, less the orders that it has lost." : "");
+    else if (!is_settled && last != sent)
         g_string_append_printf(text, " A change waits %s.", why_it_waits(work));
+    else if (cause && !g_str_equal(cause, NO_ORDERS_TO_SEND))
+        g_string_append_printf(text, " %s", cause);
     else if (!sent)
         g_string_append(text, " The warehouse has not been sent it.");
 }
@@ -76,8 +86,9 @@ json_t *trip_report(Work *work, const char *key)
     GString *summary = arena_string(work->arena);
     append_standing(summary, &renderer, trip);
     append_sending(summary, work, records);
-    json_object_update_new(report, json_pack("{ss sb ss so}", "depot", renderer.rules->depot, "deleted",
-                                             trip->deleted, "summary", summary->str, "records", records));
+    json_object_update_new(report, json_pack("{ss ss sb ss so}", "version", trip_version(trip, work->arena),
+                                             "depot", renderer.rules->depot, "deleted", trip->deleted,
+                                             "summary", summary->str, "records", records));
     return report;
 }
 
@@ -85,4 +96,12 @@ const char *trips_describe(Work *work, Str key)
 {
     json_auto_t *report = trip_report(work, trip_key_in(key, work->arena));
     return report ? arena_strdup(work->arena, json_text_at(report, "summary")) : NULL;
+}
+
+const char *names_in_brief(const Strs *names, Arena *arena)
+{
+    enum { MOST_NAMED = 5 };
+    const char *first = arena_join(arena, &(Strs){names->items, MIN(names->n, MOST_NAMED)}, ", ");
+    return names->n > MOST_NAMED ? arena_printf(arena, "%s and %zu more", first, names->n - MOST_NAMED)
+                                 : first;
 }

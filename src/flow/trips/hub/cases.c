@@ -1,0 +1,41 @@
+#include "flow/trips/hub/cases.h"
+
+#include "engine/excerpt.h"
+#include "flow/trips/json.h"
+#include "ops/json.h"
+
+void cases_open(Work *work, const Trip *trip, const char *key, const Problems *problems)
+{
+    Arena *arena = work->arena;
+    json_auto_t *json = trip_to_json(trip, arena);
+    Message message = {.arrival = trip->touched_by,
+                       .key = str_of(key),
+                       .context = UTF8_CONTEXT,
+                       .body = str_of(arena_printf(arena, "%s\n", json_indented(json, arena))),
+                       .problems = *problems};
+    list_add(arena, &message.references, str_of(trip->heading.trip_id));
+    for (const GList *link = trip->orders.head; link; link = link->next)
+        list_add(arena, &message.references, str_of(((const Placing *)link->data)->now.order.oms_ref));
+    work_open_case(work, &message);
+}
+
+const bool *cases_recognise(Work *work, Message *const *messages, size_t n)
+{
+    bool *is_ours = arena_make(work->arena, bool, n);
+    Ints ids = {0};
+    for (size_t i = 0; i < n; i++)
+        if (message_is_json(messages[i]))
+            list_add(work->arena, &ids, messages[i]->id);
+    if (ids.n == 0)
+        return is_ours;
+
+    Rows rows = db_query(work->tx, "SELECT id FROM messages WHERE id IN :ids AND by_job = 1", db_ints(&ids));
+    for (int64_t id; rows_next(&rows, &id);) {
+        size_t i = 0;
+        while (messages[i]->id != id)
+            i++;
+        messages[i]->format = FORMAT_EDIT;
+        is_ours[i] = true;
+    }
+    return is_ours;
+}

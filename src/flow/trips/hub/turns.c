@@ -1,0 +1,186 @@
+#include "flow/trips/hub/turns.h"
+
+#include "flow/trips/hub/records.h"
+#include "flow/trips/hub/stored.h"
+
+typedef struct {
+    Work *work;
+    GHashTable *seen; /* The keys of the claimants' trips. */
+    Claimants claimants;
+} Contest;
+
+static const Sending *sending_of(const Claimant *claimant)
+{
+    return claimant->trip->extra;
+}
+
+static Claimant *claimant_new(const Renderer *renderer, Trip *trip)
+{
+    Arena *arena = renderer->arena;
+    const Sending *sending = trip_sending(trip, arena);
+    Claimant *claimant = arena_make(arena, Claimant, 1);
+    *claimant = (Claimant){.trip = trip,
+                           .wanted = trip_edition(renderer, trip),
+                           .sent = edition_unpack(sending->sent, arena),
+                           .is_sound = true};
+    if (str_equal(sending->view, VIEW_FAILING))
+        claimant->is_sound = trip_render_edition(renderer, trip, claimant->wanted).problems.errors == 0;
+    return claimant;
+}
+
+/* Adds the trips of the keys that a query has given, but for those that it has already. */
+static void gather(Contest *self, Rows rows)
+{
+    Work *work = self->work;
+    Strs keys = {0};
+    for (const char *key; rows_next(&rows, &key);)
+        if (g_hash_table_add(self->seen, (void *)key))
+            list_add(work->arena, &keys, str_of(key));
+    if (keys.n == 0)
+        return;
+    Board board = board_new(work->arena);
+    stored_load_trips(work, &board, &keys);
+    Renderer renderer = stored_renderer(work, &board, NULL);
+    for (size_t i = 0; i < keys.n; i++)
+        list_add(work->arena, &self->claimants, claimant_new(&renderer, board_trip(&board, keys.items[i].p)));
+}
+
+static void gather_namesakes(Contest *self, const char *horizon)
+{
+    Work *work = self->work;
+    Strs ids = {0};
+    for (size_t i = 0; i < self->claimants.n; i++)
+        list_add(work->arena, &ids, str_of(self->claimants.items[i]->trip->heading.trip_id));
+    gather(self, db_query(work->tx,
+                          "SELECT key FROM trips WHERE flow = :flow AND trip_id IN :ids "
+                          "AND (sent <> '' OR (view <> '' AND depart || '' > :horizon))",
+                          work->flow, db_texts(&ids), horizon));
+}
+
+static void gather_holders_of_numbers(Contest *self)
+{
+    Work *work = self->work;
+    Strs numbers = {0};
+    for (size_t i = 0; i < self->claimants.n; i++) {
+        const Edition *wanted = &self->claimants.items[i]->wanted;
+        for (size_t d = 0; d < wanted->drops.n; d++)
+            list_add(work->arena, &numbers, str_of(wanted->drops.items[d].number));
+    }
+    gather(self, db_query(work->tx, "SELECT trip FROM trip_numbers WHERE flow = :flow AND number IN :numbers",
+                          work->flow, db_texts(&numbers)));
+}
+
+static const char *waits_for(const Claimant *claimant)
+{
+    const Problems *objections = &claimant->objections;
+    return objections->errors > 0 ? problems_first_error(objections)->message : "";
+}
+
+/* Whether a trip that has no record in the round needs one. */
+static bool has_news(const Claimant *claimant)
+{
+    const char *reason = waits_for(claimant);
+    return claimant->goes || (*reason && !g_str_equal(reason, sending_of(claimant)->waits_for));
+}
+
+Turns turns_compute(Work *work)
+{
+    const TripRules *rules = &trips_settings(work)->rules;
+    const char *horizon = claims_horizon(rules, work->now, work->arena);
+    Contest self = {.work = work, .seen = arena_table(work->arena)};
+    gather(&self, db_query(work->tx, "SELECT trip FROM trip_records WHERE flow = :flow AND round = :round",
+                           work->flow, records_rounds(work).open));
+    size_t n_in_round = self.claimants.n;
+    gather(&self,
+           db_query(work->tx,
+                    "SELECT key FROM trips WHERE flow = :flow AND waits_until > 0 ORDER BY waits_until",
+                    work->flow));
+
+    /* One that has left while it waited is too late for the warehouse, and stays a case. */
+    for (size_t i = 0; i < self.claimants.n; i++)
+        self.claimants.items[i]->is_due =
+            i < n_in_round || strcmp(self.claimants.items[i]->trip->heading.depart, horizon) > 0;
+    gather_namesakes(&self, horizon);
+    gather_holders_of_numbers(&self);
+    claims_settle(&(Renderer){.rules = rules, .arena = work->arena}, &self.claimants, work->now);
+
+    Turns turns = {.claimants = self.claimants, .n_in_round = n_in_round, .any_record = n_in_round > 0};
+    for (size_t i = n_in_round; i < self.claimants.n; i++)
+        turns.any_record |= has_news(self.claimants.items[i]);
+    return turns;
+}
+
+#define OPEN_RECORD(assignment)                                                                              \
+    "UPDATE trip_records SET " assignment " WHERE flow = :flow AND trip = :trip AND round = " OPEN_ROUND
+
+static void note_on_record(Work *work, const Claimant *claimant)
+{
+    const char *key = claimant->trip->key;
+    if (claimant->objections.errors > 0) {
+        json_auto_t *problems = problems_to_json(&claimant->objections);
+        const char *text = arena_own(work->arena, json_dumps(problems, JSON_COMPACT), free);
+        db_exec(work->tx, OPEN_RECORD("objections = :text"), text, work->flow, key);
+    } else if (claimant->rival && claimant->is_sound) {
+        db_exec(work->tx, OPEN_RECORD("cause = :text"), claimant_excuse(claimant, work->arena), work->flow,
+                key);
+    }
+}
+
+static void save_wait(Work *work, const Claimant *claimant)
+{
+    const Sending *sending = sending_of(claimant);
+    if (claimant->waits_until != sending->waits_until ||
+        !g_str_equal(waits_for(claimant), sending->waits_for))
+        db_exec(
+            work->tx,
+            "UPDATE trips SET waits_until = :until, waits_for = :reason WHERE flow = :flow AND key = :key",
+            claimant->waits_until, waits_for(claimant), work->flow, claimant->trip->key);
+}
+
+/* The heir's entry in the file is what takes these orders from the warehouse. */
+static void displace(Work *work, const Claimant *claimant)
+{
+    db_exec(work->tx, OPEN_RECORD("displaces = COALESCE(displaces, '') || :names"),
+            edition_names(&claimant->sent, claimant->trip, work->arena), work->flow,
+            claimant->heir->trip->key);
+    stored_save_sent(work, claimant->trip, &claimant->sent, &(Edition){0});
+}
+
+void turns_publish(Work *work, const Turns *turns)
+{
+    const Claimants *claimants = &turns->claimants;
+    for (size_t i = 0; i < claimants->n; i++) {
+        const Claimant *claimant = claimants->items[i];
+        bool is_in_round = i < turns->n_in_round;
+        if (!is_in_round && has_news(claimant))
+            records_add(work, claimant->trip->key, 0);
+        if (is_in_round || has_news(claimant))
+            note_on_record(work, claimant);
+        save_wait(work, claimant);
+    }
+    for (size_t i = 0; i < claimants->n; i++)
+        if (claimants->items[i]->heir && claimants->items[i]->sent.drops.n > 0)
+            displace(work, claimants->items[i]);
+}
+
+/* 0 if no trip waits. */
+static int64_t next_turn(Work *work)
+{
+    return db_number(
+        work->tx,
+        "SELECT waits_until FROM trips WHERE flow = :flow AND waits_until > 0 ORDER BY waits_until LIMIT 1",
+        work->flow);
+}
+
+void turns_remind(Work *work)
+{
+    int64_t next = next_turn(work);
+    if (next)
+        work_remind(work, WAITING_TRIPS, MAX(next - work->now, 0));
+}
+
+void turns_review_soon(Work *work)
+{
+    if (next_turn(work))
+        work_remind(work, WAITING_TRIPS, 0);
+}
