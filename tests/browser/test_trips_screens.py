@@ -35,6 +35,52 @@ def test_an_order_is_moved_and_the_file_is_seen(hub, page):
     page.see(" ".join(hub.files("out")[name].decode().split()), within="pre")
 
 
+def test_dialogs_ask_before_they_take_an_order_or_save_over_a_colleague(hub, page):
+    node = serve(hub)
+    colleague, trip = Client(node, hub.token("colleague")), "flows/wms/trips/S/T1"
+    colleague.submit("PUT", "flows/wms/trips/S/T%2F2/orders/4", {"name": "Mill"})
+    page.refusals.add(412)
+    page.sign_in(node, "olga", "/trips/wms/trip/S/T1")
+    page.click("Add order")
+    for label, text in [("Order", "4"), ("Stop", "7"), ("Customer", "A")]:
+        page.fill(label, text)
+    page.click("Save")
+    page.see("Order 4 is on trip T/2 already.")
+    page.click("Put it here")
+    page.see("with 4 orders")
+    assert [colleague.get(trip)["orders"][-1][name] for name in ("name", "external_ref")] == ["Mill", MARKUP]
+
+    page.click("Edit", near="R2")
+    page.fill("Customer's reference", "MINE")
+    colleague.submit("PUT", f"{trip}/orders/2", {"stop": 9})
+    page.click("Save")
+    page.see("The order now has stop 9")
+    page.click("Save")
+    page.see("Saved order 2.", "MINE")
+    assert [colleague.get(trip)["orders"][-1][name] for name in ("stop", "external_ref")] == [9, "MINE"]
+
+    page.click("Edit trip")
+    page.fill("Depot", "TYPED")
+    colleague.submit("DELETE", trip)
+    page.see("It has been deleted.")
+    for _ in range(2):
+        page.click("Save")
+        page.see("Someone else has deleted the trip T1 meanwhile.")
+    assert page.find("input", "Depot").get_property("value") == "TYPED" and colleague.get(trip)["deleted"]
+
+
+def test_a_trip_is_not_sent_until_its_file_is_delivered(hub, page):
+    node = serve(hub)
+    office = Client(node, hub.token("colleague"))
+    office("POST", "flows/wms/pause")
+    office.send("wms", sheet(row("T3", 5)))
+    page.sign_in(node, "olga", "/trips")
+    page.see("1 trip yet to be delivered.")
+    page.click("T3")
+    page.see("Sending")
+    page.see_no("Sent")
+
+
 def test_a_viewer_has_no_buttons(hub, page):
     node = serve(hub)
     hub.user("vic", "viewer")

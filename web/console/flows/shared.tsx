@@ -37,8 +37,10 @@ export function Filter({ label, value, type = "search", addressOf }: {
 }
 
 /** Sends a change, which the hub queues like a file. Gives `done`, or else what came of it instead. */
-export async function submit(method: string, target: string, done: string, body?: object): Promise<string> {
-  const { state, note } = await send<{ state: string; note?: string }>(method, target, body);
+export async function submit(
+  method: string, target: string, done: string, body?: object, headers?: Record<string, string>,
+): Promise<string> {
+  const { state, note } = await send<{ state: string; note?: string }>(method, target, body, headers);
   if (state === "waiting") return "The change is stored, and waits its turn.";
   if (state !== "done") throw new Error(`Nothing was changed. ${note}.`);
   return done;

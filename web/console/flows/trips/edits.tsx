@@ -1,85 +1,159 @@
-/** The dialogs that change a trip. A PUT replaces the whole, so each sends back what it does not show. */
+/** The dialogs that change a trip. Each saves on condition that the trip is as its user last saw it. */
 import type { VNode } from "preact";
-import { DialogButton, Field, get, type Listing, path, useLoad } from "../../../ui";
-import { IN_A_ROW, submit } from "../shared";
+import { useRef, useState } from "preact/hooks";
+import { ApiError, count, Field, FormDialog, get, type Listing, path, useLoad } from "../../../ui";
+import { submit } from "../shared";
 import type { ListedTrip, Order, Trip } from "./types";
 import { departure, tripTarget } from "./words";
 
-interface Props {
+export interface DialogProps {
   flow: string;
+  /** As it was when the dialog opened. */
   trip: Trip;
+  onClose: () => void;
 }
 
-function orderTarget({ flow, trip }: Props, order: string, trip_id = trip.trip_id): string {
+type OrderProps = DialogProps & { order: Order };
+type Values = Record<string, string>;
+type Save = (seen: Trip, headers: Values) => Promise<string>;
+
+function orderTarget({ flow, trip }: DialogProps, order: string, trip_id = trip.trip_id): string {
   return tripTarget(flow, { ...trip, trip_id }) + path`/orders/${order}`;
 }
 
-export function EditTrip({ flow, trip }: Props): VNode {
-  const { driver, vehicle } = trip;
+function isUnmet(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.status === 412;
+}
+
+/** Those that the user has changed, so that saving undoes nothing of a colleague's in the others. */
+function changed(values: Values, opened: object): Values {
+  const before = new Map(Object.entries(opened).map(([name, value]) => [name, String(value)]));
+  return Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== before.get(name)));
+}
+
+function summary(trip: Trip, order?: Order): string {
+  if (order) {
+    return `The order now has stop ${order.stop}, customer ${order.customer} and reference “${order.external_ref}”.`;
+  }
+  const orders = count(trip.orders.length, "order");
+  return `It now departs ${departure(trip)} from ${trip.owning_depot} with ${orders}.`;
+}
+
+/** After a colleague's change a save is refused once, so that a person decides; or for good, if its subject is gone. */
+function useSave({ flow, trip, order }: DialogProps & { order?: Order }): (save: Save) => Promise<string> {
+  const seen = useRef(trip);
+  return (save) => save(seen.current, { "If-Match": `"${seen.current.version}"` }).catch(async (error: unknown) => {
+    if (!isUnmet(error)) throw error;
+    const now = await get<Trip>(tripTarget(flow, trip));
+    const same = now.orders.find(({ oms_ref }) => oms_ref === order?.oms_ref);
+    if (now.deleted) throw new Error(`Someone else has deleted the trip ${trip.trip_id} meanwhile.`);
+    if (order && !same) throw new Error(`Someone else has moved or removed the order ${order.oms_ref} meanwhile.`);
+    seen.current = now;
+    throw new Error(`Someone else has changed the trip meanwhile. ${summary(now, same)} To go ahead, press again.`);
+  });
+}
+
+export function EditTrip(props: DialogProps): VNode {
+  const { flow, trip, onClose } = props, save = useSave(props);
+  const action = (values: Values): Promise<string> => save(({ depart, owning_depot, driver, vehicle }, headers) => {
+    const heading = { depart, owning_depot, driver, vehicle, ...changed(values, trip) };
+    return submit("PUT", tripTarget(flow, trip), "Saved the trip.", heading, headers);
+  });
   return (
-    <DialogButton text="Edit" look={{ icon: "edit", label: "Edit trip" }} title={`Edit ${trip.trip_id}`} submit="Save"
-      action={(values) => submit("PUT", tripTarget(flow, trip), "Saved the trip.", { driver, vehicle, ...values })}>
+    <FormDialog title={`Edit ${trip.trip_id}`} submit="Save" action={action} onClose={onClose}>
       <Field label="Departure" name="depart" type="datetime-local" defaultValue={trip.depart} required
         hint="In the depot's local time." />
       <Field label="Depot" name="owning_depot" defaultValue={trip.owning_depot} required />
-    </DialogButton>
+    </FormDialog>
   );
 }
 
-export function DeleteTrip({ flow, trip }: Props): VNode {
+export function DeleteTrip(props: DialogProps): VNode {
+  const { flow, trip, onClose } = props, save = useSave(props);
+  const action = (): Promise<string> =>
+    save((_, headers) => submit("DELETE", tripTarget(flow, trip), "Deleted the trip.", undefined, headers));
   return (
-    <DialogButton text="Delete" look={{ icon: "trash" }} title={`Delete ${trip.trip_id}?`} submit="Delete the trip"
-      danger action={() => submit("DELETE", tripTarget(flow, trip), "Deleted the trip.")}>
-      <p>Its orders go on no trip, and the warehouse is told that it is empty.</p>
-    </DialogButton>
+    <FormDialog title={`Delete ${trip.trip_id}?`} submit="Delete the trip" danger action={action} onClose={onClose}>
+      <p>Its orders go on no trip, and the warehouse is told that it is empty. Only changed data brings it back.</p>
+    </FormDialog>
   );
 }
 
-/** Without `order` it adds one. */
-export function EditOrder({ order, ...props }: Props & { order?: Order }): VNode {
-  const save = ({ oms_ref = order?.oms_ref ?? "", ...values }: Record<string, string>): Promise<string> =>
-    submit("PUT", orderTarget(props, oms_ref), `Saved order ${oms_ref}.`, { ...order, ...values, left_out: undefined });
+function OrderFields({ order }: { order?: Order }): VNode {
   return (
-    <DialogButton text={order ? "Edit" : "Add order"} look={order ? IN_A_ROW : { small: true, icon: "plus" }}
-      title={order ? `Edit order ${order.oms_ref}` : "Add an order"} submit="Save" action={save}>
-      {!order && <Field label="Order" name="oms_ref" required hint="One that is on another trip moves here." />}
+    <>
       <div class="row pair">
         <Field label="Stop" name="stop" inputMode="numeric" defaultValue={String(order?.stop ?? "")} required />
         <Field label="Customer" name="customer" defaultValue={order?.customer} required />
       </div>
       <Field label="Customer's reference" name="external_ref" defaultValue={order?.external_ref} />
-    </DialogButton>
+    </>
   );
 }
 
-function OtherTrips({ flow, trip }: Props): VNode {
+export function EditOrder(props: OrderProps): VNode {
+  const { order, onClose } = props, save = useSave(props), done = `Saved order ${order.oms_ref}.`;
+  const action = (values: Values): Promise<string> =>
+    save((_, headers) => submit("PUT", orderTarget(props, order.oms_ref), done, changed(values, order), headers));
+  return (
+    <FormDialog title={`Edit order ${order.oms_ref}`} submit="Save" action={action} onClose={onClose}>
+      <OrderFields order={order} />
+    </FormDialog>
+  );
+}
+
+/** It asks before it takes an order that is on a trip already. */
+export function AddOrder(props: DialogProps): VNode {
+  const [taken, setTaken] = useState<string>();
+  const action = ({ oms_ref = "", external_ref, ...values }: Values): Promise<string> => {
+    const order = { ...values, external_ref: external_ref || undefined };
+    const headers: Values = taken === oms_ref ? {} : { "If-None-Match": "*" };
+    return submit("PUT", orderTarget(props, oms_ref), `Saved order ${oms_ref}.`, order, headers).catch((error) => {
+      if (!isUnmet(error)) throw error;
+      setTaken(oms_ref);
+      throw new Error(`${error.message} If you put it here, it keeps its name, address, phone and instructions.`);
+    });
+  };
+  return (
+    <FormDialog title="Add an order" submit={taken ? "Put it here" : "Save"} action={action} onClose={props.onClose}>
+      <Field label="Order" name="oms_ref" required onInput={() => setTaken(undefined)} />
+      <OrderFields />
+    </FormDialog>
+  );
+}
+
+function OtherTrips({ flow, trip }: DialogProps): VNode {
   const { data } = useLoad<Listing<ListedTrip>>(path`flows/${flow}/trips?schedule=${trip.schedule}&limit=200`);
   const others = data?.items.filter(({ trip_id, deleted }) => !deleted && trip_id !== trip.trip_id);
   const options = others?.map((other) => <option value={other.trip_id}>{departure(other)}</option>);
   return <datalist id="other-trips">{options}</datalist>;
 }
 
-export function MoveOrder({ order, ...props }: Props & { order: Order }): VNode {
-  const move = async ({ to = "", stop }: Record<string, string>): Promise<string> => {
+export function MoveOrder(props: OrderProps): VNode {
+  const { flow, trip, order, onClose } = props, save = useSave(props);
+  const move = async ({ to = "", stop }: Values): Promise<string> => {
     // A busy hub would store the move first, and find a mistyped trip only later.
-    await get(tripTarget(props.flow, { ...props.trip, trip_id: to }));
+    await get(tripTarget(flow, { ...trip, trip_id: to }));
     const done = `Moved order ${order.oms_ref} to ${to}.`;
-    return submit("PUT", orderTarget(props, order.oms_ref, to), done, { ...order, stop, left_out: undefined });
+    return save((_, headers) => submit("PUT", orderTarget(props, order.oms_ref, to), done, { stop }, headers));
   };
   return (
-    <DialogButton text="Move" look={IN_A_ROW} title={`Move order ${order.oms_ref}`} submit="Move order" action={move}>
-      <Field label="To trip" name="to" list="other-trips" required hint={`One of schedule ${props.trip.schedule}.`} />
+    <FormDialog title={`Move order ${order.oms_ref}`} submit="Move order" action={move} onClose={onClose}>
+      <Field label="To trip" name="to" list="other-trips" required hint={`One of schedule ${trip.schedule}.`} />
       <OtherTrips {...props} />
       <Field label="Stop" name="stop" inputMode="numeric" defaultValue={String(order.stop)} required />
-    </DialogButton>
+    </FormDialog>
   );
 }
 
-export function RemoveOrder({ order: { oms_ref }, ...props }: Props & { order: Order }): VNode {
+export function RemoveOrder(props: OrderProps): VNode {
+  const { order: { oms_ref }, onClose } = props, save = useSave(props);
+  const action = (): Promise<string> => save((_, headers) =>
+    submit("DELETE", orderTarget(props, oms_ref), `Removed order ${oms_ref}.`, undefined, headers));
   return (
-    <DialogButton text="Remove" look={IN_A_ROW} title={`Take order ${oms_ref} off the trip?`} submit="Remove order"
-      danger action={() => submit("DELETE", orderTarget(props, oms_ref), `Removed order ${oms_ref}.`)}>
-      <p>It goes on no trip, until a sheet or a person puts it on one.</p>
-    </DialogButton>
+    <FormDialog title={`Take order ${oms_ref} off the trip?`} submit="Remove order" danger action={action}
+      onClose={onClose}>
+      <p>It goes on no trip, until a person puts it on one or a sheet changes it.</p>
+    </FormDialog>
   );
 }

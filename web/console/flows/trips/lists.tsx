@@ -17,9 +17,9 @@ function HowMany({ trips: { items, next }, href }: { trips: Listing<unknown>; hr
 function Headline({ flow }: { flow: string }): VNode {
   const latest = (status: string): Listing<ControlRecord> | undefined =>
     useLoad<Listing<ControlRecord>>(path`flows/${flow}/trips/records?status=${status}&limit=20`, LIVE).data;
-  const done = latest("SUCCESS"), waiting = latest("NEW");
+  const done = latest("SUCCESS"), waiting = latest("NEW"), sending = latest("PROCESSING");
   const failed = useLoad<Listing<ListedTrip>>(path`flows/${flow}/trips?failed=true&limit=20`, LIVE).data;
-  if (!done || !waiting || !failed) return <>&nbsp;</>;
+  if (!done || !waiting || !sending || !failed) return <>&nbsp;</>;
 
   const last = done.items.find(({ file }) => file);
   return (
@@ -33,7 +33,13 @@ function Headline({ flow }: { flow: string }): VNode {
           file.{" "}
         </>
       )}
-      {last && <>The last file was made at <Time at={last.queued} />.</>}
+      {sending.items.length > 0 && (
+        <>
+          <HowMany trips={sending} href={address(["trips", flow, "records"], { status: "PROCESSING" })} /> yet to be
+          delivered.{" "}
+        </>
+      )}
+      {last && <>The last delivered file was made at <Time at={last.queued} />.</>}
     </>
   );
 }
@@ -47,7 +53,7 @@ function Frame({ flow, tab, children }: { flow: string; tab: string; children: C
       {useSession().mayOperate && (
         <DialogButton text="Send all again" look={{ icon: "send" }} title="Send all trips again?" submit="Send again"
           action={resend}>
-          <p>One new file gives the warehouse every trip that has not left yet, as it is now.</p>
+          <p>One new file gives the warehouse every trip whose departure is still to come, as it is now.</p>
         </DialogButton>
       )}
     </>
@@ -97,7 +103,7 @@ export function Trips({ params: { flow }, query }: ScreenProps<"flow">): VNode {
   );
 }
 
-const STATUSES = { All: null, Waiting: "NEW", Done: "SUCCESS", Failed: "FAILURE" };
+const STATUSES = { All: null, Waiting: "NEW", Sending: "PROCESSING", Done: "SUCCESS", Failed: "FAILURE" };
 
 export function Records({ params: { flow }, query }: ScreenProps<"flow">): VNode {
   const chosen = query.get("status");

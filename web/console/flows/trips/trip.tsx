@@ -1,12 +1,14 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import {
-  ActionButton, address, Badge, Card, type Column, count, Empty, LIVE, Loaded, Notice, Page, type ScreenProps, send,
-  Table, useLoad,
+  ActionButton, address, Badge, Button, Card, type Column, count, Empty, LIVE, Loaded, Notice, Page, type ScreenProps,
+  send, Table, useLoad,
 } from "../../../ui";
 import { to } from "../../links";
 import { useSession } from "../../session";
-import { DeleteTrip, EditOrder, EditTrip, MoveOrder, RemoveOrder } from "./edits";
-import type { Order, Trip } from "./types";
+import { IN_A_ROW } from "../shared";
+import { AddOrder, DeleteTrip, type DialogProps, EditOrder, EditTrip, MoveOrder, RemoveOrder } from "./edits";
+import type { ControlRecord, Order, Trip } from "./types";
 import { departure, recordColumns, TripBadge, tripTarget } from "./words";
 
 function sentenceOf(trip: Trip): string {
@@ -17,8 +19,21 @@ function sentenceOf(trip: Trip): string {
   return leftOut ? `${departs} ${count(leftOut, "is", "are")} left out of the warehouse's file.` : departs;
 }
 
-function Orders({ flow, trip }: { flow: string; trip: Trip }): VNode {
-  const { mayOperate } = useSession(), props = { flow, trip };
+type Open = (dialog: (props: DialogProps) => VNode) => void;
+
+function Trouble({ record: { status, cause, file, trip_failed } }: { record: ControlRecord }): VNode | null {
+  if (status !== "FAILURE") return null;
+  if (!trip_failed) return <Notice tone="bad">The warehouse does not have it as it is now. {cause}</Notice>;
+  return (
+    <Notice tone="bad">
+      It cannot be sent as it is now. {cause}
+      {file && " Its last sent version has been queued again, less the orders that it has lost."}
+    </Notice>
+  );
+}
+
+function Orders({ trip, open }: { trip: Trip; open: Open }): VNode {
+  const { mayOperate } = useSession();
   const columns: (Column<Order> | false)[] = [
     { title: "Stop", kind: "tight", cell: ({ stop }) => stop },
     { title: "Order", kind: "tight", cell: ({ oms_ref }) => (
@@ -30,13 +45,15 @@ function Orders({ flow, trip }: { flow: string; trip: Trip }): VNode {
       : <Badge tone="good">Included</Badge>) },
     mayOperate && { title: "", kind: "actions", cell: (order) => (
       <>
-        <MoveOrder {...props} order={order} /><EditOrder {...props} order={order} />
-        <RemoveOrder {...props} order={order} />
+        <Button {...IN_A_ROW} onClick={() => open((props) => <MoveOrder {...props} order={order} />)}>Move</Button>
+        <Button {...IN_A_ROW} onClick={() => open((props) => <EditOrder {...props} order={order} />)}>Edit</Button>
+        <Button {...IN_A_ROW} onClick={() => open((props) => <RemoveOrder {...props} order={order} />)}>Remove</Button>
       </>
     ) },
   ];
+  const add = <Button small icon="plus" onClick={() => open((props) => <AddOrder {...props} />)}>Add order</Button>;
   return (
-    <Card flush title="Orders" actions={mayOperate && <EditOrder {...props} />}>
+    <Card flush title="Orders" actions={mayOperate && add}>
       <Table columns={columns} rows={trip.orders} rowKey={({ oms_ref }) => oms_ref}
         empty={<Empty icon="truck" title="It has no orders" />} />
     </Card>
@@ -46,10 +63,18 @@ function Orders({ flow, trip }: { flow: string; trip: Trip }): VNode {
 export function TripScreen({ params: { flow, ...named } }: ScreenProps<"flow" | "schedule" | "trip_id">): VNode {
   const target = tripTarget(flow, named), load = useLoad<Trip>(target, LIVE), { data } = load;
   const latest = data?.records.at(-1);
+  // A dialog has the trip as it was when that opened, and stays open whatever a colleague does to it.
+  const [dialog, setDialog] = useState<VNode>();
+  const open: Open = (make) => setDialog(data && make({ flow, trip: data, onClose: () => setDialog(undefined) }));
   const resend = (): Promise<string> => send("POST", `${target}/resend`).then(() => "Queued the trip for a new file.");
   const actions = useSession().mayOperate && data && (
     <>
-      {!data.deleted && <><DeleteTrip flow={flow} trip={data} /><EditTrip flow={flow} trip={data} /></>}
+      {!data.deleted && (
+        <>
+          <Button icon="trash" onClick={() => open((props) => <DeleteTrip {...props} />)}>Delete</Button>
+          <Button icon="edit" label="Edit trip" onClick={() => open((props) => <EditTrip {...props} />)}>Edit</Button>
+        </>
+      )}
       {latest && <ActionButton icon="send" action={resend}>Send again</ActionButton>}
     </>
   );
@@ -58,14 +83,15 @@ export function TripScreen({ params: { flow, ...named } }: ScreenProps<"flow" | 
       badge={data && <TripBadge trip={data} depot={data.depot} record={latest} />} sentence={data && sentenceOf(data)}>
       <Loaded load={load}>{(trip) => (
         <>
-          {latest?.status === "FAILURE" && <Notice tone="bad">It cannot be sent as it is now. {latest.cause}</Notice>}
-          {!trip.deleted && <Orders flow={flow} trip={trip} />}
+          {latest && <Trouble record={latest} />}
+          {!trip.deleted && <Orders trip={trip} open={open} />}
           <Card flush title="Control records" note="Each change that the warehouse must hear of, newest first.">
             <Table columns={recordColumns(flow)} rows={[...trip.records].reverse()} rowKey={({ id }) => id}
               empty={<Empty icon="send" title="The warehouse has not been sent it" />} />
           </Card>
         </>
       )}</Loaded>
+      {dialog}
     </Page>
   );
 }

@@ -1,5 +1,3 @@
-import type { DeliveryState } from "../../types";
-
 export interface ControlRecord {
   id: number;
   key: string;
@@ -11,7 +9,9 @@ export interface ControlRecord {
   file: string | null;
   queued: string | null;
   delivery: number | null;
-  delivery_state: DeliveryState | null;
+  file_state: "delivered" | "waiting" | "refused" | "discarded" | null;
+  /** Whether a failure is the trip's own, and not its file's. */
+  trip_failed: boolean;
 }
 
 export interface Heading {
@@ -44,6 +44,7 @@ export interface Trip extends Heading {
   /** The flow's. */
   depot: string;
   summary: string;
+  version: string;
   orders: Order[];
   /** Oldest first. */
   records: ControlRecord[];

@@ -22,13 +22,11 @@ export function departure({ depart }: Heading): string {
   });
 }
 
-function standing({ status, file, delivery_state }: ControlRecord): Mark {
-  if (status === "FAILURE") return { tone: "bad", label: "Failed" };
+function standing({ status, file, file_state, trip_failed }: ControlRecord): Mark {
+  if (status === "FAILURE") return { tone: "bad", label: trip_failed ? "Failed" : "Not delivered" };
+  if (file_state === "waiting") return { tone: "info", label: "Sending" };
   if (status !== "SUCCESS") return { tone: "info", label: "In the next file" };
-  if (!file) return { tone: "plain", label: "Nothing to send" };
-  if (delivery_state === "waiting") return { tone: "info", label: "Sending" };
-  if (delivery_state === "hospital" || delivery_state === "discarded") return { tone: "bad", label: "Not delivered" };
-  return { tone: "good", label: "Sent" };
+  return file ? { tone: "good", label: "Sent" } : { tone: "plain", label: "Nothing to send" };
 }
 
 /** `record` is the trip's latest. */
@@ -43,7 +41,8 @@ export function TripBadge({ trip, depot, record }: {
 
 export function FileLink({ flow, record }: { flow: string; record: ControlRecord | null }): VNode {
   if (!record?.file) return <span class="soft">{record?.cause ?? "–"}</span>;
-  return <a href={address(["trips", flow, "file", record.delivery ?? 0], { name: record.file })}>{record.file}</a>;
+  const href = address(["trips", flow, "file", record.delivery ?? 0], { name: record.file });
+  return <><a href={href}>{record.file}</a>{record.cause && <small>{record.cause}</small>}</>;
 }
 
 export function recordColumns(flow: string): Column<ControlRecord>[] {
