@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from selenium.webdriver.common.keys import Keys
 
-from depots import Depot, job_stamp, small
+from depots import LOOSE, Depot, finish, items, job_stamp, rows, small
 from devices import EPOD, SITE, Device, sample_load
 
 MARKUP = "<img src=x>"
@@ -26,10 +26,6 @@ def depot(hub):
 
 def order(depot, load):
     return list(depot.statuses(load))
-
-
-def finish(device, load, job, **more):
-    device.result(load, job, job_stamp(device.update(load), job), **more)
 
 
 def test_a_load_is_built_and_a_device_gets_it(depot, page):
@@ -218,3 +214,66 @@ def test_markup_shows_as_text(depot, page):
         page.driver.refresh()
         page.see(MARKUP, within="main .card")
         assert page.texts("main img") == []
+
+
+def test_a_day_shows_what_needs_attention(depot, page):
+    today, device = depot.get("L100")["date"], depot.device()
+    finish(device, "L100", "J1001", markup=items(("PAL001", 1, 11, "Split")), REASON="Left in the porch")
+    finish(device, "L100", "J1002", "X", REASON="Closed")
+    depot.sheet(rows(f"L2,driver1,{today},A,Anchor Inn,KEG,2", f"L2,driver1,{today},B,Mill,KEG,1", "L4,driver1,,D",
+                     f"L3,nobody,{today},C"))
+    finish(device, "L2", "A", markup=items((LOOSE, 1, 0, "Refused")))
+    finish(device, "L2", "B", "U")
+    device.lock("L2", "B")
+    depot.sheet(rows(f"L2,driver1,{today},B,Old Mill,KEG,1"))
+    page.sign_in(depot.node, "olga", "/epod/pod/load/L100")
+    page.click("Try again", near="J1002")
+    page.fill("To load", "L3" + Keys.ENTER)
+    page.see("Added a new attempt at J1002 to L3.", "Example Grocers Failed")
+    page.click("Dispatch")
+    page.see("1 change is in the hospital", "1 load names a driver who is no user", "1 open load has no date",
+             "1 short", "1 refused", "1 new attempt", "No such driver")
+    page.click("2 Short or refused")
+    page.see_no("L3")
+    page.click("L2")
+    page.see("Anchor Inn Refused", "A change is in the hospital.", "applies by itself")
+    page.click("Unfinished work")
+    page.see("This proves nothing")
+    page.see_no("Download PDF")
+    page.click("Proofs")
+    page.click("Short or refused")
+    page.see_no("Unfinished")
+    page.click("J1001")
+    page.see("The driver's note Left in the porch")
+    page.go("/epod/pod/load/L3")
+    page.see("New attempt")
+
+
+def test_a_load_that_is_put_off_leaves_its_ended_jobs_and_saves_no_empty_row(depot, page):
+    today = depot.get("L100")["date"]
+    depot.post("jobs/J1001/status", {"status": "X"})
+    page.sign_in(depot.node, "olga", "/epod/pod/load/L100")
+    page.click("Edit", near="J1002")
+    page.click("Add product")
+    page.click("Save")
+    page.see("Saved the job J1002.")
+    assert depot.get("L100")["jobs"][1] == {**sample_load()["jobs"][1], "status": "P"}
+    page.click("Edit load")
+    page.script("arguments[0].value = '2099-01-01'", page.find("input", "Date"))
+    page.click("Save")
+    page.see("Saved the load.")
+    assert (depot.day(today), list(depot.statuses("L100"))) == ({"L100": {"J1001": "X"}}, ["J1002", "J1003"])
+    page.go("/epod/pod")
+    page.click("L100")
+    page.see("The load has since gone on to another day.", "J1001")
+
+
+def test_compare_marks_what_differs_from_the_job_that_the_driver_saw(depot, page):
+    device = depot.device()
+    seen = job_stamp(device.update("L100"), "J1001")
+    depot.edit("L100", lambda load: load["jobs"][0]["containers"][0]["products"][0].update(description="Yeast"))
+    device.result("L100", "J1001", seen, markup=items(("PAL001", 1, 12, "")))
+    page.sign_in(depot.node, "olga", "/epod/pod/conflicts")
+    page.click("Compare")
+    page.see("12 of FLR-25 · Yeast", within="mark")
+    page.see("Flour 25 kg 12 12", within=".goods-table")

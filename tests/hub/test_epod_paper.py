@@ -7,7 +7,7 @@ import zlib
 import pytest
 from PIL import Image, ImageDraw
 
-from depots import Depot, job_stamp
+from depots import LOOSE, Depot, items, job_stamp
 from devices import sample_load
 from papers import lines_of, poppler, sizes_of_images
 from servers import wait_for
@@ -30,12 +30,6 @@ def photos(device, *sent, unsent=()):
     for digest, photo in zip(digests, sent):
         assert device.put_photo(digest, photo) == 200
     return "<PHOTOS>" + "".join(f"<PHOTO>{digest}</PHOTO>" for digest in [*digests, *unsent]) + "</PHOTOS>"
-
-
-def items(*rows):
-    return "<ITEMS>" + "".join(f"<ITEM><CONTAINER_ID>{container}</CONTAINER_ID><LINE>{line}</LINE><QUANTITY>{quantity}"
-                               f"</QUANTITY><REASON>{reason}</REASON></ITEM>"
-                               for container, line, quantity, reason in rows) + "</ITEMS>"
 
 
 def sent_pdf(hub):
@@ -70,14 +64,33 @@ def test_a_proof_shows_all_that_the_driver_took_in_any_script(hub, depot):
     assert lines_of(depot.office.get(f"flows/pod/results/{result['id']}/pdf")) == lines_of(pdf)
 
 
-def test_a_proof_says_so_if_its_items_are_not_those_that_the_driver_saw(hub, depot):
+def test_a_proof_shows_the_job_that_the_driver_saw_and_what_became_of_its_goods(depot):
+    def proof(job, stamp, *counts, **texts):
+        device.result("L100", job, stamp, markup=items(*counts), **texts)
+        result = depot.office.items("flows/pod/results")[0]
+        return result, " ".join(lines_of(depot.office.get(f"flows/pod/results/{result['id']}/pdf")))
     device, load = depot.device(), sample_load()
+    load["jobs"][2] = {"id": "J1003", "type": "D", "products": [{"line": 1, "quantity": 2}, {"line": 2, "quantity": 1}]}
     depot.put("L100", load)
-    seen = job_stamp(device.update("L100"), "J1001")
-    load["jobs"][0]["containers"][0]["products"][0]["description"] = "Yeast"
-    depot.put("L100", load)
-    device.result("L100", "J1001", seen, markup=items(("PAL001", 1, 12, "")))
-    assert "The office changed this job after the driver last saw it" in " ".join(lines_of(sent_pdf(hub)))
+    seen = device.update("L100")
+    for description in ("Salt", "Yeast"):
+        load["jobs"][0] |= {"name": "Another Bakery"}
+        load["jobs"][0]["containers"][0]["products"][0]["description"] = description
+        load["jobs"][2]["sequence"] = len(description)
+        depot.put("L100", load)
+
+    result, text = proof("J1001", job_stamp(seen, "J1001"), ("PAL001", 1, 11, "Split"), REASON="Left in the porch")
+    assert "Flour 25 kg 12 11" in text and "as the driver had them" in text and "note Left in the porch" in text
+    assert "Yeast" not in text and "Another Bakery" not in text and result["conflict"] and result["goods"] == "short"
+    result, text = proof("J1003", job_stamp(seen, "J1003"), (LOOSE, 1, 0, "Refused"), (LOOSE, 2, 0, "Refused"))
+    assert "Attempted delivery" in text and "Not delivered: all goods refused" in text
+    assert "The office changed" not in text and not result["conflict"] and result["goods"] == "refused"
+    assert "may not be what the driver had" in proof("J1002", "2001-01-01T00:00:00.000000Z")[1]
+
+    day = depot.office.get(f"flows/pod/days/{load['date']}")
+    assert (day["short"], len(depot.office.items("flows/pod/loads", date=load["date"], only="short"))) == (2, 1)
+    assert [one["job"] for one in depot.office.items("flows/pod/results", short="true", limit=1)] == ["J1003", "J1001"]
+    assert depot.office.items("flows/pod/results", short="true", job="J1002") == []
 
 
 def test_pictures_that_are_missing_broken_or_vast_leave_the_rest_of_the_proof(hub, depot):

@@ -17,6 +17,7 @@ typedef struct {
 
     const char *load; /* Empty once it has been removed. It is kept even so, for its status and its stamps. */
     const char *day;  /* Its load's date, unless the load has gone on to another day since it was started. */
+    bool struck;      /* It was an operator who removed it. */
     Status status;
     const char *holder; /* Who locked it, while it is in progress. */
     int64_t locked;
@@ -60,13 +61,14 @@ typedef struct {
 typedef enum {
     CLAIM_LOCKED = 'L', /* It would change a job that was in progress. A case. */
     CLAIM_ENDED = 'E',  /* The job had ended elsewhere. A case. */
-    CLAIM_RIVAL = 'R',  /* A later day's load has the job. An alert. */
+    CLAIM_RIVAL = 'R',  /* Another load's plan has taken the job. An alert. */
 } ClaimKind;
 
-/* Something that a load's latest file says, and that has not been applied. */
+/* Something that a load's latest file for a day says, and that has not been applied. */
 typedef struct {
     const char *load;
     const char *job; /* Empty if it is about the load's driver. */
+    int64_t attempt; /* The one that stood in its way. */
     const char *day;
     Plan *plan; /* The job, or NULL for its removal; or the load's own values. */
     ClaimKind kind;

@@ -15,20 +15,27 @@ void put_touch(Put *put, Load *load)
     put->changed = true;
 }
 
-Problems *put_claim(Put *put, ClaimKind kind, const char *job, const Plan *plan)
+Claim *put_claim_of(const Put *put, const char *load, const char *job)
 {
     Desk *desk = put->desk;
-    if (put->resumed && kind != CLAIM_RIVAL) {
-        put->resumed->state = CLAIM_RESTATED;
+    Claim *claim = desk_claim(desk, load, job);
+    if (claim)
+        return claim;
+    claim = arena_make(desk->arena, Claim, 1);
+    *claim = (Claim){.load = load, .job = job};
+    list_add(desk->arena, &desk->claims, claim);
+    return claim;
+}
+
+Problems *put_claim(Put *put, ClaimKind kind, const Job *job, const Plan *plan)
+{
+    Desk *desk = put->desk;
+    if (put->resumed && kind != CLAIM_RIVAL)
         return &put->message->problems;
-    }
-    Claim *claim = desk_claim(desk, put->id, job);
-    if (!claim) {
-        claim = arena_make(desk->arena, Claim, 1);
-        list_add(desk->arena, &desk->claims, claim);
-    }
+    Claim *claim = put_claim_of(put, put->id, job ? plan_key(job->plan) : "");
     *claim = (Claim){.load = put->id,
-                     .job = job,
+                     .job = claim->job,
+                     .attempt = job ? job->attempt : 0,
                      .day = put->said_day,
                      .plan = plan ? plan_copy(plan, desk->arena) : NULL,
                      .kind = kind,
@@ -41,11 +48,10 @@ Problems *put_claim(Put *put, ClaimKind kind, const char *job, const Plan *plan)
 bool put_restates_claim(Put *put, const char *job, const Plan *plan)
 {
     Claim *claim = put->is_file && !put->resumed ? desk_claim(put->desk, put->id, job) : NULL;
-    if (!claim)
+    if (!claim || !g_str_equal(claim->day, put->said_day) ||
+        (claim->kind == CLAIM_RIVAL && !put_is_of_trip(put)))
         return false;
-    bool is_same = plan && claim->plan
-                       ? plan_same_work(plan, claim->plan) && g_str_equal(claim->day, put->said_day)
-                       : !plan && !claim->plan;
+    bool is_same = plan && claim->plan ? plan_same_work(plan, claim->plan) : !plan && !claim->plan;
     if (is_same)
         claim->state = CLAIM_RESTATED;
     return is_same;
@@ -97,7 +103,7 @@ static bool may_go_to(Put *put, const char *driver)
     if (!locked)
         return true;
     bool waits = put->is_file && !put->rules.at_once;
-    problem_add(waits ? put_claim(put, CLAIM_LOCKED, "", asked) : &put->message->problems,
+    problem_add(waits ? put_claim(put, CLAIM_LOCKED, NULL, asked) : &put->message->problems,
                 waits ? &DRIVER_WAITS : &JOB_LOCKED, put_place(put, "job", plan_key(locked->plan)),
                 "%s is working on it, so its load cannot go to another driver.", locked->holder);
     return false;
@@ -363,26 +369,37 @@ static void put_whole(Put *put)
 
 static void put_claimed(Put *put)
 {
-    const char *job = put->resumed->job;
-    if (!*job) {
+    const Claim *claim = put->resumed;
+    if (!*claim->job) {
         resume_driver(put);
-    } else if (put->said->children.n > 0) {
-        put_name_job(put, put->said->children.items[0]);
+        return;
     }
-    for (size_t i = 0; i < put->desk->jobs.n; i++)
-        if (g_str_equal(plan_key(put->desk->jobs.items[i]->plan), job))
-            put_sweep_job(put, put->desk->jobs.items[i]);
+    if (put->said->children.n > 0)
+        put_name_job(put, put->said->children.items[0]);
+    Job *job = desk_job(put->desk, claim->job, claim->attempt);
+    if (job)
+        put_sweep_job(put, job);
 }
 
 /* What came of it */
 
-/* A file is its sender's whole word on the load, so what it does not say again is no longer claimed. */
+/* A file is its sender's whole word on the load, so what it does not say again is no longer claimed. But it
+ * does not answer the case of another job on an earlier day. */
+static bool has_lapsed(const Put *put, const Claim *claim)
+{
+    if (put->resumed)
+        return claim == put->resumed;
+    bool is_of_earlier_day = *claim->job && claim->kind != CLAIM_RIVAL &&
+                             day_is_after(put->said_day, claim->day) &&
+                             !plan_child(put->said, LEVEL_JOB, claim->job);
+    return put->is_file && g_str_equal(claim->load, put->id) && !is_of_earlier_day;
+}
+
 static void drop_lapsed_claims(Put *put)
 {
-    for (size_t i = 0; put->is_file && i < put->desk->claims.n; i++) {
+    for (size_t i = 0; i < put->desk->claims.n; i++) {
         Claim *claim = put->desk->claims.items[i];
-        bool is_judged = put->resumed ? claim == put->resumed : g_str_equal(claim->load, put->id);
-        if (!is_judged || claim->state != CLAIM_STORED)
+        if (claim->state != CLAIM_STORED || !has_lapsed(put, claim))
             continue;
         claim->state = CLAIM_DROPPED;
         if (claim->kind == CLAIM_RIVAL)

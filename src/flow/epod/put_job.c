@@ -90,10 +90,19 @@ static void place(Put *put, Job *job, Plan *plan, Load *load)
     if (!put->is_file)
         desk_end_job_alerts(put->desk, job);
     job->plan = plan;
+    job->struck = false;
     job->load = plan_key(load->plan);
     job->rank = MAX(job->rank, put->rank);
     job->dirty = true;
     put_touch(put, load);
+}
+
+/* A dispatcher's corrections, such as to the address at which a job failed, hold for its next attempt. */
+static Plan *plan_to_try_again(const Put *put, const Job *before, const Plan *said)
+{
+    Plan *plan = plan_revise(before->plan, before->filed.plan, said, put->message, put->desk->arena).plan;
+    plan->values[JOB_SEQUENCE] = said->values[JOB_SEQUENCE];
+    return plan;
 }
 
 static void add_attempt(Put *put, const Plan *said)
@@ -112,6 +121,8 @@ static void add_attempt(Put *put, const Plan *said)
         job->born = put->stamp;
         job->again = has_consignee_of(before, said) &&
                      (before->status == CANCELLED || (before->status == COMPLETE && !put->rules.daily_ids));
+        if (job->again && before->status == CANCELLED)
+            job->plan = plan_to_try_again(put, before, said);
         before->superseded = true;
         before->dirty = true;
     }
@@ -122,14 +133,14 @@ static void add_attempt(Put *put, const Plan *said)
 
 /* Locks */
 
-/* The last file to name a locked job has the say, as it would have had of any other. */
-static void drop_waiting_moves(const Put *put, const Job *job)
+/* The last file to name a locked job has the say, as it would have had of any other. If it leaves the job
+ * where it is, no other load has it to give up. */
+static void drop_other_claims(const Put *put, const Job *job, bool stays)
 {
-    if (!put->is_file || put->message->origin.sender == SENDER_FLOW)
-        return;
-    for (size_t i = 0; i < put->desk->claims.n; i++) {
+    for (size_t i = 0; put->is_file && i < put->desk->claims.n; i++) {
         Claim *claim = put->desk->claims.items[i];
-        if (claim->kind == CLAIM_LOCKED && claim->plan && g_str_equal(claim->job, id_of(job)) &&
+        bool is_void = claim->plan ? !put_is_of_trip(put) : stays;
+        if (is_void && claim->kind == CLAIM_LOCKED && g_str_equal(claim->job, id_of(job)) &&
             !g_str_equal(claim->load, put->id))
             claim->state = CLAIM_DROPPED;
     }
@@ -138,7 +149,7 @@ static void drop_waiting_moves(const Put *put, const Job *job)
 /* `said` is NULL for its removal. */
 static void meet_lock(Put *put, const Job *job, const Plan *said, const char *deed)
 {
-    problem_add(may_wait(put) ? put_claim(put, CLAIM_LOCKED, id_of(job), said) : &put->message->problems,
+    problem_add(may_wait(put) ? put_claim(put, CLAIM_LOCKED, job, said) : &put->message->problems,
                 may_wait(put) ? &CHANGE_WAITS : &JOB_LOCKED, place_of(put, job),
                 "%s is working on it, so it cannot be %s.", job->holder, deed);
 }
@@ -159,7 +170,7 @@ static bool came_too_late(Put *put, const Job *job, const Plan *said)
     return true;
 }
 
-/* Two trips with one order */
+/* One job on two loads */
 
 static void alert_of_rival(Put *put, Job *job, const char *winner, const char *loser)
 {
@@ -167,16 +178,15 @@ static void alert_of_rival(Put *put, Job *job, const char *winner, const char *l
     job->dirty = true;
     desk_alert(put->desk, ALERT_JOB_TAKEN, id_of(job),
                arena_printf(put->desk->arena,
-                            "The job %s is on two trips. It was still open, and was taken from %s for %s. "
-                            "Take the order off the trip that is not to carry it.",
+                            "The job %s is planned twice. It was still open, and was taken from %s for %s. "
+                            "Take it out of the plan that is not to have it.",
                             id_of(job), loser, winner));
 }
 
-/* Another flow sends each trip's load by itself, so there the later day counts and not the later message. */
+/* A trips flow sends each trip's load by itself, so there the later day counts and not the later message. */
 static bool yields_to_later_load(const Put *put, const Job *job)
 {
-    if (put->message->origin.sender != SENDER_FLOW || !*job->filed.load ||
-        g_str_equal(job->filed.load, put->id))
+    if (!put_is_of_trip(put) || !*job->filed.load || g_str_equal(job->filed.load, put->id))
         return false;
     const Claim *claim = desk_claim(put->desk, put->id, id_of(job));
     bool had_lost = claim && claim->kind == CLAIM_RIVAL && g_str_equal(job->filed.day, put->said_day);
@@ -186,29 +196,27 @@ static bool yields_to_later_load(const Put *put, const Job *job)
 static void yield(Put *put, Job *job, const Plan *said)
 {
     const char *winner = load_and_day(put, job->filed.load, job->filed.day);
-    put_claim(put, CLAIM_RIVAL, id_of(job), said);
+    put_claim(put, CLAIM_RIVAL, job, said);
     list_add(put->desk->arena, &put->left_out, str_of(id_of(job)));
     problem_add(&put->message->problems, &ON_LATER_LOAD, place_of(put, job), "It stays on %s.", winner);
     if (job_is_open(job) && *job->load)
         alert_of_rival(put, job, winner, load_and_day(put, put->id, put->said_day));
 }
 
-/* The load that loses a job to another trip's goes on asking for it, until its own trip says otherwise. */
+/* A load that loses a job to another trip's, or to a later day's, goes on asking for it until its own plan
+ * says otherwise. */
 static void claim_for_loser(Put *put, Job *job)
 {
     Desk *desk = put->desk;
-    if (put->message->origin.sender != SENDER_FLOW || !*job->filed.load ||
-        g_str_equal(job->filed.load, put->id))
+    bool is_contested = put_is_of_trip(put) || (may_wait(put) && day_is_after(put->day, job->day));
+    if (!is_contested || !*job->filed.load || g_str_equal(job->filed.load, put->id))
         return;
-    Claim *claim = desk_claim(desk, job->filed.load, id_of(job));
-    if (claim && !claim->plan)
+    Claim *claim = put_claim_of(put, job->filed.load, id_of(job));
+    if (claim->kind == CLAIM_LOCKED && !claim->plan)
         return;
-    if (!claim) {
-        claim = arena_make(desk->arena, Claim, 1);
-        list_add(desk->arena, &desk->claims, claim);
-    }
     *claim = (Claim){.load = job->filed.load,
                      .job = id_of(job),
+                     .attempt = job->attempt,
                      .day = job->filed.day,
                      .plan = plan_copy(job->filed.plan, desk->arena),
                      .kind = CLAIM_RIVAL,
@@ -218,7 +226,7 @@ static void claim_for_loser(Put *put, Job *job)
                    load_and_day(put, claim->load, claim->day));
 }
 
-/* Gives a job that its load has given up to the latest of those that still ask for it. */
+/* Gives a job that its trip has given up to the latest of those that still ask for it. */
 static void pass_to_rival(Put *put, Job *job)
 {
     Claim *best = NULL;
@@ -258,32 +266,46 @@ static bool is_repeated(const Put *put, const Job *job)
     return put->is_file && put_has_filed(put, job);
 }
 
-/* How surely the plan means this attempt; 0 if not at all. */
-static int closeness(const Put *put, const Job *job, const Plan *said)
+/* How a plan may mean one attempt at a job that it names, from the least sure to the most. */
+typedef enum {
+    MEANT_NOT,
+    MEANT_AS_LATEST,
+    MEANT_BY_DAY,
+    MEANT_BY_LOAD,
+    MEANT_BY_LOAD_AND_DAY,
+    MEANT_AS_FILED,
+    MEANT_BY_NUMBER
+} Meant;
+
+static Meant how_meant(const Put *put, const Job *job, const Plan *said)
 {
+    if (!g_str_equal(id_of(job), plan_key(said)))
+        return MEANT_NOT;
+    if (has_waited_for_lock(put) && put->resumed->attempt == job->attempt)
+        return MEANT_BY_NUMBER;
     if (!put->is_file && said->attempt == job->attempt && job_is_open(job))
-        return 6;
+        return MEANT_BY_NUMBER;
     if (is_repeated(put, job))
-        return 5;
+        return MEANT_AS_FILED;
     if (job_is_on(job, put->id) && g_str_equal(job->day, put->day))
-        return 4;
+        return MEANT_BY_LOAD_AND_DAY;
     if (is_here(put, job, said) || (job_is_on(job, put->id) && job->status == IN_PROGRESS))
-        return 3;
+        return MEANT_BY_LOAD;
     if (put->rules.daily_ids && g_str_equal(job->day, put->day))
-        return 2;
-    return job->superseded ? 0 : 1;
+        return MEANT_BY_DAY;
+    return job->superseded ? MEANT_NOT : MEANT_AS_LATEST;
 }
 
 static Job *attempt_meant(const Put *put, const Plan *said)
 {
     Job *best = NULL;
-    int best_closeness = 0;
+    Meant surest = MEANT_NOT;
     for (size_t i = 0; i < put->desk->jobs.n; i++) {
         Job *job = put->desk->jobs.items[i];
-        int its = g_str_equal(id_of(job), plan_key(said)) ? closeness(put, job, said) : 0;
-        if (its > best_closeness || (best && its == best_closeness && job->attempt > best->attempt)) {
+        Meant meant = how_meant(put, job, said);
+        if (meant > surest || (best && meant == surest && job->attempt > best->attempt)) {
             best = job;
-            best_closeness = its;
+            surest = meant;
         }
     }
     return best;
@@ -302,26 +324,38 @@ static const char *deed_against_lock(const Put *put, const Job *job, const Plan 
     return plan_same_work(plan, job->plan) ? NULL : "changed";
 }
 
-static void tell_of_move(Put *put, Job *job)
+/* `load` is where the file puts it; empty for nowhere. */
+static void warn_if_operator_placed(const Put *put, const Job *job, const char *load)
+{
+    const char *field = arena_printf(put->desk->arena, "load_id of the job %s", id_of(job));
+    if (put->is_file && !job_is_on(job, job->filed.load))
+        revision_warn_overruled(put->message, put_place(put, field, load), str_of(job->load));
+}
+
+static void note_taking(Put *put, Job *job)
 {
     Arena *arena = put->desk->arena;
-    if (*job->load)
-        list_add(arena, &put->taken, str_of(arena_printf(arena, "%s from %s", id_of(job), job->load)));
-    if (!put->is_file || job_is_on(job, job->filed.load)) {
-        if (*job->load)
-            claim_for_loser(put, job);
-    } else if (*job->load) {
-        revision_warn_overruled(
-            put->message, put_place(put, arena_printf(arena, "load_id of the job %s", id_of(job)), put->id),
-            str_of(job->load));
-    } else if (job->rank != put->deleted_by) {
-        job->alerted = true;
-        desk_alert(put->desk, ALERT_JOB_BACK, id_of(job),
-                   arena_printf(arena,
-                                "An operator had removed the job %s, and %s has brought it back with other "
-                                "data, on the load %s. Remove it again if it is not to be done.",
-                                id_of(job), put->message->file, put->id));
-    }
+    list_add(arena, &put->taken, str_of(arena_printf(arena, "%s from %s", id_of(job), job->load)));
+    warn_if_operator_placed(put, job, put->id);
+    claim_for_loser(put, job);
+}
+
+/* Whether an operator removed the job by itself, and not with a load that is now coming back. */
+static bool was_struck_off(const Put *put, const Job *job)
+{
+    return job->struck && job->rank != put->deleted_by;
+}
+
+static void note_return(Put *put, Job *job)
+{
+    if (!put->is_file || !was_struck_off(put, job))
+        return;
+    job->alerted = true;
+    desk_alert(put->desk, ALERT_JOB_BACK, id_of(job),
+               arena_printf(put->desk->arena,
+                            "An operator had removed the job %s, and %s has brought it back with other "
+                            "data, on the load %s. Remove it again if it is not to be done.",
+                            id_of(job), put->message->file, put->id));
 }
 
 /* The plan speaks of this attempt, which it changes, moves or brings back. */
@@ -329,7 +363,7 @@ static void revise(Put *put, Job *job, const Plan *said)
 {
     Desk *desk = put->desk;
     bool is_repeat = is_repeated(put, job);
-    if (is_repeat && !*job->load && job->rank != put->deleted_by && plan_same_work(job->filed.plan, said)) {
+    if (is_repeat && was_struck_off(put, job) && plan_same_work(job->filed.plan, said)) {
         note_said(put, job, said);
         return;
     }
@@ -340,7 +374,7 @@ static void revise(Put *put, Job *job, const Plan *said)
     Load *load = is_repeat && *job->load ? desk_load(desk, job->load) : put->load;
     if (job->status == IN_PROGRESS) {
         const char *deed = deed_against_lock(put, job, revised.plan, load);
-        drop_waiting_moves(put, job);
+        drop_other_claims(put, job, !deed);
         if (deed) {
             meet_lock(put, job, said, deed);
             return;
@@ -349,8 +383,10 @@ static void revise(Put *put, Job *job, const Plan *said)
     if (came_too_late(put, job, said))
         return;
 
-    if (!job_is_on(job, plan_key(load->plan)))
-        tell_of_move(put, job);
+    if (!*job->load)
+        note_return(put, job);
+    else if (!job_is_on(job, plan_key(load->plan)))
+        note_taking(put, job);
     else if (!is_repeat && g_str_equal(job->day, put->old_day))
         job->day = put->day;
     plan_warn_overruled(&revised, put->message);
@@ -362,7 +398,7 @@ static void set_aside(Put *put, const Job *job, const Plan *said)
 {
     const ProblemDef *defs = job->status == COMPLETE && has_consignee_of(job, said) ? DELIVERED : ENDED_LATER;
     list_add(put->desk->arena, &put->left_out, str_of(id_of(job)));
-    problem_add(may_wait(put) ? put_claim(put, CLAIM_ENDED, id_of(job), said) : &put->message->problems,
+    problem_add(may_wait(put) ? put_claim(put, CLAIM_ENDED, job, said) : &put->message->problems,
                 &defs[may_wait(put) ? 0 : 1], place_of(put, job), "It has ended as %s, on %s, and stays so.",
                 job_status_words(job), load_and_day(put, job->load, job->day));
 }
@@ -391,6 +427,16 @@ static bool is_of_another_day(const Put *put, const Job *job, const Plan *said)
            !(job->status == IN_PROGRESS && job_is_on(job, put->id));
 }
 
+/* A load with no date has no later day, so only a wholly different consignee shows that an id is used again.
+ */
+static bool is_reused_without_date(const Put *put, const Job *job, const Plan *said)
+{
+    const Plan *was = job->filed.plan ? job->filed.plan : job->plan;
+    return put->is_file && !put->resumed && !job_is_open(job) && !*put->day && !has_consignee_of(job, said) &&
+           !g_str_equal(was->values[JOB_NAME], said->values[JOB_NAME]) &&
+           !g_str_equal(was->values[JOB_ADDRESS], said->values[JOB_ADDRESS]);
+}
+
 static void leave_alone(Put *put, const Job *job)
 {
     Arena *arena = put->desk->arena;
@@ -406,30 +452,42 @@ static bool is_outranked(const Put *put, const Job *job)
     return put->rank < job->rank && !put->resumed;
 }
 
+static bool is_named_twice(const Put *put, const Job *job)
+{
+    return put->is_file && job_is_open(job) && job->rank == put->rank && *job->filed.load &&
+           !g_str_equal(job->filed.load, put->id);
+}
+
+/* Files did not have the job on this load and day, or the plan is an operator's. */
+static void name_anew(Put *put, Job *job, const Plan *said)
+{
+    if (is_of_another_day(put, job, said) && !is_here(put, job, said))
+        add_attempt(put, said);
+    else if (yields_to_later_load(put, job))
+        yield(put, job, said);
+    else if (!job_is_open(job) && !is_here(put, job, said))
+        name_ended(put, job, said);
+    else if (is_named_twice(put, job))
+        problem_add(&put->message->problems, &JOB_TWICE, place_of(put, job),
+                    "The same file has it on the load %s.", job->filed.load);
+    else
+        revise(put, job, said);
+}
+
 void put_name_job(Put *put, const Plan *said)
 {
     if (put_restates_claim(put, plan_key(said), said))
         return;
     Job *job = attempt_meant(put, said);
-    if (!job) {
-        add_attempt(put, said);
-    } else if (is_outranked(put, job)) {
+    if (job && is_outranked(put, job)) {
         if (!job_is_on(job, put->id) || !plan_same(job->plan, said))
             leave_alone(put, job);
+    } else if (!job || is_reused_without_date(put, job, said)) {
+        add_attempt(put, said);
     } else if (is_repeated(put, job)) {
         revise(put, job, said);
-    } else if (is_of_another_day(put, job, said) && !is_here(put, job, said)) {
-        add_attempt(put, said);
-    } else if (yields_to_later_load(put, job)) {
-        yield(put, job, said);
-    } else if (!job_is_open(job) && !is_here(put, job, said)) {
-        name_ended(put, job, said);
-    } else if (put->is_file && job->rank == put->rank && *job->filed.load &&
-               !g_str_equal(job->filed.load, put->id) && job_is_open(job)) {
-        problem_add(&put->message->problems, &JOB_TWICE, place_of(put, job),
-                    "The same file has it on the load %s.", job->filed.load);
     } else {
-        revise(put, job, said);
+        name_anew(put, job, said);
     }
 }
 
@@ -448,15 +506,12 @@ static bool is_left_out(const Put *put, const Job *job)
 
 static void remove_job(Put *put, Job *job)
 {
-    Arena *arena = put->desk->arena;
-    if (put->is_file && !job_is_on(job, job->filed.load))
-        revision_warn_overruled(put->message,
-                                put_place(put, arena_printf(arena, "load_id of the job %s", id_of(job)), ""),
-                                str_of(job->load));
+    warn_if_operator_placed(put, job, "");
     if (job_is_on(job, put->id))
-        list_add(arena, &put->removed, str_of(id_of(job)));
+        list_add(put->desk->arena, &put->removed, str_of(id_of(job)));
     desk_end_job_alerts(put->desk, job);
     leave_load(put, job);
+    job->struck = !put->is_file;
     job->rank = MAX(job->rank, put->rank);
 }
 
@@ -472,7 +527,7 @@ void put_sweep_job(Put *put, Job *job)
     }
     if (put_restates_claim(put, id_of(job), NULL))
         return;
-    if (!job->superseded && came_too_late(put, job, NULL))
+    if (came_too_late(put, job, NULL))
         return;
     if (job->status == IN_PROGRESS) {
         meet_lock(put, job, NULL, "removed");
@@ -485,6 +540,6 @@ void put_sweep_job(Put *put, Job *job)
     job->filed.load = "";
     job->rank = MAX(job->rank, put->rank);
     job->dirty = true;
-    if (goes)
+    if (goes && put_is_of_trip(put))
         pass_to_rival(put, job);
 }

@@ -35,6 +35,12 @@ static inline bool day_is_after(const char *a, const char *b)
     return *a && *b && strcmp(a, b) > 0;
 }
 
+/* Whether the plan is a trip's, from another flow. */
+static inline bool put_is_of_trip(const Put *put)
+{
+    return put->message->origin.sender == SENDER_FLOW;
+}
+
 static inline Place put_place(const Put *put, const char *field, const char *value)
 {
     return (Place){put->message->file, .field = field, .value = str_of(value)};
@@ -43,8 +49,11 @@ static inline Place put_place(const Put *put, const char *field, const char *val
 /* Notes that a load, this one or another, has changed. */
 void put_touch(Put *put, Load *load);
 
-/* Sets aside what the message says of a job or the driver. Returns the list for the reason. */
-Problems *put_claim(Put *put, ClaimKind kind, const char *job, const Plan *plan);
+/* Sets aside what the message says of a job, or with none of the driver. Returns the list for the reason. */
+Problems *put_claim(Put *put, ClaimKind kind, const Job *job, const Plan *plan);
+
+/* The load's claim to a job or the driver, which is added if need be. */
+Claim *put_claim_of(const Put *put, const char *load, const char *job);
 
 /* Whether the load's last file said just this, and it was set aside. If so that claim stands. */
 bool put_restates_claim(Put *put, const char *job, const Plan *plan);

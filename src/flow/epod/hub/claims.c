@@ -11,7 +11,7 @@ Str claim_key(const char *load, const char *job, Arena *arena)
 }
 
 #define CLAIMS_OF_FLOW                                                                                       \
-    "SELECT load_id, job, day, kind, arrival, plan FROM epod_claims WHERE flow = :flow AND "
+    "SELECT load_id, job, attempt, day, kind, arrival, plan FROM epod_claims WHERE flow = :flow AND "
 
 void claims_fetch(Work *work, Desk *desk, const char *load)
 {
@@ -24,7 +24,8 @@ void claims_fetch(Work *work, Desk *desk, const char *load)
         Claim *claim = arena_make(desk->arena, Claim, 1);
         const char *kind;
         Str packed;
-        rows_next(&rows, &claim->load, &claim->job, &claim->day, &kind, &claim->rank, &packed);
+        rows_next(&rows, &claim->load, &claim->job, &claim->attempt, &claim->day, &kind, &claim->rank,
+                  &packed);
         claim->kind = (ClaimKind)*kind;
         claim->plan = plan_unpack(packed, desk->arena);
         list_add(desk->arena, &desk->claims, claim);
@@ -60,12 +61,14 @@ static void save_claim(Work *work, const Claim *claim, const Message *message)
         db_exec(work->tx, "DELETE FROM epod_claims WHERE flow = :flow AND load_id = :load AND job = :job",
                 work->flow, claim->load, claim->job);
     else
-        db_exec(work->tx,
-                "INSERT INTO epod_claims VALUES (:flow, :load, :job, :day, :kind, :rank, :plan) "
-                "ON CONFLICT (flow, load_id, job) DO UPDATE SET day = :day, kind = :kind, arrival = :rank, "
-                "plan = :plan",
-                work->flow, claim->load, claim->job, claim->day, arena_printf(work->arena, "%c", claim->kind),
-                claim->rank, claim->plan ? plan_pack(claim->plan, work->arena) : "");
+        db_exec(
+            work->tx,
+            "INSERT INTO epod_claims VALUES (:flow, :load, :job, :attempt, :day, :kind, :rank, :plan) "
+            "ON CONFLICT (flow, load_id, job) DO UPDATE SET attempt = :attempt, day = :day, kind = :kind, "
+            "arrival = :rank, plan = :plan",
+            work->flow, claim->load, claim->job, claim->attempt, claim->day,
+            arena_printf(work->arena, "%c", claim->kind), claim->rank,
+            claim->plan ? plan_pack(claim->plan, work->arena) : "");
     if (claim->state == CLAIM_MADE && claim->kind != CLAIM_RIVAL)
         open_case(work, claim, message);
     else
@@ -82,12 +85,11 @@ void claims_save(Work *work, const Desk *desk, const Message *message)
 
 void claims_retry(Work *work, const Job *job)
 {
-    Rows rows =
-        db_query(work->tx,
-                 "SELECT load_id, job FROM epod_claims WHERE flow = :flow AND job = :job AND kind = 'L' "
-                 "UNION ALL SELECT load_id, job FROM epod_claims WHERE flow = :flow AND load_id = :load "
-                 "AND job = ''",
-                 work->flow, plan_key(job->plan), job->load);
+    Rows rows = db_query(work->tx,
+                         "SELECT load_id, job FROM epod_claims WHERE flow = :flow AND job = :job "
+                         "AND attempt = :attempt AND kind = 'L' UNION ALL SELECT load_id, job "
+                         "FROM epod_claims WHERE flow = :flow AND load_id = :load AND job = ''",
+                         work->flow, plan_key(job->plan), job->attempt, job->load);
     for (const char *load, *id; rows_next(&rows, &load, &id);)
         work_retry_cases(work, claim_key(load, id, work->arena));
 }

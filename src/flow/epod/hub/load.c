@@ -68,12 +68,23 @@ static bool note_file_time(Desk *desk, Message *message, int64_t stamp)
     return true;
 }
 
+/* An old file that changes nothing must not pass for what files last said, or their next repeat would be
+ * news. */
+static bool is_old_and_idle(Desk *desk, const Message *message, int64_t stamp)
+{
+    const char *own = plan_key(((const PlanRequest *)message->value)->load);
+    const Load *load = desk_load(desk, own);
+    Message trial = {
+        .origin = message->origin, .apply_anyway = message->apply_anyway, .problems.arena = desk->arena};
+    return !is_changed(desk, load, own, stamp) && revision_refuse_older(load->file_times, &trial, own);
+}
+
 void epod_put(Work *work, Message *message, bool at_once)
 {
     const PlanRequest *request = message->value;
     const EpodSettings *settings = work->settings;
     bool is_whole_file = !request->only && !message_is_edit(message);
-    Desk desk = desk_fetch_for_plan(work, request->load);
+    Desk desk = desk_fetch_for_plan(work, request);
     if (is_whole_file)
         recall_last_file(work, &desk, request->load);
 
@@ -86,7 +97,8 @@ void epod_put(Work *work, Message *message, bool at_once)
         message->state = MESSAGE_HOSPITAL;
     } else {
         message->state = MESSAGE_DONE;
-        desk_save(work, &desk, message);
+        if (!is_whole_file || !is_old_and_idle(&desk, message, stamp))
+            desk_save(work, &desk, message);
     }
 }
 

@@ -33,6 +33,7 @@ static void recall_job(Job *job, const Plan *last, const Plan *said)
     if (named && (job_is_on(job, load) || plan_child(said, LEVEL_JOB, id))) {
         job->filed.plan = named;
         job->filed.load = load;
+        job->struck = !*job->load;
         job->filed.day = last->values[LOAD_DATE];
         job->dirty = true;
     } else if (!named && g_str_equal(job->filed.load, load)) {

@@ -72,12 +72,12 @@ static const char attempts[] =
     "  day TEXT NOT NULL, past INTEGER NOT NULL, status TEXT NOT NULL, holder TEXT NOT NULL,"
     "  locked INTEGER NOT NULL, result INTEGER NOT NULL, filed_load TEXT NOT NULL, filed_day TEXT NOT NULL,"
     "  arrival INTEGER NOT NULL, alerted INTEGER NOT NULL, stamp INTEGER NOT NULL, plan TEXT NOT NULL,"
-    "  filed TEXT, PRIMARY KEY (flow, id, attempt));"
+    "  filed TEXT, struck INTEGER NOT NULL, PRIMARY KEY (flow, id, attempt));"
     "INSERT INTO epod_attempts SELECT j.flow, j.id, 1, 0, 0, 0, j.load_id, COALESCE(l.day, ''), 0, j.status,"
     "  j.holder, j.locked, COALESCE((SELECT MAX(r.id + 0) FROM epod_results r WHERE r.flow = j.flow"
     "    AND r.job = j.id AND r.outcome = j.status AND (r.conflict IS NULL"
     "    OR r.conflict LIKE 'the job had changed%' OR r.settled LIKE '% applied the driver_s outcome')), 0),"
-    "  j.load_id, COALESCE(l.day, ''), j.arrival, 0, j.stamp, j.plan, ''"
+    "  j.load_id, COALESCE(l.day, ''), j.arrival, 0, j.stamp, j.plan, '', 0"
     "  FROM epod_jobs j LEFT JOIN epod_loads l ON l.flow = j.flow AND l.id = j.load_id;"
     "DROP TABLE epod_jobs;"
     "CREATE INDEX epod_attempts_by_load ON epod_attempts (flow, load_id, past, day);"
@@ -88,8 +88,8 @@ static const char attempts[] =
     "  attempt INTEGER NOT NULL, plan TEXT NOT NULL, PRIMARY KEY (flow, job, stamp, attempt));"
 
     "CREATE TABLE epod_claims (flow TEXT NOT NULL, load_id TEXT NOT NULL, job TEXT NOT NULL,"
-    "  day TEXT NOT NULL, kind TEXT NOT NULL, arrival INTEGER NOT NULL, plan TEXT NOT NULL,"
-    "  PRIMARY KEY (flow, load_id, job));"
+    "  attempt INTEGER NOT NULL, day TEXT NOT NULL, kind TEXT NOT NULL, arrival INTEGER NOT NULL,"
+    "  plan TEXT NOT NULL, PRIMARY KEY (flow, load_id, job));"
     "CREATE INDEX epod_claims_by_job ON epod_claims (flow, job);"
 
     /* `seen` is the job as the driver had it, if that is known and has another stamp than `plan`. `goods` is

@@ -3,7 +3,6 @@
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/versions.h"
 #include "flow/epod/plan_json.h"
-#include "flow/epod/put.h"
 
 #define HEADING_SLOTS(load)                                                                                  \
     &(load)->plan->values[PLAN_KEY], &(load)->plan->values[LOAD_DRIVER],                                     \
@@ -47,7 +46,7 @@ static void add_loads(Work *work, Desk *desk, const Strs *ids)
 
 #define JOBS_OF_FLOW                                                                                         \
     "SELECT attempt, born, again, superseded, load_id, day, status, holder, locked, result, filed_load, "    \
-    "filed_day, arrival, alerted, stamp, plan, filed FROM epod_attempts j WHERE flow = :flow AND "
+    "filed_day, arrival, alerted, stamp, plan, filed, struck FROM epod_attempts j WHERE flow = :flow AND "
 
 static void add_jobs(Desk *desk, Rows rows)
 {
@@ -58,7 +57,7 @@ static void add_jobs(Desk *desk, Rows rows)
         Str packed;
         rows_next(&rows, &job->attempt, &job->born, &job->again, &job->superseded, &job->load, &job->day,
                   &status, &job->holder, &job->locked, &job->result, &job->filed.load, &job->filed.day,
-                  &job->rank, &job->alerted, &stamp, &packed, &filed);
+                  &job->rank, &job->alerted, &stamp, &packed, &filed, &job->struck);
         job->status = (Status)*status;
         job->plan = plan_unpack(packed, desk->arena);
         job->plan->stamp = stamp;
@@ -135,26 +134,33 @@ static void add_other_loads(Work *work, Desk *desk, const char *own)
         add_loads(work, desk, &others);
 }
 
-Desk desk_fetch_for_plan(Work *work, const Plan *said)
+/* An id may have an attempt for each day of the year. So of a named job's earlier ones a plan needs only
+ * those of its own day, and those that the latest hides on its load. */
+#define IS_HIDDEN                                                                                            \
+    "past + 0 = 0 AND load_id || '' = (SELECT load_id FROM epod_attempts WHERE flow = j.flow AND id = j.id " \
+    "ORDER BY attempt DESC LIMIT 1)"
+#define JOBS_NAMED JOBS_OF_FLOW "id IN :named AND (superseded = 0 OR day || '' = :day OR (" IS_HIDDEN "))"
+#define JOBS_PRESENT JOBS_OF_FLOW "load_id = :load AND past = 0"
+#define JOBS_OF_THAT_DAY JOBS_OF_FLOW "load_id = :load AND past = 1 AND day = :day"
+#define JOBS_FILED JOBS_OF_FLOW "filed_load = :load AND filed_day = :day"
+
+Desk desk_fetch_for_plan(Work *work, const PlanRequest *request)
 {
     Desk desk = {.arena = work->arena, .now = work->now};
+    const Plan *said = request->load;
     const char *id = plan_key(said);
     add_loads(work, &desk, &(Strs){&(Str){id, strlen(id)}, 1});
     Strs named = {0};
     for (size_t i = 0; i < said->children.n; i++)
         list_add(work->arena, &named, str_of(plan_key(said->children.items[i])));
-
-    /* An id may have an attempt for each day of the year, so of the earlier ones only those come that are of
-     * this day, or that a later one hides on its load. */
-    add_jobs(&desk, db_query(work->tx,
-                             JOBS_OF_FLOW
-                             "load_id = :load AND past = 0 UNION " JOBS_OF_FLOW
-                             "load_id = :load AND past = 1 AND day = :day UNION " JOBS_OF_FLOW
-                             "filed_load = :load AND filed_day = :day UNION " JOBS_OF_FLOW
-                             "id IN :named AND (superseded = 0 OR day || '' = :day OR (past + 0 = 0 AND "
-                             "load_id || '' = (SELECT load_id FROM epod_attempts WHERE flow = j.flow "
-                             "AND id = j.id ORDER BY attempt DESC LIMIT 1)))",
-                             work->flow, id, plan_day_meant(said, desk_load(&desk, id)), db_texts(&named)));
+    if (request->only)
+        add_jobs(&desk, db_query(work->tx, JOBS_PRESENT " UNION " JOBS_OF_FLOW "id = :job", work->flow, id,
+                                 request->only));
+    else
+        add_jobs(&desk,
+                 db_query(work->tx,
+                          JOBS_PRESENT " UNION " JOBS_OF_THAT_DAY " UNION " JOBS_FILED " UNION " JOBS_NAMED,
+                          work->flow, id, plan_day_meant(said, desk_load(&desk, id)), db_texts(&named)));
     claims_fetch(work, &desk, id);
     add_other_loads(work, &desk, id);
     return desk;
@@ -165,18 +171,18 @@ static void save_job(Work *work, Desk *desk, const Job *job)
     const Plan *filed = job->filed.plan;
     const char *filed_text = !filed ? NULL : plan_same(filed, job->plan) ? "" : plan_pack(filed, work->arena);
     bool past = *job->load && job_is_past(job, desk_load(desk, job->load));
-    db_exec(
-        work->tx,
-        "INSERT INTO epod_attempts VALUES (:flow, :id, :attempt, :born, :again, :superseded, :load, :day, "
-        ":past, :status, :holder, :locked, :result, :filed_load, :filed_day, :rank, :alerted, :stamp, :plan, "
-        ":filed) ON CONFLICT (flow, id, attempt) DO UPDATE SET superseded = :superseded, load_id = :load, "
-        "day = :day, past = :past, status = :status, holder = :holder, locked = :locked, result = :result, "
-        "filed_load = :filed_load, filed_day = :filed_day, arrival = :rank, alerted = :alerted, "
-        "stamp = :stamp, plan = :plan, filed = :filed",
-        work->flow, plan_key(job->plan), job->attempt, job->born, job->again, job->superseded, job->load,
-        job->day, past, arena_printf(work->arena, "%c", job->status), job->holder, job->locked, job->result,
-        job->filed.load, job->filed.day, job->rank, job->alerted, job->plan->stamp,
-        plan_pack(job->plan, work->arena), filed_text);
+    db_exec(work->tx,
+            "INSERT INTO epod_attempts VALUES (:flow, :id, :attempt, :born, :again, :superseded, :load, "
+            ":day, :past, :status, :holder, :locked, :result, :filed_load, :filed_day, :rank, :alerted, "
+            ":stamp, :plan, :filed, :struck) ON CONFLICT (flow, id, attempt) DO UPDATE SET "
+            "superseded = :superseded, load_id = :load, day = :day, past = :past, status = :status, "
+            "holder = :holder, locked = :locked, result = :result, filed_load = :filed_load, "
+            "filed_day = :filed_day, arrival = :rank, alerted = :alerted, stamp = :stamp, plan = :plan, "
+            "filed = :filed, struck = :struck",
+            work->flow, plan_key(job->plan), job->attempt, job->born, job->again, job->superseded, job->load,
+            job->day, past, arena_printf(work->arena, "%c", job->status), job->holder, job->locked,
+            job->result, job->filed.load, job->filed.day, job->rank, job->alerted, job->plan->stamp,
+            plan_pack(job->plan, work->arena), filed_text, job->struck);
     if (job->stored.plan && plan_last_changed(job->stored.plan) != plan_last_changed(job->plan))
         version_keep(work->tx, work->flow, job->attempt, job->stored.plan);
 }

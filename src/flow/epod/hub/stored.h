@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flow/epod/hub/hub.h"
+#include "flow/epod/put.h"
 
 /* A desk with these loads and the jobs of their present days. */
 Desk desk_fetch_loads(Work *work, const Strs *loads);
@@ -17,7 +18,7 @@ Desk desk_fetch_past(Work *work, const Strs *loads, const char *day);
 Job *desk_fetch_job(Work *work, const char *id, int64_t attempt, Desk *desk);
 
 /* A desk with all that a plan for this load may bear on. */
-Desk desk_fetch_for_plan(Work *work, const Plan *said);
+Desk desk_fetch_for_plan(Work *work, const PlanRequest *request);
 
 /* Writes what has changed, and watches over the locks that were taken or ended. The cases of new claims
  * belong to `message`, which is NULL for a change that is no plan. */

@@ -1,15 +1,16 @@
 /** A day's loads, and those that earlier days left open. */
 import type { VNode } from "preact";
 import {
-  Badge, Button, Card, type Column, count, Empty, go, Icon, LIVE, PagedTable, path, type Query, type ScreenProps, Time,
-  type Tone, usePaged, withQuery,
+  Badge, Button, Card, type Column, count, Empty, go, Icon, LIVE, Notice, PagedTable, path, type Query,
+  type ScreenProps, Time, type Tone, usePaged, withQuery,
 } from "../../../ui";
+import { to } from "../../links";
 import { useSession } from "../../session";
 import { Frame, useDay } from "./frame";
 import { SignOn } from "./sign-on";
-import type { Day, LoadInDetail } from "./types";
+import type { Day, Goods, LoadInDetail } from "./types";
 import {
-  at, dayAfter, dayInWords, isOpen, isUnsettled, LastContact, nameOf, PhoneBadge, Progress, today,
+  at, dayAfter, dayInWords, isOpen, isUnsettled, LastContact, nameOf, pastDate, PhoneBadge, Progress, today,
 } from "./words";
 
 /** The counts of a day, by the API's name for the loads that each stands for. */
@@ -17,10 +18,15 @@ const COUNTS: Record<string, { label: string; tone?: Tone; of: (day: Day) => num
   P: { label: "Pending", of: ({ jobs }) => jobs.P, loads: "with a pending job" },
   I: { label: "In progress", tone: "info", of: ({ jobs }) => jobs.I, loads: "with a job in progress" },
   C: { label: "Complete", tone: "good", of: ({ jobs }) => jobs.C, loads: "with a complete job" },
+  short: { label: "Short or refused", tone: "warn", of: (day) => day.short, loads: "with goods short or refused" },
   X: { label: "Failed or cancelled", tone: "bad", of: ({ jobs }) => jobs.X, loads: "with a failed or cancelled job" },
   unassigned: { label: "Without a driver", tone: "warn", of: (day) => day.unassigned, loads: "without a driver" },
   behind: { label: "Phones behind", tone: "warn", of: (day) => day.behind, loads: "whose phone lacks a change" },
 };
+
+function loadsInWords(only: string | null): string | undefined {
+  return only === "unknown_driver" ? "whose driver is no user" : COUNTS[only ?? ""]?.loads;
+}
 
 type Narrow = (only?: string) => string;
 
@@ -33,6 +39,7 @@ function Headline({ flow, date, day, narrow }: { flow: string; date: string; day
         <>{link("C", `${C.toLocaleString()} of ${count(all, "job")}`)} {when} {C === 1 ? "is" : "are"} complete</>
       )}
       {X > 0 && <>, and {link("X", count(X, "job"))} fell through</>}.{" "}
+      {day.short > 0 && <>{link("short", count(day.short, "job"))} had goods short or refused. </>}
       {day.unassigned > 0 && (
         <>{link("unassigned", count(day.unassigned, "load"))} {day.unassigned === 1 ? "has" : "have"} no driver. </>
       )}
@@ -41,6 +48,18 @@ function Headline({ flow, date, day, narrow }: { flow: string; date: string; day
       )}
     </span>
   );
+}
+
+/** Work that no driver will get, and that the day's figures would not show. */
+function Warnings({ flow, day, narrow }: { flow: string; day: Day; narrow: Narrow }): VNode | null {
+  const warning = (n: number, noun: string, verb: string[], rest: string, href: string): VNode | false =>
+    n > 0 && <p key={rest}><a href={href}>{count(n, noun)}</a> {verb[n === 1 ? 0 : 1]} {rest}</p>;
+  const warnings = [
+    warning(day.cases, "change", ["is", "are"], "in the hospital, and on no phone.", to.hospital(flow)),
+    warning(day.unknown_driver, "load", ["names", "name"], "a driver who is no user.", narrow("unknown_driver")),
+    warning(day.undated, "open load", ["has", "have"], "no date, so no day shows that work.", at.tab(flow, "open")),
+  ];
+  return warnings.some(Boolean) ? <Notice tone="warn">{warnings}</Notice> : null;
 }
 
 function Counts({ day, only, narrow }: { day?: Day; only: string | null; narrow: Narrow }): VNode {
@@ -57,10 +76,18 @@ function Counts({ day, only, narrow }: { day?: Day; only: string | null; narrow:
 }
 
 function Jobs({ flow, detail }: { flow: string; detail: LoadInDetail }): VNode {
-  const conflicts = detail.results.filter(isUnsettled), [first] = conflicts;
+  const conflicts = detail.results.filter(isUnsettled), [first] = conflicts, [waiting] = detail.cases;
+  const withGoods = (verdict: Goods): number =>
+    detail.results.filter(({ stands, goods }) => stands && goods === verdict).length;
+  const remark = (n: number, tone: Tone, text: string): VNode | false =>
+    n > 0 && <> · <b class={`toned ${tone}`}>{text}</b></>;
   return (
     <Progress detail={detail}>
+      {remark(withGoods("short"), "warn", `${withGoods("short")} short`)}
+      {remark(withGoods("refused"), "bad", `${withGoods("refused")} refused`)}
+      {remark(detail.new_attempts.length, "info", count(detail.new_attempts.length, "new attempt"))}
       {first && <> · <a class="toned bad" href={at.proof(flow, first.id)}>{count(conflicts.length, "conflict")}</a></>}
+      {waiting && <> · <a class="toned warn" href={to.case(waiting.id)}>{detail.cases.length} in the hospital</a></>}
     </Progress>
   );
 }
@@ -85,8 +112,9 @@ function Whereabouts({ detail }: { detail: LoadInDetail }): VNode {
 function Loads({ flow, query, empty }: { flow: string; query: Query; empty: VNode }): VNode {
   const paged = usePaged<LoadInDetail>(withQuery(path`flows/${flow}/loads`, query), LIVE);
   const columns: (Column<LoadInDetail> | false)[] = [
-    { title: "Load", kind: "tight", cell: ({ id, load }) => (
-      <><a href={at.load(flow, id)}>{id}</a>{!query.date && <small>{dayInWords(load.date)}</small>}</>) },
+    { title: "Load", kind: "tight", cell: (detail) => (
+      <><a href={at.load(flow, detail.id, pastDate(detail))}>{detail.id}</a>
+        {!query.date && <small>{detail.load.date ? dayInWords(detail.load.date) : <b>No date</b>}</small>}</>) },
     { title: "Driver", cell: ({ load }) => (
       <>{load.driver ?? <Badge tone={load.jobs.some(isOpen) ? "warn" : "plain"}>No driver</Badge>}
         <small>{load.vehicle}</small></>) },
@@ -94,8 +122,8 @@ function Loads({ flow, query, empty }: { flow: string; query: Query; empty: VNod
     { title: "Now", cell: (detail) => <Whereabouts detail={detail} /> },
     { title: "Phone", kind: "tight", cell: (detail) => (
       <><PhoneBadge detail={detail} /><LastContact detail={detail} /></>) },
-    useSession().mayOperate && { title: "", kind: "actions", cell: ({ load: { driver } }) => (
-      driver && <SignOn flows={[flow]} driver={driver} quiet />) },
+    useSession().mayOperate && { title: "", kind: "actions", cell: ({ load: { driver }, unknown_driver }) => (
+      driver && !unknown_driver && <SignOn flows={[flow]} driver={driver} quiet />) },
   ];
   return <PagedTable paged={paged} columns={columns} rowKey={({ id }) => id} empty={empty} />;
 }
@@ -113,7 +141,7 @@ function DayChoice({ flow, date }: { flow: string; date: string }): VNode {
 }
 
 export function Board({ params: { flow }, query }: ScreenProps<"flow">): VNode {
-  const asked = query.get("date") ?? "", only = query.get("only"), chosen = COUNTS[only ?? ""];
+  const asked = query.get("date") ?? "", only = query.get("only"), chosen = loadsInWords(only);
   const date = /^\d{4}-\d\d-\d\d$/.test(asked) && !isNaN(Date.parse(asked)) ? asked : today();
   const isToday = date === today(), other = useDay(flow, isToday ? null : date);
   const dayOf = (now?: Day): Day | undefined => (isToday ? now : other);
@@ -122,18 +150,20 @@ export function Board({ params: { flow }, query }: ScreenProps<"flow">): VNode {
     const day = dayOf(now);
     return day && <Headline flow={flow} date={date} day={day} narrow={narrow} />;
   };
-  const empty = chosen ? <Empty icon="search" title={`There is no load ${chosen.loads}`} /> : (
+  const empty = chosen ? <Empty icon="search" title={`There is no load ${chosen}`} /> : (
     <Empty icon="truck" title="No loads on this day">
       Loads are built here, or come from a sheet, the API or a trips flow.
     </Empty>
   );
+  const warnings = (day?: Day): VNode | undefined => day && <Warnings flow={flow} day={day} narrow={narrow} />;
   const title = isToday ? "Today" : dayInWords(date);
   return (
     <Frame flow={flow} tab="" date={date} sentence={sentence}>{(now?: Day) => (
       <>
+        {warnings(dayOf(now))}
         {dayOf(now)?.loads !== 0 && <Counts day={dayOf(now)} only={only} narrow={narrow} />}
         <Card flush title={title} actions={<DayChoice flow={flow} date={date} />}
-          note={chosen && <>Loads {chosen.loads}. <a href={narrow()}>Show all</a></>}>
+          note={chosen && <>Loads {chosen}. <a href={narrow()}>Show all</a></>}>
           <Loads flow={flow} query={{ date, only: chosen && only }} empty={empty} />
         </Card>
       </>

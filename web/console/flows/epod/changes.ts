@@ -4,7 +4,7 @@
  */
 import { ApiError, get, list, type Query, send, withQuery } from "../../../ui";
 import type { Job, LoadInDetail, PlacedJob, Plan } from "./types";
-import { jobTarget, loadTarget } from "./words";
+import { isOpen, jobTarget, loadTarget, pastDate } from "./words";
 
 const ATTEMPTS = 4;
 
@@ -12,16 +12,25 @@ function hasStatus(error: unknown, status: number): boolean {
   return error instanceof ApiError && error.status === status;
 }
 
-function read(flow: string, id: string): Promise<LoadInDetail> {
-  return get(withQuery(loadTarget(flow, id), { detail: true }));
+function read(flow: string, id: string, date?: string): Promise<LoadInDetail> {
+  return get(withQuery(loadTarget(flow, id), { detail: true, date }));
 }
 
 export function ifUnchanged({ version }: LoadInDetail): Record<string, string> {
   return { "If-Match": `"${version}"` };
 }
 
-function write(flow: string, before: LoadInDetail, plan: Plan, query: Query = {}): Promise<unknown> {
-  return send("PUT", withQuery(loadTarget(flow, before.id), query), plan, ifUnchanged(before));
+/** The hub only warns of a job that it would not put on the load, and here that job is the whole change. */
+async function write(flow: string, before: LoadInDetail, plan: Plan, query: Query = {}): Promise<void> {
+  const { problems: [warning] } = await send<{ problems: { message: string }[] }>(
+    "PUT", withQuery(loadTarget(flow, before.id), query), plan, ifUnchanged(before));
+  if (warning) throw new Error(warning.message);
+}
+
+/** Jobs that have ended stay on their day. To name them for a later one would plan them again. */
+export function redated(before: Plan, after: Plan): Plan {
+  const isLater = before.date && after.date && after.date > before.date;
+  return isLater ? { ...after, jobs: after.jobs.filter(isOpen) } : after;
 }
 
 async function insist(attempt: () => Promise<unknown>): Promise<void> {
@@ -84,29 +93,38 @@ export function jobOf(plan: Plan, id: string): Job {
   return job;
 }
 
+/** It takes the place of an earlier attempt that the load shows. */
 function withJobLast(plan: Plan, job: Job): Plan {
   const sequence = Math.max(0, ...plan.jobs.map((one) => one.sequence ?? 0)) + 1;
-  return { ...plan, jobs: [...plan.jobs, { ...job, sequence }] };
+  return { ...plan, jobs: [...plan.jobs.filter(({ id }) => id !== job.id), { ...job, sequence }] };
 }
 
-/** The hub would take a known id for that job, and move it here with its status. */
-export async function addJob(flow: string, load: string, job: Job): Promise<void> {
-  const known = await get<PlacedJob>(jobTarget(flow, job.id)).catch((error: unknown) => {
+function withNewJob(plan: Plan, load: string, job: Job): Plan {
+  if (plan.jobs.some(({ id }) => id === job.id)) throw new Error(`The load ${load} has a job ${job.id} already.`);
+  return withJobLast(plan, job);
+}
+
+/** The hub would take the id of an open job for that job, and move it here. */
+async function mustNotBeOpen(flow: string, id: string): Promise<void> {
+  const known = await get<PlacedJob>(jobTarget(flow, id)).catch((error: unknown) => {
     if (!hasStatus(error, 404)) throw error;
   });
-  if (known && (known.load || known.status !== "P")) {
-    const where = known.load && `, on the load ${known.load}`;
-    throw new Error(`There is a job ${job.id} already${where}. Choose another id.`);
-  }
-  return changeLoad(flow, load, (plan) => withJobLast(plan, job));
+  if (known?.load && isOpen(known)) throw new Error(`There is a job ${id} already, on the load ${known.load}.`);
 }
 
-export function moveJob(flow: string, job: string, from: string, to: string): Promise<void> {
+export async function addJob(flow: string, load: string, job: Job): Promise<void> {
+  await mustNotBeOpen(flow, job.id);
+  return changeLoad(flow, load, (plan) => withNewJob(plan, load, job));
+}
+
+/** An open job moves. One that failed or was cancelled stays, and the other load gets a new attempt. */
+export function moveJob(flow: string, id: string, from: LoadInDetail, to: string): Promise<void> {
   return insist(async () => {
-    if (from === to) throw new Error("It is on that load already.");
-    const [source, target] = await Promise.all([read(flow, from), read(flow, to)]);
-    const plan = withJobLast(target.load, jobOf(source.load, job));
-    return write(flow, target, plan, { from, from_version: source.version });
+    if (from.id === to && !from.past) throw new Error("It is on that load already.");
+    const [source, target] = await Promise.all([read(flow, from.id, pastDate(from)), read(flow, to)]);
+    const job = jobOf(source.load, id);
+    if (!isOpen(job)) return addJob(flow, to, job);
+    return write(flow, target, withJobLast(target.load, job), { from: from.id, from_version: source.version });
   });
 }
 

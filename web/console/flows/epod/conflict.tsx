@@ -1,11 +1,11 @@
 /** A result that does not fit the plan: both sides, and the office's decision. */
 import type { ComponentChildren, VNode } from "preact";
-import { Badge, capital, Card, type Column, DialogButton, path, send, Table, Time } from "../../../ui";
+import { Badge, capital, Card, type Column, DialogButton, type Mark, path, send, Table, Time } from "../../../ui";
 import { useSession } from "../../session";
 import { same } from "./changes";
 import { type Line, linesOf } from "./goods";
-import type { Job, ResultInDetail } from "./types";
-import { at, folded, OUTCOMES, STATUSES, TYPES } from "./words";
+import type { Job, PlacedJob, ResultInDetail } from "./types";
+import { at, folded, jobShown, outcomeOf, OUTCOMES, STATUSES, TYPES } from "./words";
 
 interface Props {
   flow: string;
@@ -13,6 +13,7 @@ interface Props {
 }
 
 interface Row {
+  key?: string;
   name: string;
   reported?: ComponentChildren;
   then?: ComponentChildren;
@@ -30,30 +31,37 @@ const DETAILS: Record<string, (job: Job) => string | undefined> = {
   Service: ({ service }) => service && [service.id, service.description].join(" "),
 };
 
-function goodsRows({ proof, job_then, now }: ResultInDetail): Row[] {
-  const then = linesOf(job_then, proof.items), present = linesOf(now?.job ?? null);
+function standing({ status, failed }: PlacedJob): Mark {
+  return failed ? OUTCOMES.X : STATUSES[status];
+}
+
+function goodsRows(result: ResultInDetail): Row[] {
+  const { proof, now } = result, then = linesOf(jobShown(result), proof.items), present = linesOf(now?.job ?? null);
+  const words = (line?: Line): string => [line?.code, line?.description].filter(Boolean).join(" · ");
   const amount = (line?: Line): string | undefined => line && `${line.planned ?? (line.kind === "container" ? 1 : "")}`;
   const lines = [...then, ...present.filter(({ key }) => !then.some((line) => line.key === key))];
-  return lines.map(({ key, code, description, item, kind }) => {
-    const was = amount(then.find((line) => line.key === key)), is = amount(present.find((line) => line.key === key));
+  return lines.map((line) => {
+    const { key, item, kind } = line, later = present.find((one) => one.key === key);
+    const was = amount(then.find((one) => one.key === key));
+    const is = later && words(later) !== words(line) ? `${amount(later)} of ${words(later)}` : amount(later);
     const missed = proof.outcome === "C" && kind !== "container" && proof.items.length > 0 && !same(item?.quantity, is);
     return {
-      name: [code, description].filter(Boolean).join(" · "), then: was, now: is, differs: was !== is || missed,
+      key, name: words(line), then: was, now: is, differs: was !== is || missed,
       reported: [item?.quantity, item?.reason].filter((part) => part || part === 0).join(": "),
     };
   });
 }
 
 function rowsOf({ flow, result }: Props): Row[] {
-  const { proof, job_then, now } = result;
-  const link = (load?: string): ComponentChildren => load && <a href={at.load(flow, load)}>{load}</a>;
+  const { proof, goods, now } = result, shown = jobShown(result);
+  const link = (load?: string): ComponentChildren => load && <a href={at.load(flow, load, now?.date)}>{load}</a>;
   const details = Object.entries(DETAILS).map(([name, of]): Row => {
-    const then = job_then && of(job_then), is = now && of(now.job);
+    const then = shown && of(shown), is = now && of(now.job);
     return { name, then, now: is, differs: !same(then, is) };
   });
   return [
-    { name: "Status", reported: <><Badge {...OUTCOMES[proof.outcome]} /> {proof.reason}</>,
-      now: now ? <Badge {...STATUSES[now.status]} /> : "No such job", differs: proof.outcome !== now?.status },
+    { name: "Status", reported: <><Badge {...outcomeOf({ outcome: proof.outcome, goods })} /> {proof.reason}</>,
+      now: now ? <Badge {...standing(now)} /> : "No such job", differs: proof.outcome !== now?.status },
     { name: "Load", reported: link(proof.load), now: link(now?.load) || "On no load",
       differs: proof.load !== now?.load },
     { name: "Driver", reported: proof.driver, now: now?.driver, differs: folded(proof.driver) !== folded(now?.driver) },
@@ -65,7 +73,7 @@ function rowsOf({ flow, result }: Props): Row[] {
 function Settle({ flow, result: { id, proof, now } }: Props): VNode {
   const settle = (apply: boolean) => (): Promise<string> =>
     send("POST", path`flows/${flow}/results/${id}/settle`, { apply }).then(() => "Settled the conflict.");
-  const stays = now ? `stays ${STATUSES[now.status].label.toLowerCase()}` : "stays unknown";
+  const stays = now ? `stays ${standing(now).label.toLowerCase()}` : "stays unknown";
   const outcome = OUTCOMES[proof.outcome].label.toLowerCase();
   return (
     <>
@@ -84,7 +92,7 @@ function Settle({ flow, result: { id, proof, now } }: Props): VNode {
 }
 
 export function Conflict(props: Props): VNode {
-  const { conflict, settled, proof } = props.result, { mayOperate } = useSession();
+  const { conflict, settled, proof, job_seen } = props.result, { mayOperate } = useSession();
   const note = settled ? `Settled: ${settled}.` : (
     <>
       What differs is marked.
@@ -94,13 +102,15 @@ export function Conflict(props: Props): VNode {
   const columns: Column<Row>[] = [
     { title: "", cell: ({ name }) => name },
     { title: "The driver reported", cell: ({ reported }) => reported },
-    { title: "The job when that came", cell: ({ then }) => then },
+    { title: job_seen ? "The job that the driver saw" : "The job when that came", cell: ({ then }) => then },
     { title: "The job now", cell: ({ now, differs }) => (differs ? <mark>{now || "None"}</mark> : now) },
   ];
   return (
     <Card flush title={capital(conflict ?? "")} note={note}
       actions={mayOperate && !settled && <Settle {...props} />}>
-      <div class="sides"><Table columns={columns} rows={rowsOf(props)} rowKey={({ name }) => name} /></div>
+      <div class="sides">
+        <Table columns={columns} rows={rowsOf(props)} rowKey={({ key, name }) => key ?? name} />
+      </div>
     </Card>
   );
 }

@@ -8,15 +8,23 @@ import { ProofScreen } from "./proof";
 import { at } from "./words";
 import "./dispatch.css";
 
-/** What the key of a driver's result has before the job's id. Any other key is a load's id. */
+/** What the key of a driver's result has before the job's id. Any other key starts with a load's id. */
 const RESULT_KEY = "job ";
 
+/** What follows that in the key of a change that waits. */
+const CLAIM_KEY = /, (job .*|driver)$/;
+
 function addressOf(flow: string, key: string): string {
-  return key.startsWith(RESULT_KEY) ? at.job(flow, key.slice(RESULT_KEY.length)) : at.load(flow, key);
+  if (key.startsWith(RESULT_KEY)) return at.job(flow, key.slice(RESULT_KEY.length));
+  return at.load(flow, key.replace(CLAIM_KEY, ""));
 }
 
+const SUBJECTS: Record<string, (flow: string, about: string) => string> = {
+  conflict: at.proof, lock: at.job, taken: at.job, "job-back": at.job, "load-back": at.load, dropped: at.load,
+};
+
 function addressOfAlert({ flow, kind, about }: Alert): string | undefined {
-  return kind === "conflict" ? at.proof(flow, about) : kind === "lock" ? at.job(flow, about) : undefined;
+  return SUBJECTS[kind]?.(flow, about);
 }
 
 export const epod: FlowKind = {

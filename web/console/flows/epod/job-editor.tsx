@@ -3,7 +3,7 @@ import type { JSX, VNode } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ActionButton, ApiError, Button, Field, FormDialog, Notice, Select } from "../../../ui";
 import { IN_A_ROW } from "../shared";
-import { addJob, changeLoad, Edit, jobOf } from "./changes";
+import { addJob, changeLoad, Edit, jobOf, same } from "./changes";
 import { Holder, type Props, releaseJob } from "./load-edits";
 import type { Container, Job, JobType, Product } from "./types";
 import { TYPES } from "./words";
@@ -141,9 +141,15 @@ function Details({ isNew, ...job }: Part<Job> & { isNew: boolean }): VNode {
   );
 }
 
-/** What the other type of job would have stays in the form, but is not sent. */
-function forItsType(job: Job): Job {
-  return job.type === "S" ? { ...job, containers: undefined, products: undefined } : { ...job, service: undefined };
+function withoutEmptyRows<T extends Job | Container>(holder: T): T {
+  const isFilled = ({ code, description, quantity }: Product): boolean => !same([code, description, quantity], []);
+  return { ...holder, products: holder.products?.filter(isFilled) };
+}
+
+/** What the other type of job would have stays in the form, but is not sent. Nor is a product row left empty. */
+function asSent(job: Job): Job {
+  if (job.type === "S") return { ...job, containers: undefined, products: undefined };
+  return { ...withoutEmptyRows(job), containers: job.containers?.map(withoutEmptyRows), service: undefined };
 }
 
 /** The hub names a field by its place in the whole load, of which the form shows one job. */
@@ -159,7 +165,7 @@ export function JobEditor({ flow, detail, job, onClose }: Props & { job?: Job; o
   const [value, onChange] = useState<Job>(job ?? { id: "", type: "D" }), [edit] = useState(() => new Edit(value));
   const lock = detail.locks.find((one) => one.job === job?.id), part = { value, onChange };
   const save = async (): Promise<string> => {
-    const typed = forItsType({ ...value, id: value.id.trim() });
+    const typed = asSent({ ...value, id: value.id.trim() });
     await (!job ? addJob(flow, detail.id, typed) : changeLoad(flow, detail.id, (plan) => {
       const merged = edit.merge(typed, jobOf(plan, job.id));
       return { ...plan, jobs: plan.jobs.map((one) => (one.id === job.id ? merged : one)) };
@@ -169,9 +175,9 @@ export function JobEditor({ flow, detail, job, onClose }: Props & { job?: Job; o
   return (
     <FormDialog title={job ? `Edit ${job.id}` : `Add a job to ${detail.id}`} submit="Save" action={save}
       onClose={onClose}>
-      {lock && (
+      {job && lock && (
         <Notice tone="warn"
-          action={<ActionButton small action={() => releaseJob(flow, lock.job)}>Release the job</ActionButton>}>
+          action={<ActionButton small action={() => releaseJob(flow, job)}>Release the job</ActionButton>}>
           <Holder lock={lock} /> It cannot be changed until you release it.
         </Notice>
       )}

@@ -1,8 +1,8 @@
 /** Conflicts, proofs and drivers. */
 import type { VNode } from "preact";
 import {
-  Badge, Button, capital, Card, type Column, count, Download, Empty, LIVE, PagedTable, path, type ScreenProps, Time,
-  usePaged, withQuery,
+  Badge, Button, capital, Card, type Column, count, Download, Empty, LIVE, PagedTable, path, type Query,
+  type ScreenProps, Tabs, Time, usePaged, withQuery,
 } from "../../../ui";
 import { useSession } from "../../session";
 import type { Party } from "../../types";
@@ -10,14 +10,14 @@ import { Filter } from "../shared";
 import { Frame } from "./frame";
 import { SignOn } from "./sign-on";
 import type { Day, Result } from "./types";
-import { at, isUnsettled, OUTCOMES } from "./words";
+import { at, isUnsettled, outcomeOf } from "./words";
 
 function resultColumns(flow: string): Column<Result>[] {
   return [
     { title: "Job", kind: "tight", cell: ({ id, job, load }) => (
       <><a href={at.proof(flow, id)}>{job}</a><small>Load {load}</small></>) },
     { title: "Driver", cell: ({ driver }) => driver },
-    { title: "Reported", cell: ({ outcome }) => <Badge {...OUTCOMES[outcome]} /> },
+    { title: "Reported", cell: (result) => <Badge {...outcomeOf(result)} /> },
     { title: "Received", kind: "tight", cell: ({ received }) => <Time at={received} /> },
   ];
 }
@@ -45,24 +45,30 @@ export function Conflicts({ params: { flow } }: ScreenProps<"flow">): VNode {
 }
 
 export function Proofs({ params: { flow }, query }: ScreenProps<"flow">): VNode {
-  const job = query.get("job"), paged = usePaged<Result>(withQuery(path`flows/${flow}/results`, { job }), LIVE);
+  const job = query.get("job"), short = query.get("short") ? true : undefined;
+  const paged = usePaged<Result>(withQuery(path`flows/${flow}/results`, { job, short }), LIVE);
+  const narrowed = (change: Query): string => withQuery(at.tab(flow, "proofs"), { job, short, ...change });
   const columns: Column<Result>[] = [
     ...resultColumns(flow),
     { title: "Conflict", cell: (result) => (isUnsettled(result)
       ? <Badge tone="bad">Open</Badge> : <span class="faint">{result.conflict ? "Settled" : "–"}</span>) },
-    { title: "", kind: "actions", cell: ({ id }) => (
-      <Download from={path`flows/${flow}/results/${id}/pdf`}>PDF</Download>) },
+    { title: "", kind: "actions", cell: ({ id, outcome }) => (
+      outcome !== "U" && <Download from={path`flows/${flow}/results/${id}/pdf`}>PDF</Download>) },
   ];
-  const empty = job
-    ? <Empty icon="search" title={`The job ${job} has no proof`} />
-    : <Empty icon="file" title="No proofs yet">Each job that a driver ends makes one.</Empty>;
-  const filter = (
-    <Filter label="Job id" value={job} addressOf={(typed) => withQuery(at.tab(flow, "proofs"), { job: typed })} />
-  );
+  const empty = short ? <Empty icon="search" title="No proof has goods short or refused" />
+    : job ? <Empty icon="search" title={`The job ${job} has no proof`} />
+      : <Empty icon="file" title="No proofs yet">Each job that a driver ends makes one.</Empty>;
+  const kinds = [
+    { label: "All", href: narrowed({ short: undefined }), current: !short },
+    { label: "Short or refused", href: narrowed({ short: true }), current: !!short },
+  ];
   return (
     <Frame flow={flow} tab="proofs" sentence={() => "What the drivers have reported, newest first."}>
       <Card flush>
-        <div class="toolbar row end">{filter}</div>
+        <div class="toolbar row">
+          <div class="grow"><Tabs pills tabs={kinds} /></div>
+          <Filter label="Job id" value={job} addressOf={(typed) => narrowed({ job: typed })} />
+        </div>
         <PagedTable paged={paged} columns={columns} rowKey={({ id }) => id} empty={empty} />
       </Card>
     </Frame>

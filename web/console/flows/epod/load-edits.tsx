@@ -6,9 +6,9 @@ import {
 } from "../../../ui";
 import type { Party } from "../../types";
 import { IN_A_ROW } from "../shared";
-import { changeLoad, Edit, ifUnchanged, makeLoad, moveJob } from "./changes";
+import { changeLoad, Edit, ifUnchanged, makeLoad, moveJob, redated } from "./changes";
 import type { Job, LoadInDetail, Lock, Plan, Status } from "./types";
-import { at, dayInWords, folded, isOpen, jobTarget, loadTarget, STATUSES, trailToBoard } from "./words";
+import { at, attemptTarget, dayInWords, folded, isOpen, loadTarget, STATUSES, trailToBoard } from "./words";
 
 export interface Props {
   flow: string;
@@ -52,13 +52,16 @@ export function NewLoad({ flow, date }: { flow: string; date: string }): VNode {
 export function EditLoad({ flow, detail: { id, load } }: Props): VNode {
   const [edit, setEdit] = useState<Edit<Plan>>();
   const save = (typed: Partial<Plan>): Promise<string> =>
-    changeLoad(flow, id, (now) => edit!.merge(typed, now)).then(() => "Saved the load.");
+    changeLoad(flow, id, (now) => redated(now, edit!.merge(typed, now))).then(() => "Saved the load.");
   return (
     <>
       <Button icon="edit" label="Edit load" onClick={() => setEdit(new Edit(load))}>Edit</Button>
       {edit && (
         <FormDialog title={`Edit ${id}`} submit="Save" action={save} onClose={() => setEdit(undefined)}>
           <LoadFields flow={flow} plan={load} />
+          {load.date && !load.jobs.every(isOpen) && (
+            <p class="soft">With a later date, the jobs that have ended stay on {dayInWords(load.date)}.</p>
+          )}
         </FormDialog>
       )}
     </>
@@ -66,7 +69,7 @@ export function EditLoad({ flow, detail: { id, load } }: Props): VNode {
 }
 
 export function DeleteLoad({ flow, detail }: Props): VNode {
-  const { id, load } = detail;
+  const { id, load } = detail, open = load.jobs.filter(isOpen).length, ended = load.jobs.length - open;
   const remove = async (): Promise<string> => {
     await send("DELETE", loadTarget(flow, id), undefined, ifUnchanged(detail));
     go(trailToBoard(flow, load.date)[0]!.href);
@@ -75,7 +78,12 @@ export function DeleteLoad({ flow, detail }: Props): VNode {
   return (
     <DialogButton text="Delete" look={{ icon: "trash" }} title={`Delete ${id}?`} submit="Delete the load" danger
       action={remove}>
-      <p>It leaves the board and the driver's phone, with {count(load.jobs.length, "job")}. Proofs are kept.</p>
+      {ended === 0 ? <p>It leaves the board and the driver's phone, with {count(open, "job")}.</p> : (
+        <p>
+          It leaves the driver's phone, with {count(open, "open job")}. It stays on the board
+          for {count(ended, "job that has", "jobs that have")} ended.
+        </p>
+      )}
     </DialogButton>
   );
 }
@@ -89,21 +97,21 @@ export function ReleaseLoad({ flow, detail: { id, load } }: Props): VNode {
   );
 }
 
-export function releaseJob(flow: string, job: string): Promise<string> {
-  return send("POST", `${jobTarget(flow, job)}/release`).then(() => `Released the job ${job}.`);
+export function releaseJob(flow: string, job: Job): Promise<string> {
+  return send("POST", attemptTarget(flow, job, "release")).then(() => `Released the job ${job.id}.`);
 }
 
 export function Holder({ lock }: { lock: Lock }): VNode {
   return <><strong>{lock.holder}</strong> has had it locked since <Time at={lock.since} />.</>;
 }
 
-export function ReleaseJob({ flow, lock }: { flow: string; lock: Lock }): VNode {
+export function ReleaseJob({ flow, job, lock }: { flow: string; job: Job; lock: Lock }): VNode {
   return (
     <DialogButton text="Release" look={{ small: true }} title={`Release ${lock.job}?`} submit="Release the job"
-      action={() => releaseJob(flow, lock.job)}>
+      action={() => releaseJob(flow, job)}>
       <p>
         <Holder lock={lock} /> It becomes pending, so that you can change it. If the driver ends it before the phone
-        hears of that, you get a conflict to settle.
+        hears of a change, you get a conflict to settle.
       </p>
     </DialogButton>
   );
@@ -121,7 +129,7 @@ export function SetStatus({ flow, detail: { id, load }, job }: Props & { job?: J
   const what = job ? job.id : count(load.jobs.filter(isOpen).length, "open job");
   const set = async ({ label = "" }: Record<string, string>): Promise<string> => {
     const status = choices.find((one) => STATUSES[one].label === label);
-    await send("POST", `${job ? jobTarget(flow, job.id) : loadTarget(flow, id)}/status`, { status });
+    await send("POST", job ? attemptTarget(flow, job, "status") : `${loadTarget(flow, id)}/status`, { status });
     return `Marked ${what} as ${label.toLowerCase()}.`;
   };
   return (
@@ -141,12 +149,16 @@ function OtherLoads({ flow, detail: { id, load } }: Props): VNode {
 }
 
 export function MoveJob({ job, ...props }: Props & { job: Job }): VNode {
+  const words = isOpen(job)
+    ? { text: "Move", submit: "Move the job", done: "Moved the job", hint: "Any load, of any day. The job goes last." }
+    : { text: "Try again", submit: "Plan a new attempt", done: "Added a new attempt at",
+      hint: "Another load, of this day or a later one. This attempt stays here." };
   const move = ({ to = "" }: Record<string, string>): Promise<string> =>
-    moveJob(props.flow, job.id, props.detail.id, to.trim()).then(() => `Moved the job ${job.id} to ${to}.`);
+    moveJob(props.flow, job.id, props.detail, to.trim()).then(() => `${words.done} ${job.id} to ${to}.`);
   return (
-    <DialogButton text="Move" look={IN_A_ROW} title={`Move ${job.id}`} submit="Move the job" action={move}>
-      <Field label="To load" name="to" list="other-loads" required pattern=".*\S.*"
-        hint="Any load, of any day. The job goes last, and keeps its status." />
+    <DialogButton text={words.text} look={IN_A_ROW} title={`${words.text}: ${job.id}`} submit={words.submit}
+      action={move}>
+      <Field label="To load" name="to" list="other-loads" required pattern=".*\S.*" hint={words.hint} />
       <OtherLoads {...props} />
     </DialogButton>
   );

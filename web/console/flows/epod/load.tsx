@@ -2,9 +2,10 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import {
-  ActionButton, Badge, Button, Card, count, Empty, Facts, Icon, LIVE, Loaded, Notice, Page, type ScreenProps, Time,
-  useLoad, withQuery,
+  ActionButton, Badge, Button, capital, Card, count, Empty, Facts, Icon, LIVE, Loaded, Notice, Page, type ScreenProps,
+  Time, useLoad, withQuery,
 } from "../../../ui";
+import { to } from "../../links";
 import { useSession } from "../../session";
 import { IN_A_ROW } from "../shared";
 import { changeLoad, shifted } from "./changes";
@@ -14,18 +15,21 @@ import {
   DeleteLoad, EditLoad, Holder, MoveJob, type Props, ReleaseJob, ReleaseLoad, RemoveJob, SetStatus,
 } from "./load-edits";
 import { SignOn } from "./sign-on";
-import type { Job, LoadInDetail, PlacedJob } from "./types";
+import type { Job, LoadCase, LoadInDetail, PlacedJob } from "./types";
 import {
   at, dayInWords, goodsInWords, isOpen, isUnsettled, jobTarget, loadTarget, nameOf, PhoneBadge, Progress, resultsOf,
   standingOf, trailToBoard, TYPES,
 } from "./words";
 
-function sentenceOf({ load: { driver, jobs }, locks: [lock], phone_has_latest, last_contact }: LoadInDetail): string {
+function sentenceOf(detail: LoadInDetail): string {
+  const { load: { driver, date, jobs }, locks: [lock], phone_has_latest, last_contact } = detail;
   const open = jobs.filter(isOpen), held = jobs.find(({ id }) => id === lock?.job);
+  if (detail.past) return `The jobs that ended on ${dayInWords(date)}. The load has since gone on to another day.`;
   if (jobs.length === 0) return "It has no jobs yet.";
   if (open.length === 0) return "Every job has ended.";
   const left = `${count(open.length, "job is", "jobs are")} open`;
   if (!driver) return `${left}, and it has no driver.`;
+  if (detail.unknown_driver) return `${left}. No phone can fetch it.`;
   const phone = phone_has_latest ? "has the latest change"
     : last_contact ? "lacks the latest change" : "has not fetched it";
   return `${left}${held ? `, and ${driver} is at ${nameOf(held)}` : ""}. The phone ${phone}.`;
@@ -52,6 +56,28 @@ function Shift({ flow, detail, job }: Props & { job: Job }): VNode {
   return <span class="shift" ref={pair}>{button(-1, "earlier")}{button(1, "later")}</span>;
 }
 
+function CaseNotice({ id, cause }: LoadCase): VNode {
+  return (
+    <Notice tone="warn" action={<Button small href={to.case(id)}>Open the case</Button>}>
+      <strong>A change is in the hospital.</strong> {capital(cause ?? "")}
+    </Notice>
+  );
+}
+
+/** A job that has ended stays where it is, and a day that the load has left is not planned any more. */
+function JobActs({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => void }): VNode {
+  const { past } = props.detail;
+  return (
+    <>
+      {!past && <Button {...IN_A_ROW} onClick={onEdit}>Edit</Button>}
+      {job.status !== "C" && <MoveJob {...props} job={job} />}
+      <SetStatus {...props} job={job} />
+      {isOpen(job) && <RemoveJob {...props} job={job} />}
+      {!past && <Shift {...props} job={job} />}
+    </>
+  );
+}
+
 function JobRow({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => void }): VNode {
   const { flow, detail } = props, { mayOperate } = useSession(), standing = standingOf(detail, job);
   const lock = detail.locks.find((one) => one.job === job.id), results = resultsOf(detail, job);
@@ -59,17 +85,19 @@ function JobRow({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => voi
   return (
     <li class="job">
       <span class={`stop ${standing.tone}`}>{detail.load.jobs.indexOf(job) + 1}</span>
-      <div class="row title"><h3>{nameOf(job)}</h3><Badge {...standing} /></div>
-      <div class="row acts">
-        {results.filter((result) => !isUnsettled(result)).map(({ id }) => (
-          <Button key={id} small icon="file" href={at.proof(flow, id)}>Proof</Button>))}
-        {mayOperate && (
-          <>
-            <Button {...IN_A_ROW} onClick={onEdit}>Edit</Button>
-            <MoveJob {...props} job={job} /><SetStatus {...props} job={job} /><RemoveJob {...props} job={job} />
-            <Shift {...props} job={job} />
-          </>
+      <div class="row title">
+        <h3>{nameOf(job)}</h3><Badge {...standing} />
+        {detail.new_attempts.includes(job.id) && (
+          <a href={withQuery(at.tab(flow, "proofs"), { job: job.id })}><Badge tone="info">New attempt</Badge></a>
         )}
+      </div>
+      <div class="row acts">
+        {results.filter((result) => !isUnsettled(result)).map(({ id, outcome }) => (
+          <Button key={id} small icon="file" href={at.proof(flow, id)}>
+            {outcome === "U" ? "Unfinished work" : "Proof"}
+          </Button>
+        ))}
+        {mayOperate && <JobActs {...props} job={job} onEdit={onEdit} />}
       </div>
       <div class="about">
         <div><p>{job.address}</p><p class="faint">{facts}</p></div>
@@ -80,10 +108,11 @@ function JobRow({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => voi
           {job.instructions && <p class="instructions faint"><Icon name="info" />{job.instructions}</p>}
         </div>
         {lock && (
-          <Notice tone="info" action={mayOperate && <ReleaseJob flow={flow} lock={lock} />}>
+          <Notice tone="info" action={mayOperate && <ReleaseJob flow={flow} job={job} lock={lock} />}>
             <Holder lock={lock} />
           </Notice>
         )}
+        {detail.cases.filter((one) => one.job === job.id).map((one) => <CaseNotice key={one.id} {...one} />)}
         {results.filter(isUnsettled).map(({ id, driver, conflict }) => (
           <Notice key={id} tone="warn" action={<Button small href={at.proof(flow, id)}>Compare</Button>}>
             <strong>{driver}</strong> has ended it, but {conflict}.
@@ -98,7 +127,7 @@ function Jobs(props: Props): VNode {
   const { jobs } = props.detail.load, { mayOperate } = useSession();
   // The form is kept here, so that what was typed outlives a row that someone else takes away.
   const [editing, setEditing] = useState<{ job?: Job }>();
-  const actions = mayOperate && (
+  const actions = mayOperate && !props.detail.past && (
     <>
       {jobs.some(isOpen) && <SetStatus {...props} />}
       <Button small kind="primary" icon="plus" onClick={() => setEditing({})}>Add job</Button>
@@ -112,6 +141,21 @@ function Jobs(props: Props): VNode {
       </ol>
       {editing && <JobEditor {...props} job={editing.job} onClose={() => setEditing(undefined)} />}
     </Card>
+  );
+}
+
+function Warnings({ detail: { load: { driver, date, jobs }, cases, unknown_driver } }: Props): VNode {
+  const isLive = jobs.some(isOpen);
+  return (
+    <>
+      {isLive && unknown_driver && (
+        <Notice tone="warn">
+          <strong>{driver}</strong> is no user who drives for this flow. Add that user, or choose another driver.
+        </Notice>
+      )}
+      {isLive && !date && <Notice tone="warn">It has no date, so it is on no day's board.</Notice>}
+      {cases.filter(({ job }) => !jobs.some(({ id }) => id === job)).map((one) => <CaseNotice key={one.id} {...one} />)}
+    </>
   );
 }
 
@@ -129,17 +173,18 @@ function Summary({ flow, detail }: Props): VNode {
     <Card>
       <div class="row">
         <div class="grow summary"><Facts facts={facts} /></div>
-        {mayOperate && driver && <SignOn flows={[flow]} driver={driver} />}
+        {mayOperate && driver && !detail.unknown_driver && <SignOn flows={[flow]} driver={driver} />}
       </div>
     </Card>
   );
 }
 
-export function LoadScreen({ params: { flow, load: id } }: ScreenProps<"flow" | "load">): VNode {
-  const load = useLoad<LoadInDetail>(withQuery(loadTarget(flow, id), { detail: true }), LIVE), { data } = load;
-  const actions = useSession().mayOperate && data && (
+export function LoadScreen({ params: { flow, load: id }, query }: ScreenProps<"flow" | "load">): VNode {
+  const target = withQuery(loadTarget(flow, id), { detail: true, date: query.get("date") });
+  const load = useLoad<LoadInDetail>(target, LIVE), { data } = load;
+  const actions = useSession().mayOperate && data && !data.past && (
     <>
-      <DeleteLoad flow={flow} detail={data} />
+      {(data.load.jobs.some(isOpen) || !data.load.jobs.length) && <DeleteLoad flow={flow} detail={data} />}
       {data.load.driver && data.load.jobs.some(isOpen) && <ReleaseLoad flow={flow} detail={data} />}
       <EditLoad flow={flow} detail={data} />
     </>
@@ -147,7 +192,13 @@ export function LoadScreen({ params: { flow, load: id } }: ScreenProps<"flow" | 
   return (
     <Page title={id} trail={trailToBoard(flow, data?.load.date)} actions={actions} sentence={data && sentenceOf(data)}>
       <Loaded load={load}>
-        {(detail) => <><Summary flow={flow} detail={detail} /><Jobs flow={flow} detail={detail} /></>}
+        {(detail) => (
+          <>
+            <Warnings flow={flow} detail={detail} />
+            <Summary flow={flow} detail={detail} />
+            <Jobs flow={flow} detail={detail} />
+          </>
+        )}
       </Loaded>
     </Page>
   );
@@ -155,8 +206,8 @@ export function LoadScreen({ params: { flow, load: id } }: ScreenProps<"flow" | 
 
 /** Leads on to the load that the job is on now. */
 export function JobScreen({ params: { flow, job } }: ScreenProps<"flow" | "job">): VNode {
-  const load = useLoad<PlacedJob>(jobTarget(flow, job)), home = load.data?.load;
-  useEffect(() => void (home && location.replace(at.load(flow, home))), [home]);
+  const load = useLoad<PlacedJob>(jobTarget(flow, job)), { load: home, date } = load.data ?? {};
+  useEffect(() => void (home && location.replace(at.load(flow, home, date))), [home]);
   const proofs = <Button href={withQuery(at.tab(flow, "proofs"), { job })}>Its proofs</Button>;
   return (
     <Page title={job} trail={trailToBoard(flow)} actions={!home && proofs}>

@@ -2,26 +2,33 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import {
-  apiUrl, Badge, Button, Card, count, Dialog, Facts, Icon, LIVE, Loaded, Page, path, type ScreenProps, Time, useLoad,
+  apiUrl, Badge, Button, Card, count, Dialog, Facts, Icon, LIVE, Loaded, type Mark, Page, path, type ScreenProps, Time,
+  useLoad,
 } from "../../../ui";
 import { Conflict } from "./conflict";
 import { GoodsTable, isException, linesOf } from "./goods";
 import type { Proof, ResultInDetail } from "./types";
-import { at, isUnsettled, OUTCOMES, trailToBoard, TYPES } from "./words";
+import { at, isUnsettled, jobShown, outcomeOf, trailToBoard, TYPES } from "./words";
+
+const CONFLICT: Mark = { tone: "bad", label: "Conflict" };
 
 /** A phone may send anything as its time. */
 function endedAt({ device_time, received }: Proof): string {
   return isNaN(Date.parse(device_time)) ? received : device_time;
 }
 
-function Outcome({ result: { proof, job_then } }: { result: ResultInDetail }): VNode {
-  const { done } = TYPES[job_then?.type ?? "D"], exceptions = linesOf(job_then, proof.items).filter(isException).length;
-  const time = <Time at={endedAt(proof)} />;
+function Outcome({ result }: { result: ResultInDetail }): VNode {
+  const { proof, goods } = result, job = jobShown(result), { done } = TYPES[job?.type ?? "D"];
+  const time = <Time at={endedAt(proof)} />, exceptions = linesOf(job, proof.items).filter(isException).length;
+  if (proof.outcome === "U") {
+    return <>The office ended or took away the job before the driver had finished. This proves nothing.</>;
+  }
   if (proof.outcome === "X") return <>Not {done.toLowerCase()} at {time}{proof.reason && `: ${proof.reason}`}.</>;
+  if (goods === "refused") return <>Not {done.toLowerCase()} at {time}: all goods refused or missing.</>;
   return (
     <>
       {done} at {time}{exceptions > 0 && `, with ${count(exceptions, "exception")}`}.
-      {proof.signed_by && ` Signed by ${proof.signed_by}.`}
+      {proof.signature && proof.signed_by && ` Signed by ${proof.signed_by}.`}
     </>
   );
 }
@@ -58,9 +65,9 @@ function Photos({ target, result: { proof, missing_photos } }: { target: string;
 }
 
 function Evidence({ flow, target, result }: { flow: string; target: string; result: ResultInDetail }): VNode {
-  const { proof, job_then: job } = result;
+  const { proof } = result, job = jobShown(result);
   const facts = {
-    Load: <a href={at.load(flow, proof.load)}>{proof.load}</a>,
+    Load: <a href={at.load(flow, proof.load, result.now?.date)}>{proof.load}</a>,
     Driver: proof.driver,
     Vehicle: result.vehicle || "–",
     "Time on the phone": <Time at={endedAt(proof)} />,
@@ -71,6 +78,9 @@ function Evidence({ flow, target, result }: { flow: string; target: string; resu
   return (
     <>
       <Card title={job?.name ?? "The job"} note={job?.address}><Facts facts={facts} /></Card>
+      {proof.outcome !== "X" && proof.reason && (
+        <Card title="The driver's note"><p class="instructions">{proof.reason}</p></Card>
+      )}
       {linesOf(job, proof.items).length > 0 && (
         <Card flush title="Goods"><GoodsTable job={job} items={proof.items} /></Card>
       )}
@@ -93,9 +103,9 @@ export function ProofScreen({ params: { flow, id } }: ScreenProps<"flow" | "id">
   const list = { label: open ? "Conflicts" : "Proofs", href: at.tab(flow, open ? "conflicts" : "proofs") };
   return (
     <Page title={data?.proof.job ?? "Proof"} trail={[...trailToBoard(flow), list]}
-      badge={data && (open ? <Badge tone="bad">Conflict</Badge> : <Badge {...OUTCOMES[data.proof.outcome]} />)}
+      badge={data && <Badge {...open ? CONFLICT : outcomeOf({ outcome: data.proof.outcome, goods: data.goods })} />}
       sentence={data && <Outcome result={data} />}
-      actions={data && (
+      actions={data && data.proof.outcome !== "U" && (
         <a class="button" href={apiUrl(`${target}/pdf`)} download><Icon name="download" />Download PDF</a>
       )}>
       <Loaded load={load}>{(result) => (

@@ -1,4 +1,6 @@
 export type Status = "P" | "I" | "C" | "X";
+export type Outcome = "C" | "X" | "U";
+export type Goods = "whole" | "short" | "refused";
 export type JobType = "D" | "C" | "S";
 
 /** The hub leaves out what is empty, and takes a number as text too. */
@@ -19,6 +21,8 @@ export interface Job {
   id: string;
   type: JobType;
   status?: Status;
+  /** Absent for the first. */
+  attempt?: number;
   sequence?: number;
   name?: string;
   address?: string;
@@ -49,10 +53,21 @@ export interface Result {
   load: string;
   job: string;
   driver: string;
-  outcome: "C" | "X";
+  outcome: Outcome;
+  attempt: number;
+  goods: Goods | null;
+  /** The job has its status from this result. */
+  stands: boolean;
   received: string;
   conflict: string | null;
   settled: string | null;
+}
+
+/** `job` is null for a case that is about the whole load, or its driver. */
+export interface LoadCase {
+  id: number;
+  job: string | null;
+  cause: string | null;
 }
 
 export interface LoadInDetail {
@@ -64,6 +79,11 @@ export interface LoadInDetail {
   last_contact: string | null;
   /** Oldest first. */
   results: Result[];
+  new_attempts: string[];
+  cases: LoadCase[];
+  unknown_driver: boolean;
+  /** The load has gone on to another day, and this is what ended before. */
+  past: boolean;
 }
 
 export interface Day {
@@ -71,6 +91,10 @@ export interface Day {
   jobs: Record<Status, number>;
   unassigned: number;
   behind: number;
+  short: number;
+  unknown_driver: number;
+  undated: number;
+  cases: number;
   left_open: number;
   conflicts: number;
 }
@@ -79,7 +103,9 @@ export interface Day {
 export interface PlacedJob {
   job: Job;
   status: Status;
+  failed: boolean;
   load: string;
+  date: string;
   driver: string;
 }
 
@@ -101,10 +127,12 @@ export interface Proof extends Pick<Result, "load" | "job" | "driver" | "outcome
   position: { latitude: number; longitude: number } | null;
 }
 
-export interface ResultInDetail extends Pick<Result, "id" | "conflict" | "settled"> {
+export interface ResultInDetail extends Pick<Result, "id" | "conflict" | "settled" | "goods" | "attempt"> {
   proof: Proof;
   vehicle: string;
   job_then: Job | null;
+  /** As the driver had it, if the hub knows that. */
+  job_seen: Job | null;
   now: PlacedJob | null;
   missing_photos: string[];
 }

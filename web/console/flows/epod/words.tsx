@@ -1,12 +1,13 @@
 /** How loads and jobs stand, and where they are. */
 import type { ComponentChildren, VNode } from "preact";
-import { address, Badge, count, type Link, type Mark, path, type Query, Time } from "../../../ui";
-import type { Job, JobType, LoadInDetail, Result, Status } from "./types";
+import { address, Badge, count, type Link, type Mark, path, type Query, Time, withQuery } from "../../../ui";
+import type { Job, JobType, LoadInDetail, Outcome, Result, ResultInDetail, Status } from "./types";
 
 export const at = {
   board: (flow: string, query?: Query): string => address(["epod", flow], query),
   tab: (flow: string, tab: string): string => address(["epod", flow, tab]),
-  load: (flow: string, load: string): string => address(["epod", flow, "load", load]),
+  /** With a `date` that the load has left, it is the load as it was then. */
+  load: (flow: string, load: string, date?: string): string => address(["epod", flow, "load", load], { date }),
   job: (flow: string, job: string): string => address(["epod", flow, "job", job]),
   proof: (flow: string, id: number | string): string => address(["epod", flow, "proof", id]),
 };
@@ -17,6 +18,11 @@ export function loadTarget(flow: string, load: string): string {
 
 export function jobTarget(flow: string, job: string): string {
   return path`flows/${flow}/jobs/${job}`;
+}
+
+/** For an act on the very attempt that is shown, which need not be the latest. */
+export function attemptTarget(flow: string, { id, attempt = 1 }: Job, act: "status" | "release"): string {
+  return withQuery(`${jobTarget(flow, id)}/${act}`, { attempt });
 }
 
 export function trailToBoard(flow: string, date?: string): Link[] {
@@ -53,9 +59,18 @@ export const STATUSES: Record<Status, Mark> = {
   X: { tone: "warn", label: "Cancelled" },
 };
 
-export const OUTCOMES: Record<Result["outcome"], Mark> = { C: STATUSES.C, X: { tone: "bad", label: "Failed" } };
+export const OUTCOMES: Record<Outcome, Mark> = {
+  C: STATUSES.C,
+  X: { tone: "bad", label: "Failed" },
+  U: { tone: "plain", label: "Unfinished" },
+};
 
-export function isOpen({ status }: Job): boolean {
+export function outcomeOf({ outcome, goods }: Pick<Result, "outcome" | "goods">): Mark {
+  if (goods === "refused") return { tone: "bad", label: "Refused" };
+  return goods === "short" ? { tone: "warn", label: "Short" } : OUTCOMES[outcome];
+}
+
+export function isOpen({ status }: Pick<Job, "status">): boolean {
   return status === "P" || status === "I";
 }
 
@@ -64,13 +79,23 @@ export function isUnsettled({ conflict, settled }: Pick<Result, "conflict" | "se
 }
 
 export function resultsOf({ results }: LoadInDetail, job: Job): Result[] {
-  return results.filter((result) => result.job === job.id);
+  return results.filter((result) => result.job === job.id && result.attempt === (job.attempt ?? 1));
 }
 
-/** One status stands for a job that the office cancelled and for one that the driver could not do. */
+/** A job that a driver ended stands as the driver reported it. */
 export function standingOf(detail: LoadInDetail, job: Job): Mark {
-  const failed = job.status === "X" && resultsOf(detail, job).at(-1)?.outcome === "X";
-  return failed ? OUTCOMES.X : STATUSES[job.status ?? "P"];
+  const result = resultsOf(detail, job).find(({ stands }) => stands);
+  return result ? outcomeOf(result) : STATUSES[job.status ?? "P"];
+}
+
+/** A result names its items by their lines alone, so only the job that the driver had says what they are. */
+export function jobShown({ job_seen, job_then }: ResultInDetail): Job | null {
+  return job_seen ?? job_then;
+}
+
+/** The date that leads to this view of the load. */
+export function pastDate({ past, load }: LoadInDetail): string | undefined {
+  return past ? load.date : undefined;
 }
 
 /** As the hub compares drivers. */
@@ -108,8 +133,10 @@ export function Progress({ detail, children }: { detail: LoadInDetail; children?
 }
 
 /** A phone stops asking for a load that has no open job, so then there is nothing for it to have. */
-export function PhoneBadge({ detail: { load, last_contact, phone_has_latest } }: { detail: LoadInDetail }): VNode {
+export function PhoneBadge({ detail }: { detail: LoadInDetail }): VNode {
+  const { load, last_contact, phone_has_latest, unknown_driver } = detail;
   if (!load.driver || !load.jobs.some(isOpen)) return <span class="faint">Nothing to send</span>;
+  if (unknown_driver) return <Badge tone="bad">No such driver</Badge>;
   if (phone_has_latest) return <Badge tone="good">Up to date</Badge>;
   return <Badge tone="warn">{last_contact ? "Change waiting" : "Not fetched"}</Badge>;
 }
