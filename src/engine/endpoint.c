@@ -105,8 +105,7 @@ static void save_enrolled(Tx *tx, const Endpoint *endpoint)
     db_exec(tx,
             "INSERT INTO endpoints (id, flow, role, url, topic, receivers, added) "
             "VALUES (:id, :flow, :role, :url, :topic, :receivers, :now) ON CONFLICT (id) DO UPDATE SET "
-            "url = :url, receivers = :receivers, retired = 0, "
-            "added = CASE WHEN endpoints.url = :url THEN endpoints.added ELSE :now END",
+            "url = :url, receivers = :receivers, retired = 0",
             endpoint->id, endpoint->flow->name, role_names[endpoint->role], endpoint->url,
             str_of(endpoint->topic), endpoint->receivers, clock_now());
 }
