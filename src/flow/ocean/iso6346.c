@@ -4,6 +4,9 @@ typedef struct {
     const char *other, *present;
 } Synonym;
 
+/* What a code may start with: 10, 20, 40, 45 or 48 feet. */
+static const char LENGTHS[] = "1249LM";
+
 /* In 1984 an odd height meant a gooseneck tunnel, and 9 any length over 40 feet. */
 static const Synonym OLD_SIZES[] = {{"21", "20"}, {"23", "22"}, {"41", "40"}, {"43", "42"},
                                     {"44", "45"}, {"95", "L5"}, {NULL}};
@@ -27,7 +30,7 @@ static const char *present_of(const Synonym *synonym, const char *pair)
 
 Str iso6346_present_code(Str code, char buffer[static ISO_CODE_LENGTH])
 {
-    if (code.n != ISO_CODE_LENGTH || !memchr("1249LM", code.p[0], strlen("1249LM")))
+    if (code.n != ISO_CODE_LENGTH || !strchr(LENGTHS, code.p[0]))
         return STR("");
     const char *type = present_of(TYPES, code.p + 2);
     if (!type)
