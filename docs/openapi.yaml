@@ -536,6 +536,7 @@ paths:
         "200": {description: Counts, content: {application/json: {schema: {properties: {
           as_of: *time, current: {<<: *bool, description: False while new facts wait to be counted}, loaded: *int,
           otts: {description: OTTs by standing, additionalProperties: *int},
+          short_and_over: {<<: *int, description: "Those of `otts.over` that the filter `short` lists too"},
           exceptions: {description: Moves by code, additionalProperties: *int}}}}}}
         default: *refusal
   /api/v1/flows/{flow}/ocean/otts:
@@ -578,13 +579,21 @@ paths:
         default: *refusal
   /api/v1/flows/{flow}/ocean/containers/{name}:
     get:
-      summary: A container's legs and exceptions, latest first
+      summary: A container's legs and exceptions, and its moves that are left out, latest first
       x-roles: *readers
       parameters: [*flow, *name]
-      responses: *legs
+      responses:
+        "200": {description: Legs, content: {application/json: {schema: {properties: {
+          items: {items: {$ref: "#/components/schemas/Leg"}},
+          left_out: {items: {properties: {
+            move: {enum: [load, discharge]}, time: *time,
+            date: &move_date {<<: *maybe_text, description: "The local date, for a move that gave no time"},
+            site: *text, vessel: *maybe_text, file: *text, line: *int, why: *text, reason: {enum: [
+              cargo, cancelled, replaced, retracted, repeat, unknown-reference, not-due, sealed, older-than-seal]}}}}}}}}}
+        default: *refusal
   /api/v1/flows/{flow}/ocean/deltas/{name}:
     get:
-      summary: The same for a delta that came as input
+      summary: The legs and exceptions of a delta that came as input
       x-roles: *readers
       parameters: [*flow, *name]
       responses: *legs
@@ -619,13 +628,25 @@ paths:
       parameters: [*flow, *name]
       responses: *download
   /api/v1/flows/{flow}/ocean/pins:
+    get:
+      summary: Every pin that has not been taken out or replaced, latest load first
+      x-roles: *readers
+      parameters: [*flow, *after, *limit]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {properties: {
+          next: *maybe_text, items: {items: {properties: {
+            container: *maybe_text, delta: *maybe_text, load_time: {<<: *text, description: As the pin has it},
+            end: &leg_end {enum: [origin, destination]}, call: *text,
+            state: {enum: [applied, waiting, bad-pin, no-leg, sealed]},
+            leg: {<<: *time, description: "Its leg's `origin.time`"}, file: *text, line: *int}}}}}}}}
+        default: *refusal
     post:
       summary: Pin one end of a leg to a call of its vessel. It becomes an arrival, and shows after the next run
       x-roles: *operators
       parameters: [*flow]
       requestBody: {content: {application/json: {schema: {required: [load_time, end, call], properties: {
         container: *text, delta: {<<: *text, description: In place of `container`},
-        load_time: {<<: *text, description: "The leg's `origin.time`"}, end: &leg_end {enum: [origin, destination]},
+        load_time: {<<: *text, description: "The leg's `origin.time`; or, to take one out, the pin's own"}, end: *leg_end,
         call: {<<: *text, description: Empty takes the pin out}}}}}}
       responses: *done
 components:
@@ -823,6 +844,7 @@ components:
       properties:
         id: *text
         standing: *standing
+        short_and_over: {<<: *bool, description: "It has a line of each. Its standing is `over`, and both filters list it"}
         auto: *bool
         mismatched: *bool
         operator: *maybe_text
@@ -852,7 +874,7 @@ components:
         vessel: *text
         ott: {<<: *maybe_text, description: Null in a group's list}
         origin: &move {type: [object, "null"], properties: {
-          time: *time, site: *text, voyage: *maybe_text, file: *maybe_text, line: *int, call: *port_call,
+          time: *time, date: *move_date, site: *text, voyage: *maybe_text, file: *maybe_text, line: *int, call: *port_call,
           rule: {enum: [site, pool, omitted-site, omitted-pool, pinned, null]}, runner_up: *port_call,
           hours_late: {<<: *int, description: "The vessel's estimated delay, which shifts stays with no actual times"}}}
         destination: *move

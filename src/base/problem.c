@@ -171,7 +171,7 @@ void problems_from_json(Problems *problems, Str json)
 {
     json_auto_t *array = json.n > 0 ? json_loadb(json.p, json.n, 0, NULL) : NULL;
     for (size_t i = 0; i < json_array_size(array); i++) {
-        Problem p;
+        Problem p = {0};
         const char *level;
         json_int_t line;
         if (json_unpack(json_array_get(array, i), "{ss ss ss sI ss ss ss}", "severity", &level, "code",
