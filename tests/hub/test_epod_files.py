@@ -83,7 +83,8 @@ def test_old_data_undoes_nothing_and_an_edit_discards_no_case(hub, depot):
     case, = depot.get("L1", detail="true")["cases"]
     depot.office("PUT", f"cases/{case['id']}/body", mended)
     depot.rest()
-    assert (depot.get("L1")["driver"], depot.job("A")["job"]["name"], goods(depot, "B")) == ("ben", "Park", [("KEG", 2)])
+    assert (depot.get("L1")["driver"], depot.job("A")["job"]["name"]) == ("ben", "Park")
+    assert goods(depot, "B") == [("KEG", 2)]
     assert "its driver, vehicle and date, the job A" in depot.messages("done", arrival=repaired)[0]["note"]
 
 

@@ -14,8 +14,9 @@ def depot(hub):
 
 
 def send(depot, schedule, day, *orders):
-    depot.office.send("wms", "schedule,trip_id,owning_depot,depart,stop,oms_ref,customer,external_ref,driver\n" + "".join(
-        f"{schedule},T{schedule},D,{day} 08:00,{stop},{order},A,R{order},driver1\n" for stop, order in enumerate(orders, 1)))
+    head = "schedule,trip_id,owning_depot,depart,stop,oms_ref,customer,external_ref,driver\n"
+    depot.office.send("wms", head + "".join(f"{schedule},T{schedule},D,{day} 08:00,{stop},{order},A,R{order},driver1\n"
+                                            for stop, order in enumerate(orders, 1)))
     depot.rest()
 
 

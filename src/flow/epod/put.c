@@ -15,48 +15,6 @@ void put_touch(Put *put, Load *load)
     put->changed = true;
 }
 
-Claim *put_claim_of(const Put *put, const char *load, const char *job)
-{
-    Desk *desk = put->desk;
-    Claim *claim = desk_claim(desk, load, job);
-    if (claim)
-        return claim;
-    claim = arena_make(desk->arena, Claim, 1);
-    *claim = (Claim){.load = load, .job = job};
-    list_add(desk->arena, &desk->claims, claim);
-    return claim;
-}
-
-Problems *put_claim(Put *put, ClaimKind kind, const Job *job, const Plan *plan)
-{
-    Desk *desk = put->desk;
-    if (put->resumed && kind != CLAIM_RIVAL)
-        return &put->message->problems;
-    Claim *claim = put_claim_of(put, put->id, job ? plan_key(job->plan) : "");
-    *claim = (Claim){.load = put->id,
-                     .job = claim->job,
-                     .attempt = job ? job->attempt : 0,
-                     .day = put->said_day,
-                     .plan = plan ? plan_copy(plan, desk->arena) : NULL,
-                     .kind = kind,
-                     .rank = put->rank,
-                     .state = CLAIM_MADE,
-                     .problems.arena = desk->arena};
-    return &claim->problems;
-}
-
-bool put_restates_claim(Put *put, const char *job, const Plan *plan)
-{
-    Claim *claim = put->is_file && !put->resumed ? desk_claim(put->desk, put->id, job) : NULL;
-    if (!claim || !g_str_equal(claim->day, put->said_day) ||
-        (claim->kind == CLAIM_RIVAL && !put_is_of_trip(put)))
-        return false;
-    bool is_same = plan && claim->plan ? plan_same_work(plan, claim->plan) : !plan && !claim->plan;
-    if (is_same)
-        claim->state = CLAIM_RESTATED;
-    return is_same;
-}
-
 bool put_has_filed(const Put *put, const Job *job)
 {
     return g_str_equal(job->filed.load, put->id) && g_str_equal(job->filed.day, put->said_day);
@@ -102,7 +60,7 @@ static bool may_go_to(Put *put, const char *driver)
         return false;
     if (!locked)
         return true;
-    bool waits = put->is_file && !put->rules.at_once;
+    bool waits = put_may_wait(put);
     problem_add(waits ? put_claim(put, CLAIM_LOCKED, NULL, asked) : &put->message->problems,
                 waits ? &DRIVER_WAITS : &JOB_LOCKED, put_place(put, "job", plan_key(locked->plan)),
                 "%s is working on it, so its load cannot go to another driver.", locked->holder);
@@ -217,7 +175,8 @@ static bool is_repeat(Put *put)
 static bool is_for_past_day(const Put *put)
 {
     const Plan *filed = put->load->filed;
-    return day_is_after(put->old_day, put->said_day) && has_ended_on(put, put->said_day, NULL) &&
+    return !put->said->deleted && !put->message->apply_anyway && day_is_after(put->old_day, put->said_day) &&
+           has_ended_on(put, put->said_day, NULL) &&
            !(filed && g_str_equal(filed->values[LOAD_DATE], put->said_day));
 }
 
@@ -241,39 +200,29 @@ static bool has_work_of_its_own(const Put *put)
     return false;
 }
 
-/* Returns true, and gives the result, if the file is to have no effect on the load. */
-static bool stop_file(Put *put, PutResult *result)
+static void check_file(Put *put)
 {
-    Load *load = put->load;
     Message *message = put->message;
-    *result = PUT_UNCHANGED;
     /* A stray row that has been given its load's id is not all of that load. */
-    if (load->filed_rank == message->arrival) {
+    if (put->load->filed_rank == message->arrival)
         problem_add(&message->problems, &LOAD_TWICE, put_place(put, "load", put->id),
                     "Other rows of the same file have set it, and these would replace them.");
-        *result = PUT_REFUSED;
-    } else if (put->said->deleted) {
-        if (!load->filed || !load->filed->deleted)
-            return false;
-        message->note = "Nothing in the load changed";
-    } else if (is_deleted_by_operator(load) && is_repeat(put)) {
-        message->note = "Nothing in the load changed, so it stays deleted";
-    } else if (!is_for_past_day(put) || message->apply_anyway) {
-        return false;
-    } else if (names_only_ended_jobs(put)) {
-        message->note = "The jobs of that day have ended, and the load has gone on to a later one";
-        return true;
-    } else if (has_work_of_its_own(put)) {
+    else if (is_for_past_day(put) && !names_only_ended_jobs(put) && has_work_of_its_own(put))
         problem_add(&message->problems, &EARLIER_DAY, put_place(put, "date", put->said_day),
                     "The load was driven on that day, and has other work now, for %s.", put->old_day);
-        *result = PUT_REFUSED;
-    } else {
-        return false;
-    }
-    load->filed_rank = put->rank;
-    load->rank = MAX(load->rank, put->rank);
-    load->dirty = true;
-    return true;
+}
+
+/* The note for a file that is to have no effect on the load; or NULL. */
+static const char *why_file_is_idle(Put *put)
+{
+    const Load *load = put->load;
+    if (put->said->deleted)
+        return load->filed && load->filed->deleted ? "Nothing in the load changed" : NULL;
+    if (is_deleted_by_operator(load) && is_repeat(put))
+        return "Nothing in the load changed, so it stays deleted";
+    if (is_for_past_day(put) && names_only_ended_jobs(put))
+        return "The jobs of that day have ended, and the load has gone on to a later one";
+    return NULL;
 }
 
 /* A whole plan */
@@ -323,9 +272,9 @@ static void carry_to_day(Put *put, Job *job)
     if (!job_is_on(job, put->id) || g_str_equal(put->day, put->old_day))
         return;
     job->dirty = true;
-    if (g_str_equal(job->day, put->day)) {
+    if (!job_is_open(job) && g_str_equal(job->day, put->day)) {
         job->plan = plan_copy(job->plan, put->desk->arena);
-        job->plan->stamp = job->status == IN_PROGRESS ? job->plan->stamp : put->stamp;
+        job->plan->stamp = put->stamp;
     } else if (job->status == PENDING || (!put->load->left && g_str_equal(job->day, put->old_day))) {
         job->day = put->day;
     }
@@ -336,6 +285,15 @@ static const char *ids_in_words(const Strs *ids, Arena *arena)
     enum { MOST_NAMED = 5 };
     const char *named = arena_join(arena, &(Strs){ids->items, MIN(ids->n, MOST_NAMED)}, ", ");
     return ids->n > MOST_NAMED ? arena_printf(arena, "%s and %zu more", named, ids->n - MOST_NAMED) : named;
+}
+
+static void note_rank(const Put *put)
+{
+    Load *load = put->load;
+    if (put->is_file)
+        load->filed_rank = put->rank;
+    load->rank = MAX(load->rank, put->rank);
+    load->dirty = true;
 }
 
 static void put_whole(Put *put)
@@ -359,10 +317,7 @@ static void put_whole(Put *put)
                                       "on %s: %s. Plan them again if they are still to be done.",
                                       put->id, put->day, put->old_day,
                                       ids_in_words(&put->removed, desk->arena)));
-    if (put->is_file)
-        load->filed_rank = put->rank;
-    load->rank = MAX(load->rank, put->rank);
-    load->dirty = true;
+    note_rank(put);
 }
 
 /* One claim, as its case runs again */
@@ -382,30 +337,6 @@ static void put_claimed(Put *put)
 }
 
 /* What came of it */
-
-/* A file is its sender's whole word on the load, so what it does not say again is no longer claimed. But it
- * does not answer the case of another job on an earlier day. */
-static bool has_lapsed(const Put *put, const Claim *claim)
-{
-    if (put->resumed)
-        return claim == put->resumed;
-    bool is_of_earlier_day = *claim->job && claim->kind != CLAIM_RIVAL &&
-                             day_is_after(put->said_day, claim->day) &&
-                             !plan_child(put->said, LEVEL_JOB, claim->job);
-    return put->is_file && g_str_equal(claim->load, put->id) && !is_of_earlier_day;
-}
-
-static void drop_lapsed_claims(Put *put)
-{
-    for (size_t i = 0; i < put->desk->claims.n; i++) {
-        Claim *claim = put->desk->claims.items[i];
-        if (claim->state != CLAIM_STORED || !has_lapsed(put, claim))
-            continue;
-        claim->state = CLAIM_DROPPED;
-        if (claim->kind == CLAIM_RIVAL)
-            desk_alert(put->desk, ALERT_JOB_TAKEN, claim->job, NULL);
-    }
-}
 
 static const char *load_in_words(const Put *put)
 {
@@ -471,16 +402,24 @@ PutResult desk_put(Desk *desk, Message *message, PutRules rules)
         message->note = "A later change has replaced this load, so it was left alone";
         return PUT_OUTDATED;
     }
-    PutResult result;
-    if (put.resumed)
+    if (put.is_file && !resumed) {
+        check_file(&put);
+        if (message->problems.errors > 0)
+            return PUT_REFUSED;
+        message->note = why_file_is_idle(&put);
+        if (message->note) {
+            note_rank(&put);
+            return PUT_APPLIED;
+        }
+    }
+
+    if (resumed)
         put_claimed(&put);
-    else if (put.is_file && stop_file(&put, &result))
-        return result;
     else
         put_whole(&put);
     if (message->problems.errors > 0)
         return PUT_REFUSED;
-    drop_lapsed_claims(&put);
+    put_drop_lapsed_claims(&put);
     write_note(&put);
-    return put.changed ? PUT_CHANGED : PUT_UNCHANGED;
+    return PUT_APPLIED;
 }

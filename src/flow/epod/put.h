@@ -18,8 +18,7 @@ typedef struct {
 } PutRules;
 
 typedef enum {
-    PUT_CHANGED,
-    PUT_UNCHANGED,
+    PUT_APPLIED,
     PUT_OUTDATED, /* Later data stands for all of it. */
     PUT_REFUSED,  /* The message has errors, and the desk must not be saved. */
 } PutResult;

@@ -29,11 +29,6 @@ static Place place_of(const Put *put, const Job *job)
     return put_place(put, "job", id_of(job));
 }
 
-static bool may_wait(const Put *put)
-{
-    return put->is_file && !put->rules.at_once;
-}
-
 /* "the load L1 of 2027-01-12" */
 static const char *load_and_day(const Put *put, const char *load, const char *day)
 {
@@ -149,8 +144,8 @@ static void drop_other_claims(const Put *put, const Job *job, bool stays)
 /* `said` is NULL for its removal. */
 static void meet_lock(Put *put, const Job *job, const Plan *said, const char *deed)
 {
-    problem_add(may_wait(put) ? put_claim(put, CLAIM_LOCKED, job, said) : &put->message->problems,
-                may_wait(put) ? &CHANGE_WAITS : &JOB_LOCKED, place_of(put, job),
+    problem_add(put_may_wait(put) ? put_claim(put, CLAIM_LOCKED, job, said) : &put->message->problems,
+                put_may_wait(put) ? &CHANGE_WAITS : &JOB_LOCKED, place_of(put, job),
                 "%s is working on it, so it cannot be %s.", job->holder, deed);
 }
 
@@ -208,7 +203,7 @@ static void yield(Put *put, Job *job, const Plan *said)
 static void claim_for_loser(Put *put, Job *job)
 {
     Desk *desk = put->desk;
-    bool is_contested = put_is_of_trip(put) || (may_wait(put) && day_is_after(put->day, job->day));
+    bool is_contested = put_is_of_trip(put) || (put_may_wait(put) && day_is_after(put->day, job->day));
     if (!is_contested || !*job->filed.load || g_str_equal(job->filed.load, put->id))
         return;
     Claim *claim = put_claim_of(put, job->filed.load, id_of(job));
@@ -317,9 +312,9 @@ static const char *deed_against_lock(const Put *put, const Job *job, const Plan 
     if (!job_is_on(job, plan_key(load->plan)))
         return "moved";
     const char *sequence = plan->values[JOB_SEQUENCE];
-    if (!may_wait(put) && *sequence && !g_str_equal(sequence, job->plan->values[JOB_SEQUENCE]))
+    if (!put_may_wait(put) && *sequence && !g_str_equal(sequence, job->plan->values[JOB_SEQUENCE]))
         return "changed";
-    if (may_wait(put) && !is_repeated(put, job) && day_is_after(put->day, job->day))
+    if (put_may_wait(put) && !is_repeated(put, job) && day_is_after(put->day, job->day))
         return "moved to another day";
     return plan_same_work(plan, job->plan) ? NULL : "changed";
 }
@@ -398,9 +393,10 @@ static void set_aside(Put *put, const Job *job, const Plan *said)
 {
     const ProblemDef *defs = job->status == COMPLETE && has_consignee_of(job, said) ? DELIVERED : ENDED_LATER;
     list_add(put->desk->arena, &put->left_out, str_of(id_of(job)));
-    problem_add(may_wait(put) ? put_claim(put, CLAIM_ENDED, job, said) : &put->message->problems,
-                &defs[may_wait(put) ? 0 : 1], place_of(put, job), "It has ended as %s, on %s, and stays so.",
-                job_status_words(job), load_and_day(put, job->load, job->day));
+    problem_add(put_may_wait(put) ? put_claim(put, CLAIM_ENDED, job, said) : &put->message->problems,
+                &defs[put_may_wait(put) ? 0 : 1], place_of(put, job),
+                "It has ended as %s, on %s, and stays so.", job_status_words(job),
+                load_and_day(put, job->load, job->day));
 }
 
 /* The job has ended on another load, or on another day of this one. */

@@ -1,4 +1,4 @@
-/* What put.c, which has the rules for a load, shares with put_job.c, which has those for its jobs. */
+/* What is shared by the rules for a load (put.c), for its jobs (put_job.c) and for claims (put_claim.c). */
 #pragma once
 
 #include "flow/epod/put.h"
@@ -35,6 +35,12 @@ static inline bool day_is_after(const char *a, const char *b)
     return *a && *b && strcmp(a, b) > 0;
 }
 
+/* Whether what cannot be applied becomes a claim. If not, the sender is refused or warned. */
+static inline bool put_may_wait(const Put *put)
+{
+    return put->is_file && !put->rules.at_once;
+}
+
 /* Whether the plan is a trip's, from another flow. */
 static inline bool put_is_of_trip(const Put *put)
 {
@@ -57,6 +63,9 @@ Claim *put_claim_of(const Put *put, const char *load, const char *job);
 
 /* Whether the load's last file said just this, and it was set aside. If so that claim stands. */
 bool put_restates_claim(Put *put, const char *job, const Plan *plan);
+
+/* Once the plan has been applied. */
+void put_drop_lapsed_claims(Put *put);
 
 /* Whether files last had the job on this load, for the message's date. */
 bool put_has_filed(const Put *put, const Job *job);

@@ -94,7 +94,7 @@ void claims_retry(Work *work, const Job *job)
         work_retry_cases(work, claim_key(load, id, work->arena));
 }
 
-/* '-' is the character after the comma. */
+/* The range has the load's own key and its claims', since '-' is the character after the comma. */
 json_t *cases_of_load(Work *work, const char *load)
 {
     enum { MOST = 20 };
@@ -103,11 +103,12 @@ json_t *cases_of_load(Work *work, const char *load)
                          "AND key < :load || ',-' AND " IS_STUCK " ORDER BY key, arrival, id LIMIT :n",
                          work->flow, load, MOST);
     json_t *cases = json_array();
-    const char *key, *code, *cause;
+    Str key;
+    const char *code, *cause;
     for (int64_t id; rows_next(&rows, &id, &key, &code, &cause);) {
-        const char *rest = key + strlen(load);
-        const char *job = g_str_has_prefix(rest, CLAIM_KEY_JOB) ? rest + strlen(CLAIM_KEY_JOB) : NULL;
-        if (job || !*rest || g_str_equal(rest, CLAIM_KEY_DRIVER))
+        Str rest = str_skip(key, strlen(load));
+        const char *job = str_starts(rest, STR(CLAIM_KEY_JOB)) ? rest.p + strlen(CLAIM_KEY_JOB) : NULL;
+        if (job || rest.n == 0 || str_is(rest, CLAIM_KEY_DRIVER))
             json_array_append_new(cases, json_pack("{sI ss? ss? ss?}", "id", (json_int_t)id, "job", job,
                                                    "code", code, "cause", cause));
     }

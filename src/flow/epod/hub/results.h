@@ -9,7 +9,7 @@
 
 /* Stores a result_from_request and applies it, unless its driver has sent one with that id. `attempt` is 0
  * if the device did not say. */
-void result_take(Work *work, const json_t *result, int64_t attempt);
+void result_take(Work *work, const json_t *proof, int64_t attempt);
 
 typedef struct {
     int64_t id;
