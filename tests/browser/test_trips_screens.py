@@ -75,7 +75,7 @@ def test_a_trip_is_not_sent_until_its_file_is_delivered(hub, page):
     office("POST", "flows/wms/pause")
     office.send("wms", sheet(row("T3", 5)))
     page.sign_in(node, "olga", "/trips")
-    page.see("1 trip yet to be delivered.")
+    page.see("The file for 1 trip has yet to be delivered.")
     page.click("T3")
     page.see("Sending")
     page.see_no("Sent")

@@ -3,7 +3,7 @@
 import pytest
 
 from servers import wait_for
-from tripping import Depot, LiveDepot, deletion, hours_ago, parse, row
+from tripping import CUSTOMERS, Depot, LiveDepot, deletion, hours_ago, parse, row
 
 ON_SQLITE = pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
 CUT = "WEB-2027-01-00044"
@@ -64,6 +64,18 @@ def test_a_failed_trip_is_sent_again_without_the_orders_that_it_has_lost(hub):
     assert record["file"].endswith("2.txt") and "only ASCII" in record["cause"]
     assert depot.change("PUT", "S/T2/orders/3", {}) == [("T1", "AAAR2"), ("T2", "AAAR1", "AAAR3")]
     assert depot.send(row("T1", 4, ref="")) == [("T1",)] and depot.codes() == {"S/T1": "blank-reference"}
+
+
+@ON_SQLITE
+def test_a_new_customer_sends_no_trip_that_has_left(hub):
+    depot = Depot(hub)
+    old = row("OLD", 1, customer="NEW", depart=hours_ago(5))
+    depot.send(old, row("NEXT", 3, customer="NEW"))
+    hub.drop("customers.csv", CUSTOMERS + "NEW,N,D\n")
+    assert depot.run() == [("NEXT", "NR3")] and "It had left" in hub("find", "OLD").out
+    assert depot.send(old) is None
+    hub("trips", "resend", "OLD")
+    assert depot.run() == [("OLD", "NR1")]
 
 
 def test_a_record_is_a_success_only_once_its_file_is_delivered_everywhere(hub, sink):

@@ -152,10 +152,9 @@ static GHashTable *numbers_kept(const Settling *self, GHashTable *sent, Arena *a
         const Claimant *claimant = self->all.items[i];
         if (has_left(self, claimant) || claimant->heir || claimant->wanted.drops.n == 0)
             continue;
-        Edition edition =
-            claimant->goes ? claimant->wanted : edition_remaining(&claimant->sent, claimant->trip, arena);
-        for (size_t d = 0; d < edition.drops.n; d++) {
-            const Drop *drop = &edition.drops.items[d];
+        const Edition *edition = claimant->goes ? &claimant->wanted : &claimant->remaining;
+        for (size_t d = 0; d < edition->drops.n; d++) {
+            const Drop *drop = &edition->drops.items[d];
             const NumberUse *use = g_hash_table_lookup(sent, drop->number);
             if (!claimant->goes || (use && is_same_reference(use->drop, drop)))
                 use_if_free(uses, claimant, drop, arena);

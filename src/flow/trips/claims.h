@@ -12,11 +12,12 @@
 
 typedef struct Claimant Claimant;
 struct Claimant {
-    const Trip *trip;
-    Edition wanted; /* The trip as it is now. */
-    Edition sent;   /* What the warehouse has for it. */
-    bool is_sound;  /* Nothing in the trip itself keeps it from being sent. */
-    bool is_due;    /* It is to be sent if it can be. */
+    const Trip *trip;  /* Its orders are not looked at. */
+    Edition wanted;    /* The trip as it is now. */
+    Edition sent;      /* What the warehouse has for it. */
+    Edition remaining; /* That, less the orders that are no longer on it. */
+    bool is_sound;     /* Nothing in the trip itself keeps it from being sent. */
+    bool is_due;       /* It is to be sent if it can be. */
 
     /* Results. */
     bool goes;             /* It is sent as it is now, with its orders. */

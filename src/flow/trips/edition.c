@@ -49,6 +49,8 @@ Edition edition_unpack(Str packed, Arena *arena)
 
 Edition edition_remaining(const Edition *edition, const Trip *trip, Arena *arena)
 {
+    if (edition->drops.n == 0)
+        return *edition;
     g_autoptr(GHashTable) on_trip = g_hash_table_new(g_str_hash, g_str_equal);
     for (const GList *link = trip->orders.head; link; link = link->next)
         g_hash_table_add(on_trip, (void *)((const Placing *)link->data)->now.order.oms_ref);

@@ -74,14 +74,18 @@ static bool revise_order(Revising *self, PlacingState *next, const Order *said)
 {
     TripRow row = {.order = next->order}, filed = {.order = next->filed}, before = filed;
     ColumnSet columns = columns_in(PART_ORDER) & ~self->change->omitted;
-    bool gives_stop = !self->is_edit && (columns & COLUMN_BIT(COLUMN_STOP));
-    if (gives_stop && next->filed_on != self->trip && next->trip != self->trip) {
-        row.order.stop = said->stop;
-    } else if (gives_stop && next->filed_on != self->trip) {
-        filed.order.stop = "";
-    } else if (gives_stop && next->trip && next->trip != self->trip) {
-        filed.order.stop = said->stop;
-        columns &= ~COLUMN_BIT(COLUMN_STOP);
+    bool is_here = next->trip == self->trip, was_filed_here = next->filed_on == self->trip;
+    if (!self->is_edit && (columns & COLUMN_BIT(COLUMN_STOP))) {
+        if (!was_filed_here) {
+            /* On a new trip even the same stop is news, and it replaces only a correction that was made
+             * there. */
+            filed.order.stop = "";
+            row.order.stop = is_here ? row.order.stop : said->stop;
+        } else if (next->trip && !is_here) {
+            /* It stays on the trip that an operator chose, and so at its stop there. */
+            filed.order.stop = said->stop;
+            columns &= ~COLUMN_BIT(COLUMN_STOP);
+        }
     }
     revise_cells(self, &row, &filed, &(TripRow){.order = *said}, columns);
     next->order = row.order;

@@ -107,8 +107,9 @@ const Command trips_resend_command = {
     .summary = "Send trips to the warehouse again, as they are now, in a new file",
     .details = "TRIP is an id, or SCHEDULE/ID.",
     .example = "crossdock trips resend MAN-00412\ncrossdock trips resend --all",
-    .flags = SHAPE(ResendFlags, FLOW_FLAG(ResendFlags),
-                   FIELD(ResendFlags, all, FIELD_BOOL, .help = "Every trip whose departure is still to come")),
+    .flags =
+        SHAPE(ResendFlags, FLOW_FLAG(ResendFlags),
+              FIELD(ResendFlags, all, FIELD_BOOL, .help = "Every trip whose departure is still to come")),
     .opens_hub = true,
     .run = resend,
 };

@@ -82,7 +82,7 @@ static void add_references(Message *message, const Revised *revised, Board *boar
 /* A replay is not held to the condition, which was its sender's and is long past. */
 static bool check_condition(Board *board, Message *message)
 {
-    if (message->headers.n == 0 || message->apply_anyway || message->origin.rank != message->arrival)
+    if (!message_is_json(message) || message->apply_anyway || message->origin.rank != message->arrival)
         return true;
     const char *unmet = condition_unmet(board, message->value, &message->headers);
     if (unmet) {

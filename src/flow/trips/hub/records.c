@@ -4,9 +4,11 @@
 
 enum { TRIPS_A_COMMIT = 2000 };
 
+/* A record that was to send nothing gives way to one that is. */
 #define ADD_RECORD                                                                                           \
     "INSERT INTO trip_records (flow, round, id, trip, created, moved_by, again) "                            \
-    "VALUES (:flow, " OPEN_ROUND ", :id, :trip, :now, :moved_by, :again) ON CONFLICT (flow, trip, round) "
+    "VALUES (:flow, " OPEN_ROUND ", :id, :trip, :now, :moved_by, :again) "                                   \
+    "ON CONFLICT (flow, trip, round) DO UPDATE SET outcome = 0, cause = NULL"
 
 Rounds records_rounds(Work *work)
 {
@@ -33,8 +35,16 @@ void trips_ask_for_file(Work *work)
 
 void records_add(Work *work, const char *trip, int64_t moved_by)
 {
-    db_exec(work->tx, ADD_RECORD "DO NOTHING", work->flow, db_next_id(work->tx), trip, work->now, moved_by,
-            false);
+    db_exec(work->tx, ADD_RECORD, work->flow, db_next_id(work->tx), trip, work->now, moved_by, false);
+}
+
+void records_add_unsent(Work *work, const char *trip, const char *cause)
+{
+    db_exec(work->tx,
+            "INSERT INTO trip_records (flow, round, id, trip, created, moved_by, again, outcome, cause) "
+            "VALUES (:flow, " OPEN_ROUND
+            ", :id, :trip, :now, 0, 0, :outcome, :cause) ON CONFLICT (flow, trip, round) DO NOTHING",
+            work->flow, db_next_id(work->tx), trip, work->now, (int)OUTCOME_NOTHING_TO_SEND, cause);
 }
 
 void records_requeue(Work *work, const char *trip, int64_t arrival)
@@ -62,8 +72,7 @@ static void resend_some(Tx *tx, void *arg)
     else if (resend->from == 0)
         audit_add(tx, resend->who, work.flow, "sent %zu trips again", trips->n);
     for (size_t i = resend->from; i < MIN(trips->n, resend->from + TRIPS_A_COMMIT); i++)
-        db_exec(tx, ADD_RECORD "DO UPDATE SET again = 1", work.flow, db_next_id(tx), trips->items[i],
-                work.now, 0, true);
+        db_exec(tx, ADD_RECORD ", again = 1", work.flow, db_next_id(tx), trips->items[i], work.now, 0, true);
     work_mark_within(&work, NEXT_FILE, 0);
 }
 

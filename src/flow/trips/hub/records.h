@@ -28,6 +28,9 @@ bool records_are_waiting(Work *work);
  * is all that happened to it. */
 void records_add(Work *work, const char *trip, int64_t moved_by);
 
+/* Gives a trip a record that only says why a change is not sent, unless it has a NEW one. */
+void records_add_unsent(Work *work, const char *trip, const char *cause);
+
 /* A record that such a move made goes to the end, when the same arrival comes to the trip's own rows. */
 void records_requeue(Work *work, const char *trip, int64_t arrival);
 

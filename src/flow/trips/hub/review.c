@@ -105,12 +105,17 @@ Review review_compute(Work *work)
     Board board = board_new(work->arena);
     stored_load_trips(work, &board, &keys);
     Renderer renderer = stored_renderer(work, &board, NULL);
+    const char *horizon = claims_horizon(renderer.rules, work->now, work->arena);
     for (size_t i = 0; i < keys.n; i++) {
         Trip *trip = board_trip(&board, keys.items[i].p);
         Rendering rendering = trip_render(&renderer, trip);
         Str view = view_of(&rendering);
+        const Sending *sending = trip_sending(trip, work->arena);
         list_add(work->arena, &review,
-                 (Look){trip->key, view, view_has_changed(trip_sending(trip, work->arena), view)});
+                 (Look){.trip = trip->key,
+                        .view = view,
+                        .changed = view_has_changed(sending, view),
+                        .is_too_late = !sending->failed && strcmp(trip->heading.depart, horizon) <= 0});
     }
     return review;
 }
@@ -121,7 +126,10 @@ void review_publish(Work *work, const Review *review)
     for (const Look *look = review->items; look < review->items + review->n; look++) {
         db_exec(work->tx, "UPDATE trips SET view = :view, stale = 0 WHERE flow = :flow AND key = :key",
                 look->view, work->flow, look->trip);
-        if (look->changed)
+        if (look->changed && look->is_too_late)
+            records_add_unsent(work, look->trip,
+                               "It had left when its customers or the depot changed, so that is not sent.");
+        else if (look->changed)
             records_add(work, look->trip, 0);
         any_news |= look->changed;
     }

@@ -7,6 +7,7 @@ typedef struct {
     const char *trip;
     Str view;
     bool changed;
+    bool is_too_late; /* The trip has left, and the warehouse would pick its orders for nothing. */
 } Look;
 
 typedef LIST_OF(Look) Review;

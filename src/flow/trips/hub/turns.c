@@ -3,6 +3,8 @@
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
 
+enum { TRIPS_A_PAGE = 1000 };
+
 typedef struct {
     Work *work;
     GHashTable *seen; /* The keys of the claimants' trips. */
@@ -14,35 +16,61 @@ static const Sending *sending_of(const Claimant *claimant)
     return claimant->trip->extra;
 }
 
-static Claimant *claimant_new(const Renderer *renderer, Trip *trip)
+static Edition copy_edition(Edition edition, Arena *scratch, Arena *arena)
 {
-    Arena *arena = renderer->arena;
-    const Sending *sending = trip_sending(trip, arena);
+    return edition_unpack(edition_pack(&edition, scratch), arena);
+}
+
+/* Copies only what settling needs out of the renderer's arena, since a round may have any number of trips. */
+static Claimant *claimant_new(const Renderer *renderer, Trip *loaded, Arena *arena)
+{
+    Arena *scratch = renderer->arena;
+    const Sending *sending = trip_sending(loaded, scratch);
+    Trip *trip = arena_make(arena, Trip, 1);
+    trip->key = arena_strdup(arena, loaded->key);
+    trip->heading = (Heading){.schedule = arena_strdup(arena, loaded->heading.schedule),
+                              .trip_id = arena_strdup(arena, loaded->heading.trip_id),
+                              .depart = arena_strdup(arena, loaded->heading.depart)};
+    *trip_sending(trip, arena) =
+        (Sending){.waits_for = arena_strdup(arena, sending->waits_for), .waits_until = sending->waits_until};
+
+    Edition wanted = trip_edition(renderer, loaded);
     Claimant *claimant = arena_make(arena, Claimant, 1);
     *claimant = (Claimant){.trip = trip,
-                           .wanted = trip_edition(renderer, trip),
+                           .wanted = copy_edition(wanted, scratch, arena),
                            .sent = edition_unpack(sending->sent, arena),
                            .is_sound = true};
+    claimant->remaining = edition_remaining(&claimant->sent, loaded, arena);
     if (str_equal(sending->view, VIEW_FAILING))
-        claimant->is_sound = trip_render_edition(renderer, trip, claimant->wanted).problems.errors == 0;
+        claimant->is_sound = trip_render_edition(renderer, loaded, wanted).problems.errors == 0;
     return claimant;
+}
+
+static void gather_page(Contest *self, const Strs *keys)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    Work work = *self->work;
+    work.arena = scratch;
+    Arena *lasting = tx_swap_arena(work.tx, scratch);
+    Board board = board_new(scratch);
+    stored_load_trips(&work, &board, keys);
+    Renderer renderer = stored_renderer(&work, &board, NULL);
+    for (size_t i = 0; i < keys->n; i++) {
+        Claimant *claimant = claimant_new(&renderer, board_trip(&board, keys->items[i].p), self->work->arena);
+        list_add(self->work->arena, &self->claimants, claimant);
+    }
+    tx_swap_arena(work.tx, lasting);
 }
 
 /* Adds the trips of the keys that a query has given, but for those that it has already. */
 static void gather(Contest *self, Rows rows)
 {
-    Work *work = self->work;
     Strs keys = {0};
     for (const char *key; rows_next(&rows, &key);)
         if (g_hash_table_add(self->seen, (void *)key))
-            list_add(work->arena, &keys, str_of(key));
-    if (keys.n == 0)
-        return;
-    Board board = board_new(work->arena);
-    stored_load_trips(work, &board, &keys);
-    Renderer renderer = stored_renderer(work, &board, NULL);
-    for (size_t i = 0; i < keys.n; i++)
-        list_add(work->arena, &self->claimants, claimant_new(&renderer, board_trip(&board, keys.items[i].p)));
+            list_add(self->work->arena, &keys, str_of(key));
+    for (size_t from = 0; from < keys.n; from += TRIPS_A_PAGE)
+        gather_page(self, &(Strs){keys.items + from, MIN(keys.n - from, TRIPS_A_PAGE)});
 }
 
 static void gather_namesakes(Contest *self, const char *horizon)
@@ -88,8 +116,10 @@ Turns turns_compute(Work *work)
     const TripRules *rules = &trips_settings(work)->rules;
     const char *horizon = claims_horizon(rules, work->now, work->arena);
     Contest self = {.work = work, .seen = arena_table(work->arena)};
-    gather(&self, db_query(work->tx, "SELECT trip FROM trip_records WHERE flow = :flow AND round = :round",
-                           work->flow, records_rounds(work).open));
+    gather(&self,
+           db_query(work->tx,
+                    "SELECT trip FROM trip_records WHERE flow = :flow AND round = :round AND outcome = 0",
+                    work->flow, records_rounds(work).open));
     size_t n_in_round = self.claimants.n;
     gather(&self,
            db_query(work->tx,
@@ -104,7 +134,8 @@ Turns turns_compute(Work *work)
     gather_holders_of_numbers(&self);
     claims_settle(&(Renderer){.rules = rules, .arena = work->arena}, &self.claimants, work->now);
 
-    Turns turns = {.claimants = self.claimants, .n_in_round = n_in_round, .any_record = n_in_round > 0};
+    Turns turns = {
+        .claimants = self.claimants, .n_in_round = n_in_round, .any_record = records_are_waiting(work)};
     for (size_t i = n_in_round; i < self.claimants.n; i++)
         turns.any_record |= has_news(self.claimants.items[i]);
     return turns;

@@ -18,27 +18,29 @@ function Headline({ flow }: { flow: string }): VNode {
   const latest = (status: string): Listing<ControlRecord> | undefined =>
     useLoad<Listing<ControlRecord>>(path`flows/${flow}/trips/records?status=${status}&limit=20`, LIVE).data;
   const done = latest("SUCCESS"), waiting = latest("NEW"), sending = latest("PROCESSING");
+  const refused = latest("FAILURE")?.items.some(({ file_state }) => file_state === "refused");
   const failed = useLoad<Listing<ListedTrip>>(path`flows/${flow}/trips?failed=true&limit=20`, LIVE).data;
   if (!done || !waiting || !sending || !failed) return <>&nbsp;</>;
 
+  const records = (status: string): string => address(["trips", flow, "records"], { status });
   const last = done.items.find(({ file }) => file);
   return (
     <>
       {failed.items.length > 0 && (
         <><HowMany trips={failed} href={address(["trips", flow], { failed: true })} /> cannot be sent. </>
       )}
-      {waiting.items.length === 0 ? "No change waits for a file. " : (
+      {waiting.items.length + sending.items.length === 0 && "No change waits for a file. "}
+      {waiting.items.length > 0 && (
         <>
-          <HowMany trips={waiting} href={address(["trips", flow, "records"], { status: "NEW" })} /> will be in the next
-          file.{" "}
+          <HowMany trips={waiting} href={records("NEW")} /> will be in the next file.{" "}
         </>
       )}
       {sending.items.length > 0 && (
         <>
-          <HowMany trips={sending} href={address(["trips", flow, "records"], { status: "PROCESSING" })} /> yet to be
-          delivered.{" "}
+          The file for <HowMany trips={sending} href={records("PROCESSING")} /> has yet to be delivered.{" "}
         </>
       )}
+      {refused && <><a href={records("FAILURE")}>A file was refused</a>, and holds all later ones. </>}
       {last && <>The last delivered file was made at <Time at={last.queued} />.</>}
     </>
   );

@@ -80,7 +80,8 @@ export function TripScreen({ params: { flow, ...named } }: ScreenProps<"flow" | 
   );
   return (
     <Page title={named.trip_id} trail={[{ label: "Trips", href: address(["trips", flow]) }]} actions={actions}
-      badge={data && <TripBadge trip={data} depot={data.depot} record={latest} />} sentence={data && sentenceOf(data)}>
+      badge={data && <TripBadge trip={data} depot={data.depot} record={latest} />}
+      sentence={data && `Schedule ${data.schedule}. ${sentenceOf(data)}`}>
       <Loaded load={load}>{(trip) => (
         <>
           {latest && <Trouble record={latest} />}
