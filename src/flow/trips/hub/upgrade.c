@@ -109,9 +109,9 @@ static void forget_overwritten(Work *work)
     struct {
         const char *key, *id, *depart;
         bool has_orders;
-    } row, last = {0};
+    } row, last = {.key = "", .id = "", .depart = ""};
     while (rows_next(&rows, &row.key, &row.id, &row.depart, &row.has_orders)) {
-        if (g_strcmp0(row.id, last.id) != 0)
+        if (!g_str_equal(row.id, last.id))
             last = row;
         if (g_str_equal(row.key, last.key) || !row.has_orders)
             continue;
