@@ -434,7 +434,7 @@ paths:
       parameters:
         - *flow
         - {name: date, in: query, schema: *text}
-        - {name: only, in: query, schema: {enum: [P, I, C, X, unassigned, behind]},
+        - {name: only, in: query, schema: {enum: [P, I, C, X, short, unassigned, unknown_driver, behind]},
            description: "With `date`: those with a job of that status, or that the day counts under that name"}
         - {name: before, in: query, schema: *text, description: "Without `date`: those of earlier days, or of none"}
         - *after
@@ -452,6 +452,10 @@ paths:
         "200": {description: Its counts, content: {application/json: {schema: {properties: {
           loads: *int, jobs: {properties: {P: *int, I: *int, C: *int, X: *int}},
           unassigned: {<<: *int, description: Open loads with no driver},
+          short: {<<: *int, description: Complete jobs whose goods were short or refused},
+          unknown_driver: {<<: *int, description: Open loads whose driver cannot sign on},
+          undated: {<<: *int, description: Open loads with no date},
+          cases: {<<: *int, description: "The flow's messages in the hospital, of any day"},
           behind: {<<: *int, description: Open loads whose latest change the phone lacks},
           left_open: {<<: *int, description: "Open loads of earlier days, or of none"},
           conflicts: {<<: *int, description: "Open ones, of any day"}}}}}}
@@ -459,9 +463,10 @@ paths:
   /api/v1/flows/{flow}/loads/{load}:
     parameters: [*flow, &load {<<: *name, name: load}]
     get: {summary: "The load as in epod.md, with each job's status; or with `detail` a LoadInDetail", x-roles: *readers,
-          parameters: [{name: detail, in: query, schema: *bool}], responses: *done}
+          parameters: [{name: detail, in: query, schema: *bool}, {name: date, in: query, schema: *text,
+            description: "A day that the load has left, for the jobs that ended then"}], responses: *done}
     put:
-      summary: Set a whole load. 409 if that would change a locked job; 422 with its problems
+      summary: "Set a whole load; `problems` has any warnings. 409 if that would change a locked job; 422 for errors"
       description: With `If-Match` and the quoted `version`, or `If-None-Match` for a new one, 412 if that does not hold.
       x-roles: *senders
       parameters:
@@ -469,7 +474,7 @@ paths:
         - {name: from_version, in: query, schema: *text, description: 412 unless this is that load's `version`}
       requestBody: {content: {application/json: {}}}
       responses: *done
-    delete: {summary: Delete a load, x-roles: *senders, responses: *done}
+    delete: {summary: "Delete a load, but for the jobs that have ended", x-roles: *senders, responses: *done}
   /api/v1/flows/{flow}/loads/{load}/release:
     post: {summary: "Return every open job to P, and take the driver off", x-roles: *operators,
            parameters: [*flow, *load], responses: *done}
@@ -477,12 +482,13 @@ paths:
     post: {summary: Set every open job's status, x-roles: *operators, parameters: [*flow, *load], responses: *done,
            requestBody: &status {content: {application/json: {schema: {properties: {status: {enum: [P, C, X]}}}}}}}
   /api/v1/flows/{flow}/jobs/{job}:
-    get: {summary: "A `job` with its `status`, `load` and `driver`. One that was removed has an empty `load`",
-          x-roles: *readers, parameters: [*flow, &job {<<: *name, name: job}], responses: *done}
+    get: {summary: "A `job` with its `status`, `failed`, `attempt`, `load`, `date` and `driver`. One that was removed
+            has an empty `load`", x-roles: *readers, responses: *done, parameters: [*flow, &job {<<: *name, name: job},
+            &attempt {name: attempt, in: query, schema: *int, description: By default the latest}]}
   /api/v1/flows/{flow}/jobs/{job}/release:
-    post: {summary: Return a job to P, x-roles: *operators, parameters: [*flow, *job], responses: *done}
+    post: {summary: Return a job to P, x-roles: *operators, parameters: [*flow, *job, *attempt], responses: *done}
   /api/v1/flows/{flow}/jobs/{job}/status:
-    post: {summary: Set a job's status, x-roles: *operators, parameters: [*flow, *job], requestBody: *status,
+    post: {summary: Set a job's status, x-roles: *operators, parameters: [*flow, *job, *attempt], requestBody: *status,
            responses: *done}
   /api/v1/flows/{flow}/drivers:
     get: {summary: The users who drive for the flow, x-roles: *readers, parameters: [*flow, *after, *limit],
@@ -501,7 +507,8 @@ paths:
       summary: "Drivers' results, newest first: all, those of one job, or the open conflicts"
       x-roles: *readers
       parameters:
-        [*flow, {name: job, in: query, schema: *text}, {name: conflicts, in: query, schema: *bool}, *after, *limit]
+        [*flow, {name: job, in: query, schema: *text}, {name: conflicts, in: query, schema: *bool},
+         {name: short, in: query, schema: *bool, description: Only those whose goods were short or refused}, *after, *limit]
       responses:
         "200": {description: A page, content: {application/json: {schema: {properties: {
           next: *maybe_text, items: &results {items: {$ref: "#/components/schemas/Result"}}}}}}}
@@ -514,11 +521,14 @@ paths:
       responses:
         "200": {description: It, content: {application/json: {schema: {properties: {
           id: *int, proof: {type: object}, vehicle: *text, conflict: *maybe_text, settled: *maybe_text,
-          missing_photos: *texts, job_then: {type: [object, "null"]},
-          now: {type: [object, "null"], properties: {job: {type: object}, status: *text, load: *text, driver: *text}}}}}}}
+          missing_photos: *texts, job_then: {type: [object, "null"]}, attempt: *int,
+          job_seen: {type: [object, "null"], description: "As the driver had it, if that is known"},
+          goods: {enum: [whole, short, refused]},
+          now: {type: [object, "null"], properties: {job: {type: object}, status: *text, load: *text, driver: *text,
+                attempt: *int, date: *text, failed: *bool}}}}}}}
         default: *refusal
   /api/v1/flows/{flow}/results/{id}/pdf:
-    get: {summary: "The proof as a PDF, with the photos that have come by now", x-roles: *readers,
+    get: {summary: "The proof as a PDF, with the photos that have come by now. Unfinished work has none", x-roles: *readers,
           parameters: [*flow, *id], responses: *download}
   /api/v1/flows/{flow}/results/{id}/photos/{sha256}:
     get: {summary: One of its photos, x-roles: *readers, parameters: [*flow, *id, *sha256], responses: *download}
@@ -836,8 +846,15 @@ components:
         phone_has_latest: *bool
         last_contact: {<<: *time, description: To within two minutes}
         results: *results
+        new_attempts: {<<: *texts, description: The jobs that are being tried again}
+        cases: {description: What the hospital has of it,
+                items: {properties: {id: *int, job: *maybe_text, code: *maybe_text, cause: *maybe_text}}}
+        unknown_driver: {<<: *bool, description: No user or token of that name drives for the flow}
+        past: {<<: *bool, description: "The load has left this day, which keeps its ended jobs"}
     Result:
-      properties: {id: *int, load: *text, job: *text, driver: *text, outcome: {enum: [C, X]}, received: *time,
+      properties: {id: *int, load: *text, job: *text, driver: *text, outcome: {enum: [C, X, U]}, received: *time,
+                   attempt: *int, goods: {enum: [whole, short, refused, null]},
+                   stands: {<<: *bool, description: The job has its status from this result},
                    conflict: {<<: *maybe_text, description: Why the office must look at it}, settled: *maybe_text}
     Ott:
       description: A list leaves out `call`, `elsewhere` and `unmatched`.
