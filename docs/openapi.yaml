@@ -403,17 +403,18 @@ paths:
            responses: *done}
   /api/v1/flows/{flow}/trips/{schedule}/{trip}:
     parameters: [*flow, &schedule {<<: *name, name: schedule}, &trip {<<: *name, name: trip}]
-    get: {summary: "A trip and its orders: see trips.md", x-roles: *readers, responses: *done}
-    put: {summary: Set a trip, x-roles: *senders, requestBody: {content: {application/json: {}}}, responses: *done}
-    delete: {summary: Delete a trip, x-roles: *senders, responses: *done}
+    get: {summary: "A trip and its orders, with an ETag: see trips.md", x-roles: *readers, responses: *done}
+    put: {summary: Set a trip. It takes If-Match and If-None-Match, x-roles: *senders,
+          requestBody: {content: {application/json: {}}}, responses: *done}
+    delete: {summary: Delete a trip. It takes If-Match, x-roles: *senders, responses: *done}
   /api/v1/flows/{flow}/trips/{schedule}/{trip}/resend:
     post: {summary: Send it again as it is now, x-roles: *operators, parameters: [*flow, *schedule, *trip],
            responses: *done}
   /api/v1/flows/{flow}/trips/{schedule}/{trip}/orders/{order}:
     parameters: [*flow, *schedule, *trip, {<<: *name, name: order}]
-    put: {summary: Set an order or move it here, x-roles: *senders, requestBody: {content: {application/json: {}}},
-          responses: *done}
-    delete: {summary: Take an order off the trip, x-roles: *senders, responses: *done}
+    put: {summary: "Set an order or move it here, keeping what the body omits. It takes If-Match and If-None-Match",
+          x-roles: *senders, requestBody: {content: {application/json: {}}}, responses: *done}
+    delete: {summary: Take an order off the trip. It takes If-Match, x-roles: *senders, responses: *done}
 
   /driver:
     get: {summary: "Leads to the driver's app", x-roles: [], security: [], responses: {"308": {description: It is there}}}
@@ -782,7 +783,9 @@ components:
     ControlRecord:
       properties: {id: *int, key: *text, schedule: *maybe_text, trip_id: *maybe_text, status: *record_status,
                    created: *time, cause: *maybe_text, file: *maybe_text, queued: *time,
-                   delivery: {type: [integer, "null"], description: The file's first}, delivery_state: *maybe_text}
+                   delivery: {type: [integer, "null"], description: The file's first}, delivery_state: *maybe_text,
+                   file_state: {enum: [delivered, waiting, refused, discarded, null], description: The worst of all endpoints},
+                   trip_failed: {description: "A FAILURE is the trip's own, and not its file's", type: boolean}}
     Arrival:
       properties:
         id: *int
