@@ -248,6 +248,7 @@ def test_only_an_operator_acts_and_a_partner_does_not_reply(hub):
             for action in ("cancel", "enter", "clear", "route", "send", "keep")]
     for arrival in [office.drop(acts[0]), *(partner.send("air", text) for text in [*acts, reply("FMA", fhl)])]:
         assert codes(office.outcome(arrival)) == ["not-allowed"]
+    assert codes(office.outcome(office.send(acts[1]))) == ["bad-action"], "an operator's, for a house that is not there"
     office.send(house("H3"))
     assert office.states() == {"H1": "rejected", "H3": "sent"} and office.master()["cases"] == []
 

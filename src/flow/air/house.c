@@ -253,7 +253,7 @@ House house_unpack(HouseKey key, Str packed, Arena *arena)
         Str line = str_cut(&packed, '\n');
         if (line.p[0] == 'T')
             list_add(arena, &house.tracking_ids, arena_copy(arena, str_skip(line, 1)));
-        else if (line.p[0] == 'S')
+        else if (line.p[0] == 'S' && house.records.n > 0)
             house.records.items[house.records.n - 1].filed = str_skip(line, 1);
         else
             list_add(arena, &house.records, unpack_record(line, arena));

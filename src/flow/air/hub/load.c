@@ -3,55 +3,31 @@
 #include "flow/air/hub/loading.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/revise.h"
+#include "flow/air/hub/upgrade.h"
 
-static const ProblemDef EDIT_KEPT = {"edit-kept", "Tell the operator if the file is right.", .warning = true};
-
-/* Where nobody knows what files last said of a house's figures, the first to come is taken to repeat that. */
-static House assume_repeat(const StoredHouse *stored, const House *news, const Message *message, Arena *arena)
-{
-    const HouseRecord *said = house_record(news, SLOT_GOODS);
-    const HouseRecord *held = house_record(&stored->house, SLOT_GOODS);
-    if (!stored->filed_unknown || !said || !held || message_is_edit(message))
-        return stored->house;
-
-    HouseRecord goods = *held;
-    goods.filed = fields_with(held->fields, "Pieces", record_field(said, "Pieces"), arena);
-    goods.filed = fields_with(goods.filed, "Weight", record_field(said, "Weight"), arena);
-    return house_merge(&stored->house, &(House){.key = news->key, .records = {.items = &goods, .n = 1}},
-                       arena);
-}
-
-static void end_assumption(StoredHouse *stored, Message *message)
-{
-    const HouseRecord *goods = house_record(&stored->house, SLOT_GOODS);
-    if (!stored->filed_unknown || !goods || goods->origin.arrival != message->origin.rank ||
-        message_is_edit(message))
-        return;
-    stored->filed_unknown = false;
-    if (goods->filed.p)
-        problem_add(&message->problems, &EDIT_KEPT,
-                    (Place){.file = message->file, .line = goods->origin.line},
-                    "The pieces and weight that an operator entered stay, in place of these.");
-}
+static const ProblemDef CANCELLED = {"house-cancelled", "Ask the operator to restore it if it is to fly.",
+                                     .warning = true};
 
 static RevisedHouse revise(Loading *loading, const Message *message, const House *news)
 {
     Arena *arena = loading->work->arena;
-    House house = assume_repeat(loading_house(loading, &news->key), news, message, arena);
+    House house = upgrade_assume_repeat(loading_house(loading, &news->key), news, message, arena);
     return house_revise(&house, news, message, arena);
 }
 
 /* Whether the message would change a house by a file that is too old for that. If so it is now a case. */
 static bool refuse_older(Loading *loading, Message *message, const Houses *houses)
 {
-    if (message_is_edit(message))
-        return false;
+    Arena *arena = loading->work->arena;
     for (const House *news = houses->items; news < houses->items + houses->n; news++) {
         const char *file_times = loading_house(loading, &news->key)->file_times;
-        if (str_of(file_times).n == 0 || !revise(loading, message, news).changed)
+        /* Few files are old, so that is asked first, of a copy. */
+        Message trial = {.origin = message->origin, .file = message->file, .problems.arena = arena};
+        if (message_is_edit(message) || !revision_refuse_older(file_times, &trial, "") ||
+            !revise(loading, message, news).changed)
             continue;
-        const char *name = arena_printf(loading->work->arena, "house %s", key_house(&news->key).p);
-        if (revision_refuse_older(file_times, message, name))
+        if (revision_refuse_older(file_times, message,
+                                  arena_printf(arena, "house %s", key_house(&news->key).p)))
             return true;
     }
     return false;
@@ -112,13 +88,11 @@ static const char *load_note(const StoredHouse *stored, const RevisedHouse *revi
 
 static void load_house(Loading *loading, Message *message, const House *news)
 {
-    static const ProblemDef CANCELLED = {"house-cancelled", "Ask the operator to restore it if it is to fly.",
-                                         .warning = true};
     Arena *arena = loading->work->arena;
     RevisedHouse revised = revise(loading, message, news);
     StoredHouse *stored = loading_house(loading, &news->key);
     stored->house = revised.house;
-    end_assumption(stored, message);
+    upgrade_end_assumption(stored, message);
     if (revised.changed)
         save_changed(loading, message, stored);
     else

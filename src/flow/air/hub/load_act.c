@@ -4,7 +4,7 @@
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/revise.h"
 
-#define CHANGED_SINCE "Left alone, since later data stands"
+static const ProblemDef BAD_ACT = {"bad-action"};
 
 static bool decline(Message *message, const char *why)
 {
@@ -12,9 +12,11 @@ static bool decline(Message *message, const char *why)
     return false;
 }
 
-static bool is_replay(const Message *message)
+static bool refuse(Message *message, const char *field, Str value, const char *why)
 {
-    return message->origin.rank != message->arrival;
+    problem_add(&message->problems, &BAD_ACT, (Place){.file = message->file, .field = field, .value = value},
+                "%s", why);
+    return false;
 }
 
 /* On a house */
@@ -42,9 +44,10 @@ static bool enter(Loading *loading, Message *message, const Act *act, StoredHous
     const House *house = &stored->house;
     const HouseRecord *before = house_record(house, SLOT_GOODS);
     if (house_is_from_fhl(house))
-        return decline(message, "The house came as an FHL, and is complete as it stands");
+        return refuse(message, "house", key_house(&act->key),
+                      "It came as an FHL, and is complete as it stands.");
     if (before && before->origin.arrival >= message->origin.rank)
-        return decline(message, CHANGED_SINCE);
+        return decline(message, LEFT_ALONE);
 
     WeightUnit unit = act->unit.n > 0 ? weight_unit(act->unit) : house_manifest_unit(house);
     HouseRecord goods = entered_goods(house, act, unit, message, arena);
@@ -103,7 +106,7 @@ static bool restore(Loading *loading, Message *message, StoredHouse *stored)
 static bool keep(Loading *loading, Message *message, StoredHouse *stored)
 {
     if (is_replay(message))
-        return decline(message, CHANGED_SINCE);
+        return decline(message, LEFT_ALONE);
     bool had_twin = twins_part(loading->work, stored).n > 0 || stored->twin.n > 0;
     if (!had_twin && !stored->amended)
         return decline(message, "The house has no such alert");
@@ -118,7 +121,7 @@ static bool clear_house(Loading *loading, Message *message, StoredHouse *stored)
     if (!stored->reply.rejected)
         return decline(message, "The house has no rejection");
     if (stored->reply.arrival > message->origin.rank)
-        return decline(message, CHANGED_SINCE);
+        return decline(message, LEFT_ALONE);
     stored->cleared = message->origin.rank;
     stored_save_cleared(loading->work, &stored->house.key, stored->cleared);
     loading_set_reply(loading, stored, (StoredReply){0});
@@ -132,7 +135,7 @@ static bool act_on_house(Loading *loading, Message *message, const Act *act)
     bool is_known = stored->message || (act->kind == ACT_CANCEL && !is_replay(message) &&
                                         refusals_have(loading->work, &act->key));
     if (!is_known)
-        return decline(message, "This flow has no such house");
+        return refuse(message, "house", key_house(&act->key), "The master has no such house.");
 
     switch (act->kind) {
     case ACT_ENTER:
@@ -143,7 +146,7 @@ static bool act_on_house(Loading *loading, Message *message, const Act *act)
         return clear_house(loading, message, stored);
     default:
         if (MAX(stored->decided, house_arrival(&stored->house)) > message->origin.rank)
-            return decline(message, CHANGED_SINCE);
+            return decline(message, LEFT_ALONE);
         return act->kind == ACT_CANCEL ? cancel(loading, message, stored) : restore(loading, message, stored);
     }
 }
@@ -153,7 +156,7 @@ static bool act_on_house(Loading *loading, Message *message, const Act *act)
 static bool send_now(Work *work, Message *message, StoredMaster *master)
 {
     if (is_replay(message))
-        return decline(message, CHANGED_SINCE);
+        return decline(message, LEFT_ALONE);
 
     StoredHouses stored = stored_by_master(work, master->number);
     LiveHouses live = stored_live(&stored, work->arena);
@@ -177,7 +180,7 @@ static bool send_now(Work *work, Message *message, StoredMaster *master)
 static bool choose_route(Work *work, Message *message, StoredMaster *master, Airports route)
 {
     if (master->chosen > message->origin.rank)
-        return decline(message, CHANGED_SINCE);
+        return decline(message, LEFT_ALONE);
     master->chosen = message->origin.rank;
     master->chosen_route = str_of(arena_printf(work->arena, "%s%s", route.origin.p, route.destination.p));
     masters_save_choices(work, master);
@@ -192,7 +195,7 @@ static bool clear_master(Work *work, Message *message, const StoredMaster *maste
     if (!master->rejection.text)
         return decline(message, "The master has no rejection");
     if (master->rejection.arrival > message->origin.rank)
-        return decline(message, CHANGED_SINCE);
+        return decline(message, LEFT_ALONE);
     masters_save_rejection(work, master->number, &(MasterRejection){.cleared = message->origin.rank});
     work_end_alert(work, master_alert(master->number, ALERT_REJECTED, work->arena));
     message->note = "Cleared the rejection";
@@ -206,7 +209,7 @@ bool load_act(Loading *loading, Message *message, const Act *act)
 
     StoredMaster master = masters_get(loading->work, act->master);
     if (!master.changed)
-        return decline(message, "No house of this master has loaded");
+        return refuse(message, "master", act->master, "No house of this master has loaded.");
     if (act->kind == ACT_SEND)
         return send_now(loading->work, message, &master);
     if (act->kind == ACT_ROUTE)

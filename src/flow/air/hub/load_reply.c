@@ -4,8 +4,6 @@
 #include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
 
-#define LATER_REPLY "Left alone, since later data stands"
-
 static const ProblemDef UNMATCHED = {
     "reply-unmatched",
     "Discard this case, or retry it by its number (Apply anyway) if it answers the house as it is.",
@@ -68,7 +66,7 @@ static const char *why_filtered(Work *work, const Message *message, const Reply 
     if (!reply->rejected)
         return reply->keyed ? arena_printf(work->arena, "This flow has no house %s", reply->key.text)
                             : "It names no house, so it does not tell which FHL was received";
-    return message->origin.rank < master->rejection.cleared ? LATER_REPLY : NULL;
+    return message->origin.rank < master->rejection.cleared ? LEFT_ALONE : NULL;
 }
 
 static bool load_master_reply(Work *work, Message *message, const Reply *reply)
@@ -91,9 +89,10 @@ static bool was_queued_before(const QueuedFhl *fhl, const Message *message)
 
 static bool answers(const Reply *reply, const Message *message, const QueuedFhl *fhl)
 {
+    if (!was_queued_before(fhl, message))
+        return false;
     FhlParts sent = fhl_parts(fhl->body);
-    return was_queued_before(fhl, message) && figures_agree(&reply->of_master, &sent.master) &&
-           figures_agree(&reply->of_house, &sent.house);
+    return figures_agree(&reply->of_master, &sent.master) && figures_agree(&reply->of_house, &sent.house);
 }
 
 static ReplacedFhl *find_replaced(Loading *loading, const Message *message, const Reply *reply)
@@ -125,7 +124,7 @@ static bool put_on_house(Loading *loading, Message *message, const Reply *reply,
 {
     Arena *arena = loading->work->arena;
     if (is_overtaken(stored, message)) {
-        message->note = LATER_REPLY;
+        message->note = LEFT_ALONE;
         return false;
     }
     loading_set_reply(loading, stored, stored_reply(loading, message, reply));
@@ -142,7 +141,7 @@ static bool put_on_replaced(Loading *loading, Message *message, const Reply *rep
 {
     Arena *arena = loading->work->arena;
     if (message->origin.rank <= replaced->reply.arrival) {
-        message->note = LATER_REPLY;
+        message->note = LEFT_ALONE;
         return false;
     }
     replaced->reply = stored_reply(loading, message, reply);
@@ -161,8 +160,10 @@ static bool put_on_replaced(Loading *loading, Message *message, const Reply *rep
  * would vouch for what the airline has not seen. */
 static bool rejects_as_it_is(const Reply *reply, const StoredHouse *stored)
 {
+    if (!reply->rejected || stored->fhl.body.n == 0)
+        return reply->rejected;
     Figures sent = fhl_parts(stored->fhl.body).house;
-    return reply->rejected && (stored->fhl.body.n == 0 || figures_agree(&reply->of_house, &sent));
+    return figures_agree(&reply->of_house, &sent);
 }
 
 static bool is_delivered(Work *work, StoredHouse stored)
@@ -185,8 +186,7 @@ bool load_reply(Loading *loading, Message *message, const Reply *reply)
         return put_on_house(loading, message, reply, stored);
     if (replaced)
         return put_on_replaced(loading, message, reply, stored, replaced);
-    bool is_replay = message->origin.rank != message->arrival;
-    if (is_replay && stored->fhl.body.n > 0 && !was_queued_before(&stored->fhl, message)) {
+    if (is_replay(message) && stored->fhl.body.n > 0 && !was_queued_before(&stored->fhl, message)) {
         message->note = "Left alone, since the house has had a later FHL";
         return false;
     }

@@ -30,6 +30,13 @@ void loading_save(Loading *loading, Message *message, StoredHouse *stored);
  */
 void loading_set_reply(Loading *loading, StoredHouse *stored, StoredReply reply);
 
+#define LEFT_ALONE "Left alone, since later data stands"
+
+static inline bool is_replay(const Message *message)
+{
+    return message->origin.rank != message->arrival;
+}
+
 /* Each of these sets the message's note, and returns false if it changes nothing. */
 bool load_act(Loading *loading, Message *message, const Act *act);
 bool load_reply(Loading *loading, Message *message, const Reply *reply);

@@ -10,6 +10,9 @@
  * new. */
 static void mark_masters(Work *work, const Refusals *refusals)
 {
+    const AirSettings *settings = work->settings;
+    if (settings->rules.short_masters == SHORT_MASTERS_SEND)
+        return;
     Strs keys = {0};
     for (const Refusal *one = refusals->items; one < refusals->items + refusals->n; one++)
         list_add(work->arena, &keys,
@@ -24,7 +27,7 @@ static void mark_masters(Work *work, const Refusals *refusals)
         Str master = refusals->items[i].master;
         if (str_equal(master, marked) || g_hash_table_contains(loaded, keys.items[i].p))
             continue;
-        masters_mark(work, master, ((const AirSettings *)work->settings)->quiet);
+        masters_mark(work, master, settings->quiet);
         marked = master;
     }
 }

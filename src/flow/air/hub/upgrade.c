@@ -1,9 +1,12 @@
 #include "flow/air/hub/upgrade.h"
 
 #include "base/clock.h"
+#include "engine/revision.h"
 #include "flow/air/figures.h"
 
 #define RECENT (3 * G_TIME_SPAN_DAY)
+
+static const ProblemDef EDIT_KEPT = {"edit-kept", "Tell the operator if the file is right.", .warning = true};
 
 Strs upgrade_unchecked(Work *work)
 {
@@ -70,4 +73,32 @@ void upgrade_note_checked(Work *work, const Strs *masters)
     if (masters->n > 0)
         db_exec(work->tx, "UPDATE air_masters SET unchecked = 0 WHERE flow = :flow AND master IN :masters",
                 work->flow, db_texts(masters));
+}
+
+House upgrade_assume_repeat(const StoredHouse *stored, const House *news, const Message *message,
+                            Arena *arena)
+{
+    const HouseRecord *said = house_record(news, SLOT_GOODS);
+    const HouseRecord *held = house_record(&stored->house, SLOT_GOODS);
+    if (!stored->filed_unknown || !said || !held || message_is_edit(message))
+        return stored->house;
+
+    HouseRecord goods = *held;
+    goods.filed = fields_with(held->fields, "Pieces", record_field(said, "Pieces"), arena);
+    goods.filed = fields_with(goods.filed, "Weight", record_field(said, "Weight"), arena);
+    return house_merge(&stored->house, &(House){.key = news->key, .records = {.items = &goods, .n = 1}},
+                       arena);
+}
+
+void upgrade_end_assumption(StoredHouse *stored, Message *message)
+{
+    const HouseRecord *goods = house_record(&stored->house, SLOT_GOODS);
+    if (!stored->filed_unknown || !goods || goods->origin.arrival != message->origin.rank ||
+        message_is_edit(message))
+        return;
+    stored->filed_unknown = false;
+    if (goods->filed.p)
+        problem_add(&message->problems, &EDIT_KEPT,
+                    (Place){.file = message->file, .line = goods->origin.line},
+                    "The pieces and weight that an operator entered stay, in place of these.");
 }

@@ -1,10 +1,9 @@
-/* The job: sends the FHLs of masters that have gone quiet, and alerts of houses that stay incomplete. */
-#include "flow/air/hub/hub.h"
+#include "flow/air/hub/plan.h"
 
 #include "flow/air/figures.h"
 #include "flow/air/hub/case.h"
+#include "flow/air/hub/hub.h"
 #include "flow/air/hub/refusals.h"
-#include "flow/air/hub/replaced.h"
 #include "flow/air/hub/upgrade.h"
 
 /* So many changes keep a write transaction well under its 250 ms. */
@@ -12,29 +11,6 @@ enum { MAX_CHANGES = 1000 };
 
 /* Each round reads the whole master, so a giant one takes larger rounds and its time stays linear. */
 enum { MAX_ROUNDS = 10 };
-
-/* What must be done for one house. */
-typedef struct {
-    const StoredHouse *stored;
-    Str fhl; /* To send; or empty. */
-    Verdict verdict;
-    int waiting;
-    const Message *hospital_case; /* To open; or NULL. */
-} Change;
-
-typedef struct {
-    const StoredMaster *stored;
-    const Message *hospital_case; /* NULL if it fits an FHL, or a house's own case tells why it does not. */
-    MasterTally tally;
-} MasterVerdict;
-
-typedef struct {
-    LIST_OF(Change) changes;
-    LIST_OF(MasterVerdict) masters;
-    StoredHouses overdue; /* They were incomplete `incomplete_after` ago. */
-    Strs checked;         /* Masters from an earlier release that need nothing. */
-    int64_t version_since;
-} Plan;
 
 typedef struct {
     Work *work;
@@ -115,8 +91,7 @@ static bool review_house(Review *review, const StoredHouse *stored, Change *chan
     return true;
 }
 
-/* An FMA was for the FHL that the new one replaces. An FNA stands while the house says the same of itself. */
-static bool reply_stands(const StoredHouse *stored, Str fhl)
+bool plan_keeps_reply(const StoredHouse *stored, Str fhl)
 {
     Str before = stored->fhl.body;
     return stored->reply.rejected && (before.n == 0 || str_equal(fhl_parts(before).own, fhl_parts(fhl).own));
@@ -128,7 +103,7 @@ static Standing standing_after(const Change *change, Parts required)
     StoredHouse after = *change->stored;
     after.verdict = change->verdict;
     if (change->fhl.n > 0) {
-        after.reply = reply_stands(change->stored, change->fhl) ? after.reply : (StoredReply){0};
+        after.reply = plan_keeps_reply(change->stored, change->fhl) ? after.reply : (StoredReply){0};
         after.renew = false;
         after.fhl.body = change->fhl;
     }
@@ -278,130 +253,4 @@ void *air_compute(Work *work, Mark *marks, size_t n)
         }
     }
     return plan;
-}
-
-static void send_fhl(Work *work, const Change *change)
-{
-    const StoredHouse *stored = change->stored;
-    const HouseKey *key = &stored->house.key;
-    QueuedFhl fhl = {change->fhl, arena_printf(work->arena, "%s_%s.fhl", work_sequence(work), key->text),
-                     work->now};
-    work_send(work, &(Output){str_of(key->text), fhl.name, fhl.body, stored->message});
-    if (stored->fhl.body.n > 0)
-        replaced_add(work, stored);
-    stored_save_fhl(work, key, &fhl, change->verdict.remark);
-
-    if (stored->reply.arrival && !reply_stands(stored, fhl.body)) {
-        stored_save_reply(work, key, &(StoredReply){0});
-        work_end_alert(work, house_alert(key, ALERT_REJECTED, work->arena));
-    }
-}
-
-/* A house that has had an FHL since its last record is not overdue, whatever is required of it now. */
-static void remind_of(Work *work, const WaitingHouse *house)
-{
-    int64_t due = house->received + ((const AirSettings *)work->settings)->incomplete_after;
-    if (house->queued < house->received)
-        work_remind(work, house->key, MAX(due - work->now, 0));
-}
-
-/* The house was judged by other `required_parties` before. */
-static void publish_waiting(Work *work, const StoredHouse *stored, int waiting)
-{
-    const HouseKey *key = &stored->house.key;
-    stored_save_waiting(work, key, waiting);
-    if (waiting)
-        remind_of(work, &(WaitingHouse){str_of(key->text), stored->received, stored->fhl.time});
-    else
-        work_end_alert(work, house_alert(key, ALERT_INCOMPLETE, work->arena));
-}
-
-static void publish_change(Work *work, const Change *change)
-{
-    const HouseKey *key = &change->stored->house.key;
-    if (change->fhl.n > 0)
-        send_fhl(work, change);
-    else
-        stored_save_verdict(work, key, &change->verdict);
-
-    if (change->waiting != change->stored->waiting)
-        publish_waiting(work, change->stored, change->waiting);
-
-    if (change->hospital_case)
-        work_open_case(work, change->hospital_case);
-    else if (change->stored->verdict.stopped)
-        work_close_case(work, str_of(key->text),
-                        change->waiting ? "The house is now incomplete" : "The house now fits an FHL");
-}
-
-static void alert_if_incomplete(Work *work, const House *house)
-{
-    Parts lacking = house_lacks(house, ((const AirSettings *)work->settings)->rules.required);
-    if (!lacking)
-        return;
-    const char *text = arena_printf(work->arena, "House %s of master %.*s still lacks %s, and gets no FHL",
-                                    key_house(&house->key).p, STR_ARG(key_master(&house->key)),
-                                    parts_describe(lacking, work->arena));
-    work_raise_alert(work, house_alert(&house->key, ALERT_INCOMPLETE, work->arena), text);
-}
-
-static void publish_master(Work *work, const MasterVerdict *verdict)
-{
-    const StoredMaster *before = verdict->stored;
-    Str number = before->number;
-    masters_save_tally(work, number, &verdict->tally);
-    if (verdict->hospital_case)
-        work_open_case(work, verdict->hospital_case);
-    else
-        work_close_case(work, number, "The master now fits an FHL");
-
-    const char *subject = master_alert(number, ALERT_HELD, work->arena);
-    if (verdict->tally.holdup)
-        work_raise_alert(work, subject,
-                         arena_printf(work->arena, "The FHLs of master %.*s wait for %s", STR_ARG(number),
-                                      verdict->tally.holdup));
-    else if (before->tally.holdup)
-        work_end_alert(work, subject);
-}
-
-void air_publish(Work *work, const void *data)
-{
-    const Plan *plan = data;
-    for (size_t i = 0; i < plan->changes.n; i++)
-        publish_change(work, &plan->changes.items[i]);
-    for (size_t i = 0; i < plan->masters.n; i++)
-        publish_master(work, &plan->masters.items[i]);
-    upgrade_note_checked(work, &plan->checked);
-    for (size_t i = 0; i < plan->overdue.n; i++)
-        if (!plan->overdue.items[i].cancelled)
-            alert_if_incomplete(work, &plan->overdue.items[i].house);
-}
-
-void air_enrol(Work *work)
-{
-    const AirSettings *settings = work->settings;
-    WaitingHouses houses = stored_waiting(work, settings->rules.required);
-    Str marked = STR("");
-    for (size_t i = 0; i < houses.n; i++) {
-        Str master = str_head(houses.items[i].key, MASTER_LENGTH);
-        if (!str_equal(master, marked))
-            work_mark(work, master, settings->quiet);
-        marked = master;
-    }
-
-    Strs freed = settings->rules.short_masters == SHORT_MASTERS_SEND ? masters_short(work) : (Strs){0};
-    for (size_t i = 0; i < freed.n; i++)
-        masters_mark(work, freed.items[i], settings->quiet);
-    upgrade_enrol(work);
-
-    StoredSettings before = stored_settings(work);
-    if (before.incomplete_after != settings->incomplete_after) {
-        houses = stored_waiting(work, 0);
-        for (size_t i = 0; i < houses.n; i++)
-            remind_of(work, &houses.items[i]);
-    }
-
-    int version = (int)settings->rules.fhl_version;
-    int64_t since = before.version_since && before.fhl_version == version ? before.version_since : work->now;
-    stored_save_settings(work, &(StoredSettings){settings->incomplete_after, version, since});
 }
