@@ -7,6 +7,7 @@ import pytest
 
 from manifests import AIR, MASTER, gds, house, man, parties, prt
 from servers import wait_for
+from test_retention import prune
 
 OTHER_MASTER = "020-12345686"
 
@@ -327,3 +328,16 @@ def test_a_badly_damaged_first_record_is_a_case(air):
     assert len(hub.send("Manifest\nMNA|ACME|20|2345675|H-1|1|10\n" + house("H1"), status=1)) == 1
     assert list(hub.cases()) == ["manifest.txt:2"]
     assert 'line 2, RecordType "MNA"' in hub.report()
+
+
+def test_retention_forgets_replaced_fhls_and_closed_refusals(air, hub):
+    flow = air()
+    for text in (house("H2", weight="heavy", master=OTHER_MASTER), house("H1", "many"), house("H1"), house("H1", 2)):
+        flow.send(text, status=1)
+
+    def kept():
+        return [sorted(hub.sql(query)) for query in ("SELECT key FROM air_fhls", "SELECT house FROM air_refusals")]
+    assert kept() == [[[f"{MASTER}_H1"]], [["H1"], ["H2"]]]
+    hub.sql("UPDATE air_fhls SET replaced = 1")
+    prune(hub, 31)
+    assert kept() == [[], [["H2"]]]

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     const char *file; /* Where its first record that loaded stands. NULL while none has. */
-    int64_t line;
+    uint32_t line;
     GoodsSeen goods;
     Content loaded, pending;
     bool in_hand; /* The file at hand has records of it, which are pending. */
@@ -93,7 +93,7 @@ static guint take_in_hand(Intake *intake, const HouseKey *key, int64_t line)
     Standing *standing = standing_of(intake, number);
     if (!standing->in_hand) {
         standing->in_hand = true;
-        standing->line = standing->file ? standing->line : line;
+        standing->line = standing->file ? standing->line : (uint32_t)line;
         g_array_append_val(intake->in_hand, number);
     }
     return number;
