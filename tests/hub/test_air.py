@@ -339,5 +339,5 @@ def test_retention_forgets_replaced_fhls_and_closed_refusals(air, hub):
         return [sorted(hub.sql(query)) for query in ("SELECT key FROM air_fhls", "SELECT house FROM air_refusals")]
     assert kept() == [[[f"{MASTER}_H1"]], [["H1"], ["H2"]]]
     hub.sql("UPDATE air_fhls SET replaced = 1")
-    prune(hub, 31)
+    prune(hub, 400)
     assert kept() == [[], [["H2"]]]
