@@ -351,8 +351,14 @@ paths:
         "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Master"}}}}
         default: *refusal
   /api/v1/flows/{flow}/masters/{master}/send:
-    post: {summary: Send its changed FHLs without waiting for `quiet`, x-roles: *operators,
-           parameters: [*flow, *master], responses: *done}
+    post: {summary: "Send its changed and discarded FHLs, without waiting for `quiet` or for the houses now missing",
+           x-roles: *operators, parameters: [*flow, *master], responses: *done}
+  /api/v1/flows/{flow}/masters/{master}/route:
+    put: {summary: "Choose its route, whatever its houses say", x-roles: *operators, parameters: [*flow, *master],
+          requestBody: {content: {application/json: {schema: {required: [origin, destination]}}}}, responses: *done}
+  /api/v1/flows/{flow}/masters/{master}/clear:
+    post: {summary: Clear the airline's rejection of the master, x-roles: *operators, parameters: [*flow, *master],
+           responses: *done}
   /api/v1/flows/{flow}/masters/{master}/houses:
     get:
       summary: Its houses that have loaded, by number
@@ -371,12 +377,18 @@ paths:
         "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/House"}}}}
         default: *refusal
   /api/v1/flows/{flow}/masters/{master}/houses/{house}/goods:
-    put: {summary: "Enter its pieces, and its weight in the house's `unit`", x-roles: *operators, parameters: *of_house,
+    put: {summary: "Enter its pieces and its weight. `unit` is K or L; by default the MAN's, or else K",
+          x-roles: *operators, parameters: *of_house,
           requestBody: {content: {application/json: {schema: {required: [pieces, weight]}}}}, responses: *done}
   /api/v1/flows/{flow}/masters/{master}/houses/{house}/cancel:
     post: {summary: Take it off its master, x-roles: *operators, parameters: *of_house, responses: *done}
   /api/v1/flows/{flow}/masters/{master}/houses/{house}/restore:
     post: {summary: Undo that, x-roles: *operators, parameters: *of_house, responses: *done}
+  /api/v1/flows/{flow}/masters/{master}/houses/{house}/keep:
+    post: {summary: "Keep it cancelled in spite of new data, or on both masters, and end that alert",
+           x-roles: *operators, parameters: *of_house, responses: *done}
+  /api/v1/flows/{flow}/masters/{master}/houses/{house}/clear:
+    post: {summary: Clear the airline's rejection of it, x-roles: *operators, parameters: *of_house, responses: *done}
 
   /api/v1/flows/{flow}/trips:
     get:
@@ -769,14 +781,24 @@ components:
                    houses: {description: "By state, and `refused` for the hospital's", additionalProperties: *int},
                    origin: *maybe_text, destination: *maybe_text, flight: *maybe_text, pieces: *int,
                    weight: *maybe_text, unit: *maybe_text,
+                   routes: {<<: *texts, description: "Those that its houses give, such as FRAJFK, if they differ"},
+                   route_chosen: *bool, waits_for: {<<: *maybe_text, description: What its FHLs wait for},
+                   rejection: {description: The FNAs that name no house, properties: {time: *time, reasons: *texts}},
                    cases: {description: "Up to 50, and not in a list", items: {$ref: "#/components/schemas/Case"}}}
     House:
       properties:
-        {house: *text, state: {enum: [incomplete, stopped, waiting, sent, accepted, rejected, stored, cancelled]},
+        {house: *text,
+         state: {enum: [incomplete, stopped, held, waiting, undelivered, sent, accepted, rejected, stored, cancelled]},
          received: *time, message: *int, lacks: *texts, remark: *text, tracking_ids: *texts, goods: *maybe_text,
          pieces: *maybe_text, weight: *maybe_text, unit: *maybe_text, shipper: *maybe_text, consignee: *maybe_text,
-         fhl: {properties: {name: *text, queued: *time, text: *text}},
-         reply: {properties: {rejected: *bool, time: *time, text: *text}}}
+         fhl: &fhl {properties: {name: *text, queued: *time, text: *text, delivery: {properties: {
+           state: {enum: [delivered, waiting, refused, discarded]}, id: *int, to: *text, cause: *maybe_text}}}},
+         reply: &air_reply {properties: {rejected: *bool, time: *time, text: *text}},
+         amended: {<<: *bool, description: A file has changed it since it was cancelled},
+         reused: {<<: *bool, description: Another master had its number first},
+         also_on: {<<: *texts, description: "The other masters of such alerts; not in a list"},
+         earlier_fhls: {description: "The latest 20, each as far as its HBS line; not in a list",
+                        items: {allOf: [*fhl], properties: {reply: *air_reply}}}}
     Trip:
       properties: {key: *text, schedule: *text, trip_id: *text, owning_depot: *text, depart: *text, deleted: *bool,
                    orders: *int, left_out: *int, record: {$ref: "#/components/schemas/ControlRecord"}}
