@@ -13,6 +13,8 @@ BUILD ?= build
 SANITIZE ?=
 WERROR ?= OFF
 FUZZ_SECONDS ?= 600
+# The fault sweeps try every so many steps. CI tries each.
+export FAULT_STRIDE ?= 4
 PREFIX ?= /usr/local
 # Debian's own, which sees Debian's Python packages.
 PYTHON ?= /usr/bin/python3

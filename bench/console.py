@@ -28,6 +28,7 @@ COPIED = {
     "messages": {"id": "id + n * {step}", "arrival": "arrival + n * {step}", "key": PREFIX + " || substr(key, 4)"},
     "deliveries": {"id": "id + n * {step}", "key": PREFIX + " || substr(key, 4)"},
     "air_masters": {"master": PREFIX + " || substr(master, 4)", "latest": "latest + n * {step}"},
+    "air_refusals": {"master": PREFIX + " || substr(master, 4)", "message": "message + n * {step}"},
     "carried": {"cause": "cause + n * {step}", "delivery": "delivery + n * {step}"},
     "refs": {"ref": "ref || 'C' || n", "owner": "owner + n * {step}"},
 }
@@ -50,7 +51,8 @@ def manifest_house(n: int) -> str:
 
 def fill(hub: Hub) -> None:
     """Ten real manifests, of which one house in fifty is refused; and then copies of their rows."""
-    hub.configure("manifests: {kind: air, from: {url: in, settle: 0s}, to: out}\nfiles: {kind: relay, to: out2}")
+    hub.configure("manifests: {kind: air, from: {url: in, settle: 0s}, to: out, short_masters: send}\n"
+                  "files: {kind: relay, to: out2}")
     for part in range(10):
         hub.drop(f"in/{part}.txt", "".join(map(manifest_house, range(part, HOUSES, 10))))
     hub.run(1)

@@ -16,7 +16,7 @@ from traffic import Hub, Node, accepts, free_port, peak_megabytes, wait_for
 DRIVERS, POLL_SECONDS, LOCKS_A_SECOND = 10_000, 30, 20
 FLOWS = """
     pod: {kind: epod, site: DEPOT1, from: {url: loads, settle: 0s}}
-    manifests: {kind: air, from: {url: in, settle: 0s}, to: out}"""
+    manifests: {kind: air, from: {url: in, settle: 0s}, to: out, short_masters: send}"""
 
 
 @dataclass

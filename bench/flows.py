@@ -32,7 +32,7 @@ def jobs(folder: Path) -> dict[str, Job]:
     named = [sea / f"{name}.csv" for name in ("sites", "schedules", "plans")]
     return {
         "air":
-        Job("kind: air, to: out", [manifest], ["air", "fhl", manifest, "--out", out], 1),
+        Job("kind: air, to: out, short_masters: send", [manifest], ["air", "fhl", manifest, "--out", out], 1),
         "route":
         Job(f"kind: route, to: 'out/{{topic}}', facilities: {route_file.SETTINGS[1]}", [orders],
             ["route", orders, "--out", out]),

@@ -2,9 +2,8 @@
 
 #include "base/clock.h"
 #include "engine/audit.h"
-#include "engine/delivery.h"
+#include "engine/backlog.h"
 #include "engine/queue.h"
-#include "engine/undelivered.h"
 #include "ops/hospital.h"
 
 #include <inttypes.h>
@@ -72,20 +71,13 @@ static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
 
 static bool repair_delivery(Tx *tx, const Repairing *self, int64_t id)
 {
-    Rows rows = db_query(tx,
-                         "UPDATE deliveries SET state = :state, note = :note, changed = :now "
-                         "WHERE id = :id AND state || '' = 'hospital' RETURNING endpoint, key, bundled",
-                         state_after(self), discard_note(tx, self), clock_now(), id);
-    Turn turn = {id};
-    if (!rows_next(&rows, &turn.endpoint, &turn.key, &turn.bundled))
-        return false;
-    if (self->repair == REPAIR_DISCARD) {
-        undelivered_note_discard(tx, id);
-        delivery_advance(tx, &turn);
-    } else {
-        db_exec(tx, "UPDATE deliveries SET due = 0 WHERE id = :id", id);
-    }
-    return true;
+    if (self->repair == REPAIR_DISCARD)
+        return db_number(tx, "SELECT id FROM deliveries WHERE id = :id AND " IS_A_CASE, id) &&
+               backlog_discard(tx, id, discard_note(tx, self));
+    return db_number(tx,
+                     "UPDATE deliveries SET state = 'waiting', due = 0, note = NULL, changed = :now "
+                     "WHERE id = :id AND " IS_A_CASE " RETURNING id",
+                     clock_now(), id);
 }
 
 static void audit_repair(Tx *tx, const Repairing *self)

@@ -46,7 +46,8 @@ def test_the_lists_fit_a_tablet(hub, page):
     hub.configure("air-freight-manifests: {kind: air, to: out, report_to: reports, quiet: 0s}")
     hub.user("olga", "operator")
     node, flow = hub.serve(), "/flows/air-freight-manifests"
-    Client(node, hub.token()).send("air-freight-manifests", house("HOUSE0000001") + house("H2", origin="XYZ"))
+    refused = house("H2", origin="XYZ", master="020-12345686")
+    Client(node, hub.token()).send("air-freight-manifests", house("HOUSE0000001") + refused)
     page.sign_in(node, "olga")
     page.command("Emulation.setDeviceMetricsOverride", width=768, height=1024, deviceScaleFactor=1, mobile=False)
     try:

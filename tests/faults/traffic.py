@@ -17,7 +17,7 @@ class Traffic:
         self.ledger = Ledger(hub, {
             "files": {"kind": "relay", "from": source("in/files"),
                       "to": [destination("out/files"), destination(sink.url)]},
-            "air": {"kind": "air", "from": source("in/air", after="delete"), "quiet": "20ms",
+            "air": {"kind": "air", "from": source("in/air", after="delete"), "quiet": "20ms", "house_reuse": "allow",
                     "to": [destination("out/air")], "report_to": destination("out/reports")},
         }, sink)
         self.token = hub.token()

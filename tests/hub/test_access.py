@@ -140,7 +140,8 @@ def test_a_caller_of_one_flow_finds_nothing_of_another(hub):
     node = hub.serve()
     everything, limited = Client(node, hub.token("all")), Client(node, hub.token("one", "operator", "--flow", "ours"))
     for flow in ("ours", "theirs"):
-        everything("POST", f"flows/{flow}/arrivals", house("SAME1") + house(flow.upper(), origin="XYZ"), 202,
+        refused = house(flow.upper(), origin="XYZ", master="020-12345686")
+        everything("POST", f"flows/{flow}/arrivals", house("SAME1") + refused, 202,
                    name=f"{flow}.txt")
     settle(hub)
 

@@ -10,7 +10,7 @@ from servers import Sink, free_port, wait_for
 
 @pytest.fixture
 def air(hub):
-    hub.configure("manifests: {kind: air, from: {url: in, settle: 0s}, to: out, quiet: 0s}")
+    hub.configure("manifests: {kind: air, from: {url: in, settle: 0s}, to: out, quiet: 0s, short_masters: send}")
     return Client(hub.serve(), hub.token("ana"))
 
 

@@ -1,7 +1,7 @@
 """A fault at every step of a small `run`, with the ledger's check after each.
 
 FAULT_SWEEP=all adds the pairings of store, scene and fault that take long and mostly repeat others.
-FAULT_STRIDE=N takes only every Nth step, for slow builds.
+FAULT_STRIDE=N takes only every Nth step, as `make test` does.
 FAULT_EACH_WRITE=1 makes a step of each of SQLite's writes. With -rP each sweep shows how many steps it had."""
 import itertools
 import os

@@ -134,7 +134,7 @@ def test_old_houses_and_trips_are_found_and_go_on_working(hub):
     hub.drop("in/air/2", gds("H1"))
     hub.drop("in/wms/3.csv", sheet(row("V", "ORDER1")))
     hub.run()
-    assert sorted(name.split("_")[-1] for name in hub.files("out/air")) == ["H1.fhl", "H2.fhl", "H2.fhl"]
+    assert sorted(name.split("_")[-1] for name in hub.files("out/air")) == ["H1.fhl", "H2.fhl"]
     assert contents(max(hub.files("out/wms").items())[1]) == [("T",), ("V", "AAARORDER1")]
 
 
