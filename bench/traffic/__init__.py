@@ -22,7 +22,8 @@ __all__ = ["Device", "Hub", "Node", "Postgres", "free_port", "wait_for"]
 
 SENDERS = 16
 BYTES = 2048
-EVERY_FLOW = {"air": "", "route": f", facilities: {SETTINGS[1]}", "trips": ", depot: D, customers: customers.csv",
+EVERY_FLOW = {"air": ", short_masters: send, house_reuse: allow",
+              "route": f", facilities: {SETTINGS[1]}", "trips": ", depot: D, customers: customers.csv",
               "epod": ", site: DEPOT1", "ocean": f", as_of: {AS_OF}", "relay": ""}
 
 

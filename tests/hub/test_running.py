@@ -91,6 +91,7 @@ def test_reloading_under_load_refuses_and_loses_nothing(hub):
             for n in range(1, 4):
                 hub.configure(relay(f"out{n}") + relay("more", "added"))
                 assert "serving 2 flows" in node.reload()
+                hub("deliveries", "move", "--flow", "files", "--from", f"out{n - 1}", "--to", f"out{n}")
                 wait_for(lambda: hub.files(f"out{n}"))
         finally:
             done.set()
