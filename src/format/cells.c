@@ -46,7 +46,7 @@ static void cut_fixed(CellRecord *record, Str line, const Layout *layout, const 
 /* The row's quotes are in order. */
 static Str take_delimited(Str *rest, char delimiter)
 {
-    bool opens = rest->n > 0 && rest->p[0] == '"', inside = false;
+    bool opens = row_opens_quote(*rest, 0), inside = false;
     size_t n = 0;
     for (; n < rest->n && (inside || rest->p[n] != delimiter); n++)
         inside ^= opens && rest->p[n] == '"';
@@ -122,7 +122,7 @@ static void find_records(Cells *cells, Document *document, const Layout *layout,
     Source *source = &document->source;
     const Row *row = &source->row;
     Strs headings = read_headings(document, arena);
-    for (; cells->records.n <= most && source_cut(source, document->delimiter); source_advance(source)) {
+    for (; cells->records.n <= most && document_cut_row(document); source_advance(source)) {
         CellRecord record = {source->line, "", row->fault ? NO_DELIMITER : document->delimiter};
         if (row->fault)
             list_add(arena, &record.cells, (Cell){"Whole line", .value = row->raw, .span = row->raw});

@@ -27,7 +27,7 @@ static void write_delimited(const Cell *cell, const char *value, char delimiter,
         g_string_append_c(out, delimiter);
     if (!value)
         string_append(out, cell->span);
-    else if (str_starts(cell->span, STR("\"")) || *value == '"' || strchr(value, delimiter))
+    else if (row_opens_quote(cell->span, 0) || row_opens_quote(str_of(value), 0) || strchr(value, delimiter))
         row_append_quoted(out, str_of(value));
     else
         g_string_append(out, value);

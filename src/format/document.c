@@ -6,8 +6,6 @@
 enum { LONGEST_START = 16 };
 
 static const ProblemDef BAD_ENCODING = {"bad-encoding"};
-static const ProblemDef SEVERAL_SHEETS = {
-    "several-sheets", "Put the records on one sheet, or hide the sheets that are not meant."};
 
 static bool open_text(Document *document, const Reading *reading, Input *input, Problems *problems)
 {
@@ -20,33 +18,17 @@ static bool open_text(Document *document, const Reading *reading, Input *input, 
     return false;
 }
 
-/* Reads the one sheet that has records. Notes on other sheets do no harm, but records there would be lost. */
 static bool open_sheet(Document *document, const Reading *reading, const char *file, Problems *problems)
 {
     Workbook *workbook = document->workbook;
-    size_t none = SIZE_MAX, chosen = none;
-    int most_titles = 0;
-    Header closest = {0};
-    for (size_t i = 0; i < workbook_count_sheets(workbook); i++) {
-        int titles = 0;
-        document->header = (Header){0};
-        bool found = document_find_start(document, reading, workbook_open_sheet(workbook, i, file), &titles);
-        if (!found && source_report_failure(&document->source, problems))
-            return false;
-        if (found && chosen != none) {
-            problem_add(problems, &SEVERAL_SHEETS, (Place){file}, "Both \"%s\" and \"%s\" hold records.",
-                        workbook_sheet_name(workbook, chosen), workbook_sheet_name(workbook, i));
-            return false;
-        }
-        chosen = found ? i : chosen;
-        most_titles = MAX(most_titles, titles);
-        closest = document->header.n_found > closest.n_found ? document->header : closest;
-    }
-    document->header = chosen == none ? closest : (Header){0};
-    if (chosen != none)
-        return open_text(document, reading, workbook_open_sheet(workbook, chosen, file), problems);
-    document_report_no_start(document, reading->layout, file, most_titles, problems);
-    return false;
+    size_t sheet;
+    if (!document_choose_sheet(document, reading, file, &sheet, problems) ||
+        !open_text(document, reading, workbook_open_sheet(workbook, sheet, file), problems))
+        return false;
+    if (!workbook_merges_rows_from(workbook, document->source.line))
+        return true;
+    document_mark_merged_amounts(document);
+    return open_text(document, reading, workbook_open_sheet(workbook, sheet, file), problems);
 }
 
 static bool open_workbook(Document *document, const Reading *reading, Input *input, Problems *problems)

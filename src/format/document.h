@@ -22,12 +22,42 @@ bool document_open(Document *document, const Reading *reading, Input *input, Pro
 /* A zeroed document may be closed too. */
 void document_close(Document *document);
 
+/* If the quotes of the row at hand hold whole rows, ends it with its first line, as an unclosed quote. */
+void document_release_swallowed_rows(Document *document);
+
+/* Cuts the next row of an open document. It fails as source_cut does. */
+static inline bool document_cut_row(Document *document)
+{
+    if (!source_cut(&document->source, document->delimiter))
+        return false;
+    if (G_UNLIKELY(document->source.row.lines > 1))
+        document_release_swallowed_rows(document);
+    return true;
+}
+
+/* Whether the row at hand is blank, or is the header again, as in sheets that were joined and reports with
+ * pages. */
+static inline bool document_row_is_filler(const Document *document)
+{
+    const Row *row = &document->source.row;
+    return (row->fault == ROW_FINE && row_is_blank_from(row, 0)) ||
+           (document->preamble.n == row->raw.n + 1 && str_starts(document->preamble, row->raw));
+}
+
 /* Opens the source on a text, and moves it past any header and the title rows, which it counts. */
 bool document_find_start(Document *document, const Reading *reading, Input *input, int *titles);
 
 /* Says why that failed. */
 void document_report_no_start(const Document *document, const Layout *layout, const char *file, int titles,
                               Problems *problems);
+
+/* Finds the one sheet of the workbook that has records. Fails, and reports why, if there is none, or if
+ * records on another would be lost. */
+bool document_choose_sheet(Document *document, const Reading *reading, const char *file, size_t *sheet,
+                           Problems *problems);
+
+/* Reads the open sheet to its end, and marks each merge that gives one amount to several records. */
+void document_mark_merged_amounts(Document *document);
 
 /* NO_DELIMITER if the line has none. */
 char document_first_delimiter(Str line);

@@ -151,6 +151,7 @@ bool document_find_start(Document *document, const Reading *reading, Input *inpu
     Source *source = &document->source;
     source_close(source);
     source_open(source, reading, input, document->utf8 ? NULL : reading->encoding);
+    document->header = (Header){0};
     document->lumped = 0;
     size_t bytes = 0;
     RecordForm form = {0};

@@ -15,6 +15,8 @@ static const ProblemDef ADDED_POINT = {
 static const ProblemDef NOT_LISTED = {"not-listed"};
 static const ProblemDef SHEET_ERROR = {"spreadsheet-error",
                                        "Mend the formula or type the value, and save the sheet again."};
+static const ProblemDef MERGED_AMOUNT = {"merged-amount",
+                                         "Unmerge the cell, and give each row its own figure."};
 static const ProblemDef CHECK_DIGIT = {"check-digit", "Look for a mistyped digit.", .warning = true};
 
 static Place place_of(const Check *check)
@@ -70,7 +72,15 @@ bool is_sheet_error(Str value)
     for (size_t i = 0; ERRORS[i]; i++)
         if (str_is(value, ERRORS[i]))
             return true;
-    return false;
+    return str_starts(value, STR(MERGED_MARK));
+}
+
+static bool report_sheet_error(const Check *check, Str value)
+{
+    if (str_starts(value, STR(MERGED_MARK)))
+        return check_report(check, &MERGED_AMOUNT,
+                            "Its cell is merged over several rows, so it would count several times.");
+    return check_report(check, &SHEET_ERROR, "It is what a spreadsheet shows for a formula with no result.");
 }
 
 static bool read_text(const Check *check, Str *value)
@@ -184,8 +194,7 @@ static bool read_value(const Check *check, Str *value)
                check_report(check, &REQUIRED, "It is required, but blank.");
     }
     if (value->p[0] == '#' && is_sheet_error(*value))
-        return check_report(check, &SHEET_ERROR,
-                            "It is what a spreadsheet shows for a formula with no result.");
+        return report_sheet_error(check, *value);
     if (field->drop.n > 0) {
         *value = str_without(*value, field->drop, check->context->arena);
         if (value->n == 0)

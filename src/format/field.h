@@ -3,12 +3,18 @@
 
 #include "format/layout.h"
 
+/* A workbook's text has this before an amount that is merged over several records. So the error stays with a
+ * row that is read again on its own, until a person puts the row's own figure there. */
+#define MERGED_MARK "#MERGED! "
+
 typedef struct {
     const char *file;
     int64_t line;
     DateOrder date_order;
     bool decimal_comma; /* Numbers may be written like 1.250,5. */
-    bool semicolons;    /* The file has them, as do those of people who write a thousand as 1.000. */
+    /* No `decimal` is stated, and the file has semicolons, as do those of people who write 1.000 for a
+     * thousand. */
+    bool doubtful_point;
     Problems *problems; /* NULL to judge in silence. */
     Arena *arena;       /* For values that had to be rewritten. */
 } FieldContext;

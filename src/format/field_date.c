@@ -7,6 +7,27 @@ static const ProblemDef SWAPPED_DATE = {
                     "correct them or set `date_order`."};
 static const ProblemDef AMBIGUOUS_DATE = {"ambiguous-date",
                                           "Set `date_order` to dmy or mdy, or write it as YYYY-MM-DD."};
+static const ProblemDef NO_DATE = {"required", "Fill in the real one."};
+
+/* Databases and spreadsheets write the first day that they know where they have no date. */
+static bool is_null_date(const Date *date)
+{
+    static const Date NULLS[] = {{1, 1, 1},      {1753, 1, 1}, {1899, 12, 30},
+                                 {1899, 12, 31}, {1900, 1, 1}, {1970, 1, 1}};
+    if (date->year > 1970 || date->hour != 0 || date->minute != 0 || date->second != 0)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(NULLS); i++)
+        if (date->year == NULLS[i].year && date->month == NULLS[i].month && date->day == NULLS[i].day)
+            return true;
+    return false;
+}
+
+static bool read_as_blank(const Check *check, Str *value)
+{
+    *value = check->field->fallback;
+    return value->n > 0 || !check->field->required ||
+           check_report(check, &NO_DATE, "It is required, but this is what a database writes for no date.");
+}
 
 /* Spreadsheets count days from 1900, which takes five digits from 1927 to 2173. */
 static bool is_day_count(Str text)
@@ -22,6 +43,8 @@ bool check_date(const Check *check, Str *value)
     Date date;
     switch (date_parse(*value, order, &date)) {
     case DATE_FINE:
+        if (is_null_date(&date))
+            return read_as_blank(check, value);
         *value = date_format(&date, DATE_UNSTATED, arena_alloc(check->context->arena, DATE_TEXT_ROOM));
         return true;
     case DATE_IMPOSSIBLE:

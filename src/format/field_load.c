@@ -8,7 +8,7 @@ typedef struct {
     const char *name, *fallback, *blank, *drop, *lookup, *min, *max, *above;
     FieldKind type;
     int64_t width, min_length;
-    bool required, omittable;
+    bool required, omittable, amount;
     Strs values;
     enum { MISS_ERROR, MISS_WARNING } on_miss;
     enum { CHECK_NONE, CHECK_MOD7 } check_digit;
@@ -24,6 +24,7 @@ static const Shape SPEC_SHAPE = {
         FIELD(Spec, min_length, FIELD_INT),
         FIELD(Spec, required, FIELD_BOOL),
         FIELD(Spec, omittable, FIELD_BOOL),
+        FIELD(Spec, amount, FIELD_BOOL),
         {.name = "default", .type = FIELD_TEXT, .offset = offsetof(Spec, fallback)},
         FIELD(Spec, blank, FIELD_TEXT),
         FIELD(Spec, drop, FIELD_TEXT),
@@ -78,6 +79,16 @@ static const char *find_contradiction(const Spec *spec)
     return NULL;
 }
 
+/* For a field that does not say: figures add up, but for those that put things in order. */
+static bool is_amount_by_default(const Spec *spec)
+{
+    static const char *const ORDINALS[] = {"stop", "sequence", "line"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ORDINALS); i++)
+        if (str_is_word(str_of(spec->name), ORDINALS[i]))
+            return false;
+    return spec->type == KIND_WHOLE || spec->type == KIND_NUMBER;
+}
+
 static LayoutField field_of(const Spec *spec, const CodeTable *table, Arena *arena)
 {
     return (LayoutField){
@@ -119,6 +130,8 @@ bool field_load(LayoutField *field, const Node *node, const CodeTables *tables, 
                          "; the setting `tables` adds others.",
                          spec->lookup);
     *field = field_of(spec, table, arena);
+    bool says_amount = node->type == NODE_MAP && node_get(node, "amount");
+    field->amount = says_amount ? spec->amount : is_amount_by_default(spec);
     Str fallback = str_trim(str_of(spec->fallback));
     if (fallback.n > 0 && !field_read_constant(field, &fallback, node, date_order, arena, error))
         return false;

@@ -6,8 +6,8 @@ static const ProblemDef NOT_A_NUMBER = {
 static const ProblemDef COMMA = {
     "not-a-number", "Write it like 1250.5, or set `decimal` to comma if that is its decimal mark."};
 static const ProblemDef EITHER_POINT = {"ambiguous-number", "Write it like 1250 or 1,250."};
-static const ProblemDef THOUSANDS = {"ambiguous-number", "If the point separates thousands, leave it out.",
-                                     .warning = true};
+static const ProblemDef UNSTATED_POINT = {
+    "ambiguous-number", "If it marks decimals, set `decimal` to point. If not, leave it out."};
 static const ProblemDef NOT_WHOLE = {"not-whole", "Give it without a fraction."};
 static const ProblemDef OUT_OF_RANGE = {"out-of-range", "Correct the figure."};
 
@@ -85,10 +85,9 @@ static bool read_decimal_mark(const Check *check, Str *value)
 {
     const FieldContext *context = check->context;
     if (field_is_number(*value)) {
-        if (context->decimal_comma && field_may_have_thousands_point(*value))
-            return check_report(check, &EITHER_POINT, "Its point may separate thousands or decimals.");
-        if (context->semicolons && field_may_have_thousands_point(*value))
-            check_report(check, &THOUSANDS, "Its point is read as a decimal point.");
+        if ((context->decimal_comma || context->doubtful_point) && field_may_have_thousands_point(*value))
+            return check_report(check, context->decimal_comma ? &EITHER_POINT : &UNSTATED_POINT,
+                                "Its point may separate thousands or decimals.");
         return true;
     }
     *value = from_decimal_comma(*value, context->arena);

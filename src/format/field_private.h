@@ -18,7 +18,7 @@ __attribute__((cold)) bool check_report(const Check *check, const ProblemDef *de
 bool check_number(const Check *check, Str *value);
 bool check_date(const Check *check, Str *value);
 
-/* Whether it is what a spreadsheet shows for a failed formula, such as #N/A. */
+/* Whether it is what a spreadsheet shows for a failed formula, such as #N/A, or has the MERGED_MARK. */
 bool is_sheet_error(Str value);
 
 /* A copy that has none of the `unwanted` bytes. */

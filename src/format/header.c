@@ -8,11 +8,27 @@ static const ProblemDef GARBLED_HEADER = {
 static const ProblemDef REPEATED_COLUMN = {
     "repeated-column", "Remove or rename one of them, or say in the layout which is meant, with `nth`."};
 
+/* The cells of a row that have one column's name. */
+typedef struct {
+    size_t n_alike, n_exact;
+} Namesakes;
+
+/* Counts a cell whose name is like the column's, and says whether it is the best so far. */
+static bool is_best_namesake(Namesakes *seen, const SheetColumn *column, Str name)
+{
+    seen->n_alike++;
+    if (column->nth > 0)
+        return seen->n_alike == column->nth;
+    bool exact = str_is(str_trim(name), column->name);
+    seen->n_exact += exact;
+    return exact || seen->n_exact == 0;
+}
+
 static Header match(const Source *source, char delimiter, Arena *arena)
 {
     const SheetMap *map = source->reading->layout->sheet;
     Header header = {delimiter, source->line, arena_make(arena, int, map->columns.n), source->row.n_cells};
-    g_autofree size_t *seen = g_new0(size_t, map->columns.n);
+    g_autofree Namesakes *seen = g_new0(Namesakes, map->columns.n);
     for (size_t c = 0; c < map->columns.n; c++)
         header.cell_of[c] = NO_COLUMN;
     for (size_t i = 0; i < header.n_cells; i++) {
@@ -21,16 +37,16 @@ static Header match(const Source *source, char delimiter, Arena *arena)
         const char *key = name.n > 0 ? sheet_column_key(name, source->arena) : "";
         for (size_t c = 0; c < map->columns.n && *key; c++) {
             const SheetColumn *column = &map->columns.items[c];
-            if (!g_str_equal(key, column->key) || (column->nth > 0 && ++seen[c] != column->nth))
-                continue;
-            if (header.cell_of[c] != NO_COLUMN)
-                header.repeated = column->name;
-            header.cell_of[c] = (int)i;
+            if (g_str_equal(key, column->key) && is_best_namesake(&seen[c], column, name))
+                header.cell_of[c] = (int)i;
         }
     }
     for (size_t c = 0; c < map->columns.n; c++) {
+        const SheetColumn *column = &map->columns.items[c];
         header.n_found += header.cell_of[c] != NO_COLUMN;
-        header.n_missing += header.cell_of[c] == NO_COLUMN && !map->columns.items[c].omittable;
+        header.n_missing += header.cell_of[c] == NO_COLUMN && !column->omittable;
+        if (column->nth == 0 && seen[c].n_alike > 1 && seen[c].n_exact != 1)
+            header.repeated = column->name;
     }
     return header;
 }

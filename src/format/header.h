@@ -14,6 +14,13 @@ typedef struct {
     bool garbled;         /* Some name in it is not text in the file's encoding. */
 } Header;
 
+/* The text of one of the map's columns in a row under the header, before it is trimmed. */
+static inline Str header_text(const Header *header, const Row *row, int column)
+{
+    int at = column == NO_COLUMN ? NO_COLUMN : header->cell_of[column];
+    return at == NO_COLUMN || (size_t)at >= row->n_cells ? STR("") : row->cells[at];
+}
+
 /* Tries the row at hand as the header, with each delimiter, and keeps the closest match so far in *best.
  * Returns whether that now has every column that it needs. */
 bool header_try(Source *source, Header *best, Arena *arena);

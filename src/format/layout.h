@@ -30,6 +30,7 @@ typedef struct {
     size_t min_length;
     bool required;
     bool omittable;          /* A delimited record may end before it, and a sheet may lack its column. */
+    bool amount;             /* It adds up, so one merged cell cannot give it to several rows. */
     Str fallback;            /* Stands in for a blank. */
     Str blank;               /* What stands for no value, such as ?. */
     Str drop;                /* Characters that are left out before the value is checked. */

@@ -23,24 +23,16 @@ void reader_free(Reader *reader)
     g_free(reader);
 }
 
-/* Sheets that were joined, and reports with pages, have their header again further down. */
-static bool holds_no_record(const Document *document)
-{
-    const Row *row = &document->source.row;
-    return (row->fault == ROW_FINE && row_is_blank_from(row, 0)) ||
-           (document->preamble.n == row->raw.n + 1 && str_starts(document->preamble, row->raw));
-}
-
 static bool next_row(Reader *reader)
 {
     Source *source = &reader->document.source;
     char delimiter = reader->document.delimiter;
     do {
-        if (!source_cut(source, delimiter))
+        if (!document_cut_row(&reader->document))
             return false;
         reader->record.line = reader->context.line = source->line;
         source_advance(source);
-    } while (holds_no_record(&reader->document));
+    } while (document_row_is_filler(&reader->document));
     if (source->undecoded && (delimiter != NO_DELIMITER || reader->reading->widths == WIDTHS_CHARACTERS))
         source_decode_row(source, delimiter);
     reader->record.raw = source->row.raw;
@@ -99,7 +91,7 @@ const Record *reader_next(Reader *reader, Problems *problems)
             document_open(&reader->document, reader->reading, reader->input, problems) ? OPEN : REFUSED;
         reader->context = reading_field_context(reader->reading, reader->document.source.arena);
         reader->context.file = reader->input->name;
-        reader->context.semicolons = reader->document.delimiter == ';';
+        reader->context.doubtful_point = reader->document.delimiter == ';' && !reader->reading->given.decimal;
     }
     if (reader->state != OPEN)
         return NULL;

@@ -1,12 +1,13 @@
 /* What is asked of a row in any form of file. */
 #include "format/reader_private.h"
 
-static const ProblemDef TOO_MANY = {
-    "too-many-fields", "Put any value that holds the delimiter in double quotes, with no space before them."};
+static const ProblemDef TOO_MANY = {"too-many-fields",
+                                    "Put any value that holds the delimiter in double quotes."};
 static const ProblemDef LONG_LINE = {"line-too-long", "Look for a value that is wider than its field."};
 static const ProblemDef BAD_QUOTE = {
     "bad-quote",
-    "Put the whole value in double quotes and double each one inside it, as in \"The \"\"Ark\"\" Ltd\"."};
+    "Put the whole value in double quotes and double each one inside it, as in \"The \"\"Ark\"\" Ltd\". "
+    "For a ditto mark, write the value out."};
 static const ProblemDef ALL_BLANK = {"all-blank", "Fill in at least one of them."};
 static const ProblemDef BAD_ENCODING = {"bad-encoding", "Correct the setting `encoding`."};
 
@@ -40,9 +41,13 @@ void reader_check_any_of(Reader *reader, const RecordType *type)
 
 void reader_report_quote(Reader *reader, const Row *row)
 {
-    problem_add(reader->context.problems, &BAD_QUOTE, place_of(reader, NULL, STR("")),
-                row->fault == ROW_UNCLOSED_QUOTE ? "A value opens with a quote that is never closed."
-                                                 : "A value goes on after its closing quote.");
+    static const char *const CAUSES[] = {
+        [ROW_UNCLOSED_QUOTE] = "A value opens with a quote that is not closed in its row.",
+        [ROW_STRAY_QUOTE] = "A value goes on after its closing quote.",
+        [ROW_DITTO_MARKS] = "Two quotes stand alone, like ditto marks.",
+    };
+    problem_add(reader->context.problems, &BAD_QUOTE, place_of(reader, NULL, STR("")), "%s",
+                CAUSES[row->fault]);
 }
 
 void reader_report_extra_cells(Reader *reader, const Row *row, size_t most)

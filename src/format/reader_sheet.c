@@ -5,9 +5,7 @@
 /* The text of a column in the row at hand, before it is trimmed. */
 static inline Str column_text(const Document *document, int column)
 {
-    const Row *row = &document->source.row;
-    int at = column == NO_COLUMN ? NO_COLUMN : document->header.cell_of[column];
-    return at == NO_COLUMN || (size_t)at >= row->n_cells ? STR("") : row->cells[at];
+    return header_text(&document->header, &document->source.row, column);
 }
 
 static Str joined_text(const Reader *reader, const SheetCell *cell)
@@ -108,6 +106,8 @@ void reader_read_sheet_row(Reader *reader)
     size_t errors = reader->context.problems->errors;
     if (reader->document.workbook && row->n_cells != n_cells)
         reader_fit_workbook_row(reader, row, n_cells);
+    if (row->n_cells < n_cells && row_has_quoted_delimiters(row, reader->document.delimiter))
+        row->fault = ROW_DITTO_MARKS;
     bool aligned = reader_check_quotes(reader, row) && reader_check_no_extra_cells(reader, row, n_cells);
     read_columns(reader, first, MIN(1, n_common), n_common);
     reader->bad_row = reader->context.problems->errors > errors;

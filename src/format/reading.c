@@ -47,6 +47,7 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
 {
     Reading *reading = value;
     reading->given.date_order = node_get(map, "date_order") != NULL;
+    reading->given.decimal = node_get(map, "decimal") != NULL;
     reading->given.widths = node_get(map, "widths") != NULL;
     if (!reading->given.date_order)
         reading->date_order = DATE_UNSTATED;

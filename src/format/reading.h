@@ -31,7 +31,7 @@ typedef struct {
     struct {
         const char *layout;
         const Node *tables;
-        bool date_order, widths;
+        bool date_order, decimal, widths;
     } given;
 } Reading;
 

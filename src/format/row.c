@@ -199,7 +199,7 @@ bool row_cut(Row *row, Str text, bool last, char delimiter, Arena *arena)
         if (G_UNLIKELY(row->n_cells == row->room))
             row_reserve(row, row->room + 1);
         Str *cell = &row->cells[row->n_cells];
-        if (start < text.n && text.p[start] == '"' && delimiter != NO_DELIMITER) {
+        if (row_opens_quote(text, start) && delimiter != NO_DELIMITER) {
             end = cut_quoted(&marks, row, last, cell, arena);
         } else {
             end = find_cell_end(&marks, row);
@@ -249,4 +249,19 @@ bool row_is_blank_from(const Row *row, size_t first)
         if (!is_blank(row->cells[i]))
             return false;
     return true;
+}
+
+bool row_has_quoted_delimiters(const Row *row, char delimiter)
+{
+    for (size_t i = 0; i < row->n_cells; i++) {
+        Str rest = row->cells[i];
+        if (rest.n == 0 || !memchr(rest.p, delimiter, rest.n))
+            continue;
+        bool blank = true;
+        while (rest.n > 0 && blank)
+            blank = is_blank(str_cut(&rest, delimiter));
+        if (blank)
+            return true;
+    }
+    return false;
 }

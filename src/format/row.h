@@ -10,6 +10,7 @@ typedef enum {
     ROW_FINE,
     ROW_UNCLOSED_QUOTE, /* The row ends with the line on which that quote opened. */
     ROW_STRAY_QUOTE,    /* Text follows a closing quote. */
+    ROW_DITTO_MARKS,    /* Two of them have quoted the delimiters between them. */
 } RowFault;
 
 typedef struct {
@@ -26,6 +27,14 @@ typedef struct {
 /* Cuts the row that `text` starts with. Returns false if it cannot tell where that ends, which never
  * happens when `text` is the `last` there is. Cells lie in `text`, or in `arena` if they were escaped. */
 bool row_cut(Row *row, Str text, bool last, char delimiter, Arena *arena);
+
+/* Whether the cell that starts there is quoted: it has nothing but spaces before a quote. */
+static inline bool row_opens_quote(Str text, size_t start)
+{
+    while (start < text.n && text.p[start] == ' ')
+        start++;
+    return start < text.n && text.p[start] == '"';
+}
 
 /* Makes room for `n` cells. */
 void row_reserve(Row *row, size_t n);
@@ -48,6 +57,9 @@ void row_drop_margin(Row *row, size_t most);
 
 /* Whether the cells from `first` on hold nothing but spaces. */
 bool row_is_blank_from(const Row *row, size_t first);
+
+/* Whether some cell holds delimiters and nothing else, as the ditto marks in a,",",d give. */
+bool row_has_quoted_delimiters(const Row *row, char delimiter);
 
 /* Whether a spreadsheet could run this cell, looking past any apostrophes that guard it. A phone number
  * or a negative number starts like a formula, but can call nothing. */

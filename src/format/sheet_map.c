@@ -53,7 +53,7 @@ static int add_column(SheetMap *map, const char *name, size_t nth, bool omittabl
 {
     const char *key = sheet_column_key(str_of(name), arena);
     for (size_t c = 0; c < map->columns.n; c++) {
-        if (g_str_equal(map->columns.items[c].key, key) && map->columns.items[c].nth == nth) {
+        if (g_str_equal(map->columns.items[c].name, name) && map->columns.items[c].nth == nth) {
             map->columns.items[c].omittable &= omittable;
             return (int)c;
         }

@@ -8,8 +8,13 @@ static const ProblemDef DOES_NOT_FIT = {"does-not-fit"};
 
 Writer writer_for(const Reading *reading, WriteForm form)
 {
-    return (Writer){reading->layout, form, reading->date_order, reading->widths,
-                    form == WRITE_JSONL ? "\n" : "\r\n"};
+    /* Records are read back by another layout than the partner's, which may have another order. */
+    bool iso = form == WRITE_CSV && reading->layout->n_common > 0;
+    return (Writer){.layout = reading->layout,
+                    .form = form,
+                    .date_order = iso ? DATE_UNSTATED : reading->date_order,
+                    .widths = reading->widths,
+                    .line_end = form == WRITE_JSONL ? "\n" : "\r\n"};
 }
 
 bool writer_start(const Writer *writer, GString *out, GError **error)

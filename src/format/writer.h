@@ -16,8 +16,8 @@ typedef struct {
     const char *line_end;
 } Writer;
 
-/* A writer of the layout's records, with the dates and widths of `reading`. Lines end in CRLF, but LF for
- * JSON Lines. */
+/* A writer of the layout's records, with the dates and widths of `reading`; but typed records in csv have ISO
+ * 8601. Lines end in CRLF, but LF for JSON Lines. */
 Writer writer_for(const Reading *reading, WriteForm form);
 
 /* Appends what comes before the first record: in csv, the header of a plain sheet. Fails with ERROR_SETUP

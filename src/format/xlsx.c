@@ -4,6 +4,10 @@
 /* Small, because a few bytes of a sheet can stand for a long shared string. */
 enum { STEP = 4096 };
 
+/* A sheet is read twice to find its merges, and then to see whether it has records, for merged amounts, and
+ * for the records. */
+enum { MOST_READINGS = 5 };
+
 bool workbook_part_open(WorkbookPart *part, Workbook *workbook, const char *path, const XmlHandler *handler,
                         void *user, GError **error)
 {
@@ -19,16 +23,24 @@ bool workbook_part_open(WorkbookPart *part, Workbook *workbook, const char *path
     return true;
 }
 
+gssize workbook_part_read(WorkbookPart *part, char *bytes, size_t room, GError **error)
+{
+    zip_int64_t n = zip_fread(part->file, bytes, room);
+    if (n < 0 || n > part->workbook->unread) {
+        refusal_set(error, REFUSAL_BAD_WORKBOOK, "The workbook is damaged: %s.",
+                    n < 0 ? zip_file_strerror(part->file) : "it holds more than it claims");
+        return -1;
+    }
+    part->workbook->unread -= n;
+    part->ended = n == 0;
+    return n;
+}
+
 bool workbook_part_step(WorkbookPart *part, GError **error)
 {
     char bytes[STEP];
-    zip_int64_t n = zip_fread(part->file, bytes, sizeof bytes);
-    if (n < 0 || n > part->workbook->unread)
-        return refusal_set(error, REFUSAL_BAD_WORKBOOK, "The workbook is damaged: %s.",
-                           n < 0 ? zip_file_strerror(part->file) : "it holds more than it claims");
-    part->workbook->unread -= n;
-    part->ended = n == 0;
-    return xml_parser_feed(part->parser, (Str){bytes, (size_t)n}, error);
+    gssize n = workbook_part_read(part, bytes, sizeof bytes, error);
+    return n >= 0 && xml_parser_feed(part->parser, (Str){bytes, (size_t)n}, error);
 }
 
 void workbook_part_close(WorkbookPart *part)
@@ -154,8 +166,7 @@ static bool read_parts(Workbook *workbook, GError **error)
            (!loader.strings_path || read_part(&loader, loader.strings_path, strings, error));
 }
 
-/* By the sizes that the zip declares, which workbook_part_step then holds it to. That allows each part to be
- * read twice, as a sheet is: to see whether it has records, and then for them. */
+/* By the sizes that the zip declares, which workbook_part_read then holds it to. */
 static bool check_expansion(Workbook *workbook, GError **error)
 {
     uint64_t left = (uint64_t)workbook->max_unzipped;
@@ -164,7 +175,7 @@ static bool check_expansion(Workbook *workbook, GError **error)
         if (status.size > left)
             return workbook_refuse_size(workbook, error);
         left -= status.size;
-        workbook->unread += 2 * (int64_t)status.size;
+        workbook->unread += MOST_READINGS * (int64_t)status.size;
     }
     return true;
 }

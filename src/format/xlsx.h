@@ -21,5 +21,18 @@ void workbook_use_decimal_comma(Workbook *workbook);
 size_t workbook_count_sheets(const Workbook *workbook);
 const char *workbook_sheet_name(const Workbook *workbook, size_t sheet);
 
+/* Merged cells. Each of their rows that has anything of its own gets their value, in the column `left`. */
+typedef struct {
+    int64_t top, bottom; /* Rows, from 1. */
+    int64_t left, right; /* Columns, from 0. */
+    bool marked;         /* Set it to have the MERGED_MARK before the value when the sheet is next opened. */
+} WorkbookMerge;
+
+/* These two are for the open sheet, once some of it has been read. */
+bool workbook_merges_rows_from(const Workbook *workbook, int64_t row);
+
+/* The merge that gives a cell its value, or NULL. */
+WorkbookMerge *workbook_merge_at(const Workbook *workbook, int64_t row, int64_t column);
+
 /* The input goes by `name`. It is the workbook's, and lasts until the next sheet is opened. */
 Input *workbook_open_sheet(Workbook *workbook, size_t sheet, const char *name);

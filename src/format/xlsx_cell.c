@@ -19,6 +19,14 @@ int64_t cell_index_of(Str text)
     return index;
 }
 
+int64_t cell_column_of(Str reference)
+{
+    int64_t column = 0;
+    for (size_t i = 0; i < MIN(reference.n, 4) && g_ascii_isupper(reference.p[i]); i++)
+        column = column * 26 + (reference.p[i] - 'A' + 1);
+    return column - 1;
+}
+
 /* The last character of the literal or bracket that starts at `p`, which may be that character itself. */
 static const char *skip_literal(const char *p)
 {

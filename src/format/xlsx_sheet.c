@@ -1,15 +1,16 @@
 /* Turns a worksheet's XML into comma-separated text, as that text is asked for. */
+#include "format/field.h"
 #include "format/row.h"
 #include "format/xlsx_private.h"
 
-/* Excel's own limits. A character takes at most three bytes for each of the 32,767 places of a cell. */
-enum { MAX_ROWS = 1048576, MAX_COLUMNS = 16384 };
+/* The most text that one step may give, since a few bytes of a row can repeat many long merged cells. */
+enum { MAX_STEP_TEXT = 64 << 20 };
 
 typedef enum { CELL_NUMBER, CELL_SHARED, CELL_BOOLEAN, CELL_TEXT } CellType;
 
 struct SheetText {
     Workbook *workbook;
-    const char *path;
+    SheetEntry *entry;
     WorkbookPart part;
     Input *input;
     GString *out;
@@ -20,6 +21,10 @@ struct SheetText {
     int64_t row;    /* The line that `out` ends in. */
     int64_t commas; /* How many that line has. */
     bool in_row;
+
+    MergeSweep merges;
+    size_t n_passed;    /* How many of the open merges that line is past. */
+    bool has_own_value; /* Without one, a row is only the lower part of the row above. */
 
     int64_t column; /* Of the cell at hand, from 0. */
     CellType type;
@@ -41,21 +46,17 @@ static void open_row(SheetText *sheet, const XmlTag *tag)
     sheet->in_row = true;
     sheet->column = -1;
     sheet->commas = 0;
-}
-
-/* C7 is in column 2. */
-static int64_t column_of(Str reference)
-{
-    int64_t column = 0;
-    for (size_t i = 0; i < MIN(reference.n, 4) && g_ascii_isupper(reference.p[i]); i++)
-        column = column * 26 + (reference.p[i] - 'A' + 1);
-    return column - 1;
+    sheet->n_passed = 0;
+    sheet->has_own_value = false;
+    merge_sweep_down_to(&sheet->merges, row);
+    /* They cost time in each row even if they give no text. */
+    sheet->total += sheet->merges.open->len;
 }
 
 static void open_cell(SheetText *sheet, const XmlTag *tag)
 {
     Str reference = xml_attribute(tag, "r");
-    int64_t column = reference.p ? column_of(reference) : sheet->column + 1;
+    int64_t column = reference.p ? cell_column_of(reference) : sheet->column + 1;
     if (column <= sheet->column || column >= MAX_COLUMNS)
         sheet->damage = "its cells are out of order";
     sheet->column = column;
@@ -106,14 +107,54 @@ static void show_cell(SheetText *sheet)
         cell_append_text(shown, value);
 }
 
+static void put_cell(SheetText *sheet, int64_t column, Str text)
+{
+    for (; sheet->commas < column; sheet->commas++)
+        g_string_append_c(sheet->out, ',');
+    row_append_cell(sheet->out, text);
+}
+
+/* Puts the values that come down from rows above, as far as `column`. */
+static void put_merged_before(SheetText *sheet, int64_t column)
+{
+    for (; sheet->n_passed < sheet->merges.open->len && !sheet->damage; sheet->n_passed++) {
+        const OpenMerge *open = &g_array_index(sheet->merges.open, OpenMerge, sheet->n_passed);
+        if (open->merge->left >= column)
+            return;
+        if (open->value && open->merge->top < sheet->row)
+            put_cell(sheet, open->merge->left, str_of(open->value));
+        if (sheet->out->len > MAX_STEP_TEXT)
+            sheet->damage = "its merged cells repeat too much text";
+    }
+}
+
 static void close_cell(SheetText *sheet)
 {
     show_cell(sheet);
-    if (sheet->shown->len == 0)
+    if (str_trim(str_of_string(sheet->shown)).n == 0)
         return;
-    for (; sheet->commas < sheet->column; sheet->commas++)
-        g_string_append_c(sheet->out, ',');
-    row_append_cell(sheet->out, str_of_string(sheet->shown));
+    OpenMerge *open = merge_sweep_find(&sheet->merges, sheet->column);
+    if (open) {
+        /* A merge shows its first cell, and hides whatever the others still hold. */
+        if (open->merge->top != sheet->row || open->merge->left != sheet->column)
+            return;
+        if (open->merge->marked)
+            g_string_prepend(sheet->shown, MERGED_MARK);
+        g_free(open->value);
+        open->value = g_strdup(sheet->shown->str);
+    }
+    put_merged_before(sheet, sheet->column);
+    put_cell(sheet, sheet->column, str_of_string(sheet->shown));
+    sheet->has_own_value = true;
+}
+
+static void close_row(SheetText *sheet)
+{
+    if (sheet->has_own_value)
+        put_merged_before(sheet, MAX_COLUMNS);
+    g_string_append_c(sheet->out, '\n');
+    sheet->row++;
+    sheet->in_row = false;
 }
 
 static void on_open(void *user, const char *name, const XmlTag *tag)
@@ -142,9 +183,7 @@ static void on_close(void *user, const char *name)
     if (g_str_equal(name, "c")) {
         close_cell(sheet);
     } else if (g_str_equal(name, "row")) {
-        g_string_append_c(sheet->out, '\n');
-        sheet->row++;
-        sheet->in_row = false;
+        close_row(sheet);
     } else if (g_str_equal(name, "rPh")) {
         sheet->in_phonetics = false;
     }
@@ -157,12 +196,20 @@ static void on_text(void *user, Str text)
         string_append(sheet->value, text);
 }
 
+static bool start(SheetText *sheet, GError **error)
+{
+    static const XmlHandler HANDLER = {on_open, on_close, on_text};
+    if (!sheet_load_merges(sheet->workbook, sheet->entry, error) ||
+        !workbook_part_open(&sheet->part, sheet->workbook, sheet->entry->path, &HANDLER, sheet, error))
+        return false;
+    sheet->merges = merge_sweep_new(sheet->entry);
+    return true;
+}
+
 /* Parses until there is text to give, or the sheet ends. */
 static bool produce(SheetText *sheet, GError **error)
 {
-    static const XmlHandler HANDLER = {on_open, on_close, on_text};
-    if (!sheet->part.file &&
-        !workbook_part_open(&sheet->part, sheet->workbook, sheet->path, &HANDLER, sheet, error))
+    if (!sheet->part.file && !start(sheet, error))
         return false;
     g_string_truncate(sheet->out, 0);
     sheet->taken = 0;
@@ -191,12 +238,13 @@ Input *workbook_open_sheet(Workbook *workbook, size_t sheet, const char *name)
     g_clear_pointer(&workbook->open_sheet, sheet_text_free);
     SheetText *text = g_new(SheetText, 1);
     *text = (SheetText){.workbook = workbook,
-                        .path = workbook->sheets.items[sheet].path,
+                        .entry = &workbook->sheets.items[sheet],
                         .input = input_from_source(name, read_sheet, text, INT64_MAX),
                         .out = g_string_new(NULL),
                         .row = 1,
                         .value = g_string_new(NULL),
                         .shown = g_string_new(NULL)};
+    workbook->open_entry = text->entry;
     workbook->open_sheet = text;
     return text->input;
 }
@@ -204,6 +252,7 @@ Input *workbook_open_sheet(Workbook *workbook, size_t sheet, const char *name)
 void sheet_text_free(SheetText *sheet)
 {
     workbook_part_close(&sheet->part);
+    merge_sweep_clear(&sheet->merges);
     input_free(sheet->input);
     g_string_free(sheet->out, true);
     g_string_free(sheet->value, true);

@@ -28,6 +28,12 @@ def test_what_is_written_reads_back(form):
     assert records(convert("-", "jsonl", stdin=convert(AIR / "manifest.txt", form).stdout).out) == SAMPLE
 
 
+@pytest.mark.parametrize("order", ["dmy", "mdy"])
+def test_written_dates_read_back_the_same_in_any_order(order):
+    written = convert(AIR / "manifest.txt", "csv").stdout
+    assert records(crossdock("convert", "-", "--date-order", order, "--to", "jsonl", stdin=written).out) == SAMPLE
+
+
 def test_good_records_go_to_standard_output_and_problems_to_standard_error():
     result = convert("mistakes.txt", "jsonl", status=1, cwd=AIR)
     assert [record["HouseAirWayBill"] for record in records(result.out)] == ["RF26011"] * 6 + ["RF26012", "RF26017"]

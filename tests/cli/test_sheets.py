@@ -53,7 +53,7 @@ def test_constants_and_defaults():
 
 @pytest.mark.parametrize("text, expected", [
     (HOUSES.replace("Pieces", "Colli"), [(1, "missing-column")]),
-    (HOUSES.replace("Tracking", "weight"), [(1, "repeated-column")]),
+    (HOUSES.replace("Tracking", "Weight"), [(1, "repeated-column")]),
     (sheet(ROWS), [(0, "no-header")]),
     (sheet([HEADER]), [(0, "no-records")]),
     (with_cells(Master="2041736520"), [(2, "too-few-digits")]),
@@ -218,3 +218,57 @@ def test_csv_spectrum(tmp_path, path):
     expected = [{name: re.sub(r"\r?\n", " ", value) for name, value in row.items()}
                 for row in json.loads(path.with_suffix(".json").read_bytes())]
     assert records(path.read_bytes(), *plain_layout(tmp_path, list(expected[0]))) == expected
+
+
+LOADS = ("--layout", "loads")
+JOBS = "load_id,driver,job_id,type,name,address,instructions\n"
+
+
+@pytest.mark.parametrize("rows, bad, good", [
+    (['L,d,J1,D,Inn,Leeds,"', 'L,d,J2,D,Bar,York,"'], [2, 3], []),
+    (['",d,J1,D,Inn,Leeds,', "L,d,J2,D,Bar,York,", '",d,J3,D,Pub,Hull,'], [2, 4], ["J2"]),
+    (['L,d,J1,D,Inn,"1 High St, Leeds","urgent', "", 'L,d,J2,D,Bar,York,pipe 12"'], [2], ["J2"]),
+    (['L,d,J1,D,"Inn,Leeds,', 'L,d,J2,D,Bar,York,pipe 12"'], [2], ["J2"]),
+    (['L,d,J1,D,"', 'L,d,J2,D,"'], [2, 3], []),
+    (['L,d,J1,D,",",ring', "L,d,J2,D,Bar,York,"], [2], ["J2"]),
+], ids=["ditto", "first column", "inch mark", "other column", "short rows", "side by side"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"], ids=["lf", "crlf"])
+def test_a_stray_quote_swallows_no_row(rows, bad, good, end):
+    result = convert((JOBS + "\n".join(rows) + "\n").replace("\n", end), *LOADS, status=1)
+    assert [int(line) for line in re.findall(r"^-:(\d+): .*\[bad-quote\]$", result.err, re.MULTILINE)] == bad
+    assert [json.loads(line)["job_id"] for line in result.out.splitlines()] == good
+
+
+@pytest.mark.parametrize("cells", [
+    ["L", "d", "J", "D", "Inn", "1 High St,\nLeeds, West Yorkshire,\nUK", "Ring"],
+    ["L", "d", "J", "D", "Inn", "Leeds", "Not on:\nMon, Tue, Wed, Thu, Fri, Sat, Sun\nat night"],
+    ["L\n1", "d", "J", "D", "Inn", "Leeds", "Ring\nfirst"],
+], ids=["address", "many commas", "first and last"])
+def test_a_real_line_break_in_quotes_still_reads(cells):
+    (job,) = records(JOBS + sheet([cells]), *LOADS)
+    assert [job[name] for name in JOBS.strip().split(",")] == [cell.replace("\n", " ") for cell in cells]
+
+
+def test_a_stray_quote_swallows_no_record_of_a_manifest():
+    text = 'GDS,ACME,020,12345675,H1,1,2,,,"pipes\nGDS,ACME,020,12345675,H2,1,2,,,pipes 12"\n'
+    assert errors(text) == [(1, "bad-quote")]
+    assert [record["FullDescription"] for record in records(text, status=1)] == ['pipes 12"']
+
+
+def test_quotes_count_after_a_space():
+    (job,) = records(JOBS + 'L1, d1, J1, D, "Anchor Inn",  "1 High St, Leeds", \n', *LOADS)
+    assert (job["name"], job["address"], job["instructions"]) == ("Anchor Inn", "1 High St, Leeds", "")
+
+
+def test_a_null_date_is_blank(tmp_path):
+    text = "id,due\na,1899-12-30 00:00:00.000\nb,01/01/1900\nc,1970-01-01T00:00:00Z\nd,1970-01-01 08:00\n"
+    layout = plain_layout(tmp_path, "[id, {name: due, type: date}]")
+    assert [record["due"] for record in records(text, *layout)] == ["", "", "", "1970-01-01T08:00"]
+    layout = plain_layout(tmp_path, "[id, {name: due, type: date, required: true}]")
+    assert errors(text, *layout) == [(line, "required") for line in (2, 3, 4)]
+
+
+def test_the_exact_name_of_a_column_wins(tmp_path):
+    layout = plain_layout(tmp_path, "[Drop_Place, DropPlace]")
+    assert records("DropPlace,drop place,Drop_Place\na,b,c\n", *layout) == [{"Drop_Place": "c", "DropPlace": "a"}]
+    assert errors("DropPlace,drop place\na,b\n", *layout) == [(1, "repeated-column")]

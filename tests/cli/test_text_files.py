@@ -87,10 +87,13 @@ def test_the_order_of_dates_can_be_set():
     assert records(text, "--date-order", "dmy")[0]["AirportArrivalDate"] == "2026-03-19T14:35"
 
 
-def test_a_point_that_may_separate_thousands_warns_where_decimal_commas_are_usual():
+def test_a_point_that_may_separate_thousands_needs_decimal_where_decimal_commas_are_usual():
     text = "GDS|ACME|020|12345675|H1|1.000|1.250|0.250"
     assert convert(text).err == ""
-    assert convert(text.replace("|", ";")).err.count("[ambiguous-number]") == 2
+    text = text.replace("|", ";")
+    assert errors(text) == [(1, "ambiguous-number")] * 2 and "`decimal`" in convert(text, status=1).err
+    stated = convert(text, "--decimal", "point")
+    assert stated.err == "" and '"Pieces":"1","Weight":"1.250"' in stated.out
 
 
 @pytest.mark.parametrize("encoding, name", [("windows-1252", "Müller €"), ("UTF-16", "Łódź"), ("IBM037", "Müller"),
@@ -139,7 +142,8 @@ def test_csv_holds_no_formula_and_still_reads_back():
     assert records(written)[0]["PartyName"] == "=1+1"
 
 
-@pytest.mark.parametrize("form, sample", [("fixed", FIXED), ("csv", QUOTED)])
+@pytest.mark.parametrize("form, sample", [("fixed", FIXED), ("csv", QUOTED.replace("03/12/2026 ", "2026-03-12T"))],
+                         ids=["fixed", "csv"])
 def test_the_writers_give_the_bytes_of_the_samples(form, sample):
     assert convert(MANIFEST, to=form).out.split("\r\n")[:5] == sample.splitlines()[:5]
 

@@ -4,30 +4,14 @@ import datetime
 import io
 import zipfile
 
-import openpyxl
 import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from reading import BY_HOUSES, HOUSES, MANIFEST, SAMPLE, convert, errors, records
+from reading import BY_HOUSES, HOUSES, MANIFEST, SAMPLE, convert, errors, records, saved, workbook
 
 ROWS = list(csv.reader(io.StringIO(MANIFEST), delimiter="|"))
 KEY = ["ACME", "020", "12345675", "H1"]
 SHEET = "xl/worksheets/sheet1.xml"
-
-
-def workbook(*sheets):
-    book = openpyxl.Workbook()
-    for number, rows in enumerate(sheets):
-        sheet = book.create_sheet() if number else book.active
-        for row in rows:
-            sheet.append([None if cell == "" else cell for cell in row])
-    return book
-
-
-def saved(book):
-    out = io.BytesIO()
-    book.save(out)
-    return out.getvalue()
 
 
 def with_part(name, content):
@@ -101,6 +85,84 @@ def test_records_on_a_second_sheet_are_refused_unless_it_is_hidden():
     assert errors(saved(book)) == [(0, "several-sheets")]
     book.worksheets[1].sheet_state = "hidden"
     assert records(saved(book)) == SAMPLE
+
+
+HEADER, *HOUSE_ROWS = csv.reader(io.StringIO(HOUSES))
+BY_TRIPS = ("--layout", "trip-sheet")
+TRIP = [["schedule", "trip_id", "depart", "stop", "oms_ref"], *(["S", "T", "2027-01-12", n, 5000 + n] for n in (1, 2))]
+
+
+@pytest.mark.parametrize("second, expected, lack", [
+    ([[name.replace("Pieces", "Colli") for name in HEADER], HOUSE_ROWS[2]], (1, "missing-column"), "Pieces"),
+    ([["Continued"], HOUSE_ROWS[2]], (2, "no-header"), "header"),
+    ([["", "", *HOUSE_ROWS[2]]], (1, "no-header"), "header"),
+    ([[f"Spalte {n}" for n in range(30)], HOUSE_ROWS[2]], (2, "no-header"), "header"),
+], ids=["renamed column", "no header", "indented", "other names"])
+def test_a_sheet_that_nearly_fits_is_an_error(second, expected, lack):
+    for sheets in ([HEADER, *HOUSE_ROWS[:2]], second), (second, [HEADER, *HOUSE_ROWS[:2]]):
+        book = workbook(*sheets)
+        book.worksheets[sheets.index(second)].title = "Tue"
+        assert errors(saved(book), *BY_HOUSES) == [expected]
+    result = convert(saved(book), *BY_HOUSES, status=1)
+    assert result.out == "" and 'sheet "Tue"' in result.err and lack in result.err
+
+
+def test_covers_lists_and_templates_are_passed_over():
+    cover = [["Schedule", 270112], ["Made in", "Mainz", "on", "2026-03-12"], ["Call us"]]
+    codes = [["Code", "Name", "Currency"], ["FRA", "Frankfurt", "EUR"], ["JFK", "New York", "USD"]]
+    book = workbook(cover, [HEADER], [HEADER, *HOUSE_ROWS], codes, [HEADER[1:]])
+    assert records(saved(book), *BY_HOUSES) == records(HOUSES, *BY_HOUSES)
+    assert len(records(saved(workbook(cover, TRIP, codes)), *BY_TRIPS)) == 2
+    assert errors(saved(workbook([HEADER], [HEADER])), *BY_HOUSES) == [(0, "no-records")]
+
+
+def test_where_no_sheet_fits_the_closest_is_named():
+    book = workbook([["Notes"]], [HEADER[1:], HOUSE_ROWS[0][1:]])
+    assert 'It is on the sheet "Sheet1". [missing-column]' in convert(saved(book), *BY_HOUSES, status=1).err
+
+
+def test_each_row_of_a_merge_has_its_value():
+    book = workbook([["Houses"], [], HEADER, *HOUSE_ROWS], merged="A1:H2 A4:A6 D4:D5 E5:F6 M5:M6")
+    book.active["D4"], book.active["M5"] = "MUC", "L"
+    assert [(one["AWBSerialNumber"], one["AirportOrigin"], one["AirportArrival"], one["AirportPTPDestination"],
+             one["WeightCode"]) for one in records(saved(book), *BY_HOUSES) if one["RecordType"] == "MAN"] == [
+        ("41736520", "MUC", "JFK", "", "K"), ("41736520", "MUC", "JFK", "", "L"), ("41736520", "FRA", "JFK", "", "L")]
+
+
+def test_a_merge_hides_what_its_other_cells_hold():
+    rows = "".join("<row>" + "".join(f'<c t="str"><v>{cell}</v></c>' for cell in row) + "</row>" for row in TRIP)
+    merges = '<mergeCell ref="D2:D3"/><mergeCell ref="E3:E1"/><mergeCell/><mergeCell ref="E2"/>'
+    book = with_part(SHEET, f"<worksheet><sheetData>{rows}</sheetData><mergeCells>{merges}</mergeCells></worksheet>")
+    assert [(one["stop"], one["oms_ref"]) for one in records(book, *BY_TRIPS)] == [("1", "5001"), ("1", "5002")]
+
+
+def test_a_record_that_is_two_rows_high_is_one_record():
+    book = workbook([["GDS", *KEY, 1, 2]], merged=" ".join(f"{column}1:{column}2" for column in "ABCDEFG"))
+    assert [record["Weight"] for record in records(saved(book))] == ["2"]
+
+
+@pytest.mark.parametrize("rows, merged, flags", [
+    ([HEADER, *HOUSE_ROWS], "K2:K3", BY_HOUSES),
+    ([HEADER, *HOUSE_ROWS], "L2:L3", BY_HOUSES),
+    ([["Title"], *(["", "GDS", *KEY[:3], house, 1, 2] for house in ("H1", "H2", "H3"))], "H2:H3", ()),
+    ([["load_id", "driver", "job_id", "type", "quantity"], *[["L", "d", "J", "D", 5]] * 3], "E2:E3",
+     ("--layout", "loads")),
+], ids=["pieces", "weight", "records", "quantity"])
+def test_an_amount_merged_over_several_records_is_an_error_in_each(rows, merged, flags):
+    assert errors(saved(workbook(rows, merged=merged)), *flags) == [(2, "merged-amount"), (3, "merged-amount")]
+
+
+def test_one_house_on_two_rows_may_merge_its_weight():
+    book = workbook([HEADER, HOUSE_ROWS[0], HOUSE_ROWS[0]], merged="B2:B3 K2:K3 L2:L3")
+    assert {one["Weight"] for one in records(saved(book), *BY_HOUSES) if "Weight" in one} == {"42.45"}
+
+
+def test_a_layout_says_what_is_an_amount(tmp_path):
+    (tmp_path / "own.yaml").write_text("columns: [id, {name: price, type: number, amount: false},"
+                                       " {name: load, amount: true}]")
+    rows, layout = [["id", "price", "load"], ["a", 1, "2 t"], ["b", 3, "4 t"]], ("--layout", tmp_path / "own.yaml")
+    assert [one["price"] for one in records(saved(workbook(rows, merged="B2:B3")), *layout)] == ["1", "1"]
+    assert errors(saved(workbook(rows, merged="C2:C3")), *layout) == [(2, "merged-amount"), (3, "merged-amount")]
 
 
 DAMAGE = {

@@ -24,7 +24,7 @@ static void rows_are_cut_at_delimiters_and_any_line_end(G_GNUC_UNUSED void **sta
         {"a\r\nb\rc\n\n", "<a>/<b>/<c>/<>/"},
         {"a,b\x1a", "<a><b>/"},
         {"\"a,b\",\"c \"\"d\"\"\" ,\"\"", "<a,b><c \"d\"><>/"},
-        {"12\" pipe, \"b\"", "<12\" pipe>< \"b\">/"},
+        {"12\" pipe, \"b\"", "<12\" pipe><b>/"},
         {"\"a\r\nb\",c\nd", "<a b><c>//<d>/"},
         {"\"The \"Ark\" Ltd\",b\nc", "<><b>!/<c>/"},
         {"a,\"open\nb\nc", "<a><>!/<b>/<c>/"},
