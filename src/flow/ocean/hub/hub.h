@@ -6,7 +6,8 @@
  *    that is cut short needs no undoing: the next finds what is left.                           run.c
  * 4. A leg is sealed in one transaction with the counts that replace it.                        seal.c
  * 5. A replay or a repair ranks where its arrival first did, and replaces no later fact.         stored.c
- * 6. A fact that cannot take effect is a case, until it can.                                     cases.c */
+ * 6. A fact that cannot take effect is a case, until it can.                                     cases.c
+ * 7. An upgrade by itself sends nothing. What it changes leaves with the next news.              outbox.c */
 #pragma once
 
 #include "flow/ocean/ocean.h"

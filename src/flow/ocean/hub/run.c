@@ -1,7 +1,7 @@
 /* The job: reconciles all the facts, and writes what has changed, a short transaction at a time. */
 #include "base/clock.h"
-#include "flow/ocean/baseline.h"
 #include "flow/ocean/hub/cases.h"
+#include "flow/ocean/hub/outbox.h"
 #include "flow/ocean/hub/seal.h"
 #include "flow/ocean/hub/shelves.h"
 
@@ -10,6 +10,7 @@ enum { ENTRIES_A_STEP = 1000, BYTES_A_STEP = 2 << 20 };
 struct Run {
     Arena *arena;
     int64_t id, version, as_of, next_move;
+    bool is_upgrade; /* It has the last run's facts and time, so all that differs is the upgrade's doing. */
     Changes changes;
     Sealing sealing;
     Cases cases;
@@ -33,7 +34,12 @@ static Run *run_new(Work *work, const Progress *progress)
     Arena *arena = arena_new();
     g_autoptr(Arena) scratch = arena_new();
     Run *run = arena_make(arena, Run, 1);
-    *run = (Run){arena, (int64_t)g_random_int() + 1, progress->version, rules_as_of(rules, work->now)};
+    bool is_upgrade = progress->upgraded && progress->reviewed == progress->version;
+    *run = (Run){.arena = arena,
+                 .id = (int64_t)g_random_int() + 1,
+                 .version = progress->version,
+                 .as_of = is_upgrade ? progress->as_of : rules_as_of(rules, work->now),
+                 .is_upgrade = is_upgrade};
     Ledger ledger = stored_ledger(work, scratch);
     Reconciliation result = reconcile(rules, &ledger, run->as_of, progress->seal, scratch);
     run->next_move = result.legs.next_move;
@@ -67,26 +73,13 @@ void *ocean_compute(Work *work, Mark *marks, size_t n)
     const Run *run = *unfinished;
     Step *step = arena_make(work->arena, Step, 1);
     *step = (Step){run, (size_t)progress.written, end_of_step(&run->changes, (size_t)progress.written)};
+
+    /* An upgrade's run is followed by one for the present time. */
     for (size_t i = 0; i < n; i++)
-        marks[i].unfinished = step->to < run->changes.n;
+        marks[i].unfinished = step->to < run->changes.n || run->is_upgrade;
     if (step->to == run->changes.n)
         arena_own(work->arena, ((Run *)g_steal_pointer(unfinished))->arena, (GDestroyNotify)arena_free);
     return step;
-}
-
-static void send_news(Work *work, const Step *step, bool of_lines, int64_t message)
-{
-    GString *text = g_string_assign(arena_string(work->arena),
-                                    of_lines ? LINE_COLUMNS ",change\n" : BASELINE_COLUMNS ",change\n");
-    size_t empty = text->len;
-    for (size_t i = step->from; i < step->to; i++)
-        string_append(text, of_lines ? step->run->changes.items[i].line_news
-                                     : step->run->changes.items[i].baseline_news);
-    if (text->len > empty)
-        work_send(work, &(Output){STR("figures"),
-                                  arena_printf(work->arena, "%s_%s.csv", work_sequence(work),
-                                               of_lines ? "otts" : "baseline"),
-                                  str_of_string(text), message});
 }
 
 /* Moves come due, vessels leave and legs grow old, with no new fact to say so. */
@@ -102,10 +95,15 @@ void ocean_publish(Work *work, const void *data)
     const Step *step = data;
     const Run *run = step->run;
     Progress progress = progress_fetch(work);
-    for (size_t i = step->from; i < step->to; i++)
+    Changes changes = {0};
+    for (size_t i = step->from; i < step->to; i++) {
         change_save(work, &run->changes.items[i]);
-    send_news(work, step, true, progress.message);
-    send_news(work, step, false, progress.message);
+        list_add(work->arena, &changes, run->changes.items[i]);
+    }
+    if (run->is_upgrade)
+        outbox_hold(work, &changes);
+    else
+        outbox_send(work, &changes, progress.message);
 
     bool finished = step->to == run->changes.n;
     progress.run = finished ? 0 : run->id;
@@ -115,6 +113,7 @@ void ocean_publish(Work *work, const void *data)
         cases_save(work, &run->cases);
         progress.reviewed = progress.version;
         progress.as_of = run->as_of;
+        progress.upgraded = 0;
         watch_time(work, run);
     }
     progress_save(work, &progress);

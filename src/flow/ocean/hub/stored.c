@@ -32,24 +32,35 @@ static const char first_tables[] =
     "  time INTEGER NOT NULL, words TEXT NOT NULL);"
     "CREATE INDEX ocean_history_by_ott ON ocean_history (flow, ott, id)";
 
-/* `origin_rank` is the arrival's rank, and NULL where that is its id. The seal of a site or an alias tells
- * when it changed, which is not known of those that are there. */
-static const char fact_ranks[] = "ALTER TABLE ocean_facts ADD COLUMN origin_rank INTEGER;"
-                                 "UPDATE ocean_facts SET seal = 0 WHERE kind IN (4, 5)";
+static const char ranks_and_held_news[] =
+    /* The arrival's rank, and NULL where that is its id. */
+    "ALTER TABLE ocean_facts ADD COLUMN origin_rank INTEGER;"
 
-const char *const ocean_migrations[] = {first_tables, fact_ranks, NULL};
+    /* The seal of a site, an alias or a pin tells when it changed, which is not known of those here. */
+    "UPDATE ocean_facts SET seal = 0 WHERE kind IN (4, 5, 6);"
+
+    /* A run that was part way still owes news, so its flow holds nothing back. */
+    "ALTER TABLE ocean_flows ADD COLUMN upgraded INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE ocean_flows SET upgraded = 1 WHERE run = 0;"
+
+    /* outbox.h says what this holds. */
+    "CREATE TABLE ocean_held_news (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, sheet TEXT NOT NULL,"
+    "  body BLOB NOT NULL)";
+
+const char *const ocean_migrations[] = {first_tables, ranks_and_held_news, NULL};
 
 #define FACT_RANK "COALESCE(origin_rank, arrival)"
 
 Progress progress_fetch(Work *work)
 {
     Progress self = {0};
-    Rows rows = db_query(
-        work->tx,
-        "SELECT version, message, reviewed, as_of, seal, run, written FROM ocean_flows WHERE flow = :flow",
-        work->flow);
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT version, message, reviewed, as_of, seal, run, written, upgraded FROM ocean_flows "
+                 "WHERE flow = :flow",
+                 work->flow);
     rows_next(&rows, &self.version, &self.message, &self.reviewed, &self.as_of, &self.seal, &self.run,
-              &self.written);
+              &self.written, &self.upgraded);
     return self;
 }
 
@@ -57,11 +68,11 @@ void progress_save(Work *work, const Progress *self)
 {
     db_exec(work->tx,
             "INSERT INTO ocean_flows VALUES (:flow, :version, :message, :reviewed, :as_of, :seal, :run, "
-            ":written) "
+            ":written, :upgraded) "
             "ON CONFLICT (flow) DO UPDATE SET version = :version, message = :message, reviewed = :reviewed, "
-            "as_of = :as_of, seal = :seal, run = :run, written = :written",
+            "as_of = :as_of, seal = :seal, run = :run, written = :written, upgraded = :upgraded",
             work->flow, self->version, self->message, self->reviewed, self->as_of, self->seal, self->run,
-            self->written);
+            self->written, self->upgraded);
 }
 
 /* So a block that comes again takes no more room. After a seal it is another, since its moves may be too old.
@@ -129,12 +140,13 @@ static void write_fact(Work *work, Progress *progress, const Message *message, c
 /* What was sealed can be told only from the rows that stood then, so those stay, under other keys. */
 static void keep_former(Work *work, const Packed *packed)
 {
-    if (packed->kind == FACT_DELTA || packed->kind == FACT_SITE || packed->kind == FACT_ALIAS)
+    FactKind kind = packed->kind;
+    if (kind == FACT_DELTA || kind == FACT_SITE || kind == FACT_ALIAS || kind == FACT_PIN)
         db_exec(work->tx,
                 "UPDATE ocean_facts SET key = :former WHERE flow = :flow AND kind = :kind AND key = :key",
                 arena_printf(work->arena, "%sbefore %s", packed->key,
                              sequence_text(db_next_id(work->tx), work->arena)),
-                work->flow, (int)packed->kind, packed->key);
+                work->flow, (int)kind, packed->key);
 }
 
 /* Returns false if a later fact says something else, and stays. */

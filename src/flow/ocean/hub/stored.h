@@ -12,6 +12,7 @@ typedef struct {
     int64_t as_of;        /* Of that run, in seconds. */
     int64_t seal;         /* Likewise. */
     int64_t run, written; /* Which run is part way, and how many of its entries are stored. */
+    int upgraded;         /* 1 until a whole run has gone by this release's rules. */
 } Progress;
 
 /* Zeros for a flow that has had no facts. */

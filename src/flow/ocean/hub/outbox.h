@@ -1,0 +1,10 @@
+/* Files of changes for `to`. An upgrade by itself sends nothing, so what it changes is held in the store, and
+ * leaves ahead of the next news. */
+#pragma once
+
+#include "flow/ocean/hub/shelves.h"
+
+/* Sends the changes' news, if they have any, after all that is held. `message` brought the latest facts. */
+void outbox_send(Work *work, const Changes *changes, int64_t message);
+
+void outbox_hold(Work *work, const Changes *changes);
