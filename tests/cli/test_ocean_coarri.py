@@ -132,8 +132,10 @@ def test_whole_messages_count_whatever_the_trailers_say(tmp_path, text, severity
 
 def test_older_and_group_codes_name_the_same_boxes(tmp_path):
     types = {"40HIGH": "4510 45GP 4500", "20DRY": "2210 22GP 2200", "40DRY": "4310 42GP 4300 4210",
-             "45HIGH": "L5GP 9510", "REEFER": "4532 45RT 45R1", "22U1": "2251 22UT", "40HC": "40HC"}
+             "45HIGH": "L5GP 9510", "REEFER": "4532 45RT 45R1", "22U1": "2251 22UT", "40HC": "40HC",
+             "20GP": "20GP", "40GP": "40GP", "42UT": "42UT 42U1 4251"}
     text = "".join(coarri(9, [f"B{code}"], 10, code, kind=code) for codes in types.values() for code in codes.split())
-    tables = reconcile(tmp_path, text, plans=PLANS, aliases="kind,alias,name\nequipment_type,45R1,REEFER\n")
+    aliases = "kind,alias,name\nequipment_type,45R1,REEFER\nequipment_type,42U1,42UT\n"
+    tables = reconcile(tmp_path, text, plans=PLANS, aliases=aliases)
     assert dict(tables.rows("otts", "equipment_type", "loaded")) == {
         name: str(len(codes.split())) for name, codes in types.items()}

@@ -20,6 +20,12 @@ static const Synonym TYPES[] = {
     {"80", "B0"}, {"BU", "B0"},                                                         /* Dry bulk. */
     {NULL}};
 
+/* By the standard 20GP and 40GP are 8 feet high, but the trade means any box of that length. */
+static bool is_trade_name(Str code)
+{
+    return code.p[1] == '0' && g_ascii_isalpha(code.p[2]);
+}
+
 /* For the two characters at `pair`; or NULL. */
 static const char *present_of(const Synonym *synonym, const char *pair)
 {
@@ -30,7 +36,7 @@ static const char *present_of(const Synonym *synonym, const char *pair)
 
 Str iso6346_present_code(Str code, char buffer[static ISO_CODE_LENGTH])
 {
-    if (code.n != ISO_CODE_LENGTH || !strchr(LENGTHS, code.p[0]))
+    if (code.n != ISO_CODE_LENGTH || !strchr(LENGTHS, code.p[0]) || is_trade_name(code))
         return STR("");
     const char *type = present_of(TYPES, code.p + 2);
     if (!type)

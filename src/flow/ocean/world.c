@@ -141,10 +141,15 @@ void world_describe_goods(World *world, Goods *goods, Str type, Str operator_, S
         goods->hash = str_hash(others[i]->text, goods->hash);
 }
 
+/* A type's name is read as a move's would be, unless the alias is there to prefer an older code, as from 45R1
+ * to 45RT. */
 static void add_alias(World *world, AliasKind kind, Str alias, Str name)
 {
-    const Name *known = kind == ALIAS_TYPE ? world_alias(world, kind, name) : world_code(world, name);
-    g_hash_table_insert(world->aliases[kind], (void *)world_code(world, alias), (void *)known);
+    char buffer[ISO_CODE_LENGTH];
+    const Name *from = world_code(world, alias), *to = world_code(world, name);
+    if (kind == ALIAS_TYPE && !str_equal(iso6346_present_code(to->text, buffer), from->text))
+        to = world_alias(world, kind, name);
+    g_hash_table_insert(world->aliases[kind], (void *)from, (void *)to);
 }
 
 static void load_aliases(World *world, const Ledger *ledger)
