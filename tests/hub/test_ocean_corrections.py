@@ -80,11 +80,13 @@ def test_find_says_why_a_move_is_left_out(hub):
              move("SOON1", "LOAD", "05-05 09:00", "NLRTMNOR"), coarri(9, ["GONE1", "GONE2", "KEPT1"], 10),
              coarri(5, ["GONE1", "KEPT1"], 11), coarri(1, ["GONE1"], 12), coarri(9, ["TEST1"], 13, unb="++++++1"),
              coarri(9, ["SHIFT1"], 14).replace("++2+4", "++4+4"), json.dumps([estimate]))
+    send_all(client, MOVES + move("STRAY1", "LOAD", "03-03", "NLRTMNOR", cancelled="Y"), "retracted_dcsa_event\nE9\n")
     assert totals(client) == (1, 0) and not hub.cases()
     for box, why in [("full-1", "load at NLRTMNOR, 2026-03-03, is left out. The box was full"),
                      ("SOON1", "so it waits"),
                      ("GONE1", "It has been cancelled"), ("GONE2", "has replaced it"), ("TEST1", "test indicator"),
-                     ("SHIFT1", "shifted or restowed"), ("EST1", "estimated")]:
+                     ("SHIFT1", "shifted or restowed"), ("EST1", "estimated"), ("STRAY1", "fits no move"),
+                     ("STRAY1", "with 1 cancellation"), ("E9", "move if there is one")]:
         assert why in hub("find", box).out, box
     assert [(one["reason"], one["date"]) for one in client.get(f"{OCEAN}/containers/FULL1")["left_out"]] == [
         ("cargo", "2026-03-03")]
@@ -218,3 +220,15 @@ def test_a_correction_of_what_is_sealed_is_a_case_and_loses_no_box(sqlite_hub):
         assert (totals(client), codes(hub)) == ((6, 1), ["older-than-seal"] * n), sheet
     send_all(client, "retracted_dcsa_event\nE3\n")
     assert totals(client) == (5, 1)
+
+
+def test_taking_out_a_pin_that_was_sealed_is_a_case(sqlite_hub):
+    hub, pin = sqlite_hub, PINS + "A,2026-03-03,origin,{}\n"
+    client = serve_sealed(hub, pin.format("A2"), coarri(9, "AB", 10))
+    for sheet, causes in [(pin.format("A2"), []), (pin.format(""), ["taking out the pin of A"]), (pin.format("A2"), []),
+                          (PINS + "B,2026-03-03,origin,A2\n", ["and the pin of B"]),
+                          (PINS + "B,2026-03-03,origin,\n", [])]:
+        send_all(client, sheet)
+        cases = hub.cases()
+        assert len(cases) == len(causes) and all(cause in str(cases) for cause in causes), sheet
+    assert [(pin["container"], pin["state"]) for pin in client.items(f"{OCEAN}/pins")] == [("A", "sealed")]

@@ -186,7 +186,7 @@ static void cancel(History *self, Move *cancellation)
     for (Move *row = self->moves; row < end_of(self); row++)
         if (!row->omission && was_issued_before(row, report) && is_meant(self, cancellation, row, best))
             row->omission = OMIT_CANCELLED;
-    cancellation->omission = OMIT_CANCELLATION;
+    cancellation->omission = best == MATCH_NONE ? OMIT_NO_MOVE : OMIT_CANCELLATION;
     if (best == MATCH_NONE)
         note_unapplied(self, report->fact,
                        report_lacks_original(report) ? UNAPPLIED_NO_REPORT : UNAPPLIED_NO_MOVE);
@@ -220,7 +220,7 @@ static void correct(History *self, Move *row)
 static void share_fate(const History *self, const Move *row)
 {
     if (row->omission != OMIT_CANCELLED && row->omission != OMIT_REPLACED &&
-        row->omission != OMIT_CANCELLATION)
+        row->omission != OMIT_CANCELLATION && row->omission != OMIT_NO_MOVE)
         return;
     for (Move *twin = self->moves; twin < end_of(self); twin++)
         if (!twin->omission && !twin->goods->report && moves_say_the_same(twin, row) &&

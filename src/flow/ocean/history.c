@@ -127,6 +127,8 @@ static void merge_repeats(History *self)
             self->moves[kept++] = merger.standing;
         else if (merger.standing.kind != MOVE_NONE)
             leave_out(self, merger.standing, OMIT_CANCELLED);
+        else
+            leave_out(self, *first, OMIT_NO_MOVE);
     }
     self->n = kept;
 }

@@ -14,6 +14,7 @@ typedef enum {
     OMIT_REPEAT,
     OMIT_NO_REPORT, /* It corrects a report that has not come. */
     OMIT_NOT_DUE,
+    OMIT_NO_MOVE,      /* It is a cancellation that has found no move. */
     OMIT_CANCELLATION, /* It is no move, and has done its work. */
 } Omission;
 

@@ -19,7 +19,8 @@ static Pin *pin_of(World *world, const Fact *fact)
     return pin;
 }
 
-static void add_to_owner(const Owners *owners, World *world, Pin *pin)
+/* Those of the pin's container or delta. */
+static PinList *list_for(const Owners *owners, World *world, const Pin *pin)
 {
     const Str *values = pin->fact->values;
     bool of_box = values[PIN_CONTAINER].n > 0;
@@ -31,13 +32,22 @@ static void add_to_owner(const Owners *owners, World *world, Pin *pin)
         list = arena_make(world->arena, PinList, 1);
         g_hash_table_insert(table, key, list);
     }
-    for (size_t i = 0; i < list->n; i++) {
-        Pin *earlier = list->items[i];
-        if (earlier->end == pin->end &&
-            str_equal(earlier->fact->values[PIN_LOAD_TIME], values[PIN_LOAD_TIME]))
-            earlier->is_replaced = true;
-    }
-    list_add(world->arena, list, pin);
+    return list;
+}
+
+/* Of two pins of one owner. */
+static bool are_for_one_end(const Pin *a, const Pin *b)
+{
+    return a->end == b->end && ((a->leg && a->leg == b->leg) ||
+                                str_equal(a->fact->values[PIN_LOAD_TIME], b->fact->values[PIN_LOAD_TIME]));
+}
+
+static void add_to_owner(PinList *list, Pin *pin, Arena *arena)
+{
+    for (size_t i = 0; i < list->n; i++)
+        if (are_for_one_end(list->items[i], pin))
+            list->items[i]->is_replaced = true;
+    list_add(arena, list, pin);
 }
 
 static const PinList *pins_of_owner(const Owners *owners, const Move *move)
@@ -121,10 +131,21 @@ static void place_in_run(Pins *self, const World *world, const Owners *owners, c
     }
 }
 
-static void note_unapplied(const Pin *pin, UnappliedList *list, Arena *arena)
+/* Whether the pin came after its leg was sealed, and says something else than was pinned then. */
+static bool would_change_sealed(const Pin *pin, const PinList *of_owner)
 {
-    int64_t loaded = pin->leg ? pin->leg->moves[ORIGIN].time : pin->load_time.seconds;
-    if (loaded < pin->fact->source->floor)
+    const Name *sealed_call = NULL;
+    for (size_t i = 0; i < of_owner->n; i++) {
+        const Pin *other = of_owner->items[i];
+        if (are_for_one_end(other, pin) && other->fact->source->floor <= pin_loaded(pin))
+            sealed_call = other->call;
+    }
+    return pin_loaded(pin) < pin->fact->source->floor && pin->call != sealed_call;
+}
+
+static void note_unapplied(const Pin *pin, const PinList *of_owner, UnappliedList *list, Arena *arena)
+{
+    if (would_change_sealed(pin, of_owner))
         list_add(arena, list, (Unapplied){pin->fact, UNAPPLIED_SEALED});
     else if (!pin->leg)
         list_add(arena, list, (Unapplied){pin->fact, UNAPPLIED_NO_LEG});
@@ -138,13 +159,15 @@ Pins pins_place(World *world, const Ledger *ledger, Legs *legs)
                      .deltas = arena_table_by(arena, NULL, NULL)};
     EACH_FACT (fact, ledger, FACT_PIN) {
         Pin *pin = pin_of(world, fact);
-        add_to_owner(&owners, world, pin);
+        add_to_owner(list_for(&owners, world, pin), pin, arena);
         list_add(arena, &self.all, pin);
     }
     for (size_t r = 0; r < legs->runs.n && self.all.n > 0; r++)
         place_in_run(&self, world, &owners, &legs->runs.items[r]);
-    for (size_t i = 0; i < self.all.n; i++)
-        if (pin_stands(self.all.items[i]))
-            note_unapplied(self.all.items[i], &legs->unapplied, arena);
+    for (size_t i = 0; i < self.all.n; i++) {
+        const Pin *pin = self.all.items[i];
+        if (!pin->is_replaced && (pin->call || pin->leg))
+            note_unapplied(pin, list_for(&owners, world, pin), &legs->unapplied, arena);
+    }
     return self;
 }

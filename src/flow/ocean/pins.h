@@ -33,6 +33,12 @@ static inline const Name *pins_find(const Pins *pins, const Leg *leg, End end)
     return pin ? pin->call : NULL;
 }
 
+/* When its leg was loaded; or with none, its own time. */
+static inline int64_t pin_loaded(const Pin *pin)
+{
+    return pin->leg ? pin->leg->moves[ORIGIN].time : pin->load_time.seconds;
+}
+
 /* Whether it chooses a call, and nothing later has taken its place. */
 static inline bool pin_stands(const Pin *pin)
 {

@@ -35,6 +35,7 @@ void unapplied_report(const Unapplied *self, Problems *problems)
     const Str *values = fact->values;
     char number[MAX_CONTAINER], seal[DATE_TEXT_ROOM];
     Place place = {fact->source->file, fact_line(fact)};
+    bool takes_pin_out = fact->kind == FACT_PIN && values[PIN_CALL].n == 0;
     switch (self->cause) {
     case UNAPPLIED_NO_REPORT:
         place.field = values[REPORT_REFERENCE].n > 0 ? "RFF ACW" : "BGM";
@@ -54,9 +55,10 @@ void unapplied_report(const Unapplied *self, Problems *problems)
                     values[PIN_CONTAINER].p, values[PIN_DELTA].p);
         break;
     case UNAPPLIED_SEALED:
-        problem_add(
-            problems, &SEALED, place, "The figures up to %.*s have been sealed, and %s would change them.",
-            STR_ARG(time_text(fact->source->floor, seal)), fact_title(fact->kind, values, problems->arena));
+        problem_add(problems, &SEALED, place,
+                    "The figures up to %.*s have been sealed, and %s%s would change them.",
+                    STR_ARG(time_text(fact->source->floor, seal)), takes_pin_out ? "taking out " : "",
+                    fact_title(fact->kind, values, problems->arena));
         break;
     }
 }

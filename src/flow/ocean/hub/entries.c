@@ -244,7 +244,7 @@ void entries_make(const Reconciliation *result, const Vessel *vessel,
 static Str state_of(const Reconciliation *result, const Pin *pin)
 {
     const Leg *leg = pin->leg;
-    if ((leg ? leg->moves[ORIGIN].time : pin->load_time.seconds) < result->seal)
+    if (pin_loaded(pin) < result->seal)
         return STR("sealed");
     if (!leg)
         return STR("no-leg");

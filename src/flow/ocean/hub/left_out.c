@@ -16,10 +16,11 @@ static const Reason OMISSIONS[] = {
     [OMIT_REPEAT] = {"repeat", "It repeats another move, and they count as one."},
     [OMIT_NO_REPORT] = {"unknown-reference", "It corrects a report that has not come."},
     [OMIT_NOT_DUE] = {"not-due", "Its time is later than that of the figures, so it waits."},
+    [OMIT_NO_MOVE] = {"nothing-to-cancel", "Only its cancellation has come, and that fits no move so far."},
 };
 
-static const Reason FULL = {"cargo", "The box was full, and only empty ones count, since `cargo` is empty."};
-static const Reason EMPTY = {"cargo", "The box was empty, and only full ones count, since `cargo` is full."};
+static const Reason FULL = {"cargo", "The box was full, and the setting `cargo` counts only empty ones."};
+static const Reason EMPTY = {"cargo", "The box was empty, and the setting `cargo` counts only full ones."};
 static const Reason SEALED = {"sealed",
                               "Its leg has been sealed, so it is in the totals and no longer listed."};
 

@@ -8,8 +8,9 @@
 
 typedef struct {
     Packs packs;
-    Strs deeds;         /* Of its pins. */
-    const char *reason; /* Why it gives no facts; or NULL. */
+    Strs deeds;              /* Of its pins. */
+    int64_t n_cancellations; /* Among its moves. */
+    const char *reason;      /* Why it gives no facts; or NULL. */
 } Prepared;
 
 static void add_references(Message *message, FactKind kind, const Str *values, Arena *arena)
@@ -58,6 +59,7 @@ static void pack_sheet(const Sheet *sheet, Message *message, Prepared *prepared,
         if (kind == FACT_MOVE) {
             int64_t time = fact_moment(values[MOVE_TIME]).seconds;
             moves.newest = MAX(moves.newest, time);
+            prepared->n_cancellations += fact_says_yes(values[MOVE_CANCELLED]);
             continue;
         }
         list_add(arena, packs,
@@ -114,6 +116,21 @@ void ocean_prepare(const void *settings, Message *message, Arena *arena)
     }
 }
 
+/* A message is only stored, and what it takes back may come later. So this claims no effect. */
+static const char *remark_on(const Message *message, FactKind kind, Arena *arena)
+{
+    int64_t n = ((const Prepared *)message->value)->n_cancellations;
+    if (kind == FACT_RETRACTION)
+        return ". A retraction is kept, and takes back its event's move if there is one, now or later";
+    if (n > 0)
+        return arena_printf(arena,
+                            ", with %" PRId64 " cancellation%s. A cancellation is kept, and takes back its "
+                            "move if there is one, now or later",
+                            n, plural(n));
+    bool is_replay = message->origin.rank != message->arrival;
+    return kind == FACT_MOVE && is_replay ? ". Any changes and cancellations of them still stand" : "";
+}
+
 static const char *note_of(const Message *message, Arena *arena)
 {
     const Prepared *prepared = message->value;
@@ -125,10 +142,8 @@ static const char *note_of(const Message *message, Arena *arena)
     int64_t n_rows = 0;
     for (size_t i = 0; i < prepared->packs.n; i++)
         n_rows += count_line_ends(prepared->packs.items[i].rows);
-    bool is_replay = message->origin.rank != message->arrival;
     return arena_printf(arena, "%" PRId64 " row%s of %s%s", n_rows, plural(n_rows), fact_kind_names[kind],
-                        kind == FACT_MOVE && is_replay ? ". Any changes and cancellations of them still stand"
-                                                       : "");
+                        remark_on(message, kind, arena));
 }
 
 void ocean_apply(Work *work, Message *const *messages, size_t n)

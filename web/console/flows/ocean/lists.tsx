@@ -190,6 +190,8 @@ const PIN_STATES: Record<StoredPin["state"], Mark & { why?: string }> = {
 export function Pins({ params: { flow } }: ScreenProps<"flow">): VNode {
   const summary = useLoad<Summary>(api(flow), LIVE).data, paged = usePaged<StoredPin>(api(flow, "pins"), LIVE);
   const { mayOperate } = useSession();
+  const takeOut = (pin: StoredPin): Promise<string> =>
+    postPin(flow, pin, { load_time: pin.load_time, end: pin.end, call: "" }, pin.state === "sealed");
   const columns: Column<StoredPin>[] = [
     { title: "Container", kind: "tight", cell: (pin) => (
       <a href={at.box(flow, pin, { leg: pin.leg })}>{pin.container ?? `Delta ${pin.delta}`}</a>) },
@@ -201,9 +203,7 @@ export function Pins({ params: { flow } }: ScreenProps<"flow">): VNode {
       <><Badge {...PIN_STATES[state]} /><small>{PIN_STATES[state].why}</small></>) },
     { title: "Source", cell: ({ file, line }) => <>{file}<small>Line {line}</small></> },
     { title: "", kind: "actions", cell: (pin) => mayOperate && (
-      <ActionButton small action={() => postPin(flow, pin, { load_time: pin.load_time, end: pin.end, call: "" })}>
-        Take the pin out
-      </ActionButton>
+      <ActionButton small action={() => takeOut(pin)}>Take the pin out</ActionButton>
     ) },
   ];
   const keyOf = ({ container, delta, load_time, end }: StoredPin): string => [container, delta, load_time, end].join();

@@ -15,8 +15,9 @@ interface PinProps {
 /** An empty `call` takes the pin out. */
 export function postPin(flow: string, { container, delta }: Pick<Leg, "container" | "delta">, pin: {
   load_time?: string; end: End; call: string;
-}): Promise<string> {
-  const done = `${pin.call ? `Pinned to ${pin.call}` : "Took the pin out"}. The figures follow in a moment.`;
+}, sealed = false): Promise<string> {
+  const figures = sealed ? "Sealed figures stay as they are." : "The figures follow in a moment.";
+  const done = `${pin.call ? `Pinned to ${pin.call}` : "Took the pin out"}. ${figures}`;
   return submit("POST", api(flow, "pins"), done, { ...(container ? { container } : { delta }), ...pin });
 }
 
