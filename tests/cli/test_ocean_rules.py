@@ -89,13 +89,14 @@ def test_a_pin_overrides_the_rules_until_it_is_taken_out(tmp_path):
         "exceptions", "container", "code")
 
 
-def test_a_pin_changes_only_its_own_leg_of_two_in_a_day(tmp_path):
-    calls = CALLS + "".join(f"{name},ALBA,{site},2026-03-03 {hour}:00,2026-03-03 {hour}:50,,,,,\n"
+@pytest.mark.parametrize("port", ["", "NLRTM"], ids=["between ports", "within one"])
+def test_a_pin_changes_only_its_own_leg_of_two_in_a_day(tmp_path, port):
+    calls = CALLS + "".join(f"{name},ALBA,{port}{site},2026-03-03 {hour}:00,2026-03-03 {hour}:50,,,,,\n"
                             for name, site, hour in [("C1", "AAAAA", "08"), ("C2", "BBBBB", "12"),
                                                      ("C3", "CCCCC", "16"), ("C4", "DDDDD", "20")])
-    moves = MOVES + "".join(move("B1", what, f"03-03 {time}", site) for what, time, site in [
+    moves = MOVES + "".join(move("B1", what, f"03-03 {time}", port + site) for what, time, site in [
         ("LOAD", "08:10", "AAAAA"), ("DISCHARGE", "12:10", "BBBBB"), ("LOAD", "12:40", "BBBBB"),
-        ("DISCHARGE", "16:10", "CCCCC")])
+        ("LOAD", "12:50", "BBBBB"), ("DISCHARGE", "16:10", "CCCCC")])
 
     def ends(pins):
         tables = reconcile(tmp_path, moves, schedules=calls, pins=PINS + pins)

@@ -107,6 +107,21 @@ static void merge(History *self, Merger *merger, const Move *row)
     }
 }
 
+/* Whether two like moves are of two legs, as when a barge takes a box to another terminal of the port and
+ * later on from there. A discharge and a load at that terminal tell it. */
+static bool are_of_two_legs(const Move *first, const Move *later)
+{
+    if (first->where->site == later->where->site || first->whole_day || later->whole_day)
+        return false;
+    const Site *turn = (first->kind == LOAD ? later : first)->where->site;
+    MoveKind opposite = first->kind == LOAD ? DISCHARGE : LOAD;
+    for (const Move *between = first + 1; between < later; between++)
+        if (between->kind == opposite && between->vessel == first->vessel && between->where->site == turn &&
+            !between->goods->cancelled)
+            return true;
+    return false;
+}
+
 static void merge_repeats(History *self)
 {
     const Move *end = self->moves + self->n;
@@ -118,7 +133,7 @@ static void merge_repeats(History *self)
         merge(self, &merger, first);
         for (Move *other = first + 1; other < end && other->time - first->time <= self->repeat_within;
              other++) {
-            if (!moves_are_alike(other, first))
+            if (!moves_are_alike(other, first) || are_of_two_legs(first, other))
                 continue;
             merge(self, &merger, other);
             other->kind = MOVE_NONE;
