@@ -612,7 +612,8 @@ paths:
             move: {enum: [load, discharge]}, time: *time,
             date: &move_date {<<: *maybe_text, description: "The local date, for a move that gave no time"},
             site: *text, vessel: *maybe_text, file: *text, line: *int, why: *text, reason: {enum: [
-              cargo, cancelled, replaced, retracted, repeat, unknown-reference, not-due, sealed, older-than-seal]}}}}}}}}}
+              cargo, cancelled, replaced, retracted, repeat, unknown-reference, nothing-to-cancel, not-due, sealed,
+              older-than-seal]}}}}}}}}}
         default: *refusal
   /api/v1/flows/{flow}/ocean/deltas/{name}:
     get:
