@@ -57,6 +57,17 @@ def test_an_order_that_an_operator_moved_goes_when_no_sheet_has_it_anywhere(depo
 
 
 @ON_SQLITE
+def test_a_sheet_with_an_order_on_two_trips_is_no_news_when_it_comes_again(depot):
+    export = row("T1", 1), row("T2", 3), row("T2", "a: b", 2, ref="TWICE"), row("T1", "a: b", 5, ref="OTHER")
+    assert depot.send(*export) == [("T1", "AAAR1"), ("T2", "AAAR3", "AAATWICE")]
+    depot.change("PUT", "S/T1/orders/a%3A%20b", {"external_ref": "FIXED"})
+    assert depot.send(*export) == [] and depot.warnings() == [("order-on-two-trips", "oms_ref")]
+    depot.change("DELETE", "S/T1")
+    assert depot.send(*export) == [] and depot.alerts("returned") == []
+    assert depot.send(export[0], export[3]) == [("T1", "AAAR1", "AAAOTHER")]
+
+
+@ON_SQLITE
 def test_what_an_operator_removed_comes_back_only_changed_and_under_an_alert(depot):
     depot.change("DELETE", "S/T1/orders/2")
     assert depot.change("DELETE", "S/T1") == [("T1",)]
@@ -114,6 +125,19 @@ def test_a_mended_failure_outlives_the_export_and_a_plain_retry_speaks_for_no_fi
     depot.edit(case, "Größe", "Groesse")
     assert depot.settle_case(case) == [("T1", "AAAGroesse", "AAAR2")]
     assert depot.send(*export) == [] and depot.cases() == [] and depot.trip("S/T1")["depart"] == "2099-01-12T16:00"
+
+
+@ON_SQLITE
+def test_a_correction_of_other_data_leaves_a_refused_file_in_the_hospital(depot):
+    depot.send(row("T1", 1), row("T1", 9, stop="x"))
+    depot.post(json.dumps({"schedule": "S", "trip_id": "T1", "oms_ref": "2", "stop": "x", "phone": "0123"}))
+    refused = depot.codes()
+    assert set(refused) == {"S/T1", "S/T1/2"}
+    depot.change("PUT", "S/T1", heading())
+    depot.change("PUT", "S/T1/orders/2", {"external_ref": "Größe"})
+    case, = [case for case in depot.cases() if case["code"] == "not-ascii"]
+    depot.edit(case, "Größe", "Groesse")
+    assert depot.settle_case(case) == [("T1", "AAAR1", "AAAGroesse")] and depot.codes() == refused
 
 
 def test_a_put_of_an_order_keeps_what_it_omits_and_may_ask_that_it_be_new(depot):

@@ -246,6 +246,14 @@ bool change_check_new_order(const Change *change, const char *file, Problems *pr
                        change->omitted);
 }
 
+bool change_is_partial(const Change *change)
+{
+    for (size_t c = 0; c < N_COLUMNS; c++)
+        if (trip_columns[c].needed && (change->omitted & COLUMN_BIT(c)))
+            return true;
+    return false;
+}
+
 void change_take_order(Collector *collector, Change *change, Order order)
 {
     if (change->from_sheet && !*order.stop && !*order.oms_ref && !*order.customer && !*order.external_ref)

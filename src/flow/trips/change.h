@@ -75,7 +75,8 @@ typedef struct {
     LIST_OF(Order) orders;
     ColumnSet omitted; /* What a CHANGE_PUT_ORDER does not give, and so keeps. */
     int64_t line;
-    Strs names; /* Of the trip and its orders, even in rows that are refused. */
+    Strs names;       /* Of the trip and its orders, even in rows that are refused. */
+    Strs named_later; /* The keys of those of its orders that a later trip of its sheet has too. */
 
     /* A sheet's rows for one trip may be repaired apart, so they do not displace their own arrival's orders.
      */
@@ -87,6 +88,9 @@ static inline bool change_is_of_order(const Change *change)
 {
     return change->kind == CHANGE_PUT_ORDER || change->kind == CHANGE_DELETE_ORDER;
 }
+
+/* Whether it omits any of the fields that a sheet must give an order. */
+bool change_is_partial(const Change *change);
 
 /* Reads rows into changes. */
 typedef struct {

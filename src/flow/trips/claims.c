@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 
-static const ProblemDef SAME_TRIP_ID = {
-    "same-trip-id",
-    "It has its turn once that trip has left or is deleted. To send it sooner, give it another id."};
+static const ProblemDef SAME_TRIP_ID = {"same-trip-id",
+                                        "It has its turn once that trip has left or is deleted, unless it "
+                                        "has left by then too. To send it sooner, give it another id."};
 
 typedef struct {
     const Renderer *renderer;

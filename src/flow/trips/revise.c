@@ -107,11 +107,28 @@ static void warn_of_move(Revising *self, const PlacingState *now, const Order *s
                     "The sheet also has it on %s, which loses it.", from);
 }
 
+static bool belongs_to_later_trip(const Revising *self, const Placing *placing)
+{
+    const Strs *named_later = &self->change->named_later;
+    if (!placing->now.filed_on || placing->now.filed_on == self->trip)
+        return false;
+    for (size_t i = 0; i < named_later->n; i++)
+        if (str_is(named_later->items[i], placing->key))
+            return true;
+    return false;
+}
+
 static void draft_named(Revising *self, const Order *said)
 {
     Placing *placing = board_placing_in(self->board, self->change, said->oms_ref);
     const PlacingState *now = &placing->now;
     placing->named_in = self->board->n_changes;
+    if (belongs_to_later_trip(self, placing)) {
+        problem_add(&self->message->problems, &ON_TWO_TRIPS,
+                    place_of(self, said->line, "oms_ref", said->oms_ref),
+                    "The sheet also has it on a later trip, so this row does not count.");
+        return;
+    }
     if (now->rank > self->rank) {
         if (now->trip != self->trip ||
             !rows_agree(&(TripRow){.order = now->order}, &(TripRow){.order = *said}, PART_ORDER))

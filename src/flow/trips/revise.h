@@ -6,7 +6,9 @@
  *    order stays there until a sheet gives that trip without it too.
  * 4. If a file deletes the trip to which an operator moved an order, that goes back to where files have it.
  * 5. An order that a trip merely stops naming keeps its rank, since the trip that it went to may be waiting
- *    in the hospital. */
+ *    in the hospital.
+ * 6. Of two trips in one sheet that name an order, the later has it. The earlier never takes it from another
+ *    trip on the way, or each repeat would be two moves. */
 #pragma once
 
 #include "flow/trips/board.h"

@@ -27,6 +27,14 @@ const char *sheet_row_key(const TripRules *rules, const Record *record, Arena *a
     return row_key(&row, arena);
 }
 
+const char *sheet_row_order(const TripRules *rules, const Record *record, Arena *arena)
+{
+    TripRow row = read_row(rules, record, PART_KEY | PART_ORDER | PART_DELETED, arena);
+    if (!*row.heading.schedule || !*row.heading.trip_id || !*row.order.oms_ref || row_deletes(&row))
+        return NULL;
+    return trip_key(row.heading.schedule, row.order.oms_ref, arena);
+}
+
 bool sheet_check_columns(const TripRules *rules, const Reader *reader, const Record *record, const char *file,
                          Problems *problems)
 {

@@ -14,6 +14,9 @@ bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptConte
 /* The key of the trip that a row names; or NULL. */
 const char *sheet_row_key(const TripRules *rules, const Record *record, Arena *arena);
 
+/* The key, SCHEDULE/OMS_REF, of the order that a row puts on a trip; or NULL. */
+const char *sheet_row_order(const TripRules *rules, const Record *record, Arena *arena);
+
 /* In upper case; empty if it has none. */
 const char *sheet_row_depot(const TripRules *rules, const Record *record, Arena *arena);
 

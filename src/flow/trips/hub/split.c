@@ -16,14 +16,19 @@ static const char *trip_of_row(RowSplit *split, const Reader *reader, const Reco
     sheet_check_columns(rules, reader, record, split->file->file, problems);
     if (split->remark && g_str_equal(sheet_row_depot(rules, record, arena), rules->depot))
         split->remark = NULL;
+    split->member = sheet_row_order(rules, record, arena);
     return sheet_row_key(rules, record, arena);
 }
 
 void trips_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems)
 {
     const TripRules *rules = &((const TripSettings *)settings)->rules;
-    split_rows(&(RowSplit){&rules->reading, file, trip_of_row, (void *)rules, FOREIGN_SHEET}, splitter,
-               problems);
+    split_rows(&(RowSplit){.reading = &rules->reading,
+                           .file = file,
+                           .key_of = trip_of_row,
+                           .user = (void *)rules,
+                           .remark = FOREIGN_SHEET},
+               splitter, problems);
 }
 
 static Change *read_rows(const TripRules *rules, Message *message, Arena *arena)
@@ -36,14 +41,20 @@ static Change *read_rows(const TripRules *rules, Message *message, Arena *arena)
     if (changes.n > 1)
         problem_add(&message->problems, &NOT_ONE_TRIP, (Place){message->file}, "It has rows of %zu trips.",
                     changes.n);
-    return changes.n == 1 ? changes.items[0] : NULL;
+    if (changes.n != 1)
+        return NULL;
+    changes.items[0]->named_later = sheet_members_named_later(message, arena);
+    return changes.items[0];
 }
 
-/* A change to a part has a key of its own, since it does not replace a whole trip in the hospital. */
-static const char *key_of(const Change *change, Arena *arena)
+/* A message closes the earlier cases of its key. So a change to a part has a key of its own: a heading or an
+ * order replaces no whole trip in the hospital, nor an operator's correction of some fields a whole order. */
+static const char *key_of(const Change *change, const Message *message, Arena *arena)
 {
-    if (change_is_of_order(change))
-        return key_under(change->trip, change->orders.items[0].oms_ref, arena);
+    if (change_is_of_order(change)) {
+        const char *key = key_under(change->trip, change->orders.items[0].oms_ref, arena);
+        return message->format == FORMAT_EDIT && change_is_partial(change) ? key_under(key, "", arena) : key;
+    }
     if (change->kind == CHANGE_HEADING && !change->refused)
         return key_under(change->trip, "", arena);
     return change->trip;
@@ -58,5 +69,5 @@ void trips_prepare(const void *settings, Message *message, Arena *arena)
     if (change)
         message->references = change->names;
     if (change && change->trip)
-        message->key = str_of(key_of(change, arena));
+        message->key = str_of(key_of(change, message, arena));
 }
