@@ -42,10 +42,13 @@ def test_dialogs_ask_before_they_take_an_order_or_save_over_a_colleague(hub, pag
     page.refusals.add(412)
     page.sign_in(node, "olga", "/trips/wms/trip/S/T1")
     page.click("Add order")
-    for label, text in [("Order", "4"), ("Stop", "7"), ("Customer", "A")]:
+    for label, text in [("Order", "2"), ("Stop", "7"), ("Customer", "A")]:
         page.fill(label, text)
     page.click("Save")
-    page.see("Order 4 is on trip T/2 already.")
+    page.see("Order 2 is on trip T1 already. Change it to what you have typed?")
+    page.fill("Order", "4")
+    page.click("Save")
+    page.see("Order 4 is on trip T/2 already. Move it to this trip?")
     page.click("Put it here")
     page.see("with 4 orders")
     assert [colleague.get(trip)["orders"][-1][name] for name in ("name", "external_ref")] == ["Mill", MARKUP]

@@ -4,6 +4,9 @@
 
 enum { RECORDS_A_STEP = 500 };
 
+/* For a record `r` and a later one `l` of the same trip. */
+#define L_REPLACES_R "(" IS_IN_FILE("l") " OR NOT " IS_IN_FILE("r") ")"
+
 /* Besides a trip's last change, those that placed its orders are needed, since `find` knows an order by them.
  */
 Ints trips_needs(Tx *tx, const Ints *messages)
@@ -35,10 +38,8 @@ bool trips_prune(Work *work, Pruning *pruning)
         db_query(work->tx,
                  "SELECT round, id, created, EXISTS (SELECT 1 FROM trip_records l WHERE l.flow = r.flow "
                  "AND l.trip = r.trip AND l.round > r.round AND l.round + 0 < :unsettled "
-                 "AND (" IS_IN_FILE("l") " OR NOT " IS_IN_FILE(
-                     "r") ")) "
-                          "FROM trip_records r WHERE flow = :flow AND (round, id) > (:round, :id) ORDER BY "
-                          "round, id LIMIT :n",
+                 "AND " L_REPLACES_R ") FROM trip_records r "
+                 "WHERE flow = :flow AND (round, id) > (:round, :id) ORDER BY round, id LIMIT :n",
                  rounds.closed ? rounds.closed : rounds.open, work->flow, *round, *id, RECORDS_A_STEP);
     bool any_old = false, replaced;
     for (int64_t created; rows_next(&rows, round, id, &created, &replaced);) {

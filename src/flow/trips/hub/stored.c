@@ -2,8 +2,7 @@
 
 #define SELECT_ORDERS                                                                                        \
     "SELECT key, trip, COALESCE(filed_on, trip), filed, mark, arrival, oms_ref, stop, customer, "            \
-    "external_ref, "                                                                                         \
-    "name, address, phone, instructions FROM trip_orders WHERE flow = :flow AND "
+    "external_ref, name, address, phone, instructions FROM trip_orders WHERE flow = :flow AND "
 
 /* What is kept of a trip as files last gave it. */
 #define FILED_OF_TRIP (PART_HEADING | PART_DELETED)

@@ -67,6 +67,10 @@ static const char revisions_and_claims[] =
     "ALTER TABLE trips ADD COLUMN waits_for TEXT NOT NULL DEFAULT '';"
     "CREATE INDEX trips_waiting ON trips (flow, waits_until) WHERE waits_until > 0;"
 
+    /* An id that is used daily has a trip for each day, of which only these few can claim it. */
+    "CREATE INDEX trips_sent_by_id ON trips (flow, trip_id) WHERE sent <> '';"
+    "CREATE INDEX trips_wanted_by_id ON trips (flow, trip_id, depart) WHERE view <> '';"
+
     /* The order numbers in each trip's `sent`. */
     "CREATE TABLE trip_numbers (flow TEXT NOT NULL, number TEXT NOT NULL, trip TEXT NOT NULL,"
     "  PRIMARY KEY (flow, number, trip)) WITHOUT ROWID;"

@@ -3,7 +3,7 @@
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
 
-enum { TRIPS_A_PAGE = 1000 };
+enum { TRIPS_A_PAGE = 200 };
 
 typedef struct {
     Work *work;
@@ -80,12 +80,13 @@ static void gather_namesakes(Contest *self, const char *horizon)
     for (size_t i = 0; i < self->claimants.n; i++)
         list_add(work->arena, &ids, str_of(self->claimants.items[i]->trip->heading.trip_id));
     gather(self, db_query(work->tx,
-                          "SELECT key FROM trips WHERE flow = :flow AND trip_id IN :ids "
-                          "AND (sent <> '' OR (view <> '' AND depart || '' > :horizon))",
+                          "SELECT key FROM trips WHERE flow = :flow AND trip_id IN :ids AND sent <> '' "
+                          "UNION ALL SELECT key FROM trips WHERE flow = :flow AND trip_id IN :ids AND view "
+                          "<> '' AND depart > :horizon",
                           work->flow, db_texts(&ids), horizon));
 }
 
-static void gather_holders_of_numbers(Contest *self)
+static void gather_holders_of_numbers(Contest *self, const char *horizon)
 {
     Work *work = self->work;
     Strs numbers = {0};
@@ -94,8 +95,13 @@ static void gather_holders_of_numbers(Contest *self)
         for (size_t d = 0; d < wanted->drops.n; d++)
             list_add(work->arena, &numbers, str_of(wanted->drops.items[d].number));
     }
-    gather(self, db_query(work->tx, "SELECT trip FROM trip_numbers WHERE flow = :flow AND number IN :numbers",
-                          work->flow, db_texts(&numbers)));
+    gather(
+        self,
+        db_query(
+            work->tx,
+            "SELECT t.key FROM trip_numbers n CROSS JOIN trips t WHERE n.flow = :flow "
+            "AND n.number IN :numbers AND t.flow = n.flow AND t.key = n.trip AND t.depart || '' > :horizon",
+            work->flow, db_texts(&numbers), horizon));
 }
 
 static const char *waits_for(const Claimant *claimant)
@@ -131,7 +137,7 @@ Turns turns_compute(Work *work)
         self.claimants.items[i]->is_due =
             i < n_in_round || strcmp(self.claimants.items[i]->trip->heading.depart, horizon) > 0;
     gather_namesakes(&self, horizon);
-    gather_holders_of_numbers(&self);
+    gather_holders_of_numbers(&self, horizon);
     claims_settle(&(Renderer){.rules = rules, .arena = work->arena}, &self.claimants, work->now);
 
     Turns turns = {

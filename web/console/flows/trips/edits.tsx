@@ -17,6 +17,8 @@ type OrderProps = DialogProps & { order: Order };
 type Values = Record<string, string>;
 type Save = (seen: Trip, headers: Values) => Promise<string>;
 
+const SAVE_AGAIN = "If you save again, only the fields that you have changed are saved.";
+
 function orderTarget({ flow, trip }: DialogProps, order: string, trip_id = trip.trip_id): string {
   return tripTarget(flow, { ...trip, trip_id }) + path`/orders/${order}`;
 }
@@ -40,7 +42,9 @@ function summary(trip: Trip, order?: Order): string {
 }
 
 /** After a colleague's change a save is refused once, so that a person decides; or for good, if its subject is gone. */
-function useSave({ flow, trip, order }: DialogProps & { order?: Order }): (save: Save) => Promise<string> {
+function useSave(
+  { flow, trip, order }: DialogProps & { order?: Order }, advice = "To go ahead, press the button again.",
+): (save: Save) => Promise<string> {
   const seen = useRef(trip);
   return (save) => save(seen.current, { "If-Match": `"${seen.current.version}"` }).catch(async (error: unknown) => {
     if (!isUnmet(error)) throw error;
@@ -49,12 +53,12 @@ function useSave({ flow, trip, order }: DialogProps & { order?: Order }): (save:
     if (now.deleted) throw new Error(`Someone else has deleted the trip ${trip.trip_id} meanwhile.`);
     if (order && !same) throw new Error(`Someone else has moved or removed the order ${order.oms_ref} meanwhile.`);
     seen.current = now;
-    throw new Error(`Someone else has changed the trip meanwhile. ${summary(now, same)} To go ahead, press again.`);
+    throw new Error(`Someone else has changed the trip meanwhile. ${summary(now, same)} ${advice}`);
   });
 }
 
 export function EditTrip(props: DialogProps): VNode {
-  const { flow, trip, onClose } = props, save = useSave(props);
+  const { flow, trip, onClose } = props, save = useSave(props, SAVE_AGAIN);
   const action = (values: Values): Promise<string> => save(({ depart, owning_depot, driver, vehicle }, headers) => {
     const heading = { depart, owning_depot, driver, vehicle, ...changed(values, trip) };
     return submit("PUT", tripTarget(flow, trip), "Saved the trip.", heading, headers);
@@ -92,7 +96,7 @@ function OrderFields({ order }: { order?: Order }): VNode {
 }
 
 export function EditOrder(props: OrderProps): VNode {
-  const { order, onClose } = props, save = useSave(props), done = `Saved order ${order.oms_ref}.`;
+  const { order, onClose } = props, save = useSave(props, SAVE_AGAIN), done = `Saved order ${order.oms_ref}.`;
   const action = (values: Values): Promise<string> =>
     save((_, headers) => submit("PUT", orderTarget(props, order.oms_ref), done, changed(values, order), headers));
   return (
@@ -105,17 +109,20 @@ export function EditOrder(props: OrderProps): VNode {
 /** It asks before it takes an order that is on a trip already. */
 export function AddOrder(props: DialogProps): VNode {
   const [taken, setTaken] = useState<string>();
+  const isHere = (oms_ref: string): boolean => props.trip.orders.some((order) => order.oms_ref === oms_ref);
   const action = ({ oms_ref = "", external_ref, ...values }: Values): Promise<string> => {
     const order = { ...values, external_ref: external_ref || undefined };
     const headers: Values = taken === oms_ref ? {} : { "If-None-Match": "*" };
     return submit("PUT", orderTarget(props, oms_ref), `Saved order ${oms_ref}.`, order, headers).catch((error) => {
       if (!isUnmet(error)) throw error;
       setTaken(oms_ref);
-      throw new Error(`${error.message} If you put it here, it keeps its name, address, phone and instructions.`);
+      const question = isHere(oms_ref) ? "Change it to what you have typed?" : "Move it to this trip?";
+      throw new Error(`${error.message} ${question} It keeps its other details.`);
     });
   };
+  const consent = taken && (isHere(taken) ? "Change it" : "Put it here");
   return (
-    <FormDialog title="Add an order" submit={taken ? "Put it here" : "Save"} action={action} onClose={props.onClose}>
+    <FormDialog title="Add an order" submit={consent ?? "Save"} action={action} onClose={props.onClose}>
       <Field label="Order" name="oms_ref" required onInput={() => setTaken(undefined)} />
       <OrderFields />
     </FormDialog>
