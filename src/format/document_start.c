@@ -77,6 +77,23 @@ static bool try_record(Document *document)
     return fixed;
 }
 
+/* A workbook's header is several rows high if each of its names is merged down, as it is beside a name such
+ * as "Size" that has "Length" and "Width" under it. */
+static int64_t last_header_line(const Document *document)
+{
+    const Header *header = &document->header;
+    if (!document->workbook)
+        return header->line;
+    int64_t last = INT64_MAX;
+    for (size_t c = 0; c < document->source.reading->layout->sheet->columns.n; c++) {
+        if (header->cell_of[c] == NO_COLUMN)
+            continue;
+        const WorkbookMerge *merge = workbook_merge_at(document->workbook, header->line, header->cell_of[c]);
+        last = MIN(last, merge ? merge->bottom : header->line);
+    }
+    return last;
+}
+
 static bool try_header(Document *document)
 {
     Source *source = &document->source;
@@ -88,6 +105,9 @@ static bool try_header(Document *document)
     string_append(preamble, source->row.raw);
     document->preamble = str_of_string(g_string_append_c(preamble, '\n'));
     source_advance(source);
+    int64_t last = last_header_line(document);
+    while (source->line <= last && source_cut(source, NO_DELIMITER))
+        source_advance(source);
     return true;
 }
 

@@ -136,6 +136,15 @@ def test_a_merge_hides_what_its_other_cells_hold():
     assert [(one["stop"], one["oms_ref"]) for one in records(book, *BY_TRIPS)] == [("1", "5001"), ("1", "5002")]
 
 
+@pytest.mark.parametrize("rows, merged", [
+    ([["schedule", "trip_id", "Size"], ["", "", "Length", "Width"]], "A1:A2 B1:B2 C1:D1"),
+    ([["schedule", "Trip"], ["", "trip_id", "Length"]], "A1:A2 B1:C1"),
+], ids=["names above", "names below"])
+def test_a_header_may_be_two_rows_high(rows, merged):
+    book = workbook([*rows, ["S", "T", 1, 2]], merged=merged)
+    assert [(one["schedule"], one["trip_id"]) for one in records(saved(book), *BY_TRIPS)] == [("S", "T")]
+
+
 def test_a_record_that_is_two_rows_high_is_one_record():
     book = workbook([["GDS", *KEY, 1, 2]], merged=" ".join(f"{column}1:{column}2" for column in "ABCDEFG"))
     assert [record["Weight"] for record in records(saved(book))] == ["2"]
