@@ -164,13 +164,16 @@ void queue_close_cases(Tx *tx, const char *flow, const Message *message)
     const char *reason = arena_printf(tx_arena(tx), "Replaced by message %" PRId64, message->id);
     /* An edit that mends a key joins what its own file has under that key, and is no later version of it. */
     int64_t before = message->edited ? 0 : message->id;
-    /* A replay closes its original's cases, but none that came after that. */
+    /* A replay closes its original's cases, but none that came after that. And a case that a job opened holds
+     * what was stored, so to mend it answers no file's refusal. */
     db_exec(tx,
             "UPDATE messages SET state = 'filtered', note = :reason, changed = :now WHERE id IN "
             "(SELECT id FROM messages m WHERE flow = :flow AND key = :key AND " IS_STUCK
             " AND (arrival, id) < (:arrival, :id) AND (SELECT " ARRIVAL_RANK " FROM arrivals a "
-            "WHERE a.id = m.arrival) <= :rank ORDER BY arrival, id LIMIT 10000)",
-            reason, clock_now(), flow, message->key, message->arrival, before, message->origin.rank);
+            "WHERE a.id = m.arrival) <= :rank AND (by_job = 1 OR NOT EXISTS "
+            "(SELECT 1 FROM messages WHERE id = :message AND by_job = 1)) ORDER BY arrival, id LIMIT 10000)",
+            reason, clock_now(), flow, message->key, message->arrival, before, message->origin.rank,
+            message->id);
 }
 
 Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)

@@ -29,8 +29,9 @@ def test_what_is_written_reads_back(form):
 
 
 @pytest.mark.parametrize("order", ["dmy", "mdy"])
-def test_written_dates_read_back_the_same_in_any_order(order):
-    written = convert(AIR / "manifest.txt", "csv").stdout
+@pytest.mark.parametrize("form", ["csv", "fixed"])
+def test_written_dates_read_back_the_same_in_any_order(form, order):
+    written = convert(AIR / "manifest.txt", form).stdout
     assert records(crossdock("convert", "-", "--date-order", order, "--to", "jsonl", stdin=written).out) == SAMPLE
 
 

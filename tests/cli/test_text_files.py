@@ -142,9 +142,9 @@ def test_csv_holds_no_formula_and_still_reads_back():
     assert records(written)[0]["PartyName"] == "=1+1"
 
 
-@pytest.mark.parametrize("form, sample", [("fixed", FIXED), ("csv", QUOTED.replace("03/12/2026 ", "2026-03-12T"))],
-                         ids=["fixed", "csv"])
+@pytest.mark.parametrize("form, sample", [("fixed", FIXED), ("csv", QUOTED)], ids=["fixed", "csv"])
 def test_the_writers_give_the_bytes_of_the_samples(form, sample):
+    sample = sample.replace("03/12/2026 ", "2026-03-12T")
     assert convert(MANIFEST, to=form).out.split("\r\n")[:5] == sample.splitlines()[:5]
 
 

@@ -78,6 +78,9 @@ static ExitStatus run_convert(const Call *call, GError **error)
 
     g_autoptr(Arena) scratch = arena_new();
     Conversion conversion = {writer_for(&reading, flags->to), arena_string(call->arena), scratch, {scratch}};
+    /* ISO 8601 reads back the same under any `date_order`. */
+    if (flags->to == WRITE_FIXED)
+        conversion.writer.date_order = DATE_UNSTATED;
     if (!writer_start(&conversion.writer, conversion.out, error))
         return EXIT_WRONG;
     if (is_imp)

@@ -35,7 +35,6 @@ const bool *cases_recognise(Work *work, Message *const *messages, size_t n)
         while (messages[i]->id != id)
             i++;
         messages[i]->format = FORMAT_EDIT;
-        messages[i]->key = str_of(arena_printf(work->arena, "%.*s//own", STR_ARG(messages[i]->key)));
         is_ours[i] = true;
     }
     return is_ours;

@@ -7,7 +7,6 @@
 /* `key` is the trip's, or one under that. */
 void cases_open(Work *work, const Trip *trip, const char *key, const Problems *problems);
 
-/* Makes edits of those messages that are such cases, since no file has said what they say. For the same
- * reason it gives them keys under which they close no case of a file's. Returns, for each message, whether it
- * is one. */
+/* Makes edits of those messages that are such cases, since no file has said what they say. Returns, for each
+ * message, whether it is one. */
 const bool *cases_recognise(Work *work, Message *const *messages, size_t n);
