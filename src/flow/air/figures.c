@@ -2,6 +2,7 @@
 
 #include "flow/air/imp.h"
 #include "flow/air/key.h"
+#include "flow/air/weight.h"
 
 /* MBI/020-12345675FRAJFK/T3K42.5 */
 Figures figures_of_master(Str mbi_line)
@@ -37,29 +38,15 @@ bool figures_are_sound(const Figures *figures)
            imp_is_amount(str_skip(figures->weight, 1), 1);
 }
 
-static bool same_number(Str a, Str b)
-{
-    Str decimals[] = {a, b};
-    Str wholes[G_N_ELEMENTS(decimals)];
-    for (size_t i = 0; i < G_N_ELEMENTS(decimals); i++) {
-        wholes[i] = str_cut(&decimals[i], '.');
-        while (str_starts(wholes[i], STR("0")))
-            wholes[i] = str_skip(wholes[i], 1);
-        while (decimals[i].n > 0 && decimals[i].p[decimals[i].n - 1] == '0')
-            decimals[i].n--;
-    }
-    return str_equal(wholes[0], wholes[1]) && str_equal(decimals[0], decimals[1]);
-}
-
 static bool same_weight(Str a, Str b)
 {
-    return str_equal_words(str_head(a, 1), str_head(b, 1)) && same_number(str_skip(a, 1), str_skip(b, 1));
+    return str_equal_words(str_head(a, 1), str_head(b, 1)) && figure_equal(str_skip(a, 1), str_skip(b, 1));
 }
 
 bool figures_agree(const Figures *quoted, const Figures *sent)
 {
     return (quoted->route.n == 0 || str_equal_words(quoted->route, sent->route)) &&
-           (quoted->pieces.n == 0 || same_number(quoted->pieces, sent->pieces)) &&
+           (quoted->pieces.n == 0 || figure_equal(quoted->pieces, sent->pieces)) &&
            (quoted->weight.n == 0 || same_weight(quoted->weight, sent->weight));
 }
 

@@ -48,3 +48,16 @@ const char *weight_format(Weight weight, WeightUnit unit, Arena *arena)
         return arena_printf(arena, "%" G_GINT64_FORMAT, tenths / 10);
     return arena_printf(arena, "%" G_GINT64_FORMAT ".%d", tenths / 10, (int)(tenths % 10));
 }
+
+Str figure_essence(Str figure)
+{
+    if (figure.n > 0 && memchr(figure.p, '.', figure.n)) {
+        while (figure.p[figure.n - 1] == '0')
+            figure.n--;
+        if (figure.p[figure.n - 1] == '.')
+            figure.n--;
+    }
+    while (figure.n > 1 && figure.p[0] == '0')
+        figure = str_skip(figure, 1);
+    return figure;
+}

@@ -11,6 +11,14 @@ typedef struct {
     unsigned __int128 grains;
 } Weight;
 
+/* A figure without the zeros and the point that add nothing, to compare it by: 020.0 gives 20. */
+Str figure_essence(Str figure);
+
+static inline bool figure_equal(Str a, Str b)
+{
+    return str_equal(figure_essence(a), figure_essence(b));
+}
+
 /* A WeightCode: blank is kilograms. */
 WeightUnit weight_unit(Str code);
 

@@ -44,6 +44,25 @@ static bool same_fields(Str a, Str b, Arena *arena)
     return str_equal(a, b) || (a.n == b.n && fields_within(a, b, arena));
 }
 
+/* A spreadsheet that is saved again may write 20 as 20.0, which is no news. So a figure that the house has
+ * had keeps the spelling that it had. */
+static HouseRecord respell_figures(const House *house, const HouseRecord *said, Arena *arena)
+{
+    static const char *const FIGURES[] = {"Pieces", "Weight", "Value"};
+    HouseRecord record = *said;
+    const HouseRecord *held = g_str_equal(said->slot, SLOT_GOODS) ? house_record(house, SLOT_GOODS) : NULL;
+    for (size_t i = 0; held && i < G_N_ELEMENTS(FIGURES); i++) {
+        Str given = record_field(said, FIGURES[i]);
+        Str known = fields_get(held->filed, FIGURES[i]);
+        if (!figure_equal(given, known))
+            known = g_str_equal(FIGURES[i], "Weight") ? house_weight(house).number
+                                                      : record_field(held, FIGURES[i]);
+        if (!str_equal(given, known) && figure_equal(given, known))
+            record.fields = fields_with(record.fields, FIGURES[i], known, arena);
+    }
+    return record;
+}
+
 /* `held` is the house's record for that slot; or NULL. */
 static HouseRecord revise_record(Reviser *self, const HouseRecord *held, const HouseRecord *said)
 {
@@ -99,13 +118,13 @@ RevisedHouse house_revise(const House *house, const House *news, const Message *
 {
     Reviser self = {.house = house, .message = message, .arena = arena};
     House revised = {.key = news->key, .tracking_ids = news->tracking_ids};
-    for (const HouseRecord *said = news->records.items; said < news->records.items + news->records.n;
-         said++) {
-        const HouseRecord *held = house_record(house, said->slot);
+    for (size_t i = 0; i < news->records.n; i++) {
+        HouseRecord said = respell_figures(house, &news->records.items[i], arena);
+        const HouseRecord *held = house_record(house, said.slot);
         if (!held || held->origin.arrival <= message->origin.rank)
-            list_add(arena, &revised.records, revise_record(&self, held, said));
-        else if (!same_fields(fields_to_compare(house, held, arena), said->fields, arena))
-            list_add(arena, &self.result.left_alone, str_of(said->slot));
+            list_add(arena, &revised.records, revise_record(&self, held, &said));
+        else if (!same_fields(fields_to_compare(house, held, arena), said.fields, arena))
+            list_add(arena, &self.result.left_alone, str_of(said.slot));
     }
     self.result.house = house_merge(house, &revised, arena);
     self.result.changed = !same_data(house, &self.result.house, arena);
