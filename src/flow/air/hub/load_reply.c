@@ -156,30 +156,26 @@ static bool put_on_replaced(Loading *loading, Message *message, const Reply *rep
     return true;
 }
 
-/* Whether a reply that answers none of our FHLs is still about the house as it is. An FMA never is, since it
- * would vouch for what the airline has not seen. */
-static bool rejects_as_it_is(const Reply *reply, const StoredHouse *stored)
-{
-    if (!reply->rejected || stored->fhl.body.n == 0)
-        return reply->rejected;
-    Figures sent = fhl_parts(stored->fhl.body).house;
-    return figures_agree(&reply->of_house, &sent);
-}
-
 static bool is_delivered(Work *work, StoredHouse stored)
 {
     outbox_fill(work, &(StoredHouses){.items = &stored, .n = 1});
     return !stored.undelivered;
 }
 
-bool load_reply(Loading *loading, Message *message, const Reply *reply)
+/* The reply without the figures of its MBI line, if those are of none of the house's FHLs. An airline may
+ * quote the totals that it has from the FWB, so an FNA then goes by its HBS line. An FMA does not, since it
+ * would vouch for totals that the airline has not seen. */
+static Reply as_far_as_known(Loading *loading, const Message *message, const Reply *reply,
+                             const StoredHouse *stored)
 {
-    StoredHouse *stored = reply->keyed ? loading_house(loading, &reply->key) : NULL;
-    if (!stored || !stored->message)
-        return load_master_reply(loading->work, message, reply);
-    if (house_is_from_fhl(&stored->house) || message->apply_anyway)
-        return put_on_house(loading, message, reply, stored);
+    Reply known = *reply;
+    if (reply->rejected && !answers(reply, message, &stored->fhl) && !find_replaced(loading, message, reply))
+        known.of_master = (Figures){0};
+    return known;
+}
 
+static bool load_house_reply(Loading *loading, Message *message, const Reply *reply, StoredHouse *stored)
+{
     ReplacedFhl *replaced = find_replaced(loading, message, reply);
     /* Where the figures are those of both, the airline cannot mean one that has yet to reach it. */
     if (answers(reply, message, &stored->fhl) && (!replaced || is_delivered(loading->work, *stored)))
@@ -190,12 +186,25 @@ bool load_reply(Loading *loading, Message *message, const Reply *reply)
         message->note = "Left alone, since the house has had a later FHL";
         return false;
     }
-    if (rejects_as_it_is(reply, stored))
+    /* Nothing shows that it is out of date, and a house that the airline may have rejected must not fly. */
+    if (reply->rejected)
         return put_on_house(loading, message, reply, stored);
 
-    problem_add(&message->problems, &UNMATCHED,
-                (Place){message->file, reply->text.number, "ACK", str_of(reply->reason)},
-                "The airline %s an FHL for house %s, but none that it quotes is known to have been sent.",
-                reply->rejected ? "rejected" : "received", key_house(&reply->key).p);
+    problem_add(
+        &message->problems, &UNMATCHED,
+        (Place){message->file, reply->text.number, "ACK", str_of(reply->reason)},
+        "The airline received an FHL for house %s, but none that it quotes is known to have been sent.",
+        key_house(&reply->key).p);
     return false;
+}
+
+bool load_reply(Loading *loading, Message *message, const Reply *reply)
+{
+    StoredHouse *stored = reply->keyed ? loading_house(loading, &reply->key) : NULL;
+    if (!stored || !stored->message)
+        return load_master_reply(loading->work, message, reply);
+    if (house_is_from_fhl(&stored->house) || message->apply_anyway)
+        return put_on_house(loading, message, reply, stored);
+    Reply known = as_far_as_known(loading, message, reply, stored);
+    return load_house_reply(loading, message, &known, stored);
 }
