@@ -121,6 +121,13 @@ def test_a_master_that_lacks_a_house_gets_no_fhls(fhl, missing, words):
     assert fhl(text, "--short-masters", "send", status=1)[0]["H1"][1].endswith("/T1K10")
 
 
+@pytest.mark.parametrize("written, sent", [("20-12345675", ["H3"]), ("020-1234567S", ["H3"]), ("020-123456755", ["H3"]),
+                                           ("-", ["H1"]), ("020-7654321", ["H1", "H3"])])
+def test_the_file_tells_which_master_a_house_with_no_readable_one_leaves_short(fhl, written, sent):
+    messages, _ = fhl(house("H1") + house("H3", master=OTHER_MASTER) + house("H2", master=written), status=1)
+    assert sorted(messages) == sent
+
+
 def test_a_later_file_corrects_a_house_and_a_refused_correction_holds_nothing(tmp_path):
     files = {"1": house("H1") + house("H2"), "2": gds("H1", 7, 70) + gds("H2", "many") + gds("H-2")}
     for name, text in files.items():
@@ -130,7 +137,8 @@ def test_a_later_file_corrects_a_house_and_a_refused_correction_holds_nothing(tm
 
 
 def test_two_different_gds_in_one_file_refuse_the_house(fhl):
-    messages, problems = fhl(house("H1") + gds("H1", 5, 50) + house("H2", master=OTHER_MASTER) * 2, status=1)
+    messages, problems = fhl(house("H1") + gds("H1", 5, 50) + house("H2", master=OTHER_MASTER)
+                             + gds("H2", "01", "10.0", master=OTHER_MASTER), status=1)
     assert list(messages) == ["H2"] and causes(problems) == [(7, "HouseAirWayBill", "repeated-record")]
 
 

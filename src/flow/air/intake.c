@@ -2,6 +2,7 @@
 
 #include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
+#include "flow/air/stray.h"
 #include "format/slices.h"
 
 static const ProblemDef REPEATED = {"repeated-record", "Give the house one GDS, with all of its pieces."};
@@ -44,6 +45,7 @@ struct Intake {
     Strs references;
     Replies replies;
     Refusals unnumbered; /* For their own numbers. */
+    LIST_OF(Stray) strays;
 
     const char *file;
     GArray *in_hand; /* The numbers of the file's houses. */
@@ -155,30 +157,32 @@ static void warn_of_key(Reader *reader, Problems *problems, size_t first)
     }
 }
 
-/* The reader leaves a wrong value empty, so only its problem has what was written. */
-static Str refused_number(const Problems *problems, int64_t line)
-{
-    for (size_t i = problems->n; i > 0 && problems->items[i - 1].line == line; i--)
-        if (g_str_equal(problems->items[i - 1].field, "HouseAirWayBill"))
-            return str_of(problems->items[i - 1].value);
-    return STR("");
-}
-
 static void take_keyless(Intake *intake, const Record *record)
 {
     if (intake->mode != INTAKE_KEEP || record->same_row)
         return;
-    refer(intake, record->values[intake->rules->key.house]);
-    refuse_unnumbered(intake, manifest_master(intake->rules, record, intake->arena),
-                      refused_number(intake->problems, record->line));
+    const AirRules *rules = intake->rules;
+    Arena *arena = intake->arena;
+    Stray stray = stray_read(rules, record, intake->problems, key_index_last(intake->keys), arena);
+    if (stray.house.n > 0) {
+        refer(intake, stray.house);
+        list_add(arena, &intake->strays, stray);
+    } else {
+        refuse_unnumbered(intake, manifest_master(rules, record, arena),
+                          manifest_as_written(rules, record, rules->key.house, intake->problems));
+    }
 }
 
 static GoodsSeen goods_of(const AirRules *rules, const Record *record)
 {
     uint64_t hash = 0;
-    for (size_t i = rules->reading.layout->n_common; i < record->type->n_fields; i++)
-        if (record->values[i].n > 0)
-            hash = str_hash(record->values[i], hash + i);
+    for (size_t i = rules->reading.layout->n_common; i < record->type->n_fields; i++) {
+        FieldKind kind = record->type->fields[i].kind;
+        Str value = record->values[i];
+        if (value.n > 0)
+            hash =
+                str_hash(kind == KIND_WHOLE || kind == KIND_NUMBER ? figure_essence(value) : value, hash + i);
+    }
     return (GoodsSeen){.first = (uint32_t)hash, .last = (uint32_t)hash, .line = (uint32_t)record->line};
 }
 
@@ -403,6 +407,19 @@ Houses intake_houses(const Intake *intake)
     return houses;
 }
 
+static void add_strays(const Intake *intake, Refusals *refusals)
+{
+    const StrayFinder *finder = stray_finder_new(intake->keys, intake->arena);
+    for (const Stray *stray = intake->strays.items; stray < intake->strays.items + intake->strays.n;
+         stray++) {
+        HouseKey key;
+        if (stray_find_key(finder, stray, &key))
+            list_add(
+                intake->arena, refusals,
+                (Refusal){.master = arena_copy(intake->arena, key_master(&key)), .number = stray->house});
+    }
+}
+
 Refusals intake_refusals(const Intake *intake)
 {
     Refusals refusals = {0};
@@ -414,6 +431,8 @@ Refusals intake_refusals(const Intake *intake)
     }
     for (size_t i = 0; i < intake->unnumbered.n; i++)
         list_add(intake->arena, &refusals, intake->unnumbered.items[i]);
+    if (intake->strays.n > 0)
+        add_strays(intake, &refusals);
     return refusals;
 }
 

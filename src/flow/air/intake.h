@@ -38,7 +38,7 @@ Tally intake_tally(Intake *intake);
 /* Those that loaded, in the order of their first records. */
 Houses intake_houses(const Intake *intake);
 
-/* For INTAKE_KEEP: those of which nothing loaded, as far as their masters could be read. */
+/* For INTAKE_KEEP: those of which nothing loaded, as far as their masters could be read or inferred. */
 Refusals intake_refusals(const Intake *intake);
 
 /* The key, if all the records that have one have the same, whether they loaded or not; or NULL. */

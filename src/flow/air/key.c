@@ -122,3 +122,13 @@ size_t key_index_number(KeyIndex *index, const HouseKey *key)
     index->buckets[at] = (Bucket){hash, index->keys->len};
     return index->last = index->keys->len - 1;
 }
+
+size_t key_index_count(const KeyIndex *index)
+{
+    return index->keys->len;
+}
+
+size_t key_index_last(const KeyIndex *index)
+{
+    return index->last;
+}

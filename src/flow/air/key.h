@@ -61,6 +61,11 @@ size_t key_index_number(KeyIndex *index, const HouseKey *key);
 
 const HouseKey *key_index_key(const KeyIndex *index, size_t number);
 
+size_t key_index_count(const KeyIndex *index);
+
+/* The number that was given last; or 0. */
+size_t key_index_last(const KeyIndex *index);
+
 /* Two hints: that so many new keys may come, and that this one is coming. */
 void key_index_make_room(KeyIndex *index, size_t more);
 void key_index_prefetch(const KeyIndex *index, const HouseKey *key);

@@ -23,6 +23,16 @@ Str manifest_master(const AirRules *rules, const Record *record, Arena *arena)
     return str_of(arena_printf(arena, "%.*s-%.*s", STR_ARG(prefix), STR_ARG(serial)));
 }
 
+/* The reader leaves a wrong value empty, so only its problem has what was written. */
+Str manifest_as_written(const AirRules *rules, const Record *record, int column, const Problems *problems)
+{
+    const char *field = rules->reading.layout->common[column].name;
+    for (size_t i = problems->n; i > 0 && problems->items[i - 1].line == record->line; i--)
+        if (g_str_equal(problems->items[i - 1].field, field))
+            return str_of(problems->items[i - 1].value);
+    return record->values[column];
+}
+
 Parts manifest_part(const AirRules *rules, const Record *record)
 {
     const TypeColumns *type = &rules->types[record->type->index];

@@ -10,6 +10,9 @@ bool manifest_key(const AirRules *rules, const Record *record, HouseKey *key);
 /* Empty if the record's prefix or serial is wrong. */
 Str manifest_master(const AirRules *rules, const Record *record, Arena *arena);
 
+/* A value of the record's key, even a wrong one. The record's problems must be the last of `problems`. */
+Str manifest_as_written(const AirRules *rules, const Record *record, int column, const Problems *problems);
+
 Parts manifest_part(const AirRules *rules, const Record *record);
 
 /* Empty if the record has none. */

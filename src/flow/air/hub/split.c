@@ -4,8 +4,16 @@
 #include "engine/excerpt.h"
 #include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
+#include "flow/air/stray.h"
 
 #include <inttypes.h>
+
+/* A manifest's record whose key cannot be read. */
+typedef struct {
+    Str raw;
+    int64_t line;
+    Stray stray;
+} Keyless;
 
 typedef struct {
     const AirRules *rules;
@@ -19,6 +27,7 @@ typedef struct {
 
     KeyIndex *keys;
     Gathering houses; /* By the key's number. */
+    LIST_OF(Keyless) keyless;
 
     /* The same for all of the file's messages. */
     ExcerptForm form;
@@ -74,32 +83,54 @@ static bool emit_houses(Split *split, bool refused, Problems *problems)
 
 /* Manifests */
 
-/* Returns false to stop. */
-static bool take_record(Split *split, const Reader *reader, const Record *record)
+static void take_record(Split *split, const Reader *reader, const Record *record)
 {
     split->form = (ExcerptForm){.utf8 = reader_raw_is_utf8(reader), .records = reader_form(reader)};
     split->preamble = reader_preamble(reader);
+    Str raw = split->form.utf8 ? arena_copy(split->arena, record->raw) : record->raw;
     HouseKey key;
     if (manifest_key(split->rules, record, &key)) {
-        Str raw = split->form.utf8 ? arena_copy(split->arena, record->raw) : record->raw;
         note_record(split, &key, raw, record->line);
-        return true;
+        return;
     }
-    start_excerpt(split);
-    excerpt_add(&split->excerpt, record->raw, record->line);
-    return emit(split, place_key(split, "", record->line));
+    Stray stray =
+        stray_read(split->rules, record, &split->unheard, key_index_last(split->keys), split->arena);
+    list_add(split->arena, &split->keyless, (Keyless){.raw = raw, .line = record->line, .stray = stray});
+}
+
+/* A record whose house the file tells goes under that key, so that its case holds the master and the house's
+ * next file closes it. Any other is a message of its own. Returns false to stop. */
+static bool place_keyless(Split *split)
+{
+    if (split->keyless.n == 0)
+        return true;
+    const StrayFinder *finder = stray_finder_new(split->keys, split->arena);
+    for (const Keyless *one = split->keyless.items; one < split->keyless.items + split->keyless.n; one++) {
+        HouseKey key;
+        if (stray_find_key(finder, &one->stray, &key)) {
+            note_record(split, &key, one->raw, one->line);
+            continue;
+        }
+        start_excerpt(split);
+        excerpt_add(&split->excerpt, one->raw, one->line);
+        if (!emit(split, place_key(split, "", one->line)))
+            return false;
+    }
+    return true;
 }
 
 static void split_manifest(Split *split, Input *input, Problems *problems)
 {
     g_autoptr(Reader) reader = reader_new(&split->rules->reading, input, READER_DEFER_KEY_WARNINGS);
     for (const Record *record; (record = reader_next(reader, &split->unheard));) {
-        if (!record->same_row && !take_record(split, reader, record))
-            return;
+        if (!record->same_row)
+            take_record(split, reader, record);
         if (split->unheard.n > 0)
             forget_scratch(split);
     }
-    emit_houses(split, reader_refused(reader), problems);
+    bool refused = reader_refused(reader);
+    if (refused || place_keyless(split))
+        emit_houses(split, refused, problems);
 }
 
 /* Cargo-IMP */
