@@ -13,12 +13,18 @@ MASTERS = "flows/air/masters"
 
 class Office:
     def __init__(self, hub, **settings):
-        flow = {"kind": "air", "from": {"url": "in", "settle": "0s", "poll": "10ms"}, "to": "out", "quiet": "0s"}
-        hub.configure(f"air: {json.dumps({**flow, **settings})}")
         (hub.folder / "in").mkdir()
-        token = hub.token("olga")
-        self.hub, self.node, self.seen, self.dropped = hub, hub.serve(), set(), 0
-        self.api = Client(self.node, token)
+        self.hub, self.token, self.seen, self.dropped = hub, None, set(), 0
+        self.start(**settings)
+
+    def start(self, **settings):
+        """A setting of None is left out."""
+        flow = {"kind": "air", "from": {"url": "in", "settle": "0s", "poll": "10ms"}, "to": "out", "quiet": "0s"}
+        flow = {name: value for name, value in {**flow, **settings}.items() if value is not None}
+        self.hub.configure(f"air: {json.dumps(flow)}")
+        self.token = self.token or self.hub.token("olga")
+        self.node = self.hub.serve()
+        self.api = Client(self.node, self.token)
 
     def send(self, text):
         """Gives the arrival, as do `drop`, `act` and `replay`."""

@@ -73,6 +73,17 @@ def test_a_house_that_is_refused_for_its_number_holds_its_master_until_it_is_men
 
 
 @on_sqlite
+def test_a_house_whose_master_is_mistyped_holds_the_master_that_its_file_tells(hub):
+    office = Office(hub)
+    office.send(house("H2", master="020-1234567") + house("H1") + house("H3", master=OTHER)
+                + gds("H4", master="020-9999"))
+    assert list(office.sent(OTHER)) == ["H3"] and office.master()["waits_for"] == "house H2 (refused)"
+    assert [case["key"] for case in office.master()["cases"]] == [f"{MASTER}_H2"]
+    office.send(house("H2"))
+    assert list(office.sent()) == ["H1", "H2"] and office.master()["state"] == "ready"
+
+
+@on_sqlite
 def test_send_now_frees_a_master_until_another_house_is_missing(hub):
     office = Office(hub)
     sheet = house("H1") + house("H2", weight="heavy")
@@ -113,6 +124,7 @@ def test_an_operators_word_outlasts_repeats(hub):
     assert office.house("H1")["weight"] == "26.5"
     office.seen |= set(hub.files("out"))
     office.send(sheet)
+    assert office.outcome(office.send(gds("H1", "02", "20.0")))["note"] == "Nothing new"
     notes = [message["note"] for message in office.outcomes(office.replay(first))]
     assert "Left alone, since later data stands: GDS" in notes[0]
     assert office.sent() == {} and office.alerts() == {}
@@ -124,7 +136,7 @@ def test_an_operators_word_outlasts_repeats(hub):
 
     office.act("houses/H1/goods", {"pieces": 3, "weight": 22})
     assert len(office.sent()) == 1
-    confirmation = office.outcome(office.send(gds("H1", 3, 22)))
+    confirmation = office.outcome(office.send(gds("H1", 3, "22.00")))
     assert (confirmation["note"], codes(confirmation)) == ("Nothing new", [])
 
     assert codes(office.outcome(office.send(gds("H2", 4)))) == ["house-cancelled"]
@@ -143,7 +155,7 @@ def test_an_older_file_is_a_case_that_only_a_retry_by_id_applies(hub):
     office.drop(house("H1", 10, 250.5), hours_old=48)
     case, = office.master()["cases"]
     office.api("POST", "cases/retry", {"flow": "air", "code": "older-file", "detail": case["detail"]})
-    assert office.sent() == {} and office.master()["cases"] == [case]
+    assert office.sent() == {} and office.master()["cases"] == [case] and office.master()["state"] == "ready"
     office.repair("retry", case)
     assert office.sent() == {"H1": "FRAJFK/T10K250.5 FRAJFK/10/K250.5"}
 
@@ -197,6 +209,9 @@ def test_a_rejection_stands_until_it_is_answered(hub):
     found = office.house("H1")
     assert (found["state"], found["reply"]["text"], office.master()["state"]) == ("rejected", "NO PHONE", "blocked")
     assert [earlier["reply"]["rejected"] for earlier in found["earlier_fhls"]] == [False]
+    office.send(gds("H2", 3))
+    found = office.house("H1")
+    assert (found["state"], found["earlier_fhls"][0]["reply"]) == ("rejected", None)
     office.send(reply("FMA", found["fhl"]["text"].replace("K10/", "K10.0/")))
     assert office.states()["H1"] == "accepted" and office.alerts() == {}
 
@@ -214,6 +229,13 @@ def test_a_rejection_stands_until_it_is_answered(hub):
 
     assert codes(office.outcome(office.send(reply("FMA", first.replace("/1/K10", "/9/K90"))))) == ["reply-unmatched"]
     assert office.states()["H1"] == "sent"
+
+    office.send(gds("H1", 4, 40))
+    assert office.states()["H1"] == "sent"
+    office.send(reply("FNA", first.replace("T2K20", "T7K77")))
+    assert office.states()["H1"] == "sent", "its HBS line is that of a replaced FHL"
+    office.send(reply("FNA", first.replace("/1/K10", "/4/L88.2")))
+    assert office.states()["H1"] == "rejected", "its figures are the airline's own"
 
 
 def test_a_rejection_of_the_master_blocks_it_until_it_is_cleared(hub):
@@ -269,6 +291,9 @@ def test_an_fhl_is_sent_only_once_it_is_delivered(hub, sink):
     sink.answer = lambda name, body: 400
     wait_for(lambda: standing() == ("blocked", 0, "undelivered", "refused"))
     assert is_listed()
+    tries = len(sink.posts)
+    office.act("send")
+    wait_for(lambda: len(sink.posts) > tries and standing()[3] == "refused")
     office.api("POST", "cases/discard", {"ids": [office.house("H1")["fhl"]["delivery"]["id"]]})
     assert standing() == ("blocked", 0, "undelivered", "discarded") and is_listed()
     assert "was discarded" in hub("find", "H1").out
@@ -277,6 +302,20 @@ def test_an_fhl_is_sent_only_once_it_is_delivered(hub, sink):
     office.act("send")
     wait_for(lambda: standing() == ("ready", 1, "sent", "delivered"))
     assert len(sink.taken()) == 1 and office.api.items(MASTERS, blocked="true") == []
+
+
+def test_a_flow_with_no_destination_has_sent_nothing(hub):
+    office = Office(hub, to=None)
+    office.send(house("H1"))
+    found = office.house("H1")
+    assert (found["state"], found["fhl"]["delivery"]) == ("undelivered", {"state": "unsent"})
+    assert [one["summary"] for one in office.api.items(MASTERS, blocked="true")] == ["1 FHL was not delivered."]
+    assert "went nowhere" in hub("find", "H1").out
+
+    office.node.stop()
+    office.start(to="out")
+    office.act("send")
+    assert list(office.sent()) == ["H1"] and office.master()["state"] == "ready"
 
 
 @on_sqlite

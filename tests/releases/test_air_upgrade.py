@@ -44,6 +44,15 @@ def test_a_wrong_route_is_corrected_only_before_the_flight_arrives(hub):
 
 
 @pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
+def test_discarding_an_old_case_sends_nothing_for_a_flight_that_has_arrived(hub):
+    upgraded = Upgraded(hub)
+    case = upgraded.api.items("messages", flow="manifests", state="hospital")[0]["id"]
+    hub.sql(f"INSERT INTO air_refusals VALUES ({case}, '{MASTER}', 'RF26009', 'manifests')")
+    upgraded.api("POST", "cases/discard", {"ids": [case]})
+    assert upgraded.sent() == []
+
+
+@pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
 def test_an_operator_decides_where_no_house_says_when_the_flight_arrives(hub):
     upgraded = Upgraded(hub, ("records", "AirportArrivalDate=2026-03-12T14:35\t", ""))
     assert upgraded.sent() == [] and "a wrong route" in upgraded.master(MASTER)["waits_for"]

@@ -9,7 +9,8 @@
  * 5. An incomplete house notes the parts that were required of it, so a hub that starts with others finds it.
  * 6. A new `fhl_version` renews a master's FHLs only once a record of that master has come since.
  * 7. A cancelled house counts for nothing and gets no FHL, until an operator restores it.
- * 8. Whatever changes which houses are missing from a master marks it: a load, a refusal or a discard.
+ * 8. Whatever changes which houses are missing from a master marks it: a load, a refusal, or a discard
+ *    that may free it.
  */
 #pragma once
 

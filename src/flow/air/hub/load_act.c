@@ -166,14 +166,15 @@ static bool send_now(Work *work, Message *message, StoredMaster *master)
     master->waived = missing_numbers(&missing, work->arena);
     masters_save_choices(work, master);
 
-    outbox_fill(work, &stored);
-    for (const StoredHouse *one = stored.items; one < stored.items + stored.n; one++)
-        if (one->undelivered && one->undelivered->state == OUTPUT_DISCARDED)
-            stored_ask_renewal(work, &one->house.key);
+    outbox_send_again(work, master->number);
     masters_mark(work, master->number, 0);
-    message->note = missing.n > 0 ? arena_printf(work->arena, "Its FHLs go now, without %s",
-                                                 missing_describe(&missing, work->arena))
-                                  : "Its FHLs go now, where they have changed";
+    if (!outbox_has_destination(work))
+        message->note = "Its FHLs go nowhere, since the flow has no `to`";
+    else if (missing.n > 0)
+        message->note =
+            arena_printf(work->arena, "Its FHLs go now, without %s", missing_describe(&missing, work->arena));
+    else
+        message->note = "Its FHLs go now, where they have changed";
     return true;
 }
 

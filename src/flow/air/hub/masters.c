@@ -25,7 +25,9 @@ Standing house_standing(const StoredHouse *stored, Parts required)
         return HOUSE_WAITING;
     if (stored->undelivered)
         return stored->undelivered->state == OUTPUT_WAITING ? HOUSE_WAITING : HOUSE_UNDELIVERED;
-    return stored->reply.arrival ? HOUSE_ACCEPTED : HOUSE_SENT;
+    if (stored->reply.arrival)
+        return HOUSE_ACCEPTED;
+    return stored->fhl.unsent ? HOUSE_UNDELIVERED : HOUSE_SENT;
 }
 
 static bool read_master(Rows *rows, StoredMaster *row)
@@ -36,7 +38,8 @@ static bool read_master(Rows *rows, StoredMaster *row)
     /* More columns than rows_next takes. */
     const Slot slots[] = {
         EACH(SLOT, &row->number, &row->changed, &row->pending, &row->chosen_route, &row->chosen, &row->waived,
-             &rejection->text, &rejection->arrival, &rejection->time, &rejection->cleared),
+             &rejection->text, &rejection->arrival, &rejection->time, &rejection->cleared,
+             &n[HOUSE_UNDELIVERED]),
         EACH(SLOT, &n[HOUSE_INCOMPLETE], &n[HOUSE_STOPPED], &n[HOUSE_REJECTED], &n[HOUSE_HELD],
              &n[HOUSE_SENT], &n[HOUSE_ACCEPTED], &n[HOUSE_STORED], &n[HOUSE_CANCELLED], &tally->origin,
              &tally->destination, &tally->flight, &tally->pieces, &tally->weight, &tally->unit,
@@ -53,8 +56,8 @@ StoredMasters masters_fetch(Work *work, const Strs *numbers)
     Rows rows = db_query(
         work->tx,
         "SELECT master, changed, pending, chosen_route, chosen, waived, rejection, reply_arrival,"
-        " replied, cleared, incomplete, stopped, rejected, held, sent, accepted, from_fhl, cancelled,"
-        " origin, destination, flight, pieces, weight, unit, routes, holdup FROM air_masters"
+        " replied, cleared, undelivered, incomplete, stopped, rejected, held, sent, accepted, from_fhl,"
+        " cancelled, origin, destination, flight, pieces, weight, unit, routes, holdup FROM air_masters"
         " WHERE flow = :flow AND master IN :numbers",
         work->flow, db_texts(numbers));
     for (StoredMaster row = {0}; read_master(&rows, &row);)
@@ -100,12 +103,12 @@ void masters_save_tally(Work *work, Str master, const MasterTally *tally)
             "UPDATE air_masters SET pending = 0, unchecked = 0, incomplete = :incomplete, stopped = :stopped,"
             " rejected = :rejected, held = :held, sent = :sent, accepted = :accepted, from_fhl = :from_fhl,"
             " cancelled = :cancelled, origin = :origin, destination = :destination, flight = :flight,"
-            " pieces = :pieces, weight = :weight, unit = :unit, routes = :routes, holdup = :holdup"
-            " WHERE flow = :flow AND master = :master",
+            " pieces = :pieces, weight = :weight, unit = :unit, routes = :routes, holdup = :holdup,"
+            " undelivered = :undelivered WHERE flow = :flow AND master = :master",
             n[HOUSE_INCOMPLETE], n[HOUSE_STOPPED], n[HOUSE_REJECTED], n[HOUSE_HELD], n[HOUSE_SENT],
             n[HOUSE_ACCEPTED], n[HOUSE_STORED], n[HOUSE_CANCELLED], tally->origin, tally->destination,
             tally->flight, tally->pieces, tally->weight, tally->unit, tally->routes, tally->holdup,
-            work->flow, master);
+            n[HOUSE_UNDELIVERED], work->flow, master);
 }
 
 void masters_save_choices(Work *work, const StoredMaster *master)
@@ -134,6 +137,17 @@ Strs masters_short(Work *work)
                       work->arena);
 }
 
+Strs masters_waiting(Work *work, const Strs *numbers)
+{
+    if (numbers->n == 0)
+        return (Strs){0};
+    return rows_texts(db_query(work->tx,
+                               "SELECT master FROM air_masters WHERE flow = :flow AND master IN :numbers"
+                               " AND (pending = 1 OR holdup IS NOT NULL)",
+                               work->flow, db_texts(numbers)),
+                      work->arena);
+}
+
 void masters_move_house(Work *work, Str master, Standing from, Standing to)
 {
     int change[N_STANDINGS] = {0};
@@ -142,10 +156,11 @@ void masters_move_house(Work *work, Str master, Standing from, Standing to)
     db_exec(
         work->tx,
         "UPDATE air_masters SET rejected = rejected + :rejected, held = held + :held, sent = sent + :sent,"
-        " accepted = accepted + :accepted, from_fhl = from_fhl + :from_fhl"
+        " accepted = accepted + :accepted, from_fhl = from_fhl + :from_fhl, undelivered = undelivered + "
+        ":undelivered"
         " WHERE flow = :flow AND master = :master AND pending = 0",
         change[HOUSE_REJECTED], change[HOUSE_HELD], change[HOUSE_SENT], change[HOUSE_ACCEPTED],
-        change[HOUSE_STORED], work->flow, master);
+        change[HOUSE_STORED], change[HOUSE_UNDELIVERED], work->flow, master);
 }
 
 static ListedMasters read_list(Rows rows, Arena *arena)

@@ -13,10 +13,8 @@ typedef enum {
     HOUSE_ACCEPTED,
     HOUSE_STORED, /* It came as an FHL. */
     HOUSE_CANCELLED,
-
-    /* No stored count has these. The first is for the job, or for its destination. */
-    HOUSE_WAITING,
-    HOUSE_UNDELIVERED, /* Its FHL was refused or discarded. */
+    HOUSE_WAITING,     /* For the job, or for its destination. No stored count has it. */
+    HOUSE_UNDELIVERED, /* Its FHL was refused, discarded or unsent. The stored count has only the unsent. */
     N_STANDINGS,
 } Standing;
 
@@ -75,6 +73,9 @@ void masters_save_rejection(Work *work, Str master, const MasterRejection *rejec
 
 /* Those whose FHLs wait for a missing house. */
 Strs masters_short(Work *work);
+
+/* Those of the masters whose FHLs wait for anything, or that the job has yet to look at. */
+Strs masters_waiting(Work *work, const Strs *numbers);
 
 /* For a reply, which changes one house's standing and needs no job. */
 void masters_move_house(Work *work, Str master, Standing from, Standing to);

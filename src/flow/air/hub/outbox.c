@@ -3,6 +3,11 @@
 #include "engine/config.h"
 #include "engine/delivery.h"
 
+bool outbox_has_destination(const Work *work)
+{
+    return work->owner->endpoints[ROLE_TO].n > 0;
+}
+
 void outbox_fill(Work *work, StoredHouses *houses)
 {
     Strs keys = {0};
@@ -45,4 +50,28 @@ StoredHouses outbox_houses(Work *work, Str master)
     StoredHouses houses = stored_by_keys(work, &keys);
     outbox_fill(work, &houses);
     return houses;
+}
+
+void outbox_send_again(Work *work, Str master)
+{
+    StoredHouses houses = outbox_houses(work, master);
+    Strs keys = {0};
+    for (const StoredHouse *stored = houses.items; stored < houses.items + houses.n; stored++) {
+        if (stored->cancelled || !stored->undelivered)
+            continue;
+        list_add(work->arena, &keys, str_of(stored->house.key.text));
+        if (stored->undelivered->state == OUTPUT_DISCARDED)
+            stored_ask_renewal(work, &stored->house.key);
+    }
+    if (keys.n == 0)
+        return;
+
+    UndeliveredList list = work_undelivered(work, &keys);
+    Ints refused = {0};
+    for (const Undelivered *one = list.items; one < list.items + list.n; one++)
+        if (one->state == OUTPUT_REFUSED)
+            list_add(work->arena, &refused, one->delivery);
+    db_exec(work->tx,
+            "UPDATE deliveries SET state = 'waiting', note = NULL, due = 0, changed = :now WHERE id IN :ids",
+            work->now, db_ints(&refused));
 }

@@ -4,8 +4,14 @@
 
 #include "flow/air/hub/stored.h"
 
+/* Whether the flow has a `to`. Without one its FHLs are written and go nowhere. */
+bool outbox_has_destination(const Work *work);
+
 /* Sets `undelivered` of each. An FHL that waits behind a refused one is given that one's entry. */
 void outbox_fill(Work *work, StoredHouses *houses);
 
 /* Those of a master's houses for which that may find something, filled. */
 StoredHouses outbox_houses(Work *work, Str master);
+
+/* For a master's live houses: retries their refused FHLs, and asks for new ones in place of the discarded. */
+void outbox_send_again(Work *work, Str master);

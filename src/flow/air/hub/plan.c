@@ -3,6 +3,7 @@
 #include "flow/air/figures.h"
 #include "flow/air/hub/case.h"
 #include "flow/air/hub/hub.h"
+#include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/upgrade.h"
 
@@ -40,7 +41,7 @@ static const char *remark_on_route(const House *house, Arena *arena)
 /* Whether the last FHL that was queued still stands for the house, whose FHL would now be `fhl`. */
 static bool is_sent(const Review *review, const StoredHouse *stored, Str fhl)
 {
-    if (stored->renew)
+    if (stored->renew || (stored->fhl.unsent && outbox_has_destination(review->work)))
         return false;
     if (str_equal(fhl, stored->fhl.body))
         return true;
@@ -98,7 +99,7 @@ bool plan_keeps_reply(const StoredHouse *stored, Str fhl)
 }
 
 /* Once the change has been published. */
-static Standing standing_after(const Change *change, Parts required)
+static Standing standing_after(const Review *review, const Change *change)
 {
     StoredHouse after = *change->stored;
     after.verdict = change->verdict;
@@ -106,8 +107,9 @@ static Standing standing_after(const Change *change, Parts required)
         after.reply = plan_keeps_reply(change->stored, change->fhl) ? after.reply : (StoredReply){0};
         after.renew = false;
         after.fhl.body = change->fhl;
+        after.fhl.unsent = !outbox_has_destination(review->work);
     }
-    return house_standing(&after, required);
+    return house_standing(&after, review->rules->required);
 }
 
 /* A master whose houses all lack their GDS has no totals, but it has a route. */
@@ -190,7 +192,7 @@ static bool plan_master(Work *work, const MasterFacts *facts, Plan *plan)
         if (review_house(&review, &stored->items[i], &change))
             list_add(arena, &plan->changes, change);
         stops_any |= change.verdict.stopped != 0;
-        verdict.tally.houses[standing_after(&change, rules->required)]++;
+        verdict.tally.houses[standing_after(&review, &change)]++;
     }
 
     if (review.problems.errors && stops_any && (!has_route || !review.house_too_big))

@@ -1,5 +1,6 @@
 /* Carries out the job's plan, and as a hub starts, marks what changed settings bear on. */
 #include "flow/air/hub/hub.h"
+#include "flow/air/hub/outbox.h"
 #include "flow/air/hub/plan.h"
 #include "flow/air/hub/replaced.h"
 #include "flow/air/hub/upgrade.h"
@@ -8,8 +9,10 @@ static void send_fhl(Work *work, const Change *change)
 {
     const StoredHouse *stored = change->stored;
     const HouseKey *key = &stored->house.key;
-    QueuedFhl fhl = {change->fhl, arena_printf(work->arena, "%s_%s.fhl", work_sequence(work), key->text),
-                     work->now};
+    QueuedFhl fhl = {.body = change->fhl,
+                     .name = arena_printf(work->arena, "%s_%s.fhl", work_sequence(work), key->text),
+                     .time = work->now,
+                     .unsent = !outbox_has_destination(work)};
     work_send(work, &(Output){str_of(key->text), fhl.name, fhl.body, stored->message});
     if (stored->fhl.body.n > 0)
         replaced_add(work, stored);

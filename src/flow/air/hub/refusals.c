@@ -32,14 +32,15 @@ static void mark_masters(Work *work, const Refusals *refusals)
     }
 }
 
+/* Only a master that waits, or is about to, is looked at again. Any other may have flown long ago. */
 static void forget(Work *work, const Ints *ids)
 {
-    Rows rows = db_query(work->tx, "DELETE FROM air_refusals WHERE message IN :ids RETURNING master, house",
-                         db_ints(ids));
-    Refusals ended = {0};
-    for (Refusal row; rows_next(&rows, &row.master, &row.number);)
-        list_add(work->arena, &ended, row);
-    mark_masters(work, &ended);
+    Rows rows =
+        db_query(work->tx, "DELETE FROM air_refusals WHERE message IN :ids RETURNING master", db_ints(ids));
+    Strs numbers = rows_texts(rows, work->arena);
+    Strs waiting = masters_waiting(work, &numbers);
+    for (size_t i = 0; i < waiting.n; i++)
+        masters_mark(work, waiting.items[i], ((const AirSettings *)work->settings)->quiet);
 }
 
 void refusals_forget(Work *work, Message *const *messages, size_t n)
@@ -55,6 +56,12 @@ void refusals_discard(Work *work, int64_t id)
     forget(work, &(Ints){.items = &id, .n = 1});
 }
 
+static bool is_older_file(const Message *message)
+{
+    const Problem *problem = problems_first_error(&message->problems);
+    return problem && g_str_equal(problem->code, "older-file");
+}
+
 /* The houses that a case keeps out. Where nothing of it could be read, its key may still name one. */
 static Refusals houses_of_case(const Message *message, Arena *arena)
 {
@@ -62,6 +69,9 @@ static Refusals houses_of_case(const Message *message, Arena *arena)
     Refusals named = {0};
     for (size_t i = 0; news && i < news->refusals.n; i++)
         list_add(arena, &named, news->refusals.items[i]);
+    /* The house has newer data than such a case, so it lacks nothing. */
+    if (news && news->houses.n == 1 && is_older_file(message))
+        return named;
     for (size_t i = 0; news && i < news->houses.n; i++) {
         const HouseKey *key = &news->houses.items[i].key;
         list_add(arena, &named, (Refusal){.master = key_master(key), .number = key_house(key)});

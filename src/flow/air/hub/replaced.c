@@ -10,13 +10,14 @@ int64_t fhl_own_hash(Str fhl)
 void replaced_add(Work *work, const StoredHouse *stored)
 {
     const QueuedFhl *fhl = &stored->fhl;
-    const StoredReply *reply = &stored->reply;
+    /* A rejection that it inherited was no reply to it. */
+    const StoredReply *reply = stored->reply.time >= fhl->time ? &stored->reply : &(StoredReply){0};
     db_exec(work->tx,
-            "INSERT INTO air_fhls VALUES (:flow, :key, :name, :queued, :heading, :own, :arrival, :replied,"
-            " :rejected, :text, :now)",
-            work->flow, str_of(stored->house.key.text), fhl->name, fhl->time, fhl_parts(fhl->body).heading,
-            fhl_own_hash(fhl->body), reply->arrival, reply->time, reply->rejected, str_of(reply->text),
-            work->now);
+            "INSERT INTO air_fhls VALUES (:flow, :key, :name, :queued, :unsent, :heading, :own, :arrival,"
+            " :replied, :rejected, :text, :now)",
+            work->flow, str_of(stored->house.key.text), fhl->name, fhl->time, fhl->unsent,
+            fhl_parts(fhl->body).heading, fhl_own_hash(fhl->body), reply->arrival, reply->time,
+            reply->rejected, str_of(reply->text), work->now);
 }
 
 ReplacedFhls replaced_of(Work *work, const Strs *keys)
@@ -24,13 +25,14 @@ ReplacedFhls replaced_of(Work *work, const Strs *keys)
     ReplacedFhls list = {0};
     if (keys->n == 0)
         return list;
-    Rows rows = db_query(work->tx,
-                         "SELECT key, heading, name, queued, own, reply_arrival, replied, rejected, reply"
-                         " FROM air_fhls WHERE flow = :flow AND key IN :keys ORDER BY key DESC, name DESC",
-                         work->flow, db_texts(keys));
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT key, heading, name, queued, unsent, own, reply_arrival, replied, rejected, reply"
+                 " FROM air_fhls WHERE flow = :flow AND key IN :keys ORDER BY key DESC, name DESC",
+                 work->flow, db_texts(keys));
     for (ReplacedFhl row;
-         rows_next(&rows, &row.key, &row.fhl.body, &row.fhl.name, &row.fhl.time, &row.own, &row.reply.arrival,
-                   &row.reply.time, &row.reply.rejected, &row.reply.text);)
+         rows_next(&rows, &row.key, &row.fhl.body, &row.fhl.name, &row.fhl.time, &row.fhl.unsent, &row.own,
+                   &row.reply.arrival, &row.reply.time, &row.reply.rejected, &row.reply.text);)
         list_add(work->arena, &list, row);
     return list;
 }

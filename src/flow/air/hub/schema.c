@@ -41,6 +41,8 @@ static const char first_tables[] =
     "    fhl_version INTEGER NOT NULL,"
     "    version_since INTEGER NOT NULL);";
 
+#define NEVER_HAD_TO "flow NOT IN (SELECT flow FROM endpoints WHERE role = 'to')"
+
 static const char revisions[] =
     /* StoredHouse in stored.h says what these mean. */
     "ALTER TABLE air_houses ADD COLUMN decided INTEGER NOT NULL DEFAULT 0;"
@@ -51,13 +53,17 @@ static const char revisions[] =
     "ALTER TABLE air_houses ADD COLUMN renew INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE air_houses ADD COLUMN cleared INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE air_houses ADD COLUMN twin TEXT NOT NULL DEFAULT '';"
-    "UPDATE air_houses SET decided = COALESCE((SELECT arrival FROM messages WHERE id = air_houses.message), "
-    "0);"
+    "ALTER TABLE air_houses ADD COLUMN unsent INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE air_houses SET unsent = 1 WHERE fhl <> '' AND " NEVER_HAD_TO ";"
+    "UPDATE air_houses SET decided ="
+    "    COALESCE((SELECT arrival FROM messages WHERE id = air_houses.message), 0);"
     "UPDATE air_houses SET filed_unknown = 1 WHERE records LIKE '%\tenter.json\tGDS\t%';"
     "CREATE INDEX air_houses_by_number ON air_houses (flow, " HOUSE_NUMBER ", received);"
 
     /* StoredMaster in masters.h says what these mean. upgrade.c looks at those that are `unchecked`. */
     "ALTER TABLE air_masters ADD COLUMN held INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE air_masters ADD COLUMN undelivered INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE air_masters SET undelivered = sent, sent = 0 WHERE sent > 0 AND " NEVER_HAD_TO ";"
     "ALTER TABLE air_masters ADD COLUMN holdup TEXT;"
     "ALTER TABLE air_masters ADD COLUMN routes TEXT;"
     "ALTER TABLE air_masters ADD COLUMN chosen_route TEXT;"
@@ -80,10 +86,9 @@ static const char revisions[] =
     "CREATE INDEX air_masters_blocked ON air_masters (flow, latest) WHERE " IS_BLOCKED ";"
 
     /* FHLs that later ones have replaced. */
-    "CREATE TABLE air_fhls (flow TEXT NOT NULL, key TEXT NOT NULL, name TEXT NOT NULL, queued INTEGER NOT "
-    "NULL,"
-    "    heading TEXT NOT NULL, own INTEGER NOT NULL, reply_arrival INTEGER NOT NULL, replied INTEGER NOT "
-    "NULL,"
+    "CREATE TABLE air_fhls (flow TEXT NOT NULL, key TEXT NOT NULL, name TEXT NOT NULL,"
+    "    queued INTEGER NOT NULL, unsent INTEGER NOT NULL, heading TEXT NOT NULL, own INTEGER NOT NULL,"
+    "    reply_arrival INTEGER NOT NULL, replied INTEGER NOT NULL,"
     "    rejected INTEGER NOT NULL, reply TEXT NOT NULL, replaced INTEGER NOT NULL,"
     "    PRIMARY KEY (flow, key, name)) WITHOUT ROWID;"
     "CREATE INDEX air_fhls_by_age ON air_fhls (flow, replaced);"

@@ -5,7 +5,7 @@
 #define SELECT_HOUSES                                                                                        \
     "SELECT key, records, message, received, fhl, fhl_name, queued, renew, stopped, held, remark,"           \
     " reply_arrival, replied, rejected, reply, cleared, waiting, cancelled, decided, amended, file_times,"   \
-    " filed_unknown, twin FROM air_houses "
+    " filed_unknown, twin, unsent FROM air_houses "
 
 static StoredHouses read_houses(Rows rows, Arena *arena)
 {
@@ -17,7 +17,7 @@ static StoredHouses read_houses(Rows rows, Arena *arena)
                      &row.fhl.time, &row.renew, &row.verdict.stopped, &row.verdict.held, &row.verdict.remark,
                      &row.reply.arrival, &row.reply.time, &row.reply.rejected, &row.reply.text, &row.cleared,
                      &row.waiting, &row.cancelled, &row.decided, &row.amended, &row.file_times,
-                     &row.filed_unknown, &row.twin)) {
+                     &row.filed_unknown, &row.twin, &row.fhl.unsent)) {
         HouseKey key = {0};
         g_strlcpy(key.text, key_text, sizeof key.text);
         row.house = house_unpack(key, records, arena);
@@ -44,15 +44,16 @@ StoredHouses stored_by_master(Work *work, Str master)
 
 StoredHouses stored_page(Work *work, Str master, const Strs *troubled, const Page *page)
 {
-    Rows rows = db_query(
-        work->tx,
-        SELECT_HOUSES "WHERE flow = :flow AND master = :master AND key > :after AND key < :past"
-                      " AND (:all = 1 OR amended = 1 OR (cancelled = 0 AND"
-                      "  (waiting + stopped + rejected + held > 0 OR twin <> '' OR key IN :troubled)))"
-                      " ORDER BY key LIMIT :n",
-        work->flow, master, arena_printf(work->arena, "%.*s_%s", STR_ARG(master), page->after),
-        past_houses(master, work->arena), troubled == NULL, db_texts(troubled ? troubled : &(Strs){0}),
-        page_rows(page));
+    Rows rows =
+        db_query(work->tx,
+                 SELECT_HOUSES "WHERE flow = :flow AND master = :master AND key > :after AND key < :past"
+                               " AND (:all = 1 OR amended = 1 OR (cancelled = 0 AND"
+                               "  (waiting + stopped + rejected + held > 0 OR twin <> '' OR key IN :troubled"
+                               "   OR (unsent = 1 AND reply_arrival = 0))))"
+                               " ORDER BY key LIMIT :n",
+                 work->flow, master, arena_printf(work->arena, "%.*s_%s", STR_ARG(master), page->after),
+                 past_houses(master, work->arena), troubled == NULL,
+                 db_texts(troubled ? troubled : &(Strs){0}), page_rows(page));
     return read_houses(rows, work->arena);
 }
 
@@ -134,8 +135,8 @@ void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, cons
 {
     db_exec(work->tx,
             "UPDATE air_houses SET fhl = :fhl, fhl_name = :name, queued = :time, renew = 0, stopped = 0,"
-            " held = 0, remark = :remark WHERE flow = :flow AND key = :key",
-            fhl->body, fhl->name, fhl->time, remark, work->flow, str_of(key->text));
+            " held = 0, unsent = :unsent, remark = :remark WHERE flow = :flow AND key = :key",
+            fhl->body, fhl->name, fhl->time, fhl->unsent, remark, work->flow, str_of(key->text));
 }
 
 void stored_save_verdict(Work *work, const HouseKey *key, const Verdict *verdict)

@@ -15,6 +15,7 @@ typedef struct {
     Str body; /* Empty until one is queued. */
     const char *name;
     int64_t time;
+    bool unsent; /* The flow had no `to`. */
 } QueuedFhl;
 
 /* What the job last had to say of a house's FHL. */

@@ -154,8 +154,10 @@ static json_t *lacks_to_json(Parts lacking, Arena *arena)
     return list;
 }
 
-static json_t *delivery_to_json(const Undelivered *undelivered)
+static json_t *delivery_to_json(const QueuedFhl *fhl, const Undelivered *undelivered)
 {
+    if (fhl->unsent)
+        return json_pack("{ss}", "state", "unsent");
     if (!undelivered)
         return json_pack("{ss}", "state", output_state_names[OUTPUT_DELIVERED]);
     return json_pack("{ss sI ss ss?}", "state", output_state_names[undelivered->state], "id",
@@ -167,7 +169,7 @@ static json_t *fhl_to_json(const QueuedFhl *fhl, const Undelivered *undelivered,
     if (fhl->body.n == 0)
         return json_null();
     return json_pack("{ss so ss% so}", "name", fhl->name, "queued", json_time(fhl->time, arena), "text",
-                     fhl->body.p, fhl->body.n, "delivery", delivery_to_json(undelivered));
+                     fhl->body.p, fhl->body.n, "delivery", delivery_to_json(fhl, undelivered));
 }
 
 static json_t *reply_to_json(const StoredReply *reply, Arena *arena)

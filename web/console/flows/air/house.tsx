@@ -42,7 +42,7 @@ function Questions({ flow, master, house: { house, amended, also_on, fhl } }: Pr
 function LastFhl({ house: { house, fhl, reply, remark, state } }: { house: House }): VNode {
   const timeline = <Button small href={to.search(house)}>Timeline</Button>;
   if (!fhl) return <Card flush title="FHL" actions={timeline}><Empty icon="send" title="None has been sent" /></Card>;
-  const replied = reply && <>; the airline replied <Time at={reply.time} /></>;
+  const replied = reply && reply.time >= fhl.queued && <>; the airline replied <Time at={reply.time} /></>;
   const { state: delivery, id } = fhl.delivery;
   const actions = (
     <>

@@ -7,7 +7,9 @@ export interface Fhl {
   name: string;
   queued: string;
   text: string;
-  delivery: { state: "delivered" | "waiting" | "refused" | "discarded"; id?: number; to?: string; cause?: string };
+  delivery: {
+    state: "delivered" | "waiting" | "refused" | "discarded" | "unsent"; id?: number; to?: string; cause?: string;
+  };
 }
 
 export interface Reply {

@@ -27,6 +27,7 @@ export const DELIVERY_STATES: Record<Fhl["delivery"]["state"], Mark> = {
   waiting: { tone: "info", label: "Waiting" },
   refused: { tone: "bad", label: "Refused" },
   discarded: { tone: "bad", label: "Discarded" },
+  unsent: { tone: "bad", label: "Not sent" },
 };
 
 export function houseSentence({ state, lacks, remark, reply, fhl }: House): string {
@@ -39,6 +40,7 @@ export function houseSentence({ state, lacks, remark, reply, fhl }: House): stri
     waiting: delivery?.state === "waiting" ? `Its FHL has yet to reach ${delivery.to}.`
       : "It is complete, and goes once its master is quiet.",
     undelivered: delivery?.state === "refused" ? `Its FHL was refused by ${delivery.to}, and is in the hospital.`
+      : delivery?.state === "unsent" ? "The flow had no destination for its FHL. Once it has one, send its master."
       : "Its FHL was discarded. Send its master again.",
     sent: "The airline has not replied yet.",
     accepted: `The airline received it${said}`,

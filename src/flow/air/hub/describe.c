@@ -40,7 +40,9 @@ static void append_sending(GString *text, const StoredHouse *stored, Parts lacki
     else
         g_string_append(text, "; complete.");
 
-    if (sent)
+    if (stored->fhl.unsent)
+        g_string_append(text, " Its FHL went nowhere, since the flow had no `to`.");
+    else if (sent)
         g_string_append_printf(text, " Its last FHL was queued %s as %s.", clock_iso(stored->fhl.time, arena),
                                stored->fhl.name);
     if (stored->undelivered)
