@@ -119,13 +119,14 @@ int64_t arrival_last_file_time(Tx *tx, const char *flow)
     return db_number(tx, "SELECT " LAST_FILE_TIME " FROM flows WHERE name = :flow", flow);
 }
 
-void arrival_conclude(Tx *tx, const Incoming *incoming, const Message *outcome)
+void arrival_conclude(Tx *tx, const Incoming *incoming, const Message *outcome, EarlierCases cases)
 {
     Message message = *outcome;
     message.id = message.arrival = message.origin.rank = incoming->id;
     message.key = schema_fit_key(message.key, tx_arena(tx));
     db_exec(tx, "UPDATE messages SET key = :key, whole = 0 WHERE id = :id", message.key, message.id);
     queue_record(tx, &message);
-    queue_close_cases(tx, incoming->flow->name, &message);
+    if (cases == EARLIER_CASES_CLOSE)
+        queue_close_cases(tx, incoming->flow->name, &message);
     traffic_add(tx, incoming->flow->name, (Traffic){.handled = 1});
 }

@@ -53,6 +53,9 @@ int64_t arrival_last_time(Tx *tx, const char *flow);
 /* The same for those that are not incidental. */
 int64_t arrival_last_file_time(Tx *tx, const char *flow);
 
+/* What becomes of the cases that came before a message, under its key. */
+typedef enum { EARLIER_CASES_CLOSE, EARLIER_CASES_STAY } EarlierCases;
+
 /* For a change that a route has applied in the transaction that added its arrival: records it as that
- * arrival's one message, so that it is found, and replaces earlier cases, as if the flow had run it. */
-void arrival_conclude(Tx *tx, const Incoming *incoming, const Message *outcome);
+ * arrival's one message, so that it is found as if the flow had run it. */
+void arrival_conclude(Tx *tx, const Incoming *incoming, const Message *outcome, EarlierCases cases);

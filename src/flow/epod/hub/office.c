@@ -1,13 +1,10 @@
 /* Loads and jobs by the API. Each change is made at once, on the writer, and answered after its commit. */
-#include "engine/schema.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/tell.h"
 #include "flow/epod/plan_json.h"
 #include "flow/epod/put.h"
 #include "http/submit.h"
 #include "ops/json.h"
-
-#include <inttypes.h>
 
 void epod_admit(Request *request)
 {
@@ -45,7 +42,7 @@ typedef struct {
     Request *request;
     Message prepared, outcome;
     Incoming incoming;
-    bool precondition_failed, is_new;
+    bool precondition_failed;
 } Setting;
 
 /* A job that moves is sent whole, so a change to it on the load that it leaves would be lost. */
@@ -71,20 +68,6 @@ static bool meets_precondition(Work *work, const Request *request)
     return load->plan->deleted ? !match : match && g_str_equal(match, entity_tag(load, work->arena));
 }
 
-/* A dispatcher who changes the van has not dealt with a file of that load that is in the hospital. As an
- * arrival closes the cases of its key, such an edit is concluded under one that has none. */
-static void conclude(Tx *tx, const Setting *self)
-{
-    Message outcome = self->outcome;
-    bool spares_cases = outcome.format == FORMAT_EDIT && !self->is_new;
-    if (spares_cases)
-        outcome.key = str_of(arena_printf(tx_arena(tx), "edit %" PRId64, self->incoming.id));
-    arrival_conclude(tx, &self->incoming, &outcome);
-    if (spares_cases)
-        db_exec(tx, "UPDATE messages SET key = :key WHERE id = :id",
-                schema_fit_key(self->outcome.key, tx_arena(tx)), self->incoming.id);
-}
-
 static void set_load(Tx *tx, void *arg)
 {
     Setting *self = arg;
@@ -96,10 +79,10 @@ static void set_load(Tx *tx, void *arg)
     if (arrival_is_known(tx, &self->incoming) ||
         (self->precondition_failed = !meets_precondition(&work, request)))
         return;
-    self->is_new =
+    bool is_new =
         !db_number(tx, "SELECT 1 FROM epod_loads WHERE flow = :flow AND id = :id AND deleted + 0 = 0",
                    work.flow, request->operands[1]);
-    if (self->is_new && ((const PlanRequest *)self->prepared.value)->load->deleted)
+    if (is_new && ((const PlanRequest *)self->prepared.value)->load->deleted)
         tx_fail(tx, ERROR_NOT_FOUND, "there is no load %s", request->operands[1]);
 
     self->outcome.arrival = self->outcome.origin.rank = db_next_id(tx);
@@ -108,7 +91,11 @@ static void set_load(Tx *tx, void *arg)
     if (self->outcome.state == MESSAGE_HOSPITAL)
         return;
     request_store_arrival(tx, request, &self->incoming, "sent load.json");
-    conclude(tx, self);
+
+    /* A dispatcher who changes the van has not dealt with a file of that load that is in the hospital. */
+    bool only_amends = self->outcome.format == FORMAT_EDIT && !is_new;
+    arrival_conclude(tx, &self->incoming, &self->outcome,
+                     only_amends ? EARLIER_CASES_STAY : EARLIER_CASES_CLOSE);
 }
 
 static void refuse_conflict(Request *request, const Problems *problems)

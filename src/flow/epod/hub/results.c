@@ -72,7 +72,7 @@ static int64_t record_arrival(Work *work, const JobReference *reference, const c
     list_add(work->arena, &message.references, str_of(reference->job));
     list_add(work->arena, &message.references, str_of(reference->load));
     arrival_add(work->tx, &incoming);
-    arrival_conclude(work->tx, &incoming, &message);
+    arrival_conclude(work->tx, &incoming, &message, EARLIER_CASES_CLOSE);
     return incoming.id;
 }
 
