@@ -7,7 +7,7 @@ import zlib
 import pytest
 from PIL import Image, ImageDraw
 
-from depots import LOOSE, Depot, items, job_stamp
+from depots import FLOW, LOOSE, Depot, items, job_stamp
 from devices import sample_load
 from papers import lines_of, poppler, sizes_of_images
 from servers import wait_for
@@ -119,6 +119,24 @@ def test_retention_spares_loads_proofs_and_photos(hub, depot):
     result, = depot.office.items("flows/pod/results")
     again = depot.office.get(f"flows/pod/results/{result['id']}/pdf")
     assert lines_of(again) == lines_of(pdf) and sizes_of_images(again) == [(600, 200)]
+
+
+def test_retention_forgets_a_job_s_old_plan_only_once_a_phone_s_sign_on_has_run_out(hub):
+    depot = Depot(hub)
+    device, stamps = depot.device(), []
+    for name in ("Inn", "Mill", "Quay"):
+        depot.put("L1", {"driver": "driver1", "jobs": [{"id": "A", "type": "D", "name": name}]})
+        stamps.append(job_stamp(device.update("L1"), "A"))
+    day = 86400 * 10**6
+    hub.sql(f"UPDATE epod_versions SET replaced = replaced - CASE WHEN plan LIKE '%Inn%' THEN {31 * day} "
+            f"ELSE {29 * day} END")
+    hub.configure(f"{FLOW}}}", top="retention: 1d")
+    depot.node.reload()
+    wait_for(lambda: hub.sql("SELECT COUNT(*) FROM epod_versions") == [["1"]])
+    for stamp in stamps[:2]:
+        device.result("L1", "A", stamp)
+    young, old = (depot.office.get(f"flows/pod/results/{one['id']}") for one in depot.office.items("flows/pod/results"))
+    assert (young["job_seen"]["name"], old["job_seen"]) == ("Mill", None) and old["conflict"]
 
 
 def test_a_long_list_goes_on_under_its_heading(hub, depot):

@@ -84,33 +84,44 @@ static json_t *read_position(const Element *position, GError **fault)
                      read_degrees(position, "LONGITUDE", 180, fault));
 }
 
-/* A phone that has not reloaded its app reports unfinished work as C or X, with words that no driver chose.
- */
 static const char *read_outcome(const Element *root, GError **fault)
 {
     const char *outcome = element_text(root, "OUTCOME");
     if (!g_strv_contains(CHOICES("C", "X", "U"), outcome))
         refuse(fault, "OUTCOME", "C, X or U");
-    bool is_unfinished = g_pattern_match_simple("The office * the job before the driver had finished*",
-                                                element_text(root, "REASON"));
-    return is_unfinished ? "U" : outcome;
+    return outcome;
+}
+
+/* The app of release 0.1.0 runs until its driver takes the new one. It reports unfinished work as C or X,
+ * with words of its own before the driver's note, and that would go to the customer as a proof. */
+static void undo_invented_outcome(const char **outcome, const char **reason)
+{
+    static const char words[] = " the job before the driver had finished";
+    const char *found = g_str_has_prefix(*reason, "The office ") ? strstr(*reason, words) : NULL;
+    if (!found)
+        return;
+    const char *note = found + strlen(words);
+    *outcome = "U";
+    *reason = note + strspn(note, ". ");
 }
 
 json_t *result_from_request(const DeviceRequest *request, Arena *arena, GError **error)
 {
     const Element *root = request->root;
     GError *fault = NULL;
-    const char *outcome = read_outcome(root, &fault), *signature = element_text(root, "SIGNATURE");
+    const char *outcome = read_outcome(root, &fault), *reason = element_text(root, "REASON");
+    undo_invented_outcome(&outcome, &reason);
+    const char *signature = element_text(root, "SIGNATURE");
     if (signature[strspn(signature, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+/= \r\n")])
         refuse(&fault, "SIGNATURE", "a PNG in base64");
-    json_auto_t *result = json_pack(
-        "{ss ss ss ss ss ss sb ss ss sn so ss ss so so}", "id", read_id(root, "RESULT_ID", &fault), "load",
-        read_id(root, "LOAD_ID", &fault), "job", read_id(root, "JOB_ID", &fault), "driver", request->user,
-        "outcome", outcome, "reason", element_text(root, "REASON"), "conflict", false, "plan_stamp",
-        element_text(root, "PLAN_STAMP"), "device_time", element_text(root, "DEVICE_TIME"), "received",
-        "items", read_items(element_child(root, "ITEMS"), arena, &fault), "signed_by",
-        element_text(root, "SIGNED_BY"), "signature", signature, "photos",
-        read_photos(element_child(root, "PHOTOS"), &fault), "position",
-        read_position(element_child(root, "POSITION"), &fault));
+    json_auto_t *result =
+        json_pack("{ss ss ss ss ss ss sb ss ss sn so ss ss so so}", "id", read_id(root, "RESULT_ID", &fault),
+                  "load", read_id(root, "LOAD_ID", &fault), "job", read_id(root, "JOB_ID", &fault), "driver",
+                  request->user, "outcome", outcome, "reason", reason, "conflict", false, "plan_stamp",
+                  element_text(root, "PLAN_STAMP"), "device_time", element_text(root, "DEVICE_TIME"),
+                  "received", "items", read_items(element_child(root, "ITEMS"), arena, &fault), "signed_by",
+                  element_text(root, "SIGNED_BY"), "signature", signature, "photos",
+                  read_photos(element_child(root, "PHOTOS"), &fault), "position",
+                  read_position(element_child(root, "POSITION"), &fault));
     return !fault || fail_with(error, fault) ? json_incref(result) : NULL;
 }

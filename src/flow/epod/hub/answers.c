@@ -8,8 +8,6 @@
 
 #include <inttypes.h>
 
-#define TOKEN_LIFE (30 * G_TIME_SPAN_DAY)
-
 /* A poll that shows nothing new is recorded no more often than this, since each record is a write. */
 #define CONTACT_GRAIN (2 * G_TIME_SPAN_MINUTE)
 
@@ -19,7 +17,7 @@ void answer_sign_on(DeviceCall *call)
     const EpodSettings *settings = http->flow->settings;
     g_autoptr(GError) error = NULL;
     const char *token = call->account.caller.is_user
-                            ? user_sign_in(http->hub, &call->account, TOKEN_LIFE, http->arena, &error)
+                            ? user_sign_in(http->hub, &call->account, SIGN_ON_LIFE, http->arena, &error)
                             : call->request.password;
     if (!token) {
         call_fail(call, error);

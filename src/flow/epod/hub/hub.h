@@ -5,6 +5,9 @@
 #include "flow/epod/epod.h"
 #include "http/route.h"
 
+/* How long a driver's sign-on lasts. */
+#define SIGN_ON_LIFE (30 * G_TIME_SPAN_DAY)
+
 typedef enum { JOB_IDS_UNIQUE, JOB_IDS_DAILY } JobIds;
 
 typedef struct {

@@ -90,5 +90,6 @@ const FlowKind epod_flow = {
     .enrol = epod_enrol,
     .describe = epod_describe,
     .needs = epod_needs,
+    .prune = epod_prune,
     .restored = epod_restored,
 };

@@ -85,7 +85,9 @@ static const char attempts[] =
 
     /* What a job said under each stamp that it no longer has, since a device may have worked from that. */
     "CREATE TABLE epod_versions (flow TEXT NOT NULL, job TEXT NOT NULL, stamp INTEGER NOT NULL,"
-    "  attempt INTEGER NOT NULL, plan TEXT NOT NULL, PRIMARY KEY (flow, job, stamp, attempt));"
+    "  attempt INTEGER NOT NULL, plan TEXT NOT NULL, replaced INTEGER NOT NULL,"
+    "  PRIMARY KEY (flow, job, stamp, attempt));"
+    "CREATE INDEX epod_versions_by_age ON epod_versions (flow, replaced);"
 
     "CREATE TABLE epod_claims (flow TEXT NOT NULL, load_id TEXT NOT NULL, job TEXT NOT NULL,"
     "  attempt INTEGER NOT NULL, day TEXT NOT NULL, kind TEXT NOT NULL, arrival INTEGER NOT NULL,"

@@ -7,8 +7,9 @@
 void version_keep(Tx *tx, const char *flow, int64_t attempt, const Plan *job)
 {
     db_exec(tx,
-            "INSERT INTO epod_versions VALUES (:flow, :job, :stamp, :attempt, :plan) ON CONFLICT DO NOTHING",
-            flow, plan_key(job), plan_last_changed(job), attempt, plan_pack(job, tx_arena(tx)));
+            "INSERT INTO epod_versions VALUES (:flow, :job, :stamp, :attempt, :plan, :now) "
+            "ON CONFLICT DO NOTHING",
+            flow, plan_key(job), plan_last_changed(job), attempt, plan_pack(job, tx_arena(tx)), clock_now());
 }
 
 /* The one that once had the very stamp; or else the latest that was there by then, on that load if any is. */
@@ -45,6 +46,23 @@ const Plan *version_of(Work *work, const Job *job, int64_t stamp)
                  work->flow, plan_key(job->plan), stamp, job->attempt);
     Str packed;
     return rows_next(&rows, &packed) ? plan_unpack(packed, work->arena) : NULL;
+}
+
+/* However short `retention` is, a phone may be working with no signal for as long as its sign-on lasts. */
+bool epod_prune(Work *work, Pruning *pruning)
+{
+    enum { VERSIONS_A_STEP = 200 };
+    Rows rows = db_query(work->tx,
+                         "SELECT job, stamp, attempt FROM epod_versions WHERE flow = :flow "
+                         "AND replaced < :before ORDER BY flow, replaced LIMIT :n",
+                         work->flow, MIN(pruning->before, work->now - SIGN_ON_LIFE), VERSIONS_A_STEP);
+    const char *job;
+    for (int64_t stamp, attempt; rows_next(&rows, &job, &stamp, &attempt);)
+        db_exec(work->tx,
+                "DELETE FROM epod_versions WHERE flow = :flow AND job = :job AND stamp = :stamp "
+                "AND attempt = :attempt",
+                work->flow, job, stamp, attempt);
+    return rows.n == VERSIONS_A_STEP;
 }
 
 /* Devices may be working on these under the stamps that they had. */

@@ -16,8 +16,11 @@ typedef struct {
 /* Fetches the attempt that is meant onto a new desk. Returns it, or NULL. */
 Job *version_fetch_job(Work *work, const JobReference *reference, Desk *desk);
 
-/* What the attempt said under this stamp; NULL if it never had it. */
+/* What the attempt said under this stamp; NULL if it never had it, or that has been pruned. */
 const Plan *version_of(Work *work, const Job *job, int64_t stamp);
+
+/* Removes the versions that were replaced so long ago that no phone is working from them. */
+bool epod_prune(Work *work, Pruning *pruning);
 
 /* A restore may have taken stamps back, so every device must get everything again. */
 void epod_restored(Tx *tx);
