@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import {
   ActionButton, Badge, Button, capital, Card, count, Empty, Facts, Icon, LIVE, Loaded, Notice, Page, type ScreenProps,
-  Time, useLoad, withQuery,
+  Tabs, Time, useLoad, withQuery,
 } from "../../../ui";
 import { to } from "../../links";
 import { useSession } from "../../session";
@@ -17,8 +17,8 @@ import {
 import { SignOn } from "./sign-on";
 import type { Job, LoadCase, LoadInDetail, PlacedJob } from "./types";
 import {
-  at, dayInWords, goodsInWords, isOpen, isUnsettled, jobTarget, loadTarget, nameOf, PhoneBadge, Progress, resultsOf,
-  standingOf, trailToBoard, TYPES,
+  at, dayInWords, goodsInWords, isOpen, isShort, isUnsettled, jobTarget, loadTarget, nameOf, pastDate, PhoneBadge,
+  Progress, resultsOf, standingOf, trailToBoard, TYPES,
 } from "./words";
 
 function sentenceOf(detail: LoadInDetail): string {
@@ -123,8 +123,13 @@ function JobRow({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => voi
   );
 }
 
-function Jobs(props: Props): VNode {
-  const { jobs } = props.detail.load, { mayOperate } = useSession();
+function Jobs({ onlyShort, ...props }: Props & { onlyShort: boolean }): VNode {
+  const { flow, detail } = props, { jobs } = detail.load, { mayOperate } = useSession();
+  const short = jobs.filter((job) => isShort(detail, job)), shown = onlyShort && short.length > 0 ? short : jobs;
+  const kinds = [
+    { label: "All", href: at.load(flow, detail.id, pastDate(detail)), current: shown === jobs },
+    { label: "Short or refused", href: at.load(flow, detail.id, pastDate(detail), "short"), current: shown === short },
+  ];
   // The form is kept here, so that what was typed outlives a row that someone else takes away.
   const [editing, setEditing] = useState<{ job?: Job }>();
   const actions = mayOperate && !props.detail.past && (
@@ -136,8 +141,9 @@ function Jobs(props: Props): VNode {
   return (
     <Card flush title="Jobs" actions={actions}>
       {jobs.length === 0 && <Empty icon="truck" title="No jobs yet">A load goes to the phone once it has one.</Empty>}
+      {short.length > 0 && <div class="toolbar"><Tabs pills tabs={kinds} /></div>}
       <ol class="items">
-        {jobs.map((job) => <JobRow key={job.id} {...props} job={job} onEdit={() => setEditing({ job })} />)}
+        {shown.map((job) => <JobRow key={job.id} {...props} job={job} onEdit={() => setEditing({ job })} />)}
       </ol>
       {editing && <JobEditor {...props} job={editing.job} onClose={() => setEditing(undefined)} />}
     </Card>
@@ -196,7 +202,7 @@ export function LoadScreen({ params: { flow, load: id }, query }: ScreenProps<"f
           <>
             <Warnings flow={flow} detail={detail} />
             <Summary flow={flow} detail={detail} />
-            <Jobs flow={flow} detail={detail} />
+            <Jobs flow={flow} detail={detail} onlyShort={query.get("only") === "short"} />
           </>
         )}
       </Loaded>

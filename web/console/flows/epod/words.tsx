@@ -7,7 +7,8 @@ export const at = {
   board: (flow: string, query?: Query): string => address(["epod", flow], query),
   tab: (flow: string, tab: string): string => address(["epod", flow, tab]),
   /** With a `date` that the load has left, it is the load as it was then. */
-  load: (flow: string, load: string, date?: string): string => address(["epod", flow, "load", load], { date }),
+  load: (flow: string, load: string, date?: string, only?: "short"): string =>
+    address(["epod", flow, "load", load], { date, only }),
   job: (flow: string, job: string): string => address(["epod", flow, "job", job]),
   proof: (flow: string, id: number | string): string => address(["epod", flow, "proof", id]),
 };
@@ -86,6 +87,10 @@ export function resultsOf({ results }: LoadInDetail, job: Job): Result[] {
 export function standingOf(detail: LoadInDetail, job: Job): Mark {
   const result = resultsOf(detail, job).find(({ stands }) => stands);
   return result ? outcomeOf(result) : STATUSES[job.status ?? "P"];
+}
+
+export function isShort(detail: LoadInDetail, job: Job): boolean {
+  return resultsOf(detail, job).some(({ stands, goods }) => stands && (goods === "short" || goods === "refused"));
 }
 
 /** A result names its items by their lines alone, so only the job that the driver had says what they are. */
