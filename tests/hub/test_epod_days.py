@@ -114,11 +114,12 @@ def test_a_lock_or_a_result_is_for_the_attempt_that_the_device_had(hub):
     assert depot.day(MON) == {"V": {"A": "C", "B": "X"}}
 
     finish(device, "V", "B", "U", SIGNED_BY="Half done")
-    finish(device, "V", "B", "X", REASON="The office removed the job before the driver had finished")
+    finish(device, "V", "B", "X", REASON="The office removed the job before the driver had finished. Half off")
     finish(device, "V", "A")
     assert depot.statuses("V") == {"A": "C", "B": "P"}
     unfinished = depot.office.items("flows/pod/results", job="B")
     assert [(one["outcome"], one["conflict"]) for one in unfinished] == [("U", None)] * 3
+    assert depot.office.get(f"flows/pod/results/{unfinished[0]['id']}")["proof"]["reason"] == "Half off"
     depot.office("GET", f"flows/pod/results/{unfinished[0]['id']}/pdf", status=404)
     wait_for(lambda: len(hub.files("out")) == 4)
     sent = [json.loads(body) for name, body in hub.files("out").items() if name.endswith(".json")]
@@ -151,3 +152,8 @@ def test_a_sheet_takes_an_open_job_from_an_earlier_day_under_an_alert_and_needs_
         depot.sheet(f"load_id,driver,job_id,type,name,address\nV,driver1,B,D,{consignee}\n")
         assert depot.statuses("V") == {"B": status}
         depot.post("jobs/B/status", {"status": "C"})
+
+    depot.sheet(f"load_id,driver,date,job_id,type,name,address\nW,ana,{MON},7,D,Inn,1 Quay\n")
+    depot.edit("W", lambda load: load["jobs"][0].update(instructions="Key under the mat"))
+    depot.sheet(f"load_id,driver,date,job_id,type,name,address\nW,ana,{TUE},7,D,Mill,3 Lane\n")
+    assert "instructions" not in depot.job("7")["job"] and f"{MON}: 7 for Inn." in depot.alerts()["dropped W"]

@@ -39,6 +39,19 @@ def test_rows_give_the_order_and_the_lines_and_a_file_changes_only_what_is_new(d
     assert set(warnings(depot, export("CRATE,5"))) == {"edit-replaced"}
     assert goods(depot, "Z") == [("CRATE", 5), ("ICE", 1)]
 
+    export("KEG,5", "CRATE,5", "TEA,1")
+    depot.edit("L1", lambda load: load["jobs"][0].update(products=[
+        {"line": 1, "code": "KEG", "quantity": 5}, {"line": 2, "code": "CRATE", "quantity": 3},
+        {"line": 4, "code": "ICE", "quantity": 1}]))
+    for said, wanted in [(("NEW,1", "KEG,5", "CRATE,5", "TEA,1"), [("NEW", 1), ("KEG", 5), ("CRATE", 3), ("ICE", 1)]),
+                         (("CRATE,5", "TEA,1"), [("CRATE", 3), ("ICE", 1)]),
+                         (("ICE,1", "CRATE,5", "TEA,1"), [("ICE", 1), ("CRATE", 3)])]:
+        assert (warnings(depot, export(*said)), goods(depot, "Z")) == ([], wanted)
+
+    depot.post("jobs/Z/status", {"status": "C"})
+    assert warnings(depot, export("ICE,1", "CRATE,5", "TEA,1")) == []
+    assert warnings(depot, export("ICE,8", "CRATE,5", "TEA,1")) == ["job-ended"]
+
 
 def test_what_an_operator_removed_comes_back_only_with_other_data_and_under_an_alert(hub, depot):
     def export(name):

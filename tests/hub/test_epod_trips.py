@@ -57,3 +57,16 @@ def test_a_deleted_trip_keeps_only_a_locked_job_that_is_then_finished(depot):
     depot.post("jobs/4/release")
     depot.rest()
     depot.office("GET", "flows/pod/loads/T-TT", status=404)
+
+
+@pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
+def test_an_order_that_moves_to_an_earlier_day_is_not_lost_with_a_job_that_the_office_had_dropped(depot):
+    send(depot, "T", TUE, "1", "2", "3")
+    depot.post("jobs/1/status", {"status": "X"})
+    depot.edit("T-TT", lambda load: load["jobs"].pop(1))
+    send(depot, "M", MON, "1", "2")
+    send(depot, "T", TUE, "3")
+    assert (depot.day(MON), depot.codes()) == ({"M-TM": {"2": "P"}}, {"M-TM, job 1": "job-ended"})
+    assert list(depot.alerts()) == ["job-back 2"] and "on the load M-TM" in depot.alerts()["job-back 2"]
+    depot.repair("M-TM, job 1")
+    assert depot.day(MON) == {"M-TM": {"1": "P", "2": "P"}}

@@ -9,6 +9,8 @@ static const ProblemDef CHANGE_WAITS = {"job-locked", "The change applies by its
 static const ProblemDef CHANGE_TOO_LATE = {"job-ended", APPLY_ANYWAY "to make the change even so.",
                                            .overridable = true};
 static const ProblemDef REMOVAL_TOO_LATE = {"job-ended", "Tell the sender, and discard this case."};
+static const ProblemDef CHANGED_WHEN_COMPLETE = {
+    "job-ended", "To have more done, plan a job with another id.", .warning = true};
 static const ProblemDef ON_LATER_LOAD = {"job-on-later-load", .warning = true};
 
 /* For a job that has ended elsewhere: as a case, and as a warning to a sender who waits. */
@@ -40,6 +42,14 @@ static bool has_consignee_of(const Job *job, const Plan *said)
 {
     return plan_same_consignee(job->plan, said) ||
            (job->filed.plan && plan_same_consignee(job->filed.plan, said));
+}
+
+/* A correction seldom changes both the name and the address, so this is an id that is used again. */
+static bool is_for_someone_else(const Job *job, const Plan *said)
+{
+    const Plan *was = job->filed.plan ? job->filed.plan : job->plan;
+    return !has_consignee_of(job, said) && !g_str_equal(was->values[JOB_NAME], said->values[JOB_NAME]) &&
+           !g_str_equal(was->values[JOB_ADDRESS], said->values[JOB_ADDRESS]);
 }
 
 /* Writing */
@@ -165,6 +175,26 @@ static bool came_too_late(Put *put, const Job *job, const Plan *said)
     return true;
 }
 
+/* Jobs that an operator removed */
+
+/* Whether an operator removed the job by itself, and not with a load that is now coming back. */
+static bool was_struck_off(const Put *put, const Job *job)
+{
+    return job->struck && job->rank != put->deleted_by;
+}
+
+static void note_return(Put *put, Job *job, const char *load)
+{
+    if (!put->is_file || !was_struck_off(put, job))
+        return;
+    job->alerted = true;
+    desk_alert(put->desk, ALERT_JOB_BACK, id_of(job),
+               arena_printf(put->desk->arena,
+                            "An operator had removed the job %s, and %s has brought it back with other "
+                            "data, on the load %s. Remove it again if it is not to be done.",
+                            id_of(job), put->message->file, load));
+}
+
 /* One job on two loads */
 
 static void alert_of_rival(Put *put, Job *job, const char *winner, const char *loser)
@@ -234,6 +264,7 @@ static void pass_to_rival(Put *put, Job *job)
     }
     if (!best)
         return;
+    note_return(put, job, best->load);
     Plan *plan = plan_revise(job->plan, job->filed.plan, best->plan, put->message, put->desk->arena).plan;
     place(put, job, plan, desk_load(put->desk, best->load));
     job->filed.plan = best->plan;
@@ -335,22 +366,19 @@ static void note_taking(Put *put, Job *job)
     claim_for_loser(put, job);
 }
 
-/* Whether an operator removed the job by itself, and not with a load that is now coming back. */
-static bool was_struck_off(const Put *put, const Job *job)
+/* Its id stays on the load, so only the name tells a dispatcher which work has been dropped. */
+static void note_displaced(Put *put, const Job *job)
 {
-    return job->struck && job->rank != put->deleted_by;
+    Arena *arena = put->desk->arena;
+    list_add(arena, &put->removed,
+             str_of(arena_printf(arena, "%s for %s", id_of(job), job->plan->values[JOB_NAME])));
 }
 
-static void note_return(Put *put, Job *job)
+static void warn_if_completed(const Put *put, const Job *job, const Plan *plan)
 {
-    if (!put->is_file || !was_struck_off(put, job))
-        return;
-    job->alerted = true;
-    desk_alert(put->desk, ALERT_JOB_BACK, id_of(job),
-               arena_printf(put->desk->arena,
-                            "An operator had removed the job %s, and %s has brought it back with other "
-                            "data, on the load %s. Remove it again if it is not to be done.",
-                            id_of(job), put->message->file, put->id));
+    if (put->is_file && !put->resumed && job->status == COMPLETE && !plan_same_work(plan, job->plan))
+        problem_add(&put->message->problems, &CHANGED_WHEN_COMPLETE, place_of(put, job),
+                    "It is complete already, so no driver will act on this change.");
 }
 
 /* The plan speaks of this attempt, which it changes, moves or brings back. */
@@ -362,8 +390,9 @@ static void revise(Put *put, Job *job, const Plan *said)
         note_said(put, job, said);
         return;
     }
-    /* Corrections to a job that has gone are not for another consignee who has its id. */
-    bool is_other = !*job->load && !has_consignee_of(job, said) && !is_repeat;
+    /* Corrections to a job that has gone, or whose day has, are not for another consignee who has its id. */
+    bool is_displaced = put->is_file && day_is_after(put->day, job->day) && is_for_someone_else(job, said);
+    bool is_other = !is_repeat && (*job->load ? is_displaced : !has_consignee_of(job, said));
     RevisedPlan revised =
         plan_revise(job->plan, is_other ? job->plan : job->filed.plan, said, put->message, desk->arena);
     Load *load = is_repeat && *job->load ? desk_load(desk, job->load) : put->load;
@@ -379,11 +408,14 @@ static void revise(Put *put, Job *job, const Plan *said)
         return;
 
     if (!*job->load)
-        note_return(put, job);
+        note_return(put, job, put->id);
     else if (!job_is_on(job, plan_key(load->plan)))
         note_taking(put, job);
     else if (!is_repeat && g_str_equal(job->day, put->old_day))
         job->day = put->day;
+    if (is_other && job_is_on(job, put->id))
+        note_displaced(put, job);
+    warn_if_completed(put, job, revised.plan);
     plan_warn_overruled(&revised, put->message);
     place(put, job, revised.plan, load);
     note_said(put, job, said);
@@ -427,10 +459,7 @@ static bool is_of_another_day(const Put *put, const Job *job, const Plan *said)
  */
 static bool is_reused_without_date(const Put *put, const Job *job, const Plan *said)
 {
-    const Plan *was = job->filed.plan ? job->filed.plan : job->plan;
-    return put->is_file && !put->resumed && !job_is_open(job) && !*put->day && !has_consignee_of(job, said) &&
-           !g_str_equal(was->values[JOB_NAME], said->values[JOB_NAME]) &&
-           !g_str_equal(was->values[JOB_ADDRESS], said->values[JOB_ADDRESS]);
+    return put->is_file && !put->resumed && !job_is_open(job) && !*put->day && is_for_someone_else(job, said);
 }
 
 static void leave_alone(Put *put, const Job *job)
@@ -459,10 +488,10 @@ static void name_anew(Put *put, Job *job, const Plan *said)
 {
     if (is_of_another_day(put, job, said) && !is_here(put, job, said))
         add_attempt(put, said);
-    else if (yields_to_later_load(put, job))
-        yield(put, job, said);
     else if (!job_is_open(job) && !is_here(put, job, said))
         name_ended(put, job, said);
+    else if (yields_to_later_load(put, job))
+        yield(put, job, said);
     else if (is_named_twice(put, job))
         problem_add(&put->message->problems, &JOB_TWICE, place_of(put, job),
                     "The same file has it on the load %s.", job->filed.load);
@@ -536,6 +565,6 @@ void put_sweep_job(Put *put, Job *job)
     job->filed.load = "";
     job->rank = MAX(job->rank, put->rank);
     job->dirty = true;
-    if (goes && put_is_of_trip(put))
+    if (job_is_open(job) && put_is_of_trip(put))
         pass_to_rival(put, job);
 }

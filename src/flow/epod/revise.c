@@ -1,5 +1,7 @@
 #include "flow/epod/revise.h"
 
+#include "flow/epod/renumber.h"
+
 typedef struct {
     const Message *message;
     Arena *arena;
@@ -43,6 +45,15 @@ static const char *key_column(const Plan *plan)
 
 static Plan *revised(const Reviser *self, const Plan *now, const Plan *filed, const Plan *said);
 
+/* NULL if it is that of loose products, and none is left. */
+static Plan *revised_container(const Reviser *self, const Plan *now, const Plan *filed, const Plan *said)
+{
+    Plan *renumbered = plan_copy(now, self->arena), *refiled = plan_copy(filed, self->arena);
+    renumber_products(renumbered, refiled, said, self->arena);
+    Plan *container = revised(self, renumbered, refiled, said);
+    return container->children.n == 0 && g_str_equal(plan_key(container), LOOSE) ? NULL : container;
+}
+
 /* NULL for one that an operator removed, and that the file only repeats. */
 static Plan *revised_child(const Reviser *self, const Plan *now, const Plan *filed, const Plan *said)
 {
@@ -52,13 +63,13 @@ static Plan *revised_child(const Reviser *self, const Plan *now, const Plan *fil
         note_overruled(self, key_column(said), plan_key(said), "");
     if (!now)
         return plan_copy(said, self->arena);
+    if (filed && said->level == LEVEL_CONTAINER && !plan_same(now, filed))
+        return revised_container(self, now, filed, said);
 
     /* A line that has another product now takes no correction over from the one before. */
     if (filed && said->level == LEVEL_PRODUCT && !plan_same_product(filed, said))
         filed = plan_same(filed, now) ? now : NULL;
-    Plan *child = revised(self, now, filed, said);
-    bool is_emptied = child->children.n == 0 && said->children.n > 0;
-    return is_emptied && g_str_equal(plan_key(child), LOOSE) ? NULL : child;
+    return revised(self, now, filed, said);
 }
 
 static Plan *revised(const Reviser *self, const Plan *now, const Plan *filed, const Plan *said)
