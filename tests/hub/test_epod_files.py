@@ -126,3 +126,6 @@ def test_only_the_change_to_a_locked_job_waits(depot):
     case, = depot.cases().values()
     assert case["code"] == "job-ended" and "ended as complete" in case["cause"]
     assert (depot.get("L1")["driver"], depot.job("A")["job"]["name"]) == ("ben", "Mill")
+    depot.post("jobs/A/status", {"status": "P"})
+    depot.rest()
+    assert (depot.codes(), depot.job("A")["job"]["name"]) == ({}, "Quay")

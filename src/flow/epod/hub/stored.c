@@ -187,8 +187,11 @@ static void save_job(Work *work, Desk *desk, const Job *job)
         version_keep(work->tx, work->flow, job->attempt, job->stored.plan);
 }
 
+/* A change that has waited for a lock runs again when that ends, and if the job is reopened afterwards. */
 static void watch_lock(Work *work, const Job *job)
 {
+    if (job->status == PENDING && (job->stored.status == COMPLETE || job->stored.status == CANCELLED))
+        claims_retry(work, job);
     if ((job->status == IN_PROGRESS) == (job->stored.status == IN_PROGRESS))
         return;
     const char *mark = arena_printf(work->arena, LOCK_MARK "%s", plan_key(job->plan));
