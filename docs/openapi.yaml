@@ -351,7 +351,7 @@ paths:
         "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Master"}}}}
         default: *refusal
   /api/v1/flows/{flow}/masters/{master}/send:
-    post: {summary: "Send its changed and discarded FHLs, without waiting for `quiet` or for the houses now missing",
+    post: {summary: "Send its changed and undelivered FHLs, without waiting for `quiet` or for the houses now missing",
            x-roles: *operators, parameters: [*flow, *master], responses: *done}
   /api/v1/flows/{flow}/masters/{master}/route:
     put: {summary: "Choose its route, whatever its houses say", x-roles: *operators, parameters: [*flow, *master],
@@ -793,7 +793,7 @@ components:
          received: *time, message: *int, lacks: *texts, remark: *text, tracking_ids: *texts, goods: *maybe_text,
          pieces: *maybe_text, weight: *maybe_text, unit: *maybe_text, shipper: *maybe_text, consignee: *maybe_text,
          fhl: &fhl {properties: {name: *text, queued: *time, text: *text, delivery: {properties: {
-           state: {enum: [delivered, waiting, refused, discarded]}, id: *int, to: *text, cause: *maybe_text}}}},
+           state: {enum: [delivered, waiting, refused, discarded, unsent]}, id: *int, to: *text, cause: *maybe_text}}}},
          reply: &air_reply {properties: {rejected: *bool, time: *time, text: *text}},
          amended: {<<: *bool, description: A file has changed it since it was cancelled},
          reused: {<<: *bool, description: Another master had its number first},

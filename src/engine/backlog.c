@@ -57,6 +57,14 @@ void backlog_move(Tx *tx, int64_t delivery, int64_t to)
         join_key(tx, &turn);
 }
 
+bool backlog_retry(Tx *tx, int64_t delivery)
+{
+    return db_number(tx,
+                     "UPDATE deliveries SET state = 'waiting', due = 0, note = NULL, changed = :now "
+                     "WHERE id = :id AND state || '' = 'hospital' RETURNING id",
+                     clock_now(), delivery);
+}
+
 bool backlog_discard(Tx *tx, int64_t delivery, const char *note)
 {
     Rows rows =

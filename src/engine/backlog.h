@@ -24,6 +24,9 @@ Ints backlog_head(Tx *tx, int64_t endpoint, int64_t most);
 /* Makes an unfinished delivery wait for another endpoint, in its key's order there. */
 void backlog_move(Tx *tx, int64_t delivery, int64_t to);
 
+/* Has a delivery that was refused tried again. Returns false if it is none. */
+bool backlog_retry(Tx *tx, int64_t delivery);
+
 /* Gives up an unfinished delivery, and frees those behind it. Returns false if it is none. */
 bool backlog_discard(Tx *tx, int64_t delivery, const char *note);
 

@@ -71,13 +71,10 @@ static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
 
 static bool repair_delivery(Tx *tx, const Repairing *self, int64_t id)
 {
-    if (self->repair == REPAIR_DISCARD)
-        return db_number(tx, "SELECT id FROM deliveries WHERE id = :id AND " IS_A_CASE, id) &&
-               backlog_discard(tx, id, discard_note(tx, self));
-    return db_number(tx,
-                     "UPDATE deliveries SET state = 'waiting', due = 0, note = NULL, changed = :now "
-                     "WHERE id = :id AND " IS_A_CASE " RETURNING id",
-                     clock_now(), id);
+    if (self->repair == REPAIR_RETRY)
+        return backlog_retry(tx, id);
+    return db_number(tx, "SELECT id FROM deliveries WHERE id = :id AND " IS_A_CASE, id) &&
+           backlog_discard(tx, id, discard_note(tx, self));
 }
 
 static void audit_repair(Tx *tx, const Repairing *self)

@@ -1,5 +1,6 @@
 #include "flow/air/hub/outbox.h"
 
+#include "engine/backlog.h"
 #include "engine/config.h"
 #include "engine/delivery.h"
 
@@ -67,11 +68,7 @@ void outbox_send_again(Work *work, Str master)
         return;
 
     UndeliveredList list = work_undelivered(work, &keys);
-    Ints refused = {0};
     for (const Undelivered *one = list.items; one < list.items + list.n; one++)
         if (one->state == OUTPUT_REFUSED)
-            list_add(work->arena, &refused, one->delivery);
-    db_exec(work->tx,
-            "UPDATE deliveries SET state = 'waiting', note = NULL, due = 0, changed = :now WHERE id IN :ids",
-            work->now, db_ints(&refused));
+            backlog_retry(work->tx, one->delivery);
 }
