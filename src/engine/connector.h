@@ -103,6 +103,9 @@ typedef struct {
 
     /* Shows that the endpoint can be used, without taking or sending anything. */
     bool (*check)(void *self, GError **error);
+    /* Optional: how long the server, in the call that just failed, asked to be left alone; or 0. The whole
+     * endpoint then waits that long, up to an hour. A source's call must have failed with ERROR_AWAY. */
+    int64_t (*asked_to_wait)(void *self);
 
     /* A source. list gives the items in the order in which to take them. */
     bool (*list)(void *self, Arena *arena, Items *items, GError **error);

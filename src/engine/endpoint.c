@@ -213,6 +213,14 @@ int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures)
     return full - full / 1000 * randombytes_uniform(250);
 }
 
+int64_t endpoint_asked_wait(const Endpoint *endpoint, void *connector)
+{
+    if (!endpoint->connector->asked_to_wait)
+        return 0;
+    int64_t asked = endpoint->connector->asked_to_wait(connector);
+    return CLAMP(asked, 0, G_TIME_SPAN_HOUR);
+}
+
 bool endpoint_check(const Endpoint *endpoint, GError **error)
 {
     void *connector = endpoint->connector->open(endpoint);

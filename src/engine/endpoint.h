@@ -38,5 +38,8 @@ const char *endpoint_item_subject(const Endpoint *endpoint, Str name, Arena *are
 /* How long to wait after so many failures in a row: 1 s, doubling up to `max_backoff`, less some jitter. */
 int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures);
 
+/* How long the server asked to be left alone in the connector's last call, up to an hour; or 0. */
+int64_t endpoint_asked_wait(const Endpoint *endpoint, void *connector);
+
 /* Signs in with a connection of its own, taking and sending nothing. */
 bool endpoint_check(const Endpoint *endpoint, GError **error);

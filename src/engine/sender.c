@@ -1,7 +1,7 @@
 /* The worker that delivers to one endpoint.
  *
  * A delivery that fails waits by itself, and holds only its own key. The whole endpoint waits when it is
- * away, or when new deliveries keep failing and none gets through. */
+ * away, when its server asks for that, or when new deliveries keep failing and none gets through. */
 #include "base/clock.h"
 #include "base/log.h"
 #include "engine/attempt.h"
@@ -68,6 +68,8 @@ static Round review(Sender *self)
     bool keeps_failing = round.new_failures > 0 && self->new_failures + round.new_failures >= PROBING_HAND;
     if (!round.any_answered && (error_is(round.fault, ERROR_AWAY) || keeps_failing))
         round.rest = endpoint_backoff(self->worker.endpoint, self->failed_rounds + 1);
+    int64_t asked = round.fault ? endpoint_asked_wait(self->worker.endpoint, self->worker.connector) : 0;
+    round.rest = MAX(round.rest, asked);
     return round;
 }
 
@@ -121,7 +123,7 @@ static bool settle(Sender *self, GError **error)
     self->new_failures = round.any_answered ? 0 : self->new_failures + round.new_failures;
     self->failed_rounds = round.any_answered ? 0 : self->failed_rounds + (round.rest > 0);
     if (round.rest > 0)
-        self->worker.not_before = clock_steady() + round.rest;
+        self->worker.not_before = MAX(self->worker.not_before, clock_steady() + round.rest);
     for (size_t i = 0; i < round.ended.n; i++)
         g_ptr_array_remove(self->hand, round.ended.items[i]);
     return true;
@@ -144,9 +146,9 @@ static bool top_up(Sender *self, GError **error)
                          self->worker.endpoint->id);
     bool paused = false, follows = false;
     rows_next(&rows, &paused, &self->in_trouble, &follows);
-    if (paused || worker->hub->stopping)
+    if (paused || worker->hub->stopping || worker->not_before > clock_steady())
         put_back_the_unstarted(self);
-    else if (worker->not_before <= clock_steady())
+    else
         attempts_fetch(tx, worker->db, worker->hub, self->worker.endpoint, follows,
                        worker->hurried ? 0 : clock_now(), self->failed_rounds > 0 ? PROBING_HAND : FULL_HAND,
                        self->hand);

@@ -328,7 +328,9 @@ Step source_fail(Worker *worker, int64_t *failures, const GError *failure, GErro
     if (!error_is(failure, ERROR_AWAY))
         return step_worked(fail_with(error, g_error_copy(failure)));
     const Endpoint *endpoint = worker->endpoint;
-    Trouble trouble = {endpoint, failure->message, endpoint_backoff(endpoint, ++*failures)};
+    int64_t backoff = endpoint_backoff(endpoint, ++*failures);
+    int64_t asked = endpoint_asked_wait(endpoint, worker->connector);
+    Trouble trouble = {.endpoint = endpoint, .cause = failure->message, .rest = MAX(backoff, asked)};
     if (*failures == 1)
         log_event(LOG_NOTE, "%s: cannot take from %s, and will keep trying: %s", endpoint->flow->name,
                   endpoint->url, failure->message);
