@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "connector/mail/address.h"
-#include "connector/mail/oauth.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -72,12 +71,14 @@ bool dialogue_open(Dialogue *dialogue, GError **error)
 {
     const MailAccess *server = dialogue->server;
     g_autoptr(Arena) arena = arena_new();
-    const char *password, *token = NULL;
+    const char *password;
+    OAuthToken granted = {0};
     dialogue_close(dialogue);
     if (!access_password(&server->access, arena, &password, error) ||
-        (server->client && !oauth_get_token(server, arena, &token, error)))
+        (server->client && !oauth_get_token(server->client, &server->access, arena, &granted, error)))
         return false;
 
+    const char *token = granted.text;
     easy_init(&dialogue->easy, &server->access);
     easy_begin(&dialogue->easy, password);
     dialogue->is_open = true;

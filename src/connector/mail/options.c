@@ -2,14 +2,6 @@
 
 #include "connector/mail/address.h"
 
-static const Field oauth_fields[] = {
-    FIELD(OAuth, token_url, FIELD_TEXT, .required = true, .help = "Where tokens are given out"),
-    FIELD(OAuth, client_id, FIELD_TEXT, .required = true, .help = "The id that the hub is registered under"),
-    FIELD(OAuth, secret_file, FIELD_PATH, .required = true, .help = "A file that holds the client's secret"),
-    FIELD(OAuth, scope, FIELD_TEXT, .help = "What to ask for"),
-    {0},
-};
-
 static bool finish_server(void *value, const Node *map, Arena *arena, GError **error)
 {
     MailAccess *server = value;
@@ -25,11 +17,8 @@ static bool finish_server(void *value, const Node *map, Arena *arena, GError **e
         return node_fail(map, error, "give oauth or a password, not both");
     if (!access->user)
         return node_fail(map, error, "oauth needs a user: the address of the mailbox");
-    server->client = shape_read(&(const Shape){sizeof(OAuth), oauth_fields}, server->oauth, arena, error);
-    return server->client &&
-           (g_str_has_prefix(server->client->token_url, "https://") ||
-            node_fail(node_get(server->oauth, "token_url"), error,
-                      "token_url must start with https://, since the secret is sent there"));
+    server->client = oauth_read(server->oauth, arena, error);
+    return server->client;
 }
 
 static const Field server_fields[] = {

@@ -1,11 +1,7 @@
 /* The options of mail endpoints. */
 #pragma once
 
-#include "connector/access.h"
-
-typedef struct {
-    const char *token_url, *client_id, *secret_file, *scope;
-} OAuth;
+#include "connector/oauth.h"
 
 /* How to reach either kind of server. */
 typedef struct {

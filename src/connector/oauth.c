@@ -1,0 +1,107 @@
+#include "connector/oauth.h"
+
+#include "base/clock.h"
+#include "connector/easy.h"
+
+#include <jansson.h>
+
+enum { MAX_ANSWER = 256 * 1024, MAX_WORDS = 400, LONGEST_LIFE_SECONDS = 24 * 3600 };
+
+static const Field oauth_fields[] = {
+    FIELD(OAuth, token_url, FIELD_TEXT, .required = true, .help = "Where tokens are given out"),
+    FIELD(OAuth, client_id, FIELD_TEXT, .required = true, .help = "The id that the hub is registered under"),
+    FIELD(OAuth, secret_file, FIELD_PATH, .required = true, .help = "A file that holds the client's secret"),
+    FIELD(OAuth, scope, FIELD_TEXT, .help = "What to ask for"),
+    {0},
+};
+
+const OAuth *oauth_read(const Node *map, Arena *arena, GError **error)
+{
+    const OAuth *client = shape_read(&(const Shape){sizeof(OAuth), oauth_fields}, map, arena, error);
+    if (!client || g_str_has_prefix(client->token_url, "https://"))
+        return client;
+    node_fail(node_get(map, "token_url"), error,
+              "token_url must start with https://, since the secret is sent there");
+    return NULL;
+}
+
+static size_t take_answer(const char *bytes, size_t size, size_t count, void *user)
+{
+    GString *answer = g_string_append_len(user, bytes, (gssize)(size * count));
+    return answer->len <= MAX_ANSWER ? size * count : 0;
+}
+
+static void add_field(GString *form, const char *name, const char *value)
+{
+    if (value)
+        g_string_append_uri_escaped(g_string_append_c(g_string_append(form, name), '='), value, NULL, FALSE);
+}
+
+static bool post(const char *url, const Access *access, const char *form, GString *answer, long *status,
+                 GError **error)
+{
+    Easy easy;
+    easy_init(&easy, access);
+    easy_begin(&easy, NULL);
+    curl_easy_setopt(easy.curl, CURLOPT_USERNAME, NULL);
+    curl_easy_setopt(easy.curl, CURLOPT_URL, url);
+    curl_easy_setopt(easy.curl, CURLOPT_POSTFIELDS, form);
+    curl_easy_setopt(easy.curl, CURLOPT_WRITEFUNCTION, take_answer);
+    curl_easy_setopt(easy.curl, CURLOPT_WRITEDATA, answer);
+    CURLcode result = curl_easy_perform(easy.curl);
+    curl_easy_getinfo(easy.curl, CURLINFO_RESPONSE_CODE, status);
+    if (result != CURLE_OK)
+        easy_fail(&easy, result, ERROR_AWAY, error);
+    easy_clear(&easy);
+    return result == CURLE_OK;
+}
+
+/* Some servers write the number as a string. */
+static int64_t lifetime_in(const json_t *answer)
+{
+    const json_t *value = json_object_get(answer, "expires_in");
+    double seconds =
+        json_is_string(value) ? g_ascii_strtod(json_string_value(value), NULL) : json_number_value(value);
+    return seconds > 0 ? (int64_t)(MIN(seconds, LONGEST_LIFE_SECONDS) * SECOND) : 0;
+}
+
+/* It goes into a header or a command, so it must be one word. */
+static bool is_token(const char *text)
+{
+    for (const char *p = text; p && *p; p++)
+        if (!g_ascii_isgraph(*p))
+            return false;
+    return text && *text;
+}
+
+bool oauth_get_token(const OAuth *client, const Access *access, Arena *arena, OAuthToken *token,
+                     GError **error)
+{
+    const char *secret;
+    if (!access_read_secret(client->secret_file, arena, &secret, error))
+        return false;
+    GString *form = g_string_append(arena_string(arena), "grant_type=client_credentials");
+    add_field(form, "&client_id", client->client_id);
+    add_field(form, "&client_secret", secret);
+    add_field(form, "&scope", client->scope);
+
+    GString *answer = arena_string(arena);
+    long status;
+    Str shown_url = {client->token_url, strcspn(client->token_url, "?")};
+    if (!post(client->token_url, access, form->str, answer, &status, error)) {
+        g_prefix_error(error, "cannot get a token from %.*s: ", STR_ARG(shown_url));
+        return false;
+    }
+    json_auto_t *json = json_loadb(answer->str, answer->len, 0, NULL);
+    token->text = arena_strdup(arena, json_string_value(json_object_get(json, "access_token")));
+    token->lifetime = lifetime_in(json);
+    if (status == 200 && is_token(token->text))
+        return true;
+
+    const char *words = json_string_value(json_object_get(json, "error_description"));
+    words = words ? words : json_string_value(json_object_get(json, "error"));
+    g_autofree char *line = g_strdelimit(g_strndup(words ? words : "", MAX_WORDS), "\r\n", ' ');
+    return fail(error, ERROR_AWAY,
+                "%.*s gave no token for the sign-in, but HTTP %ld%s%s; check the settings under `oauth`",
+                STR_ARG(shown_url), status, words ? ": " : "", arena_visible(arena, str_of(line)));
+}
