@@ -10,7 +10,8 @@
 static const ProblemDef OVERRULED = {"edit-replaced", "Tell the operator if the file is wrong.",
                                      .warning = true};
 static const ProblemDef OLDER_FILE = {
-    "older-file", "Discard this case, or retry it by its number (Apply anyway) if the older data is right.",
+    OLDER_FILE_CODE,
+    "Discard this case, or retry it by its number (Apply anyway) if the older data is right.",
     .overridable = true};
 
 Revision revision_apply(RevisedField *field, Str said, const Message *message)
@@ -76,12 +77,18 @@ static int64_t last_file_time(const char *file_times, int64_t endpoint)
     return 0;
 }
 
-bool revision_refuse_older(const char *file_times, Message *message, const char *record)
+bool revision_is_older(const char *file_times, const Message *message)
 {
     const ArrivalOrigin *origin = &message->origin;
-    int64_t last = last_file_time(file_times, origin->endpoint);
-    if (message->apply_anyway || origin->own_time >= last - LEEWAY)
+    return !message->apply_anyway && origin->own_time < last_file_time(file_times, origin->endpoint) - LEEWAY;
+}
+
+bool revision_refuse_older(const char *file_times, Message *message, const char *record)
+{
+    if (!revision_is_older(file_times, message))
         return false;
+    const ArrivalOrigin *origin = &message->origin;
+    int64_t last = last_file_time(file_times, origin->endpoint);
     Arena *arena = message->problems.arena;
     problem_add(&message->problems, &OLDER_FILE, (Place){message->file},
                 "The file is from %s, but %s was last changed by one from %s.",

@@ -43,6 +43,11 @@ void revision_note_left_alone(Message *message, const Strs *what, Arena *arena);
 /* A record's file times are text that the flow stores with it, and that starts empty or NULL. They say, for
  * each source, when the file that last changed the record was made. */
 
+#define OLDER_FILE_CODE "older-file"
+
+/* Whether the message is too old to change the record. */
+bool revision_is_older(const char *file_times, const Message *message);
+
 /* For a message that would change the record: whether it is too old for that. If so it is now a case,
  * `older-file`, and the flow must keep nothing of it. `record` names it, as in "house PS1001". */
 bool revision_refuse_older(const char *file_times, Message *message, const char *record);

@@ -1,5 +1,6 @@
 #include "flow/air/hub/refusals.h"
 
+#include "engine/revision.h"
 #include "flow/air/hub/hub.h"
 #include "flow/air/hub/masters.h"
 #include "flow/air/hub/news.h"
@@ -59,7 +60,7 @@ void refusals_discard(Work *work, int64_t id)
 static bool is_older_file(const Message *message)
 {
     const Problem *problem = problems_first_error(&message->problems);
-    return problem && g_str_equal(problem->code, "older-file");
+    return problem && g_str_equal(problem->code, OLDER_FILE_CODE);
 }
 
 /* The houses that a case keeps out. Where nothing of it could be read, its key may still name one. */

@@ -74,9 +74,7 @@ static bool is_old_and_idle(Desk *desk, const Message *message, int64_t stamp)
 {
     const char *own = plan_key(((const PlanRequest *)message->value)->load);
     const Load *load = desk_load(desk, own);
-    Message trial = {
-        .origin = message->origin, .apply_anyway = message->apply_anyway, .problems.arena = desk->arena};
-    return !is_changed(desk, load, own, stamp) && revision_refuse_older(load->file_times, &trial, own);
+    return !is_changed(desk, load, own, stamp) && revision_is_older(load->file_times, message);
 }
 
 void epod_put(Work *work, Message *message, bool at_once)

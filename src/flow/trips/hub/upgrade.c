@@ -1,10 +1,8 @@
 #include "flow/trips/hub/upgrade.h"
 
-#include "engine/body.h"
-#include "engine/reference.h"
+#include "engine/recall.h"
 #include "flow/trips/claims.h"
 #include "flow/trips/hub/stored.h"
-#include "format/json_text.h"
 
 enum { TRIPS_A_PAGE = 500 };
 
@@ -131,27 +129,6 @@ static void forget_overwritten(Work *work)
 
 #define EDITS "(SELECT id FROM arrivals WHERE flow = :flow AND format = 'edit')"
 
-/* The last whole version of the trip that a file gave, if `retention` has left it; or NULL. */
-static const Change *last_filed(Work *work, const char *key, int64_t *rank)
-{
-    Rows rows = db_query(work->tx,
-                         "SELECT m.id, m.arrival, m.context, m.body, m.original IS NOT NULL FROM refs r "
-                         "CROSS JOIN messages m CROSS JOIN arrivals a "
-                         "WHERE r.ref = :ref AND m.id = r.owner AND a.id = m.arrival AND m.flow || '' = "
-                         ":flow AND m.key || '' = :key "
-                         "AND m.state || '' = 'done' AND m.by_job = 0 AND a.format <> 'edit' ORDER BY "
-                         "m.arrival + 0 DESC, m.id + 0 LIMIT 1",
-                         reference_fold(str_of(key), work->arena), work->flow, key);
-    Message message = {.file = "", .problems.arena = work->arena};
-    int64_t body;
-    if (!rows_next(&rows, &message.id, rank, &message.context, &body, &message.edited))
-        return NULL;
-    message.body = body_get(work->tx, body);
-    message.format = looks_like_json(message.body) ? FORMAT_JSON : FORMAT_FILE;
-    trips_prepare(work->settings, &message, work->arena);
-    return message.problems.errors == 0 ? message.value : NULL;
-}
-
 static bool is_edit(Work *work, int64_t arrival)
 {
     return db_number(work->tx, "SELECT 1 FROM arrivals WHERE id = :id AND format = 'edit'", arrival);
@@ -176,8 +153,8 @@ static void recall_orders(Work *work, Board *board, Trip *trip, const Change *fi
 
 static void recall_trip(Work *work, const char *key)
 {
-    int64_t rank = 0;
-    const Change *filed = last_filed(work, key, &rank);
+    const Message *file = work_recall_file(work, key);
+    const Change *filed = file ? file->value : NULL;
     Board board = board_new(work->arena);
     if (filed)
         stored_load_subjects(work, &board, &filed, 1);
@@ -185,7 +162,7 @@ static void recall_trip(Work *work, const char *key)
     if (!trip)
         return;
     if (filed)
-        recall_orders(work, &board, trip, filed, rank);
+        recall_orders(work, &board, trip, filed, file->arrival);
     if (!is_edit(work, trip->heading_rank))
         return;
     trip->filed = row_blank();
