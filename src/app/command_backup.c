@@ -67,6 +67,7 @@ static bool save_present_store(Hub *hub, const char *backup, const char **path, 
 typedef struct {
     const Config *config;
     Rights rights;
+    bool knew_rights; /* The replaced store was a later state of the backup's. */
 } Restoring;
 
 static bool read_rights(Hub *hub, Rights *rights, GError **error)
@@ -78,9 +79,9 @@ static bool read_rights(Hub *hub, Rights *rights, GError **error)
 
 static void finish_restore(Tx *tx, void *arg)
 {
-    const Restoring *self = arg;
+    Restoring *self = arg;
     pause_after_restore(tx, self->config);
-    rights_apply(tx, self->rights);
+    self->knew_rights = rights_apply(tx, self->rights);
 }
 
 static void say_who_has_access(Hub *hub)
@@ -89,7 +90,7 @@ static void say_who_has_access(Hub *hub)
     Strs holders = rights_holders(tx);
     if (!db_commit(tx, NULL) || holders.n == 0)
         return;
-    say("No earlier store was here to tell who has lost access since. These now have it:");
+    say("The store that was here could not tell who has lost access since. These now have it:");
     for (size_t i = 0; i < holders.n; i++)
         say("  %s", holders.items[i].p);
 }
@@ -132,7 +133,7 @@ static ExitStatus restore(const Call *call, GError **error)
     }
     say("Restored %s.%s%s%s", call->operands[0], saved ? " What the store held before is in " : "",
         saved ? saved : "", saved ? "." : "");
-    if (!saved && restoring.rights.users.n == 0 && restoring.rights.revocations.n == 0)
+    if (!restoring.knew_rights)
         say_who_has_access(hub);
     say_next_steps(hub);
     return EXIT_FINE;

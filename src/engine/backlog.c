@@ -14,6 +14,12 @@ Ints backlog_head(Tx *tx, int64_t endpoint, int64_t most)
                         tx_arena(tx));
 }
 
+/* So that its sender lets go of the deliveries that it has read and not begun. */
+static void rouse(Tx *tx, int64_t endpoint)
+{
+    db_exec(tx, "UPDATE endpoints SET roused = roused + 1 WHERE id = :id", endpoint);
+}
+
 static void join_key(Tx *tx, const Turn *moved)
 {
     db_exec(tx,
@@ -50,6 +56,8 @@ void backlog_move(Tx *tx, int64_t delivery, int64_t to)
         to, clock_now(), delivery);
     delivery_advance(tx, &turn);
 
+    rouse(tx, turn.endpoint);
+    rouse(tx, to);
     turn.endpoint = to;
     if (turn.bundled)
         join_bundles(tx, &turn, &keys);
@@ -75,6 +83,7 @@ bool backlog_discard(Tx *tx, int64_t delivery, const char *note)
     Turn turn = {delivery};
     if (!rows_next(&rows, &turn.endpoint, &turn.key, &turn.bundled))
         return false;
+    rouse(tx, turn.endpoint);
     undelivered_note_discard(tx, delivery);
     delivery_advance(tx, &turn);
     return true;

@@ -67,7 +67,8 @@ static bool may_have_become(const StoredEndpoint *gone, const Endpoint *endpoint
 }
 
 /* If just one that is gone may have become this endpoint, and no other new one, it has. */
-static int64_t former_id(const Endpoint *endpoint, const Endpoints *added, const StoredEndpoints *gone)
+static const StoredEndpoint *former_of(const Endpoint *endpoint, const Endpoints *added,
+                                       const StoredEndpoints *gone)
 {
     const StoredEndpoint *former = NULL;
     size_t n_pairs = 0;
@@ -78,11 +79,12 @@ static int64_t former_id(const Endpoint *endpoint, const Endpoints *added, const
         for (size_t j = 0; j < added->n; j++)
             n_pairs += may_have_become(former, added->items[j]);
     }
-    return n_pairs == 1 ? former->id : 0;
+    return n_pairs == 1 ? former : NULL;
 }
 
-/* Gives each unchanged endpoint its id, and retires and returns those that have just left. */
-static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role)
+/* Gives each known endpoint its id, lists those that have come back, and retires and returns those that have
+ * just left. */
+static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role, Endpoints *revived)
 {
     StoredEndpoints gone = {0};
     Rows rows = db_query(
@@ -92,6 +94,8 @@ static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role)
         Endpoint *known = find_unchanged(&flow->endpoints[role], &row);
         if (known) {
             known->id = row.id;
+            if (row.retired)
+                list_add(tx_arena(tx), revived, known);
         } else if (!row.retired) {
             retire(tx, flow->name, row.id);
             list_add(tx_arena(tx), &gone, row);
@@ -110,14 +114,31 @@ static void save_enrolled(Tx *tx, const Endpoint *endpoint)
             str_of(endpoint->topic), endpoint->receivers, clock_now());
 }
 
-static void enrol_added(Tx *tx, Endpoint *endpoint, const Endpoints *added, const StoredEndpoints *gone)
+static void follow_the_gone(Tx *tx, const Endpoint *endpoint, const StoredEndpoints *gone)
 {
-    int64_t former = former_id(endpoint, added, gone);
-    endpoint->id = former ? former : db_next_id(tx);
-    save_enrolled(tx, endpoint);
-    for (size_t i = 0; !former && i < gone->n; i++)
+    for (size_t i = 0; i < gone->n; i++)
         if (str_equal(gone->items[i].topic, str_of(endpoint->topic)))
             backlog_follow(tx, endpoint->id, gone->items[i].id);
+}
+
+/* Whether two URLs differ in no more than their scheme, port and query. */
+static bool is_same_place(const char *a, const char *b)
+{
+    g_autoptr(GUri) x = g_uri_parse(a, G_URI_FLAGS_ENCODED, NULL);
+    g_autoptr(GUri) y = g_uri_parse(b, G_URI_FLAGS_ENCODED, NULL);
+    return x && y && g_strcmp0(g_uri_get_host(x), g_uri_get_host(y)) == 0 &&
+           g_str_equal(g_uri_get_path(x), g_uri_get_path(y));
+}
+
+static void enrol_added(Tx *tx, Endpoint *endpoint, const Endpoints *added, const StoredEndpoints *gone)
+{
+    const StoredEndpoint *former = former_of(endpoint, added, gone);
+    endpoint->id = former ? former->id : db_next_id(tx);
+    save_enrolled(tx, endpoint);
+    if (!former)
+        follow_the_gone(tx, endpoint, gone);
+    else if (!is_same_place(former->url.p, endpoint->url))
+        db_exec(tx, "UPDATE endpoints SET added = :now WHERE id = :id", clock_now(), endpoint->id);
 }
 
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
@@ -125,7 +146,8 @@ void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
     const Endpoints *endpoints = &flow->endpoints[role];
     for (size_t i = 0; i < endpoints->n; i++)
         endpoints->items[i]->id = 0;
-    StoredEndpoints gone = match_stored(tx, flow, role);
+    Endpoints revived = {0};
+    StoredEndpoints gone = match_stored(tx, flow, role, &revived);
 
     Endpoints added = {0};
     for (size_t i = 0; i < endpoints->n; i++) {
@@ -136,6 +158,8 @@ void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
     }
     for (size_t i = 0; i < added.n; i++)
         enrol_added(tx, added.items[i], &added, &gone);
+    for (size_t i = 0; i < revived.n; i++)
+        follow_the_gone(tx, revived.items[i], &gone);
 }
 
 void endpoints_retire(Tx *tx, const char *flow)

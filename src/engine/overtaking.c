@@ -8,8 +8,26 @@ static const ProblemDef OVERTAKEN = {
     "overtaken", "Discard this case, or retry it by its number (Apply anyway) to send it out of order.",
     .overridable = true};
 
+static void refuse(Message *message, int64_t later, const char *file)
+{
+    problem_add(&message->problems, &OVERTAKEN, (Place){message->file},
+                "A later message about %.*s has gone ahead of it: message %" PRId64 ", from %s.",
+                STR_ARG(message->key), later, file);
+}
+
+/* Messages run in the order of their arrivals, so only a replay can come after one that outranks it. */
+static const Message *later_in_batch(Message *const *messages, size_t i)
+{
+    const Message *replay = messages[i];
+    for (size_t j = 0; replay->origin.rank != replay->arrival && j < i; j++)
+        if (messages[j]->problems.errors == 0 && messages[j]->origin.rank > replay->origin.rank &&
+            str_equal(messages[j]->key, replay->key))
+            return messages[j];
+    return NULL;
+}
+
 /* A message's key is one of its references, and those have an index. */
-static void check_one(Work *work, Message *message)
+static void check_stored(Work *work, Message *message)
 {
     Rows rows =
         db_query(work->tx,
@@ -22,9 +40,7 @@ static void check_one(Work *work, Message *message)
     int64_t later;
     const char *file;
     if (rows_next(&rows, &later, &file))
-        problem_add(&message->problems, &OVERTAKEN, (Place){message->file},
-                    "A later message about %.*s has gone ahead of it: message %" PRId64 ", from %s.",
-                    STR_ARG(message->key), later, file);
+        refuse(message, later, file);
 }
 
 void overtaking_check(Work *work, Message *const *messages, size_t n)
@@ -40,7 +56,12 @@ void overtaking_check(Work *work, Message *const *messages, size_t n)
         Message *message = messages[i];
         int64_t rank = message->origin.rank;
         bool is_in_turn = rank > last_arrival || (rank == last_arrival && message->id > last_id);
-        if (!is_in_turn && !message->apply_anyway && message->key.n > 0)
-            check_one(work, message);
+        if (message->apply_anyway || message->key.n == 0)
+            continue;
+        const Message *later = later_in_batch(messages, i);
+        if (later)
+            refuse(message, later->id, later->file);
+        else if (!is_in_turn)
+            check_stored(work, message);
     }
 }

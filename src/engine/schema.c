@@ -148,6 +148,9 @@ static const char origins[] =
     "UPDATE arrivals SET sender = 'driver' WHERE source LIKE 'the phone of %';"
     "UPDATE arrivals SET replay_of = CAST(replace(" AFTER_REPLAY_WORDS ", ltrim(" AFTER_REPLAY_WORDS
     ", '0123456789'), '') AS BIGINT) WHERE source LIKE " REPLAY_WORDS " || '%';"
+    "UPDATE arrivals SET replay_of = (WITH RECURSIVE chain (id) AS (SELECT arrivals.replay_of UNION ALL"
+    "  SELECT o.replay_of FROM chain JOIN arrivals o ON o.id = chain.id WHERE o.replay_of IS NOT NULL)"
+    "  SELECT MIN(id) FROM chain) WHERE replay_of IS NOT NULL;"
     "UPDATE arrivals SET sender = COALESCE(" ORIGINAL(
         "sender") ", 'partner') WHERE replay_of IS NOT NULL;"
 

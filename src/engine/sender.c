@@ -22,6 +22,7 @@ typedef struct {
     int64_t new_failures;  /* Of first attempts, since the last success. */
     int64_t failed_rounds; /* For which the whole endpoint has waited, since then. */
     bool timers_cleared;
+    int64_t roused; /* How often a person had changed what waits, when the hand was last topped up. */
 } Sender;
 
 /* The attempts that have ended, and what they say of the endpoint. */
@@ -138,12 +139,17 @@ static bool top_up(Sender *self, GError **error)
 {
     Worker *worker = &self->worker;
     Tx *tx = worker_read(worker);
-    Rows rows = db_query(tx,
-                         "SELECT f.paused + e.paused, e.error IS NOT NULL, e.changeover FROM endpoints e "
-                         "LEFT JOIN flows f ON f.name = e.flow WHERE e.id = :id",
-                         self->worker.endpoint->id);
+    Rows rows =
+        db_query(tx,
+                 "SELECT f.paused + e.paused, e.error IS NOT NULL, e.changeover, e.roused FROM endpoints e "
+                 "LEFT JOIN flows f ON f.name = e.flow WHERE e.id = :id",
+                 self->worker.endpoint->id);
     bool paused = false, follows = false;
-    rows_next(&rows, &paused, &self->in_trouble, &follows);
+    int64_t roused = 0;
+    rows_next(&rows, &paused, &self->in_trouble, &follows, &roused);
+    if (roused != self->roused)
+        put_back_the_unstarted(self);
+    self->roused = roused;
     if (paused || worker->hub->stopping)
         put_back_the_unstarted(self);
     else if (worker->not_before <= clock_steady())

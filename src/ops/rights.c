@@ -4,8 +4,12 @@
 
 Rights rights_read(Tx *tx)
 {
+    const char *tag = "";
+    Rows store = db_query(tx, "SELECT tag FROM store");
+    rows_next(&store, &tag);
     /* A revoked token leaves no row. The audit trail, which is never cut, has its name. */
     return (Rights){
+        .tag = tag,
         .users = db_query(tx, "SELECT name, created, hash, role, flows, disabled FROM users"),
         .revocations =
             db_query(tx, "SELECT time, who, action FROM audit WHERE flow = '' AND action LIKE '" TOKEN_REVOKED
@@ -13,7 +17,7 @@ Rights rights_read(Tx *tx)
     };
 }
 
-void rights_apply(Tx *tx, Rights rights)
+bool rights_apply(Tx *tx, Rights rights)
 {
     const char *name, *hash, *role, *flows;
     for (int64_t created, disabled;
@@ -33,6 +37,7 @@ void rights_apply(Tx *tx, Rights rights)
             db_exec(tx, "INSERT INTO audit VALUES (:id, '', :time, :who, :action)", db_next_id(tx), time, who,
                     action);
     }
+    return db_number(tx, "SELECT COUNT(*) FROM store WHERE tag = :tag", rights.tag);
 }
 
 Strs rights_holders(Tx *tx)

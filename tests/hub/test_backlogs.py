@@ -1,5 +1,7 @@
 """Deliveries that wait for a destination that has changed, or that will never take them."""
 import json
+import threading
+import time
 
 from client import Client
 from rib import TOPIC, copies, document, message
@@ -78,6 +80,42 @@ def test_a_destination_that_is_put_back_gets_its_backlog(hub):
     relay(hub, ["old", "new"])
     hub.run()
     assert (hub.files("old"), hub.files("new"), hub.alerts()) == ({"a": b"1"}, {"a": b"2"}, [])
+
+
+def test_a_destination_that_comes_back_waits_behind_what_went_astray_meanwhile(hub):
+    good = {"url": "good", "exists": "replace"}
+    relay(hub, good)
+    hub.run()
+    relay(hub, f"{hub.folder}/no/such")
+    take(hub, a="1")
+    relay(hub, good)
+    take(hub, a="2")
+    assert hub.files("good") == {}
+    hub("deliveries", "move", "--flow", "files", "--from", f"{hub.folder}/no/such", "--to", "good")
+    hub.run()
+    assert hub.files("good") == {"a": b"2"}
+
+
+def test_what_is_discarded_is_not_sent_though_the_sender_had_read_it(hub, sink):
+    begun, discarded = threading.Event(), threading.Event()
+
+    def answer_slowly(name, body):
+        begun.set()
+        discarded.wait(60)
+        time.sleep(0.1)
+        return 200
+    sink.answer = answer_slowly
+    relay(hub, {"url": sink.url, "connections": 1})
+    hub("pause", "files")
+    take(hub, **{f"file{n}": "1" for n in range(30)})
+    hub("resume", "files")
+    client = Client(hub.serve(), hub.token())
+    assert begun.wait(60)
+    assert hub("deliveries", "discard", "--flow", "files", "--from", sink.url).out == "Discarded 30 deliveries.\n"
+    discarded.set()
+    client.send("files", "after")
+    wait_for(lambda: sink.posts and sink.posts[-1].body == b"after")
+    assert len(sink.posts) < 15, "only those that were on their way"
 
 
 def test_a_delivery_that_never_gets_through_is_given_up_and_frees_its_key(hub, sink):

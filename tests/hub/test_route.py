@@ -214,6 +214,14 @@ def test_a_mended_or_replayed_message_never_overtakes_one_that_has_been_sent(hub
     wait_for(lambda: names(hub, 1)[4:] == ["latest", "latest"])
     assert [case["code"] for case in hub.cases()] == ["overtaken"]
 
+    created = client.send("orders", document(message(3, [10], name="3 created")))
+    client.send("orders", document(message(3, [99])))
+    client.send("orders", document(message(3, [10], name="3 changed")))
+    client.settle(client("POST", f"arrivals/{created}/replay", status=202)["id"])
+    hub("hospital", "discard", "--code", "unknown-facility")
+    wait_for(lambda: [case["code"] for case in hub.cases()] == ["overtaken"] * 2)
+    wait_for(lambda: names(hub, 1)[6:] == ["3 created", "3 changed"])
+
 
 def test_a_topic_never_inherits_what_waits_for_another(hub):
     configure(hub, facilities="{10: 1}")

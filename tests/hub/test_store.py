@@ -231,5 +231,6 @@ def test_a_restore_gives_no_access_back(new_hub):
 
     elsewhere = new_hub()
     elsewhere.configure(FLOW % "out")
+    elsewhere.user("newcomer", "admin")
     said = elsewhere("restore", hub.folder / "monday.db").out
     assert "the token leaked (operator)" in said and "the user eve (operator)" in said
