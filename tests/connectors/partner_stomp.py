@@ -1,4 +1,7 @@
-"""ActiveMQ's queues and topics."""
+"""The queues and topics of ActiveMQ and RabbitMQ."""
+import uuid
+
+import rabbitmq
 from activemq import PASSWORD, ActiveMQ, Message
 from partners import NETWORK, Partner
 
@@ -54,4 +57,40 @@ class Topic(Queue):
                 "subscription": self.subscription["name"]}
 
 
-PARTNERS = [Queue, Topic]
+class RabbitQueue(Partner):
+    name = "rabbitmq-queue"
+    roles = ("to",)
+    cases = {"plain"}
+    server_type = rabbitmq.RabbitMQ
+    kind, vhost = "queue", None
+
+    def __init__(self, server, hub, role):
+        super().__init__(server, hub, role)
+        self.path, self.collected = f"/{self.kind}/{server.new_name()}", []
+        hub.drop("password", rabbitmq.PASSWORD)
+
+    def endpoint(self):
+        return {"url": f"stomp://127.0.0.1:{self.server.port}{self.path}", "user": "hub", "password_file": "password",
+                **({"vhost": self.vhost} if self.vhost else {}), **({"settle": "0s"} if self.role == "from" else {})}
+
+    def publish(self, data, headers):
+        self.server.publish(self.vhost or "/", self.path, data, headers)
+
+    def offer(self, name, data):
+        self.publish(data, {"filename": name, "amqp-message-id": uuid.uuid4()})
+
+    def received(self):
+        self.collected += [(headers["filename"], body) for headers, body in self.server.drain("/", self.path)]
+        return self.collected
+
+
+class RabbitTopic(RabbitQueue):
+    """The case "kill" subscribes with a first run, and publishes while the hub is down."""
+
+    name = "rabbitmq-topic"
+    roles = ("from",)
+    cases = {"kill"}
+    kind, vhost = "topic", rabbitmq.VHOST
+
+
+PARTNERS = [Queue, Topic, RabbitQueue, RabbitTopic]

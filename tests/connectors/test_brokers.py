@@ -7,7 +7,7 @@ import pytest
 
 import rib
 from activemq import PASSWORD, ActiveMQ, Message
-from partner_stomp import Queue, Topic
+from partner_stomp import Queue, RabbitQueue, RabbitTopic, Topic
 from partners import NEXT_STEP, both_stores, each
 from proxy import Proxy
 from servers import wait_for
@@ -234,6 +234,49 @@ def test_promise_5_nodes_take_over_from_each_other_in_order(partner, hub):
     send_some()
     wait_for(lambda: not partner.unacknowledged())
     assert names_taken(hub) == sent
+
+
+def test_rabbitmq_keeps_a_topics_messages_for_each_flow_while_the_hub_is_down(new_partner, hub):
+    topic, queue = new_partner(RabbitTopic, "from"), new_partner(RabbitQueue, "from")
+    sources = {"a": topic, "b": topic, "c": queue}
+    hub.configure("\n".join(f"{name}: " + json.dumps({"kind": "relay", "from": source.endpoint(), "to": name})
+                            for name, source in sources.items()))
+    hub.run()
+    for source in (topic, queue):
+        source.publish(b"same", {"filename": "dated", "timestamp": 1772440200})
+        source.publish(b"same", {"filename": "equal"})
+    hub.run()
+    assert [hub.files(name) for name in sources] == [{"dated": b"same", "equal": b"same"}] * 3
+    assert hub.json("find", "dated")["arrivals"][0]["origin"]["own_time"] == "2026-03-02T08:30:00Z"
+
+    topic.configure(vhost="nowhere")
+    out = hub("check", "--connect", status=2).out
+    assert "Virtual host 'nowhere' access denied" in out and "`vhost`" in out
+
+
+class AsArtemis(Proxy):
+    """Gives the broker Artemis's name, and keeps what clients say."""
+    said = b""
+
+    def edit(self, data, from_server):
+        self.said += b"" if from_server else data
+        return data.replace(b"server:ActiveMQ/", b"server:ActiveMQ-Artemis/")
+
+
+class ArtemisQueue(Queue):
+    scheme, transport = "stomp", "stomp"
+
+    def through_proxy(self, port):
+        return super().through_proxy(port, AsArtemis)
+
+
+@each([ArtemisQueue])
+def test_artemis_is_told_that_a_queue_is_meant(partner, hub):
+    partner.send({"a": b"1"})
+    hub.serve()
+    wait_for(lambda: hub.counts("files", "deliveries") == {"delivered": 1})
+    header = b"subscription-type" if partner.role == "from" else b"destination-type"
+    assert b"\n" + header + b":ANYCAST\n" in partner.proxy.said
 
 
 @each([Queue], roles=["from"])

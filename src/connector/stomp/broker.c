@@ -23,7 +23,7 @@ struct Broker {
     int64_t beat;     /* How often we show that we are alive; 0 for never. */
     int64_t patience; /* How long the broker may be silent between frames; 0 for ever. */
     int64_t wrote_at, heard_at;
-    bool signed_in;
+    const Dialect *dialect; /* NULL until it is signed in. */
 };
 
 void broker_queue(Broker *broker, const Frame *frame)
@@ -31,16 +31,35 @@ void broker_queue(Broker *broker, const Frame *frame)
     frame_write(broker->queued, frame);
 }
 
+const Dialect *broker_dialect(const Broker *broker)
+{
+    return broker->dialect;
+}
+
+static Str first_line(Str text)
+{
+    return str_head(str_trim(str_cut(&text, '\n')), MAX_WORDS);
+}
+
+/* ActiveMQ's body repeats its `message`. RabbitMQ's has the cause, and its `message` only a title. */
+static void append_error_words(GString *words, const Frame *frame)
+{
+    Str title = first_line(str_of(headers_get(&frame->headers, "message"))), body = first_line(frame->body);
+    string_append_visible(words, title);
+    if (body.n == 0 || (title.n > 0 && memmem(frame->body.p, frame->body.n, title.p, title.n)))
+        return;
+    g_string_append(words, title.n > 0 ? ": " : "");
+    string_append_visible(words, body);
+}
+
 static bool report_error_frame(const Broker *broker, const Frame *frame, GError **error)
 {
-    const char *message = headers_get(&frame->headers, "message");
-    Str text = message ? str_of(message) : frame->body;
     g_autoptr(GString) words = g_string_new(NULL);
-    string_append_visible(words, str_head(str_trim(str_cut(&text, '\n')), MAX_WORDS));
-    if (!broker->signed_in)
+    append_error_words(words, frame);
+    if (!broker->dialect)
         return fail(error, ERROR_AWAY,
-                    "the broker refused the sign-in with \"%s\"; check `user` and the password, and for a "
-                    "source that no other hub has its `client_id`",
+                    "the broker refused the sign-in with \"%s\"; check `user`, the password and any `vhost`, "
+                    "and for a source that no other hub has its `client_id`",
                     words->str);
     return fail(error, ERROR_AWAY, "the broker said \"%s\"; check its log, its limits and the user's rights",
                 words->str);
@@ -134,7 +153,7 @@ static bool agree(Broker *broker, const Frame *answer, int64_t promise, GError *
         broker->patience = MAX(promise, MIN(gives, INT32_MAX) * MILLISECOND * BEATS_A_TIMEOUT);
     if (*rest == ',' && g_ascii_strtoll(rest + 1, NULL, 10) > 0)
         broker->beat = promise / BEATS_A_TIMEOUT;
-    broker->signed_in = true;
+    broker->dialect = dialect_of(headers_get(&answer->headers, "server"));
     return true;
 }
 
@@ -152,10 +171,11 @@ static bool sign_in(Broker *broker, const Frame *request, int64_t promise, Arena
            agree(broker, answer, promise, error);
 }
 
-Broker *broker_open(const StompAddress *address, const Access *access, const char *client_id,
+Broker *broker_open(const StompAddress *address, const StompOptions *options, const char *client_id,
                     int64_t max_body, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
+    const Access *access = &options->access;
     const char *password;
     Wire *wire = access_password(access, arena, &password, error) ? wire_open(address, access, error) : NULL;
     if (!wire)
@@ -167,7 +187,7 @@ Broker *broker_open(const StompAddress *address, const Access *access, const cha
     int64_t promise = MAX(access->timeout, SHORTEST_PROMISE), ms = promise / MILLISECOND;
     const char *beats = arena_printf(arena, "%" PRId64 ",%" PRId64, ms, ms / BEATS_A_TIMEOUT);
     if (sign_in(broker,
-                FRAME("CONNECT", {"accept-version", "1.2"}, {"host", address->host}, {"heart-beat", beats},
+                FRAME("CONNECT", {"accept-version", "1.2"}, {"host", options->vhost}, {"heart-beat", beats},
                       {"login", access->user}, {"passcode", password}, {"client-id", client_id}),
                 promise, arena, error))
         return broker;

@@ -4,6 +4,7 @@
  * it good only for closing. */
 #pragma once
 
+#include "connector/stomp/dialect.h"
 #include "connector/stomp/frame.h"
 #include "connector/stomp/options.h"
 
@@ -14,8 +15,10 @@ typedef struct Broker Broker;
     (&(Frame){command, {(Header[]){__VA_ARGS__}, sizeof((Header[]){__VA_ARGS__}) / sizeof(Header)}})
 
 /* `client_id` may be NULL. */
-Broker *broker_open(const StompAddress *address, const Access *access, const char *client_id,
+Broker *broker_open(const StompAddress *address, const StompOptions *options, const char *client_id,
                     int64_t max_body, GError **error);
+
+const Dialect *broker_dialect(const Broker *broker);
 
 /* One that has not failed waits a moment for the broker to have read all, and to have let go of it. */
 void broker_close(Broker *broker);

@@ -17,6 +17,11 @@ bool stomp_address_parse(const char *url, Arena *arena, StompAddress *address)
     return address->topic ? *address->topic != '\0' : g_pattern_match_simple("/queue/?*", path);
 }
 
+const char *stomp_routing_type(const StompAddress *address)
+{
+    return address->topic ? "MULTICAST" : "ANYCAST";
+}
+
 static bool finish(void *value G_GNUC_UNUSED, const Node *map, Arena *arena, GError **error)
 {
     const Node *url = node_get(map, "url");
@@ -27,7 +32,10 @@ static bool finish(void *value G_GNUC_UNUSED, const Node *map, Arena *arena, GEr
     return !subscription || address.topic || node_fail(subscription, error, "only a topic has subscriptions");
 }
 
+#define VHOST_FIELD FIELD(StompOptions, vhost, FIELD_TEXT, .fallback = "/", .help = "RabbitMQ's virtual host")
+
 static const Field source_fields[] = {
+    VHOST_FIELD,
     FIELD(StompOptions, client_id, FIELD_TEXT, .help = "The name by which the broker knows this source"),
     FIELD(StompOptions, subscription, FIELD_TEXT, .help = "The name of a topic's durable subscription"),
     FIELD(StompOptions, bodiless, FIELD_CHOICE, .fallback = "leave", .choices = CHOICES("leave", "take"),
@@ -38,6 +46,7 @@ static const Field source_fields[] = {
 const Shape stomp_source_shape = {sizeof(StompOptions), source_fields, finish};
 
 static const Field destination_fields[] = {
+    VHOST_FIELD,
     FIELD(StompOptions, access, FIELD_GROUP, .group = &access_shape),
     {0},
 };

@@ -5,6 +5,7 @@
 
 typedef struct {
     Access access;
+    const char *vhost;
 
     /* A source's. */
     const char *client_id, *subscription;
@@ -23,3 +24,6 @@ typedef struct {
 
 /* Returns false if `url` names no queue or topic. */
 bool stomp_address_parse(const char *url, Arena *arena, StompAddress *address);
+
+/* Artemis's word for a queue or for a topic. */
+const char *stomp_routing_type(const StompAddress *address);

@@ -20,7 +20,10 @@ static bool queue_parcel(Stomp *self, Parcel *parcel, GError **error)
         if (!parcel_read(parcel, (int64_t)body->len, &piece, error))
             return false;
 
+    const Dialect *dialect = broker_dialect(self->broker);
+    const char *type = dialect->wants_destination_type ? stomp_routing_type(&self->address) : NULL;
     const Header own[] = {{"destination", self->address.path},
+                          {"destination-type", type},
                           {"receipt", parcel->id},
                           {"persistent", "true"},
                           {"idempotency-key", parcel->id},
@@ -28,6 +31,8 @@ static bool queue_parcel(Stomp *self, Parcel *parcel, GError **error)
     Frame frame = {"SEND", .body = str_of_string(body)};
     for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
         list_add(parcel->arena, &frame.headers, own[i]);
+    if (dialect->lasting_id)
+        list_add(parcel->arena, &frame.headers, (Header){dialect->lasting_id, parcel->id});
     for (size_t i = 0; i < parcel->headers.n; i++)
         list_add(parcel->arena, &frame.headers, parcel->headers.items[i]);
     broker_queue(self->broker, &frame);

@@ -14,7 +14,7 @@ static void *stomp_open(const Endpoint *endpoint)
 bool stomp_connect(Stomp *self, const char *client_id, GError **error)
 {
     self->broker =
-        broker_open(&self->address, &self->options->access, client_id, self->endpoint->flow->max_file, error);
+        broker_open(&self->address, self->options, client_id, self->endpoint->flow->max_file, error);
     return self->broker != NULL;
 }
 

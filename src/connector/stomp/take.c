@@ -6,26 +6,51 @@
 
 enum { LISTEN_TIME = 200 * MILLISECOND, BATCH_MESSAGES = 256, BATCH_BYTES = 4 << 20 };
 
-/* A queue needs no client-id. But the broker admits one connection with each, so a node cannot take later
+static void add_header(Frame *frame, const char *name, const char *value, Arena *arena)
+{
+    list_add(arena, &frame->headers, (Header){name, value});
+}
+
+/* Each broker ignores the headers of the others. RabbitMQ keeps a subscription as a queue, and knows no
+ * client-id, so that goes into the queue's name. */
+static void make_durable(Frame *request, const char *client_id, const char *subscription, Arena *arena)
+{
+    add_header(request, "activemq.subscriptionName", subscription, arena);
+    add_header(request, "durable-subscription-name", subscription, arena);
+    add_header(request, "x-queue-name", arena_printf(arena, "%s:%s", client_id, subscription), arena);
+    add_header(request, "durable", "true", arena);
+    add_header(request, "auto-delete", "false", arena);
+}
+
+/* A queue needs no client-id. But ActiveMQ admits one connection with each, so a node cannot take later
  * messages while one that hangs still holds earlier ones. */
 static bool subscribe(Stomp *self, Arena *arena, GError **error)
 {
     const StompOptions *options = self->options;
     const StompAddress *address = &self->address;
     const char *usual_id = arena_printf(arena, "crossdock/%s%s", self->endpoint->flow->name, address->path);
-    if (!stomp_connect(self, options->client_id ? options->client_id : usual_id, error))
+    const char *client_id = options->client_id ? options->client_id : usual_id;
+    if (!stomp_connect(self, client_id, error))
         return false;
-    broker_queue(
-        self->broker,
-        FRAME("SUBSCRIBE", {"id", "1"}, {"destination", address->path}, {"ack", "client-individual"},
-              {"activemq.subscriptionName", options->subscription ? options->subscription : address->topic},
-              {"activemq.prefetchSize", PREFETCH}, {"receipt", "subscribed"}));
+
+    Frame request = {.command = "SUBSCRIBE"};
+    add_header(&request, "id", "1", arena);
+    add_header(&request, "destination", address->path, arena);
+    add_header(&request, "subscription-type", stomp_routing_type(address), arena);
+    add_header(&request, "ack", "client-individual", arena);
+    add_header(&request, "activemq.prefetchSize", PREFETCH, arena);
+    add_header(&request, "prefetch-count", PREFETCH, arena);
+    add_header(&request, "receipt", "subscribed", arena);
+    if (address->topic)
+        make_durable(&request, client_id, options->subscription ? options->subscription : address->topic,
+                     arena);
+    broker_queue(self->broker, &request);
     return broker_flush(self->broker, error);
 }
 
 /* The other headers tell of this one journey, or would have a broker delay, reorder or convert a message that
  * is sent on with them. */
-static bool is_property(const char *name)
+static bool is_property(const char *name, const Dialect *dialect)
 {
     static const char *const others[] = {"ack",
                                          "amq-msg-type",
@@ -50,7 +75,8 @@ static bool is_property(const char *name)
                                          "JMSXUserID",
                                          "scheduledJobId",
                                          NULL};
-    return *name && !g_strv_contains(others, name) && !g_str_has_prefix(name, "AMQ_SCHEDULED_");
+    return *name && !g_strv_contains(others, name) && !g_strv_contains(dialect->own_headers, name) &&
+           !g_str_has_prefix(name, "AMQ_SCHEDULED_");
 }
 
 /* ActiveMQ before 5.18.6 passes on a JMS text as Java keeps it, where a character past U+FFFF is two
@@ -84,20 +110,32 @@ static const char *fault_of(const Stomp *self, const Frame *frame)
            "bytes and remove it at the broker, or set `bodiless: take` if it is meant to be empty";
 }
 
+static const char *id_of(const Headers *headers, const Dialect *dialect)
+{
+    const char *lasting = dialect->lasting_id ? headers_get(headers, dialect->lasting_id) : NULL;
+    return lasting && *lasting ? lasting : headers_get(headers, "message-id");
+}
+
+static int64_t time_of(const Headers *headers, const Dialect *dialect)
+{
+    const char *timestamp = headers_get(headers, "timestamp");
+    int64_t units = timestamp ? g_ascii_strtoll(timestamp, NULL, 10) : INT64_MAX;
+    return CLAMP(units, 0, INT64_MAX / dialect->timestamp_unit) * dialect->timestamp_unit;
+}
+
 static bool add_push(const Stomp *self, const Frame *frame, Arena *arena, Pushes *pushes, GError **error)
 {
     const Headers *headers = &frame->headers;
-    const char *timestamp = headers_get(headers, "timestamp");
-    int64_t ms = timestamp ? g_ascii_strtoll(timestamp, NULL, 10) : INT64_MAX;
+    const Dialect *dialect = broker_dialect(self->broker);
     bool is_jms_text = !headers_get(headers, "content-length");
     Str bytes = is_jms_text ? join_surrogates(frame->body, arena) : frame->body;
     Push push = {
-        .id = headers_get(headers, "message-id"),
+        .id = id_of(headers, dialect),
         .name = headers_get(headers, "filename"),
         .size = frame->size,
         .bytes = bytes,
         .is_text = is_jms_text && g_utf8_validate_len(bytes.p, bytes.n, NULL),
-        .sent = CLAMP(ms, 0, INT64_MAX / MILLISECOND) * MILLISECOND,
+        .sent = time_of(headers, dialect),
         .ticket = headers_get(headers, "ack"),
         .fault = fault_of(self, frame),
     };
@@ -105,7 +143,7 @@ static bool add_push(const Stomp *self, const Frame *frame, Arena *arena, Pushes
         return fail(error, ERROR_AWAY,
                     "a message came without message-id or ack; check that the broker keeps to STOMP 1.2");
     for (size_t i = 0; i < headers->n; i++)
-        if (is_property(headers->items[i].name))
+        if (is_property(headers->items[i].name, dialect))
             list_add(arena, &push.headers, headers->items[i]);
     list_add(arena, pushes, push);
     return true;
