@@ -198,13 +198,18 @@ static bool forget_the_gone(Look *look, const Items *items, GError **error)
     return tell_store(look, error);
 }
 
+static bool store(Look *look, Haul *haul, GError **error)
+{
+    Tx *tx = worker_read(&look->source->worker); /* Fails if the claim is lost. */
+    haul->last_success = endpoint_last_success(tx, haul->endpoint);
+    return db_commit(tx, error) && haul_store(haul, error);
+}
+
 static bool land(Look *look, Haul *haul, GError **error)
 {
     Source *self = look->source;
     const Connector *connector = self->worker.endpoint->connector;
-    Tx *tx = worker_read(&self->worker); /* Fails if the claim is lost. */
-    haul->last_success = endpoint_last_success(tx, haul->endpoint);
-    if (!db_commit(tx, error) || !haul_store(haul, error))
+    if (!store(look, haul, error))
         return false;
 
     size_t n = haul->catches.n;
@@ -302,9 +307,14 @@ static bool take_ready(Look *look, const Items *items, int64_t *next, GError **e
     for (size_t i = 0; i < items->n && !self->worker.hub->stopping;) {
         g_autoptr(Arena) arena = arena_new();
         Haul haul = {self->worker.hub, self->worker.endpoint, arena};
-        for (; i < items->n && !haul_is_full(&haul); i++)
-            if (is_ready(look, &items->items[i], next) && !read_item(look, &haul, &items->items[i], error))
+        for (; i < items->n && !haul_is_full(&haul); i++) {
+            if (is_ready(look, &items->items[i], next) && !read_item(look, &haul, &items->items[i], error)) {
+                /* What was read is kept, or a server that fails every few items would never be emptied. */
+                if (haul.catches.n > 0 && error_is(*error, ERROR_AWAY))
+                    store(look, &haul, NULL);
                 return false;
+            }
+        }
         if (haul.catches.n > 0 && !land(look, &haul, error))
             return false;
     }
