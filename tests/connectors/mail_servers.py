@@ -1,4 +1,5 @@
 """Dovecot, aiosmtpd, and a server that gives out the tokens which both accept."""
+import asyncio
 import base64
 import email
 import email.policy
@@ -134,6 +135,8 @@ Received = namedtuple("Received", "sender receivers raw mail")
 class Smtpd:
     """Keeps mail in `received`. `answers` maps an address, or "content", to what to say of it in place of 250."""
 
+    delay = 0  # Seconds between taking a mail and saying so.
+
     def __init__(self, certificate=None, implicit_tls=False, tokens=None):
         self.received, self.answers, self.tokens, self.port = [], {}, tokens, free_port()
         security = {}
@@ -169,6 +172,7 @@ class Smtpd:
         if "content" not in self.answers:
             mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
             self.received.append(Received(envelope.mail_from, envelope.rcpt_tos, envelope.content, mail))
+        await asyncio.sleep(self.delay)
         return self.answers.get("content", "250 OK")
 
     def close(self):

@@ -2,6 +2,8 @@
 import email.policy
 import imaplib
 import os
+import re
+import time
 from contextlib import contextmanager
 from email.message import EmailMessage
 from email.utils import make_msgid
@@ -33,16 +35,35 @@ class Listener(Proxy):
         return data
 
 
+class Throttle(Proxy):
+    """Turns down each third fetch in Microsoft 365's words, and notes when each came."""
+    pause = 0.4
+
+    def __init__(self, target):
+        self.fetches = []
+        super().__init__(target)
+
+    def edit(self, data, from_server):
+        if from_server:
+            words = b"Request is throttled. Suggested Backoff Time: %d milliseconds" % (self.pause * 1000)
+            return re.sub(rb"(?<=^c BAD )[^\r]*", words, data)
+        if b"BODY.PEEK" not in data:
+            return data
+        self.fetches.append(time.monotonic())
+        return data if len(self.fetches) % 3 else b"c UNKNOWN\r\n"
+
+
 class Imap(Partner):
     name = "imap"
     roles = ("from",)
     cases = NETWORK | {"crowd"}
     server_type = Dovecot
+    proxy_type = Listener
     crowd = 200  # More than one move's worth. Dovecot is slow to take in more.
 
     def __init__(self, server, hub, role):
         super().__init__(server, hub, role)
-        self.user, self.port = server.new_user(), self.through_proxy(server.port, Listener)
+        self.user, self.port = server.new_user(), self.through_proxy(server.port, self.proxy_type)
         self.maildir = server.folder / "home" / self.user / "Maildir"
         self.client = imaplib.IMAP4("127.0.0.1", server.port)
         self.client.login(self.user, PASSWORD)
@@ -84,6 +105,13 @@ class Imap(Partner):
     def set_rights(self, rights):
         (self.maildir / "dovecot-acl").write_text(f"owner {rights}\n")
         os.chmod(self.maildir / "dovecot-acl", 0o644)
+
+
+class ThrottledImap(Imap):
+    proxy_type = Throttle
+
+    def endpoint(self):
+        return {**super().endpoint(), "starttls": False}
 
 
 PARTNERS = [Imap]

@@ -28,4 +28,18 @@ class Smtp(Partner):
                 for each in self.smtpd.received for part in each.mail.iter_attachments()]
 
 
-PARTNERS = [Smtp]
+class SlowSmtp(Smtp):
+    """It scans each mail for longer than `timeout` before it answers the final dot."""
+
+    name = "smtp-slow-dot"
+    cases = {"plain"}
+
+    def __init__(self, server, hub, role):
+        super().__init__(server, hub, role)
+        self.smtpd.delay = 2
+
+    def endpoint(self):
+        return {**super().endpoint(), "timeout": "1500ms"}
+
+
+PARTNERS = [Smtp, SlowSmtp]

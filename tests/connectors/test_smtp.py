@@ -73,6 +73,19 @@ def test_a_refused_sender_or_a_missing_sign_in_is_no_fault_of_the_delivery(post,
         assert words in hub.alerts()[0] and hub.cases() == []
 
 
+def test_a_spent_daily_allowance_is_waited_out(post, hub):
+    post.send({"a": b"1", "b": b"2"})
+    for what, answer in [("hub@example.com", "550 5.4.5 Daily user sending limit exceeded"),
+                         ("content", "550-5.4.5 Daily user sending limit exceeded\r\n550 5.4.5 gsmtp"),
+                         ("content", "554 5.2.0 STOREDRV.Submission.Exception:SubmissionQuotaExceededException")]:
+        post.smtpd.answers = {what: answer}
+        hub.run(1)
+        assert "a higher sending limit" in hub.alerts()[0] and hub.counts("files", "deliveries") == {"waiting": 2}
+    post.smtpd.answers = {}
+    hub.run()
+    assert post.arrived() == [("a", b"1"), ("b", b"2")] and hub.alerts() == []
+
+
 def test_a_file_past_max_size_goes_to_the_hospital_unsent(post, hub):
     post.configure(max_size="1KB")
     post.send({"big": bytes(1025), "fits": bytes(1024)})

@@ -32,6 +32,28 @@ const char *dialogue_words(const Dialogue *dialogue, size_t start, Arena *arena)
     return header_text(str_skip(str_of_string(dialogue->line), start).p, arena);
 }
 
+bool dialogue_is_throttled(const Dialogue *dialogue)
+{
+    return strcasestr(dialogue->line->str, "is throttled") || strcasestr(dialogue->line->str, "[THROTTLED]");
+}
+
+int64_t dialogue_asked_wait(const Dialogue *dialogue)
+{
+    static const char label[] = "Suggested Backoff Time:";
+    const char *found = strcasestr(dialogue->line->str, label);
+    uint64_t ms = found ? g_ascii_strtoull(found + strlen(label), NULL, 10) : 0;
+    return (int64_t)MIN(ms, INT32_MAX) * MILLISECOND;
+}
+
+bool dialogue_fail_throttled(const Dialogue *dialogue, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    return fail(
+        error, ERROR_AWAY,
+        "the server wants a pause: \"%s\"; if it goes on, raise `poll`, or check what else uses the account",
+        dialogue_words(dialogue, strcspn(dialogue->line->str, " "), arena));
+}
+
 static size_t note_line(const char *bytes, size_t size, size_t count, void *line)
 {
     string_append(g_string_truncate(line, 0), str_trim((Str){bytes, size * count}));
@@ -49,7 +71,9 @@ static bool found_no_way_in(const Dialogue *dialogue, CURLcode result)
 
 static bool fail_to_open(Dialogue *dialogue, CURLcode result, Arena *arena, GError **error)
 {
-    if (found_no_way_in(dialogue, result))
+    if (dialogue_is_throttled(dialogue))
+        dialogue_fail_throttled(dialogue, error);
+    else if (found_no_way_in(dialogue, result))
         fail(error, ERROR_AWAY, "the server offers no sign-in by %s; ask its keeper to allow that, or use %s",
              dialogue->server->client ? "OAuth" : "password",
              dialogue->server->client ? "a password" : "`oauth`");
@@ -74,6 +98,7 @@ bool dialogue_open(Dialogue *dialogue, GError **error)
     const char *password;
     OAuthToken granted = {0};
     dialogue_close(dialogue);
+    g_string_truncate(dialogue->line, 0);
     if (!access_password(&server->access, arena, &password, error) ||
         (server->client && !oauth_get_token(server->client, &server->access, arena, &granted, error)))
         return false;
@@ -126,12 +151,12 @@ static bool becomes_ready(const Dialogue *dialogue, short events)
 {
     struct pollfd socket = {.events = events};
     curl_easy_getinfo(dialogue->easy.curl, CURLINFO_ACTIVESOCKET, &socket.fd);
-    return TEMP_FAILURE_RETRY(
-               poll(&socket, 1, (int)MIN(dialogue->server->access.timeout / MILLISECOND, INT32_MAX))) > 0;
+    return TEMP_FAILURE_RETRY(poll(&socket, 1, (int)MIN(dialogue->patience / MILLISECOND, INT32_MAX))) > 0;
 }
 
 bool dialogue_write(Dialogue *dialogue, Str bytes, GError **error)
 {
+    dialogue->patience = dialogue->server->access.timeout;
     for (size_t n; bytes.n > 0; bytes = str_skip(bytes, n)) {
         CURLcode result;
         do

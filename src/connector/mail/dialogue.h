@@ -11,6 +11,7 @@ typedef struct {
     const char *url;
     const MailAccess *server;
     bool is_open;
+    int64_t patience; /* How long the server may be silent. Each write sets it back to `timeout`. */
     Easy easy;
     GString *line; /* The last that the server sent, without its end. */
     char buffer[16 * 1024];
@@ -32,6 +33,16 @@ bool dialogue_read(Dialogue *dialogue, uint64_t n, GByteArray *bytes, GError **e
 
 /* Closes the dialogue because the server does not keep to the protocol, and returns false. */
 bool dialogue_give_up(Dialogue *dialogue, GError **error);
+
+/* Whether the last line says that the client asks too much, as Microsoft 365's "Request is throttled" does.
+ */
+bool dialogue_is_throttled(const Dialogue *dialogue);
+
+/* How long such a line asks the client to stay away; or 0. */
+int64_t dialogue_asked_wait(const Dialogue *dialogue);
+
+/* Says so with ERROR_AWAY, and returns false. The dialogue stays as it is. */
+bool dialogue_fail_throttled(const Dialogue *dialogue, GError **error);
 
 /* The last line from `start` on, fit to show. It lasts as long as `arena`. */
 const char *dialogue_words(const Dialogue *dialogue, size_t start, Arena *arena);

@@ -83,9 +83,13 @@ static bool read_answer(Mailbox *box, Answer *answer, Arena *arena, GError **err
         if (!dialogue_read_line(dialogue, error))
             return false;
         const char *line = dialogue->line->str;
+        if (starts_with(line, TAG "OK"))
+            return true;
+        if (starts_with(line, TAG) && dialogue_is_throttled(dialogue))
+            return dialogue_fail_throttled(dialogue, error);
         if (starts_with(line, TAG))
-            return starts_with(line, TAG "OK") || fail(error, ERROR_PASSING, "the server answered \"%s\"",
-                                                       dialogue_words(dialogue, strlen(TAG), arena));
+            return fail(error, ERROR_PASSING, "the server answered \"%s\"",
+                        dialogue_words(dialogue, strlen(TAG), arena));
         box->said_bye = starts_with(line, "* BYE");
         if (box->said_bye) {
             dialogue_close(dialogue);
@@ -133,8 +137,13 @@ static bool select_box(Mailbox *box, GError **error)
 bool mailbox_select(Mailbox *box, GError **error)
 {
     /* A kept connection may have been closed since, which is no fault. */
-    if (box->dialogue.is_open && select_box(box, NULL))
-        return true;
+    if (box->dialogue.is_open) {
+        g_string_truncate(box->dialogue.line, 0);
+        if (select_box(box, NULL))
+            return true;
+        if (dialogue_is_throttled(&box->dialogue))
+            return dialogue_fail_throttled(&box->dialogue, error);
+    }
     return (dialogue_open(&box->dialogue, error) && select_box(box, error)) ||
            fail_for_all(error, "open", "its name in the url, and the user's rights");
 }

@@ -1,6 +1,7 @@
 /* The IMAP commands that a source needs: RFC 3501, with MOVE (RFC 6851) and UID EXPUNGE (RFC 4315).
  *
- * A command that the server turns down is ERROR_PASSING, and leaves the dialogue open. */
+ * A command that the server turns down is ERROR_PASSING, and leaves the dialogue open. But one that it
+ * throttles is ERROR_AWAY, so that no later mail goes first. */
 #pragma once
 
 #include "connector/mail/dialogue.h"

@@ -10,6 +10,9 @@ enum { SEND_TIME = 100 * MILLISECOND };
 
 enum { MAX_ANSWER_LINES = 100, CLOSING = 421, SIGN_IN_FIRST = 530 };
 
+/* RFC 5321, 4.5.3.2.6. The server may have taken the mail by then, so to give up sooner sends it twice. */
+#define FINAL_ANSWER_TIME (10 * G_TIME_SPAN_MINUTE)
+
 typedef struct {
     const SmtpOptions *options;
     Dialogue dialogue;
@@ -34,12 +37,21 @@ static void smtp_close(void *data)
     g_free(data);
 }
 
+/* Only a mail's content ends so. */
+static bool has_final_dot(Str request)
+{
+    Str end = STR("\r\n.\r\n");
+    return request.n >= end.n && str_equal(str_skip(request, request.n - end.n), end);
+}
+
 static bool ask(Smtp *self, Str request, Arena *arena, Answer *answer, GError **error)
 {
     Dialogue *dialogue = &self->dialogue;
     GString *text = arena_string(arena);
     if (!dialogue_write(dialogue, request, error))
         return false;
+    if (has_final_dot(request))
+        dialogue->patience = MAX(dialogue->patience, FINAL_ANSWER_TIME);
     for (int n = 0; n < MAX_ANSWER_LINES; n++) {
         if (!dialogue_read_line(dialogue, error))
             return false;
@@ -52,6 +64,22 @@ static bool ask(Smtp *self, Str request, Arena *arena, Answer *answer, GError **
             return true;
     }
     return dialogue_give_up(dialogue, error);
+}
+
+/* Gmail and Microsoft 365 tell of a spent daily allowance with a code that would otherwise be final. */
+static bool is_over_quota(const Answer *answer)
+{
+    return answer->code / 100 == 5 &&
+           (g_str_has_prefix(answer->text + 3, " 5.4.5") || strstr(answer->text, "SubmissionQuotaExceeded"));
+}
+
+static bool fail_over_quota(const Answer *answer, GError **error)
+{
+    return fail(
+        error, ERROR_AWAY,
+        "the server takes no more mail from this account for now: %s; if it goes on, ask its keeper for "
+        "a higher sending limit",
+        answer->text);
 }
 
 /* Begins a mail. Nothing that goes wrong so far is the fault of a parcel. */
@@ -69,6 +97,8 @@ static bool begin(Smtp *self, Arena *arena, GError **error)
     if (answer.code / 100 == 2)
         return true;
     dialogue_close(&self->dialogue);
+    if (is_over_quota(&answer))
+        return fail_over_quota(&answer, error);
     return fail(error, ERROR_AWAY, "the server takes no mail from %s: %s; check `mail_from` and the sign-in",
                 sender, answer.text);
 }
@@ -82,6 +112,8 @@ static bool step(Smtp *self, Str request, int wanted, const char *what, Arena *a
         return fail(error, ERROR_PASSING, "%s", failure->message);
     if (answer.code / 100 == wanted)
         return true;
+    if (is_over_quota(&answer))
+        return fail_over_quota(&answer, error);
     if (answer.code == SIGN_IN_FIRST)
         return fail(error, ERROR_AWAY, "the server wants a sign-in: %s; give `user` and its password",
                     answer.text);
