@@ -87,17 +87,18 @@ void arrival_add(Tx *tx, Incoming *incoming)
                 "UPDATE flows SET last_incidental = :id, file_before = " LAST_FILE_TIME " WHERE name = :flow",
                 id, flow->name);
     const ArrivalOrigin *origin = &incoming->origin;
+    int64_t came_with = incoming->enclosed && !incoming->came_with ? id : incoming->came_with;
     int64_t own_time = origin->own_time > 0 ? MIN(origin->own_time, now) : now;
     db_exec(
         tx,
         "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
         ":request_key, :return_address, :headers, :partner, :sender, :actor, :endpoint, :format, :own_time, "
-        ":cause, :replay_of)",
+        ":cause, :replay_of, :came_with, 0)",
         id, flow->name, name, origin->source, now, draft_size(draft), body, db_blob(draft_digest(draft)),
         request_key.n > 0 ? request_key.p : NULL, incoming->return_address,
         db_blob(headers_pack(&incoming->headers, arena)), origin->partner, sender_kind_names[origin->sender],
         origin->actor, db_id(origin->endpoint), arrival_format_names[origin->format], own_time,
-        db_id(origin->cause), db_id(origin->rank));
+        db_id(origin->cause), db_id(origin->rank), db_id(came_with));
     reference_add(tx, str_of(name), id);
 
     Str key = flow->kind->split ? STR("") : flow->kind->key_of(flow->settings, name);

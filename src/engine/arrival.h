@@ -22,6 +22,9 @@ typedef struct {
     bool incidental; /* A person's edit, a replay or a driver's result, which is not what `expect` waits for.
                       */
 
+    bool enclosed;     /* It is a mail's text or attachment; see engine/enclosure.h. */
+    int64_t came_with; /* The first arrival of that mail; or 0 if this is it. */
+
     Str bytes; /* In place of `body`, for what is made inside a write transaction. */
 
     /* Results. */

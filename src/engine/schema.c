@@ -164,6 +164,11 @@ static const char origins[] =
                   "ALTER TABLE endpoints ADD COLUMN added INTEGER NOT NULL DEFAULT 0;"
                   "ALTER TABLE endpoints ADD COLUMN n_too_old INTEGER NOT NULL DEFAULT 0;"
 
+                  /* See engine/enclosure.h. */
+                  "ALTER TABLE arrivals ADD COLUMN came_with INTEGER;"
+                  "ALTER TABLE arrivals ADD COLUMN off_topic INTEGER NOT NULL DEFAULT 0;"
+                  "CREATE INDEX arrivals_by_item ON arrivals (came_with, id) WHERE came_with IS NOT NULL;"
+
                   /* Outputs that were discarded and have not been resent. These rows outlast `retention`. */
                   "CREATE TABLE discards (flow TEXT NOT NULL, key TEXT NOT NULL, delivery INTEGER NOT NULL, "
                   "name TEXT NOT NULL,"
