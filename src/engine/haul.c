@@ -1,6 +1,7 @@
 #include "engine/haul.h"
 
 #include "engine/arrival.h"
+#include "engine/enclosure.h"
 #include "engine/endpoint.h"
 #include "engine/schema.h"
 
@@ -28,6 +29,16 @@ static Draft *new_draft(Haul *haul)
     return arena_own(haul->arena, draft_new(haul->hub), (GDestroyNotify)draft_free);
 }
 
+static bool add_enclosure(Haul *haul, Unpacked *unpacked, Incoming incoming, const Enclosure *enclosure,
+                          GError **error)
+{
+    incoming.name = arena_strdup(haul->arena, enclosure->name);
+    incoming.origin.format = enclosure->is_text ? FORMAT_TEXT : FORMAT_FILE;
+    incoming.body = new_draft(haul);
+    list_add(haul->arena, &unpacked->arrivals, incoming);
+    return draft_add(incoming.body, enclosure->bytes, error);
+}
+
 static bool unpack(Haul *haul, void *connector, Item *item, GError **error)
 {
     const Endpoint *endpoint = haul->endpoint;
@@ -39,16 +50,17 @@ static bool unpack(Haul *haul, void *connector, Item *item, GError **error)
     Unpacked *unpacked = arena_make(haul->arena, Unpacked, 1);
     unpacked->identity = arena_strdup(haul->arena, contents.identity);
     Incoming incoming = {endpoint->flow, .origin = endpoint_origin(endpoint, contents.sent),
-                         .return_address = arena_strdup(haul->arena, contents.return_address)};
+                         .return_address = arena_strdup(haul->arena, contents.return_address),
+                         .enclosed = true};
     if (contents.sender)
         incoming.origin.source = arena_printf(haul->arena, "%s, sent by %s", endpoint->url, contents.sender);
-    for (size_t i = 0; i < contents.enclosures.n; i++) {
-        incoming.name = arena_strdup(haul->arena, contents.enclosures.items[i].name);
-        incoming.origin.format = contents.enclosures.items[i].is_text ? FORMAT_TEXT : FORMAT_FILE;
-        incoming.body = new_draft(haul);
-        if (!draft_add(incoming.body, contents.enclosures.items[i].bytes, error))
-            return false;
-        list_add(haul->arena, &unpacked->arrivals, incoming);
+    for (int last = false; last <= true; last++) {
+        for (size_t i = 0; i < contents.enclosures.n; i++) {
+            const Enclosure *one = &contents.enclosures.items[i];
+            if (enclosure_goes_last(endpoint->flow, one->bytes, one->is_text) == last &&
+                !add_enclosure(haul, unpacked, incoming, one, error))
+                return false;
+        }
     }
     list_add(haul->arena, &haul->catches, (Catch){item, .unpacked = unpacked});
     haul->bytes += item->size;
@@ -108,12 +120,17 @@ static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, c
     Str identity = schema_fit_key(str_of(unpacked->identity), tx_arena(tx));
     int64_t serial = (int64_t)item->serial;
     /* What has come before is taken again only from a later item under the same stamp: that is a new copy. */
-    for (size_t i = 0; i < unpacked->arrivals.n; i++)
-        if (!db_number(tx,
-                       "SELECT id FROM enclosures WHERE endpoint = :endpoint AND identity = :identity "
-                       "AND digest = :digest AND (stamp <> :stamp OR serial >= :serial)",
-                       endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp, serial))
-            arrival_add(tx, &arrivals[i]);
+    int64_t first = 0;
+    for (size_t i = 0; i < unpacked->arrivals.n; i++) {
+        if (db_number(tx,
+                      "SELECT id FROM enclosures WHERE endpoint = :endpoint AND identity = :identity "
+                      "AND digest = :digest AND (stamp <> :stamp OR serial >= :serial)",
+                      endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp, serial))
+            continue;
+        arrivals[i].came_with = first;
+        arrival_add(tx, &arrivals[i]);
+        first = first ? first : arrivals[i].id;
+    }
     for (size_t i = 0; i < unpacked->arrivals.n; i++)
         db_exec(
             tx,

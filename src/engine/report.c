@@ -1,4 +1,4 @@
-/* Tells an arrival's sender what came of it. */
+/* Tells an arrival's sender what came of it: in a report on each arrival, and one reply to each mail. */
 #include "engine/alert.h"
 #include "engine/delivery.h"
 #include "engine/schema.h"
@@ -12,6 +12,10 @@ typedef struct {
     const Task *task;
     Str text;
     const char *failure; /* Why there is none; or NULL. */
+
+    Str reply;
+    const char *return_address;
+    Arrival replied; /* The reply is named after this one of its mail. */
 } Report;
 
 void report_owe(Tx *tx, const Flow *flow, int64_t arrival)
@@ -50,26 +54,24 @@ void work_visit_outcomes(Work *work, int64_t arrival, void (*visit)(const Outcom
     tx_swap_arena(work->tx, lasting);
 }
 
-static void queue_report(Work *work, const Arrival *arrival, Str text)
+static void queue_letters(Work *work, const Arrival *arrival, Str text, const char *return_address)
 {
-    Tx *tx = work->tx;
-    const char *return_address = NULL;
-    Rows rows = db_query(tx, "SELECT return_address FROM arrivals WHERE id = :id", arrival->id);
-    rows_next(&rows, &return_address);
-
-    Letter letter = {.name = arena_printf(work->arena, "%s.report.txt", work_name_after(work, arrival->name)),
-                     .subject = arena_printf(work->arena, "Report on %s", arrival->name),
-                     .cause = arrival->id};
+    if (text.n == 0)
+        return;
+    Letter letter = {.subject = arena_printf(work->arena, "Report on %s", arrival->name),
+                     .cause = arrival->id,
+                     .return_address = return_address};
     const Endpoints *to = &work->owner->endpoints[ROLE_REPORT_TO];
     for (size_t i = 0; i < to->n; i++) {
-        bool replies = endpoint_only_replies(to->items[i]);
-        if (replies && !return_address)
+        if (endpoint_only_replies(to->items[i]) != (return_address != NULL))
             continue;
-        letter.body = letter.body ? letter.body : body_put(tx, text);
-        letter.return_address = replies ? return_address : NULL;
+        if (!letter.body) {
+            letter.name = arena_printf(work->arena, "%s.report.txt", work_name_after(work, arrival->name));
+            letter.body = body_put(work->tx, text);
+        }
         /* One sender's refused reply must not hold another's, whose file has the same name. */
-        letter.key = str_of(replies ? letter.name : arrival->name);
-        delivery_queue_letter(tx, to->items[i], &letter);
+        letter.key = str_of(return_address ? letter.name : arrival->name);
+        delivery_queue_letter(work->tx, to->items[i], &letter);
     }
 }
 
@@ -85,17 +87,83 @@ static void send_report(Tx *tx, void *arg)
         alert_raise(
             tx, work.flow, arena_printf(work.arena, "report %" PRId64, arrival->id),
             arena_printf(work.arena, "No report was sent for %s. %s", arrival->name, report->failure));
-    if (report->text.n > 0)
-        queue_report(&work, arrival, report->text);
+    queue_letters(&work, arrival, report->text, NULL);
+    queue_letters(&work, &report->replied, report->reply, report->return_address);
+}
+
+/* An arrival, and how it stands among those of its mail. */
+typedef struct {
+    Arrival arrival;
+    bool off_topic, is_text;
+    const char *why_filtered; /* NULL unless it was passed over for being off topic. */
+} Subject;
+
+#define SELECT_SUBJECTS                                                                                      \
+    "SELECT a.id, a.name, a.received, a.off_topic, a.format = 'text', (SELECT note FROM messages "           \
+    "WHERE id = a.id AND state || '' = 'filtered' AND a.off_topic = 1) FROM arrivals a "
+
+static bool next_subject(Rows *rows, Subject *subject)
+{
+    return rows_next(rows, &subject->arrival.id, &subject->arrival.name, &subject->arrival.received,
+                     &subject->off_topic, &subject->is_text, &subject->why_filtered);
+}
+
+static Str report_on(Work *work, const Subject *subject)
+{
+    GString *text = arena_string(work->arena);
+    if (!subject->why_filtered)
+        work->owner->kind->report(work, &subject->arrival, text);
+    return str_of_string(text);
+}
+
+/* The reports on all arrivals of a mail, and then what was passed over. It is empty if none has a report on
+ * something like the flow's data. */
+static void write_reply(Work *work, const Subject *own, int64_t first, Report *report)
+{
+    GString *text = arena_string(work->arena), *passed_over = arena_string(work->arena);
+    Rows rows = first ? db_query(work->tx, SELECT_SUBJECTS "WHERE a.came_with = :first ORDER BY a.id", first)
+                      : db_query(work->tx, SELECT_SUBJECTS "WHERE a.id = :id", own->arrival.id);
+    for (Subject one; next_subject(&rows, &one);) {
+        if (one.why_filtered && !one.is_text)
+            g_string_append_printf(passed_over, "\n%s was not read. %s.\n",
+                                   arena_visible(work->arena, str_of(one.arrival.name)), one.why_filtered);
+        Str part = one.arrival.id == own->arrival.id ? report->text : report_on(work, &one);
+        if (part.n == 0)
+            continue;
+        g_string_append(text, text->len > 0 ? "\n\n" : "");
+        string_append(text, part);
+        if (!report->replied.id && !one.off_topic)
+            report->replied = one.arrival;
+    }
+    if (report->replied.id)
+        report->reply = str_of_string(g_string_append(text, passed_over->str));
+}
+
+static void write_report(Work *work, int64_t arrival, Report *report)
+{
+    Subject own;
+    Rows rows = db_query(work->tx, SELECT_SUBJECTS "WHERE a.id = :id", arrival);
+    if (!next_subject(&rows, &own))
+        return;
+    report->text = report_on(work, &own);
+
+    /* The reply goes with the last report that its mail is owed. */
+    int64_t first;
+    rows = db_query(work->tx,
+                    "SELECT came_with, return_address FROM arrivals a WHERE id = :id AND NOT EXISTS "
+                    "(SELECT 1 FROM arrivals o JOIN reports r ON r.flow = o.flow AND r.id = o.id "
+                    "WHERE o.came_with = a.came_with AND o.id > a.id)",
+                    arrival);
+    if (rows_next(&rows, &first, &report->return_address) && report->return_address)
+        write_reply(work, &own, first, report);
 }
 
 static bool run_report(const Task *task, GError **error)
 {
     Work work = task_work(task, db_begin(task->db, TX_READ, task->arena));
-    GString *text = arena_string(task->arena);
-    task->flow->kind->report(&work, task->items, text);
-    return db_commit(work.tx, error) &&
-           hub_write(task->hub, send_report, &(Report){task, str_of_string(text)}, error);
+    Report report = {.task = task};
+    write_report(&work, task->id, &report);
+    return db_commit(work.tx, error) && hub_write(task->hub, send_report, &report, error);
 }
 
 static bool give_up(const Task *task, const ProblemDef *def G_GNUC_UNUSED, const char *cause, GError **error)
@@ -108,10 +176,14 @@ bool report_find(Tx *tx, Task *task)
     static const TaskKind kind = {"reports", run_report, give_up};
     if (task->flow->endpoints[ROLE_REPORT_TO].n == 0)
         return false;
-    Rows rows = db_query(tx,
-                         "SELECT r.id, a.name, a.received, r.crashes FROM reports r "
-                         "LEFT JOIN arrivals a ON a.id = r.id WHERE r.flow = :flow ORDER BY r.id LIMIT 1",
-                         task->flow->name);
+    /* A mail's reports wait until all of its arrivals have run. */
+    Rows rows =
+        db_query(tx,
+                 "SELECT r.id, a.name, a.received, r.crashes FROM reports r "
+                 "LEFT JOIN arrivals a ON a.id = r.id WHERE r.flow = :flow AND NOT EXISTS "
+                 "(SELECT 1 FROM arrivals o JOIN messages m ON m.id = o.id WHERE o.came_with = a.came_with "
+                 "AND m.state || '' = 'waiting') ORDER BY r.id LIMIT 1",
+                 task->flow->name);
     Arrival *arrival = arena_make(tx_arena(tx), Arrival, 1);
     int64_t crashes;
     if (!rows_next(&rows, &arrival->id, &arrival->name, &arrival->received, &crashes))

@@ -3,6 +3,7 @@
  * The parts queue behind the whole, so none runs until the last transaction removes that. The whole counts
  * the parts that are stored, and a split that was interrupted passes over so many. */
 #include "base/log.h"
+#include "engine/enclosure.h"
 #include "engine/task.h"
 #include "engine/traffic.h"
 
@@ -14,6 +15,7 @@ struct Splitter {
     int64_t n_emitted;
     uint64_t hash; /* Of the parts emitted. */
     bool diverged; /* They are not the ones that were stored before: the settings have changed. */
+    bool refused;  /* It has ended in the hospital. */
     GError *error;
 
     Arena *arena;
@@ -108,8 +110,10 @@ static bool drop_parts(const Task *task, GError **error)
 
 static void finish(Tx *tx, void *arg)
 {
-    const Splitter *self = arg;
-    const Message *whole = &self->whole->message;
+    Splitter *self = arg;
+    Message outcome = self->whole->message, *whole = &outcome;
+    enclosure_judge(tx, whole);
+    self->refused = whole->state == MESSAGE_HOSPITAL;
     if (whole->state == MESSAGE_DONE) {
         store_pending(tx, arg);
         db_exec(tx, "DELETE FROM messages WHERE id = :id", whole->id);
@@ -140,9 +144,12 @@ static bool run_split(const Task *task, GError **error)
 
     if (message->problems.errors > 0) {
         message->state = MESSAGE_HOSPITAL;
-        log_event(LOG_NOTE, "%s: %s cannot be read, and goes to the hospital", task->flow->name,
-                  message->file);
-        return drop_parts(task, error) && hub_write(task->hub, finish, &splitter, error);
+        if (!drop_parts(task, error) || !hub_write(task->hub, finish, &splitter, error))
+            return false;
+        if (splitter.refused)
+            log_event(LOG_NOTE, "%s: %s cannot be read, and goes to the hospital", task->flow->name,
+                      message->file);
+        return true;
     }
     if (splitter.diverged || splitter.n_emitted < whole->parts)
         return drop_parts(task, error);

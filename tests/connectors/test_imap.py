@@ -8,7 +8,7 @@ import pytest
 
 from mail_servers import CLIENT_SECRET
 from manifests import house
-from partner_imap import Imap, compose
+from partner_imap import Imap, ThrottledImap, compose
 from partners import both_stores
 from servers import wait_for
 
@@ -49,6 +49,9 @@ SHAPES = [
     (multipart("mixed", multipart("related", HTML, LOGO), LOGO, attached("c.csv")), [("c.csv", b"data")]),
     (multipart("mixed", TEXT, "Content-Type: image/png\nContent-Disposition: attachment; filename=scan.png\n\npng"),
      [("scan.png", b"png")]),
+    (multipart("mixed", TEXT, attached("a.pdf", "%PDF-1.4")), [("a.pdf", b"%PDF-1.4")]),
+    (multipart("mixed", attached("b.pdf", "%PDF-1.4"), attached("f.csv")),
+     [("b.pdf", b"%PDF-1.4"), ("f.csv", b"data")]),
     (multipart("mixed", TEXT, "Content-Type: text/plain\nContent-Disposition: inline; filename=apple.txt\n\nx"),
      [("apple.txt", b"x")]),
     (multipart("alternative", multipart("related", HTML, LOGO), TEXT), [(None, b"words")]),
@@ -202,6 +205,20 @@ def test_mail_that_is_made_to_exhaust_the_parser_is_refused(box, hub):
             mail(multipart("mixed", *[""] * 50_000)), mail("To:" + groups[:4 * 999] + "\n\n" + "a: b\n" * 60_000))
     hub.run(1)
     assert ["than a real mail" in alert for alert in hub.alerts()] == [True] * 4 and len(arrivals(hub)) == 1
+
+
+def test_a_server_that_throttles_is_left_alone_as_long_as_it_asks_and_the_order_is_kept(new_partner, hub):
+    box = new_partner(ThrottledImap, "from")
+    box.configure()
+    box.offer_all(dict.fromkeys("abcde", b"1"))
+    hub.run(1)
+    [alert] = hub.alerts()
+    assert "Request is throttled" in alert and "`poll`" in alert and arrivals(hub) == ["a", "b"]
+    hub.serve()
+    wait_for(lambda: not box.unacknowledged() and not hub.alerts())
+    assert arrivals(hub) == list("abcde")
+    *_, throttled, again = box.proxy.fetches
+    assert len(box.proxy.fetches) == 7 and again - throttled >= box.proxy.pause
 
 
 def test_imaps_and_a_mailbox_that_is_not_there(box, hub):

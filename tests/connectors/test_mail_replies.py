@@ -3,12 +3,14 @@ import json
 
 import pytest
 
+from manifests import house
 from partner_imap import Imap, compose
 from partner_smtp import Smtp
 from partners import both_stores
 from support import EXAMPLES
 
 MANIFEST = {"manifest.txt": (EXAMPLES / "air/manifest.txt").read_bytes()}
+PDF, LOGO, PAGE = {"invoice.pdf": b"%PDF-1.4\n"}, {"logo.png": b"\x89PNG\r\n"}, {"ATT00001.htm": b"<html>Regards"}
 
 
 @pytest.fixture
@@ -47,6 +49,50 @@ def test_a_mailed_manifest_becomes_fhls_and_a_reply(office, hub):
         [(["ops@shipper.example"], "RE: Frachtbriefe")]
 
 
+def set_aside(hub):
+    """The name and the state of each arrival that gave no messages. A mail's text is named by its id."""
+    rows = hub.sql("SELECT name, state FROM arrivals JOIN messages USING (id) ORDER BY id")
+    return [("text" if name.isdigit() else name, state) for name, state in rows]
+
+
+def replies(smtpd):
+    return {each.mail["Subject"].removeprefix("Re: "): each.mail.get_content() for each in smtpd.received}
+
+
+@both_stores
+def test_what_comes_beside_the_data_is_filtered_and_one_reply_covers_the_mail(office, hub):
+    box, smtpd = office
+    box.put(compose({**PDF, "one.txt": house("H1").encode(), **PAGE, "two.txt": house("H2").encode()}, Subject="files"),
+            compose(LOGO, text=house("H3"), Subject="text"))
+    hub.run()
+    assert len(hub.files("out")) == len(hub.files("reports")) == 3 and len(smtpd.received) == 2
+    assert set_aside(hub) == [("invoice.pdf", "filtered"), ("ATT00001.htm", "filtered"), ("logo.png", "filtered")]
+    assert "It is a PDF, and the mail has other data" in hub("find", "invoice.pdf").out
+    files, text = (replies(smtpd)[subject] for subject in ("files", "text"))
+    assert all(words in files for words in ("House H1", "House H2", "invoice.pdf was not read. It is a PDF"))
+    assert "House H3" in text and "correct" not in files + text
+
+
+def test_an_unreadable_spreadsheet_is_a_case_even_if_it_is_a_web_page(office, hub):
+    box, smtpd = office
+    box.put(compose({"export.xls": b"<html><table>", **MANIFEST}, Subject="beside"),
+            compose({"old.xls": b"\xd0\xcf\x11\xe0"}, Subject="alone"))
+    hub.run(1)
+    assert set_aside(hub) == [("export.xls", "hospital"), ("text", "filtered"), ("old.xls", "hospital")]
+    got = replies(smtpd)
+    assert len(smtpd.received) == 2 and "5 houses loaded" in got["beside"] and "web page" in got["beside"]
+    assert got["alone"].startswith("old.xls, received")
+
+
+def test_mail_with_nothing_like_the_data_is_a_case_and_gets_no_reply(office, hub):
+    box, smtpd = office
+    box.put(compose(text="Lunch?"), compose(PDF), compose({"notes.txt": b"Call me"}))
+    hub.run(1)
+    assert set_aside(hub) == [("text", "hospital"), ("text", "filtered"), ("invoice.pdf", "hospital"),
+                              ("notes.txt", "hospital")]
+    assert smtpd.received == []
+
+
 def test_automatic_mail_is_taken_and_gets_no_reply(office, hub):
     box, smtpd = office
     signs = [{"Auto_Submitted": "auto-generated"}, {"Auto_Submitted": "Auto-Replied; x=no"}, {"Return_Path": "<>"},
@@ -65,16 +111,16 @@ def test_automatic_mail_is_taken_and_gets_no_reply(office, hub):
 def test_a_senders_text_breaks_no_header_and_a_refused_reply_holds_no_other(office, hub):
     box, smtpd = office
     smtpd.answers = {"gone@shipper.example": "550 No such user"}
-    box.put(compose({"=.txt": b"junk"}, From="gone@shipper.example"))
+    box.put(compose({"=.csv": b"junk"}, From="gone@shipper.example"))
     box.put(b'From: ann@shipper.example\r\nReply-To: "a> NOTIFY=NEVER"@other.example\r\n'
             b"Message-ID: <" + b"i" * 2000 + b"@x>\r\n"
             b"Subject: =?utf-8?Q?a=0D=0ABcc:_eve@other.example=0D=0A=0D=0Ab?= " + b"s" * 3000 + b"\r\n"
-            b'Content-Disposition: attachment; filename="=.txt"\r\n\r\njunk')
+            b'Content-Disposition: attachment; filename="=.csv"\r\n\r\njunk')
     hub.run(1)
     [(_, receivers, raw, reply)] = smtpd.received
     assert receivers == ["ann@shipper.example"] and "Bcc" not in reply and "In-Reply-To" not in reply
     assert reply["Subject"].startswith("Re: a  Bcc: eve@other.example") and max(map(len, raw.splitlines())) < 998
-    assert reply.get_content().startswith("=.txt, received")
+    assert reply.get_content().startswith("=.csv, received")
     assert any("mail to gone@shipper.example with SMTP 550" in case["cause"] for case in hub.cases())
 
 

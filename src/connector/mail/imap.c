@@ -39,6 +39,11 @@ static bool imap_check(void *data, GError **error)
     return mailbox_select(&((Imap *)data)->box, error);
 }
 
+static int64_t imap_asked_to_wait(void *data)
+{
+    return dialogue_asked_wait(&((const Imap *)data)->box.dialogue);
+}
+
 static bool list_afresh(Imap *self, GError **error)
 {
     self->listed = (BoxState){0};
@@ -91,8 +96,8 @@ static bool fetch(Imap *self, const Item *item, GByteArray *raw, GError **error)
         g_clear_error(&failure);
         if (mailbox_fetch(&self->box, item->serial, self->endpoint->flow->max_file, raw, &failure))
             return true;
-        if (!self->box.said_bye || !mailbox_select(&self->box, NULL) ||
-            self->box.state.validity != self->listed.validity)
+        if (!self->box.said_bye || dialogue_is_throttled(&self->box.dialogue) ||
+            !mailbox_select(&self->box, NULL) || self->box.state.validity != self->listed.validity)
             return fail_with(error, g_steal_pointer(&failure));
     }
     return fail(error, ERROR_PASSING, "%s", failure->message);
@@ -102,9 +107,10 @@ static bool imap_unpack(void *data, const Item *item, Arena *arena, Contents *co
 {
     Imap *self = data;
     GByteArray *raw = arena_own(arena, g_byte_array_new(), (GDestroyNotify)g_byte_array_unref);
+    bool reads_data = self->endpoint->flow->kind->split != NULL;
     const char *why_empty;
     if (!fetch(self, item, raw, error) ||
-        !mail_unpack(raw, self->options, arena, contents, &why_empty, error))
+        !mail_unpack(raw, self->options, reads_data, arena, contents, &why_empty, error))
         return false;
     if (contents->enclosures.n == 0)
         log_event(LOG_NOTE, "%s: %s from %s is left in %s, since %s", self->endpoint->flow->name, item->name,
@@ -164,6 +170,7 @@ const Connector imap_connector = {
     .open = imap_open,
     .close = imap_close,
     .check = imap_check,
+    .asked_to_wait = imap_asked_to_wait,
     .list = imap_list,
     .unpack = imap_unpack,
     .looks_back = imap_looks_back,

@@ -2,6 +2,7 @@
 
 #include "connector/mail/parse.h"
 #include "connector/mail/reply.h"
+#include "format/foreign.h"
 
 #include <fnmatch.h>
 
@@ -13,11 +14,13 @@ typedef LIST_OF(GMimePart *) Text;
 /* An attachment, or else the text of a mail. */
 typedef struct {
     GMimePart *part;
+    Str bytes; /* The attachment's. */
     Text text;
 } Found;
 
 typedef struct {
     Arena *arena;
+    bool reads_data;
     LIST_OF(Found) found;
     Text text; /* The best so far, of the mail that is being walked. */
     bool has_attachments, too_deep;
@@ -48,6 +51,15 @@ static void add_text(Parts *parts, GMimePart *part, GMimeObject *parent)
         list_add(parts->arena, text, part);
 }
 
+static Str decode(GMimePart *part, Arena *arena)
+{
+    GMimeStream *stream = arena_own(arena, g_mime_stream_mem_new(), g_object_unref);
+    if (g_mime_part_get_content(part))
+        g_mime_data_wrapper_write_to_stream(g_mime_part_get_content(part), stream);
+    const GByteArray *bytes = g_mime_stream_mem_get_byte_array(GMIME_STREAM_MEM(stream));
+    return bytes->len > 0 ? (Str){(const char *)bytes->data, bytes->len} : STR("");
+}
+
 static void add_leaf(Parts *parts, GMimePart *part, GMimeObject *parent)
 {
     bool is_text = (is_type(part, "text", "plain") || is_type(part, "text", "html") ||
@@ -57,11 +69,20 @@ static void add_leaf(Parts *parts, GMimePart *part, GMimeObject *parent)
         add_text(parts, part, parent);
     if (is_text || is_inline_image(part, parent))
         return;
-    list_add(parts->arena, &parts->found, (Found){part});
+    list_add(parts->arena, &parts->found, (Found){.part = part, .bytes = decode(part, parts->arena)});
     parts->has_attachments = true;
 }
 
 static void add_parts(Parts *parts, GMimeObject *object, GMimeObject *parent, int depth);
+
+/* Whether any of what was found from `start` on is of use to the flow. */
+static bool has_content(const Parts *parts, size_t start)
+{
+    for (size_t i = start; i < parts->found.n; i++)
+        if (!parts->reads_data || !parts->found.items[i].part || !foreign_format(parts->found.items[i].bytes))
+            return true;
+    return false;
+}
 
 /* A mail that is forwarded as an attachment comes here too, and gives what it would have given itself. */
 static void add_mail(Parts *parts, GMimeMessage *mail, int depth)
@@ -70,7 +91,7 @@ static void add_mail(Parts *parts, GMimeMessage *mail, int depth)
     parts->text = (Text){0};
     size_t before = parts->found.n;
     add_parts(parts, g_mime_message_get_mime_part(mail), NULL, depth);
-    if (parts->found.n == before && parts->text.n > 0)
+    if (!has_content(parts, before) && parts->text.n > 0)
         list_add(parts->arena, &parts->found, (Found){.text = parts->text});
     parts->text = covering;
 }
@@ -89,15 +110,6 @@ static void add_parts(Parts *parts, GMimeObject *object, GMimeObject *parent, in
         for (int i = 0; i < (is_type(object, "multipart", "signed") ? MIN(n, 1) : n); i++)
             add_parts(parts, g_mime_multipart_get_part(GMIME_MULTIPART(object), i), object, depth + 1);
     }
-}
-
-static Str decode(GMimePart *part, Arena *arena)
-{
-    GMimeStream *stream = arena_own(arena, g_mime_stream_mem_new(), g_object_unref);
-    if (g_mime_part_get_content(part))
-        g_mime_data_wrapper_write_to_stream(g_mime_part_get_content(part), stream);
-    const GByteArray *bytes = g_mime_stream_mem_get_byte_array(GMIME_STREAM_MEM(stream));
-    return bytes->len > 0 ? (Str){(const char *)bytes->data, bytes->len} : STR("");
 }
 
 /* Text that is not in the character set that it claims stays as it is, for the flow to judge. */
@@ -141,7 +153,7 @@ static void enclose(const Parts *parts, const ImapOptions *options, Contents *co
         const char *name = found->part ? g_mime_part_get_filename(found->part) : NULL;
         if (!is_wanted(options, name))
             continue;
-        Str bytes = found->part ? decode(found->part, arena) : join_text(&found->text, arena);
+        Str bytes = found->part ? found->bytes : join_text(&found->text, arena);
         bool is_text = !found->part && g_utf8_validate_len(bytes.p, bytes.n, NULL);
         if (found->part || str_trim(bytes).n > 0)
             list_add(arena, &contents->enclosures, (Enclosure){name, bytes, is_text});
@@ -166,8 +178,8 @@ static const char *identify(GMimeMessage *mail, const GByteArray *raw, Arena *ar
                                  g_free);
 }
 
-bool mail_unpack(GByteArray *raw, const ImapOptions *options, Arena *arena, Contents *contents,
-                 const char **why_empty, GError **error)
+bool mail_unpack(GByteArray *raw, const ImapOptions *options, bool reads_data, Arena *arena,
+                 Contents *contents, const char **why_empty, GError **error)
 {
     GMimeMessage *mail = mail_parse(raw, arena, error);
     if (!mail)
@@ -181,7 +193,7 @@ bool mail_unpack(GByteArray *raw, const ImapOptions *options, Arena *arena, Cont
     if (*why_empty)
         return true;
 
-    Parts parts = {arena};
+    Parts parts = {.arena = arena, .reads_data = reads_data};
     add_mail(&parts, mail, 0);
     if (parts.too_deep || parts.found.n > MAX_ATTACHMENTS)
         return fail(error, ERROR_REFUSED,

@@ -4,6 +4,7 @@
 #include "connector/mail/options.h"
 #include "engine/connector.h"
 
-/* With no enclosures, *why_empty says why. `raw` must last as long as `arena`. Fails with ERROR_REFUSED. */
-bool mail_unpack(GByteArray *raw, const ImapOptions *options, Arena *arena, Contents *contents,
-                 const char **why_empty, GError **error);
+/* For a flow that `reads_data`, a mail's text is taken beside attachments that no flow can read.
+ * With no enclosures, *why_empty says why. `raw` must last as long as `arena`. Fails with ERROR_REFUSED. */
+bool mail_unpack(GByteArray *raw, const ImapOptions *options, bool reads_data, Arena *arena,
+                 Contents *contents, const char **why_empty, GError **error);
