@@ -21,8 +21,10 @@ static bool is_off_topic(const Message *whole)
     static const char *const codes[] = {"no-records", "no-header", "bad-workbook", NULL};
     if (whole->state != MESSAGE_HOSPITAL || is_named_as_spreadsheet(whole->file))
         return false;
-    return foreign_is_for_display(whole->body) ||
-           g_strv_contains(codes, problems_first_error(&whole->problems)->code);
+    const char *code = problems_first_error(&whole->problems)->code;
+    bool has_tag = str_starts(str_trim(without_bom(whole->body)), STR("<"));
+    return foreign_is_for_display(whole->body) || g_strv_contains(codes, code) ||
+           (g_str_equal(code, "bad-xml") && !has_tag);
 }
 
 /* Why an arrival that is off topic needs no person; or NULL. */

@@ -3,7 +3,7 @@
  * 1. Each has the id of the first of them in `came_with`.
  * 2. They run in an order that puts last those which no flow reads, so what is beside one is known by then.
  * 3. One that has nothing like its flow's data is marked `off_topic`. Unless it is a spreadsheet, that is one
- *    in which the flow finds no record or header.
+ *    in which the flow finds no record, header or tag.
  * 4. Of those, a picture, a PDF or a page is filtered if another has data, and a text unless it is the only
  *    sign of the item. So an item with no data always leaves a case. */
 #pragma once

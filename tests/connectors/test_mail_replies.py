@@ -93,6 +93,15 @@ def test_mail_with_nothing_like_the_data_is_a_case_and_gets_no_reply(office, hub
     assert smtpd.received == []
 
 
+def test_a_covering_text_is_no_data_to_a_flow_that_reads_xml(new_partner, hub):
+    box = new_partner(Imap, "from")
+    flow = {"kind": "route", "facilities": {10: 1}, "from": box.endpoint(), "to": "out"}
+    hub.configure("orders: " + json.dumps(flow, default=str))
+    box.put(compose(PDF))
+    hub.run(1)
+    assert set_aside(hub) == [("text", "filtered"), ("invoice.pdf", "hospital")]
+
+
 def test_automatic_mail_is_taken_and_gets_no_reply(office, hub):
     box, smtpd = office
     signs = [{"Auto_Submitted": "auto-generated"}, {"Auto_Submitted": "Auto-Replied; x=no"}, {"Return_Path": "<>"},
