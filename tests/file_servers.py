@@ -3,6 +3,7 @@ import getpass
 import grp
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 from certificates import Certificate
@@ -91,12 +92,14 @@ class ProFtpd(Daemon):
 class OpenSsh(Daemon):
     """It lets the current user in with `key`, or with any that is added to `authorized`."""
 
+    key_type = ("ed25519",)
+
     def __init__(self, folder):
         super().__init__(folder)
         self.port, self.user = free_port(), getpass.getuser()
         self.key, self.authorized = folder / "key", folder / "authorized"
-        self.host_key = ssh_key(folder / "host")
-        self.authorized.write_text(ssh_key(self.key))
+        self.host_key = ssh_key(folder / "host", *self.key_type)
+        self.authorized.write_text(ssh_key(self.key, *self.key_type))
         if os.getuid() == 0:
             os.makedirs("/run/sshd", exist_ok=True)
         (folder / "conf").write_text(f"""
@@ -106,6 +109,29 @@ class OpenSsh(Daemon):
             AuthorizedKeysFile {self.authorized}
             AuthenticationMethods publickey
             StrictModes no
-            Subsystem sftp internal-sftp -d {self.home}
+            {self.settings()}
             """)
         self.start(["/usr/sbin/sshd", "-D", "-e", "-f", folder / "conf"], self.port)
+
+    def settings(self):
+        return f"Subsystem sftp internal-sftp -d {self.home}"
+
+
+class OldOpenSsh(OpenSsh):
+    """It offers only the algorithms of long ago."""
+
+    key_type = ("rsa", "", "-b", "2048")
+
+    def settings(self):
+        return f"""{super().settings()}
+                   HostKeyAlgorithms ssh-rsa
+                   KexAlgorithms diffie-hellman-group14-sha1
+                   Ciphers aes128-cbc
+                   MACs hmac-sha1"""
+
+
+class OddOpenSsh(OpenSsh):
+    """Its SFTP has the quirks that odd_sftp.py lists."""
+
+    def settings(self):
+        return f"Subsystem sftp {sys.executable} -IS {Path(__file__).with_name('odd_sftp.py')} {self.home}"

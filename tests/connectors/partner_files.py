@@ -30,10 +30,11 @@ class FtpProxy(Proxy):
 
 class Remote(FilePartner):
     cases = NETWORK | FILES
+    quirk = ""  # It stands in the folder's name, where a server can read it.
 
     def __init__(self, server, hub, role):
         super().__init__(server, hub, role)
-        self.folder = Path(tempfile.mkdtemp(prefix="a földer ", dir=server.home))
+        self.folder = Path(tempfile.mkdtemp(prefix=f"a földer {self.quirk}", dir=server.home))
         hub.drop("password", PASSWORD)
 
     def offer_crowd(self, names):
@@ -47,14 +48,14 @@ class Remote(FilePartner):
 
 
 class Ftp(Remote):
-    name = scheme = "ftp"
+    name = scheme = host = "ftp"
     server_type = ProFtpd
     cases = Remote.cases - {"untrusted"}
     proxy_type = FtpProxy
 
     def __init__(self, server, hub, role):
         super().__init__(server, hub, role)
-        self.port = self.through_proxy(server.ports[self.name], self.proxy_type)
+        self.port = self.through_proxy(server.ports[self.host], self.proxy_type)
 
     def endpoint(self):
         return {"url": f"{self.scheme}://127.0.0.1:{self.port}/{self.path()}", "user": USER,
@@ -63,12 +64,12 @@ class Ftp(Remote):
 
 class OldFtp(Ftp):
     """It has neither MLSD nor MLST."""
-    name = "old-ftp"
+    name = host = "old-ftp"
     cases = {"plain", "names", "cut", "unfinished", "taken"}
 
 
 class Ftpes(Ftp):
-    name = scheme = "ftpes"
+    name = scheme = host = "ftpes"
     cases = {"plain", "untrusted", "dropped"}
     proxy_type = Proxy
 
@@ -77,7 +78,7 @@ class Ftpes(Ftp):
 
 
 class Ftps(Ftpes):
-    name = scheme = "ftps"
+    name = scheme = host = "ftps"
     cases = {"names", "untrusted"}
 
 

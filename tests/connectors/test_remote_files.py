@@ -111,10 +111,14 @@ def test_a_listing_that_is_cut_makes_us_forget_no_kept_file(partner, hub):
 
 
 @each([Ftp], TO)
-def test_a_hidden_file_that_the_server_spirits_away_is_not_a_delivery(partner, hub):
+@pytest.mark.parametrize("moment", [b"226 ", b"RNFR"])
+def test_a_hidden_file_that_the_server_spirits_away_is_a_case(partner, hub, moment):
     partner.send({"a": b"1"})
-    before(partner.proxy, b"226 ", lambda: next(partner.folder.iterdir()).unlink())
-    assert "temp_dir" in the_alert(hub)
+    before(partner.proxy, moment, lambda: next(partner.folder.iterdir()).unlink())
+    hub.run(1)
+    [case] = hub.cases()
+    assert "`upload: direct`" in case["cause"] and "`temp_dir`" in case["cause"]
+    hub("hospital", "retry", str(case["id"]))
     hub.run()
     assert partner.arrived() == [("a", b"1")]
 
@@ -140,6 +144,8 @@ def test_a_file_that_was_staged_on_another_server_is_sent_again(partner, new_par
     other = new_partner(OldFtp, "to")
     other.configure()
     hub.run(1)
+    hub("deliveries", "move", "--flow", "files", "--from", partner.endpoint()["url"], "--to", other.endpoint()["url"])
+    hub.run(None)
     hub.run()
     assert other.received() == [("a", b"1")]
 
@@ -271,6 +277,10 @@ def test_an_rsa_key_with_a_passphrase_and_an_unknown_host(partner, hub):
     ("'sftp://127.0.0.1/in'", "SFTP needs key_file"),
     ("{url: 'sftp://127.0.0.1/in', key_file: k, ca_file: c}", "give `known_hosts`"),
     ("{url: 'ftp://127.0.0.1/in', key_file: k}", "key_file"),
+    ("{url: 'ftp://127.0.0.1/in', upload: direct}", "put {id} in the flow's `name`, or set `exists: replace`"),
+    ("{url: 'ftp://127.0.0.1/in', upload: direct, exists: replace, temp_dir: t}", "remove `temp_dir`"),
+    ("{url: 'ftp://127.0.0.1/in', temp_suffix: a/b}", "temp_suffix must be an ending"),
+    ("[{url: 'ftp://127.0.0.1/in', temp_suffix: .part}], name: orders.csv", "or set `key: flow`"),
 ])
 def test_options_that_do_not_fit_are_refused(hub, endpoint, words):
     hub.configure(f"files: {{kind: relay, to: {endpoint}}}")

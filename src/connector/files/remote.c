@@ -8,13 +8,29 @@ static const Field source_fields[] = {
 
 static const Field destination_fields[] = {
     FIELD(RemoteOptions, access, FIELD_GROUP, .group = &access_shape),
+    FIELD(RemoteOptions, upload, FIELD_CHOICE, .fallback = "staged", .choices = CHOICES("staged", "direct"),
+          .help = "Whether a file is written under another name and renamed, or under its own"),
     FIELD(RemoteOptions, temp_dir, FIELD_TEXT, .help = "Where files are written first"),
+    FIELD(RemoteOptions, temp_suffix, FIELD_TEXT,
+          .help = "An ending, such as .part, that a file has until it is whole, in place of a hidden name"),
     EXISTS_FIELD(RemoteOptions),
     {0},
 };
 
+static bool check_staging(void *value, const Node *map, Arena *arena G_GNUC_UNUSED, GError **error)
+{
+    const RemoteOptions *options = value;
+    const char *suffix = options->temp_suffix;
+    if (options->upload == UPLOAD_DIRECT && (suffix || options->temp_dir))
+        return node_fail(node_get(map, "upload"), error, "`upload: direct` stages nothing; remove `%s`",
+                         suffix ? "temp_suffix" : "temp_dir");
+    return !suffix || (*suffix && !strchr(suffix, '/')) ||
+           node_fail(node_get(map, "temp_suffix"), error,
+                     "temp_suffix must be an ending for a file's name, such as .part");
+}
+
 const Shape remote_source_shape = {sizeof(RemoteOptions), source_fields};
-const Shape remote_destination_shape = {sizeof(RemoteOptions), destination_fields};
+const Shape remote_destination_shape = {sizeof(RemoteOptions), destination_fields, check_staging};
 
 /* All that follows the host is the path, even a question mark. */
 static const char *folder_of_url(const Remote *self, const char *url)
@@ -54,6 +70,14 @@ bool remote_refusal(GError **error, ErrorCode code, const char *what, const char
                 said->str,
                 code == ERROR_REFUSED ? "send it under another name"
                                       : "check the path, the user's rights and the free space there");
+}
+
+bool remote_advise(GError **error, const char *advice)
+{
+    if (!error_is(*error, ERROR_PASSING))
+        return false;
+    g_autoptr(GError) refusal = g_steal_pointer(error);
+    return fail(error, ERROR_PASSING, "%s. %s", refusal->message, advice);
 }
 
 bool remote_cut_short(const char *what, GError **error)
@@ -99,8 +123,15 @@ bool remote_need_folder(Remote *self, const char *path, GError **error)
 /* The folder that the user wrote is never made: after a slip, files would go where no one looks. */
 static bool find_folders(Remote *self, GError **error)
 {
-    return need_folders(self, self->folder, self->base, error) &&
-           (!self->options->temp_dir || remote_need_folder(self, self->temp_dir, error));
+    /* A server that needs direct uploads may show nothing, not even its folders. */
+    if (self->options->upload == UPLOAD_DIRECT && g_str_equal(self->folder, self->base))
+        return true;
+    if (need_folders(self, self->folder, self->base, error))
+        return !self->options->temp_dir || remote_need_folder(self, self->temp_dir, error);
+    if (self->endpoint->role != ROLE_FROM && self->options->upload != UPLOAD_DIRECT &&
+        self->protocol->was_denied(self))
+        remote_advise(error, IF_NO_LOOKS);
+    return false;
 }
 
 bool remote_begin(Remote *self, GError **error)
@@ -111,11 +142,13 @@ bool remote_begin(Remote *self, GError **error)
 }
 
 /* A destination need not allow a listing. */
-bool remote_check(void *self, GError **error)
+bool remote_check(void *data, GError **error)
 {
+    Remote *self = data;
     g_autoptr(Arena) arena = arena_new();
-    return ((Remote *)self)->endpoint->role == ROLE_FROM ? remote_list(self, arena, &(Items){0}, error)
-                                                         : remote_begin(self, error);
+    if (self->endpoint->role == ROLE_FROM)
+        return remote_list(self, arena, &(Items){0}, error);
+    return remote_begin(self, error) && (remote_check_upload(self, error) || remote_away(self, error));
 }
 
 const char *remote_receivers(const Endpoint *endpoint, Arena *arena G_GNUC_UNUSED)

@@ -10,7 +10,8 @@
 typedef struct {
     Access access;
     Taking taking;
-    const char *temp_dir;
+    enum { UPLOAD_STAGED, UPLOAD_DIRECT } upload;
+    const char *temp_dir, *temp_suffix;
     Exists exists;
 } RemoteOptions;
 
@@ -34,6 +35,9 @@ typedef LIST_OF(Entry) Entries;
 
 enum { MAX_ENTRIES = 1000 * 1000 };
 
+/* Where a source moves what it has taken. */
+#define DONE_FOLDER "done"
+
 typedef struct Remote Remote;
 
 /* A path is absolute, or starts from the sign-in folder. An operation fails with ERROR_PASSING when the
@@ -51,10 +55,14 @@ typedef struct {
     bool (*look)(Remote *self, const char *path, Entry *entry, GError **error);
     /* It may stop after `size` bytes. */
     bool (*get)(Remote *self, const char *path, int64_t size, Sink *sink, void *user, GError **error);
-    bool (*put)(Remote *self, const char *path, Parcel *parcel, GError **error);
+    /* With `shared`, another node may be writing the same bytes there, so it is best not emptied first. */
+    bool (*put)(Remote *self, const char *path, Parcel *parcel, bool shared, GError **error);
     /* Some servers replace what is at `to`, and others refuse. */
     bool (*rename)(Remote *self, const char *from, const char *to, GError **error);
     bool (*delete)(Remote *self, const char *path, GError **error);
+
+    /* Whether the last answer was that the user may not do that, or that the server cannot. */
+    bool (*was_denied)(Remote *self);
 } Protocol;
 
 /* The start of each protocol's own struct. */
@@ -82,11 +90,21 @@ bool remote_refusal(GError **error, ErrorCode code, const char *what, const char
 bool remote_cut_short(const char *what, GError **error);
 bool remote_too_many_entries(const char *path, GError **error);
 
+/* Adds to a server's refusal the setting that may get round it. Returns false. */
+bool remote_advise(GError **error, const char *advice);
+
+#define IF_NO_DOT_FILES "If it forbids dot files, set `temp_suffix: .part`"
+#define IF_NO_LOOKS "If it shows no files, set `upload: direct`"
+#define IF_NO_RENAMES "If it forbids renames, set `upload: direct`"
+
 /* Makes the server's no to one operation the trouble of the whole endpoint. Returns false. */
 bool remote_away(Remote *self, GError **error);
 
 /* One URL is another folder for each user who signs in. */
 const char *remote_receivers(const Endpoint *endpoint, Arena *arena);
+
+/* Finds, without writing anything, whether the server is against the way in which files are to be put. */
+bool remote_check_upload(Remote *self, GError **error);
 
 bool remote_check(void *self, GError **error);
 bool remote_list(void *self, Arena *arena, Items *items, GError **error);

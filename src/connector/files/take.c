@@ -2,6 +2,8 @@
 #include "base/clock.h"
 #include "connector/files/remote.h"
 
+#include <inttypes.h>
+
 static char *stamp_of(const Entry *entry)
 {
     return files_stamp((struct timespec){.tv_sec = entry->time}, entry->size);
@@ -68,13 +70,10 @@ bool remote_offers(void *data, const char *name, bool *offered, GError **error)
     return true;
 }
 
-static bool check_unchanged(Remote *self, const Item *item, const char *path, GError **error)
+static bool is_as_listed(const Entry *entry, const Item *item)
 {
-    Entry entry;
-    if (!self->protocol->look(self, path, &entry, error))
-        return false;
-    g_autofree char *stamp = stamp_of(&entry);
-    return (entry.kind == ENTRY_FILE && g_str_equal(stamp, item->stamp)) || files_changed(item, error);
+    g_autofree char *stamp = stamp_of(entry);
+    return entry->kind == ENTRY_FILE && g_str_equal(stamp, item->stamp);
 }
 
 typedef struct {
@@ -92,6 +91,15 @@ static bool count_bytes(void *user, Str bytes, GError **error)
                                                   : files_changed(download->item, error);
 }
 
+/* Some servers take a file away once it is fetched, so ours may be the only copy. It is given up only for
+ * another file that shows under its name. */
+static bool judge_whole(Remote *self, const Item *item, const char *path, GError **error)
+{
+    Entry now;
+    return !self->protocol->look(self, path, &now, NULL) || now.kind == ENTRY_ABSENT ||
+           is_as_listed(&now, item) || files_changed(item, error);
+}
+
 bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **error)
 {
     Remote *self = data;
@@ -100,12 +108,23 @@ bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **
     const char *path = path_of(self, item->name, arena);
     Download download = {item, sink, user};
     self->protocol->get(self, path, item->size, count_bytes, &download, &failure);
-    /* A refusal may only mean that it has gone. */
-    if ((!failure || error_is(failure, ERROR_PASSING)) && !check_unchanged(self, item, path, error))
-        return false;
-    if (failure)
+    if (!failure && download.size == item->size)
+        return judge_whole(self, item, path, error);
+    if (failure && !error_is(failure, ERROR_PASSING))
         return fail_with(error, g_steal_pointer(&failure));
-    return download.size == item->size || remote_cut_short(item->name, error);
+
+    /* A refusal, or too few bytes, may only mean that it has changed or gone. */
+    Entry now;
+    if (!self->protocol->look(self, path, &now, error))
+        return false;
+    if (!failure && now.kind == ENTRY_ABSENT)
+        return fail(error, ERROR_PASSING,
+                    "the server sent %" PRId64 " of its %" PRId64
+                    " bytes, and has it no more; ask its sender for it again",
+                    download.size, item->size);
+    if (!is_as_listed(&now, item))
+        return files_changed(item, error);
+    return failure ? fail_with(error, g_steal_pointer(&failure)) : remote_cut_short(item->name, error);
 }
 
 bool remote_keeps(void *self)
@@ -115,7 +134,7 @@ bool remote_keeps(void *self)
 
 static bool take_away(Remote *self, const char *name, Arena *arena, GError **error)
 {
-    const char *from = path_of(self, name, arena), *done = path_of(self, "done", arena);
+    const char *from = path_of(self, name, arena), *done = path_of(self, DONE_FOLDER, arena);
     if (self->options->taking.after == AFTER_DELETE)
         return self->protocol->delete (self, from, error);
     Entry there;
@@ -127,12 +146,21 @@ static bool take_away(Remote *self, const char *name, Arena *arena, GError **err
     return self->protocol->rename(self, from, to, error);
 }
 
-/* The marker goes first, so that a crash leaves none behind to vouch for the next upload. */
-static bool remove_item(Remote *self, const Item *item, Arena *arena, GError **error)
+/* The marker goes first, so that a crash leaves none behind to vouch for the next upload. It also goes when
+ * the server has taken the file away by itself, and then the lack of a folder to move it to is no fault. */
+static bool remove_item(Remote *self, const Item *item, const GError *no_folder, Arena *arena, GError **error)
 {
     const char *marker = taking_marker(&self->options->taking, item->name, arena);
-    return check_unchanged(self, item, path_of(self, item->name, arena), error) &&
-           (!marker || take_away(self, marker, arena, error)) && take_away(self, item->name, arena, error);
+    Entry now;
+    if (!self->protocol->look(self, path_of(self, item->name, arena), &now, error))
+        return false;
+    if (marker && now.kind == ENTRY_ABSENT)
+        take_away(self, marker, arena, NULL);
+    if (!is_as_listed(&now, item))
+        return files_changed(item, error);
+    if (no_folder)
+        return fail_with(error, g_error_copy(no_folder));
+    return (!marker || take_away(self, marker, arena, error)) && take_away(self, item->name, arena, error);
 }
 
 /* Neither protocol can ask for a removal to be made durable. */
@@ -140,14 +168,13 @@ bool remote_remove(void *data, Item *const *items, size_t n, GError **error)
 {
     Remote *self = data;
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GError) refusal = NULL;
+    g_autoptr(GError) no_folder = NULL;
     if (n > 0 && self->options->taking.after == AFTER_MOVE)
-        remote_need_folder(self, path_of(self, "done", arena), &refusal);
+        remote_need_folder(self, path_of(self, DONE_FOLDER, arena), &no_folder);
+    if (error_is(no_folder, ERROR_AWAY))
+        return fail_with(error, g_steal_pointer(&no_folder));
     for (size_t i = 0; i < n; i++) {
-        if (refusal)
-            items[i]->error = g_error_copy(refusal);
-        else
-            remove_item(self, items[i], arena, &items[i]->error);
+        remove_item(self, items[i], no_folder, arena, &items[i]->error);
         if (error_is(items[i]->error, ERROR_AWAY))
             return fail_with(error, g_steal_pointer(&items[i]->error));
     }

@@ -109,6 +109,24 @@ bool ftp_refused(const Ftp *self, const char *what, const char *path, GError **e
     return remote_refusal(error, ERROR_PASSING, what, path, str_of_string(self->reply));
 }
 
+bool ftp_said(const Ftp *self, const char *pattern)
+{
+    return g_regex_match_simple(pattern, self->reply->str, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static bool lacks_command(const Ftp *self)
+{
+    return self->code == 500 || self->code == 502 || self->code == 504;
+}
+
+/* 550 stands both for a missing right and for a missing file, and only its words tell which. */
+bool ftp_was_denied(const Ftp *self)
+{
+    return lacks_command(self) ||
+           (self->code >= 400 && ftp_said(self, "denied|forbidden|permission|not permitted|privilege") &&
+            !ftp_said(self, "no such|not found|no files|not exist"));
+}
+
 static bool explain(const Ftp *self, const Request *request, CURLcode result, GError **error)
 {
     if (result == CURLE_LOGIN_DENIED) {
@@ -118,7 +136,9 @@ static bool explain(const Ftp *self, const Request *request, CURLcode result, GE
                     words->str);
     }
     /* By RFC 959, a reply's second digit is 5 when it is about the file system. */
-    if (request->what && self->code >= 400 && (self->code / 10 % 10 == 5 || self->code == 501))
+    bool about_files = self->code >= 400 && (self->code / 10 % 10 == 5 || self->code == 501);
+    bool lacks_listing = request->verb && result == CURLE_FTP_COULDNT_RETR_FILE && lacks_command(self);
+    if (request->what && (about_files || lacks_listing))
         return ftp_refused(self, request->what, request->path, error);
     return easy_fail(&self->easy, result, ERROR_AWAY, error);
 }
@@ -158,14 +178,26 @@ static bool perform(Ftp *self, const Request *request, const char *command, GErr
     return result == CURLE_OK || explain(self, request, result, error);
 }
 
+/* libcurl goes back to the sign-in folder by itself, but only after it has sent a request's commands. This
+ * has it do so now, and keeps the last reply. */
+static bool leave_folder(Ftp *self, GError **error)
+{
+    int code = self->code;
+    g_autofree char *reply = g_strdup(self->reply->str);
+    if (!perform(self, &(Request){0}, NULL, error))
+        return false;
+    self->code = code;
+    g_string_assign(self->reply, reply);
+    return true;
+}
+
 bool ftp_request(Ftp *self, const Request *request, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (request->path && !check_path(request->path, error))
         return false;
     perform(self, request, NULL, &failure);
-    /* libcurl goes back to the sign-in folder by itself, but only after it has sent a request's commands. */
-    if (request->enters && !error_is(failure, ERROR_AWAY) && !perform(self, &(Request){0}, NULL, error))
+    if (request->enters && !error_is(failure, ERROR_AWAY) && !leave_folder(self, error))
         return false;
     return !failure || fail_with(error, g_steal_pointer(&failure));
 }

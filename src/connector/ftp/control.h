@@ -36,5 +36,11 @@ bool ftp_request(Ftp *self, const Request *request, GError **error);
 /* Sends `verb`, with `path` unless that is NULL. Any reply is a success, and the caller judges `code`. */
 bool ftp_ask(Ftp *self, const char *verb, const char *path, GError **error);
 
+/* Whether the last reply's words have a match for a regular expression, in either case. */
+bool ftp_said(const Ftp *self, const char *pattern);
+
+/* Whether the last reply was that there is no such command, or that the user may not use it. */
+bool ftp_was_denied(const Ftp *self);
+
 /* Fails with the last reply. */
 bool ftp_refused(const Ftp *self, const char *what, const char *path, GError **error);

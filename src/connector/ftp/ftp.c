@@ -50,20 +50,31 @@ static bool get(Remote *remote, const char *path, int64_t size G_GNUC_UNUSED, Si
     return ftp_request((Ftp *)remote, &(Request){"send", path, .sink = sink, .user = user}, error);
 }
 
-static bool put(Remote *remote, const char *path, Parcel *parcel, GError **error)
+/* By RFC 959, 553 is "file name not allowed". But Apache FtpServer gives it for any rename that fails, and
+ * vsftpd for any file that it cannot make, so the words must agree. ProFTPD has only the words. */
+static bool refuse_name(const Ftp *self, const char *what, const char *path, GError **error)
 {
-    return ftp_request((Ftp *)remote, &(Request){"write", path, .parcel = parcel}, error);
+    bool forbidden = (self->code == 553 && ftp_said(self, " (file)?name( |\\.?$)")) ||
+                     ftp_said(self, ": Forbidden filename$");
+    return remote_refusal(error, forbidden ? ERROR_REFUSED : ERROR_PASSING, what, path,
+                          str_of_string(self->reply));
+}
+
+static bool put(Remote *remote, const char *path, Parcel *parcel, bool shared G_GNUC_UNUSED, GError **error)
+{
+    Ftp *self = (Ftp *)remote;
+    g_autoptr(GError) failure = NULL;
+    if (ftp_request(self, &(Request){"write", path, .parcel = parcel}, &failure))
+        return true;
+    return error_is(failure, ERROR_PASSING) ? refuse_name(self, "write", path, error)
+                                            : fail_with(error, g_steal_pointer(&failure));
 }
 
 static bool ftp_rename(Remote *remote, const char *from, const char *to, GError **error)
 {
     Ftp *self = (Ftp *)remote;
-    if (!order(remote, "RNFR", "rename", from, error) || !ftp_ask(self, "RNTO", to, error))
-        return false;
-    /* 553 is "file name not allowed". ProFTPD says that in words. */
-    bool forbidden = self->code == 553 || g_str_has_suffix(self->reply->str, ": Forbidden filename");
-    return self->code < 300 || remote_refusal(error, forbidden ? ERROR_REFUSED : ERROR_PASSING, "name a file",
-                                              to, str_of_string(self->reply));
+    return order(remote, "RNFR", "rename", from, error) && ftp_ask(self, "RNTO", to, error) &&
+           (self->code < 300 || refuse_name(self, "name a file", to, error));
 }
 
 static bool delete (Remote *remote, const char *path, GError **error)
@@ -71,10 +82,15 @@ static bool delete (Remote *remote, const char *path, GError **error)
     return order(remote, "DELE", "delete", path, error);
 }
 
+static bool was_denied(Remote *remote)
+{
+    return ftp_was_denied((Ftp *)remote);
+}
+
 static void *ftp_open(const Endpoint *endpoint)
 {
-    static const Protocol protocol = {folder_of, ftp_connect, find_folder, make_folder, ftp_list,
-                                      ftp_look,  get,         put,         ftp_rename,  delete};
+    static const Protocol protocol = {folder_of, ftp_connect, find_folder, make_folder, ftp_list,  ftp_look,
+                                      get,       put,         ftp_rename,  delete,      was_denied};
     Ftp *self = remote_new(sizeof *self, &protocol, endpoint);
     ftp_prepare(self);
     return self;

@@ -61,6 +61,15 @@ static bool connection_failed(Sftp *self, const char *what, const char *next_ste
             "`timeout`");
     g_autoptr(GString) words = g_string_new(NULL);
     string_append_visible(words, str_trim(str_of(ssh_get_error(self->ssh))));
+
+    /* libssh has no code for a lack of common algorithms. Its words end with a long list of our own. */
+    if (strstr(words->str, "no match for method") || strstr(words->str, "PUBLICKEY_ACCEPTED_TYPES")) {
+        const char *ours = strstr(words->str, ", client [");
+        g_string_truncate(words, ours ? (size_t)(ours - words->str) : words->len);
+        next_step = options_of(self)->old_algorithms
+                        ? "ask the server's owner to offer newer algorithms"
+                        : "ask the server's owner to offer newer algorithms, or set `old_algorithms: true`";
+    }
     return fail(error, ERROR_AWAY, "%s (%s); %s", what, words->str, next_step);
 }
 
@@ -76,6 +85,30 @@ bool session_fail(Sftp *self, const char *what, const char *path, GError **error
                           str_of(ssh_get_error(self->ssh)));
 }
 
+/* libssh 0.10 cannot add to its defaults, so each list repeats them. The old ones come last, and are chosen
+ * only where the server has nothing better. */
+static void allow_old_algorithms(ssh_session ssh)
+{
+    static const char exchanges[] =
+        "curve25519-sha256,curve25519-sha256@libssh.org,ecdh-sha2-nistp256,ecdh-sha2-nistp384,"
+        "ecdh-sha2-nistp521,diffie-hellman-group18-sha512,diffie-hellman-group16-sha512,"
+        "diffie-hellman-group-exchange-sha256,diffie-hellman-group14-sha256,diffie-hellman-group14-sha1";
+    static const char keys[] = "ssh-ed25519,ecdsa-sha2-nistp521,ecdsa-sha2-nistp384,ecdsa-sha2-nistp256,"
+                               "rsa-sha2-512,rsa-sha2-256,ssh-rsa";
+    static const char ciphers[] =
+        "chacha20-poly1305@openssh.com,aes256-gcm@openssh.com,aes128-gcm@openssh.com,"
+        "aes256-ctr,aes192-ctr,aes128-ctr,aes256-cbc,aes192-cbc,aes128-cbc,3des-cbc";
+    static const char macs[] = "hmac-sha2-256-etm@openssh.com,hmac-sha2-512-etm@openssh.com,hmac-sha2-256,"
+                               "hmac-sha2-512,hmac-sha1-etm@openssh.com,hmac-sha1";
+    ssh_options_set(ssh, SSH_OPTIONS_KEY_EXCHANGE, exchanges);
+    ssh_options_set(ssh, SSH_OPTIONS_HOSTKEYS, keys);
+    ssh_options_set(ssh, SSH_OPTIONS_PUBLICKEY_ACCEPTED_TYPES, keys);
+    ssh_options_set(ssh, SSH_OPTIONS_CIPHERS_C_S, ciphers);
+    ssh_options_set(ssh, SSH_OPTIONS_CIPHERS_S_C, ciphers);
+    ssh_options_set(ssh, SSH_OPTIONS_HMAC_C_S, macs);
+    ssh_options_set(ssh, SSH_OPTIONS_HMAC_S_C, macs);
+}
+
 static bool dial(Sftp *self, GError **error)
 {
     const SftpOptions *options = options_of(self);
@@ -89,6 +122,8 @@ static bool dial(Sftp *self, GError **error)
     ssh_options_set(self->ssh, SSH_OPTIONS_NODELAY, &(int){1});
     ssh_options_set(self->ssh, SSH_OPTIONS_TIMEOUT, &(long){access->timeout / SECOND});
     ssh_options_set(self->ssh, SSH_OPTIONS_TIMEOUT_USEC, &(long){access->timeout % SECOND});
+    if (options->old_algorithms)
+        allow_old_algorithms(self->ssh);
     if (options->known_hosts) {
         g_autoptr(GString) path = g_string_new(options->known_hosts);
         g_string_replace(path, "%", "%%", 0);

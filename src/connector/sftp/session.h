@@ -9,6 +9,7 @@
 typedef struct {
     RemoteOptions remote;
     const char *key_file, *known_hosts;
+    bool old_algorithms;
 } SftpOptions;
 
 typedef struct {

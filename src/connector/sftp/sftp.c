@@ -15,10 +15,21 @@ static const char *folder_of(const char *url_path)
     return *url_path ? url_path : "/";
 }
 
+/* Some servers give a mode with no type. Then only a listing can tell a file from a folder or a link, by the
+ * line that it has in the form of `ls -l`. */
+static bool is_file(sftp_attributes attributes)
+{
+    if (attributes->type != 0 && attributes->type != SSH_FILEXFER_TYPE_UNKNOWN)
+        return attributes->type == SSH_FILEXFER_TYPE_REGULAR;
+    return g_strcmp0(attributes->name, DONE_FOLDER) != 0 &&
+           !(attributes->longname &&
+             g_regex_match_simple("^[dl][-rwxsStT]{9}", attributes->longname, G_REGEX_RAW, 0));
+}
+
 /* Frees `attributes`. */
 static Entry entry_of(sftp_attributes attributes)
 {
-    Entry entry = {.kind = attributes->type == SSH_FILEXFER_TYPE_REGULAR ? ENTRY_FILE : ENTRY_OTHER,
+    Entry entry = {.kind = is_file(attributes) ? ENTRY_FILE : ENTRY_OTHER,
                    (int64_t)MIN(attributes->size, INT64_MAX),
                    attributes->mtime};
     sftp_attributes_free(attributes);
@@ -31,7 +42,9 @@ static bool find_folder(Remote *remote, const char *path, GError **error)
     sftp_attributes attributes = sftp_stat(session_begin(self), path);
     if (!attributes)
         return session_fail(self, "open the folder", path, error);
-    return entry_of(attributes).kind != ENTRY_FILE ||
+    int type = attributes->type;
+    sftp_attributes_free(attributes);
+    return type != SSH_FILEXFER_TYPE_REGULAR ||
            remote_refusal(error, ERROR_PASSING, "open the folder", path, STR("it is a file"));
 }
 
@@ -111,13 +124,21 @@ static bool write_file(Sftp *self, sftp_file file, const char *path, Parcel *par
            sftp_fsync(file) == 0 || session_fail(self, "write", path, error);
 }
 
-/* A node that has lost its claim may be writing the same file, so a shared one is never emptied, only given
- * the same bytes again. */
-static bool put(Remote *remote, const char *path, Parcel *parcel, GError **error)
+static sftp_file open_to_write(Sftp *self, const char *path, bool shared)
+{
+    if (shared) {
+        sftp_file file = sftp_open(session_begin(self), path, O_WRONLY | O_CREAT, 0666);
+        /* Azure opens a file that is there only to empty it. */
+        if (file || sftp_get_error(self->sftp) == SSH_FX_OK)
+            return file;
+    }
+    return sftp_open(session_begin(self), path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+}
+
+static bool put(Remote *remote, const char *path, Parcel *parcel, bool shared, GError **error)
 {
     Sftp *self = (Sftp *)remote;
-    sftp_file file =
-        sftp_open(session_begin(self), path, O_WRONLY | O_CREAT | (parcel->shared ? 0 : O_TRUNC), 0666);
+    sftp_file file = open_to_write(self, path, shared);
     if (!file)
         return session_fail(self, "write", path, error);
     bool written = write_file(self, file, path, parcel, error);
@@ -138,10 +159,16 @@ static bool delete (Remote *remote, const char *path, GError **error)
     return sftp_unlink(session_begin(self), path) == 0 || session_fail(self, "delete", path, error);
 }
 
+static bool was_denied(Remote *remote)
+{
+    int status = sftp_get_error(((Sftp *)remote)->sftp);
+    return status == SSH_FX_PERMISSION_DENIED || status == SSH_FX_OP_UNSUPPORTED;
+}
+
 static void *open_endpoint(const Endpoint *endpoint)
 {
     static const Protocol protocol = {folder_of, session_connect, find_folder, make_folder, list, look, get,
-                                      put,       rename_file,     delete};
+                                      put,       rename_file,     delete,      was_denied};
     return remote_new(sizeof(Sftp), &protocol, endpoint);
 }
 
@@ -163,13 +190,16 @@ static bool check_options(void *value, const Node *map, Arena *arena G_GNUC_UNUS
 }
 
 #define SFTP_SHAPE(remote_shape)                                                                             \
-    (&(const Shape){sizeof(SftpOptions),                                                                     \
-                    (const Field[]){FIELD(SftpOptions, remote, FIELD_GROUP, .group = (remote_shape)),        \
-                                    FIELD(SftpOptions, key_file, FIELD_PATH, .help = "A private key"),       \
-                                    FIELD(SftpOptions, known_hosts, FIELD_PATH,                              \
-                                          .help = "A file that holds the server's host key"),                \
-                                    {0}},                                                                    \
-                    check_options})
+    (&(const Shape){                                                                                         \
+        sizeof(SftpOptions),                                                                                 \
+        (const Field[]){                                                                                     \
+            FIELD(SftpOptions, remote, FIELD_GROUP, .group = (remote_shape)),                                \
+            FIELD(SftpOptions, key_file, FIELD_PATH, .help = "A private key"),                               \
+            FIELD(SftpOptions, known_hosts, FIELD_PATH, .help = "A file that holds the server's host key"),  \
+            FIELD(SftpOptions, old_algorithms, FIELD_BOOL,                                                   \
+                  .help = "Also allow ssh-rsa, group14-sha1, CBC ciphers and hmac-sha1"),                    \
+            {0}},                                                                                            \
+        check_options})
 
 const Connector sftp_connector = {
     .schemes = CHOICES("sftp"),

@@ -33,14 +33,44 @@ static GString *expand(const char *pattern, const char *name, const char *id, Ar
     return out;
 }
 
-static bool check_name(void *value, const Node *map, Arena *arena, GError **error)
+static bool has_option(const Node *endpoint, const char *key, const char *value)
 {
-    const GString *name = expand(((const RelaySettings *)value)->name, "name", "id", arena);
+    const Node *option = node_get(endpoint, key);
+    return option && g_strcmp0(option->text, value) == 0;
+}
+
+/* Other kinds give each delivery a name of its own. A relay's may repeat, and then some ways to upload would
+ * write one file over another unseen. */
+static bool check_destination(const RelaySettings *settings, const Node *endpoint, GError **error)
+{
+    if (endpoint->type != NODE_MAP || strstr(settings->name, "{id}"))
+        return true;
+    if (has_option(endpoint, "upload", "direct") && !has_option(endpoint, "exists", "replace"))
+        return node_fail(
+            endpoint, error,
+            "`upload: direct` cannot see that a name is taken; put {id} in the flow's `name`, or "
+            "set `exists: replace`");
+    if (node_get(endpoint, "temp_suffix") && !strstr(settings->name, "{name}") && settings->key != KEY_FLOW)
+        return node_fail(endpoint, error,
+                         "with `temp_suffix`, files of one name must go one at a time; put {id} or {name} in "
+                         "the flow's `name`, or set `key: flow`");
+    return true;
+}
+
+static bool check_settings(void *value, const Node *map, Arena *arena, GError **error)
+{
+    const RelaySettings *settings = value;
+    const GString *name = expand(settings->name, "name", "id", arena);
     if (!name)
         return node_fail(node_get(map, "name"), error, "name may hold {name} and {id}, and no other braces");
-    return (name->len > 0 && name->str[0] != '.' && !strchr(name->str, '/')) ||
-           node_fail(node_get(map, "name"), error,
-                     "name must be a file's name, with no folder or leading dot");
+    if (name->len == 0 || name->str[0] == '.' || strchr(name->str, '/'))
+        return node_fail(node_get(map, "name"), error,
+                         "name must be a file's name, with no folder or leading dot");
+    const Node *to = node_get(map, "to");
+    for (size_t i = 0; to && i < node_count(to); i++)
+        if (!check_destination(settings, node_at(to, i), error))
+            return false;
+    return true;
 }
 
 static const Field fields[] = {
@@ -122,7 +152,7 @@ static void apply(Work *work, Message *const *messages, size_t n)
 
 const FlowKind relay_flow = {
     .name = "relay",
-    .settings = &(const Shape){sizeof(RelaySettings), fields, check_name},
+    .settings = &(const Shape){sizeof(RelaySettings), fields, check_settings},
     .holds_key = true,
     .needs_destination = true,
     .key_of = key_of,
