@@ -24,7 +24,7 @@ def test_a_file_that_goes_once_fetched_leaves_no_marker_behind(partner, hub):
 
 @each([ReadOnceFtp], FROM)
 def test_a_whole_download_is_kept_though_the_connection_ends_after_it(partner, hub):
-    partner.send({"a": b"1"})
+    partner.send({"a": b"1", "b": b"2"})
     pending = before(partner.proxy, b"MLST a", partner.proxy.down)
     hub.run(1)
     assert not pending and partner.arrived() == [("a", b"1")]
