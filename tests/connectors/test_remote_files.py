@@ -139,7 +139,7 @@ def test_a_file_that_was_staged_on_another_server_is_sent_again(partner, new_par
     hidden.unlink()
     other = new_partner(OldFtp, "to")
     other.configure()
-    hub.run(1)
+    hub("deliveries", "move", "--flow", "files", "--from", partner.endpoint()["url"], "--to", other.endpoint()["url"])
     hub.run()
     assert other.received() == [("a", b"1")]
 

@@ -188,9 +188,9 @@ def test_a_store_without_a_kinds_tables_is_migrated(hub):
     hub.configure(FLOW % "out")
     hub.drop("in/a", "1")
     hub.run()
-    hub.sql("DROP TABLE air_houses")
-    hub.sql("DROP TABLE air_masters")
-    hub.sql("DROP TABLE air_settings")
+    tables = "SELECT tablename AS name FROM pg_tables" if hub.postgres else "SELECT name FROM pragma_table_list"
+    for name, in hub.sql(f"SELECT name FROM ({tables}) t WHERE name LIKE 'air%'"):
+        hub.sql(f"DROP TABLE {name}")
     hub.sql("DELETE FROM versions WHERE component = 'air'")
     assert hub.counts("files") == {"done": 1} and hub.sql("SELECT COUNT(*) FROM air_houses") == [["0"]]
     assert len(list(hub.folder.glob("crossdock.db.before-*"))) == (0 if hub.postgres else 1)
