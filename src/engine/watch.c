@@ -64,17 +64,20 @@ static void look_for_file(Look *look, const char *name, int64_t began)
 
 static void look_in_hospital(Look *look, const char *flow)
 {
-    Rows rows = db_query(look->tx,
-                         "SELECT DISTINCT code, detail FROM messages WHERE flow = :flow AND " IS_A_CASE
-                         " UNION ALL SELECT '" DELIVERY_REFUSED "', '' WHERE EXISTS "
-                         "(SELECT 1 FROM deliveries WHERE flow = :flow AND state = 'hospital')",
-                         flow);
+    Rows rows =
+        db_query(look->tx,
+                 "SELECT DISTINCT code, detail, '' FROM messages WHERE flow = :flow AND " IS_A_CASE
+                 " UNION ALL SELECT '" DELIVERY_REFUSED "', '', '. The oldest: ' || note FROM deliveries "
+                 "WHERE id = (SELECT id FROM deliveries WHERE flow = :flow AND state BETWEEN 'hospital' AND "
+                 "'hospital' "
+                 "ORDER BY state, id LIMIT 1)",
+                 flow);
     GHashTable *groups = arena_table(look->arena);
-    for (Str code, detail; rows_next(&rows, &code, &detail);)
+    for (Str code, detail, example; rows_next(&rows, &code, &detail, &example);)
         g_hash_table_insert(
             groups, (void *)arena_printf(look->arena, "hospital %s %" PRIx64, code.p, str_hash(detail, 0)),
-            (void *)arena_printf(look->arena, "The hospital has cases of %s",
-                                 problem_title(code.p, detail.p, look->arena)));
+            (void *)arena_printf(look->arena, "The hospital has cases of %s%.*s",
+                                 problem_title(code.p, detail.p, look->arena), STR_ARG(example)));
     reconcile(look, flow, "hospital", groups);
 }
 

@@ -118,6 +118,7 @@ def test_a_hidden_file_that_the_server_spirits_away_is_a_case(partner, hub, mome
     hub.run(1)
     [case] = hub.cases()
     assert "`upload: direct`" in case["cause"] and "`temp_dir`" in case["cause"]
+    assert "`upload: direct`" in hub.alerts("hospital")[0]
     hub("hospital", "retry", str(case["id"]))
     hub.run()
     assert partner.arrived() == [("a", b"1")]

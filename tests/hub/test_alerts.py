@@ -132,7 +132,7 @@ def test_a_hospital_group_alerts_once_until_it_is_empty(hub, sink):
             hub.drop(f"in/{name}", "1")
             hub.drop(f"air/{name}", "nonsense\n")
             hub.run(1)
-    assert len(hub.cases()) == 4 and "The hospital has cases of delivery refused" in hub.alerts("hospital")
+    assert len(hub.cases()) == 4 and "cases of delivery refused. The oldest: " in "".join(hub.alerts("hospital"))
     hub("hospital", "discard", hub.cases()[0]["id"])
     hub.run(1)
     assert told(sink) == [(["hospital"] * 2, [])]
