@@ -88,6 +88,8 @@ static bool upgrade(Db *db, const Schema *schema, GError **error)
                     "ON CONFLICT (component) DO UPDATE SET version = :version",
                     component->name, version + 1);
         }
+        if (versions && versions[i] < latest(component) && component->finish_upgrade)
+            component->finish_upgrade(tx, versions[i]);
     }
     return db_commit(tx, error);
 }

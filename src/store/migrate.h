@@ -7,6 +7,8 @@
 typedef struct {
     const char *name;
     const char *const *scripts; /* Ends with NULL. A released one is never changed. */
+    /* Optional: ends an upgrade from that version, in its transaction, with what SQL cannot do. */
+    void (*finish_upgrade)(Tx *tx, int64_t from);
 } Component;
 
 typedef LIST_OF(Component) Schema;
