@@ -16,8 +16,9 @@
 enum {
     SMALL_REQUEST = 64 * 1024,
     IDLE_SECONDS = 60,
-    CONNECTION_MEMORY = 16 * 1024, /* It must hold the headers, and is wiped after each request. */
-    MAX_IGNORED = 256 << 20,       /* Of a body that was refused half-way, before we hang up. */
+    /* For 32 KB of headers, their index and a second copy of any cookies. It is wiped after each request. */
+    CONNECTION_MEMORY = 96 * 1024,
+    MAX_IGNORED = 256 << 20, /* Of a body that was refused half-way, before we hang up. */
     MAX_LINGERING = 8,
     LINGER_TIME = 10 * SECOND,
     STOP_TIME = 2 * SECOND,

@@ -34,6 +34,14 @@ def test_it_serves_https_with_a_secure_cookie(hub, certificate):
         assert connection.getresponse().getheader("Set-Cookie").endswith("; Secure")
 
 
+def test_a_request_may_have_32_kb_of_headers(hub):
+    hub.configure(FLOWS)
+    client = Client(hub.serve(), hub.token())
+    cookies = "; ".join(f"c{n:02}={'x' * 790}" for n in range(40))
+    for headers in [{"Cookie": cookies}, {f"X-{n:03}": "x" * 310 for n in range(100)}]:
+        assert client.request("POST", "flows/files/arrivals", "x" * 100_000, headers).status == 202
+
+
 def test_a_key_that_is_no_key_is_named(hub, certificate):
     hub.configure(FLOWS, top=f"tls: {{cert: {certificate.cert}, key: crossdock.yaml}}")
     for command in ("check", "serve"):
