@@ -12,7 +12,11 @@ class Certificate:
                         "-keyout", self.key, "-out", self.cert, "-subj", f"/CN={name}",
                         "-addext", f"subjectAltName={subject}"], check=True, capture_output=True)
 
-    def server_context(self):
+    def server_context(self, client=None):
+        """With `client`, the server demands that certificate."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        if client:
+            context.verify_mode = ssl.CERT_REQUIRED
+            context.load_verify_locations(client.cert)
         context.load_cert_chain(self.cert, self.key)
         return context

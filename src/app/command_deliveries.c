@@ -11,9 +11,10 @@ typedef struct {
 static void print_list(const json_t *deliveries)
 {
     EACH_IN (one, deliveries) {
-        const char *note = json_text_at(one, "note");
-        say("%" PRId64 "  %s  %s  to %s", json_number_at(one, "id"), json_text_at(one, "flow"),
-            json_text_at(one, "name"), json_text_at(one, "to"));
+        const char *note = json_text_at(one, "note"), *receivers = json_text_at(one, "receivers");
+        say("%" PRId64 "  %s  %s  to %s%s%s", json_number_at(one, "id"), json_text_at(one, "flow"),
+            json_text_at(one, "name"), json_text_at(one, "to"), receivers ? " for " : "",
+            receivers ? receivers : "");
         say("    %s%s%s", g_str_equal(json_text_at(one, "state"), "hospital") ? "Refused" : "Waiting",
             note ? ": " : "", note ? note : "");
     }

@@ -51,7 +51,8 @@ static void check_endpoints(const Flow *flow, json_t *checks, Arena *arena)
             GError *error = NULL;
             endpoint_check(endpoint, &error);
             add_check(checks,
-                      arena_printf(arena, "%s %s %s", flow_label(flow), role_names[role], endpoint->url),
+                      arena_printf(arena, "%s %s %s", flow_label(flow), role_names[role],
+                                   endpoint_label(endpoint, arena)),
                       error);
         }
     }

@@ -15,9 +15,25 @@ static void print_counts(const json_t *flow, const char *what)
     say("  %-11s %s", what, text->len > 0 ? text->str : "none");
 }
 
-static void print_endpoint(const json_t *endpoint)
+/* Its URL, and what tells it from any other of `all` that shows the same. */
+static char *name_endpoint(const json_t *endpoint, const json_t *all)
 {
-    const char *role = json_text_at(endpoint, "role"), *url = json_text_at(endpoint, "url");
+    const char *url = json_text_at(endpoint, "url"), *receivers = json_text_at(endpoint, "receivers");
+    size_t n_alike = 0;
+    EACH_IN (other, all)
+        n_alike += g_str_equal(json_text_at(other, "url"), url);
+    GString *name = g_string_new(url);
+    if (n_alike > 1 && receivers)
+        g_string_append_printf(name, " for %s", receivers);
+    if (n_alike > 1 && json_number_at(endpoint, "id"))
+        g_string_append_printf(name, " (id %" PRId64 ")", json_number_at(endpoint, "id"));
+    return g_string_free(name, FALSE);
+}
+
+static void print_endpoint(const json_t *endpoint, const json_t *all)
+{
+    const char *role = json_text_at(endpoint, "role");
+    g_autofree char *url = name_endpoint(endpoint, all);
     const char *retry_at = json_text_at(endpoint, "retry_at"), *last = json_text_at(endpoint, "last_success");
     if (json_is_false(json_object_get(endpoint, "configured")))
         say("  %-11s %s: no longer configured; its deliveries wait to be moved or discarded", role, url);
@@ -46,7 +62,7 @@ static void print_flow(const char *name, const json_t *flow)
         say("  %-11s %" PRId64 " waiting for their time", "jobs", json_number_at(flow, "jobs"));
     print_counts(flow, "deliveries");
     EACH_IN (endpoint, json_object_get(flow, "endpoints"))
-        print_endpoint(endpoint);
+        print_endpoint(endpoint, json_object_get(flow, "endpoints"));
 }
 
 void print_status(const json_t *report)

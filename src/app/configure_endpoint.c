@@ -2,11 +2,14 @@
 #include "app/configure.h"
 #include "app/registry.h"
 #include "base/clock.h"
+#include "connector/access.h"
+#include "engine/url.h"
 
 #define TOPIC "{topic}"
 
 static const Field source_fields[] = {
     FIELD(Endpoint, url, FIELD_TEXT, .help = "A folder's path, or a URL"),
+    FIELD(Endpoint, url_file, FIELD_PATH, .help = "A file that holds a secret HTTP URL, in place of `url`"),
     FIELD(Endpoint, poll, FIELD_DURATION,
           .help = "How often to look: by default 1s for a folder, and 30s for a server"),
     FIELD(Endpoint, settle, FIELD_DURATION, .fallback = "2s", .help = "How long a file must stand unchanged"),
@@ -17,6 +20,7 @@ const Shape source_shape = {sizeof(Endpoint), source_fields};
 
 static const Field destination_fields[] = {
     FIELD(Endpoint, url, FIELD_TEXT, .help = "A folder's path, or a URL"),
+    FIELD(Endpoint, url_file, FIELD_PATH, .help = "A file that holds a secret HTTP URL, in place of `url`"),
     FIELD(Endpoint, max_backoff, FIELD_DURATION, .fallback = "5m", .help = "The longest wait between tries"),
     {0},
 };
@@ -94,9 +98,9 @@ static const char *locate_base(const Node *url, const char *location, Arena *are
     return locate(&base, arena, NULL);
 }
 
-static Endpoint *read_endpoint(const Node *map, Role role, const char *topic, Arena *arena, GError **error)
+static Endpoint *read_endpoint(const Flow *flow, Role role, const Node *map, const Node *written,
+                               const char *topic, Arena *arena, GError **error)
 {
-    const Node *written = node_get(map, "url");
     Node url = url_of_topic(written, topic, arena);
     const Connector *connector = find_connector(&url, role, arena, error);
     if (!connector)
@@ -110,8 +114,11 @@ static Endpoint *read_endpoint(const Node *map, Role role, const char *topic, Ar
     if (!endpoint || !(endpoint->options = shape_fill(own, map, arena, error)) ||
         !(endpoint->location = locate(&url, arena, error)))
         return NULL;
+    bool path_is_secret = endpoint->url_file || flow_is_own(flow);
+    endpoint->flow = flow;
     endpoint->role = role;
-    endpoint->url = url.text;
+    endpoint->url = url_shown(url.text, path_is_secret ? URL_SHOW_HOST : URL_SHOW_PATH, arena);
+    endpoint->identity = url_identity(url.text, arena);
     endpoint->topic = topic;
     endpoint->base = topic ? locate_base(written, endpoint->location, arena) : endpoint->location;
     endpoint->connector = connector;
@@ -123,26 +130,47 @@ static Endpoint *read_endpoint(const Node *map, Role role, const char *topic, Ar
     return endpoint;
 }
 
-static bool add_endpoint(Flow *flow, Role role, const Node *map, const char *topic, Arena *arena,
-                         GError **error)
+static bool add_endpoint(Flow *flow, Role role, const Node *map, const Node *url, const char *topic,
+                         Arena *arena, GError **error)
 {
     Endpoints *endpoints = &flow->endpoints[role];
-    Endpoint *endpoint = read_endpoint(map, role, topic, arena, error);
+    Endpoint *endpoint = read_endpoint(flow, role, map, url, topic, arena, error);
     if (!endpoint)
         return false;
     for (size_t i = 0; i < endpoints->n; i++)
-        if (g_str_equal(endpoints->items[i]->location, endpoint->location))
+        if (g_str_equal(endpoints->items[i]->location, endpoint->location) &&
+            g_str_equal(endpoints->items[i]->receivers, endpoint->receivers))
             return node_fail(map, error, "%s stands twice in `%s`", endpoint->url, role_names[role]);
     if (role == ROLE_TO && endpoint_only_replies(endpoint))
         return node_fail(map, error, "%s needs `mail_to`; only a report can go as a reply", endpoint->url);
-    endpoint->flow = flow;
     list_add(arena, endpoints, endpoint);
     return true;
+}
+
+/* No error may quote what the file holds. */
+static bool add_secret_endpoint(Flow *flow, Role role, const Node *map, Arena *arena, GError **error)
+{
+    const Node *file = node_get(map, "url_file");
+    if (node_get(map, "url"))
+        return node_fail(map, error, "give url or url_file, not both");
+    if (file->type != NODE_SCALAR || !*file->text)
+        return node_fail(file, error, "url_file must name a file");
+    Node url = *file;
+    g_autoptr(GError) failure = NULL;
+    if (!access_read_secret(node_path(file, file->text, arena), arena, &url.text, &failure))
+        return node_fail(file, error, "%s", failure->message);
+    if (!g_str_has_prefix(url.text, "https://") && !g_str_has_prefix(url.text, "http://"))
+        return node_fail(file, error, "%s must hold a URL that starts with https:// or http://", file->text);
+    if (strstr(url.text, TOPIC))
+        return node_fail(file, error, "the URL in a url_file cannot have " TOPIC);
+    return add_endpoint(flow, role, map, &url, NULL, arena, error);
 }
 
 /* Each topic is an endpoint of its own, so that one warehouse that is away delays no other. */
 static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, GError **error)
 {
+    if (node_get(map, "url_file"))
+        return add_secret_endpoint(flow, role, map, arena, error);
     const Node *url = node_get(map, "url");
     if (!url || url->type != NODE_SCALAR || !*url->text)
         return node_fail(url ? url : map, error,
@@ -151,7 +179,7 @@ static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, 
     if (!node_check_path(url, error))
         return false;
     if (!strstr(url->text, TOPIC))
-        return add_endpoint(flow, role, map, NULL, arena, error);
+        return add_endpoint(flow, role, map, url, NULL, arena, error);
     if (flow_is_own(flow))
         return node_fail(url, error, "alerts have no topics to put for " TOPIC);
     if (role != ROLE_TO || !flow->kind->topics)
@@ -159,7 +187,7 @@ static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, 
                          role_names[role], flow->kind->name);
     Strs topics = flow->kind->topics(flow->settings);
     for (size_t i = 0; i < topics.n; i++)
-        if (!add_endpoint(flow, role, map, topics.items[i].p, arena, error))
+        if (!add_endpoint(flow, role, map, url, topics.items[i].p, arena, error))
             return false;
     return true;
 }

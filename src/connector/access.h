@@ -7,6 +7,8 @@ typedef struct {
     const char *user, *password_file, *password_env;
     const char *ca_file;
     int64_t timeout;
+
+    const char *cert_file, *key_file; /* The hub's own certificate, where a connector has options for one. */
 } Access;
 
 extern const Shape access_shape;

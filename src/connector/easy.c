@@ -30,6 +30,11 @@ void easy_init(Easy *easy, const Access *access)
         curl_easy_setopt(curl, CURLOPT_CAINFO, access->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     }
+    if (access->cert_file) {
+        curl_easy_setopt(curl, CURLOPT_SSLCERT, access->cert_file);
+        curl_easy_setopt(curl, CURLOPT_SSLKEY, access->key_file);
+        curl_easy_setopt(curl, CURLOPT_KEYPASSWD, ""); /* Else OpenSSL would ask at the terminal. */
+    }
 }
 
 void easy_clear(Easy *easy)
@@ -70,6 +75,11 @@ static const char *next_step(CURLcode result)
         return "check the host's name in the url, or give the certificate of its issuer as `ca_file`";
     case CURLE_SSL_CACERT_BADFILE:
         return "check that `ca_file` holds certificates in PEM form";
+    case CURLE_SSL_CERTPROBLEM:
+        return "check that `cert_file` and `key_file` hold a certificate and its key, in PEM form and with "
+               "no passphrase";
+    case CURLE_COULDNT_RESOLVE_PROXY:
+        return "check the proxy that the hub's environment names";
     case CURLE_SSL_CONNECT_ERROR:
     case CURLE_USE_SSL_FAILED:
     case CURLE_WEIRD_SERVER_REPLY:

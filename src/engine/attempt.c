@@ -25,7 +25,7 @@ bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
 
 #define DUE_DELIVERIES(condition)                                                                            \
     "SELECT d.id, d.key, d.bundled, d.name, d.attempts, d.staged, d.subject, d.return_address, "             \
-    "d.headers, d.body, b.size, " SMALL_BODY                                                                 \
+    "d.note IS NOT NULL, d.refused_since, d.headers, d.body, b.size, " SMALL_BODY                            \
     " FROM deliveries d LEFT JOIN bodies b ON b.id = d.body WHERE d.endpoint = :endpoint "                   \
     "AND d.due <= :now AND d.id NOT IN :held" condition " ORDER BY d.due, d.id LIMIT :n"
 
@@ -41,9 +41,11 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, bo
                          endpoint->id, now, db_ints(&held), max - hand->len);
     Str name, staged, headers;
     const char *subject, *return_address;
+    bool is_retry;
     for (Attempt found = {.db = db};
          rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &subject,
-                   &return_address, &headers, &found.body, &found.parcel.size, &found.piece);) {
+                   &return_address, &is_retry, &found.refused_since, &headers, &found.body,
+                   &found.parcel.size, &found.piece);) {
         /* The URL that alerts go to may since have become one of a kind that stages nothing. */
         bool is_staged = staged.n > 0 && endpoint->connector->reveal;
         Arena *arena = arena_new();
@@ -55,6 +57,7 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, bo
                                    found.parcel.size,
                                    arena,
                                    is_staged ? PARCEL_STAGED : PARCEL_OPEN,
+                                   .is_retry = is_retry,
                                    .staged = is_staged ? arena_copy(arena, staged).p : NULL,
                                    .shared = db_url_is_shared(hub->config->store),
                                    .subject = arena_strdup(arena, subject),
@@ -94,22 +97,37 @@ bool attempt_is_overtaken(Tx *tx, const Attempt *attempt)
         attempt->stored_as_staged, attempt->id);
 }
 
+void attempt_bear_refusal(Attempt *attempt)
+{
+    Parcel *parcel = &attempt->parcel;
+    if (!error_is(parcel->error, ERROR_REFUSED) || parcel->patience == 0)
+        return;
+    if (attempt->refused_since == 0)
+        attempt->refused_since = clock_now();
+    if (clock_now() - attempt->refused_since < parcel->patience)
+        parcel->error->code = ERROR_PASSING;
+}
+
 void attempt_record(Tx *tx, const Endpoint *endpoint, const Attempt *attempt, bool endpoint_waits)
 {
     const Parcel *parcel = &attempt->parcel;
     int64_t now = clock_now();
     Value due = {.type = VALUE_INT, .null = true}, staged = {.type = VALUE_BLOB, .null = true};
+    int64_t refused_since = 0;
     const char *state = parcel->state == PARCEL_DELIVERED ? "delivered" : "hospital";
     if (parcel->state == PARCEL_FAILED && !error_is(parcel->error, ERROR_REFUSED)) {
         state = "waiting";
+        refused_since = attempt->refused_since;
         due = db_int(endpoint_waits ? 0 : now + endpoint_backoff(endpoint, attempt->earlier + 1));
         staged = parcel->staged ? db_blob(str_of(parcel->staged)) : staged;
     }
     db_exec(
         tx,
         "UPDATE deliveries SET state = :state, due = :due, staged = :staged, note = :note, changed = :now, "
-        "attempts = attempts + 1 WHERE id = :id AND due + 0 IS NOT NULL AND endpoint + 0 = :endpoint",
-        state, due, staged, parcel->error ? parcel->error->message : NULL, now, attempt->id, endpoint->id);
+        "refused_since = :since, attempts = attempts + 1 "
+        "WHERE id = :id AND due + 0 IS NOT NULL AND endpoint + 0 = :endpoint",
+        state, due, staged, parcel->error ? parcel->error->message : NULL, now, refused_since, attempt->id,
+        endpoint->id);
     if (parcel->state == PARCEL_DELIVERED)
         delivery_advance(tx, &(Turn){attempt->id, endpoint->id, attempt->key, attempt->bundled});
 }

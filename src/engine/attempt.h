@@ -8,7 +8,8 @@ typedef struct {
     int64_t id, body;
     Str key;
     bool bundled;
-    int64_t earlier; /* How many attempts have failed before. */
+    int64_t earlier;       /* How many attempts have failed before. */
+    int64_t refused_since; /* When the first refusal came that was borne with patience; or 0. */
     bool stored_as_staged;
 
     Db *db; /* These are for parcel_read. */
@@ -28,6 +29,9 @@ void attempts_record_staged(Tx *tx, const Endpoint *endpoint, Attempt *const *at
 
 /* Whether another node has staged or finished the delivery since it was fetched. */
 bool attempt_is_overtaken(Tx *tx, const Attempt *attempt);
+
+/* Turns a refusal into a passing fault, for as long as the parcel's `patience` lasts. */
+void attempt_bear_refusal(Attempt *attempt);
 
 /* Records an attempt that has ended. One that failed waits before the next, unless `endpoint_waits`. */
 void attempt_record(Tx *tx, const Endpoint *endpoint, const Attempt *attempt, bool endpoint_waits);

@@ -52,7 +52,7 @@ void backlog_move(Tx *tx, int64_t delivery, int64_t to)
     db_exec(
         tx,
         "UPDATE deliveries SET endpoint = :to, state = 'waiting', due = NULL, attempts = 0, staged = NULL, "
-        "note = NULL, changed = :now WHERE id = :id",
+        "note = NULL, refused_since = 0, changed = :now WHERE id = :id",
         to, clock_now(), delivery);
     delivery_advance(tx, &turn);
 

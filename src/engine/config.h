@@ -15,8 +15,10 @@ extern const char *const role_names[];
 struct Endpoint {
     const Flow *flow;
     Role role;
-    const char *url;       /* It never holds a secret. */
-    const char *location;  /* The URL, or a folder's absolute path. */
+    const char *url;       /* As much of it as may be shown, which is never a secret. */
+    const char *location;  /* The whole URL, or a folder's absolute path. */
+    const char *identity;  /* What the store knows the whole URL by. */
+    const char *url_file;  /* The file that holds it; or NULL. */
     const char *topic;     /* What stands for {topic} in those two, if that was written; or NULL. */
     const char *base;      /* The folder in `location` that holds all topics; without a topic, `location`. */
     const char *receivers; /* Of a destination, as its connector tells; or empty. */

@@ -73,6 +73,8 @@ typedef struct {
 
     ParcelState state;
     GError *error;      /* Why it failed. */
+    bool is_retry;      /* The last attempt failed, and may have reached the server all the same. */
+    int64_t patience;   /* Set with ERROR_REFUSED, if that may pass: for so long it is still tried again. */
     const char *staged; /* Where its bytes wait to be revealed; NULL if nowhere. */
     bool shared;        /* Another node may take it over at any moment, and use what was staged. */
     void *transfer;     /* The connector's own. It must be set while an open parcel is on its way. */

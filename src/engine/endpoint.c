@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "engine/alert.h"
 #include "engine/backlog.h"
+#include "engine/scrub.h"
+#include "engine/url.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -30,40 +32,64 @@ static void retire(Tx *tx, const char *flow, int64_t id)
 /* An endpoint as the store has it. */
 typedef struct {
     int64_t id;
-    Str topic, url;
+    Str topic;
+    const char *url, *identity, *url_file;
     const char *receivers; /* NULL until a hub has noted them. */
     bool retired;
 } StoredEndpoint;
 
 typedef LIST_OF(StoredEndpoint) StoredEndpoints;
 
-static bool has_receivers_of(const Endpoint *endpoint, const StoredEndpoint *stored)
+static bool has_receivers(const Endpoint *endpoint, const char *receivers)
 {
-    return !stored->receivers || g_str_equal(stored->receivers, endpoint->receivers);
+    return !receivers || g_str_equal(receivers, endpoint->receivers);
 }
 
-static Endpoint *find_unchanged(const Endpoints *endpoints, const StoredEndpoint *stored)
+Endpoint *endpoints_find(const Endpoints *endpoints, const char *identity, const char *receivers)
 {
-    for (size_t i = 0; i < endpoints->n; i++)
-        if (str_is(stored->url, endpoints->items[i]->url) && has_receivers_of(endpoints->items[i], stored))
-            return endpoints->items[i];
-    return NULL;
+    Endpoint *found = NULL;
+    for (size_t i = 0; i < endpoints->n; i++) {
+        if (!g_str_equal(identity, endpoints->items[i]->identity) ||
+            !has_receivers(endpoints->items[i], receivers))
+            continue;
+        if (found)
+            return NULL;
+        found = endpoints->items[i];
+    }
+    return found;
 }
 
-static Str without_query(Str url)
+const char *endpoint_label(const Endpoint *endpoint, Arena *arena)
 {
-    return strstr(url.p, "://") ? str_cut(&url, '?') : url;
+    const Endpoints *all = &endpoint->flow->endpoints[endpoint->role];
+    size_t n_alike = 0, place = 0;
+    for (size_t i = 0; i < all->n; i++) {
+        n_alike += g_str_equal(all->items[i]->url, endpoint->url);
+        if (all->items[i] == endpoint)
+            place = i + 1;
+    }
+    if (n_alike < 2)
+        return endpoint->url;
+    if (*endpoint->receivers)
+        return arena_printf(arena, "%s for %s", endpoint->url, endpoint->receivers);
+    return arena_printf(arena, "%s (number %zu in `%s`)", endpoint->url, place, role_names[endpoint->role]);
+}
+
+static bool differs_only_in_secret(const StoredEndpoint *stored, const Endpoint *endpoint)
+{
+    bool same_file = stored->url_file && g_strcmp0(stored->url_file, endpoint->url_file) == 0;
+    return url_identities_share_path(stored->identity, endpoint->identity) ||
+           (same_file && g_str_equal(stored->url, endpoint->url));
 }
 
 /* A source's notes, and notices of alerts, are ours wherever they go. A partner's deliveries are not, so its
- * destination may change only its query, which is where secrets stand. */
+ * destination may change only its secret. */
 static bool may_have_become(const StoredEndpoint *gone, const Endpoint *endpoint)
 {
     if (!str_equal(gone->topic, str_of(endpoint->topic)))
         return false;
     return endpoint->role == ROLE_FROM || flow_is_own(endpoint->flow) ||
-           (str_equal(without_query(gone->url), without_query(str_of(endpoint->url))) &&
-            has_receivers_of(endpoint, gone));
+           (differs_only_in_secret(gone, endpoint) && has_receivers(endpoint, gone->receivers));
 }
 
 /* If just one that is gone may have become this endpoint, and no other new one, it has. */
@@ -82,18 +108,30 @@ static const StoredEndpoint *former_of(const Endpoint *endpoint, const Endpoints
     return n_pairs == 1 ? former : NULL;
 }
 
+/* A URL that has moved into a `url_file` was a secret all along. */
+static void inherit(Tx *tx, Endpoint *endpoint, const StoredEndpoint *stored)
+{
+    endpoint->id = stored->id;
+    bool shows_less =
+        g_str_has_prefix(stored->url, endpoint->url) && strlen(stored->url) > strlen(endpoint->url) + 1;
+    if (endpoint->url_file && shows_less)
+        scrub_endpoint(tx, endpoint->flow->name, stored->url, endpoint->url);
+}
+
 /* Gives each known endpoint its id, lists those that have come back, and retires and returns those that have
  * just left. */
 static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role, Endpoints *revived)
 {
     StoredEndpoints gone = {0};
-    Rows rows = db_query(
-        tx, "SELECT id, topic, url, receivers, retired FROM endpoints WHERE flow = :flow AND role = :role",
-        flow->name, role_names[role]);
-    for (StoredEndpoint row; rows_next(&rows, &row.id, &row.topic, &row.url, &row.receivers, &row.retired);) {
-        Endpoint *known = find_unchanged(&flow->endpoints[role], &row);
-        if (known) {
-            known->id = row.id;
+    Rows rows = db_query(tx,
+                         "SELECT id, topic, url, identity, url_file, receivers, retired FROM endpoints "
+                         "WHERE flow = :flow AND role = :role ORDER BY receivers IS NULL, id",
+                         flow->name, role_names[role]);
+    for (StoredEndpoint row; rows_next(&rows, &row.id, &row.topic, &row.url, &row.identity, &row.url_file,
+                                       &row.receivers, &row.retired);) {
+        Endpoint *known = endpoints_find(&flow->endpoints[role], row.identity, row.receivers);
+        if (known && !known->id) {
+            inherit(tx, known, &row);
             if (row.retired)
                 list_add(tx_arena(tx), revived, known);
         } else if (!row.retired) {
@@ -107,11 +145,13 @@ static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role, Endpoin
 static void save_enrolled(Tx *tx, const Endpoint *endpoint)
 {
     db_exec(tx,
-            "INSERT INTO endpoints (id, flow, role, url, topic, receivers, added) "
-            "VALUES (:id, :flow, :role, :url, :topic, :receivers, :now) ON CONFLICT (id) DO UPDATE SET "
-            "url = :url, receivers = :receivers, retired = 0",
-            endpoint->id, endpoint->flow->name, role_names[endpoint->role], endpoint->url,
-            str_of(endpoint->topic), endpoint->receivers, clock_now());
+            "INSERT INTO endpoints (id, flow, role, url, identity, url_file, topic, receivers, added) "
+            "VALUES (:id, :flow, :role, :url, :identity, :url_file, :topic, :receivers, :now) "
+            "ON CONFLICT (id) DO UPDATE SET "
+            "url = :url, identity = :identity, url_file = :url_file, "
+            "receivers = :receivers, retired = 0",
+            endpoint->id, endpoint->flow->name, role_names[endpoint->role], endpoint->url, endpoint->identity,
+            endpoint->url_file, str_of(endpoint->topic), endpoint->receivers, clock_now());
 }
 
 static void follow_the_gone(Tx *tx, const Endpoint *endpoint, const StoredEndpoints *gone)
@@ -133,11 +173,14 @@ static bool is_same_place(const char *a, const char *b)
 static void enrol_added(Tx *tx, Endpoint *endpoint, const Endpoints *added, const StoredEndpoints *gone)
 {
     const StoredEndpoint *former = former_of(endpoint, added, gone);
-    endpoint->id = former ? former->id : db_next_id(tx);
+    if (former)
+        inherit(tx, endpoint, former);
+    else
+        endpoint->id = db_next_id(tx);
     save_enrolled(tx, endpoint);
     if (!former)
         follow_the_gone(tx, endpoint, gone);
-    else if (!is_same_place(former->url.p, endpoint->url))
+    else if (!is_same_place(former->url, endpoint->url))
         db_exec(tx, "UPDATE endpoints SET added = :now WHERE id = :id", clock_now(), endpoint->id);
 }
 
@@ -183,8 +226,9 @@ void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, 
     const char *verb = endpoint->role == ROLE_FROM   ? "take from"
                        : flow_is_own(endpoint->flow) ? "send alerts to"
                                                      : "deliver to";
-    alert_raise(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)),
-                arena_printf(tx_arena(tx), "Cannot %s %s: %s", verb, endpoint->url, cause));
+    alert_raise(
+        tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)),
+        arena_printf(tx_arena(tx), "Cannot %s %s: %s", verb, endpoint_label(endpoint, tx_arena(tx)), cause));
 }
 
 void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint)

@@ -5,8 +5,15 @@
 
 /* Gives each of a flow's endpoints in one role its id. An endpoint is known by its URL and its receivers.
  * Where just one has gone and one has come, a source is the same under a new URL, and a destination under a
- * new query. */
+ * new query, or under a new path in the same `url_file`. */
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role);
+
+/* The one that a row of the store stands for; or NULL. A row whose `receivers` are NULL fits any, but then
+ * stands for none if several fit. */
+Endpoint *endpoints_find(const Endpoints *endpoints, const char *identity, const char *receivers);
+
+/* Its URL as shown, and what tells it from any other of its flow and role that shows the same. */
+const char *endpoint_label(const Endpoint *endpoint, Arena *arena);
 
 /* For a flow that has left the configuration: ends its endpoints' alerts. */
 void endpoints_retire(Tx *tx, const char *flow);

@@ -1,5 +1,7 @@
 #include "engine/schema.h"
 
+#include "engine/scrub.h"
+
 #include <inttypes.h>
 
 const char *const message_state_names[] = {"waiting",  "held",      "hospital", "done",
@@ -169,6 +171,13 @@ static const char origins[] =
                   "ALTER TABLE arrivals ADD COLUMN off_topic INTEGER NOT NULL DEFAULT 0;"
                   "CREATE INDEX arrivals_by_item ON arrivals (came_with, id) WHERE came_with IS NOT NULL;"
 
+                  /* `url` is what may be shown of it, and `identity` its digest: see engine/url.h. */
+                  "ALTER TABLE endpoints ADD COLUMN identity TEXT NOT NULL DEFAULT '';"
+                  "ALTER TABLE endpoints ADD COLUMN url_file TEXT;"
+
+                  /* Since when a refusal has been borne in the hope that it passes. */
+                  "ALTER TABLE deliveries ADD COLUMN refused_since INTEGER NOT NULL DEFAULT 0;"
+
                   /* Outputs that were discarded and have not been resent. These rows outlast `retention`. */
                   "CREATE TABLE discards (flow TEXT NOT NULL, key TEXT NOT NULL, delivery INTEGER NOT NULL, "
                   "name TEXT NOT NULL,"
@@ -179,11 +188,17 @@ static const char origins[] =
                   "  WHERE c.delivery = d.id AND r.id > d.id AND r.endpoint = d.endpoint AND r.body = "
                   "d.body)";
 
+static void finish_upgrade(Tx *tx, int64_t from)
+{
+    if (from == 1)
+        scrub_store(tx);
+}
+
 Schema schema_of(const FlowKind *const *kinds, Arena *arena)
 {
     static const char *const scripts[] = {first_tables, origins, NULL};
     Schema schema = {0};
-    list_add(arena, &schema, (Component){"engine", scripts});
+    list_add(arena, &schema, (Component){"engine", scripts, finish_upgrade});
     for (; *kinds; kinds++)
         list_add(arena, &schema, (Component){(*kinds)->name, (*kinds)->migrations});
     return schema;

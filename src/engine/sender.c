@@ -54,6 +54,7 @@ static Round review(Sender *self)
         GError *error = attempt->parcel.error;
         if (attempt->parcel.state < PARCEL_DELIVERED)
             continue;
+        attempt_bear_refusal(attempt);
         /* Nobody would hear of a notice in the hospital, so one that is refused is tried again. */
         if (error_is(error, ERROR_REFUSED) && flow_is_own(self->worker.endpoint->flow))
             error->code = ERROR_PASSING;
@@ -120,7 +121,8 @@ static bool settle(Sender *self, GError **error)
 
     if (round.fault && !self->in_trouble)
         log_event(LOG_NOTE, "%s: cannot deliver to %s, and will keep trying: %s",
-                  flow_label(self->worker.endpoint->flow), self->worker.endpoint->url, round.fault->message);
+                  flow_label(self->worker.endpoint->flow),
+                  endpoint_label(self->worker.endpoint, self->worker.arena), round.fault->message);
     self->new_failures = round.any_answered ? 0 : self->new_failures + round.new_failures;
     self->failed_rounds = round.any_answered ? 0 : self->failed_rounds + (round.rest > 0);
     if (round.rest > 0)

@@ -343,7 +343,7 @@ Step source_fail(Worker *worker, int64_t *failures, const GError *failure, GErro
     Trouble trouble = {.endpoint = endpoint, .cause = failure->message, .rest = MAX(backoff, asked)};
     if (*failures == 1)
         log_event(LOG_NOTE, "%s: cannot take from %s, and will keep trying: %s", endpoint->flow->name,
-                  endpoint->url, failure->message);
+                  endpoint_label(endpoint, worker->arena), failure->message);
     worker->not_before = clock_steady() + trouble.rest;
     /* Idle, so that the turn ends even if the write outlasts the rest. */
     return hub_write(worker->hub, record_trouble, &trouble, error) ? STEP_IDLE : STEP_FAILED;

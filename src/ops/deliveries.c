@@ -3,12 +3,28 @@
 #include "engine/audit.h"
 #include "engine/backlog.h"
 #include "engine/endpoint.h"
+#include "engine/url.h"
 #include "ops/json.h"
 #include "ops/timeline.h"
 
 #include <inttypes.h>
 
 enum { DELIVERIES_A_COMMIT = 200 };
+
+/* A URL alone may not tell which destination is meant. */
+static void add_destinations(Tx *tx, json_t *deliveries, const Ints *ids)
+{
+    Rows rows = db_query(tx,
+                         "SELECT e.id, NULLIF(e.receivers, '') FROM deliveries d "
+                         "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE d.id IN :ids ORDER BY d.id",
+                         db_ints(ids));
+    int64_t endpoint;
+    const char *receivers;
+    for (size_t i = 0; rows_next(&rows, &endpoint, &receivers); i++)
+        json_object_update_new(
+            json_array_get(deliveries, i),
+            json_pack("{sI ss?}", "endpoint", (json_int_t)endpoint, "receivers", receivers));
+}
 
 json_t *deliveries_unfinished(Tx *tx, const char *flow)
 {
@@ -24,6 +40,7 @@ json_t *deliveries_unfinished(Tx *tx, const char *flow)
                      name),
             tx_arena(tx));
         json_auto_t *its = deliveries_json(tx, &ids);
+        add_destinations(tx, its, &ids);
         json_array_extend(list, its);
     }
     return list;
@@ -65,14 +82,16 @@ typedef struct {
     bool retired;
 } Destination;
 
-/* Two may have one URL, if they mail different people. Then `prefer_retired` tells which is meant. */
+/* Two may show one URL, if they mail different people or differ in a secret. Then `prefer_retired` tells
+ * which is meant. */
 static Destination find_destination(Tx *tx, const char *flow, const char *name, bool prefer_retired)
 {
     Rows rows =
         db_query(tx,
                  "SELECT id, url, role, topic, retired FROM endpoints WHERE flow = :flow AND role <> 'from' "
-                 "AND (url = :name OR CAST(id AS TEXT) = :name)",
-                 flow, name);
+                 "AND (url = :name OR CAST(id AS TEXT) = :name OR identity = :identity)",
+                 flow, name, url_identity(name, tx_arena(tx)));
+    const char *shown = url_shown(name, URL_SHOW_PATH, tx_arena(tx));
     Destination found = {0};
     size_t n_fitting = 0;
     for (Destination one; rows_next(&rows, &one.id, &one.url, &one.role, &one.topic, &one.retired);) {
@@ -82,11 +101,11 @@ static Destination find_destination(Tx *tx, const char *flow, const char *name, 
         n_fitting++;
     }
     if (rows.n == 0)
-        tx_fail(tx, ERROR_NOT_FOUND, "%s has had no destination %s; see `crossdock status`", flow, name);
+        tx_fail(tx, ERROR_NOT_FOUND, "%s has had no destination %s; see `crossdock status`", flow, shown);
     else if (n_fitting != 1)
         tx_fail(tx, ERROR_REQUEST,
                 "%s has several destinations %s; name one by the id that `crossdock status --json` gives",
-                flow, name);
+                flow, shown);
     return found;
 }
 

@@ -1,6 +1,7 @@
 #include "ops/status.h"
 
 #include "engine/backlog.h"
+#include "engine/endpoint.h"
 #include "engine/schema.h"
 #include "ops/alerts.h"
 #include "ops/json.h"
@@ -22,13 +23,20 @@ static json_t *endpoint_json(const char *role, const char *url, const char *rece
                      "last_poll", "last_success", "error", "failing_since", "retry_at", "too_old", 0);
 }
 
-/* With no `receivers`, any will do. */
-static json_t *find_endpoint(const json_t *list, const char *role, const char *url, const char *receivers)
+/* `list` starts with the flow's endpoints, in their order. Gives NULL for a row that is none of them. */
+static json_t *find_configured(const json_t *list, const Flow *flow, const char *role_name,
+                               const char *identity, const char *receivers)
 {
-    EACH_IN (known, list)
-        if (g_str_equal(json_text_at(known, "role"), role) && g_str_equal(json_text_at(known, "url"), url) &&
-            (!receivers || str_is(str_of(json_text_at(known, "receivers")), receivers)))
-            return known;
+    size_t place = 0;
+    for (Role role = 0; flow && role < N_ROLES; role++) {
+        const Endpoints *endpoints = &flow->endpoints[role];
+        const Endpoint *found =
+            g_str_equal(role_name, role_names[role]) ? endpoints_find(endpoints, identity, receivers) : NULL;
+        for (size_t i = 0; i < endpoints->n; i++, place++)
+            if (endpoints->items[i] == found &&
+                json_is_null(json_object_get(json_array_get(list, place), "id")))
+                return json_array_get(list, place);
+    }
     return NULL;
 }
 
@@ -44,16 +52,22 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
 
     Rows rows =
         db_query(tx,
-                 "SELECT id, role, url, receivers, paused, last_poll, last_success, error, "
-                 "failing_since, retry_at, n_too_old, " HAS_BACKLOG " FROM endpoints e WHERE flow = :flow",
+                 "SELECT id, role, url, identity, receivers, paused, last_poll, last_success, error, "
+                 "failing_since, retry_at, n_too_old, " HAS_BACKLOG " FROM endpoints e WHERE flow = :flow "
+                 "ORDER BY receivers IS NULL, id",
                  name);
-    const char *role, *url, *receivers, *error;
+    const char *role, *url, *identity, *receivers, *error;
     int64_t id, polled, succeeded, since, retry_at, n_too_old;
-    for (bool paused, has_work; rows_next(&rows, &id, &role, &url, &receivers, &paused, &polled, &succeeded,
-                                          &error, &since, &retry_at, &n_too_old, &has_work);) {
-        if (has_work && !find_endpoint(list, role, url, receivers))
-            json_array_append_new(list, endpoint_json(role, url, receivers, false));
-        json_object_update_new(find_endpoint(list, role, url, receivers),
+    for (bool paused, has_work; rows_next(&rows, &id, &role, &url, &identity, &receivers, &paused, &polled,
+                                          &succeeded, &error, &since, &retry_at, &n_too_old, &has_work);) {
+        json_t *endpoint = find_configured(list, flow, role, identity, receivers);
+        if (!endpoint && !has_work)
+            continue;
+        if (!endpoint) {
+            endpoint = endpoint_json(role, url, receivers, false);
+            json_array_append_new(list, endpoint);
+        }
+        json_object_update_new(endpoint,
                                json_pack("{sI sb so so ss? so so sI}", "id", (json_int_t)id, "paused", paused,
                                          "last_poll", json_time(polled, arena), "last_success",
                                          json_time(succeeded, arena), "error", error, "failing_since",

@@ -1,6 +1,6 @@
 """An HTTPS server with one document, which is polled."""
 from certificates import Certificate
-from partner_post import SIGN_IN
+from partner_post import SIGN_IN, Guarded
 from partners import NETWORK, Partner
 from servers import WebServer
 
@@ -16,13 +16,19 @@ class Document(Partner):
         super().__init__(server, hub, role)
         self.path, self.status, self.body, self.requests = "", 204, b"", []
         self.certificate = Certificate(hub.folder)
-        self.http = WebServer(self.answer, tls=self.certificate.server_context())
+        self.http = WebServer(self.answer, tls=self.tls())
         self.port = self.through_proxy(self.http.server_port)
         hub.drop("password", "secret")
 
+    def tls(self):
+        return self.certificate.server_context()
+
+    def admits(self, authorization):
+        return authorization in (SIGN_IN, "Bearer t0ken")
+
     def answer(self, request, body):
         assert request.command == "GET"
-        signed_in = request.headers["Authorization"] in (SIGN_IN, "Bearer t0ken")
+        signed_in = self.admits(request.headers["Authorization"])
         status, document = (self.status, self.body) if signed_in else (401, b"")
         self.requests.append(request.headers)
         return status, document, {}
@@ -40,4 +46,8 @@ class Document(Partner):
         self.configure()
 
 
-PARTNERS = [Document]
+class GuardedDocument(Guarded, Document):
+    pass
+
+
+PARTNERS = [Document, GuardedDocument]

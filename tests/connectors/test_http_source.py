@@ -1,9 +1,12 @@
 """A document that is polled by GET."""
+import re
+from contextlib import closing
+
 import pytest
 
 from partner_get import Document
 from partners import NEXT_STEP, both_stores, each
-from servers import wait_for
+from servers import WebServer, wait_for
 
 polled = each([Document])
 
@@ -51,3 +54,72 @@ def test_an_answer_that_is_no_document_is_explained(partner, hub, status, size, 
     hub.run(1)
     [alert] = hub.alerts()
     assert cause in alert and NEXT_STEP.search(alert) and arrivals(hub) == []
+
+
+class Pages(WebServer):
+    """Three pages. `name_next` gives the headers that lead to the page with that number."""
+
+    def __init__(self, hub, name_next):
+        super().__init__(self.answer)
+        self.hub, self.name_next, self.pages, self.asked, self.throttled = hub, name_next, [b"a", b"b", b"c"], [], None
+        self.configure()
+
+    def configure(self, options=""):
+        self.hub.configure(f"files: {{kind: relay, from: {{url: '{self.origin}/e.json?limit=1', {options}}}, to: out}}")
+
+    def answer(self, request, body):
+        self.asked.append(request.path)
+        number = int(re.search(r"limit=(1)$|cursor=p(\d)", request.path)[2] or 1)
+        if number == self.throttled:
+            self.throttled = None
+            return 429, b"", {"Retry-After": 1}
+        return 200, self.pages[number - 1], self.name_next(number + 1) if number < len(self.pages) else {}
+
+    def taken(self, status=0):
+        self.hub.run(status)
+        files = self.hub.files("out")
+        for name in files:
+            (self.hub.folder / "out" / name).unlink()
+        return files
+
+
+def by_cursor(number):
+    return {"Next-Page-Cursor": f"p{number}"}
+
+
+@pytest.mark.parametrize("name_next, last_asked", [
+    (lambda n: {"Link": f'</x,y>; title="a, rel=next"; rel=prev, <?cursor=p{n}>; REL="last next"'}, "?cursor=p3"),
+    (lambda n: {"Next-Page": f"/e.json?cursor=p{n}", "Next-Page-Cursor": "unused"}, "?cursor=p3"),
+    (lambda n: {"Next-Page": f"p{n}="}, "?limit=1&cursor=p3%3D"),
+    (lambda n: {"Next-Page-Cursor": f"p{n}+/"}, "?limit=1&cursor=p3%2B%2F"),
+])
+def test_each_page_that_has_changed_is_an_arrival(hub, name_next, last_asked):
+    with closing(Pages(hub, name_next)) as server:
+        assert server.taken() == {"e.json": b"a", "e-page2.json": b"b", "e-page3.json": b"c"}
+        assert server.asked[2:] == [f"/e.json{last_asked}"]
+        server.pages[1] = b"B"
+        assert server.taken() == {"e-page2.json": b"B"}
+
+
+def test_pages_out_of_reach_raise_an_alert_and_the_rest_go_on(hub, sink):
+    with closing(Pages(hub, by_cursor)) as server:
+        server.configure("max_pages: 2")
+        assert "`max_pages`" in hub("check", "--connect", status=2).out
+        assert len(server.taken(1)) == 2 and "`max_pages` allows 2" in hub.alerts()[0]
+        server.configure("max_pages: 3")
+        assert server.taken() == {"e-page3.json": b"c"}
+
+        server.name_next = lambda n: {"Link": f"<{sink.url}?key=hidden>; rel=next"}
+        assert server.taken(1) == {} and sink.connections == []
+        [alert] = hub.alerts()
+        assert f"another origin, {sink.origin}," in alert and "hidden" not in alert
+        server.name_next = by_cursor
+        assert server.taken() == {} and hub.alerts() == []
+
+
+def test_a_throttled_source_goes_on_from_the_same_page(hub):
+    with closing(Pages(hub, by_cursor)) as server:
+        server.throttled = 3
+        hub.serve()
+        wait_for(lambda: len(hub.files("out")) == 3)
+        assert [path.partition("cursor=")[2] for path in server.asked] == ["", "p2", "p3", "p3"]

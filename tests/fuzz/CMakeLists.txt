@@ -26,6 +26,7 @@ function(add_fuzz_target name)
   add_test(NAME ${target} COMMAND ${target} ${arguments} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+add_fuzz_target(paging)
 add_fuzz_target(layout data/layouts/* examples/air/houses.yaml)
 add_fuzz_target(delimited examples/air/*.txt examples/air/*.csv examples/epod/*.csv examples/ocean/story/moves.csv)
 add_fuzz_target(fixed examples/air/*.dat examples/trips/expected/*)

@@ -3,9 +3,11 @@ import json
 import threading
 import time
 
+import pytest
+
 from client import Client
 from rib import TOPIC, copies, document, message
-from servers import wait_for
+from servers import free_port, wait_for
 
 
 def relay(hub, to):
@@ -59,7 +61,7 @@ def test_a_new_query_is_the_same_destination_and_other_people_are_not(hub, sink)
     take(hub, a="1")
     relay(hub, [f"{sink.url}?key=new", {**mail, "mail_to": ["Bob <BOB@x.example>", "ann@x.example"]}])
     take(hub)
-    assert hub.alerts() == [] and waiting(hub)[0] == ("a", f"{sink.url}?key=new")
+    assert hub.alerts() == [] and waiting(hub)[0] == ("a", sink.url)
 
     relay(hub, [f"{sink.url}?key=new", {**mail, "mail_to": ["eve@rival.example"]}])
     take(hub)
@@ -67,7 +69,7 @@ def test_a_new_query_is_the_same_destination_and_other_people_are_not(hub, sink)
         ("eve@rival.example", True), ("ann@x.example, bob@x.example", False)]
     assert len(hub.alerts("backlog")) == 1
     assert hub("deliveries", "discard", "--flow", "files", "--from", mail["url"]).out == "Discarded 1 delivery.\n"
-    assert waiting(hub) == [("a", f"{sink.url}?key=new")]
+    assert waiting(hub) == [("a", sink.url)]
 
 
 def test_a_destination_that_is_put_back_gets_its_backlog(hub):
@@ -157,3 +159,25 @@ def test_documents_keep_the_order_of_each_work_order_through_a_move(hub):
     assert client("POST", move, {"to": ids[f"new/{TOPIC}1"]}) == {"count": 1}
     wait_for(lambda: sent() == ["1 old", "2 old", "2 new", "3 new"] and not hub.alerts())
     wait_for(lambda: not hub.sql("SELECT * FROM bundle_keys"))
+
+
+@pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
+def test_one_mail_server_with_other_recipients_is_another_endpoint(hub):
+    url = f"smtp://127.0.0.1:{free_port()}"
+    ann, bob, eve = ({"url": url, "mail_from": "hub@x.example", "mail_to": [f"{name}@x.example"]}
+                     for name in ("ann", "bob", "eve"))
+    relay(hub, [ann, ann])
+    assert "stands twice" in hub("check", status=2).err
+    relay(hub, [ann, bob])
+    said = take(hub, a="1")
+    assert f"Cannot deliver to {url} for ann@x.example:" in said and f"{url} for bob@x.example (id " in said
+    assert f"to {url} for bob@x.example" in hub("deliveries", "list").out
+
+    relay(hub, [eve, bob])
+    take(hub)
+    ids = {one["receivers"]: one["id"] for one in hub.json("status")["flows"]["files"]["endpoints"]}
+    move = ("deliveries", "move", "--flow", "files", "--from", url, "--to")
+    assert "several destinations" in hub(*move, url, status=2).err
+    hub(*move, ids["eve@x.example"])
+    assert [(one["receivers"], one["endpoint"]) for one in hub.json("deliveries", "list")] == [
+        (name, ids[name]) for name in ("eve@x.example", "bob@x.example")]

@@ -4,11 +4,14 @@ import os
 import threading
 import time
 from contextlib import closing
+from email.utils import formatdate
 
 import pytest
 
 from certificates import Certificate
-from servers import Sink, free_port, wait_for
+from servers import Sink, WebServer, free_port, wait_for
+
+on_sqlite = pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
 
 
 def relay(hub, url, options=""):
@@ -42,17 +45,17 @@ def test_a_password_is_read_when_it_is_needed(hub, sink):
 def test_promise_6_the_status_decides_between_retry_and_hospital(hub, sink):
     relay(hub, sink.url)
     sink.answer = lambda name, body: (int(name), "because\r\nof reasons")
-    for status in [201, 302, 400, 401, 403, 404, 408, 409, 413, 422, 429, 500, 503]:
+    for status in [201, 302, 400, 401, 403, 404, 407, 408, 409, 413, 422, 429, 500, 503]:
         hub.drop(f"in/{status}", "x")
     hub.run(1)
-    assert len(sink.posts) == 13
-    assert hub.counts("files", "deliveries") == {"delivered": 1, "hospital": 4, "waiting": 8}
+    assert len(sink.posts) == 14
+    assert hub.counts("files", "deliveries") == {"delivered": 1, "hospital": 4, "waiting": 9}
     assert [case["cause"] for case in hub.cases()] == [
         f"The server refused it with HTTP {status}: because of reasons" for status in [400, 409, 413, 422]]
     sink.answer = lambda name, body: 200
     hub("hospital", "retry", "--all")
     hub.run()
-    assert len(sink.taken()) == len({post.id for post in sink.posts}) == 13 and hub.alerts() == []
+    assert len(sink.taken()) == len({post.id for post in sink.posts}) == 14 and hub.alerts() == []
 
 
 def test_promise_4_every_try_has_the_same_id_name_and_bytes(hub, sink):
@@ -171,3 +174,50 @@ def test_certificates_are_checked(hub, subject, options, arrives):
         hub("check", "--connect", status=0 if arrives else 2)
         out = hub.run(0 if arrives else 1).out
         assert (len(sink.posts), "certificate" in out, hub.cases()) == (int(arrives), not arrives, [])
+
+
+@on_sqlite
+@pytest.mark.parametrize("status, asked, seconds", [(429, "120", 120), (503, "a date", 900), (429, "9" * 15, 3600)])
+def test_retry_after_rests_the_whole_endpoint_of_either_kind(hub, status, asked, seconds):
+    requests, start = [], time.time()
+    header = {"Retry-After": formatdate(start + seconds + 1, usegmt=True) if asked == "a date" else asked}
+    with closing(WebServer(lambda request, body: requests.append(request.command) or (status, b"", header))) as server:
+        endpoint = f"url: '{server.origin}/', max_backoff: 20ms"
+        hub.configure(f"{{a: {{kind: relay, from: {{url: in, settle: 0s}}, to: {{{endpoint}, connections: 1}}}}, "
+                      f"b: {{kind: relay, from: {{{endpoint}}}, to: out}}}}")
+        for i in range(5):
+            hub.drop(f"in/{i}", "x")
+        hub.run(1)
+    assert sorted(requests) == ["GET", "POST"]
+    rests = [int(at) / 1e6 - seconds for [at] in hub.sql("SELECT retry_at FROM endpoints WHERE retry_at > 0")]
+    assert len(rests) == 2 and all(start - 1 <= rest <= time.time() + 2 for rest in rests)
+
+
+@on_sqlite
+def test_409_to_a_retry_is_tried_again_for_an_hour(hub, sink):
+    def run(answer, status=1):
+        sink.answer = lambda name, body: answer
+        hub.run(status)
+        return hub.counts("files", "deliveries")
+
+    relay(hub, sink.url)
+    hub.drop("in/a", "1")
+    assert run(504) == run(409) == run(409) == {"waiting": 1}
+    hub.sql("UPDATE deliveries SET refused_since = refused_since - 3600000000")
+    assert run(409) == {"hospital": 1}
+    hub("hospital", "retry", "--all")
+    assert run(409) == {"hospital": 1}
+    hub("hospital", "retry", "--all")
+    assert run(504) == run(409) == {"waiting": 1} and run(200, 0) == {"delivered": 1}
+
+
+@on_sqlite
+def test_the_environment_names_the_proxy(hub, sink):
+    url = f"http://127.0.0.1:{free_port()}/in"
+    relay(hub, url)
+    hub.drop("in/a", "1")
+    sink.answer = lambda name, body: 407
+    assert "http_proxy" in hub.run(1, env={"http_proxy": sink.origin, "no_proxy": "", "NO_PROXY": ""}).out
+    sink.answer = lambda name, body: 200
+    hub.run(env={"http_proxy": sink.origin.replace("//", "//me:pw@"), "no_proxy": "", "NO_PROXY": ""})
+    assert sink.taken()[0].headers["Proxy-Authorization"] == "Basic " + base64.b64encode(b"me:pw").decode()

@@ -1,103 +1,165 @@
 #include "connector/http/client.h"
 
-enum { MAX_CONNECTIONS = 256 };
+#include "base/clock.h"
+#include "engine/url.h"
 
-static bool add_header(HttpOptions *options, const Node *header, Arena *arena, GError **error)
+enum { MAX_WORDS = 400, LONGEST_WAIT_SECONDS = 3600, GRANT_MARGIN = 30 * SECOND };
+
+#define CHECK_PROXY "check the user and password in the hub's https_proxy or http_proxy"
+
+void client_init(Client *client, const Endpoint *endpoint)
 {
-    g_autofree char *name = g_ascii_strdown(header->key, -1);
-    if (!*name || name[strspn(name, G_CSET_a_2_z G_CSET_DIGITS "-_")])
-        return node_fail(header, error, "\"%s\" cannot be the name of a header", header->key);
-    if (g_strv_contains(
-            CHOICES("content-length", "transfer-encoding", "idempotency-key", "content-disposition"), name))
-        return node_fail(header, error, "Crossdock writes the header %s itself", header->key);
-    if (header->type != NODE_SCALAR || strpbrk(header->text, "\r\n"))
-        return node_fail(header, error, "the header %s must be one line of text", header->key);
-    list_add(arena, &options->header_lines, str_of(arena_printf(arena, "%s: %s", header->key, header->text)));
-    return true;
+    *client = (Client){.endpoint = endpoint, .options = endpoint->options, .secrets = arena_new()};
 }
 
-static bool finish_source(void *value, const Node *map, Arena *arena, GError **error)
+void client_clear(Client *client)
 {
-    HttpOptions *options = value;
-    if (options->token_file && options->access.user)
-        return node_fail(map, error, "give token_file or user, not both");
-    if (options->headers && options->headers->type != NODE_MAP)
-        return node_fail(options->headers, error, "headers must be `Name: value` lines");
-    for (size_t i = 0; options->headers && i < options->headers->children.n; i++)
-        if (!add_header(options, options->headers->children.items[i], arena, error))
-            return false;
-    return true;
+    arena_free(client->secrets);
+    g_free(client->grant);
 }
 
-static bool finish_destination(void *value, const Node *map, Arena *arena, GError **error)
+/* Another server would be another endpoint, which must not get what waits for this one. */
+static bool read_url(Client *client, GError **error)
 {
-    HttpOptions *options = value;
-    if (options->connections < 1 || options->connections > MAX_CONNECTIONS)
-        return node_fail(node_get(map, "connections"), error, "connections must be from 1 to %d",
-                         MAX_CONNECTIONS);
-    if (!finish_source(value, map, arena, error))
+    const Endpoint *endpoint = client->endpoint;
+    const char *url = endpoint->location;
+    client->url = url;
+    if (!endpoint->url_file)
+        return true;
+    if (!access_read_secret(endpoint->url_file, client->secrets, &url, error))
         return false;
-
-    for (size_t i = 0; options->headers && i < options->headers->children.n; i++)
-        options->typed |= g_ascii_strcasecmp(options->headers->children.items[i]->key, "Content-Type") == 0;
-    /* Else libcurl waits a second for a "100 Continue" that many servers never send. */
-    list_add(arena, &options->header_lines, STR("Expect:"));
+    if (!g_str_equal(url_shown(url, URL_SHOW_HOST, client->secrets), endpoint->url))
+        return fail(error, ERROR_AWAY,
+                    "%s now names another server; check it, and have the hub reload its configuration",
+                    endpoint->url_file);
+    client->url = url;
     return true;
 }
 
-static const Field fields[] = {
-    FIELD(HttpOptions, connections, FIELD_INT, .fallback = "16", .help = "How many requests may run at once"),
-    /* A source has those from here on. */
-    FIELD(HttpOptions, token_file, FIELD_PATH, .help = "A file that holds a bearer token"),
-    FIELD(HttpOptions, headers, FIELD_NODE, .help = "More headers for each request"),
-    FIELD(HttpOptions, access, FIELD_GROUP, .group = &access_shape),
-    {0},
-};
-
-const Shape http_destination_shape = {sizeof(HttpOptions), fields, finish_destination};
-const Shape http_source_shape = {sizeof(HttpOptions), fields + 1, finish_source};
-
-bool client_read_secrets(const HttpOptions *options, Arena *arena, Secrets *secrets, GError **error)
+/* A token is given up a little early, so that it does not expire on the way. */
+static bool renew_grant(Client *client, GError **error)
 {
-    *secrets = (Secrets){0};
-    return access_password(&options->access, arena, &secrets->password, error) &&
-           (!options->token_file || access_read_secret(options->token_file, arena, &secrets->token, error));
+    OAuthToken token;
+    int64_t asked_at = clock_steady();
+    if (!oauth_get_token(client->options->oauth_client, &client->options->access, client->secrets, &token,
+                         error))
+        return false;
+    g_free(client->grant);
+    client->grant = g_strdup(token.text);
+    client->grant_ends =
+        token.lifetime > 0 ? asked_at + token.lifetime - MIN(token.lifetime / 10, GRANT_MARGIN) : INT64_MAX;
+    client->grant_number++;
+    return true;
 }
 
-struct curl_slist *client_begin(Easy *easy, const HttpOptions *options, const Secrets *secrets,
-                                struct curl_slist *headers)
+bool client_prepare(Client *client, GError **error)
 {
-    if (secrets->token) {
-        g_autofree char *line = g_strconcat("Authorization: Bearer ", secrets->token, NULL);
+    const HttpOptions *options = client->options;
+    arena_reset(client->secrets);
+    client->password = client->token = NULL;
+    if (!read_url(client, error) ||
+        !access_password(&options->access, client->secrets, &client->password, error))
+        return false;
+    if (!options->oauth_client)
+        return !options->token_file ||
+               access_read_secret(options->token_file, client->secrets, &client->token, error);
+    if ((!client->grant || clock_steady() >= client->grant_ends) && !renew_grant(client, error))
+        return false;
+    client->token = arena_strdup(client->secrets, client->grant);
+    return true;
+}
+
+struct curl_slist *client_begin(const Client *client, Easy *easy, const char *url, struct curl_slist *headers)
+{
+    if (client->token) {
+        g_autofree char *line = g_strconcat("Authorization: Bearer ", client->token, NULL);
         headers = curl_slist_append(headers, line);
     }
-    for (size_t i = 0; i < options->header_lines.n; i++)
-        headers = curl_slist_append(headers, options->header_lines.items[i].p);
+    for (size_t i = 0; i < client->options->header_lines.n; i++)
+        headers = curl_slist_append(headers, client->options->header_lines.items[i].p);
+    curl_easy_setopt(easy->curl, CURLOPT_URL, url);
     curl_easy_setopt(easy->curl, CURLOPT_HTTPHEADER, headers);
-    easy_begin(easy, secrets->password);
+    easy_begin(easy, client->password);
     return headers;
 }
 
-static const char *next_step(long status)
+bool client_note_answer(Client *client, const Easy *easy, int64_t grant_number)
+{
+    long status = 0;
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(easy->curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(easy->curl, CURLINFO_RETRY_AFTER, &seconds);
+    if ((status == 429 || status == 503) && seconds > 0) {
+        int64_t asked = clock_steady() + MIN(seconds, LONGEST_WAIT_SECONDS) * SECOND;
+        client->resume_at = MAX(client->resume_at, asked);
+    }
+    if (status != 401 || !client->options->oauth_client)
+        return false;
+    if (grant_number == client->grant_number)
+        g_clear_pointer(&client->grant, g_free);
+    return true;
+}
+
+int64_t client_wait_left(const Client *client)
+{
+    int64_t left = client->resume_at - clock_steady();
+    return MAX(left, 0);
+}
+
+static const char *next_step(const Client *client, long status)
 {
     if (status == 401 || status == 403)
-        return "check `user` and the password, or the token";
+        return client->options->oauth_client ? "check `scope` under `oauth`, and the client's rights"
+                                             : "check `user` and the password, or the token";
+    if (status == 407)
+        return CHECK_PROXY;
     if (status / 100 == 3)
         return "change the url, since redirects are not followed";
     return status == 404 ? "check the url's path" : "if it goes on, check the server's log";
 }
 
-bool client_fail(long status, Str answer, ErrorCode code, GError **error)
+/* The start of a server's text on one line, after a colon; or nothing. */
+static const char *quote_answer(const Client *client, Str answer, Arena *arena)
 {
-    g_autoptr(GString) words = g_string_new(NULL);
-    for (Str rest = str_head(answer, CLIENT_MAX_WORDS); rest.n > 0;) {
+    const Endpoint *endpoint = client->endpoint;
+    const char *text = arena_copy(arena, str_head(answer, CLIENT_MAX_ANSWER)).p;
+    GString *words = arena_string(arena);
+    for (Str rest = str_head(str_of(url_redact(text, client->url, endpoint->url, arena)), MAX_WORDS);
+         rest.n > 0;) {
         Str line = str_trim(str_cut(&rest, '\n'));
         if (line.n > 0)
             string_append_visible(g_string_append(words, words->len > 0 ? " " : ": "), line);
     }
+    return words->str;
+}
+
+bool client_fail(const Client *client, long status, Str answer, ErrorCode code, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *words = quote_answer(client, answer, arena);
     if (code == ERROR_REFUSED)
-        return fail(error, code, "The server refused it with HTTP %ld%s", status, words->str);
-    return fail(error, code, "the server %s HTTP %ld%s; %s",
-                status == 401 || status == 403 ? "refused the sign-in with" : "answered", status, words->str,
-                next_step(status));
+        return fail(error, code, "The server refused it with HTTP %ld%s", status, words);
+    return fail(error, code, "the %s %s HTTP %ld%s; %s", status == 407 ? "proxy" : "server",
+                status == 401 || status == 403 ? "refused the sign-in with" : "answered", status, words,
+                next_step(client, status));
+}
+
+/* libcurl has no code for it, and passes on the name of the TLS alert. */
+static bool server_refused_certificate(const Easy *easy)
+{
+    return strstr(easy->message, " alert ") &&
+           (strstr(easy->message, "certificate") || strstr(easy->message, "unknown ca"));
+}
+
+bool client_fail_transfer(const Easy *easy, CURLcode result, ErrorCode code, GError **error)
+{
+    long tunnel_status = 0;
+    curl_easy_getinfo(easy->curl, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
+    if (tunnel_status == 407)
+        return fail(error, ERROR_AWAY, "the proxy answered HTTP 407; " CHECK_PROXY);
+    if (server_refused_certificate(easy))
+        return fail(error, ERROR_AWAY,
+                    "the server refused the sign-in, for want of a client certificate that it trusts; "
+                    "give one as `cert_file` and `key_file`");
+    return easy_fail(easy, result, code, error);
 }

@@ -1,32 +1,50 @@
-/* What a GET and a POST share: the endpoint's options, the sign-in, and the words for a status. */
+/* What a GET and a POST share: the sign-in, the server's wish to be left alone, and the words for a failure.
+ */
 #pragma once
 
 #include "connector/easy.h"
+#include "connector/http/options.h"
+#include "engine/config.h"
 
+/* Times are on the steady clock. */
 typedef struct {
-    const char *token_file;
-    const Node *headers;
-    int64_t connections; /* A destination's. */
-    Access access;
+    const Endpoint *endpoint;
+    const HttpOptions *options;
 
-    Strs header_lines;
-    bool typed; /* They have a Content-Type. */
-} HttpOptions;
+    Arena *secrets;                     /* Holds the next three. */
+    const char *url, *password, *token; /* The last two may be NULL. */
 
-extern const Shape http_source_shape, http_destination_shape;
+    char *grant;          /* The token that `oauth` gave, while it is thought to be good; or NULL. */
+    int64_t grant_ends;   /* When to ask for another. */
+    int64_t grant_number; /* How many have been given. */
 
-typedef struct {
-    const char *password, *token; /* Either may be NULL. */
-} Secrets;
+    int64_t resume_at; /* Until when the server has asked to be left alone. */
+} Client;
 
-bool client_read_secrets(const HttpOptions *options, Arena *arena, Secrets *secrets, GError **error);
+void client_init(Client *client, const Endpoint *endpoint);
+void client_clear(Client *client);
+
+/* Reads the secrets afresh, and asks for a token if one is needed. Fails with ERROR_AWAY. */
+bool client_prepare(Client *client, GError **error);
 
 /* Readies a handle for one request, with the endpoint's headers after `headers`, which may be NULL. Returns
  * them all, to be freed once the request has ended. */
-struct curl_slist *client_begin(Easy *easy, const HttpOptions *options, const Secrets *secrets,
+struct curl_slist *client_begin(const Client *client, Easy *easy, const char *url,
                                 struct curl_slist *headers);
 
-/* Tells of a status that is not 2xx, with the start of the server's text, and returns false. */
-bool client_fail(long status, Str answer, ErrorCode code, GError **error);
+/* Learns from the answer to a request that began under that `grant_number`. Returns whether the server
+ * refused a token that can be replaced, so that the request is worth making again after client_prepare. */
+bool client_note_answer(Client *client, const Easy *easy, int64_t grant_number);
 
-enum { CLIENT_MAX_WORDS = 400 };
+/* How much is left of the time that a Retry-After asked for; or 0. */
+int64_t client_wait_left(const Client *client);
+
+/* Tells of a status that is not 2xx, with the start of the server's text, and returns false. */
+bool client_fail(const Client *client, long status, Str answer, ErrorCode code, GError **error);
+
+/* Tells of a request that got no status, and returns false. A refused sign-in is ERROR_AWAY, whatever `code`.
+ */
+bool client_fail_transfer(const Easy *easy, CURLcode result, ErrorCode code, GError **error);
+
+/* So much of an answer is searched for secrets before its start is shown. */
+enum { CLIENT_MAX_ANSWER = 4096 };

@@ -3,11 +3,15 @@
 #include "base/clock.h"
 #include "connector/http/post.h"
 
+#include <poll.h>
+
 /* After so long the engine gets its turn, so that a slow answer delays no other key. */
 enum { SEND_TIME = 100 * MILLISECOND };
 
+enum { VERDICT_MILLISECONDS = 500 };
+
 typedef struct {
-    const Endpoint *endpoint;
+    Client client;
     CURLM *multi;
     size_t n_posts, n_running;
     Post posts[];
@@ -18,10 +22,11 @@ static void *http_open(const Endpoint *endpoint)
     size_t n = (size_t)((const HttpOptions *)endpoint->options)->connections;
     curl_global_init(CURL_GLOBAL_DEFAULT);
     Http *self = g_malloc(sizeof *self + n * sizeof(Post));
-    *self = (Http){endpoint, curl_multi_init(), n};
+    *self = (Http){.multi = curl_multi_init(), .n_posts = n};
+    client_init(&self->client, endpoint);
     curl_multi_setopt(self->multi, CURLMOPT_MAXCONNECTS, (long)n);
     for (size_t i = 0; i < n; i++)
-        post_init(&self->posts[i], endpoint);
+        post_init(&self->posts[i], &self->client);
     return self;
 }
 
@@ -33,26 +38,46 @@ static void http_close(void *data)
         post_clear(&self->posts[i]);
     }
     curl_multi_cleanup(self->multi);
+    client_clear(&self->client);
     curl_global_cleanup();
     g_free(self);
+}
+
+/* In TLS 1.3 the server judges the client's certificate only after the client has finished its handshake. */
+static CURLcode await_verdict(CURL *curl)
+{
+    curl_socket_t socket;
+    curl_easy_getinfo(curl, CURLINFO_ACTIVESOCKET, &socket);
+    poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, VERDICT_MILLISECONDS);
+    char byte;
+    size_t n;
+    CURLcode result = curl_easy_recv(curl, &byte, 1, &n);
+    return result == CURLE_AGAIN ? CURLE_OK : result;
 }
 
 /* Any request could be taken for a delivery, so this goes no further than the TLS handshake. */
 static bool http_check(void *data, GError **error)
 {
-    const Http *self = data;
-    g_autoptr(Arena) arena = arena_new();
-    Secrets secrets;
-    if (!client_read_secrets(self->endpoint->options, arena, &secrets, error))
+    Client *client = &((Http *)data)->client;
+    if (!client_prepare(client, error))
         return false;
-    Post post;
-    post_init(&post, self->endpoint);
-    easy_begin(&post.easy, NULL);
-    curl_easy_setopt(post.easy.curl, CURLOPT_CONNECT_ONLY, 1L);
-    CURLcode result = curl_easy_perform(post.easy.curl);
-    bool connected = result == CURLE_OK || easy_fail(&post.easy, result, ERROR_AWAY, error);
-    post_clear(&post);
+    Easy easy;
+    easy_init(&easy, &client->options->access);
+    easy_begin(&easy, NULL);
+    curl_easy_setopt(easy.curl, CURLOPT_URL, client->url);
+    curl_easy_setopt(easy.curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy.curl, CURLOPT_CONNECT_ONLY, 1L);
+    CURLcode result = curl_easy_perform(easy.curl);
+    if (result == CURLE_OK && g_str_has_prefix(client->url, "https"))
+        result = await_verdict(easy.curl);
+    bool connected = result == CURLE_OK || client_fail_transfer(&easy, result, ERROR_AWAY, error);
+    easy_clear(&easy);
     return connected;
+}
+
+static int64_t http_asked_to_wait(void *data)
+{
+    return client_wait_left(&((const Http *)data)->client);
 }
 
 /* The parcels that have yet to start. */
@@ -73,16 +98,36 @@ static void line_fail(Line *line, const GError *error)
         parcel_fail(parcel, g_error_copy(error));
 }
 
-static void start_posts(Http *self, Line *line, const Secrets *secrets)
+static void start_posts(Http *self, Line *line)
 {
+    if (client_wait_left(&self->client) > 0)
+        return;
     for (Post *post = self->posts; post < self->posts + self->n_posts; post++) {
         Parcel *parcel = post->parcel ? NULL : line_next(line);
         if (!parcel)
             continue;
-        post_begin(post, parcel, secrets);
+        post_begin(post, parcel);
         curl_multi_add_handle(self->multi, post->easy.curl);
         self->n_running++;
     }
+}
+
+/* A token may be revoked before its time, so a request that gets 401 is made once more with a new one.
+ * Returns whether the post has ended. */
+static bool end_or_repeat(Http *self, Post *post, CURLcode result)
+{
+    GError *error = NULL;
+    if (!client_note_answer(&self->client, &post->easy, post->grant_number) || post->is_repeat) {
+        post_end(post, result);
+        return true;
+    }
+    if (!client_prepare(&self->client, &error)) {
+        post_abandon(post, error);
+        return true;
+    }
+    post_repeat(post);
+    curl_multi_add_handle(self->multi, post->easy.curl);
+    return false;
 }
 
 /* Returns whether any had ended. */
@@ -90,13 +135,14 @@ static bool end_posts(Http *self, Line *line)
 {
     size_t before = self->n_running;
     int left;
-    for (const CURLMsg *message; (message = curl_multi_info_read(self->multi, &left)); self->n_running--) {
+    for (const CURLMsg *message; (message = curl_multi_info_read(self->multi, &left));) {
         Post *post;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &post);
         const Parcel *parcel = post->parcel;
         CURLcode result = message->data.result;
         curl_multi_remove_handle(self->multi, post->easy.curl);
-        post_end(post, result);
+        if (end_or_repeat(self, post, result))
+            self->n_running--;
         if (error_is(parcel->error, ERROR_AWAY))
             line_fail(line, parcel->error);
     }
@@ -106,15 +152,16 @@ static bool end_posts(Http *self, Line *line)
 static void http_send(void *data, Parcel *const *parcels, size_t n)
 {
     Http *self = data;
-    g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     Line line = {parcels, parcels + n};
-    Secrets secrets;
-    if (!client_read_secrets(self->endpoint->options, arena, &secrets, &error))
+    /* With nothing on its way, the engine has waited as long as it means to. */
+    if (self->n_running == 0)
+        self->client.resume_at = 0;
+    if (n > self->n_running && !client_prepare(&self->client, &error))
         line_fail(&line, error);
 
     for (int64_t deadline = clock_steady() + SEND_TIME, left; (left = deadline - clock_steady()) > 0;) {
-        start_posts(self, &line, &secrets);
+        start_posts(self, &line);
         if (self->n_running == 0)
             return;
         int running;
@@ -130,5 +177,6 @@ const Connector http_connector = {
     .open = http_open,
     .close = http_close,
     .check = http_check,
+    .asked_to_wait = http_asked_to_wait,
     .send = http_send,
 };

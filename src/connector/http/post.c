@@ -28,13 +28,12 @@ static size_t take_answer(const char *bytes, size_t size, size_t count, void *us
     return post->answer_size <= MAX_ANSWER ? n : 0;
 }
 
-void post_init(Post *post, const Endpoint *endpoint)
+void post_init(Post *post, const Client *client)
 {
-    *post = (Post){endpoint};
-    easy_init(&post->easy, &((const HttpOptions *)endpoint->options)->access);
+    *post = (Post){.client = client};
+    easy_init(&post->easy, &client->options->access);
     CURL *easy = post->easy.curl;
     curl_easy_setopt(easy, CURLOPT_PRIVATE, post);
-    curl_easy_setopt(easy, CURLOPT_URL, endpoint->location);
     curl_easy_setopt(easy, CURLOPT_POST, 1L);
     curl_easy_setopt(easy, CURLOPT_READFUNCTION, give_body);
     curl_easy_setopt(easy, CURLOPT_READDATA, post);
@@ -49,6 +48,7 @@ static void drop_parcel(Post *post)
     curl_slist_free_all(g_steal_pointer(&post->headers));
     g_clear_error(&post->error);
     post->parcel = NULL;
+    post->is_repeat = false;
 }
 
 void post_clear(Post *post)
@@ -75,20 +75,21 @@ static const char *disposition(const Parcel *parcel)
     return line->str;
 }
 
-void post_begin(Post *post, Parcel *parcel, const Secrets *secrets)
+void post_begin(Post *post, Parcel *parcel)
 {
     post->parcel = parcel;
     parcel->transfer = post;
+    post->grant_number = post->client->grant_number;
     post->offset = 0;
     post->answer_size = 0;
 
     post->headers = curl_slist_append(NULL, arena_printf(parcel->arena, "Idempotency-Key: %s", parcel->id));
     curl_slist_append(post->headers, disposition(parcel));
-    bool is_notice = flow_is_own(post->endpoint->flow);
-    if (!((const HttpOptions *)post->endpoint->options)->typed)
+    bool is_notice = flow_is_own(post->client->endpoint->flow);
+    if (!post->client->options->typed)
         curl_slist_append(post->headers, is_notice ? "Content-Type: application/json"
                                                    : "Content-Type: application/octet-stream");
-    client_begin(&post->easy, post->endpoint->options, secrets, post->headers);
+    client_begin(post->client, &post->easy, post->client->url, post->headers);
     curl_easy_setopt(post->easy.curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)parcel->size);
 
     /* A body that is at hand goes out in one packet with the headers. */
@@ -97,16 +98,34 @@ void post_begin(Post *post, Parcel *parcel, const Secrets *secrets)
     curl_easy_setopt(post->easy.curl, CURLOPT_POSTFIELDS, whole ? bytes.p : NULL);
 }
 
+void post_repeat(Post *post)
+{
+    Parcel *parcel = post->parcel;
+    drop_parcel(post);
+    post_begin(post, parcel);
+    post->is_repeat = true;
+}
+
+void post_abandon(Post *post, GError *error)
+{
+    parcel_fail(post->parcel, error);
+    drop_parcel(post);
+}
+
 static bool judge_status(const Post *post, long status, GError **error)
 {
     if (status / 100 == 2)
         return true;
     ErrorCode code = ERROR_PASSING;
-    if (status == 401 || status == 403)
+    if (status == 401 || status == 403 || status == 407)
         code = ERROR_AWAY;
     else if (status / 100 == 4 && status != 404 && status != 408 && status != 429)
         code = ERROR_REFUSED;
-    return client_fail(status, (Str){post->answer, MIN(post->answer_size, sizeof post->answer)}, code, error);
+    /* The server may still be at work on an earlier attempt with this Idempotency-Key. */
+    if (status == 409 && post->parcel->is_retry)
+        post->parcel->patience = G_TIME_SPAN_HOUR;
+    return client_fail(post->client, status, (Str){post->answer, MIN(post->answer_size, sizeof post->answer)},
+                       code, error);
 }
 
 static bool judge(Post *post, CURLcode result, GError **error)
@@ -119,7 +138,7 @@ static bool judge(Post *post, CURLcode result, GError **error)
         return judge_status(post, status, error);
     /* What fails before a byte of the request has left cannot be the fault of this delivery. */
     curl_easy_getinfo(post->easy.curl, CURLINFO_REQUEST_SIZE, &sent);
-    return easy_fail(&post->easy, result, sent > 0 ? ERROR_PASSING : ERROR_AWAY, error);
+    return client_fail_transfer(&post->easy, result, sent > 0 ? ERROR_PASSING : ERROR_AWAY, error);
 }
 
 void post_end(Post *post, CURLcode result)

@@ -14,6 +14,13 @@ export function GiveUp({ delivery: { id, name, to, state } }: { delivery: Delive
   );
 }
 
+/** Several destinations may show one URL, if they mail different people or differ in a secret. */
+function nameAmong(all: Endpoint[], { id, url, receivers }: Endpoint): string {
+  const alike = all.filter((other) => other.url === url);
+  return alike.length < 2 ? url : receivers ? `${url} for ${receivers}`
+    : `${url} (number ${all.findIndex((other) => other.id === id) + 1})`;
+}
+
 /** For a destination that has left the configuration. */
 export function BacklogActions({ flow, from }: { flow: Flow; from: Endpoint }): VNode {
   const others = flow.endpoints.filter(({ configured, role }) => configured && role === from.role);
@@ -29,9 +36,9 @@ export function BacklogActions({ flow, from }: { flow: Flow; from: Endpoint }): 
       </DialogButton>
       {others.length > 0 && (
         <DialogButton text="Move" look={{ icon: "send", small: true }} submit="Move" title="Move what waits?"
-          action={(values) => clear("move", { to: others.find(({ url }) => url === values.to)?.id })}>
+          action={(values) => clear("move", { to: others.find((one) => nameAmong(others, one) === values.to)?.id })}>
           <p>All that waits for <strong>{from.url}</strong> goes to another destination. Check that it may have it.</p>
-          <Select label="To" name="to" options={others.map(({ url }) => url)} />
+          <Select label="To" name="to" options={others.map((one) => nameAmong(others, one))} />
         </DialogButton>
       )}
     </>
