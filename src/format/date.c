@@ -1,5 +1,7 @@
 #include "format/date.h"
 
+#include "base/clock.h"
+
 /* Each take_ function moves *rest past what it takes. */
 
 static bool take_char(Str *rest, char c)
@@ -68,9 +70,13 @@ static bool take_clock(Str *rest, Date *date)
         return false;
     if (colons ? !take_char(rest, ':') : count_digits(*rest) == 0)
         return true;
-    int fraction;
-    return take_number(rest, colons ? 1 : 2, 2, &date->second) &&
-           (!take_char(rest, '.') || take_number(rest, 1, 9, &fraction));
+    if (!take_number(rest, colons ? 1 : 2, 2, &date->second))
+        return false;
+    if (!take_char(rest, '.'))
+        return true;
+    size_t decimals = count_digits(*rest);
+    *rest = str_skip(*rest, decimals);
+    return decimals > 0;
 }
 
 /* All that may follow the day. */
@@ -113,6 +119,11 @@ static bool day_exists(int year, int month, int day)
     return g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year);
 }
 
+static bool clock_exists(const Date *date)
+{
+    return date->hour <= 23 && date->minute <= 59 && date->second <= 59;
+}
+
 /* `date` holds the first number as its day, and the second as its month. */
 static DateVerdict settle_order(Date *date, DateOrder order)
 {
@@ -132,7 +143,19 @@ static DateVerdict settle_order(Date *date, DateOrder order)
     return DATE_FINE;
 }
 
-static bool take_year_last(Str *rest, DateOrder order, Date *date)
+/* Two digits stand for the nearest year that ends in them. */
+static bool take_year(Str *rest, int *year)
+{
+    if (count_digits(*rest) != 2)
+        return take_number(rest, 4, 4, year);
+    take_number(rest, 2, 2, year);
+    int earliest = date_of_seconds(clock_now() / SECOND).year - 50;
+    *year = earliest + (*year - earliest % 100 + 100) % 100;
+    return true;
+}
+
+/* Up to the year, which comes last. */
+static bool take_day_and_month(Str *rest, DateOrder order, Date *date)
 {
     if (!take_number(rest, 1, 2, &date->day))
         return false;
@@ -141,8 +164,7 @@ static bool take_year_last(Str *rest, DateOrder order, Date *date)
                      : take_char(rest, '-')                      ? '-'
                      : order != DATE_MDY && take_char(rest, '.') ? '.'
                                                                  : 0;
-    return separator && take_number(rest, 1, 2, &date->month) && take_char(rest, separator) &&
-           take_number(rest, 4, 4, &date->year);
+    return separator && take_number(rest, 1, 2, &date->month) && take_char(rest, separator);
 }
 
 /* Mar or March, in English. */
@@ -179,7 +201,7 @@ static bool take_named(Str *text, Date *date)
         return false;
     take_gap(&rest);
     if ((!day_first && !(take_number(&rest, 1, 2, &date->day) && take_gap(&rest))) ||
-        !take_number(&rest, 4, 4, &date->year))
+        !take_year(&rest, &date->year))
         return false;
     *text = rest;
     return true;
@@ -211,20 +233,52 @@ static bool take_usual(Str text, Date *date)
     return fits;
 }
 
+static DateVerdict check_clock_and_day(const Date *date)
+{
+    return clock_exists(date) && day_exists(date->year, date->month, date->day) ? DATE_FINE : DATE_IMPOSSIBLE;
+}
+
+static DateVerdict parse_year_last(Str text, DateOrder order, Date *date)
+{
+    if (!take_day_and_month(&text, order, date))
+        return DATE_MALFORMED;
+    bool short_year = count_digits(text) == 2;
+    if (!take_year(&text, &date->year) || !parse_time(text, date))
+        return DATE_MALFORMED;
+    if (!clock_exists(date))
+        return DATE_IMPOSSIBLE;
+    /* Whoever wrote 25/03/26 may have put the year first, and only a stated order says otherwise. */
+    return short_year && order == DATE_UNSTATED ? DATE_AMBIGUOUS : settle_order(date, order);
+}
+
+static DateVerdict parse_unusual(Str text, DateOrder order, Date *date)
+{
+    bool year_first = count_digits(text) >= 4;
+    if (!year_first && !take_named(&text, date))
+        return parse_year_last(text, order, date);
+    if ((year_first && !take_year_first(&text, date)) || !parse_time(text, date))
+        return DATE_MALFORMED;
+    return check_clock_and_day(date);
+}
+
+/* A strict workbook prints a time from its fraction of a day, so 09:30 may come as 09:29:59.9999999999936. */
+static bool is_just_short_of_a_second(Str text)
+{
+    enum { MOST_CLOCK_DECIMALS = 9 };
+    const char *point = memrchr(text.p, '.', text.n);
+    Str decimals = point ? str_skip(text, (size_t)(point + 1 - text.p)) : STR("");
+    return count_digits(decimals) > MOST_CLOCK_DECIMALS && str_starts(decimals, STR("999"));
+}
+
 DateVerdict date_parse(Str text, DateOrder order, Date *date)
 {
     *date = (Date){0};
-    bool usual = take_usual(text, date), year_first = usual || count_digits(text) >= 4;
-    bool named = !year_first && take_named(&text, date);
-    if (!usual && !named && !(year_first ? take_year_first(&text, date) : take_year_last(&text, order, date)))
-        return DATE_MALFORMED;
-    if (!usual && !parse_time(text, date))
-        return DATE_MALFORMED;
-    if (date->hour > 23 || date->minute > 59 || date->second > 59)
-        return DATE_IMPOSSIBLE;
-    if (!year_first && !named)
-        return settle_order(date, order);
-    return day_exists(date->year, date->month, date->day) ? DATE_FINE : DATE_IMPOSSIBLE;
+    if (take_usual(text, date))
+        return check_clock_and_day(date);
+    DateVerdict verdict = parse_unusual(text, order, date);
+    if (verdict == DATE_FINE && !date->has_offset && date->year < 9999 && is_just_short_of_a_second(text))
+        *date = date_of_seconds(date_seconds(date) + 1);
+    return verdict;
 }
 
 /* Writes `before`, unless it is 0, and then two digits. */

@@ -20,8 +20,8 @@ typedef enum {
     DATE_AMBIGUOUS,  /* It is a date in both orders, and none is stated. */
 } DateVerdict;
 
-/* Reads ISO 8601, or day and month and then a four-digit year. They stand in `order` unless the month has its
- * name. A time may follow. */
+/* Reads ISO 8601, or day and month and then a year. They stand in `order` unless the month has its name. A
+ * year of two digits is the nearest such to the present one. A time may follow. */
 DateVerdict date_parse(Str text, DateOrder order, Date *date);
 
 #define DATE_TEXT_ROOM sizeof "2026-03-12T14:35:59+01:00"

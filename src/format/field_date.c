@@ -60,10 +60,8 @@ bool check_date(const Check *check, Str *value)
             return check_report(
                 check, &BAD_DATE,
                 "It is a spreadsheet's number for a day. Format the column as dates, and save it again.");
-        return check_report(
-            check, &BAD_DATE,
-            "It cannot be read as a date. Write %s, with a four-digit year, and then HH:MM if "
-            "there is a time.",
-            FORMS[order]);
+        return check_report(check, &BAD_DATE,
+                            "It cannot be read as a date. Write %s, and then HH:MM if there is a time.",
+                            FORMS[order]);
     }
 }
