@@ -8,6 +8,7 @@ static const ProblemDef WRONG_REFERENCE = {"wrong-reference", "Check that two fi
                                            .warning = true};
 static const ProblemDef BAD_EDIFACT = {"bad-edifact"};
 static const ProblemDef BAD_ENCODING = {"bad-encoding", "Have the sender name the right one."};
+static const ProblemDef UNUSED_BAD_ENCODING = {"bad-encoding", "Nothing uses this value.", .warning = true};
 
 /* Of one message: a hundred for each of the 9,999 containers that a COARRI may have. */
 enum { MAX_VALUES = 1000000 };
@@ -15,6 +16,17 @@ enum { MAX_VALUES = 1000000 };
 typedef struct {
     char component, element, release, terminator;
 } Marks;
+
+/* Without a UNA. A mark of \n is none, since line breaks are passed over. */
+static const Marks USUAL_MARKS = {.component = ':', .element = '+', .release = '?', .terminator = '\''};
+static const Marks UNOB_MARKS = {
+    .component = '\x1f', .element = '\x1d', .release = '\n', .terminator = '\x1c'};
+
+/* A value that is not text in the interchange's character set. */
+typedef struct {
+    size_t element, component;
+    Place place;
+} Garbled;
 
 /* What has been read since the last UNB. */
 typedef struct {
@@ -30,13 +42,13 @@ typedef struct {
     const char *charset;
     Envelope envelope;
     GString *value;
+    LIST_OF(Garbled) garbled; /* In the segment at hand. */
 
     Arena *lasting, *arena; /* For the file, and for one message. */
     EdifactMessage message;
     Problems problems;
     size_t n_values;
-    EdifactTaker *take;
-    void *user;
+    const EdifactHandler *handler;
     bool stopped;
 } Parser;
 
@@ -54,11 +66,26 @@ static Str without_lead(Str bytes)
     return bytes;
 }
 
+static bool starts_with_advice(Str text)
+{
+    return str_starts(text, STR("UNA")) && text.n > 3 &&
+           (g_ascii_ispunct(text.p[3]) || text.p[3] == UNOB_MARKS.component);
+}
+
+/* The marks that a UNB or a UNH at the start of the text shows, if they need no UNA; or NULL. */
+static const Marks *marks_of_heading(Str text)
+{
+    if (text.n <= 3 || (!str_starts(text, STR("UNB")) && !str_starts(text, STR("UNH"))))
+        return NULL;
+    return text.p[3] == USUAL_MARKS.element  ? &USUAL_MARKS
+           : text.p[3] == UNOB_MARKS.element ? &UNOB_MARKS
+                                             : NULL;
+}
+
 bool edifact_starts(Str bytes)
 {
     Str text = without_lead(bytes);
-    return str_starts(text, STR("UNB+")) || str_starts(text, STR("UNH+")) ||
-           (str_starts(text, STR("UNA")) && text.n > 3 && g_ascii_ispunct(text.p[3]));
+    return starts_with_advice(text) || marks_of_heading(text);
 }
 
 bool edifact_is_test(const EdifactMessage *message)
@@ -111,19 +138,34 @@ static const char *charset_of(Str syntax)
     return "UTF-8";
 }
 
-static Str take_value(Parser *self, Arena *arena)
+static Str take_value(Parser *self, size_t element, size_t component, Arena *arena)
 {
     Str value = str_trim(str_of_string(self->value));
     g_autofree char *text = g_str_is_ascii(self->value->str) ? g_strndup(value.p, value.n)
                                                              : g_convert(value.p, (gssize)value.n, "UTF-8",
                                                                          self->charset, NULL, NULL, NULL);
     bool sound = text && !memchr(value.p, '\0', value.n) && g_utf8_validate(text, -1, NULL);
-    if (!sound)
-        problem_add(&self->problems, &BAD_ENCODING, (Place){self->file, self->line, .value = value},
-                    "It holds bytes that are not of the character set that UNB names.");
+    if (!sound) {
+        Place place = {.file = self->file, .line = self->line, .value = arena_copy(arena, value)};
+        list_add(self->lasting, &self->garbled,
+                 (Garbled){.element = element, .component = component, .place = place});
+    }
     value = arena_copy(arena, sound ? str_of(text) : STR(""));
     g_string_truncate(self->value, 0);
     return value;
+}
+
+/* A tag and a qualifier say what the rest is, so they always matter, as does all of the envelope. */
+static void report_garbled(Parser *self, const Segment *segment)
+{
+    for (size_t i = 0; i < self->garbled.n; i++) {
+        const Garbled *one = &self->garbled.items[i];
+        bool matters = one->element == 0 || (one->element == 1 && one->component == 1) ||
+                       str_starts(segment_at(segment, 0, 1), STR("UN")) ||
+                       self->handler->uses(segment, one->element, one->component);
+        problem_add(&self->problems, matters ? &BAD_ENCODING : &UNUSED_BAD_ENCODING, one->place,
+                    "It holds bytes that are not of the character set that UNB names.");
+    }
 }
 
 /* Fails where the file ends first, and past a limit. */
@@ -132,6 +174,7 @@ static bool read_segment(Parser *self, Segment *segment, Arena *arena)
     const Marks *marks = &self->marks;
     *segment = (Segment){.line = self->line};
     Strs components = {0};
+    self->garbled.n = 0;
     for (int64_t size = 0, byte; size < self->max_segment && (byte = next_byte(self)) >= 0; size++) {
         char c = (char)byte;
         if (c != marks->component && c != marks->element && c != marks->terminator) {
@@ -140,14 +183,16 @@ static bool read_segment(Parser *self, Segment *segment, Arena *arena)
         }
         if (++self->n_values > MAX_VALUES)
             return false;
-        Str value = take_value(self, arena);
+        Str value = take_value(self, segment->elements.n, components.n + 1, arena);
         list_add(arena, &components, value);
         if (c == marks->component)
             continue;
         list_add(arena, &segment->elements, components);
         components = (Strs){0};
-        if (c == marks->terminator)
+        if (c == marks->terminator) {
+            report_garbled(self, segment);
             return true;
+        }
     }
     return false;
 }
@@ -156,7 +201,7 @@ static void hand_on(Parser *self, const char *end)
 {
     EdifactMessage *message = &self->message;
     message->raw.n = (size_t)(end - message->raw.p);
-    self->stopped = !self->take(self->user, message, &self->problems);
+    self->stopped = !self->handler->take(self->handler->user, message, &self->problems);
     *message = (EdifactMessage){
         .interchange = message->interchange, .advice = message->advice, .heading = message->heading};
 }
@@ -291,6 +336,30 @@ static bool is_envelope(const Segment *segment)
            segment_is(segment, "UNE") || segment_is(segment, "UNA");
 }
 
+/* Each interchange of a file may have marks of its own. One with no UNA keeps those that fit its UNB. */
+static bool changes_marks(const Parser *self)
+{
+    const Marks *marks = marks_of_heading(self->rest);
+    bool may_start = str_starts(self->rest, STR("UNB")) || !self->envelope.is_open;
+    return starts_with_advice(self->rest) || (marks && may_start && marks->element != self->marks.element);
+}
+
+/* What the old marks left open is ended first. Returns false if no more can be read. */
+static bool change_marks(Parser *self)
+{
+    if (self->message.raw.p) {
+        refuse_unended(self, self->rest.p);
+    } else if (self->envelope.is_open) {
+        refuse_missing_unz(self);
+    } else if (starts_with_advice(self->rest)) {
+        read_advice(self);
+    } else {
+        self->marks = *marks_of_heading(self->rest);
+        self->message.advice = STR("");
+    }
+    return !self->stopped;
+}
+
 /* Takes one segment. Returns false if no more can be read. */
 static bool step(Parser *self)
 {
@@ -299,6 +368,8 @@ static bool step(Parser *self)
     Segment segment;
     if (!message->raw.p)
         forget_message(self);
+    if (changes_marks(self))
+        return change_marks(self);
     bool whole = read_segment(self, &segment, self->arena), envelope = whole && is_envelope(&segment);
     /* Each message starts with an empty arena, and a UNB must outlast it, so those are read again. */
     bool interrupts = message->raw.p && (envelope || (whole && segment_is(&segment, "UNH")));
@@ -325,7 +396,7 @@ static bool step(Parser *self)
     return whole && !self->stopped;
 }
 
-void edifact_read(Str bytes, const char *file, int64_t max_segment, EdifactTaker *take, void *user)
+void edifact_read(Str bytes, const char *file, int64_t max_segment, const EdifactHandler *handler)
 {
     g_autoptr(Arena) lasting = arena_new();
     g_autoptr(Arena) arena = arena_new();
@@ -333,17 +404,13 @@ void edifact_read(Str bytes, const char *file, int64_t max_segment, EdifactTaker
                    .file = file,
                    .line = 1,
                    .max_segment = max_segment,
-                   .marks = {':', '+', '?', '\''},
+                   .marks = USUAL_MARKS,
                    .charset = "UTF-8",
                    .value = arena_string(lasting),
                    .lasting = lasting,
                    .arena = arena,
                    .problems.arena = arena,
-                   .take = take,
-                   .user = user};
-    skip_blanks(&self);
-    if (str_starts(self.rest, STR("UNA")))
-        read_advice(&self);
+                   .handler = handler};
     do
         skip_blanks(&self);
     while (self.rest.n > 0 && step(&self));

@@ -36,9 +36,15 @@ bool edifact_starts(Str bytes);
 /* Whether its UNB has the test indicator. */
 bool edifact_is_test(const EdifactMessage *message);
 
-/* Returning false ends the reading. */
-typedef bool EdifactTaker(void *user, const EdifactMessage *message, Problems *problems);
+typedef struct {
+    /* Returning false ends the reading. */
+    bool (*take)(void *user, const EdifactMessage *message, Problems *problems);
+    /* Whether `take` looks at this value. Bytes that are no text leave it empty, and are an error only then.
+     */
+    bool (*uses)(const Segment *segment, size_t element, size_t component);
+    void *user;
+} EdifactHandler;
 
 /* Calls `take` for each message. One that has an error in `problems`, which are its own, is not to be used.
  * What belongs to no message comes as one with no type. Memory is needed for one message. */
-void edifact_read(Str bytes, const char *file, int64_t max_segment, EdifactTaker *take, void *user);
+void edifact_read(Str bytes, const char *file, int64_t max_segment, const EdifactHandler *handler);

@@ -20,6 +20,12 @@ static bool check_message(void *arena, const EdifactMessage *message, Problems *
     return true;
 }
 
+static bool uses_first_component(const Segment *segment G_GNUC_UNUSED, size_t element G_GNUC_UNUSED,
+                                 size_t component)
+{
+    return component == 1;
+}
+
 static void read_facts(const Sheet *sheet, Problems *problems)
 {
     g_autoptr(Input) input = input_from_memory("f", sheet->bytes);
@@ -34,7 +40,8 @@ void fuzz_try(const void *prepared, Str bytes, Arena *arena)
     const OceanRules *rules = prepared;
     if (!edifact_starts(bytes))
         return;
-    edifact_read(bytes, "f", 200, check_message, arena);
+    edifact_read(bytes, "f", 200,
+                 &(EdifactHandler){.take = check_message, .uses = uses_first_component, .user = arena});
 
     Problems problems = {.arena = arena};
     Intake intake = intake_open(rules, &(Message){.file = "f", .body = bytes}, NULL, &problems);

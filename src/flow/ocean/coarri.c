@@ -350,7 +350,24 @@ static bool take(void *user, const EdifactMessage *message, Problems *problems)
     return problems->n == 0 || add_flawed(self->conversion, message, problems);
 }
 
+/* Names, addresses and free text are not used, and that is where accents stand. */
+static bool uses(const Segment *segment, size_t element, size_t component)
+{
+    Str qualifier = segment_at(segment, 1, 1);
+    if (segment_is(segment, "NAD"))
+        return is_one_of(qualifier, CHOICES("CF", "CA")) && element == 2 && component == 1;
+    if (segment_is(segment, "LOC"))
+        return is_one_of(qualifier, CHOICES("165", "9", "11")) && element <= 3 && component == 1;
+    if (segment_is(segment, "RFF"))
+        return is_one_of(qualifier, CHOICES("ACW", "BN"));
+    if (segment_is(segment, "TDT"))
+        return str_is(qualifier, "20") &&
+               (component == 1 || (element == 8 && segment_at(segment, 8, 1).n == 0));
+    return is_one_of(segment_at(segment, 0, 1), CHOICES("BGM", "DTM", "EQD"));
+}
+
 void coarri_convert(Conversion *self, Str bytes)
 {
-    edifact_read(bytes, self->file, self->rules->reading.max_record, take, &(CoarriReader){self});
+    EdifactHandler handler = {.take = take, .uses = uses, .user = &(CoarriReader){.conversion = self}};
+    edifact_read(bytes, self->file, self->rules->reading.max_record, &handler);
 }
