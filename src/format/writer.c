@@ -8,11 +8,10 @@ static const ProblemDef DOES_NOT_FIT = {"does-not-fit"};
 
 Writer writer_for(const Reading *reading, WriteForm form)
 {
-    /* Records are read back by another layout than the partner's, which may have another order. */
-    bool iso = form == WRITE_CSV && reading->layout->n_common > 0;
+    /* Records may be read back by another layout than the partner's, which may have another order. */
     return (Writer){.layout = reading->layout,
                     .form = form,
-                    .date_order = iso ? DATE_UNSTATED : reading->date_order,
+                    .date_order = form == WRITE_CSV ? DATE_UNSTATED : reading->date_order,
                     .widths = reading->widths,
                     .line_end = form == WRITE_JSONL ? "\n" : "\r\n"};
 }

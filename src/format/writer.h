@@ -11,12 +11,12 @@ extern const char *const write_form_names[];
 typedef struct {
     const Layout *layout;
     WriteForm form;
-    DateOrder date_order; /* For fixed and csv. JSON Lines always has ISO 8601. */
+    DateOrder date_order; /* JSON Lines always has ISO 8601. */
     Widths widths;
     const char *line_end;
 } Writer;
 
-/* A writer of the layout's records, with the dates and widths of `reading`; but typed records in csv have ISO
+/* A writer of the layout's records, with the dates and widths of `reading`; but csv has ISO
  * 8601. Lines end in CRLF, but LF for JSON Lines. */
 Writer writer_for(const Reading *reading, WriteForm form);
 

@@ -77,7 +77,7 @@ def test_a_plain_sheet_asks_for_the_order_of_an_ambiguous_date(tmp_path):
     text = "Depart;Trip\n03/04/2026;020\n"
     assert "`date_order`" in convert(text, *layout, status=1).err
     assert records(text, *layout, "--date-order", "dmy") == [{"trip": "020", "depart": "2026-04-03"}]
-    assert convert(text, *layout, "--date-order", "dmy", to="csv").out == '"trip","depart"\r\n"020","03/04/2026"\r\n'
+    assert convert(text, *layout, "--date-order", "dmy", to="csv").out == '"trip","depart"\r\n"020","2026-04-03"\r\n'
 
 
 def test_a_header_in_another_encoding_is_said_to_be(tmp_path):

@@ -4,7 +4,7 @@ import tarfile
 
 import pytest
 
-from breaks import amended, exceptions_of
+from breaks import amend_script, amended, exceptions_of
 from client import Client, signed_in
 from devices import Device, nak_of
 from hubs import PASSWORD
@@ -101,6 +101,7 @@ def test_each_of_its_tables_has_kept_rows(release, hub):
 
 def test_its_commands_and_configurations_work(release, hub):
     release.unpack(hub)
+    amend_script(hub.folder / "commands.sh", exceptions_of(release.version))
     crossdock("-ex", "commands.sh", program="sh", cwd=hub.folder, env={"PATH": f"{BUILD}:{os.environ['PATH']}"})
 
 
