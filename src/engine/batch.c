@@ -47,7 +47,7 @@ static bool prepare_all(const Task *task, GError **error)
     for (Entry *entry = entries; entry < entries + task->n; entry++) {
         entry->hub = task->hub;
         if (!ignores_body)
-            queue_settle_format(flow->kind, &entry->message, task->arena);
+            queue_settle_format(flow, &entry->message, task->arena);
         prepare_one(flow, &entry->message, task->arena);
         if (entry->error)
             return fail_with(error, entry->error);

@@ -88,7 +88,9 @@ ExcerptContext excerpt_context(const Message *message, Arena *arena)
         context.form.utf8 |= str_is(word, "utf8");
         context.form.own_types |= str_is(word, "types");
         const char *colon = memchr(word.p, ':', word.n);
-        if (!colon || message->edited)
+        /* Nothing else tells one edited line of JSON Lines from an object of the API. */
+        bool lasts = word.p[0] == '=' && g_ascii_strtoll(word.p + 1, NULL, 10) == JSON_LINES;
+        if (!colon || (message->edited && !lasts))
             continue;
         int64_t second = g_ascii_strtoll(colon + 1, NULL, 10);
         if (word.p[0] == '=')

@@ -54,7 +54,7 @@ typedef struct {
     LIST_OF(Stretch) stretches;
 } ExcerptContext;
 
-/* An edit keeps only `utf8` and `own_types`: its lines are its own, and its records may be in any form. */
+/* An edit keeps only `utf8`, `own_types` and the form of JSON Lines: its lines are its own. */
 ExcerptContext excerpt_context(const Message *message, Arena *arena);
 
 /* Changes the flow's settings into those that read the body. */

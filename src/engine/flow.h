@@ -13,6 +13,7 @@
 #include "base/headers.h"
 #include "base/problem.h"
 #include "engine/origin.h"
+#include "format/unpack.h"
 
 typedef enum {
     MESSAGE_WAITING,
@@ -28,7 +29,9 @@ typedef struct ActType ActType;
 typedef struct {
     int64_t id;
     int64_t arrival;  /* Ids rise. But to tell which data is newer, compare `origin.rank`. */
-    const char *file; /* The arrival's name. */
+    const char *file; /* The arrival's name, and then `inner`. */
+    const char
+        *inner; /* Which of the files in the arrival it is from, such as /houses.csv or [Monday]; or NULL. */
     ArrivalOrigin origin;
     Headers headers; /* The arrival's, if it came from a broker. */
     Str key;         /* prepare may change it, for an edit that mends a key. */
@@ -144,6 +147,9 @@ typedef struct {
 
     /* Optional: the topics that it sends bundles to. An endpoint with {topic} becomes one for each. */
     Strs (*topics)(const void *settings);
+
+    /* Optional: how archives and workbooks are taken apart for split, if not by its settings' one layout. */
+    Unpacking (*unpacking)(const void *settings);
 
     /* Emits the file's parts; the same ones each time. An error refuses the whole file, parts and all. */
     void (*split)(const void *settings, const Message *file, Splitter *splitter, Problems *problems);

@@ -2,11 +2,32 @@
 
 #include "base/clock.h"
 #include "engine/act.h"
+#include "engine/excerpt.h"
 #include "engine/reference.h"
 #include "engine/schema.h"
+#include "format/json_lines.h"
 #include "format/json_text.h"
 
 #include <inttypes.h>
+
+/* Starts the first word of a context. The rest is a message's `inner`, escaped as in a URL. */
+#define WITHIN "in="
+
+Str queue_context_within(const char *inner, Str context, Arena *arena)
+{
+    g_autofree char *escaped = g_uri_escape_string(inner, NULL, true);
+    return str_of(arena_printf(arena, WITHIN "%s %.*s", escaped, STR_ARG(context)));
+}
+
+static void take_inner(Message *message, Arena *arena)
+{
+    if (!str_starts(message->context, STR(WITHIN)))
+        return;
+    Str word = str_cut(&message->context, ' ');
+    message->inner =
+        arena_own(arena, g_uri_unescape_segment(word.p + strlen(WITHIN), word.p + word.n, NULL), g_free);
+    message->file = arena_printf(arena, "%s%s", message->file, message->inner);
+}
 
 Entries queue_head(Tx *tx, const Flow *flow, size_t max)
 {
@@ -30,6 +51,7 @@ Entries queue_head(Tx *tx, const Flow *flow, size_t max)
                   &entry->whole, &entry->parts, &entry->parts_hash, &headers, &message->apply_anyway,
                   ORIGIN_SLOTS(origin));
         message->origin = origin_of(&origin);
+        take_inner(message, arena);
         message->headers = headers_unpack(headers, arena);
         if ((int64_t)message->body.n < entry->size)
             message->body = (Str){0};
@@ -51,19 +73,28 @@ bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **
     return !tx || db_commit(tx, error);
 }
 
-static ArrivalFormat format_of(const FlowKind *kind, const Message *message)
+static bool is_json_lines(const Flow *flow, const Message *message, Arena *arena)
 {
-    if (!looks_like_json(message->body))
+    const Reading *reading = flow_reading(flow);
+    if (!reading || (message->origin.format != FORMAT_FILE && message->origin.format != FORMAT_TEXT))
+        return false;
+    return excerpt_context(message, arena).form.records.delimiter == JSON_LINES ||
+           json_lines_are_certain(reading->layout, message->body);
+}
+
+static ArrivalFormat format_of(const Flow *flow, const Message *message, Arena *arena)
+{
+    if (!looks_like_json(message->body) || is_json_lines(flow, message, arena))
         return message->origin.format == FORMAT_TEXT ? FORMAT_TEXT : FORMAT_FILE;
     if (message->origin.format == FORMAT_EDIT)
         return FORMAT_EDIT;
-    return act_is_in(kind, message->body) ? FORMAT_ACT : FORMAT_JSON;
+    return act_is_in(flow->kind, message->body) ? FORMAT_ACT : FORMAT_JSON;
 }
 
-void queue_settle_format(const FlowKind *kind, Message *message, Arena *arena)
+void queue_settle_format(const Flow *flow, Message *message, Arena *arena)
 {
     Str body = message->body;
-    message->format = format_of(kind, message);
+    message->format = format_of(flow, message, arena);
     /* A byte order mark is how every reader learns that text is UTF-8, whatever else says otherwise. */
     if (message->format == FORMAT_TEXT && message->id == message->arrival && body.n > 0 &&
         !str_starts(body, UTF8_BOM)) {

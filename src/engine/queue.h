@@ -44,8 +44,11 @@ Entries queue_head(Tx *tx, const Flow *flow, size_t max);
 /* Reads the bodies that did not come along. */
 bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **error);
 
+/* The context to store for a part of the file `inner`. queue_head gives the two back apart. */
+Str queue_context_within(const char *inner, Str context, Arena *arena);
+
 /* Sets the format of a message whose body has been read, before its flow sees it. */
-void queue_settle_format(const FlowKind *kind, Message *message, Arena *arena);
+void queue_settle_format(const Flow *flow, Message *message, Arena *arena);
 
 /* Whether a message is still waiting, just as it was read. */
 bool queue_is_unchanged(Tx *tx, const Entry *entry);

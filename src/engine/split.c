@@ -17,6 +17,7 @@ struct Splitter {
     bool diverged; /* They are not the ones that were stored before: the settings have changed. */
     bool refused;  /* It has ended in the hospital. */
     GError *error;
+    const char *inner; /* That of the file being split. */
 
     Arena *arena;
     LIST_OF(Part) pending;
@@ -58,6 +59,8 @@ static bool flush(Splitter *self)
 
 bool splitter_emit(Splitter *splitter, Part part)
 {
+    if (splitter->inner)
+        part.context = queue_context_within(splitter->inner, part.context, splitter->arena);
     splitter->hash = str_hash(part.body, str_hash(part.context, str_hash(part.key, splitter->hash)));
     if (++splitter->n_emitted <= splitter->whole->parts) {
         splitter->diverged = splitter->n_emitted == splitter->whole->parts &&
@@ -125,6 +128,63 @@ static void finish(Tx *tx, void *arg)
     report_owe(tx, self->task->flow, whole->arrival);
 }
 
+static void split_file(Splitter *self, Message *file)
+{
+    const Flow *flow = self->task->flow;
+    queue_settle_format(flow, file, file->problems.arena);
+    if (file->format == FORMAT_ACT)
+        splitter_emit(self, (Part){STR(""), ACT_CONTEXT, file->body});
+    else
+        flow->kind->split(flow->settings, file, self, &file->problems);
+}
+
+/* A file that cannot be read must not hold up the others of its archive. So it becomes one message, which
+ * prepare refuses in its turn. */
+static void split_inner_file(Splitter *self, const Input *input, bool stands_alone)
+{
+    Message *whole = &self->whole->message;
+    g_autoptr(Arena) arena = arena_new();
+    const char *inner = input->name + strlen(whole->file);
+    Message file = *whole;
+    file.file = input->name;
+    file.inner = self->inner = *inner ? inner : NULL;
+    file.body = input->window;
+    file.problems = (Problems){.arena = arena};
+
+    int64_t n_before = self->n_emitted;
+    split_file(self, &file);
+    if (file.problems.errors > 0 && stands_alone && self->n_emitted == n_before) {
+        splitter_emit(self, (Part){.key = str_of(file.file), .context = STR(""), .body = input->window});
+        return;
+    }
+    for (size_t i = 0; i < file.problems.n; i++)
+        problem_copy(&whole->problems, &file.problems.items[i]);
+}
+
+static Unpacking unpacking_of(const Flow *flow)
+{
+    if (flow->kind->unpacking)
+        return flow->kind->unpacking(flow->settings);
+    const Reading *reading = flow_reading(flow);
+    return reading ? unpacking_by(reading)
+                   : (Unpacking){.max_file = flow->max_file, .max_unzipped = flow->max_file};
+}
+
+static void split_arrival(Splitter *self)
+{
+    Message *whole = &self->whole->message;
+    g_autoptr(Input) input = input_from_memory(whole->file, whole->body);
+    g_autoptr(Unpacker) unpacker = unpacker_new(unpacking_of(self->task->flow), input);
+    for (Input *file; (file = unpacker_next(unpacker, &whole->problems));) {
+        if (file == input)
+            split_file(self, whole);
+        else
+            split_inner_file(self, file, unpacker_file_stands_alone(unpacker));
+        if (self->error || self->diverged || whole->problems.errors > 0)
+            return;
+    }
+}
+
 static bool run_split(const Task *task, GError **error)
 {
     Entry *whole = task->items;
@@ -134,11 +194,7 @@ static bool run_split(const Task *task, GError **error)
 
     g_autoptr(Arena) arena = arena_new();
     Splitter splitter = {task, whole, .arena = arena};
-    queue_settle_format(task->flow->kind, message, task->arena);
-    if (message->format == FORMAT_ACT)
-        splitter_emit(&splitter, (Part){STR(""), ACT_CONTEXT, message->body});
-    else
-        task->flow->kind->split(task->flow->settings, message, &splitter, &message->problems);
+    split_arrival(&splitter);
     if (splitter.error)
         return fail_with(error, splitter.error);
 

@@ -51,7 +51,8 @@ static void emit_groups(const Groups *groups, const Reader *reader, const char *
 {
     Excerpt excerpt = excerpt_new(groups->arena);
     for (size_t i = 0; i < groups->keys.n; i++) {
-        excerpt_start(&excerpt, (ExcerptForm){.utf8 = reader_raw_is_utf8(reader)});
+        excerpt_start(&excerpt,
+                      (ExcerptForm){.utf8 = reader_raw_is_utf8(reader), .records = reader_form(reader)});
         excerpt_add(&excerpt, reader_preamble(reader), 1);
         excerpt_add_gathered(&excerpt, &groups->rows, i);
         if (remark)

@@ -149,7 +149,7 @@ Cells cells_find(const Reading *reading, Str text, size_t most, Arena *arena)
     decoded.encoding = NULL;
     g_autoptr(Input) input = input_from_memory("", text);
     Document document;
-    if (document_open(&document, &decoded, input, &(Problems){arena}) && !document.workbook)
+    if (document_open(&document, &decoded, input, &(Problems){arena}) && !document.workbook && !document.json)
         find_records(&cells, &document, reading->layout, most, arena);
     document_close(&document);
     return cells;

@@ -6,12 +6,13 @@
 
 typedef struct {
     Source source;  /* At the first record. */
-    char delimiter; /* NO_DELIMITER in a fixed file. */
+    char delimiter; /* NO_DELIMITER in a fixed file, and in JSON Lines. */
     size_t margin;  /* How many blank columns stand before the records. */
     Header header;  /* Of a sheet. */
     Str preamble;
     int lumped; /* How many title rows are one cell with delimiters in it. */
     bool utf8;  /* The source's text is UTF-8, whatever `encoding` says. */
+    bool json;  /* It is JSON Lines. */
     Workbook *workbook;
     Arena *arena;
 } Document;
@@ -21,6 +22,14 @@ bool document_open(Document *document, const Reading *reading, Input *input, Pro
 
 /* A zeroed document may be closed too. */
 void document_close(Document *document);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Document, document_close)
+
+/* The two halves of document_open for a workbook, all of which is in the input's window. The first lists its
+ * sheets as document_choose_sheets does, in a document that has only an arena. */
+bool document_open_workbook(Document *document, const Reading *reading, const Input *input, Ints *sheets,
+                            Problems *problems);
+bool document_open_sheet(Document *document, const Reading *reading, size_t sheet, const char *file,
+                         Problems *problems);
 
 /* If the quotes of the row at hand hold whole rows, ends it with its first line, as an unclosed quote. */
 void document_release_swallowed_rows(Document *document);
@@ -51,10 +60,10 @@ bool document_find_start(Document *document, const Reading *reading, Input *inpu
 void document_report_no_start(const Document *document, const Layout *layout, const char *file, int titles,
                               Problems *problems);
 
-/* Finds the one sheet of the workbook that has records. Fails, and reports why, if there is none, or if
- * records on another would be lost. */
-bool document_choose_sheet(Document *document, const Reading *reading, const char *file, size_t *sheet,
-                           Problems *problems);
+/* Lists the sheets of the workbook that have records, or else one with only a header. Fails, and reports why,
+ * if there is none, or if records on another would be lost. */
+bool document_choose_sheets(Document *document, const Reading *reading, const char *file, Ints *chosen,
+                            Problems *problems);
 
 /* Reads the open sheet to its end, and marks each merge that gives one amount to several records. */
 void document_mark_merged_amounts(Document *document);

@@ -1,18 +1,18 @@
-/* Chooses the sheet of a workbook to read. A cover, a list of codes or an empty template beside it does no
- * harm, but records on another sheet would be lost. */
+/* Chooses the sheets of a workbook to read. A cover, a list of codes or an empty template beside them does no
+ * harm, but records on a sheet that only nearly fits would be lost. */
 #include "format/document.h"
 #include "format/likeness.h"
 
 /* How far down a sheet with no header is searched for rows like the data's. */
 enum { ROWS_SEARCHED = 200 };
 
-static const ProblemDef SEVERAL_SHEETS = {
-    "several-sheets", "Put the records on one sheet, or hide the sheets that are not meant."};
+static const ProblemDef MISSING_SHEET = {"missing-sheet",
+                                         "Rename or show it, or correct the setting `sheets`."};
 static const ProblemDef MISSING_COLUMN = {
     "missing-column",
-    "Put all the records on one sheet, under one header, or hide a sheet that is not meant."};
-static const ProblemDef NO_HEADER = {"no-header",
-                                     "Move them under the header, or hide the sheet if it is not meant."};
+    "Correct the header. If the sheet is not meant, hide it, or name the others in `sheets`."};
+static const ProblemDef NO_HEADER = {
+    "no-header", "Add the header. If the sheet is not meant, hide it, or name the others in `sheets`."};
 
 /* What the top of a sheet shows. */
 typedef struct {
@@ -24,6 +24,8 @@ typedef struct {
     Likeness first_row; /* Of the records under a header. */
     size_t margin;      /* How many blank cells that row starts with. */
 } Survey;
+
+typedef LIST_OF(Survey) Surveys;
 
 typedef struct {
     Document *document;
@@ -130,56 +132,94 @@ static void check_other_sheet(const Choice *choice, const Survey *sheet, const S
     source_report_failure(source, choice->problems);
 }
 
-/* Says what the closest sheet lacks, where none fits. */
-static void report_no_sheet(const Choice *choice, const Survey *sheets, size_t n)
+/* Says what a sheet lacks, under `titles` rows that are no header. */
+static void report_unfit(const Choice *choice, const Survey *sheet, int titles)
 {
-    Document *document = choice->document;
     Problems *problems = choice->problems;
-    const Survey *closest = &(Survey){0};
-    int most_titles = 0;
-    for (const Survey *sheet = sheets; sheet < sheets + n; sheet++) {
-        most_titles = MAX(most_titles, sheet->titles);
-        if (sheet->header.n_found > closest->header.n_found)
-            closest = sheet;
-    }
     size_t known = problems->n;
-    document->header = closest->header;
-    document_report_no_start(document, choice->reading->layout, choice->file, most_titles, problems);
-    for (size_t i = known; i < problems->n && n > 1 && closest->name; i++)
+    choice->document->header = sheet->header;
+    document_report_no_start(choice->document, choice->reading->layout, choice->file, titles, problems);
+    for (size_t i = known;
+         i < problems->n && sheet->name && workbook_count_sheets(choice->document->workbook) > 1; i++)
         problems->items[i].message = arena_printf(problems->arena, "%s It is on the sheet \"%s\".",
-                                                  problems->items[i].message, closest->name);
+                                                  problems->items[i].message, sheet->name);
 }
 
-bool document_choose_sheet(Document *document, const Reading *reading, const char *file, size_t *sheet,
-                           Problems *problems)
+/* Says what the closest sheet lacks, where none fits. */
+static void report_no_sheet(const Choice *choice, const Surveys *sheets)
 {
-    Choice choice = {.document = document, .reading = reading, .file = file, .problems = problems};
-    size_t n = workbook_count_sheets(document->workbook);
-    g_autofree Survey *sheets = g_new(Survey, n);
+    const Survey *closest = &(Survey){0};
+    int most_titles = 0;
+    for (size_t i = 0; i < sheets->n; i++) {
+        most_titles = MAX(most_titles, sheets->items[i].titles);
+        if (sheets->items[i].header.n_found > closest->header.n_found)
+            closest = &sheets->items[i];
+    }
+    report_unfit(choice, closest, most_titles);
+}
 
-    /* A template is chosen only for want of records, and is then read as an empty file. */
-    const Survey *chosen = &(Survey){.kind = SHEET_OTHER};
-    for (size_t i = 0; i < n; i++) {
-        if (!survey_sheet(&choice, i, &sheets[i]))
+static bool is_named(const Strs *names, const char *sheet)
+{
+    for (size_t i = 0; i < names->n; i++)
+        if (sheet_text_is(str_trim(str_of(sheet)), names->items[i].p))
+            return true;
+    return false;
+}
+
+/* Looks at each sheet, or at those that the setting `sheets` names, all of which must be there. */
+static bool survey_sheets(const Choice *choice, Surveys *sheets)
+{
+    const Workbook *workbook = choice->document->workbook;
+    const Strs *names = &choice->reading->sheets;
+    for (size_t i = 0; i < workbook_count_sheets(workbook); i++) {
+        if (names->n > 0 && !is_named(names, workbook_sheet_name(workbook, i)))
+            continue;
+        Survey survey;
+        if (!survey_sheet(choice, i, &survey))
             return false;
-        if (sheets[i].kind == SHEET_RECORDS && chosen->kind == SHEET_RECORDS) {
-            problem_add(problems, &SEVERAL_SHEETS, (Place){file}, "Both \"%s\" and \"%s\" hold records.",
-                        chosen->name, sheets[i].name);
+        list_add(choice->document->arena, sheets, survey);
+    }
+    for (size_t n = 0; n < names->n; n++) {
+        bool found = false;
+        for (size_t i = 0; i < sheets->n && !found; i++)
+            found = is_named(&(Strs){.items = &names->items[n], .n = 1}, sheets->items[i].name);
+        if (!found) {
+            problem_add(choice->problems, &MISSING_SHEET,
+                        (Place){.file = choice->file, .value = names->items[n]},
+                        "The workbook has no visible sheet of this name.");
             return false;
         }
-        if (sheets[i].kind > chosen->kind)
-            chosen = &sheets[i];
     }
-    if (chosen->kind == SHEET_OTHER) {
-        report_no_sheet(&choice, sheets, n);
+    return true;
+}
+
+bool document_choose_sheets(Document *document, const Reading *reading, const char *file, Ints *chosen,
+                            Problems *problems)
+{
+    Choice choice = {.document = document, .reading = reading, .file = file, .problems = problems};
+    Surveys sheets = {0};
+    if (!survey_sheets(&choice, &sheets))
+        return false;
+
+    /* A template is chosen only for want of records, and is then read as an empty file. */
+    const Survey *model = &(Survey){.kind = SHEET_OTHER};
+    for (size_t i = 0; i < sheets.n; i++)
+        if (sheets.items[i].kind > model->kind)
+            model = &sheets.items[i];
+    if (model->kind == SHEET_OTHER) {
+        report_no_sheet(&choice, &sheets);
         return false;
     }
 
     size_t errors = problems->errors;
-    for (size_t i = 0; i < n && reading->layout->sheet; i++)
-        if (sheets[i].kind == SHEET_OTHER)
-            check_other_sheet(&choice, &sheets[i], chosen);
-    document->header = chosen->header;
-    *sheet = chosen->index;
+    for (const Survey *sheet = sheets.items; sheet < sheets.items + sheets.n; sheet++) {
+        if (sheet == model || sheet->kind == SHEET_RECORDS)
+            list_add(document->arena, chosen, (int64_t)sheet->index);
+        else if (sheet->kind == SHEET_OTHER && reading->sheets.n > 0 && sheet->titles > 0)
+            report_unfit(&choice, sheet, sheet->titles);
+        else if (sheet->kind == SHEET_OTHER && reading->layout->sheet)
+            check_other_sheet(&choice, sheet, model);
+    }
+    document->header = model->header;
     return problems->errors == errors;
 }

@@ -90,3 +90,8 @@ bool foreign_is_for_display(Str bytes)
     const Format *format = format_of(bytes);
     return format && format->for_display;
 }
+
+bool foreign_is_old_workbook(Str bytes)
+{
+    return format_of(bytes) == &OLD_WORKBOOK;
+}

@@ -12,3 +12,5 @@ const char *foreign_format(Str bytes);
 
 /* Whether it is a picture, a PDF or a web page: something to look at, which may well come beside the data. */
 bool foreign_is_for_display(Str bytes);
+
+bool foreign_is_old_workbook(Str bytes);

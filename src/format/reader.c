@@ -47,7 +47,9 @@ static bool read_next(Reader *reader)
         if (!next_row(reader))
             return false;
     } while (reader_skips_row(reader));
-    if (reader->layout->sheet)
+    if (G_UNLIKELY(reader->document.json))
+        reader_read_json(reader);
+    else if (reader->layout->sheet)
         reader_read_sheet_row(reader);
     else if (reader->document.delimiter == NO_DELIMITER)
         reader_read_fixed(reader);
@@ -92,6 +94,7 @@ const Record *reader_next(Reader *reader, Problems *problems)
         reader->context = reading_field_context(reader->reading, reader->document.source.arena);
         reader->context.file = reader->input->name;
         reader->context.doubtful_point = reader->document.delimiter == ';' && !reader->reading->given.decimal;
+        reader->context.decimal_comma &= !reader->document.json;
     }
     if (reader->state != OPEN)
         return NULL;
@@ -128,7 +131,14 @@ int64_t reader_line(const Reader *reader)
 RecordForm reader_form(const Reader *reader)
 {
     const Document *document = &reader->document;
+    if (document->json)
+        return (RecordForm){.delimiter = JSON_LINES};
     return reader->layout->sheet ? (RecordForm){0} : (RecordForm){document->delimiter, document->margin};
+}
+
+char reader_delimiter(const Reader *reader)
+{
+    return reader->document.delimiter;
 }
 
 Str reader_preamble(const Reader *reader)

@@ -1,4 +1,4 @@
-/* Reads the records of a delimited, quote-comma, fixed or xlsx file, and checks them by a layout.
+/* Reads the records of a delimited, quote-comma, fixed, xlsx or JSON Lines file, and checks them by a layout.
  *
  *     g_autoptr(Reader) reader = reader_new(reading, input, 0);
  *     for (const Record *record; (record = reader_next(reader, &problems));)
@@ -61,6 +61,9 @@ const char *reader_absent_column(const Reader *reader, size_t field);
 /* The name of the column that a field of the last record comes from, if the sheet has it and the row ends
  * before it. A workbook's rows are never short. */
 const char *reader_cut_column(const Reader *reader, size_t field);
+
+/* What stands between the cells of a delimited file. */
+char reader_delimiter(const Reader *reader);
 
 /* Records can be read again on their own: the preamble, then each `raw` and a line end. These three hold
  * from the first record on. */

@@ -45,6 +45,9 @@ static inline void read_value(Reader *reader, const LayoutField *field, Str *val
 /* Each of these makes the reader's record of the row at hand. */
 void reader_read_delimited(Reader *reader);
 void reader_read_fixed(Reader *reader);
+void reader_read_json(Reader *reader);
+
+void reader_report_unknown_type(Reader *reader, Str type);
 
 /* Whether the layout's `skip_rows` holds for the row at hand. */
 bool reader_skips_row(const Reader *reader);
@@ -65,7 +68,9 @@ void reader_check_any_of(Reader *reader, const RecordType *type);
 void reader_fit_workbook_row(Reader *reader, Row *row, size_t n);
 
 void reader_report_quote(Reader *reader, const Row *row);
-void reader_report_extra_cells(Reader *reader, const Row *row, size_t most);
+
+/* Returns whether the first `most` can still be trusted to be the fields. */
+bool reader_report_extra_cells(Reader *reader, const Row *row, size_t most);
 
 static inline bool reader_check_quotes(Reader *reader, const Row *row)
 {
@@ -76,8 +81,6 @@ static inline bool reader_check_quotes(Reader *reader, const Row *row)
 
 static inline bool reader_check_no_extra_cells(Reader *reader, const Row *row, size_t most)
 {
-    bool fine = row->n_cells <= most || row_is_blank_from(row, most);
-    if (!fine)
-        reader_report_extra_cells(reader, row, most);
-    return fine;
+    return row->n_cells <= most || row_is_blank_from(row, most) ||
+           reader_report_extra_cells(reader, row, most);
 }

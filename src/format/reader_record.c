@@ -31,6 +31,13 @@ static void read_cells(Reader *reader, const LayoutField *fields, size_t n)
     }
 }
 
+void reader_report_unknown_type(Reader *reader, Str type)
+{
+    problem_add(
+        reader->context.problems, &UNKNOWN_TYPE, place_of(reader, reader->layout->common[0].name, type),
+        "There is no such type of record. Use %s.", layout_type_names(reader->layout, reader->context.arena));
+}
+
 static bool check_type(Reader *reader, const Row *row, const RecordType *type)
 {
     if (type)
@@ -43,9 +50,7 @@ static bool check_type(Reader *reader, const Row *row, const RecordType *type)
         problem_add(reader->context.problems, &UNKNOWN_TYPE, place,
                     "This line has another delimiter than the file's first record. Write them all alike.");
     else
-        problem_add(reader->context.problems, &UNKNOWN_TYPE, place,
-                    "There is no such type of record. Use %s.",
-                    layout_type_names(reader->layout, reader->context.arena));
+        reader_report_unknown_type(reader, place.value);
     return false;
 }
 

@@ -1,5 +1,6 @@
 /* What is asked of a row in any form of file. */
 #include "format/reader_private.h"
+#include "format/sheet_files.h"
 
 static const ProblemDef TOO_MANY = {"too-many-fields",
                                     "Put any value that holds the delimiter in double quotes."};
@@ -8,6 +9,8 @@ static const ProblemDef BAD_QUOTE = {
     "bad-quote",
     "Put the whole value in double quotes and double each one inside it, as in \"The \"\"Ark\"\" Ltd\". "
     "For a ditto mark, write the value out."};
+static const ProblemDef SHEETS_DISAGREE = {
+    "sheets-disagree", "Keep it on one sheet, or name the sheets that are meant in `sheets`."};
 static const ProblemDef ALL_BLANK = {"all-blank", "Fill in at least one of them."};
 static const ProblemDef BAD_ENCODING = {"bad-encoding", "Correct the setting `encoding`."};
 
@@ -50,12 +53,18 @@ void reader_report_quote(Reader *reader, const Row *row)
                 CAUSES[row->fault]);
 }
 
-void reader_report_extra_cells(Reader *reader, const Row *row, size_t most)
+bool reader_report_extra_cells(Reader *reader, const Row *row, size_t most)
 {
     size_t n = row->n_cells;
     while (str_trim(row->cells[n - 1]).n == 0)
         n--;
     Place place = place_of(reader, NULL, str_trim(row->cells[n - 1]));
+    if (str_starts(place.value, STR(DIFFERS_MARK))) {
+        problem_add(reader->context.problems, &SHEETS_DISAGREE, place_of(reader, NULL, STR("")),
+                    "The sheet \"%.*s\" has other rows for the same house, trip or load.",
+                    STR_ARG(str_skip(place.value, strlen(DIFFERS_MARK))));
+        return true;
+    }
     if (reader->document.delimiter == NO_DELIMITER)
         problem_add(reader->context.problems, &LONG_LINE, place,
                     "The line goes on past the %zu %s of a %s record.", reader->record.type->width,
@@ -63,6 +72,7 @@ void reader_report_extra_cells(Reader *reader, const Row *row, size_t most)
     else
         problem_add(reader->context.problems, &TOO_MANY, place,
                     "The record has %zu fields, and should have %zu.", n, most);
+    return false;
 }
 
 void reader_fit_workbook_row(Reader *reader, Row *row, size_t n)

@@ -27,9 +27,15 @@ static inline Str cell_as_cut(const Reader *reader, const SheetCell *cell)
     return cell->joined.n > 0 ? joined_text(reader, cell) : column_text(&reader->document, cell->column);
 }
 
+/* NULL if the file has no header. */
+static const SheetMap *map_in_use(const Reader *reader)
+{
+    return reader->document.json ? NULL : reader->layout->sheet;
+}
+
 bool reader_skips_row(const Reader *reader)
 {
-    const SheetMap *map = reader->layout->sheet;
+    const SheetMap *map = map_in_use(reader);
     for (size_t i = 0; map && i < map->skips.n && reader->document.source.row.fault == ROW_FINE; i++)
         if (sheet_text_is(str_trim(column_text(&reader->document, map->skips.items[i].column)),
                           map->skips.items[i].word))
@@ -140,7 +146,7 @@ size_t reader_count_columns(const Reader *reader, bool *complete)
 static const SheetCell *cell_of(const Reader *reader, size_t field)
 {
     static const SheetCell none = {NO_COLUMN};
-    const SheetMap *map = reader->layout->sheet;
+    const SheetMap *map = map_in_use(reader);
     return map ? &map->records.items[MAX(reader->next_in_row, 1) - 1].cells[field] : &none;
 }
 

@@ -79,10 +79,12 @@ const Shape reading_shape = {
          .type = FIELD_NODE,
          .offset = offsetof(Reading, given.tables),
          .help = "Sheets to add to code tables, such as airports=more.csv"},
+        FIELD(Reading, sheets, FIELD_LIST,
+              .help = "The sheets of a workbook to read, in place of all that fit"),
         FIELD(Reading, max_file, FIELD_SIZE, .fallback = "256MB", .help = "The largest file"),
         FIELD(Reading, max_record, FIELD_SIZE, .fallback = "1MB", .help = "The longest record"),
         FIELD(Reading, max_unzipped, FIELD_SIZE, .fallback = "1GB",
-              .help = "The most that a workbook may expand to"),
+              .help = "The most that a workbook or an archive may expand to"),
         FIELD(Reading, max_errors, FIELD_INT, .fallback = "1000000",
               .help = "The most errors in a file, before all of it is refused"),
         {0},
@@ -121,6 +123,16 @@ FieldContext reading_field_context(const Reading *reading, Arena *arena)
     return (FieldContext){.date_order = reading->date_order,
                           .decimal_comma = reading->decimal == DECIMAL_COMMA,
                           .arena = arena};
+}
+
+const char *reading_encoding_of(const Reading *reading, Str bytes)
+{
+    if (str_starts(bytes, UTF8_BOM))
+        return NULL;
+    /* The mark of UTF-32 starts with that of UTF-16. */
+    bool utf16 = str_starts(bytes, STR("\xfe\xff")) ||
+                 (str_starts(bytes, STR("\xff\xfe")) && !str_starts(bytes, STR("\xff\xfe\0\0")));
+    return utf16 ? "UTF-16" : reading->encoding;
 }
 
 bool reading_keeps_ascii(const Reading *reading)

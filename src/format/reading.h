@@ -8,9 +8,12 @@
 
 #define DELIMITERS ",;\t|"
 
+/* In place of a delimiter: each line is a JSON object. */
+#define JSON_LINES '{'
+
 /* How a file's records are written, as its first one shows. */
 typedef struct {
-    char delimiter; /* '\n' in a fixed file; 0 if the form is not known. */
+    char delimiter; /* '\n' in a fixed file, or JSON_LINES; 0 if the form is not known. */
     size_t margin;  /* How many blank columns stand before the records. */
 } RecordForm;
 
@@ -23,10 +26,14 @@ typedef struct {
     DateOrder date_order; /* The setting, or else the layout's. */
     Widths widths;        /* Likewise. */
     DecimalMark decimal;
+    Strs sheets; /* Those of a workbook to read; or none, for all that fit. */
     int64_t max_file, max_record, max_unzipped, max_errors;
     /* No setting: it is known only for records cut from a file, which are then read as they were there. None
      * passes for a title, or shows another form. */
     RecordForm form;
+    /* No setting: the fields that say which trip or load a plain sheet's row is of, ending with NULL; or
+     * NULL. */
+    const char *const *key_fields;
 
     struct {
         const char *layout;
@@ -54,6 +61,9 @@ FieldContext reading_field_context(const Reading *reading, Arena *arena);
 
 /* Checks the `encoding` that was given at `node`, and makes it NULL for UTF-8. */
 bool reading_check_encoding(Reading *reading, const Node *node, GError **error);
+
+/* The character set that a file's byte order mark names, or else that of the settings. NULL for UTF-8. */
+const char *reading_encoding_of(const Reading *reading, Str bytes);
 
 /* Whether line ends, delimiters and quotes can be found without decoding. Not so in UTF-16 or EBCDIC. */
 bool reading_keeps_ascii(const Reading *reading);

@@ -1,11 +1,15 @@
 #include "format/refusal.h"
 
+#include "format/archive.h"
+#include "format/foreign.h"
+
 G_DEFINE_QUARK(crossdock_refusal, refusal_error)
 
 static const ProblemDef REFUSALS[] = {
     [REFUSAL_BAD_XML] = {"bad-xml", "Have the file written again."},
     [REFUSAL_BAD_WORKBOOK] = {"bad-workbook", "Save it again as xlsx or csv, without a password."},
-    [REFUSAL_UNZIPS_TOO_FAR] = {"unzips-too-far", "Save it as csv, split it, or raise `max_unzipped`."},
+    [REFUSAL_BAD_ARCHIVE] = {"bad-archive", "Pack it again, without a password."},
+    [REFUSAL_UNZIPS_TOO_FAR] = {"unzips-too-far", "Send it as plain csv, split it, or raise `max_unzipped`."},
 };
 static const ProblemDef TOO_BIG = {"file-too-big", "Split it, or raise `max_file`."};
 static const ProblemDef UNREADABLE = {"unreadable-file"};
@@ -25,6 +29,24 @@ void refusal_report(const GError *error, Place place, Problems *problems)
                             : error_is(error, ERROR_REFUSED) ? &TOO_BIG
                                                              : &UNREADABLE;
     problem_add(problems, def, place, "%s", error->message);
+}
+
+bool refusal_report_foreign(const Input *input, const char *advice, Problems *problems)
+{
+    static const ProblemDef PACKED = {"bad-archive", "Unpack it first."};
+    Place place = {.file = input->name};
+    const char *format = foreign_format(input->window);
+    if (format) {
+        const char *code = foreign_is_old_workbook(input->window) ? "bad-workbook" : "no-records";
+        problem_add(problems, &(ProblemDef){.code = code, .advice = advice}, place,
+                    "This is %s, which is not read.", format);
+        return true;
+    }
+    if (!archive_is(input->window))
+        return false;
+    problem_add(problems, &PACKED, place,
+                "This is an archive, and none is opened inside another or for a setting.");
+    return true;
 }
 
 void refusal_report_long_record(int64_t max_record, Place place, Problems *problems)

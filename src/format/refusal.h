@@ -1,7 +1,7 @@
 /* Failures beneath the reader that refuse a whole file, and the problems that they become. */
 #pragma once
 
-#include "base/error.h"
+#include "base/input.h"
 #include "base/problem.h"
 
 #define REFUSAL_ERROR refusal_error_quark()
@@ -10,6 +10,7 @@ GQuark refusal_error_quark(void);
 typedef enum {
     REFUSAL_BAD_XML,
     REFUSAL_BAD_WORKBOOK,
+    REFUSAL_BAD_ARCHIVE,
     REFUSAL_UNZIPS_TOO_FAR,
 } RefusalCode;
 
@@ -18,6 +19,10 @@ bool refusal_set(GError **error, RefusalCode code, const char *format, ...) G_GN
 
 /* Reports one of these, or the error of an Input. */
 void refusal_report(const GError *error, Place place, Problems *problems);
+
+/* If the file is of a format that no flow reads, or is an archive where none is unpacked, reports it by that
+ * name and returns true. The input's window has at least FOREIGN_HEAD bytes, and all of a zip. */
+bool refusal_report_foreign(const Input *input, const char *advice, Problems *problems);
 
 /* Report that `max_record` and `max_errors` were passed. */
 void refusal_report_long_record(int64_t max_record, Place place, Problems *problems);

@@ -1,7 +1,7 @@
 #include "format/slices.h"
 
 #include "base/parallel.h"
-#include "format/xlsx.h"
+#include "format/archive.h"
 
 #include <stdatomic.h>
 
@@ -91,7 +91,7 @@ static Piece *add_piece(Job *job, Str header, int64_t from, int64_t to, Arena *a
 /* Learns how the records are written. Fails unless they can be read where they lie. */
 static bool probe(Job *job, Str *header, Arena *arena)
 {
-    if (workbook_starts(input_peek(job->input, 4)) || !reading_keeps_ascii(job->reading))
+    if (archive_may_start(input_peek(job->input, 4)) || !reading_keeps_ascii(job->reading))
         return false;
     Piece start = {job->input, .to = LEAST_SLICE};
     g_autoptr(Input) input = input_from_source(job->input->name, read_piece, &start, INT64_MAX);

@@ -14,7 +14,8 @@ bool workbook_part_open(WorkbookPart *part, Workbook *workbook, const char *path
     part->workbook = workbook;
     zip_stat_t status;
     if (!path || zip_stat(workbook->zip, path, ZIP_FL_NOCASE, &status) != 0)
-        return refusal_set(error, REFUSAL_BAD_WORKBOOK, "This is a zip file, but not a whole xlsx workbook.");
+        return refusal_set(error, REFUSAL_BAD_WORKBOOK,
+                           "This is a damaged xlsx workbook, or another kind of office document.");
     part->file = zip_fopen_index(workbook->zip, status.index, 0);
     if (!part->file)
         return refusal_set(error, REFUSAL_BAD_WORKBOOK, "The workbook cannot be opened: %s.",
@@ -153,7 +154,7 @@ static bool read_part(Loader *loader, const char *path, XmlHandler handler, GErr
     return fine;
 }
 
-static bool read_parts(Workbook *workbook, GError **error)
+static bool read_parts(Workbook *workbook, bool names_only, GError **error)
 {
     g_autoptr(GHashTable) targets = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) formats = g_hash_table_new(NULL, NULL);
@@ -162,8 +163,8 @@ static bool read_parts(Workbook *workbook, GError **error)
     XmlHandler strings = {open_in_strings, close_in_strings, text_in_strings};
     return read_part(&loader, "xl/_rels/workbook.xml.rels", (XmlHandler){open_relation}, error) &&
            read_part(&loader, "xl/workbook.xml", (XmlHandler){open_in_workbook}, error) &&
-           (!loader.styles_path || read_part(&loader, loader.styles_path, styles, error)) &&
-           (!loader.strings_path || read_part(&loader, loader.strings_path, strings, error));
+           (names_only || !loader.styles_path || read_part(&loader, loader.styles_path, styles, error)) &&
+           (names_only || !loader.strings_path || read_part(&loader, loader.strings_path, strings, error));
 }
 
 /* By the sizes that the zip declares, which workbook_part_read then holds it to. */
@@ -194,7 +195,7 @@ static bool open_zip(Workbook *workbook, Str bytes, GError **error)
     if (workbook->zip)
         return true;
     zip_source_free(source);
-    return refusal_set(error, REFUSAL_BAD_WORKBOOK, "The workbook is damaged or was cut short.");
+    return refusal_set(error, REFUSAL_BAD_WORKBOOK, "The workbook or zip is damaged or was cut short.");
 }
 
 bool workbook_starts(Str bytes)
@@ -202,7 +203,7 @@ bool workbook_starts(Str bytes)
     return str_starts(bytes, STR("PK\3\4"));
 }
 
-Workbook *workbook_open(Str bytes, int64_t max_unzipped, GError **error)
+static Workbook *load(Str bytes, int64_t max_unzipped, bool names_only, GError **error)
 {
     g_autoptr(Workbook) workbook = g_new(Workbook, 1);
     *workbook = (Workbook){.arena = arena_new(),
@@ -210,9 +211,20 @@ Workbook *workbook_open(Str bytes, int64_t max_unzipped, GError **error)
                            .strings = g_string_new(NULL),
                            .string_ends = g_array_new(false, false, sizeof(size_t))};
     if (!open_zip(workbook, bytes, error) || !check_expansion(workbook, error) ||
-        !read_parts(workbook, error))
+        !read_parts(workbook, names_only, error))
         return NULL;
     return g_steal_pointer(&workbook);
+}
+
+Workbook *workbook_open(Str bytes, int64_t max_unzipped, GError **error)
+{
+    return load(bytes, max_unzipped, false, error);
+}
+
+bool workbook_has_several_sheets(Str bytes, int64_t max_unzipped)
+{
+    g_autoptr(Workbook) workbook = load(bytes, max_unzipped, true, NULL);
+    return workbook && workbook->sheets.n > 1;
 }
 
 void workbook_free(Workbook *workbook)

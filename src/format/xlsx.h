@@ -13,6 +13,9 @@ Workbook *workbook_open(Str bytes, int64_t max_unzipped, GError **error);
 void workbook_free(Workbook *workbook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workbook, workbook_free)
 
+/* Whether more than one is visible. It is much quicker than to open the workbook. */
+bool workbook_has_several_sheets(Str bytes, int64_t max_unzipped);
+
 /* Has the number 1.125 come as 1,125, which is how those who write decimal commas see it. With its point it
  * would be as doubtful as that text. */
 void workbook_use_decimal_comma(Workbook *workbook);

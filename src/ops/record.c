@@ -55,8 +55,8 @@ CaseRecord record_read(Tx *tx, const Flow *flow, int64_t id)
     ExcerptContext context = {0};
     if (settings) {
         context = excerpt_context(&message, arena);
-        context.form.utf8 |= str_starts(bytes, UTF8_BOM);
         excerpt_adjust(&context, &reading, arena);
+        reading.encoding = reading_encoding_of(&reading, bytes);
     }
     record.encoding = reading.encoding ? reading.encoding : record.encoding;
     decode(&record, bytes, arena);

@@ -1,4 +1,5 @@
 """Input far past each limit is refused in plain words, under a cap on memory and on processor time."""
+import gzip
 import io
 import shutil
 import zipfile
@@ -129,6 +130,25 @@ def test_max_errors_holds_for_messages_too(tmp_path, text):
 def test_a_sheet_that_expands_past_a_gigabyte(tmp_path):
     file = workbook(tmp_path, [b"<worksheet>", *[b" " * 2**20] * 1100, b"</worksheet>"])
     assert_refused(tmp_path, file, "air ocean", "max_unzipped")
+
+
+@about_memory
+def test_an_archive_that_expands_past_a_gigabyte(tmp_path):
+    """Both are quickly made: gzips that are joined are one file, and a zip is believed before it is expanded."""
+    (tmp_path / "gzip").write_bytes(gzip.compress(b" " * 2**20) * 1100)
+    assert_refused(tmp_path, tmp_path / "gzip", "convert", "max_unzipped")
+    with zipfile.ZipFile(tmp_path / "zip", "w") as archive:
+        for name in "abcdef":
+            archive.writestr(name, "")
+            archive.getinfo(name).file_size = 200 * 2**20
+    assert_refused(tmp_path, tmp_path / "zip", f"{SHEETS} route", "max_unzipped")
+
+
+def test_a_zip_that_holds_more_than_it_claims(tmp_path):
+    with zipfile.ZipFile(tmp_path / "zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a", " " * 2**22)
+        archive.getinfo("a").file_size = 100
+    assert_refused(tmp_path, tmp_path / "zip", "air", "cannot be unpacked")
 
 
 def test_a_cell_past_the_limit_of_excel(tmp_path):

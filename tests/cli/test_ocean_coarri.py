@@ -139,3 +139,20 @@ def test_older_and_group_codes_name_the_same_boxes(tmp_path):
     tables = reconcile(tmp_path, text, plans=PLANS, aliases=aliases)
     assert dict(tables.rows("otts", "equipment_type", "loaded")) == {
         name: str(len(codes.split())) for name, codes in types.items()}
+
+
+def with_marks(text, marks):
+    return text.translate(str.maketrans(":+'", marks))
+
+
+def test_each_interchange_may_have_its_own_marks(tmp_path):
+    a, b, c, d = (coarri(9, box, 10, box) for box in "ABCD")
+    text = f"UNA:+.? '{a}UNA>*.? ~{with_marks(b, '>*~')}{c}" + with_marks(d, "\x1f\x1d\x1c")
+    tables = reconcile(tmp_path, text)
+    assert ("".join(box for box, in tables.rows("legs", "container")), tables.err) == ("ABCD", "")
+
+
+@pytest.mark.parametrize("own, status", [("NAD+CN+++SOCIÉTÉ", 0), ("LOC+9+NLRTM:139:6:HAVÉN", 0), ("RFF+BN:É1", 1)])
+def test_a_bad_byte_refuses_a_message_only_where_it_is_used(tmp_path, own, status):
+    tables = reconcile(tmp_path, coarri(9, "A", 10, own=own).encode("latin-1"), status=status)
+    assert "[bad-encoding]" in tables.err and len(tables.rows("legs", "container")) == 1 - status

@@ -116,7 +116,6 @@ def test_a_sheet_as_it_is_pasted_together(tmp_path):
     (sheet([line] for line in HOUSES.splitlines()), "all of its values in one cell"),
     (with_cells(Arrives="46093.6"), "a spreadsheet's number for a day"),
     (with_cells(Shipper="A\tB"), "It holds a tab"),
-    (b"\x1f\x8b\x08\0", "packed with gzip"),
     ("\ufeff<HTML><table>", "a web page"),
     ('<?xml version="1.0"?>\n<Workbook/>', "This is XML"),
 ])

@@ -107,8 +107,7 @@ def test_fixed_fields_are_cut_before_they_are_decoded():
     assert records(line, "--encoding", "ISO-8859-1") == records(PRT.format("Müller"))
 
 
-@pytest.mark.parametrize("saved_as, flags, line", [("cp1252", [], 2), ("utf-16", [], 1),
-                                                   ("utf-8", ["--encoding", "ASCII"], 2)])
+@pytest.mark.parametrize("saved_as, flags, line", [("cp1252", [], 2), ("utf-8", ["--encoding", "ASCII"], 2)])
 def test_bytes_that_do_not_fit_name_the_line_and_the_setting(saved_as, flags, line):
     content = (PRT.format("Alpha") + PRT.format("Müller")).encode(saved_as)
     assert errors(content, *flags) == [(line, "bad-encoding")]
@@ -172,3 +171,9 @@ def test_a_badly_damaged_first_fixed_record_is_reported(line):
 @pytest.mark.parametrize("text", [MANIFEST, FIXED], ids=["delimited", "fixed"])
 def test_a_title_with_cells_or_figures_changes_nothing(text, title):
     assert records(f"{title}\n{text}") == SAMPLE
+
+
+@pytest.mark.parametrize("saved_as", ["utf-16-le", "utf-16-be"])
+def test_the_mark_of_utf_16_outranks_the_setting(saved_as):
+    text = PRT.format("Łódź")
+    assert records(f"\ufeff{text}".encode(saved_as), "--encoding", "windows-1252") == records(text)

@@ -80,9 +80,9 @@ def test_inline_and_rich_text_in_cells_without_references():
     assert (gds["Pieces"], gds["Weight"], gds["FullDescription"]) == ("2", "1.5", "Nuts & bolts")
 
 
-def test_records_on_a_second_sheet_are_refused_unless_it_is_hidden():
+def test_records_on_a_second_sheet_are_read_unless_it_is_hidden():
     book = workbook(ROWS, ROWS)
-    assert errors(saved(book)) == [(0, "several-sheets")]
+    assert records(saved(book)) == SAMPLE * 2
     book.worksheets[1].sheet_state = "hidden"
     assert records(saved(book)) == SAMPLE
 

@@ -2,7 +2,7 @@
 # test is a search for faults. Without, the test runs each of those files once.
 set(FUZZ_SECONDS 600 CACHE STRING "How long libFuzzer runs each target")
 
-add_library(fuzzing STATIC EXCLUDE_FROM_ALL fuzz.c records.c replay.c)
+add_library(fuzzing STATIC EXCLUDE_FROM_ALL facts.c fuzz.c records.c replay.c)
 target_link_libraries(fuzzing PUBLIC core)
 add_custom_target(fuzzers)
 add_dependencies(test-programs fuzzers)
@@ -31,6 +31,9 @@ add_fuzz_target(layout data/layouts/* examples/air/houses.yaml)
 add_fuzz_target(delimited examples/air/*.txt examples/air/*.csv examples/epod/*.csv examples/ocean/story/moves.csv)
 add_fuzz_target(fixed examples/air/*.dat examples/trips/expected/*)
 add_fuzz_target(xlsx)
+add_fuzz_target(archive)
+add_fuzz_target(json_lines examples/air/*.jsonl)
+add_fuzz_target(dcsa)
 add_fuzz_target(fhl examples/air/fhl?/* examples/air/reply.*)
 add_fuzz_target(edifact examples/ocean/coarri/*.edi)
 add_fuzz_target(stomp)

@@ -1,7 +1,6 @@
 /* EDIFACT's syntax, and COARRI as far as the moves that it gives. */
-#include "fuzz.h"
+#include "facts.h"
 
-#include "flow/ocean/intake.h"
 #include "format/edifact.h"
 
 const void *fuzz_prepare(Arena *lasting)
@@ -26,28 +25,11 @@ static bool uses_first_component(const Segment *segment G_GNUC_UNUSED, size_t el
     return component == 1;
 }
 
-static void read_facts(const Sheet *sheet, Problems *problems)
-{
-    g_autoptr(Input) input = input_from_memory("f", sheet->bytes);
-    g_autoptr(Reader) reader = reader_new(&sheet->reading, input, 0);
-    Str values[MAX_FACT_FIELDS];
-    for (const Record *record; (record = reader_next(reader, problems));)
-        require(sheet_fact(sheet, record, values, "f", problems) || problems->errors > 0);
-}
-
 void fuzz_try(const void *prepared, Str bytes, Arena *arena)
 {
-    const OceanRules *rules = prepared;
     if (!edifact_starts(bytes))
         return;
     edifact_read(bytes, "f", 200,
                  &(EdifactHandler){.take = check_message, .uses = uses_first_component, .user = arena});
-
-    Problems problems = {.arena = arena};
-    Intake intake = intake_open(rules, &(Message){.file = "f", .body = bytes}, NULL, &problems);
-    for (size_t i = 0; i < intake.sheets.n; i++)
-        read_facts(&intake.sheets.items[i], &problems);
-    for (size_t i = 0; i < intake.flawed.n; i++)
-        require(problems_shown(&intake.flawed.items[i].problems, arena).n > 0);
-    problems_shown(&problems, arena);
+    check_facts(prepared, bytes, arena);
 }

@@ -27,6 +27,11 @@ static void dates_are_read_as_people_write_them(G_GNUC_UNUSED void **state)
         {DATE_UNSTATED, "25/03/2026", "2026-03-25"},
         {DATE_UNSTATED, "03/25/2026", "2026-03-25"},
         {DATE_UNSTATED, "04/04/2026", "2026-04-04"},
+        {DATE_UNSTATED, "12-Jan-27", "2027-01-12"},
+        {DATE_DMY, "12/01/27 09:05", "2027-01-12T09:05"},
+        {DATE_MDY, "12-01-27", "2027-12-01"},
+        {DATE_UNSTATED, "2026-03-12T14:35:00.0000000000032", "2026-03-12T14:35"},
+        {DATE_UNSTATED, "2026-03-12T09:29:59.9999999999936", "2026-03-12T09:30"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Date date;
@@ -48,7 +53,7 @@ static void a_doubtful_date_gets_its_own_verdict(G_GNUC_UNUSED void **state)
         {DATE_MDY, DATE_IMPOSSIBLE, "2026-13-01"},     {DATE_MDY, DATE_IMPOSSIBLE, "03/12/2026 24:00"},
         {DATE_MDY, DATE_MALFORMED, "03.12.2026"},      {DATE_UNSTATED, DATE_AMBIGUOUS, "25/03/26"},
         {DATE_MDY, DATE_MALFORMED, "03/12/20261"},     {DATE_MDY, DATE_MALFORMED, "03/12/2026 13:00 PM"},
-        {DATE_MDY, DATE_MALFORMED, "03-MAR-26"},       {DATE_MDY, DATE_MALFORMED, "Mar 2026"},
+        {DATE_MDY, DATE_MALFORMED, "03-MAR-026"},      {DATE_MDY, DATE_MALFORMED, "Mar 2026"},
         {DATE_MDY, DATE_MALFORMED, "3 Mars 2026"},     {DATE_MDY, DATE_IMPOSSIBLE, "30 Feb 2026"},
         {DATE_MDY, DATE_MALFORMED, "46093"},           {DATE_MDY, DATE_MALFORMED, ""},
         {DATE_MDY, DATE_MALFORMED, "3/12/2026 14435"},

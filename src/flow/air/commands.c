@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "flow/air/findings.h"
+#include "format/unpack.h"
 
 typedef struct {
     bool json;
@@ -17,9 +18,12 @@ static bool read_files(const Call *call, IntakeMode mode, Findings *findings, GE
         g_autoptr(Input) input = input_open(call->operands[i], rules->reading.max_file, error);
         if (!input)
             return false;
-        Progress progress = progress_start(input->name, input->size);
-        intake_read(findings->intake, input, &progress);
-        progress_end(&progress);
+        g_autoptr(Unpacker) unpacker = unpacker_new(unpacking_by(&rules->reading), input);
+        for (Input *file; (file = unpacker_next(unpacker, &findings->problems));) {
+            Progress progress = progress_start(file->name, file->size);
+            intake_read(findings->intake, file, &progress);
+            progress_end(&progress);
+        }
         if (input->error && !error_is(input->error, ERROR_REFUSED))
             return fail_with(error, g_error_copy(input->error));
     }

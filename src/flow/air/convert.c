@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
+#include "format/unpack.h"
 
 #include <stdio.h>
 
@@ -61,32 +62,44 @@ static void convert_imp(Conversion *conversion, const Reading *reading, Input *i
     }
 }
 
-static ExitStatus run_convert(const Call *call, GError **error)
+/* Only the first file gets a header. */
+static bool convert_file(Conversion *conversion, const Call *call, Reading reading, Input *input,
+                         GError **error)
 {
-    const Flags *flags = call->flags;
-    Reading reading = *(const Reading *)call->settings;
-    g_autoptr(Input) input = input_open(call->operands[0], reading.max_file, error);
-    if (!input)
-        return EXIT_WRONG;
-
     /* An FHL gives the records of the built-in layout, whatever the partner's manifests look like. */
     bool is_imp = imp_file_kind(input) != IMP_NONE;
-    if (is_imp)
+    if (is_imp && reading.given.layout)
         reading.layout = NULL;
     if (!reading_default_layout(&reading, "air", call->arena, error))
+        return false;
+
+    WriteForm form = ((const Flags *)call->flags)->to;
+    bool is_first = !conversion->writer.layout;
+    conversion->writer = writer_for(&reading, form);
+    /* ISO 8601 reads back the same under any `date_order`. */
+    conversion->writer.date_order = DATE_UNSTATED;
+    if (is_first && !writer_start(&conversion->writer, conversion->out, error))
+        return false;
+    if (is_imp)
+        convert_imp(conversion, &reading, input, call->arena);
+    else
+        convert_records(conversion, &reading, input);
+    return true;
+}
+
+static ExitStatus run_convert(const Call *call, GError **error)
+{
+    Reading reading = *(const Reading *)call->settings;
+    g_autoptr(Input) input = input_open(call->operands[0], reading.max_file, error);
+    if (!input || !reading_default_layout(&reading, "air", call->arena, error))
         return EXIT_WRONG;
 
     g_autoptr(Arena) scratch = arena_new();
-    Conversion conversion = {writer_for(&reading, flags->to), arena_string(call->arena), scratch, {scratch}};
-    /* ISO 8601 reads back the same under any `date_order`. */
-    if (flags->to == WRITE_FIXED)
-        conversion.writer.date_order = DATE_UNSTATED;
-    if (!writer_start(&conversion.writer, conversion.out, error))
-        return EXIT_WRONG;
-    if (is_imp)
-        convert_imp(&conversion, &reading, input, call->arena);
-    else
-        convert_records(&conversion, &reading, input);
+    Conversion conversion = {.out = arena_string(call->arena), .scratch = scratch, .problems.arena = scratch};
+    g_autoptr(Unpacker) unpacker = unpacker_new(unpacking_by(&reading), input);
+    for (Input *file; (file = unpacker_next(unpacker, &conversion.problems));)
+        if (!convert_file(&conversion, call, reading, file, error))
+            return EXIT_WRONG;
     flush(&conversion);
     return conversion.refused ? EXIT_REFUSED : EXIT_FINE;
 }

@@ -361,8 +361,7 @@ static bool uses(const Segment *segment, size_t element, size_t component)
     if (segment_is(segment, "RFF"))
         return is_one_of(qualifier, CHOICES("ACW", "BN"));
     if (segment_is(segment, "TDT"))
-        return str_is(qualifier, "20") &&
-               (component == 1 || (element == 8 && segment_at(segment, 8, 1).n == 0));
+        return str_is(qualifier, "20");
     return is_one_of(segment_at(segment, 0, 1), CHOICES("BGM", "DTM", "EQD"));
 }
 

@@ -2,6 +2,7 @@
 
 #include "format/edifact.h"
 #include "format/field.h"
+#include "format/json_lines.h"
 #include "format/json_text.h"
 #include "format/refusal.h"
 #include "format/table.h"
@@ -78,29 +79,68 @@ static size_t fit_of(const Sheet *sheet, const char *file, Problems *problems)
     return n > 0 ? 2 * n + complete : 0;
 }
 
+/* The kind of sheet that the file fits best, and how well; or NULL. `heard` has an arena, and gets what the
+ * last try said. */
+static const SheetKind *best_kind(const OceanRules *rules, const Message *file, const FactKind *expected,
+                                  size_t *best_fit, Problems *heard)
+{
+    const SheetKind *best = NULL;
+    *best_fit = 0;
+    for (size_t i = 0; i < rules->n_sheets; i++) {
+        if (expected && rules->sheets[i].kind != *expected)
+            continue;
+        Sheet sheet = sheet_of(&rules->sheets[i], file, heard->arena);
+        *heard = (Problems){.arena = heard->arena};
+        size_t fit = fit_of(&sheet, file->file, heard);
+        /* A partner's layout may differ from a built-in one only in its words. */
+        bool theirs = i >= N_SHEET_KINDS;
+        best = fit > *best_fit || (theirs && fit > 0 && fit == *best_fit) ? sheet.kind : best;
+        *best_fit = MAX(*best_fit, fit);
+    }
+    return best;
+}
+
+static const Reading *reading_for(const void *rules, Str workbook)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    size_t fit;
+    const SheetKind *kind =
+        best_kind(rules, &(Message){.file = "", .body = workbook}, NULL, &fit, &(Problems){.arena = scratch});
+    return kind ? &kind->reading : NULL;
+}
+
+Unpacking intake_unpacking(const OceanRules *rules, const FactKind *expected)
+{
+    const SheetKind *theirs = &rules->sheets[rules->n_sheets - 1];
+    if (expected)
+        return unpacking_by(&(theirs->kind == *expected ? theirs : &rules->sheets[*expected])->reading);
+    return (Unpacking){.max_file = rules->reading.max_file,
+                       .max_unzipped = rules->reading.max_unzipped,
+                       .reading_for = reading_for,
+                       .user = rules};
+}
+
+/* As opposed to DCSA's JSON. */
+static bool is_json_lines(const OceanRules *rules, const Message *file, const ExcerptContext *lines)
+{
+    bool certain = lines->form.records.delimiter == JSON_LINES;
+    for (size_t i = 0; i < rules->n_sheets && !certain; i++)
+        certain = json_lines_are_certain(rules->sheets[i].reading.layout, file->body);
+    return certain;
+}
+
 static void choose_sheet(const OceanRules *rules, const Message *file, const FactKind *expected,
                          Intake *intake, Problems *problems)
 {
     g_autoptr(Arena) scratch = arena_new();
-    Problems heard = {0};
-    Sheet best = {0};
-    size_t best_fit = 0;
-    for (size_t i = 0; i < rules->n_sheets; i++) {
-        if (expected && rules->sheets[i].kind != *expected)
-            continue;
-        Sheet sheet = sheet_of(&rules->sheets[i], file, problems->arena);
-        heard = (Problems){.arena = scratch};
-        size_t fit = fit_of(&sheet, file->file, &heard);
-        /* A partner's layout may differ from a built-in one only in its words. */
-        bool theirs = i >= N_SHEET_KINDS;
-        best = fit > best_fit || (theirs && fit > 0 && fit == best_fit) ? sheet : best;
-        best_fit = MAX(best_fit, fit);
-    }
+    Problems heard = {.arena = scratch};
+    size_t best_fit;
+    const SheetKind *best = best_kind(rules, file, expected, &best_fit, &heard);
     /* One column of a kind's, among a partner's own names, is chance. */
     enum { ONE_COLUMN = 2 };
-    if (best.kind && (expected || best_fit > ONE_COLUMN))
-        list_add(problems->arena, &intake->sheets, best);
-    else if (expected || (!best.kind && !g_str_equal(problems_first_error(&heard)->code, UNKNOWN_INPUT.code)))
+    if (best && (expected || best_fit > ONE_COLUMN))
+        list_add(problems->arena, &intake->sheets, sheet_of(best, file, problems->arena));
+    else if (expected || (!best && !g_str_equal(problems_first_error(&heard)->code, UNKNOWN_INPUT.code)))
         problem_copy(problems, problems_first_error(&heard));
     else
         problem_add(problems, &UNKNOWN_INPUT, (Place){file->file},
@@ -119,7 +159,8 @@ Intake intake_open(const OceanRules *rules, const Message *file, const FactKind 
                              .intake = &intake};
     if (edifact_starts(file->body))
         coarri_convert(&conversion, file->body);
-    else if (looks_like_json(file->body) || looks_like_json_list(file->body))
+    else if ((looks_like_json(file->body) && !is_json_lines(rules, file, &conversion.lines)) ||
+             looks_like_json_list(file->body))
         dcsa_convert(&conversion, file->body, problems);
     else
         choose_sheet(rules, file, expected, &intake, problems);

@@ -38,6 +38,9 @@ typedef struct {
 Intake intake_open(const OceanRules *rules, const Message *file, const FactKind *expected,
                    Problems *problems);
 
+/* How archives and workbooks are taken apart into files for intake_open. */
+Unpacking intake_unpacking(const OceanRules *rules, const FactKind *expected);
+
 /* Fills `values` from a sheet's record, and returns whether that is a sound fact. */
 bool sheet_fact(const Sheet *sheet, const Record *record, Str *values, const char *file, Problems *problems);
 

@@ -59,6 +59,18 @@ static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Pro
     }
 }
 
+/* `file` lies in memory. */
+static void read_file(const OceanRules *rules, const Input *file, const FactKind *expected, Ledger *ledger,
+                      Problems *problems)
+{
+    const char *name = arena_strdup(problems->arena, file->name);
+    Intake intake = intake_open(rules, &(Message){.file = name, .body = file->window}, expected, problems);
+    for (size_t i = 0; i < intake.sheets.n; i++)
+        read_sheet(&intake.sheets.items[i], name, ledger, problems);
+    for (size_t i = 0; i < intake.flawed.n; i++)
+        sheet_report(&(Sheet){0}, &intake.flawed.items[i].problems, problems);
+}
+
 bool ledger_load(const OceanRules *rules, const char *path, const FactKind *expected, Ledger *ledger,
                  Problems *problems, GError **error)
 {
@@ -73,10 +85,9 @@ bool ledger_load(const OceanRules *rules, const char *path, const FactKind *expe
         refusal_report(input->error, (Place){path}, problems);
         return true;
     }
-    Intake intake = intake_open(rules, &(Message){.file = path, .body = bytes}, expected, problems);
-    for (size_t i = 0; i < intake.sheets.n; i++)
-        read_sheet(&intake.sheets.items[i], path, ledger, problems);
-    for (size_t i = 0; i < intake.flawed.n; i++)
-        sheet_report(&(Sheet){0}, &intake.flawed.items[i].problems, problems);
+    g_autoptr(Input) whole = input_from_memory(path, bytes);
+    g_autoptr(Unpacker) unpacker = unpacker_new(intake_unpacking(rules, expected), whole);
+    for (Input *file; (file = unpacker_next(unpacker, problems));)
+        read_file(rules, file, expected, ledger, problems);
     return true;
 }

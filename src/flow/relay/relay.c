@@ -107,28 +107,36 @@ static bool keep_problems(Message *message, Problems *found)
     return false;
 }
 
-static void convert(const Reading *reading, Message *message, Arena *arena)
+/* Returns false to stop. */
+static bool convert_file(const Reading *reading, Input *input, Message *message)
 {
     g_autoptr(Arena) scratch = arena_new();
-    g_autoptr(Input) input = input_from_memory(message->file, message->body);
     g_autoptr(Reader) reader = reader_new(reading, input, 0);
     Writer writer = writer_for(reading, WRITE_JSONL);
-    GString *lines = arena_string(arena);
+    g_autoptr(GString) lines = g_string_new(NULL);
     Problems found = {.arena = scratch};
     for (const Record *record; (record = reader_next(reader, &found));) {
         if (found.n > 0 && !keep_problems(message, &found))
-            return;
+            return false;
         if (message->problems.errors > 0)
             continue;
-        writer_add(&writer, record, lines, message->file, &found);
+        writer_add(&writer, record, lines, input->name, &found);
         if (lines->len < PRODUCE_BYTES)
             continue;
         if (!message_produce(message, str_of_string(lines)))
-            return;
+            return false;
         g_string_truncate(lines, 0);
     }
-    keep_problems(message, &found);
-    message_produce(message, str_of_string(lines));
+    return keep_problems(message, &found) && message_produce(message, str_of_string(lines));
+}
+
+static void convert(const Reading *reading, Message *message)
+{
+    g_autoptr(Input) input = input_from_memory(message->file, message->body);
+    g_autoptr(Unpacker) unpacker = unpacker_new(unpacking_by(reading), input);
+    for (Input *file; (file = unpacker_next(unpacker, &message->problems));)
+        if (!convert_file(reading, file, message))
+            return;
 }
 
 static void prepare(const void *data, Message *message, Arena *arena)
@@ -137,7 +145,7 @@ static void prepare(const void *data, Message *message, Arena *arena)
     message->key = key_of(settings, message->file);
     GString *name = expand(settings->name, message->file, sequence_text(message->arrival, arena), arena);
     if (settings->reading.layout) {
-        convert(&settings->reading, message, arena);
+        convert(&settings->reading, message);
         if (!g_str_has_suffix(name->str, ".jsonl"))
             g_string_append(name, ".jsonl");
     }

@@ -31,17 +31,11 @@ static bool check_readable(const char *path, GError **error)
 }
 
 /* Before any work, so that a wrong call changes nothing. */
-static bool check_files(const Call *call, const Run *run, GError **error)
+static bool check_files(const Call *call, Run *run, GError **error)
 {
-    GHashTable *named = arena_table(call->arena);
     for (size_t i = 0; i < call->n_operands; i++) {
-        const char *path = call->operands[i], *name = output_name(path, call->arena);
-        const char *other = g_hash_table_lookup(named, name);
-        if (other)
-            return fail(error, ERROR_SETUP, "%s and %s would both be written as %s; rename one", other, path,
-                        name);
-        g_hash_table_insert(named, (void *)name, (void *)path);
-        if (!check_readable(path, error))
+        const char *path = call->operands[i];
+        if (!claim_output_name(run, path, error) || !check_readable(path, error))
             return false;
         for (size_t topic = 0; topic < run->rules->topics.n; topic++)
             if (is_same_file(path, output_path(run, path, topic, call->arena)))
@@ -54,7 +48,11 @@ static bool check_files(const Call *call, const Run *run, GError **error)
 static ExitStatus route(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
-    Run run = {call->settings, flags->out, flags->json};
+    Run run = {.rules = call->settings,
+               .out = flags->out,
+               .json = flags->json,
+               .arena = call->arena,
+               .inputs = arena_table(call->arena)};
     if (!check_files(call, &run, error) || !folder_make(flags->out, true, error))
         return EXIT_WRONG;
     fputs(flags->json ? "{\"problems\": [" : "", stdout);

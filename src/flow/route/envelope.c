@@ -1,6 +1,7 @@
 /* Every event is copied, as UTF-8, to one of four texts: the head, the message, its payload or the tail. */
 #include "flow/route/envelope.h"
 
+#include "format/foreign.h"
 #include "format/refusal.h"
 #include "format/xml_write.h"
 
@@ -311,10 +312,12 @@ bool envelope_read(Input *input, int64_t max_message, Envelope *envelope, RibVis
     static const XmlHandler HANDLER = {on_open, on_close, on_text, on_aside};
     *envelope = (Envelope){g_string_assign(arena_string(problems->arena), XML_DECLARATION),
                            arena_string(problems->arena)};
-    if (input_peek(input, 1).n == 0 && !input->error) {
+    if (input_peek(input, FOREIGN_HEAD).n == 0 && !input->error) {
         problem_add(problems, &EMPTY, (Place){input->name}, "The file is empty.");
         return false;
     }
+    if (!input->error && refusal_report_foreign(input, "Send the RIB's XML.", problems))
+        return false;
 
     g_autoptr(Arena) lasting = arena_new();
     g_autoptr(Arena) arena = arena_new();

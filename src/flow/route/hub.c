@@ -1,6 +1,7 @@
 /* The flow in a hub. A message's body is a document with that one ribMessage, and its context is the line of
  * the arrival where that stood. */
 #include "flow/route/envelope.h"
+#include "flow/route/pass.h"
 #include "flow/route/route.h"
 #include "flow/route/router.h"
 
@@ -167,7 +168,7 @@ static void publish(Work *work, Message *const *messages, size_t n)
     for (size_t topic = 0; topic < rules->topics.n; topic++) {
         if (!texts[topic])
             continue;
-        const char *name = work_name_after(work, messages[0]->file);
+        const char *name = work_name_after(work, output_name(messages[0]->file, arena));
         Bundle *bundle = &bundles[topic];
         bundle->topic = rules->topics.items[topic].p;
         bundle->name = g_str_has_suffix(name, ".xml") ? name : arena_printf(arena, "%s.xml", name);
@@ -191,6 +192,11 @@ static Strs topics(const void *settings)
     return ((const RouteRules *)settings)->topics;
 }
 
+static Unpacking unpacking(const void *settings)
+{
+    return route_unpacking(settings);
+}
+
 const FlowKind route_flow = {
     .name = "route",
     .settings = &route_rules_shape,
@@ -198,6 +204,7 @@ const FlowKind route_flow = {
     .holds_key = true,
     .needs_destination = true,
     .topics = topics,
+    .unpacking = unpacking,
     .split = split,
     .prepare = prepare,
     .apply = apply,

@@ -164,7 +164,27 @@ static bool route_all(Pass *self, Problems *refusal)
 
 const char *output_name(const char *path, Arena *arena)
 {
-    return g_str_equal(path, "-") ? "stdin.xml" : arena_own(arena, g_path_get_basename(path), g_free);
+    if (g_str_equal(path, "-"))
+        return "stdin.xml";
+    char *name = arena_own(arena, g_path_get_basename(path), g_free);
+    if (g_str_has_suffix(name, ".gz") && name[0] != '.')
+        name[strlen(name) - strlen(".gz")] = '\0';
+    return name;
+}
+
+Unpacking route_unpacking(const RouteRules *rules)
+{
+    return (Unpacking){.max_file = rules->max_file, .max_unzipped = rules->max_unzipped};
+}
+
+bool claim_output_name(Run *run, const char *path, GError **error)
+{
+    const char *name = output_name(path, run->arena), *other = g_hash_table_lookup(run->inputs, name);
+    if (other)
+        return fail(error, ERROR_SETUP, "%s and %s would both be written as %s; rename one", other, path,
+                    name);
+    g_hash_table_insert(run->inputs, (void *)name, (void *)arena_strdup(run->arena, path));
+    return true;
 }
 
 const char *output_path(const Run *run, const char *path, size_t topic, Arena *arena)
@@ -185,17 +205,23 @@ static bool save_topics(const Pass *self, GError **error)
     return true;
 }
 
-bool pass_over_file(Run *run, const char *path, GError **error)
+static bool print_refusal(Run *run, const Problems *refusal, GError **error)
+{
+    Spool *told = spool_new(run->out, refusal->arena);
+    run->counts.refused++;
+    for (size_t i = 0; i < refusal->n; i++)
+        describe(run, &refusal->items[i], run->counts.problems++ == 0, told->pending);
+    return spool_print(told, error);
+}
+
+static bool pass_over_input(Run *run, Input *input, GError **error)
 {
     const RouteRules *rules = run->rules;
-    g_autoptr(Input) input = input_open(path, rules->max_file, error);
-    if (!input)
-        return false;
     g_autoptr(Arena) arena = arena_new();
     Pass pass = {run,
                  arena,
                  input,
-                 progress_start(path, input->size),
+                 progress_start(input->name, input->size),
                  .topics = arena_make(arena, Spool *, rules->topics.n),
                  .problems = spool_new(run->out, arena),
                  .counts = run->counts};
@@ -206,13 +232,24 @@ bool pass_over_file(Run *run, const char *path, GError **error)
     if (input->error && !error_is(input->error, ERROR_REFUSED))
         return fail_with(error, g_error_copy(input->error));
 
-    if (!sound) {
-        pass.counts = run->counts;
-        pass.counts.refused++;
-        pass.problems = spool_new(run->out, arena);
-        for (size_t i = 0; i < refusal.n; i++)
-            describe(run, &refusal.items[i], pass.counts.problems++ == 0, pass.problems->pending);
-    }
+    if (!sound)
+        return print_refusal(run, &refusal, error);
     run->counts = pass.counts;
-    return (!sound || save_topics(&pass, error)) && spool_print(pass.problems, error);
+    return save_topics(&pass, error) && spool_print(pass.problems, error);
+}
+
+bool pass_over_file(Run *run, const char *path, GError **error)
+{
+    g_autoptr(Input) input = input_open(path, run->rules->max_file, error);
+    if (!input)
+        return false;
+    Problems refusal = {.arena = run->arena};
+    g_autoptr(Unpacker) unpacker = unpacker_new(route_unpacking(run->rules), input);
+    for (Input *file; (file = unpacker_next(unpacker, &refusal));) {
+        bool has_own_name = !g_str_equal(file->name, path);
+        if ((has_own_name && !claim_output_name(run, file->name, error)) ||
+            !pass_over_input(run, file, error))
+            return false;
+    }
+    return refusal.n == 0 || print_refusal(run, &refusal, error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "flow/route/rules.h"
+#include "format/unpack.h"
 
 typedef struct {
     int64_t published, filtered, refused, dropped_lines, problems;
@@ -13,7 +14,14 @@ typedef struct {
     const char *out;
     bool json; /* Problems are printed as the items of a list. */
     Counts counts;
+    Arena *arena;
+    GHashTable *inputs; /* By the name of their outputs. */
 } Run;
+
+Unpacking route_unpacking(const RouteRules *rules);
+
+/* Fails if an earlier input has its outputs under the same name. */
+bool claim_output_name(Run *run, const char *path, GError **error);
 
 /* What a file's outputs are called, and where that of one topic goes. */
 const char *output_name(const char *path, Arena *arena);

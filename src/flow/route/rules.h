@@ -30,7 +30,7 @@ typedef struct {
     const Node *rules, *facilities;
     const char *topic, *schema_url;
     Strs line_types;
-    int64_t max_file, max_message;
+    int64_t max_file, max_unzipped, max_message;
 
     const RuleFile *file;
     LIST_OF(Facility) known; /* In the order of their codes. */

@@ -4,6 +4,7 @@
 #include "flow/trips/revise.h"
 #include "flow/trips/sheet.h"
 #include "flow/trips/trips.h"
+#include "format/unpack.h"
 
 #include <stdio.h>
 
@@ -13,12 +14,35 @@ typedef struct {
     const char *now;
 } Flags;
 
+/* What the files have said so far. */
+typedef struct {
+    const TripRules *rules;
+    Board board;
+    GHashTable *files; /* By a trip's key, the last file that gave it. */
+    Problems problems;
+} Sheets;
+
+static Renderer renderer_for(const Sheets *sheets, const char *file)
+{
+    return (Renderer){.rules = sheets->rules,
+                      .customers = sheets->rules->customer_sheet->customers,
+                      .file = file,
+                      .arena = sheets->problems.arena};
+}
+
+static Renderer renderer_of_trip(const Sheets *sheets, const Trip *trip)
+{
+    return renderer_for(sheets, g_hash_table_lookup(sheets->files, trip->key));
+}
+
 static bool print_trip(const Renderer *renderer, const Claimant *claimant, Rendering rendering,
                        const char *now)
 {
     const Trip *trip = claimant->trip;
     if (claimant->objections.errors > 0) {
         rendering = (Rendering){.problems = claimant->objections};
+        for (size_t i = 0; i < rendering.problems.n; i++)
+            rendering.problems.items[i].file = renderer->file;
     } else if (claimant->is_sound && claimant->rival) {
         rendering.text = STR("");
         problem_add(&rendering.problems, &ID_PASSED_ON,
@@ -33,17 +57,18 @@ static bool print_trip(const Renderer *renderer, const Claimant *claimant, Rende
 }
 
 /* Returns whether no trip has failed. */
-static bool print_trips(const Renderer *renderer, Trips trips, const char *now)
+static bool print_trips(const Sheets *sheets, Trips trips, const char *now)
 {
-    Arena *arena = renderer->arena;
+    Arena *arena = sheets->problems.arena;
     Claimants claimants = {0};
     Rendering *renderings = arena_make(arena, Rendering, trips.n + 1);
     for (size_t i = 0; i < trips.n; i++) {
         const char *depot = trips.items[i]->heading.owning_depot;
-        if (*depot && !g_str_equal(depot, renderer->rules->depot))
+        if (*depot && !g_str_equal(depot, sheets->rules->depot))
             continue;
         Rendering *rendering = &renderings[claimants.n];
-        *rendering = trip_render(renderer, trips.items[i]);
+        Renderer renderer = renderer_of_trip(sheets, trips.items[i]);
+        *rendering = trip_render(&renderer, trips.items[i]);
         Claimant *claimant = arena_make(arena, Claimant, 1);
         *claimant = (Claimant){.trip = trips.items[i],
                                .wanted = rendering->edition,
@@ -52,10 +77,13 @@ static bool print_trips(const Renderer *renderer, Trips trips, const char *now)
         list_add(arena, &claimants, claimant);
     }
 
-    claims_settle(renderer, &claimants, depart_time(now, renderer->rules->time_zone));
+    Renderer of_all = renderer_for(sheets, NULL);
+    claims_settle(&of_all, &claimants, depart_time(now, sheets->rules->time_zone));
     bool sound = true;
-    for (size_t i = 0; i < claimants.n; i++)
-        sound &= print_trip(renderer, claimants.items[i], renderings[i], now);
+    for (size_t i = 0; i < claimants.n; i++) {
+        Renderer renderer = renderer_of_trip(sheets, claimants.items[i]->trip);
+        sound &= print_trip(&renderer, claimants.items[i], renderings[i], now);
+    }
     return sound;
 }
 
@@ -70,6 +98,28 @@ static void check_depots(const TripRules *rules, const Changes *changes, const c
     }
     if (other)
         sheet_warn_of_depot(rules, file, other, problems);
+}
+
+static void read_file(Sheets *sheets, Input *input, const char *inner)
+{
+    Arena *arena = sheets->problems.arena;
+    Message sheet = {.file = arena_strdup(arena, input->name),
+                     .inner = inner,
+                     .origin.rank = 1,
+                     .problems = sheets->problems};
+    Changes changes = {0};
+    if (!sheet_read_changes(sheets->rules, input, &(ExcerptContext){0}, &changes, &sheet.problems))
+        changes.n = 0;
+    check_depots(sheets->rules, &changes, sheet.file, &sheet.problems);
+    Renderer renderer = renderer_for(sheets, sheet.file);
+    for (size_t i = 0; i < changes.n; i++) {
+        if (changes.items[i]->refused)
+            continue;
+        g_hash_table_insert(sheets->files, (void *)changes.items[i]->trip, (void *)sheet.file);
+        board_revise(&sheets->board, changes.items[i], &sheet);
+        change_warn_of_customers(&renderer, changes.items[i], &sheet.problems);
+    }
+    sheets->problems = sheet.problems;
 }
 
 static ExitStatus render(const Call *call, GError **error)
@@ -87,24 +137,15 @@ static ExitStatus render(const Call *call, GError **error)
     if (!input)
         return EXIT_WRONG;
 
-    Message sheet = {.file = input->name, .origin.rank = 1, .problems.arena = arena};
-    Problems *problems = &sheet.problems;
-    Changes changes = {0};
-    if (!sheet_read_changes(rules, input, &(ExcerptContext){0}, &changes, problems))
-        changes.n = 0;
-    check_depots(rules, &changes, input->name, problems);
-    Renderer renderer = {rules, rules->customer_sheet->customers, input->name, arena};
-    Board board = board_new(arena);
-    for (size_t i = 0; i < changes.n; i++) {
-        if (changes.items[i]->refused)
-            continue;
-        board_revise(&board, changes.items[i], &sheet);
-        change_warn_of_customers(&renderer, changes.items[i], problems);
-    }
+    Sheets sheets = {
+        .rules = rules, .board = board_new(arena), .files = arena_table(arena), .problems.arena = arena};
+    g_autoptr(Unpacker) unpacker = unpacker_new(unpacking_by(&rules->reading), input);
+    for (Input *file; (file = unpacker_next(unpacker, &sheets.problems));)
+        read_file(&sheets, file, file == input ? NULL : file->name + strlen(input->name));
 
-    problems_print(problems, stderr);
-    bool all_printed = print_trips(&renderer, board_touched(&board), now);
-    return all_printed && problems->errors == 0 ? EXIT_FINE : EXIT_REFUSED;
+    problems_print(&sheets.problems, stderr);
+    bool all_printed = print_trips(&sheets, board_touched(&sheets.board), now);
+    return all_printed && sheets.problems.errors == 0 ? EXIT_FINE : EXIT_REFUSED;
 }
 
 const Command trips_render_command = {

@@ -86,6 +86,7 @@ CustomerSheet *customer_sheet_open(const char *path, const Reading *reading, Are
     sheet->arena = arena_new();
     if (!reading_with_layout(reading, "trip-customers", NULL, &sheet->reading, arena, error))
         return NULL;
+    sheet->reading.sheets = (Strs){0};
     load_or_note_fault(sheet);
     return sheet;
 }

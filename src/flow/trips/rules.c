@@ -102,6 +102,9 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
     if (!load_sheet_layout(rules, node_get(map, "sheet_layout"), arena, error))
         return false;
 
+    static const char *const TRIP_KEY[] = {"schedule", "trip_id", NULL};
+    rules->reading.key_fields = TRIP_KEY;
+
     Reading reading = rules->reading;
     if (rules->customers_encoding || !reading_keeps_ascii(&reading))
         reading.encoding = rules->customers_encoding;

@@ -30,6 +30,8 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
         return node_fail(node_get(map, "site"), error, "site must be what the devices send as SITE");
     if (settings->poll < SECOND)
         return node_fail(node_get(map, "poll"), error, "poll must be 1s or more");
+    static const char *const LOAD_KEY[] = {"load_id", NULL};
+    settings->reading.key_fields = LOAD_KEY;
     return reading_default_layout(&settings->reading, "loads", arena, error) &&
            check_layout(&settings->reading, map, arena, error);
 }

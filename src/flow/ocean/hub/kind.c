@@ -1,4 +1,5 @@
 #include "flow/ocean/hub/stored.h"
+#include "flow/ocean/intake.h"
 
 static bool finish(void *value, const Node *map G_GNUC_UNUSED, Arena *arena, GError **error G_GNUC_UNUSED)
 {
@@ -22,6 +23,11 @@ static void enrol(Work *work)
         work_mark_within(work, NEW_FACTS, ((const OceanSettings *)work->settings)->quiet);
 }
 
+static Unpacking unpacking(const void *settings)
+{
+    return intake_unpacking(&((const OceanSettings *)settings)->rules, NULL);
+}
+
 const FlowKind ocean_flow = {
     .name = "ocean",
     .settings = &(const Shape){sizeof(OceanSettings), SETTINGS, finish},
@@ -29,6 +35,7 @@ const FlowKind ocean_flow = {
     .commands = (const Command *const[]){&ocean_reconcile_command, NULL},
     .routes = ocean_routes,
     .batch_bytes = 256 * 1024,
+    .unpacking = unpacking,
     .split = ocean_split,
     .prepare = ocean_prepare,
     .apply = ocean_apply,

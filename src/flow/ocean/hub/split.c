@@ -14,14 +14,16 @@ typedef struct {
     GHashTable *uses; /* Of each key. */
 } Block;
 
-/* No two parts have one key, since the later would close the earlier's case. So the arrival is in it, and a
+/* No two parts have one key, since the later would close the earlier's case. So the file is in it, and a
  * number where parts share a line, as they do in EDIFACT that has no line breaks. */
 static bool emit(const Block *block, Part part, int64_t first, int64_t last)
 {
+    int64_t arrival = block->file->arrival;
+    const char *inner = block->file->inner ? block->file->inner : "";
     g_autofree char *key =
-        first == last ? g_strdup_printf("line %" PRId64 " of arrival %" PRId64, first, block->file->arrival)
-                      : g_strdup_printf("lines %" PRId64 "-%" PRId64 " of arrival %" PRId64, first, last,
-                                        block->file->arrival);
+        first == last ? g_strdup_printf("line %" PRId64 " of arrival %" PRId64 "%s", first, arrival, inner)
+                      : g_strdup_printf("lines %" PRId64 "-%" PRId64 " of arrival %" PRId64 "%s", first, last,
+                                        arrival, inner);
     size_t use = GPOINTER_TO_SIZE(g_hash_table_lookup(block->uses, key)) + 1;
     g_autofree char *unique = use > 1 ? g_strdup_printf("%s, part %zu", key, use) : g_strdup(key);
     g_hash_table_insert(block->uses, g_steal_pointer(&key), GSIZE_TO_POINTER(use));
@@ -43,7 +45,8 @@ static void add_row(Block *block, const Sheet *sheet, const Reader *reader, cons
     if (block->n_rows++ == 0) {
         block->first = block->last;
         excerpt_start(&block->excerpt,
-                      (ExcerptForm){.utf8 = reader_raw_is_utf8(reader) || sheet->lines.form.utf8});
+                      (ExcerptForm){.utf8 = reader_raw_is_utf8(reader) || sheet->lines.form.utf8,
+                                    .records = reader_form(reader)});
         excerpt_add(&block->excerpt, reader_preamble(reader), 1);
     }
     excerpt_add(&block->excerpt, record->raw, block->last);

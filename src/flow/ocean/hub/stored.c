@@ -202,11 +202,11 @@ typedef struct {
     size_t *starts; /* Of each book's, and then the end. */
     Str container;  /* The only one whose moves are wanted; or empty. */
     Ledger ledger;
-} Unpacking;
+} PackReader;
 
 static void fill_book(void *user, size_t b, size_t worker G_GNUC_UNUSED)
 {
-    const Unpacking *self = user;
+    const PackReader *self = user;
     Book *book = self->ledger.items[b];
     for (const Stored *stored = self->all + self->starts[b]; stored < self->all + self->starts[b + 1];
          stored++) {
@@ -250,7 +250,7 @@ static Ledger ledger_of(Rows rows, Str container, Arena *arena)
     qsort(placed, rows.n, sizeof *placed, by_place);
 
     size_t n_books = MIN(4 * parallel_width(), size / (1 << 20) + 1);
-    Unpacking self = {arena_make(arena, Stored, rows.n), arena_make(arena, size_t, n_books + 1), container};
+    PackReader self = {arena_make(arena, Stored, rows.n), arena_make(arena, size_t, n_books + 1), container};
     for (size_t i = 0, passed = 0; i < rows.n; passed += self.all[i++].rows.n) {
         self.all[i] = placed[i].stored;
         self.all[i].source.stored = &self.all[i];
