@@ -22,49 +22,43 @@ typedef struct {
     Str bytes;
 } Signature;
 
-#define SIGNATURE(format, offset, literal)                                                                   \
-    {                                                                                                        \
-        &(format), offset,                                                                                   \
-        {                                                                                                    \
-            literal, sizeof(literal) - 1                                                                     \
-        }                                                                                                    \
-    }
+#define BYTES(literal) literal, sizeof(literal) - 1
 
 /* The first that fits counts. */
 static const Signature BINARY[] = {
-    SIGNATURE(PDF, 0, "%PDF-"),
-    SIGNATURE(PICTURE, 0, "\x89PNG"),
-    SIGNATURE(PICTURE, 0, "\xff\xd8\xff"),
-    SIGNATURE(PICTURE, 0, "GIF87a"),
-    SIGNATURE(PICTURE, 0, "GIF89a"),
-    SIGNATURE(PICTURE, 0, "II*\0"),
-    SIGNATURE(PICTURE, 0, "MM\0*"),
-    SIGNATURE(PICTURE, 8, "WEBPVP8"),
-    SIGNATURE(PICTURE, 4, "ftypheic"),
-    SIGNATURE(OPEN_SHEET, 30, "mimetypeapplication/vnd.oasis.opendocument.spreadsheet"),
-    SIGNATURE(OPEN_DOCUMENT, 30, "mimetypeapplication/vnd.oasis.opendocument."),
-    SIGNATURE(OLD_WORKBOOK, 0, "\xd0\xcf\x11\xe0"),
-    SIGNATURE(RTF, 0, "{\\rtf"),
-    SIGNATURE(OTHER_ARCHIVE, 0, "7z\xbc\xaf"),
-    SIGNATURE(OTHER_ARCHIVE, 0, "Rar!\x1a"),
-    SIGNATURE(OTHER_ARCHIVE, 257, "ustar\0"),
-    SIGNATURE(OTHER_ARCHIVE, 257, "ustar  \0"),
+    {&PDF, 0, {BYTES("%PDF-")}},
+    {&PICTURE, 0, {BYTES("\x89PNG")}},
+    {&PICTURE, 0, {BYTES("\xff\xd8\xff")}},
+    {&PICTURE, 0, {BYTES("GIF87a")}},
+    {&PICTURE, 0, {BYTES("GIF89a")}},
+    {&PICTURE, 0, {BYTES("II*\0")}},
+    {&PICTURE, 0, {BYTES("MM\0*")}},
+    {&PICTURE, 8, {BYTES("WEBPVP8")}},
+    {&PICTURE, 4, {BYTES("ftypheic")}},
+    {&OPEN_SHEET, 30, {BYTES("mimetypeapplication/vnd.oasis.opendocument.spreadsheet")}},
+    {&OPEN_DOCUMENT, 30, {BYTES("mimetypeapplication/vnd.oasis.opendocument.")}},
+    {&OLD_WORKBOOK, 0, {BYTES("\xd0\xcf\x11\xe0")}},
+    {&RTF, 0, {BYTES("{\\rtf")}},
+    {&OTHER_ARCHIVE, 0, {BYTES("7z\xbc\xaf")}},
+    {&OTHER_ARCHIVE, 0, {BYTES("Rar!\x1a")}},
+    {&OTHER_ARCHIVE, 257, {BYTES("ustar\0")}},
+    {&OTHER_ARCHIVE, 257, {BYTES("ustar  \0")}},
 };
 
 /* These may follow white space, and have any case. */
 static const Signature TEXT[] = {
-    SIGNATURE(WEB_PAGE, 0, "<!DOCTYPE html"),
-    SIGNATURE(WEB_PAGE, 0, "<html"),
-    SIGNATURE(WEB_PAGE, 0, "<head>"),
-    SIGNATURE(WEB_PAGE, 0, "<meta "),
-    SIGNATURE(WEB_PAGE, 0, "<div"),
-    SIGNATURE(WEB_PAGE, 0, "<table"),
-    SIGNATURE(PICTURE, 0, "<svg"),
-    SIGNATURE(X12, 0, "ISA*0"),
-    SIGNATURE(X12, 0, "ISA|0"),
-    SIGNATURE(X12, 0, "ISA~0"),
-    SIGNATURE(X12, 0, "ISA^0"),
-    SIGNATURE(FWB, 0, "FWB/"),
+    {&WEB_PAGE, 0, {BYTES("<!DOCTYPE html")}},
+    {&WEB_PAGE, 0, {BYTES("<html")}},
+    {&WEB_PAGE, 0, {BYTES("<head>")}},
+    {&WEB_PAGE, 0, {BYTES("<meta ")}},
+    {&WEB_PAGE, 0, {BYTES("<div")}},
+    {&WEB_PAGE, 0, {BYTES("<table")}},
+    {&PICTURE, 0, {BYTES("<svg")}},
+    {&X12, 0, {BYTES("ISA*0")}},
+    {&X12, 0, {BYTES("ISA|0")}},
+    {&X12, 0, {BYTES("ISA~0")}},
+    {&X12, 0, {BYTES("ISA^0")}},
+    {&FWB, 0, {BYTES("FWB/")}},
 };
 
 static const Format *format_of(Str bytes)
