@@ -19,7 +19,7 @@ const Message *work_recall_file(Work *work, const char *key)
         return NULL;
     const FlowKind *kind = work->owner->kind;
     message->body = body_get(work->tx, body);
-    queue_settle_format(kind, message, work->arena);
+    queue_settle_format(work->owner, message, work->arena);
     kind->prepare(work->settings, message, work->arena);
     return message->problems.errors == 0 ? message : NULL;
 }
