@@ -188,8 +188,12 @@ bool archive_is(Str bytes)
     g_autoptr(zip_t) zip = open_zip(bytes);
     if (!zip)
         return str_starts(bytes, GZIP_START);
-    return zip_name_locate(zip, "[Content_Types].xml", ZIP_FL_NOCASE) < 0 &&
-           zip_name_locate(zip, "xl/workbook.xml", ZIP_FL_NOCASE) < 0 && !foreign_format(bytes);
+    static const char *const OFFICE_PARTS[] = {"[Content_Types].xml", "xl/workbook.xml",
+                                               "META-INF/manifest.xml"};
+    for (size_t i = 0; i < G_N_ELEMENTS(OFFICE_PARTS); i++)
+        if (zip_name_locate(zip, OFFICE_PARTS[i], ZIP_FL_NOCASE) >= 0)
+            return false;
+    return !foreign_format(bytes);
 }
 
 Archive *archive_open(Str bytes, int64_t max_file, int64_t max_unzipped, GError **error)

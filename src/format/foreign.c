@@ -61,12 +61,19 @@ static const Signature TEXT[] = {
     {&FWB, 0, {BYTES("FWB/")}},
 };
 
+/* A Cargo-IMP message may stand under a line of addresses, such as "QK FRAFMLH", and one of its sender. */
+static Str without_addresses(Str text)
+{
+    Str rest = text, addresses = str_cut(&rest, '\n'), sender = str_cut(&rest, '\n');
+    return str_starts(addresses, STR("Q")) && str_starts(sender, STR(".")) ? rest : text;
+}
+
 static const Format *format_of(Str bytes)
 {
     for (const Signature *one = BINARY; one < BINARY + G_N_ELEMENTS(BINARY); one++)
         if (str_starts(str_skip(bytes, one->offset), one->bytes))
             return one->format;
-    Str text = str_trim(without_bom(str_head(bytes, FOREIGN_HEAD)));
+    Str text = without_addresses(str_trim(without_bom(str_head(bytes, FOREIGN_HEAD))));
     for (const Signature *one = TEXT; one < TEXT + G_N_ELEMENTS(TEXT); one++)
         if (str_equal_words(str_head(text, one->bytes.n), one->bytes))
             return one->format;

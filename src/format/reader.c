@@ -9,6 +9,7 @@ Reader *reader_new(const Reading *reading, Input *input, ReaderFlags flags)
     for (size_t t = 0; t < reading->layout->n_types; t++)
         reader->n_values = MAX(reader->n_values, reading->layout->types[t].n_fields);
     reader->record.values = reader->values = g_new0(Str, reader->n_values);
+    reader->left_out = g_new0(bool, reader->n_values);
     return reader;
 }
 
@@ -20,6 +21,7 @@ void reader_free(Reader *reader)
     g_string_free(reader->key, true);
     g_string_free(reader->last_key, true);
     g_free(reader->values);
+    g_free(reader->left_out);
     g_free(reader);
 }
 

@@ -8,6 +8,7 @@ static void read_member(Reader *reader, const LayoutField *field, const json_t *
 {
     Arena *arena = reader->context.arena;
     Str *value = &reader->values[i];
+    reader->left_out[i] = !member;
     if (json_is_string(member)) {
         *value = str_trim(arena_copy(arena, str_of(json_string_value(member))));
     } else if (json_is_integer(member)) {
@@ -41,6 +42,7 @@ void reader_read_json(Reader *reader)
     json_auto_t *object = json_parse(reader->record.raw, &fault);
     const RecordType *type = reader->record.type = json_lines_type_of(layout, object);
     clear_values(reader, 0);
+    memset(reader->left_out, 0, reader->n_values * sizeof *reader->left_out);
     if (!json_is_object(object)) {
         problem_add(reader->context.problems, &BAD_JSON, place_of(reader, NULL, STR("")),
                     "The line is not one JSON object%s%s.", object ? "" : ": ", fault.text);

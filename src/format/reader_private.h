@@ -20,6 +20,8 @@ struct Reader {
     size_t errors;
     GString *key, *last_key;
 
+    bool *left_out; /* For JSON Lines: whether the last record lacks each of its fields' members. */
+
     /* For a sheet, whose row gives several records. */
     size_t next_in_row; /* The place in the map of the next to come; 0 when the row is used up. */
     bool bad_row;       /* What they share is wrong. */

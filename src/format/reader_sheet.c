@@ -27,15 +27,9 @@ static inline Str cell_as_cut(const Reader *reader, const SheetCell *cell)
     return cell->joined.n > 0 ? joined_text(reader, cell) : column_text(&reader->document, cell->column);
 }
 
-/* NULL if the file has no header. */
-static const SheetMap *map_in_use(const Reader *reader)
-{
-    return reader->document.json ? NULL : reader->layout->sheet;
-}
-
 bool reader_skips_row(const Reader *reader)
 {
-    const SheetMap *map = map_in_use(reader);
+    const SheetMap *map = reader->document.json ? NULL : reader->layout->sheet;
     for (size_t i = 0; map && i < map->skips.n && reader->document.source.row.fault == ROW_FINE; i++)
         if (sheet_text_is(str_trim(column_text(&reader->document, map->skips.items[i].column)),
                           map->skips.items[i].word))
@@ -146,12 +140,20 @@ size_t reader_count_columns(const Reader *reader, bool *complete)
 static const SheetCell *cell_of(const Reader *reader, size_t field)
 {
     static const SheetCell none = {NO_COLUMN};
-    const SheetMap *map = map_in_use(reader);
+    const SheetMap *map = reader->layout->sheet;
     return map ? &map->records.items[MAX(reader->next_in_row, 1) - 1].cells[field] : &none;
+}
+
+/* To a flow that must not take a missing value for a blank one, a member of JSON is as a column. */
+static const char *absent_member(const Reader *reader, size_t field)
+{
+    return reader->record.type && reader->left_out[field] ? reader->record.type->fields[field].name : NULL;
 }
 
 const char *reader_absent_column(const Reader *reader, size_t field)
 {
+    if (reader->document.json)
+        return absent_member(reader, field);
     int column = cell_of(reader, field)->column;
     bool absent = column != NO_COLUMN && reader->document.header.cell_of[column] == NO_COLUMN;
     return absent ? reader->layout->sheet->columns.items[column].name : NULL;
@@ -160,6 +162,8 @@ const char *reader_absent_column(const Reader *reader, size_t field)
 const char *reader_cut_column(const Reader *reader, size_t field)
 {
     const Document *document = &reader->document;
+    if (document->json)
+        return absent_member(reader, field);
     const SheetCell *cell = cell_of(reader, field);
     for (size_t i = 0; i <= cell->joined.n && cell->column != NO_COLUMN; i++) {
         int column = i == 0 ? cell->column : cell->joined.items[i - 1];

@@ -204,6 +204,12 @@ def test_json_lines_by_hand():
     assert errors(text) == [(2, "unknown-member"), (3, "bad-json"), (4, "unknown-record-type"), (5, "bad-json")]
 
 
+def test_a_line_without_an_orders_members_does_not_empty_its_trip():
+    heading = {"schedule": "270112", "trip_id": "T1", "owning_depot": "EXELBAWT", "depart": "2027-01-12 14:30"}
+    result = render(f"{json.dumps(heading)}\n".encode() * 2, status=1)
+    assert result.out == "" and "[missing-column]" in result.err
+
+
 @pytest.mark.parametrize("kind", SHEETS)
 def test_a_flow_takes_json_lines_of_many_records_or_of_one(tmp_path, kind):
     layout, text = SHEETS[kind]
@@ -228,6 +234,7 @@ def open_document():
     (open_document(), "an OpenDocument sheet"), (b"%PDF-1.7", "a PDF"), (b"\x89PNG\r\n", "a picture"),
     (b'{\n "houses": []\n}', "JSON, but not JSON Lines"), (b'[{"house": 1}]', "JSON, but not JSON Lines"),
     (b"ISA*00*          *00*", "an X12"), (b"FWB/16\r\n020-12345675FRAJFK/T1K1\r\n", "an FWB"),
+    (b"QK FRAFMLH\r\n.HDQFMXX 121200\r\nFWB/16\r\n", "an FWB"),
     (b"UNB+UNOA:2+A+B'", "EDIFACT")], ids=lambda value: value if isinstance(value, str) else "")
 def test_a_format_that_is_not_read_is_named(content, name):
     assert f"This is {name}" in render(content, status=1).err
