@@ -92,7 +92,7 @@ static Destination find_destination(Tx *tx, const char *flow, const char *name, 
                  "AND (url = :name OR CAST(id AS TEXT) = :name OR identity = :identity)",
                  flow, name, url_identity(name, tx_arena(tx)));
     const char *shown = url_shown(name, URL_SHOW_PATH, tx_arena(tx));
-    Destination found = {0};
+    Destination found = {.role = "", .topic = ""};
     size_t n_fitting = 0;
     for (Destination one; rows_next(&rows, &one.id, &one.url, &one.role, &one.topic, &one.retired);) {
         if (rows.n > 1 && one.retired != prefer_retired)

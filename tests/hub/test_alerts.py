@@ -91,7 +91,7 @@ def test_a_failing_alert_endpoint_shows_and_only_the_others_hear_of_it(hub, sink
     with closing(Sink(lambda name, body: status)) as broken:
         start_late(hub, f"alerts: {{to: ['{broken.url}', '{sink.url}'], failing_for: 0s, min_free: 1}}")
         for _ in range(3):
-            assert f"Cannot send alerts to {broken.url}" in hub.run(1).out
+            assert f"Cannot send alerts to {broken.origin}:" in hub.run(1).out
         node = hub.serve()
         shown = Client(node, hub.token()).get("overview")["alerts"]
         assert {(alert["flow"], alert["kind"]) for alert in shown} == {("", "endpoint"), ("files", "overdue")}
