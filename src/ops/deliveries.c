@@ -103,10 +103,10 @@ static void check_move(Tx *tx, const Destination *from, const Destination *to)
         tx_fail(tx, ERROR_REQUEST, "%s is no longer in the configuration, so nothing can go there", to->url);
     else if (to->id == from->id)
         tx_fail(tx, ERROR_REQUEST, "the deliveries wait for %s already", to->url);
-    else if (!g_str_equal(from->role, to->role))
+    else if (g_strcmp0(from->role, to->role) != 0)
         tx_fail(tx, ERROR_REQUEST, "%s is in `%s` and %s in `%s`, so they get different things", from->url,
                 from->role, to->url, to->role);
-    else if (*to->topic && !g_str_equal(from->topic, to->topic))
+    else if (str_of(to->topic).n > 0 && g_strcmp0(from->topic, to->topic) != 0)
         tx_fail(tx, ERROR_REQUEST, "%s takes only the topic %s", to->url, to->topic);
 }
 
