@@ -58,9 +58,9 @@ class Topic(Queue):
 
 
 class RabbitQueue(Partner):
+    """It is slow to start, so one test in test_brokers.py has all of its cases."""
+
     name = "rabbitmq-queue"
-    roles = ("to",)
-    cases = {"plain"}
     server_type = rabbitmq.RabbitMQ
     kind, vhost = "queue", None
 
@@ -85,12 +85,8 @@ class RabbitQueue(Partner):
 
 
 class RabbitTopic(RabbitQueue):
-    """The case "kill" subscribes with a first run, and publishes while the hub is down."""
-
     name = "rabbitmq-topic"
-    roles = ("from",)
-    cases = {"kill"}
     kind, vhost = "topic", rabbitmq.VHOST
 
 
-PARTNERS = [Queue, Topic, RabbitQueue, RabbitTopic]
+PARTNERS = [Queue, Topic]

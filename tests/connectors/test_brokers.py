@@ -11,6 +11,7 @@ from partner_stomp import Queue, RabbitQueue, RabbitTopic, Topic
 from partners import NEXT_STEP, both_stores, each
 from proxy import Proxy
 from servers import wait_for
+from test_contract import BIG, kill_until, n_arrivals
 
 SELECTOR = "threadValue = '1' AND retryLocation IS NULL"
 
@@ -236,7 +237,7 @@ def test_promise_5_nodes_take_over_from_each_other_in_order(partner, hub):
     assert names_taken(hub) == sent
 
 
-def test_rabbitmq_keeps_a_topics_messages_for_each_flow_while_the_hub_is_down(new_partner, hub):
+def test_rabbitmq_keeps_messages_while_the_hub_is_down_and_each_moves_once(new_partner, hub):
     topic, queue = new_partner(RabbitTopic, "from"), new_partner(RabbitQueue, "from")
     sources = {"a": topic, "b": topic, "c": queue}
     hub.configure("\n".join(f"{name}: " + json.dumps({"kind": "relay", "from": source.endpoint(), "to": name})
@@ -248,6 +249,20 @@ def test_rabbitmq_keeps_a_topics_messages_for_each_flow_while_the_hub_is_down(ne
     hub.run()
     assert [hub.files(name) for name in sources] == [{"dated": b"same", "equal": b"same"}] * 3
     assert hub.json("find", "dated")["arrivals"][0]["origin"]["own_time"] == "2026-03-02T08:30:00Z"
+
+    queue.configure()
+    hub.run(None)
+    queue.send({"killed": b"once"})
+    before = n_arrivals(hub)
+    kill_until(hub, "crash-after", "sync answer", lambda: n_arrivals(hub) > before)
+    hub.run(None)
+    assert queue.arrived() == [("killed", b"once")] and n_arrivals(hub) == before + 1
+
+    destination = new_partner(RabbitQueue, "to")
+    destination.configure()
+    destination.send(BIG)
+    hub.run(None)
+    assert destination.arrived() == list(BIG.items())
 
     topic.configure(vhost="nowhere")
     out = hub("check", "--connect", status=2).out
