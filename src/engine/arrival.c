@@ -93,12 +93,12 @@ void arrival_add(Tx *tx, Incoming *incoming)
         tx,
         "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
         ":request_key, :return_address, :headers, :partner, :sender, :actor, :endpoint, :format, :own_time, "
-        ":cause, :replay_of, :came_with, 0)",
+        ":cause, :replay_of, :came_with, :is_cover, 0, 0)",
         id, flow->name, name, origin->source, now, draft_size(draft), body, db_blob(draft_digest(draft)),
         request_key.n > 0 ? request_key.p : NULL, incoming->return_address,
         db_blob(headers_pack(&incoming->headers, arena)), origin->partner, sender_kind_names[origin->sender],
         origin->actor, db_id(origin->endpoint), arrival_format_names[origin->format], own_time,
-        db_id(origin->cause), db_id(origin->rank), db_id(came_with));
+        db_id(origin->cause), db_id(origin->rank), db_id(came_with), incoming->is_cover);
     reference_add(tx, str_of(name), id);
 
     Str key = flow->kind->split ? STR("") : flow->kind->key_of(flow->settings, name);

@@ -23,6 +23,7 @@ typedef struct {
                       */
 
     bool enclosed;     /* It is a mail's text or attachment; see engine/enclosure.h. */
+    bool is_cover;     /* It is the text of a mail that has attachments. */
     int64_t came_with; /* The first arrival of that mail; or 0 if this is it. */
 
     Str bytes; /* In place of `body`, for what is made inside a write transaction. */

@@ -5,6 +5,11 @@
 #include "engine/body.h"
 #include "engine/endpoint.h"
 
+bool parcel_holds_up_stop(const Parcel *parcel)
+{
+    return ((const Attempt *)parcel)->hub->stopping;
+}
+
 bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
 {
     Attempt *attempt = (Attempt *)parcel;
@@ -42,7 +47,7 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, bo
     Str name, staged, headers;
     const char *subject, *return_address;
     bool is_retry;
-    for (Attempt found = {.db = db};
+    for (Attempt found = {.hub = hub, .db = db};
          rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &subject,
                    &return_address, &is_retry, &found.refused_since, &headers, &found.body,
                    &found.parcel.size, &found.piece);) {

@@ -11,6 +11,7 @@ typedef struct {
     int64_t earlier;       /* How many attempts have failed before. */
     int64_t refused_since; /* When the first refusal came that was borne with patience; or 0. */
     bool stored_as_staged;
+    const Hub *hub;
 
     Db *db; /* These are for parcel_read. */
     Str piece;

@@ -49,7 +49,8 @@ typedef bool Sink(void *user, Str bytes, GError **error);
 typedef struct {
     const char *name; /* May be NULL. */
     Str bytes;
-    bool is_text; /* The connector has made them UTF-8. */
+    bool is_text;  /* The connector has made them UTF-8. */
+    bool is_cover; /* It is a mail's text, which is given beside attachments in case it is the data. */
 } Enclosure;
 
 typedef struct {
@@ -86,6 +87,9 @@ typedef struct {
 
 /* Gives some of the bytes from `offset` on, which last until the next call. */
 bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error);
+
+/* Whether the hub is stopping or reloading, so that all flows stand still until the parcel has ended. */
+bool parcel_holds_up_stop(const Parcel *parcel);
 
 /* Takes `error`. */
 static inline void parcel_fail(Parcel *parcel, GError *error)

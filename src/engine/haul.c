@@ -34,6 +34,7 @@ static bool add_enclosure(Haul *haul, Unpacked *unpacked, Incoming incoming, con
 {
     incoming.name = arena_strdup(haul->arena, enclosure->name);
     incoming.origin.format = enclosure->is_text ? FORMAT_TEXT : FORMAT_FILE;
+    incoming.is_cover = enclosure->is_cover;
     incoming.body = new_draft(haul);
     list_add(haul->arena, &unpacked->arrivals, incoming);
     return draft_add(incoming.body, enclosure->bytes, error);

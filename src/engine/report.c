@@ -14,6 +14,7 @@ typedef struct {
     const char *failure; /* Why there is none; or NULL. */
 
     Str reply;
+    int64_t first; /* Of the arrivals of its mail; or 0. */
     const char *return_address;
     Arrival replied; /* The reply is named after this one of its mail. */
 } Report;
@@ -89,23 +90,25 @@ static void send_report(Tx *tx, void *arg)
             arena_printf(work.arena, "No report was sent for %s. %s", arrival->name, report->failure));
     queue_letters(&work, arrival, report->text, NULL);
     queue_letters(&work, &report->replied, report->reply, report->return_address);
+    if (report->reply.n > 0)
+        db_exec(tx, "UPDATE arrivals SET answered = 1 WHERE came_with = :first", report->first);
 }
 
 /* An arrival, and how it stands among those of its mail. */
 typedef struct {
     Arrival arrival;
-    bool off_topic, is_text;
+    bool off_topic, is_cover;
     const char *why_filtered; /* NULL unless it was passed over for being off topic. */
 } Subject;
 
 #define SELECT_SUBJECTS                                                                                      \
-    "SELECT a.id, a.name, a.received, a.off_topic, a.format = 'text', (SELECT note FROM messages "           \
+    "SELECT a.id, a.name, a.received, a.off_topic, a.is_cover, (SELECT note FROM messages "                  \
     "WHERE id = a.id AND state || '' = 'filtered' AND a.off_topic = 1) FROM arrivals a "
 
 static bool next_subject(Rows *rows, Subject *subject)
 {
     return rows_next(rows, &subject->arrival.id, &subject->arrival.name, &subject->arrival.received,
-                     &subject->off_topic, &subject->is_text, &subject->why_filtered);
+                     &subject->off_topic, &subject->is_cover, &subject->why_filtered);
 }
 
 static Str report_on(Work *work, const Subject *subject)
@@ -118,13 +121,14 @@ static Str report_on(Work *work, const Subject *subject)
 
 /* The reports on all arrivals of a mail, and then what was passed over. It is empty if none has a report on
  * something like the flow's data. */
-static void write_reply(Work *work, const Subject *own, int64_t first, Report *report)
+static void write_reply(Work *work, const Subject *own, Report *report)
 {
+    int64_t first = report->first;
     GString *text = arena_string(work->arena), *passed_over = arena_string(work->arena);
     Rows rows = first ? db_query(work->tx, SELECT_SUBJECTS "WHERE a.came_with = :first ORDER BY a.id", first)
                       : db_query(work->tx, SELECT_SUBJECTS "WHERE a.id = :id", own->arrival.id);
     for (Subject one; next_subject(&rows, &one);) {
-        if (one.why_filtered && !one.is_text)
+        if (one.why_filtered && !one.is_cover)
             g_string_append_printf(passed_over, "\n%s was not read. %s.\n",
                                    arena_visible(work->arena, str_of(one.arrival.name)), one.why_filtered);
         Str part = one.arrival.id == own->arrival.id ? report->text : report_on(work, &one);
@@ -148,14 +152,14 @@ static void write_report(Work *work, int64_t arrival, Report *report)
     report->text = report_on(work, &own);
 
     /* The reply goes with the last report that its mail is owed. */
-    int64_t first;
     rows = db_query(work->tx,
                     "SELECT came_with, return_address FROM arrivals a WHERE id = :id AND NOT EXISTS "
                     "(SELECT 1 FROM arrivals o JOIN reports r ON r.flow = o.flow AND r.id = o.id "
-                    "WHERE o.came_with = a.came_with AND o.id > a.id)",
+                    "WHERE o.came_with = a.came_with AND o.id > a.id) AND (a.came_with IS NULL OR EXISTS "
+                    "(SELECT 1 FROM arrivals o WHERE o.came_with = a.came_with AND o.answered = 0))",
                     arrival);
-    if (rows_next(&rows, &first, &report->return_address) && report->return_address)
-        write_reply(work, &own, first, report);
+    if (rows_next(&rows, &report->first, &report->return_address) && report->return_address)
+        write_reply(work, &own, report);
 }
 
 static bool run_report(const Task *task, GError **error)

@@ -168,7 +168,9 @@ static const char origins[] =
 
                   /* See engine/enclosure.h. */
                   "ALTER TABLE arrivals ADD COLUMN came_with INTEGER;"
+                  "ALTER TABLE arrivals ADD COLUMN is_cover INTEGER NOT NULL DEFAULT 0;"
                   "ALTER TABLE arrivals ADD COLUMN off_topic INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE arrivals ADD COLUMN answered INTEGER NOT NULL DEFAULT 0;"
                   "CREATE INDEX arrivals_by_item ON arrivals (came_with, id) WHERE came_with IS NOT NULL;"
 
                   /* `url` is what may be shown of it, and `identity` its digest: see engine/url.h. */

@@ -13,9 +13,10 @@ struct Splitter {
     const Task *task;
     Entry *whole; /* As the store has it. */
     int64_t n_emitted;
-    uint64_t hash; /* Of the parts emitted. */
-    bool diverged; /* They are not the ones that were stored before: the settings have changed. */
-    bool refused;  /* It has ended in the hospital. */
+    int64_t n_off_topic; /* Of those, an archive's files that have nothing like the flow's data. */
+    uint64_t hash;       /* Of the parts emitted. */
+    bool diverged;       /* They are not the ones that were stored before: the settings have changed. */
+    bool refused;        /* It has ended in the hospital. */
     GError *error;
     const char *inner; /* That of the file being split. */
 
@@ -115,7 +116,7 @@ static void finish(Tx *tx, void *arg)
 {
     Splitter *self = arg;
     Message outcome = self->whole->message, *whole = &outcome;
-    enclosure_judge(tx, whole);
+    enclosure_judge(tx, whole, self->n_emitted > self->n_off_topic);
     self->refused = whole->state == MESSAGE_HOSPITAL;
     if (whole->state == MESSAGE_DONE) {
         store_pending(tx, arg);
@@ -154,6 +155,7 @@ static void split_inner_file(Splitter *self, const Input *input, bool stands_alo
     int64_t n_before = self->n_emitted;
     split_file(self, &file);
     if (file.problems.errors > 0 && stands_alone && self->n_emitted == n_before) {
+        self->n_off_topic += enclosure_is_off_topic(&file);
         splitter_emit(self, (Part){.key = str_of(file.file), .context = STR(""), .body = input->window});
         return;
     }

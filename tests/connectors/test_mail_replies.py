@@ -1,5 +1,8 @@
 """A mailed manifest becomes FHLs, and its sender gets the report."""
+import gzip
+import io
 import json
+import zipfile
 
 import pytest
 
@@ -73,6 +76,7 @@ def test_what_comes_beside_the_data_is_filtered_and_one_reply_covers_the_mail(of
     assert "House H3" in text and "correct" not in files + text
 
 
+@both_stores
 def test_an_unreadable_spreadsheet_is_a_case_even_if_it_is_a_web_page(office, hub):
     box, smtpd = office
     box.put(compose({"export.xls": b"<html><table>", **MANIFEST}, Subject="beside"),
@@ -83,10 +87,39 @@ def test_an_unreadable_spreadsheet_is_a_case_even_if_it_is_a_web_page(office, hu
     assert len(smtpd.received) == 2 and "5 houses loaded" in got["beside"] and "web page" in got["beside"]
     assert got["alone"].startswith("old.xls, received")
 
+    for case in hub.cases():
+        hub("hospital", "retry", case["id"])
+    hub.run(1)
+    assert len(smtpd.received) == 2
+
+
+def test_no_text_that_may_be_the_data_is_lost_and_a_retry_that_loads_is_answered(office, hub):
+    box, smtpd = office
+    card, forward = compose(text=house("H1"), Subject="card"), compose(MANIFEST, Subject="forward")
+    card.add_attachment("BEGIN:VCARD", subtype="vcard", filename="ann.vcf")
+    forward.add_attachment(compose(text="H2 has 3 pieces"))
+    box.put(card, forward, compose({"big.gz": gzip.compress(house("H3").encode())}, Subject="big"))
+    settings = hub.folder / "crossdock.yaml"
+    usual = settings.read_text()
+    settings.write_text(usual.replace('"kind"', '"max_unzipped": 10, "kind"'))
+    hub.run(1)
+    assert set_aside(hub) == [("ann.vcf", "hospital"), ("text", "hospital"), ("big.gz", "hospital")]
+    assert "House H1" in replies(smtpd)["card"]
+
+    settings.write_text(usual)
+    for case in hub.cases():
+        hub("hospital", "retry", case["id"])
+    hub.run(1)
+    assert len(smtpd.received) == 4 and "House H3" in replies(smtpd)["big"]
+
 
 def test_mail_with_nothing_like_the_data_is_a_case_and_gets_no_reply(office, hub):
     box, smtpd = office
-    box.put(compose(text="Lunch?"), compose(PDF), compose({"notes.txt": b"Call me"}))
+    with zipfile.ZipFile(photos := io.BytesIO(), "w") as archive:
+        archive.writestr("logo.png", LOGO["logo.png"])
+        archive.writestr("invoice.pdf", PDF["invoice.pdf"])
+    box.put(compose(text="Lunch?"), compose(PDF), compose({"notes.txt": b"Call me"}),
+            compose({"photos.zip": photos.getvalue()}))
     hub.run(1)
     assert set_aside(hub) == [("text", "hospital"), ("text", "filtered"), ("invoice.pdf", "hospital"),
                               ("notes.txt", "hospital")]
@@ -97,9 +130,9 @@ def test_a_covering_text_is_no_data_to_a_flow_that_reads_xml(new_partner, hub):
     box = new_partner(Imap, "from")
     flow = {"kind": "route", "facilities": {10: 1}, "from": box.endpoint(), "to": "out"}
     hub.configure("orders: " + json.dumps(flow, default=str))
-    box.put(compose(PDF))
+    box.put(compose(PDF), compose(PDF, text="<p>Hello<br>Ann</p>"))
     hub.run(1)
-    assert set_aside(hub) == [("text", "filtered"), ("invoice.pdf", "hospital")]
+    assert set_aside(hub) == [("text", "filtered"), ("invoice.pdf", "hospital")] * 2
 
 
 def test_automatic_mail_is_taken_and_gets_no_reply(office, hub):

@@ -6,6 +6,7 @@ import pytest
 
 from mail_servers import CLIENT_SECRET, Smtpd, Tokens
 from partner_smtp import Smtp
+from servers import wait_for
 
 
 @pytest.fixture
@@ -71,6 +72,20 @@ def test_a_refused_sender_or_a_missing_sign_in_is_no_fault_of_the_delivery(post,
         post.smtpd.answers = answers
         hub.run(1)
         assert words in hub.alerts()[0] and hub.cases() == []
+
+
+def test_a_stopping_hub_gives_up_on_the_final_answer_and_sends_again_later(post, hub):
+    post.smtpd.delay = 600
+    post.configure(timeout="500ms")
+    post.send({"a": b"1"})
+    node = hub.serve()
+    wait_for(post.arrived)
+    node.stop()
+    post.smtpd.delay = 0
+    post.configure()
+    hub.run()
+    first, second = (each.mail["Message-ID"] for each in post.smtpd.received)
+    assert first == second
 
 
 def test_a_spent_daily_allowance_is_waited_out(post, hub):

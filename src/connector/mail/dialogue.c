@@ -151,12 +151,12 @@ static bool becomes_ready(const Dialogue *dialogue, short events)
 {
     struct pollfd socket = {.events = events};
     curl_easy_getinfo(dialogue->easy.curl, CURLINFO_ACTIVESOCKET, &socket.fd);
-    return TEMP_FAILURE_RETRY(poll(&socket, 1, (int)MIN(dialogue->patience / MILLISECOND, INT32_MAX))) > 0;
+    return TEMP_FAILURE_RETRY(
+               poll(&socket, 1, (int)MIN(dialogue->server->access.timeout / MILLISECOND, INT32_MAX))) > 0;
 }
 
 bool dialogue_write(Dialogue *dialogue, Str bytes, GError **error)
 {
-    dialogue->patience = dialogue->server->access.timeout;
     for (size_t n; bytes.n > 0; bytes = str_skip(bytes, n)) {
         CURLcode result;
         do
@@ -168,20 +168,31 @@ bool dialogue_write(Dialogue *dialogue, Str bytes, GError **error)
     return true;
 }
 
-/* Sees to it that something is unread. */
-static bool fill(Dialogue *dialogue, GError **error)
+/* Sees to it that something is unread. Gives CURLE_AGAIN if the server was silent for `timeout`. */
+static CURLcode receive(Dialogue *dialogue)
 {
     if (dialogue->unread.n > 0)
-        return true;
+        return CURLE_OK;
     CURLcode result;
     size_t n;
     do
         result = curl_easy_recv(dialogue->easy.curl, dialogue->buffer, sizeof dialogue->buffer, &n);
     while (result == CURLE_AGAIN && becomes_ready(dialogue, POLLIN));
-    if (result != CURLE_OK || n == 0)
-        return fail_in_use(dialogue, result, error);
+    if (result != CURLE_OK)
+        return result;
     dialogue->unread = (Str){dialogue->buffer, n};
-    return true;
+    return n > 0 ? CURLE_OK : CURLE_GOT_NOTHING;
+}
+
+bool dialogue_stays_silent(Dialogue *dialogue)
+{
+    return receive(dialogue) == CURLE_AGAIN;
+}
+
+static bool fill(Dialogue *dialogue, GError **error)
+{
+    CURLcode result = receive(dialogue);
+    return result == CURLE_OK || fail_in_use(dialogue, result, error);
 }
 
 bool dialogue_read_line(Dialogue *dialogue, GError **error)

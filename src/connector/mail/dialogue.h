@@ -11,7 +11,6 @@ typedef struct {
     const char *url;
     const MailAccess *server;
     bool is_open;
-    int64_t patience; /* How long the server may be silent. Each write sets it back to `timeout`. */
     Easy easy;
     GString *line; /* The last that the server sent, without its end. */
     char buffer[16 * 1024];
@@ -30,6 +29,9 @@ bool dialogue_read_line(Dialogue *dialogue, GError **error);
 
 /* Adds the next `n` bytes to `bytes`; or with NULL, passes over them. */
 bool dialogue_read(Dialogue *dialogue, uint64_t n, GByteArray *bytes, GError **error);
+
+/* Waits up to `timeout`, and says whether nothing has come. The dialogue stays open. */
+bool dialogue_stays_silent(Dialogue *dialogue);
 
 /* Closes the dialogue because the server does not keep to the protocol, and returns false. */
 bool dialogue_give_up(Dialogue *dialogue, GError **error);

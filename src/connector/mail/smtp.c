@@ -37,21 +37,10 @@ static void smtp_close(void *data)
     g_free(data);
 }
 
-/* Only a mail's content ends so. */
-static bool has_final_dot(Str request)
-{
-    Str end = STR("\r\n.\r\n");
-    return request.n >= end.n && str_equal(str_skip(request, request.n - end.n), end);
-}
-
-static bool ask(Smtp *self, Str request, Arena *arena, Answer *answer, GError **error)
+static bool hear(Smtp *self, Arena *arena, Answer *answer, GError **error)
 {
     Dialogue *dialogue = &self->dialogue;
     GString *text = arena_string(arena);
-    if (!dialogue_write(dialogue, request, error))
-        return false;
-    if (has_final_dot(request))
-        dialogue->patience = MAX(dialogue->patience, FINAL_ANSWER_TIME);
     for (int n = 0; n < MAX_ANSWER_LINES; n++) {
         if (!dialogue_read_line(dialogue, error))
             return false;
@@ -64,6 +53,11 @@ static bool ask(Smtp *self, Str request, Arena *arena, Answer *answer, GError **
             return true;
     }
     return dialogue_give_up(dialogue, error);
+}
+
+static bool ask(Smtp *self, Str request, Arena *arena, Answer *answer, GError **error)
+{
+    return dialogue_write(&self->dialogue, request, error) && hear(self, arena, answer, error);
 }
 
 /* Gmail and Microsoft 365 tell of a spent daily allowance with a code that would otherwise be final. */
@@ -103,12 +97,20 @@ static bool begin(Smtp *self, Arena *arena, GError **error)
                 sender, answer.text);
 }
 
-/* One step of a mail that has begun. `wanted` is the first digit of the answer that lets it go on. */
-static bool step(Smtp *self, Str request, int wanted, const char *what, Arena *arena, GError **error)
+/* Sends a step of a mail that has begun. */
+static bool say(Smtp *self, Str request, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    return dialogue_write(&self->dialogue, request, &failure) ||
+           fail(error, ERROR_PASSING, "%s", failure->message);
+}
+
+/* Reads the answer to such a step. `wanted` is the first digit that lets the mail go on. */
+static bool expect(Smtp *self, int wanted, const char *what, Arena *arena, GError **error)
 {
     Answer answer = {0};
     g_autoptr(GError) failure = NULL;
-    if (!ask(self, request, arena, &answer, &failure))
+    if (!hear(self, arena, &answer, &failure))
         return fail(error, ERROR_PASSING, "%s", failure->message);
     if (answer.code / 100 == wanted)
         return true;
@@ -124,6 +126,14 @@ static bool step(Smtp *self, Str request, int wanted, const char *what, Arena *a
                 answer.text);
 }
 
+/* Leaves the last `timeout` to the reading, which is thus also the least that a stopping hub waits. */
+static void await_final_answer(Smtp *self, const Parcel *parcel)
+{
+    int64_t until = clock_steady() + FINAL_ANSWER_TIME - self->options->server.access.timeout;
+    for (bool silent = true; silent && clock_steady() < until && !parcel_holds_up_stop(parcel);)
+        silent = dialogue_stays_silent(&self->dialogue);
+}
+
 static bool deliver(Smtp *self, Parcel *parcel, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -132,12 +142,15 @@ static bool deliver(Smtp *self, Parcel *parcel, GError **error)
         return false;
     for (size_t i = 0; i < mail.receivers.n; i++) {
         const char *to = mail.receivers.items[i].p;
-        if (!step(self, str_of(arena_printf(arena, "RCPT TO:<%s>\r\n", to)), 2,
-                  arena_printf(arena, "mail to %s", to), arena, error))
+        if (!say(self, str_of(arena_printf(arena, "RCPT TO:<%s>\r\n", to)), error) ||
+            !expect(self, 2, arena_printf(arena, "mail to %s", to), arena, error))
             return false;
     }
-    return step(self, STR("DATA\r\n"), 3, "the mail", arena, error) &&
-           step(self, mail.data, 2, "the mail", arena, error);
+    if (!say(self, STR("DATA\r\n"), error) || !expect(self, 3, "the mail", arena, error) ||
+        !say(self, mail.data, error))
+        return false;
+    await_final_answer(self, parcel);
+    return expect(self, 2, "the mail", arena, error);
 }
 
 static void smtp_send(void *data, Parcel *const *parcels, size_t n)

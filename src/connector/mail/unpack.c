@@ -16,6 +16,7 @@ typedef struct {
     GMimePart *part;
     Str bytes; /* The attachment's. */
     Text text;
+    bool is_cover; /* The text's mail has attachments. */
 } Found;
 
 typedef struct {
@@ -75,12 +76,24 @@ static void add_leaf(Parts *parts, GMimePart *part, GMimeObject *parent)
 
 static void add_parts(Parts *parts, GMimeObject *object, GMimeObject *parent, int depth);
 
+/* Beside these a mail's text may be the data, as it may beside the formats that no flow reads. */
+static bool is_trimming(const Found *attachment)
+{
+    GMimePart *part = attachment->part;
+    return str_trim(attachment->bytes).n == 0 || is_type(part, "image", "*") ||
+           is_type(part, "text", "vcard") || is_type(part, "text", "x-vcard") ||
+           is_type(part, "text", "calendar") ||
+           is_type(part, "application", "vnd.openxmlformats-officedocument.wordprocessingml.document");
+}
+
 /* Whether any of what was found from `start` on is of use to the flow. */
 static bool has_content(const Parts *parts, size_t start)
 {
-    for (size_t i = start; i < parts->found.n; i++)
-        if (!parts->reads_data || !parts->found.items[i].part || !foreign_format(parts->found.items[i].bytes))
+    for (size_t i = start; i < parts->found.n; i++) {
+        const Found *one = &parts->found.items[i];
+        if (!parts->reads_data || !one->part || !(foreign_format(one->bytes) || is_trimming(one)))
             return true;
+    }
     return false;
 }
 
@@ -91,8 +104,9 @@ static void add_mail(Parts *parts, GMimeMessage *mail, int depth)
     parts->text = (Text){0};
     size_t before = parts->found.n;
     add_parts(parts, g_mime_message_get_mime_part(mail), NULL, depth);
+    Found text = {.text = parts->text, .is_cover = parts->found.n > before};
     if (!has_content(parts, before) && parts->text.n > 0)
-        list_add(parts->arena, &parts->found, (Found){.text = parts->text});
+        list_add(parts->arena, &parts->found, text);
     parts->text = covering;
 }
 
@@ -156,7 +170,7 @@ static void enclose(const Parts *parts, const ImapOptions *options, Contents *co
         Str bytes = found->part ? found->bytes : join_text(&found->text, arena);
         bool is_text = !found->part && g_utf8_validate_len(bytes.p, bytes.n, NULL);
         if (found->part || str_trim(bytes).n > 0)
-            list_add(arena, &contents->enclosures, (Enclosure){name, bytes, is_text});
+            list_add(arena, &contents->enclosures, (Enclosure){name, bytes, is_text, found->is_cover});
     }
 }
 
