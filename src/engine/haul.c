@@ -79,7 +79,9 @@ bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError 
             list_add(haul->arena, &haul->catches, (Catch){item});
         return true;
     }
-    if (noted) {
+    /* A server may not give an item twice, so it is read once. But a large one that cannot be removed would
+     * then be written to the store at every look. */
+    if (noted && item->size > HAUL_BYTES) {
         g_autoptr(Draft) measure = draft_new(NULL);
         if (!kind->read(connector, item, draft_sink, measure, error))
             return false;
@@ -91,8 +93,9 @@ bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError 
     Draft *body = new_draft(haul);
     if (!kind->read(connector, item, draft_sink, body, error))
         return false;
-    draft_digest(body);
-    list_add(haul->arena, &haul->catches, (Catch){item, body});
+    Str digest = draft_digest(body);
+    bool is_stored = noted && str_equal(digest, note->digest);
+    list_add(haul->arena, &haul->catches, (Catch){item, is_stored ? NULL : body});
     haul->bytes += item->size;
     return true;
 }
