@@ -125,6 +125,7 @@ class OldOpenSsh(OpenSsh):
     def settings(self):
         return f"""{super().settings()}
                    HostKeyAlgorithms ssh-rsa
+                   PubkeyAcceptedAlgorithms ssh-rsa
                    KexAlgorithms diffie-hellman-group14-sha1
                    Ciphers aes128-cbc
                    MACs hmac-sha1"""

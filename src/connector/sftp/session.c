@@ -195,6 +195,28 @@ static int answer_with_password(ssh_session ssh, const char *password)
     return result;
 }
 
+/* A server may announce the newer signatures for RSA keys, and still accept only the old one. */
+static int show_key(Sftp *self, ssh_key key)
+{
+    int result = ssh_userauth_publickey(self->ssh, NULL, key);
+    if (result != SSH_AUTH_DENIED || ssh_key_type(key) != SSH_KEYTYPE_RSA ||
+        !options_of(self)->old_algorithms)
+        return result;
+    ssh_options_set(self->ssh, SSH_OPTIONS_PUBLICKEY_ACCEPTED_TYPES, "ssh-rsa");
+    return ssh_userauth_publickey(self->ssh, NULL, key);
+}
+
+static const char *sign_in_advice(const SftpOptions *options, ssh_key key)
+{
+    if (!key)
+        return "check `user` and the password";
+    if (ssh_key_type(key) == SSH_KEYTYPE_RSA && !options->old_algorithms)
+        return "check `user`, and that the server has the public half of `key_file`. If it takes only "
+               "ssh-rsa, "
+               "set `old_algorithms: true`";
+    return "check `user`, and that the server has the public half of `key_file`";
+}
+
 static bool sign_in(Sftp *self, Arena *arena, GError **error)
 {
     const SftpOptions *options = options_of(self);
@@ -210,7 +232,8 @@ static bool sign_in(Sftp *self, Arena *arena, GError **error)
             "cannot read a private key from %s; check the file, and give its passphrase as the password",
             options->key_file);
 
-    int result = key ? ssh_userauth_publickey(self->ssh, NULL, key) : ssh_userauth_none(self->ssh, NULL);
+    int result = key ? show_key(self, key) : ssh_userauth_none(self->ssh, NULL);
+    const char *advice = sign_in_advice(options, key);
     ssh_key_free(key);
     /* A passphrase is not for the server's eyes, so a key that is denied is the end of it. */
     if (password && result == (options->key_file ? SSH_AUTH_PARTIAL : SSH_AUTH_DENIED))
@@ -218,11 +241,7 @@ static bool sign_in(Sftp *self, Arena *arena, GError **error)
                      ? ssh_userauth_password(self->ssh, NULL, password)
                      : answer_with_password(self->ssh, password);
     return result == SSH_AUTH_SUCCESS ||
-           connection_failed(self, "the server refused the sign-in",
-                             options->key_file
-                                 ? "check `user`, and that the server has the public half of `key_file`"
-                                 : "check `user` and the password",
-                             error);
+           connection_failed(self, "the server refused the sign-in", advice, error);
 }
 
 static bool start_sftp(Sftp *self, GError **error)
