@@ -1,8 +1,9 @@
 """A subsystem for sshd that serves SFTP version 3 from the folder that it is given. Each quirk holds under the
-folders that have it in their names:
+folders, and for the files, that have it in their names:
 
 read-once   A file goes once it has been fetched, and no folder can be made, as in IBM Sterling's mailboxes.
 no-type     A mode has the rights, but no bits for the type.
+no-size     A file's size is given as 0.
 azure       A file that is there opens for writing only with TRUNC.
 drop-box    An upload moves to `passed-on` once it is closed, and nothing may be looked at.
 """
@@ -36,7 +37,8 @@ def status(code, words=b""):
 def attributes(path):
     info = os.lstat(path)
     mode = stat.S_IMODE(info.st_mode) if b"no-type" in path else info.st_mode
-    return struct.pack(">IQIII", SIZE_MODE_AND_TIMES, info.st_size, mode, int(info.st_atime), int(info.st_mtime))
+    size = 0 if b"no-size" in path else info.st_size
+    return struct.pack(">IQIII", SIZE_MODE_AND_TIMES, size, mode, int(info.st_atime), int(info.st_mtime))
 
 
 def entry(folder, name):

@@ -28,7 +28,7 @@ class OddFtp(Ftp):
 
 
 class ListOnlyFtp(OddFtp):
-    """It has LIST and neither MLSD nor NLST, and answers 550 to the listing of an empty folder."""
+    """It has LIST and no other way to ask about files, and answers 550 to the listing of an empty folder."""
     name = "list-only-ftp"
     roles = ("from",)
     cases = {"plain", "names"}
@@ -36,7 +36,7 @@ class ListOnlyFtp(OddFtp):
     def ask(self, command):
         if command.startswith(b"LIST") and not self.visible():
             return b"CWD /nothing-there\r\n"
-        return re.sub(rb"^(MLSD|NLST)", b"XXXX", command)
+        return re.sub(rb"^(MLSD|MLST|NLST|SIZE|MDTM)", b"XXXX", command)
 
 
 class ApacheFtp(OddFtp):

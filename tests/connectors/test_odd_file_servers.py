@@ -1,11 +1,13 @@
 """File servers that allow less, or answer otherwise: what is said before the right setting, and what is kept."""
+import os
+
 import pytest
 
 from partner_files import Ftp, OldFtp, Sftp
 from partner_odd_files import (ApacheFtp, AzureSftp, DropBoxSftp, ListOnlyFtp, NoDotFilesFtp, NoTypeSftp, OldSftp,
-                               ReadOnceFtp, WriteOnlyFtp)
+                               ReadOnceFtp, ReadOnceSftp, WriteOnlyFtp)
 from partners import each
-from test_remote_files import FROM, TO, before, configure_flow, forbid, listing, the_alert
+from test_remote_files import FROM, TO, arrival_names, before, configure_flow, forbid, listing, the_alert
 
 STAGED = {"upload": None, "exists": None}
 
@@ -14,27 +16,51 @@ def refused_check(hub):
     return hub("check", "--connect", status=2).out
 
 
+@each([ReadOnceFtp, ReadOnceSftp], FROM)
+def test_a_file_that_goes_once_fetched_leaves_no_marker_behind_and_its_twin_is_taken(partner, hub):
+    partner.configure(marker=".ok")
+    for data in b"1", b"2":
+        partner.send({"a": data, "a.ok": b""})
+        os.utime(partner.folder / "a", (1e9, 1e9))
+        hub.run()
+        assert partner.arrived() == [("a", data)] and set(listing(partner.folder)) <= {"done"}
+        (hub.folder / "out/a").unlink()
+
+
 @each([ReadOnceFtp], FROM)
-def test_a_file_that_goes_once_fetched_leaves_no_marker_behind(partner, hub):
-    partner.configure(marker=".ok", after="delete")
-    partner.send({"a": b"1", "a.ok": b""})
+def test_a_download_is_kept_though_the_next_of_its_name_shows_at_once(partner, hub):
+    partner.send({"a": b"first", "b": b"1", "c": b"2"})
+    before(partner.proxy, b"/a\r\n", lambda: before(partner.proxy, b"MLST ", lambda: partner.offer("a", b"2nd")))
+    before(partner.proxy, b"/c\r\n", lambda: before(partner.proxy, b"MLST ", lambda: partner.offer("c", b"longer")))
     hub.run()
-    assert partner.arrived() == [("a", b"1")] and listing(partner.folder) == []
+    assert arrival_names(hub) == ["a", "b", "c"] and partner.arrived() == [("a", b"first"), ("b", b"1"), ("c", b"2")]
 
 
 @each([ReadOnceFtp], FROM)
-def test_a_whole_download_is_kept_though_the_connection_ends_after_it(partner, hub):
+@pytest.mark.parametrize("last_word", [b"226 ", b"426 "])
+def test_a_whole_download_is_kept_though_the_connection_ends_after_it(partner, hub, last_word):
     partner.send({"a": b"1", "b": b"2"})
     pending = before(partner.proxy, b"MLST a", partner.proxy.down)
+    edit = partner.proxy.edit
+    partner.proxy.edit = lambda data, from_server: (
+        edit(data, from_server).replace(b"226 ", last_word if partner.command.startswith(b"RETR") else b"226 "))
     hub.run(1)
     assert not pending and partner.arrived() == [("a", b"1")]
 
 
 @each([ReadOnceFtp], FROM)
-def test_a_short_download_of_a_file_that_then_goes_is_told_of(partner, hub):
+@pytest.mark.parametrize("data, words", [(b"wh", "sent 2 of its 5 bytes"), (b"whole and more", "more than the 5")])
+def test_a_download_of_another_size_of_a_file_that_then_goes_is_told_of(partner, hub, data, words):
     partner.send({"a": b"whole"})
-    before(partner.proxy, b"RETR", lambda: partner.offer("a", b"wh"))
-    assert "sent 2 of its 5 bytes" in the_alert(hub) and partner.arrived() == []
+    before(partner.proxy, b"RETR", lambda: partner.offer("a", data))
+    before(partner.proxy, b"MLST a", lambda: (partner.folder / "a").unlink(missing_ok=True))
+    assert words in the_alert(hub) and partner.arrived() == []
+
+
+@each([NoTypeSftp], FROM)
+def test_a_file_that_is_listed_as_empty_but_is_not_stays_with_an_alert(partner, hub):
+    partner.send({"no-size": b"1"})
+    assert "no-size in sftp://" in the_alert(hub) and partner.arrived() == [] and partner.unacknowledged() == 1
 
 
 @each([NoTypeSftp, ListOnlyFtp], FROM)
@@ -50,8 +76,9 @@ def test_folders_and_links_do_not_pass_for_files(partner, hub):
 def test_a_listing_that_is_denied_is_no_empty_folder(partner, hub):
     edit = partner.proxy.edit
     partner.proxy.edit = lambda data, from_server: (
-        b"550 Permission denied.\r\n" if b"XXXX" in data else edit(data.replace(b"LIST", b"XXXX"), from_server))
-    assert "would not list" in refused_check(hub)
+        refusal if b"XXXX" in data else edit(data.replace(b"LIST", b"XXXX"), from_server))
+    for refusal in b"550 Permission denied.\r\n", b"550 SSL/TLS required on the data channel\r\n":
+        assert "would not list" in refused_check(hub)
 
 
 @each([WriteOnlyFtp, DropBoxSftp], TO)

@@ -9,6 +9,7 @@ import pytest
 from file_servers import PASSWORD, USER, ssh_key
 from manifests import AIR
 from partner_files import Ftp, Ftpes, OldFtp, PasswordSftp, Sftp
+from partner_odd_files import ListOnlyFtp
 from partners import NEXT_STEP, each
 from rib import ROUTE, TOPIC
 from servers import wait_for
@@ -97,17 +98,17 @@ def test_a_file_that_changes_under_our_hands_is_a_new_item(partner, hub, moment,
     assert seen == taken and (partner.folder / "done/a").read_bytes() == b"second"
 
 
-@each([Ftp, OldFtp], FROM)
+@each([Ftp, OldFtp, ListOnlyFtp], FROM)
 def test_a_listing_that_is_cut_makes_us_forget_no_kept_file(partner, hub):
     partner.configure(after="keep")
-    partner.send({f"{i:02}{'n' * 100}": b"1" for i in range(30)})
+    partner.send({f"{i:02}{'n' * 200}": b"1" for i in range(15)})
     hub.run()
     partner.proxy.cut_after(2000)
     hub.run(None)
     assert partner.proxy.cuts > 0
     partner.mend()
     hub.run()
-    assert len(arrival_names(hub)) == 30
+    assert len(arrival_names(hub)) == 15
 
 
 @each([Ftp], TO)

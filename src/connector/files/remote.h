@@ -53,8 +53,7 @@ typedef struct {
     bool (*make_folder)(Remote *self, const char *path, GError **error);
     bool (*list)(Remote *self, const char *path, Arena *arena, Entries *entries, GError **error);
     bool (*look)(Remote *self, const char *path, Entry *entry, GError **error);
-    /* It may stop after `size` bytes. */
-    bool (*get)(Remote *self, const char *path, int64_t size, Sink *sink, void *user, GError **error);
+    bool (*get)(Remote *self, const char *path, Sink *sink, void *user, GError **error);
     /* With `shared`, another node may be writing the same bytes there, so it is best not emptied first. */
     bool (*put)(Remote *self, const char *path, Parcel *parcel, bool shared, GError **error);
     /* Some servers replace what is at `to`, and others refuse. */
@@ -74,6 +73,7 @@ struct Remote {
     GUri *uri;
     const char *folder, *base, *temp_dir; /* As paths on the server. */
     bool folders_found;                   /* And nothing has failed since. */
+    bool removes_fetched;                 /* A download has made its file go, and none has stayed since. */
 };
 
 void *remote_new(size_t size, const Protocol *protocol, const Endpoint *endpoint);

@@ -81,23 +81,32 @@ typedef struct {
     Sink *sink;
     void *user;
     int64_t size;
+    bool sink_failed;
 } Download;
 
 static bool count_bytes(void *user, Str bytes, GError **error)
 {
     Download *download = user;
     download->size += (int64_t)bytes.n;
-    return download->size <= download->item->size ? download->sink(download->user, bytes, error)
-                                                  : files_changed(download->item, error);
+    if (download->size > download->item->size)
+        return fail(error, ERROR_PASSING, "%s is longer than it was listed", download->item->name);
+    download->sink_failed = !download->sink(download->user, bytes, error);
+    return !download->sink_failed;
 }
 
-/* Some servers take a file away once it is fetched, so ours may be the only copy. It is given up only for
- * another file that shows under its name. */
+/* Some servers take a file away once it is fetched, so ours may be the only copy, even if the next file of
+ * that name shows already. Elsewhere, a file that has grown or been written over may have given us a part or
+ * a mixture. One that has shrunk did so after our last byte. */
 static bool judge_whole(Remote *self, const Item *item, const char *path, GError **error)
 {
     Entry now;
-    return !self->protocol->look(self, path, &now, NULL) || now.kind == ENTRY_ABSENT ||
-           is_as_listed(&now, item) || files_changed(item, error);
+    if (!self->protocol->look(self, path, &now, NULL))
+        return true;
+    if (now.kind == ENTRY_ABSENT || is_as_listed(&now, item)) {
+        self->removes_fetched = now.kind == ENTRY_ABSENT;
+        return true;
+    }
+    return self->removes_fetched || now.size < item->size || files_changed(item, error);
 }
 
 bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **error)
@@ -107,22 +116,30 @@ bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **
     g_autoptr(GError) failure = NULL;
     const char *path = path_of(self, item->name, arena);
     Download download = {item, sink, user};
-    self->protocol->get(self, path, item->size, count_bytes, &download, &failure);
-    if (!failure && download.size == item->size)
+    self->protocol->get(self, path, count_bytes, &download, &failure);
+    if (download.sink_failed)
+        return fail_with(error, g_steal_pointer(&failure));
+    /* With every byte here, the server's last word may be lost. */
+    if (download.size == item->size && (!failure || download.size > 0))
         return judge_whole(self, item, path, error);
     if (failure && !error_is(failure, ERROR_PASSING))
         return fail_with(error, g_steal_pointer(&failure));
 
-    /* A refusal, or too few bytes, may only mean that it has changed or gone. */
+    /* A refusal, or another number of bytes, may only mean that it has changed or gone. */
     Entry now;
     if (!self->protocol->look(self, path, &now, error))
         return false;
-    if (!failure && now.kind == ENTRY_ABSENT)
+    if (now.kind == ENTRY_ABSENT && download.size > item->size)
+        return fail(error, ERROR_PASSING,
+                    "the server sent more than the %" PRId64
+                    " bytes that it listed, and has it no more; ask its sender for it again",
+                    item->size);
+    if (now.kind == ENTRY_ABSENT && (!failure || download.size > 0))
         return fail(error, ERROR_PASSING,
                     "the server sent %" PRId64 " of its %" PRId64
                     " bytes, and has it no more; ask its sender for it again",
                     download.size, item->size);
-    if (!is_as_listed(&now, item))
+    if (!is_as_listed(&now, item) || download.size > item->size)
         return files_changed(item, error);
     return failure ? fail_with(error, g_steal_pointer(&failure)) : remote_cut_short(item->name, error);
 }
@@ -154,8 +171,8 @@ static bool remove_item(Remote *self, const Item *item, const GError *no_folder,
     Entry now;
     if (!self->protocol->look(self, path_of(self, item->name, arena), &now, error))
         return false;
-    if (marker && now.kind == ENTRY_ABSENT)
-        take_away(self, marker, arena, NULL);
+    if (marker && now.kind == ENTRY_ABSENT && !take_away(self, marker, arena, NULL))
+        self->protocol->delete (self, path_of(self, marker, arena), NULL);
     if (!is_as_listed(&now, item))
         return files_changed(item, error);
     if (no_folder)

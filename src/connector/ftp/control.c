@@ -114,7 +114,7 @@ bool ftp_said(const Ftp *self, const char *pattern)
     return g_regex_match_simple(pattern, self->reply->str, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-static bool lacks_command(const Ftp *self)
+bool ftp_lacks_command(const Ftp *self)
 {
     return self->code == 500 || self->code == 502 || self->code == 504;
 }
@@ -122,7 +122,7 @@ static bool lacks_command(const Ftp *self)
 /* 550 stands both for a missing right and for a missing file, and only its words tell which. */
 bool ftp_was_denied(const Ftp *self)
 {
-    return lacks_command(self) ||
+    return ftp_lacks_command(self) ||
            (self->code >= 400 && ftp_said(self, "denied|forbidden|permission|not permitted|privilege") &&
             !ftp_said(self, "no such|not found|no files|not exist"));
 }
@@ -137,7 +137,7 @@ static bool explain(const Ftp *self, const Request *request, CURLcode result, GE
     }
     /* By RFC 959, a reply's second digit is 5 when it is about the file system. */
     bool about_files = self->code >= 400 && (self->code / 10 % 10 == 5 || self->code == 501);
-    bool lacks_listing = request->verb && result == CURLE_FTP_COULDNT_RETR_FILE && lacks_command(self);
+    bool lacks_listing = request->verb && result == CURLE_FTP_COULDNT_RETR_FILE && ftp_lacks_command(self);
     if (request->what && (about_files || lacks_listing))
         return ftp_refused(self, request->what, request->path, error);
     return easy_fail(&self->easy, result, ERROR_AWAY, error);

@@ -44,3 +44,6 @@ bool ftp_was_denied(const Ftp *self);
 
 /* Fails with the last reply. */
 bool ftp_refused(const Ftp *self, const char *what, const char *path, GError **error);
+
+/* Whether the last reply says that the server has no such command. */
+bool ftp_lacks_command(const Ftp *self);

@@ -1,17 +1,20 @@
 #include "connector/ftp/entries.h"
 
-/* Each form gives a mark of the entry's type, and its name.
+/* Each form gives a mark of the entry's type, its size and its name. Its time is in an unknown zone, and is
+ * not read.
  *
  *   -rw-r--r--   1 owner group   512 Jan 12 09:30 name
  *   01-12-27  09:30AM       <DIR>          name
  *
  * In the first, servers leave out any of the three words before the size, and write the date in three ways.
+ * The fuller forms are tried first, or `1 ftp 50 2048` would pass for a size and a date.
  */
+#define UNIX_OWNERS "(?:(?: +\\S+){3}|(?: +\\S+){2}|(?: +\\S+){0,5}?)"
 #define UNIX_DATE "(?:[^ \\d]\\S* +\\d\\d?|\\d\\d? +[^ \\d]\\S*|\\d{4}-\\d\\d-\\d\\d)"
 #define UNIX_FORM                                                                                            \
-    "([-a-z])[-a-zA-Z]{9}\\S?(?: +\\S+){0,5}? +\\d+ +" UNIX_DATE                                             \
+    "([-a-z])[-a-zA-Z]{9}\\S?" UNIX_OWNERS " +(\\d+) +" UNIX_DATE                                            \
     " +(?:\\d\\d?:\\d\\d(?::\\d\\d)?|\\d{4}) (.+)"
-#define DOS_FORM "\\d+[-/.]\\d+[-/.]\\d+ +\\d+:\\d+ ?(?:[AP]M)? +(<\\w+>|\\d[\\d,.]*) +(.+)"
+#define DOS_FORM "\\d+[-/.]\\d+[-/.]\\d+ +\\d+:\\d+ ?(?:[AP]M)? +(?=(.))(<\\w+>|\\d[\\d,.]*) +(.+)"
 
 /* No line with a file's name is longer, and the time that a match takes grows faster than its line. */
 enum { MAX_DETAILS = 2048 };
@@ -77,13 +80,18 @@ static bool read_details(const GRegex *forms, Str line, Arena *arena, Entry *ent
     if (line.n == 0 || line.n > MAX_DETAILS ||
         !g_regex_match_full(forms, line.p, (gssize)line.n, 0, 0, &match, NULL))
         return false;
-    g_autofree char *mark = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
+    g_autofree char *mark = g_match_info_fetch(match, 1), *size = g_match_info_fetch(match, 2);
+    g_autofree char *name = g_match_info_fetch(match, 3);
+    g_autoptr(GString) digits = g_string_new(size);
+    g_string_replace(digits, ",", "", 0);
+    g_string_replace(digits, ".", "", 0);
     char *target = *mark == 'l' ? strstr(name, " -> ") : NULL;
     if (target)
         *target = '\0';
     bool is_file = *mark == '-' || g_ascii_isdigit(*mark);
     *entry = (Entry){.name = arena_strdup(arena, name),
                      .kind = is_file ? ENTRY_UNKNOWN : ENTRY_OTHER,
+                     .size = entry_read_size(str_of_string(digits)),
                      .seems_file = is_file};
     return true;
 }

@@ -17,6 +17,19 @@ static bool add_to_listing(void *user, Str bytes, GError **error)
     return listing->text->len <= MAX_LISTING || remote_too_many_entries(listing->path, error);
 }
 
+/* Some servers refuse to list an empty folder, in words of their own. But 550 also stands for a listing that
+ * is forbidden, or whose connection has failed. */
+static bool seems_empty(const Ftp *self)
+{
+    static const char trouble[] = "\\b(SSL|TLS|connection|channel|network|timed out|timeout|aborted|I/O|"
+                                  "not (allowed|authori[sz]ed|supported|implemented)|unauthori[sz]ed)\\b";
+    if (ftp_said(self, "no files found"))
+        return true;
+    /* The folder's name may stand in the reply, and have any word in it. */
+    return self->code == 550 && !ftp_was_denied(self) &&
+           (ftp_said(self, "no such file|not found") || !ftp_said(self, trouble));
+}
+
 static bool fetch_listing(Ftp *self, const char *verb, const char *path, GString *text, GError **error)
 {
     g_autoptr(GError) failure = NULL;
@@ -24,11 +37,19 @@ static bool fetch_listing(Ftp *self, const char *verb, const char *path, GString
                     &failure))
         return true;
 
-    /* Some servers refuse to list an empty folder, in the same words as for one that has gone. */
-    bool seems_empty = ftp_said(self, "no files found") || (self->code == 550 && !ftp_was_denied(self));
-    if (error_is(failure, ERROR_PASSING) && seems_empty)
+    /* The words are the same for a folder that has gone. */
+    if (error_is(failure, ERROR_PASSING) && text->len == 0 && seems_empty(self))
         return ftp_request(self, &(Request){"open the folder", path, .enters = true}, error);
     return fail_with(error, g_steal_pointer(&failure));
+}
+
+static bool refuse_form(Str line, const char *commands, Arena *arena, GError **error)
+{
+    return fail(
+        error, ERROR_AWAY,
+        "the server's listing has a line of an unknown form, \"%s\"; ask its owner to allow %s, or to "
+        "list as Unix does",
+        arena_visible(arena, str_head(line, MAX_SHOWN)), commands);
 }
 
 /* LIST has no standard form, so names come from NLST if it gives any. */
@@ -44,10 +65,7 @@ static bool list_names(Ftp *self, const char *path, Arena *arena, Entries *entri
     Entries details = {0};
     Str unread = entries_read_details(str_of_string(lines), arena, &details);
     if (failure && unread.n > 0)
-        return fail(error, ERROR_AWAY,
-                    "the server's listing has a line of an unknown form, \"%s\"; ask its owner to allow MLSD "
-                    "or NLST, or to list as Unix does",
-                    arena_visible(arena, str_head(unread, MAX_SHOWN)));
+        return refuse_form(unread, "MLSD or NLST", arena, error);
     if (failure || names->len == 0)
         *entries = details;
     else
@@ -64,7 +82,7 @@ static bool list_facts(Ftp *self, const char *path, Arena *arena, Entries *entri
         return true;
     }
     /* FEAT names only MLST, and a server may have that alone. */
-    if (error_is(failure, ERROR_PASSING) && ftp_was_denied(self))
+    if (error_is(failure, ERROR_PASSING) && (self->code >= 500 || ftp_was_denied(self)))
         return list_names(self, path, arena, entries, error);
     return fail_with(error, g_steal_pointer(&failure));
 }
@@ -87,17 +105,45 @@ static bool judge_absence(const Ftp *self, const char *path, GError **error)
     return self->code == 550 || ftp_refused(self, "tell the size of", path, error);
 }
 
+/* A server may take LIST's argument for options or a pattern, so this reads the whole folder. */
+static bool look_in_listing(Ftp *self, const char *path, int64_t time, Entry *entry, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autoptr(Arena) arena = arena_new();
+    Entries details = {0};
+    if (!fetch_listing(self, "LIST", folder, lines, error))
+        return false;
+    /* What a cut listing lacks would pass for gone. */
+    if (lines->len > 0 && !g_str_has_suffix(lines->str, "\n"))
+        return remote_cut_short("a listing", error);
+    Str unread = entries_read_details(str_of_string(lines), arena, &details);
+    for (const Entry *one = details.items; one < details.items + details.n; one++) {
+        if (g_str_equal(one->name, name) && (!one->seems_file || one->size >= 0)) {
+            *entry =
+                (Entry){.kind = one->seems_file ? ENTRY_FILE : ENTRY_OTHER, .size = one->size, .time = time};
+            return true;
+        }
+    }
+    return unread.n == 0 || refuse_form(unread, "SIZE", arena, error);
+}
+
+/* MDTM goes first: a file that goes between the two must not seem to be there with another time. */
 static bool look_at_size_and_time(Ftp *self, const char *path, Entry *entry, GError **error)
 {
+    if (!ftp_ask(self, "MDTM", path, error))
+        return false;
+    int64_t time = self->code == 213 ? entry_read_time(reply_text(self)) : 0;
     /* A listing leaves the connection in text mode, where SIZE is refused or counts otherwise. */
     if (!ftp_ask(self, "TYPE I", NULL, error) || !ftp_ask(self, "SIZE", path, error))
         return false;
+    /* A destination need not allow a listing, and has `upload: direct` instead. */
+    if (ftp_lacks_command(self) && self->remote.endpoint->role == ROLE_FROM)
+        return look_in_listing(self, path, time, entry, error);
     int64_t size = self->code == 213 ? entry_read_size(reply_text(self)) : -1;
     if (size < 0)
         return judge_absence(self, path, error);
-    if (!ftp_ask(self, "MDTM", path, error))
-        return false;
-    *entry = (Entry){.kind = ENTRY_FILE, size, self->code == 213 ? entry_read_time(reply_text(self)) : 0};
+    *entry = (Entry){.kind = ENTRY_FILE, .size = size, .time = time};
     return true;
 }
 
@@ -109,8 +155,9 @@ bool ftp_look(Remote *remote, const char *path, Entry *entry, GError **error)
         return look_at_size_and_time(self, path, entry, error);
     if (!ftp_ask(self, "MLST", path, error))
         return false;
-    /* Apache FtpServer's answer for a missing file. It also means bad syntax, so SIZE has the last word. */
-    if (self->code == 501)
+    /* 501 is Apache FtpServer's answer for a missing file, but also means bad syntax. SIZE has the last word.
+     */
+    if (self->code == 501 || ftp_lacks_command(self))
         return look_at_size_and_time(self, path, entry, error);
     if (self->code != 250)
         return judge_absence(self, path, error);

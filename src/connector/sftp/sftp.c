@@ -82,11 +82,11 @@ static bool look(Remote *remote, const char *path, Entry *entry, GError **error)
            session_fail(self, "look at", path, error);
 }
 
-static bool read_file(Sftp *self, sftp_file file, const char *path, int64_t size, Sink *sink, void *user,
-                      GError **error)
+/* To its very end, since the listed size may be out of date. */
+static bool read_file(Sftp *self, sftp_file file, const char *path, Sink *sink, void *user, GError **error)
 {
     char buffer[PIECE];
-    for (ssize_t n = 1; size > 0 && n > 0; size -= n) {
+    for (ssize_t n = 1; n > 0;) {
         session_begin(self);
         n = sftp_read(file, buffer, sizeof buffer);
         if (n < 0)
@@ -97,13 +97,13 @@ static bool read_file(Sftp *self, sftp_file file, const char *path, int64_t size
     return true;
 }
 
-static bool get(Remote *remote, const char *path, int64_t size, Sink *sink, void *user, GError **error)
+static bool get(Remote *remote, const char *path, Sink *sink, void *user, GError **error)
 {
     Sftp *self = (Sftp *)remote;
     sftp_file file = sftp_open(session_begin(self), path, O_RDONLY, 0);
     if (!file)
         return session_fail(self, "send", path, error);
-    bool whole = read_file(self, file, path, size, sink, user, error);
+    bool whole = read_file(self, file, path, sink, user, error);
     session_begin(self);
     sftp_close(file);
     return whole;
