@@ -75,11 +75,18 @@ static bool same_origin(GUri *a, GUri *b)
            str_equal_words(str_of(g_uri_get_host(a)), str_of(g_uri_get_host(b)));
 }
 
+/* GLib's removal of dot segments can leave a path without its first slash, which it then cannot write. */
+static bool can_be_followed(GUri *uri)
+{
+    const char *path = g_uri_get_path(uri);
+    return g_uri_get_host(uri) && !g_uri_get_userinfo(uri) && (*path == '\0' || *path == '/');
+}
+
 static bool resolve(const char *url, const char *link, Arena *arena, const char **next, GError **error)
 {
     g_autoptr(GUri) base = g_uri_parse(url, URI_FLAGS, NULL);
     g_autoptr(GUri) target = base ? g_uri_parse_relative(base, link, URI_FLAGS, NULL) : NULL;
-    if (!target || !g_uri_get_host(target) || g_uri_get_userinfo(target))
+    if (!target || !can_be_followed(target))
         return fail(error, ERROR_REFUSED,
                     "the link to it is no URL that can be followed; ask the server's owner");
     if (!same_origin(base, target))

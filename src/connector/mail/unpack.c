@@ -163,7 +163,8 @@ static bool is_wanted(const ImapOptions *options, const char *name)
 static void enclose(const Parts *parts, const ImapOptions *options, Contents *contents)
 {
     Arena *arena = parts->arena;
-    for (const Found *found = parts->found.items; found < parts->found.items + parts->found.n; found++) {
+    for (size_t i = 0; i < parts->found.n; i++) {
+        const Found *found = &parts->found.items[i];
         const char *name = found->part ? g_mime_part_get_filename(found->part) : NULL;
         if (!is_wanted(options, name))
             continue;
