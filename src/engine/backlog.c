@@ -1,6 +1,7 @@
 #include "engine/backlog.h"
 
 #include "base/clock.h"
+#include "engine/endpoint.h"
 #include "engine/undelivered.h"
 
 #define IS_UNFINISHED "state || '' IN ('waiting', 'hospital')"
@@ -18,6 +19,18 @@ Ints backlog_head(Tx *tx, int64_t endpoint, int64_t most)
 static void rouse(Tx *tx, int64_t endpoint)
 {
     db_exec(tx, "UPDATE endpoints SET roused = roused + 1 WHERE id = :id", endpoint);
+}
+
+/* With nothing left to try, no success would ever end the endpoint's alert. */
+static void end_trouble_if_idle(Tx *tx, int64_t endpoint)
+{
+    Rows rows = db_query(tx,
+                         "SELECT flow FROM endpoints WHERE id = :id AND error IS NOT NULL AND NOT EXISTS "
+                         "(SELECT 1 FROM deliveries WHERE endpoint = :id AND due IS NOT NULL)",
+                         endpoint);
+    const char *flow;
+    if (rows_next(&rows, &flow))
+        endpoint_end_trouble_by_id(tx, flow, endpoint);
 }
 
 static void join_key(Tx *tx, const Turn *moved)
@@ -55,6 +68,7 @@ void backlog_move(Tx *tx, int64_t delivery, int64_t to)
         "note = NULL, refused_since = 0, changed = :now WHERE id = :id",
         to, clock_now(), delivery);
     delivery_advance(tx, &turn);
+    end_trouble_if_idle(tx, turn.endpoint);
 
     rouse(tx, turn.endpoint);
     rouse(tx, to);
@@ -86,6 +100,7 @@ bool backlog_discard(Tx *tx, int64_t delivery, const char *note)
     rouse(tx, turn.endpoint);
     undelivered_note_discard(tx, delivery);
     delivery_advance(tx, &turn);
+    end_trouble_if_idle(tx, turn.endpoint);
     return true;
 }
 

@@ -231,11 +231,16 @@ void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, 
         arena_printf(tx_arena(tx), "Cannot %s %s: %s", verb, endpoint_label(endpoint, tx_arena(tx)), cause));
 }
 
-void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint)
+void endpoint_end_trouble_by_id(Tx *tx, const char *flow, int64_t id)
 {
     db_exec(tx, "UPDATE endpoints SET error = NULL, retry_at = NULL, failing_since = NULL WHERE id = :id",
-            endpoint->id);
-    alert_end(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)));
+            id);
+    alert_end(tx, flow, endpoint_subject(id, tx_arena(tx)));
+}
+
+void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint)
+{
+    endpoint_end_trouble_by_id(tx, endpoint->flow->name, endpoint->id);
 }
 
 bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint)

@@ -22,6 +22,7 @@ void endpoints_retire(Tx *tx, const char *flow);
 void endpoint_note_success(Tx *tx, const Endpoint *endpoint);
 void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, int64_t retry_at);
 void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint);
+void endpoint_end_trouble_by_id(Tx *tx, const char *flow, int64_t id);
 
 typedef struct {
     bool paused, in_trouble;
