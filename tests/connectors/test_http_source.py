@@ -90,7 +90,7 @@ def by_cursor(number):
 @pytest.mark.parametrize("name_next, last_asked", [
     (lambda n: {"Link": f'</x,y>; title="a, rel=next"; rel=prev, <?cursor=p{n}>; REL="last next"'}, "?cursor=p3"),
     (lambda n: {"Next-Page": f"/e.json?cursor=p{n}", "Next-Page-Cursor": "unused"}, "?cursor=p3"),
-    (lambda n: {"Next-Page": f"p{n}="}, "?limit=1&cursor=p3%3D"),
+    (lambda n: {"Next-Page": f"p{n}/="}, "?limit=1&cursor=p3%2F%3D"),
     (lambda n: {"Next-Page-Cursor": f"p{n}+/"}, "?limit=1&cursor=p3%2B%2F"),
 ])
 def test_each_page_that_has_changed_is_an_arrival(hub, name_next, last_asked):

@@ -99,6 +99,13 @@ static bool resolve(const char *url, const char *link, Arena *arena, const char 
     return true;
 }
 
+/* A slash alone does not tell, since a cursor in base64 has them too. */
+static bool is_link(const char *page)
+{
+    return *page == '/' || g_str_has_prefix(page, "./") || g_str_has_prefix(page, "../") ||
+           strchr(page, '?') || strstr(page, "://");
+}
+
 bool paging_next(const PagingHeaders *headers, const char *first_url, const char *url, Arena *arena,
                  const char **next, GError **error)
 {
@@ -109,7 +116,7 @@ bool paging_next(const PagingHeaders *headers, const char *first_url, const char
 
     /* DCSA calls Next-Page a link, but its examples give a bare cursor, and servers follow either. */
     const char *page = arena_copy(arena, unwrap(str_trim(headers->next_page), '<', '>')).p;
-    if (strpbrk(page, "/?"))
+    if (is_link(page))
         return resolve(url, page, arena, next, error);
     const char *cursor = arena_copy(arena, str_trim(headers->cursor)).p;
     if (*cursor || *page)
