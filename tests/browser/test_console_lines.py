@@ -82,14 +82,16 @@ def test_a_file_that_retention_took_says_so_and_offers_nothing(hub, page):
     assert b"have been removed" in Client(node, hub.token()).get(f"{page.address[1:]}/report")
 
 
-def test_what_waits_for_a_removed_destination_is_given_up_or_moved(hub, page):
+def test_what_waits_for_a_removed_destination_is_given_up_or_moved(hub, page, sink):
     hub.configure("files: {kind: relay, from: {url: in, settle: 0s}, to: old}")
     hub.user("olga", "operator")
     hub("pause", "files")
     hub.drop("in/test-order", "1")
     hub.drop("in/order", "2")
     hub.run(1)
-    hub.configure("files: {kind: relay, to: new}")
+    hub.configure(f"files: {{kind: relay, to: ['{sink.url}?to=ann', '{sink.url}?to=bob']}}")
+    paths = {}
+    sink.handle = lambda request, body: paths.setdefault(request.path, body) and (200, b"", {})
     hub("resume", "files")
     page.sign_in(hub.serve(), "olga", "/flows/files/deliveries?state=waiting")
     page.see("no longer in the configuration")
@@ -100,6 +102,7 @@ def test_what_waits_for_a_removed_destination_is_given_up_or_moved(hub, page):
     page.see("Deliveries wait for old")
     page.click("Open", near="Deliveries wait for old")
     page.click("Move")
+    page.choose("To", f"{sink.url} (number 2)")
     page.click("Move")
     page.see("1 delivery is moved.")
-    assert wait_for(lambda: hub.files("new")) == {"order": b"2"}
+    assert wait_for(lambda: paths) == {"/in?to=bob": b"2"}
