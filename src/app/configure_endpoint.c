@@ -153,8 +153,8 @@ static bool add_secret_endpoint(Flow *flow, Role role, const Node *map, Arena *a
     const Node *file = node_get(map, "url_file");
     if (node_get(map, "url"))
         return node_fail(map, error, "give url or url_file, not both");
-    if (file->type != NODE_SCALAR || !*file->text)
-        return node_fail(file, error, "url_file must name a file");
+    if (file->type != NODE_SCALAR || !*file->text || strstr(file->text, "://"))
+        return node_fail(file, error, "url_file must name a file, which holds the URL");
     Node url = *file;
     g_autoptr(GError) failure = NULL;
     if (!access_read_secret(node_path(file, file->text, arena), arena, &url.text, &failure))

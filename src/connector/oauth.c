@@ -100,7 +100,9 @@ bool oauth_get_token(const OAuth *client, const Access *access, Arena *arena, OA
 
     const char *words = json_string_value(json_object_get(json, "error_description"));
     words = words ? words : json_string_value(json_object_get(json, "error"));
-    g_autofree char *line = g_strdelimit(g_strndup(words ? words : "", MAX_WORDS), "\r\n", ' ');
+    GString *quoted = g_string_assign(arena_string(arena), words ? words : "");
+    g_string_replace(quoted, secret, "***", 0);
+    g_autofree char *line = g_strdelimit(g_strndup(quoted->str, MAX_WORDS), "\r\n", ' ');
     return fail(error, ERROR_AWAY,
                 "%.*s gave no token for the sign-in, but HTTP %ld%s%s; check the settings under `oauth`",
                 STR_ARG(shown_url), status, words ? ": " : "", arena_visible(arena, str_of(line)));

@@ -7,8 +7,7 @@ typedef struct {
     const char *table, *name;
 } Column;
 
-static const Column naming_urls[] = {
-    {"alerts", "text"}, {"audit", "action"}, {"arrivals", "source"}, {"deliveries", "subject"}, {0}};
+static const Column naming_urls[] = {{"alerts", "text"}, {"audit", "action"}, {"arrivals", "source"}, {0}};
 static const Column quoting_servers[] = {
     {"alerts", "text"}, {"endpoints", "error"}, {"deliveries", "note"}, {0}};
 
@@ -48,15 +47,55 @@ static void cut_urls(Tx *tx, const Column *column)
 }
 
 /* A notice is small enough to be all tail. It may tell of any flow, the hub's own among them. */
+static Rows read_notices(Tx *tx)
+{
+    return db_query(
+        tx,
+        "SELECT b.id, b.tail, d.id, COALESCE(d.subject, '') FROM deliveries d JOIN bodies b ON b.id = d.body "
+        "WHERE d.flow = '' AND b.size = length(b.tail)");
+}
+
+typedef struct {
+    int64_t body, delivery;
+    const char *text, *subject;
+} Notice;
+
+static bool next_notice(Rows *rows, Notice *notice, Arena *arena)
+{
+    Str tail;
+    if (!rows_next(rows, &notice->body, &tail, &notice->delivery, &notice->subject))
+        return false;
+    notice->text = arena_copy(arena, tail).p;
+    return true;
+}
+
+static void rewrite_notice(Tx *tx, const Notice *notice, const char *text, const char *subject)
+{
+    if (!g_str_equal(notice->text, text))
+        db_exec(tx, "UPDATE bodies SET size = :size, tail = :tail WHERE id = :id", strlen(text),
+                db_blob(str_of(text)), notice->body);
+    rewrite(tx, &(Column){"deliveries", "subject"}, notice->delivery, notice->subject, subject);
+}
+
 static void cut_urls_in_notices(Tx *tx)
 {
-    Rows rows = db_query(tx, "SELECT b.id, b.tail FROM deliveries d JOIN bodies b ON b.id = d.body "
-                             "WHERE d.flow = '' AND b.size = length(b.tail)");
-    Str tail;
-    for (int64_t id; rows_next(&rows, &id, &tail);) {
-        Str cut = str_of(url_cut_all(arena_copy(tx_arena(tx), tail).p, URL_SHOW_HOST, tx_arena(tx)));
-        db_exec(tx, "UPDATE bodies SET size = :size, tail = :tail WHERE id = :id", cut.n, db_blob(cut), id);
-    }
+    Arena *arena = tx_arena(tx);
+    Rows rows = read_notices(tx);
+    for (Notice notice; next_notice(&rows, &notice, arena);)
+        rewrite_notice(tx, &notice, url_cut_all(notice.text, URL_SHOW_HOST, arena),
+                       url_cut_all(notice.subject, URL_SHOW_HOST, arena));
+}
+
+static void redact_notices(Tx *tx, const char *url, const char *shown)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Arena *lasting = tx_swap_arena(tx, arena);
+    Rows rows = read_notices(tx);
+    for (Notice notice; next_notice(&rows, &notice, arena);)
+        if (strstr(notice.text, " HTTP ") || strstr(notice.text, url))
+            rewrite_notice(tx, &notice, url_redact(notice.text, url, shown, arena),
+                           url_redact(notice.subject, url, shown, arena));
+    tx_swap_arena(tx, lasting);
 }
 
 static void redact_answers(Tx *tx, const char *flow, const char *url, const char *shown)
@@ -71,6 +110,7 @@ static void redact_answers(Tx *tx, const char *flow, const char *url, const char
         for (int64_t id; rows_next(&rows, &id, &text);)
             rewrite(tx, column, id, text, url_redact(text, url, shown, arena));
     }
+    redact_notices(tx, url, shown);
 }
 
 void scrub_store(Tx *tx)

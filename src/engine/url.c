@@ -44,7 +44,7 @@ const char *url_redact(const char *text, const char *url, const char *shown, Are
     GString *redacted = g_string_assign(arena_string(arena), text);
     const char *hidden = str_skip(str_of(url), strlen(shown)).p;
     if (strlen(hidden) > 1)
-        star_out(redacted, hidden + 1);
+        star_out(redacted, strlen(hidden) > SHORTEST_SECRET ? hidden + 1 : hidden);
     g_auto(GStrv) pieces = g_strsplit_set(hidden, "/?&=", -1);
     for (char **piece = pieces; *piece; piece++)
         if (strlen(*piece) >= SHORTEST_SECRET)

@@ -23,6 +23,7 @@ def test_a_token_is_kept_until_it_gets_401_or_expires(partner, hub):
     assert [pass_one(), pass_one()] == [1, 1]
     partner.guard.lifetime, partner.revoked = "0.000001", 1
     renewed = pass_one()
+    pass_one()  # A poll that is under way may have been counted already.
     assert 1 < renewed < pass_one() and hub.sql("SELECT text FROM alerts") == []
 
 

@@ -20,9 +20,12 @@ class Echo(WebServer):
         self.taken = []
 
     def answer(self, request, body):
+        if request.path.startswith("/rates?key="):
+            return 200, b"page 1", {"Link": "</rates?signed=SECRET5>; rel=next"}
         if self.status == 200:
             self.taken.append((request.path, body))
-        return self.status, f"Cannot do {request.path}, {request.path.rpartition('=')[2]}".encode(), {}
+        words = f"Cannot do {request.path}, {request.path.rpartition('=')[2]}, as {request.headers['Authorization']}"
+        return self.status, words.encode(), {}
 
 
 @pytest.fixture
@@ -44,8 +47,9 @@ def written_down(hub):
 @on_sqlite
 def test_no_secret_shows_while_endpoints_fail(hub, echo, sink):
     hub.drop("link", f"{echo.origin}/SECRET1/a.csv\n")
+    hub.drop("token", "SECRET6")
     hub.drop("in/a", "1")
-    relay(hub, [f"{echo.origin}/orders?sig=SECRET2", {"url_file": "link"}],
+    relay(hub, [f"{echo.origin}/orders?sig=SECRET2", {"url_file": "link", "token_file": "token"}],
           f"alerts: {{failing_for: 0s, pace: 0s, to: ['{echo.origin}/hooks/SECRET3', '{sink.url}']}}",
           [{"url": "in", "settle": "0s"}, f"{echo.origin}/rates?key=SECRET4"])
     node = hub.serve()
@@ -55,7 +59,7 @@ def test_no_secret_shows_while_endpoints_fail(hub, echo, sink):
             hub("deliveries", "list").out, api.get("overview"), api.get("alerts"), written_down(hub),
             [post.body for post in sink.posts]]
     assert "SECRET" not in str(said)
-    assert {alert.partition(": the server")[0].partition("Cannot ")[2] for alert in hub.alerts()} == {
+    assert {alert.partition("Cannot ")[2].partition(": ")[0] for alert in hub.alerts()} == {
         f"deliver to {echo.origin}/orders", f"deliver to {echo.origin}", f"take from {echo.origin}/rates",
         f"send alerts to {echo.origin}"}
 
@@ -70,7 +74,7 @@ def test_two_that_differ_in_their_query_keep_their_own_backlogs(hub, echo):
     assert "SECRET" not in hub("deliveries", "discard", "--flow", "files", "--from", three, status=2).err
     assert "Discarded 1 " in hub("deliveries", "discard", "--flow", "files", "--from", two).out
     echo.status = 200
-    hub.run(None)
+    hub.run()
     assert sorted(echo.taken) == [("/in?to=SECRET1", b"a"), ("/in?to=SECRET1", b"b")]
 
 
@@ -96,7 +100,8 @@ def test_a_url_keeps_its_backlog_as_it_moves_into_a_file_and_changes_there(hub, 
 @on_sqlite
 def test_a_wrong_url_file_is_explained_and_not_quoted(hub):
     for text, more, cause in [("SECRET", {}, "must hold a URL"), ("https://a b/SECRET", {}, "not a valid URL"),
-                              ("https://a/SECRET", {"url": "out"}, "not both"), ("", {"url_file": "lost"}, "lost")]:
+                              ("https://a/SECRET", {"url": "out"}, "not both"), ("", {"url_file": "lost"}, "lost"),
+                              ("", {"url_file": "https://a/SECRET"}, "must name a file")]:
         hub.drop("link", text)
         relay(hub, {"url_file": "link", **more})
         said = hub("check", status=2).err

@@ -5,7 +5,7 @@ from release import Release
 def test_an_upgrade_hides_secrets_and_keeps_each_backlog(hub, sink):
     Release("0.1.0").load(hub)
     one, two, hook = f"{sink.url}?to=SECRET1", f"{sink.url}?to=SECRET2", f"{sink.origin}/hooks/SECRET3"
-    notice = f'{{"text":"Alert: Cannot deliver to {one}: down"}}'
+    notice = f'{{"text":"Alert: Cannot deliver to {one}: HTTP 404: no /in?to=SECRET1"}}'
     blob = f"'{notice}'" if hub.postgres else f"CAST('{notice}' AS BLOB)"
     for statement in [
         "INSERT INTO flows (name, kind) VALUES ('signed', 'relay')",
@@ -35,4 +35,5 @@ def test_an_upgrade_hides_secrets_and_keeps_each_backlog(hub, sink):
     sink.handle = lambda request, body: paths.setdefault(request.path, body) and (200, b"", {})
     hub.run(None)
     assert sorted(paths) == ["/hooks/SECRET3", "/in?to=SECRET1"]
-    assert paths["/hooks/SECRET3"].decode() == f'{{"text":"Alert: Cannot deliver to {sink.origin}: down"}}'
+    assert paths["/hooks/SECRET3"].decode() == (
+        f'{{"text":"Alert: Cannot deliver to {sink.origin}: HTTP 404: no /in?***"}}')

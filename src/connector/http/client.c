@@ -118,14 +118,28 @@ static const char *next_step(const Client *client, long status)
     return status == 404 ? "check the url's path" : "if it goes on, check the server's log";
 }
 
-/* The start of a server's text on one line, after a colon; or nothing. */
-static const char *quote_answer(const Client *client, Str answer, Arena *arena)
+/* A server may quote the request: the URL, which for a later page is not the endpoint's, or the sign-in. */
+static const char *without_secrets(const Client *client, const Easy *easy, const char *text, Arena *arena)
 {
-    const Endpoint *endpoint = client->endpoint;
+    GString *rest = g_string_assign(arena_string(arena), text);
+    if (client->token)
+        g_string_replace(rest, client->token, "***", 0);
+    if (client->password && *client->password)
+        g_string_replace(rest, client->password, "***", 0);
+
+    const char *asked = client->url;
+    curl_easy_getinfo(easy->curl, CURLINFO_EFFECTIVE_URL, &asked);
+    UrlShowing showing = client->endpoint->url_file ? URL_SHOW_HOST : URL_SHOW_PATH;
+    text = url_redact(rest->str, client->url, client->endpoint->url, arena);
+    return url_redact(text, asked, url_shown(asked, showing, arena), arena);
+}
+
+/* The start of a server's text on one line, after a colon; or nothing. */
+static const char *quote_answer(const Client *client, const Easy *easy, Str answer, Arena *arena)
+{
     const char *text = arena_copy(arena, str_head(answer, CLIENT_MAX_ANSWER)).p;
     GString *words = arena_string(arena);
-    for (Str rest = str_head(str_of(url_redact(text, client->url, endpoint->url, arena)), MAX_WORDS);
-         rest.n > 0;) {
+    for (Str rest = str_head(str_of(without_secrets(client, easy, text, arena)), MAX_WORDS); rest.n > 0;) {
         Str line = str_trim(str_cut(&rest, '\n'));
         if (line.n > 0)
             string_append_visible(g_string_append(words, words->len > 0 ? " " : ": "), line);
@@ -133,10 +147,12 @@ static const char *quote_answer(const Client *client, Str answer, Arena *arena)
     return words->str;
 }
 
-bool client_fail(const Client *client, long status, Str answer, ErrorCode code, GError **error)
+bool client_fail(const Client *client, const Easy *easy, Str answer, ErrorCode code, GError **error)
 {
+    long status = 0;
+    curl_easy_getinfo(easy->curl, CURLINFO_RESPONSE_CODE, &status);
     g_autoptr(Arena) arena = arena_new();
-    const char *words = quote_answer(client, answer, arena);
+    const char *words = quote_answer(client, easy, answer, arena);
     if (code == ERROR_REFUSED)
         return fail(error, code, "The server refused it with HTTP %ld%s", status, words);
     return fail(error, code, "the %s %s HTTP %ld%s; %s", status == 407 ? "proxy" : "server",

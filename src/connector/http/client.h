@@ -40,7 +40,7 @@ bool client_note_answer(Client *client, const Easy *easy, int64_t grant_number);
 int64_t client_wait_left(const Client *client);
 
 /* Tells of a status that is not 2xx, with the start of the server's text, and returns false. */
-bool client_fail(const Client *client, long status, Str answer, ErrorCode code, GError **error);
+bool client_fail(const Client *client, const Easy *easy, Str answer, ErrorCode code, GError **error);
 
 /* Tells of a request that got no status, and returns false. A refused sign-in is ERROR_AWAY, whatever `code`.
  */

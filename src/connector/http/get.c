@@ -83,7 +83,7 @@ static bool get(Getter *self, Walk *walk, long *status, GError **error)
 
     curl_easy_getinfo(self->easy.curl, CURLINFO_RESPONSE_CODE, status);
     if (*status >= 300)
-        return client_fail(&self->client, *status, str_of_string(self->body), ERROR_AWAY, error);
+        return client_fail(&self->client, &self->easy, str_of_string(self->body), ERROR_AWAY, error);
     if (self->too_big)
         return fail(error, ERROR_AWAY,
                     "the answer has more than the %" PRId64 " bytes that max_file allows; raise that",

@@ -124,8 +124,8 @@ static bool judge_status(const Post *post, long status, GError **error)
     /* The server may still be at work on an earlier attempt with this Idempotency-Key. */
     if (status == 409 && post->parcel->is_retry)
         post->parcel->patience = G_TIME_SPAN_HOUR;
-    return client_fail(post->client, status, (Str){post->answer, MIN(post->answer_size, sizeof post->answer)},
-                       code, error);
+    return client_fail(post->client, &post->easy,
+                       (Str){post->answer, MIN(post->answer_size, sizeof post->answer)}, code, error);
 }
 
 static bool judge(Post *post, CURLcode result, GError **error)
