@@ -2,6 +2,7 @@
  * harm, but records on a sheet that only nearly fits would be lost. */
 #include "format/document.h"
 #include "format/likeness.h"
+#include "format/sheet_fit.h"
 
 /* How far down a sheet with no header is searched for rows like the data's. */
 enum { ROWS_SEARCHED = 200 };
@@ -61,15 +62,20 @@ static bool survey_sheet(const Choice *choice, size_t index, Survey *survey)
     return true;
 }
 
-/* One name alone is no header where the records have many: a cover may well have the label "Schedule". */
-static bool is_nearly_header(const Header *header, const Header *model, const SheetMap *map)
+static bool has_half_of_required(const Header *header, const SheetMap *map)
 {
     size_t n_required = 0;
     for (size_t c = 0; c < map->columns.n; c++)
         n_required += !map->columns.items[c].omittable;
+    return 2 * header->n_missing <= n_required;
+}
+
+/* One name alone is no header where the records have many: a cover may well have the label "Schedule". */
+static bool is_nearly_header(const Header *header, const Header *model, const SheetMap *map)
+{
     if (header->n_found < (model->n_found > 2 ? 2 : 1))
         return false;
-    return 2 * header->n_missing <= n_required || 4 * header->n_found >= 3 * model->n_found;
+    return has_half_of_required(header, map) || 4 * header->n_found >= 3 * model->n_found;
 }
 
 /* Where all is free text, only the number of cells can tell. */
@@ -191,6 +197,30 @@ static bool survey_sheets(const Choice *choice, Surveys *sheets)
         }
     }
     return true;
+}
+
+SheetFits sheet_fits(const Reading *reading, Str workbook, Arena *arena)
+{
+    g_auto(Document) document = {.arena = arena_new(),
+                                 .preamble = STR(""),
+                                 .utf8 = true,
+                                 .workbook = workbook_open(workbook, reading->max_unzipped, NULL)};
+    Problems unheard = {.arena = document.arena};
+    Choice choice = {.document = &document, .reading = reading, .file = "", .problems = &unheard};
+    Surveys sheets = {0};
+    SheetFits fits = {0};
+    if (!document.workbook || !survey_sheets(&choice, &sheets))
+        return fits;
+    for (const Survey *sheet = sheets.items; sheet < sheets.items + sheets.n; sheet++) {
+        bool has_rows = sheet->kind == SHEET_RECORDS || (sheet->kind == SHEET_OTHER && sheet->titles > 1);
+        SheetFit fit = {.name = arena_strdup(arena, sheet->name),
+                        .n_columns = sheet->header.n_found,
+                        .complete = sheet->kind != SHEET_OTHER,
+                        .has_records = has_rows && sheet->header.n_found > 1 &&
+                                       has_half_of_required(&sheet->header, reading->layout->sheet)};
+        list_add(arena, &fits, fit);
+    }
+    return fits;
 }
 
 bool document_choose_sheets(Document *document, const Reading *reading, const char *file, Ints *chosen,

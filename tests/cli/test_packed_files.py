@@ -185,6 +185,16 @@ def test_moves_on_several_sheets(tmp_path):
     assert reconcile(tmp_path, book)["otts"] == reconcile(tmp_path, MOVES)["otts"]
     assert hub_of(tmp_path / "hub", "ocean", {"w.xlsx": book}).counts("f") == {"done": 2}
 
+    moves, plans = [header, *rows], cells((STORY / "plans.csv").read_text())
+    sites = [["site", "pool"], ["NLRTM", "NL"]]
+    hub = hub_of(tmp_path / "mixed", "ocean", {
+        "a.xlsx": saved(workbook(moves, moves, plans)),
+        "b.zip": zipped({"b.xlsx": saved(workbook(sites, moves)), "moves.csv": MOVES}),
+        "c.xlsx": saved(workbook([["Site"], ["Rotterdam"]], moves, plans[:1])),
+        "d.xlsx": saved(workbook([header], plans))}, status=1)
+    assert sorted(case_errors(hub)) == [("a.xlsx", 0, "mixed-sheets"), ("b.zip/b.xlsx", 0, "mixed-sheets")]
+    assert hub.counts("f") == {"done": 3, "hospital": 2}
+
 
 # JSON Lines
 

@@ -5,12 +5,17 @@
 #include "format/json_lines.h"
 #include "format/json_text.h"
 #include "format/refusal.h"
+#include "format/sheet_fit.h"
 #include "format/table.h"
+#include "format/xlsx.h"
 
 static const ProblemDef UNKNOWN_INPUT = {
     "no-header",
     "Send moves, deltas, schedules, plans, sites, aliases or pins as a sheet with a header row; or "
     "COARRI or DCSA JSON, with no text above it. A sheet with a partner's own headers needs a `layout`."};
+static const ProblemDef MIXED_SHEETS = {
+    "mixed-sheets",
+    "Send each kind in a file of its own. If a sheet is not meant, hide it, or name the others in `sheets`."};
 
 void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t line)
 {
@@ -69,6 +74,17 @@ static Sheet sheet_of(const SheetKind *kind, const Message *file, Arena *arena)
 
 /* Twice the columns that it names, and one more if it lacks none. So a sheet of moves that lacks a column is
  * told so, and does not pass for sites. */
+static size_t score(size_t n_columns, bool complete)
+{
+    return n_columns > 0 ? 2 * n_columns + complete : 0;
+}
+
+/* A partner's layout may differ from a built-in one only in its words, so it wins a tie. */
+static bool fits_better(size_t kind, size_t fit, size_t best_fit)
+{
+    return fit > best_fit || (kind >= N_SHEET_KINDS && fit > 0 && fit == best_fit);
+}
+
 static size_t fit_of(const Sheet *sheet, const char *file, Problems *problems)
 {
     g_autoptr(Input) input = input_from_memory(file, sheet->bytes);
@@ -76,7 +92,7 @@ static size_t fit_of(const Sheet *sheet, const char *file, Problems *problems)
     reader_next(reader, problems);
     bool complete;
     size_t n = reader_count_columns(reader, &complete);
-    return n > 0 ? 2 * n + complete : 0;
+    return score(n, complete);
 }
 
 /* The kind of sheet that the file fits best, and how well; or NULL. `heard` has an arena, and gets what the
@@ -92,20 +108,64 @@ static const SheetKind *best_kind(const OceanRules *rules, const Message *file, 
         Sheet sheet = sheet_of(&rules->sheets[i], file, heard->arena);
         *heard = (Problems){.arena = heard->arena};
         size_t fit = fit_of(&sheet, file->file, heard);
-        /* A partner's layout may differ from a built-in one only in its words. */
-        bool theirs = i >= N_SHEET_KINDS;
-        best = fit > *best_fit || (theirs && fit > 0 && fit == *best_fit) ? sheet.kind : best;
+        best = fits_better(i, fit, *best_fit) ? sheet.kind : best;
         *best_fit = MAX(*best_fit, fit);
     }
     return best;
 }
 
+/* The kind that the sheet at `index` fits best; or NULL if it has no records. `fits` has a list for each
+ * kind. */
+static const SheetKind *kind_of_sheet(const OceanRules *rules, const SheetFits *fits, size_t index)
+{
+    const SheetKind *best = NULL;
+    size_t best_fit = 0;
+    for (size_t i = 0; i < rules->n_sheets; i++) {
+        const SheetFit *sheet = index < fits[i].n ? &fits[i].items[index] : &(SheetFit){0};
+        size_t fit = score(sheet->n_columns, sheet->complete);
+        if (!fits_better(i, fit, best_fit))
+            continue;
+        best = sheet->has_records ? &rules->sheets[i] : NULL;
+        best_fit = fit;
+    }
+    return best;
+}
+
+/* The kind of the records in a workbook of several sheets; or NULL if the file is no such thing, or after
+ * reporting that they are of two kinds. */
+static const SheetKind *kind_of_workbook(const OceanRules *rules, const Message *file, Problems *problems)
+{
+    if (!workbook_starts(file->body) || !workbook_has_several_sheets(file->body, rules->reading.max_unzipped))
+        return NULL;
+    g_autoptr(Arena) scratch = arena_new();
+    SheetFits *fits = arena_make(scratch, SheetFits, rules->n_sheets);
+    for (size_t i = 0; i < rules->n_sheets; i++)
+        fits[i] = sheet_fits(&rules->sheets[i].reading, file->body, scratch);
+
+    const SheetKind *first = NULL;
+    const char *first_name = NULL;
+    for (size_t i = 0; i < fits->n; i++) {
+        const SheetKind *kind = kind_of_sheet(rules, fits, i);
+        if (!first) {
+            first = kind;
+            first_name = fits->items[i].name;
+        } else if (kind && kind != first) {
+            problem_add(problems, &MIXED_SHEETS, (Place){file->file},
+                        "The sheet \"%s\" has %s, and \"%s\" has %s%s.", first_name,
+                        fact_kind_names[first->kind], fits->items[i].name, fact_kind_names[kind->kind],
+                        kind->kind == first->kind ? " in another layout" : "");
+            return NULL;
+        }
+    }
+    return first;
+}
+
+/* A workbook of mixed kinds stays whole, for choose_sheet to refuse. */
 static const Reading *reading_for(const void *rules, Str workbook)
 {
     g_autoptr(Arena) scratch = arena_new();
-    size_t fit;
     const SheetKind *kind =
-        best_kind(rules, &(Message){.file = "", .body = workbook}, NULL, &fit, &(Problems){.arena = scratch});
+        kind_of_workbook(rules, &(Message){.file = "", .body = workbook}, &(Problems){.arena = scratch});
     return kind ? &kind->reading : NULL;
 }
 
@@ -134,8 +194,14 @@ static void choose_sheet(const OceanRules *rules, const Message *file, const Fac
 {
     g_autoptr(Arena) scratch = arena_new();
     Problems heard = {.arena = scratch};
-    size_t best_fit;
-    const SheetKind *best = best_kind(rules, file, expected, &best_fit, &heard);
+    size_t best_fit = SIZE_MAX;
+    const SheetKind *best = expected ? NULL : kind_of_workbook(rules, file, &heard);
+    if (heard.errors > 0) {
+        problem_copy(problems, problems_first_error(&heard));
+        return;
+    }
+    if (!best)
+        best = best_kind(rules, file, expected, &best_fit, &heard);
     /* One column of a kind's, among a partner's own names, is chance. */
     enum { ONE_COLUMN = 2 };
     if (best && (expected || best_fit > ONE_COLUMN))
