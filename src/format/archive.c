@@ -107,11 +107,12 @@ static zip_t *open_zip(Str bytes)
 
 static bool is_passed_over(Str path)
 {
-    if (path.n == 0 || path.p[path.n - 1] == '/' || path.p[path.n - 1] == '.')
+    if (path.n == 0 || path.p[path.n - 1] == '/')
         return true;
     while (path.n > 0) {
         Str step = str_cut(&path, '/');
-        bool hidden = str_starts(step, STR(".")) && !str_is(step, ".") && !str_is(step, "..");
+        bool leads_on = path.n > 0 && (str_is(step, ".") || str_is(step, ".."));
+        bool hidden = str_starts(step, STR(".")) && !leads_on;
         if (hidden || str_is(step, "__MACOSX"))
             return true;
     }
@@ -128,8 +129,33 @@ static int compare_ages(const void *a, const void *b)
                                          : strcmp(x->name, y->name);
 }
 
+static uint32_t number_at(const char *bytes)
+{
+    uint32_t number;
+    memcpy(&number, bytes, sizeof number);
+    return GUINT32_FROM_LE(number);
+}
+
+/* Of zips that were joined end to end, as by an upload that appends, libzip reads one. The sign is that the
+ * last directory does not end where its closing record starts. A zip64 has other records between them. */
+static bool is_joined(Str bytes)
+{
+    enum { END_RECORD = 22, DIRECTORY_SIZE = 12, DIRECTORY_START = 16, ZIP64_LOCATOR = 20 };
+    for (size_t n = END_RECORD; n + ZIP64_LOCATOR <= bytes.n; n++) {
+        size_t at = bytes.n - n;
+        if (!str_starts(str_skip(bytes, at), STR("PK\5\6")))
+            continue;
+        uint64_t start = number_at(bytes.p + at + DIRECTORY_START);
+        return start + number_at(bytes.p + at + DIRECTORY_SIZE) != at &&
+               !str_starts(str_skip(bytes, at - ZIP64_LOCATOR), STR("PK\6\7"));
+    }
+    return false;
+}
+
 static bool list_zip(Archive *archive, GError **error)
 {
+    if (is_joined(archive->bytes))
+        return refuse_damage("it is several zips, joined end to end", error);
     zip_stat_t status;
     for (zip_uint64_t i = 0; zip_stat_index(archive->zip, i, 0, &status) == 0; i++) {
         /* Windows PowerShell puts backslashes between folders. */

@@ -62,7 +62,7 @@ def render(content, status=0):
 def test_each_file_of_an_archive_is_read():
     first, *rest = MANIFEST.splitlines(keepends=True)
     book = saved(workbook(csv.reader(rest, delimiter="|")))
-    assert records(zipped({"day/": "", "./day/a.txt": first, "day\\b.xlsx": book, "__MACOSX/day/a.txt": "\0",
+    assert records(zipped({"day/": "", "./day/A.": first, "day\\b.xlsx": book, "__MACOSX/day/a.txt": "\0",
                            "day/.DS_Store": "\0"})) == SAMPLE
     assert records(gzip.compress(first.encode()) + gzip.compress("".join(rest).encode())) == SAMPLE
     assert records(gzip.compress(saved(workbook(csv.reader([first, *rest], delimiter="|"))))) == SAMPLE
@@ -75,9 +75,11 @@ def test_an_archive_in_an_archive_is_refused_by_its_name():
 
 @pytest.mark.parametrize("content, flags, code", [
     (gzip.compress(MANIFEST.encode())[:-9], [], "bad-archive"),
+    (zipped({"a": MANIFEST}) + zipped({"b": MANIFEST}), [], "bad-archive"),
     (zipped({".hidden": MANIFEST}), [], "no-records"),
     (zipped({"a": " " * 40_000, "b": " " * 40_000}), ["--max-unzipped", "64KB"], "unzips-too-far"),
-    (gzip.compress(b" " * 80_000), ["--max-file", "64KB"], "file-too-big")], ids=["cut", "empty", "in-all", "one"])
+    (gzip.compress(b" " * 80_000), ["--max-file", "64KB"], "file-too-big")],
+    ids=["cut", "joined", "empty", "in-all", "one"])
 def test_an_archive_that_cannot_be_read(content, flags, code):
     assert errors(content, *flags) == [(0, code)]
 
