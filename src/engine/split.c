@@ -7,6 +7,8 @@
 #include "engine/task.h"
 #include "engine/traffic.h"
 
+#include <inttypes.h>
+
 enum { PARTS_A_COMMIT = 2000, BYTES_A_COMMIT = 2 << 20 };
 
 struct Splitter {
@@ -156,7 +158,10 @@ static void split_inner_file(Splitter *self, const Input *input, bool stands_alo
     split_file(self, &file);
     if (file.problems.errors > 0 && stands_alone && self->n_emitted == n_before) {
         self->n_off_topic += enclosure_is_off_topic(&file);
-        splitter_emit(self, (Part){.key = str_of(file.file), .context = STR(""), .body = input->window});
+        /* Not its name, which tomorrow's archive has too: a message closes the earlier cases of its key. */
+        const char *key =
+            arena_printf(arena, "part %" PRId64 " of arrival %" PRId64, n_before + 1, whole->arrival);
+        splitter_emit(self, (Part){.key = str_of(key), .context = STR(""), .body = input->window});
         return;
     }
     for (size_t i = 0; i < file.problems.n; i++)

@@ -118,6 +118,15 @@ def test_bad_rows_on_the_same_line_of_two_files_are_two_cases(tmp_path):
     hub = hub_of(tmp_path, "ocean", {"d.zip": zipped({"a": bad, "b": bad, "c": header + good})}, status=1)
     assert case_errors(hub) == [("d.zip/a", 2, "bad-date"), ("d.zip/b", 2, "bad-date")]
 
+    for day in ("Monday", "Tuesday"):
+        hub.drop("in/e.zip", zipped({"a": day, "c": header + good}))
+        hub.run(status=1)
+    (tmp_path / "mended").write_text(header + good)
+    hub("hospital", "edit", hub.sql("SELECT max(id) FROM messages WHERE state = 'hospital'")[0][0],
+        "--file", tmp_path / "mended")
+    hub.run(status=1)
+    assert case_errors(hub)[2:] == [("e.zip/a", 0, "no-header")]
+
 
 def test_a_later_file_of_an_archive_corrects_an_earlier(tmp_path):
     def corrected(text):
