@@ -32,6 +32,8 @@ typedef struct {
     const char *file; /* The arrival's name, and then `inner`. */
     const char
         *inner; /* Which of the files in the arrival it is from, such as /houses.csv or [Monday]; or NULL. */
+    const char
+        *repeated_key; /* The key that split gave it, if an earlier file of its archive has that too. */
     ArrivalOrigin origin;
     Headers headers; /* The arrival's, if it came from a broker. */
     Str key;         /* prepare may change it, for an edit that mends a key. */
@@ -53,6 +55,15 @@ typedef struct {
     MessageState state;
     const char *note; /* What came of it, in a few words; for a filtered one, the reason. */
 } Message;
+
+/* Whether what its arrival has already said under its key came from another file, which it therefore
+ * corrects. An edit that gives a stray row its key only adds to that key's rows. */
+static inline bool message_is_of_own_file(const Message *message)
+{
+    if (!message->edited)
+        return message->inner;
+    return message->repeated_key && str_is(message->key, message->repeated_key);
+}
 
 static inline bool message_is_json(const Message *message)
 {

@@ -19,13 +19,30 @@ Str queue_context_within(const char *inner, Str context, Arena *arena)
     return str_of(arena_printf(arena, WITHIN "%s %.*s", escaped, STR_ARG(context)));
 }
 
+/* Starts the word after that, if there is one. The rest is a message's `repeated_key`, escaped likewise. */
+#define REPEATS "repeats="
+
+Str queue_context_repeating(Str key, Str context, Arena *arena)
+{
+    g_autofree char *escaped = g_uri_escape_bytes((const guint8 *)key.p, key.n, NULL);
+    return str_of(arena_printf(arena, REPEATS "%s %.*s", escaped, STR_ARG(context)));
+}
+
+/* The value of the context's first word, if that has the prefix; or NULL. */
+static const char *take_word(Str *context, Str prefix, Arena *arena)
+{
+    if (!str_starts(*context, prefix))
+        return NULL;
+    Str word = str_cut(context, ' ');
+    return arena_own(arena, g_uri_unescape_segment(word.p + prefix.n, word.p + word.n, NULL), g_free);
+}
+
 static void take_inner(Message *message, Arena *arena)
 {
-    if (!str_starts(message->context, STR(WITHIN)))
+    message->inner = take_word(&message->context, STR(WITHIN), arena);
+    if (!message->inner)
         return;
-    Str word = str_cut(&message->context, ' ');
-    message->inner =
-        arena_own(arena, g_uri_unescape_segment(word.p + strlen(WITHIN), word.p + word.n, NULL), g_free);
+    message->repeated_key = take_word(&message->context, STR(REPEATS), arena);
     message->file = arena_printf(arena, "%s%s", message->file, message->inner);
 }
 

@@ -47,6 +47,9 @@ bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **
 /* The context to store for a part of the file `inner`. queue_head gives the two back apart. */
 Str queue_context_within(const char *inner, Str context, Arena *arena);
 
+/* The context that gives a message its `repeated_key`. It then goes to queue_context_within. */
+Str queue_context_repeating(Str key, Str context, Arena *arena);
+
 /* Sets the format of a message whose body has been read, before its flow sees it. */
 void queue_settle_format(const Flow *flow, Message *message, Arena *arena);
 

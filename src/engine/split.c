@@ -21,6 +21,9 @@ struct Splitter {
     bool refused;        /* It has ended in the hospital. */
     GError *error;
     const char *inner; /* That of the file being split. */
+    size_t n_alone;    /* How many files that stand alone have been started. */
+    bool stands_alone;
+    GHashTable *first_files; /* For the hash of each of their keys, the number of the first that has it. */
 
     Arena *arena;
     LIST_OF(Part) pending;
@@ -60,8 +63,20 @@ static bool flush(Splitter *self)
     return true;
 }
 
+/* Returns whether an earlier file of the archive has the key too. */
+static bool note_key(Splitter *self, Str key)
+{
+    void *hash = GSIZE_TO_POINTER(str_hash(key, 0));
+    size_t first = GPOINTER_TO_SIZE(g_hash_table_lookup(self->first_files, hash));
+    if (first == 0)
+        g_hash_table_insert(self->first_files, hash, GSIZE_TO_POINTER(self->n_alone));
+    return first > 0 && first < self->n_alone;
+}
+
 bool splitter_emit(Splitter *splitter, Part part)
 {
+    if (splitter->stands_alone && part.key.n > 0 && note_key(splitter, part.key))
+        part.context = queue_context_repeating(part.key, part.context, splitter->arena);
     if (splitter->inner)
         part.context = queue_context_within(splitter->inner, part.context, splitter->arena);
     splitter->hash = str_hash(part.body, str_hash(part.context, str_hash(part.key, splitter->hash)));
@@ -153,6 +168,8 @@ static void split_inner_file(Splitter *self, const Input *input, bool stands_alo
     file.inner = self->inner = *inner ? inner : NULL;
     file.body = input->window;
     file.problems = (Problems){.arena = arena};
+    self->stands_alone = stands_alone;
+    self->n_alone += stands_alone;
 
     int64_t n_before = self->n_emitted;
     split_file(self, &file);
@@ -200,7 +217,8 @@ static bool run_split(const Task *task, GError **error)
         return false;
 
     g_autoptr(Arena) arena = arena_new();
-    Splitter splitter = {task, whole, .arena = arena};
+    g_autoptr(GHashTable) first_files = g_hash_table_new(NULL, NULL);
+    Splitter splitter = {task, whole, .first_files = first_files, .arena = arena};
     split_arrival(&splitter);
     if (splitter.error)
         return fail_with(error, splitter.error);

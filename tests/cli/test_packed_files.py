@@ -141,6 +141,18 @@ def test_a_later_file_of_an_archive_corrects_an_earlier(tmp_path):
     hub = hub_of(tmp_path / "epod", "epod", {"z": corrected(LOAD_SHEET)[1]})
     assert hub.counts("f") == {"done": 2}
 
+    for kind, column in (("trips", "depart"), ("epod", "date")):
+        header, first, second, *_ = SHEETS[kind][1].splitlines(keepends=True)
+        spoilt = ",".join(changed(cells(first)[0], cells(header)[0], **{column: "soon"}))
+        hub = hub_of(tmp_path / f"edited-{kind}", kind,
+                     {"z": zipped({"a": header + first + second, "b": header + spoilt})}, status=1)
+        (tmp_path / "mended").write_text(header + first)
+        hub("hospital", "edit", hub.sql("SELECT max(id) FROM messages")[0][0], "--file", tmp_path / "mended")
+        hub.run()
+        assert hub.counts("f") == {"done": 2}
+        if kind == "trips":
+            assert max(hub.files("out").items())[1].count(b"\n") == render(short.encode()).out.count("\n")
+
 
 def test_a_relay_passes_an_archive_on(tmp_path):
     archive = zipped({"a.txt": MANIFEST})

@@ -205,7 +205,7 @@ static void check_file(Put *put)
     Message *message = put->message;
     /* A stray row that has been given its load's id is not all of that load. But another file of one archive
      * is. */
-    if (put->load->filed_rank == message->arrival && (!message->inner || message->edited))
+    if (put->load->filed_rank == message->arrival && !message_is_of_own_file(message))
         problem_add(&message->problems, &LOAD_TWICE, put_place(put, "load", put->id),
                     "Other rows of the same file have set it, and these would replace them.");
     else if (is_for_past_day(put) && !names_only_ended_jobs(put) && has_work_of_its_own(put))

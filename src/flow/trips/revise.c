@@ -191,7 +191,7 @@ static void draft_unnamed(Revising *self, Placing *placing)
     bool is_here = now->trip == self->trip;
     bool is_added = !self->is_edit && now->filed_on != self->trip && now->mark != PLACING_DISOWNED;
     /* The files of one archive share a rank, and yet each gives all of a trip. */
-    bool is_own_file = self->message->inner && !self->message->edited;
+    bool is_own_file = message_is_of_own_file(self->message);
     bool is_of_same_sheet = self->change->from_sheet && now->rank == self->rank && !is_own_file;
     if (placing->named_in == self->board->n_changes || (!deletes && (is_added || is_of_same_sheet)))
         return;
