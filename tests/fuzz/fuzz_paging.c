@@ -11,12 +11,12 @@ const void *fuzz_prepare(G_GNUC_UNUSED Arena *lasting)
     return NULL;
 }
 
-void fuzz_try(G_GNUC_UNUSED const void *prepared, Str input, Arena *arena)
+void fuzz_try(G_GNUC_UNUSED const void *prepared, Str bytes, Arena *arena)
 {
     PagingHeaders headers = {0};
-    headers.link = str_cut(&input, '\n');
-    headers.next_page = str_cut(&input, '\n');
-    headers.cursor = str_cut(&input, '\n');
+    headers.link = str_cut(&bytes, '\n');
+    headers.next_page = str_cut(&bytes, '\n');
+    headers.cursor = str_cut(&bytes, '\n');
     const char *next;
     if (!paging_next(&headers, URL, URL, arena, &next, NULL) || !next)
         return;
