@@ -87,13 +87,13 @@ bool backlog_retry(Tx *tx, int64_t delivery)
                      clock_now(), delivery);
 }
 
-bool backlog_discard(Tx *tx, int64_t delivery, const char *note)
+bool backlog_discard(Tx *tx, int64_t delivery, const char *who)
 {
     Rows rows =
         db_query(tx,
                  "UPDATE deliveries SET state = 'discarded', due = NULL, note = :note, changed = :now "
                  "WHERE id = :id AND " IS_UNFINISHED " RETURNING endpoint, key, bundled",
-                 note, clock_now(), delivery);
+                 discard_note(who, tx_arena(tx)), clock_now(), delivery);
     Turn turn = {delivery};
     if (!rows_next(&rows, &turn.endpoint, &turn.key, &turn.bundled))
         return false;

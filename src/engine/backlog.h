@@ -27,8 +27,14 @@ void backlog_move(Tx *tx, int64_t delivery, int64_t to);
 /* Has a delivery that was refused tried again. Returns false if it is none. */
 bool backlog_retry(Tx *tx, int64_t delivery);
 
+/* The note of a delivery or a message that a person has given up. */
+static inline const char *discard_note(const char *who, Arena *arena)
+{
+    return arena_printf(arena, "Discarded by %s", who);
+}
+
 /* Gives up an unfinished delivery, and frees those behind it. Returns false if it is none. */
-bool backlog_discard(Tx *tx, int64_t delivery, const char *note);
+bool backlog_discard(Tx *tx, int64_t delivery, const char *who);
 
 /* Has one endpoint follow another that has just gone, if that or any that it followed has a backlog. */
 void backlog_follow(Tx *tx, int64_t endpoint, int64_t gone);

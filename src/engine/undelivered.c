@@ -30,20 +30,6 @@ UndeliveredList work_undelivered(Work *work, const Strs *keys)
     return list;
 }
 
-Strs work_undelivered_keys(Work *work, OutputState state, int64_t most)
-{
-    Rows rows =
-        state == OUTPUT_DISCARDED
-            ? db_query(work->tx,
-                       "SELECT key FROM discards WHERE flow = :flow ORDER BY delivery DESC LIMIT :n",
-                       work->flow, most)
-            : db_query(work->tx,
-                       "SELECT key FROM deliveries WHERE flow = :flow AND state BETWEEN :state AND :state "
-                       "AND subject IS NULL ORDER BY state DESC, id DESC LIMIT :n",
-                       work->flow, state == OUTPUT_WAITING ? "waiting" : "hospital", most);
-    return rows_texts(rows, work->arena);
-}
-
 const Undelivered *undelivered_find(const UndeliveredList *list, Str key, const char *name)
 {
     const Undelivered *worst = NULL;

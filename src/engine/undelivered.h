@@ -27,9 +27,6 @@ typedef LIST_OF(Undelivered) UndeliveredList;
 /* Those with any of these keys, oldest first. One that was discarded stays until it is resent. */
 UndeliveredList work_undelivered(Work *work, const Strs *keys);
 
-/* The keys of at most `most` outputs in one state, other than delivered, newest first. A key may repeat. */
-Strs work_undelivered_keys(Work *work, OutputState state, int64_t most);
-
 /* The most serious entry for one output; NULL if it has been delivered. */
 const Undelivered *undelivered_find(const UndeliveredList *list, Str key, const char *name);
 

@@ -46,11 +46,6 @@ json_t *deliveries_unfinished(Tx *tx, const char *flow)
     return list;
 }
 
-static const char *discard_note(Tx *tx, const char *who)
-{
-    return arena_printf(tx_arena(tx), "Discarded by %s", who);
-}
-
 typedef struct {
     const Ints *ids;
     const char *who;
@@ -63,7 +58,7 @@ static void discard_listed(Tx *tx, void *arg)
         int64_t id = self->ids->items[i];
         const char *flow, *name;
         Rows rows = db_query(tx, "SELECT flow, name FROM deliveries WHERE id = :id", id);
-        if (rows_next(&rows, &flow, &name) && backlog_discard(tx, id, discard_note(tx, self->who)))
+        if (rows_next(&rows, &flow, &name) && backlog_discard(tx, id, self->who))
             audit_add(tx, self->who, flow, "discarded %s (delivery %" PRId64 ")", name, id);
         else
             tx_fail(tx, ERROR_REQUEST,
@@ -160,7 +155,7 @@ static void clear_some(Tx *tx, void *arg)
         if (self->to)
             backlog_move(tx, ids.items[i], self->to);
         else
-            backlog_discard(tx, ids.items[i], discard_note(tx, self->order->who));
+            backlog_discard(tx, ids.items[i], self->order->who);
     }
     self->n_done = (int64_t)ids.n;
 }

@@ -26,11 +26,6 @@ static void remember(Tx *tx, int64_t owner, const char *who, const char *action,
             clock_now(), who, action, body);
 }
 
-static const char *discard_note(Tx *tx, const Repairing *self)
-{
-    return self->repair == REPAIR_DISCARD ? arena_printf(tx_arena(tx), "Discarded by %s", self->who) : NULL;
-}
-
 static const char *state_after(const Repairing *self)
 {
     return self->repair == REPAIR_DISCARD ? "discarded" : "waiting";
@@ -51,13 +46,14 @@ static void announce_discard(Tx *tx, const Flow *flow, int64_t id)
 
 static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
 {
+    const char *note = self->repair == REPAIR_DISCARD ? discard_note(self->who, tx_arena(tx)) : NULL;
     bool consents = self->repair == REPAIR_RETRY && !self->body;
     Rows rows =
         db_query(tx,
                  "UPDATE messages SET state = :state, note = :note, changed = :now, consent = CASE "
                  "WHEN consent = " CONSENT_ASKED " AND :consents = 1 THEN " CONSENT_GIVEN " ELSE 0 END "
                  "WHERE id = :id AND " IS_A_CASE " RETURNING flow, key",
-                 state_after(self), discard_note(tx, self), clock_now(), consents, id);
+                 state_after(self), note, clock_now(), consents, id);
     const char *flow;
     Str key;
     if (!rows_next(&rows, &flow, &key))
@@ -74,7 +70,7 @@ static bool repair_delivery(Tx *tx, const Repairing *self, int64_t id)
     if (self->repair == REPAIR_RETRY)
         return backlog_retry(tx, id);
     return db_number(tx, "SELECT id FROM deliveries WHERE id = :id AND " IS_A_CASE, id) &&
-           backlog_discard(tx, id, discard_note(tx, self));
+           backlog_discard(tx, id, self->who);
 }
 
 static void audit_repair(Tx *tx, const Repairing *self)
