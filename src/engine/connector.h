@@ -124,6 +124,8 @@ typedef struct {
     bool (*is_being_written)(void *self, const Item *item);
     /* Optional: a new source leaves the items that were modified longer than this before it was added. */
     int64_t (*looks_back)(const Endpoint *endpoint);
+    /* Optional: whether the source took away the item that was last read, so that ours is the only copy. */
+    bool (*gave_only_copy)(void *self);
     bool (*keeps)(void *self); /* Whether items stay where they are once stored. */
     /* Removes each unless it has changed. Then, even with none, makes every removal so far durable. */
     bool (*remove)(void *self, Item *const *items, size_t n, GError **error);

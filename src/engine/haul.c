@@ -96,13 +96,14 @@ bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError 
     Str digest = draft_digest(body);
     bool is_stored = noted && str_equal(digest, note->digest);
     list_add(haul->arena, &haul->catches, (Catch){item, is_stored ? NULL : body});
+    haul->has_only_copy = kind->gave_only_copy && kind->gave_only_copy(connector);
     haul->bytes += item->size;
     return true;
 }
 
 bool haul_is_full(const Haul *haul)
 {
-    return haul->catches.n >= HAUL_ITEMS || haul->bytes >= HAUL_BYTES;
+    return haul->has_only_copy || haul->catches.n >= HAUL_ITEMS || haul->bytes >= HAUL_BYTES;
 }
 
 /* Says whether the note is new. It may match by now, if another node has had the source meanwhile. */

@@ -24,6 +24,7 @@ typedef struct {
     Arena *arena;
     LIST_OF(Catch) catches;
     int64_t bytes;
+    bool has_only_copy;   /* A crash would lose an item, so nothing more is read before it is stored. */
     int64_t last_success; /* The endpoint's, read while this node had its claim. */
 } Haul;
 

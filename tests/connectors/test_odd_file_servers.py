@@ -28,6 +28,15 @@ def test_a_file_that_goes_once_fetched_leaves_no_marker_behind_and_its_twin_is_t
 
 
 @each([ReadOnceFtp], FROM)
+def test_a_file_that_goes_once_fetched_is_stored_before_the_next_is_asked_for(partner, hub):
+    stored = []
+    partner.send({"a": b"1", "b": b"2"})
+    before(partner.proxy, b"/b\r\n", lambda: stored.append(arrival_names(hub)))
+    hub.run()
+    assert stored == [["a"]] and arrival_names(hub) == ["a", "b"]
+
+
+@each([ReadOnceFtp], FROM)
 def test_a_download_is_kept_though_the_next_of_its_name_shows_at_once(partner, hub):
     partner.send({"a": b"first", "b": b"1", "c": b"2"})
     before(partner.proxy, b"/a\r\n", lambda: before(partner.proxy, b"MLST ", lambda: partner.offer("a", b"2nd")))

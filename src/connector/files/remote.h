@@ -110,6 +110,7 @@ bool remote_check(void *self, GError **error);
 bool remote_list(void *self, Arena *arena, Items *items, GError **error);
 bool remote_read(void *self, const Item *item, Sink *sink, void *user, GError **error);
 bool remote_offers(void *self, const char *name, bool *offered, GError **error);
+bool remote_gave_only_copy(void *self);
 bool remote_keeps(void *self);
 bool remote_remove(void *self, Item *const *items, size_t n, GError **error);
 void remote_send(void *self, Parcel *const *parcels, size_t n);
@@ -118,5 +119,5 @@ void remote_reveal(void *self, Parcel *const *parcels, size_t n);
 /* The members of a Connector that are the same for every protocol. */
 #define REMOTE_CONNECTOR                                                                                     \
     .poll = 30 * G_TIME_SPAN_SECOND, .check = remote_check, .list = remote_list, .read = remote_read,        \
-    .offers = remote_offers, .keeps = remote_keeps, .remove = remote_remove, .send = remote_send,            \
-    .reveal = remote_reveal, .receivers = remote_receivers
+    .offers = remote_offers, .gave_only_copy = remote_gave_only_copy, .keeps = remote_keeps,                 \
+    .remove = remote_remove, .send = remote_send, .reveal = remote_reveal, .receivers = remote_receivers

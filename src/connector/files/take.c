@@ -144,6 +144,11 @@ bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **
     return failure ? fail_with(error, g_steal_pointer(&failure)) : remote_cut_short(item->name, error);
 }
 
+bool remote_gave_only_copy(void *self)
+{
+    return ((const Remote *)self)->removes_fetched;
+}
+
 bool remote_keeps(void *self)
 {
     return ((const Remote *)self)->options->taking.after == AFTER_KEEP;
