@@ -3,7 +3,7 @@
 #include "app/help.h"
 #include "app/registry.h"
 #include "connector/access.h"
-#include "format/reading.h"
+#include "format/records/reading.h"
 
 /* The manual page */
 

@@ -1,7 +1,7 @@
 /* Users, tokens and the audit trail. */
 #include "api/api.h"
+#include "format/json/values.h"
 #include "ops/audit.h"
-#include "ops/json.h"
 #include "ops/token.h"
 #include "ops/user.h"
 

@@ -1,8 +1,8 @@
 /* The hospital: its groups and cases, and repairs. */
 #include "ops/hospital.h"
 #include "api/api.h"
+#include "format/json/values.h"
 #include "ops/groups.h"
-#include "ops/json.h"
 #include "ops/record.h"
 #include "ops/repair.h"
 

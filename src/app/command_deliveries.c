@@ -1,7 +1,7 @@
 /* deliveries list, discard and move. */
 #include "app/commands.h"
+#include "format/json/values.h"
 #include "ops/deliveries.h"
-#include "ops/json.h"
 
 typedef struct {
     const char *flow, *from, *to;

@@ -14,7 +14,7 @@
 #include "flow/relay/relay.h"
 #include "flow/route/route.h"
 #include "flow/trips/trips.h"
-#include "format/commands.h"
+#include "format/records/layout/commands.h"
 
 const FlowKind *const flow_kinds[] = {&air_flow,   &route_flow, &trips_flow, &epod_flow,
                                       &ocean_flow, &relay_flow, NULL};

@@ -1,7 +1,7 @@
 #include "engine/act.h"
 
 #include "engine/audit.h"
-#include "format/json_text.h"
+#include "format/json/text.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,7 @@
 #include "engine/bell.h"
 #include "engine/connector.h"
 #include "engine/flow.h"
-#include "format/reading.h"
+#include "format/records/reading.h"
 
 typedef enum { ROLE_FROM, ROLE_TO, ROLE_REPORT_TO, N_ROLES } Role;
 

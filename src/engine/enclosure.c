@@ -1,7 +1,7 @@
 #include "engine/enclosure.h"
 
 #include "engine/config.h"
-#include "format/foreign.h"
+#include "format/archive/foreign.h"
 
 #include <fnmatch.h>
 

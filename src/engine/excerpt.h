@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/flow.h"
-#include "format/reading.h"
+#include "format/records/reading.h"
 
 typedef struct {
     bool utf8;      /* The body is, whatever `encoding` says. */

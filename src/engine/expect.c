@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/shape.h"
-#include "format/date.h"
+#include "format/time/date.h"
 
 struct Expectation {
     int64_t every;

@@ -13,7 +13,7 @@
 #include "base/headers.h"
 #include "base/problem.h"
 #include "engine/origin.h"
-#include "format/unpack.h"
+#include "format/archive/unpack.h"
 
 typedef enum {
     MESSAGE_WAITING,

@@ -5,8 +5,8 @@
 #include "engine/excerpt.h"
 #include "engine/reference.h"
 #include "engine/schema.h"
-#include "format/json_lines.h"
-#include "format/json_text.h"
+#include "format/json/lines.h"
+#include "format/json/text.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/flow.h"
-#include "format/reader.h"
+#include "format/records/reader/reader.h"
 
 typedef struct RowSplit RowSplit;
 struct RowSplit {

@@ -1,5 +1,5 @@
 /* What a route may ask of its request. */
-#include "format/json_text.h"
+#include "format/json/text.h"
 #include "http/exchange.h"
 
 enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 500 };

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/audit.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 #include "ops/repair.h"
 
 #include <inttypes.h>

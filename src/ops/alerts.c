@@ -1,6 +1,6 @@
 #include "ops/alerts.h"
 
-#include "ops/json.h"
+#include "format/json/values.h"
 
 enum { IN_A_SUMMARY = 50, MOST_COUNTED = 100000 };
 

@@ -1,6 +1,6 @@
 #include "ops/audit.h"
 
-#include "ops/json.h"
+#include "format/json/values.h"
 
 json_t *audit_list(Tx *tx, const Caller *caller, const char *flow, const Page *page)
 {

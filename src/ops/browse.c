@@ -1,7 +1,7 @@
 #include "ops/browse.h"
 
 #include "engine/schema.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 #include "ops/timeline.h"
 
 enum { COUNTED_IN_A_LIST = 1000 };

@@ -1,7 +1,7 @@
 #include "ops/caller.h"
 
 #include "base/fold.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 #include <inttypes.h>
 #include <sodium.h>

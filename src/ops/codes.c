@@ -1,7 +1,7 @@
 #include "ops/codes.h"
 
 #include "engine/audit.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 enum { MAX_CODE = 64, MAX_ADDED = 5000 };
 

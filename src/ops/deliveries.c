@@ -4,7 +4,7 @@
 #include "engine/backlog.h"
 #include "engine/endpoint.h"
 #include "engine/url.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 #include "ops/timeline.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "engine/queue.h"
 #include "engine/reference.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 #include "ops/timeline.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 #include "ops/groups.h"
 
 #include "engine/queue.h"
+#include "format/json/values.h"
 #include "ops/codes.h"
 #include "ops/hospital.h"
-#include "ops/json.h"
 #include "ops/page.h"
 
 typedef struct {

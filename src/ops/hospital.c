@@ -2,7 +2,7 @@
 
 #include "engine/delivery.h"
 #include "engine/queue.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 
 #include "engine/arrival.h"
 #include "engine/traffic.h"
+#include "format/json/values.h"
 #include "ops/alerts.h"
-#include "ops/json.h"
 #include "ops/status.h"
 
 #include <inttypes.h>

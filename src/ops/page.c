@@ -1,6 +1,6 @@
 #include "ops/page.h"
 
-#include "ops/json.h"
+#include "format/json/values.h"
 
 int64_t page_key(const Page *page, int which, int64_t otherwise)
 {

@@ -4,9 +4,9 @@
 #include "engine/arrival.h"
 #include "engine/queue.h"
 #include "engine/worker.h"
+#include "format/json/values.h"
 #include "ops/browse.h"
 #include "ops/hospital.h"
-#include "ops/json.h"
 #include "ops/timeline.h"
 
 enum { MESSAGES_A_STATE = 50, OUTPUTS = 20 };

@@ -1,8 +1,8 @@
 #include "ops/record.h"
 
 #include "engine/excerpt.h"
+#include "format/json/values.h"
 #include "ops/hospital.h"
-#include "ops/json.h"
 #include "ops/repair.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/body.h"
-#include "format/cells.h"
+#include "format/records/cells.h"
 
 enum { MAX_EDITED = 256 * 1024 };
 

@@ -1,5 +1,5 @@
 /* A case's record as JSON, with each problem at the cell, value or line that it is about. */
-#include "ops/json.h"
+#include "format/json/values.h"
 #include "ops/record.h"
 
 typedef struct {

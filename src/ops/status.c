@@ -3,8 +3,8 @@
 #include "engine/backlog.h"
 #include "engine/endpoint.h"
 #include "engine/schema.h"
+#include "format/json/values.h"
 #include "ops/alerts.h"
-#include "ops/json.h"
 
 static json_t *count_states(Tx *tx, const char *table, const char *const *states, const char *flow)
 {

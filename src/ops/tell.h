@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/command.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 #include "store/db.h"
 
 #define JSON_FLAG(Struct) FIELD(Struct, json, FIELD_BOOL, .help = "Print JSON")

@@ -1,7 +1,7 @@
 #include "ops/timeline.h"
 
 #include "engine/backlog.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 /* Takes `found`, whose objects each have an id. */
 static json_t *in_order(json_t *found, const Ints *ids)

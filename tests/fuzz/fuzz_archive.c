@@ -1,7 +1,7 @@
 /* Zips, gzips and workbooks of several sheets, as far as the records of their files. */
 #include "records.h"
 
-#include "format/unpack.h"
+#include "format/archive/unpack.h"
 
 const void *fuzz_prepare(Arena *lasting)
 {

@@ -1,7 +1,7 @@
 /* DCSA's events and schedules, as far as the moves and calls that they give. */
 #include "facts.h"
 
-#include "format/json_text.h"
+#include "format/json/text.h"
 
 const void *fuzz_prepare(Arena *lasting)
 {

@@ -1,7 +1,7 @@
 /* EDIFACT's syntax, and COARRI as far as the moves that it gives. */
 #include "facts.h"
 
-#include "format/edifact.h"
+#include "format/edi/edifact.h"
 
 const void *fuzz_prepare(Arena *lasting)
 {

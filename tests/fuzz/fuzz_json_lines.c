@@ -1,7 +1,7 @@
 /* JSON Lines, as records of a layout with types and of plain sheets. */
 #include "records.h"
 
-#include "format/json_lines.h"
+#include "format/json/lines.h"
 
 const void *fuzz_prepare(Arena *lasting)
 {

@@ -3,7 +3,7 @@
 
 #include "fuzz.h"
 
-#include "format/writer.h"
+#include "format/records/writer.h"
 
 /* It reads alike whole and in pieces; what was good is JSON, and reads back from `form`. */
 void check_records(const Reading *reading, Str bytes, WriteForm form, Arena *arena);

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "format/date.h"
+#include "format/time/date.h"
 
 static void dates_are_read_as_people_write_them(G_GNUC_UNUSED void **state)
 {

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "format/field.h"
-#include "format/plain.h"
+#include "format/records/field/field.h"
+#include "format/records/field/plain.h"
 
 /* `spec` is a field's YAML, less its name and braces. */
 static LayoutField field_from(const char *spec, Arena *arena)

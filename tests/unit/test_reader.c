@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/file.h"
-#include "format/writer.h"
+#include "format/records/writer.h"
 
 static const char *const SAMPLES[][2] = {
     {"examples/air/manifest.txt", "air"},

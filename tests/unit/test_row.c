@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "format/row.h"
+#include "format/records/text/row.h"
 
 /* Each row's cells in angle brackets, then ! for a fault, and a slash for each line that it took. */
 static Str rows_of(const char *text, Arena *arena)

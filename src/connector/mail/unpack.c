@@ -2,7 +2,7 @@
 
 #include "connector/mail/parse.h"
 #include "connector/mail/reply.h"
-#include "format/foreign.h"
+#include "format/archive/foreign.h"
 
 #include <fnmatch.h>
 

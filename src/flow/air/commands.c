@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "flow/air/findings.h"
-#include "format/unpack.h"
+#include "format/archive/unpack.h"
 
 typedef struct {
     bool json;

@@ -4,7 +4,7 @@
 #include "base/progress.h"
 #include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
-#include "format/unpack.h"
+#include "format/archive/unpack.h"
 
 #include <stdio.h>
 

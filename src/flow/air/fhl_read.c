@@ -1,6 +1,6 @@
 #include "flow/air/fhl_house.h"
 
-#include "format/field.h"
+#include "format/records/field/field.h"
 
 static const ProblemDef WRONG_VERSION = {"fhl-version", "Ask the sender for version 4 or 5."};
 

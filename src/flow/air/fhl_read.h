@@ -2,8 +2,8 @@
 #pragma once
 
 #include "flow/air/house.h"
-#include "flow/air/imp.h"
-#include "format/codes.h"
+#include "format/codes/codes.h"
+#include "format/imp/imp.h"
 
 typedef struct {
     const char *file;

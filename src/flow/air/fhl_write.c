@@ -1,6 +1,6 @@
 #include "flow/air/fhl_write.h"
 
-#include "flow/air/imp.h"
+#include "format/imp/imp.h"
 
 enum { MAX_PIECES = 9999, MAX_WEIGHT_LENGTH = 7 };
 

@@ -1,8 +1,8 @@
 #include "flow/air/figures.h"
 
-#include "flow/air/imp.h"
 #include "flow/air/key.h"
 #include "flow/air/weight.h"
+#include "format/imp/imp.h"
 
 /* MBI/020-12345675FRAJFK/T3K42.5 */
 Figures figures_of_master(Str mbi_line)

@@ -1,6 +1,6 @@
 #include "flow/air/findings.h"
 
-#include "ops/json.h"
+#include "format/json/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

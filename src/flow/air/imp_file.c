@@ -1,6 +1,6 @@
 #include "flow/air/imp_file.h"
 
-#include "format/refusal.h"
+#include "format/records/refusal.h"
 
 static const ProblemDef BAD_ENCODING = {"bad-encoding", "Name the file's character set in `encoding`."};
 

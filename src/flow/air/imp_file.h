@@ -3,7 +3,7 @@
 
 #include "flow/air/fhl_read.h"
 #include "flow/air/reply.h"
-#include "format/reading.h"
+#include "format/records/reading.h"
 
 typedef struct {
     FhlReader fhl;

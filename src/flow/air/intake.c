@@ -3,7 +3,7 @@
 #include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
 #include "flow/air/stray.h"
-#include "format/slices.h"
+#include "format/records/slices.h"
 
 static const ProblemDef REPEATED = {"repeated-record", "Give the house one GDS, with all of its pieces."};
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/air/rules.h"
-#include "format/writer.h"
+#include "format/records/writer.h"
 
 /* False if any part of the record's key is wrong. */
 bool manifest_key(const AirRules *rules, const Record *record, HouseKey *key);

@@ -1,7 +1,7 @@
 #include "flow/air/reply.h"
 
 #include "flow/air/fhl_read.h"
-#include "format/tidy.h"
+#include "format/records/field/tidy.h"
 
 static const ProblemDef NO_HOUSE = {"reply-without-house",
                                     "If it is about a house of ours, add its MBI and HBS lines."};

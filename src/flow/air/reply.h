@@ -2,8 +2,8 @@
 #pragma once
 
 #include "flow/air/figures.h"
-#include "flow/air/imp.h"
 #include "flow/air/key.h"
+#include "format/imp/imp.h"
 
 typedef struct {
     bool rejected;

@@ -1,6 +1,6 @@
 #include "flow/air/rules.h"
 
-#include "format/field.h"
+#include "format/records/field/field.h"
 
 /* What the flow relies on a partner's layout to have checked. */
 typedef struct {

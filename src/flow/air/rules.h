@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/air/fhl_write.h"
-#include "format/reading.h"
+#include "format/records/reading.h"
 
 /* Where a record's values hold its key. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "flow/epod/goods.h"
 
-#include "ops/json.h"
+#include "format/json/values.h"
 
 typedef struct {
     Arena *arena;

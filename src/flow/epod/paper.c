@@ -1,8 +1,8 @@
 #include "flow/epod/paper.h"
 
 #include "flow/epod/goods.h"
-#include "format/pdf.h"
-#include "ops/json.h"
+#include "format/json/values.h"
+#include "format/pdf/pdf.h"
 
 enum { INK = 0x101828, GREY = 0x667085, PALE = 0xf2f4f7, GAP = 20, HALF = (PDF_WIDTH - GAP) / 2, INSET = 8 };
 enum { GREEN = 0x067647, PALE_GREEN = 0xe7f6ec, AMBER = 0xb54708, PALE_AMBER = 0xfef3e2 };

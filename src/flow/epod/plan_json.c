@@ -1,9 +1,9 @@
 #include "flow/epod/plan_json.h"
 
 #include "flow/epod/sheet.h"
-#include "format/field.h"
-#include "format/json_text.h"
-#include "ops/json.h"
+#include "format/json/text.h"
+#include "format/json/values.h"
+#include "format/records/field/field.h"
 
 /* The members that hold records. A job's loose products stand beside its containers. */
 static const struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/epod/plan.h"
-#include "format/reading.h"
+#include "format/records/reading.h"
 
 /* Checks a load by the fields of `reading`'s layout. With errors it gives what it could read, or NULL. */
 Plan *load_from_json(const Reading *reading, const json_t *object, const char *file, Problems *problems);

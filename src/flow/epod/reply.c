@@ -1,6 +1,6 @@
 #include "flow/epod/reply.h"
 
-#include "format/xml_write.h"
+#include "format/xml/write.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "flow/epod/request.h"
 
-#include "format/xml.h"
+#include "format/xml/xml.h"
 
 static const struct {
     const char *request, *answer;

@@ -1,7 +1,7 @@
 #include "flow/epod/result.h"
 
 #include "flow/epod/plan_json.h"
-#include "format/field.h"
+#include "format/records/field/field.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "flow/epod/sheet.h"
 
-#include "format/field.h"
+#include "format/records/field/field.h"
 
 enum { MAX_ROWS = 20000 };
 

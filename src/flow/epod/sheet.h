@@ -3,7 +3,7 @@
 
 #include "engine/excerpt.h"
 #include "flow/epod/plan.h"
-#include "format/reader.h"
+#include "format/records/reader/reader.h"
 
 /* NULL if the layout lacks the field's column. */
 const LayoutField *load_layout_field(const Layout *layout, const PlanField *field);

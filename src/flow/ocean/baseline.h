@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/ocean/reconcile.h"
-#include "format/table.h"
+#include "format/table/table.h"
 
 #define BASELINE_COLUMNS                                                                                     \
     "OTTReconciliationID,LoadSiteCode,VesselCode,DepartureVoyageCode,ArrivalVoyageCode,DischargeSiteCode,"   \

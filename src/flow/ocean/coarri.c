@@ -4,8 +4,8 @@
 #include "flow/ocean/convert.h"
 
 #include "flow/ocean/reports.h"
-#include "format/edifact.h"
-#include "format/table.h"
+#include "format/edi/edifact.h"
+#include "format/table/table.h"
 
 #include <inttypes.h>
 

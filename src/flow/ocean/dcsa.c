@@ -1,9 +1,9 @@
 /* DCSA's Track & Trace events, 2.x and 3.0, and its Operational Vessel Schedules 3.0. */
 #include "flow/ocean/convert.h"
 
-#include "format/json_text.h"
-#include "format/tidy.h"
-#include "ops/json.h"
+#include "format/json/text.h"
+#include "format/json/values.h"
+#include "format/records/field/tidy.h"
 
 static const ProblemDef NOT_DCSA = {"not-dcsa",
                                     "Send Track & Trace events, or Operational Vessel Schedules."};

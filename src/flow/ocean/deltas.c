@@ -2,7 +2,7 @@
  * discharge deltas with its load fields is afloat. */
 #include "flow/ocean/legs.h"
 
-#include "format/table.h"
+#include "format/table/table.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "flow/ocean/fact.h"
 
-#include "format/field.h"
-#include "format/zone.h"
+#include "format/records/field/field.h"
+#include "format/time/zone.h"
 
 const char *const fact_kind_names[] = {"moves",   "deltas", "schedules",   "plans",   "sites",
                                        "aliases", "pins",   "retractions", "reports", NULL};

@@ -1,7 +1,7 @@
 /* A fact is one checked row of any input: its kind, and a value for each of that kind's fields. */
 #pragma once
 
-#include "format/reading.h"
+#include "format/records/reading.h"
 
 /* The store has these numbers, and the order of each kind's fields. */
 typedef enum {

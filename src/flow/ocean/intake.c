@@ -1,13 +1,13 @@
 #include "flow/ocean/convert.h"
 
-#include "format/edifact.h"
-#include "format/field.h"
-#include "format/json_lines.h"
-#include "format/json_text.h"
-#include "format/refusal.h"
-#include "format/sheet_fit.h"
-#include "format/table.h"
-#include "format/xlsx.h"
+#include "format/edi/edifact.h"
+#include "format/json/lines.h"
+#include "format/json/text.h"
+#include "format/records/field/field.h"
+#include "format/records/refusal.h"
+#include "format/records/sheet/fit.h"
+#include "format/table/table.h"
+#include "format/xlsx/xlsx.h"
 
 static const ProblemDef UNKNOWN_INPUT = {
     "no-header",

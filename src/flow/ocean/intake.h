@@ -3,7 +3,7 @@
 
 #include "engine/excerpt.h"
 #include "flow/ocean/rules.h"
-#include "format/reader.h"
+#include "format/records/reader/reader.h"
 
 typedef struct {
     const SheetKind *kind;

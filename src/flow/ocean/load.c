@@ -1,8 +1,8 @@
 #include "flow/ocean/load.h"
 
 #include "flow/ocean/intake.h"
-#include "format/refusal.h"
-#include "format/slices.h"
+#include "format/records/refusal.h"
+#include "format/records/slices.h"
 
 typedef struct {
     const Sheet *sheet;

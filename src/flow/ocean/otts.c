@@ -2,7 +2,7 @@
 #include "flow/ocean/allot.h"
 
 #include "flow/ocean/iso6346.h"
-#include "format/table.h"
+#include "format/table/table.h"
 
 static Line *find_line(const Ott *ott, const Name *type)
 {

@@ -1,6 +1,6 @@
 #include "flow/ocean/reports.h"
 
-#include "format/table.h"
+#include "format/table/table.h"
 
 ReportFunction report_function(Str code)
 {

@@ -1,8 +1,8 @@
 #include "flow/ocean/rules.h"
 
 #include "base/clock.h"
-#include "format/stand_in.h"
-#include "format/zone.h"
+#include "format/records/layout/stand_in.h"
+#include "format/time/zone.h"
 
 /* Whether the layout has all that the kind needs, as the kind's own has it. */
 static bool map_fields(SheetKind *sheet, const RecordType *own)

@@ -1,7 +1,7 @@
 /* Calls, in the order in which their vessels make them. */
 #include "flow/ocean/world.h"
 
-#include "format/table.h"
+#include "format/table/table.h"
 
 static Span span_at(const PortCall *call, size_t field)
 {

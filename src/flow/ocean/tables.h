@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/ocean/reconcile.h"
-#include "format/table.h"
+#include "format/table/table.h"
 
 #define LINE_COLUMNS                                                                                         \
     "ott_id,auto,operator,vessel,origin_call,origin_site,destination_site,equipment_type,suggested,"         \

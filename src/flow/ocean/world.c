@@ -1,7 +1,7 @@
 #include "flow/ocean/world.h"
 
 #include "flow/ocean/iso6346.h"
-#include "format/table.h"
+#include "format/table/table.h"
 
 static const char *c_string(World *world, Str text)
 {

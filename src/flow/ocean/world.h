@@ -4,7 +4,7 @@
 #include "base/fold.h"
 #include "flow/ocean/reports.h"
 #include "flow/ocean/rules.h"
-#include "format/zone.h"
+#include "format/time/zone.h"
 
 /* There is one for each text, so two are equal only as pointers. */
 struct Name {

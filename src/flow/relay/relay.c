@@ -1,6 +1,6 @@
 #include "flow/relay/relay.h"
 
-#include "format/writer.h"
+#include "format/records/writer.h"
 
 enum {
     PRODUCE_BYTES = 256 * 1024,

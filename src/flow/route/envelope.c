@@ -1,9 +1,9 @@
 /* Every event is copied, as UTF-8, to one of four texts: the head, the message, its payload or the tail. */
 #include "flow/route/envelope.h"
 
-#include "format/foreign.h"
-#include "format/refusal.h"
-#include "format/xml_write.h"
+#include "format/archive/foreign.h"
+#include "format/records/refusal.h"
+#include "format/xml/write.h"
 
 #define INDENT "\n  "
 

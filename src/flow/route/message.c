@@ -1,6 +1,6 @@
 #include "flow/route/message.h"
 
-#include "format/xml_write.h"
+#include "format/xml/write.h"
 
 /* What is absent stays so. */
 static Str copy_of(Str text, Arena *arena)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "flow/route/rules.h"
-#include "format/unpack.h"
+#include "format/archive/unpack.h"
 
 typedef struct {
     int64_t published, filtered, refused, dropped_lines, problems;

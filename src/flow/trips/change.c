@@ -1,6 +1,6 @@
 #include "flow/trips/change.h"
 
-#include "format/date.h"
+#include "format/time/date.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 #include "flow/trips/revise.h"
 #include "flow/trips/sheet.h"
 #include "flow/trips/trips.h"
-#include "format/unpack.h"
+#include "format/archive/unpack.h"
 
 #include <stdio.h>
 

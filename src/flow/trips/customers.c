@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/fold.h"
 #include "flow/trips/change.h"
-#include "format/reader.h"
+#include "format/records/reader/reader.h"
 
 #include <sys/stat.h>
 

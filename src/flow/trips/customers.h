@@ -1,7 +1,7 @@
 /* Who owns an order, and at which depot. */
 #pragma once
 
-#include "format/reading.h"
+#include "format/records/reading.h"
 
 typedef struct {
     const char *id, *location; /* In upper case. */

@@ -1,9 +1,9 @@
 #include "flow/trips/json.h"
 
 #include "base/shape.h"
-#include "format/field.h"
-#include "format/json_text.h"
-#include "ops/json.h"
+#include "format/json/text.h"
+#include "format/json/values.h"
+#include "format/records/field/field.h"
 
 typedef struct {
     const TripRules *rules;

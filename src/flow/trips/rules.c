@@ -1,7 +1,7 @@
 #include "flow/trips/rules.h"
 
-#include "format/field.h"
-#include "format/stand_in.h"
+#include "format/records/field/field.h"
+#include "format/records/layout/stand_in.h"
 
 enum { LONGEST_OWNER = 3, MAX_DROP_DIGITS = 9 };
 

@@ -3,7 +3,7 @@
 
 #include "flow/trips/change.h"
 #include "flow/trips/customers.h"
-#include "format/writer.h"
+#include "format/records/writer.h"
 
 /* What a field of the warehouse's file can hold. A trip's record has those before FACT_OWNER. */
 typedef enum {

@@ -1,6 +1,6 @@
 #include "flow/trips/sheet.h"
 
-#include "format/field.h"
+#include "format/records/field/field.h"
 
 static const ProblemDef MISSING_COLUMN = {"missing-column",
                                           "Only a sheet whose rows all delete trips can do without it."};

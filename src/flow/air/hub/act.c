@@ -2,9 +2,9 @@
 
 #include "base/shape.h"
 #include "flow/air/figures.h"
-#include "format/codes.h"
-#include "format/field.h"
-#include "ops/json.h"
+#include "format/codes/codes.h"
+#include "format/json/values.h"
+#include "format/records/field/field.h"
 
 static const ProblemDef BAD_ACT = {"bad-action"};
 

@@ -5,9 +5,9 @@
 #include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/view.h"
+#include "format/json/values.h"
 #include "http/submit.h"
 #include "ops/hospital.h"
-#include "ops/json.h"
 
 #define MASTERS_PATH "/api/v1/flows/*/masters"
 #define MASTER_PATH MASTERS_PATH "/*"

@@ -5,7 +5,7 @@
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/replaced.h"
 #include "flow/air/hub/twins.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 #include <inttypes.h>
 

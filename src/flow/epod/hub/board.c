@@ -2,8 +2,8 @@
 #include "engine/audit.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/tell.h"
+#include "format/json/values.h"
 #include "http/signin.h"
-#include "ops/json.h"
 
 /* Long enough to scan it. Signing on with it gives a token that lasts. */
 #define CODE_LIFE (15 * G_TIME_SPAN_MINUTE)

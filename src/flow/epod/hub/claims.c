@@ -3,7 +3,7 @@
 #include "engine/excerpt.h"
 #include "engine/queue.h"
 #include "flow/epod/plan_json.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 Str claim_key(const char *load, const char *job, Arena *arena)
 {

@@ -2,7 +2,7 @@
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/versions.h"
 #include "flow/epod/sheet.h"
-#include "format/stand_in.h"
+#include "format/records/layout/stand_in.h"
 
 static bool check_layout(const Reading *reading, const Node *map, Arena *arena, GError **error)
 {

@@ -6,8 +6,8 @@
 #include "flow/epod/plan_json.h"
 #include "flow/epod/put.h"
 #include "flow/epod/sheet.h"
-#include "format/json_text.h"
-#include "ops/json.h"
+#include "format/json/text.h"
+#include "format/json/values.h"
 
 static void read_json(const Reading *reading, Message *message, PlanRequest *request, Arena *arena)
 {

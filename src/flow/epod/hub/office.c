@@ -3,8 +3,8 @@
 #include "flow/epod/hub/tell.h"
 #include "flow/epod/plan_json.h"
 #include "flow/epod/put.h"
+#include "format/json/values.h"
 #include "http/submit.h"
-#include "ops/json.h"
 
 void epod_admit(Request *request)
 {

@@ -2,7 +2,7 @@
 #include "flow/epod/hub/results.h"
 #include "flow/epod/hub/tell.h"
 #include "flow/epod/plan_json.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,7 @@
 #include "flow/epod/hub/versions.h"
 #include "flow/epod/paper.h"
 #include "flow/epod/plan_json.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 #include <inttypes.h>
 

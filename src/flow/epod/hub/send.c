@@ -1,7 +1,7 @@
 /* The flow's job: it sends each result to `to`, raises an alert for each lock that has grown old, and judges
  * the goods of results that were stored without a verdict. */
 #include "flow/epod/hub/results.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 /* A write transaction must stay short, so marks past this wait for the next. */
 enum { BYTES_A_JOB = 2 << 20, VERDICTS_A_JOB = 200 };

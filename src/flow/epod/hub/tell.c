@@ -4,7 +4,7 @@
 #include "flow/epod/hub/results.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/plan_json.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 static json_t *job_with_status(const Job *job)
 {

@@ -2,7 +2,7 @@
 #include "engine/revision.h"
 #include "flow/ocean/hub/stored.h"
 #include "flow/ocean/intake.h"
-#include "format/table.h"
+#include "format/table/table.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "flow/ocean/hub/shelves.h"
+#include "format/json/values.h"
 #include "http/route.h"
-#include "ops/json.h"
 #include "ops/page.h"
 
 /* lists.c */

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "engine/reference.h"
-#include "format/table.h"
+#include "format/table/table.h"
 
 static const char first_tables[] =
     "CREATE TABLE ocean_flows (flow TEXT NOT NULL PRIMARY KEY, version INTEGER NOT NULL, message INTEGER NOT "

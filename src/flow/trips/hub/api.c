@@ -9,8 +9,8 @@
 #include "flow/trips/hub/tell.h"
 #include "flow/trips/json.h"
 #include "flow/trips/trips.h"
+#include "format/json/values.h"
 #include "http/submit.h"
-#include "ops/json.h"
 
 #include <microhttpd.h>
 

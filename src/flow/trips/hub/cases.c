@@ -2,7 +2,7 @@
 
 #include "engine/excerpt.h"
 #include "flow/trips/json.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 void cases_open(Work *work, const Trip *trip, const char *key, const Problems *problems)
 {

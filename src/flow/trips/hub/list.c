@@ -2,7 +2,7 @@
 
 #include "flow/trips/hub/log.h"
 #include "flow/trips/hub/stored.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 #define BY_DEPARTURE(condition)                                                                              \
     "SELECT key FROM trips WHERE " condition " flow = :flow AND depart >= :day "                             \

@@ -3,7 +3,7 @@
 #include "engine/config.h"
 #include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/stored.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 static const ProblemDef SAME_LOAD_ID = {
     "same-load-id", "Its driver gets nothing until that trip is deleted, or this one has another id."};

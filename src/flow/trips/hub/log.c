@@ -2,7 +2,7 @@
 
 #include "engine/undelivered.h"
 #include "flow/trips/hub/records.h"
-#include "ops/json.h"
+#include "format/json/values.h"
 
 const char *const record_status_names[] = {"NEW", "PROCESSING", "SUCCESS", "FAILURE", "any", NULL};
 
