@@ -1,7 +1,7 @@
 /* Writes what the commands, flows and connectors declare: describe man|bash|markdown */
-#include "app/configure.h"
 #include "app/help.h"
 #include "app/registry.h"
+#include "config/load.h"
 #include "connector/access.h"
 #include "format/records/reading.h"
 

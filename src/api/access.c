@@ -1,9 +1,9 @@
 /* Users, tokens and the audit trail. */
 #include "api/api.h"
+#include "auth/token.h"
+#include "auth/user.h"
 #include "format/json/values.h"
 #include "ops/audit.h"
-#include "ops/token.h"
-#include "ops/user.h"
 
 /* An admin of some flows could otherwise make one of all. */
 static void admit(Request *request)

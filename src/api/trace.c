@@ -1,6 +1,6 @@
 /* Where everything is: the overview, search, and arrivals, messages and deliveries. */
 #include "api/api.h"
-#include "engine/schema.h"
+#include "engine/tables/schema.h"
 #include "ops/again.h"
 #include "ops/alerts.h"
 #include "ops/browse.h"

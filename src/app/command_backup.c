@@ -1,8 +1,8 @@
 /* backup and restore. */
 #include "app/commands.h"
+#include "auth/rights.h"
 #include "base/file.h"
 #include "ops/pause.h"
-#include "ops/rights.h"
 #include "store/copy.h"
 
 #include <unistd.h>

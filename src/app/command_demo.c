@@ -1,9 +1,9 @@
 /* demo: plays data/demo/script.txt in a throwaway copy of that folder, with the real commands. */
 #include "app/commands.h"
 #include "app/dispatch.h"
+#include "auth/user.h"
 #include "base/builtin.h"
 #include "base/file.h"
-#include "ops/user.h"
 
 #include <gio/gio.h>
 #include <glob.h>

@@ -1,9 +1,9 @@
 /* init and check. */
 #include "app/commands.h"
-#include "app/configure.h"
 #include "base/builtin.h"
 #include "base/file.h"
-#include "engine/endpoint.h"
+#include "config/load.h"
+#include "engine/tables/endpoint.h"
 #include "http/listen.h"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* token create, list and revoke. */
 #include "app/commands.h"
-#include "ops/token.h"
+#include "auth/token.h"
 
 typedef struct {
     UserRole role;

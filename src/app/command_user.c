@@ -1,7 +1,7 @@
 /* user add, list, passwd, disable and enable. */
 #include "app/commands.h"
+#include "auth/user.h"
 #include "base/file.h"
-#include "ops/user.h"
 
 #include <unistd.h>
 

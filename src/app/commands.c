@@ -1,7 +1,7 @@
 #include "app/commands.h"
 
-#include "app/configure.h"
 #include "base/file.h"
+#include "config/load.h"
 
 #include <signal.h>
 

@@ -1,9 +1,9 @@
 /* The hub's commands, and what they share. */
 #pragma once
 
+#include "app/print.h"
 #include "engine/hub.h"
-#include "ops/page.h"
-#include "ops/tell.h"
+#include "store/page.h"
 
 #include <inttypes.h>
 

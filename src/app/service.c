@@ -1,7 +1,7 @@
 #include "app/service.h"
 
-#include "app/configure.h"
 #include "base/log.h"
+#include "config/load.h"
 
 /* One reading of the configuration. */
 typedef struct {

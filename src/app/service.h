@@ -4,7 +4,7 @@
 #pragma once
 
 #include "app/commands.h"
-#include "engine/crew.h"
+#include "engine/schedule/crew.h"
 #include "http/server.h"
 
 typedef struct {

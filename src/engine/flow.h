@@ -12,7 +12,7 @@
 #include "base/command.h"
 #include "base/headers.h"
 #include "base/problem.h"
-#include "engine/origin.h"
+#include "engine/intake/origin.h"
 #include "format/archive/unpack.h"
 
 typedef enum {

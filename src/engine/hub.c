@@ -1,9 +1,9 @@
 #include "engine/hub.h"
 
 #include "base/clock.h"
-#include "engine/alert.h"
-#include "engine/endpoint.h"
-#include "engine/schema.h"
+#include "engine/tables/endpoint.h"
+#include "engine/tables/schema.h"
+#include "engine/upkeep/alert.h"
 
 #include <sodium.h>
 

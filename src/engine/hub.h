@@ -16,8 +16,8 @@
  * 11. A store that is away or full stops the work, and spoils none of it.          committer.c, worker.c */
 #pragma once
 
-#include "engine/committer.h"
-#include "engine/config.h"
+#include "config/config.h"
+#include "engine/schedule/committer.h"
 #include "store/migrate.h"
 
 #include <pthread.h>

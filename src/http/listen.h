@@ -1,7 +1,7 @@
 /* The socket that the server listens on, and its certificate. */
 #pragma once
 
-#include "engine/config.h"
+#include "config/config.h"
 
 #include <gnutls/gnutls.h>
 

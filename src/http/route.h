@@ -1,8 +1,8 @@
 /* What a route is. */
 #pragma once
 
-#include "engine/arrival.h"
-#include "ops/caller.h"
+#include "auth/caller.h"
+#include "engine/intake/arrival.h"
 
 #include <microhttpd.h>
 

@@ -1,8 +1,8 @@
 /* Finding out who is calling. */
 #pragma once
 
+#include "auth/user.h"
 #include "http/route.h"
-#include "ops/user.h"
 
 #define SESSION_COOKIE "crossdock"
 

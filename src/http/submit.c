@@ -1,7 +1,7 @@
 #include "http/submit.h"
 
 #include "base/clock.h"
-#include "engine/audit.h"
+#include "engine/trace/audit.h"
 #include "format/json/values.h"
 #include "ops/repair.h"
 

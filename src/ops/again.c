@@ -1,8 +1,8 @@
 #include "ops/again.h"
 
-#include "engine/arrival.h"
-#include "engine/audit.h"
-#include "engine/delivery.h"
+#include "engine/deliver/delivery.h"
+#include "engine/intake/arrival.h"
+#include "engine/trace/audit.h"
 
 #include <inttypes.h>
 

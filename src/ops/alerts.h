@@ -1,7 +1,7 @@
 /* Alerts, as people see them. Those of the whole hub are for callers who have every flow. */
 #pragma once
 
-#include "ops/caller.h"
+#include "auth/caller.h"
 
 /* {"alerts": some open ones, "open_alerts": how many there are}. */
 json_t *alerts_summary(Tx *tx, const Caller *caller);

@@ -1,6 +1,6 @@
 #include "ops/browse.h"
 
-#include "engine/schema.h"
+#include "engine/tables/schema.h"
 #include "format/json/values.h"
 #include "ops/timeline.h"
 

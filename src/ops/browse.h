@@ -1,7 +1,7 @@
 /* Lists of what has passed through a hub. Each holds only what its caller may see. */
 #pragma once
 
-#include "ops/caller.h"
+#include "auth/caller.h"
 
 /* `flow` may be NULL. */
 json_t *browse_arrivals(Tx *tx, const Caller *caller, const char *flow, const Page *page);

@@ -1,6 +1,6 @@
 #include "ops/codes.h"
 
-#include "engine/audit.h"
+#include "engine/trace/audit.h"
 #include "format/json/values.h"
 
 enum { MAX_CODE = 64, MAX_ADDED = 5000 };

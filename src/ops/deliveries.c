@@ -1,9 +1,9 @@
 #include "ops/deliveries.h"
 
-#include "engine/audit.h"
-#include "engine/backlog.h"
-#include "engine/endpoint.h"
-#include "engine/url.h"
+#include "config/url.h"
+#include "engine/deliver/backlog.h"
+#include "engine/tables/endpoint.h"
+#include "engine/trace/audit.h"
 #include "format/json/values.h"
 #include "ops/timeline.h"
 

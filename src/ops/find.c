@@ -1,7 +1,7 @@
 #include "ops/find.h"
 
-#include "engine/queue.h"
-#include "engine/reference.h"
+#include "engine/process/queue.h"
+#include "engine/trace/reference.h"
 #include "format/json/values.h"
 #include "ops/timeline.h"
 

@@ -1,7 +1,7 @@
 /* Finding all that touched a reference, from arrival to delivery. */
 #pragma once
 
-#include "ops/caller.h"
+#include "auth/caller.h"
 
 typedef struct {
     const char *reference;

@@ -1,10 +1,10 @@
 #include "ops/groups.h"
 
-#include "engine/queue.h"
+#include "engine/process/queue.h"
 #include "format/json/values.h"
 #include "ops/codes.h"
 #include "ops/hospital.h"
-#include "ops/page.h"
+#include "store/page.h"
 
 typedef struct {
     CaseGroup group;

@@ -1,7 +1,7 @@
 /* The hospital by cause. A group is a flow's cases with one code and one detail: see problem_detail. */
 #pragma once
 
-#include "ops/caller.h"
+#include "auth/caller.h"
 
 typedef struct {
     const char *flow, *code, *detail;

@@ -1,7 +1,7 @@
 #include "ops/hospital.h"
 
-#include "engine/delivery.h"
-#include "engine/queue.h"
+#include "engine/deliver/delivery.h"
+#include "engine/process/queue.h"
 #include "format/json/values.h"
 
 #include <inttypes.h>

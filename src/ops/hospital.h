@@ -1,7 +1,7 @@
 /* What is in the hospital. A case is a message or a delivery; one id names only one of them. */
 #pragma once
 
-#include "engine/delivery.h"
+#include "engine/deliver/delivery.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 #include "ops/metrics.h"
 
-#include "engine/arrival.h"
-#include "engine/traffic.h"
+#include "engine/intake/arrival.h"
+#include "engine/trace/traffic.h"
 #include "format/json/values.h"
 #include "ops/alerts.h"
 #include "ops/status.h"

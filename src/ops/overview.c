@@ -1,6 +1,6 @@
 #include "ops/overview.h"
 
-#include "engine/arrival.h"
+#include "engine/intake/arrival.h"
 #include "format/json/values.h"
 #include "ops/alerts.h"
 #include "ops/groups.h"

@@ -1,7 +1,7 @@
 #include "ops/pause.h"
 
-#include "engine/audit.h"
-#include "engine/endpoint.h"
+#include "engine/tables/endpoint.h"
+#include "engine/trace/audit.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 #include "ops/preview.h"
 
 #include "base/file.h"
-#include "engine/arrival.h"
-#include "engine/queue.h"
-#include "engine/worker.h"
+#include "engine/intake/arrival.h"
+#include "engine/process/queue.h"
+#include "engine/schedule/worker.h"
 #include "format/json/values.h"
 #include "ops/browse.h"
 #include "ops/hospital.h"

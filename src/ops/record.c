@@ -1,6 +1,6 @@
 #include "ops/record.h"
 
-#include "engine/excerpt.h"
+#include "engine/records/excerpt.h"
 #include "format/json/values.h"
 #include "ops/hospital.h"
 #include "ops/repair.h"

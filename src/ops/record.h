@@ -1,7 +1,7 @@
 /* A case's body as a person edits it: text, named cells, and each problem in its place. */
 #pragma once
 
-#include "engine/body.h"
+#include "engine/tables/body.h"
 #include "format/records/cells.h"
 
 enum { MAX_EDITED = 256 * 1024 };

@@ -1,9 +1,9 @@
 #include "ops/repair.h"
 
 #include "base/clock.h"
-#include "engine/audit.h"
-#include "engine/backlog.h"
-#include "engine/queue.h"
+#include "engine/deliver/backlog.h"
+#include "engine/process/queue.h"
+#include "engine/trace/audit.h"
 #include "ops/hospital.h"
 
 #include <inttypes.h>

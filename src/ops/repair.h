@@ -1,7 +1,7 @@
 /* What a person can do to a case. Each act is kept, with who did it. */
 #pragma once
 
-#include "engine/body.h"
+#include "engine/tables/body.h"
 
 /* A retry applies a case whose problem is overridable anyway. */
 typedef enum { REPAIR_RETRY, REPAIR_DISCARD } Repair;

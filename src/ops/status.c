@@ -1,8 +1,8 @@
 #include "ops/status.h"
 
-#include "engine/backlog.h"
-#include "engine/endpoint.h"
-#include "engine/schema.h"
+#include "engine/deliver/backlog.h"
+#include "engine/tables/endpoint.h"
+#include "engine/tables/schema.h"
 #include "format/json/values.h"
 #include "ops/alerts.h"
 

@@ -1,7 +1,7 @@
 /* How a hub stands. docs/operations.md has the forms. */
 #pragma once
 
-#include "engine/config.h"
+#include "config/config.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "ops/timeline.h"
 
-#include "engine/backlog.h"
+#include "engine/deliver/backlog.h"
 #include "format/json/values.h"
 
 /* Takes `found`, whose objects each have an id. */

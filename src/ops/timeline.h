@@ -1,7 +1,7 @@
 /* Arrivals, messages and deliveries as JSON, in the forms of docs/openapi.yaml. */
 #pragma once
 
-#include "engine/config.h"
+#include "config/config.h"
 
 #include <jansson.h>
 

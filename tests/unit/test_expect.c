@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "engine/expect.h"
+#include "config/expect.h"
 
 static int64_t at(const char *iso)
 {

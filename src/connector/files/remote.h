@@ -2,9 +2,9 @@
  * and this makes a connector of them. */
 #pragma once
 
+#include "config/config.h"
 #include "connector/access.h"
 #include "connector/files/rules.h"
-#include "engine/config.h"
 
 /* The start of each protocol's options. Only the members of the endpoint's role are read. */
 typedef struct {

@@ -1,9 +1,9 @@
 /* What the folder connector's files share. */
 #pragma once
 
+#include "config/config.h"
 #include "connector/files/rules.h"
 #include "connector/folder/writers.h"
-#include "engine/config.h"
 
 typedef struct {
     const char *temp_dir;

@@ -2,9 +2,9 @@
  */
 #pragma once
 
+#include "config/config.h"
 #include "connector/easy.h"
 #include "connector/http/options.h"
-#include "engine/config.h"
 
 /* Times are on the steady clock. */
 typedef struct {

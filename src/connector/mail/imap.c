@@ -1,10 +1,10 @@
 /* A mailbox as a source. An item is a mail, known by the mailbox's UIDVALIDITY and its own UID. */
 #include "base/clock.h"
 #include "base/log.h"
+#include "config/config.h"
 #include "connector/mail/mail.h"
 #include "connector/mail/mailbox.h"
 #include "connector/mail/unpack.h"
-#include "engine/config.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* An SMTP server as a destination: one mail for each parcel, to all of its receivers or to none. */
 #include "base/clock.h"
+#include "config/config.h"
 #include "connector/mail/compose.h"
 #include "connector/mail/dialogue.h"
 #include "connector/mail/mail.h"
-#include "engine/config.h"
 
 /* After so long the engine gets its turn, and records what has gone. */
 enum { SEND_TIME = 100 * MILLISECOND };

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "config/config.h"
 #include "connector/stomp/broker.h"
-#include "engine/config.h"
 
 typedef struct {
     const Endpoint *endpoint;

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/fold.h"
-#include "engine/reference.h"
+#include "engine/trace/reference.h"
 
 #include <time.h>
 

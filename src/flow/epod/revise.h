@@ -1,7 +1,7 @@
-/* Lays what a file says over a plan that an operator may have corrected, by engine/revision.h. */
+/* Lays what a file says over a plan that an operator may have corrected, by engine/records/revision.h. */
 #pragma once
 
-#include "engine/revision.h"
+#include "engine/records/revision.h"
 #include "flow/epod/plan.h"
 
 /* An operator's value that the file replaces. */

@@ -1,7 +1,7 @@
 /* Loads as a sheet: a row for each product, empty container or service. */
 #pragma once
 
-#include "engine/excerpt.h"
+#include "engine/records/excerpt.h"
 #include "flow/epod/plan.h"
 #include "format/records/reader/reader.h"
 

@@ -1,7 +1,7 @@
 /* Tells what a file is by its content, and presents it as sheets. */
 #pragma once
 
-#include "engine/excerpt.h"
+#include "engine/records/excerpt.h"
 #include "flow/ocean/rules.h"
 #include "format/records/reader/reader.h"
 

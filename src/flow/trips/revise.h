@@ -1,4 +1,5 @@
-/* The one way in which a trip changes. The rules of engine/revision.h hold for each field, and these besides:
+/* The one way in which a trip changes. The rules of engine/records/revision.h hold for each field, and these
+ * besides:
  *
  * 1. An order's trip is a field of it. Its stop goes with that, since it means nothing on another trip.
  * 2. What an operator removed comes back only if a file says something new about it.

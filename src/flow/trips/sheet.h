@@ -1,7 +1,7 @@
 /* Sheets of trips. */
 #pragma once
 
-#include "engine/excerpt.h"
+#include "engine/records/excerpt.h"
 #include "flow/trips/rules.h"
 
 typedef LIST_OF(Change *) Changes;

@@ -1,6 +1,6 @@
 #include "flow/air/hub/case.h"
 
-#include "engine/excerpt.h"
+#include "engine/records/excerpt.h"
 #include "flow/air/manifest.h"
 
 /* A manifest has no place for an entered weight's own unit, so the weight is given in the MAN's. */

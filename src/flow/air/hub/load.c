@@ -1,5 +1,5 @@
 /* Applies messages, and of those the ones that bring houses' records. */
-#include "engine/revision.h"
+#include "engine/records/revision.h"
 #include "flow/air/hub/loading.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/revise.h"

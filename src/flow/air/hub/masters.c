@@ -1,6 +1,6 @@
 #include "flow/air/hub/masters.h"
 
-#include "engine/queue.h"
+#include "engine/process/queue.h"
 #include "flow/air/hub/schema.h"
 
 const char *const standing_names[] = {"incomplete", "stopped",     "rejected", "held",

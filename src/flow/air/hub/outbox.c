@@ -1,8 +1,8 @@
 #include "flow/air/hub/outbox.h"
 
-#include "engine/backlog.h"
-#include "engine/config.h"
-#include "engine/delivery.h"
+#include "config/config.h"
+#include "engine/deliver/backlog.h"
+#include "engine/deliver/delivery.h"
 
 bool outbox_has_destination(const Work *work)
 {

@@ -1,6 +1,6 @@
 #include "flow/air/hub/refusals.h"
 
-#include "engine/revision.h"
+#include "engine/records/revision.h"
 #include "flow/air/hub/hub.h"
 #include "flow/air/hub/masters.h"
 #include "flow/air/hub/news.h"

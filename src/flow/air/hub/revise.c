@@ -1,6 +1,6 @@
 #include "flow/air/hub/revise.h"
 
-#include "engine/revision.h"
+#include "engine/records/revision.h"
 #include "flow/air/master.h"
 
 typedef struct {

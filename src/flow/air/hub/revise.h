@@ -1,4 +1,5 @@
-/* A stored house takes what a message says of it, field by field, by the rules of engine/revision.h. */
+/* A stored house takes what a message says of it, field by field, by the rules of engine/records/revision.h.
+ */
 #pragma once
 
 #include "engine/flow.h"

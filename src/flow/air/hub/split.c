@@ -1,7 +1,7 @@
 /* Cuts a file into messages. Nothing is judged here: prepare reads each message again, and reports then. */
 #include "flow/air/hub/hub.h"
 
-#include "engine/excerpt.h"
+#include "engine/records/excerpt.h"
 #include "flow/air/imp_file.h"
 #include "flow/air/manifest.h"
 #include "flow/air/stray.h"

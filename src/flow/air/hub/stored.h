@@ -1,9 +1,9 @@
 /* Houses in the store. */
 #pragma once
 
-#include "engine/undelivered.h"
+#include "engine/deliver/undelivered.h"
 #include "flow/air/house.h"
-#include "ops/page.h"
+#include "store/page.h"
 
 /* The keys of a master's houses lie between its number and this: the backquote follows the underscore. */
 static inline const char *past_houses(Str master, Arena *arena)
@@ -37,7 +37,7 @@ typedef struct {
     int64_t message; /* The one that last changed it; 0 for a house that is not stored. */
     int64_t received;
     int waiting; /* The Parts that were required when it was last found incomplete; 0 if it was complete. */
-    const char *file_times; /* For engine/revision.h. */
+    const char *file_times; /* For engine/records/revision.h. */
     bool
         filed_unknown; /* An operator entered its figures under release 0.1.0, which kept none of a file's. */
 

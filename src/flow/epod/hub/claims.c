@@ -1,7 +1,7 @@
 #include "flow/epod/hub/claims.h"
 
-#include "engine/excerpt.h"
-#include "engine/queue.h"
+#include "engine/process/queue.h"
+#include "engine/records/excerpt.h"
 #include "flow/epod/plan_json.h"
 #include "format/json/values.h"
 

@@ -1,5 +1,5 @@
 /* From a message, which is JSON or the rows of one load, to the load that it sets. */
-#include "engine/revision.h"
+#include "engine/records/revision.h"
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/recall.h"
 #include "flow/epod/hub/stored.h"

@@ -1,5 +1,5 @@
 /* An operator's word on how jobs stand, which overrides drivers' locks. */
-#include "engine/audit.h"
+#include "engine/trace/audit.h"
 #include "flow/epod/hub/stored.h"
 
 typedef struct {

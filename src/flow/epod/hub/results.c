@@ -1,6 +1,6 @@
 #include "flow/epod/hub/results.h"
 
-#include "engine/audit.h"
+#include "engine/trace/audit.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/versions.h"
 #include "flow/epod/paper.h"

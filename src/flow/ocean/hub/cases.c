@@ -1,10 +1,10 @@
 #include "flow/ocean/hub/cases.h"
 
-#include "engine/excerpt.h"
-#include "engine/queue.h"
-#include "engine/schema.h"
+#include "engine/process/queue.h"
+#include "engine/records/excerpt.h"
+#include "engine/tables/schema.h"
 #include "flow/ocean/tables.h"
-#include "ops/page.h"
+#include "store/page.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Why a container's moves do not count. Most moves may be of full boxes, so no run stores that. It is worked
  * out on demand, from the container's own facts, by the code that a run uses. */
-#include "engine/reference.h"
+#include "engine/trace/reference.h"
 #include "flow/ocean/hub/report.h"
 #include "flow/ocean/hub/stored.h"
 

@@ -1,5 +1,5 @@
 /* From a message to stored facts. */
-#include "engine/revision.h"
+#include "engine/records/revision.h"
 #include "flow/ocean/hub/stored.h"
 #include "flow/ocean/intake.h"
 #include "format/table/table.h"

@@ -4,7 +4,7 @@
 #include "flow/ocean/hub/shelves.h"
 #include "format/json/values.h"
 #include "http/route.h"
-#include "ops/page.h"
+#include "store/page.h"
 
 /* lists.c */
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "engine/reference.h"
+#include "engine/trace/reference.h"
 #include "format/table/table.h"
 
 static const char first_tables[] =

@@ -1,8 +1,8 @@
 #include "flow/trips/hub/alerts.h"
 
-#include "engine/revision.h"
-#include "engine/split_rows.h"
-#include "flow/trips/hub/tell.h"
+#include "engine/records/revision.h"
+#include "engine/records/split_rows.h"
+#include "flow/trips/hub/describe.h"
 #include "flow/trips/sheet.h"
 
 #define RETURNED "returned "

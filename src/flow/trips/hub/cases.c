@@ -1,6 +1,6 @@
 #include "flow/trips/hub/cases.h"
 
-#include "engine/excerpt.h"
+#include "engine/records/excerpt.h"
 #include "flow/trips/json.h"
 #include "format/json/values.h"
 

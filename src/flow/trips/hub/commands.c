@@ -1,9 +1,9 @@
 /* `trips log` and `trips resend`. */
+#include "app/print.h"
 #include "engine/hub.h"
 #include "flow/trips/hub/log.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/trips.h"
-#include "ops/tell.h"
 
 #define FLOW_FLAG(Struct) FIELD(Struct, flow, FIELD_TEXT, .help = "The flow, where several are of kind trips")
 

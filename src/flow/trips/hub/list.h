@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/trips/hub/hub.h"
-#include "ops/page.h"
+#include "store/page.h"
 
 /* At most one is set. The first two list by name, and the rest by departure, latest first. */
 typedef struct {

@@ -1,12 +1,12 @@
 /* The write path: every change to a trip, from a sheet, the API or the hospital, is applied here. */
-#include "engine/revision.h"
+#include "engine/records/revision.h"
 #include "flow/trips/hub/alerts.h"
 #include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/condition.h"
+#include "flow/trips/hub/describe.h"
 #include "flow/trips/hub/loads.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
-#include "flow/trips/hub/tell.h"
 #include "http/submit.h"
 
 static Renderer load_board(Work *work, Board *board, Message *const *messages, size_t n)

@@ -1,6 +1,6 @@
 #include "flow/trips/hub/loads.h"
 
-#include "engine/config.h"
+#include "config/config.h"
 #include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/stored.h"
 #include "format/json/values.h"

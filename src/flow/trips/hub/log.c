@@ -1,6 +1,6 @@
 #include "flow/trips/hub/log.h"
 
-#include "engine/undelivered.h"
+#include "engine/deliver/undelivered.h"
 #include "flow/trips/hub/records.h"
 #include "format/json/values.h"
 

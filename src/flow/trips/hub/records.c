@@ -1,6 +1,6 @@
 #include "flow/trips/hub/records.h"
 
-#include "engine/audit.h"
+#include "engine/trace/audit.h"
 
 enum { TRIPS_A_COMMIT = 2000 };
 

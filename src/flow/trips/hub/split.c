@@ -1,8 +1,8 @@
 /* From a file to messages, one for each trip, and from a message to its change. */
 #include "flow/trips/hub/hub.h"
 
-#include "engine/excerpt.h"
-#include "engine/split_rows.h"
+#include "engine/records/excerpt.h"
+#include "engine/records/split_rows.h"
 #include "flow/trips/json.h"
 #include "flow/trips/sheet.h"
 

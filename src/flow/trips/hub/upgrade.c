@@ -1,6 +1,6 @@
 #include "flow/trips/hub/upgrade.h"
 
-#include "engine/recall.h"
+#include "engine/records/recall.h"
 #include "flow/trips/claims.h"
 #include "flow/trips/hub/stored.h"
 

@@ -1,0 +1,139 @@
+#include "auth/caller.h"
+
+#include "base/fold.h"
+#include "format/json/values.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+
+enum { SECRET_BYTES = 24, MAX_NAME = 100 };
+
+const char *const user_role_names[] = {"viewer", "operator", "admin", "partner", "driver", NULL};
+
+bool caller_may_use(const Caller *caller, const char *flow)
+{
+    for (size_t i = 0; i < caller->flows.n; i++)
+        if (str_is(caller->flows.items[i], flow))
+            return true;
+    return caller->flows.n == 0;
+}
+
+Strs caller_flows(Tx *tx, const Caller *caller, const char *only)
+{
+    Strs flows = {0};
+    Rows rows = db_query(tx, "SELECT name FROM flows ORDER BY name");
+    for (const char *name; rows_next(&rows, &name);)
+        if (caller_may_use(caller, name) && (!only || g_str_equal(name, only)))
+            list_add(tx_arena(tx), &flows, str_of(name));
+    if (only && flows.n == 0)
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no flow %s that you may use", only);
+    return flows;
+}
+
+const char *caller_reach(Tx *tx, const Caller *caller, const char *table, int64_t id)
+{
+    const char *flow = NULL;
+    Rows rows = db_query(tx, arena_printf(tx_arena(tx), "SELECT flow FROM %s WHERE id = :id", table), id);
+    bool seen =
+        rows_next(&rows, &flow) && caller_may_use(caller, flow) &&
+        (caller->role != AS_PARTNER ||
+         db_number(tx, "SELECT id FROM arrivals WHERE id = :id AND partner || '' = :name", id, caller->name));
+    if (!seen)
+        tx_fail(tx, ERROR_NOT_FOUND, "there is nothing with the number %" PRId64 " that you may see", id);
+    return seen ? flow : "";
+}
+
+void caller_check(Tx *tx, const Config *config, const Caller *caller)
+{
+    const char *shown = arena_visible(tx_arena(tx), str_trim(str_of(caller->name)));
+    if (!*shown || strlen(shown) > MAX_NAME || !g_str_equal(shown, caller->name))
+        tx_fail(tx, ERROR_REQUEST,
+                "a name must have from 1 to %d characters, all printable, and no space at either end",
+                MAX_NAME);
+    if (caller->role == AS_PARTNER && caller->flows.n == 0)
+        tx_fail(tx, ERROR_REQUEST, "a partner must be limited to its flows; name them (--flow)");
+    for (size_t i = 0; i < caller->flows.n; i++) {
+        g_autoptr(GError) error = NULL;
+        if (!config_need_flow(config, arena_copy(tx_arena(tx), caller->flows.items[i]).p, &error))
+            tx_fail(tx, ERROR_REQUEST, "%s", error->message);
+    }
+}
+
+void caller_check_case(Tx *tx, const char *name)
+{
+    Rows rows = db_query(
+        tx,
+        "SELECT 'user', name FROM users UNION ALL SELECT 'token', name FROM tokens WHERE role = 'driver'");
+    for (const char *kind, *other; rows_next(&rows, &kind, &other);)
+        if (!g_str_equal(name, other) && names_equal(name, other))
+            tx_fail(tx, ERROR_REQUEST,
+                    "there is a %s named %s already, and names must differ in more than case", kind, other);
+}
+
+const char *caller_flows_text(const Caller *caller, Arena *arena)
+{
+    const char *text = arena_join(arena, &caller->flows, ",");
+    return *text ? text : NULL;
+}
+
+const char *caller_rights_text(const Caller *caller, Arena *arena)
+{
+    const char *flows = caller_flows_text(caller, arena);
+    return arena_printf(arena, "%s for %s", user_role_names[caller->role], flows ? flows : "every flow");
+}
+
+static Strs split_flows(Str text, Arena *arena)
+{
+    Strs flows = {0};
+    while (text.n > 0)
+        list_add(arena, &flows, str_cut(&text, ','));
+    return flows;
+}
+
+bool caller_read(Rows *rows, Arena *arena, Caller *caller)
+{
+    const char *role;
+    Str flows;
+    *caller = (Caller){0};
+    if (!rows_next(rows, &caller->name, &role, &flows))
+        return false;
+    caller->flows = split_flows(flows, arena);
+    int index = choice_index(user_role_names, role);
+    caller->role = (UserRole)index;
+    return index >= 0;
+}
+
+json_t *callers_page(Rows rows, const Page *page, Arena *arena)
+{
+    json_t *list = json_array();
+    const char *name, *role;
+    Str flows;
+    bool disabled;
+    for (int64_t created; rows_next(&rows, &name, &role, &flows, &created, &disabled);)
+        json_array_append_new(list, json_pack("{ss ss so so sb}", "name", name, "role", role, "flows",
+                                              json_texts(split_flows(flows, arena)), "created",
+                                              json_time(created, arena), "disabled", disabled));
+    return page_json(page, list, "name", NULL);
+}
+
+const char *secret_new(const char *prefix, Arena *arena)
+{
+    unsigned char random[SECRET_BYTES];
+    char hex[SECRET_BYTES * 2 + 1];
+    randombytes_buf(random, sizeof random);
+    return arena_printf(arena, "%s%s", prefix, sodium_bin2hex(hex, sizeof hex, random, sizeof random));
+}
+
+bool looks_like_secret(const char *text)
+{
+    return strlen(text) == strlen("cdk_") + 2 * (size_t)SECRET_BYTES && g_str_has_prefix(text, "cd") &&
+           text[3] == '_';
+}
+
+/* A secret is random, so a quick hash hides it as well as a slow one. */
+Value secret_digest(Str secret, Arena *arena)
+{
+    unsigned char *digest = arena_alloc(arena, crypto_generichash_BYTES);
+    crypto_generichash(digest, crypto_generichash_BYTES, (const unsigned char *)secret.p, secret.n, NULL, 0);
+    return db_blob((Str){(const char *)digest, crypto_generichash_BYTES});
+}

@@ -1,0 +1,51 @@
+/* Who is asking: a user or a token, with a role and perhaps only some flows. */
+#pragma once
+
+#include "engine/hub.h"
+#include "store/page.h"
+
+typedef enum { AS_VIEWER, AS_OPERATOR, AS_ADMIN, AS_PARTNER, AS_DRIVER } UserRole;
+
+/* For a FIELD_CHOICE. */
+extern const char *const user_role_names[];
+
+typedef struct {
+    const char *name;
+    UserRole role;
+    Strs flows;   /* Empty for all. */
+    bool is_user; /* A person who has signed in, as against a token. */
+} Caller;
+
+bool caller_may_use(const Caller *caller, const char *flow);
+
+/* The store's flows that it may use. With `only`, no other than that one. */
+Strs caller_flows(Tx *tx, const Caller *caller, const char *only);
+
+/* Fails the transaction unless `table` has a row with this id that the caller may see. Returns its flow. */
+const char *caller_reach(Tx *tx, const Caller *caller, const char *table, int64_t id);
+
+/* What users and tokens share in the store. */
+
+/* Fails the transaction unless these rights can be granted. */
+void caller_check(Tx *tx, const Config *config, const Caller *caller);
+
+/* Fails the transaction if a user, or a driver's token, has the name in another case. Loads name their driver
+ * without case, so the two would share them. */
+void caller_check_case(Tx *tx, const char *name);
+
+/* Names with commas between, or NULL for all. */
+const char *caller_flows_text(const Caller *caller, Arena *arena);
+
+/* For the audit trail: "a partner for manifests". */
+const char *caller_rights_text(const Caller *caller, Arena *arena);
+
+/* Reads the next of rows with a name, a role and flows. */
+bool caller_read(Rows *rows, Arena *arena, Caller *caller);
+
+/* A page of rows with a name, a role, flows, the time of creation and whether it is disabled. */
+json_t *callers_page(Rows rows, const Page *page, Arena *arena);
+
+/* Random text after a prefix that says what it is for. The store has only its digest. */
+const char *secret_new(const char *prefix, Arena *arena);
+bool looks_like_secret(const char *text);
+Value secret_digest(Str secret, Arena *arena);

@@ -1,0 +1,62 @@
+#include "auth/token.h"
+
+#include "base/clock.h"
+#include "engine/trace/audit.h"
+
+typedef struct {
+    const Config *config;
+    const Caller *holder;
+    const char *who, *token;
+} Grant;
+
+static void grant(Tx *tx, void *arg)
+{
+    const Grant *self = arg;
+    const Caller *holder = self->holder;
+    Arena *arena = tx_arena(tx);
+    caller_check(tx, self->config, holder);
+    if (holder->role == AS_DRIVER)
+        caller_check_case(tx, holder->name);
+    if (db_number(tx, "SELECT COUNT(*) FROM tokens WHERE name = :name", holder->name))
+        tx_fail(tx, ERROR_REQUEST, "there is a token named %s already; revoke it, or choose another name",
+                holder->name);
+    db_exec(tx, "INSERT INTO tokens VALUES (:name, :digest, :role, :flows, :now)", holder->name,
+            secret_digest(str_of(self->token), arena), user_role_names[holder->role],
+            caller_flows_text(holder, arena), clock_now());
+    audit_add(tx, self->who, "", "made the token %s, %s", holder->name, caller_rights_text(holder, arena));
+}
+
+const char *token_create(Hub *hub, const Caller *holder, const char *who, Arena *arena, GError **error)
+{
+    Grant self = {hub->config, holder, who, secret_new("cdk_", arena)};
+    return hub_write(hub, grant, &self, error) ? self.token : NULL;
+}
+
+static void withdraw(Tx *tx, void *arg)
+{
+    const Grant *self = arg;
+    const char *name = self->holder->name;
+    if (!db_number(tx, "DELETE FROM tokens WHERE name = :name RETURNING created", name))
+        tx_fail(tx, ERROR_NOT_FOUND, "there is no token named %s; see `crossdock token list`", name);
+    audit_add(tx, self->who, "", TOKEN_REVOKED "%s", name);
+}
+
+bool token_revoke(Hub *hub, const char *name, const char *who, GError **error)
+{
+    return hub_write(hub, withdraw, &(Grant){hub->config, &(Caller){name}, who}, error);
+}
+
+json_t *token_list(Tx *tx, const Page *page)
+{
+    Rows rows = db_query(
+        tx, "SELECT name, role, flows, created, 0 FROM tokens WHERE name > :after ORDER BY name LIMIT :n",
+        page->after, page_rows(page));
+    return callers_page(rows, page, tx_arena(tx));
+}
+
+bool token_identify(Tx *tx, Str token, Caller *caller)
+{
+    Rows rows = db_query(tx, "SELECT name, role, flows FROM tokens WHERE digest = :digest",
+                         secret_digest(token, tx_arena(tx)));
+    return caller_read(&rows, tx_arena(tx), caller);
+}

@@ -1,0 +1,63 @@
+#include "config/config.h"
+
+const char *const role_names[] = {"from", "to", "report_to", NULL};
+
+const Flow *config_flow(const Config *config, const char *name)
+{
+    for (size_t i = 0; i < config->flows.n; i++)
+        if (g_str_equal(config->flows.items[i]->name, name))
+            return config->flows.items[i];
+    return NULL;
+}
+
+const Flow *config_need_flow(const Config *config, const char *name, GError **error)
+{
+    const Flow *flow = config_flow(config, name);
+    if (flow)
+        return flow;
+    g_autofree const char **names = g_new0(const char *, config->flows.n + 1);
+    for (size_t i = 0; i < config->flows.n; i++)
+        names[i] = config->flows.items[i]->name;
+    const char *nearest = str_nearest(name, names);
+    if (nearest)
+        fail(error, ERROR_SETUP, "%s has no flow \"%s\"; did you mean \"%s\"?", config->file, name, nearest);
+    else
+        fail(error, ERROR_SETUP, "%s has no flow \"%s\"", config->file, name);
+    return NULL;
+}
+
+const Flow *config_flow_of_kind(const Config *config, const char *name, const FlowKind *kind, GError **error)
+{
+    if (name && !config_need_flow(config, name, error))
+        return NULL;
+    const Flow *chosen = NULL;
+    for (size_t i = 0; i < config->flows.n; i++) {
+        const Flow *flow = config->flows.items[i];
+        if (flow->kind != kind || (name && !g_str_equal(flow->name, name)))
+            continue;
+        if (chosen) {
+            fail(error, ERROR_SETUP, "both \"%s\" and \"%s\" fit; choose one with --flow", chosen->name,
+                 flow->name);
+            return NULL;
+        }
+        chosen = flow;
+    }
+    if (!chosen)
+        fail(error, ERROR_SETUP, "%s has no flow%s%s of kind %s", config->file, name ? " named " : "",
+             name ? name : "", kind->name);
+    return chosen;
+}
+
+const Reading *flow_reading(const Flow *flow)
+{
+    const Reading *reading = shape_find_group(flow->kind->settings, flow->settings, &reading_shape);
+    return reading && reading->layout ? reading : NULL;
+}
+
+int64_t config_max_file(const Config *config)
+{
+    int64_t max = 0;
+    for (size_t i = 0; i < config->flows.n; i++)
+        max = MAX(max, config->flows.items[i]->max_file);
+    return max;
+}

@@ -1,0 +1,104 @@
+/* A hub's configuration, once it has been read and checked. */
+#pragma once
+
+#include "base/log.h"
+#include "engine/connector.h"
+#include "engine/flow.h"
+#include "engine/schedule/bell.h"
+#include "format/records/reading.h"
+
+typedef enum { ROLE_FROM, ROLE_TO, ROLE_REPORT_TO, N_ROLES } Role;
+
+/* As the configuration and the store spell them. */
+extern const char *const role_names[];
+
+struct Endpoint {
+    const Flow *flow;
+    Role role;
+    const char *url;       /* As much of it as may be shown, which is never a secret. */
+    const char *location;  /* The whole URL, or a folder's absolute path. */
+    const char *identity;  /* What the store knows the whole URL by. */
+    const char *url_file;  /* The file that holds it; or NULL. */
+    const char *topic;     /* What stands for {topic} in those two, if that was written; or NULL. */
+    const char *base;      /* The folder in `location` that holds all topics; without a topic, `location`. */
+    const char *receivers; /* Of a destination, as its connector tells; or empty. */
+    const Connector *connector;
+    const void *options; /* Of the connector's shape for this role. */
+    int64_t poll, settle, max_backoff;
+
+    int64_t id; /* Set by hub_enrol. */
+    Bell *bell;
+};
+
+typedef LIST_OF(Endpoint *) Endpoints;
+
+static inline bool endpoint_only_replies(const Endpoint *endpoint)
+{
+    return endpoint->connector->only_replies && endpoint->connector->only_replies(endpoint);
+}
+
+struct Flow {
+    const char *name;
+    const FlowKind *kind;
+    const void *settings;
+    int64_t max_file;
+    Endpoints endpoints[N_ROLES];
+    Bell *bell;
+    const Node *written;              /* Its part of the configuration. */
+    const struct Expectation *expect; /* Or NULL. */
+    const Flow *next;                 /* The one that it hands over to; or NULL. */
+};
+
+/* The hub's own flow has no name and no kind. Its `to` is where alerts go. */
+static inline bool flow_is_own(const Flow *flow)
+{
+    return !flow->kind;
+}
+
+static inline const char *flow_label(const Flow *flow)
+{
+    return flow_is_own(flow) ? "alerts" : flow->name;
+}
+
+/* How it reads partners' records; NULL for a flow that has no layout. */
+const Reading *flow_reading(const Flow *flow);
+
+static inline Work flow_work(const Flow *flow, Tx *tx)
+{
+    return (Work){flow, flow->name, flow->settings, tx, tx_arena(tx), g_get_real_time()};
+}
+
+typedef struct {
+    const char *cert, *key;
+} Tls;
+
+typedef struct {
+    const Node *to;
+    int64_t failing_for, pace, min_free;
+} Alerting;
+
+typedef struct {
+    const char *file;
+    const char *store;
+    const char *listen; /* NULL for no HTTP server. */
+    LIST_OF(Flow *) flows;
+    const FlowKind *const *kinds; /* All that the program has, since each may own tables. */
+    const Tls *tls;               /* NULL for plain HTTP. */
+    const char *public_url;       /* Where people reach it through a proxy; or NULL. */
+    Flow own;
+    Alerting alerts;
+    LogFormat log;
+    int64_t retention;
+} Config;
+
+/* The largest that any flow takes. */
+int64_t config_max_file(const Config *config);
+
+/* NULL if there is none. */
+const Flow *config_flow(const Config *config, const char *name);
+
+/* The same, failing with a message that suggests the nearest name. */
+const Flow *config_need_flow(const Config *config, const char *name, GError **error);
+
+/* The flow of a kind that a command means: the one with this name, or with NULL the only one. */
+const Flow *config_flow_of_kind(const Config *config, const char *name, const FlowKind *kind, GError **error);

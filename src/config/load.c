@@ -1,0 +1,257 @@
+#include "config/load.h"
+
+#include "app/registry.h"
+#include "config/expect.h"
+#include "connector/files/rules.h"
+#include "http/listen.h"
+
+#include <unistd.h>
+
+enum { MAX_FLOW_NAME = 64 };
+
+typedef struct {
+    const char *store, *listen, *public_url;
+    const Node *tls, *alerts, *flows;
+    LogFormat log;
+    int64_t retention;
+} Top;
+
+static const Field top_fields[] = {
+    FIELD(Top, store, FIELD_TEXT, .fallback = "crossdock.db"),
+    FIELD(Top, listen, FIELD_TEXT),
+    FIELD(Top, tls, FIELD_NODE),
+    FIELD(Top, public_url, FIELD_TEXT),
+    FIELD(Top, alerts, FIELD_NODE),
+    FIELD(Top, log, FIELD_CHOICE, .choices = log_format_names, .fallback = "text"),
+    FIELD(Top, retention, FIELD_DURATION, .fallback = "90d"),
+    FIELD(Top, flows, FIELD_NODE),
+    {0},
+};
+static const Shape top_shape = {sizeof(Top), top_fields};
+
+static const Field tls_fields[] = {
+    FIELD(Tls, cert, FIELD_PATH, .required = true, .help = "The certificate with its chain, as PEM"),
+    FIELD(Tls, key, FIELD_PATH, .required = true, .help = "Its private key, as PEM"),
+    {0},
+};
+static const Shape tls_shape = {sizeof(Tls), tls_fields};
+
+static const Field alerting_fields[] = {
+    FIELD(Alerting, to, FIELD_NODE),
+    FIELD(Alerting, failing_for, FIELD_DURATION, .fallback = "2m"),
+    FIELD(Alerting, pace, FIELD_DURATION, .fallback = "5m"),
+    FIELD(Alerting, min_free, FIELD_SIZE, .fallback = "1GB"),
+    {0},
+};
+static const Shape alerting_shape = {sizeof(Alerting), alerting_fields};
+
+/* What every kind of flow has. */
+typedef struct {
+    const char *kind;
+    const Node *from, *to, *report_to, *expect;
+    int64_t max_file;
+} Common;
+
+static const Field common_fields[] = {
+    FIELD(Common, kind, FIELD_TEXT),
+    FIELD(Common, from, FIELD_NODE),
+    FIELD(Common, to, FIELD_NODE),
+    FIELD(Common, report_to, FIELD_NODE),
+    FIELD(Common, expect, FIELD_NODE),
+    FIELD(Common, max_file, FIELD_SIZE, .fallback = "256MB"),
+    {0},
+};
+static const Shape common_shape = {sizeof(Common), common_fields};
+
+static const FlowKind *find_kind(const Node *flow, Arena *arena, GError **error)
+{
+    const Node *node = node_get(flow, "kind");
+    const char *wanted = node && node->text ? node->text : "";
+    LIST_OF(const char *) names = {0};
+    for (const FlowKind *const *kind = flow_kinds; *kind; kind++) {
+        if (g_str_equal((*kind)->name, wanted))
+            return *kind;
+        list_add(arena, &names, (*kind)->name);
+    }
+    list_add(arena, &names, NULL);
+    if (node)
+        node_fail(node, error, "kind must be %s, not \"%s\"", choices_text(names.items, arena), wanted);
+    else
+        node_fail(flow, error, "the flow %s needs a `kind`: %s", flow->key, choices_text(names.items, arena));
+    return NULL;
+}
+
+static bool check_endpoints(const Flow *flow, const Node *map, GError **error)
+{
+    if (flow->kind->needs_destination && flow->endpoints[ROLE_TO].n == 0)
+        return node_fail(map, error, "the flow %s needs a `to`: where to deliver", flow->name);
+    if (!flow->kind->report && flow->endpoints[ROLE_REPORT_TO].n > 0)
+        return node_fail(node_get(map, "report_to"), error, "a flow of kind %s writes no report",
+                         flow->kind->name);
+
+    const Endpoints *sources = &flow->endpoints[ROLE_FROM];
+    for (Role role = ROLE_TO; role < N_ROLES; role++)
+        for (size_t i = 0; i < flow->endpoints[role].n; i++)
+            for (size_t s = 0; s < sources->n; s++)
+                if (g_str_equal(flow->endpoints[role].items[i]->location, sources->items[s]->location))
+                    return node_fail(node_get(map, role_names[role]), error,
+                                     "the flow also takes from %s, and would take back what it sends",
+                                     sources->items[s]->url);
+    return true;
+}
+
+static bool read_flow(Flow *flow, const Node *map, Arena *arena, GError **error)
+{
+    /* It stands in addresses and in lists of names. */
+    if (!*map->key || strlen(map->key) > MAX_FLOW_NAME || strpbrk(map->key, "/,") || strchr("-.", *map->key))
+        return node_fail(map, error,
+                         "a flow's name must have 1 to %d characters, with no / or comma, "
+                         "and not start with - or a dot",
+                         MAX_FLOW_NAME);
+    if (map->type != NODE_MAP)
+        return node_fail(map, error, "the flow %s needs its settings under it, starting with `kind`",
+                         map->key);
+    /* A mistyped `kind` is better told as an unknown key than as a missing one. */
+    for (size_t i = 0; i < map->children.n && !node_get(map, "kind"); i++)
+        if (str_nearest(map->children.items[i]->key, CHOICES("kind")))
+            return node_fail(map->children.items[i], error, "unknown key \"%s\"; did you mean \"kind\"?",
+                             map->children.items[i]->key);
+
+    *flow = (Flow){map->key, find_kind(map, arena, error), .bell = bell_new(arena), .written = map};
+    if (!flow->kind ||
+        !shape_check_keys((const Shape *const[]){&common_shape, flow->kind->settings, NULL}, map, error))
+        return false;
+    const Common *common = shape_fill(&common_shape, map, arena, error);
+    flow->settings = common ? shape_fill(flow->kind->settings, map, arena, error) : NULL;
+    if (!flow->settings)
+        return false;
+    flow->max_file = common->max_file;
+    if (common->expect && !(flow->expect = expect_read(common->expect, arena, error)))
+        return false;
+    return config_read_endpoints(flow, ROLE_FROM, common->from, arena, error) &&
+           config_read_endpoints(flow, ROLE_TO, common->to, arena, error) &&
+           config_read_endpoints(flow, ROLE_REPORT_TO, common->report_to, arena, error) &&
+           check_endpoints(flow, map, error);
+}
+
+/* `map` may be NULL. */
+static bool read_alerts(Config *config, const Node *map, Arena *arena, GError **error)
+{
+    const Alerting *alerts = shape_read(&alerting_shape, map ? map : &(Node){NODE_MAP}, arena, error);
+    if (!alerts)
+        return false;
+    config->own.name = "";
+    config->alerts = *alerts;
+    return config_read_endpoints(&config->own, ROLE_TO, alerts->to, arena, error);
+}
+
+static bool check_distinct(const Config *config, const Flow *last, GError **error)
+{
+    const char *setting = last->kind->distinct;
+    const Node *its = setting ? node_get(last->written, setting) : NULL;
+    for (Flow *const *other = config->flows.items; its && *other != last; other++)
+        if ((*other)->kind == last->kind &&
+            g_ascii_strcasecmp(node_get((*other)->written, setting)->text, its->text) == 0)
+            return node_fail(its, error, "the flow %s has this %s already", (*other)->name, setting);
+    return true;
+}
+
+/* Else `from: .` would move the store away, or delete it. */
+static bool check_spared(const Flow *flow, const char *own_file, GError **error)
+{
+    g_autofree char *path = g_canonicalize_filename(own_file, NULL);
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    for (size_t i = 0; i < flow->endpoints[ROLE_FROM].n; i++) {
+        const Endpoint *source = flow->endpoints[ROLE_FROM].items[i];
+        const Taking *taking =
+            shape_find_group(source->connector->source_options, source->options, &taking_shape);
+        if (taking && !taking->marker && g_str_equal(source->location, folder) && taking_wants(taking, name))
+            return node_fail(node_get(flow->written, "from"), error,
+                             "this would take the hub's own %s; name another folder, or set `pattern`", name);
+    }
+    return true;
+}
+
+static bool link_flows(const Config *config, GError **error)
+{
+    for (size_t i = 0; i < config->flows.n; i++) {
+        Flow *flow = config->flows.items[i];
+        const char *setting = flow->kind->hands_over.setting, *kind = flow->kind->hands_over.kind;
+        const Node *named = setting ? node_get(flow->written, setting) : NULL;
+        flow->next = named && named->text ? config_flow(config, named->text) : NULL;
+        if (named && (!flow->next || !g_str_equal(flow->next->kind->name, kind)))
+            return node_fail(named, error, "%s must name a flow of kind %s in this file", setting, kind);
+    }
+    return true;
+}
+
+static bool check_top(const Top *top, const Node *root, GError **error)
+{
+    if (node_get(root, "store") && !node_check_path(node_get(root, "store"), error))
+        return false;
+    if (!*top->store || (strstr(top->store, "://") && !db_url_is_shared(top->store)))
+        return node_fail(node_get(root, "store"), error, "store must be a file's path, or postgresql://...");
+    if (top->listen && !listen_address_is_valid(top->listen))
+        return node_fail(node_get(root, "listen"), error, "listen must be HOST:PORT, such as 127.0.0.1:8080");
+    g_autoptr(GUri) uri = top->public_url ? g_uri_parse(top->public_url, G_URI_FLAGS_NONE, NULL) : NULL;
+    if (top->public_url && (!uri || !g_strv_contains(CHOICES("http", "https"), g_uri_get_scheme(uri)) ||
+                            !g_uri_get_host(uri) || !*g_uri_get_host(uri)))
+        return node_fail(node_get(root, "public_url"), error,
+                         "public_url must be the address that people use, such as https://hub.example.com");
+    /* Lest 0s be meant as for ever, or 6m as six months. */
+    const Node *retention = node_get(root, "retention");
+    if (top->retention < G_TIME_SPAN_SECOND || (retention && g_str_has_suffix(retention->text, "m")))
+        return node_fail(retention, error,
+                         "retention takes days, hours or seconds, such as 90d, and is never 0");
+    if (top->tls && !top->listen)
+        return node_fail(top->tls, error, "`tls` needs a `listen`");
+    if (!top->flows || top->flows->type != NODE_MAP || top->flows->children.n == 0)
+        return node_fail(top->flows ? top->flows : root, error,
+                         "`flows` must name at least one flow; `crossdock init` writes an example");
+    return true;
+}
+
+const Config *config_load(const char *path, Arena *arena, GError **error)
+{
+    if (!path && access(DEFAULT_CONFIG, F_OK) != 0) {
+        fail(error, ERROR_SETUP,
+             "there is no " DEFAULT_CONFIG
+             " here; name one with -c FILE, or write one with `crossdock init`");
+        return NULL;
+    }
+    path = path ? path : DEFAULT_CONFIG;
+    const Node *root = yaml_read_file(arena, path, error);
+    const Top *top = root ? shape_read(&top_shape, root, arena, error) : NULL;
+    if (!top || !check_top(top, root, error))
+        return NULL;
+
+    Config *config = arena_make(arena, Config, 1);
+    *config = (Config){path,
+                       db_url_is_shared(top->store) ? top->store : node_path(root, top->store, arena),
+                       top->listen,
+                       .kinds = flow_kinds,
+                       .public_url = top->public_url,
+                       .log = top->log,
+                       .retention = top->retention};
+    if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
+        return NULL;
+    for (size_t i = 0; i < top->flows->children.n; i++) {
+        Flow *flow = arena_make(arena, Flow, 1);
+        list_add(arena, &config->flows, flow);
+        if (!read_flow(flow, top->flows->children.items[i], arena, error) ||
+            !check_distinct(config, flow, error) || !check_spared(flow, config->store, error) ||
+            !check_spared(flow, path, error))
+            return NULL;
+    }
+    return link_flows(config, error) && read_alerts(config, top->alerts, arena, error) ? config : NULL;
+}
+
+bool config_check_files(const Config *config, GError **error)
+{
+    for (size_t i = 0; i < config->flows.n; i++) {
+        const Flow *flow = config->flows.items[i];
+        if (flow->kind->check && !flow->kind->check(flow->settings, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,201 @@
+/* Reads the endpoints of a configuration: each a path, a URL, or a map of `url` and options. */
+#include "app/registry.h"
+#include "base/clock.h"
+#include "config/load.h"
+#include "config/url.h"
+#include "connector/access.h"
+
+#define TOPIC "{topic}"
+
+static const Field source_fields[] = {
+    FIELD(Endpoint, url, FIELD_TEXT, .help = "A folder's path, or a URL"),
+    FIELD(Endpoint, url_file, FIELD_PATH, .help = "A file that holds a secret HTTP URL, in place of `url`"),
+    FIELD(Endpoint, poll, FIELD_DURATION,
+          .help = "How often to look: by default 1s for a folder, and 30s for a server"),
+    FIELD(Endpoint, settle, FIELD_DURATION, .fallback = "2s", .help = "How long a file must stand unchanged"),
+    FIELD(Endpoint, max_backoff, FIELD_DURATION, .fallback = "5m", .help = "The longest wait between tries"),
+    {0},
+};
+const Shape source_shape = {sizeof(Endpoint), source_fields};
+
+static const Field destination_fields[] = {
+    FIELD(Endpoint, url, FIELD_TEXT, .help = "A folder's path, or a URL"),
+    FIELD(Endpoint, url_file, FIELD_PATH, .help = "A file that holds a secret HTTP URL, in place of `url`"),
+    FIELD(Endpoint, max_backoff, FIELD_DURATION, .fallback = "5m", .help = "The longest wait between tries"),
+    {0},
+};
+const Shape destination_shape = {sizeof(Endpoint), destination_fields};
+
+/* A bare path or URL, as the map that it is short for. */
+static const Node *as_map(const Node *node, Arena *arena)
+{
+    if (node->type == NODE_MAP)
+        return node;
+    Node *map = arena_make(arena, Node, 1), *url = arena_make(arena, Node, 1);
+    *map = (Node){NODE_MAP, node->file, node->line};
+    *url = *node;
+    url->key = "url";
+    list_add(arena, &map->children, url);
+    return map;
+}
+
+static const Connector *find_connector(const Node *url, Role role, Arena *arena, GError **error)
+{
+    const char *scheme = strstr(url->text, "://") ? g_uri_peek_scheme(url->text) : NULL;
+    LIST_OF(const char *) known = {0};
+    for (const Connector *const *connector = connectors; *connector; connector++) {
+        if (!(role == ROLE_FROM ? (*connector)->source_options : (*connector)->destination_options))
+            continue;
+        for (const char *const *each = (*connector)->schemes; *each; each++) {
+            if (g_str_equal(*each, scheme ? scheme : ""))
+                return *connector;
+            list_add(arena, &known, **each ? arena_printf(arena, "%s://", *each) : "a folder's path");
+        }
+    }
+    list_add(arena, &known, NULL);
+    node_fail(url, error, "`%s` takes %s, not %s://", role_names[role], choices_text(known.items, arena),
+              scheme);
+    return NULL;
+}
+
+static const char *locate(const Node *url, Arena *arena, GError **error)
+{
+    if (!strstr(url->text, "://"))
+        return arena_own(arena, g_canonicalize_filename(node_path(url, url->text, arena), NULL), g_free);
+    g_autoptr(GUri) uri = g_uri_parse(url->text, G_URI_FLAGS_ENCODED, NULL);
+    if (!uri || !g_uri_get_host(uri) || !*g_uri_get_host(uri) || strchr(url->text, ' '))
+        node_fail(url, error, "this is not a valid URL; it needs a host, and a space must be written %%20");
+    else if (g_uri_get_userinfo(uri))
+        node_fail(url, error,
+                  "a URL shows in reports, so it takes no sign-in; use `user` and `password_file`");
+    else
+        return url->text;
+    return NULL;
+}
+
+/* The URL of one topic; or with none, the URL as it is. */
+static Node url_of_topic(const Node *url, const char *topic, Arena *arena)
+{
+    Node filled = *url;
+    if (!topic)
+        return filled;
+    g_autofree char *escaped = g_uri_escape_string(topic, NULL, FALSE);
+    GString *text = g_string_assign(arena_string(arena), url->text);
+    g_string_replace(text, TOPIC, strstr(url->text, "://") ? escaped : topic, 0);
+    filled.text = text->str;
+    return filled;
+}
+
+/* `location` is that of one topic, which is its own base if the topic stands in the host's name. */
+static const char *locate_base(const Node *url, const char *location, Arena *arena)
+{
+    Node base = *url;
+    g_autofree char *before = g_strndup(url->text, (size_t)(strstr(url->text, TOPIC) - url->text));
+    const char *host = strstr(before, "://");
+    if (host && !strchr(host + strlen("://"), '/'))
+        return location;
+    base.text = arena_own(arena, g_path_get_dirname(before), g_free);
+    return locate(&base, arena, NULL);
+}
+
+static Endpoint *read_endpoint(const Flow *flow, Role role, const Node *map, const Node *written,
+                               const char *topic, Arena *arena, GError **error)
+{
+    Node url = url_of_topic(written, topic, arena);
+    const Connector *connector = find_connector(&url, role, arena, error);
+    if (!connector)
+        return NULL;
+    const Shape *common = role == ROLE_FROM ? &source_shape : &destination_shape;
+    const Shape *own = role == ROLE_FROM ? connector->source_options : connector->destination_options;
+    if (!shape_check_keys((const Shape *const[]){common, own, NULL}, map, error))
+        return NULL;
+
+    Endpoint *endpoint = shape_fill(common, map, arena, error);
+    if (!endpoint || !(endpoint->options = shape_fill(own, map, arena, error)) ||
+        !(endpoint->location = locate(&url, arena, error)))
+        return NULL;
+    bool path_is_secret = endpoint->url_file || flow_is_own(flow);
+    endpoint->flow = flow;
+    endpoint->role = role;
+    endpoint->url = url_shown(url.text, path_is_secret ? URL_SHOW_HOST : URL_SHOW_PATH, arena);
+    endpoint->identity = url_identity(url.text, arena);
+    endpoint->topic = topic;
+    endpoint->base = topic ? locate_base(written, endpoint->location, arena) : endpoint->location;
+    endpoint->connector = connector;
+    endpoint->receivers =
+        role != ROLE_FROM && connector->receivers ? connector->receivers(endpoint, arena) : "";
+    endpoint->poll = node_get(map, "poll") ? MAX(endpoint->poll, 10 * MILLISECOND) : connector->poll;
+    endpoint->max_backoff = MAX(endpoint->max_backoff, 10 * MILLISECOND);
+    endpoint->bell = bell_new(arena);
+    return endpoint;
+}
+
+static bool add_endpoint(Flow *flow, Role role, const Node *map, const Node *url, const char *topic,
+                         Arena *arena, GError **error)
+{
+    Endpoints *endpoints = &flow->endpoints[role];
+    Endpoint *endpoint = read_endpoint(flow, role, map, url, topic, arena, error);
+    if (!endpoint)
+        return false;
+    for (size_t i = 0; i < endpoints->n; i++)
+        if (g_str_equal(endpoints->items[i]->location, endpoint->location) &&
+            g_str_equal(endpoints->items[i]->receivers, endpoint->receivers))
+            return node_fail(map, error, "%s stands twice in `%s`", endpoint->url, role_names[role]);
+    if (role == ROLE_TO && endpoint_only_replies(endpoint))
+        return node_fail(map, error, "%s needs `mail_to`; only a report can go as a reply", endpoint->url);
+    list_add(arena, endpoints, endpoint);
+    return true;
+}
+
+/* No error may quote what the file holds. */
+static bool add_secret_endpoint(Flow *flow, Role role, const Node *map, Arena *arena, GError **error)
+{
+    const Node *file = node_get(map, "url_file");
+    if (node_get(map, "url"))
+        return node_fail(map, error, "give url or url_file, not both");
+    if (file->type != NODE_SCALAR || !*file->text || strstr(file->text, "://"))
+        return node_fail(file, error, "url_file must name a file, which holds the URL");
+    Node url = *file;
+    g_autoptr(GError) failure = NULL;
+    if (!access_read_secret(node_path(file, file->text, arena), arena, &url.text, &failure))
+        return node_fail(file, error, "%s", failure->message);
+    if (!g_str_has_prefix(url.text, "https://") && !g_str_has_prefix(url.text, "http://"))
+        return node_fail(file, error, "%s must hold a URL that starts with https:// or http://", file->text);
+    if (strstr(url.text, TOPIC))
+        return node_fail(file, error, "the URL in a url_file cannot have " TOPIC);
+    return add_endpoint(flow, role, map, &url, NULL, arena, error);
+}
+
+/* Each topic is an endpoint of its own, so that one warehouse that is away delays no other. */
+static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, GError **error)
+{
+    if (node_get(map, "url_file"))
+        return add_secret_endpoint(flow, role, map, arena, error);
+    const Node *url = node_get(map, "url");
+    if (!url || url->type != NODE_SCALAR || !*url->text)
+        return node_fail(url ? url : map, error,
+                         "`%s` needs a path or a URL, alone or as `url` beside its options",
+                         role_names[role]);
+    if (!node_check_path(url, error))
+        return false;
+    if (!strstr(url->text, TOPIC))
+        return add_endpoint(flow, role, map, url, NULL, arena, error);
+    if (flow_is_own(flow))
+        return node_fail(url, error, "alerts have no topics to put for " TOPIC);
+    if (role != ROLE_TO || !flow->kind->topics)
+        return node_fail(url, error, "`%s` of a flow of kind %s has no topics to put for " TOPIC,
+                         role_names[role], flow->kind->name);
+    Strs topics = flow->kind->topics(flow->settings);
+    for (size_t i = 0; i < topics.n; i++)
+        if (!add_endpoint(flow, role, map, url, topics.items[i].p, arena, error))
+            return false;
+    return true;
+}
+
+bool config_read_endpoints(Flow *flow, Role role, const Node *node, Arena *arena, GError **error)
+{
+    for (size_t i = 0; node && i < node_count(node); i++)
+        if (!add_endpoints(flow, role, as_map(node_at(node, i), arena), arena, error))
+            return false;
+    return true;
+}

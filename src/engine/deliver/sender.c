@@ -1,0 +1,250 @@
+/* The worker that delivers to one endpoint.
+ *
+ * A delivery that fails waits by itself, and holds only its own key. The whole endpoint waits when it is
+ * away, when its server asks for that, or when new deliveries keep failing and none gets through. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "engine/deliver/attempt.h"
+#include "engine/schedule/worker.h"
+#include "engine/tables/endpoint.h"
+#include "engine/trace/traffic.h"
+
+enum {
+    FULL_HAND = 256,
+    PROBING_HAND = 16, /* While the endpoint is thought to be down; as many new failures make it so. */
+};
+
+typedef struct {
+    Worker worker;
+    GPtrArray *hand; /* Of Attempt. */
+
+    bool in_trouble;       /* As the store has it. */
+    int64_t new_failures;  /* Of first attempts, since the last success. */
+    int64_t failed_rounds; /* For which the whole endpoint has waited, since then. */
+    bool timers_cleared;
+    int64_t roused; /* How often a person had changed what waits, when the hand was last topped up. */
+} Sender;
+
+/* The attempts that have ended, and what they say of the endpoint. */
+typedef struct {
+    Sender *sender;
+    LIST_OF(Attempt *) ended;
+    bool any_answered;
+    int64_t new_failures;
+    const GError *fault; /* Of the passing ones, that which reaches furthest. */
+    int64_t rest;        /* How long the whole endpoint waits; or 0. */
+} Round;
+
+static Attempt *in_hand(const Sender *self, size_t i)
+{
+    return self->hand->pdata[i];
+}
+
+/* A store that failed may have taken the claim with it, so that must never pass for one delivery's fault. */
+static int reach_of(const GError *fault)
+{
+    return error_is(fault, ERROR_STORE) ? 2 : error_is(fault, ERROR_AWAY);
+}
+
+static Round review(Sender *self)
+{
+    Round round = {self};
+    for (size_t i = 0; i < self->hand->len; i++) {
+        Attempt *attempt = in_hand(self, i);
+        GError *error = attempt->parcel.error;
+        if (attempt->parcel.state < PARCEL_DELIVERED)
+            continue;
+        attempt_bear_refusal(attempt);
+        /* Nobody would hear of a notice in the hospital, so one that is refused is tried again. */
+        if (error_is(error, ERROR_REFUSED) && flow_is_own(self->worker.endpoint->flow))
+            error->code = ERROR_PASSING;
+        list_add(self->worker.arena, &round.ended, attempt);
+        if (!error || error_is(error, ERROR_REFUSED)) {
+            round.any_answered = true;
+            continue;
+        }
+        round.new_failures += attempt->earlier == 0;
+        if (!round.fault || reach_of(error) > reach_of(round.fault))
+            round.fault = error;
+    }
+    bool keeps_failing = round.new_failures > 0 && self->new_failures + round.new_failures >= PROBING_HAND;
+    if (!round.any_answered && (error_is(round.fault, ERROR_AWAY) || keeps_failing))
+        round.rest = endpoint_backoff(self->worker.endpoint, self->failed_rounds + 1);
+    int64_t asked = round.fault ? endpoint_asked_wait(self->worker.endpoint, self->worker.connector) : 0;
+    round.rest = MAX(round.rest, asked);
+    return round;
+}
+
+static void end_trouble_if_clear(Tx *tx, void *arg)
+{
+    const Endpoint *endpoint = arg;
+    if (!db_number(tx, "SELECT id FROM deliveries WHERE endpoint = :id AND due > 0 ORDER BY due, id LIMIT 1",
+                   endpoint->id))
+        endpoint_end_trouble(tx, endpoint);
+}
+
+static void record_round(Tx *tx, void *arg)
+{
+    const Round *round = arg;
+    const Endpoint *endpoint = round->sender->worker.endpoint;
+    bool away = round->rest > 0 && error_is(round->fault, ERROR_AWAY), claim_lost = false;
+    int64_t n_delivered = 0;
+    for (size_t i = 0; i < round->ended.n; i++) {
+        const Attempt *attempt = round->ended.items[i];
+        /* A failure that comes late must not undo what a successor has recorded. */
+        if (attempt->parcel.error && attempt_is_overtaken(tx, attempt))
+            claim_lost = true;
+        else
+            attempt_record(tx, endpoint, attempt, away);
+        n_delivered += attempt->parcel.state == PARCEL_DELIVERED;
+    }
+    traffic_add(tx, endpoint->flow->name, (Traffic){.delivered = n_delivered});
+    if (n_delivered > 0)
+        endpoint_note_success(tx, endpoint);
+    if (round->fault && !claim_lost)
+        endpoint_note_trouble(tx, endpoint, round->fault->message,
+                              round->rest ? clock_now() + round->rest : 0);
+    else if (round->sender->in_trouble)
+        end_trouble_if_clear(tx, (void *)endpoint);
+}
+
+/* If the store fails, the outcomes stay in hand: what was delivered is not sent again for that. */
+static bool settle(Sender *self, GError **error)
+{
+    Round round = review(self);
+    if (round.ended.n == 0)
+        return true;
+    if (error_is(round.fault, ERROR_STORE))
+        return fail_with(error, g_error_copy(round.fault));
+    if (!hub_write(self->worker.hub, record_round, &round, error))
+        return false;
+
+    if (round.fault && !self->in_trouble)
+        log_event(LOG_NOTE, "%s: cannot deliver to %s, and will keep trying: %s",
+                  flow_label(self->worker.endpoint->flow),
+                  endpoint_label(self->worker.endpoint, self->worker.arena), round.fault->message);
+    self->new_failures = round.any_answered ? 0 : self->new_failures + round.new_failures;
+    self->failed_rounds = round.any_answered ? 0 : self->failed_rounds + (round.rest > 0);
+    if (round.rest > 0)
+        self->worker.not_before = MAX(self->worker.not_before, clock_steady() + round.rest);
+    for (size_t i = 0; i < round.ended.n; i++)
+        g_ptr_array_remove(self->hand, round.ended.items[i]);
+    return true;
+}
+
+static void put_back_the_unstarted(Sender *self)
+{
+    for (guint i = self->hand->len; i-- > 0;)
+        if (in_hand(self, i)->parcel.state == PARCEL_OPEN && !in_hand(self, i)->parcel.transfer)
+            g_ptr_array_remove_index(self->hand, i);
+}
+
+static bool top_up(Sender *self, GError **error)
+{
+    Worker *worker = &self->worker;
+    Tx *tx = worker_read(worker);
+    Rows rows =
+        db_query(tx,
+                 "SELECT f.paused + e.paused, e.error IS NOT NULL, e.changeover, e.roused FROM endpoints e "
+                 "LEFT JOIN flows f ON f.name = e.flow WHERE e.id = :id",
+                 self->worker.endpoint->id);
+    bool paused = false, follows = false;
+    int64_t roused = 0;
+    rows_next(&rows, &paused, &self->in_trouble, &follows, &roused);
+    if (roused != self->roused)
+        put_back_the_unstarted(self);
+    self->roused = roused;
+    if (paused || worker->hub->stopping || worker->not_before > clock_steady())
+        put_back_the_unstarted(self);
+    else
+        attempts_fetch(tx, worker->db, worker->hub, self->worker.endpoint, follows,
+                       worker->hurried ? 0 : clock_now(), self->failed_rounds > 0 ? PROBING_HAND : FULL_HAND,
+                       self->hand);
+    return db_commit(tx, error);
+}
+
+typedef LIST_OF(Parcel *) Parcels;
+
+static Parcels parcels_in(Sender *self, ParcelState state)
+{
+    Parcels parcels = {0};
+    for (size_t i = 0; i < self->hand->len; i++)
+        if (in_hand(self, i)->parcel.state == state)
+            list_add(self->worker.arena, &parcels, &in_hand(self, i)->parcel);
+    return parcels;
+}
+
+static void record_staged(Tx *tx, void *arg)
+{
+    const Sender *self = arg;
+    LIST_OF(Attempt *) staged = {0};
+    for (size_t i = 0; i < self->hand->len; i++)
+        if (in_hand(self, i)->parcel.state == PARCEL_STAGED && !in_hand(self, i)->stored_as_staged)
+            list_add(tx_arena(tx), &staged, in_hand(self, i));
+    attempts_record_staged(tx, self->worker.endpoint, staged.items, staged.n);
+}
+
+static bool send_hand(Sender *self, GError **error)
+{
+    const Connector *connector = self->worker.endpoint->connector;
+    Parcels open = parcels_in(self, PARCEL_OPEN);
+    if (open.n > 0)
+        connector->send(self->worker.connector, open.items, open.n);
+    Parcels staged = parcels_in(self, PARCEL_STAGED);
+    if (staged.n == 0)
+        return true;
+    if (!hub_write(self->worker.hub, record_staged, self, error))
+        return false;
+    for (size_t i = 0; i < staged.n; i++)
+        ((Attempt *)staged.items[i])->stored_as_staged = true;
+    connector->reveal(self->worker.connector, staged.items, staged.n);
+    return true;
+}
+
+static void clear_timers(Tx *tx, void *arg)
+{
+    Sender *self = arg;
+    self->timers_cleared = endpoint_clear_timers(tx, self->worker.endpoint);
+}
+
+static Step step(Worker *worker, GError **error)
+{
+    Sender *self = (Sender *)worker;
+    if (worker->hurried && !self->timers_cleared)
+        return step_worked(hub_write(worker->hub, clear_timers, self, error));
+    if (!settle(self, error) || !top_up(self, error))
+        return STEP_FAILED;
+    if (self->hand->len == 0) {
+        if (worker->endpoint->connector->tend)
+            worker->endpoint->connector->tend(worker->connector);
+        return STEP_IDLE;
+    }
+    if (!send_hand(self, error) || !settle(self, error))
+        return STEP_FAILED;
+    return self->hand->len > 0 ? STEP_UNDER_WAY : STEP_WORKED;
+}
+
+/* Once the claim is gone, anything still on its way could land after a later delivery from another node. */
+static void end_turn(Worker *worker)
+{
+    Sender *self = (Sender *)worker;
+    if (self->hand->len == 0)
+        return;
+    worker_reopen(worker);
+    for (guint i = self->hand->len; i-- > 0;)
+        if (in_hand(self, i)->parcel.state != PARCEL_DELIVERED)
+            g_ptr_array_remove_index(self->hand, i);
+}
+
+static void clear(Worker *worker)
+{
+    g_ptr_array_unref(((Sender *)worker)->hand);
+}
+
+Worker *sender_new(Hub *hub, const Endpoint *endpoint)
+{
+    static const WorkerKind kind = {step, end_turn, clear};
+    Sender *self = worker_for_endpoint(&kind, sizeof *self, hub, endpoint);
+    self->hand = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
+    return &self->worker;
+}

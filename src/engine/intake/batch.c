@@ -1,0 +1,187 @@
+#include "engine/intake/batch.h"
+
+#include "engine/intake/arrival.h"
+#include "engine/intake/enclosure.h"
+#include "engine/tables/endpoint.h"
+#include "engine/tables/schema.h"
+
+enum { HAUL_ITEMS = 64, HAUL_BYTES = 4 << 20 };
+
+struct Unpacked {
+    const char *identity;
+    LIST_OF(Incoming) arrivals;
+};
+
+GHashTable *haul_read_notes(Tx *tx, const Endpoint *endpoint)
+{
+    Arena *arena = tx_arena(tx);
+    GHashTable *notes = arena_table(arena);
+    Rows rows =
+        db_query(tx, "SELECT name, stamp, digest FROM source_items WHERE endpoint = :id", endpoint->id);
+    Note *note = arena_make(arena, Note, rows.n + 1);
+    for (const char *name; rows_next(&rows, &name, &note->stamp, &note->digest); note++)
+        g_hash_table_insert(notes, (void *)name, note);
+    return notes;
+}
+
+static Draft *new_draft(Haul *haul)
+{
+    return arena_own(haul->arena, draft_new(haul->hub), (GDestroyNotify)draft_free);
+}
+
+static bool add_enclosure(Haul *haul, Unpacked *unpacked, Incoming incoming, const Enclosure *enclosure,
+                          GError **error)
+{
+    incoming.name = arena_strdup(haul->arena, enclosure->name);
+    incoming.origin.format = enclosure->is_text ? FORMAT_TEXT : FORMAT_FILE;
+    incoming.is_cover = enclosure->is_cover;
+    incoming.body = new_draft(haul);
+    list_add(haul->arena, &unpacked->arrivals, incoming);
+    return draft_add(incoming.body, enclosure->bytes, error);
+}
+
+static bool unpack(Haul *haul, void *connector, Item *item, GError **error)
+{
+    const Endpoint *endpoint = haul->endpoint;
+    g_autoptr(Arena) arena = arena_new();
+    Contents contents = {0};
+    if (!endpoint->connector->unpack(connector, item, arena, &contents, error))
+        return false;
+
+    Unpacked *unpacked = arena_make(haul->arena, Unpacked, 1);
+    unpacked->identity = arena_strdup(haul->arena, contents.identity);
+    Incoming incoming = {endpoint->flow, .origin = endpoint_origin(endpoint, contents.sent),
+                         .return_address = arena_strdup(haul->arena, contents.return_address),
+                         .enclosed = true};
+    if (contents.sender)
+        incoming.origin.source = arena_printf(haul->arena, "%s, sent by %s", endpoint->url, contents.sender);
+    for (int last = false; last <= true; last++) {
+        for (size_t i = 0; i < contents.enclosures.n; i++) {
+            const Enclosure *one = &contents.enclosures.items[i];
+            if (enclosure_goes_last(endpoint->flow, one->bytes, one->is_text) == last &&
+                !add_enclosure(haul, unpacked, incoming, one, error))
+                return false;
+        }
+    }
+    list_add(haul->arena, &haul->catches, (Catch){item, .unpacked = unpacked});
+    haul->bytes += item->size;
+    return true;
+}
+
+bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError **error)
+{
+    const Connector *kind = haul->endpoint->connector;
+    bool noted = note && g_str_equal(note->stamp, item->stamp);
+    if (kind->unpack && !noted)
+        return unpack(haul, connector, item, error);
+    if (kind->unpack) {
+        if (note->digest.n > 0)
+            list_add(haul->arena, &haul->catches, (Catch){item});
+        return true;
+    }
+    /* A server may not give an item twice, so it is read once. But a large one that cannot be removed would
+     * then be written to the store at every look. */
+    if (noted && item->size > HAUL_BYTES) {
+        g_autoptr(Draft) measure = draft_new(NULL);
+        if (!kind->read(connector, item, draft_sink, measure, error))
+            return false;
+        if (str_equal(draft_digest(measure), note->digest)) {
+            list_add(haul->arena, &haul->catches, (Catch){item});
+            return true;
+        }
+    }
+    Draft *body = new_draft(haul);
+    if (!kind->read(connector, item, draft_sink, body, error))
+        return false;
+    Str digest = draft_digest(body);
+    bool is_stored = noted && str_equal(digest, note->digest);
+    list_add(haul->arena, &haul->catches, (Catch){item, is_stored ? NULL : body});
+    haul->has_only_copy = kind->gave_only_copy && kind->gave_only_copy(connector);
+    haul->bytes += item->size;
+    return true;
+}
+
+bool haul_is_full(const Haul *haul)
+{
+    return haul->has_only_copy || haul->catches.n >= HAUL_ITEMS || haul->bytes >= HAUL_BYTES;
+}
+
+/* Says whether the note is new. It may match by now, if another node has had the source meanwhile. */
+static bool add_note(Tx *tx, const Endpoint *endpoint, const Item *item, Str digest)
+{
+    return db_number(
+        tx,
+        "INSERT INTO source_items VALUES (:endpoint, :name, :stamp, :digest) "
+        "ON CONFLICT (endpoint, name) DO UPDATE SET stamp = :stamp, digest = :digest "
+        "WHERE source_items.stamp <> :stamp OR source_items.digest <> :digest RETURNING endpoint",
+        endpoint->id, db_blob(str_of(item->name)), item->stamp, db_blob(digest));
+}
+
+static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, const Unpacked *unpacked)
+{
+    Incoming *arrivals = unpacked->arrivals.items;
+    if (!add_note(tx, endpoint, item, unpacked->arrivals.n > 0 ? draft_digest(arrivals->body) : STR("")))
+        return;
+    Str identity = schema_fit_key(str_of(unpacked->identity), tx_arena(tx));
+    int64_t serial = (int64_t)item->serial;
+    /* What has come before is taken again only from a later item under the same stamp: that is a new copy. */
+    int64_t first = 0;
+    for (size_t i = 0; i < unpacked->arrivals.n; i++) {
+        if (db_number(tx,
+                      "SELECT id FROM enclosures WHERE endpoint = :endpoint AND identity = :identity "
+                      "AND digest = :digest AND (stamp <> :stamp OR serial >= :serial)",
+                      endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp, serial))
+            continue;
+        arrivals[i].came_with = first;
+        arrival_add(tx, &arrivals[i]);
+        first = first ? first : arrivals[i].id;
+    }
+    for (size_t i = 0; i < unpacked->arrivals.n; i++)
+        db_exec(
+            tx,
+            "INSERT INTO enclosures VALUES (:endpoint, :identity, :digest, :stamp, :id, :item, 0, :serial) "
+            "ON CONFLICT (endpoint, identity, digest) DO UPDATE SET item = :item, missed = 0, serial = CASE "
+            "WHEN enclosures.stamp = :stamp AND enclosures.serial < :serial THEN :serial "
+            "ELSE enclosures.serial END",
+            endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp, db_next_id(tx),
+            db_blob(str_of(item->name)), serial);
+}
+
+static void store(Tx *tx, void *arg)
+{
+    const Haul *haul = arg;
+    const Endpoint *endpoint = haul->endpoint;
+    if (endpoint_last_success(tx, endpoint) != haul->last_success) {
+        tx_fail(tx, ERROR_STALE, "another node has taken from %s meanwhile", endpoint->url);
+        return;
+    }
+    for (const Catch *catch = haul->catches.items; catch < haul->catches.items + haul->catches.n; catch ++) {
+        if (catch->unpacked)
+            store_unpacked(tx, endpoint, catch->item, catch->unpacked);
+        else if (catch->body && add_note(tx, endpoint, catch->item, draft_digest(catch->body)))
+            arrival_add(tx, &(Incoming){endpoint->flow, catch->item->name,
+                                        endpoint_origin(endpoint, catch->item->modified), catch->body});
+    }
+    endpoint_note_success(tx, endpoint);
+}
+
+bool haul_store(Haul *haul, GError **error)
+{
+    if (!hub_write(haul->hub, store, haul, error))
+        return false;
+    bell_ring(haul->endpoint->flow->bell);
+
+    size_t n = 0;
+    for (const Catch *catch = haul->catches.items; catch < haul->catches.items + haul->catches.n; catch ++)
+        if (!catch->unpacked || catch->unpacked->arrivals.n > 0)
+            haul->catches.items[n++] = *catch;
+    haul->catches.n = n;
+    return true;
+}
+
+void haul_drop_notes(Tx *tx, const Endpoint *endpoint, const Strs *names)
+{
+    for (size_t i = 0; i < names->n; i++)
+        db_exec(tx, "DELETE FROM source_items WHERE endpoint = :id AND name = :name", endpoint->id,
+                db_blob(names->items[i]));
+}

@@ -1,0 +1,248 @@
+/* Runs messages: prepares them beside the writer, then applies them and records how each ended, in one
+ * transaction. */
+#include "base/log.h"
+#include "engine/process/act.h"
+#include "engine/process/overtaking.h"
+#include "engine/process/task.h"
+#include "engine/tables/schema.h"
+#include "engine/trace/traffic.h"
+
+enum { BATCH_BYTES = 8 << 20 };
+
+/* Where the first stuck message of its key stands. */
+typedef enum { STUCK_NONE, STUCK_BEFORE, STUCK_AFTER } Stuck;
+
+typedef struct {
+    const Task *task;
+    size_t n_refused;
+} Batch;
+
+bool message_produce(Message *message, Str bytes)
+{
+    Entry *entry = entry_of(message);
+    if (!entry->product)
+        entry->product =
+            arena_own(message->problems.arena, draft_new(entry->hub), (GDestroyNotify)draft_free);
+    return !entry->error && draft_add(entry->product, bytes, &entry->error);
+}
+
+static void prepare_one(const Flow *flow, Message *message, Arena *arena)
+{
+    if (message->format == FORMAT_ACT) {
+        act_prepare(flow, message, arena);
+        return;
+    }
+    flow->kind->prepare(flow->settings, message, arena);
+    act_authorise(message);
+}
+
+static bool prepare_all(const Task *task, GError **error)
+{
+    const Flow *flow = task->flow;
+    Entry *entries = task->items;
+    bool ignores_body = flow->kind->ignores_body && flow->kind->ignores_body(flow->settings);
+    if (!ignores_body && !queue_read_bodies(task->db, entries, task->n, task->arena, error))
+        return false;
+
+    for (Entry *entry = entries; entry < entries + task->n; entry++) {
+        entry->hub = task->hub;
+        if (!ignores_body)
+            queue_settle_format(flow, &entry->message, task->arena);
+        prepare_one(flow, &entry->message, task->arena);
+        if (entry->error)
+            return fail_with(error, entry->error);
+        entry->message.key = schema_fit_key(entry->message.key, task->arena);
+    }
+    return true;
+}
+
+static void save_new_keys(Tx *tx, const Task *task)
+{
+    const Entry *entries = task->items;
+    for (const Entry *entry = entries; entry < entries + task->n; entry++) {
+        if (str_equal(entry->message.key, entry->stored_key))
+            continue;
+        db_exec(tx, "UPDATE messages SET key = :key WHERE id = :id AND body = :body", entry->message.key,
+                entry->message.id, entry->body);
+        if (task->flow->kind->holds_key)
+            queue_release(tx, task->flow->name, entry->stored_key);
+    }
+}
+
+/* Returns NULL unless the batch is still the head of the queue, as it was read: a person may have retried an
+ * earlier message meanwhile, or another node taken over. */
+static const Stuck *look_again(Tx *tx, const Task *task)
+{
+    Rows rows =
+        db_query(tx,
+                 "SELECT m.id, m.body, (SELECT CASE WHEN (s.arrival, s.id) < (m.arrival, m.id) THEN 1 "
+                 "ELSE 2 END FROM messages s WHERE s.flow = m.flow AND s.key = m.key AND m.key <> '' "
+                 "AND s." IS_STUCK " ORDER BY s.arrival, s.id LIMIT 1) FROM messages m "
+                 "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
+                 task->flow->name, task->n);
+    const Entry *entries = task->items;
+    Stuck *stuck = arena_make(tx_arena(tx), Stuck, task->n);
+    for (size_t i = 0; i < task->n; i++) {
+        int64_t id, body;
+        int where;
+        if (!rows_next(&rows, &id, &body, &where) || id != entries[i].message.id || body != entries[i].body)
+            return NULL;
+        stuck[i] = (Stuck)where;
+    }
+    return stuck;
+}
+
+/* The empty key is no key. */
+static bool has_key(const Strs *keys, Str key)
+{
+    for (size_t i = 0; key.n > 0 && i < keys->n; i++)
+        if (str_equal(keys->items[i], key))
+            return true;
+    return false;
+}
+
+/* A batch inside its transaction. */
+typedef struct {
+    Work work;
+    const FlowKind *kind;
+    Entry *entries; /* Copies, since the transaction may have to run again. */
+    size_t n;
+    const Stuck *stuck;
+    bool *behind; /* For each, whether a case of its key comes before it. */
+    Strs refused; /* The keys of those that were refused before apply. */
+} Commit;
+
+/* Only where keys come from the content can a case have lacked its key. */
+static void refuse_overtaken(Commit *commit)
+{
+    if (!commit->kind->holds_key || !commit->kind->split)
+        return;
+    LIST_OF(Message *) sound = {0};
+    for (size_t i = 0; i < commit->n; i++)
+        if (commit->entries[i].message.problems.errors == 0 && commit->stuck[i] != STUCK_BEFORE)
+            list_add(commit->work.arena, &sound, &commit->entries[i].message);
+    overtaking_check(&commit->work, sound.items, sound.n);
+}
+
+/* A message is held behind a case, or refused for its own errors. The flow applies the others. */
+static void apply_the_fit(Commit *commit)
+{
+    LIST_OF(Message *) fit = {0};
+    for (size_t i = 0; i < commit->n; i++) {
+        Message *message = &commit->entries[i].message;
+        commit->behind[i] = commit->stuck[i] == STUCK_BEFORE || has_key(&commit->refused, message->key);
+        if (commit->kind->holds_key && commit->behind[i]) {
+            message->state = MESSAGE_HELD;
+        } else if (message->problems.errors > 0) {
+            message->state = MESSAGE_HOSPITAL;
+            list_add(commit->work.arena, &commit->refused, message->key);
+        } else {
+            message->state = MESSAGE_DONE;
+            list_add(commit->work.arena, &fit, message);
+        }
+    }
+    if (fit.n > 0)
+        commit->kind->apply(&commit->work, fit.items, fit.n);
+}
+
+/* Saves how each ended. One that is done replaces the earlier cases of its key, even those that apply made.
+ */
+static Traffic record_outcomes(Commit *commit)
+{
+    Work *work = &commit->work;
+    Strs refused_by_apply = {0};
+    Traffic traffic = {0};
+    for (size_t i = 0; i < commit->n; i++) {
+        const Message *message = &commit->entries[i].message;
+        queue_record(work->tx, message);
+        act_audit(work, message);
+        if (message->state == MESSAGE_HOSPITAL && !has_key(&commit->refused, message->key))
+            list_add(work->arena, &refused_by_apply, message->key);
+        if (message->state == MESSAGE_DONE && (commit->behind[i] || has_key(&refused_by_apply, message->key)))
+            queue_close_cases(work->tx, work->flow, message);
+        traffic.refused += message->state == MESSAGE_HOSPITAL;
+        traffic.handled += message->state == MESSAGE_DONE || message->state == MESSAGE_FILTERED;
+    }
+    return traffic;
+}
+
+static void announce_cases(Commit *commit)
+{
+    LIST_OF(Message *) cases = {0};
+    for (size_t i = 0; commit->kind->cases_opened && i < commit->n; i++)
+        if (commit->entries[i].message.state == MESSAGE_HOSPITAL)
+            list_add(commit->work.arena, &cases, &commit->entries[i].message);
+    if (cases.n > 0)
+        commit->kind->cases_opened(&commit->work, cases.items, cases.n);
+}
+
+/* A case that has now run frees the messages that were held behind it. */
+static void release_held(Commit *commit)
+{
+    Strs released = {0};
+    for (size_t i = 0; commit->kind->holds_key && i < commit->n; i++) {
+        Str key = commit->entries[i].message.key;
+        if (commit->stuck[i] != STUCK_AFTER || has_key(&commit->refused, key) || has_key(&released, key))
+            continue;
+        queue_release(commit->work.tx, commit->work.flow, key);
+        list_add(commit->work.arena, &released, key);
+    }
+}
+
+static void commit_batch(Tx *tx, void *arg)
+{
+    Batch *batch = arg;
+    const Task *task = batch->task;
+    batch->n_refused = 0;
+    save_new_keys(tx, task);
+    Commit commit = {
+        .work = task_work(task, tx),
+        .kind = task->flow->kind,
+        .entries = memcpy(arena_make(tx_arena(tx), Entry, task->n), task->items, sizeof(Entry) * task->n),
+        .n = task->n,
+        .stuck = look_again(tx, task),
+        .behind = arena_make(tx_arena(tx), bool, task->n)};
+    if (!commit.stuck)
+        return;
+    refuse_overtaken(&commit);
+    apply_the_fit(&commit);
+    Traffic traffic = record_outcomes(&commit);
+    announce_cases(&commit);
+    release_held(&commit);
+    batch->n_refused = (size_t)traffic.refused;
+    traffic_add(tx, task->flow->name, traffic);
+}
+
+static bool run_batch(const Task *task, GError **error)
+{
+    Batch batch = {task};
+    if (!prepare_all(task, error) || !hub_write(task->hub, commit_batch, &batch, error))
+        return false;
+    if (batch.n_refused > 0)
+        log_event(LOG_NOTE, "%s: %zu message%s went to the hospital", task->flow->name, batch.n_refused,
+                  plural((int64_t)batch.n_refused));
+    return true;
+}
+
+static bool give_up(const Task *task, const ProblemDef *def, const char *cause, GError **error)
+{
+    return queue_refuse(task->hub, task->items, def, cause, error);
+}
+
+bool batch_find(Tx *tx, size_t max, Task *task)
+{
+    static const TaskKind kind = {"messages", run_batch, give_up};
+    Entries head = queue_head(tx, task->flow, max);
+    if (head.n == 0)
+        return false;
+
+    size_t n = 1;
+    int64_t most = task->flow->kind->batch_bytes ? task->flow->kind->batch_bytes : BATCH_BYTES;
+    for (int64_t bytes = head.items[0].size; n < head.n && head.items[0].crashes == 0; n++) {
+        bytes += head.items[n].size;
+        if (head.items[n].whole || head.items[n].crashes > 0 || bytes > most)
+            break;
+    }
+    task_fill(task, &kind, head.items, n, head.items[0].message.id, head.items[0].crashes);
+    return true;
+}

@@ -1,0 +1,240 @@
+#include "engine/process/queue.h"
+
+#include "base/clock.h"
+#include "engine/process/act.h"
+#include "engine/records/excerpt.h"
+#include "engine/tables/schema.h"
+#include "engine/trace/reference.h"
+#include "format/json/lines.h"
+#include "format/json/text.h"
+
+#include <inttypes.h>
+
+/* Starts the first word of a context. The rest is a message's `inner`, escaped as in a URL. */
+#define WITHIN "in="
+
+Str queue_context_within(const char *inner, Str context, Arena *arena)
+{
+    g_autofree char *escaped = g_uri_escape_string(inner, NULL, true);
+    return str_of(arena_printf(arena, WITHIN "%s %.*s", escaped, STR_ARG(context)));
+}
+
+/* Starts the word after that, if there is one. The rest is a message's `repeated_key`, escaped likewise. */
+#define REPEATS "repeats="
+
+Str queue_context_repeating(Str key, Str context, Arena *arena)
+{
+    g_autofree char *escaped = g_uri_escape_bytes((const guint8 *)key.p, key.n, NULL);
+    return str_of(arena_printf(arena, REPEATS "%s %.*s", escaped, STR_ARG(context)));
+}
+
+/* The value of the context's first word, if that has the prefix; or NULL. */
+static const char *take_word(Str *context, Str prefix, Arena *arena)
+{
+    if (!str_starts(*context, prefix))
+        return NULL;
+    Str word = str_cut(context, ' ');
+    return arena_own(arena, g_uri_unescape_segment(word.p + prefix.n, word.p + word.n, NULL), g_free);
+}
+
+static void take_inner(Message *message, Arena *arena)
+{
+    message->inner = take_word(&message->context, STR(WITHIN), arena);
+    if (!message->inner)
+        return;
+    message->repeated_key = take_word(&message->context, STR(REPEATS), arena);
+    message->file = arena_printf(arena, "%s%s", message->file, message->inner);
+}
+
+Entries queue_head(Tx *tx, const Flow *flow, size_t max)
+{
+    Arena *arena = tx_arena(tx);
+    Rows rows =
+        db_query(tx,
+                 "SELECT m.id, m.arrival, a.name, m.key, m.context, m.original IS NOT NULL, m.body, "
+                 "b.size, " SMALL_BODY ", m.crashes, m.whole, m.parts, m.parts_hash, a.headers, "
+                 "CASE m.consent WHEN " CONSENT_GIVEN " THEN m.consent ELSE 0 END, " ORIGIN_COLUMNS " "
+                 "FROM messages m "
+                 "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
+                 "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
+                 flow->name, max);
+    Entries entries = {arena_make(arena, Entry, rows.n), rows.n, rows.n};
+    for (Entry *entry = entries.items; entry < entries.items + entries.n; entry++) {
+        Message *message = &entry->message;
+        Str headers = {0};
+        OriginRow origin = {0};
+        rows_next(&rows, &message->id, &message->arrival, &message->file, &message->key, &message->context,
+                  &message->edited, &entry->body, &entry->size, &message->body, &entry->crashes,
+                  &entry->whole, &entry->parts, &entry->parts_hash, &headers, &message->apply_anyway,
+                  ORIGIN_SLOTS(origin));
+        message->origin = origin_of(&origin);
+        take_inner(message, arena);
+        message->headers = headers_unpack(headers, arena);
+        if ((int64_t)message->body.n < entry->size)
+            message->body = (Str){0};
+        message->problems.arena = arena;
+        entry->stored_key = message->key;
+    }
+    return entries;
+}
+
+bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **error)
+{
+    Tx *tx = NULL;
+    for (Entry *entry = entries; entry < entries + n; entry++) {
+        if (entry->message.body.p)
+            continue;
+        tx = tx ? tx : db_begin(db, TX_READ, arena);
+        entry->message.body = body_get(tx, entry->body);
+    }
+    return !tx || db_commit(tx, error);
+}
+
+static bool is_json_lines(const Flow *flow, const Message *message, Arena *arena)
+{
+    const Reading *reading = flow_reading(flow);
+    if (!reading || (message->origin.format != FORMAT_FILE && message->origin.format != FORMAT_TEXT))
+        return false;
+    return excerpt_context(message, arena).form.records.delimiter == JSON_LINES ||
+           json_lines_are_certain(reading->layout, message->body);
+}
+
+static ArrivalFormat format_of(const Flow *flow, const Message *message, Arena *arena)
+{
+    if (!looks_like_json(message->body) || is_json_lines(flow, message, arena))
+        return message->origin.format == FORMAT_TEXT ? FORMAT_TEXT : FORMAT_FILE;
+    if (message->origin.format == FORMAT_EDIT)
+        return FORMAT_EDIT;
+    return act_is_in(flow->kind, message->body) ? FORMAT_ACT : FORMAT_JSON;
+}
+
+void queue_settle_format(const Flow *flow, Message *message, Arena *arena)
+{
+    Str body = message->body;
+    message->format = format_of(flow, message, arena);
+    /* A byte order mark is how every reader learns that text is UTF-8, whatever else says otherwise. */
+    if (message->format == FORMAT_TEXT && message->id == message->arrival && body.n > 0 &&
+        !str_starts(body, UTF8_BOM)) {
+        GString *marked = arena_string(arena);
+        string_append(marked, UTF8_BOM);
+        string_append(marked, body);
+        message->body = str_of_string(marked);
+    }
+}
+
+int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part)
+{
+    int64_t body = body_put(tx, part->body), id = db_next_id(tx);
+    db_exec(tx,
+            "INSERT INTO messages (id, flow, arrival, state, key, context, body, changed) "
+            "VALUES (:id, :flow, :arrival, 'waiting', :key, :context, :body, :now)",
+            id, flow, arrival, schema_fit_key(part->key, tx_arena(tx)), db_blob(part->context), body,
+            clock_now());
+    return id;
+}
+
+static const char *problems_text(const Problems *problems, Arena *arena)
+{
+    if (problems->n == 0)
+        return NULL;
+    json_auto_t *json = problems_to_json(problems);
+    return arena_own(arena, json_dumps(json, JSON_COMPACT), free);
+}
+
+void queue_record(Tx *tx, const Message *message)
+{
+    Arena *arena = tx_arena(tx);
+    const Problem *sick =
+        message->state == MESSAGE_HOSPITAL ? problems_first_error(&message->problems) : NULL;
+    db_exec(tx,
+            "UPDATE messages SET state = :state, code = :code, detail = :detail, note = :note, problems = "
+            ":problems, "
+            "consent = :asks_consent, changed = :now, crashes = 0 WHERE id = :id",
+            message_state_names[message->state], sick ? sick->code : NULL,
+            sick ? problem_detail(sick, arena) : NULL,
+            sick ? problems_cause(&message->problems, arena) : message->note,
+            problems_text(&message->problems, arena), sick && sick->overridable, clock_now(), message->id);
+    references_add(tx, &message->references, message->id);
+    /* An arrival that is one message is known by its name already. */
+    if (message->id != message->arrival)
+        reference_add(tx, message->key, message->id);
+}
+
+bool queue_is_unchanged(Tx *tx, const Entry *entry)
+{
+    const char *state;
+    int64_t body, parts;
+    Rows rows = db_query(tx, "SELECT state, body, parts FROM messages WHERE id = :id", entry->message.id);
+    return rows_next(&rows, &state, &body, &parts) && g_str_equal(state, "waiting") && body == entry->body &&
+           parts == entry->parts;
+}
+
+static void record_if_unchanged(Tx *tx, void *arg)
+{
+    Entry *entry = arg;
+    if (!queue_is_unchanged(tx, entry))
+        return;
+    queue_record(tx, &entry->message);
+
+    Strs names =
+        rows_texts(db_query(tx, "SELECT flow FROM messages WHERE id = :id", entry->message.id), tx_arena(tx));
+    const Flow *flow = names.n > 0 ? config_flow(entry->hub->config, names.items[0].p) : NULL;
+    if (flow && flow->kind->cases_opened) {
+        Work work = flow_work(flow, tx);
+        flow->kind->cases_opened(&work, (Message *[]){&entry->message}, 1);
+    }
+}
+
+bool queue_refuse(Hub *hub, const Entry *entry, const ProblemDef *def, const char *cause, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Entry refused = *entry;
+    refused.hub = hub;
+    Message *message = &refused.message;
+    *message = (Message){.id = entry->message.id, .state = MESSAGE_HOSPITAL, .problems.arena = arena};
+    problem_add(&message->problems, def, (Place){entry->message.file}, "%s", cause);
+    message->arrival = entry->message.arrival;
+    message->key = entry->stored_key;
+    return hub_write(hub, record_if_unchanged, &refused, error);
+}
+
+void queue_release(Tx *tx, const char *flow, Str key)
+{
+    db_exec(tx,
+            "UPDATE messages SET state = 'waiting', note = NULL WHERE state || '' = 'held' AND id IN "
+            "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
+            " ORDER BY arrival, id LIMIT :n)",
+            flow, key, QUEUE_BATCH);
+}
+
+void queue_close_cases(Tx *tx, const char *flow, const Message *message)
+{
+    const char *reason = arena_printf(tx_arena(tx), "Replaced by message %" PRId64, message->id);
+    /* An edit that mends a key joins what its own file has under that key, and is no later version of it. */
+    int64_t before = message->edited ? 0 : message->id;
+    /* A replay closes its original's cases, but none that came after that. And a case that a job opened holds
+     * what was stored, so to mend it answers no file's refusal. */
+    db_exec(tx,
+            "UPDATE messages SET state = 'filtered', note = :reason, changed = :now WHERE id IN "
+            "(SELECT id FROM messages m WHERE flow = :flow AND key = :key AND " IS_STUCK
+            " AND (arrival, id) < (:arrival, :id) AND (SELECT " ARRIVAL_RANK " FROM arrivals a "
+            "WHERE a.id = m.arrival) <= :rank AND (by_job = 1 OR NOT EXISTS "
+            "(SELECT 1 FROM messages WHERE id = :message AND by_job = 1)) ORDER BY arrival, id LIMIT 10000)",
+            reason, clock_now(), flow, message->key, message->arrival, before, message->origin.rank,
+            message->id);
+}
+
+Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)
+{
+    Ints ids = {0};
+    for (const char *const *state = message_state_names; *state; state++) {
+        Rows rows = db_query(tx,
+                             "SELECT id FROM messages WHERE flow = :flow AND state = :state "
+                             "AND arrival = :arrival ORDER BY arrival, id LIMIT :n",
+                             flow, *state, arrival, max);
+        for (int64_t id; rows_next(&rows, &id);)
+            list_add(tx_arena(tx), &ids, id);
+    }
+    ints_sort(&ids);
+    return ids;
+}

@@ -1,0 +1,75 @@
+/* A flow's messages in the store, in the order of their arrivals and then of their ids.
+ *
+ * Where a kind holds keys:
+ * 1. A message is held if an earlier one of its key is held or in the hospital. An empty key holds nothing.
+ * 2. Whatever takes away a key's first such message calls queue_release, so none stays held for no cause. */
+#pragma once
+
+#include "engine/tables/body.h"
+
+/* Spelled as in the index messages_stuck, which a query must repeat to use it. */
+#define IS_STUCK "state IN ('hospital', 'held')"
+
+/* Spelled as in the index messages_by_cause. It keeps a planner from the index on all states. */
+#define IS_A_CASE "state || '' = 'hospital'"
+
+/* Values of a message's `consent`. */
+#define CONSENT_ASKED "1"
+#define CONSENT_GIVEN "2"
+
+enum { QUEUE_BATCH = 256 };
+
+/* A waiting message, in hand. */
+typedef struct {
+    Message message; /* Its body is NULL if it is too big to have come along. */
+    Str stored_key;
+    int64_t body, size, crashes;
+    bool whole;
+    int64_t parts, parts_hash;
+
+    Hub *hub; /* These three are for message_produce. */
+    Draft *product;
+    GError *error;
+} Entry;
+
+typedef LIST_OF(Entry) Entries;
+
+static inline Entry *entry_of(const Message *message)
+{
+    return (Entry *)message;
+}
+
+Entries queue_head(Tx *tx, const Flow *flow, size_t max);
+
+/* Reads the bodies that did not come along. */
+bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **error);
+
+/* The context to store for a part of the file `inner`. queue_head gives the two back apart. */
+Str queue_context_within(const char *inner, Str context, Arena *arena);
+
+/* The context that gives a message its `repeated_key`. It then goes to queue_context_within. */
+Str queue_context_repeating(Str key, Str context, Arena *arena);
+
+/* Sets the format of a message whose body has been read, before its flow sees it. */
+void queue_settle_format(const Flow *flow, Message *message, Arena *arena);
+
+/* Whether a message is still waiting, just as it was read. */
+bool queue_is_unchanged(Tx *tx, const Entry *entry);
+
+/* Adds a waiting message, and returns its id. */
+int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part);
+
+/* Saves a message's state, note, problems and references. */
+void queue_record(Tx *tx, const Message *message);
+
+/* Sends a message that is still as it was read to the hospital, for a cause that is not in its data. */
+bool queue_refuse(Hub *hub, const Entry *entry, const ProblemDef *def, const char *cause, GError **error);
+
+/* Lets some of a key's held messages wait again. As they run they release the rest. */
+void queue_release(Tx *tx, const char *flow, Str key);
+
+/* Closes the hospital cases of its key that came before a message. */
+void queue_close_cases(Tx *tx, const char *flow, const Message *message);
+
+/* The ids of an arrival's messages, in order. Of each state it gives the first `max`. */
+Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max);

@@ -1,0 +1,54 @@
+/* One piece of a flow's work: a batch of messages, a file to split, a job or a report. */
+#pragma once
+
+#include "engine/process/queue.h"
+
+typedef struct Task Task;
+
+typedef struct {
+    const char *table; /* Where its items are, each with a `flow`, an `id` and its `crashes`. */
+    bool (*run)(const Task *task, GError **error);
+    /* Sets aside the one item of a task that cannot be run, so that the flow goes on. */
+    bool (*give_up)(const Task *task, const ProblemDef *def, const char *cause, GError **error);
+} TaskKind;
+
+struct Task {
+    Hub *hub;
+    const Flow *flow;
+    Db *db;
+    Arena *arena;
+
+    const TaskKind *kind;
+    void *items;
+    size_t n;
+    int64_t id, crashes; /* Of the first item. One that may have crashed is alone in its task. */
+};
+
+typedef enum { JOBS_UNDER_WAY, JOBS_DUE, JOBS_ALL } JobReach;
+
+/* Each fills in the second half of `task` and returns true, if it finds work. */
+bool batch_find(Tx *tx, size_t max, Task *task);
+bool split_find(Entry *head, Task *task);
+bool job_find(Tx *tx, size_t max, JobReach reach, Task *task);
+bool report_find(Tx *tx, Task *task);
+
+/* Notes that an arrival's sender is owed a report, if the flow sends them. */
+void report_owe(Tx *tx, const Flow *flow, int64_t arrival);
+
+static inline void task_fill(Task *task, const TaskKind *kind, void *items, size_t n, int64_t id,
+                             int64_t crashes)
+{
+    *task = (Task){task->hub, task->flow, task->db, task->arena, kind, items, n, id, crashes};
+}
+
+static inline Work task_work(const Task *task, Tx *tx)
+{
+    return flow_work(task->flow, tx);
+}
+
+/* Runs a task whose item was in hand at an unclean stop. The crash is counted beforehand and taken back
+ * afterwards, and only one such task runs in a process at a time, so that the count falls on the guilty. */
+bool trial_run(const Task *task, GError **error);
+
+/* Marks as suspects all that a node can have had in hand when it stopped. */
+void trial_accuse(Tx *tx, const Flow *flow);

@@ -1,0 +1,25 @@
+#include "engine/records/recall.h"
+
+#include "engine/process/queue.h"
+#include "engine/trace/reference.h"
+
+const Message *work_recall_file(Work *work, const char *key)
+{
+    Rows rows = db_query(work->tx,
+                         "SELECT m.id, m.arrival, m.context, m.body, m.original IS NOT NULL FROM refs r "
+                         "CROSS JOIN messages m CROSS JOIN arrivals a WHERE r.ref = :ref AND m.id = r.owner "
+                         "AND a.id = m.arrival AND m.flow || '' = :flow AND m.key || '' = :key "
+                         "AND m.state || '' = 'done' AND m.by_job = 0 AND a.format <> 'edit' "
+                         "ORDER BY m.arrival + 0 DESC, m.id + 0 LIMIT 1",
+                         reference_fold(str_of(key), work->arena), work->flow, key);
+    Message *message = arena_make(work->arena, Message, 1);
+    *message = (Message){.file = "", .problems.arena = work->arena};
+    int64_t body;
+    if (!rows_next(&rows, &message->id, &message->arrival, &message->context, &body, &message->edited))
+        return NULL;
+    const FlowKind *kind = work->owner->kind;
+    message->body = body_get(work->tx, body);
+    queue_settle_format(work->owner, message, work->arena);
+    kind->prepare(work->settings, message, work->arena);
+    return message->problems.errors == 0 ? message : NULL;
+}

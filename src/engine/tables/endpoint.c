@@ -1,0 +1,303 @@
+#include "engine/tables/endpoint.h"
+
+#include "base/clock.h"
+#include "config/url.h"
+#include "engine/deliver/backlog.h"
+#include "engine/tables/scrub.h"
+#include "engine/upkeep/alert.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+
+const char *endpoint_subject(int64_t id, Arena *arena)
+{
+    return arena_printf(arena, "endpoint %" PRId64, id);
+}
+
+const char *endpoint_item_subject(const Endpoint *endpoint, Str name, Arena *arena)
+{
+    return arena_printf(arena, "%s %s", endpoint_subject(endpoint->id, arena), arena_visible(arena, name));
+}
+
+/* Nothing would ever end the alerts of an endpoint that is no longer used. */
+static void retire(Tx *tx, const char *flow, int64_t id)
+{
+    alerts_end_all(tx, flow, endpoint_subject(id, tx_arena(tx)));
+    db_exec(tx,
+            "UPDATE endpoints SET error = NULL, retry_at = NULL, failing_since = NULL, last_success = NULL, "
+            "retired = 1 WHERE id = :id",
+            id);
+}
+
+/* An endpoint as the store has it. */
+typedef struct {
+    int64_t id;
+    Str topic;
+    const char *url, *identity, *url_file;
+    const char *receivers; /* NULL until a hub has noted them. */
+    bool retired;
+} StoredEndpoint;
+
+typedef LIST_OF(StoredEndpoint) StoredEndpoints;
+
+static bool has_receivers(const Endpoint *endpoint, const char *receivers)
+{
+    return !receivers || g_str_equal(receivers, endpoint->receivers);
+}
+
+Endpoint *endpoints_find(const Endpoints *endpoints, const char *identity, const char *receivers)
+{
+    Endpoint *found = NULL;
+    for (size_t i = 0; i < endpoints->n; i++) {
+        if (!g_str_equal(identity, endpoints->items[i]->identity) ||
+            !has_receivers(endpoints->items[i], receivers))
+            continue;
+        if (found)
+            return NULL;
+        found = endpoints->items[i];
+    }
+    return found;
+}
+
+const char *endpoint_label(const Endpoint *endpoint, Arena *arena)
+{
+    const Endpoints *all = &endpoint->flow->endpoints[endpoint->role];
+    size_t n_alike = 0, place = 0;
+    for (size_t i = 0; i < all->n; i++) {
+        n_alike += g_str_equal(all->items[i]->url, endpoint->url);
+        if (all->items[i] == endpoint)
+            place = i + 1;
+    }
+    if (n_alike < 2)
+        return endpoint->url;
+    if (*endpoint->receivers)
+        return arena_printf(arena, "%s for %s", endpoint->url, endpoint->receivers);
+    return arena_printf(arena, "%s (number %zu in `%s`)", endpoint->url, place, role_names[endpoint->role]);
+}
+
+static bool differs_only_in_secret(const StoredEndpoint *stored, const Endpoint *endpoint)
+{
+    bool same_file = stored->url_file && g_strcmp0(stored->url_file, endpoint->url_file) == 0;
+    return url_identities_share_path(stored->identity, endpoint->identity) ||
+           (same_file && g_str_equal(stored->url, endpoint->url));
+}
+
+/* A source's notes, and notices of alerts, are ours wherever they go. A partner's deliveries are not, so its
+ * destination may change only its secret. */
+static bool may_have_become(const StoredEndpoint *gone, const Endpoint *endpoint)
+{
+    if (!str_equal(gone->topic, str_of(endpoint->topic)))
+        return false;
+    return endpoint->role == ROLE_FROM || flow_is_own(endpoint->flow) ||
+           (differs_only_in_secret(gone, endpoint) && has_receivers(endpoint, gone->receivers));
+}
+
+/* If just one that is gone may have become this endpoint, and no other new one, it has. */
+static const StoredEndpoint *former_of(const Endpoint *endpoint, const Endpoints *added,
+                                       const StoredEndpoints *gone)
+{
+    const StoredEndpoint *former = NULL;
+    size_t n_pairs = 0;
+    for (size_t i = 0; i < gone->n; i++) {
+        if (!may_have_become(&gone->items[i], endpoint))
+            continue;
+        former = &gone->items[i];
+        for (size_t j = 0; j < added->n; j++)
+            n_pairs += may_have_become(former, added->items[j]);
+    }
+    return n_pairs == 1 ? former : NULL;
+}
+
+/* A URL that has moved into a `url_file` was a secret all along. */
+static void inherit(Tx *tx, Endpoint *endpoint, const StoredEndpoint *stored)
+{
+    endpoint->id = stored->id;
+    bool shows_less =
+        g_str_has_prefix(stored->url, endpoint->url) && strlen(stored->url) > strlen(endpoint->url) + 1;
+    if (endpoint->url_file && shows_less)
+        scrub_endpoint(tx, endpoint->flow->name, stored->url, endpoint->url);
+}
+
+/* Gives each known endpoint its id, lists those that have come back, and retires and returns those that have
+ * just left. */
+static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role, Endpoints *revived)
+{
+    StoredEndpoints gone = {0};
+    Rows rows = db_query(tx,
+                         "SELECT id, topic, url, identity, url_file, receivers, retired FROM endpoints "
+                         "WHERE flow = :flow AND role = :role ORDER BY receivers IS NULL, id",
+                         flow->name, role_names[role]);
+    for (StoredEndpoint row; rows_next(&rows, &row.id, &row.topic, &row.url, &row.identity, &row.url_file,
+                                       &row.receivers, &row.retired);) {
+        Endpoint *known = endpoints_find(&flow->endpoints[role], row.identity, row.receivers);
+        if (known && !known->id) {
+            inherit(tx, known, &row);
+            if (row.retired)
+                list_add(tx_arena(tx), revived, known);
+        } else if (!row.retired) {
+            retire(tx, flow->name, row.id);
+            list_add(tx_arena(tx), &gone, row);
+        }
+    }
+    return gone;
+}
+
+static void save_enrolled(Tx *tx, const Endpoint *endpoint)
+{
+    db_exec(tx,
+            "INSERT INTO endpoints (id, flow, role, url, identity, url_file, topic, receivers, added) "
+            "VALUES (:id, :flow, :role, :url, :identity, :url_file, :topic, :receivers, :now) "
+            "ON CONFLICT (id) DO UPDATE SET "
+            "url = :url, identity = :identity, url_file = :url_file, "
+            "receivers = :receivers, retired = 0",
+            endpoint->id, endpoint->flow->name, role_names[endpoint->role], endpoint->url, endpoint->identity,
+            endpoint->url_file, str_of(endpoint->topic), endpoint->receivers, clock_now());
+}
+
+static void follow_the_gone(Tx *tx, const Endpoint *endpoint, const StoredEndpoints *gone)
+{
+    for (size_t i = 0; i < gone->n; i++)
+        if (str_equal(gone->items[i].topic, str_of(endpoint->topic)))
+            backlog_follow(tx, endpoint->id, gone->items[i].id);
+}
+
+/* Whether two URLs differ in no more than their scheme, port and query. */
+static bool is_same_place(const char *a, const char *b)
+{
+    g_autoptr(GUri) x = g_uri_parse(a, G_URI_FLAGS_ENCODED, NULL);
+    g_autoptr(GUri) y = g_uri_parse(b, G_URI_FLAGS_ENCODED, NULL);
+    return x && y && g_strcmp0(g_uri_get_host(x), g_uri_get_host(y)) == 0 &&
+           g_str_equal(g_uri_get_path(x), g_uri_get_path(y));
+}
+
+static void enrol_added(Tx *tx, Endpoint *endpoint, const Endpoints *added, const StoredEndpoints *gone)
+{
+    const StoredEndpoint *former = former_of(endpoint, added, gone);
+    if (former)
+        inherit(tx, endpoint, former);
+    else
+        endpoint->id = db_next_id(tx);
+    save_enrolled(tx, endpoint);
+    if (!former)
+        follow_the_gone(tx, endpoint, gone);
+    else if (!is_same_place(former->url, endpoint->url))
+        db_exec(tx, "UPDATE endpoints SET added = :now WHERE id = :id", clock_now(), endpoint->id);
+}
+
+void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
+{
+    const Endpoints *endpoints = &flow->endpoints[role];
+    for (size_t i = 0; i < endpoints->n; i++)
+        endpoints->items[i]->id = 0;
+    Endpoints revived = {0};
+    StoredEndpoints gone = match_stored(tx, flow, role, &revived);
+
+    Endpoints added = {0};
+    for (size_t i = 0; i < endpoints->n; i++) {
+        if (endpoints->items[i]->id)
+            save_enrolled(tx, endpoints->items[i]);
+        else
+            list_add(tx_arena(tx), &added, endpoints->items[i]);
+    }
+    for (size_t i = 0; i < added.n; i++)
+        enrol_added(tx, added.items[i], &added, &gone);
+    for (size_t i = 0; i < revived.n; i++)
+        follow_the_gone(tx, revived.items[i], &gone);
+}
+
+void endpoints_retire(Tx *tx, const char *flow)
+{
+    Rows rows = db_query(tx, "SELECT id FROM endpoints WHERE flow = :flow AND retired = 0", flow);
+    for (int64_t id; rows_next(&rows, &id);)
+        retire(tx, flow, id);
+}
+
+void endpoint_note_success(Tx *tx, const Endpoint *endpoint)
+{
+    db_exec(tx, "UPDATE endpoints SET last_success = :now WHERE id = :id", clock_now(), endpoint->id);
+}
+
+void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, int64_t retry_at)
+{
+    db_exec(tx,
+            "UPDATE endpoints SET error = :cause, retry_at = :retry_at, failing_since = "
+            "COALESCE(failing_since, :now) WHERE id = :id",
+            cause, retry_at, clock_now(), endpoint->id);
+    const char *verb = endpoint->role == ROLE_FROM   ? "take from"
+                       : flow_is_own(endpoint->flow) ? "send alerts to"
+                                                     : "deliver to";
+    alert_raise(
+        tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)),
+        arena_printf(tx_arena(tx), "Cannot %s %s: %s", verb, endpoint_label(endpoint, tx_arena(tx)), cause));
+}
+
+void endpoint_end_trouble_by_id(Tx *tx, const char *flow, int64_t id)
+{
+    db_exec(tx, "UPDATE endpoints SET error = NULL, retry_at = NULL, failing_since = NULL WHERE id = :id",
+            id);
+    alert_end(tx, flow, endpoint_subject(id, tx_arena(tx)));
+}
+
+void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint)
+{
+    endpoint_end_trouble_by_id(tx, endpoint->flow->name, endpoint->id);
+}
+
+bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint)
+{
+    enum { BATCH = 5000 };
+    Rows rows = db_query(tx,
+                         "UPDATE deliveries SET due = 0 WHERE id IN (SELECT id FROM deliveries "
+                         "WHERE endpoint = :id AND due > 0 ORDER BY due, id LIMIT :n) RETURNING id",
+                         endpoint->id, BATCH);
+    return rows.n < BATCH;
+}
+
+EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint)
+{
+    EndpointState state = {0};
+    int64_t polled = 0, now = clock_now();
+    Rows rows = db_query(
+        tx, "SELECT paused, error IS NOT NULL, last_poll, added, n_too_old FROM endpoints WHERE id = :id",
+        endpoint->id);
+    rows_next(&rows, &state.paused, &state.in_trouble, &polled, &state.added, &state.n_too_old);
+    state.poll_is_old = polled > now || now - polled > 25 * SECOND;
+    return state;
+}
+
+int64_t endpoint_last_success(Tx *tx, const Endpoint *endpoint)
+{
+    return db_number(tx, "SELECT COALESCE(last_success, 0) FROM endpoints WHERE id = :id", endpoint->id);
+}
+
+void endpoint_note_poll(Tx *tx, const Endpoint *endpoint)
+{
+    db_exec(tx, "UPDATE endpoints SET last_poll = :now WHERE id = :id", clock_now(), endpoint->id);
+}
+
+void endpoint_note_too_old(Tx *tx, const Endpoint *endpoint, int64_t count)
+{
+    db_exec(tx, "UPDATE endpoints SET n_too_old = :count WHERE id = :id", count, endpoint->id);
+}
+
+int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures)
+{
+    int64_t full = MIN(SECOND << CLAMP(failures - 1, 0, 20), endpoint->max_backoff);
+    return full - full / 1000 * randombytes_uniform(250);
+}
+
+int64_t endpoint_asked_wait(const Endpoint *endpoint, void *connector)
+{
+    if (!endpoint->connector->asked_to_wait)
+        return 0;
+    int64_t asked = endpoint->connector->asked_to_wait(connector);
+    return CLAMP(asked, 0, G_TIME_SPAN_HOUR);
+}
+
+bool endpoint_check(const Endpoint *endpoint, GError **error)
+{
+    void *connector = endpoint->connector->open(endpoint);
+    bool works = endpoint->connector->check(connector, error);
+    endpoint->connector->close(connector);
+    return works;
+}

@@ -1,0 +1,24 @@
+#include "engine/trace/traffic.h"
+
+#include "base/clock.h"
+
+void traffic_add(Tx *tx, const char *flow, Traffic traffic)
+{
+    if (traffic.handled + traffic.refused + traffic.delivered == 0)
+        return;
+    db_exec(tx,
+            "INSERT INTO traffic VALUES (:flow, :hour, :handled, :refused, :delivered), "
+            "(:flow, 0, :handled, :refused, :delivered) "
+            "ON CONFLICT (flow, hour) DO UPDATE SET handled = traffic.handled + :handled, "
+            "refused = traffic.refused + :refused, delivered = traffic.delivered + :delivered",
+            flow, clock_now() / G_TIME_SPAN_HOUR, traffic.handled, traffic.refused, traffic.delivered);
+}
+
+Traffic traffic_total(Tx *tx, const char *flow)
+{
+    Traffic total = {0};
+    Rows rows =
+        db_query(tx, "SELECT handled, refused, delivered FROM traffic WHERE flow = :flow AND hour = 0", flow);
+    rows_next(&rows, &total.handled, &total.refused, &total.delivered);
+    return total;
+}

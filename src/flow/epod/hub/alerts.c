@@ -1,0 +1,140 @@
+#include "flow/epod/hub/alerts.h"
+
+#include "flow/epod/hub/claims.h"
+#include "flow/epod/hub/results.h"
+#include "flow/epod/hub/stored.h"
+#include "flow/epod/plan_json.h"
+#include "format/json/values.h"
+
+static json_t *job_with_status(const Job *job)
+{
+    json_t *object = plan_to_json(job->plan);
+    json_object_set_new(object, "status", json_sprintf("%c", job->status));
+    if (job->attempt > 1)
+        json_object_set_new(object, "attempt", json_integer(job->attempt));
+    return object;
+}
+
+json_t *load_as_sent(const Desk *desk, const Load *load)
+{
+    json_t *object = plan_to_json(load->plan), *list = json_array();
+    Jobs jobs = desk_jobs_of(desk, load);
+    for (size_t i = 0; i < jobs.n; i++)
+        json_array_append_new(list, job_with_status(jobs.items[i]));
+    json_object_del(object, "id");
+    json_object_set_new(object, "jobs", list);
+    return object;
+}
+
+GHashTable *known_drivers(Work *work)
+{
+    GHashTable *names = arena_table(work->arena);
+    Rows rows = db_query(work->tx,
+                         "SELECT name, role, flows FROM users WHERE role = :role AND disabled = 0 "
+                         "UNION ALL SELECT name, role, flows FROM tokens WHERE role = :role",
+                         user_role_names[AS_DRIVER]);
+    for (Caller driver = {0}; caller_read(&rows, work->arena, &driver); driver = (Caller){0})
+        if (caller_may_use(&driver, work->flow))
+            g_hash_table_add(names, (void *)name_folded(str_of(driver.name), work->arena));
+    return names;
+}
+
+json_t *load_in_detail(Work *work, const Desk *desk, const Load *load, GHashTable *drivers)
+{
+    json_t *locks = json_array(), *retries = json_array();
+    Jobs jobs = desk_jobs_of(desk, load);
+    for (size_t i = 0; i < jobs.n; i++) {
+        const Job *job = jobs.items[i];
+        if (job->again)
+            json_array_append_new(retries, json_string(plan_key(job->plan)));
+        if (job->status == IN_PROGRESS)
+            json_array_append_new(locks,
+                                  json_pack("{ss ss so}", "job", plan_key(job->plan), "holder", job->holder,
+                                            "since", json_time(job->locked, work->arena)));
+    }
+    const char *id = plan_key(load->plan), *driver = load->plan->values[LOAD_DRIVER];
+    bool is_stranger = *driver && !g_hash_table_contains(drivers, name_folded(str_of(driver), work->arena));
+    return json_pack("{ss ss so so sb so so so so sb sb}", "id", id, "version",
+                     stamp_text(load->planned, work->arena), "load", load_as_sent(desk, load), "locks", locks,
+                     "phone_has_latest", load->seen >= load->planned, "last_contact",
+                     json_time(load->contact, work->arena), "results", results_of_load(work, load),
+                     "new_attempts", retries, "cases", load->past ? json_array() : cases_of_load(work, id),
+                     "unknown_driver", is_stranger, "past", load->past);
+}
+
+/* For a job of a day that its load has left, the load as it was then. */
+static const Load *load_of(Work *work, Desk *desk, const Job *job)
+{
+    const Load *load = desk_load(desk, job->load);
+    if (!*job->load || !job_is_past(job, load))
+        return load;
+    Desk past = desk_fetch_past(work, &(Strs){&(Str){job->load, strlen(job->load)}, 1}, job->day);
+    return desk_load(&past, job->load);
+}
+
+json_t *job_now(Work *work, const char *id, int64_t attempt)
+{
+    Desk desk;
+    const Job *job = desk_fetch_job(work, id, attempt, &desk);
+    if (!job)
+        return json_null();
+    const Load *load = load_of(work, &desk, job);
+    return json_pack("{so so ss ss sI ss sb}", "job", plan_to_json(job->plan), "status",
+                     json_sprintf("%c", job->status), "load", job->load, "driver",
+                     load->plan->values[LOAD_DRIVER], "attempt", (json_int_t)job->attempt, "date",
+                     load->plan->values[LOAD_DATE], "failed", job->status == CANCELLED && job->result);
+}
+
+static void describe_load(GString *text, const Desk *desk, const Load *load, Arena *arena)
+{
+    const char *driver = load->plan->values[LOAD_DRIVER];
+    Jobs jobs = desk_jobs_of(desk, load);
+    size_t n_open = 0;
+    for (size_t i = 0; i < jobs.n; i++)
+        n_open += job_is_open(jobs.items[i]);
+    g_string_append_printf(text, "%zu of its %zu job%s open.", n_open, jobs.n, jobs.n == 1 ? " is" : "s are");
+    for (size_t i = 0; i < jobs.n; i++)
+        if (jobs.items[i]->status == IN_PROGRESS)
+            g_string_append_printf(text, " %s is in progress since %s.", plan_key(jobs.items[i]->plan),
+                                   clock_iso(jobs.items[i]->locked, arena));
+    if (!*driver)
+        g_string_append(text, " It has no driver.");
+    else if (!load->contact)
+        g_string_append_printf(text, " The phone of %s has not fetched it.", driver);
+    else
+        g_string_append_printf(text, " The phone of %s %s its latest change; last contact %s.", driver,
+                               load->seen >= load->planned ? "has" : "does not have yet",
+                               clock_iso(load->contact, arena));
+}
+
+static const char *describe_job(Work *work, const char *id)
+{
+    Desk desk;
+    const Job *job = desk_fetch_job(work, id, 0, &desk);
+    if (!job)
+        return NULL;
+    const char *subject = job->attempt > 1
+                              ? arena_printf(work->arena, "Its latest attempt, number %d,", (int)job->attempt)
+                              : "It";
+    return arena_printf(work->arena, "%s %s %s, on %s%s.", subject,
+                        job->status == CANCELLED && job->result ? "has" : "is", job_status_words(job),
+                        *job->load ? "the load " : "no load", job->load);
+}
+
+/* A plan's key is its load's id, a result's is RESULT_KEY and its job's, and a claim's is claim_key. */
+const char *epod_describe(Work *work, Str key)
+{
+    const char *text_of_key = arena_copy(work->arena, key).p, *claimed = strstr(text_of_key, CLAIM_KEY_JOB);
+    if (str_starts(key, STR(RESULT_KEY)))
+        return describe_job(work, text_of_key + strlen(RESULT_KEY));
+    if (claimed)
+        return describe_job(work, claimed + strlen(CLAIM_KEY_JOB));
+    Desk desk = desk_fetch_load(work, text_of_key);
+    if (desk.loads.n == 0)
+        return NULL;
+    if (desk.loads.items[0]->plan->deleted)
+        return "The load has been deleted.";
+    GString *text = arena_string(work->arena);
+    describe_load(text, &desk, desk.loads.items[0], work->arena);
+    return text->str;
+}
