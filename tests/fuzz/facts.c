@@ -1,6 +1,6 @@
 #include "facts.h"
 
-#include "flow/ocean/intake.h"
+#include "flow/ocean/rules/intake.h"
 
 static void read_facts(const Sheet *sheet, Problems *problems)
 {

@@ -1,8 +1,8 @@
 /* What a driver's device sends. Whatever it was, the answer is XML that echoes its id. */
 #include "fuzz.h"
 
-#include "flow/epod/reply.h"
-#include "flow/epod/result.h"
+#include "flow/epod/rules/reply.h"
+#include "flow/epod/rules/result.h"
 
 const void *fuzz_prepare(G_GNUC_UNUSED Arena *lasting)
 {

@@ -1,8 +1,8 @@
 /* FHL messages and airlines' replies, as far as the FHL that we would write of them. */
 #include "fuzz.h"
 
-#include "flow/air/fhl_read.h"
-#include "flow/air/intake.h"
+#include "flow/air/rules/fhl_read.h"
+#include "flow/air/rules/intake.h"
 
 const void *fuzz_prepare(Arena *lasting)
 {

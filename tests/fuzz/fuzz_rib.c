@@ -1,8 +1,8 @@
 /* RIB documents, as far as each warehouse's copy, which must be a sound document too. */
 #include "fuzz.h"
 
-#include "flow/route/envelope.h"
-#include "flow/route/router.h"
+#include "flow/route/rules/envelope.h"
+#include "flow/route/rules/router.h"
 
 enum { MAX_MESSAGE = 1 << 20 };
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "flow/air/master.h"
+#include "flow/air/rules/master.h"
 #include "format/imp/imp.h"
 
 static void test_weights_round_half_up_to_one_place(void **state)

@@ -1,8 +1,8 @@
 /* Properties of the FHL writer and reader, on seeded random houses. */
 #include "unit.h"
 
-#include "flow/air/fhl_read.h"
-#include "flow/air/fhl_write.h"
+#include "flow/air/rules/fhl_read.h"
+#include "flow/air/rules/fhl_write.h"
 
 enum { ROUNDS = 1000 };
 

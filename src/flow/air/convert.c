@@ -2,8 +2,8 @@
 #include "flow/air/air.h"
 
 #include "base/progress.h"
-#include "flow/air/imp_file.h"
-#include "flow/air/manifest.h"
+#include "flow/air/rules/imp_file.h"
+#include "flow/air/rules/manifest.h"
 #include "format/archive/unpack.h"
 
 #include <stdio.h>

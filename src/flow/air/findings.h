@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/command.h"
-#include "flow/air/intake.h"
+#include "flow/air/rules/intake.h"
 
 typedef struct {
     Intake *intake;

@@ -1,8 +1,8 @@
 /* `ocean reconcile`. */
 #include "base/clock.h"
 #include "base/file.h"
-#include "flow/ocean/load.h"
 #include "flow/ocean/ocean.h"
+#include "flow/ocean/rules/load.h"
 #include "flow/ocean/save.h"
 
 #include <stdio.h>

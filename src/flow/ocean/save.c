@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
-#include "flow/ocean/tables.h"
+#include "flow/ocean/rules/tables.h"
 
 #include <errno.h>
 

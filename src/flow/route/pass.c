@@ -3,8 +3,8 @@
 #include "base/conveyor.h"
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "flow/route/envelope.h"
-#include "flow/route/router.h"
+#include "flow/route/rules/envelope.h"
+#include "flow/route/rules/router.h"
 #include "flow/route/spool.h"
 
 enum { BATCH_SIZE = 64 * 1024, MOST_IN_FLIGHT = 4 << 20 };

@@ -2,7 +2,7 @@
  * is sound. */
 #pragma once
 
-#include "flow/route/rules.h"
+#include "flow/route/rules/rules.h"
 #include "format/archive/unpack.h"
 
 typedef struct {

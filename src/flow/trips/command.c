@@ -1,8 +1,8 @@
 /* `trips render`. */
 #include "base/clock.h"
-#include "flow/trips/claims.h"
-#include "flow/trips/revise.h"
-#include "flow/trips/sheet.h"
+#include "flow/trips/rules/claims.h"
+#include "flow/trips/rules/revise.h"
+#include "flow/trips/rules/sheet.h"
 #include "flow/trips/trips.h"
 #include "format/archive/unpack.h"
 

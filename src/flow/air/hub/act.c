@@ -1,7 +1,7 @@
 #include "flow/air/hub/act.h"
 
 #include "base/shape.h"
-#include "flow/air/figures.h"
+#include "flow/air/rules/figures.h"
 #include "format/codes/codes.h"
 #include "format/json/values.h"
 #include "format/records/field/field.h"

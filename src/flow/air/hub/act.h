@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/flow.h"
-#include "flow/air/rules.h"
+#include "flow/air/rules/rules.h"
 
 typedef enum { ACT_ENTER, ACT_CANCEL, ACT_RESTORE, ACT_KEEP, ACT_CLEAR, ACT_SEND, ACT_ROUTE } ActKind;
 

@@ -1,7 +1,7 @@
 #include "flow/air/hub/case.h"
 
 #include "engine/records/excerpt.h"
-#include "flow/air/manifest.h"
+#include "flow/air/rules/manifest.h"
 
 /* A manifest has no place for an entered weight's own unit, so the weight is given in the MAN's. */
 static HouseRecord as_in_manifest(const House *house, const HouseRecord *record, Arena *arena)

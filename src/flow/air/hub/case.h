@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/flow.h"
-#include "flow/air/rules.h"
+#include "flow/air/rules/rules.h"
 
 /* With all of the house's records. */
 const Message *case_for_house(const AirRules *rules, const House *house, const Problems *problems,

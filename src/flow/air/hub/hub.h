@@ -16,7 +16,7 @@
 #pragma once
 
 #include "engine/flow.h"
-#include "flow/air/rules.h"
+#include "flow/air/rules/rules.h"
 
 typedef enum { HOUSE_REUSE_ALERT, HOUSE_REUSE_ALLOW } HouseReuse;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/air/hub/stored.h"
-#include "flow/air/master.h"
+#include "flow/air/rules/master.h"
 
 typedef enum {
     HOUSE_INCOMPLETE,

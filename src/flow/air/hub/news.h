@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/air/hub/act.h"
-#include "flow/air/intake.h"
+#include "flow/air/rules/intake.h"
 
 /* Split makes a message of one house or one reply, but an edit, or a master's case, may hold several. */
 typedef struct {

@@ -1,11 +1,11 @@
 #include "flow/air/hub/plan.h"
 
-#include "flow/air/figures.h"
 #include "flow/air/hub/case.h"
 #include "flow/air/hub/hub.h"
 #include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/upgrade.h"
+#include "flow/air/rules/figures.h"
 
 /* So many changes keep a write transaction well under its 250 ms. */
 enum { MAX_CHANGES = 1000 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/flow.h"
-#include "flow/air/missing.h"
+#include "flow/air/rules/missing.h"
 
 /* The hooks of engine/flow.h. */
 void refusals_note(Work *work, Message *const *messages, size_t n);

@@ -1,6 +1,6 @@
 #include "flow/air/hub/replaced.h"
 
-#include "flow/air/figures.h"
+#include "flow/air/rules/figures.h"
 
 int64_t fhl_own_hash(Str fhl)
 {

@@ -1,7 +1,7 @@
 #include "flow/air/hub/revise.h"
 
 #include "engine/records/revision.h"
-#include "flow/air/master.h"
+#include "flow/air/rules/master.h"
 
 typedef struct {
     const House *house;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/flow.h"
-#include "flow/air/house.h"
+#include "flow/air/rules/house.h"
 
 /* A field that an operator had set, and a file has changed. */
 typedef struct {

@@ -2,9 +2,9 @@
 #include "flow/air/hub/hub.h"
 
 #include "engine/records/excerpt.h"
-#include "flow/air/imp_file.h"
-#include "flow/air/manifest.h"
-#include "flow/air/stray.h"
+#include "flow/air/rules/imp_file.h"
+#include "flow/air/rules/manifest.h"
+#include "flow/air/rules/stray.h"
 
 #include <inttypes.h>
 

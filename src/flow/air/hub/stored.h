@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/deliver/undelivered.h"
-#include "flow/air/house.h"
+#include "flow/air/rules/house.h"
 #include "store/page.h"
 
 /* The keys of a master's houses lie between its number and this: the backquote follows the underscore. */

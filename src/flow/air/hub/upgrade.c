@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/records/revision.h"
-#include "flow/air/figures.h"
+#include "flow/air/rules/figures.h"
 
 #define RECENT (3 * G_TIME_SPAN_DAY)
 

@@ -3,7 +3,7 @@
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/results.h"
 #include "flow/epod/hub/stored.h"
-#include "flow/epod/plan_json.h"
+#include "flow/epod/rules/plan_json.h"
 #include "format/json/values.h"
 
 static json_t *job_with_status(const Job *job)

@@ -4,7 +4,7 @@
 #include "flow/epod/hub/results.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/versions.h"
-#include "flow/epod/result.h"
+#include "flow/epod/rules/result.h"
 
 #include <inttypes.h>
 

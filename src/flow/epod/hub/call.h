@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/epod/hub/hub.h"
-#include "flow/epod/reply.h"
+#include "flow/epod/rules/reply.h"
 #include "http/signin.h"
 
 typedef struct {

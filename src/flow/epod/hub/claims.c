@@ -2,7 +2,7 @@
 
 #include "engine/process/queue.h"
 #include "engine/records/excerpt.h"
-#include "flow/epod/plan_json.h"
+#include "flow/epod/rules/plan_json.h"
 #include "format/json/values.h"
 
 Str claim_key(const char *load, const char *job, Arena *arena)

@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "flow/epod/hub/call.h"
 #include "flow/epod/hub/results.h"
-#include "flow/epod/result.h"
+#include "flow/epod/rules/result.h"
 
 void call_ack(DeviceCall *call, Str content)
 {

@@ -1,8 +1,8 @@
 /* What the parts of an epod flow in a hub share. */
 #pragma once
 
-#include "flow/epod/desk.h"
 #include "flow/epod/epod.h"
+#include "flow/epod/rules/desk.h"
 #include "http/route.h"
 
 /* How long a driver's sign-on lasts. */

@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/versions.h"
-#include "flow/epod/sheet.h"
+#include "flow/epod/rules/sheet.h"
 #include "format/records/layout/stand_in.h"
 
 static bool check_layout(const Reading *reading, const Node *map, Arena *arena, GError **error)

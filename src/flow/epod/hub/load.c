@@ -3,9 +3,9 @@
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/recall.h"
 #include "flow/epod/hub/stored.h"
-#include "flow/epod/plan_json.h"
-#include "flow/epod/put.h"
-#include "flow/epod/sheet.h"
+#include "flow/epod/rules/plan_json.h"
+#include "flow/epod/rules/put.h"
+#include "flow/epod/rules/sheet.h"
 #include "format/json/text.h"
 #include "format/json/values.h"
 

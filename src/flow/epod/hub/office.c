@@ -1,8 +1,8 @@
 /* Loads and jobs by the API. Each change is made at once, on the writer, and answered after its commit. */
 #include "flow/epod/hub/alerts.h"
 #include "flow/epod/hub/stored.h"
-#include "flow/epod/plan_json.h"
-#include "flow/epod/put.h"
+#include "flow/epod/rules/plan_json.h"
+#include "flow/epod/rules/put.h"
 #include "format/json/values.h"
 #include "http/submit.h"
 

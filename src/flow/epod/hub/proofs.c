@@ -1,7 +1,7 @@
 /* The office's routes for results: proofs, their photos, and conflicts. */
 #include "flow/epod/hub/alerts.h"
 #include "flow/epod/hub/results.h"
-#include "flow/epod/plan_json.h"
+#include "flow/epod/rules/plan_json.h"
 #include "format/json/values.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "flow/epod/hub/recall.h"
 
 #include "engine/records/recall.h"
-#include "flow/epod/put.h"
+#include "flow/epod/rules/put.h"
 
 /* A job that is on another load may have been moved there by a file. So it counts as this load's only if the
  * new file names it too, and leaving it out cannot take it from there. */

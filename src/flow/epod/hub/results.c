@@ -3,8 +3,8 @@
 #include "engine/trace/audit.h"
 #include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/versions.h"
-#include "flow/epod/paper.h"
-#include "flow/epod/plan_json.h"
+#include "flow/epod/rules/paper.h"
+#include "flow/epod/rules/plan_json.h"
 #include "format/json/values.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* Drivers' results in the store. They are the proofs of delivery, and nothing ever removes one. */
 #pragma once
 
-#include "flow/epod/goods.h"
 #include "flow/epod/hub/hub.h"
+#include "flow/epod/rules/goods.h"
 
 /* A result's message has this and its job's id as its key. */
 #define RESULT_KEY "job "

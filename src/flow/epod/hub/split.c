@@ -3,7 +3,7 @@
  * may lack it to the hospital, and the whole file if there are several. */
 #include "engine/records/split_rows.h"
 #include "flow/epod/hub/hub.h"
-#include "flow/epod/sheet.h"
+#include "flow/epod/rules/sheet.h"
 
 /* Each is compared with every load. A sheet that has more is better mended as a whole. */
 enum { MAX_STRAYS = 100 };

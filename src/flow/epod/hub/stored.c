@@ -2,7 +2,7 @@
 
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/versions.h"
-#include "flow/epod/plan_json.h"
+#include "flow/epod/rules/plan_json.h"
 
 #define HEADING_SLOTS(load)                                                                                  \
     &(load)->plan->values[PLAN_KEY], &(load)->plan->values[LOAD_DRIVER],                                     \

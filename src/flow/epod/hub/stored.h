@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/epod/hub/hub.h"
-#include "flow/epod/put.h"
+#include "flow/epod/rules/put.h"
 
 /* A desk with these loads and the jobs of their present days. */
 Desk desk_fetch_loads(Work *work, const Strs *loads);

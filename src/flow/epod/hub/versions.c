@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "flow/epod/hub/stored.h"
-#include "flow/epod/plan_json.h"
+#include "flow/epod/rules/plan_json.h"
 
 void version_keep(Tx *tx, const char *flow, int64_t attempt, const Plan *job)
 {

@@ -3,7 +3,7 @@
 #include "engine/process/queue.h"
 #include "engine/records/excerpt.h"
 #include "engine/tables/schema.h"
-#include "flow/ocean/tables.h"
+#include "flow/ocean/rules/tables.h"
 #include "store/page.h"
 
 #include <inttypes.h>

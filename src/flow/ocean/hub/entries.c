@@ -1,6 +1,6 @@
 /* What stands on the shelves. */
-#include "flow/ocean/baseline.h"
 #include "flow/ocean/hub/shelves.h"
+#include "flow/ocean/rules/baseline.h"
 
 #include <inttypes.h>
 

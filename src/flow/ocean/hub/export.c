@@ -1,6 +1,6 @@
 /* The shelves as the sheets that the command writes, though in another order. */
-#include "flow/ocean/baseline.h"
 #include "flow/ocean/hub/report.h"
+#include "flow/ocean/rules/baseline.h"
 
 enum { ENTRIES_A_READ = 500 };
 

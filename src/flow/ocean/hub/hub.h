@@ -11,7 +11,7 @@
 #pragma once
 
 #include "flow/ocean/ocean.h"
-#include "flow/ocean/reconcile.h"
+#include "flow/ocean/rules/reconcile.h"
 
 typedef struct Run Run;
 

@@ -1,5 +1,5 @@
 #include "flow/ocean/hub/stored.h"
-#include "flow/ocean/intake.h"
+#include "flow/ocean/rules/intake.h"
 
 static bool finish(void *value, const Node *map G_GNUC_UNUSED, Arena *arena, GError **error G_GNUC_UNUSED)
 {

@@ -1,7 +1,7 @@
 /* From a message to stored facts. */
 #include "engine/records/revision.h"
 #include "flow/ocean/hub/stored.h"
-#include "flow/ocean/intake.h"
+#include "flow/ocean/rules/intake.h"
 #include "format/table/table.h"
 
 #include <inttypes.h>

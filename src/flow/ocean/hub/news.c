@@ -1,6 +1,6 @@
 /* What changed entries mean: rows for `to`, and sentences for each OTT's history. */
-#include "flow/ocean/baseline.h"
 #include "flow/ocean/hub/shelves.h"
+#include "flow/ocean/rules/baseline.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "flow/ocean/hub/outbox.h"
 
-#include "flow/ocean/baseline.h"
+#include "flow/ocean/rules/baseline.h"
 
 typedef struct {
     const char *sheet; /* "otts" or "baseline". */

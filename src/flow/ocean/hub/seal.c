@@ -1,6 +1,6 @@
 #include "flow/ocean/hub/seal.h"
 
-#include "flow/ocean/tables.h"
+#include "flow/ocean/rules/tables.h"
 
 enum { BLOCKS_A_RUN = 100, REPORTS_A_RUN = 10000 };
 

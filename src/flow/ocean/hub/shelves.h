@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/ocean/hub/hub.h"
-#include "flow/ocean/tables.h"
+#include "flow/ocean/rules/tables.h"
 
 /* The store has these numbers, and the order of the cells below. Times are seconds. */
 typedef enum {

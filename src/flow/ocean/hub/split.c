@@ -1,6 +1,6 @@
 /* From a file to messages. One is a block of sound rows, or one row that cannot be read. */
 #include "flow/ocean/hub/hub.h"
-#include "flow/ocean/intake.h"
+#include "flow/ocean/rules/intake.h"
 
 #include <inttypes.h>
 

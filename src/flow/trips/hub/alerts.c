@@ -3,7 +3,7 @@
 #include "engine/records/revision.h"
 #include "engine/records/split_rows.h"
 #include "flow/trips/hub/describe.h"
-#include "flow/trips/sheet.h"
+#include "flow/trips/rules/sheet.h"
 
 #define RETURNED "returned "
 

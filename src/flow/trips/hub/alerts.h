@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/trips/hub/hub.h"
-#include "flow/trips/revise.h"
+#include "flow/trips/rules/revise.h"
 
 /* Warns of each trip in a sheet that is all for other depots, unless the trip is leaving ours. An alert
  * stands from then until one of the depot's trips comes. Call it before the messages are applied. */

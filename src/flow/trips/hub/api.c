@@ -7,7 +7,7 @@
 #include "flow/trips/hub/log.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
-#include "flow/trips/json.h"
+#include "flow/trips/rules/json.h"
 #include "flow/trips/trips.h"
 #include "format/json/values.h"
 #include "http/submit.h"

@@ -1,7 +1,7 @@
 #include "flow/trips/hub/cases.h"
 
 #include "engine/records/excerpt.h"
-#include "flow/trips/json.h"
+#include "flow/trips/rules/json.h"
 #include "format/json/values.h"
 
 void cases_open(Work *work, const Trip *trip, const char *key, const Problems *problems)

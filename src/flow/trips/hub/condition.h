@@ -1,7 +1,7 @@
 /* A change that is to be made only if things are as its sender last saw them. */
 #pragma once
 
-#include "flow/trips/board.h"
+#include "flow/trips/rules/board.h"
 
 /* Why the change may not be made, as a sentence; or NULL.
  *

@@ -3,7 +3,7 @@
 #include "flow/trips/hub/log.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
-#include "flow/trips/json.h"
+#include "flow/trips/rules/json.h"
 #include "format/json/values.h"
 
 enum { MAX_RECORDS = 20, MAX_NAMED = 10 };

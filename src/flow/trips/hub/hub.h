@@ -14,7 +14,7 @@
 #pragma once
 
 #include "engine/flow.h"
-#include "flow/trips/render.h"
+#include "flow/trips/rules/render.h"
 
 typedef struct {
     bool enabled;

@@ -1,6 +1,6 @@
 /* What `retention` leaves of a trip, and takes. */
-#include "flow/trips/change.h"
 #include "flow/trips/hub/records.h"
+#include "flow/trips/rules/change.h"
 
 enum { RECORDS_A_STEP = 500 };
 

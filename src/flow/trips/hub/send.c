@@ -5,7 +5,7 @@
 #include "flow/trips/hub/review.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/hub/turns.h"
-#include "flow/trips/lineup.h"
+#include "flow/trips/rules/lineup.h"
 
 #include <inttypes.h>
 

@@ -3,8 +3,8 @@
 
 #include "engine/records/excerpt.h"
 #include "engine/records/split_rows.h"
-#include "flow/trips/json.h"
-#include "flow/trips/sheet.h"
+#include "flow/trips/rules/json.h"
+#include "flow/trips/rules/sheet.h"
 
 static const ProblemDef NOT_ONE_TRIP = {
     "not-one-trip", "Leave only this case's trip in it, and send any others as a new file."};

@@ -1,8 +1,8 @@
 /* Settles claims.h for the open round, and for the trips that wait for another to leave. */
 #pragma once
 
-#include "flow/trips/claims.h"
 #include "flow/trips/hub/hub.h"
+#include "flow/trips/rules/claims.h"
 
 typedef struct {
     Claimants claimants; /* Those of the open round first. */

@@ -1,8 +1,8 @@
 #include "flow/trips/hub/upgrade.h"
 
 #include "engine/records/recall.h"
-#include "flow/trips/claims.h"
 #include "flow/trips/hub/stored.h"
+#include "flow/trips/rules/claims.h"
 
 enum { TRIPS_A_PAGE = 500 };
 

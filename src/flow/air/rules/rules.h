@@ -1,0 +1,34 @@
+/* The settings that decide what a manifest means, for the one-shot commands and the hub alike. */
+#pragma once
+
+#include "flow/air/rules/fhl_write.h"
+#include "format/records/reading.h"
+
+/* Where a record's values hold its key. */
+typedef struct {
+    int prefix, serial, house;
+    int corporate_code; /* -1 if the layout has none. */
+} KeyColumns;
+
+/* What a record type of the layout means to a house. Columns are -1 where it has none. */
+typedef struct {
+    Str name;
+    int party_type, tracking_id;
+} TypeColumns;
+
+typedef enum { SHORT_MASTERS_WAIT, SHORT_MASTERS_SEND } ShortMasters;
+
+typedef struct {
+    Reading reading;
+    FhlVersion fhl_version;
+    Strs required_parties;
+    Strs corporate_codes;
+    ShortMasters short_masters;
+
+    /* Worked out from those. */
+    Parts required;
+    KeyColumns key;
+    const TypeColumns *types; /* By RecordType.index. */
+} AirRules;
+
+extern const Shape air_rules_shape;

@@ -1,0 +1,30 @@
+/* Applies a load's plan, from a file or from an operator, to what is on a desk. */
+#pragma once
+
+#include "engine/flow.h"
+#include "flow/epod/rules/desk.h"
+
+/* What a message asks of a load. */
+typedef struct {
+    const Plan *load;
+
+    /* NULL for a whole plan. For a claim's case, the one job that it is about, or empty for the driver. */
+    const char *only;
+} PlanRequest;
+
+typedef struct {
+    bool daily_ids; /* A job id means something only together with its date. */
+    bool at_once;   /* Its sender waits for the answer, so it is refused or warned, and nothing is claimed. */
+} PutRules;
+
+typedef enum {
+    PUT_APPLIED,
+    PUT_OUTDATED, /* Later data stands for all of it. */
+    PUT_REFUSED,  /* The message has errors, and the desk must not be saved. */
+} PutResult;
+
+/* The date that a plan is for. A deletion has none of its own. */
+const char *plan_day_meant(const Plan *said, const Load *load);
+
+/* The message's value is a PlanRequest. It gets its problems and its note. */
+PutResult desk_put(Desk *desk, Message *message, PutRules rules);

@@ -1,0 +1,48 @@
+/* Tells what a file is by its content, and presents it as sheets. */
+#pragma once
+
+#include "engine/records/excerpt.h"
+#include "flow/ocean/rules/rules.h"
+#include "format/records/reader/reader.h"
+
+typedef struct {
+    const SheetKind *kind;
+    Reading reading;
+    Str bytes;
+    ExcerptContext lines; /* From its lines to the file's. */
+} Sheet;
+
+/* An EDIFACT message or trailer, or an item of JSON, that has problems as a whole. */
+typedef struct {
+    Part part;
+    Problems problems;
+    bool needs_file; /* They show only in the whole file, so to read the part again would not find them. */
+} Flawed;
+
+/* A container that the file names in something that is no move. */
+typedef struct {
+    Str container;
+    int64_t line;
+    const char *reason; /* A sentence. Equal ones are one pointer. */
+} PassedOver;
+
+typedef struct {
+    LIST_OF(Sheet) sheets;
+    LIST_OF(Flawed) flawed;
+    LIST_OF(PassedOver) passed_over;
+} Intake;
+
+/* `file` needs a name and a body, and has a key and an excerpt's context if it is a part of one. A sheet is
+ * taken as `expected` unless that is NULL. What refuses the whole file is added to `problems`, in whose arena
+ * the result lies. */
+Intake intake_open(const OceanRules *rules, const Message *file, const FactKind *expected,
+                   Problems *problems);
+
+/* How archives and workbooks are taken apart into files for intake_open. */
+Unpacking intake_unpacking(const OceanRules *rules, const FactKind *expected);
+
+/* Fills `values` from a sheet's record, and returns whether that is a sound fact. */
+bool sheet_fact(const Sheet *sheet, const Record *record, Str *values, const char *file, Problems *problems);
+
+/* Adds the problems that reading a sheet gave, with the file's lines. A header with no rows is none. */
+void sheet_report(const Sheet *sheet, const Problems *found, Problems *problems);

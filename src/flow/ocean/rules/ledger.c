@@ -1,0 +1,110 @@
+#include "flow/ocean/rules/ledger.h"
+
+enum { RADIX = 1 + 10 + 26 };
+
+uint64_t container_pack(Str number)
+{
+    uint64_t packed = 0;
+    for (size_t i = 0; i < MAX_CONTAINER; i++) {
+        int c = i < number.n ? number.p[i] : 0;
+        packed = packed * RADIX + (uint64_t)(c >= 'A' ? c - 'A' + 11 : c ? c - '0' + 1 : 0);
+    }
+    return packed;
+}
+
+Str container_unpack(uint64_t packed, char buffer[static MAX_CONTAINER])
+{
+    size_t n = MAX_CONTAINER;
+    for (size_t i = MAX_CONTAINER; i-- > 0; packed /= RADIX) {
+        buffer[i] = (" " G_CSET_DIGITS G_CSET_A_2_Z)[packed % RADIX];
+        n = buffer[i] == ' ' ? i : n;
+    }
+    return (Str){buffer, n};
+}
+
+Book *book_new(Arena *arena)
+{
+    Arena *its = arena_child(arena);
+    Book *book = arena_make(its, Book, 1);
+    *book = (Book){
+        its, .moves = arena_own(its, g_array_new(FALSE, FALSE, sizeof(Move)), (GDestroyNotify)g_array_unref),
+        .known_wheres = arena_table_by(its, text_hash, g_str_equal),
+        .known_goods = arena_table_by(its, text_hash, g_str_equal), .key = arena_string(its)};
+    return book;
+}
+
+Source *book_begin(Book *book, Source source)
+{
+    g_hash_table_remove_all(book->known_goods);
+    book->source = arena_make(book->arena, Source, 1);
+    *book->source = source;
+    return book->source;
+}
+
+static const char *join(Book *book, const Str *values, size_t from, size_t to)
+{
+    size_t size = to - from;
+    for (size_t i = from; i < to; i++)
+        size += values[i].n;
+    char *out = g_string_set_size(book->key, size)->str;
+    for (size_t i = from; i < to; i++) {
+        out = values[i].n > 0 ? mempcpy(out, values[i].p, values[i].n) : out;
+        *out++ = '\t';
+    }
+    return book->key->str;
+}
+
+static const Where *where_of(Book *book, const Str *values)
+{
+    const char *key = join(book, values, MOVE_SITE, MOVE_TYPE);
+    Where *where = g_hash_table_lookup(book->known_wheres, key);
+    if (!where) {
+        where = arena_make(book->arena, Where, 1);
+        where->written = arena_strdup(book->arena, key);
+        g_hash_table_insert(book->known_wheres, (void *)where->written, where);
+        list_add(book->arena, &book->wheres, where);
+    }
+    return where;
+}
+
+static const Goods *goods_of(Book *book, const Str *values)
+{
+    const char *key = join(book, values, MOVE_TYPE, N_MOVE_FIELDS);
+    Goods *goods = g_hash_table_lookup(book->known_goods, key);
+    if (!goods) {
+        goods = arena_make(book->arena, Goods, 1);
+        *goods = (Goods){arena_strdup(book->arena, key), book->source};
+        g_hash_table_insert(book->known_goods, (void *)goods->written, goods);
+        list_add(book->arena, &book->goods, goods);
+    }
+    return goods;
+}
+
+static MoveKind kind_of(Str word)
+{
+    return word.p[0] == 'L'          ? LOAD
+           : word.p[0] == 'D'        ? DISCHARGE
+           : str_is(word, "GATE-IN") ? GATE_IN
+                                     : GATE_OUT;
+}
+
+void book_add(Book *book, FactKind kind, const Str *values, size_t n, int64_t line)
+{
+    if (kind == FACT_MOVE) {
+        Moment time = fact_moment(values[MOVE_TIME]);
+        Move move = {container_pack(values[MOVE_CONTAINER]),
+                     where_of(book, values),
+                     goods_of(book, values),
+                     (uint32_t)time.seconds,
+                     (uint32_t)line,
+                     .kind = kind_of(values[MOVE_KIND]),
+                     .is_utc = time.is_utc,
+                     .whole_day = time.whole_day};
+        g_array_append_val(book->moves, move);
+        return;
+    }
+    Str *copies = arena_make(book->arena, Str, n);
+    for (size_t i = 0; i < n; i++)
+        copies[i] = values[i].n > 0 ? arena_copy(book->arena, values[i]) : STR("");
+    list_add(book->arena, &book->facts, (Fact){kind, copies, book->source, line});
+}

@@ -1,0 +1,93 @@
+#include "flow/ocean/rules/load.h"
+
+#include "flow/ocean/rules/intake.h"
+#include "format/records/refusal.h"
+#include "format/records/slices.h"
+
+typedef struct {
+    const Sheet *sheet;
+    const char *file;
+    Arena *arena;
+    Book *book;
+} Filling;
+
+static void *begin_book(void *user)
+{
+    const Filling *model = user;
+    Filling *self = arena_make(model->arena, Filling, 1);
+    *self = *model;
+    self->book = book_new(model->arena);
+    book_begin(self->book, (Source){model->file});
+    return self;
+}
+
+static void take_record(void *state, Reader *reader G_GNUC_UNUSED, const Record *record, Problems *problems)
+{
+    const Filling *self = state;
+    const Sheet *sheet = self->sheet;
+    Str values[MAX_FACT_FIELDS];
+    if (sheet_fact(sheet, record, values, self->file, problems))
+        book_add(self->book, sheet->kind->kind, values, sheet->kind->n_fields, record->line);
+}
+
+/* For a converted sheet, whose lines are not the file's. */
+static void place_in_file(Book *book, const ExcerptContext *lines)
+{
+    for (size_t i = 0; i < book->moves->len; i++) {
+        Move *move = &g_array_index(book->moves, Move, i);
+        move->line = (uint32_t)excerpt_file_line(lines, move_line(move));
+    }
+    for (size_t i = 0; i < book->facts.n; i++)
+        book->facts.items[i].line = excerpt_file_line(lines, fact_line(&book->facts.items[i]));
+    book->source->shift = 0;
+}
+
+static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Problems *problems)
+{
+    Arena *arena = problems->arena;
+    Problems found = {.arena = arena};
+    SliceReader handler = {begin_book, take_record, &(Filling){sheet, file, arena}};
+    g_autoptr(Input) input = input_from_memory(file, sheet->bytes);
+    Sliced read = slices_read(&sheet->reading, input, &handler, &found);
+    sheet_report(sheet, &found, problems);
+    for (size_t i = 0; i < read.slices.n && !read.refused; i++) {
+        Book *book = ((const Filling *)read.slices.items[i].state)->book;
+        book->source->shift = read.slices.items[i].shift;
+        if (sheet->lines.stretches.n > 0)
+            place_in_file(book, &sheet->lines);
+        list_add(arena, ledger, book);
+    }
+}
+
+/* `file` lies in memory. */
+static void read_file(const OceanRules *rules, const Input *file, const FactKind *expected, Ledger *ledger,
+                      Problems *problems)
+{
+    const char *name = arena_strdup(problems->arena, file->name);
+    Intake intake = intake_open(rules, &(Message){.file = name, .body = file->window}, expected, problems);
+    for (size_t i = 0; i < intake.sheets.n; i++)
+        read_sheet(&intake.sheets.items[i], name, ledger, problems);
+    for (size_t i = 0; i < intake.flawed.n; i++)
+        sheet_report(&(Sheet){0}, &intake.flawed.items[i].problems, problems);
+}
+
+bool ledger_load(const OceanRules *rules, const char *path, const FactKind *expected, Ledger *ledger,
+                 Problems *problems, GError **error)
+{
+    g_autoptr(Input) input = input_open(path, rules->reading.max_file, error);
+    if (!input)
+        return false;
+    g_autoptr(GMappedFile) mapped =
+        input->size > 0 && !input->error ? g_mapped_file_new_from_fd(input->fd, FALSE, NULL) : NULL;
+    Str bytes = mapped ? (Str){g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped)}
+                       : input_peek(input, SIZE_MAX);
+    if (input->error) {
+        refusal_report(input->error, (Place){path}, problems);
+        return true;
+    }
+    g_autoptr(Input) whole = input_from_memory(path, bytes);
+    g_autoptr(Unpacker) unpacker = unpacker_new(intake_unpacking(rules, expected), whole);
+    for (Input *file; (file = unpacker_next(unpacker, problems));)
+        read_file(rules, file, expected, ledger, problems);
+    return true;
+}
