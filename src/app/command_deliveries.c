@@ -31,7 +31,7 @@ static ExitStatus list(const Call *call, GError **error)
     if (flags->flow && json_array_size(deliveries) == 0 &&
         !config_need_flow(call->hub->config, flags->flow, &unknown))
         tx_fail(tx, ERROR_SETUP, "%s", unknown->message);
-    return exit_fine_if(tell_report(tx, deliveries, flags->json, print_list, error));
+    return exit_fine_if(print_report(tx, deliveries, flags->json, print_list, error));
 }
 
 const Command deliveries_list_command = {

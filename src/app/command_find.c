@@ -78,7 +78,7 @@ static ExitStatus find(const Call *call, GError **error)
     json_t *report = find_report(tx, hub->config, &search);
     bool found = json_array_size(json_object_get(report, "arrivals")) > 0;
     return exit_fine_if(
-        tell_report(tx, report, flags->json, print_finding, error) &&
+        print_report(tx, report, flags->json, print_finding, error) &&
         (found || fail(error, ERROR_REFUSED, "nothing has come with the reference %s", call->operands[0])));
 }
 

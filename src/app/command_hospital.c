@@ -65,7 +65,7 @@ static ExitStatus list(const Call *call, GError **error)
     const Flags *flags = call->flags;
     Hub *hub = call->hub;
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
-    return exit_fine_if(tell_report(tx, list_cases(hub, tx, flags), flags->json, print_list, error));
+    return exit_fine_if(print_report(tx, list_cases(hub, tx, flags), flags->json, print_list, error));
 }
 
 const Command hospital_list_command = {
@@ -129,7 +129,7 @@ static ExitStatus show(const Call *call, GError **error)
         return EXIT_WRONG;
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
     if (!flags->body && !flags->original)
-        return exit_fine_if(tell_report(tx, hospital_show(tx, id), flags->json, print_case, error));
+        return exit_fine_if(print_report(tx, hospital_show(tx, id), flags->json, print_case, error));
     Str body = hospital_body(tx, id, flags->original);
     if (!db_commit(tx, error))
         return EXIT_WRONG;

@@ -133,8 +133,8 @@ static ExitStatus run(const Call *call, GError **error)
 
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
     bool clear = status_is_clear(tx);
-    if (!tell_report(tx, status_report(tx, hub->config), ((const JsonFlag *)call->flags)->json, print_status,
-                     error))
+    if (!print_report(tx, status_report(tx, hub->config), ((const JsonFlag *)call->flags)->json, print_status,
+                      error))
         return EXIT_WRONG;
     return clear ? EXIT_FINE : EXIT_REFUSED;
 }

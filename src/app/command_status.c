@@ -94,8 +94,8 @@ static ExitStatus status(const Call *call, GError **error)
 {
     Hub *hub = call->hub;
     Tx *tx = db_begin(hub->db, TX_READ, call->arena);
-    return exit_fine_if(tell_report(tx, status_report(tx, hub->config), ((const JsonFlag *)call->flags)->json,
-                                    print_status, error));
+    return exit_fine_if(print_report(tx, status_report(tx, hub->config),
+                                     ((const JsonFlag *)call->flags)->json, print_status, error));
 }
 
 const Command status_command = {

@@ -84,8 +84,8 @@ ExitStatus list_callers(const Call *call, json_t *(*list)(Tx *tx, const Page *pa
 {
     Tx *tx = db_begin(call->hub->db, TX_READ, call->arena);
     json_auto_t *page = list(tx, WHOLE_LIST);
-    return exit_fine_if(tell_report(tx, json_incref(json_object_get(page, "items")),
-                                    ((const JsonFlag *)call->flags)->json, print_callers, error));
+    return exit_fine_if(print_report(tx, json_incref(json_object_get(page, "items")),
+                                     ((const JsonFlag *)call->flags)->json, print_callers, error));
 }
 
 static ExitStatus list_users(const Call *call, GError **error)

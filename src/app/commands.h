@@ -1,8 +1,8 @@
 /* The hub's commands, and what they share. */
 #pragma once
 
-#include "app/print.h"
 #include "engine/hub.h"
+#include "ops/print.h"
 #include "store/page.h"
 
 #include <inttypes.h>

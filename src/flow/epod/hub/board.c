@@ -1,7 +1,7 @@
 /* The dispatcher's lists: a day's loads and its counts, and the drivers. */
 #include "engine/trace/audit.h"
-#include "flow/epod/hub/alerts.h"
 #include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/view.h"
 #include "format/json/values.h"
 #include "http/signin.h"
 

@@ -1,6 +1,6 @@
 /* Loads and jobs by the API. Each change is made at once, on the writer, and answered after its commit. */
-#include "flow/epod/hub/alerts.h"
 #include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/view.h"
 #include "flow/epod/rules/plan_json.h"
 #include "flow/epod/rules/put.h"
 #include "format/json/values.h"

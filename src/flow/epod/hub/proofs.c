@@ -1,6 +1,6 @@
 /* The office's routes for results: proofs, their photos, and conflicts. */
-#include "flow/epod/hub/alerts.h"
 #include "flow/epod/hub/results.h"
+#include "flow/epod/hub/view.h"
 #include "flow/epod/rules/plan_json.h"
 #include "format/json/values.h"
 

@@ -1,9 +1,9 @@
 /* `trips log` and `trips resend`. */
-#include "app/print.h"
 #include "engine/hub.h"
 #include "flow/trips/hub/log.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/trips.h"
+#include "ops/print.h"
 
 #define FLOW_FLAG(Struct) FIELD(Struct, flow, FIELD_TEXT, .help = "The flow, where several are of kind trips")
 
@@ -35,7 +35,7 @@ static ExitStatus list(const Call *call, GError **error)
     Work work = flow_work(flow, db_begin(call->hub->db, TX_READ, call->arena));
     Strs trips = call->n_operands > 0 ? records_find_trips(&work, call->operands[0]) : (Strs){0};
     RecordFilter filter = {flags->status, call->n_operands > 0 ? &trips : NULL, flags->limit};
-    return exit_fine_if(tell_report(work.tx, records_list(&work, &filter), flags->json, print_log, error));
+    return exit_fine_if(print_report(work.tx, records_list(&work, &filter), flags->json, print_log, error));
 }
 
 const Command trips_log_command = {

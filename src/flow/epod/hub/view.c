@@ -1,4 +1,4 @@
-#include "flow/epod/hub/alerts.h"
+#include "flow/epod/hub/view.h"
 
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/results.h"

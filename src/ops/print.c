@@ -1,4 +1,4 @@
-#include "app/print.h"
+#include "ops/print.h"
 
 #include <stdio.h>
 
@@ -8,7 +8,7 @@ void print_json(const json_t *report)
     putchar('\n');
 }
 
-bool tell_report(Tx *tx, json_t *report, bool json, void (*print)(const json_t *report), GError **error)
+bool print_report(Tx *tx, json_t *report, bool json, void (*print)(const json_t *report), GError **error)
 {
     json_auto_t *owned = report;
     if (!db_commit(tx, error))
