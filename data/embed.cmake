@@ -1,4 +1,5 @@
-# Builds the files of data/ and `web_files` into the program, for builtin_file(). Sets `embedded_data` to the C file.
+# Builds the files of data/, the schemas and `web_files` into the program, for builtin_file().
+# Sets `embedded_data` to the C file.
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/data
      data/layouts/* data/rules/* data/demo/* data/init/*)
@@ -18,6 +19,15 @@ list(APPEND data_files ${code_tables} ${web_files})
 list(APPEND data_paths ${code_tables} ${web_files})
 
 list(TRANSFORM data_files REPLACE ".+" "<file>\\0</file>" OUTPUT_VARIABLE entries)
+
+# A schema folder's owner is its flow kind, or else the first folder of its path.
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.sql)
+foreach(script ${scripts})
+  file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR}/src ${script})
+  string(REGEX REPLACE "^(flow/)?([^/]+)/.*/" "schema/\\2/" alias ${path})
+  list(APPEND entries "<file alias=\"${alias}\">${script}</file>")
+  list(APPEND data_paths ${script})
+endforeach()
 list(JOIN entries "\n" entries)
 file(CONFIGURE OUTPUT data.gresource.xml
      CONTENT "<gresources><gresource prefix=\"/\">\n${entries}\n</gresource></gresources>\n")

@@ -137,7 +137,6 @@ typedef struct {
     struct {
         const char *setting, *kind;
     } hands_over;
-    const char *const *migrations;     /* Scripts, ending with NULL. A released one is never changed. */
     const Command *const *commands;    /* Ends with NULL. */
     const struct Route *const *routes; /* Optional: its part of the API. Ends with NULL. */
     const ActType

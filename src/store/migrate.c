@@ -11,7 +11,7 @@ static const char first_tables[] =
 
 static int64_t latest(const Component *component)
 {
-    return component->scripts ? g_strv_length((char **)component->scripts) : 0;
+    return (int64_t)component->scripts.n;
 }
 
 static bool has_versions(Tx *tx)
@@ -82,7 +82,7 @@ static bool upgrade(Db *db, const Schema *schema, GError **error)
     for (size_t i = 0; i < schema->n; i++) {
         const Component *component = &schema->items[i];
         for (int64_t version = versions ? versions[i] : 0; version < latest(component); version++) {
-            db_script(tx, component->scripts[version]);
+            db_script(tx, component->scripts.items[version].p);
             db_exec(tx,
                     "INSERT INTO versions VALUES (:component, :version) "
                     "ON CONFLICT (component) DO UPDATE SET version = :version",

@@ -6,7 +6,7 @@
 /* A part of the program that owns tables. Its version is the number of scripts that have run. */
 typedef struct {
     const char *name;
-    const char *const *scripts; /* Ends with NULL. A released one is never changed. */
+    Strs scripts; /* Each is a C string too. A released one is never changed. */
     /* Optional: ends an upgrade from that version, in its transaction, with what SQL cannot do. */
     void (*finish_upgrade)(Tx *tx, int64_t from);
 } Component;

@@ -93,10 +93,15 @@ static void report(Work *work G_GNUC_UNUSED, const Arrival *arrival, GString *te
     g_string_append(text, arrival->name);
 }
 
+static void enrol(Work *work)
+{
+    db_exec(work->tx, "CREATE TABLE IF NOT EXISTS poison_lines (line TEXT NOT NULL)");
+}
+
 static const FlowKind poison_flow = {
     .name = "poison",
     .settings = &(const Shape){1, (const Field[]){{0}}},
-    .migrations = (const char *const[]){"CREATE TABLE poison_lines (line TEXT NOT NULL)", NULL},
+    .enrol = enrol,
     .split = split,
     .prepare = prepare,
     .apply = apply,

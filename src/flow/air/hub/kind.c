@@ -5,7 +5,6 @@
 #include "flow/air/hub/hub.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/replaced.h"
-#include "flow/air/hub/schema.h"
 
 static const Field SETTINGS[] = {
     FIELD(AirSettings, quiet, FIELD_DURATION, .fallback = "5s",
@@ -27,7 +26,6 @@ static bool prune(Work *work, Pruning *pruning)
 const FlowKind air_flow = {
     .name = "air",
     .settings = &(const Shape){sizeof(AirSettings), SETTINGS},
-    .migrations = air_migrations,
     .commands = (const Command *const[]){&air_check_command, &air_fhl_command, NULL},
     .routes = air_routes,
     .acts = air_acts,

@@ -1,7 +1,5 @@
-/* The air flow's tables. */
+/* Expressions that the indexes in schema/ have. */
 #pragma once
-
-extern const char *const air_migrations[];
 
 /* Of a master. Spelled as in its index, which a query must repeat to use it. */
 #define IS_BLOCKED "(incomplete + stopped + rejected + held + undelivered > 0 OR rejection IS NOT NULL)"

@@ -18,8 +18,6 @@ typedef struct {
     Reading reading;
 } EpodSettings;
 
-extern const char *const epod_migrations[];
-
 /* Loads that come as files. */
 void epod_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 void epod_prepare(const void *settings, Message *message, Arena *arena);

@@ -81,7 +81,6 @@ const FlowKind epod_flow = {
     .name = "epod",
     .settings = &(const Shape){sizeof(EpodSettings), SETTINGS, finish},
     .distinct = "site",
-    .migrations = epod_migrations,
     .commands = (const Command *const[]){NULL},
     .routes = ROUTES,
     .split = epod_split,

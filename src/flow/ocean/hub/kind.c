@@ -31,7 +31,6 @@ static Unpacking unpacking(const void *settings)
 const FlowKind ocean_flow = {
     .name = "ocean",
     .settings = &(const Shape){sizeof(OceanSettings), SETTINGS, finish},
-    .migrations = ocean_migrations,
     .commands = (const Command *const[]){&ocean_reconcile_command, NULL},
     .routes = ocean_routes,
     .batch_bytes = 256 * 1024,

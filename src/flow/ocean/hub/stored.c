@@ -5,50 +5,6 @@
 #include "engine/trace/reference.h"
 #include "format/table/table.h"
 
-static const char first_tables[] =
-    "CREATE TABLE ocean_flows (flow TEXT NOT NULL PRIMARY KEY, version INTEGER NOT NULL, message INTEGER NOT "
-    "NULL,"
-    "  reviewed INTEGER NOT NULL, as_of INTEGER NOT NULL, seal INTEGER NOT NULL, run INTEGER NOT NULL,"
-    "  written INTEGER NOT NULL);"
-
-    /* A block of moves, keyed by its digest, or one fact of another kind. `seal` is the flow's when it came.
-     */
-    "CREATE TABLE ocean_facts (flow TEXT NOT NULL, kind INTEGER NOT NULL, key TEXT NOT NULL,"
-    "  arrival INTEGER NOT NULL, message INTEGER NOT NULL, line INTEGER NOT NULL, serial INTEGER NOT NULL,"
-    "  stored INTEGER NOT NULL, seal INTEGER NOT NULL, newest INTEGER NOT NULL, file TEXT NOT NULL,"
-    "  body BLOB NOT NULL, PRIMARY KEY (flow, kind, key));"
-    "CREATE INDEX ocean_facts_by_message ON ocean_facts (message);"
-
-    /* shelves.h says what these hold. */
-    "CREATE TABLE ocean_entries (flow TEXT NOT NULL, shelf INTEGER NOT NULL, key TEXT NOT NULL,"
-    "  digest INTEGER NOT NULL, vessel TEXT NOT NULL, visit TEXT NOT NULL, time INTEGER NOT NULL,"
-    "  size INTEGER NOT NULL, standing INTEGER NOT NULL, head TEXT NOT NULL, body TEXT NOT NULL,"
-    "  PRIMARY KEY (flow, shelf, key));"
-    "CREATE INDEX ocean_entries_by_time ON ocean_entries (flow, shelf, time, key, digest);"
-    "CREATE INDEX ocean_entries_by_standing ON ocean_entries (flow, shelf, standing, time, key, size);"
-    "CREATE INDEX ocean_entries_by_vessel ON ocean_entries (flow, shelf, vessel, time, key, visit);"
-
-    "CREATE TABLE ocean_history (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, ott TEXT NOT NULL,"
-    "  time INTEGER NOT NULL, words TEXT NOT NULL);"
-    "CREATE INDEX ocean_history_by_ott ON ocean_history (flow, ott, id)";
-
-static const char ranks_and_held_news[] =
-    /* The arrival's rank, and NULL where that is its id. */
-    "ALTER TABLE ocean_facts ADD COLUMN origin_rank INTEGER;"
-
-    /* The seal of a site, an alias or a pin tells when it changed, which is not known of those here. */
-    "UPDATE ocean_facts SET seal = 0 WHERE kind IN (4, 5, 6);"
-
-    /* A run that was part way still owes news, so its flow holds nothing back. */
-    "ALTER TABLE ocean_flows ADD COLUMN upgraded INTEGER NOT NULL DEFAULT 0;"
-    "UPDATE ocean_flows SET upgraded = 1 WHERE run = 0;"
-
-    /* outbox.h says what this holds. */
-    "CREATE TABLE ocean_held_news (id INTEGER PRIMARY KEY, flow TEXT NOT NULL, sheet TEXT NOT NULL,"
-    "  body BLOB NOT NULL)";
-
-const char *const ocean_migrations[] = {first_tables, ranks_and_held_news, NULL};
-
 #define FACT_RANK "COALESCE(origin_rank, arrival)"
 
 Progress progress_fetch(Work *work)

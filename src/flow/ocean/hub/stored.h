@@ -3,8 +3,6 @@
 
 #include "flow/ocean/hub/hub.h"
 
-extern const char *const ocean_migrations[];
-
 typedef struct {
     int64_t version;      /* The serial of the latest facts. */
     int64_t message;      /* That brought them. */

@@ -49,7 +49,6 @@ const char *trips_describe(Work *work, Str key);
 Ints trips_needs(Tx *tx, const Ints *messages);
 bool trips_prune(Work *work, Pruning *pruning);
 
-extern const char *const trips_migrations[];
 extern const struct Route *const trips_routes[];
 
 /* Has the job make a file within the flow's interval. */

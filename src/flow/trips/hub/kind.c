@@ -52,7 +52,6 @@ const FlowKind trips_flow = {
     .name = "trips",
     .settings = &(const Shape){sizeof(TripSettings), SETTINGS, finish},
     .hands_over = {"loads_to", "epod"},
-    .migrations = trips_migrations,
     .commands =
         (const Command *const[]){&trips_render_command, &trips_log_command, &trips_resend_command, NULL},
     .routes = trips_routes,
