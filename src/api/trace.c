@@ -48,7 +48,7 @@ static void download(Tx *tx, Request *request, const char *table)
     const char *name;
     int64_t body;
     Rows rows = db_query(tx, arena_printf(request->arena, "SELECT name, body FROM %s WHERE id = :id", table),
-                         request_reach(tx, request, table));
+                         PARAM(id, request_reach(tx, request, table)));
     if (rows_next(&rows, &name, &body))
         request_answer_body(request, tx, name, body);
 }

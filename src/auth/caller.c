@@ -34,10 +34,10 @@ const char *caller_reach(Tx *tx, const Caller *caller, const char *table, int64_
 {
     const char *flow = NULL;
     Rows rows = db_query(tx, arena_printf(tx_arena(tx), "SELECT flow FROM %s WHERE id = :id", table), id);
-    bool seen =
-        rows_next(&rows, &flow) && caller_may_use(caller, flow) &&
-        (caller->role != AS_PARTNER ||
-         db_number(tx, "SELECT id FROM arrivals WHERE id = :id AND partner || '' = :name", id, caller->name));
+    bool seen = rows_next(&rows, &flow) && caller_may_use(caller, flow) &&
+                (caller->role != AS_PARTNER ||
+                 db_number(tx, "SELECT id FROM arrivals WHERE id = :id AND unindexed_text(partner) = :name",
+                           id, caller->name));
     if (!seen)
         tx_fail(tx, ERROR_NOT_FOUND, "there is nothing with the number %" PRId64 " that you may see", id);
     return seen ? flow : "";

@@ -30,12 +30,12 @@ bool rights_apply(Tx *tx, Rights rights)
     const char *who, *action;
     for (int64_t time; rows_next(&rights.revocations, &time, &who, &action);) {
         db_exec(tx, "DELETE FROM tokens WHERE name = :name AND created <= :time",
-                action + strlen(TOKEN_REVOKED), time);
+                PARAM(name, action + strlen(TOKEN_REVOKED)), time);
         /* The line is kept, for the next restore. */
         if (!db_number(tx, "SELECT id FROM audit WHERE flow = '' AND time = :time AND action = :action", time,
                        action))
-            db_exec(tx, "INSERT INTO audit VALUES (:id, '', :time, :who, :action)", db_next_id(tx), time, who,
-                    action);
+            db_exec(tx, "INSERT INTO audit VALUES (:id, '', :time, :who, :action)", PARAM(id, db_next_id(tx)),
+                    time, who, action);
     }
     return db_number(tx, "SELECT COUNT(*) FROM store WHERE tag = :tag", rights.tag);
 }

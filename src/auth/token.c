@@ -21,8 +21,9 @@ static void grant(Tx *tx, void *arg)
         tx_fail(tx, ERROR_REQUEST, "there is a token named %s already; revoke it, or choose another name",
                 holder->name);
     db_exec(tx, "INSERT INTO tokens VALUES (:name, :digest, :role, :flows, :now)", holder->name,
-            secret_digest(str_of(self->token), arena), user_role_names[holder->role],
-            caller_flows_text(holder, arena), clock_now());
+            PARAM(digest, secret_digest(str_of(self->token), arena)),
+            PARAM(role, user_role_names[holder->role]), PARAM(flows, caller_flows_text(holder, arena)),
+            PARAM(now, clock_now()));
     audit_add(tx, self->who, "", "made the token %s, %s", holder->name, caller_rights_text(holder, arena));
 }
 
@@ -50,13 +51,13 @@ json_t *token_list(Tx *tx, const Page *page)
 {
     Rows rows = db_query(
         tx, "SELECT name, role, flows, created, 0 FROM tokens WHERE name > :after ORDER BY name LIMIT :n",
-        page->after, page_rows(page));
+        page->after, PARAM(n, page_rows(page)));
     return callers_page(rows, page, tx_arena(tx));
 }
 
 bool token_identify(Tx *tx, Str token, Caller *caller)
 {
     Rows rows = db_query(tx, "SELECT name, role, flows FROM tokens WHERE digest = :digest",
-                         secret_digest(token, tx_arena(tx)));
+                         PARAM(digest, secret_digest(token, tx_arena(tx))));
     return caller_read(&rows, tx_arena(tx), caller);
 }

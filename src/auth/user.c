@@ -31,7 +31,8 @@ static void change_rights(Tx *tx, const Edit *edit, Caller *user)
     user->flows = change->flows ? *change->flows : user->flows;
     caller_check(tx, edit->config, user);
     db_exec(tx, "UPDATE users SET role = :role, flows = :flows WHERE name = :name",
-            user_role_names[user->role], caller_flows_text(user, tx_arena(tx)), user->name);
+            PARAM(role, user_role_names[user->role]), PARAM(flows, caller_flows_text(user, tx_arena(tx))),
+            user->name);
 }
 
 static void add(Tx *tx, void *arg)
@@ -42,7 +43,7 @@ static void add(Tx *tx, void *arg)
     if (!db_number(tx,
                    "INSERT INTO users (name, hash, role, created) VALUES (:name, :hash, '', :now) "
                    "ON CONFLICT DO NOTHING RETURNING created",
-                   user.name, edit->hash, clock_now()))
+                   user.name, edit->hash, PARAM(now, clock_now())))
         tx_fail(tx, ERROR_REQUEST, "there is a user named %s already", user.name);
     change_rights(tx, edit, &user);
     audit_add(tx, edit->who, "", "added the user %s, %s", user.name, caller_rights_text(&user, tx_arena(tx)));
@@ -68,7 +69,8 @@ static void alter(Tx *tx, void *arg)
         audit_add(tx, edit->who, "", "set the password of %s", name);
     }
     if (change->disabled) {
-        db_exec(tx, "UPDATE users SET disabled = :disabled WHERE name = :name", *change->disabled, name);
+        db_exec(tx, "UPDATE users SET disabled = :disabled WHERE name = :name",
+                PARAM(disabled, *change->disabled), name);
         audit_add(tx, edit->who, "", "%s %s", *change->disabled ? "disabled" : "enabled", name);
     }
     if (change->password || (change->disabled && *change->disabled))
@@ -103,7 +105,7 @@ json_t *user_list(Tx *tx, const Page *page)
     Rows rows = db_query(
         tx,
         "SELECT name, role, flows, created, disabled FROM users WHERE name > :after ORDER BY name LIMIT :n",
-        page->after, page_rows(page));
+        page->after, PARAM(n, page_rows(page)));
     return callers_page(rows, page, tx_arena(tx));
 }
 
@@ -115,7 +117,7 @@ json_t *user_list_for(Tx *tx, UserRole role, const char *flow, const Page *page)
                  "SELECT name, role, CAST(:flow AS TEXT), created, disabled FROM users WHERE role = :role "
                  "AND (flows IS NULL OR REPLACE(',' || flows || ',', ',' || :flow || ',', '') <> "
                  "',' || flows || ',') AND name > :after ORDER BY name LIMIT :n",
-                 flow, user_role_names[role], page->after, page_rows(page));
+                 flow, PARAM(role, user_role_names[role]), page->after, PARAM(n, page_rows(page)));
     return callers_page(rows, page, tx_arena(tx));
 }
 
@@ -154,9 +156,10 @@ static void begin(Tx *tx, void *arg)
     db_exec(tx,
             "DELETE FROM sessions WHERE name = :name AND digest NOT IN (SELECT digest FROM sessions "
             "WHERE name = :name AND expires > :now ORDER BY expires DESC LIMIT :n)",
-            name, clock_now(), SESSIONS_A_USER - 1);
+            name, PARAM(now, clock_now()), PARAM(n, SESSIONS_A_USER - 1));
     db_exec(tx, "INSERT INTO sessions VALUES (:digest, :name, :expires)",
-            secret_digest(session->secret, tx_arena(tx)), name, clock_now() + session->life);
+            PARAM(digest, secret_digest(session->secret, tx_arena(tx))), name,
+            PARAM(expires, clock_now() + session->life));
 }
 
 const char *user_sign_in(Hub *hub, const Account *account, int64_t life, Arena *arena, GError **error)
@@ -167,7 +170,8 @@ const char *user_sign_in(Hub *hub, const Account *account, int64_t life, Arena *
 
 static void end(Tx *tx, void *secret)
 {
-    db_exec(tx, "DELETE FROM sessions WHERE digest = :digest", secret_digest(*(Str *)secret, tx_arena(tx)));
+    db_exec(tx, "DELETE FROM sessions WHERE digest = :digest",
+            PARAM(digest, secret_digest(*(Str *)secret, tx_arena(tx))));
 }
 
 bool user_sign_out(Hub *hub, Str secret, GError **error)
@@ -182,7 +186,7 @@ bool secret_identify(Tx *tx, Str secret, Caller *caller)
     Rows rows = db_query(tx,
                          "SELECT u.name, u.role, u.flows FROM sessions s JOIN users u ON u.name = s.name "
                          "WHERE s.digest = :digest AND s.expires > :now",
-                         secret_digest(secret, tx_arena(tx)), clock_now());
+                         PARAM(digest, secret_digest(secret, tx_arena(tx))), PARAM(now, clock_now()));
     bool known = caller_read(&rows, tx_arena(tx), caller);
     caller->is_user = true;
     return known;

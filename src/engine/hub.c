@@ -45,7 +45,7 @@ static void enrol_flow(Tx *tx, const Flow *flow)
     Rows rows = db_query(tx,
                          "SELECT kind FROM flows WHERE name = :flow AND kind <> :kind "
                          "AND EXISTS (SELECT 1 FROM messages WHERE flow = :flow)",
-                         flow->name, flow->kind->name);
+                         PARAM(flow, flow->name), PARAM(kind, flow->kind->name));
     if (rows_next(&rows, &kind))
         tx_fail(tx, ERROR_SETUP,
                 "the store has messages of a flow \"%s\" of kind %s; give the %s flow another name",
@@ -53,7 +53,7 @@ static void enrol_flow(Tx *tx, const Flow *flow)
     db_exec(tx,
             "INSERT INTO flows (name, kind, began) VALUES (:flow, :kind, :now) "
             "ON CONFLICT (name) DO UPDATE SET kind = :kind, began = COALESCE(flows.began, :now)",
-            flow->name, flow->kind->name, clock_now());
+            PARAM(flow, flow->name), PARAM(kind, flow->kind->name), PARAM(now, clock_now()));
     for (Role role = 0; role < N_ROLES; role++)
         endpoints_enrol(tx, flow, role);
     Work work = flow_work(flow, tx);

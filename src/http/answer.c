@@ -51,7 +51,7 @@ static bool spool(void *arg, Str bytes, GError **error)
 /* A big body waits in a nameless file, so that a slow reader holds neither memory nor a transaction. */
 void request_answer_body(Request *request, Tx *tx, const char *name, int64_t body)
 {
-    bool small = db_number(tx, "SELECT size FROM bodies WHERE id = :id", body) <= CHUNK_SIZE;
+    bool small = db_number(tx, "SELECT size FROM bodies WHERE id = :id", PARAM(id, body)) <= CHUNK_SIZE;
     request_answer_attachment(request, name, small ? body_get(tx, body) : STR(""));
     if (small)
         return;

@@ -49,7 +49,7 @@ static void read_outcome(Tx *tx, Request *request)
         tx,
         "SELECT id, state, code, note, problems FROM messages WHERE flow = :flow AND arrival = :arrival "
         "AND state IN ('hospital', 'done', 'filtered', 'discarded') AND by_job = 0",
-        request->flow->name, self->incoming.id);
+        PARAM(flow, request->flow->name), PARAM(arrival, self->incoming.id));
     rows_next(&rows, &self->message, &self->state, &self->code, &self->note, &self->problems);
 }
 

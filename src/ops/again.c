@@ -30,7 +30,7 @@ bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who
     Tx *tx = db_begin(db, TX_READ, arena);
     self.incoming.origin = origin_fetch(tx, arrival);
     self.incoming.origin.source = arena_printf(arena, "a replay of arrival %" PRId64 ", by %s", arrival, who);
-    Rows rows = db_query(tx, "SELECT name, body, headers FROM arrivals WHERE id = :id", arrival);
+    Rows rows = db_query(tx, "SELECT name, body, headers FROM arrivals WHERE id = :id", PARAM(id, arrival));
     int64_t body = 0;
     Str headers = {0};
     rows_next(&rows, &self.incoming.name, &body, &headers);
@@ -49,7 +49,7 @@ static void store_resend(Tx *tx, void *arg)
     Rows rows = db_query(tx,
                          "SELECT d.name, d.state, e.url, e.retired FROM deliveries d "
                          "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE d.id = :id",
-                         self->earlier);
+                         PARAM(id, self->earlier));
     const char *name = "", *state, *url;
     bool retired;
     if (!rows_next(&rows, &name, &state, &url, &retired))

@@ -32,7 +32,7 @@ int64_t alerts_count_open(Tx *tx, const char *flow)
 {
     return db_number(
         tx, "SELECT COUNT(*) FROM (SELECT 1 FROM alerts WHERE flow = :flow AND ended IS NULL LIMIT :n) c",
-        flow, MOST_COUNTED);
+        flow, PARAM(n, MOST_COUNTED));
 }
 
 /* A flow may raise thousands of its own, which must not hide the engine's. */
@@ -48,7 +48,7 @@ json_t *alerts_summary(Tx *tx, const Caller *caller)
                 db_query(tx,
                          "SELECT id FROM alerts WHERE flow = :flow AND ended IS NULL AND subject >= :kind "
                          "AND subject < :kind || '!' ORDER BY subject LIMIT :n",
-                         flows.items[i], *kind, IN_A_SUMMARY);
+                         PARAM(flow, flows.items[i]), PARAM(kind, *kind), PARAM(n, IN_A_SUMMARY));
             for (int64_t id; rows_next(&rows, &id);)
                 list_add(tx_arena(tx), &ids, id);
         }
@@ -58,7 +58,7 @@ json_t *alerts_summary(Tx *tx, const Caller *caller)
                                   NEWEST_OF_FLOW("alerts", "ended IS NULL AND"), NULL);
     Rows rows =
         db_query(tx, ALERTS "WHERE id IN :first OR id IN :rest ORDER BY id IN :first DESC, id DESC LIMIT :n",
-                 db_ints(&ids), db_ints(&newest), IN_A_SUMMARY);
+                 PARAM(first, db_ints(&ids)), PARAM(rest, db_ints(&newest)), PARAM(n, IN_A_SUMMARY));
     return json_pack("{so sI}", "alerts", alerts_json(rows, tx_arena(tx)), "open_alerts", (json_int_t)count);
 }
 

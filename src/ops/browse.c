@@ -37,7 +37,7 @@ json_t *browse_arrivals(Tx *tx, const Caller *caller, const char *flow, const Pa
 {
     Strs flows = caller_flows(tx, caller, flow);
     Ints ids = caller->role == AS_PARTNER
-                   ? page_newest_ids(tx, page, &flows, NEWEST_OF_FLOW("arrivals", "partner = :name AND"),
+                   ? page_newest_ids(tx, page, &flows, NEWEST_OF_FLOW("arrivals", "partner = :also AND"),
                                      caller->name)
                    : page_newest_ids(tx, page, &flows, NEWEST_OF_FLOW("arrivals", ""), NULL);
     return page_json(page, counted_arrivals(tx, &ids, COUNTED_IN_A_LIST), "id", NULL);
@@ -77,7 +77,7 @@ Str browse_report(Tx *tx, const Flow *flow, int64_t id)
         return STR("The file and its report have been removed, because of their age.\n");
     if (db_number(
             tx, "SELECT id FROM messages WHERE flow = :flow AND state = 'waiting' AND arrival = :id LIMIT 1",
-            flow->name, id))
+            PARAM(flow, flow->name), id))
         return STR("It has been received, and is still being processed.\n");
 
     if (flow->kind->report)
@@ -92,16 +92,16 @@ Str browse_report(Tx *tx, const Flow *flow, int64_t id)
 
 json_t *browse_messages(Tx *tx, const char *flow, const char *state, int64_t arrival, const Page *page)
 {
-    Rows rows = arrival
-                    ? db_query(tx,
-                               "SELECT id FROM messages WHERE flow = :flow AND state = :state AND " IDS_ABOVE(
-                                   "arrival", ":arrival", ":id") " ORDER BY arrival, id LIMIT :n",
-                               flow, state, arrival, page_key(page, 1, 0), page_rows(page))
-                    : db_query(tx,
-                               "SELECT id FROM messages WHERE flow = :flow AND state = :state "
-                               "AND (arrival, id) < (:arrival, :id) ORDER BY arrival DESC, id DESC LIMIT :n",
-                               flow, state, page_key(page, 0, INT64_MAX), page_key(page, 1, INT64_MAX),
-                               page_rows(page));
+    Rows rows =
+        arrival ? db_query(tx,
+                           "SELECT id FROM messages WHERE flow = :flow AND state = :state AND " IDS_ABOVE(
+                               "arrival", ":arrival", ":id") " ORDER BY arrival, id LIMIT :n",
+                           flow, state, arrival, PARAM(id, page_key(page, 1, 0)), PARAM(n, page_rows(page)))
+                : db_query(tx,
+                           "SELECT id FROM messages WHERE flow = :flow AND state = :state "
+                           "AND (arrival, id) < (:arrival, :id) ORDER BY arrival DESC, id DESC LIMIT :n",
+                           flow, state, PARAM(arrival, page_key(page, 0, INT64_MAX)),
+                           PARAM(id, page_key(page, 1, INT64_MAX)), PARAM(n, page_rows(page)));
     Ints ids = rows_numbers(rows, tx_arena(tx));
     return page_json(page, messages_json(tx, &ids), "arrival", "id");
 }
@@ -111,7 +111,7 @@ json_t *browse_deliveries(Tx *tx, const char *flow, const char *state, const Pag
     Rows rows = db_query(tx,
                          "SELECT id FROM deliveries WHERE flow = :flow AND " IDS_BELOW(
                              "state", ":state", ":before") " ORDER BY state DESC, id DESC LIMIT :n",
-                         flow, state, page_key(page, 0, INT64_MAX), page_rows(page));
+                         flow, state, PARAM(before, page_key(page, 0, INT64_MAX)), PARAM(n, page_rows(page)));
     Ints ids = rows_numbers(rows, tx_arena(tx));
     return page_json(page, deliveries_json(tx, &ids), "id", NULL);
 }

@@ -21,7 +21,7 @@ static void add(Tx *tx, void *arg)
     if (db_number(tx,
                   "INSERT INTO codes VALUES (:flow, :table, :code, :who, :now) ON CONFLICT DO NOTHING "
                   "RETURNING added",
-                  flow, entry->table, entry->code, entry->who, clock_now()))
+                  flow, entry->table, entry->code, entry->who, PARAM(now, clock_now())))
         audit_add(tx, entry->who, flow, "added %s to %s", entry->code, entry->table);
 }
 
@@ -31,7 +31,7 @@ static void take_out(Tx *tx, void *arg)
     if (!db_number(
             tx,
             "DELETE FROM codes WHERE flow = :flow AND code_table = :table AND code = :code RETURNING added",
-            entry->flow->name, entry->table, entry->code))
+            PARAM(flow, entry->flow->name), entry->table, entry->code))
         tx_fail(tx, ERROR_NOT_FOUND, "%s is not among the codes that were added to %s", entry->code,
                 entry->table);
     audit_add(tx, entry->who, entry->flow->name, "removed %s from %s", entry->code, entry->table);
@@ -68,8 +68,9 @@ json_t *codes_list(Tx *tx, const Flow *flow)
 {
     const Reading *reading = flow_reading(flow);
     json_t *list = json_array();
-    Rows rows = db_query(
-        tx, "SELECT code_table, code, who, added FROM codes WHERE flow = :flow ORDER BY 1, 2", flow->name);
+    Rows rows =
+        db_query(tx, "SELECT code_table, code, who, added FROM codes WHERE flow = :flow ORDER BY 1, 2",
+                 PARAM(flow, flow->name));
     const char *table, *code, *who;
     for (int64_t added; rows_next(&rows, &table, &code, &who, &added);)
         json_array_append_new(list, json_pack("{ss ss ss so}", "table", table, "code", code, "who", who,

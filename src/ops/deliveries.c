@@ -37,7 +37,7 @@ json_t *deliveries_unfinished(Tx *tx, const char *flow)
             db_query(tx,
                      "SELECT id FROM deliveries WHERE flow = :flow AND state = 'waiting' UNION ALL "
                      "SELECT id FROM deliveries WHERE flow = :flow AND state = 'hospital' ORDER BY 1",
-                     name),
+                     PARAM(flow, name)),
             tx_arena(tx));
         json_auto_t *its = deliveries_json(tx, &ids);
         add_destinations(tx, its, &ids);
@@ -85,7 +85,7 @@ static Destination find_destination(Tx *tx, const char *flow, const char *name, 
         db_query(tx,
                  "SELECT id, url, role, topic, retired FROM endpoints WHERE flow = :flow AND role <> 'from' "
                  "AND (url = :name OR CAST(id AS TEXT) = :name OR identity = :identity)",
-                 flow, name, url_identity(name, tx_arena(tx)));
+                 flow, name, PARAM(identity, url_identity(name, tx_arena(tx))));
     const char *shown = url_shown(name, URL_SHOW_PATH, tx_arena(tx));
     Destination found = {.role = "", .topic = ""};
     size_t n_fitting = 0;

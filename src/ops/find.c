@@ -45,7 +45,7 @@ static int64_t add_owners(Hunt *hunt, Rows owners)
             return last;
         }
         const char *flow;
-        Rows arrival = db_query(tx, "SELECT flow FROM arrivals WHERE id = :id", owner);
+        Rows arrival = db_query(tx, "SELECT flow FROM arrivals WHERE id = :id", PARAM(id, owner));
         Ints its =
             rows_next(&arrival, &flow) ? queue_of_arrival(tx, flow, owner, room + 1) : (Ints){&owner, 1};
         hunt->more |= (int64_t)its.n > room;
@@ -61,7 +61,8 @@ static bool find_equal(Hunt *hunt)
     Rows rows = db_query(hunt->tx,
                          "SELECT owner FROM refs WHERE ref >= :ref AND (ref, owner) < (:ref, :before) "
                          "AND " OWNER_IS_IN_FLOWS " ORDER BY ref DESC, owner DESC LIMIT :n",
-                         hunt->wanted, hunt->before, flows->n == 0, db_texts(flows), hunt->limit + 1);
+                         PARAM(ref, hunt->wanted), hunt->before, PARAM(all, flows->n == 0), db_texts(flows),
+                         PARAM(n, hunt->limit + 1));
     if (rows.n > 0)
         hunt->before = add_owners(hunt, rows);
     return rows.n > 0;
@@ -74,7 +75,8 @@ static void find_starting(Hunt *hunt)
     add_owners(hunt, db_query(hunt->tx,
                               "SELECT owner FROM refs WHERE ref >= :ref AND ref < :beyond "
                               "AND " OWNER_IS_IN_FLOWS " ORDER BY ref LIMIT :n",
-                              hunt->wanted, beyond, flows->n == 0, db_texts(flows), hunt->limit + 1));
+                              PARAM(ref, hunt->wanted), beyond, PARAM(all, flows->n == 0), db_texts(flows),
+                              PARAM(n, hunt->limit + 1)));
 }
 
 static void find_containing(Hunt *hunt)
@@ -83,12 +85,13 @@ static void find_containing(Hunt *hunt)
     const Strs *flows = &hunt->caller->flows;
     int64_t floor =
         db_number(tx, "SELECT owner FROM refs WHERE owner < :before ORDER BY owner DESC LIMIT 1 OFFSET :n",
-                  hunt->before, REFERENCES_A_STRETCH);
+                  hunt->before, PARAM(n, REFERENCES_A_STRETCH));
     Rows rows = db_query(tx,
                          "SELECT DISTINCT owner FROM refs WHERE owner >= :floor AND owner < :before "
                          "AND ref LIKE :pattern AND " OWNER_IS_IN_FLOWS " ORDER BY owner DESC LIMIT :n",
-                         floor, hunt->before, arena_printf(tx_arena(tx), "%%%.*s%%", STR_ARG(hunt->wanted)),
-                         flows->n == 0, db_texts(flows), hunt->limit + 1);
+                         floor, hunt->before,
+                         PARAM(pattern, arena_printf(tx_arena(tx), "%%%.*s%%", STR_ARG(hunt->wanted))),
+                         PARAM(all, flows->n == 0), db_texts(flows), PARAM(n, hunt->limit + 1));
     int64_t stopped = add_owners(hunt, rows);
     hunt->before = stopped ? stopped : floor;
 }

@@ -40,7 +40,7 @@ static json_t *group_json(Tx *tx, const Config *config, const Tally *tally)
     Rows rows = db_query(tx,
                          "SELECT changed, note, problems, consent FROM messages WHERE id = :id "
                          "UNION ALL SELECT changed, note, NULL, 0 FROM deliveries WHERE id = :id",
-                         tally->oldest);
+                         PARAM(id, tally->oldest));
     int64_t since = 0;
     const char *cause = NULL;
     Str stored = {0};
@@ -65,11 +65,12 @@ json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most
                     db_query(tx,
                              "SELECT code, detail, COUNT(*), MIN(id) FROM messages WHERE flow = :flow "
                              "AND " IS_A_CASE " GROUP BY code, detail ORDER BY 3 DESC, 4 LIMIT :n",
-                             flow, most),
+                             flow, PARAM(n, most)),
                     tx_arena(tx));
         add_tallies(&tallies, flow,
                     db_query(tx,
-                             "SELECT '" DELIVERY_REFUSED "', '', COUNT(*), MIN(id + 0) FROM deliveries "
+                             "SELECT '" DELIVERY_REFUSED
+                             "', '', COUNT(*), MIN(unindexed(id)) FROM deliveries "
                              "WHERE flow = :flow AND state = 'hospital'",
                              flow),
                     tx_arena(tx));
@@ -88,10 +89,10 @@ Ints group_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most)
             ? db_query(tx,
                        "SELECT id FROM deliveries WHERE flow = :flow AND " IDS_ABOVE(
                            "state", "'hospital'", ":after") " ORDER BY state, id LIMIT :n",
-                       group->flow, after, most)
+                       group->flow, after, PARAM(n, most))
             : db_query(tx,
                        "SELECT id FROM messages WHERE flow = :flow AND " IS_A_CASE " AND code = :code "
                        "AND " IDS_ABOVE("detail", ":detail", ":after") " ORDER BY detail, id LIMIT :n",
-                       group->flow, group->code, group->detail, after, most);
+                       group->flow, group->code, group->detail, after, PARAM(n, most));
     return rows_numbers(rows, tx_arena(tx));
 }

@@ -13,7 +13,7 @@ enum { MAX_SHOWN_BODY = 16 * 1024 };
     "SELECT m.id, 'message', m.flow, m.state, m.key, m.code, m.detail, m.note, a.name, m.changed, "          \
     "m.consent, "                                                                                            \
     "(SELECT COUNT(*) FROM messages h WHERE h.flow = m.flow AND h.key = m.key AND h." IS_STUCK               \
-    " AND h.state || '' = 'held') FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
+    " AND unindexed_text(h.state) = 'held') FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
 #define DELIVERY_CASES                                                                                       \
     "SELECT m.id, 'delivery', m.flow, m.state, m.key, '" DELIVERY_REFUSED                                    \
     "', '', m.note, m.name, m.changed, 0, "                                                                  \
@@ -96,7 +96,7 @@ Str hospital_body(Tx *tx, int64_t id, bool original)
 
 void report_add_body(Tx *tx, json_t *report, const char *member, int64_t body)
 {
-    int64_t size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", body);
+    int64_t size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", PARAM(id, body));
     Str start = str_head(body_get_piece(tx, body, size, 0), MAX_SHOWN_BODY);
     g_autofree char *text = g_utf8_make_valid(start.p, (gssize)start.n);
     json_object_set_new(report, member, json_string(text));

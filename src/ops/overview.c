@@ -24,7 +24,7 @@ static json_t *traffic_of(Tx *tx, const char *flow, int64_t now)
     Rows rows = db_query(tx,
                          "SELECT hour, handled, refused, delivered FROM traffic WHERE flow = :flow "
                          "AND hour >= :first AND hour < :end",
-                         flow, first, first + HOURS);
+                         flow, first, PARAM(end, first + HOURS));
     for (int64_t hour, handled, refused, delivered; rows_next(&rows, &hour, &handled, &refused, &delivered);)
         memcpy(counts[hour - first], (json_int_t[]){handled, refused, delivered}, sizeof counts[0]);
 
@@ -39,7 +39,8 @@ static json_t *traffic_of(Tx *tx, const char *flow, int64_t now)
 static json_t *flow_overview(Tx *tx, const Flow *flow, const char *name, int64_t now)
 {
     Arena *arena = tx_arena(tx);
-    Rows rows = db_query(tx, "SELECT kind, paused, number_in_doubt FROM flows WHERE name = :flow", name);
+    Rows rows =
+        db_query(tx, "SELECT kind, paused, number_in_doubt FROM flows WHERE name = :flow", PARAM(flow, name));
     const char *kind = "";
     bool paused = false, in_doubt = false;
     rows_next(&rows, &kind, &paused, &in_doubt);

@@ -18,7 +18,7 @@ static void set_paused(Tx *tx, void *arg)
     db_exec(tx,
             "INSERT INTO flows (name, kind, paused) VALUES (:flow, :kind, :paused) "
             "ON CONFLICT (name) DO UPDATE SET paused = :paused",
-            pause->flow->name, pause->flow->kind->name, pause->paused);
+            PARAM(flow, pause->flow->name), PARAM(kind, pause->flow->kind->name), pause->paused);
     audit_add(tx, pause->who, pause->flow->name, "%s deliveries", pause->paused ? "paused" : "resumed");
 }
 
@@ -38,7 +38,8 @@ static void resume(Tx *tx, void *arg)
     if (!flow->kind->numbers_files || (!pause->next_number && work_may_take_number(&work)))
         return;
 
-    int64_t last = MAX(db_number(tx, "SELECT last_number FROM flows WHERE name = :flow", flow->name), 0);
+    int64_t last =
+        MAX(db_number(tx, "SELECT last_number FROM flows WHERE name = :flow", PARAM(flow, flow->name)), 0);
     if (pause->next_number <= last)
         tx_fail(tx, ERROR_REQUEST,
                 "the store knows of %s's files up to number %" PRId64
@@ -48,7 +49,7 @@ static void resume(Tx *tx, void *arg)
     /* enrol comes first, so that it sees the doubt that is ending. */
     flow->kind->enrol(&work);
     db_exec(tx, "UPDATE flows SET last_number = :last, number_in_doubt = 0 WHERE name = :flow",
-            pause->next_number - 1, flow->name);
+            PARAM(last, pause->next_number - 1), PARAM(flow, flow->name));
 }
 
 bool pause_end(Hub *hub, const Flow *flow, int64_t next_number, const char *who, GError **error)

@@ -37,8 +37,9 @@ static void take_in(Tx *tx, void *arg)
 {
     Trial *trial = arg;
     EACH_IN (code, json_object_get(trial->added, "items"))
-        db_exec(tx, "INSERT INTO codes VALUES (:flow, :table, :code, '', 0)", trial->incoming.flow->name,
-                json_text_at(code, "table"), json_text_at(code, "code"));
+        db_exec(tx, "INSERT INTO codes VALUES (:flow, :table, :code, '', 0)",
+                PARAM(flow, trial->incoming.flow->name), PARAM(table, json_text_at(code, "table")),
+                PARAM(code, json_text_at(code, "code")));
     arrival_add(tx, &trial->incoming);
 }
 
@@ -59,7 +60,7 @@ static json_t *outputs_of(Tx *tx)
         db_query(tx,
                  "SELECT d.name, e.url, d.body FROM deliveries d JOIN endpoints e ON e.id = d.endpoint "
                  "ORDER BY d.id LIMIT :n",
-                 OUTPUTS);
+                 PARAM(n, OUTPUTS));
     const char *name, *to;
     for (int64_t body; rows_next(&rows, &name, &to, &body);) {
         json_t *output = json_pack("{ss ss}", "name", name, "to", to);

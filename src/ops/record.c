@@ -34,7 +34,7 @@ CaseRecord record_read(Tx *tx, const Flow *flow, int64_t id)
     Arena *arena = tx_arena(tx);
     CaseRecord record = {id, .version = hospital_body_id(tx, id, false), .encoding = "UTF-8",
                          .problems = {arena}};
-    record.size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", record.version);
+    record.size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", PARAM(id, record.version));
     Message message = {0};
     Str problems;
     Rows rows =

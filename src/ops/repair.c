@@ -22,8 +22,8 @@ typedef struct {
 
 static void remember(Tx *tx, int64_t owner, const char *who, const char *action, int64_t body)
 {
-    db_exec(tx, "INSERT INTO history VALUES (:owner, :id, :now, :who, :action, :body)", owner, db_next_id(tx),
-            clock_now(), who, action, body);
+    db_exec(tx, "INSERT INTO history VALUES (:owner, :id, :now, :who, :action, :body)", owner,
+            PARAM(id, db_next_id(tx)), PARAM(now, clock_now()), who, action, body);
 }
 
 static const char *state_after(const Repairing *self)
@@ -53,7 +53,7 @@ static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
                  "UPDATE messages SET state = :state, note = :note, changed = :now, consent = CASE "
                  "WHEN consent = " CONSENT_ASKED " AND :consents = 1 THEN " CONSENT_GIVEN " ELSE 0 END "
                  "WHERE id = :id AND " IS_A_CASE " RETURNING flow, key",
-                 state_after(self), note, clock_now(), consents, id);
+                 PARAM(state, state_after(self)), note, PARAM(now, clock_now()), consents, id);
     const char *flow;
     Str key;
     if (!rows_next(&rows, &flow, &key))
@@ -75,12 +75,13 @@ static bool repair_delivery(Tx *tx, const Repairing *self, int64_t id)
 
 static void audit_repair(Tx *tx, const Repairing *self)
 {
-    Rows rows =
-        db_query(tx,
-                 "SELECT flow, code, COUNT(*), MIN(id) FROM (SELECT flow, code, id FROM messages "
-                 "WHERE id IN :ids AND state || '' = 'hospital' UNION ALL SELECT flow, '" DELIVERY_REFUSED
-                 "', id FROM deliveries WHERE id IN :ids AND state || '' = 'hospital') c GROUP BY flow, code",
-                 db_ints(self->all));
+    Rows rows = db_query(
+        tx,
+        "SELECT flow, code, COUNT(*), MIN(id) FROM (SELECT flow, code, id FROM messages "
+        "WHERE id IN :ids AND unindexed_text(state) = 'hospital' UNION ALL SELECT flow, '" DELIVERY_REFUSED
+        "', id FROM deliveries WHERE id IN :ids AND unindexed_text(state) = 'hospital') c GROUP BY flow, "
+        "code",
+        PARAM(ids, db_ints(self->all)));
     const char *verb = verb_of(self), *flow, *code;
     for (int64_t n, first; rows_next(&rows, &flow, &code, &n, &first);) {
         if (n == 1)

@@ -12,7 +12,7 @@ static json_t *count_states(Tx *tx, const char *table, const char *const *states
         arena_printf(tx_arena(tx), "SELECT COUNT(*) FROM %s WHERE flow = :flow AND state = :state", table);
     json_t *counts = json_object();
     for (; *states; states++)
-        json_object_set_new(counts, *states, json_integer(db_number(tx, sql, flow, *states)));
+        json_object_set_new(counts, *states, json_integer(db_number(tx, sql, flow, PARAM(state, *states))));
     return counts;
 }
 
@@ -55,7 +55,7 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
                  "SELECT id, role, url, identity, receivers, paused, last_poll, last_success, error, "
                  "failing_since, retry_at, n_too_old, " HAS_BACKLOG " FROM endpoints e WHERE flow = :flow "
                  "ORDER BY receivers IS NULL, id",
-                 name);
+                 PARAM(flow, name));
     const char *role, *url, *identity, *receivers, *error;
     int64_t id, polled, succeeded, since, retry_at, n_too_old;
     for (bool paused, has_work; rows_next(&rows, &id, &role, &url, &identity, &receivers, &paused, &polled,
@@ -83,7 +83,7 @@ int64_t status_count(Tx *tx, const char *table, const char *flow, const char *st
     const char *sql = arena_printf(
         tx_arena(tx),
         "SELECT COUNT(*) FROM (SELECT 1 FROM %s WHERE flow = :flow AND state = :state LIMIT :n) c", table);
-    return db_number(tx, sql, flow, state, MOST_COUNTED);
+    return db_number(tx, sql, flow, state, PARAM(n, MOST_COUNTED));
 }
 
 int64_t status_oldest_waiting(Tx *tx, const char *flow)
@@ -109,13 +109,14 @@ static json_t *flow_report(Tx *tx, const Flow *flow, const char *name)
 {
     const char *kind = "";
     bool paused = false;
-    Rows rows = db_query(tx, "SELECT kind, paused FROM flows WHERE name = :flow", name);
+    Rows rows = db_query(tx, "SELECT kind, paused FROM flows WHERE name = :flow", PARAM(flow, name));
     rows_next(&rows, &kind, &paused);
     return json_pack(
         "{ss sb sb so so sI so}", "kind", flow ? flow->kind->name : kind, "configured", flow != NULL,
         "paused", paused, "messages", count_states(tx, "messages", message_state_names, name), "deliveries",
         count_states(tx, "deliveries", delivery_state_names, name), "jobs",
-        (json_int_t)db_number(tx, "SELECT COUNT(*) FROM marks WHERE flow = :flow AND patient = 0", name),
+        (json_int_t)db_number(tx, "SELECT COUNT(*) FROM marks WHERE flow = :flow AND patient = 0",
+                              PARAM(flow, name)),
         "endpoints", status_endpoints(tx, flow, name));
 }
 

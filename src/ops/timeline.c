@@ -104,8 +104,9 @@ static json_t *deliveries_of(Tx *tx, const Ints *causes, bool reports)
     Rows rows = db_query(
         tx,
         "SELECT c.delivery, c.cause FROM carried c LEFT JOIN deliveries d ON d.id = c.delivery "
-        "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE c.cause IN :causes AND d.flow || '' IS NOT NULL "
-        "AND CASE WHEN e.role = 'report_to' THEN 1 ELSE 0 END = :reports ORDER BY c.delivery + 0",
+        "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE c.cause IN :causes AND unindexed_text(d.flow) IS "
+        "NOT NULL "
+        "AND CASE WHEN e.role = 'report_to' THEN 1 ELSE 0 END = :reports ORDER BY unindexed(c.delivery)",
         db_ints(causes), reports);
     Ints ids = {0}, whose = {0};
     for (int64_t id, cause; rows_next(&rows, &id, &cause);) {
@@ -155,13 +156,14 @@ static bool has_subject_of(const Subjects *self, const char *flow)
 json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages, const char *reference)
 {
     Arena *arena = tx_arena(tx);
-    Ints ids = rows_numbers(
-        db_query(tx, "SELECT id FROM messages WHERE id IN :ids ORDER BY arrival + 0, id", db_ints(messages)),
-        arena);
-    Ints arrival_ids =
-        rows_numbers(db_query(tx, "SELECT DISTINCT arrival + 0 FROM messages WHERE id IN :ids ORDER BY 1",
-                              db_ints(messages)),
+    Ints ids =
+        rows_numbers(db_query(tx, "SELECT id FROM messages WHERE id IN :ids ORDER BY unindexed(arrival), id",
+                              PARAM(ids, db_ints(messages))),
                      arena);
+    Ints arrival_ids = rows_numbers(
+        db_query(tx, "SELECT DISTINCT unindexed(arrival) FROM messages WHERE id IN :ids ORDER BY 1",
+                 PARAM(ids, db_ints(messages))),
+        arena);
     json_auto_t *found = messages_json(tx, &ids);
     json_t *arrivals = arrivals_json(tx, &arrival_ids);
     Subjects subjects = {tx, config, json_array(), arena_table(arena)};

@@ -28,7 +28,7 @@ static void copy_row(const Value *cells, size_t n, void *user)
     }
     /* One transaction holds the whole copy, so nothing may pile up in its arena or its pipeline. */
     Arena *lasting = tx_swap_arena(copy->to, copy->scratch);
-    db_exec_values(copy->to, copy->insert->str, cells, n);
+    db_exec_with(copy->to, copy->insert->str, (Arguments){.values = cells, .n = n});
     if (++copy->n_rows % ROWS_IN_FLIGHT == 0)
         db_query(copy->to, "SELECT 1");
     arena_reset(tx_swap_arena(copy->to, lasting));
@@ -114,7 +114,8 @@ static bool replace_all(Db *db, const Schema *schema, const char *path, void (*t
     int64_t before = db_number(tx, "SELECT last_id FROM store");
     copy_tables(backup, tx);
     /* The store that was lost may have gone further than either, but never at an id a microsecond. */
-    db_exec(tx, "UPDATE store SET last_id = :floor WHERE last_id < :floor", MAX(before, clock_now()));
+    db_exec(tx, "UPDATE store SET last_id = :floor WHERE last_id < :floor",
+            PARAM(floor, MAX(before, clock_now())));
     then(tx, arg);
     return db_commit(tx, error);
 }

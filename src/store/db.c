@@ -12,7 +12,7 @@ Db *db_open(const char *url)
     const Driver *driver = db_url_is_shared(url) ? &postgres_driver : &sqlite_driver;
     Db *db = g_malloc0(driver->size);
     *db = (Db){driver, g_strdup(url), driver->name(url),
-               g_hash_table_new_full(text_hash, g_str_equal, g_free, g_free)};
+               g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)statement_free)};
     return db;
 }
 
@@ -22,10 +22,8 @@ void db_close(Db *db)
         return;
     GHashTableIter each;
     g_hash_table_iter_init(&each, db->statements);
-    for (Statement *statement; g_hash_table_iter_next(&each, NULL, (void **)&statement);) {
+    for (Statement *statement; g_hash_table_iter_next(&each, NULL, (void **)&statement);)
         db->driver->forget(statement->handle);
-        g_free(statement->text);
-    }
     db->driver->disconnect(db);
     g_hash_table_unref(db->statements);
     g_free(db->url);
@@ -49,7 +47,7 @@ Tx *db_begin(Db *db, TxMode mode, Arena *arena)
 bool db_commit(Tx *tx, GError **error)
 {
     if (tx->last_id > 0)
-        db_exec(tx, "UPDATE store SET last_id = :id", tx->last_id);
+        db_exec(tx, "UPDATE store SET last_id = :id", PARAM(id, tx->last_id));
     if (!tx->error && tx->db->driver->commit(tx->db, &tx->error))
         return true;
     tx->db->driver->rollback(tx->db);
@@ -90,33 +88,6 @@ int64_t db_next_id(Tx *tx)
     return ++tx->last_id;
 }
 
-/* Turns each :name into the driver's placeholder. */
-static Statement *translate(const Driver *driver, const char *sql, const Value *values, size_t n)
-{
-    Statement *statement = g_new0(Statement, 1);
-    GString *text = g_string_new(NULL);
-    Str names[MAX_PARAMETERS];
-    bool quoted = false;
-    for (const char *p = sql; *p; p++) {
-        quoted ^= *p == '\'';
-        if (quoted || *p != ':') {
-            g_string_append_c(text, *p);
-            continue;
-        }
-        Str name = {p + 1, strspn(p + 1, G_CSET_a_2_z G_CSET_DIGITS "_")};
-        size_t i = 0;
-        while (i < statement->n_parameters && !str_equal(names[i], name))
-            i++;
-        g_assert(i < MAX_PARAMETERS);
-        if (i == statement->n_parameters)
-            names[statement->n_parameters++] = name;
-        driver->placeholder(text, i + 1, i < n && values[i].type >= VALUE_INTS);
-        p += name.n;
-    }
-    statement->text = g_string_free(text, FALSE);
-    return statement;
-}
-
 /* PostgreSQL refuses text that is not UTF-8 or has a NUL, so neither store is given any. */
 static Str repaired(Arena *arena, Str text)
 {
@@ -138,36 +109,34 @@ static Value checked(Arena *arena, Value value)
     return value;
 }
 
-static void run(Tx *tx, const char *sql, const Value *values, size_t n, Rows *rows)
+static void run(Tx *tx, const char *sql, const Arguments *arguments, Rows *rows)
 {
     if (tx->error)
         return;
     Db *db = tx->db;
     Statement *statement = g_hash_table_lookup(db->statements, sql);
     if (!statement) {
-        statement = translate(db->driver, sql, values, n);
+        statement = statement_new(sql, arguments, db->driver->placeholder);
         g_hash_table_insert(db->statements, g_strdup(sql), statement);
     }
-    if (statement->n_parameters != n) {
-        tx_fail(tx, ERROR_BUG, "%zu values were given for the %zu parameters of: %s", n,
-                statement->n_parameters, sql);
-        return;
-    }
     Value bound[MAX_PARAMETERS];
-    for (size_t i = 0; i < n; i++)
-        bound[i] = checked(tx->arena, values[i]);
+    g_assert(arguments->n <= MAX_PARAMETERS);
+    if (!statement_bind(statement, arguments, bound, &tx->error))
+        return;
+    for (size_t i = 0; i < arguments->n; i++)
+        bound[i] = checked(tx->arena, bound[i]);
     db->driver->run(db, statement, bound, tx->arena, rows, &tx->error);
 }
 
-void db_exec_values(Tx *tx, const char *sql, const Value *values, size_t n)
+void db_exec_with(Tx *tx, const char *sql, Arguments arguments)
 {
-    run(tx, sql, values, n, NULL);
+    run(tx, sql, &arguments, NULL);
 }
 
-Rows db_query_values(Tx *tx, const char *sql, const Value *values, size_t n)
+Rows db_query_with(Tx *tx, const char *sql, Arguments arguments)
 {
     Rows rows = {0};
-    run(tx, sql, values, n, &rows);
+    run(tx, sql, &arguments, &rows);
     return tx->error ? (Rows){0} : rows;
 }
 

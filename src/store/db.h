@@ -1,13 +1,14 @@
 /* One database interface, for SQLite and PostgreSQL.
  *
- *     db_exec(tx, "UPDATE marks SET due = :due WHERE key = :key", due, key);
+ *     db_exec(tx, "UPDATE marks SET due = :due WHERE key = :key", due, mark->key);
  *
- *     Rows rows = db_query(tx, "SELECT id, key FROM messages WHERE flow = :flow", flow);
+ *     Rows rows = db_query(tx, "SELECT id, key FROM messages WHERE flow = :flow", PARAM(flow, flow->name));
  *     while (rows_next(&rows, &id, &key))
  *         ...
  *
- * Parameters take the arguments in the order in which their names first appear. An argument is a
- * number, a C string (NULL is SQL's NULL), a Str (text) or one of the db_* values below.
+ * Arguments bind by name, in any order. One is named by the word that it ends in, as `mark->key` and
+ * `db_blob(key)` are :key, or else by PARAM. A parameter with no argument, or the reverse, is an ERROR_BUG.
+ * An argument is a number, a C string (NULL is SQL's NULL), a Str (text) or one of value.h's db_* values.
  *
  * A Tx keeps its first error. Later calls do nothing and give no rows, and db_commit reports it.
  * There is one write transaction at a time in a store, across all processes, and a read transaction
@@ -16,8 +17,12 @@
  *
  * Write the SQL that both accept. Columns are INTEGER (64 bits), TEXT (compared bytewise) or BLOB; a
  * table may be WITHOUT ROWID; a sum needs CAST(... AS BIGINT). Text that is not UTF-8 is repaired on
- * the way in, so exact bytes belong in a BLOB. Where a row is found by its id, `state || ''` or `due + 0`
- * keeps a planner that has no statistics yet from choosing the index on that column instead. */
+ * the way in, so exact bytes belong in a BLOB.
+ *
+ * A planner with no statistics yet may choose the wrong index. Three hints steer it:
+ *
+ *     unindexed(due), unindexed_text(state)    the column's value, but no index on it may be used
+ *     seek(key, :key)                          key = :key, by the index that has the column in that place */
 #pragma once
 
 #include "base/arena.h"
@@ -55,8 +60,8 @@ bool tx_failed(const Tx *tx);
 void tx_fail(Tx *tx, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* (tx, sql, arguments...) */
-#define db_exec(tx, ...) db_exec_values(tx, SQL_AND_VALUES(__VA_ARGS__))
-#define db_query(tx, ...) db_query_values(tx, SQL_AND_VALUES(__VA_ARGS__))
+#define db_exec(tx, ...) db_exec_with(tx, SQL_AND_ARGUMENTS(__VA_ARGS__))
+#define db_query(tx, ...) db_query_with(tx, SQL_AND_ARGUMENTS(__VA_ARGS__))
 
 /* The first cell of the first row as a number; 0 for NULL or no row. */
 #define db_number(tx, ...) rows_number(db_query(tx, __VA_ARGS__))
@@ -65,8 +70,8 @@ void tx_fail(Tx *tx, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4
  * empty Str or a null pointer. */
 #define rows_next(rows, ...) rows_scan(rows, (const Slot[]){EACH(SLOT, __VA_ARGS__)}, COUNT(__VA_ARGS__))
 
-void db_exec_values(Tx *tx, const char *sql, const Value *values, size_t n);
-Rows db_query_values(Tx *tx, const char *sql, const Value *values, size_t n);
+void db_exec_with(Tx *tx, const char *sql, Arguments arguments);
+Rows db_query_with(Tx *tx, const char *sql, Arguments arguments);
 bool rows_scan(Rows *rows, const Slot *slots, size_t n);
 int64_t rows_number(Rows rows);
 

@@ -4,13 +4,7 @@
  * ERROR_STORE. */
 #pragma once
 
-#include "store/db.h"
-
-typedef struct {
-    char *text; /* With the driver's own placeholders. */
-    size_t n_parameters;
-    void *handle; /* The driver's; NULL until it has prepared the statement. */
-} Statement;
+#include "store/statement.h"
 
 typedef void RowVisitor(const Value *cells, size_t n, void *user);
 
@@ -19,8 +13,7 @@ typedef struct {
     char *(*name)(const char *url);
     void (*disconnect)(Db *db);
 
-    /* Appends the placeholder for parameter `number`, counted from 1. For a list, `sql` ends with "IN ". */
-    void (*placeholder)(GString *sql, size_t number, bool list);
+    PlaceholderFn *placeholder;
     void (*forget)(void *handle);
 
     bool (*begin)(Db *db, TxMode mode, GError **error);

@@ -77,7 +77,8 @@ static bool upgrade(Db *db, const Schema *schema, GError **error)
     const int64_t *versions = read_versions(tx, schema);
     if (!versions) {
         db_script(tx, first_tables);
-        db_exec(tx, "INSERT INTO store VALUES (:tag, 0)", arena_printf(arena, "%08x", g_random_int()));
+        db_exec(tx, "INSERT INTO store VALUES (:tag, 0)",
+                PARAM(tag, arena_printf(arena, "%08x", g_random_int())));
     }
     for (size_t i = 0; i < schema->n; i++) {
         const Component *component = &schema->items[i];
@@ -86,7 +87,7 @@ static bool upgrade(Db *db, const Schema *schema, GError **error)
             db_exec(tx,
                     "INSERT INTO versions VALUES (:component, :version) "
                     "ON CONFLICT (component) DO UPDATE SET version = :version",
-                    component->name, version + 1);
+                    PARAM(component, component->name), PARAM(version, version + 1));
         }
         if (versions && versions[i] < latest(component) && component->finish_upgrade)
             component->finish_upgrade(tx, versions[i]);

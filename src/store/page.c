@@ -29,8 +29,8 @@ Ints page_newest_ids(Tx *tx, const Page *page, const Strs *flows, const char *sq
     Ints ids = {0};
     int64_t before = page_key(page, 0, INT64_MAX), n = page_rows(page);
     for (size_t i = 0; i < flows->n; i++) {
-        Rows rows = also ? db_query(tx, sql, also, flows->items[i], before, n)
-                         : db_query(tx, sql, flows->items[i], before, n);
+        Str flow = flows->items[i];
+        Rows rows = also ? db_query(tx, sql, also, flow, before, n) : db_query(tx, sql, flow, before, n);
         for (int64_t id; rows_next(&rows, &id);)
             list_add(tx_arena(tx), &ids, id);
     }

@@ -33,7 +33,7 @@ int64_t page_key(const Page *page, int which, int64_t otherwise);
 json_t *page_json(const Page *page, json_t *items, const char *key, const char *second_key);
 
 /* The ids for a page that runs newest first through several flows. `sql` gives one flow's, newest first, for
- * :flow, :before and :n. A parameter before those takes `also`, unless that is NULL. */
+ * :flow, :before and :n, and for :also unless that is NULL. */
 Ints page_newest_ids(Tx *tx, const Page *page, const Strs *flows, const char *sql, const char *also);
 
 /* Rows whose `column` is `value` and whose id is below or above `id`, for an index that ends in those two.

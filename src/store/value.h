@@ -58,6 +58,12 @@ static inline Value db_value(Value value)
     return value;
 }
 
+typedef struct {
+    const char *const *written; /* Each as it stands in the C source. With NULL they bind in order. */
+    const Value *values;
+    size_t n;
+} Arguments;
+
 /* Where rows_next puts a cell. */
 typedef struct {
     enum { SLOT_INT64, SLOT_INT, SLOT_BOOL, SLOT_STR, SLOT_STRING } type;
@@ -70,9 +76,13 @@ typedef struct {
 #define SLOT(x) {_Generic((x), int64_t *: SLOT_INT64, int *: SLOT_INT, bool *: SLOT_BOOL, Str *: SLOT_STR, \
                                const char **: SLOT_STRING), (x)}
 
-/* The SQL goes through VALUE too, and is skipped, so that a statement may have no arguments. */
-#define SQL_AND_VALUES(...) \
-    FIRST(__VA_ARGS__, 0), (const Value[]){EACH(VALUE, __VA_ARGS__)} + 1, COUNT(__VA_ARGS__) - 1
+/* Gives an argument a name other than the one that it ends in. */
+#define PARAM(name, value) ((void)#name, value)
+
+/* The SQL is quoted and made a value too, and is then skipped, so that a statement may have no arguments. */
+#define SQL_AND_ARGUMENTS(...) \
+    FIRST(__VA_ARGS__, 0), (Arguments){(const char *const[]){EACH(G_STRINGIFY, __VA_ARGS__)} + 1, \
+                                       (const Value[]){EACH(VALUE, __VA_ARGS__)} + 1, COUNT(__VA_ARGS__) - 1}
 
 #define FIRST(x, ...) x
 #define COUNT(...) \

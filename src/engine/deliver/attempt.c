@@ -43,7 +43,7 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, bo
     for (guint i = 0; i < hand->len; i++)
         list_add(tx_arena(tx), &held, ((const Attempt *)hand->pdata[i])->id);
     Rows rows = db_query(tx, follows ? DUE_DELIVERIES(" AND NOT " BACKLOG_HOLDS_IT) : DUE_DELIVERIES(""),
-                         endpoint->id, now, db_ints(&held), max - hand->len);
+                         PARAM(endpoint, endpoint->id), now, db_ints(&held), PARAM(n, max - hand->len));
     Str name, staged, headers;
     const char *subject, *return_address;
     bool is_retry;
@@ -85,21 +85,22 @@ void attempts_record_staged(Tx *tx, const Endpoint *endpoint, Attempt *const *at
     Ints ids = {0};
     for (size_t i = 0; i < n; i++)
         list_add(tx_arena(tx), &ids, attempts[i]->id);
-    if (db_number(tx,
-                  "SELECT COUNT(due) FROM deliveries WHERE id IN :ids AND staged IS NULL AND endpoint + 0 = "
-                  ":endpoint",
-                  db_ints(&ids), endpoint->id) != (int64_t)n)
+    if (db_number(
+            tx,
+            "SELECT COUNT(due) FROM deliveries WHERE id IN :ids AND staged IS NULL AND unindexed(endpoint) = "
+            ":endpoint",
+            db_ints(&ids), PARAM(endpoint, endpoint->id)) != (int64_t)n)
         tx_fail(tx, ERROR_STALE, "another node has taken over these deliveries, or a person has moved them");
     for (size_t i = 0; i < n; i++)
         db_exec(tx, "UPDATE deliveries SET staged = :where WHERE id = :id",
-                db_blob(str_of(attempts[i]->parcel.staged)), attempts[i]->id);
+                PARAM(where, db_blob(str_of(attempts[i]->parcel.staged))), PARAM(id, attempts[i]->id));
 }
 
 bool attempt_is_overtaken(Tx *tx, const Attempt *attempt)
 {
     return db_number(
         tx, "SELECT due IS NULL OR (staged IS NOT NULL AND :ours = 0) FROM deliveries WHERE id = :id",
-        attempt->stored_as_staged, attempt->id);
+        PARAM(ours, attempt->stored_as_staged), attempt->id);
 }
 
 void attempt_bear_refusal(Attempt *attempt)
@@ -130,9 +131,9 @@ void attempt_record(Tx *tx, const Endpoint *endpoint, const Attempt *attempt, bo
         tx,
         "UPDATE deliveries SET state = :state, due = :due, staged = :staged, note = :note, changed = :now, "
         "refused_since = :since, attempts = attempts + 1 "
-        "WHERE id = :id AND due + 0 IS NOT NULL AND endpoint + 0 = :endpoint",
-        state, due, staged, parcel->error ? parcel->error->message : NULL, now, refused_since, attempt->id,
-        endpoint->id);
+        "WHERE id = :id AND unindexed(due) IS NOT NULL AND unindexed(endpoint) = :endpoint",
+        state, due, staged, PARAM(note, parcel->error ? parcel->error->message : NULL), now,
+        PARAM(since, refused_since), attempt->id, PARAM(endpoint, endpoint->id));
     if (parcel->state == PARCEL_DELIVERED)
         delivery_advance(tx, &(Turn){attempt->id, endpoint->id, attempt->key, attempt->bundled});
 }

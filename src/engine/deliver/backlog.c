@@ -4,21 +4,21 @@
 #include "engine/deliver/undelivered.h"
 #include "engine/tables/endpoint.h"
 
-#define IS_UNFINISHED "state || '' IN ('waiting', 'hospital')"
+#define IS_UNFINISHED "unindexed_text(state) IN ('waiting', 'hospital')"
 
 Ints backlog_head(Tx *tx, int64_t endpoint, int64_t most)
 {
     return rows_numbers(db_query(tx,
                                  "SELECT id FROM deliveries WHERE endpoint = :endpoint AND " IS_OPEN
                                  " ORDER BY key, id LIMIT :n",
-                                 endpoint, most),
+                                 endpoint, PARAM(n, most)),
                         tx_arena(tx));
 }
 
 /* So that its sender lets go of the deliveries that it has read and not begun. */
 static void rouse(Tx *tx, int64_t endpoint)
 {
-    db_exec(tx, "UPDATE endpoints SET roused = roused + 1 WHERE id = :id", endpoint);
+    db_exec(tx, "UPDATE endpoints SET roused = roused + 1 WHERE id = :id", PARAM(id, endpoint));
 }
 
 /* With nothing left to try, no success would ever end the endpoint's alert. */
@@ -27,7 +27,7 @@ static void end_trouble_if_idle(Tx *tx, int64_t endpoint)
     Rows rows = db_query(tx,
                          "SELECT flow FROM endpoints WHERE id = :id AND error IS NOT NULL AND NOT EXISTS "
                          "(SELECT 1 FROM deliveries WHERE endpoint = :id AND due IS NOT NULL)",
-                         endpoint);
+                         PARAM(id, endpoint));
     const char *flow;
     if (rows_next(&rows, &flow))
         endpoint_end_trouble_by_id(tx, flow, endpoint);
@@ -37,7 +37,7 @@ static void join_key(Tx *tx, const Turn *moved)
 {
     db_exec(tx,
             "UPDATE deliveries SET due = NULL WHERE due IS NOT NULL AND id IN (SELECT id FROM deliveries "
-            "WHERE endpoint = :endpoint AND key BETWEEN :key AND :key AND " IS_OPEN
+            "WHERE endpoint = :endpoint AND seek(key, :key) AND " IS_OPEN
             " AND id > :id ORDER BY key, id LIMIT 1)",
             moved->endpoint, moved->key, moved->id);
     delivery_advance(tx, moved);
@@ -55,18 +55,19 @@ static void join_bundles(Tx *tx, const Turn *moved, const Strs *keys)
 void backlog_move(Tx *tx, int64_t delivery, int64_t to)
 {
     Turn turn = {delivery};
-    Rows rows = db_query(
-        tx, "SELECT endpoint, key, bundled FROM deliveries WHERE id = :id AND " IS_UNFINISHED, delivery);
+    Rows rows =
+        db_query(tx, "SELECT endpoint, key, bundled FROM deliveries WHERE id = :id AND " IS_UNFINISHED,
+                 PARAM(id, delivery));
     if (!rows_next(&rows, &turn.endpoint, &turn.key, &turn.bundled))
         return;
-    Strs keys =
-        rows_texts(db_query(tx, "SELECT key FROM bundle_keys WHERE delivery = :id", delivery), tx_arena(tx));
+    Strs keys = rows_texts(
+        db_query(tx, "SELECT key FROM bundle_keys WHERE delivery = :id", PARAM(id, delivery)), tx_arena(tx));
     /* Its failures were the former receiver's, and so was any file that it had staged. */
     db_exec(
         tx,
         "UPDATE deliveries SET endpoint = :to, state = 'waiting', due = NULL, attempts = 0, staged = NULL, "
         "note = NULL, refused_since = 0, changed = :now WHERE id = :id",
-        to, clock_now(), delivery);
+        to, PARAM(now, clock_now()), PARAM(id, delivery));
     delivery_advance(tx, &turn);
     end_trouble_if_idle(tx, turn.endpoint);
 
@@ -83,8 +84,8 @@ bool backlog_retry(Tx *tx, int64_t delivery)
 {
     return db_number(tx,
                      "UPDATE deliveries SET state = 'waiting', due = 0, note = NULL, changed = :now "
-                     "WHERE id = :id AND state || '' = 'hospital' RETURNING id",
-                     clock_now(), delivery);
+                     "WHERE id = :id AND unindexed_text(state) = 'hospital' RETURNING id",
+                     PARAM(now, clock_now()), PARAM(id, delivery));
 }
 
 bool backlog_discard(Tx *tx, int64_t delivery, const char *who)
@@ -93,7 +94,7 @@ bool backlog_discard(Tx *tx, int64_t delivery, const char *who)
         db_query(tx,
                  "UPDATE deliveries SET state = 'discarded', due = NULL, note = :note, changed = :now "
                  "WHERE id = :id AND " IS_UNFINISHED " RETURNING endpoint, key, bundled",
-                 discard_note(who, tx_arena(tx)), clock_now(), delivery);
+                 PARAM(note, discard_note(who, tx_arena(tx))), PARAM(now, clock_now()), PARAM(id, delivery));
     Turn turn = {delivery};
     if (!rows_next(&rows, &turn.endpoint, &turn.key, &turn.bundled))
         return false;
@@ -113,7 +114,7 @@ void backlog_follow(Tx *tx, int64_t endpoint, int64_t gone)
     db_exec(tx,
             "UPDATE endpoints SET changeover = :new WHERE id IN (:endpoint, :gone) OR changeover IN "
             "(SELECT changeover FROM endpoints WHERE id IN (:endpoint, :gone))",
-            db_next_id(tx), endpoint, gone);
+            PARAM(new, db_next_id(tx)), endpoint, gone);
 }
 
 void backlog_note_cleared(Tx *tx, const char *flow)

@@ -6,7 +6,7 @@
 
 /* Keys are matched by a range. With `=`, a planner that has seen few keys would walk all deliveries by id. */
 #define FIRST_OPEN                                                                                           \
-    "(SELECT id FROM deliveries WHERE endpoint = :endpoint AND key BETWEEN :key AND :key AND " IS_OPEN       \
+    "(SELECT id FROM deliveries WHERE endpoint = :endpoint AND seek(key, :key) AND " IS_OPEN                 \
     " ORDER BY key, id LIMIT 1)"
 
 void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body, int64_t cause)
@@ -17,7 +17,8 @@ void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int6
 static void note_causes(Tx *tx, int64_t delivery, const Ints *causes)
 {
     if (causes->n == 1)
-        db_exec(tx, "INSERT INTO carried VALUES (:cause, :delivery)", causes->items[0], delivery);
+        db_exec(tx, "INSERT INTO carried VALUES (:cause, :delivery)", PARAM(cause, causes->items[0]),
+                delivery);
     else
         db_exec(tx, "INSERT INTO carried SELECT id, :delivery FROM messages WHERE id IN :causes", delivery,
                 db_ints(causes));
@@ -31,7 +32,8 @@ static int64_t queue_one(Tx *tx, const Endpoint *to, Str key, const char *name, 
             "INSERT INTO deliveries (id, flow, endpoint, key, name, body, changed, state, due) "
             "VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, 'waiting', "
             "CASE WHEN " FIRST_OPEN " IS NULL THEN 0 END)",
-            id, to->flow->name, to->id, schema_fit_key(key, tx_arena(tx)), name, body, clock_now());
+            id, PARAM(flow, to->flow->name), PARAM(endpoint, to->id),
+            PARAM(key, schema_fit_key(key, tx_arena(tx))), name, body, PARAM(now, clock_now()));
     return id;
 }
 
@@ -46,7 +48,7 @@ void delivery_queue_letter(Tx *tx, const Endpoint *to, const Letter *letter)
 {
     int64_t id = queue_one(tx, to, letter->key, letter->name, letter->body), cause = letter->cause;
     db_exec(tx, "UPDATE deliveries SET subject = :subject, return_address = :address WHERE id = :id",
-            letter->subject, letter->return_address, id);
+            letter->subject, PARAM(address, letter->return_address), id);
     if (cause)
         note_causes(tx, id, &(Ints){&cause, 1});
 }
@@ -76,10 +78,12 @@ void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int
             "due) VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, :headers, 1, 'waiting', "
             "CASE WHEN NOT EXISTS "
             "(SELECT 1 FROM bundle_keys WHERE endpoint = :endpoint AND key IN :keys) THEN 0 END)",
-            id, to->flow->name, to->id, label, bundle->name, body, clock_now(),
-            db_blob(headers_pack(&bundle->headers, arena)), db_texts(&keys));
+            id, PARAM(flow, to->flow->name), PARAM(endpoint, to->id), PARAM(key, label), bundle->name, body,
+            PARAM(now, clock_now()), PARAM(headers, db_blob(headers_pack(&bundle->headers, arena))),
+            db_texts(&keys));
     for (size_t i = 0; i < keys.n; i++)
-        db_exec(tx, "INSERT INTO bundle_keys VALUES (:endpoint, :key, :id)", to->id, keys.items[i], id);
+        db_exec(tx, "INSERT INTO bundle_keys VALUES (:endpoint, :key, :id)", PARAM(endpoint, to->id),
+                PARAM(key, keys.items[i]), id);
     Ints causes = {0};
     for (size_t i = 0; i < bundle->messages.n; i++)
         list_add(arena, &causes, bundle->messages.items[i]->id);
@@ -88,15 +92,16 @@ void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int
 
 /* The first bundle, other than :id, that has the key of `k`. */
 #define FIRST_OTHER                                                                                          \
-    "(SELECT delivery FROM bundle_keys WHERE endpoint = k.endpoint AND key BETWEEN k.key AND k.key "         \
+    "(SELECT delivery FROM bundle_keys WHERE endpoint = k.endpoint AND seek(key, k.key) "                    \
     "AND delivery <> :id ORDER BY key, delivery LIMIT 1)"
 
 static void free_bundle_if_first(Tx *tx, int64_t id)
 {
-    db_exec(tx,
-            "UPDATE deliveries SET due = 0 WHERE id = :id AND state || '' = 'waiting' AND NOT EXISTS "
-            "(SELECT 1 FROM bundle_keys k WHERE delivery = :id AND " FIRST_OTHER " < :id)",
-            id);
+    db_exec(
+        tx,
+        "UPDATE deliveries SET due = 0 WHERE id = :id AND unindexed_text(state) = 'waiting' AND NOT EXISTS "
+        "(SELECT 1 FROM bundle_keys k WHERE delivery = :id AND " FIRST_OTHER " < :id)",
+        id);
 }
 
 void delivery_enter_bundle(Tx *tx, const Turn *bundle, const Strs *keys)
@@ -110,9 +115,9 @@ static void advance_bundles(Tx *tx, const Turn *ended)
 {
     Rows next = db_query(tx,
                          "SELECT DISTINCT " FIRST_OTHER
-                         " FROM bundle_keys k WHERE delivery = :id AND endpoint + 0 = :endpoint",
+                         " FROM bundle_keys k WHERE delivery = :id AND unindexed(endpoint) = :endpoint",
                          ended->id, ended->endpoint);
-    db_exec(tx, "DELETE FROM bundle_keys WHERE delivery = :id AND endpoint + 0 = :endpoint", ended->id,
+    db_exec(tx, "DELETE FROM bundle_keys WHERE delivery = :id AND unindexed(endpoint) = :endpoint", ended->id,
             ended->endpoint);
     for (int64_t id; rows_next(&next, &id);)
         if (id)
@@ -126,7 +131,7 @@ void delivery_advance(Tx *tx, const Turn *ended)
     else
         db_exec(tx,
                 "UPDATE deliveries SET due = 0 WHERE id = " FIRST_OPEN
-                " AND due IS NULL AND state || '' = 'waiting'",
+                " AND due IS NULL AND unindexed_text(state) = 'waiting'",
                 ended->endpoint, ended->key);
 }
 
@@ -139,7 +144,7 @@ int64_t delivery_repeat(Tx *tx, int64_t earlier)
         db_query(tx,
                  "INSERT INTO deliveries (id, " CONTENT ", changed, state) SELECT :id, " CONTENT
                  ", :now, 'waiting' FROM deliveries WHERE id = :earlier RETURNING endpoint, key, bundled",
-                 copy.id, clock_now(), earlier);
+                 copy.id, PARAM(now, clock_now()), earlier);
     rows_next(&rows, &copy.endpoint, &copy.key, &copy.bundled);
     undelivered_note_resend(tx, earlier);
     db_exec(tx, "INSERT INTO carried SELECT cause, :id FROM carried WHERE delivery = :earlier", copy.id,

@@ -17,7 +17,7 @@ UndeliveredList work_undelivered(Work *work, const Strs *keys)
                  "AND d.key IN :keys AND d." IS_OPEN " UNION ALL "
                  "SELECT delivery, key, name, 'discarded', (SELECT url FROM endpoints WHERE id = endpoint), "
                  "note FROM discards WHERE flow = :flow AND key IN :keys ORDER BY 1",
-                 work->flow, db_texts(&fitted));
+                 work->flow, PARAM(keys, db_texts(&fitted)));
     UndeliveredList list = {0};
     const char *state;
     for (Undelivered one;
@@ -45,7 +45,7 @@ void undelivered_note_discard(Tx *tx, int64_t delivery)
     db_exec(tx,
             "INSERT INTO discards SELECT flow, key, id, name, endpoint, note FROM deliveries "
             "WHERE id = :id AND subject IS NULL",
-            delivery);
+            PARAM(id, delivery));
 }
 
 void undelivered_note_resend(Tx *tx, int64_t delivery)
@@ -53,5 +53,5 @@ void undelivered_note_resend(Tx *tx, int64_t delivery)
     db_exec(tx,
             "DELETE FROM discards WHERE (flow, key, name, endpoint) IN "
             "(SELECT flow, key, name, endpoint FROM deliveries WHERE id = :id)",
-            delivery);
+            PARAM(id, delivery));
 }

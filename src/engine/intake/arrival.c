@@ -39,8 +39,8 @@ static Rows find_by_key(Tx *tx, const Incoming *incoming, Str request_key)
                     "SELECT id, digest FROM arrivals WHERE flow = :flow AND request_key = :key "
                     "AND COALESCE(partner, '') = :partner AND received > :since "
                     "ORDER BY request_key DESC, id DESC LIMIT 1",
-                    incoming->flow->name, request_key, str_of(incoming->origin.partner),
-                    clock_now() - REQUEST_KEY_LIFE);
+                    PARAM(flow, incoming->flow->name), PARAM(key, request_key),
+                    str_of(incoming->origin.partner), PARAM(since, clock_now() - REQUEST_KEY_LIFE));
 }
 
 bool arrival_key_came_before(Tx *tx, const Incoming *incoming)
@@ -85,7 +85,7 @@ void arrival_add(Tx *tx, Incoming *incoming)
     if (incoming->incidental)
         db_exec(tx,
                 "UPDATE flows SET last_incidental = :id, file_before = " LAST_FILE_TIME " WHERE name = :flow",
-                id, flow->name);
+                id, PARAM(flow, flow->name));
     const ArrivalOrigin *origin = &incoming->origin;
     int64_t came_with = incoming->enclosed && !incoming->came_with ? id : incoming->came_with;
     int64_t own_time = origin->own_time > 0 ? MIN(origin->own_time, now) : now;
@@ -94,18 +94,21 @@ void arrival_add(Tx *tx, Incoming *incoming)
         "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
         ":request_key, :return_address, :headers, :partner, :sender, :actor, :endpoint, :format, :own_time, "
         ":cause, :replay_of, :came_with, :is_cover, 0, 0)",
-        id, flow->name, name, origin->source, now, draft_size(draft), body, db_blob(draft_digest(draft)),
-        request_key.n > 0 ? request_key.p : NULL, incoming->return_address,
-        db_blob(headers_pack(&incoming->headers, arena)), origin->partner, sender_kind_names[origin->sender],
-        origin->actor, db_id(origin->endpoint), arrival_format_names[origin->format], own_time,
-        db_id(origin->cause), db_id(origin->rank), db_id(came_with), incoming->is_cover);
+        id, PARAM(flow, flow->name), name, origin->source, now, PARAM(size, draft_size(draft)), body,
+        PARAM(digest, db_blob(draft_digest(draft))),
+        PARAM(request_key, request_key.n > 0 ? request_key.p : NULL), incoming->return_address,
+        PARAM(headers, db_blob(headers_pack(&incoming->headers, arena))), origin->partner,
+        PARAM(sender, sender_kind_names[origin->sender]), origin->actor, db_id(origin->endpoint),
+        PARAM(format, arrival_format_names[origin->format]), own_time, db_id(origin->cause),
+        PARAM(replay_of, db_id(origin->rank)), db_id(came_with), incoming->is_cover);
     reference_add(tx, str_of(name), id);
 
     Str key = flow->kind->split ? STR("") : flow->kind->key_of(flow->settings, name);
     db_exec(tx,
             "INSERT INTO messages (id, flow, arrival, state, key, body, changed, whole) "
             "VALUES (:id, :flow, :id, 'waiting', :key, :body, :now, :whole)",
-            id, flow->name, schema_fit_key(key, arena), body, now, flow->kind->split != NULL);
+            id, PARAM(flow, flow->name), PARAM(key, schema_fit_key(key, arena)), body, now,
+            PARAM(whole, flow->kind->split != NULL));
     incoming->id = id;
     incoming->result = INCOMING_NEW;
 }

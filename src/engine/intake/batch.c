@@ -114,7 +114,7 @@ static bool add_note(Tx *tx, const Endpoint *endpoint, const Item *item, Str dig
         "INSERT INTO source_items VALUES (:endpoint, :name, :stamp, :digest) "
         "ON CONFLICT (endpoint, name) DO UPDATE SET stamp = :stamp, digest = :digest "
         "WHERE source_items.stamp <> :stamp OR source_items.digest <> :digest RETURNING endpoint",
-        endpoint->id, db_blob(str_of(item->name)), item->stamp, db_blob(digest));
+        PARAM(endpoint, endpoint->id), db_blob(str_of(item->name)), item->stamp, db_blob(digest));
 }
 
 static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, const Unpacked *unpacked)
@@ -130,7 +130,8 @@ static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, c
         if (db_number(tx,
                       "SELECT id FROM enclosures WHERE endpoint = :endpoint AND identity = :identity "
                       "AND digest = :digest AND (stamp <> :stamp OR serial >= :serial)",
-                      endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp, serial))
+                      PARAM(endpoint, endpoint->id), identity,
+                      PARAM(digest, db_blob(draft_digest(arrivals[i].body))), item->stamp, serial))
             continue;
         arrivals[i].came_with = first;
         arrival_add(tx, &arrivals[i]);
@@ -143,8 +144,8 @@ static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, c
             "ON CONFLICT (endpoint, identity, digest) DO UPDATE SET item = :item, missed = 0, serial = CASE "
             "WHEN enclosures.stamp = :stamp AND enclosures.serial < :serial THEN :serial "
             "ELSE enclosures.serial END",
-            endpoint->id, identity, db_blob(draft_digest(arrivals[i].body)), item->stamp, db_next_id(tx),
-            db_blob(str_of(item->name)), serial);
+            PARAM(endpoint, endpoint->id), identity, PARAM(digest, db_blob(draft_digest(arrivals[i].body))),
+            item->stamp, PARAM(id, db_next_id(tx)), PARAM(item, db_blob(str_of(item->name))), serial);
 }
 
 static void store(Tx *tx, void *arg)
@@ -183,5 +184,5 @@ void haul_drop_notes(Tx *tx, const Endpoint *endpoint, const Strs *names)
 {
     for (size_t i = 0; i < names->n; i++)
         db_exec(tx, "DELETE FROM source_items WHERE endpoint = :id AND name = :name", endpoint->id,
-                db_blob(names->items[i]));
+                PARAM(name, db_blob(names->items[i])));
 }

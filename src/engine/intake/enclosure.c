@@ -32,7 +32,7 @@ static const char *reason_to_filter(Tx *tx, const Message *whole, int64_t first)
 {
     bool beside_data = db_number(
         tx, "SELECT id FROM arrivals WHERE came_with = :first AND id < :id AND off_topic = 0 LIMIT 1", first,
-        whole->arrival);
+        PARAM(id, whole->arrival));
     if (!beside_data || whole->origin.format == FORMAT_TEXT || !foreign_is_for_display(whole->body))
         return NULL;
     return arena_printf(tx_arena(tx), "It is %s, and the mail has other data", foreign_format(whole->body));
@@ -48,7 +48,7 @@ void enclosure_judge(Tx *tx, Message *whole, bool gave_data)
     Rows rows = db_query(tx,
                          "UPDATE arrivals SET off_topic = :off_topic, answered = answered * :no_news "
                          "WHERE id = :id AND came_with IS NOT NULL RETURNING came_with, is_cover",
-                         off_topic, no_news, whole->arrival);
+                         off_topic, no_news, PARAM(id, whole->arrival));
     int64_t first;
     bool is_cover;
     if (!rows_next(&rows, &first, &is_cover) || !refused || !off_topic)

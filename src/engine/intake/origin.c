@@ -24,7 +24,7 @@ ArrivalOrigin origin_of(const OriginRow *row)
 ArrivalOrigin origin_fetch(Tx *tx, int64_t arrival)
 {
     OriginRow row = {0};
-    Rows rows = db_query(tx, "SELECT " ORIGIN_COLUMNS " FROM arrivals a WHERE id = :id", arrival);
+    Rows rows = db_query(tx, "SELECT " ORIGIN_COLUMNS " FROM arrivals a WHERE id = :id", PARAM(id, arrival));
     if (!rows_next(&rows, ORIGIN_SLOTS(row)))
         tx_fail(tx, ERROR_NOT_FOUND, "there is no arrival %" PRId64, arrival);
     return origin_of(&row);

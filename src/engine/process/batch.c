@@ -79,7 +79,7 @@ static const Stuck *look_again(Tx *tx, const Task *task)
                  "ELSE 2 END FROM messages s WHERE s.flow = m.flow AND s.key = m.key AND m.key <> '' "
                  "AND s." IS_STUCK " ORDER BY s.arrival, s.id LIMIT 1) FROM messages m "
                  "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
-                 task->flow->name, task->n);
+                 PARAM(flow, task->flow->name), task->n);
     const Entry *entries = task->items;
     Stuck *stuck = arena_make(tx_arena(tx), Stuck, task->n);
     for (size_t i = 0; i < task->n; i++) {

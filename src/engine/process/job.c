@@ -30,7 +30,7 @@ static bool marks_unchanged(Tx *tx, const Task *task)
         list_add(tx_arena(tx), &ids, marks[i].version);
     }
     return db_number(tx, "SELECT COUNT(*) FROM marks WHERE flow = :flow AND key IN :keys AND id IN :ids",
-                     task->flow->name, db_texts(&keys), db_ints(&ids)) == (int64_t)task->n;
+                     PARAM(flow, task->flow->name), db_texts(&keys), db_ints(&ids)) == (int64_t)task->n;
 }
 
 static void publish(Tx *tx, void *arg)
@@ -46,7 +46,7 @@ static void publish(Tx *tx, void *arg)
             db_exec(tx,
                     "UPDATE marks SET id = :id, due = :due, patient = 0, crashes = 0 "
                     "WHERE flow = :flow AND key = :key",
-                    db_next_id(tx), AT_ONCE, work.flow, mark->key);
+                    PARAM(id, db_next_id(tx)), PARAM(due, AT_ONCE), work.flow, mark->key);
         else
             db_exec(tx, "DELETE FROM marks WHERE flow = :flow AND key = :key", work.flow, mark->key);
         alert_end(tx, work.flow, alert_subject(mark, work.arena));
@@ -67,7 +67,7 @@ static void park(Tx *tx, void *arg)
     const char *flow = job->task->flow->name;
     const Mark *mark = job->task->items;
     db_exec(tx, "UPDATE marks SET due = :never, patient = 1 WHERE flow = :flow AND key = :key AND id = :id",
-            NEVER, flow, mark->key, mark->version);
+            PARAM(never, NEVER), flow, mark->key, PARAM(id, mark->version));
     alert_raise(tx, flow, alert_subject(mark, tx_arena(tx)),
                 arena_printf(tx_arena(tx), "Nothing is sent for %.*s until its data comes again. %s",
                              STR_ARG(mark->key), job->cause));
@@ -90,7 +90,8 @@ bool job_find(Tx *tx, size_t max, JobReach reach, Task *task)
     Rows rows = db_query(tx,
                          "SELECT key, id, crashes FROM marks WHERE flow = :flow AND due <= :horizon "
                          "AND (patient = 0 OR due <= :now) ORDER BY due LIMIT :n",
-                         task->flow->name, horizons[reach], now, MIN(max, MARKS_A_JOB));
+                         PARAM(flow, task->flow->name), PARAM(horizon, horizons[reach]), now,
+                         PARAM(n, MIN(max, MARKS_A_JOB)));
     LIST_OF(Mark) marks = {0};
     for (Mark mark = {0}; first_crashes == 0 && rows_next(&rows, &mark.key, &mark.version, &crashes);) {
         if (crashes > 0 && marks.n > 0)

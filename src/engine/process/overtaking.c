@@ -29,14 +29,14 @@ static const Message *later_in_batch(Message *const *messages, size_t i)
 /* A message's key is one of its references, and those have an index. */
 static void check_stored(Work *work, Message *message)
 {
-    Rows rows =
-        db_query(work->tx,
-                 "SELECT m.id, a.name FROM refs r CROSS JOIN messages m CROSS JOIN arrivals a "
-                 "WHERE r.ref = :ref AND m.id = r.owner AND a.id = m.arrival AND m.flow || '' = :flow "
-                 "AND m.key || '' = :key AND m.state || '' = 'done' AND (" ARRIVAL_RANK " > :rank "
-                 "OR (m.arrival + 0 = :arrival AND m.id > :id)) LIMIT 1",
-                 reference_fold(message->key, work->arena), work->flow, message->key, message->origin.rank,
-                 message->arrival, message->id);
+    Rows rows = db_query(
+        work->tx,
+        "SELECT m.id, a.name FROM refs r CROSS JOIN messages m CROSS JOIN arrivals a "
+        "WHERE r.ref = :ref AND m.id = r.owner AND a.id = m.arrival AND unindexed_text(m.flow) = :flow "
+        "AND unindexed_text(m.key) = :key AND unindexed_text(m.state) = 'done' AND (" ARRIVAL_RANK " > :rank "
+        "OR (unindexed(m.arrival) = :arrival AND m.id > :id)) LIMIT 1",
+        PARAM(ref, reference_fold(message->key, work->arena)), work->flow, message->key, message->origin.rank,
+        message->arrival, message->id);
     int64_t later;
     const char *file;
     if (rows_next(&rows, &later, &file))

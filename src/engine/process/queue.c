@@ -57,7 +57,7 @@ Entries queue_head(Tx *tx, const Flow *flow, size_t max)
                  "FROM messages m "
                  "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
                  "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
-                 flow->name, max);
+                 PARAM(flow, flow->name), PARAM(n, max));
     Entries entries = {arena_make(arena, Entry, rows.n), rows.n, rows.n};
     for (Entry *entry = entries.items; entry < entries.items + entries.n; entry++) {
         Message *message = &entry->message;
@@ -128,8 +128,8 @@ int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part)
     db_exec(tx,
             "INSERT INTO messages (id, flow, arrival, state, key, context, body, changed) "
             "VALUES (:id, :flow, :arrival, 'waiting', :key, :context, :body, :now)",
-            id, flow, arrival, schema_fit_key(part->key, tx_arena(tx)), db_blob(part->context), body,
-            clock_now());
+            id, flow, arrival, PARAM(key, schema_fit_key(part->key, tx_arena(tx))), db_blob(part->context),
+            body, PARAM(now, clock_now()));
     return id;
 }
 
@@ -150,10 +150,11 @@ void queue_record(Tx *tx, const Message *message)
             "UPDATE messages SET state = :state, code = :code, detail = :detail, note = :note, problems = "
             ":problems, "
             "consent = :asks_consent, changed = :now, crashes = 0 WHERE id = :id",
-            message_state_names[message->state], sick ? sick->code : NULL,
-            sick ? problem_detail(sick, arena) : NULL,
-            sick ? problems_cause(&message->problems, arena) : message->note,
-            problems_text(&message->problems, arena), sick && sick->overridable, clock_now(), message->id);
+            PARAM(state, message_state_names[message->state]), PARAM(code, sick ? sick->code : NULL),
+            PARAM(detail, sick ? problem_detail(sick, arena) : NULL),
+            PARAM(note, sick ? problems_cause(&message->problems, arena) : message->note),
+            PARAM(problems, problems_text(&message->problems, arena)),
+            PARAM(asks_consent, sick && sick->overridable), PARAM(now, clock_now()), message->id);
     references_add(tx, &message->references, message->id);
     /* An arrival that is one message is known by its name already. */
     if (message->id != message->arrival)
@@ -200,11 +201,12 @@ bool queue_refuse(Hub *hub, const Entry *entry, const ProblemDef *def, const cha
 
 void queue_release(Tx *tx, const char *flow, Str key)
 {
-    db_exec(tx,
-            "UPDATE messages SET state = 'waiting', note = NULL WHERE state || '' = 'held' AND id IN "
-            "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
-            " ORDER BY arrival, id LIMIT :n)",
-            flow, key, QUEUE_BATCH);
+    db_exec(
+        tx,
+        "UPDATE messages SET state = 'waiting', note = NULL WHERE unindexed_text(state) = 'held' AND id IN "
+        "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
+        " ORDER BY arrival, id LIMIT :n)",
+        flow, key, PARAM(n, QUEUE_BATCH));
 }
 
 void queue_close_cases(Tx *tx, const char *flow, const Message *message)
@@ -220,8 +222,8 @@ void queue_close_cases(Tx *tx, const char *flow, const Message *message)
             " AND (arrival, id) < (:arrival, :id) AND (SELECT " ARRIVAL_RANK " FROM arrivals a "
             "WHERE a.id = m.arrival) <= :rank AND (by_job = 1 OR NOT EXISTS "
             "(SELECT 1 FROM messages WHERE id = :message AND by_job = 1)) ORDER BY arrival, id LIMIT 10000)",
-            reason, clock_now(), flow, message->key, message->arrival, before, message->origin.rank,
-            message->id);
+            reason, PARAM(now, clock_now()), flow, message->key, message->arrival, PARAM(id, before),
+            message->origin.rank, PARAM(message, message->id));
 }
 
 Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)
@@ -231,7 +233,7 @@ Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)
         Rows rows = db_query(tx,
                              "SELECT id FROM messages WHERE flow = :flow AND state = :state "
                              "AND arrival = :arrival ORDER BY arrival, id LIMIT :n",
-                             flow, *state, arrival, max);
+                             flow, PARAM(state, *state), arrival, PARAM(n, max));
         for (int64_t id; rows_next(&rows, &id);)
             list_add(tx_arena(tx), &ids, id);
     }

@@ -11,7 +11,7 @@
 #define IS_STUCK "state IN ('hospital', 'held')"
 
 /* Spelled as in the index messages_by_cause. It keeps a planner from the index on all states. */
-#define IS_A_CASE "state || '' = 'hospital'"
+#define IS_A_CASE "unindexed_text(state) = 'hospital'"
 
 /* Values of a message's `consent`. */
 #define CONSENT_ASKED "1"

@@ -22,8 +22,8 @@ typedef struct {
 void report_owe(Tx *tx, const Flow *flow, int64_t arrival)
 {
     if (flow->endpoints[ROLE_REPORT_TO].n > 0)
-        db_exec(tx, "INSERT INTO reports (flow, id) VALUES (:flow, :id) ON CONFLICT DO NOTHING", flow->name,
-                arrival);
+        db_exec(tx, "INSERT INTO reports (flow, id) VALUES (:flow, :id) ON CONFLICT DO NOTHING",
+                PARAM(flow, flow->name), PARAM(id, arrival));
 }
 
 static void visit_page(Tx *tx, const Ints *ids, void (*visit)(const Outcome *outcome, void *user), void *user)
@@ -103,7 +103,7 @@ typedef struct {
 
 #define SELECT_SUBJECTS                                                                                      \
     "SELECT a.id, a.name, a.received, a.off_topic, a.is_cover, (SELECT note FROM messages "                  \
-    "WHERE id = a.id AND state || '' = 'filtered' AND a.off_topic = 1) FROM arrivals a "
+    "WHERE id = a.id AND unindexed_text(state) = 'filtered' AND a.off_topic = 1) FROM arrivals a "
 
 static bool next_subject(Rows *rows, Subject *subject)
 {
@@ -146,7 +146,7 @@ static void write_reply(Work *work, const Subject *own, Report *report)
 static void write_report(Work *work, int64_t arrival, Report *report)
 {
     Subject own;
-    Rows rows = db_query(work->tx, SELECT_SUBJECTS "WHERE a.id = :id", arrival);
+    Rows rows = db_query(work->tx, SELECT_SUBJECTS "WHERE a.id = :id", PARAM(id, arrival));
     if (!next_subject(&rows, &own))
         return;
     report->text = report_on(work, &own);
@@ -157,7 +157,7 @@ static void write_report(Work *work, int64_t arrival, Report *report)
                     "(SELECT 1 FROM arrivals o JOIN reports r ON r.flow = o.flow AND r.id = o.id "
                     "WHERE o.came_with = a.came_with AND o.id > a.id) AND (a.came_with IS NULL OR EXISTS "
                     "(SELECT 1 FROM arrivals o WHERE o.came_with = a.came_with AND o.answered = 0))",
-                    arrival);
+                    PARAM(id, arrival));
     if (rows_next(&rows, &report->first, &report->return_address) && report->return_address)
         write_reply(work, &own, report);
 }
@@ -186,8 +186,8 @@ bool report_find(Tx *tx, Task *task)
                  "SELECT r.id, a.name, a.received, r.crashes FROM reports r "
                  "LEFT JOIN arrivals a ON a.id = r.id WHERE r.flow = :flow AND NOT EXISTS "
                  "(SELECT 1 FROM arrivals o JOIN messages m ON m.id = o.id WHERE o.came_with = a.came_with "
-                 "AND m.state || '' = 'waiting') ORDER BY r.id LIMIT 1",
-                 task->flow->name);
+                 "AND unindexed_text(m.state) = 'waiting') ORDER BY r.id LIMIT 1",
+                 PARAM(flow, task->flow->name));
     Arrival *arrival = arena_make(tx_arena(tx), Arrival, 1);
     int64_t crashes;
     if (!rows_next(&rows, &arrival->id, &arrival->name, &arrival->received, &crashes))

@@ -32,16 +32,17 @@ static bool find_task(const Runner *self, Tx *tx, Task *task)
 static void take_over(Tx *tx, void *arg)
 {
     const Runner *self = arg;
-    if (db_number(tx, "SELECT busy FROM flows WHERE name = :flow", self->flow->name))
+    if (db_number(tx, "SELECT busy FROM flows WHERE name = :flow", PARAM(flow, self->flow->name)))
         trial_accuse(tx, self->flow);
-    db_exec(tx, "UPDATE flows SET busy = :node WHERE name = :flow", self->worker.hub->node, self->flow->name);
+    db_exec(tx, "UPDATE flows SET busy = :node WHERE name = :flow", self->worker.hub->node,
+            PARAM(flow, self->flow->name));
 }
 
 static void hand_back(Tx *tx, void *arg)
 {
     const Runner *self = arg;
-    db_exec(tx, "UPDATE flows SET busy = 0 WHERE name = :flow AND busy = :node", self->flow->name,
-            self->worker.hub->node);
+    db_exec(tx, "UPDATE flows SET busy = 0 WHERE name = :flow AND busy = :node",
+            PARAM(flow, self->flow->name), self->worker.hub->node);
 }
 
 static bool run_task(Runner *self, const Task *task, GError **error)
@@ -81,7 +82,8 @@ static void load_added_codes(Tx *tx, const Flow *flow)
     const Reading *reading = flow_reading(flow);
     if (!reading)
         return;
-    Rows rows = db_query(tx, "SELECT code_table || ' ' || code FROM codes WHERE flow = :flow", flow->name);
+    Rows rows = db_query(tx, "SELECT code_table || ' ' || code FROM codes WHERE flow = :flow",
+                         PARAM(flow, flow->name));
     code_tables_set_added(reading->tables, rows_texts(rows, tx_arena(tx)));
 }
 
@@ -95,7 +97,8 @@ static Step step(Worker *worker, GError **error)
     bool found = find_task(self, tx, &task);
     if (found)
         load_added_codes(tx, self->flow);
-    int64_t busy = found ? db_number(tx, "SELECT busy FROM flows WHERE name = :flow", self->flow->name) : 0;
+    int64_t busy =
+        found ? db_number(tx, "SELECT busy FROM flows WHERE name = :flow", PARAM(flow, self->flow->name)) : 0;
     if (!db_commit(tx, error))
         return STEP_FAILED;
     if (!found)

@@ -49,7 +49,7 @@ static void store_pending(Tx *tx, void *arg)
     db_exec(tx,
             "UPDATE messages SET parts = :parts, parts_hash = :hash, "
             "crashes = CASE WHEN crashes > 0 THEN 1 ELSE 0 END WHERE id = :id",
-            self->n_emitted, (int64_t)self->hash, whole->id);
+            PARAM(parts, self->n_emitted), (int64_t)self->hash, whole->id);
 }
 
 static bool flush(Splitter *self)
@@ -105,10 +105,11 @@ static void drop_some(Tx *tx, void *arg)
     const Entry *whole = drop->task->items;
     if (!check_unchanged(tx, whole))
         return;
-    Rows rows = db_query(tx,
-                         "SELECT id, body FROM messages WHERE flow = :flow AND state = 'waiting' "
-                         "AND arrival = :arrival AND id > :arrival ORDER BY arrival, id LIMIT :n",
-                         drop->task->flow->name, whole->message.arrival, PARTS_A_COMMIT);
+    Rows rows =
+        db_query(tx,
+                 "SELECT id, body FROM messages WHERE flow = :flow AND state = 'waiting' "
+                 "AND arrival = :arrival AND id > :arrival ORDER BY arrival, id LIMIT :n",
+                 PARAM(flow, drop->task->flow->name), whole->message.arrival, PARAM(n, PARTS_A_COMMIT));
     for (int64_t id, body; rows_next(&rows, &id, &body);) {
         db_exec(tx, "DELETE FROM messages WHERE id = :id", id);
         body_delete(tx, body);
@@ -116,7 +117,7 @@ static void drop_some(Tx *tx, void *arg)
     /* Until the last has gone, the spoilt hash keeps any split from building on the rest. */
     drop->finished = rows.n < PARTS_A_COMMIT;
     db_exec(tx, "UPDATE messages SET parts = :parts, parts_hash = 0 WHERE id = :id",
-            drop->finished ? 0 : whole->parts, whole->message.id);
+            PARAM(parts, drop->finished ? 0 : whole->parts), whole->message.id);
 }
 
 static bool drop_parts(const Task *task, GError **error)

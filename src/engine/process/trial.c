@@ -14,21 +14,21 @@ void trial_accuse(Tx *tx, const Flow *flow)
         tx,
         "UPDATE messages SET crashes = 1 WHERE crashes = 0 AND id IN "
         "(SELECT id FROM messages WHERE flow = :flow AND state = 'waiting' ORDER BY arrival, id LIMIT :n)",
-        flow->name, QUEUE_BATCH);
+        PARAM(flow, flow->name), PARAM(n, QUEUE_BATCH));
     db_exec(tx,
             "UPDATE marks SET crashes = 1 WHERE crashes = 0 AND flow = :flow AND key IN "
             "(SELECT key FROM marks WHERE flow = :flow ORDER BY due LIMIT :n)",
-            flow->name, QUEUE_BATCH);
-    db_exec(tx, "UPDATE reports SET crashes = 1 WHERE crashes = 0 AND flow = :flow", flow->name);
+            PARAM(flow, flow->name), PARAM(n, QUEUE_BATCH));
+    db_exec(tx, "UPDATE reports SET crashes = 1 WHERE crashes = 0 AND flow = :flow", PARAM(flow, flow->name));
 }
 
 static void set_crashes(Tx *tx, const Task *task, int64_t from, int64_t to)
 {
     const char *sql = arena_printf(tx_arena(tx),
                                    "UPDATE %s SET crashes = :to "
-                                   "WHERE id = :id AND flow || '' = :flow AND crashes = :from",
+                                   "WHERE id = :id AND unindexed_text(flow) = :flow AND crashes = :from",
                                    task->kind->table);
-    db_exec(tx, sql, to, task->id, task->flow->name, from);
+    db_exec(tx, sql, to, task->id, PARAM(flow, task->flow->name), from);
 }
 
 static void charge(Tx *tx, void *arg)

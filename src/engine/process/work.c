@@ -87,18 +87,20 @@ void work_mark(Work *work, Str key, int64_t quiet)
 {
     /* What is due at once stays so if the clock steps back. 0 is for a job that is under way. */
     int64_t due = quiet > 0 ? work->now + quiet : 1;
-    db_exec(work->tx, MARK(":due"), work->flow, key, db_next_id(work->tx), due, false);
+    db_exec(work->tx, MARK(":due"), work->flow, key, PARAM(id, db_next_id(work->tx)), due,
+            PARAM(patient, false));
 }
 
 void work_mark_within(Work *work, Str key, int64_t delay)
 {
     db_exec(work->tx, MARK("CASE WHEN marks.due < :due THEN marks.due ELSE :due END"), work->flow, key,
-            db_next_id(work->tx), work->now + delay, false);
+            PARAM(id, db_next_id(work->tx)), PARAM(due, work->now + delay), PARAM(patient, false));
 }
 
 void work_remind(Work *work, Str key, int64_t delay)
 {
-    db_exec(work->tx, MARK(":due"), work->flow, key, db_next_id(work->tx), work->now + delay, true);
+    db_exec(work->tx, MARK(":due"), work->flow, key, PARAM(id, db_next_id(work->tx)),
+            PARAM(due, work->now + delay), PARAM(patient, true));
 }
 
 /* A flow's tables may remember an arrival for longer than `retention` does. */
@@ -108,7 +110,7 @@ static void revive_arrival(Work *work, int64_t id)
             "INSERT INTO arrivals (id, flow, name, source, received, size, body, digest) "
             "VALUES (:id, :flow, 'stored data', 'an arrival that has since been removed', :now, 0, 0, "
             ":digest) ON CONFLICT DO NOTHING",
-            id, work->flow, work->now, db_blob(STR("")));
+            id, work->flow, work->now, PARAM(digest, db_blob(STR(""))));
 }
 
 void work_open_case(Work *work, const Message *message)
@@ -129,7 +131,7 @@ void work_close_case(Work *work, Str key, const char *reason)
             "UPDATE messages SET state = 'filtered', note = :reason, changed = :now WHERE id IN "
             "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
             " AND by_job = 1 ORDER BY arrival, id LIMIT 10000)",
-            reason, work->now, work->flow, schema_fit_key(key, work->arena));
+            reason, work->now, work->flow, PARAM(key, schema_fit_key(key, work->arena)));
 }
 
 void work_retry_cases(Work *work, Str key)
@@ -138,7 +140,7 @@ void work_retry_cases(Work *work, Str key)
             "UPDATE messages SET state = 'waiting', note = NULL, consent = 0, changed = :now WHERE id IN "
             "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK " AND " IS_A_CASE
             " ORDER BY arrival, id LIMIT 10000)",
-            work->now, work->flow, schema_fit_key(key, work->arena));
+            work->now, work->flow, PARAM(key, schema_fit_key(key, work->arena)));
 }
 
 void work_raise_alert(Work *work, const char *subject, const char *text)

@@ -5,13 +5,14 @@
 
 const Message *work_recall_file(Work *work, const char *key)
 {
-    Rows rows = db_query(work->tx,
-                         "SELECT m.id, m.arrival, m.context, m.body, m.original IS NOT NULL FROM refs r "
-                         "CROSS JOIN messages m CROSS JOIN arrivals a WHERE r.ref = :ref AND m.id = r.owner "
-                         "AND a.id = m.arrival AND m.flow || '' = :flow AND m.key || '' = :key "
-                         "AND m.state || '' = 'done' AND m.by_job = 0 AND a.format <> 'edit' "
-                         "ORDER BY m.arrival + 0 DESC, m.id + 0 LIMIT 1",
-                         reference_fold(str_of(key), work->arena), work->flow, key);
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT m.id, m.arrival, m.context, m.body, m.original IS NOT NULL FROM refs r "
+                 "CROSS JOIN messages m CROSS JOIN arrivals a WHERE r.ref = :ref AND m.id = r.owner "
+                 "AND a.id = m.arrival AND unindexed_text(m.flow) = :flow AND unindexed_text(m.key) = :key "
+                 "AND unindexed_text(m.state) = 'done' AND m.by_job = 0 AND a.format <> 'edit' "
+                 "ORDER BY unindexed(m.arrival) DESC, unindexed(m.id) LIMIT 1",
+                 PARAM(ref, reference_fold(str_of(key), work->arena)), work->flow, key);
     Message *message = arena_make(work->arena, Message, 1);
     *message = (Message){.file = "", .problems.arena = work->arena};
     int64_t body;

@@ -22,7 +22,7 @@ struct Draft {
 
 static void put_chunk(Tx *tx, int64_t id, int64_t seq, Str bytes)
 {
-    db_exec(tx, "INSERT INTO chunks VALUES (:body, :seq, :bytes)", id, seq, db_blob(bytes));
+    db_exec(tx, "INSERT INTO chunks VALUES (:body, :seq, :bytes)", PARAM(body, id), seq, db_blob(bytes));
 }
 
 static int64_t put_tail(Tx *tx, int64_t id, int64_t size, Str tail)
@@ -75,9 +75,10 @@ Str body_get_piece(Tx *tx, int64_t id, int64_t size, int64_t offset)
 {
     check_kept(tx, id);
     int64_t seq = offset / CHUNK_SIZE;
-    Rows rows = seq < size / CHUNK_SIZE
-                    ? db_query(tx, "SELECT bytes FROM chunks WHERE body = :body AND seq = :seq", id, seq)
-                    : db_query(tx, "SELECT tail FROM bodies WHERE id = :id", id);
+    Rows rows =
+        seq < size / CHUNK_SIZE
+            ? db_query(tx, "SELECT bytes FROM chunks WHERE body = :body AND seq = :seq", PARAM(body, id), seq)
+            : db_query(tx, "SELECT tail FROM bodies WHERE id = :id", id);
     Str piece = STR("");
     if (!rows_next(&rows, &piece) || (int64_t)piece.n != MIN(CHUNK_SIZE, size - seq * CHUNK_SIZE))
         tx_fail(tx, ERROR_BUG, "the store has lost part of body %" PRId64, id);
@@ -132,7 +133,7 @@ static void flush(Tx *tx, void *arg)
         check_alive(tx, draft->id);
     self->id = draft->id ? draft->id : db_next_id(tx);
     db_exec(tx, "INSERT INTO drafts VALUES (:id, :now) ON CONFLICT (id) DO UPDATE SET written = :now",
-            self->id, clock_now());
+            self->id, PARAM(now, clock_now()));
     put_chunk(tx, self->id, draft->size / CHUNK_SIZE - 1, str_of_string(draft->tail));
 }
 
@@ -196,13 +197,13 @@ static void sweep(Tx *tx, void *arg)
 {
     int64_t id = *(int64_t *)arg;
     db_exec(tx, "UPDATE drafts SET written = 0 WHERE id = :id AND written < :old", id,
-            clock_now() - DRAFT_LIFE);
+            PARAM(old, clock_now() - DRAFT_LIFE));
     if (!db_number(tx, "SELECT COUNT(*) FROM drafts WHERE id = :id AND written = 0", id))
         return;
     db_exec(tx,
             "DELETE FROM chunks WHERE body = :id "
             "AND seq IN (SELECT seq FROM chunks WHERE body = :id ORDER BY seq LIMIT :n)",
-            id, CHUNKS_A_SWEEP);
+            id, PARAM(n, CHUNKS_A_SWEEP));
     db_exec(tx, "DELETE FROM drafts WHERE id = :id AND NOT EXISTS (SELECT 1 FROM chunks WHERE body = :id)",
             id);
 }
@@ -211,8 +212,8 @@ bool drafts_sweep(Hub *hub, Db *db, bool *swept, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     Tx *tx = db_begin(db, TX_READ, arena);
-    int64_t id =
-        db_number(tx, "SELECT id FROM drafts WHERE written < :old LIMIT 1", clock_now() - DRAFT_LIFE);
+    int64_t id = db_number(tx, "SELECT id FROM drafts WHERE written < :old LIMIT 1",
+                           PARAM(old, clock_now() - DRAFT_LIFE));
     *swept = id != 0;
     return db_commit(tx, error) && (!id || hub_write(hub, sweep, &id, error));
 }

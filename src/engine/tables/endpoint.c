@@ -126,7 +126,7 @@ static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role, Endpoin
     Rows rows = db_query(tx,
                          "SELECT id, topic, url, identity, url_file, receivers, retired FROM endpoints "
                          "WHERE flow = :flow AND role = :role ORDER BY receivers IS NULL, id",
-                         flow->name, role_names[role]);
+                         PARAM(flow, flow->name), PARAM(role, role_names[role]));
     for (StoredEndpoint row; rows_next(&rows, &row.id, &row.topic, &row.url, &row.identity, &row.url_file,
                                        &row.receivers, &row.retired);) {
         Endpoint *known = endpoints_find(&flow->endpoints[role], row.identity, row.receivers);
@@ -150,8 +150,9 @@ static void save_enrolled(Tx *tx, const Endpoint *endpoint)
             "ON CONFLICT (id) DO UPDATE SET "
             "url = :url, identity = :identity, url_file = :url_file, "
             "receivers = :receivers, retired = 0",
-            endpoint->id, endpoint->flow->name, role_names[endpoint->role], endpoint->url, endpoint->identity,
-            endpoint->url_file, str_of(endpoint->topic), endpoint->receivers, clock_now());
+            endpoint->id, PARAM(flow, endpoint->flow->name), PARAM(role, role_names[endpoint->role]),
+            endpoint->url, endpoint->identity, endpoint->url_file, str_of(endpoint->topic),
+            endpoint->receivers, PARAM(now, clock_now()));
 }
 
 static void follow_the_gone(Tx *tx, const Endpoint *endpoint, const StoredEndpoints *gone)
@@ -181,7 +182,8 @@ static void enrol_added(Tx *tx, Endpoint *endpoint, const Endpoints *added, cons
     if (!former)
         follow_the_gone(tx, endpoint, gone);
     else if (!is_same_place(former->url, endpoint->url))
-        db_exec(tx, "UPDATE endpoints SET added = :now WHERE id = :id", clock_now(), endpoint->id);
+        db_exec(tx, "UPDATE endpoints SET added = :now WHERE id = :id", PARAM(now, clock_now()),
+                endpoint->id);
 }
 
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role)
@@ -214,7 +216,8 @@ void endpoints_retire(Tx *tx, const char *flow)
 
 void endpoint_note_success(Tx *tx, const Endpoint *endpoint)
 {
-    db_exec(tx, "UPDATE endpoints SET last_success = :now WHERE id = :id", clock_now(), endpoint->id);
+    db_exec(tx, "UPDATE endpoints SET last_success = :now WHERE id = :id", PARAM(now, clock_now()),
+            endpoint->id);
 }
 
 void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, int64_t retry_at)
@@ -222,7 +225,7 @@ void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, 
     db_exec(tx,
             "UPDATE endpoints SET error = :cause, retry_at = :retry_at, failing_since = "
             "COALESCE(failing_since, :now) WHERE id = :id",
-            cause, retry_at, clock_now(), endpoint->id);
+            cause, retry_at, PARAM(now, clock_now()), endpoint->id);
     const char *verb = endpoint->role == ROLE_FROM   ? "take from"
                        : flow_is_own(endpoint->flow) ? "send alerts to"
                                                      : "deliver to";
@@ -249,7 +252,7 @@ bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint)
     Rows rows = db_query(tx,
                          "UPDATE deliveries SET due = 0 WHERE id IN (SELECT id FROM deliveries "
                          "WHERE endpoint = :id AND due > 0 ORDER BY due, id LIMIT :n) RETURNING id",
-                         endpoint->id, BATCH);
+                         endpoint->id, PARAM(n, BATCH));
     return rows.n < BATCH;
 }
 
@@ -272,7 +275,8 @@ int64_t endpoint_last_success(Tx *tx, const Endpoint *endpoint)
 
 void endpoint_note_poll(Tx *tx, const Endpoint *endpoint)
 {
-    db_exec(tx, "UPDATE endpoints SET last_poll = :now WHERE id = :id", clock_now(), endpoint->id);
+    db_exec(tx, "UPDATE endpoints SET last_poll = :now WHERE id = :id", PARAM(now, clock_now()),
+            endpoint->id);
 }
 
 void endpoint_note_too_old(Tx *tx, const Endpoint *endpoint, int64_t count)

@@ -38,7 +38,7 @@ static void cut_urls(Tx *tx, const Column *column)
     for (size_t n = BATCH; n == BATCH;) {
         g_autoptr(Arena) arena = arena_new();
         Arena *lasting = tx_swap_arena(tx, arena);
-        Rows rows = db_query(tx, sql, id, BATCH);
+        Rows rows = db_query(tx, sql, PARAM(after, id), PARAM(n, BATCH));
         for (const char *flow, *text; rows_next(&rows, &id, &flow, &text);)
             rewrite(tx, column, id, text, url_cut_all(text, showing_in(flow), arena));
         n = rows.n;
@@ -72,8 +72,8 @@ static bool next_notice(Rows *rows, Notice *notice, Arena *arena)
 static void rewrite_notice(Tx *tx, const Notice *notice, const char *text, const char *subject)
 {
     if (!g_str_equal(notice->text, text))
-        db_exec(tx, "UPDATE bodies SET size = :size, tail = :tail WHERE id = :id", strlen(text),
-                db_blob(str_of(text)), notice->body);
+        db_exec(tx, "UPDATE bodies SET size = :size, tail = :tail WHERE id = :id", PARAM(size, strlen(text)),
+                PARAM(tail, db_blob(str_of(text))), PARAM(id, notice->body));
     rewrite(tx, &(Column){"deliveries", "subject"}, notice->delivery, notice->subject, subject);
 }
 
@@ -125,7 +125,7 @@ void scrub_store(Tx *tx)
     for (int64_t id; rows_next(&rows, &id, &flow, &url);) {
         const char *shown = url_shown(url, showing_in(flow), arena);
         db_exec(tx, "UPDATE endpoints SET url = :shown, identity = :identity WHERE id = :id", shown,
-                url_identity(url, arena), id);
+                PARAM(identity, url_identity(url, arena)), id);
         if (!g_str_equal(url, shown))
             redact_answers(tx, flow, url, shown);
     }

@@ -16,7 +16,8 @@ void reference_add(Tx *tx, Str reference, int64_t owner)
 {
     Str folded = reference_fold(reference, tx_arena(tx));
     if (folded.n > 0)
-        db_exec(tx, "INSERT INTO refs VALUES (:ref, :owner) ON CONFLICT DO NOTHING", folded, owner);
+        db_exec(tx, "INSERT INTO refs VALUES (:ref, :owner) ON CONFLICT DO NOTHING", PARAM(ref, folded),
+                owner);
 }
 
 /* A long list goes in one statement; for a short one that would cost more than it saves. */
@@ -35,5 +36,5 @@ void references_add(Tx *tx, const Strs *references, int64_t owner)
     if (folded.n > 0)
         db_exec(tx,
                 "INSERT INTO refs SELECT value, :owner FROM :refs r WHERE value <> '' ON CONFLICT DO NOTHING",
-                owner, db_texts(&folded));
+                owner, PARAM(refs, db_texts(&folded)));
 }

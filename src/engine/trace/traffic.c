@@ -11,7 +11,8 @@ void traffic_add(Tx *tx, const char *flow, Traffic traffic)
             "(:flow, 0, :handled, :refused, :delivered) "
             "ON CONFLICT (flow, hour) DO UPDATE SET handled = traffic.handled + :handled, "
             "refused = traffic.refused + :refused, delivered = traffic.delivered + :delivered",
-            flow, clock_now() / G_TIME_SPAN_HOUR, traffic.handled, traffic.refused, traffic.delivered);
+            flow, PARAM(hour, clock_now() / G_TIME_SPAN_HOUR), traffic.handled, traffic.refused,
+            traffic.delivered);
 }
 
 Traffic traffic_total(Tx *tx, const char *flow)

@@ -7,13 +7,13 @@ void alert_raise(Tx *tx, const char *flow, const char *subject, const char *text
     db_exec(tx,
             "INSERT INTO alerts (id, flow, subject, text, raised) VALUES (:id, :flow, :subject, :text, :now) "
             "ON CONFLICT (flow, subject) WHERE ended IS NULL DO UPDATE SET text = :text",
-            db_next_id(tx), flow, subject, text, clock_now());
+            PARAM(id, db_next_id(tx)), flow, subject, text, PARAM(now, clock_now()));
 }
 
 void alert_end(Tx *tx, const char *flow, const char *subject)
 {
     db_exec(tx, "UPDATE alerts SET ended = :now WHERE flow = :flow AND subject = :subject AND ended IS NULL",
-            clock_now(), flow, subject);
+            PARAM(now, clock_now()), flow, subject);
 }
 
 bool alert_is_open(Tx *tx, const char *flow, const char *subject)
@@ -35,5 +35,6 @@ Strs alerts_under(Tx *tx, const char *flow, const char *subject)
 void alerts_end_all(Tx *tx, const char *flow, const char *subject)
 {
     alert_end(tx, flow, subject);
-    db_exec(tx, "UPDATE alerts SET ended = :now WHERE " UNDER_SUBJECT, clock_now(), flow, subject);
+    db_exec(tx, "UPDATE alerts SET ended = :now WHERE " UNDER_SUBJECT, PARAM(now, clock_now()), flow,
+            subject);
 }

@@ -39,14 +39,15 @@ static NewsList untold_starts(Tx *tx, const Config *config, int64_t most)
     return read_news(db_query(tx,
                               SELECT_NEWS "told = 0 AND ended IS NULL AND (subject NOT LIKE 'endpoint %' "
                                           "OR raised <= :lasting) ORDER BY id LIMIT :n",
-                              clock_now() - config->alerts.failing_for, most),
+                              PARAM(lasting, clock_now() - config->alerts.failing_for), PARAM(n, most)),
                      tx_arena(tx));
 }
 
 static NewsList untold_ends(Tx *tx, int64_t most)
 {
-    return read_news(db_query(tx, SELECT_NEWS "told = 1 AND ended IS NOT NULL ORDER BY id LIMIT :n", most),
-                     tx_arena(tx));
+    return read_news(
+        db_query(tx, SELECT_NEWS "told = 1 AND ended IS NOT NULL ORDER BY id LIMIT :n", PARAM(n, most)),
+        tx_arena(tx));
 }
 
 /* How long it takes until the notices so far have all had their `pace`. */

@@ -32,7 +32,7 @@ static Ints find_deliveries(Tx *tx, const Stretch *stretch)
 {
     return rows_numbers(db_query(tx,
                                  "SELECT id FROM deliveries WHERE " IN_STRETCH " AND changed < :before "
-                                 "AND state || '' IN ('delivered', 'discarded') ORDER BY id",
+                                 "AND unindexed_text(state) IN ('delivered', 'discarded') ORDER BY id",
                                  stretch->after, stretch->last, stretch->before),
                         tx_arena(tx));
 }
@@ -86,12 +86,13 @@ static void add_unneeded(Tx *tx, const FlowKind *kind, Rows candidates, Ints *fo
 
 static Ints find_messages(Tx *tx, const Stretch *stretch)
 {
-    Rows candidates = db_query(tx,
-                               "SELECT id, (SELECT kind FROM flows WHERE name = m.flow) FROM messages m "
-                               "WHERE " IN_STRETCH " AND changed < :before AND state || '' IN (" FINISHED ") "
-                               "AND NOT " MESSAGE_IS_CARRIED " AND NOT " MESSAGE_AWAITS_REPORT " "
-                               "AND NOT EXISTS (" UNFINISHED_SIBLINGS ") ORDER BY id",
-                               stretch->after, stretch->last, stretch->before);
+    Rows candidates =
+        db_query(tx,
+                 "SELECT id, (SELECT kind FROM flows WHERE name = m.flow) FROM messages m "
+                 "WHERE " IN_STRETCH " AND changed < :before AND unindexed_text(state) IN (" FINISHED ") "
+                 "AND NOT " MESSAGE_IS_CARRIED " AND NOT " MESSAGE_AWAITS_REPORT " "
+                 "AND NOT EXISTS (" UNFINISHED_SIBLINGS ") ORDER BY id",
+                 stretch->after, stretch->last, stretch->before);
     Ints found = {0};
     for (const FlowKind *const *kind = stretch->config->kinds; *kind; kind++)
         add_unneeded(tx, *kind, candidates, &found);
@@ -122,8 +123,8 @@ static void remove_message(Tx *tx, const Stretch *stretch G_GNUC_UNUSED, int64_t
 #define IS_NEWEST "a.id = " NEWEST_ARRIVAL("a.flow")
 #define ROW_MAY_GO "NOT EXISTS (" ITS_MESSAGES ") AND " KEY_IS_SPENT " AND NOT " IS_NEWEST
 
-#define IS_LIVE "o.state || '' IN (" UNFINISHED ") OR o.changed >= :before OR " IS_CARRIED("o.id")
-#define SHARES_BYTES "o.id + 0 = a.id"
+#define IS_LIVE "unindexed_text(o.state) IN (" UNFINISHED ") OR o.changed >= :before OR " IS_CARRIED("o.id")
+#define SHARES_BYTES "unindexed(o.id) = a.id"
 #define BYTES_MAY_GO "NOT EXISTS (" ITS_MESSAGES " AND (" SHARES_BYTES " OR " IS_LIVE "))"
 
 static Ints find_arrivals(Tx *tx, const Stretch *stretch)
@@ -132,7 +133,8 @@ static Ints find_arrivals(Tx *tx, const Stretch *stretch)
                          "SELECT id FROM arrivals a WHERE " IN_STRETCH " AND received < :before "
                          "AND NOT " ARRIVAL_IS_CARRIED " AND NOT " ARRIVAL_AWAITS_REPORT " "
                          "AND CASE WHEN body = 0 THEN " ROW_MAY_GO " ELSE " BYTES_MAY_GO " END ORDER BY id",
-                         stretch->after, stretch->last, stretch->before, stretch->now - REQUEST_KEY_LIFE);
+                         stretch->after, stretch->last, stretch->before,
+                         PARAM(keys_expired, stretch->now - REQUEST_KEY_LIFE));
     return rows_numbers(rows, tx_arena(tx));
 }
 
@@ -141,7 +143,7 @@ static void remove_arrival(Tx *tx, const Stretch *stretch, int64_t id)
     retire_bodies(tx, db_query(tx, "SELECT body FROM arrivals WHERE id = :id", id));
     forget_history(tx, id);
     if (db_number(tx, "SELECT id FROM arrivals a WHERE id = :id AND " ROW_MAY_GO, id,
-                  stretch->now - REQUEST_KEY_LIFE)) {
+                  PARAM(keys_expired, stretch->now - REQUEST_KEY_LIFE))) {
         db_exec(tx, "DELETE FROM arrivals WHERE id = :id", id);
         db_exec(tx, "DELETE FROM refs WHERE owner = :id", id);
     } else {
@@ -176,7 +178,7 @@ static Ints find_enclosures(Tx *tx, const Stretch *stretch)
         db_query(tx,
                  "SELECT id FROM enclosures e WHERE " IN_STRETCH " AND missed < :long_ago AND NOT EXISTS "
                  "(SELECT 1 FROM source_items WHERE endpoint = e.endpoint AND name = e.item) ORDER BY id",
-                 stretch->after, stretch->last, stretch->now - MISSED_LIFE),
+                 stretch->after, stretch->last, PARAM(long_ago, stretch->now - MISSED_LIFE)),
         tx_arena(tx));
 }
 

@@ -60,7 +60,7 @@ static bool prune_stretch(Retention *self, GError **error)
         tx_arena(tx),
         "SELECT MAX(id) FROM (SELECT id FROM %s WHERE id > :after AND id < :horizon ORDER BY id LIMIT :n) s",
         self->pruner->table);
-    stretch->last = db_number(tx, sql, stretch->after, self->horizon, ROWS_A_STRETCH);
+    stretch->last = db_number(tx, sql, stretch->after, self->horizon, PARAM(n, ROWS_A_STRETCH));
     bool has_work = stretch->last && self->pruner->find(tx, stretch).n > 0;
     Removal removal = {self, stretch->last};
     if (!db_commit(tx, error) || (has_work && !hub_write(self->worker.hub, remove_some, &removal, error)))

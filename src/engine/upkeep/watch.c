@@ -68,8 +68,7 @@ static void look_in_hospital(Look *look, const char *flow)
         db_query(look->tx,
                  "SELECT DISTINCT code, detail, '' FROM messages WHERE flow = :flow AND " IS_A_CASE
                  " UNION ALL SELECT '" DELIVERY_REFUSED "', '', '. The oldest: ' || note FROM deliveries "
-                 "WHERE id = (SELECT id FROM deliveries WHERE flow = :flow AND state BETWEEN 'hospital' AND "
-                 "'hospital' "
+                 "WHERE id = (SELECT id FROM deliveries WHERE flow = :flow AND seek(state, 'hospital') "
                  "ORDER BY state, id LIMIT 1)",
                  flow);
     GHashTable *groups = arena_table(look->arena);
@@ -105,7 +104,7 @@ static void look_for_stale_alerts(Look *look, const char *flow)
                          "SELECT subject FROM alerts WHERE flow = :flow AND subject > '" ALERT_REGROWN
                          " ' AND subject < '" ALERT_REGROWN "!' "
                          "AND ended IS NULL AND raised < :then",
-                         flow, clock_now() - G_TIME_SPAN_DAY);
+                         flow, PARAM(then, clock_now() - G_TIME_SPAN_DAY));
     for (const char *subject; rows_next(&rows, &subject);)
         list_add(look->arena, &look->changes, (Change){flow, subject});
 }

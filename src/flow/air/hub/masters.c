@@ -85,7 +85,7 @@ void masters_note_change(Work *work, Str master)
     db_exec(work->tx,
             "INSERT INTO air_masters (flow, master, latest, changed) VALUES (:flow, :master, :id, :now)"
             " ON CONFLICT (flow, master) DO UPDATE SET latest = :id, changed = :now",
-            work->flow, master, db_next_id(work->tx), work->now);
+            work->flow, master, PARAM(id, db_next_id(work->tx)), work->now);
 }
 
 void masters_mark(Work *work, Str master, int64_t quiet)
@@ -105,10 +105,12 @@ void masters_save_tally(Work *work, Str master, const MasterTally *tally)
             " cancelled = :cancelled, origin = :origin, destination = :destination, flight = :flight,"
             " pieces = :pieces, weight = :weight, unit = :unit, routes = :routes, holdup = :holdup,"
             " undelivered = :undelivered WHERE flow = :flow AND master = :master",
-            n[HOUSE_INCOMPLETE], n[HOUSE_STOPPED], n[HOUSE_REJECTED], n[HOUSE_HELD], n[HOUSE_SENT],
-            n[HOUSE_ACCEPTED], n[HOUSE_STORED], n[HOUSE_CANCELLED], tally->origin, tally->destination,
-            tally->flight, tally->pieces, tally->weight, tally->unit, tally->routes, tally->holdup,
-            n[HOUSE_UNDELIVERED], work->flow, master);
+            PARAM(incomplete, n[HOUSE_INCOMPLETE]), PARAM(stopped, n[HOUSE_STOPPED]),
+            PARAM(rejected, n[HOUSE_REJECTED]), PARAM(held, n[HOUSE_HELD]), PARAM(sent, n[HOUSE_SENT]),
+            PARAM(accepted, n[HOUSE_ACCEPTED]), PARAM(from_fhl, n[HOUSE_STORED]),
+            PARAM(cancelled, n[HOUSE_CANCELLED]), tally->origin, tally->destination, tally->flight,
+            tally->pieces, tally->weight, tally->unit, tally->routes, tally->holdup,
+            PARAM(undelivered, n[HOUSE_UNDELIVERED]), work->flow, master);
 }
 
 void masters_save_choices(Work *work, const StoredMaster *master)
@@ -116,7 +118,8 @@ void masters_save_choices(Work *work, const StoredMaster *master)
     db_exec(work->tx,
             "UPDATE air_masters SET chosen_route = :route, chosen = :chosen, waived = :waived"
             " WHERE flow = :flow AND master = :master",
-            master->chosen_route, master->chosen, master->waived, work->flow, master->number);
+            PARAM(route, master->chosen_route), master->chosen, master->waived, work->flow,
+            PARAM(master, master->number));
 }
 
 void masters_save_rejection(Work *work, Str master, const MasterRejection *rejection)
@@ -159,8 +162,10 @@ void masters_move_house(Work *work, Str master, Standing from, Standing to)
         " accepted = accepted + :accepted, from_fhl = from_fhl + :from_fhl, undelivered = undelivered + "
         ":undelivered"
         " WHERE flow = :flow AND master = :master AND pending = 0",
-        change[HOUSE_REJECTED], change[HOUSE_HELD], change[HOUSE_SENT], change[HOUSE_ACCEPTED],
-        change[HOUSE_STORED], change[HOUSE_UNDELIVERED], work->flow, master);
+        PARAM(rejected, change[HOUSE_REJECTED]), PARAM(held, change[HOUSE_HELD]),
+        PARAM(sent, change[HOUSE_SENT]), PARAM(accepted, change[HOUSE_ACCEPTED]),
+        PARAM(from_fhl, change[HOUSE_STORED]), PARAM(undelivered, change[HOUSE_UNDELIVERED]), work->flow,
+        master);
 }
 
 static ListedMasters read_list(Rows rows, Arena *arena)
@@ -193,7 +198,7 @@ static ListedMasters read_list(Rows rows, Arena *arena)
 ListedMasters masters_latest(Work *work, bool only_blocked, const Page *page)
 {
     return read_list(db_query(work->tx, only_blocked ? LATEST(IS_BLOCKED " AND") : LATEST(""), work->flow,
-                              page_key(page, 0, INT64_MAX), page_rows(page)),
+                              PARAM(before, page_key(page, 0, INT64_MAX)), PARAM(n, page_rows(page))),
                      work->arena);
 }
 
@@ -210,7 +215,8 @@ ListedMasters masters_starting(Work *work, const char *start, const Page *page)
             " UNION SELECT * FROM (SELECT master FROM air_refusals r WHERE flow = :flow AND master >= :start"
             " AND master < :past AND " IS_IN_HOSPITAL " ORDER BY master LIMIT 2000) refused) u"
             " ORDER BY u.master LIMIT :n",
-            work->flow, from, past_houses(str_of(start), work->arena), page_rows(page)),
+            work->flow, PARAM(start, from), PARAM(past, past_houses(str_of(start), work->arena)),
+            PARAM(n, page_rows(page))),
         work->arena);
 }
 
@@ -223,6 +229,6 @@ Ints masters_cases(Work *work, Str master)
             " AND " IS_STUCK " ORDER BY key, arrival, id LIMIT 50) keyed"
             " UNION SELECT * FROM (SELECT message FROM air_refusals r WHERE flow = :flow"
             " AND master = :master AND " IS_IN_HOSPITAL " LIMIT 50) named ORDER BY 1 LIMIT 50",
-            work->flow, master, past_houses(master, work->arena)),
+            work->flow, master, PARAM(past, past_houses(master, work->arena))),
         work->arena);
 }

@@ -37,11 +37,12 @@ static Strs open_keys(Work *work, Str master)
     const Endpoints *to = &work->owner->endpoints[ROLE_TO];
     for (size_t i = 0; i < to->n; i++)
         list_add(work->arena, &endpoints, to->items[i]->id);
-    Rows rows = db_query(work->tx,
-                         "SELECT key FROM (SELECT key FROM deliveries WHERE endpoint IN :endpoints" OF_MASTER
-                         " AND " IS_OPEN " ORDER BY endpoint, key LIMIT 10000) d"
-                         " UNION SELECT key FROM discards WHERE flow = :flow" OF_MASTER,
-                         db_ints(&endpoints), master, past_houses(master, work->arena), work->flow);
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT key FROM (SELECT key FROM deliveries WHERE endpoint IN :endpoints" OF_MASTER
+                 " AND " IS_OPEN " ORDER BY endpoint, key LIMIT 10000) d"
+                 " UNION SELECT key FROM discards WHERE flow = :flow" OF_MASTER,
+                 db_ints(&endpoints), master, PARAM(past, past_houses(master, work->arena)), work->flow);
     return rows_texts(rows, work->arena);
 }
 

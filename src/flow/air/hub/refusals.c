@@ -95,7 +95,7 @@ void refusals_note(Work *work, Message *const *messages, size_t n)
         for (const Refusal *one = named.items; one < named.items + named.n; one++) {
             db_exec(work->tx,
                     "INSERT INTO air_refusals VALUES (:id, :master, :house, :flow) ON CONFLICT DO NOTHING",
-                    messages[m]->id, one->master, one->number, work->flow);
+                    PARAM(id, messages[m]->id), one->master, PARAM(house, one->number), work->flow);
             list_add(work->arena, &all, *one);
         }
     }
@@ -119,7 +119,7 @@ bool refusals_have(Work *work, const HouseKey *key)
     return db_number(work->tx,
                      "SELECT message FROM air_refusals r WHERE flow = :flow AND master = :master"
                      " AND master || '_' || house = :key AND " STANDS " LIMIT 1",
-                     work->flow, key_master(key), str_of(key->text));
+                     work->flow, PARAM(master, key_master(key)), PARAM(key, str_of(key->text)));
 }
 
 int64_t refusals_count(Work *work, Str master)
@@ -140,6 +140,6 @@ bool refusals_prune(Work *work)
                  "DELETE FROM air_refusals WHERE message IN (SELECT message FROM air_refusals r"
                  " WHERE flow = :flow AND NOT EXISTS (SELECT 1 FROM messages WHERE id = r.message) LIMIT :n)"
                  " RETURNING message",
-                 work->flow, AT_A_TIME);
+                 work->flow, PARAM(n, AT_A_TIME));
     return rows.n >= AT_A_TIME;
 }

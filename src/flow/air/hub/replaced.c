@@ -15,9 +15,9 @@ void replaced_add(Work *work, const StoredHouse *stored)
     db_exec(work->tx,
             "INSERT INTO air_fhls VALUES (:flow, :key, :name, :queued, :unsent, :heading, :own, :arrival,"
             " :replied, :rejected, :text, :now)",
-            work->flow, str_of(stored->house.key.text), fhl->name, fhl->time, fhl->unsent,
-            fhl_parts(fhl->body).heading, fhl_own_hash(fhl->body), reply->arrival, reply->time,
-            reply->rejected, str_of(reply->text), work->now);
+            work->flow, PARAM(key, str_of(stored->house.key.text)), fhl->name, PARAM(queued, fhl->time),
+            fhl->unsent, fhl_parts(fhl->body).heading, PARAM(own, fhl_own_hash(fhl->body)), reply->arrival,
+            PARAM(replied, reply->time), reply->rejected, str_of(reply->text), work->now);
 }
 
 ReplacedFhls replaced_of(Work *work, const Strs *keys)
@@ -55,6 +55,6 @@ bool replaced_prune(Work *work, int64_t before)
         db_query(work->tx,
                  "DELETE FROM air_fhls WHERE (flow, key, name) IN (SELECT flow, key, name FROM air_fhls"
                  " WHERE flow = :flow AND replaced < :before ORDER BY replaced LIMIT :n) RETURNING own",
-                 work->flow, before, AT_A_TIME);
+                 work->flow, before, PARAM(n, AT_A_TIME));
     return rows.n == AT_A_TIME;
 }

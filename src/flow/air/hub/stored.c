@@ -44,16 +44,16 @@ StoredHouses stored_by_master(Work *work, Str master)
 
 StoredHouses stored_page(Work *work, Str master, const Strs *troubled, const Page *page)
 {
-    Rows rows =
-        db_query(work->tx,
-                 SELECT_HOUSES "WHERE flow = :flow AND master = :master AND key > :after AND key < :past"
-                               " AND (:all = 1 OR amended = 1 OR (cancelled = 0 AND"
-                               "  (waiting + stopped + rejected + held > 0 OR twin <> '' OR key IN :troubled"
-                               "   OR (unsent = 1 AND reply_arrival = 0))))"
-                               " ORDER BY key LIMIT :n",
-                 work->flow, master, arena_printf(work->arena, "%.*s_%s", STR_ARG(master), page->after),
-                 past_houses(master, work->arena), troubled == NULL,
-                 db_texts(troubled ? troubled : &(Strs){0}), page_rows(page));
+    Rows rows = db_query(
+        work->tx,
+        SELECT_HOUSES "WHERE flow = :flow AND master = :master AND key > :after AND key < :past"
+                      " AND (:all = 1 OR amended = 1 OR (cancelled = 0 AND"
+                      "  (waiting + stopped + rejected + held > 0 OR twin <> '' OR key IN :troubled"
+                      "   OR (unsent = 1 AND reply_arrival = 0))))"
+                      " ORDER BY key LIMIT :n",
+        work->flow, master, PARAM(after, arena_printf(work->arena, "%.*s_%s", STR_ARG(master), page->after)),
+        PARAM(past, past_houses(master, work->arena)), PARAM(all, troubled == NULL),
+        PARAM(troubled, db_texts(troubled ? troubled : &(Strs){0})), PARAM(n, page_rows(page)));
     return read_houses(rows, work->arena);
 }
 
@@ -63,7 +63,7 @@ StoredHouses stored_namesakes(Work *work, const HouseKey *key, int64_t since)
         db_query(work->tx,
                  SELECT_HOUSES "WHERE flow = :flow AND " HOUSE_NUMBER " = :number AND received >= :since"
                                " AND key <> :key AND cancelled = 0 ORDER BY received DESC LIMIT 20",
-                 work->flow, key_house(key), since, str_of(key->text));
+                 work->flow, PARAM(number, key_house(key)), since, PARAM(key, str_of(key->text)));
     return read_houses(rows, work->arena);
 }
 
@@ -80,7 +80,7 @@ StoredHouses stored_twins_of(Work *work, const HouseKey *key)
 {
     Rows rows = db_query(work->tx,
                          SELECT_HOUSES "WHERE flow = :flow AND " HOUSE_NUMBER " = :number AND twin = :master",
-                         work->flow, key_house(key), key_master(key));
+                         work->flow, PARAM(number, key_house(key)), PARAM(master, key_master(key)));
     return read_houses(rows, work->arena);
 }
 
@@ -120,15 +120,16 @@ void stored_save_house(Work *work, const StoredHouse *stored)
             " waiting = excluded.waiting, cancelled = excluded.cancelled, decided = excluded.decided,"
             " amended = excluded.amended, file_times = excluded.file_times,"
             " filed_unknown = excluded.filed_unknown, records = excluded.records",
-            work->flow, str_of(key->text), key_master(key), stored->message, stored->received,
-            stored->waiting, stored->cancelled, stored->decided, stored->amended, str_of(stored->file_times),
-            stored->filed_unknown, house_pack(&stored->house, work->arena));
+            work->flow, PARAM(key, str_of(key->text)), PARAM(master, key_master(key)), stored->message,
+            stored->received, stored->waiting, stored->cancelled, stored->decided, stored->amended,
+            str_of(stored->file_times), stored->filed_unknown,
+            PARAM(records, house_pack(&stored->house, work->arena)));
 }
 
 void stored_save_waiting(Work *work, const HouseKey *key, int waiting)
 {
     db_exec(work->tx, "UPDATE air_houses SET waiting = :waiting WHERE flow = :flow AND key = :key", waiting,
-            work->flow, str_of(key->text));
+            work->flow, PARAM(key, str_of(key->text)));
 }
 
 void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, const char *remark)
@@ -136,7 +137,8 @@ void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, cons
     db_exec(work->tx,
             "UPDATE air_houses SET fhl = :fhl, fhl_name = :name, queued = :time, renew = 0, stopped = 0,"
             " held = 0, unsent = :unsent, remark = :remark WHERE flow = :flow AND key = :key",
-            fhl->body, fhl->name, fhl->time, fhl->unsent, remark, work->flow, str_of(key->text));
+            PARAM(fhl, fhl->body), fhl->name, fhl->time, fhl->unsent, remark, work->flow,
+            PARAM(key, str_of(key->text)));
 }
 
 void stored_save_verdict(Work *work, const HouseKey *key, const Verdict *verdict)
@@ -144,7 +146,7 @@ void stored_save_verdict(Work *work, const HouseKey *key, const Verdict *verdict
     db_exec(work->tx,
             "UPDATE air_houses SET stopped = :stopped, held = :held, remark = :remark"
             " WHERE flow = :flow AND key = :key",
-            verdict->stopped, verdict->held, verdict->remark, work->flow, str_of(key->text));
+            verdict->stopped, verdict->held, verdict->remark, work->flow, PARAM(key, str_of(key->text)));
 }
 
 void stored_save_reply(Work *work, const HouseKey *key, const StoredReply *reply)
@@ -153,25 +155,26 @@ void stored_save_reply(Work *work, const HouseKey *key, const StoredReply *reply
         work->tx,
         "UPDATE air_houses SET reply_arrival = :arrival, replied = :time, rejected = :rejected, reply = :text"
         " WHERE flow = :flow AND key = :key",
-        reply->arrival, reply->time, reply->rejected, str_of(reply->text), work->flow, str_of(key->text));
+        reply->arrival, reply->time, reply->rejected, str_of(reply->text), work->flow,
+        PARAM(key, str_of(key->text)));
 }
 
 void stored_save_cleared(Work *work, const HouseKey *key, int64_t rank)
 {
     db_exec(work->tx, "UPDATE air_houses SET cleared = :rank WHERE flow = :flow AND key = :key", rank,
-            work->flow, str_of(key->text));
+            work->flow, PARAM(key, str_of(key->text)));
 }
 
 void stored_save_twin(Work *work, const HouseKey *key, Str master)
 {
     db_exec(work->tx, "UPDATE air_houses SET twin = :master WHERE flow = :flow AND key = :key", master,
-            work->flow, str_of(key->text));
+            work->flow, PARAM(key, str_of(key->text)));
 }
 
 void stored_ask_renewal(Work *work, const HouseKey *key)
 {
     db_exec(work->tx, "UPDATE air_houses SET renew = 1 WHERE flow = :flow AND key = :key", work->flow,
-            str_of(key->text));
+            PARAM(key, str_of(key->text)));
 }
 
 StoredSettings stored_settings(Work *work)
@@ -190,12 +193,13 @@ void stored_save_settings(Work *work, const StoredSettings *settings)
             "INSERT INTO air_settings (flow, incomplete_after, fhl_version, version_since)"
             " VALUES (:flow, :after, :version, :since) ON CONFLICT (flow) DO UPDATE"
             " SET incomplete_after = :after, fhl_version = :version, version_since = :since",
-            work->flow, settings->incomplete_after, settings->fhl_version, settings->version_since);
+            work->flow, PARAM(after, settings->incomplete_after), PARAM(version, settings->fhl_version),
+            PARAM(since, settings->version_since));
 }
 
 Ints stored_needs(Tx *tx, const Ints *messages)
 {
     return rows_numbers(
-        db_query(tx, "SELECT message FROM air_houses WHERE message IN :ids", db_ints(messages)),
+        db_query(tx, "SELECT message FROM air_houses WHERE message IN :ids", PARAM(ids, db_ints(messages))),
         tx_arena(tx));
 }

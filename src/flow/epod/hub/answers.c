@@ -38,11 +38,12 @@ void answer_sign_on(DeviceCall *call)
 void answer_list(Tx *tx, DeviceCall *call)
 {
     Desk desk = {tx_arena(tx)};
-    desk_add_headings(&desk,
-                      db_query(tx,
-                               HEADINGS_WHERE "flow || '' = :flow AND driver_key = :key AND has_work = 1 "
-                                              "ORDER BY day, id || ''",
-                               call->http->flow->name, name_folded(str_of(call->request.user), desk.arena)));
+    desk_add_headings(&desk, db_query(tx,
+                                      HEADINGS_WHERE
+                                      "unindexed_text(flow) = :flow AND driver_key = :key AND has_work = 1 "
+                                      "ORDER BY day, unindexed_text(id)",
+                                      PARAM(flow, call->http->flow->name),
+                                      PARAM(key, name_folded(str_of(call->request.user), desk.arena))));
     GString *out = g_string_append(arena_string(desk.arena), "<EPOD_LOADS>");
     for (size_t i = 0; i < desk.loads.n; i++)
         reply_heading(out, desk.loads.items[i]->plan, false);
@@ -62,8 +63,8 @@ static void store_contact(Tx *tx, void *arg)
     const Contact *contact = arg;
     db_exec(tx,
             "UPDATE epod_loads SET seen = :seen, contact = :now WHERE flow = :flow AND id = :load "
-            "AND driver || '' = :driver",
-            contact->seen, clock_now(), contact->flow, contact->load, contact->driver);
+            "AND unindexed_text(driver) = :driver",
+            contact->seen, PARAM(now, clock_now()), contact->flow, contact->load, contact->driver);
 }
 
 static void contact_free(Write *write)

@@ -10,14 +10,16 @@
 
 /* These are for a query that has `epod_loads l`. */
 #define OF_THE_DAY "l.flow = :flow AND l.deleted = 0 AND l.day = :day"
-#define UNASSIGNED "l.has_work + 0 = 1 AND l.driver = ''"
-#define BEHIND "l.has_work + 0 = 1 AND l.driver <> '' AND l.seen < l.planned"
-#define UNKNOWN_DRIVER "l.has_work + 0 = 1 AND l.driver <> '' AND l.driver_key || '' NOT IN :drivers"
+#define UNASSIGNED "unindexed(l.has_work) = 1 AND l.driver = ''"
+#define BEHIND "unindexed(l.has_work) = 1 AND l.driver <> '' AND l.seen < l.planned"
+#define UNKNOWN_DRIVER                                                                                       \
+    "unindexed(l.has_work) = 1 AND l.driver <> '' AND unindexed_text(l.driver_key) NOT IN :drivers"
 
 /* These are for one that has `epod_attempts j`, and the first two `epod_loads l` or `epod_days d`. */
 #define ON_THE_LOAD "j.flow = l.flow AND j.load_id = l.id AND j.past = 0"
 #define ON_THE_PAST_DAY "j.flow = d.flow AND j.load_id = d.id AND j.past = 1 AND j.day = d.day"
-#define IS_SHORT "EXISTS (SELECT 1 FROM epod_results r WHERE r.id = j.result AND r.goods || '' <> 'whole')"
+#define IS_SHORT                                                                                             \
+    "EXISTS (SELECT 1 FROM epod_results r WHERE r.id = j.result AND unindexed_text(r.goods) <> 'whole')"
 #define IS_WANTED "(j.status = :only OR (:only = 'short' AND " IS_SHORT "))"
 
 static Strs names_in(GHashTable *drivers, Arena *arena)
@@ -47,15 +49,16 @@ static Rows loads_of_day(Work *work, const char *day, const char *only, const Pa
         "SELECT id FROM (SELECT id FROM epod_days d WHERE flow = :flow AND day = :day AND id > :after "
         "AND EXISTS (SELECT 1 FROM epod_attempts j WHERE " ON_THE_PAST_DAY " AND (:only = '' OR " IS_WANTED
         ")) ORDER BY id LIMIT :n) earlier ORDER BY id LIMIT :n",
-        work->flow, day, page->after, only ? only : "", db_texts(&names), page_rows(page));
+        work->flow, day, page->after, PARAM(only, only ? only : ""), PARAM(drivers, db_texts(&names)),
+        PARAM(n, page_rows(page)));
 }
 
 static Rows open_loads(Work *work, const char *before, const Page *page)
 {
     return db_query(work->tx,
                     "SELECT id FROM epod_loads WHERE flow = :flow AND (has_work, id) > (1, :after) "
-                    "AND (:before = '' OR day || '' < :before) ORDER BY has_work, id LIMIT :n",
-                    work->flow, page->after, before ? before : "", page_rows(page));
+                    "AND (:before = '' OR unindexed_text(day) < :before) ORDER BY has_work, id LIMIT :n",
+                    work->flow, page->after, PARAM(before, before ? before : ""), PARAM(n, page_rows(page)));
 }
 
 static json_t *list_loads(Tx *tx, Request *request)
@@ -113,7 +116,7 @@ static void count_open_loads(Work *work, const char *day, json_t *counts)
                          "COUNT(CASE WHEN day = :day AND " BEHIND " THEN 1 END), "
                          "COUNT(CASE WHEN day = :day AND " UNKNOWN_DRIVER " THEN 1 END), "
                          "COUNT(CASE WHEN day < :day THEN 1 END), COUNT(CASE WHEN day = '' THEN 1 END) "
-                         "FROM epod_loads l WHERE has_work = 1 AND flow || '' = :flow",
+                         "FROM epod_loads l WHERE has_work = 1 AND unindexed_text(flow) = :flow",
                          day, db_texts(&drivers), work->flow);
     rows_next(&rows, &unassigned, &behind, &unknown, &left_open, &undated);
     set_count(counts, "unassigned", unassigned);

@@ -67,8 +67,8 @@ static void save_claim(Work *work, const Claim *claim, const Message *message)
             "ON CONFLICT (flow, load_id, job) DO UPDATE SET attempt = :attempt, day = :day, kind = :kind, "
             "arrival = :rank, plan = :plan",
             work->flow, claim->load, claim->job, claim->attempt, claim->day,
-            arena_printf(work->arena, "%c", claim->kind), claim->rank,
-            claim->plan ? plan_pack(claim->plan, work->arena) : "");
+            PARAM(kind, arena_printf(work->arena, "%c", claim->kind)), claim->rank,
+            PARAM(plan, claim->plan ? plan_pack(claim->plan, work->arena) : ""));
     if (claim->state == CLAIM_MADE && claim->kind != CLAIM_RIVAL)
         open_case(work, claim, message);
     else
@@ -89,7 +89,7 @@ void claims_retry(Work *work, const Job *job)
                          "SELECT load_id, job FROM epod_claims WHERE flow = :flow AND job = :job "
                          "AND attempt = :attempt AND kind = 'L' UNION ALL SELECT load_id, job "
                          "FROM epod_claims WHERE flow = :flow AND load_id = :load AND job = ''",
-                         work->flow, plan_key(job->plan), job->attempt, job->load);
+                         work->flow, PARAM(job, plan_key(job->plan)), job->attempt, job->load);
     for (const char *load, *id; rows_next(&rows, &load, &id);)
         work_retry_cases(work, claim_key(load, id, work->arena));
 }
@@ -101,7 +101,7 @@ json_t *cases_of_load(Work *work, const char *load)
     Rows rows = db_query(work->tx,
                          "SELECT id, key, code, note FROM messages WHERE flow = :flow AND key >= :load "
                          "AND key < :load || ',-' AND " IS_STUCK " ORDER BY key, arrival, id LIMIT :n",
-                         work->flow, load, MOST);
+                         work->flow, load, PARAM(n, MOST));
     json_t *cases = json_array();
     Str key;
     const char *code, *cause;

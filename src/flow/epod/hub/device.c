@@ -169,8 +169,9 @@ static void store_photo(Tx *tx, void *arg)
 {
     const Request *http = arg;
     if (!photo_body(tx, http->operands[0]))
-        db_exec(tx, "INSERT INTO epod_photos VALUES (:digest, :body, :driver, :now)", http->operands[0],
-                draft_save(tx, http->body), http->caller.name, g_get_real_time());
+        db_exec(tx, "INSERT INTO epod_photos VALUES (:digest, :body, :driver, :now)",
+                PARAM(digest, http->operands[0]), PARAM(body, draft_save(tx, http->body)),
+                PARAM(driver, http->caller.name), PARAM(now, g_get_real_time()));
 }
 
 static void put_photo(Request *http)

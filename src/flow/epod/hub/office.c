@@ -80,8 +80,8 @@ static void set_load(Tx *tx, void *arg)
         (self->precondition_failed = !meets_precondition(&work, request)))
         return;
     bool is_new =
-        !db_number(tx, "SELECT 1 FROM epod_loads WHERE flow = :flow AND id = :id AND deleted + 0 = 0",
-                   work.flow, request->operands[1]);
+        !db_number(tx, "SELECT 1 FROM epod_loads WHERE flow = :flow AND id = :id AND unindexed(deleted) = 0",
+                   work.flow, PARAM(id, request->operands[1]));
     if (is_new && ((const PlanRequest *)self->prepared.value)->load->deleted)
         tx_fail(tx, ERROR_NOT_FOUND, "there is no load %s", request->operands[1]);
 

@@ -13,11 +13,12 @@ static const char *results_query(Request *request, bool of_job)
 {
     bool is_short = request_flag(request, "short");
     if (of_job && is_short)
-        return "SELECT id FROM epod_results WHERE job = :job AND flow = :flow AND goods || '' <> 'whole' "
-               "AND id + 0 < :before ORDER BY id + 0 DESC LIMIT :n";
+        return "SELECT id FROM epod_results WHERE job = :also AND flow = :flow AND unindexed_text(goods) <> "
+               "'whole' "
+               "AND unindexed(id) < :before ORDER BY unindexed(id) DESC LIMIT :n";
     if (of_job)
-        return "SELECT id FROM epod_results WHERE job = :job AND flow = :flow AND id + 0 < :before "
-               "ORDER BY id + 0 DESC LIMIT :n";
+        return "SELECT id FROM epod_results WHERE job = :also AND flow = :flow AND unindexed(id) < :before "
+               "ORDER BY unindexed(id) DESC LIMIT :n";
     if (request_flag(request, "conflicts"))
         return NEWEST_OF_FLOW("epod_results", "conflict IS NOT NULL AND settled IS NULL AND");
     return is_short ? NEWEST_OF_FLOW("epod_results", "goods <> 'whole' AND")

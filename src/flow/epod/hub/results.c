@@ -100,11 +100,12 @@ static void store(Work *work, StoredResult *result, const JobReference *referenc
     db_exec(work->tx,
             "INSERT INTO epod_results VALUES (:id, :flow, :driver, :result, :load, :job, :outcome, :now, "
             ":vehicle, :conflict, NULL, :plan, :proof, :attempt, :seen, :goods)",
-            result->id, work->flow, driver, json_text_at(result->proof, "id"), reference->load,
-            reference->job, json_text_at(result->proof, "outcome"), work->now, result->vehicle,
-            result->conflict, result->job ? plan_pack(result->job, arena) : "", proof, result->attempt,
-            result->seen && result->seen != result->job ? plan_pack(result->seen, arena) : "",
-            goods_verdict_names[goods]);
+            result->id, work->flow, driver, PARAM(result, json_text_at(result->proof, "id")), reference->load,
+            reference->job, PARAM(outcome, json_text_at(result->proof, "outcome")), work->now,
+            result->vehicle, result->conflict, PARAM(plan, result->job ? plan_pack(result->job, arena) : ""),
+            proof, result->attempt,
+            PARAM(seen, result->seen && result->seen != result->job ? plan_pack(result->seen, arena) : ""),
+            PARAM(goods, goods_verdict_names[goods]));
     if (result->conflict)
         work_raise_alert(work, conflict_subject(result->id, arena), arena_printf(arena, "%s.", note));
 }
@@ -114,7 +115,7 @@ void result_take(Work *work, const json_t *proof, int64_t attempt)
     const char *driver = json_text_at(proof, "driver");
     if (db_number(work->tx,
                   "SELECT id FROM epod_results WHERE flow = :flow AND driver = :driver AND result_id = :id",
-                  work->flow, driver, json_text_at(proof, "id")))
+                  work->flow, driver, PARAM(id, json_text_at(proof, "id"))))
         return;
 
     JobReference reference = {.load = json_text_at(proof, "load"),
@@ -149,7 +150,7 @@ StoredResult result_fetch(Work *work, int64_t id)
     Str proof, plan, seen;
     Rows rows = db_query(work->tx,
                          "SELECT proof, plan, seen, attempt, vehicle, conflict, settled FROM epod_results "
-                         "WHERE id = :id AND flow || '' = :flow",
+                         "WHERE id = :id AND unindexed_text(flow) = :flow",
                          id, work->flow);
     if (!rows_next(&rows, &proof, &plan, &seen, &result.attempt, &result.vehicle, &result.conflict,
                    &result.settled))
@@ -222,8 +223,9 @@ json_t *results_of_load(Work *work, const Load *load)
                               SUMMARIES
                               "epod_attempts j CROSS JOIN epod_results r WHERE j.flow = :flow "
                               "AND j.load_id = :load AND j.past = :past AND (j.past = 0 OR j.day = :day) "
-                              "AND " IS_ITS_JOB " ORDER BY r.id + 0",
-                              work->flow, plan_key(load->plan), load->past, load->plan->values[LOAD_DATE]),
+                              "AND " IS_ITS_JOB " ORDER BY unindexed(r.id)",
+                              work->flow, PARAM(load, plan_key(load->plan)), load->past,
+                              PARAM(day, load->plan->values[LOAD_DATE])),
                      work->arena);
 }
 
@@ -255,7 +257,7 @@ void result_settle(Work *work, int64_t id, bool apply, const char *who)
 
     const char *verdict = apply ? "applied the driver's outcome" : "kept the job as it was";
     db_exec(work->tx, "UPDATE epod_results SET settled = :text WHERE id = :id",
-            arena_printf(work->arena, "%s %s", who, verdict), id);
+            PARAM(text, arena_printf(work->arena, "%s %s", who, verdict)), id);
     work_end_alert(work, conflict_subject(id, work->arena));
     audit_add(work->tx, who, work->flow, "settled the conflict over the job %s, and %s", job_id, verdict);
 }

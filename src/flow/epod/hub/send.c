@@ -39,7 +39,7 @@ static Ints unjudged_results(Work *work, int64_t most)
     return rows_numbers(db_query(work->tx,
                                  "SELECT id FROM epod_results WHERE flow = :flow AND goods IS NULL "
                                  "ORDER BY flow DESC, id DESC LIMIT :n",
-                                 work->flow, most),
+                                 work->flow, PARAM(n, most)),
                         work->arena);
 }
 
@@ -100,7 +100,8 @@ void epod_publish(Work *work, const void *plan)
         raise_old_locks(work, &outbox->locks);
     for (size_t i = 0; i < outbox->judged.n; i++)
         db_exec(work->tx, "UPDATE epod_results SET goods = :goods WHERE id = :id",
-                goods_verdict_names[outbox->judged.items[i].goods], outbox->judged.items[i].result);
+                PARAM(goods, goods_verdict_names[outbox->judged.items[i].goods]),
+                PARAM(id, outbox->judged.items[i].result));
     /* Marked anew, and not left unfinished, so that a long history keeps no plan waiting. */
     if (outbox->judged.n == VERDICTS_A_JOB)
         work_mark(work, STR(GOODS_MARK), 0);

@@ -114,7 +114,7 @@ Job *desk_fetch_job(Work *work, const char *id, int64_t attempt, Desk *desk)
     *desk = (Desk){.arena = work->arena, .now = work->now};
     add_jobs(desk,
              db_query(work->tx, JOBS_OF_FLOW "id = :id AND attempt <= :attempt ORDER BY attempt DESC LIMIT 1",
-                      work->flow, id, attempt ? attempt : INT64_MAX));
+                      work->flow, id, PARAM(attempt, attempt ? attempt : INT64_MAX)));
     Job *job = desk_job(desk, id, attempt);
     if (job)
         add_loads(work, desk, &(Strs){&(Str){job->load, strlen(job->load)}, 1});
@@ -137,9 +137,11 @@ static void add_other_loads(Work *work, Desk *desk, const char *own)
 /* An id may have an attempt for each day of the year. So of a named job's earlier ones a plan needs only
  * those of its own day, and those that the latest hides on its load. */
 #define IS_HIDDEN                                                                                            \
-    "past + 0 = 0 AND load_id || '' = (SELECT load_id FROM epod_attempts WHERE flow = j.flow AND id = j.id " \
+    "unindexed(past) = 0 AND unindexed_text(load_id) = (SELECT load_id FROM epod_attempts WHERE flow = "     \
+    "j.flow AND id = j.id "                                                                                  \
     "ORDER BY attempt DESC LIMIT 1)"
-#define JOBS_NAMED JOBS_OF_FLOW "id IN :named AND (superseded = 0 OR day || '' = :day OR (" IS_HIDDEN "))"
+#define JOBS_NAMED                                                                                           \
+    JOBS_OF_FLOW "id IN :named AND (superseded = 0 OR unindexed_text(day) = :day OR (" IS_HIDDEN "))"
 #define JOBS_PRESENT JOBS_OF_FLOW "load_id = :load AND past = 0"
 #define JOBS_OF_THAT_DAY JOBS_OF_FLOW "load_id = :load AND past = 1 AND day = :day"
 #define JOBS_FILED JOBS_OF_FLOW "filed_load = :load AND filed_day = :day"
@@ -154,13 +156,14 @@ Desk desk_fetch_for_plan(Work *work, const PlanRequest *request)
     for (size_t i = 0; i < said->children.n; i++)
         list_add(work->arena, &named, str_of(plan_key(said->children.items[i])));
     if (request->only)
-        add_jobs(&desk, db_query(work->tx, JOBS_PRESENT " UNION " JOBS_OF_FLOW "id = :job", work->flow, id,
-                                 request->only));
+        add_jobs(&desk, db_query(work->tx, JOBS_PRESENT " UNION " JOBS_OF_FLOW "id = :job", work->flow,
+                                 PARAM(load, id), PARAM(job, request->only)));
     else
         add_jobs(&desk,
                  db_query(work->tx,
                           JOBS_PRESENT " UNION " JOBS_OF_THAT_DAY " UNION " JOBS_FILED " UNION " JOBS_NAMED,
-                          work->flow, id, plan_day_meant(said, desk_load(&desk, id)), db_texts(&named)));
+                          work->flow, PARAM(load, id), PARAM(day, plan_day_meant(said, desk_load(&desk, id))),
+                          db_texts(&named)));
     claims_fetch(work, &desk, id);
     add_other_loads(work, &desk, id);
     return desk;
@@ -179,10 +182,11 @@ static void save_job(Work *work, Desk *desk, const Job *job)
             "holder = :holder, locked = :locked, result = :result, filed_load = :filed_load, "
             "filed_day = :filed_day, arrival = :rank, alerted = :alerted, stamp = :stamp, plan = :plan, "
             "filed = :filed, struck = :struck",
-            work->flow, plan_key(job->plan), job->attempt, job->born, job->again, job->superseded, job->load,
-            job->day, past, arena_printf(work->arena, "%c", job->status), job->holder, job->locked,
-            job->result, job->filed.load, job->filed.day, job->rank, job->alerted, job->plan->stamp,
-            plan_pack(job->plan, work->arena), filed_text, job->struck);
+            work->flow, PARAM(id, plan_key(job->plan)), job->attempt, job->born, job->again, job->superseded,
+            job->load, job->day, past, PARAM(status, arena_printf(work->arena, "%c", job->status)),
+            job->holder, job->locked, job->result, PARAM(filed_load, job->filed.load),
+            PARAM(filed_day, job->filed.day), job->rank, job->alerted, job->plan->stamp,
+            PARAM(plan, plan_pack(job->plan, work->arena)), PARAM(filed, filed_text), job->struck);
     if (job->stored.plan && plan_last_changed(job->stored.plan) != plan_last_changed(job->plan))
         version_keep(work->tx, work->flow, job->attempt, job->stored.plan);
 }
@@ -224,26 +228,30 @@ static void save_load(Work *work, const Load *load)
             "filed_day = :filed_day, filed_deleted = :filed_deleted, is_filed = :is_filed, "
             "file_times = :file_times, filed_rank = :filed_rank, edited_rank = :edited_rank, "
             "alerted = :alerted",
-            work->flow, plan_key(plan), plan->values[LOAD_DRIVER], plan->values[LOAD_VEHICLE],
-            plan->values[LOAD_DATE], load->withdrawn, plan->stamp, load->planned, load->seen, load->contact,
-            load->rank, driver_key, filed->values[LOAD_DRIVER], filed->values[LOAD_VEHICLE],
-            filed->values[LOAD_DATE], filed->deleted, load->filed != NULL, load->file_times, load->filed_rank,
-            load->edited_rank, load->alerted);
+            work->flow, PARAM(id, plan_key(plan)), PARAM(driver, plan->values[LOAD_DRIVER]),
+            PARAM(vehicle, plan->values[LOAD_VEHICLE]), PARAM(day, plan->values[LOAD_DATE]), load->withdrawn,
+            plan->stamp, load->planned, load->seen, load->contact, load->rank, driver_key,
+            PARAM(filed_driver, filed->values[LOAD_DRIVER]),
+            PARAM(filed_vehicle, filed->values[LOAD_VEHICLE]), PARAM(filed_day, filed->values[LOAD_DATE]),
+            PARAM(filed_deleted, filed->deleted), PARAM(is_filed, load->filed != NULL), load->file_times,
+            load->filed_rank, load->edited_rank, load->alerted);
     if (*driver_key)
         db_exec(work->tx, "INSERT INTO epod_drivers VALUES (:flow, :id, :driver) ON CONFLICT DO NOTHING",
-                work->flow, plan_key(plan), driver_key);
+                work->flow, PARAM(id, plan_key(plan)), PARAM(driver, driver_key));
     if (load->left)
         db_exec(work->tx,
                 "INSERT INTO epod_days VALUES (:flow, :day, :id, :driver, :vehicle) "
                 "ON CONFLICT (flow, day, id) DO UPDATE SET driver = :driver, vehicle = :vehicle",
-                work->flow, load->left->values[LOAD_DATE], plan_key(plan), load->left->values[LOAD_DRIVER],
-                load->left->values[LOAD_VEHICLE]);
+                work->flow, PARAM(day, load->left->values[LOAD_DATE]), PARAM(id, plan_key(plan)),
+                PARAM(driver, load->left->values[LOAD_DRIVER]),
+                PARAM(vehicle, load->left->values[LOAD_VEHICLE]));
 }
 
 /* A load's alerts last until its work is over. */
 static void watch_alerts(Work *work, Desk *desk, Load *load)
 {
-    if (load->alerted && !db_number(work->tx, "SELECT " HAS_WORK, work->flow, plan_key(load->plan)))
+    if (load->alerted &&
+        !db_number(work->tx, "SELECT " HAS_WORK, work->flow, PARAM(id, plan_key(load->plan))))
         desk_end_load_alerts(desk, load);
 }
 
@@ -275,16 +283,17 @@ bool stored_was_drivers(Work *work, const char *load, const char *driver)
 {
     return db_number(work->tx,
                      "SELECT 1 FROM epod_drivers WHERE flow = :flow AND load_id = :load AND driver = :key",
-                     work->flow, load, name_folded(str_of(driver), work->arena));
+                     work->flow, load, PARAM(key, name_folded(str_of(driver), work->arena)));
 }
 
 Ints epod_needs(Tx *tx, const Ints *messages)
 {
     return rows_numbers(
-        db_query(tx,
-                 "SELECT id FROM epod_results WHERE id IN :ids UNION ALL "
-                 "SELECT id FROM messages m WHERE id IN :ids AND EXISTS (SELECT 1 FROM epod_loads l "
-                 "WHERE l.flow = m.flow AND l.id = m.key AND l.arrival <= m.arrival AND l.deleted + 0 = 0)",
-                 db_ints(messages)),
+        db_query(
+            tx,
+            "SELECT id FROM epod_results WHERE id IN :ids UNION ALL "
+            "SELECT id FROM messages m WHERE id IN :ids AND EXISTS (SELECT 1 FROM epod_loads l "
+            "WHERE l.flow = m.flow AND l.id = m.key AND l.arrival <= m.arrival AND unindexed(l.deleted) = 0)",
+            PARAM(ids, db_ints(messages))),
         tx_arena(tx));
 }

@@ -9,7 +9,8 @@ void version_keep(Tx *tx, const char *flow, int64_t attempt, const Plan *job)
     db_exec(tx,
             "INSERT INTO epod_versions VALUES (:flow, :job, :stamp, :attempt, :plan, :now) "
             "ON CONFLICT DO NOTHING",
-            flow, plan_key(job), plan_last_changed(job), attempt, plan_pack(job, tx_arena(tx)), clock_now());
+            flow, plan_key(job), PARAM(stamp, plan_last_changed(job)), attempt,
+            PARAM(plan, plan_pack(job, tx_arena(tx))), PARAM(now, clock_now()));
 }
 
 /* The one that once had the very stamp; or else the latest that was there by then, on that load if any is. */
@@ -23,8 +24,8 @@ static int64_t attempt_meant(Work *work, const JobReference *reference)
     return db_number(work->tx,
                      "SELECT attempt FROM epod_attempts WHERE flow = :flow AND id = :job AND born <= :stamp "
                      "ORDER BY CASE WHEN load_id = :load THEN 0 ELSE 1 END, attempt DESC LIMIT 1",
-                     work->flow, reference->job, reference->stamp ? reference->stamp : INT64_MAX,
-                     reference->load);
+                     work->flow, reference->job,
+                     PARAM(stamp, reference->stamp ? reference->stamp : INT64_MAX), reference->load);
 }
 
 Job *version_fetch_job(Work *work, const JobReference *reference, Desk *desk)
@@ -43,7 +44,7 @@ const Plan *version_of(Work *work, const Job *job, int64_t stamp)
         db_query(work->tx,
                  "SELECT plan FROM epod_versions WHERE flow = :flow AND job = :job AND stamp = :stamp "
                  "AND attempt = :attempt",
-                 work->flow, plan_key(job->plan), stamp, job->attempt);
+                 work->flow, PARAM(job, plan_key(job->plan)), stamp, job->attempt);
     Str packed;
     return rows_next(&rows, &packed) ? plan_unpack(packed, work->arena) : NULL;
 }
@@ -55,7 +56,8 @@ bool epod_prune(Work *work, Pruning *pruning)
     Rows rows = db_query(work->tx,
                          "SELECT job, stamp, attempt FROM epod_versions WHERE flow = :flow "
                          "AND replaced < :before ORDER BY flow, replaced LIMIT :n",
-                         work->flow, MIN(pruning->before, work->now - SIGN_ON_LIFE), VERSIONS_A_STEP);
+                         work->flow, PARAM(before, MIN(pruning->before, work->now - SIGN_ON_LIFE)),
+                         PARAM(n, VERSIONS_A_STEP));
     const char *job;
     for (int64_t stamp, attempt; rows_next(&rows, &job, &stamp, &attempt);)
         db_exec(work->tx,
@@ -83,7 +85,7 @@ void epod_restored(Tx *tx)
 {
     keep_open_jobs(tx);
     db_exec(tx, "UPDATE epod_loads SET stamp = CASE WHEN stamp < :now THEN :now ELSE stamp + 1 END",
-            clock_now());
+            PARAM(now, clock_now()));
     db_exec(tx, "UPDATE epod_loads SET planned = stamp");
     db_exec(tx,
             "UPDATE epod_attempts SET stamp = (SELECT stamp FROM epod_loads WHERE flow = epod_attempts.flow "

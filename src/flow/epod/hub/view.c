@@ -32,7 +32,7 @@ GHashTable *known_drivers(Work *work)
     Rows rows = db_query(work->tx,
                          "SELECT name, role, flows FROM users WHERE role = :role AND disabled = 0 "
                          "UNION ALL SELECT name, role, flows FROM tokens WHERE role = :role",
-                         user_role_names[AS_DRIVER]);
+                         PARAM(role, user_role_names[AS_DRIVER]));
     for (Caller driver = {0}; caller_read(&rows, work->arena, &driver); driver = (Caller){0})
         if (caller_may_use(&driver, work->flow))
             g_hash_table_add(names, (void *)name_folded(str_of(driver.name), work->arena));

@@ -130,7 +130,7 @@ static GHashTable *fetch_open(Work *work)
         db_query(work->tx,
                  "SELECT key, code FROM messages WHERE flow = :flow AND key >= :start AND key < :past "
                  "AND " IS_STUCK " AND by_job = 1",
-                 work->flow, UNAPPLIED_KEY, text_past(UNAPPLIED_KEY, work->arena));
+                 work->flow, PARAM(start, UNAPPLIED_KEY), PARAM(past, text_past(UNAPPLIED_KEY, work->arena)));
     for (const char *key, *code; rows_next(&rows, &key, &code);)
         g_hash_table_insert(open, (void *)key, (void *)(code ? code : ""));
     return open;

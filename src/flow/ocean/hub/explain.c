@@ -17,8 +17,8 @@ static void add_elsewhere(Work *work, const Entry *entry, const json_t *ott)
     Rows rows =
         db_query(work->tx,
                  "SELECT head FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND vessel = :vessel "
-                 "AND visit = :visit AND key <> :key ORDER BY key || ''",
-                 work->flow, (int)SHELF_OTTS, entry->vessel, entry->visit, entry->key);
+                 "AND visit = :visit AND key <> :key ORDER BY unindexed_text(key)",
+                 work->flow, PARAM(shelf, (int)SHELF_OTTS), entry->vessel, entry->visit, entry->key);
     Str cells[N_LINE_FIELDS];
     for (Str head; rows_next(&rows, &head);) {
         while (table_next(&head, cells, N_LINE_FIELDS)) {
@@ -58,8 +58,8 @@ static void add_unmatched(Work *work, const json_t *ott, int64_t around, const c
         db_query(work->tx,
                  "SELECT " ENTRY_COLUMNS ", body FROM ocean_entries WHERE flow = :flow AND shelf = :shelf "
                  "AND vessel = :vessel AND time > :from AND time <= :until ORDER BY time, key",
-                 work->flow, (int)SHELF_EXCEPTIONS, json_text_at(ott, "vessel"), around - reach - DAY_SECONDS,
-                 around + reach);
+                 work->flow, PARAM(shelf, (int)SHELF_EXCEPTIONS), PARAM(vessel, json_text_at(ott, "vessel")),
+                 PARAM(from, around - reach - DAY_SECONDS), PARAM(until, around + reach));
     for (Entry group; entry_next(&rows, &group);) {
         Str cells[N_GROUP_CELLS], head = group.head;
         table_next(&head, cells, N_GROUP_CELLS);

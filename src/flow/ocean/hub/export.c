@@ -68,7 +68,8 @@ static void write_shelf(Work *work, Shelf shelf, void (*write)(Work *work, const
                              "SELECT " ENTRY_COLUMNS
                              ", CASE WHEN :bodies = 1 THEN body ELSE '' END FROM ocean_entries "
                              "WHERE flow = :flow AND shelf = :shelf AND key > :after ORDER BY key LIMIT :n",
-                             (int)(write != write_lines), work->flow, (int)shelf, after, (int)ENTRIES_A_READ);
+                             PARAM(bodies, (int)(write != write_lines)), work->flow, (int)shelf, after,
+                             PARAM(n, (int)ENTRIES_A_READ));
         Entry entry = {0};
         for (size_t i = 0; i < rows.n && entry_next(&rows, &entry); i++)
             write(work, &entry, table);

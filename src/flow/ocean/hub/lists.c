@@ -94,7 +94,7 @@ json_t *ocean_summary(Work *work)
     Rows rows = db_query(work->tx,
                          "SELECT shelf, standing, count(*), CAST(sum(size) AS BIGINT) FROM ocean_entries "
                          "WHERE flow = :flow AND shelf IN (:otts, :exceptions) GROUP BY shelf, standing",
-                         work->flow, (int)SHELF_OTTS, (int)SHELF_EXCEPTIONS);
+                         work->flow, PARAM(otts, (int)SHELF_OTTS), PARAM(exceptions, (int)SHELF_EXCEPTIONS));
     for (int shelf = 0, standing = 0; rows_next(&rows, &shelf, &standing, &n, &size);) {
         if (shelf == SHELF_OTTS) {
             const char *name = standing_name(standing);
@@ -117,7 +117,7 @@ json_t *ocean_summary(Work *work)
     " AND " standing " AND " id                                                                              \
     " AND time >= :from AND (time, key) < (:until, :after) ORDER BY time DESC, key DESC LIMIT :n"
 #define ANY_VESSEL "(:vessel = '' OR vessel = :vessel)"
-#define ANY_STANDING "(:standing < 0 OR standing + 0 IN (:standing, :also))"
+#define ANY_STANDING "(:standing < 0 OR unindexed(standing) IN (:standing, :also))"
 #define ANY_ID ":id < :past"
 
 /* Each half is in the order of the index, as one query for both would not be. */
@@ -135,7 +135,7 @@ static const char *id_meant(Work *work, Shelf shelf, const char *id)
     bool as_typed = !*id || db_number(work->tx,
                                       "SELECT 1 FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND "
                                       "key >= :id AND key < :past LIMIT 1",
-                                      work->flow, (int)shelf, id, text_past(id, work->arena));
+                                      work->flow, (int)shelf, id, PARAM(past, text_past(id, work->arena)));
     return as_typed ? id : name_folded(str_of(id), work->arena);
 }
 
@@ -149,8 +149,9 @@ json_t *entries_list(Work *work, Shelf shelf, const EntryFilter *filter, const P
     bool is_off = shelf == SHELF_OTTS && (filter->standing == SHORT || filter->standing == OVER);
     int also = is_off ? SHORT_AND_OVER : -1;
     Rows rows = db_query(work->tx, sql, work->flow, (int)shelf, filter->vessel, filter->standing, also, id,
-                         text_past(id, work->arena), filter->from, page_key(page, 0, filter->until),
-                         after ? after + 1 : "", page_rows(page));
+                         PARAM(past, text_past(id, work->arena)), filter->from,
+                         PARAM(until, page_key(page, 0, filter->until)), PARAM(after, after ? after + 1 : ""),
+                         PARAM(n, page_rows(page)));
     json_t *items = json_array();
     Entry entry = {0};
     for (int64_t n = 0; n < page->limit && entry_next(&rows, &entry); n++)
@@ -163,10 +164,11 @@ json_t *entries_list(Work *work, Shelf shelf, const EntryFilter *filter, const P
 
 json_t *history_list(Work *work, const char *ott, const Page *page)
 {
-    Rows rows = db_query(work->tx,
-                         "SELECT id, time, words FROM ocean_history WHERE flow = :flow AND ott = :ott "
-                         "AND id + 0 < :before ORDER BY id + 0 DESC LIMIT :n",
-                         work->flow, ott, page_key(page, 0, INT64_MAX), page_rows(page));
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT id, time, words FROM ocean_history WHERE flow = :flow AND ott = :ott "
+                 "AND unindexed(id) < :before ORDER BY unindexed(id) DESC LIMIT :n",
+                 work->flow, ott, PARAM(before, page_key(page, 0, INT64_MAX)), PARAM(n, page_rows(page)));
     json_t *items = json_array();
     const char *words = NULL;
     for (int64_t id = 0, time = 0; rows_next(&rows, &id, &time, &words);)

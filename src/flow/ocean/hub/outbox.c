@@ -63,5 +63,6 @@ void outbox_hold(Work *work, const Changes *changes)
     NewsFiles files = files_of(changes, work->arena);
     for (size_t i = 0; i < files.n; i++)
         db_exec(work->tx, "INSERT INTO ocean_held_news VALUES (:id, :flow, :sheet, :body)",
-                db_next_id(work->tx), work->flow, files.items[i].sheet, db_blob(files.items[i].body));
+                PARAM(id, db_next_id(work->tx)), work->flow, PARAM(sheet, files.items[i].sheet),
+                PARAM(body, db_blob(files.items[i].body)));
 }

@@ -64,7 +64,8 @@ int64_t leg_units(Work *work, const Str *leg)
         return 1;
     Rows rows =
         db_query(work->tx, "SELECT body FROM ocean_facts WHERE flow = :flow AND kind = :kind AND key = :key",
-                 work->flow, (int)FACT_DELTA, fact_key(FACT_DELTA, &leg[LEG_DELTA], work->arena));
+                 work->flow, PARAM(kind, (int)FACT_DELTA),
+                 PARAM(key, fact_key(FACT_DELTA, &leg[LEG_DELTA], work->arena)));
     Str body = STR(""), cells[1 + N_DELTA_FIELDS];
     return rows_next(&rows, &body) && table_next(&body, cells, G_N_ELEMENTS(cells))
                ? cell_count(cells[1 + DELTA_UNITS])
@@ -142,8 +143,9 @@ json_t *legs_of(Work *work, size_t owner, const char *name)
     Rows rows = db_query(work->tx,
                          "SELECT " ENTRY_COLUMNS
                          ", body FROM ocean_entries WHERE flow = :flow AND shelf IN (:otts, :exceptions) "
-                         "AND vessel IN :vessels AND body LIKE :pattern ORDER BY shelf + 0",
-                         work->flow, (int)SHELF_OTTS, (int)SHELF_EXCEPTIONS, db_texts(&vessels), pattern);
+                         "AND vessel IN :vessels AND body LIKE :pattern ORDER BY unindexed(shelf)",
+                         work->flow, PARAM(otts, (int)SHELF_OTTS), PARAM(exceptions, (int)SHELF_EXCEPTIONS),
+                         db_texts(&vessels), pattern);
     json_t *legs = json_array();
     for (Entry entry; entry_next(&rows, &entry);) {
         Str cells[N_LEG_CELLS];

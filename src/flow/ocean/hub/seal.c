@@ -74,7 +74,7 @@ static void remove_old(Work *work, FactKind kind, int64_t before, int most)
     db_exec(work->tx,
             "DELETE FROM ocean_facts WHERE flow = :flow AND kind = :kind AND key IN (SELECT key FROM "
             "ocean_facts WHERE flow = :flow AND kind = :kind AND newest < :before LIMIT :n)",
-            work->flow, (int)kind, before, most);
+            work->flow, (int)kind, before, PARAM(n, most));
 }
 
 void sealing_save(Work *work, Progress *progress, const Sealing *self)

@@ -117,8 +117,9 @@ void change_save(Work *work, const Change *change)
             "head = :head, body = :body WHERE :replaces = 1",
             work->flow, (int)entry->shelf, entry->key, entry->digest, entry->vessel, entry->visit,
             entry->time, entry->size, (int)entry->standing, entry->head, entry->body,
-            (int)(change->before != NULL));
+            PARAM(replaces, (int)(change->before != NULL)));
     if (change->history)
         db_exec(work->tx, "INSERT INTO ocean_history VALUES (:id, :flow, :ott, :now, :words)",
-                db_next_id(work->tx), work->flow, entry->key, work->now, change->history);
+                PARAM(id, db_next_id(work->tx)), work->flow, PARAM(ott, entry->key), work->now,
+                PARAM(words, change->history));
 }

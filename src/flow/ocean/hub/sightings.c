@@ -14,7 +14,7 @@ const char *container_typed(const char *text, Arena *arena)
 static void add_aliased(Work *work, GHashTable *vessels)
 {
     Rows rows = db_query(work->tx, "SELECT body FROM ocean_facts WHERE flow = :flow AND kind = :kind",
-                         work->flow, (int)FACT_ALIAS);
+                         work->flow, PARAM(kind, (int)FACT_ALIAS));
     for (Str body, cells[1 + MAX_FACT_FIELDS]; rows_next(&rows, &body);)
         if (table_next(&body, cells, G_N_ELEMENTS(cells)) &&
             g_hash_table_contains(vessels, name_folded(cells[1 + ALIAS_ALIAS], work->arena)))
@@ -25,10 +25,10 @@ Strs vessels_that_had(Work *work, size_t owner, const char *name)
 {
     bool of_box = owner == LEG_CONTAINER;
     Ints messages = stored_messages_about(work, str_of(name));
-    Rows rows = db_query(
-        work->tx,
-        "SELECT body FROM ocean_facts WHERE message IN :messages AND flow || '' = :flow AND kind + 0 = :kind",
-        db_ints(&messages), work->flow, (int)(of_box ? FACT_MOVE : FACT_DELTA));
+    Rows rows = db_query(work->tx,
+                         "SELECT body FROM ocean_facts WHERE message IN :messages AND unindexed_text(flow) = "
+                         ":flow AND unindexed(kind) = :kind",
+                         db_ints(&messages), work->flow, PARAM(kind, (int)(of_box ? FACT_MOVE : FACT_DELTA)));
     GHashTable *vessels = arena_table(work->arena);
     for (Str body, cells[1 + MAX_FACT_FIELDS]; rows_next(&rows, &body);)
         while (table_next(&body, cells, G_N_ELEMENTS(cells)))

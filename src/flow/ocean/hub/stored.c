@@ -86,11 +86,12 @@ static void write_fact(Work *work, Progress *progress, const Message *message, c
             "seal = :seal, file = :file, body = :body, origin_rank = :rank "
             "WHERE (COALESCE(ocean_facts.origin_rank, ocean_facts.arrival), ocean_facts.message) <= "
             "(:rank, :message)",
-            work->flow, (int)packed->kind, packed->key ? packed->key : block_key(work, progress, packed),
-            message->arrival, message->id, packed->line, progress->version, work->now, seal,
-            packed->newest ? packed->newest : work->now / SECOND,
-            g_strdelimit((char *)arena_strdup(work->arena, message->file), "\t\r\n", ' '),
-            db_blob(packed->rows), message->origin.rank);
+            work->flow, (int)packed->kind,
+            PARAM(key, packed->key ? packed->key : block_key(work, progress, packed)), message->arrival,
+            PARAM(message, message->id), packed->line, PARAM(serial, progress->version), work->now, seal,
+            PARAM(newest, packed->newest ? packed->newest : work->now / SECOND),
+            PARAM(file, g_strdelimit((char *)arena_strdup(work->arena, message->file), "\t\r\n", ' ')),
+            PARAM(body, db_blob(packed->rows)), message->origin.rank);
 }
 
 /* What was sealed can be told only from the rows that stood then, so those stay, under other keys. */
@@ -100,8 +101,8 @@ static void keep_former(Work *work, const Packed *packed)
     if (kind == FACT_DELTA || kind == FACT_SITE || kind == FACT_ALIAS || kind == FACT_PIN)
         db_exec(work->tx,
                 "UPDATE ocean_facts SET key = :former WHERE flow = :flow AND kind = :kind AND key = :key",
-                arena_printf(work->arena, "%sbefore %s", packed->key,
-                             sequence_text(db_next_id(work->tx), work->arena)),
+                PARAM(former, arena_printf(work->arena, "%sbefore %s", packed->key,
+                                           sequence_text(db_next_id(work->tx), work->arena))),
                 work->flow, (int)kind, packed->key);
 }
 
@@ -229,9 +230,9 @@ Ledger stored_ledger(Work *work, Arena *arena)
 
 Ints stored_messages_about(Work *work, Str name)
 {
-    return rows_numbers(
-        db_query(work->tx, "SELECT owner FROM refs WHERE ref = :ref", reference_fold(name, work->arena)),
-        work->arena);
+    return rows_numbers(db_query(work->tx, "SELECT owner FROM refs WHERE ref = :ref",
+                                 PARAM(ref, reference_fold(name, work->arena))),
+                        work->arena);
 }
 
 static bool has_reported_move(const Ledger *ledger)
@@ -250,15 +251,16 @@ static bool has_reported_move(const Ledger *ledger)
 Ledger stored_ledger_of(Work *work, Str container)
 {
     Ints messages = stored_messages_about(work, container);
-    Ledger ledger = ledger_of(db_query(work->tx,
-                                       SELECT_FACTS "WHERE message IN :messages AND flow || '' = :flow "
-                                                    "AND kind + 0 = :kind",
-                                       db_ints(&messages), work->flow, (int)FACT_MOVE),
-                              container, work->arena);
+    Ledger ledger =
+        ledger_of(db_query(work->tx,
+                           SELECT_FACTS "WHERE message IN :messages AND unindexed_text(flow) = :flow "
+                                        "AND unindexed(kind) = :kind",
+                           db_ints(&messages), work->flow, PARAM(kind, (int)FACT_MOVE)),
+                  container, work->arena);
     int64_t kinds[] = {FACT_SITE, FACT_ALIAS, FACT_RETRACTION, FACT_REPORT};
     Ints wanted = {kinds, G_N_ELEMENTS(kinds) - !has_reported_move(&ledger)};
     Ledger others = ledger_of(db_query(work->tx, SELECT_FACTS "WHERE flow = :flow AND kind IN :kinds",
-                                       work->flow, db_ints(&wanted)),
+                                       work->flow, PARAM(kinds, db_ints(&wanted))),
                               container, work->arena);
     for (size_t i = 0; i < others.n; i++)
         list_add(work->arena, &ledger, others.items[i]);
@@ -270,6 +272,6 @@ Ints ocean_needs(Tx *tx, const Ints *messages)
     return rows_numbers(db_query(tx,
                                  "SELECT message FROM ocean_facts WHERE message IN :ids "
                                  "UNION SELECT message FROM ocean_flows WHERE message IN :ids",
-                                 db_ints(messages)),
+                                 PARAM(ids, db_ints(messages))),
                         tx_arena(tx));
 }

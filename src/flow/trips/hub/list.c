@@ -17,8 +17,8 @@ static Rows select_keys(Work *work, const TripFilter *filter, const Page *page)
         return db_query(tx,
                         "SELECT key FROM trips WHERE flow = :flow AND key > :after AND key < :past "
                         "ORDER BY key LIMIT :n",
-                        work->flow, *page->after ? page->after : start, text_past(start, arena),
-                        page_rows(page));
+                        work->flow, PARAM(after, *page->after ? page->after : start),
+                        PARAM(past, text_past(start, arena)), PARAM(n, page_rows(page)));
     }
 
     const char *day = filter->day ? filter->day : "", *depart = text_past(day, arena), *id = filter->id;
@@ -29,9 +29,10 @@ static Rows select_keys(Work *work, const TripFilter *filter, const Page *page)
         return db_query(tx,
                         "SELECT key FROM trips WHERE flow = :flow AND (trip_id, key) > (:id, :after) "
                         "AND trip_id < :past ORDER BY trip_id, key LIMIT :n",
-                        work->flow, id, page->after, text_past(filter->id, arena), page_rows(page));
+                        work->flow, id, page->after, PARAM(past, text_past(filter->id, arena)),
+                        PARAM(n, page_rows(page)));
     return db_query(tx, filter->failed ? BY_DEPARTURE("failed = 1 AND") : BY_DEPARTURE(""), work->flow, day,
-                    depart, page->after, page_rows(page));
+                    depart, page->after, PARAM(n, page_rows(page)));
 }
 
 /* `record` is the trip's latest, or NULL. */

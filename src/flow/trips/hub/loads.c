@@ -69,8 +69,8 @@ static void read_claims(Handing *self, const Trips *trips)
         work->tx,
         "SELECT l.load_id, l.flow, l.trip, t.owning_depot, l.digest FROM trip_loads l CROSS JOIN trips t "
         "WHERE l.load_id IN :ids AND t.flow = l.flow AND t.key = l.trip "
-        "AND l.flow || '' IN (SELECT flow FROM trip_flows WHERE loads_to = :next)",
-        db_texts(&ids), work->owner->next->name);
+        "AND unindexed_text(l.flow) IN (SELECT flow FROM trip_flows WHERE loads_to = :next)",
+        db_texts(&ids), PARAM(next, work->owner->next->name));
     LoadClaim claim;
     for (const char *id; rows_next(&rows, &id, &claim.flow, &claim.trip, &claim.depot, &claim.digest);) {
         LoadClaims *claims = claims_of(self, id);
@@ -117,10 +117,10 @@ static void set_claim(Work *work, LoadClaim *claim, const Trip *trip, const char
         db_exec(work->tx,
                 "INSERT INTO trip_loads VALUES (:flow, :trip, :digest, :id) ON CONFLICT (flow, trip) DO "
                 "UPDATE SET digest = :digest",
-                work->flow, trip->key, digest, load_id(trip, work->arena));
+                work->flow, PARAM(trip, trip->key), digest, PARAM(id, load_id(trip, work->arena)));
     else
         db_exec(work->tx, "DELETE FROM trip_loads WHERE flow = :flow AND trip = :trip", work->flow,
-                trip->key);
+                PARAM(trip, trip->key));
 }
 
 static void send_load(Work *work, const Trip *trip, const char *text)

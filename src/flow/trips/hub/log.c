@@ -58,22 +58,24 @@ static Rows select_records(Work *work, const RecordFilter *filter, const Progres
     int64_t n = filter->limit, before = filter->before_round ? filter->before_round : INT64_MAX,
             id = filter->before_id;
     if (filter->trips)
-        return db_query(tx, SELECT_RECORDS("r.trip IN :trips ORDER BY r.round + 0 DESC, r.id DESC"), flow,
-                        db_texts(filter->trips));
+        return db_query(tx, SELECT_RECORDS("r.trip IN :trips ORDER BY unindexed(r.round) DESC, r.id DESC"),
+                        flow, db_texts(filter->trips));
     switch (filter->status) {
     case RECORD_NEW:
-        return db_query(tx, SELECT_RECORDS("r.round = :round" LATEST_FIRST), flow, progress->rounds.open,
-                        before, id, n);
+        return db_query(tx, SELECT_RECORDS("r.round = :round" LATEST_FIRST), flow,
+                        PARAM(round, progress->rounds.open), before, id, n);
     case RECORD_PROCESSING:
         return db_query(tx,
-                        SELECT_EITHER("r.round = :round AND (r.outcome + 0 < 2 OR r.trimmed = 1)",
+                        SELECT_EITHER("r.round = :round AND (unindexed(r.outcome) < 2 OR r.trimmed = 1)",
                                       "r.outcome = 1 AND " IN_FILES(":waiting")),
-                        flow, progress->rounds.closed, before, id, n, db_texts(&progress->waiting));
+                        flow, PARAM(round, progress->rounds.closed), before, id, n,
+                        db_texts(&progress->waiting));
     case RECORD_SUCCESS:
-        return db_query(tx,
-                        SELECT_RECORDS("(r.outcome + 0 = 2 OR (r.outcome + 0 = 1 AND f.name IS NOT NULL "
-                                       "AND NOT (f.name IN :waiting OR f.name IN :stopped)))" LATEST_FIRST),
-                        flow, db_texts(&progress->waiting), db_texts(&progress->stopped), before, id, n);
+        return db_query(
+            tx,
+            SELECT_RECORDS("(unindexed(r.outcome) = 2 OR (unindexed(r.outcome) = 1 AND f.name IS NOT NULL "
+                           "AND NOT (f.name IN :waiting OR f.name IN :stopped)))" LATEST_FIRST),
+            flow, db_texts(&progress->waiting), db_texts(&progress->stopped), before, id, n);
     case RECORD_FAILURE:
         return db_query(tx, SELECT_EITHER("r.outcome = 3", "r.outcome = 1 AND " IN_FILES(":stopped")), flow,
                         before, id, n, db_texts(&progress->stopped));

@@ -15,16 +15,16 @@ Ints trips_needs(Tx *tx, const Ints *messages)
     Ints needed = rows_numbers(db_query(tx,
                                         "SELECT message FROM trips WHERE message IN :ids "
                                         "UNION ALL SELECT message FROM trip_entries WHERE message IN :ids",
-                                        db_ints(messages)),
+                                        PARAM(ids, db_ints(messages))),
                                arena);
-    Rows rows =
-        db_query(tx, "SELECT id, arrival, flow, key FROM messages WHERE id IN :ids", db_ints(messages));
+    Rows rows = db_query(tx, "SELECT id, arrival, flow, key FROM messages WHERE id IN :ids",
+                         PARAM(ids, db_ints(messages)));
     Str flow, key;
     for (int64_t id, arrival; rows_next(&rows, &id, &arrival, &flow, &key);)
         if (db_number(tx,
                       "SELECT 1 FROM trip_orders WHERE flow = :flow AND trip = :trip AND arrival = :arrival "
                       "LIMIT 1",
-                      flow, trip_key_in(key, arena), arrival))
+                      flow, PARAM(trip, trip_key_in(key, arena)), arrival))
             list_add(arena, &needed, id);
     return needed;
 }
@@ -37,16 +37,17 @@ bool trips_prune(Work *work, Pruning *pruning)
     Rows rows =
         db_query(work->tx,
                  "SELECT round, id, created, EXISTS (SELECT 1 FROM trip_records l WHERE l.flow = r.flow "
-                 "AND l.trip = r.trip AND l.round > r.round AND l.round + 0 < :unsettled "
+                 "AND l.trip = r.trip AND l.round > r.round AND unindexed(l.round) < :unsettled "
                  "AND " L_REPLACES_R ") FROM trip_records r "
                  "WHERE flow = :flow AND (round, id) > (:round, :id) ORDER BY round, id LIMIT :n",
-                 rounds.closed ? rounds.closed : rounds.open, work->flow, *round, *id, RECORDS_A_STEP);
+                 PARAM(unsettled, rounds.closed ? rounds.closed : rounds.open), work->flow,
+                 PARAM(round, *round), PARAM(id, *id), PARAM(n, RECORDS_A_STEP));
     bool any_old = false, replaced;
     for (int64_t created; rows_next(&rows, round, id, &created, &replaced);) {
         any_old |= created < pruning->before;
         if (created < pruning->before && replaced)
             db_exec(work->tx, "DELETE FROM trip_records WHERE flow = :flow AND round = :round AND id = :id",
-                    work->flow, *round, *id);
+                    work->flow, PARAM(round, *round), PARAM(id, *id));
     }
     if (any_old)
         db_exec(
@@ -54,6 +55,6 @@ bool trips_prune(Work *work, Pruning *pruning)
             "DELETE FROM trip_files WHERE flow = :flow AND round >= :first AND round <= :last AND NOT EXISTS "
             "(SELECT 1 FROM trip_records r WHERE r.flow = :flow AND r.round = trip_files.round "
             "AND " IS_IN_FILE("r") ")",
-            work->flow, first_round, *round);
+            work->flow, PARAM(first, first_round), PARAM(last, *round));
     return any_old;
 }

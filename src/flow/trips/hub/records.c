@@ -35,7 +35,8 @@ void trips_ask_for_file(Work *work)
 
 void records_add(Work *work, const char *trip, int64_t moved_by)
 {
-    db_exec(work->tx, ADD_RECORD, work->flow, db_next_id(work->tx), trip, work->now, moved_by, false);
+    db_exec(work->tx, ADD_RECORD, work->flow, PARAM(id, db_next_id(work->tx)), trip, work->now, moved_by,
+            PARAM(again, false));
 }
 
 void records_add_unsent(Work *work, const char *trip, const char *cause)
@@ -44,7 +45,8 @@ void records_add_unsent(Work *work, const char *trip, const char *cause)
             "INSERT INTO trip_records (flow, round, id, trip, created, moved_by, again, outcome, cause) "
             "VALUES (:flow, " OPEN_ROUND
             ", :id, :trip, :now, 0, 0, :outcome, :cause) ON CONFLICT (flow, trip, round) DO NOTHING",
-            work->flow, db_next_id(work->tx), trip, work->now, (int)OUTCOME_NOTHING_TO_SEND, cause);
+            work->flow, PARAM(id, db_next_id(work->tx)), trip, work->now,
+            PARAM(outcome, (int)OUTCOME_NOTHING_TO_SEND), cause);
 }
 
 void records_requeue(Work *work, const char *trip, int64_t arrival)
@@ -52,7 +54,7 @@ void records_requeue(Work *work, const char *trip, int64_t arrival)
     db_exec(work->tx,
             "UPDATE trip_records SET id = :id, moved_by = 0 "
             "WHERE flow = :flow AND trip = :trip AND round = " OPEN_ROUND " AND moved_by = :arrival",
-            db_next_id(work->tx), work->flow, trip, arrival);
+            PARAM(id, db_next_id(work->tx)), work->flow, trip, arrival);
 }
 
 typedef struct {
@@ -72,7 +74,8 @@ static void resend_some(Tx *tx, void *arg)
     else if (resend->from == 0)
         audit_add(tx, resend->who, work.flow, "sent %zu trips again", trips->n);
     for (size_t i = resend->from; i < MIN(trips->n, resend->from + TRIPS_A_COMMIT); i++)
-        db_exec(tx, ADD_RECORD ", again = 1", work.flow, db_next_id(tx), trips->items[i], work.now, 0, true);
+        db_exec(tx, ADD_RECORD ", again = 1", work.flow, PARAM(id, db_next_id(tx)),
+                PARAM(trip, trips->items[i]), work.now, PARAM(moved_by, 0), PARAM(again, true));
     work_mark_within(&work, NEXT_FILE, 0);
 }
 
@@ -97,9 +100,10 @@ Strs records_find_trips(Work *work, const char *name)
     Rows rows =
         db_query(work->tx, "SELECT key FROM trips WHERE flow = :flow AND key = :name", work->flow, name);
     if (rows.n == 0)
-        rows = db_query(work->tx,
-                        "SELECT key FROM trips WHERE flow = :flow AND trip_id = :name ORDER BY key || ''",
-                        work->flow, name);
+        rows = db_query(
+            work->tx,
+            "SELECT key FROM trips WHERE flow = :flow AND trip_id = :name ORDER BY unindexed_text(key)",
+            work->flow, name);
     return rows_texts(rows, work->arena);
 }
 
@@ -109,6 +113,6 @@ Strs records_trips_to_come(Work *work)
     return rows_texts(db_query(work->tx,
                                "SELECT key FROM trips WHERE flow = :flow AND depart >= :now "
                                "AND (ever_sent = 1 OR view <> '') ORDER BY depart, key",
-                               work->flow, depart_at(work->now, rules->time_zone, work->arena)),
+                               work->flow, PARAM(now, depart_at(work->now, rules->time_zone, work->arena))),
                       work->arena);
 }

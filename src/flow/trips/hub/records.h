@@ -10,7 +10,7 @@ typedef enum { OUTCOME_PENDING, OUTCOME_IN_FILE, OUTCOME_NOTHING_TO_SEND, OUTCOM
 #define OPEN_ROUND "(SELECT open FROM trip_flows WHERE flow = :flow)"
 
 /* For a query: whether its round's file has something for the record of that alias. */
-#define IS_IN_FILE(record) "(" record ".outcome + 0 = 1 OR " record ".trimmed = 1)"
+#define IS_IN_FILE(record) "(unindexed(" record ".outcome) = 1 OR " record ".trimmed = 1)"
 
 /* The cause of an OUTCOME_NOTHING_TO_SEND, unless another trip has the id. */
 #define NO_ORDERS_TO_SEND "It has no eligible order, and the warehouse has none for it."

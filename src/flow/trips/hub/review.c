@@ -27,7 +27,7 @@ static Strs save_customers(Work *work, Customers *customers)
         else
             list_add(work->arena, &changed, str_of(stored.id));
     db_exec(work->tx, "DELETE FROM trip_customers WHERE flow = :flow AND id IN :ids", work->flow,
-            db_texts(&changed));
+            PARAM(ids, db_texts(&changed)));
 
     GHashTableIter each;
     g_hash_table_iter_init(&each, customers);
@@ -51,7 +51,7 @@ static void take_settings(Work *work, const TripRules *rules)
         tx_fail(work->tx, ERROR_SETUP, "%s", sheet->fault);
     if (!g_str_equal(depot, rules->depot))
         db_exec(work->tx, "UPDATE trips SET stale = 1 WHERE flow = :flow AND owning_depot IN (:old, :new)",
-                work->flow, depot, rules->depot);
+                work->flow, PARAM(old, depot), PARAM(new, rules->depot));
     if (!sheet->fault && digest != sheet->digest) {
         digest = sheet->digest;
         Strs changed = save_customers(work, sheet->customers);
@@ -96,7 +96,7 @@ Review review_compute(Work *work)
 {
     Rows rows =
         db_query(work->tx, "SELECT key FROM trips WHERE flow = :flow AND stale = 1 ORDER BY key LIMIT :n",
-                 work->flow, TRIPS_A_PAGE);
+                 work->flow, PARAM(n, TRIPS_A_PAGE));
     Strs keys = rows_texts(rows, work->arena);
     Review review = {0};
     if (keys.n == 0)
@@ -125,7 +125,7 @@ void review_publish(Work *work, const Review *review)
     bool any_news = false;
     for (const Look *look = review->items; look < review->items + review->n; look++) {
         db_exec(work->tx, "UPDATE trips SET view = :view, stale = 0 WHERE flow = :flow AND key = :key",
-                look->view, work->flow, look->trip);
+                look->view, work->flow, PARAM(key, look->trip));
         if (look->changed && look->is_too_late)
             records_add_unsent(work, look->trip,
                                "It had left when its customers or the depot changed, so that is not sent.");

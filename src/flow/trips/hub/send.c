@@ -86,7 +86,7 @@ static void render_page(Work *work, Plan *plan)
                          "SELECT id, again, objections, displaces, cause, trip FROM trip_records WHERE flow "
                          "= :flow AND outcome = 0 "
                          "AND round = :round ORDER BY outcome, round, id LIMIT :n",
-                         work->flow, plan->round, RECORDS_A_PAGE);
+                         work->flow, plan->round, PARAM(n, RECORDS_A_PAGE));
     if (rows.n == 0)
         return;
     Board board = board_new(work->arena);
@@ -123,16 +123,16 @@ static void save_rendered(Work *work, int64_t round, const Rendered *self)
         work->tx,
         "UPDATE trip_records SET outcome = :outcome, cause = :cause, trimmed = :trimmed, objections = NULL, "
         "displaces = NULL WHERE flow = :flow AND round = :round AND id = :id",
-        (int)self->outcome, cause_of(self, work->arena), failed && is_in_file, work->flow, round,
-        self->record);
+        (int)self->outcome, PARAM(cause, cause_of(self, work->arena)), PARAM(trimmed, failed && is_in_file),
+        work->flow, round, PARAM(id, self->record));
     db_exec(work->tx,
             "UPDATE trips SET view = :view, ever_sent = :ever_sent, failed = :failed "
             "WHERE flow = :flow AND key = :key",
-            self->view, sending->ever_sent || is_in_file, failed, work->flow, trip->key);
+            self->view, PARAM(ever_sent, sending->ever_sent || is_in_file), failed, work->flow, trip->key);
     if (is_in_file) {
         stored_save_sent(work, trip, &self->before, &self->entry.edition);
         db_exec(work->tx, "INSERT INTO trip_entries VALUES (:flow, :id, :message, :text, :lost, :has)",
-                work->flow, self->record, trip->message, self->entry.text, self->holding.lost,
+                work->flow, PARAM(id, self->record), trip->message, self->entry.text, self->holding.lost,
                 self->holding.has);
     }
     if (failed)
@@ -175,7 +175,7 @@ static void send_file(Work *work, const Plan *plan)
         db_exec(work->tx,
                 "INSERT INTO trip_files VALUES (:flow, :round, :name, :now, (SELECT MIN(delivery) FROM "
                 "carried WHERE cause = :message AND delivery > :before))",
-                work->flow, plan->round, name, work->now, plan->messages.items[0], before);
+                work->flow, plan->round, name, work->now, PARAM(message, plan->messages.items[0]), before);
         db_exec(work->tx, "DELETE FROM trip_entries WHERE flow = :flow", work->flow);
     }
     db_exec(work->tx, "UPDATE trip_flows SET closed = 0 WHERE flow = :flow", work->flow);

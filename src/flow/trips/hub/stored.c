@@ -106,11 +106,11 @@ void stored_load_subjects(Work *work, Board *board, const Change *const *changes
     /* An order that an operator has moved ties two trips together: where it is, and where files have it. */
     Rows moved = db_query(work->tx,
                           SELECT_ORDERS "filed_on IS NOT NULL AND filed_on IN :keys UNION ALL " SELECT_ORDERS
-                                        "trip IN :keys AND filed_on || '' <> ''",
-                          work->flow, db_texts(&trips));
+                                        "trip IN :keys AND unindexed_text(filed_on) <> ''",
+                          work->flow, PARAM(keys, db_texts(&trips)));
     put_orders(moved, board, &trips);
-    put_orders(db_query(work->tx, SELECT_ORDERS "key IN :keys", work->flow, db_texts(&orders)), board,
-               &trips);
+    put_orders(db_query(work->tx, SELECT_ORDERS "key IN :keys", work->flow, PARAM(keys, db_texts(&orders))),
+               board, &trips);
     stored_load_trips(work, board, &trips);
 }
 
@@ -161,10 +161,11 @@ void stored_save_trip(Work *work, const Trip *trip, Str view)
         "vehicle = :vehicle, deleted = :deleted, filed = :filed, file_times = :file_times, arrival = "
         ":arrival, "
         "headed_by = :headed_by, touched_by = :touched_by, message = :message, view = :view, stale = 0",
-        work->flow, trip->key, heading->schedule, heading->trip_id, heading->owning_depot, heading->depart,
-        heading->driver, heading->vehicle, trip->deleted,
-        pack_filed(&trip->filed, &row, FILED_OF_TRIP, work->arena), trip->file_times, trip->rank,
-        trip->heading_rank, trip->touched_by, trip->message, view);
+        work->flow, trip->key, heading->schedule, PARAM(id, heading->trip_id),
+        PARAM(depot, heading->owning_depot), heading->depart, heading->driver, heading->vehicle,
+        trip->deleted, PARAM(filed, pack_filed(&trip->filed, &row, FILED_OF_TRIP, work->arena)),
+        trip->file_times, PARAM(arrival, trip->rank), PARAM(headed_by, trip->heading_rank), trip->touched_by,
+        trip->message, view);
 }
 
 static const char *key_or_blank(const Trip *trip)
@@ -187,9 +188,9 @@ void stored_save_placing(Work *work, const Placing *placing)
         "trip = :trip, arrival = :arrival, stop = :stop, customer = :customer, external_ref = :external_ref, "
         "name = :name, address = :address, phone = :phone, instructions = :instructions, filed = :filed, "
         "filed_on = :filed_on, mark = :mark",
-        work->flow, placing->key, key_or_blank(now->trip), now->rank, order->oms_ref, order->stop,
-        order->customer, order->external_ref, order->name, order->address, order->phone, order->instructions,
-        filed, filed_on, (int)now->mark);
+        work->flow, placing->key, key_or_blank(now->trip), PARAM(arrival, now->rank), order->oms_ref,
+        order->stop, order->customer, order->external_ref, order->name, order->address, order->phone,
+        order->instructions, filed, filed_on, (int)now->mark);
 }
 
 static GHashTable *numbers_of(const Edition *edition)
@@ -203,7 +204,7 @@ static GHashTable *numbers_of(const Edition *edition)
 void stored_save_sent(Work *work, const Trip *trip, const Edition *before, const Edition *sent)
 {
     db_exec(work->tx, "UPDATE trips SET sent = :sent WHERE flow = :flow AND key = :key",
-            edition_pack(sent, work->arena), work->flow, trip->key);
+            PARAM(sent, edition_pack(sent, work->arena)), work->flow, trip->key);
     g_autoptr(GHashTable) had = numbers_of(before);
     g_autoptr(GHashTable) has = numbers_of(sent);
     for (size_t i = 0; i < before->drops.n; i++) {
@@ -211,13 +212,13 @@ void stored_save_sent(Work *work, const Trip *trip, const Edition *before, const
         if (!g_hash_table_contains(has, number))
             db_exec(work->tx,
                     "DELETE FROM trip_numbers WHERE flow = :flow AND number = :number AND trip = :trip",
-                    work->flow, number, trip->key);
+                    work->flow, number, PARAM(trip, trip->key));
     }
     for (size_t i = 0; i < sent->drops.n; i++) {
         const char *number = sent->drops.items[i].number;
         if (g_hash_table_add(had, (void *)number))
             db_exec(work->tx, "INSERT INTO trip_numbers VALUES (:flow, :number, :trip)", work->flow, number,
-                    trip->key);
+                    PARAM(trip, trip->key));
     }
 }
 

@@ -95,13 +95,11 @@ static void gather_holders_of_numbers(Contest *self, const char *horizon)
         for (size_t d = 0; d < wanted->drops.n; d++)
             list_add(work->arena, &numbers, str_of(wanted->drops.items[d].number));
     }
-    gather(
-        self,
-        db_query(
-            work->tx,
-            "SELECT t.key FROM trip_numbers n CROSS JOIN trips t WHERE n.flow = :flow "
-            "AND n.number IN :numbers AND t.flow = n.flow AND t.key = n.trip AND t.depart || '' > :horizon",
-            work->flow, db_texts(&numbers), horizon));
+    gather(self, db_query(work->tx,
+                          "SELECT t.key FROM trip_numbers n CROSS JOIN trips t WHERE n.flow = :flow "
+                          "AND n.number IN :numbers AND t.flow = n.flow AND t.key = n.trip AND "
+                          "unindexed_text(t.depart) > :horizon",
+                          work->flow, db_texts(&numbers), horizon));
 }
 
 static const char *waits_for(const Claimant *claimant)
@@ -125,7 +123,7 @@ Turns turns_compute(Work *work)
     gather(&self,
            db_query(work->tx,
                     "SELECT trip FROM trip_records WHERE flow = :flow AND round = :round AND outcome = 0",
-                    work->flow, records_rounds(work).open));
+                    work->flow, PARAM(round, records_rounds(work).open)));
     size_t n_in_round = self.claimants.n;
     gather(&self,
            db_query(work->tx,
@@ -156,10 +154,10 @@ static void note_on_record(Work *work, const Claimant *claimant)
     if (claimant->objections.errors > 0) {
         json_auto_t *problems = problems_to_json(&claimant->objections);
         const char *text = arena_own(work->arena, json_dumps(problems, JSON_COMPACT), free);
-        db_exec(work->tx, OPEN_RECORD("objections = :text"), text, work->flow, key);
+        db_exec(work->tx, OPEN_RECORD("objections = :text"), text, work->flow, PARAM(trip, key));
     } else if (claimant->rival && claimant->is_sound) {
-        db_exec(work->tx, OPEN_RECORD("cause = :text"), claimant_excuse(claimant, work->arena), work->flow,
-                key);
+        db_exec(work->tx, OPEN_RECORD("cause = :text"), PARAM(text, claimant_excuse(claimant, work->arena)),
+                work->flow, PARAM(trip, key));
     }
 }
 
@@ -171,15 +169,16 @@ static void save_wait(Work *work, const Claimant *claimant)
         db_exec(
             work->tx,
             "UPDATE trips SET waits_until = :until, waits_for = :reason WHERE flow = :flow AND key = :key",
-            claimant->waits_until, waits_for(claimant), work->flow, claimant->trip->key);
+            PARAM(until, claimant->waits_until), PARAM(reason, waits_for(claimant)), work->flow,
+            claimant->trip->key);
 }
 
 /* The heir's entry in the file is what takes these orders from the warehouse. */
 static void displace(Work *work, const Claimant *claimant)
 {
     db_exec(work->tx, OPEN_RECORD("displaces = COALESCE(displaces, '') || :names"),
-            edition_names(&claimant->sent, claimant->trip, work->arena), work->flow,
-            claimant->heir->trip->key);
+            PARAM(names, edition_names(&claimant->sent, claimant->trip, work->arena)), work->flow,
+            PARAM(trip, claimant->heir->trip->key));
     stored_save_sent(work, claimant->trip, &claimant->sent, &(Edition){0});
 }
 

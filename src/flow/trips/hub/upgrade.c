@@ -56,7 +56,7 @@ static char *convert_page(Work *work, const char *after)
         db_query(
             work->tx,
             "SELECT key FROM trips WHERE flow = :flow AND key > :after AND sent <> '' ORDER BY key LIMIT :n",
-            work->flow, after, TRIPS_A_PAGE),
+            work->flow, after, PARAM(n, TRIPS_A_PAGE)),
         work->arena);
     if (keys.n == 0)
         return NULL;
@@ -98,7 +98,7 @@ static void forget_overwritten(Work *work)
         db_query(work->tx,
                  "SELECT t.key, t.trip_id, t.depart, t.sent <> '' FROM trips t JOIN trip_records r ON r.flow "
                  "= t.flow AND r.trip = t.key "
-                 "WHERE t.flow = :flow AND r.outcome + 0 = 1 AND t.trip_id IN "
+                 "WHERE t.flow = :flow AND unindexed(r.outcome) = 1 AND t.trip_id IN "
                  "(SELECT trip_id FROM trips WHERE flow = :flow GROUP BY trip_id HAVING COUNT(*) > 1) "
                  "ORDER BY t.trip_id, r.round DESC, r.id DESC",
                  work->flow);
@@ -121,7 +121,7 @@ static void forget_overwritten(Work *work)
             last.has_orders && strcmp(last.depart, horizon) > 0 && strcmp(last.depart, row.depart) <= 0;
         db_exec(work->tx,
                 "UPDATE trips SET view = :view, waits_until = :until WHERE flow = :flow AND key = :key",
-                VIEW_FAILING, waits ? work->now : 0, work->flow, row.key);
+                PARAM(view, VIEW_FAILING), PARAM(until, waits ? work->now : 0), work->flow, row.key);
     }
 }
 
@@ -131,7 +131,8 @@ static void forget_overwritten(Work *work)
 
 static bool is_edit(Work *work, int64_t arrival)
 {
-    return db_number(work->tx, "SELECT 1 FROM arrivals WHERE id = :id AND format = 'edit'", arrival);
+    return db_number(work->tx, "SELECT 1 FROM arrivals WHERE id = :id AND format = 'edit'",
+                     PARAM(id, arrival));
 }
 
 static void recall_orders(Work *work, Board *board, Trip *trip, const Change *filed, int64_t rank)
@@ -182,7 +183,7 @@ static void recall_files(Work *work)
     row_pack(&row, PART_ORDER, blank);
     db_exec(work->tx,
             "UPDATE trip_orders SET filed = :blank, filed_on = '' WHERE flow = :flow AND arrival IN " EDITS,
-            (const char *)blank->str, work->flow);
+            PARAM(blank, (const char *)blank->str), work->flow);
 
     /* Latest first, so that an order is filed on the last trip that named it. */
     Rows rows = db_query(
