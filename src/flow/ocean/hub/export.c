@@ -27,7 +27,7 @@ static void write_baseline(Work *work G_GNUC_UNUSED, const Entry *entry, Table *
 static void write_legs(Work *work, const Entry *entry, Table *table)
 {
     bool counts = entry->shelf == SHELF_OTTS;
-    Str leg[N_LEG_CELLS];
+    Str leg[N_LEG_CELLS] = {0};
     const Str *origin = leg_end(leg, ORIGIN), *destination = leg_end(leg, DESTINATION);
     for (Str rest = entry->body; table_next(&rest, leg, N_LEG_CELLS);) {
         if (!counts &&
