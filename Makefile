@@ -3,7 +3,7 @@
 #   make         build/crossdock
 #   make demo    sample traffic through a throwaway hub
 #   make test    all tests; SANITIZE=address,undefined BUILD=build/asan runs them under sanitizers
-#   make lint    the formatter, the linters and the check on includes
+#   make lint    the formatter, the linters and the checks on includes and SQL
 #   make fuzz    libFuzzer on each parser for ten minutes; FUZZ=xlsx FUZZ_SECONDS=60 for less
 #   make bench   speed, beside other programs
 #   make deb     build/crossdock_*.deb, with the service
