@@ -13,7 +13,7 @@ void fuzz_try(G_GNUC_UNUSED const void *prepared, Str bytes, Arena *arena)
 {
     g_autoptr(GError) error = NULL;
     DeviceRequest request, answer;
-    if (device_request_read(bytes, arena, &request, &error) && request.ask == ASK_RESULT) {
+    if (device_request_read(bytes, arena, &request, &error) && request.kind == DEVICE_RESULT) {
         json_auto_t *result = result_from_request(&request, arena, &error);
         require(!result != !error);
     }

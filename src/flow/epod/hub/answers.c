@@ -1,9 +1,9 @@
 /* What the hub does for each message of a driver who is known. */
 #include "base/clock.h"
-#include "flow/epod/hub/call.h"
+#include "flow/epod/hub/device_call.h"
 #include "flow/epod/hub/results.h"
-#include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/versions.h"
+#include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/result.h"
 
 #include <inttypes.h>
@@ -37,16 +37,16 @@ void answer_sign_on(DeviceCall *call)
 
 void answer_list(Tx *tx, DeviceCall *call)
 {
-    Desk desk = {tx_arena(tx)};
-    desk_add_headings(&desk, db_query(tx,
-                                      HEADINGS_WHERE
-                                      "unindexed_text(flow) = :flow AND driver_key = :key AND has_work = 1 "
-                                      "ORDER BY day, unindexed_text(id)",
-                                      PARAM(flow, call->http->flow->name),
-                                      PARAM(key, name_folded(str_of(call->request.user), desk.arena))));
-    GString *out = g_string_append(arena_string(desk.arena), "<EPOD_LOADS>");
-    for (size_t i = 0; i < desk.loads.n; i++)
-        reply_heading(out, desk.loads.items[i]->plan, false);
+    Workset set = {tx_arena(tx)};
+    workset_add_headings(&set, db_query(tx,
+                                        HEADINGS_WHERE
+                                        "unindexed_text(flow) = :flow AND driver_key = :key AND has_work = 1 "
+                                        "ORDER BY day, unindexed_text(id)",
+                                        PARAM(flow, call->http->flow->name),
+                                        PARAM(key, name_folded(str_of(call->request.user), set.arena))));
+    GString *out = g_string_append(arena_string(set.arena), "<EPOD_LOADS>");
+    for (size_t i = 0; i < set.loads.n; i++)
+        reply_heading(out, set.loads.items[i]->plan, false);
     call_ack(call, str_of_string(g_string_append(out, "</EPOD_LOADS>")));
 }
 
@@ -104,9 +104,9 @@ void answer_update(Tx *tx, DeviceCall *call)
     if (!id)
         return;
     Work work = flow_work(call->http->flow, tx);
-    Desk desk = {work.arena};
-    desk_add_headings(&desk, db_query(tx, HEADINGS_WHERE "flow = :flow AND id = :id", work.flow, id));
-    const Load *load = desk_load(&desk, id);
+    Workset set = {work.arena};
+    workset_add_headings(&set, db_query(tx, HEADINGS_WHERE "flow = :flow AND id = :id", work.flow, id));
+    const Load *load = workset_load(&set, id);
     int64_t cursor = device_cursor(element_text(call->request.root, "LAST_UPDATE"), load);
     bool is_theirs = load_is_with(load, driver);
     if (is_theirs)
@@ -118,10 +118,10 @@ void answer_update(Tx *tx, DeviceCall *call)
 
     GString *out = arena_string(work.arena);
     if (is_theirs) {
-        desk = desk_fetch_load(&work, id);
-        Jobs jobs = desk_jobs_of(&desk, load);
+        set = workset_fetch_load(&work, id);
+        Jobs jobs = workset_jobs_of(&set, load);
         reply_load(out, load, &jobs, cursor, work.arena);
-    } else if (stored_was_drivers(&work, id, driver)) {
+    } else if (load_was_ever_with(&work, id, driver)) {
         reply_heading(out, load->plan, true);
     }
     if (out->len > 0)
@@ -137,16 +137,16 @@ static bool wants_update(const DeviceCall *call)
 
 /* A driver who waits for the answer is shown the job that is there now. A lock that comes from the device's
  * queue is for a job that the device had fetched. NULL unless that is on this load of this driver. */
-static Job *job_to_lock(Work *work, const DeviceCall *call, Desk *desk)
+static Job *job_to_lock(Work *work, const DeviceCall *call, Workset *set)
 {
-    const Element *root = call->request.root;
+    const DeviceElement *root = call->request.root;
     JobReference reference = {.load = element_text(root, "LOAD_ID"),
                               .job = element_text(root, "JOB_ID"),
                               .attempt = request_attempt(&call->request)};
-    Job *job = version_fetch_job(work, &reference, desk);
+    Job *job = version_fetch_job(work, &reference, set);
     if (!job || !job_is_on(job, reference.load))
         return NULL;
-    const Load *load = desk_load(desk, reference.load);
+    const Load *load = workset_load(set, reference.load);
     int64_t fetched = MAX(load->seen, stamp_parse(element_text(root, "LAST_UPDATE")));
     bool is_unseen = !reference.attempt && !wants_update(call) && job->born > fetched;
     return load_is_with(load, call->request.user) && !job_is_past(job, load) && !is_unseen ? job : NULL;
@@ -155,18 +155,18 @@ static Job *job_to_lock(Work *work, const DeviceCall *call, Desk *desk)
 static void lock(Tx *tx, void *arg)
 {
     DeviceCall *call = arg;
-    const Element *root = call->request.root;
+    const DeviceElement *root = call->request.root;
     const char *load = element_text(root, "LOAD_ID");
     Work work = flow_work(call->http->flow, tx);
-    Desk desk;
-    Job *job = job_to_lock(&work, call, &desk);
+    Workset set;
+    Job *job = job_to_lock(&work, call, &set);
     if (!job) {
         call_nak(call, NAK_NOT_FOUND, "Job %s is not on your load %s.", element_text(root, "JOB_ID"), load);
         return;
     }
-    int64_t cursor = device_cursor(element_text(root, "LAST_UPDATE"), desk_load(&desk, load));
-    desk_lock(&desk, job, call->request.user);
-    desk_save(&work, &desk, NULL);
+    int64_t cursor = device_cursor(element_text(root, "LAST_UPDATE"), workset_load(&set, load));
+    workset_lock(&set, job, call->request.user);
+    workset_save(&work, &set, NULL);
 
     GString *out = arena_string(work.arena);
     if (wants_update(call) && plan_last_changed(job->plan) > cursor)

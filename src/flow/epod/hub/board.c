@@ -1,7 +1,7 @@
 /* The dispatcher's lists: a day's loads and its counts, and the drivers. */
 #include "engine/trace/audit.h"
-#include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/view.h"
+#include "flow/epod/hub/workset_store.h"
 #include "format/json/values.h"
 #include "http/signin.h"
 
@@ -70,13 +70,13 @@ static json_t *list_loads(Tx *tx, Request *request)
     Rows rows = day ? loads_of_day(&work, day, request_argument(request, "only"), &page, drivers)
                     : open_loads(&work, request_argument(request, "before"), &page);
     Strs ids = rows_texts(rows, work.arena);
-    Desk present = desk_fetch_loads(&work, &ids), past = {.arena = work.arena};
+    Workset present = workset_fetch_loads(&work, &ids), past = {.arena = work.arena};
     if (day)
-        past = desk_fetch_past(&work, &ids, day);
+        past = workset_fetch_past(&work, &ids, day);
     json_t *list = json_array();
     for (size_t i = 0; i < ids.n; i++) {
-        Desk *desk = desk_load(&past, ids.items[i].p)->past ? &past : &present;
-        json_array_append_new(list, load_in_detail(&work, desk, desk_load(desk, ids.items[i].p), drivers));
+        Workset *set = workset_load(&past, ids.items[i].p)->past ? &past : &present;
+        json_array_append_new(list, load_in_detail(&work, set, workset_load(set, ids.items[i].p), drivers));
     }
     return page_json(&page, list, "id", NULL);
 }

@@ -13,26 +13,26 @@ Str claim_key(const char *load, const char *job, Arena *arena)
 #define CLAIMS_OF_FLOW                                                                                       \
     "SELECT load_id, job, attempt, day, kind, arrival, plan FROM epod_claims WHERE flow = :flow AND "
 
-void claims_fetch(Work *work, Desk *desk, const char *load)
+void claims_fetch(Work *work, Workset *set, const char *load)
 {
     Strs jobs = {0};
-    for (size_t i = 0; i < desk->jobs.n; i++)
-        list_add(work->arena, &jobs, str_of(plan_key(desk->jobs.items[i]->plan)));
+    for (size_t i = 0; i < set->jobs.n; i++)
+        list_add(work->arena, &jobs, str_of(plan_key(set->jobs.items[i]->plan)));
     Rows rows = db_query(work->tx, CLAIMS_OF_FLOW "load_id = :load UNION " CLAIMS_OF_FLOW "job IN :jobs",
                          work->flow, load, db_texts(&jobs));
     for (size_t i = 0; i < rows.n; i++) {
-        Claim *claim = arena_make(desk->arena, Claim, 1);
+        PlanClaim *claim = arena_make(set->arena, PlanClaim, 1);
         const char *kind;
         Str packed;
         rows_next(&rows, &claim->load, &claim->job, &claim->attempt, &claim->day, &kind, &claim->rank,
                   &packed);
         claim->kind = (ClaimKind)*kind;
-        claim->plan = plan_unpack(packed, desk->arena);
-        list_add(desk->arena, &desk->claims, claim);
+        claim->plan = plan_unpack(packed, set->arena);
+        list_add(set->arena, &set->claims, claim);
     }
 }
 
-static Str case_body(const Claim *claim, Arena *arena)
+static Str case_body(const PlanClaim *claim, Arena *arena)
 {
     json_auto_t *body = json_pack("{ss ss}", "id", claim->load, "only", claim->job);
     if (!*claim->job)
@@ -43,7 +43,7 @@ static Str case_body(const Claim *claim, Arena *arena)
     return str_of(json_indented(body, arena));
 }
 
-static void open_case(Work *work, const Claim *claim, const Message *message)
+static void open_case(Work *work, const PlanClaim *claim, const Message *message)
 {
     Message opened = {.arrival = message->arrival,
                       .key = claim_key(claim->load, claim->job, work->arena),
@@ -55,7 +55,7 @@ static void open_case(Work *work, const Claim *claim, const Message *message)
     work_open_case(work, &opened);
 }
 
-static void save_claim(Work *work, const Claim *claim, const Message *message)
+static void save_claim(Work *work, const PlanClaim *claim, const Message *message)
 {
     if (claim->state == CLAIM_DROPPED)
         db_exec(work->tx, "DELETE FROM epod_claims WHERE flow = :flow AND load_id = :load AND job = :job",
@@ -76,11 +76,11 @@ static void save_claim(Work *work, const Claim *claim, const Message *message)
                         "A later plan has replaced it");
 }
 
-void claims_save(Work *work, const Desk *desk, const Message *message)
+void claims_save(Work *work, const Workset *set, const Message *message)
 {
-    for (size_t i = 0; i < desk->claims.n; i++)
-        if (desk->claims.items[i]->state == CLAIM_MADE || desk->claims.items[i]->state == CLAIM_DROPPED)
-            save_claim(work, desk->claims.items[i], message);
+    for (size_t i = 0; i < set->claims.n; i++)
+        if (set->claims.items[i]->state == CLAIM_MADE || set->claims.items[i]->state == CLAIM_DROPPED)
+            save_claim(work, set->claims.items[i], message);
 }
 
 void claims_retry(Work *work, const Job *job)

@@ -11,11 +11,11 @@
 
 Str claim_key(const char *load, const char *job, Arena *arena);
 
-/* Adds those of the load, and those of the jobs on the desk. */
-void claims_fetch(Work *work, Desk *desk, const char *load);
+/* Adds those of the load, and those of the jobs in the workset. */
+void claims_fetch(Work *work, Workset *set, const char *load);
 
 /* Opens and closes their cases too. */
-void claims_save(Work *work, const Desk *desk, const Message *message);
+void claims_save(Work *work, const Workset *set, const Message *message);
 
 /* For a job whose lock has ended: runs again the cases that waited for that. */
 void claims_retry(Work *work, const Job *job);

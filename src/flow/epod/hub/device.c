@@ -1,6 +1,6 @@
 /* POST /epod: reads a device's message, finds its site and its driver, and hands it on. */
 #include "base/log.h"
-#include "flow/epod/hub/call.h"
+#include "flow/epod/hub/device_call.h"
 #include "flow/epod/hub/results.h"
 #include "flow/epod/rules/result.h"
 
@@ -51,7 +51,7 @@ static DeviceCall *read_call(Request *http)
     if (!device_request_read(http->bytes, http->arena, &call->request, &error))
         call_nak(call, NAK_BAD_REQUEST,
                  "The message is not well-formed XML, has a DTD or is nested too deep.");
-    else if (call->request.ask == ASK_UNKNOWN)
+    else if (call->request.kind == DEVICE_UNKNOWN)
         call_nak(call, NAK_BAD_REQUEST, "There is no message %s.", call->request.root->name);
     else if (!(http->flow = flow_of_site(http->hub->config, call->request.site)))
         refuse_stranger(call);
@@ -70,7 +70,7 @@ static void check_rights(DeviceCall *call)
 
 static bool only_reads(const DeviceCall *call)
 {
-    return call->request.ask == ASK_UPDATE || call->request.ask == ASK_LIST;
+    return call->request.kind == DEVICE_UPDATE || call->request.kind == DEVICE_LIST;
 }
 
 /* A token is looked up in the snapshot that answers, so a poll is one transaction. */
@@ -83,10 +83,10 @@ static void identify_and_read(Tx *tx, Request *http)
     }
     if (call->answer.n > 0)
         return;
-    if (call->request.ask == ASK_SIGN_ON && call->account.caller.is_user && !call->account.hash)
+    if (call->request.kind == DEVICE_SIGN_ON && call->account.caller.is_user && !call->account.hash)
         call->account = account_read(tx, call->request.user);
     if (only_reads(call))
-        (call->request.ask == ASK_UPDATE ? answer_update : answer_list)(tx, call);
+        (call->request.kind == DEVICE_UPDATE ? answer_update : answer_list)(tx, call);
 }
 
 static void check_password(DeviceCall *call)
@@ -120,9 +120,9 @@ static void handle(Request *http)
     if (call->answer.n == 0 && !request_read(http, identify_and_read, &error))
         call_fail(call, error);
     if (call->answer.n == 0)
-        (call->request.ask == ASK_SIGN_ON ? answer_sign_on
-         : call->request.ask == ASK_LOCK  ? answer_lock
-                                          : answer_result)(call);
+        (call->request.kind == DEVICE_SIGN_ON ? answer_sign_on
+         : call->request.kind == DEVICE_LOCK  ? answer_lock
+                                              : answer_result)(call);
     respond(call);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flow/epod/epod.h"
-#include "flow/epod/rules/desk.h"
+#include "flow/epod/rules/workset.h"
 #include "http/route.h"
 
 /* How long a driver's sign-on lasts. */

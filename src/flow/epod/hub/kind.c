@@ -1,6 +1,6 @@
 #include "base/clock.h"
-#include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/versions.h"
+#include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/sheet.h"
 #include "format/records/layout/stand_in.h"
 

@@ -2,7 +2,7 @@
 #include "engine/records/revision.h"
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/recall.h"
-#include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/plan_json.h"
 #include "flow/epod/rules/put.h"
 #include "flow/epod/rules/sheet.h"
@@ -43,38 +43,38 @@ void epod_prepare(const void *settings, Message *message, Arena *arena)
     list_add(arena, &message->references, str_of(id));
 }
 
-static bool is_changed(const Desk *desk, const Load *load, const char *own, int64_t stamp)
+static bool is_changed(const Workset *set, const Load *load, const char *own, int64_t stamp)
 {
-    for (size_t i = 0; i < desk->claims.n && g_str_equal(plan_key(load->plan), own); i++)
-        if (desk->claims.items[i]->state == CLAIM_MADE || desk->claims.items[i]->state == CLAIM_DROPPED)
+    for (size_t i = 0; i < set->claims.n && g_str_equal(plan_key(load->plan), own); i++)
+        if (set->claims.items[i]->state == CLAIM_MADE || set->claims.items[i]->state == CLAIM_DROPPED)
             return true;
     return load->planned >= stamp;
 }
 
 /* Notes the file's time in each load that it has changed, under `stamp` or by a claim. Returns false if it is
  * too old for one of them. */
-static bool note_file_time(Desk *desk, Message *message, int64_t stamp)
+static bool note_file_time(Workset *set, Message *message, int64_t stamp)
 {
     const char *own = plan_key(((const PlanRequest *)message->value)->load);
-    for (size_t i = 0; i < desk->loads.n; i++) {
-        Load *load = desk->loads.items[i];
-        if (!is_changed(desk, load, own, stamp))
+    for (size_t i = 0; i < set->loads.n; i++) {
+        Load *load = set->loads.items[i];
+        if (!is_changed(set, load, own, stamp))
             continue;
-        const char *words = arena_printf(desk->arena, "the load %s", plan_key(load->plan));
+        const char *words = arena_printf(set->arena, "the load %s", plan_key(load->plan));
         if (revision_refuse_older(load->file_times, message, words))
             return false;
-        load->file_times = revision_file_times(load->file_times, message, desk->arena);
+        load->file_times = revision_file_times(load->file_times, message, set->arena);
     }
     return true;
 }
 
 /* An old file that changes nothing must not pass for what files last said, or their next repeat would be
  * news. */
-static bool is_old_and_idle(Desk *desk, const Message *message, int64_t stamp)
+static bool is_old_and_idle(Workset *set, const Message *message, int64_t stamp)
 {
     const char *own = plan_key(((const PlanRequest *)message->value)->load);
-    const Load *load = desk_load(desk, own);
-    return !is_changed(desk, load, own, stamp) && revision_is_older(load->file_times, message);
+    const Load *load = workset_load(set, own);
+    return !is_changed(set, load, own, stamp) && revision_is_older(load->file_times, message);
 }
 
 void epod_put(Work *work, Message *message, bool at_once)
@@ -82,21 +82,21 @@ void epod_put(Work *work, Message *message, bool at_once)
     const PlanRequest *request = message->value;
     const EpodSettings *settings = work->settings;
     bool is_whole_file = !request->only && !message_is_edit(message);
-    Desk desk = desk_fetch_for_plan(work, request);
+    Workset set = workset_fetch_for_plan(work, request);
     if (is_whole_file)
-        recall_last_file(work, &desk, request->load);
+        recall_last_file(work, &set, request->load);
 
-    int64_t stamp = desk_next_stamp(&desk);
-    PutResult result = desk_put(
-        &desk, message, (PutRules){.daily_ids = settings->job_ids == JOB_IDS_DAILY, .at_once = at_once});
+    int64_t stamp = workset_next_stamp(&set);
+    PutResult result = workset_put(
+        &set, message, (PutRules){.daily_ids = settings->job_ids == JOB_IDS_DAILY, .at_once = at_once});
     if (result == PUT_OUTDATED) {
         message->state = MESSAGE_FILTERED;
-    } else if (result == PUT_REFUSED || (is_whole_file && !note_file_time(&desk, message, stamp))) {
+    } else if (result == PUT_REFUSED || (is_whole_file && !note_file_time(&set, message, stamp))) {
         message->state = MESSAGE_HOSPITAL;
     } else {
         message->state = MESSAGE_DONE;
-        if (!is_whole_file || !is_old_and_idle(&desk, message, stamp))
-            desk_save(work, &desk, message);
+        if (!is_whole_file || !is_old_and_idle(&set, message, stamp))
+            workset_save(work, &set, message);
     }
 }
 

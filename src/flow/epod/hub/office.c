@@ -1,6 +1,6 @@
 /* Loads and jobs by the API. Each change is made at once, on the writer, and answered after its commit. */
-#include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/view.h"
+#include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/plan_json.h"
 #include "flow/epod/rules/put.h"
 #include "format/json/values.h"
@@ -22,11 +22,11 @@ static json_t *get_load(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     const char *id = request->operands[1], *day = request_argument(request, "date");
-    Desk desk = day ? desk_fetch_past(&work, &(Strs){&(Str){id, strlen(id)}, 1}, day) : (Desk){0};
-    const Load *load = desk.loads.n > 0 ? desk.loads.items[0] : desk_need_load(&work, id, &desk);
+    Workset set = day ? workset_fetch_past(&work, &(Strs){&(Str){id, strlen(id)}, 1}, day) : (Workset){0};
+    const Load *load = set.loads.n > 0 ? set.loads.items[0] : workset_need_load(&work, id, &set);
     request_set_header(request, MHD_HTTP_HEADER_ETAG, entity_tag(load, work.arena));
-    return request_flag(request, "detail") ? load_in_detail(&work, &desk, load, known_drivers(&work))
-                                           : load_as_sent(&desk, load);
+    return request_flag(request, "detail") ? load_in_detail(&work, &set, load, known_drivers(&work))
+                                           : load_as_sent(&set, load);
 }
 
 static json_t *get_job(Tx *tx, Request *request)
@@ -51,8 +51,8 @@ static bool source_is_unchanged(Work *work, const Request *request)
     const char *id = request_argument(request, "from"), *version = request_argument(request, "from_version");
     if (!id)
         return true;
-    Desk desk = desk_fetch_load(work, id);
-    return g_strcmp0(version, stamp_text(desk_load(&desk, id)->planned, work->arena)) == 0;
+    Workset set = workset_fetch_load(work, id);
+    return g_strcmp0(version, stamp_text(workset_load(&set, id)->planned, work->arena)) == 0;
 }
 
 static bool meets_precondition(Work *work, const Request *request)
@@ -63,8 +63,8 @@ static bool meets_precondition(Work *work, const Request *request)
     bool must_be_new = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH) != NULL;
     if (!match && !must_be_new)
         return true;
-    Desk desk = desk_fetch_load(work, request->operands[1]);
-    const Load *load = desk_load(&desk, request->operands[1]);
+    Workset set = workset_fetch_load(work, request->operands[1]);
+    const Load *load = workset_load(&set, request->operands[1]);
     return load->plan->deleted ? !match : match && g_str_equal(match, entity_tag(load, work->arena));
 }
 

@@ -1,10 +1,10 @@
 /* An operator's word on how jobs stand, which overrides drivers' locks. */
 #include "engine/trace/audit.h"
-#include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/workset_store.h"
 
 typedef struct {
     const Request *request;
-    Status status;
+    JobStatus status;
     bool release;
     int64_t attempt; /* 0 for the latest. */
 } Override;
@@ -15,12 +15,12 @@ static const char *override_words(const Override *self, Arena *arena)
 }
 
 /* Only with daily ids can two attempts at one id be open, each on its own day. */
-static bool may_reopen(const Work *work, Desk *desk, const Job *job)
+static bool may_reopen(const Work *work, Workset *set, const Job *job)
 {
     if (!job->superseded || job_is_open(job))
         return true;
     return ((const EpodSettings *)work->settings)->job_ids == JOB_IDS_DAILY &&
-           !job_is_past(job, desk_load(desk, job->load));
+           !job_is_past(job, workset_load(set, job->load));
 }
 
 static void override_job(Tx *tx, void *arg)
@@ -28,13 +28,13 @@ static void override_job(Tx *tx, void *arg)
     const Override *self = arg;
     const char *id = self->request->operands[1];
     Work work = flow_work(self->request->flow, tx);
-    Desk desk;
-    Job *job = desk_fetch_job(&work, id, self->attempt, &desk);
+    Workset set;
+    Job *job = workset_fetch_job(&work, id, self->attempt, &set);
     if (!job) {
         tx_fail(tx, ERROR_NOT_FOUND, "there is no job %s", id);
         return;
     }
-    if (self->status == PENDING && !may_reopen(&work, &desk, job)) {
+    if (self->status == PENDING && !may_reopen(&work, &set, job)) {
         tx_fail(tx, ERROR_REQUEST, "the job %s has been planned again since, so this attempt stays ended",
                 id);
         return;
@@ -42,8 +42,8 @@ static void override_job(Tx *tx, void *arg)
     audit_add(tx, self->request->caller.name, work.flow, "%s the job %s, which was %s%s%s",
               override_words(self, work.arena), id, job_status_words(job), *job->holder ? " with " : "",
               job->holder);
-    desk_set_status(&desk, job, self->status, 0);
-    desk_save(&work, &desk, NULL);
+    workset_set_status(&set, job, self->status, 0);
+    workset_save(&work, &set, NULL);
 }
 
 static void override_load(Tx *tx, void *arg)
@@ -51,16 +51,16 @@ static void override_load(Tx *tx, void *arg)
     const Override *self = arg;
     const char *id = self->request->operands[1];
     Work work = flow_work(self->request->flow, tx);
-    Desk desk;
-    Load *load = desk_need_load(&work, id, &desk);
+    Workset set;
+    Load *load = workset_need_load(&work, id, &set);
     const char *driver = load->plan->values[LOAD_DRIVER];
     audit_add(tx, self->request->caller.name, work.flow, "%s the open jobs of the load %s%s%s",
               override_words(self, work.arena), id, *driver ? ", which was with " : "", driver);
     if (self->release)
-        desk_release_load(&desk, load, db_next_id(tx));
+        workset_release_load(&set, load, db_next_id(tx));
     else
-        desk_set_open_jobs(&desk, load, self->status);
-    desk_save(&work, &desk, NULL);
+        workset_set_open_jobs(&set, load, self->status);
+    workset_save(&work, &set, NULL);
 }
 
 static void override(Request *request, WriteFn *write, bool release)
@@ -75,7 +75,7 @@ static void override(Request *request, WriteFn *write, bool release)
     GError *error = NULL;
     hub_write(
         request->hub, write,
-        &(Override){.request = request, .status = (Status)*status, .release = release, .attempt = attempt},
+        &(Override){.request = request, .status = (JobStatus)*status, .release = release, .attempt = attempt},
         &error);
     request_conclude(request, error);
     bell_ring(request->flow->bell);

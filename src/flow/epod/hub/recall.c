@@ -21,9 +21,9 @@ static void recall_job(Job *job, const Plan *last, const Plan *said)
     }
 }
 
-void recall_last_file(Work *work, Desk *desk, const Plan *said)
+void recall_last_file(Work *work, Workset *set, const Plan *said)
 {
-    Load *load = desk_load(desk, plan_key(said));
+    Load *load = workset_load(set, plan_key(said));
     const Message *file = load->filed && !load->filed_rank ? work_recall_file(work, plan_key(said)) : NULL;
     const Plan *last = file ? ((const PlanRequest *)file->value)->load : NULL;
     if (!last)
@@ -31,7 +31,7 @@ void recall_last_file(Work *work, Desk *desk, const Plan *said)
     load->filed = last;
     if (load->withdrawn)
         memcpy(load->plan->values, last->values, sizeof last->values);
-    for (size_t i = 0; i < desk->jobs.n; i++)
-        if (desk->jobs.items[i]->rank > file->arrival && desk->jobs.items[i]->attempt == 1)
-            recall_job(desk->jobs.items[i], last, said);
+    for (size_t i = 0; i < set->jobs.n; i++)
+        if (set->jobs.items[i]->rank > file->arrival && set->jobs.items[i]->attempt == 1)
+            recall_job(set->jobs.items[i], last, said);
 }

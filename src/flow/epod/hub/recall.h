@@ -5,4 +5,4 @@
 #include "flow/epod/hub/hub.h"
 
 /* Before the file that says `said` is applied. It does nothing once any file has been. */
-void recall_last_file(Work *work, Desk *desk, const Plan *said);
+void recall_last_file(Work *work, Workset *set, const Plan *said);

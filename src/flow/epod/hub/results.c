@@ -1,10 +1,10 @@
 #include "flow/epod/hub/results.h"
 
 #include "engine/trace/audit.h"
-#include "flow/epod/hub/stored.h"
 #include "flow/epod/hub/versions.h"
-#include "flow/epod/rules/paper.h"
+#include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/plan_json.h"
+#include "flow/epod/rules/proof_pdf.h"
 #include "format/json/values.h"
 
 #include <inttypes.h>
@@ -77,9 +77,9 @@ static int64_t record_arrival(Work *work, const JobReference *reference, const c
 }
 
 /* The vehicle that the load had on the job's day. */
-static const char *vehicle_of(Work *work, Desk *desk, const Job *job, const char *load)
+static const char *vehicle_of(Work *work, Workset *set, const Job *job, const char *load)
 {
-    const Load *now = desk_load(desk, load);
+    const Load *now = workset_load(set, load);
     if (!job || !*job->day || g_str_equal(job->day, now->plan->values[LOAD_DATE]))
         return now->plan->values[LOAD_VEHICLE];
     Rows rows =
@@ -122,24 +122,24 @@ void result_take(Work *work, const json_t *proof, int64_t attempt)
                               .job = json_text_at(proof, "job"),
                               .attempt = attempt,
                               .stamp = plan_stamp_of(proof)};
-    Desk desk;
-    Job *job = version_fetch_job(work, &reference, &desk);
+    Workset set;
+    Job *job = version_fetch_job(work, &reference, &set);
     StoredResult result = {.proof = proof,
                            .job = job ? job->plan : NULL,
                            .seen = job ? version_of(work, job, reference.stamp) : NULL,
                            .attempt = job ? job->attempt : MAX(attempt, 1),
-                           .vehicle = vehicle_of(work, &desk, job, reference.load)};
-    Ending ending = {.driver = driver,
-                     .load = reference.load,
-                     .outcome = result_outcome(proof),
-                     .job = job,
-                     .seen = result.seen};
+                           .vehicle = vehicle_of(work, &set, job, reference.load)};
+    JobEnding ending = {.driver = driver,
+                        .load = reference.load,
+                        .outcome = result_outcome(proof),
+                        .job = job,
+                        .seen = result.seen};
     bool ended;
-    result.conflict = desk_end(&desk, &ending, &ended);
+    result.conflict = workset_end(&set, &ending, &ended);
     store(work, &result, &reference);
     if (job && ended)
         job->result = result.id;
-    desk_save(work, &desk, NULL);
+    workset_save(work, &set, NULL);
     if (ending.outcome != OUTCOME_UNFINISHED && work->owner->endpoints[ROLE_TO].n > 0)
         work_mark(work, str_of(arena_printf(work->arena, RESULT_MARK "%" PRId64, result.id)), 0);
 }
@@ -186,14 +186,14 @@ static Str read_photo(void *tx, const char *digest, Arena *arena)
 Str result_pdf(Work *work, const StoredResult *result)
 {
     const char *company = ((const EpodSettings *)work->settings)->company;
-    return paper_render(&(Paper){.result = result->proof,
-                                 .job = result->job,
-                                 .seen = result->seen,
-                                 .vehicle = result->vehicle,
-                                 .company = company,
-                                 .photo = read_photo,
-                                 .user = work->tx},
-                        work->arena);
+    return proof_pdf_render(&(ProofPdf){.result = result->proof,
+                                        .job = result->job,
+                                        .seen = result->seen,
+                                        .vehicle = result->vehicle,
+                                        .company = company,
+                                        .photo = read_photo,
+                                        .user = work->tx},
+                            work->arena);
 }
 
 /* For a query that has `epod_results r` and its `epod_attempts j`. */
@@ -247,13 +247,13 @@ void result_settle(Work *work, int64_t id, bool apply, const char *who)
         return;
     }
     const char *job_id = json_text_at(result.proof, "job");
-    Desk desk;
-    Job *job = desk_fetch_job(work, job_id, result.attempt, &desk);
+    Workset set;
+    Job *job = workset_fetch_job(work, job_id, result.attempt, &set);
     if (apply && !job)
         tx_fail(work->tx, ERROR_REQUEST, "there is no job %s to apply the outcome to", job_id);
     else if (apply)
-        desk_set_status(&desk, job, (Status)result_outcome(result.proof), id);
-    desk_save(work, &desk, NULL);
+        workset_set_status(&set, job, (JobStatus)result_outcome(result.proof), id);
+    workset_save(work, &set, NULL);
 
     const char *verdict = apply ? "applied the driver's outcome" : "kept the job as it was";
     db_exec(work->tx, "UPDATE epod_results SET settled = :text WHERE id = :id",

@@ -9,16 +9,16 @@ enum { BYTES_A_JOB = 2 << 20, VERDICTS_A_JOB = 200 };
 typedef struct {
     int64_t result;
     GoodsVerdict goods;
-} Judged;
+} ResultVerdict;
 
 typedef struct {
     LIST_OF(Output) outputs;
     Strs locks;
-    LIST_OF(Judged) judged;
+    LIST_OF(ResultVerdict) judged;
     size_t bytes;
-} Outbox;
+} PendingWrites;
 
-static void add_result(Work *work, Outbox *outbox, int64_t id)
+static void add_result(Work *work, PendingWrites *pending, int64_t id)
 {
     StoredResult result = result_fetch(work, id);
     if (!result.proof)
@@ -29,9 +29,9 @@ static void add_result(Work *work, Outbox *outbox, int64_t id)
     Str job = str_of(json_text_at(result.proof, "job")), json = str_of(arena_printf(arena, "%s\n", text));
     Str pdf = result_pdf(work, &result);
     /* Whoever acts on the JSON finds the PDF there already. */
-    list_add(arena, &outbox->outputs, (Output){job, arena_printf(arena, "%s.pdf", name), pdf, id});
-    list_add(arena, &outbox->outputs, (Output){job, arena_printf(arena, "%s.json", name), json, id});
-    outbox->bytes += pdf.n + json.n;
+    list_add(arena, &pending->outputs, (Output){job, arena_printf(arena, "%s.pdf", name), pdf, id});
+    list_add(arena, &pending->outputs, (Output){job, arena_printf(arena, "%s.json", name), json, id});
+    pending->bytes += pdf.n + json.n;
 }
 
 static Ints unjudged_results(Work *work, int64_t most)
@@ -49,28 +49,28 @@ void epod_enrol(Work *work)
         work_mark(work, STR(GOODS_MARK), 0);
 }
 
-static void judge_goods(Work *work, Outbox *outbox)
+static void judge_goods(Work *work, PendingWrites *pending)
 {
     Ints ids = unjudged_results(work, VERDICTS_A_JOB);
     for (size_t i = 0; i < ids.n; i++) {
         StoredResult result = result_fetch(work, ids.items[i]);
         GoodsVerdict goods = result.proof ? result_goods(&result, work->arena) : GOODS_WHOLE;
-        list_add(work->arena, &outbox->judged, (Judged){result.id, goods});
+        list_add(work->arena, &pending->judged, (ResultVerdict){result.id, goods});
     }
 }
 
 void *epod_compute(Work *work, Mark *marks, size_t n)
 {
-    Outbox *outbox = arena_make(work->arena, Outbox, 1);
+    PendingWrites *pending = arena_make(work->arena, PendingWrites, 1);
     for (Mark *mark = marks; mark < marks + n; mark++) {
         if (str_starts(mark->key, STR(LOCK_MARK)))
-            list_add(work->arena, &outbox->locks, str_skip(mark->key, strlen(LOCK_MARK)));
+            list_add(work->arena, &pending->locks, str_skip(mark->key, strlen(LOCK_MARK)));
         else if (str_is(mark->key, GOODS_MARK))
-            judge_goods(work, outbox);
-        else if (!(mark->unfinished = outbox->bytes > BYTES_A_JOB))
-            add_result(work, outbox, g_ascii_strtoll(mark->key.p + strlen(RESULT_MARK), NULL, 10));
+            judge_goods(work, pending);
+        else if (!(mark->unfinished = pending->bytes > BYTES_A_JOB))
+            add_result(work, pending, g_ascii_strtoll(mark->key.p + strlen(RESULT_MARK), NULL, 10));
     }
-    return outbox;
+    return pending;
 }
 
 /* Read here and not in compute, so that a lock that ends meanwhile raises nothing. */
@@ -93,16 +93,16 @@ static void raise_old_locks(Work *work, const Strs *ids)
 
 void epod_publish(Work *work, const void *plan)
 {
-    const Outbox *outbox = plan;
-    for (size_t i = 0; i < outbox->outputs.n; i++)
-        work_send(work, &outbox->outputs.items[i]);
-    if (outbox->locks.n > 0)
-        raise_old_locks(work, &outbox->locks);
-    for (size_t i = 0; i < outbox->judged.n; i++)
+    const PendingWrites *pending = plan;
+    for (size_t i = 0; i < pending->outputs.n; i++)
+        work_send(work, &pending->outputs.items[i]);
+    if (pending->locks.n > 0)
+        raise_old_locks(work, &pending->locks);
+    for (size_t i = 0; i < pending->judged.n; i++)
         db_exec(work->tx, "UPDATE epod_results SET goods = :goods WHERE id = :id",
-                PARAM(goods, goods_verdict_names[outbox->judged.items[i].goods]),
-                PARAM(id, outbox->judged.items[i].result));
+                PARAM(goods, goods_verdict_names[pending->judged.items[i].goods]),
+                PARAM(id, pending->judged.items[i].result));
     /* Marked anew, and not left unfinished, so that a long history keeps no plan waiting. */
-    if (outbox->judged.n == VERDICTS_A_JOB)
+    if (pending->judged.n == VERDICTS_A_JOB)
         work_mark(work, STR(GOODS_MARK), 0);
 }

@@ -1,7 +1,7 @@
 #include "flow/epod/hub/versions.h"
 
 #include "base/clock.h"
-#include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/plan_json.h"
 
 void version_keep(Tx *tx, const char *flow, int64_t attempt, const Plan *job)
@@ -28,12 +28,12 @@ static int64_t attempt_meant(Work *work, const JobReference *reference)
                      PARAM(stamp, reference->stamp ? reference->stamp : INT64_MAX), reference->load);
 }
 
-Job *version_fetch_job(Work *work, const JobReference *reference, Desk *desk)
+Job *version_fetch_job(Work *work, const JobReference *reference, Workset *set)
 {
-    Job *job = desk_fetch_job(work, reference->job, reference->attempt, desk);
+    Job *job = workset_fetch_job(work, reference->job, reference->attempt, set);
     if (!job || reference->attempt || job->attempt == 1 || plan_last_changed(job->plan) == reference->stamp)
         return job;
-    return desk_fetch_job(work, reference->job, attempt_meant(work, reference), desk);
+    return workset_fetch_job(work, reference->job, attempt_meant(work, reference), set);
 }
 
 const Plan *version_of(Work *work, const Job *job, int64_t stamp)

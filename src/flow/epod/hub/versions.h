@@ -13,8 +13,8 @@ typedef struct {
     int64_t stamp;   /* The latest that the device is known to have had; or 0. */
 } JobReference;
 
-/* Fetches the attempt that is meant onto a new desk. Returns it, or NULL. */
-Job *version_fetch_job(Work *work, const JobReference *reference, Desk *desk);
+/* Fetches the attempt that is meant into a new workset. Returns it, or NULL. */
+Job *version_fetch_job(Work *work, const JobReference *reference, Workset *set);
 
 /* What the attempt said under this stamp; NULL if it never had it, or that has been pruned. */
 const Plan *version_of(Work *work, const Job *job, int64_t stamp);

@@ -2,7 +2,7 @@
 
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/results.h"
-#include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/plan_json.h"
 #include "format/json/values.h"
 
@@ -15,10 +15,10 @@ static json_t *job_with_status(const Job *job)
     return object;
 }
 
-json_t *load_as_sent(const Desk *desk, const Load *load)
+json_t *load_as_sent(const Workset *set, const Load *load)
 {
     json_t *object = plan_to_json(load->plan), *list = json_array();
-    Jobs jobs = desk_jobs_of(desk, load);
+    Jobs jobs = workset_jobs_of(set, load);
     for (size_t i = 0; i < jobs.n; i++)
         json_array_append_new(list, job_with_status(jobs.items[i]));
     json_object_del(object, "id");
@@ -39,10 +39,10 @@ GHashTable *known_drivers(Work *work)
     return names;
 }
 
-json_t *load_in_detail(Work *work, const Desk *desk, const Load *load, GHashTable *drivers)
+json_t *load_in_detail(Work *work, const Workset *set, const Load *load, GHashTable *drivers)
 {
     json_t *locks = json_array(), *retries = json_array();
-    Jobs jobs = desk_jobs_of(desk, load);
+    Jobs jobs = workset_jobs_of(set, load);
     for (size_t i = 0; i < jobs.n; i++) {
         const Job *job = jobs.items[i];
         if (job->again)
@@ -55,7 +55,7 @@ json_t *load_in_detail(Work *work, const Desk *desk, const Load *load, GHashTabl
     const char *id = plan_key(load->plan), *driver = load->plan->values[LOAD_DRIVER];
     bool is_stranger = *driver && !g_hash_table_contains(drivers, name_folded(str_of(driver), work->arena));
     return json_pack("{ss ss so so sb so so so so sb sb}", "id", id, "version",
-                     stamp_text(load->planned, work->arena), "load", load_as_sent(desk, load), "locks", locks,
+                     stamp_text(load->planned, work->arena), "load", load_as_sent(set, load), "locks", locks,
                      "phone_has_latest", load->seen >= load->planned, "last_contact",
                      json_time(load->contact, work->arena), "results", results_of_load(work, load),
                      "new_attempts", retries, "cases", load->past ? json_array() : cases_of_load(work, id),
@@ -63,32 +63,32 @@ json_t *load_in_detail(Work *work, const Desk *desk, const Load *load, GHashTabl
 }
 
 /* For a job of a day that its load has left, the load as it was then. */
-static const Load *load_of(Work *work, Desk *desk, const Job *job)
+static const Load *load_of(Work *work, Workset *set, const Job *job)
 {
-    const Load *load = desk_load(desk, job->load);
+    const Load *load = workset_load(set, job->load);
     if (!*job->load || !job_is_past(job, load))
         return load;
-    Desk past = desk_fetch_past(work, &(Strs){&(Str){job->load, strlen(job->load)}, 1}, job->day);
-    return desk_load(&past, job->load);
+    Workset past = workset_fetch_past(work, &(Strs){&(Str){job->load, strlen(job->load)}, 1}, job->day);
+    return workset_load(&past, job->load);
 }
 
 json_t *job_now(Work *work, const char *id, int64_t attempt)
 {
-    Desk desk;
-    const Job *job = desk_fetch_job(work, id, attempt, &desk);
+    Workset set;
+    const Job *job = workset_fetch_job(work, id, attempt, &set);
     if (!job)
         return json_null();
-    const Load *load = load_of(work, &desk, job);
+    const Load *load = load_of(work, &set, job);
     return json_pack("{so so ss ss sI ss sb}", "job", plan_to_json(job->plan), "status",
                      json_sprintf("%c", job->status), "load", job->load, "driver",
                      load->plan->values[LOAD_DRIVER], "attempt", (json_int_t)job->attempt, "date",
                      load->plan->values[LOAD_DATE], "failed", job->status == CANCELLED && job->result);
 }
 
-static void describe_load(GString *text, const Desk *desk, const Load *load, Arena *arena)
+static void describe_load(GString *text, const Workset *set, const Load *load, Arena *arena)
 {
     const char *driver = load->plan->values[LOAD_DRIVER];
-    Jobs jobs = desk_jobs_of(desk, load);
+    Jobs jobs = workset_jobs_of(set, load);
     size_t n_open = 0;
     for (size_t i = 0; i < jobs.n; i++)
         n_open += job_is_open(jobs.items[i]);
@@ -109,8 +109,8 @@ static void describe_load(GString *text, const Desk *desk, const Load *load, Are
 
 static const char *describe_job(Work *work, const char *id)
 {
-    Desk desk;
-    const Job *job = desk_fetch_job(work, id, 0, &desk);
+    Workset set;
+    const Job *job = workset_fetch_job(work, id, 0, &set);
     if (!job)
         return NULL;
     const char *subject = job->attempt > 1
@@ -129,12 +129,12 @@ const char *epod_describe(Work *work, Str key)
         return describe_job(work, text_of_key + strlen(RESULT_KEY));
     if (claimed)
         return describe_job(work, claimed + strlen(CLAIM_KEY_JOB));
-    Desk desk = desk_fetch_load(work, text_of_key);
-    if (desk.loads.n == 0)
+    Workset set = workset_fetch_load(work, text_of_key);
+    if (set.loads.n == 0)
         return NULL;
-    if (desk.loads.items[0]->plan->deleted)
+    if (set.loads.items[0]->plan->deleted)
         return "The load has been deleted.";
     GString *text = arena_string(work->arena);
-    describe_load(text, &desk, desk.loads.items[0], work->arena);
+    describe_load(text, &set, set.loads.items[0], work->arena);
     return text->str;
 }

@@ -32,16 +32,16 @@ static Plan *own_values(const Plan *load, Arena *arena)
 
 static const Job *locked_job(const Put *put)
 {
-    for (size_t i = 0; i < put->desk->jobs.n; i++)
-        if (job_is_on(put->desk->jobs.items[i], put->id) && put->desk->jobs.items[i]->status == IN_PROGRESS)
-            return put->desk->jobs.items[i];
+    for (size_t i = 0; i < put->set->jobs.n; i++)
+        if (job_is_on(put->set->jobs.items[i], put->id) && put->set->jobs.items[i]->status == IN_PROGRESS)
+            return put->set->jobs.items[i];
     return NULL;
 }
 
 static bool has_ended_on(const Put *put, const char *day, const char *id)
 {
-    for (size_t i = 0; i < put->desk->jobs.n; i++) {
-        const Job *job = put->desk->jobs.items[i];
+    for (size_t i = 0; i < put->set->jobs.n; i++) {
+        const Job *job = put->set->jobs.items[i];
         if (job_is_on(job, put->id) && !job_is_open(job) && g_str_equal(job->day, day) &&
             (!id || g_str_equal(plan_key(job->plan), id)))
             return true;
@@ -53,7 +53,7 @@ static bool has_ended_on(const Put *put, const char *day, const char *id)
 static bool may_go_to(Put *put, const char *driver)
 {
     const Job *locked = load_is_with(put->load, driver) ? NULL : locked_job(put);
-    Plan *asked = plan_new(LEVEL_LOAD, put->desk->arena);
+    Plan *asked = plan_new(LEVEL_LOAD, put->set->arena);
     asked->values[PLAN_KEY] = put->id;
     asked->values[LOAD_DRIVER] = driver;
     if (put_restates_claim(put, "", asked))
@@ -70,7 +70,7 @@ static bool may_go_to(Put *put, const char *driver)
 static void set_values(Put *put, const Plan *values)
 {
     Load *load = put->load;
-    Arena *arena = put->desk->arena;
+    Arena *arena = put->set->arena;
     Plan *wanted = own_values(values, arena), *filed = own_values(put->said, arena);
     if (!may_go_to(put, wanted->values[LOAD_DRIVER])) {
         wanted->values[LOAD_DRIVER] = load->plan->values[LOAD_DRIVER];
@@ -105,7 +105,7 @@ static void revise_values(Put *put)
         return;
     }
     RevisedPlan revised =
-        plan_revise_values(load->plan, load->filed, put->said, put->message, put->desk->arena);
+        plan_revise_values(load->plan, load->filed, put->said, put->message, put->set->arena);
     plan_warn_overruled(&revised, put->message);
     set_values(put, revised.plan);
 }
@@ -114,7 +114,7 @@ static void withdraw(Put *put)
 {
     Load *load = put->load;
     if (put->is_file) {
-        Plan *filed = own_values(load->filed ? load->filed : load->plan, put->desk->arena);
+        Plan *filed = own_values(load->filed ? load->filed : load->plan, put->set->arena);
         filed->deleted = true;
         load->filed = filed;
     }
@@ -132,7 +132,7 @@ static void resume_driver(Put *put)
     const char *driver = put->said->values[LOAD_DRIVER];
     if (!may_go_to(put, driver))
         return;
-    Plan *filed = own_values(load->filed ? load->filed : load->plan, put->desk->arena);
+    Plan *filed = own_values(load->filed ? load->filed : load->plan, put->set->arena);
     filed->values[LOAD_DRIVER] = driver;
     load->filed = filed;
     load_assign(load, driver);
@@ -152,8 +152,8 @@ static bool is_repeat(Put *put)
     if (!put->load->filed || !plan_values_equal(put->load->filed, put->said))
         return false;
     g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < put->desk->jobs.n; i++) {
-        const Job *job = put->desk->jobs.items[i];
+    for (size_t i = 0; i < put->set->jobs.n; i++) {
+        const Job *job = put->set->jobs.items[i];
         if (!put_has_filed(put, job))
             continue;
         const Plan *named = plan_child(put->said, LEVEL_JOB, plan_key(job->plan));
@@ -191,7 +191,7 @@ static bool names_only_ended_jobs(const Put *put)
 /* Whether the load has work on its present day that going back would lose. */
 static bool has_work_of_its_own(const Put *put)
 {
-    Jobs jobs = desk_jobs_of(put->desk, put->load);
+    Jobs jobs = workset_jobs_of(put->set, put->load);
     for (size_t i = 0; i < jobs.n; i++) {
         const char *id = plan_key(jobs.items[i]->plan);
         if (!plan_child(put->said, LEVEL_JOB, id) || has_ended_on(put, put->said_day, id))
@@ -242,14 +242,14 @@ static bool is_outdated(const Put *put)
 
 static void raise_load_alert(Put *put, const char *kind, const char *text)
 {
-    desk_alert(put->desk, kind, put->id, text);
+    workset_alert(put->set, kind, put->id, text);
     put->load->alerted = true;
 }
 
 static void put_values(Put *put)
 {
     Load *load = put->load;
-    Arena *arena = put->desk->arena;
+    Arena *arena = put->set->arena;
     if (put->said->deleted) {
         withdraw(put);
     } else if (put->rank >= load->edited_rank) {
@@ -258,7 +258,7 @@ static void put_values(Put *put)
         list_add(arena, &put->left_alone, STR("its driver, vehicle and date"));
     }
     if (!put->is_file)
-        desk_end_load_alerts(put->desk, load);
+        workset_end_load_alerts(put->set, load);
     if (put->deleted_by)
         raise_load_alert(put, ALERT_LOAD_BACK,
                          arena_printf(arena,
@@ -274,7 +274,7 @@ static void carry_to_day(Put *put, Job *job)
         return;
     job->dirty = true;
     if (!job_is_open(job) && g_str_equal(job->day, put->day)) {
-        job->plan = plan_copy(job->plan, put->desk->arena);
+        job->plan = plan_copy(job->plan, put->set->arena);
         job->plan->stamp = put->stamp;
     } else if (job->status == PENDING || (!put->load->left && g_str_equal(job->day, put->old_day))) {
         job->day = put->day;
@@ -299,25 +299,25 @@ static void note_rank(const Put *put)
 
 static void put_whole(Put *put)
 {
-    Desk *desk = put->desk;
+    Workset *set = put->set;
     Load *load = put->load;
     if (put->is_file && !put->said->deleted && is_deleted_by_operator(load))
         put->deleted_by = load->edited_rank;
     put_values(put);
     for (size_t i = 0; i < put->said->children.n; i++)
         put_name_job(put, put->said->children.items[i]);
-    for (size_t i = 0; i < desk->jobs.n; i++)
-        put_sweep_job(put, desk->jobs.items[i]);
-    for (size_t i = 0; i < desk->jobs.n; i++)
-        carry_to_day(put, desk->jobs.items[i]);
+    for (size_t i = 0; i < set->jobs.n; i++)
+        put_sweep_job(put, set->jobs.items[i]);
+    for (size_t i = 0; i < set->jobs.n; i++)
+        carry_to_day(put, set->jobs.items[i]);
 
     if (put->is_file && put->removed.n > 0 && day_is_after(put->day, put->old_day))
         raise_load_alert(put, ALERT_JOBS_DROPPED,
-                         arena_printf(desk->arena,
+                         arena_printf(set->arena,
                                       "The load %s has come again for %s, without jobs that were still open "
                                       "on %s: %s. Plan them again if they are still to be done.",
                                       put->id, put->day, put->old_day,
-                                      ids_in_words(&put->removed, desk->arena)));
+                                      ids_in_words(&put->removed, set->arena)));
     note_rank(put);
 }
 
@@ -325,14 +325,14 @@ static void put_whole(Put *put)
 
 static void put_claimed(Put *put)
 {
-    const Claim *claim = put->resumed;
+    const PlanClaim *claim = put->resumed;
     if (!*claim->job) {
         resume_driver(put);
         return;
     }
     if (put->said->children.n > 0)
         put_name_job(put, put->said->children.items[0]);
-    Job *job = desk_job(put->desk, claim->job, claim->attempt);
+    Job *job = workset_job(put->set, claim->job, claim->attempt);
     if (job)
         put_sweep_job(put, job);
 }
@@ -341,8 +341,8 @@ static void put_claimed(Put *put)
 
 static const char *load_in_words(const Put *put)
 {
-    Arena *arena = put->desk->arena;
-    int64_t n = (int64_t)desk_jobs_of(put->desk, put->load).n;
+    Arena *arena = put->set->arena;
+    int64_t n = (int64_t)workset_jobs_of(put->set, put->load).n;
     const char *driver = put->load->plan->values[LOAD_DRIVER];
     if (!put->changed)
         return "Nothing in the load changed";
@@ -358,12 +358,12 @@ static const char *load_in_words(const Put *put)
 
 static void write_note(const Put *put)
 {
-    Arena *arena = put->desk->arena;
+    Arena *arena = put->set->arena;
     GString *note = g_string_append(arena_string(arena), load_in_words(put));
     int n_cases = 0;
-    for (size_t i = 0; i < put->desk->claims.n; i++)
-        n_cases += put->desk->claims.items[i]->state == CLAIM_MADE &&
-                   put->desk->claims.items[i]->kind != CLAIM_RIVAL;
+    for (size_t i = 0; i < put->set->claims.n; i++)
+        n_cases +=
+            put->set->claims.items[i]->state == CLAIM_MADE && put->set->claims.items[i]->kind != CLAIM_RIVAL;
     if (put->taken.n > 0)
         g_string_append_printf(note, ". It took %s", ids_in_words(&put->taken, arena));
     if (put->left_out.n > 0)
@@ -381,12 +381,12 @@ const char *plan_day_meant(const Plan *said, const Load *load)
     return dated->values[LOAD_DATE];
 }
 
-PutResult desk_put(Desk *desk, Message *message, PutRules rules)
+PutResult workset_put(Workset *set, Message *message, PutRules rules)
 {
     const PlanRequest *request = message->value;
-    Load *load = desk_load(desk, plan_key(request->load));
-    Claim *resumed = request->only ? desk_claim(desk, plan_key(load->plan), request->only) : NULL;
-    Put put = {.desk = desk,
+    Load *load = workset_load(set, plan_key(request->load));
+    PlanClaim *resumed = request->only ? workset_claim(set, plan_key(load->plan), request->only) : NULL;
+    Put put = {.set = set,
                .message = message,
                .rules = rules,
                .said = request->load,
@@ -394,7 +394,7 @@ PutResult desk_put(Desk *desk, Message *message, PutRules rules)
                .id = plan_key(load->plan),
                .is_file = !message_is_edit(message),
                .rank = message->origin.rank,
-               .stamp = desk_next_stamp(desk),
+               .stamp = workset_next_stamp(set),
                .resumed = resumed,
                .said_day = resumed ? resumed->day : plan_day_meant(request->load, load),
                .old_day = load->plan->values[LOAD_DATE],

@@ -1,8 +1,8 @@
-/* Applies a load's plan, from a file or from an operator, to what is on a desk. */
+/* Applies a load's plan, from a file or from an operator, to what is in a workset. */
 #pragma once
 
 #include "engine/flow.h"
-#include "flow/epod/rules/desk.h"
+#include "flow/epod/rules/workset.h"
 
 /* What a message asks of a load. */
 typedef struct {
@@ -20,11 +20,11 @@ typedef struct {
 typedef enum {
     PUT_APPLIED,
     PUT_OUTDATED, /* Later data stands for all of it. */
-    PUT_REFUSED,  /* The message has errors, and the desk must not be saved. */
+    PUT_REFUSED,  /* The message has errors, and the workset must not be saved. */
 } PutResult;
 
 /* The date that a plan is for. A deletion has none of its own. */
 const char *plan_day_meant(const Plan *said, const Load *load);
 
 /* The message's value is a PlanRequest. It gets its problems and its note. */
-PutResult desk_put(Desk *desk, Message *message, PutRules rules);
+PutResult workset_put(Workset *set, Message *message, PutRules rules);

@@ -34,7 +34,7 @@ static Place place_of(const Put *put, const Job *job)
 /* "the load L1 of 2027-01-12" */
 static const char *load_and_day(const Put *put, const char *load, const char *day)
 {
-    return *load ? arena_printf(put->desk->arena, "the load %s%s%s", load, *day ? " of " : "", day)
+    return *load ? arena_printf(put->set->arena, "the load %s%s%s", load, *day ? " of " : "", day)
                  : "an earlier load";
 }
 
@@ -68,16 +68,16 @@ static void note_said(const Put *put, Job *job, const Plan *said)
 /* A device gets in full an earlier attempt that this one hid. */
 static void leave_load(Put *put, Job *job)
 {
-    Desk *desk = put->desk;
-    for (size_t i = 0; job->attempt > 1 && i < desk->jobs.n; i++) {
-        Job *earlier = desk->jobs.items[i];
+    Workset *set = put->set;
+    for (size_t i = 0; job->attempt > 1 && i < set->jobs.n; i++) {
+        Job *earlier = set->jobs.items[i];
         if (earlier == job || !job_is_on(earlier, job->load) || !g_str_equal(id_of(earlier), id_of(job)))
             continue;
-        earlier->plan = plan_copy(earlier->plan, desk->arena);
+        earlier->plan = plan_copy(earlier->plan, set->arena);
         earlier->plan->stamp = put->stamp;
         earlier->dirty = true;
     }
-    put_touch(put, desk_load(desk, job->load));
+    put_touch(put, workset_load(set, job->load));
     job->load = "";
     job->dirty = true;
 }
@@ -93,7 +93,7 @@ static void place(Put *put, Job *job, Plan *plan, Load *load)
     if (arrives)
         job->day = load->plan->values[LOAD_DATE];
     if (!put->is_file)
-        desk_end_job_alerts(put->desk, job);
+        workset_end_job_alerts(put->set, job);
     job->plan = plan;
     job->struck = false;
     job->load = plan_key(load->plan);
@@ -105,16 +105,16 @@ static void place(Put *put, Job *job, Plan *plan, Load *load)
 /* A dispatcher's corrections, such as to the address at which a job failed, hold for its next attempt. */
 static Plan *plan_to_try_again(const Put *put, const Job *before, const Plan *said)
 {
-    Plan *plan = plan_revise(before->plan, before->filed.plan, said, put->message, put->desk->arena).plan;
+    Plan *plan = plan_revise(before->plan, before->filed.plan, said, put->message, put->set->arena).plan;
     plan->values[JOB_SEQUENCE] = said->values[JOB_SEQUENCE];
     return plan;
 }
 
 static void add_attempt(Put *put, const Plan *said)
 {
-    Desk *desk = put->desk;
-    Job *before = desk_job(desk, plan_key(said), 0), *job = arena_make(desk->arena, Job, 1);
-    *job = (Job){.plan = plan_copy(said, desk->arena),
+    Workset *set = put->set;
+    Job *before = workset_job(set, plan_key(said), 0), *job = arena_make(set->arena, Job, 1);
+    *job = (Job){.plan = plan_copy(said, set->arena),
                  .attempt = 1,
                  .load = "",
                  .status = PENDING,
@@ -131,7 +131,7 @@ static void add_attempt(Put *put, const Plan *said)
         before->superseded = true;
         before->dirty = true;
     }
-    list_add(desk->arena, &desk->jobs, job);
+    list_add(set->arena, &set->jobs, job);
     place(put, job, job->plan, put->load);
     note_said(put, job, said);
 }
@@ -142,8 +142,8 @@ static void add_attempt(Put *put, const Plan *said)
  * where it is, no other load has it to give up. */
 static void drop_other_claims(const Put *put, const Job *job, bool stays)
 {
-    for (size_t i = 0; put->is_file && i < put->desk->claims.n; i++) {
-        Claim *claim = put->desk->claims.items[i];
+    for (size_t i = 0; put->is_file && i < put->set->claims.n; i++) {
+        PlanClaim *claim = put->set->claims.items[i];
         bool is_void = claim->plan ? !put_is_of_trip(put) : stays;
         if (is_void && claim->kind == CLAIM_LOCKED && g_str_equal(claim->job, id_of(job)) &&
             !g_str_equal(claim->load, put->id))
@@ -188,11 +188,11 @@ static void note_return(Put *put, Job *job, const char *load)
     if (!put->is_file || !was_struck_off(put, job))
         return;
     job->alerted = true;
-    desk_alert(put->desk, ALERT_JOB_BACK, id_of(job),
-               arena_printf(put->desk->arena,
-                            "An operator had removed the job %s, and %s has brought it back with other "
-                            "data, on the load %s. Remove it again if it is not to be done.",
-                            id_of(job), put->message->file, load));
+    workset_alert(put->set, ALERT_JOB_BACK, id_of(job),
+                  arena_printf(put->set->arena,
+                               "An operator had removed the job %s, and %s has brought it back with other "
+                               "data, on the load %s. Remove it again if it is not to be done.",
+                               id_of(job), put->message->file, load));
 }
 
 /* One job on two loads */
@@ -201,11 +201,12 @@ static void alert_of_rival(Put *put, Job *job, const char *winner, const char *l
 {
     job->alerted = true;
     job->dirty = true;
-    desk_alert(put->desk, ALERT_JOB_TAKEN, id_of(job),
-               arena_printf(put->desk->arena,
-                            "The job %s is planned twice. It was still open, and was taken from %s for %s. "
-                            "Take it out of the plan that is not to have it.",
-                            id_of(job), loser, winner));
+    workset_alert(
+        put->set, ALERT_JOB_TAKEN, id_of(job),
+        arena_printf(put->set->arena,
+                     "The job %s is planned twice. It was still open, and was taken from %s for %s. "
+                     "Take it out of the plan that is not to have it.",
+                     id_of(job), loser, winner));
 }
 
 /* A trips flow sends each trip's load by itself, so there the later day counts and not the later message. */
@@ -213,7 +214,7 @@ static bool yields_to_later_load(const Put *put, const Job *job)
 {
     if (!put_is_of_trip(put) || !*job->filed.load || g_str_equal(job->filed.load, put->id))
         return false;
-    const Claim *claim = desk_claim(put->desk, put->id, id_of(job));
+    const PlanClaim *claim = workset_claim(put->set, put->id, id_of(job));
     bool had_lost = claim && claim->kind == CLAIM_RIVAL && g_str_equal(job->filed.day, put->said_day);
     return had_lost || day_is_after(job->filed.day, put->said_day);
 }
@@ -222,7 +223,7 @@ static void yield(Put *put, Job *job, const Plan *said)
 {
     const char *winner = load_and_day(put, job->filed.load, job->filed.day);
     put_claim(put, CLAIM_RIVAL, job, said);
-    list_add(put->desk->arena, &put->left_out, str_of(id_of(job)));
+    list_add(put->set->arena, &put->left_out, str_of(id_of(job)));
     problem_add(&put->message->problems, &ON_LATER_LOAD, place_of(put, job), "It stays on %s.", winner);
     if (job_is_open(job) && *job->load)
         alert_of_rival(put, job, winner, load_and_day(put, put->id, put->said_day));
@@ -232,21 +233,21 @@ static void yield(Put *put, Job *job, const Plan *said)
  * says otherwise. */
 static void claim_for_loser(Put *put, Job *job)
 {
-    Desk *desk = put->desk;
+    Workset *set = put->set;
     bool is_contested = put_is_of_trip(put) || (put_may_wait(put) && day_is_after(put->day, job->day));
     if (!is_contested || !*job->filed.load || g_str_equal(job->filed.load, put->id))
         return;
-    Claim *claim = put_claim_of(put, job->filed.load, id_of(job));
+    PlanClaim *claim = put_claim_of(put, job->filed.load, id_of(job));
     if (claim->kind == CLAIM_LOCKED && !claim->plan)
         return;
-    *claim = (Claim){.load = job->filed.load,
-                     .job = id_of(job),
-                     .attempt = job->attempt,
-                     .day = job->filed.day,
-                     .plan = plan_copy(job->filed.plan, desk->arena),
-                     .kind = CLAIM_RIVAL,
-                     .rank = job->rank,
-                     .state = CLAIM_MADE};
+    *claim = (PlanClaim){.load = job->filed.load,
+                         .job = id_of(job),
+                         .attempt = job->attempt,
+                         .day = job->filed.day,
+                         .plan = plan_copy(job->filed.plan, set->arena),
+                         .kind = CLAIM_RIVAL,
+                         .rank = job->rank,
+                         .state = CLAIM_MADE};
     alert_of_rival(put, job, load_and_day(put, put->id, put->day),
                    load_and_day(put, claim->load, claim->day));
 }
@@ -254,19 +255,19 @@ static void claim_for_loser(Put *put, Job *job)
 /* Gives a job that its trip has given up to the latest of those that still ask for it. */
 static void pass_to_rival(Put *put, Job *job)
 {
-    Claim *best = NULL;
-    for (size_t i = 0; i < put->desk->claims.n; i++) {
-        Claim *claim = put->desk->claims.items[i];
+    PlanClaim *best = NULL;
+    for (size_t i = 0; i < put->set->claims.n; i++) {
+        PlanClaim *claim = put->set->claims.items[i];
         if (claim->kind == CLAIM_RIVAL && g_str_equal(claim->job, id_of(job)) &&
-            !g_str_equal(claim->load, put->id) && !desk_load(put->desk, claim->load)->withdrawn &&
+            !g_str_equal(claim->load, put->id) && !workset_load(put->set, claim->load)->withdrawn &&
             (!best || strcmp(claim->day, best->day) > 0))
             best = claim;
     }
     if (!best)
         return;
     note_return(put, job, best->load);
-    Plan *plan = plan_revise(job->plan, job->filed.plan, best->plan, put->message, put->desk->arena).plan;
-    place(put, job, plan, desk_load(put->desk, best->load));
+    Plan *plan = plan_revise(job->plan, job->filed.plan, best->plan, put->message, put->set->arena).plan;
+    place(put, job, plan, workset_load(put->set, best->load));
     job->filed.plan = best->plan;
     job->filed.load = best->load;
     job->filed.day = best->day;
@@ -326,8 +327,8 @@ static Job *attempt_meant(const Put *put, const Plan *said)
 {
     Job *best = NULL;
     Meant surest = MEANT_NOT;
-    for (size_t i = 0; i < put->desk->jobs.n; i++) {
-        Job *job = put->desk->jobs.items[i];
+    for (size_t i = 0; i < put->set->jobs.n; i++) {
+        Job *job = put->set->jobs.items[i];
         Meant meant = how_meant(put, job, said);
         if (meant > surest || (best && meant == surest && job->attempt > best->attempt)) {
             best = job;
@@ -353,14 +354,14 @@ static const char *deed_against_lock(const Put *put, const Job *job, const Plan 
 /* `load` is where the file puts it; empty for nowhere. */
 static void warn_if_operator_placed(const Put *put, const Job *job, const char *load)
 {
-    const char *field = arena_printf(put->desk->arena, "load_id of the job %s", id_of(job));
+    const char *field = arena_printf(put->set->arena, "load_id of the job %s", id_of(job));
     if (put->is_file && !job_is_on(job, job->filed.load))
         revision_warn_overruled(put->message, put_place(put, field, load), str_of(job->load));
 }
 
 static void note_taking(Put *put, Job *job)
 {
-    Arena *arena = put->desk->arena;
+    Arena *arena = put->set->arena;
     list_add(arena, &put->taken, str_of(arena_printf(arena, "%s from %s", id_of(job), job->load)));
     warn_if_operator_placed(put, job, put->id);
     claim_for_loser(put, job);
@@ -369,7 +370,7 @@ static void note_taking(Put *put, Job *job)
 /* Its id stays on the load, so only the name tells a dispatcher which work has been dropped. */
 static void note_displaced(Put *put, const Job *job)
 {
-    Arena *arena = put->desk->arena;
+    Arena *arena = put->set->arena;
     list_add(arena, &put->removed,
              str_of(arena_printf(arena, "%s for %s", id_of(job), job->plan->values[JOB_NAME])));
 }
@@ -384,7 +385,7 @@ static void warn_if_completed(const Put *put, const Job *job, const Plan *plan)
 /* The plan speaks of this attempt, which it changes, moves or brings back. */
 static void revise(Put *put, Job *job, const Plan *said)
 {
-    Desk *desk = put->desk;
+    Workset *set = put->set;
     bool is_repeat = is_repeated(put, job);
     if (is_repeat && was_struck_off(put, job) && plan_same_work(job->filed.plan, said)) {
         note_said(put, job, said);
@@ -394,8 +395,8 @@ static void revise(Put *put, Job *job, const Plan *said)
     bool is_displaced = put->is_file && day_is_after(put->day, job->day) && is_for_someone_else(job, said);
     bool is_other = !is_repeat && (*job->load ? is_displaced : !has_consignee_of(job, said));
     RevisedPlan revised =
-        plan_revise(job->plan, is_other ? job->plan : job->filed.plan, said, put->message, desk->arena);
-    Load *load = is_repeat && *job->load ? desk_load(desk, job->load) : put->load;
+        plan_revise(job->plan, is_other ? job->plan : job->filed.plan, said, put->message, set->arena);
+    Load *load = is_repeat && *job->load ? workset_load(set, job->load) : put->load;
     if (job->status == IN_PROGRESS) {
         const char *deed = deed_against_lock(put, job, revised.plan, load);
         drop_other_claims(put, job, !deed);
@@ -424,7 +425,7 @@ static void revise(Put *put, Job *job, const Plan *said)
 static void set_aside(Put *put, const Job *job, const Plan *said)
 {
     const ProblemDef *defs = job->status == COMPLETE && has_consignee_of(job, said) ? DELIVERED : ENDED_LATER;
-    list_add(put->desk->arena, &put->left_out, str_of(id_of(job)));
+    list_add(put->set->arena, &put->left_out, str_of(id_of(job)));
     problem_add(put_may_wait(put) ? put_claim(put, CLAIM_ENDED, job, said) : &put->message->problems,
                 &defs[put_may_wait(put) ? 0 : 1], place_of(put, job),
                 "It has ended as %s, on %s, and stays so.", job_status_words(job),
@@ -464,7 +465,7 @@ static bool is_reused_without_date(const Put *put, const Job *job, const Plan *s
 
 static void leave_alone(Put *put, const Job *job)
 {
-    Arena *arena = put->desk->arena;
+    Arena *arena = put->set->arena;
     list_add(arena, &put->left_alone, str_of(arena_printf(arena, "the job %s", id_of(job))));
     if (!job_is_on(job, put->id))
         problem_add(&put->message->problems, &JOB_OUTDATED, place_of(put, job),
@@ -533,8 +534,8 @@ static void remove_job(Put *put, Job *job)
 {
     warn_if_operator_placed(put, job, "");
     if (job_is_on(job, put->id))
-        list_add(put->desk->arena, &put->removed, str_of(id_of(job)));
-    desk_end_job_alerts(put->desk, job);
+        list_add(put->set->arena, &put->removed, str_of(id_of(job)));
+    workset_end_job_alerts(put->set, job);
     leave_load(put, job);
     job->struck = !put->is_file;
     job->rank = MAX(job->rank, put->rank);

@@ -5,7 +5,7 @@
 #include "flow/epod/rules/revise.h"
 
 typedef struct {
-    Desk *desk;
+    Workset *set;
     Message *message;
     PutRules rules;
     const Plan *said;
@@ -13,7 +13,7 @@ typedef struct {
     const char *id;
     bool is_file;
     int64_t rank, stamp;
-    Claim *resumed; /* The claim whose case this message is; or NULL. */
+    PlanClaim *resumed; /* The claim whose case this message is; or NULL. */
 
     const char *said_day; /* The date as the message has it, */
     const char *old_day;  /* as the load had it, */
@@ -59,7 +59,7 @@ void put_touch(Put *put, Load *load);
 Problems *put_claim(Put *put, ClaimKind kind, const Job *job, const Plan *plan);
 
 /* The load's claim to a job or the driver, which is added if need be. */
-Claim *put_claim_of(const Put *put, const char *load, const char *job);
+PlanClaim *put_claim_of(const Put *put, const char *load, const char *job);
 
 /* Whether the load's last file said just this, and it was set aside. If so that claim stands. */
 bool put_restates_claim(Put *put, const char *job, const Plan *plan);
@@ -72,5 +72,5 @@ bool put_has_filed(const Put *put, const Job *job);
 
 void put_name_job(Put *put, const Plan *said);
 
-/* For each job on the desk, once all have been named: removes it if the plan leaves it out. */
+/* For each job in the workset, once all have been named: removes it if the plan leaves it out. */
 void put_sweep_job(Put *put, Job *job);

@@ -19,11 +19,11 @@ void reply_element(GString *out, const char *name, const char *text)
 static Str envelope(const DeviceRequest *request, const char *result, Str content, Arena *arena)
 {
     GString *out = arena_string(arena);
-    g_string_append(g_string_append_c(out, '<'), ask_answer_name(request->ask));
+    g_string_append(g_string_append_c(out, '<'), ask_answer_name(request->kind));
     xml_append_attribute(out, NULL, "ID", str_of(request->id));
     reply_element(g_string_append_c(out, '>'), "RESULT", result);
     string_append(out, content);
-    xml_append_end(out, NULL, ask_answer_name(request->ask));
+    xml_append_end(out, NULL, ask_answer_name(request->kind));
     return str_of_string(out);
 }
 

@@ -1,8 +1,8 @@
 /* What a device is told. */
 #pragma once
 
-#include "flow/epod/rules/desk.h"
 #include "flow/epod/rules/request.h"
+#include "flow/epod/rules/workset.h"
 
 typedef enum { NAK_AUTH, NAK_NOT_FOUND, NAK_BAD_REQUEST, NAK_RETRY } Nak;
 

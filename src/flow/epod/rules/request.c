@@ -5,22 +5,22 @@
 static const struct {
     const char *request, *answer;
 } roots[] = {
-    [ASK_SIGN_ON] = {"SIGN_ON_REQUEST", "SIGN_ON_RESPONSE"},
-    [ASK_LIST] = {"LOAD_LIST_REQUEST", "LOAD_LIST_RESPONSE"},
-    [ASK_UPDATE] = {"LOAD_UPDATE_REQUEST", "LOAD_UPDATE_RESPONSE"},
-    [ASK_LOCK] = {"JOB_LOCK_REQUEST", "JOB_LOCK_REQUEST"}, /* As the published envelope has it. */
-    [ASK_RESULT] = {"JOB_RESULT_REQUEST", "JOB_RESULT_RESPONSE"},
-    [ASK_UNKNOWN] = {NULL, "ERROR_RESPONSE"},
+    [DEVICE_SIGN_ON] = {"SIGN_ON_REQUEST", "SIGN_ON_RESPONSE"},
+    [DEVICE_LIST] = {"LOAD_LIST_REQUEST", "LOAD_LIST_RESPONSE"},
+    [DEVICE_UPDATE] = {"LOAD_UPDATE_REQUEST", "LOAD_UPDATE_RESPONSE"},
+    [DEVICE_LOCK] = {"JOB_LOCK_REQUEST", "JOB_LOCK_REQUEST"}, /* As the published envelope has it. */
+    [DEVICE_RESULT] = {"JOB_RESULT_REQUEST", "JOB_RESULT_RESPONSE"},
+    [DEVICE_UNKNOWN] = {NULL, "ERROR_RESPONSE"},
 };
 
-const char *ask_answer_name(Ask ask)
+const char *ask_answer_name(DeviceRequestKind kind)
 {
-    return roots[ask].answer;
+    return roots[kind].answer;
 }
 
-const Element *element_child(const Element *element, const char *name)
+const DeviceElement *element_child(const DeviceElement *element, const char *name)
 {
-    static const Element missing = {"", {"", 0}};
+    static const DeviceElement missing = {"", {"", 0}};
     for (size_t i = 0; i < element->children.n; i++)
         if (g_str_equal(element->children.items[i]->name, name))
             return element->children.items[i];
@@ -40,7 +40,7 @@ typedef struct {
     GString *text;
     Arena *arena;
     DeviceRequest *request;
-    Element *open;
+    DeviceElement *open;
 } Parsing;
 
 static void read_envelope(const Parsing *self, const XmlTag *tag)
@@ -50,16 +50,16 @@ static void read_envelope(const Parsing *self, const XmlTag *tag)
     request->site = arena_copy(self->arena, str_trim(xml_attribute(tag, "SITE"))).p;
     request->user = arena_copy(self->arena, str_trim(xml_attribute(tag, "USER"))).p;
     request->password = arena_copy(self->arena, xml_attribute(tag, "PASSWORD")).p;
-    for (request->ask = 0;
-         request->ask < ASK_UNKNOWN && !g_str_equal(roots[request->ask].request, tag->name);)
-        request->ask++;
+    for (request->kind = 0;
+         request->kind < DEVICE_UNKNOWN && !g_str_equal(roots[request->kind].request, tag->name);)
+        request->kind++;
 }
 
 static void on_open(void *user, const char *name, const XmlTag *tag)
 {
     Parsing *self = user;
-    Element *element = arena_make(self->arena, Element, 1);
-    *element = (Element){arena_strdup(self->arena, name), STR(""), .parent = self->open};
+    DeviceElement *element = arena_make(self->arena, DeviceElement, 1);
+    *element = (DeviceElement){arena_strdup(self->arena, name), STR(""), .parent = self->open};
     if (self->open) {
         list_add(self->arena, &self->open->children, element);
     } else {
@@ -100,10 +100,10 @@ bool device_request_read(Str bytes, Arena *arena, DeviceRequest *request, GError
         *self = (Parsing){xml_parser_new(&handler, self), g_string_new(NULL)};
     }
     *self = (Parsing){self->parser, self->text, arena, request};
-    *request = (DeviceRequest){ASK_UNKNOWN, "", "", "", ""};
+    *request = (DeviceRequest){DEVICE_UNKNOWN, "", "", "", ""};
     g_autoptr(Input) input = input_from_memory("", bytes);
     if (xml_parser_read(self->parser, input, error))
         return true;
-    request->ask = ASK_UNKNOWN;
+    request->kind = DEVICE_UNKNOWN;
     return false;
 }

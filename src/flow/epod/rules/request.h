@@ -4,35 +4,42 @@
 #include "base/arena.h"
 #include "base/error.h"
 
-typedef struct Element Element;
-struct Element {
+typedef struct DeviceElement DeviceElement;
+struct DeviceElement {
     const char *name;
     Str text; /* Trimmed, and a C string too. */
-    LIST_OF(Element *) children;
-    Element *parent;
+    LIST_OF(DeviceElement *) children;
+    DeviceElement *parent;
 };
 
-typedef enum { ASK_SIGN_ON, ASK_LIST, ASK_UPDATE, ASK_LOCK, ASK_RESULT, ASK_UNKNOWN } Ask;
+typedef enum {
+    DEVICE_SIGN_ON,
+    DEVICE_LIST,
+    DEVICE_UPDATE,
+    DEVICE_LOCK,
+    DEVICE_RESULT,
+    DEVICE_UNKNOWN
+} DeviceRequestKind;
 
 typedef struct {
-    Ask ask;
+    DeviceRequestKind kind;
     const char *id, *site, *user, *password; /* Empty if they are missing. */
-    const Element *root;
+    const DeviceElement *root;
 } DeviceRequest;
 
 /* Fails for what is not XML. Even then `id` is set if it was reached. */
 bool device_request_read(Str bytes, Arena *arena, DeviceRequest *request, GError **error);
 
 /* The root of the answer. */
-const char *ask_answer_name(Ask ask);
+const char *ask_answer_name(DeviceRequestKind kind);
 
 /* The first child of that name. One that is missing is empty, and has no children. */
-const Element *element_child(const Element *element, const char *name);
+const DeviceElement *element_child(const DeviceElement *element, const char *name);
 
 /* The attempt that a lock or a result names; 0 if it names none. */
 int64_t request_attempt(const DeviceRequest *request);
 
-static inline const char *element_text(const Element *element, const char *name)
+static inline const char *element_text(const DeviceElement *element, const char *name)
 {
     return element_child(element, name)->text.p;
 }

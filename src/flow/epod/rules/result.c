@@ -20,7 +20,7 @@ static void refuse(GError **fault, const char *name, const char *must)
         fail(fault, ERROR_REFUSED, "%s must be %s.", name, must);
 }
 
-static const char *read_id(const Element *root, const char *name, GError **fault)
+static const char *read_id(const DeviceElement *root, const char *name, GError **fault)
 {
     const char *id = element_text(root, name);
     if (!*id || g_utf8_strlen(id, -1) > MAX_ID)
@@ -28,7 +28,7 @@ static const char *read_id(const Element *root, const char *name, GError **fault
     return id;
 }
 
-static json_t *read_number(const Element *item, const char *name, Arena *arena, GError **fault)
+static json_t *read_number(const DeviceElement *item, const char *name, Arena *arena, GError **fault)
 {
     Str text = element_child(item, name)->text;
     if (text.n == 0)
@@ -38,11 +38,11 @@ static json_t *read_number(const Element *item, const char *name, Arena *arena, 
     return json_from_number(plan_value(&(PlanField){.form = VALUE_NUMBER}, *fault ? STR("0") : text, arena));
 }
 
-static json_t *read_items(const Element *items, Arena *arena, GError **fault)
+static json_t *read_items(const DeviceElement *items, Arena *arena, GError **fault)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < items->children.n; i++) {
-        const Element *item = items->children.items[i];
+        const DeviceElement *item = items->children.items[i];
         json_array_append_new(list,
                               json_pack("{ss so so ss}", "container", element_text(item, "CONTAINER_ID"),
                                         "line", read_number(item, "LINE", arena, fault), "quantity",
@@ -52,7 +52,7 @@ static json_t *read_items(const Element *items, Arena *arena, GError **fault)
     return list;
 }
 
-static json_t *read_photos(const Element *photos, GError **fault)
+static json_t *read_photos(const DeviceElement *photos, GError **fault)
 {
     json_t *list = json_array();
     if (photos->children.n > MAX_PHOTOS)
@@ -66,7 +66,7 @@ static json_t *read_photos(const Element *photos, GError **fault)
     return list;
 }
 
-static json_t *read_degrees(const Element *position, const char *name, double most, GError **fault)
+static json_t *read_degrees(const DeviceElement *position, const char *name, double most, GError **fault)
 {
     const char *text = element_text(position, name);
     char *end;
@@ -76,7 +76,7 @@ static json_t *read_degrees(const Element *position, const char *name, double mo
     return json_real(*fault ? 0 : degrees);
 }
 
-static json_t *read_position(const Element *position, GError **fault)
+static json_t *read_position(const DeviceElement *position, GError **fault)
 {
     if (!*element_text(position, "LATITUDE") && !*element_text(position, "LONGITUDE"))
         return json_null();
@@ -84,7 +84,7 @@ static json_t *read_position(const Element *position, GError **fault)
                      read_degrees(position, "LONGITUDE", 180, fault));
 }
 
-static const char *read_outcome(const Element *root, GError **fault)
+static const char *read_outcome(const DeviceElement *root, GError **fault)
 {
     const char *outcome = element_text(root, "OUTCOME");
     if (!g_strv_contains(CHOICES("C", "X", "U"), outcome))
@@ -107,7 +107,7 @@ static void undo_invented_outcome(const char **outcome, const char **reason)
 
 json_t *result_from_request(const DeviceRequest *request, Arena *arena, GError **error)
 {
-    const Element *root = request->root;
+    const DeviceElement *root = request->root;
     GError *fault = NULL;
     const char *outcome = read_outcome(root, &fault), *reason = element_text(root, "REASON");
     undo_invented_outcome(&outcome, &reason);

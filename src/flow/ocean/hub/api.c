@@ -1,5 +1,5 @@
 /* The API of an ocean flow. */
-#include "flow/ocean/hub/report.h"
+#include "flow/ocean/hub/views.h"
 
 #define OCEAN_PATH "/api/v1/flows/*/ocean"
 
@@ -32,34 +32,34 @@ static json_t *get_summary(Tx *tx, Request *request)
     return ocean_summary(&work);
 }
 
-static json_t *list_shelf(Tx *tx, Request *request, Shelf shelf, int standing, const char *id)
+static json_t *list_entries(Tx *tx, Request *request, OceanEntryKind kind, int standing, const char *id)
 {
     Work work = flow_work(request->flow, tx);
     Page page = request_page(request);
     int64_t last = time_argument(request, "to");
     EntryFilter filter = {name_of(request, request_argument(request, "vessel")), id ? id : "", standing,
                           time_argument(request, "from"), last ? last + DAY_SECONDS : INT64_MAX};
-    return entries_list(&work, shelf, &filter, &page);
+    return entries_list(&work, kind, &filter, &page);
 }
 
 static json_t *list_otts(Tx *tx, Request *request)
 {
-    return list_shelf(tx, request, SHELF_OTTS, request_choice(request, "standing", ott_standing_names),
-                      request_argument(request, "id"));
+    return list_entries(tx, request, ENTRY_OTT, request_choice(request, "standing", ott_standing_names),
+                        request_argument(request, "id"));
 }
 
 static json_t *list_groups(Tx *tx, Request *request)
 {
     int code = request_choice(request, "code", fault_codes + 1);
-    return list_shelf(tx, request, SHELF_EXCEPTIONS, code < 0 ? -1 : code + 1, NULL);
+    return list_entries(tx, request, ENTRY_EXCEPTIONS, code < 0 ? -1 : code + 1, NULL);
 }
 
-static bool fetch(Work *work, Request *request, Shelf shelf, Entry *entry)
+static bool fetch(Work *work, Request *request, OceanEntryKind kind, OceanEntry *entry)
 {
     const char *key = request->operands[1];
-    if (entry_fetch(work, shelf, key, entry))
+    if (entry_fetch(work, kind, key, entry))
         return true;
-    if (shelf == SHELF_OTTS)
+    if (kind == ENTRY_OTT)
         request_refuse(request, MHD_HTTP_NOT_FOUND, "There is no OTT %s now.", key);
     else
         request_refuse(request, MHD_HTTP_NOT_FOUND, "There is no such group of exceptions now.");
@@ -69,28 +69,28 @@ static bool fetch(Work *work, Request *request, Shelf shelf, Entry *entry)
 static json_t *get_ott(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
-    Entry ott;
-    return fetch(&work, request, SHELF_OTTS, &ott) ? ott_explain(&work, &ott) : NULL;
+    OceanEntry ott;
+    return fetch(&work, request, ENTRY_OTT, &ott) ? ott_explain(&work, &ott) : NULL;
 }
 
-static json_t *list_legs(Tx *tx, Request *request, Shelf shelf)
+static json_t *list_legs(Tx *tx, Request *request, OceanEntryKind kind)
 {
     Work work = flow_work(request->flow, tx);
     Page page = request_page(request);
-    Entry entry;
-    return fetch(&work, request, shelf, &entry)
+    OceanEntry entry;
+    return fetch(&work, request, kind, &entry)
                ? legs_list(&work, &entry, request_argument(request, "type"), &page)
                : NULL;
 }
 
 static json_t *list_ott_legs(Tx *tx, Request *request)
 {
-    return list_legs(tx, request, SHELF_OTTS);
+    return list_legs(tx, request, ENTRY_OTT);
 }
 
 static json_t *list_group_legs(Tx *tx, Request *request)
 {
-    return list_legs(tx, request, SHELF_EXCEPTIONS);
+    return list_legs(tx, request, ENTRY_EXCEPTIONS);
 }
 
 static json_t *list_history(Tx *tx, Request *request)
@@ -141,7 +141,7 @@ static json_t *list_pins(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
     Page page = request_page(request);
-    return entries_list(&work, SHELF_PINS,
+    return entries_list(&work, ENTRY_PIN,
                         &(EntryFilter){.vessel = "", .id = "", .standing = -1, .until = INT64_MAX}, &page);
 }
 

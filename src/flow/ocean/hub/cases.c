@@ -34,7 +34,8 @@ static void *row_mark(int64_t line, uint64_t container)
 }
 
 /* One case for a block's moves that are too old. */
-static Message case_of_block(const OceanRules *rules, const Stored *stored, GHashTable *lines, Arena *arena)
+static Message case_of_block(const OceanRules *rules, const StoredFacts *stored, GHashTable *lines,
+                             Arena *arena)
 {
     const RecordType *type = &rules->sheets[stored->kind].reading.layout->types[0];
     const char *file = arena_strdup(arena, stored->source.file);
@@ -63,7 +64,7 @@ static Message case_of_block(const OceanRules *rules, const Stored *stored, GHas
     return message;
 }
 
-static void plan_late(Cases *self, const Reconciliation *result, int64_t reviewed, Arena *arena)
+static void plan_late(OceanCases *self, const Reconciliation *result, int64_t reviewed, Arena *arena)
 {
     g_autoptr(GHashTable) lines_of =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
@@ -103,7 +104,7 @@ static Message case_of_fact(const OceanRules *rules, const Unapplied *unapplied,
     const RecordType *type = &rules->sheets[fact->kind].reading.layout->types[0];
     Table table = sheet_begin(type, arena);
     table_add(&table, fact->values, type->n_fields);
-    Message message = {.arrival = ((const Stored *)fact->source->stored)->arrival,
+    Message message = {.arrival = ((const StoredFacts *)fact->source->stored)->arrival,
                        .key = key_of(fact, arena),
                        .context = UTF8_CONTEXT,
                        .body = str_of_string(table.text),
@@ -137,7 +138,7 @@ static GHashTable *fetch_open(Work *work)
 }
 
 /* A case that a person has discarded stays so, until its fact comes again. */
-static void plan_unapplied(Cases *self, Work *work, const Reconciliation *result, int64_t reviewed,
+static void plan_unapplied(OceanCases *self, Work *work, const Reconciliation *result, int64_t reviewed,
                            Arena *arena)
 {
     GHashTable *open = fetch_open(work);
@@ -145,7 +146,7 @@ static void plan_unapplied(Cases *self, Work *work, const Reconciliation *result
         const Unapplied *unapplied = &result->legs.unapplied.items[i];
         Message message = case_of_fact(result->world->rules, unapplied, arena);
         const char *code = g_hash_table_lookup(open, message.key.p);
-        bool is_new = ((const Stored *)unapplied->fact->source->stored)->serial > reviewed;
+        bool is_new = ((const StoredFacts *)unapplied->fact->source->stored)->serial > reviewed;
         if (is_new || (code && !g_str_equal(code, message.problems.items[0].code)))
             list_add(arena, &self->opened, message);
         g_hash_table_remove(open, message.key.p);
@@ -156,15 +157,15 @@ static void plan_unapplied(Cases *self, Work *work, const Reconciliation *result
         list_add(arena, &self->closed, arena_copy(arena, str_of(key)));
 }
 
-Cases cases_plan(Work *work, const Progress *progress, const Reconciliation *result, Arena *arena)
+OceanCases cases_plan(Work *work, const OceanProgress *progress, const Reconciliation *result, Arena *arena)
 {
-    Cases self = {0};
+    OceanCases self = {0};
     plan_late(&self, result, progress->reviewed, arena);
     plan_unapplied(&self, work, result, progress->reviewed, arena);
     return self;
 }
 
-void cases_save(Work *work, const Cases *self)
+void cases_save(Work *work, const OceanCases *self)
 {
     for (size_t i = 0; i < self->closed.n; i++)
         work_close_case(work, self->closed.items[i], "It has taken effect, or later data has replaced it");

@@ -2,14 +2,14 @@
  */
 #pragma once
 
-#include "flow/ocean/hub/stored.h"
+#include "flow/ocean/hub/fact_store.h"
 
 typedef struct {
     LIST_OF(Message) opened;
     Strs closed; /* The keys of cases whose facts have taken effect, or have been replaced. */
-} Cases;
+} OceanCases;
 
 /* It points into nothing but `arena`. */
-Cases cases_plan(Work *work, const Progress *progress, const Reconciliation *result, Arena *arena);
+OceanCases cases_plan(Work *work, const OceanProgress *progress, const Reconciliation *result, Arena *arena);
 
-void cases_save(Work *work, const Cases *self);
+void cases_save(Work *work, const OceanCases *self);

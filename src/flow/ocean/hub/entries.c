@@ -1,5 +1,5 @@
-/* What stands on the shelves. */
-#include "flow/ocean/hub/shelves.h"
+/* Makes the entries that the store keeps of a reconciliation. */
+#include "flow/ocean/hub/entries.h"
 #include "flow/ocean/rules/baseline.h"
 
 #include <inttypes.h>
@@ -10,19 +10,19 @@ typedef struct {
     const Reconciliation *result;
     const Vessel *vessel;
     const VesselLegs *legs;
-    void (*take)(void *user, const Entry *entry);
+    void (*take)(void *user, const OceanEntry *entry);
     void *user;
     Arena *arena;
     Table head, body;
-} Maker;
+} EntryBuilder;
 
-static void hand_on(Maker *self, Entry entry)
+static void emit_entry(EntryBuilder *self, OceanEntry entry)
 {
     entry.vessel = self->vessel ? self->vessel->name->text.p : "";
     entry.visit = entry.visit ? entry.visit : "";
     entry.head = str_of_string(self->head.text);
     entry.body = str_of_string(self->body.text);
-    uint64_t seed = (uint64_t)entry.time + (entry.shelf == SHELF_OTTS ? (uint64_t)entry.standing : 0);
+    uint64_t seed = (uint64_t)entry.time + (entry.kind == ENTRY_OTT ? (uint64_t)entry.standing : 0);
     entry.digest =
         (int64_t)(str_hash(entry.body, str_hash(entry.head, str_hash(str_of(entry.visit), seed))) >> 1);
     self->take(self->user, &entry);
@@ -30,7 +30,7 @@ static void hand_on(Maker *self, Entry entry)
     g_string_truncate(self->body.text, 0);
 }
 
-static void group_add(Maker *self, GHashTable *groups, const void *key, const void *item)
+static void group_add(EntryBuilder *self, GHashTable *groups, const void *key, const void *item)
 {
     Items *items = g_hash_table_lookup(groups, key);
     if (!items)
@@ -70,7 +70,7 @@ static void write_legs(const Items *legs, Table *table)
         write_leg(legs->items[i], table);
 }
 
-static Standing standing_of_line(const Line *line)
+static OttStanding standing_of_line(const Line *line)
 {
     int64_t planned = line_planned(line);
     return line->ott->is_auto               ? UNPLANNED
@@ -85,12 +85,12 @@ static bool has_left(const Ott *ott, int64_t as_of)
     return ott->calls[ORIGIN] && ott->calls[ORIGIN]->actual.to < as_of;
 }
 
-static Standing standing_of(const Ott *ott, const Lines *lines, int64_t as_of)
+static OttStanding standing_of(const Ott *ott, const Lines *lines, int64_t as_of)
 {
-    Standing first = AS_PLANNED;
+    OttStanding first = AS_PLANNED;
     bool is_short = false, has_loaded = false;
     for (size_t i = 0; i < lines->n; i++) {
-        Standing its = standing_of_line(lines->items[i]);
+        OttStanding its = standing_of_line(lines->items[i]);
         first = MIN(first, its);
         is_short |= its == SHORT;
         has_loaded |= lines->items[i]->loaded > 0;
@@ -114,11 +114,11 @@ void otts_note_departures(const Reconciliation *result, int64_t *next)
     }
 }
 
-static void make_ott(Maker *self, const Ott *ott, const Items *legs)
+static void make_ott(EntryBuilder *self, const Ott *ott, const Items *legs)
 {
-    Entry entry = {SHELF_OTTS, ott->id.p,
-                   .visit = ott->calls[ORIGIN] ? ott->calls[ORIGIN]->visit->id->text.p : NULL,
-                   .time = zone_day(ott->origin->zone, ott->load_time) * DAY_SECONDS};
+    OceanEntry entry = {ENTRY_OTT, ott->id.p,
+                        .visit = ott->calls[ORIGIN] ? ott->calls[ORIGIN]->visit->id->text.p : NULL,
+                        .time = zone_day(ott->origin->zone, ott->load_time) * DAY_SECONDS};
     Lines lines = ott_standing_lines(ott, self->arena);
     for (size_t i = 0; i < lines.n; i++) {
         LineCells line;
@@ -132,10 +132,10 @@ static void make_ott(Maker *self, const Ott *ott, const Items *legs)
     }
     entry.standing = standing_of(ott, &lines, self->result->as_of);
     write_legs(legs ? legs : &(Items){0}, &self->body);
-    hand_on(self, entry);
+    emit_entry(self, entry);
 }
 
-static void make_otts(Maker *self)
+static void make_otts(EntryBuilder *self)
 {
     g_autoptr(GHashTable) legs_of = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < self->legs->n; i++)
@@ -147,7 +147,7 @@ static void make_otts(Maker *self)
 }
 
 /* A row never moves from one entry to another, so that the news of it cannot come out of order. */
-static void make_baseline(Maker *self)
+static void make_baseline(EntryBuilder *self)
 {
     g_autoptr(GHashTable) of_call = g_hash_table_new(NULL, NULL);
     for (const Delta *delta = baseline_of(self->result, self->legs, self->arena); delta;
@@ -158,8 +158,8 @@ static void make_baseline(Maker *self)
             continue;
         }
         delta_write(delta, &self->body);
-        hand_on(self,
-                (Entry){SHELF_BASELINE, arena_printf(self->arena, "delta %s", given->text.p), .size = 1});
+        emit_entry(self, (OceanEntry){ENTRY_BASELINE, arena_printf(self->arena, "delta %s", given->text.p),
+                                      .size = 1});
     }
     for (size_t c = 0; c < self->vessel->calls.n; c++) {
         const PortCall *call = self->vessel->calls.items[c];
@@ -167,8 +167,9 @@ static void make_baseline(Maker *self)
         for (size_t i = 0; deltas && i < deltas->n; i++)
             delta_write(deltas->items[i], &self->body);
         if (deltas)
-            hand_on(self, (Entry){SHELF_BASELINE, arena_printf(self->arena, "call %s", call->id->text.p),
-                                  .size = (int64_t)deltas->n});
+            emit_entry(self,
+                       (OceanEntry){ENTRY_BASELINE, arena_printf(self->arena, "call %s", call->id->text.p),
+                                    .size = (int64_t)deltas->n});
     }
 }
 
@@ -178,7 +179,7 @@ static int64_t day_of(const Move *move)
     return zone_day(move->whole_day ? move->where->site->zone : NULL, move->time);
 }
 
-static void make_exceptions(Maker *self, End end)
+static void make_exceptions(EntryBuilder *self, End end)
 {
     g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < self->legs->n; i++) {
@@ -202,12 +203,12 @@ static void make_exceptions(Maker *self, End end)
                                           str_of(fault_message(move, self->arena))};
         table_add(&self->head, cells, N_GROUP_CELLS);
         write_legs(legs, &self->body);
-        hand_on(self, (Entry){SHELF_EXCEPTIONS, key, .time = day_of(move) * DAY_SECONDS,
-                              .size = (int64_t)legs->n, .standing = move->fault});
+        emit_entry(self, (OceanEntry){ENTRY_EXCEPTIONS, key, .time = day_of(move) * DAY_SECONDS,
+                                      .size = (int64_t)legs->n, .standing = move->fault});
     }
 }
 
-static void make_calls(Maker *self)
+static void make_calls(EntryBuilder *self)
 {
     const Calls *calls = &self->vessel->calls;
     for (size_t i = 0; i < calls->n; i++) {
@@ -225,15 +226,16 @@ static void make_calls(Maker *self)
         table_add(&self->body, cells, N_STAY_CELLS);
     }
     if (calls->n > 0)
-        hand_on(self, (Entry){SHELF_CALLS, self->vessel->name->text.p, .size = (int64_t)calls->n});
+        emit_entry(self, (OceanEntry){ENTRY_CALLS, self->vessel->name->text.p, .size = (int64_t)calls->n});
 }
 
 void entries_make(const Reconciliation *result, const Vessel *vessel,
-                  void (*take)(void *user, const Entry *entry), void *user)
+                  void (*take)(void *user, const OceanEntry *entry), void *user)
 {
     g_autoptr(Arena) arena = arena_new();
-    Maker self = {result, vessel, &result->by_vessel[vessel->number], take,
-                  user,   arena,  {TABLE_TABS, arena_string(arena)},  {TABLE_TABS, arena_string(arena)}};
+    EntryBuilder self = {
+        result, vessel, &result->by_vessel[vessel->number], take,
+        user,   arena,  {TABLE_TABS, arena_string(arena)},  {TABLE_TABS, arena_string(arena)}};
     make_otts(&self);
     make_baseline(&self);
     make_exceptions(&self, ORIGIN);
@@ -253,13 +255,14 @@ static Str state_of(const Reconciliation *result, const Pin *pin)
     return leg->moves[pin->end].fault == BAD_PIN ? STR("bad-pin") : STR("waiting");
 }
 
-void pin_entries_make(const Reconciliation *result, void (*take)(void *user, const Entry *entry), void *user)
+void pin_entries_make(const Reconciliation *result, void (*take)(void *user, const OceanEntry *entry),
+                      void *user)
 {
     g_autoptr(Arena) arena = arena_new();
-    Maker self = {.take = take,
-                  .user = user,
-                  .head = {TABLE_TABS, arena_string(arena)},
-                  .body = {TABLE_TABS, arena_string(arena)}};
+    EntryBuilder self = {.take = take,
+                         .user = user,
+                         .head = {TABLE_TABS, arena_string(arena)},
+                         .body = {TABLE_TABS, arena_string(arena)}};
     for (size_t i = 0; i < result->pins.all.n; i++) {
         const Pin *pin = result->pins.all.items[i];
         if (!pin_stands(pin))
@@ -272,8 +275,8 @@ void pin_entries_make(const Reconciliation *result, void (*take)(void *user, con
             [PINNED_LINE] = cell_of_count(fact_line(pin->fact), line)};
         memcpy(cells, pin->fact->values, PINNED_STATE * sizeof(Str));
         table_add(&self.head, cells, N_PINNED_CELLS);
-        hand_on(&self, (Entry){.shelf = SHELF_PINS,
-                               .key = fact_key(FACT_PIN, pin->fact->values, arena),
-                               .time = pin->load_time.seconds});
+        emit_entry(&self, (OceanEntry){.kind = ENTRY_PIN,
+                                       .key = fact_key(FACT_PIN, pin->fact->values, arena),
+                                       .time = pin->load_time.seconds});
     }
 }

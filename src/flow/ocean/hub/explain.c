@@ -1,6 +1,6 @@
 /* Why a line's L is what it is. Boxes that it lacks may have counted on other OTTs of the same visit, or may
  * be exceptions. These are leads: nothing says which boxes a plan meant. */
-#include "flow/ocean/hub/report.h"
+#include "flow/ocean/hub/views.h"
 
 static json_t *line_for(const json_t *ott, Str operator_, Str type)
 {
@@ -12,13 +12,13 @@ static json_t *line_for(const json_t *ott, Str operator_, Str type)
     return NULL;
 }
 
-static void add_elsewhere(Work *work, const Entry *entry, const json_t *ott)
+static void add_elsewhere(Work *work, const OceanEntry *entry, const json_t *ott)
 {
     Rows rows =
         db_query(work->tx,
-                 "SELECT head FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND vessel = :vessel "
+                 "SELECT head FROM ocean_entries WHERE flow = :flow AND shelf = :kind AND vessel = :vessel "
                  "AND visit = :visit AND key <> :key ORDER BY unindexed_text(key)",
-                 work->flow, PARAM(shelf, (int)SHELF_OTTS), entry->vessel, entry->visit, entry->key);
+                 work->flow, PARAM(kind, (int)ENTRY_OTT), entry->vessel, entry->visit, entry->key);
     Str cells[N_LINE_FIELDS];
     for (Str head; rows_next(&rows, &head);) {
         while (table_next(&head, cells, N_LINE_FIELDS)) {
@@ -35,7 +35,7 @@ static void add_elsewhere(Work *work, const Entry *entry, const json_t *ott)
     }
 }
 
-static void add_group(Work *work, const Entry *group, const json_t *ott)
+static void add_group(Work *work, const OceanEntry *group, const json_t *ott)
 {
     Str cells[N_LEG_CELLS];
     for (Str rest = group->body; table_next(&rest, cells, N_LEG_CELLS);) {
@@ -56,11 +56,11 @@ static void add_unmatched(Work *work, const json_t *ott, int64_t around, const c
     int64_t reach = ((const OceanSettings *)work->settings)->rules.max_gap;
     Rows rows =
         db_query(work->tx,
-                 "SELECT " ENTRY_COLUMNS ", body FROM ocean_entries WHERE flow = :flow AND shelf = :shelf "
+                 "SELECT " ENTRY_COLUMNS ", body FROM ocean_entries WHERE flow = :flow AND shelf = :kind "
                  "AND vessel = :vessel AND time > :from AND time <= :until ORDER BY time, key",
-                 work->flow, PARAM(shelf, (int)SHELF_EXCEPTIONS), PARAM(vessel, json_text_at(ott, "vessel")),
+                 work->flow, PARAM(kind, (int)ENTRY_EXCEPTIONS), PARAM(vessel, json_text_at(ott, "vessel")),
                  PARAM(from, around - reach - DAY_SECONDS), PARAM(until, around + reach));
-    for (Entry group; entry_next(&rows, &group);) {
+    for (OceanEntry group; entry_next(&rows, &group);) {
         Str cells[N_GROUP_CELLS], head = group.head;
         table_next(&head, cells, N_GROUP_CELLS);
         if (discharged_at ? group.standing == NO_LOAD && str_is(cells[GROUP_SITE], discharged_at)
@@ -78,7 +78,7 @@ static int64_t next_arrival(Str calls, const char *site, int64_t after)
     return 0;
 }
 
-json_t *ott_explain(Work *work, const Entry *entry)
+json_t *ott_explain(Work *work, const OceanEntry *entry)
 {
     json_t *ott = entry_json(entry);
     EACH_IN (line, json_object_get(ott, "lines")) {

@@ -1,11 +1,11 @@
 /* The flow in a hub.
  *
  * 1. Messages only store facts. The job reconciles all of them afresh, as the command does.    load.c, run.c
- * 2. The outcome is kept as entries on shelves, and the job writes those whose digests differ.  shelves.c
+ * 2. The outcome is kept as entries, and the job writes those whose digests differ.  changes.c
  * 3. An entry is written in one transaction with its history and its news for `to`. So a run
  *    that is cut short needs no undoing: the next finds what is left.                           run.c
  * 4. A leg is sealed in one transaction with the counts that replace it.                        seal.c
- * 5. A replay or a repair ranks where its arrival first did, and replaces no later fact.         stored.c
+ * 5. A replay or a repair ranks where its arrival first did, and replaces no later fact.         fact_store.c
  * 6. A fact that cannot take effect is a case, until it can.                                     cases.c
  * 7. An upgrade by itself sends nothing. What it changes leaves with the next news.              outbox.c */
 #pragma once
@@ -13,12 +13,12 @@
 #include "flow/ocean/ocean.h"
 #include "flow/ocean/rules/reconcile.h"
 
-typedef struct Run Run;
+typedef struct OceanRun OceanRun;
 
 typedef struct {
     int64_t quiet, seal_after;
     OceanRules rules;
-    Run **unfinished; /* What the flow's own thread has yet to write. */
+    OceanRun **unfinished; /* What the flow's own thread has yet to write. */
 } OceanSettings;
 
 /* The job's marks, as alerts name them. */
@@ -47,8 +47,8 @@ typedef struct {
     const char *key; /* NULL for a block of moves. */
     int64_t line, newest;
     Str rows; /* With tabs: the line, and then the values. */
-} Packed;
+} FactRows;
 
-typedef LIST_OF(Packed) Packs;
+typedef LIST_OF(FactRows) FactRowsList;
 
 extern const struct Route *const ocean_routes[];

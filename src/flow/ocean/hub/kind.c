@@ -1,9 +1,9 @@
-#include "flow/ocean/hub/stored.h"
+#include "flow/ocean/hub/fact_store.h"
 #include "flow/ocean/rules/intake.h"
 
 static bool finish(void *value, const Node *map G_GNUC_UNUSED, Arena *arena, GError **error G_GNUC_UNUSED)
 {
-    ((OceanSettings *)value)->unfinished = arena_own(arena, arena_make(arena, Run *, 1), run_forget);
+    ((OceanSettings *)value)->unfinished = arena_own(arena, arena_make(arena, OceanRun *, 1), run_forget);
     return true;
 }
 

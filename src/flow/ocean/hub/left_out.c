@@ -1,8 +1,8 @@
 /* Why a container's moves do not count. Most moves may be of full boxes, so no run stores that. It is worked
  * out on demand, from the container's own facts, by the code that a run uses. */
 #include "engine/trace/reference.h"
-#include "flow/ocean/hub/report.h"
-#include "flow/ocean/hub/stored.h"
+#include "flow/ocean/hub/fact_store.h"
+#include "flow/ocean/hub/views.h"
 
 typedef struct {
     const char *code, *why;
@@ -52,7 +52,7 @@ static LeftOutList find_left_out(Work *work, Str container)
 {
     const OceanRules *rules = &((const OceanSettings *)work->settings)->rules;
     int64_t seal = progress_fetch(work).seal;
-    Ledger ledger = stored_ledger_of(work, container);
+    Ledger ledger = fact_store_ledger_of(work, container);
     World *world = world_new(rules, &ledger, seal, work->arena);
     Legs legs = legs_make(world, &ledger, rules_as_of(rules, work->now), true);
 
@@ -109,18 +109,18 @@ static Str sentence_of(const LeftOut *one, Arena *arena)
 
 const char *ocean_describe(Work *work, Str reference)
 {
-    enum { MOST_TOLD = 4 };
+    enum { MAX_SENTENCES = 4 };
     Str container = reference_fold(reference, work->arena);
     if (container.n == 0 || container.n > MAX_CONTAINER)
         return NULL;
     LeftOutList list = find_left_out(work, container);
     Strs sentences = {0};
     GHashTable *told = arena_table(work->arena);
-    for (size_t i = 0; i < list.n && sentences.n <= MOST_TOLD; i++) {
+    for (size_t i = 0; i < list.n && sentences.n <= MAX_SENTENCES; i++) {
         Str sentence = sentence_of(&list.items[i], work->arena);
         if (g_hash_table_add(told, (void *)sentence.p))
             list_add(work->arena, &sentences,
-                     sentences.n < MOST_TOLD ? sentence : STR("Earlier moves are left out too."));
+                     sentences.n < MAX_SENTENCES ? sentence : STR("Earlier moves are left out too."));
     }
     return sentences.n > 0 ? arena_join(work->arena, &sentences, " ") : NULL;
 }

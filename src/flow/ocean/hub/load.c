@@ -1,13 +1,13 @@
 /* From a message to stored facts. */
 #include "engine/records/revision.h"
-#include "flow/ocean/hub/stored.h"
+#include "flow/ocean/hub/fact_store.h"
 #include "flow/ocean/rules/intake.h"
 #include "format/table/table.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    Packs packs;
+    FactRowsList packs;
     Strs deeds;              /* Of its pins. */
     int64_t n_cancellations; /* Among its moves. */
     const char *reason;      /* Why it gives no facts; or NULL. */
@@ -36,13 +36,13 @@ static Str deed_of(const Str *pin, Arena *arena)
 
 static void pack_sheet(const Sheet *sheet, Message *message, Prepared *prepared, Arena *arena)
 {
-    Packs *packs = &prepared->packs;
+    FactRowsList *packs = &prepared->packs;
     FactKind kind = sheet->kind->kind;
     g_autoptr(Input) input = input_from_memory(message->file, sheet->bytes);
     g_autoptr(Reader) reader = reader_new(&sheet->reading, input, 0);
     Problems found = {.arena = arena};
     Table table = {TABLE_TABS, arena_string(arena)};
-    Packed moves = {FACT_MOVE};
+    FactRows moves = {FACT_MOVE};
     for (const Record *record; (record = reader_next(reader, &found));) {
         char number[NUMBER_ROOM];
         int64_t line = excerpt_file_line(&sheet->lines, record->line);
@@ -63,11 +63,11 @@ static void pack_sheet(const Sheet *sheet, Message *message, Prepared *prepared,
             continue;
         }
         list_add(arena, packs,
-                 (Packed){.kind = kind,
-                          .key = fact_key(kind, values, arena),
-                          .line = line,
-                          .newest = kind == FACT_REPORT ? fact_moment(values[REPORT_ISSUED]).seconds : 0,
-                          .rows = arena_copy(arena, str_of_string(table.text))});
+                 (FactRows){.kind = kind,
+                            .key = fact_key(kind, values, arena),
+                            .line = line,
+                            .newest = kind == FACT_REPORT ? fact_moment(values[REPORT_ISSUED]).seconds : 0,
+                            .rows = arena_copy(arena, str_of_string(table.text))});
         g_string_truncate(table.text, 0);
     }
     sheet_report(sheet, &found, &message->problems);
@@ -148,11 +148,11 @@ static const char *note_of(const Message *message, Arena *arena)
 
 void ocean_apply(Work *work, Message *const *messages, size_t n)
 {
-    Progress progress = progress_fetch(work);
+    OceanProgress progress = progress_fetch(work);
     for (size_t i = 0; i < n; i++) {
         Message *message = messages[i];
-        const Packs *packs = &((const Prepared *)message->value)->packs;
-        Strs left_alone = stored_add(work, &progress, message, packs);
+        const FactRowsList *packs = &((const Prepared *)message->value)->packs;
+        Strs left_alone = fact_store_add(work, &progress, message, packs);
         message->note = note_of(message, work->arena);
         revision_note_left_alone(message, &left_alone, work->arena);
         if (left_alone.n == packs->n)

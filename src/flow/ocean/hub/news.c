@@ -1,5 +1,5 @@
 /* What changed entries mean: rows for `to`, and sentences for each OTT's history. */
-#include "flow/ocean/hub/shelves.h"
+#include "flow/ocean/hub/entries.h"
 #include "flow/ocean/rules/baseline.h"
 
 #include <inttypes.h>
@@ -10,10 +10,10 @@ typedef struct {
     GHashTable *ott_of; /* Where each leg of a changed OTT is now. */
     Table news;
     GString *history;
-} Teller;
+} NewsWriter;
 
 /* A row, as either side has it. Those of a side that lacks it are NULL. */
-typedef void RowChange(Teller *self, const Str *before, const Str *after);
+typedef void RowChange(NewsWriter *self, const Str *before, const Str *after);
 
 static Str *next_row(Str *rest, size_t n, Arena *arena)
 {
@@ -30,7 +30,7 @@ static bool rows_equal(const Str *a, const Str *b, size_t n)
 }
 
 /* Compares the first `n` cells of rows that have one `key`. */
-static void compare_rows(Teller *self, Str before, Str after, size_t key, size_t n, RowChange *tell)
+static void compare_rows(NewsWriter *self, Str before, Str after, size_t key, size_t n, RowChange *tell)
 {
     g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
     Str rest = before;
@@ -47,7 +47,7 @@ static void compare_rows(Teller *self, Str before, Str after, size_t key, size_t
             tell(self, row, NULL);
 }
 
-static void add_news(Teller *self, const Str *before, const Str *after, size_t n)
+static void add_news(NewsWriter *self, const Str *before, const Str *after, size_t n)
 {
     Str cells[N_BASELINE_COLUMNS + 1];
     memcpy(cells, after ? after : before, n * sizeof(Str));
@@ -56,7 +56,7 @@ static void add_news(Teller *self, const Str *before, const Str *after, size_t n
 }
 
 /* A delta that has merely grown old is no news. */
-static void tell_delta(Teller *self, const Str *before, const Str *after)
+static void tell_delta(NewsWriter *self, const Str *before, const Str *after)
 {
     Date loaded;
     if (after || date_parse(before[DELTA_LOAD_DATE], DATE_DMY, &loaded) != DATE_FINE ||
@@ -64,7 +64,7 @@ static void tell_delta(Teller *self, const Str *before, const Str *after)
         add_news(self, before, after, N_BASELINE_COLUMNS);
 }
 
-static void tell_line(Teller *self, const Str *before, const Str *after)
+static void tell_line(NewsWriter *self, const Str *before, const Str *after)
 {
     add_news(self, before, after, N_LINE_FIELDS);
     GString *out = g_string_append(self->history, self->history->len > 0 ? " " : "");
@@ -87,7 +87,7 @@ static void tell_line(Teller *self, const Str *before, const Str *after)
 }
 
 /* NULL for a delta's unit, which cannot be told from its fellows, and for a leg that has been sealed. */
-static const char *next_leg_key(const Teller *self, Str *rest, Arena *arena)
+static const char *next_leg_key(const NewsWriter *self, Str *rest, Arena *arena)
 {
     Str cells[LEG_ENDS + 1];
     table_next(rest, cells, G_N_ELEMENTS(cells));
@@ -97,15 +97,15 @@ static const char *next_leg_key(const Teller *self, Str *rest, Arena *arena)
                         STR_ARG(cells[LEG_ENDS + END_TIME]));
 }
 
-static void locate_legs(Teller *self, const Changes *changes, Arena *arena)
+static void locate_legs(NewsWriter *self, const EntryChanges *changes, Arena *arena)
 {
     bool any_before = false;
     for (size_t i = 0; i < changes->n; i++)
-        any_before |= changes->items[i].before && changes->items[i].before->shelf == SHELF_OTTS &&
+        any_before |= changes->items[i].before && changes->items[i].before->kind == ENTRY_OTT &&
                       changes->items[i].before->body.n > 0;
     for (size_t i = 0; i < changes->n && any_before; i++) {
-        const Entry *after = changes->items[i].after;
-        for (Str rest = after && after->shelf == SHELF_OTTS ? after->body : STR(""); rest.n > 0;) {
+        const OceanEntry *after = changes->items[i].after;
+        for (Str rest = after && after->kind == ENTRY_OTT ? after->body : STR(""); rest.n > 0;) {
             const char *key = next_leg_key(self, &rest, arena);
             if (key)
                 g_hash_table_insert(self->ott_of, (void *)key, (void *)after->key);
@@ -113,7 +113,7 @@ static void locate_legs(Teller *self, const Changes *changes, Arena *arena)
     }
 }
 
-static void tell_departures(Teller *self, const Entry *before)
+static void tell_departures(NewsWriter *self, const OceanEntry *before)
 {
     typedef struct {
         const char *ott;
@@ -137,24 +137,24 @@ static void tell_departures(Teller *self, const Entry *before)
                                targets.items[i].n, targets.items[i].ott);
 }
 
-void changes_tell(Changes *changes, const Reconciliation *result, Arena *arena)
+void entry_changes_describe(EntryChanges *changes, const Reconciliation *result, Arena *arena)
 {
     g_autoptr(Arena) lasting = arena_new();
     g_autoptr(Arena) scratch = arena_new();
-    Teller self = {
+    NewsWriter self = {
         result, scratch, arena_table(lasting), {TABLE_CSV, arena_string(lasting)}, arena_string(lasting)};
     locate_legs(&self, changes, lasting);
     for (size_t i = 0; i < changes->n; i++, arena_reset(scratch)) {
-        Change *change = &changes->items[i];
-        const Entry none = {0}, *before = change->before ? change->before : &none,
-                    *after = change->after ? change->after : &none;
-        Shelf shelf = change->after ? after->shelf : before->shelf;
+        EntryChange *change = &changes->items[i];
+        const OceanEntry none = {0}, *before = change->before ? change->before : &none,
+                         *after = change->after ? change->after : &none;
+        OceanEntryKind kind = change->after ? after->kind : before->kind;
         g_string_truncate(self.news.text, 0);
         g_string_truncate(self.history, 0);
-        if (shelf == SHELF_BASELINE) {
+        if (kind == ENTRY_BASELINE) {
             compare_rows(&self, before->body, after->body, DELTA_ID, N_BASELINE_COLUMNS, tell_delta);
             change->baseline_news = arena_copy(arena, str_of_string(self.news.text));
-        } else if (shelf == SHELF_OTTS) {
+        } else if (kind == ENTRY_OTT) {
             compare_rows(&self, before->head, after->head, LINE_TYPE, N_LINE_FIELDS, tell_line);
             tell_departures(&self, before);
             change->line_news = arena_copy(arena, str_of_string(self.news.text));

@@ -17,7 +17,7 @@ static void add_file(NewsFiles *files, const char *sheet, const char *columns, G
     list_add(arena, files, (NewsFile){.sheet = sheet, .body = str_of_string(rows)});
 }
 
-static NewsFiles files_of(const Changes *changes, Arena *arena)
+static NewsFiles files_of(const EntryChanges *changes, Arena *arena)
 {
     GString *lines = arena_string(arena), *deltas = arena_string(arena);
     for (size_t i = 0; i < changes->n; i++) {
@@ -49,7 +49,7 @@ static void send_held(Work *work, int64_t message)
         db_exec(work->tx, "DELETE FROM ocean_held_news WHERE flow = :flow", work->flow);
 }
 
-void outbox_send(Work *work, const Changes *changes, int64_t message)
+void outbox_send(Work *work, const EntryChanges *changes, int64_t message)
 {
     NewsFiles files = files_of(changes, work->arena);
     if (files.n > 0)
@@ -58,7 +58,7 @@ void outbox_send(Work *work, const Changes *changes, int64_t message)
         send_file(work, &files.items[i], message);
 }
 
-void outbox_hold(Work *work, const Changes *changes)
+void outbox_hold(Work *work, const EntryChanges *changes)
 {
     NewsFiles files = files_of(changes, work->arena);
     for (size_t i = 0; i < files.n; i++)

@@ -2,9 +2,9 @@
  * leaves ahead of the next news. */
 #pragma once
 
-#include "flow/ocean/hub/shelves.h"
+#include "flow/ocean/hub/entries.h"
 
 /* Sends the changes' news, if they have any, after all that is held. `message` brought the latest facts. */
-void outbox_send(Work *work, const Changes *changes, int64_t message);
+void outbox_send(Work *work, const EntryChanges *changes, int64_t message);
 
-void outbox_hold(Work *work, const Changes *changes);
+void outbox_hold(Work *work, const EntryChanges *changes);

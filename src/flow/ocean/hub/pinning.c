@@ -1,5 +1,5 @@
 /* A pin that an operator posts. It is checked against the stored legs, and then arrives as a sheet. */
-#include "flow/ocean/hub/report.h"
+#include "flow/ocean/hub/views.h"
 #include "http/submit.h"
 
 typedef struct {
@@ -48,8 +48,8 @@ static bool is_listed(Work *work, const PinRequest *pin)
                           [PIN_DELTA] = str_of(pin->delta),
                           [PIN_LOAD_TIME] = str_of(pin->load_time),
                           [PIN_END] = arena_upper(work->arena, str_of(pin->end))};
-    Entry entry;
-    return entry_fetch(work, SHELF_PINS, fact_key(FACT_PIN, values, work->arena), &entry);
+    OceanEntry entry;
+    return entry_fetch(work, ENTRY_PIN, fact_key(FACT_PIN, values, work->arena), &entry);
 }
 
 static void check_pin(Tx *tx, Request *request)

@@ -1,61 +1,61 @@
 /* The job: reconciles all the facts, and writes what has changed, a short transaction at a time. */
 #include "base/clock.h"
 #include "flow/ocean/hub/cases.h"
+#include "flow/ocean/hub/entries.h"
 #include "flow/ocean/hub/outbox.h"
 #include "flow/ocean/hub/seal.h"
-#include "flow/ocean/hub/shelves.h"
 
 enum { ENTRIES_A_STEP = 1000, BYTES_A_STEP = 2 << 20 };
 
-struct Run {
+struct OceanRun {
     Arena *arena;
     int64_t id, version, as_of, next_move;
     bool is_upgrade; /* It has the last run's facts and time, so all that differs is the upgrade's doing. */
-    Changes changes;
+    EntryChanges changes;
     Sealing sealing;
-    Cases cases;
+    OceanCases cases;
 };
 
 typedef struct {
-    const Run *run;
+    const OceanRun *run;
     size_t from, to;
 } Step;
 
 void run_forget(void *unfinished)
 {
-    Run *run = g_steal_pointer((Run **)unfinished);
+    OceanRun *run = g_steal_pointer((OceanRun **)unfinished);
     if (run)
         arena_free(run->arena);
 }
 
-static Run *run_new(Work *work, const Progress *progress)
+static OceanRun *run_new(Work *work, const OceanProgress *progress)
 {
     const OceanRules *rules = &((const OceanSettings *)work->settings)->rules;
     Arena *arena = arena_new();
     g_autoptr(Arena) scratch = arena_new();
-    Run *run = arena_make(arena, Run, 1);
+    OceanRun *run = arena_make(arena, OceanRun, 1);
     bool is_upgrade = progress->upgraded && progress->reviewed == progress->version;
-    *run = (Run){.arena = arena,
-                 .id = (int64_t)g_random_int() + 1,
-                 .version = progress->version,
-                 .as_of = is_upgrade ? progress->as_of : rules_as_of(rules, work->now),
-                 .is_upgrade = is_upgrade};
-    Ledger ledger = stored_ledger(work, scratch);
+    *run = (OceanRun){.arena = arena,
+                      .id = (int64_t)g_random_int() + 1,
+                      .version = progress->version,
+                      .as_of = is_upgrade ? progress->as_of : rules_as_of(rules, work->now),
+                      .is_upgrade = is_upgrade};
+    Ledger ledger = fact_store_ledger(work, scratch);
     Reconciliation result = reconcile(rules, &ledger, run->as_of, progress->seal, scratch);
     run->next_move = result.legs.next_move;
     otts_note_departures(&result, &run->next_move);
-    run->changes = shelves_compare(work, &result, arena);
-    changes_tell(&run->changes, &result, arena);
+    run->changes = entries_compare(work, &result, arena);
+    entry_changes_describe(&run->changes, &result, arena);
     run->sealing = sealing_plan(work, progress, &result, arena);
     run->cases = cases_plan(work, progress, &result, arena);
     return run;
 }
 
-static size_t end_of_step(const Changes *changes, size_t from)
+static size_t end_of_step(const EntryChanges *changes, size_t from)
 {
     size_t to = from;
     for (size_t bytes = 0; to < changes->n && to - from < ENTRIES_A_STEP && bytes < BYTES_A_STEP; to++) {
-        const Change *change = &changes->items[to];
+        const EntryChange *change = &changes->items[to];
         bytes += (change->after ? change->after->body.n : 0) + change->baseline_news.n;
     }
     return to;
@@ -63,14 +63,14 @@ static size_t end_of_step(const Changes *changes, size_t from)
 
 void *ocean_compute(Work *work, Mark *marks, size_t n)
 {
-    Run **unfinished = ((const OceanSettings *)work->settings)->unfinished;
-    Progress progress = progress_fetch(work);
+    OceanRun **unfinished = ((const OceanSettings *)work->settings)->unfinished;
+    OceanProgress progress = progress_fetch(work);
     if (!*unfinished || (*unfinished)->id != progress.run || (*unfinished)->version != progress.version) {
         run_forget(unfinished);
         *unfinished = run_new(work, &progress);
         progress.written = 0;
     }
-    const Run *run = *unfinished;
+    const OceanRun *run = *unfinished;
     Step *step = arena_make(work->arena, Step, 1);
     *step = (Step){run, (size_t)progress.written, end_of_step(&run->changes, (size_t)progress.written)};
 
@@ -78,12 +78,12 @@ void *ocean_compute(Work *work, Mark *marks, size_t n)
     for (size_t i = 0; i < n; i++)
         marks[i].unfinished = step->to < run->changes.n || run->is_upgrade;
     if (step->to == run->changes.n)
-        arena_own(work->arena, ((Run *)g_steal_pointer(unfinished))->arena, (GDestroyNotify)arena_free);
+        arena_own(work->arena, ((OceanRun *)g_steal_pointer(unfinished))->arena, (GDestroyNotify)arena_free);
     return step;
 }
 
 /* Moves come due, vessels leave and legs grow old, with no new fact to say so. */
-static void watch_time(Work *work, const Run *run)
+static void watch_time(Work *work, const OceanRun *run)
 {
     enum { LEAST_WAIT = 60 };
     int64_t wait = run->next_move ? CLAMP(run->next_move - run->as_of, LEAST_WAIT, DAY_SECONDS) : DAY_SECONDS;
@@ -93,11 +93,11 @@ static void watch_time(Work *work, const Run *run)
 void ocean_publish(Work *work, const void *data)
 {
     const Step *step = data;
-    const Run *run = step->run;
-    Progress progress = progress_fetch(work);
-    Changes changes = {0};
+    const OceanRun *run = step->run;
+    OceanProgress progress = progress_fetch(work);
+    EntryChanges changes = {0};
     for (size_t i = step->from; i < step->to; i++) {
-        change_save(work, &run->changes.items[i]);
+        entry_change_save(work, &run->changes.items[i]);
         list_add(work->arena, &changes, run->changes.items[i]);
     }
     if (run->is_upgrade)

@@ -27,7 +27,7 @@ static int64_t seal_limit(Work *work, const Reconciliation *result)
     return limit;
 }
 
-static Packed counts_of(const Line *line, Arena *arena)
+static FactRows counts_of(const Line *line, Arena *arena)
 {
     Line sealed = *line;
     sealed.loaded = line->sealed_loaded - line->older_loaded;
@@ -36,8 +36,8 @@ static Packed counts_of(const Line *line, Arena *arena)
     line_cells(&sealed, &row);
     g_autoptr(GString) text = g_string_new("0\t");
     table_add(&(Table){TABLE_TABS, text}, row.cells, N_LINE_FIELDS);
-    return (Packed){FACT_SEALED, fact_key(FACT_SEALED, row.cells, arena),
-                    .rows = arena_copy(arena, str_of_string(text))};
+    return (FactRows){FACT_SEALED, fact_key(FACT_SEALED, row.cells, arena),
+                      .rows = arena_copy(arena, str_of_string(text))};
 }
 
 /* The seal moves only over legs that count, so moves that wait for a schedule stay open. */
@@ -62,7 +62,7 @@ static void seal_legs(Sealing *self, const Reconciliation *result, int64_t limit
         list_add(arena, &self->counts, counts_of(lines->pdata[i], arena));
 }
 
-Sealing sealing_plan(Work *work, const Progress *progress, const Reconciliation *result, Arena *arena)
+Sealing sealing_plan(Work *work, const OceanProgress *progress, const Reconciliation *result, Arena *arena)
 {
     Sealing self = {progress->seal};
     seal_legs(&self, result, seal_limit(work, result), arena);
@@ -77,9 +77,9 @@ static void remove_old(Work *work, FactKind kind, int64_t before, int most)
             work->flow, (int)kind, before, PARAM(n, most));
 }
 
-void sealing_save(Work *work, Progress *progress, const Sealing *self)
+void sealing_save(Work *work, OceanProgress *progress, const Sealing *self)
 {
-    stored_add(work, progress, &(Message){.file = ""}, &self->counts);
+    fact_store_add(work, progress, &(Message){.file = ""}, &self->counts);
     progress->seal = self->seal;
     if (self->seal == 0)
         return;

@@ -1,14 +1,14 @@
 /* Old legs are sealed: their counts become facts, and their moves can go. */
 #pragma once
 
-#include "flow/ocean/hub/stored.h"
+#include "flow/ocean/hub/fact_store.h"
 
 typedef struct {
     int64_t seal; /* The new one. */
-    Packs counts;
+    FactRowsList counts;
 } Sealing;
 
 /* It points into nothing but `arena`. */
-Sealing sealing_plan(Work *work, const Progress *progress, const Reconciliation *result, Arena *arena);
+Sealing sealing_plan(Work *work, const OceanProgress *progress, const Reconciliation *result, Arena *arena);
 
-void sealing_save(Work *work, Progress *progress, const Sealing *self);
+void sealing_save(Work *work, OceanProgress *progress, const Sealing *self);

@@ -73,7 +73,7 @@ static bool split_sheet(Block *block, const Sheet *sheet, Problems *problems)
     return problems->errors == 0 && flush(block);
 }
 
-static bool emit_flawed(const Block *block, const Flawed *flawed, Arena *arena)
+static bool emit_flawed(const Block *block, const FlawedPart *flawed, Arena *arena)
 {
     int64_t line = flawed->problems.items[0].line;
     bool has_error = flawed->problems.errors > 0;

@@ -40,7 +40,7 @@ static Ott *auto_ott(const World *world, const Leg *leg, Arena *arena)
  * are afloat displace none. */
 static Line *line_for_complete(const World *world, const Leg *leg, Arena *arena)
 {
-    const Goods *goods = leg->moves[ORIGIN].goods;
+    const MoveDetails *goods = leg->moves[ORIGIN].goods;
     const Site *site = leg->calls[DESTINATION]->site;
     const Otts *otts = &leg->calls[ORIGIN]->visit->planned_otts;
     Ott *first_ott = NULL;
@@ -65,7 +65,7 @@ static Line *line_for_complete(const World *world, const Leg *leg, Arena *arena)
 
 static Line *line_for_afloat(const World *world, const Leg *leg, Arena *arena)
 {
-    const Goods *goods = leg->moves[ORIGIN].goods;
+    const MoveDetails *goods = leg->moves[ORIGIN].goods;
     const Otts *otts = &leg->calls[ORIGIN]->visit->planned_otts;
     for (size_t i = 0; i < otts->n; i++) {
         Line *line =

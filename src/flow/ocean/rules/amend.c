@@ -43,7 +43,7 @@ static bool was_sealed(const History *self, const Move *row, int64_t seal)
 
 static bool amends(const History *self, const Move *row, const Move *old)
 {
-    const Goods *goods = row->goods;
+    const MoveDetails *goods = row->goods;
     if (moves_say_the_same(row, old))
         return false;
     if (goods->event)
@@ -120,7 +120,7 @@ static bool is_needless_copy(const History *self, const Move *row)
 
 static void withdraw(History *self, Move *row)
 {
-    const Goods *goods = row->goods;
+    const MoveDetails *goods = row->goods;
     const Report *report = goods->report;
     if (goods->changed_at < goods->event_changed_at && has_later_version(self, row))
         row->omission = OMIT_REPLACED;

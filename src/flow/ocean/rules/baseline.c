@@ -107,7 +107,7 @@ void delta_write(const Delta *delta, Table *table)
                                        {STR("Empty on Vessel Current"), STR("Empty on Vessel Complete")}};
     const Leg *leg = delta->leg;
     const Move *load = &leg->moves[ORIGIN], *last = &leg->moves[delta->end];
-    const Goods *goods = load->goods;
+    const MoveDetails *goods = load->goods;
     char id[17], units[NUMBER_ROOM], days[6][DAY_ROOM];
     Str cells[N_BASELINE_COLUMNS] = {
         [DELTA_ID] = goods->delta ? goods->delta->text : id_text(delta->id, id),

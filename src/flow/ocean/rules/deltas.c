@@ -8,10 +8,10 @@
 
 enum { MAX_UNITS = 5 * 1000 * 1000 };
 
-static Move move_of(World *world, const Fact *fact, const Goods *goods, End end)
+static Move move_of(World *world, const Fact *fact, const MoveDetails *goods, End end)
 {
     const Str *values = fact->values;
-    Where *where = arena_make(world->arena, Where, 1);
+    MovePlace *where = arena_make(world->arena, MovePlace, 1);
     *where = world_where(world, values[end == ORIGIN ? DELTA_LOAD_SITE : DELTA_DISCHARGE_SITE],
                          values[DELTA_VESSEL],
                          values[end == ORIGIN ? DELTA_DEPARTURE_VOYAGE : DELTA_ARRIVAL_VOYAGE]);
@@ -29,12 +29,12 @@ static Move move_of(World *world, const Fact *fact, const Goods *goods, End end)
 static Leg leg_of(World *world, const Fact *fact)
 {
     const Str *values = fact->values;
-    Goods *goods = arena_make(world->arena, Goods, 1);
-    *goods = (Goods){.source = fact->source,
-                     .empty = values[DELTA_STATUS].p[0] == 'E',
-                     .delta = world_name(world, values[DELTA_ID]),
-                     .units = cell_count(values[DELTA_UNITS]),
-                     .arrival_voyage = world_code(world, values[DELTA_ARRIVAL_VOYAGE])};
+    MoveDetails *goods = arena_make(world->arena, MoveDetails, 1);
+    *goods = (MoveDetails){.source = fact->source,
+                           .empty = values[DELTA_STATUS].p[0] == 'E',
+                           .delta = world_name(world, values[DELTA_ID]),
+                           .units = cell_count(values[DELTA_UNITS]),
+                           .arrival_voyage = world_code(world, values[DELTA_ARRIVAL_VOYAGE])};
     world_describe_goods(world, goods, values[DELTA_TYPE], values[DELTA_OPERATOR], values[DELTA_CONDITION],
                          values[DELTA_BOOKING]);
     Leg leg = {{move_of(world, fact, goods, ORIGIN)}, .kind = LEG_OF_DELTA};

@@ -13,17 +13,17 @@ struct FormerZone {
     const FormerZone *next; /* NULL if the present one followed. */
 };
 
-static const Name *site_named(const Gazetteer *self, const Name *code)
+static const Name *site_named(const NameTables *self, const Name *code)
 {
     const Name *name = g_hash_table_lookup(self->aliases, code);
     return name ? name : code;
 }
 
-static Gazetteer gazetteer_before(World *world, const Ledger *ledger, int64_t seal)
+static NameTables gazetteer_before(World *world, const Ledger *ledger, int64_t seal)
 {
-    Gazetteer self = {.seal = seal,
-                      .aliases = arena_table_by(world->arena, NULL, NULL),
-                      .zones = arena_table_by(world->arena, NULL, NULL)};
+    NameTables self = {.seal = seal,
+                       .aliases = arena_table_by(world->arena, NULL, NULL),
+                       .zones = arena_table_by(world->arena, NULL, NULL)};
     EACH_FACT (alias, ledger, FACT_ALIAS) {
         if (alias->source->floor < seal && str_is(alias->values[ALIAS_KIND], "SITE"))
             g_hash_table_insert(self.aliases, (void *)world_code(world, alias->values[ALIAS_ALIAS]),
@@ -61,18 +61,18 @@ const FormerZone *former_zones_of(World *world, const Name *code, const Site *si
 {
     const FormerZone *first = NULL;
     for (size_t i = world->gazetteers.n; i-- > 0;) {
-        const Gazetteer *gazetteer = &world->gazetteers.items[i];
-        Zone *zone = g_hash_table_lookup(gazetteer->zones, site_named(gazetteer, code));
+        const NameTables *name_tables = &world->gazetteers.items[i];
+        Zone *zone = g_hash_table_lookup(name_tables->zones, site_named(name_tables, code));
         if (zone == (first ? first->zone : site->zone))
             continue;
         FormerZone *earlier = arena_make(world->arena, FormerZone, 1);
-        *earlier = (FormerZone){.zone = zone, .seal = gazetteer->seal, .next = first};
+        *earlier = (FormerZone){.zone = zone, .seal = name_tables->seal, .next = first};
         first = earlier;
     }
     return first;
 }
 
-int64_t former_zones_time(const Where *where, int64_t local)
+int64_t former_zones_time(const MovePlace *where, int64_t local)
 {
     int64_t time = zone_to_utc(where->former_zones->zone, local);
     for (const FormerZone *former = where->former_zones; former && time >= former->seal;

@@ -42,7 +42,7 @@ static void leave_out(History *self, Move move, Omission omission)
 static bool needs_amending(const History *self)
 {
     for (size_t i = 0; i < self->n; i++) {
-        const Goods *goods = self->moves[i].goods;
+        const MoveDetails *goods = self->moves[i].goods;
         if (goods->report || goods->event || goods->source->floor > 0)
             return true;
     }

@@ -55,9 +55,9 @@ static bool has_too_many_errors(const Conversion *self)
 bool conversion_add_flawed(Conversion *self, Part part, const Problems *problems, bool needs_file)
 {
     Arena *arena = self->arena;
-    Flawed flawed = {{.context = arena_copy(arena, part.context), .body = arena_copy(arena, part.body)},
-                     {arena, arena_make(arena, Problem, problems->n), .room = problems->n},
-                     needs_file};
+    FlawedPart flawed = {{.context = arena_copy(arena, part.context), .body = arena_copy(arena, part.body)},
+                         {arena, arena_make(arena, Problem, problems->n), .room = problems->n},
+                         needs_file};
     for (size_t i = 0; i < problems->n; i++)
         problem_copy(&flawed.problems, &problems->items[i]);
     list_add(arena, &self->intake->flawed, flawed);

@@ -17,7 +17,7 @@ typedef struct {
     Part part;
     Problems problems;
     bool needs_file; /* They show only in the whole file, so to read the part again would not find them. */
-} Flawed;
+} FlawedPart;
 
 /* A container that the file names in something that is no move. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     LIST_OF(Sheet) sheets;
-    LIST_OF(Flawed) flawed;
+    LIST_OF(FlawedPart) flawed;
     LIST_OF(PassedOver) passed_over;
 } Intake;
 

@@ -22,60 +22,60 @@ Str container_unpack(uint64_t packed, char buffer[static MAX_CONTAINER])
     return (Str){buffer, n};
 }
 
-Book *book_new(Arena *arena)
+FactBatch *fact_batch_new(Arena *arena)
 {
     Arena *its = arena_child(arena);
-    Book *book = arena_make(its, Book, 1);
-    *book = (Book){
+    FactBatch *batch = arena_make(its, FactBatch, 1);
+    *batch = (FactBatch){
         its, .moves = arena_own(its, g_array_new(FALSE, FALSE, sizeof(Move)), (GDestroyNotify)g_array_unref),
         .known_wheres = arena_table_by(its, text_hash, g_str_equal),
         .known_goods = arena_table_by(its, text_hash, g_str_equal), .key = arena_string(its)};
-    return book;
+    return batch;
 }
 
-Source *book_begin(Book *book, Source source)
+FactSource *fact_batch_begin(FactBatch *batch, FactSource source)
 {
-    g_hash_table_remove_all(book->known_goods);
-    book->source = arena_make(book->arena, Source, 1);
-    *book->source = source;
-    return book->source;
+    g_hash_table_remove_all(batch->known_goods);
+    batch->source = arena_make(batch->arena, FactSource, 1);
+    *batch->source = source;
+    return batch->source;
 }
 
-static const char *join(Book *book, const Str *values, size_t from, size_t to)
+static const char *join(FactBatch *batch, const Str *values, size_t from, size_t to)
 {
     size_t size = to - from;
     for (size_t i = from; i < to; i++)
         size += values[i].n;
-    char *out = g_string_set_size(book->key, size)->str;
+    char *out = g_string_set_size(batch->key, size)->str;
     for (size_t i = from; i < to; i++) {
         out = values[i].n > 0 ? mempcpy(out, values[i].p, values[i].n) : out;
         *out++ = '\t';
     }
-    return book->key->str;
+    return batch->key->str;
 }
 
-static const Where *where_of(Book *book, const Str *values)
+static const MovePlace *where_of(FactBatch *batch, const Str *values)
 {
-    const char *key = join(book, values, MOVE_SITE, MOVE_TYPE);
-    Where *where = g_hash_table_lookup(book->known_wheres, key);
+    const char *key = join(batch, values, MOVE_SITE, MOVE_TYPE);
+    MovePlace *where = g_hash_table_lookup(batch->known_wheres, key);
     if (!where) {
-        where = arena_make(book->arena, Where, 1);
-        where->written = arena_strdup(book->arena, key);
-        g_hash_table_insert(book->known_wheres, (void *)where->written, where);
-        list_add(book->arena, &book->wheres, where);
+        where = arena_make(batch->arena, MovePlace, 1);
+        where->written = arena_strdup(batch->arena, key);
+        g_hash_table_insert(batch->known_wheres, (void *)where->written, where);
+        list_add(batch->arena, &batch->wheres, where);
     }
     return where;
 }
 
-static const Goods *goods_of(Book *book, const Str *values)
+static const MoveDetails *goods_of(FactBatch *batch, const Str *values)
 {
-    const char *key = join(book, values, MOVE_TYPE, N_MOVE_FIELDS);
-    Goods *goods = g_hash_table_lookup(book->known_goods, key);
+    const char *key = join(batch, values, MOVE_TYPE, N_MOVE_FIELDS);
+    MoveDetails *goods = g_hash_table_lookup(batch->known_goods, key);
     if (!goods) {
-        goods = arena_make(book->arena, Goods, 1);
-        *goods = (Goods){arena_strdup(book->arena, key), book->source};
-        g_hash_table_insert(book->known_goods, (void *)goods->written, goods);
-        list_add(book->arena, &book->goods, goods);
+        goods = arena_make(batch->arena, MoveDetails, 1);
+        *goods = (MoveDetails){arena_strdup(batch->arena, key), batch->source};
+        g_hash_table_insert(batch->known_goods, (void *)goods->written, goods);
+        list_add(batch->arena, &batch->goods, goods);
     }
     return goods;
 }
@@ -88,23 +88,23 @@ static MoveKind kind_of(Str word)
                                      : GATE_OUT;
 }
 
-void book_add(Book *book, FactKind kind, const Str *values, size_t n, int64_t line)
+void fact_batch_add(FactBatch *batch, FactKind kind, const Str *values, size_t n, int64_t line)
 {
     if (kind == FACT_MOVE) {
         Moment time = fact_moment(values[MOVE_TIME]);
         Move move = {container_pack(values[MOVE_CONTAINER]),
-                     where_of(book, values),
-                     goods_of(book, values),
+                     where_of(batch, values),
+                     goods_of(batch, values),
                      (uint32_t)time.seconds,
                      (uint32_t)line,
                      .kind = kind_of(values[MOVE_KIND]),
                      .is_utc = time.is_utc,
                      .whole_day = time.whole_day};
-        g_array_append_val(book->moves, move);
+        g_array_append_val(batch->moves, move);
         return;
     }
-    Str *copies = arena_make(book->arena, Str, n);
+    Str *copies = arena_make(batch->arena, Str, n);
     for (size_t i = 0; i < n; i++)
-        copies[i] = values[i].n > 0 ? arena_copy(book->arena, values[i]) : STR("");
-    list_add(book->arena, &book->facts, (Fact){kind, copies, book->source, line});
+        copies[i] = values[i].n > 0 ? arena_copy(batch->arena, values[i]) : STR("");
+    list_add(batch->arena, &batch->facts, (Fact){kind, copies, batch->source, line});
 }

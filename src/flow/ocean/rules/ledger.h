@@ -12,7 +12,7 @@ typedef struct {
     /* In a hub. */
     int64_t floor;      /* Legs from before this time had been sealed when it came. */
     const void *stored; /* The hub's own. */
-} Source;
+} FactSource;
 
 typedef struct Name Name;
 typedef struct Site Site;
@@ -24,7 +24,7 @@ typedef struct FormerZone FormerZone;
 typedef struct {
     FactKind kind;
     const Str *values;
-    const Source *source;
+    const FactSource *source;
     int64_t line;
 } Fact;
 
@@ -42,11 +42,11 @@ typedef struct {
     const Name *voyage, *voyage_key; /* The second is NULL for one that is blank. */
     uint64_t hash;
     const FormerZone *former_zones; /* NULL unless the site has had another zone lately. */
-} Where;
+} MovePlace;
 
 typedef struct {
     const char *written; /* The fields from MOVE_TYPE on. */
-    const Source *source;
+    const FactSource *source;
     const Name *type, *operator_, *condition, *booking;
     bool empty, cancelled;
     const Report *report;     /* NULL unless a COARRI message gave it. */
@@ -59,20 +59,20 @@ typedef struct {
     /* For a delta. */
     const Name *delta, *arrival_voyage;
     int64_t units;
-} Goods;
+} MoveDetails;
 
 /* In the order in which moves of one moment are taken. */
 typedef enum { MOVE_NONE, DISCHARGE, GATE_OUT, GATE_IN, LOAD } MoveKind;
 
 typedef struct {
     uint64_t container; /* Packed, so that it sorts as its text does. 0 for a delta. */
-    const Where *where;
-    const Goods *goods;
+    const MovePlace *where;
+    const MoveDetails *goods;
     uint32_t time, line;
     uint32_t vessel; /* Its number, once the world is known. */
     uint8_t kind;    /* A MoveKind. */
     union {
-        uint8_t fault;    /* A Fault, for a move of a leg. */
+        uint8_t fault;    /* A MoveFault, for a move of a leg. */
         uint8_t omission; /* An Omission, for one that is left out. */
     };
     bool is_utc, whole_day;
@@ -89,22 +89,22 @@ static inline int64_t move_line(const Move *move)
 /* A run of facts. One thread writes in it. */
 typedef struct {
     Arena *arena;
-    Source *source;
+    FactSource *source;
     GArray *moves;
     LIST_OF(Fact) facts;
-    LIST_OF(Where *) wheres;
-    LIST_OF(Goods *) goods;
+    LIST_OF(MovePlace *) wheres;
+    LIST_OF(MoveDetails *) goods;
     GHashTable *known_wheres, *known_goods;
     GString *key;
-} Book;
+} FactBatch;
 
 /* It ends with `arena`. */
-Book *book_new(Arena *arena);
+FactBatch *fact_batch_new(Arena *arena);
 
 /* Starts on facts from there, and gives its copy. */
-Source *book_begin(Book *book, Source source);
+FactSource *fact_batch_begin(FactBatch *batch, FactSource source);
 
-void book_add(Book *book, FactKind kind, const Str *values, size_t n, int64_t line);
+void fact_batch_add(FactBatch *batch, FactKind kind, const Str *values, size_t n, int64_t line);
 
 /* For a function that qsort is given. */
 #define RETURN_UNLESS_EQUAL(a, b)                                                                            \
@@ -112,10 +112,10 @@ void book_add(Book *book, FactKind kind, const Str *values, size_t n, int64_t li
     return (a) < (b) ? -1 : 1
 
 /* Of facts with one key, the last stands. */
-typedef LIST_OF(Book *) Ledger;
+typedef LIST_OF(FactBatch *) Ledger;
 
 #define EACH_FACT(fact, ledger, its_kind)                                                                    \
-    for (Book *const *book_ = (ledger)->items; book_ < (ledger)->items + (ledger)->n; book_++)               \
-        for (const Fact *(fact) = (*book_)->facts.items;                                                     \
-             (fact) && (fact) < (*book_)->facts.items + (*book_)->facts.n; (fact)++)                         \
+    for (FactBatch *const *batch_ = (ledger)->items; batch_ < (ledger)->items + (ledger)->n; batch_++)       \
+        for (const Fact *(fact) = (*batch_)->facts.items;                                                    \
+             (fact) && (fact) < (*batch_)->facts.items + (*batch_)->facts.n; (fact)++)                       \
             if ((fact)->kind == (its_kind))

@@ -20,16 +20,16 @@ typedef struct {
     uint64_t *bounds; /* The least container of each range. */
     Range *ranges;
     size_t n_ranges;
-    uint16_t **range_of; /* For each move of each book. */
-    size_t **places;     /* For each book and range: how many moves; and then where they go. */
+    uint16_t **range_of; /* For each move of each batch. */
+    size_t **places;     /* For each batch and range: how many moves; and then where they go. */
     size_t n_moves;
     Leg *pool; /* With room for a leg for each move. */
     atomic_size_t n_legs;
 } Pairing;
 
-static Move *move_at(const Book *book, size_t i)
+static Move *move_at(const FactBatch *batch, size_t i)
 {
-    return &g_array_index(book->moves, Move, i);
+    return &g_array_index(batch->moves, Move, i);
 }
 
 static void pair_moves(Range *range, const Move *moves, size_t n)
@@ -87,13 +87,13 @@ static void choose_bounds(Pairing *self, Arena *arena)
         self->bounds[r] = samples[r * n / self->n_ranges].key;
 }
 
-/* Times become UTC here, while a book's few sites are still in the cache. */
-static void count_book(void *user, size_t b, size_t worker G_GNUC_UNUSED)
+/* Times become UTC here, while a batch's few sites are still in the cache. */
+static void count_batch(void *user, size_t b, size_t worker G_GNUC_UNUSED)
 {
     const Pairing *self = user;
-    const Book *book = self->ledger->items[b];
-    for (size_t i = 0; i < book->moves->len; i++) {
-        Move *move = move_at(book, i);
+    const FactBatch *batch = self->ledger->items[b];
+    for (size_t i = 0; i < batch->moves->len; i++) {
+        Move *move = move_at(batch, i);
         move->time = (uint32_t)where_time(move->where, (Moment){move->time, move->is_utc});
         move->vessel = (uint32_t)move->where->lane->vessel->number;
         size_t r = 0;
@@ -104,13 +104,14 @@ static void count_book(void *user, size_t b, size_t worker G_GNUC_UNUSED)
     }
 }
 
-static void deal_book(void *user, size_t b, size_t worker G_GNUC_UNUSED)
+static void deal_batch(void *user, size_t b, size_t worker G_GNUC_UNUSED)
 {
     const Pairing *self = user;
-    const Book *book = self->ledger->items[b];
-    for (size_t i = 0; i < book->moves->len; i++) {
+    const FactBatch *batch = self->ledger->items[b];
+    for (size_t i = 0; i < batch->moves->len; i++) {
         size_t r = self->range_of[b][i];
-        self->ranges[r].moves[self->places[b][r]++] = (Keyed){move_at(book, i)->container, move_at(book, i)};
+        self->ranges[r].moves[self->places[b][r]++] =
+            (Keyed){move_at(batch, i)->container, move_at(batch, i)};
     }
 }
 
@@ -129,7 +130,7 @@ static void deal_into_ranges(Pairing *self, Arena *scratch)
         self->range_of[b] = arena_make(scratch, uint16_t, ledger->items[b]->moves->len);
         self->places[b] = arena_make(scratch, size_t, self->n_ranges);
     }
-    parallel_for(ledger->n, count_book, self);
+    parallel_for(ledger->n, count_batch, self);
     Keyed *room = arena_reserve(scratch, self->n_moves * sizeof(Keyed));
     for (size_t r = 0; r < self->n_ranges; room += self->ranges[r++].n) {
         Range *range = &self->ranges[r];
@@ -140,7 +141,7 @@ static void deal_into_ranges(Pairing *self, Arena *scratch)
         }
         range->moves = room;
     }
-    parallel_for(ledger->n, deal_book, self);
+    parallel_for(ledger->n, deal_batch, self);
 }
 
 /* Whether these have any effect is known without looking at a container. */

@@ -14,10 +14,10 @@ typedef enum {
     BAD_PIN,
     TOO_MANY_UNITS,
     AFTER_SEAL,
-} Fault;
+} MoveFault;
 
 /* How a call was chosen. The passes stand in their order. */
-typedef enum { RULE_NONE, RULE_SITE, RULE_POOL, RULE_OMITTED_SITE, RULE_OMITTED_POOL, RULE_PINNED } Rule;
+typedef enum { RULE_NONE, RULE_SITE, RULE_POOL, RULE_OMITTED_SITE, RULE_OMITTED_POOL, RULE_PINNED } MatchRule;
 
 typedef enum {
     LEG_OF_BOX,
@@ -31,7 +31,7 @@ typedef struct {
     const PortCall *calls[2], *runners_up[2];
     Line *line;
     int32_t delays[2];
-    uint8_t rules[2], kind; /* Of Rule, and a LegKind. */
+    uint8_t rules[2], kind; /* Of MatchRule, and a LegKind. */
     uint32_t pins;          /* Which of the reconciliation's it has; or 0. See pins.h. */
 } Leg;
 

@@ -8,54 +8,54 @@ typedef struct {
     const Sheet *sheet;
     const char *file;
     Arena *arena;
-    Book *book;
-} Filling;
+    FactBatch *batch;
+} BatchFiller;
 
-static void *begin_book(void *user)
+static void *begin_batch(void *user)
 {
-    const Filling *model = user;
-    Filling *self = arena_make(model->arena, Filling, 1);
+    const BatchFiller *model = user;
+    BatchFiller *self = arena_make(model->arena, BatchFiller, 1);
     *self = *model;
-    self->book = book_new(model->arena);
-    book_begin(self->book, (Source){model->file});
+    self->batch = fact_batch_new(model->arena);
+    fact_batch_begin(self->batch, (FactSource){model->file});
     return self;
 }
 
 static void take_record(void *state, Reader *reader G_GNUC_UNUSED, const Record *record, Problems *problems)
 {
-    const Filling *self = state;
+    const BatchFiller *self = state;
     const Sheet *sheet = self->sheet;
     Str values[MAX_FACT_FIELDS];
     if (sheet_fact(sheet, record, values, self->file, problems))
-        book_add(self->book, sheet->kind->kind, values, sheet->kind->n_fields, record->line);
+        fact_batch_add(self->batch, sheet->kind->kind, values, sheet->kind->n_fields, record->line);
 }
 
 /* For a converted sheet, whose lines are not the file's. */
-static void place_in_file(Book *book, const ExcerptContext *lines)
+static void place_in_file(FactBatch *batch, const ExcerptContext *lines)
 {
-    for (size_t i = 0; i < book->moves->len; i++) {
-        Move *move = &g_array_index(book->moves, Move, i);
+    for (size_t i = 0; i < batch->moves->len; i++) {
+        Move *move = &g_array_index(batch->moves, Move, i);
         move->line = (uint32_t)excerpt_file_line(lines, move_line(move));
     }
-    for (size_t i = 0; i < book->facts.n; i++)
-        book->facts.items[i].line = excerpt_file_line(lines, fact_line(&book->facts.items[i]));
-    book->source->shift = 0;
+    for (size_t i = 0; i < batch->facts.n; i++)
+        batch->facts.items[i].line = excerpt_file_line(lines, fact_line(&batch->facts.items[i]));
+    batch->source->shift = 0;
 }
 
 static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Problems *problems)
 {
     Arena *arena = problems->arena;
     Problems found = {.arena = arena};
-    SliceReader handler = {begin_book, take_record, &(Filling){sheet, file, arena}};
+    SliceReader handler = {begin_batch, take_record, &(BatchFiller){sheet, file, arena}};
     g_autoptr(Input) input = input_from_memory(file, sheet->bytes);
     Sliced read = slices_read(&sheet->reading, input, &handler, &found);
     sheet_report(sheet, &found, problems);
     for (size_t i = 0; i < read.slices.n && !read.refused; i++) {
-        Book *book = ((const Filling *)read.slices.items[i].state)->book;
-        book->source->shift = read.slices.items[i].shift;
+        FactBatch *batch = ((const BatchFiller *)read.slices.items[i].state)->batch;
+        batch->source->shift = read.slices.items[i].shift;
         if (sheet->lines.stretches.n > 0)
-            place_in_file(book, &sheet->lines);
-        list_add(arena, ledger, book);
+            place_in_file(batch, &sheet->lines);
+        list_add(arena, ledger, batch);
     }
 }
 

@@ -3,7 +3,7 @@
 /* Of two candidates the one with the lower `rank` wins, and then the one with the smaller gap. */
 typedef struct {
     const PortCall *call;
-    Rule rule;
+    MatchRule rule;
     unsigned rank;
     int64_t gap;
 } Candidate;
@@ -25,7 +25,7 @@ static bool can_follow(const OceanRules *rules, const PortCall *origin, const Po
     return transit > 0 && transit <= rules->max_transit;
 }
 
-static Candidate weigh(const OceanRules *rules, const Query *query, const PortCall *call)
+static Candidate weigh(const OceanRules *rules, const CallQuery *query, const PortCall *call)
 {
     bool actual = call->has_actual && query->basis != BY_PLAN;
     Span stay =
@@ -40,7 +40,7 @@ static Candidate weigh(const OceanRules *rules, const Query *query, const PortCa
     bool near_actual = actual && gap <= rules->near_actual;
     bool near = !call->omitted &&
                 (actual ? near_actual : query->basis == BY_DELAYED_STAY && gap <= rules->near_estimate);
-    Rule rule = RULE_SITE + 2 * call->omitted + (call->site != query->where->site);
+    MatchRule rule = RULE_SITE + 2 * call->omitted + (call->site != query->where->site);
     bool other_agrees = voyage && voyage == call->voyages[!query->end];
     return (Candidate){
         call, rule, (unsigned)!near << 6 | rule << 3 | !near_actual << 2 | !agrees << 1 | !other_agrees, gap};
@@ -65,7 +65,7 @@ static size_t first_from(const Calls *calls, int64_t arrival)
     return low;
 }
 
-Match match_call(const OceanRules *rules, const Query *query)
+CallMatch match_call(const OceanRules *rules, const CallQuery *query)
 {
     const Lane *lane = query->where->lane;
     int64_t reach = MAX(rules->max_gap, rules->max_voyage_gap) + lane->reach + ABS(query->delay);
@@ -80,7 +80,7 @@ Match match_call(const OceanRules *rules, const Query *query)
             second = candidate;
         }
     }
-    return (Match){best.call, second.call, best.rule};
+    return (CallMatch){best.call, second.call, best.rule};
 }
 
 static bool is_scheduled(const OceanRules *rules, const Move *move)
@@ -92,16 +92,16 @@ static bool is_scheduled(const OceanRules *rules, const Move *move)
 static void match_end(const World *world, const Pins *pins, Leg *leg, End end)
 {
     Move *move = &leg->moves[end];
-    Match match = match_call(world->rules, &(Query){move->where, move_span(move), end,
-                                                    end == DESTINATION ? leg->calls[ORIGIN] : NULL,
-                                                    BY_DELAYED_STAY, leg->delays[end]});
+    CallMatch match = match_call(world->rules, &(CallQuery){move->where, move_span(move), end,
+                                                            end == DESTINATION ? leg->calls[ORIGIN] : NULL,
+                                                            BY_DELAYED_STAY, leg->delays[end]});
     const Name *wanted = pins_find(pins, leg, end);
     const PortCall *pinned = wanted ? g_hash_table_lookup(world->calls, wanted) : NULL;
     if (pinned && pinned->vessel == move->where->lane->vessel &&
         (end == ORIGIN || transit_between(leg->calls[ORIGIN], pinned) > 0)) {
-        match = (Match){pinned, match.call == pinned ? match.runner_up : match.call, RULE_PINNED};
+        match = (CallMatch){pinned, match.call == pinned ? match.runner_up : match.call, RULE_PINNED};
     } else if (!is_scheduled(world->rules, move)) {
-        match = (Match){0};
+        match = (CallMatch){0};
         move->fault = UNSCHEDULED_VESSEL;
     } else if (wanted || !match.call) {
         move->fault = wanted ? BAD_PIN : end == ORIGIN ? NO_ORIGIN : NO_DESTINATION;

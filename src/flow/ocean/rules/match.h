@@ -4,20 +4,20 @@
 #include "flow/ocean/rules/pins.h"
 
 typedef struct {
-    const Where *where;
+    const MovePlace *where;
     Span time;
     End end;
     const PortCall *origin; /* For a destination; or NULL. */
     enum { BY_PLAN, BY_STAY, BY_DELAYED_STAY } basis;
     int64_t delay;
-} Query;
+} CallQuery;
 
 typedef struct {
     const PortCall *call, *runner_up; /* Either may be NULL. */
-    Rule rule;
-} Match;
+    MatchRule rule;
+} CallMatch;
 
-Match match_call(const OceanRules *rules, const Query *query);
+CallMatch match_call(const OceanRules *rules, const CallQuery *query);
 
 static inline Span move_span(const Move *move)
 {

@@ -70,7 +70,7 @@ static void place_plan(World *world, Ott *ott)
     if (!last)
         return;
     const Str *values = last->plan->values;
-    Where where = world_where(world, values[PLAN_ORIGIN], values[PLAN_VESSEL], values[PLAN_VOYAGE]);
+    MovePlace where = world_where(world, values[PLAN_ORIGIN], values[PLAN_VESSEL], values[PLAN_VOYAGE]);
     Span day = site_span(where.site, fact_moment(values[PLAN_LOAD_DATE]));
     ott->mismatched = fact_says_yes(values[PLAN_MISMATCHED]);
     ott->operator_ = world_alias(world, ALIAS_OPERATOR, values[PLAN_OPERATOR]);
@@ -79,7 +79,7 @@ static void place_plan(World *world, Ott *ott)
     ott->destination = world_site(world, values[PLAN_DESTINATION]);
     ott->load_time = day.from;
     const PortCall *call = ott->calls[ORIGIN] =
-        match_call(world->rules, &(Query){&where, day, ORIGIN, .basis = BY_PLAN}).call;
+        match_call(world->rules, &(CallQuery){&where, day, ORIGIN, .basis = BY_PLAN}).call;
     if (!call)
         return;
     ott->call_id = call->id->text;

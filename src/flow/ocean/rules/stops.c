@@ -5,7 +5,7 @@
 enum { TIME_BITS = 32 };
 
 typedef struct {
-    const Keyed *moves; /* Of Sighting. */
+    const Keyed *moves; /* Of StopMove. */
     size_t n;
     bool matched;
     int64_t lateness; /* Its first move's time, less the planned arrival of that move's call. */
@@ -14,11 +14,11 @@ typedef struct {
 typedef struct {
     const Move *move;
     int32_t *delay;
-} Sighting;
+} StopMove;
 
 static const Move *first_move(const Stop *stop)
 {
-    return ((const Sighting *)stop->moves->item)->move;
+    return ((const StopMove *)stop->moves->item)->move;
 }
 
 static int by_start(const void *a, const void *b)
@@ -37,8 +37,8 @@ static GArray *find_stops(const OceanRules *rules, const Keyed *moves, size_t n)
             to++;
         Stop stop = {moves + from, to - from};
         const Move *move = first_move(&stop);
-        const PortCall *call = match_call(rules, &(Query){move->where, move_span(move),
-                                                          move->kind == DISCHARGE, .basis = BY_STAY})
+        const PortCall *call = match_call(rules, &(CallQuery){move->where, move_span(move),
+                                                              move->kind == DISCHARGE, .basis = BY_STAY})
                                    .call;
         stop.matched = call != NULL;
         stop.lateness = call ? move->time - call->planned.from : 0;
@@ -60,7 +60,7 @@ static int64_t delay_at(const GArray *stops, size_t at, size_t either_side, Aren
 
 void stops_find_delays(const OceanRules *rules, const VesselLegs *legs)
 {
-    g_autofree Sighting *sightings = g_new(Sighting, 2 * legs->n);
+    g_autofree StopMove *stop_moves = g_new(StopMove, 2 * legs->n);
     g_autofree Keyed *moves = g_new(Keyed, 2 * legs->n);
     size_t n = 0;
     for (size_t i = 0; i < legs->n; i++) {
@@ -69,8 +69,8 @@ void stops_find_delays(const OceanRules *rules, const VesselLegs *legs)
             if (!leg_has(leg, end))
                 continue;
             const Move *move = &leg->moves[end];
-            sightings[n] = (Sighting){move, &leg->delays[end]};
-            moves[n] = (Keyed){move->where->lane->number << TIME_BITS | (uint64_t)move->time, &sightings[n]};
+            stop_moves[n] = (StopMove){move, &leg->delays[end]};
+            moves[n] = (Keyed){move->where->lane->number << TIME_BITS | (uint64_t)move->time, &stop_moves[n]};
             n++;
         }
     }
@@ -82,7 +82,7 @@ void stops_find_delays(const OceanRules *rules, const VesselLegs *legs)
         const Stop *stop = &g_array_index(stops, Stop, s);
         int64_t delay = delay_at(stops, s, (size_t)rules->delay_stops, scratch);
         for (size_t i = 0; i < stop->n; i++)
-            *((const Sighting *)stop->moves[i].item)->delay = (int32_t)CLAMP(delay, INT32_MIN, INT32_MAX);
+            *((const StopMove *)stop->moves[i].item)->delay = (int32_t)CLAMP(delay, INT32_MIN, INT32_MAX);
         arena_reset(scratch);
     }
 }

@@ -147,7 +147,7 @@ const char *fault_message(const Move *move, Arena *arena)
     const char *vessel = move->where->lane->vessel->name->text.p, *site = move->where->site->name->text.p;
     if (!*vessel)
         return "The move names no vessel. Send it again with one.";
-    switch ((Fault)move->fault) {
+    switch ((MoveFault)move->fault) {
     case UNSCHEDULED_VESSEL:
         return arena_printf(
             arena,

@@ -116,11 +116,11 @@ Span site_span(const Site *site, Moment moment)
     return (Span){from, moment.whole_day ? from + DAY_SECONDS - 1 : from};
 }
 
-Where world_where(World *world, Str site, Str vessel, Str voyage)
+MovePlace world_where(World *world, Str site, Str vessel, Str voyage)
 {
-    Where where = {.site = world_site(world, site),
-                   .voyage = world_code(world, voyage),
-                   .voyage_key = world_voyage(world, voyage)};
+    MovePlace where = {.site = world_site(world, site),
+                       .voyage = world_code(world, voyage),
+                       .voyage_key = world_voyage(world, voyage)};
     where.lane = world_lane(world, world_vessel(world, vessel), where.site->pool);
     if (world->gazetteers.n > 0)
         where.former_zones = former_zones_of(world, world_code(world, site), where.site);
@@ -129,7 +129,8 @@ Where world_where(World *world, Str site, Str vessel, Str voyage)
     return where;
 }
 
-void world_describe_goods(World *world, Goods *goods, Str type, Str operator_, Str condition, Str booking)
+void world_describe_goods(World *world, MoveDetails *goods, Str type, Str operator_, Str condition,
+                          Str booking)
 {
     goods->type = world_alias(world, ALIAS_TYPE, type);
     goods->operator_ = world_alias(world, ALIAS_OPERATOR, operator_);
@@ -184,7 +185,7 @@ static void cut_written(const char *written, Str *values, size_t from, size_t to
 }
 
 /* `latest` has the time at which each event was last changed. */
-static void load_goods(World *world, Goods *goods, GHashTable *latest)
+static void load_goods(World *world, MoveDetails *goods, GHashTable *latest)
 {
     Str values[N_MOVE_FIELDS];
     cut_written(goods->written, values, MOVE_TYPE, N_MOVE_FIELDS);
@@ -202,7 +203,7 @@ static void load_goods(World *world, Goods *goods, GHashTable *latest)
     g_hash_table_insert(latest, (void *)goods->event, GSIZE_TO_POINTER(MAX(known, goods->changed_at)));
 }
 
-static void load_books(World *world, const Ledger *ledger)
+static void load_batches(World *world, const Ledger *ledger)
 {
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) retractions = g_hash_table_new(NULL, NULL);
@@ -210,19 +211,19 @@ static void load_books(World *world, const Ledger *ledger)
         g_hash_table_insert(retractions, (void *)world_name(world, retraction->values[RETRACTION_EVENT]),
                             (void *)retraction);
     for (size_t b = 0; b < ledger->n; b++) {
-        const Book *book = ledger->items[b];
-        for (size_t i = 0; i < book->wheres.n; i++) {
+        const FactBatch *batch = ledger->items[b];
+        for (size_t i = 0; i < batch->wheres.n; i++) {
             Str values[N_MOVE_FIELDS];
-            cut_written(book->wheres.items[i]->written, values, MOVE_SITE, MOVE_TYPE);
-            *book->wheres.items[i] =
+            cut_written(batch->wheres.items[i]->written, values, MOVE_SITE, MOVE_TYPE);
+            *batch->wheres.items[i] =
                 world_where(world, values[MOVE_SITE], values[MOVE_VESSEL], values[MOVE_VOYAGE]);
         }
-        for (size_t i = 0; i < book->goods.n; i++)
-            load_goods(world, book->goods.items[i], latest);
+        for (size_t i = 0; i < batch->goods.n; i++)
+            load_goods(world, batch->goods.items[i], latest);
     }
     for (size_t b = 0; b < ledger->n; b++) {
         for (size_t i = 0; i < ledger->items[b]->goods.n; i++) {
-            Goods *goods = ledger->items[b]->goods.items[i];
+            MoveDetails *goods = ledger->items[b]->goods.items[i];
             if (!goods->event)
                 continue;
             goods->retraction = g_hash_table_lookup(retractions, goods->event);
@@ -254,6 +255,6 @@ World *world_new(const OceanRules *rules, const Ledger *ledger, int64_t seal, Ar
         load_site(world, site->values);
     gazetteers_load(world, ledger, seal);
     schedule_load(world, ledger);
-    load_books(world, ledger);
+    load_batches(world, ledger);
     return world;
 }

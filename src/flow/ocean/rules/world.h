@@ -97,7 +97,7 @@ typedef enum { ALIAS_VESSEL, ALIAS_SITE, ALIAS_OPERATOR, ALIAS_TYPE, N_ALIAS_KIN
 typedef struct {
     int64_t seal;
     GHashTable *aliases, *zones; /* By Name. */
-} Gazetteer;
+} NameTables;
 
 typedef struct {
     const OceanRules *rules;
@@ -108,7 +108,7 @@ typedef struct {
     GHashTable *otts; /* By id: those that are planned or sealed. */
     LIST_OF(Vessel *) vessels;
     Reports reports;
-    LIST_OF(Gazetteer) gazetteers; /* Oldest first. */
+    LIST_OF(NameTables) gazetteers; /* Oldest first. */
     size_t n_plans;
     bool all_plain; /* No name needs quotes in CSV. */
     GString *text;
@@ -132,8 +132,9 @@ Lane *world_lane(World *world, Vessel *vessel, const Name *pool);
 /* Without case, spaces or leading zeros. NULL if nothing is left. */
 const Name *world_voyage(World *world, Str text);
 
-Where world_where(World *world, Str site, Str vessel, Str voyage);
-void world_describe_goods(World *world, Goods *goods, Str type, Str operator_, Str condition, Str booking);
+MovePlace world_where(World *world, Str site, Str vessel, Str voyage);
+void world_describe_goods(World *world, MoveDetails *goods, Str type, Str operator_, Str condition,
+                          Str booking);
 
 /* A date alone is all of its local day. */
 Span site_span(const Site *site, Moment moment);
@@ -149,10 +150,10 @@ void gazetteers_load(World *world, const Ledger *ledger, int64_t seal);
 /* For the site that a move writes as `code`. NULL if it has always had its present zone. */
 const FormerZone *former_zones_of(World *world, const Name *code, const Site *site);
 
-int64_t former_zones_time(const Where *where, int64_t local);
+int64_t former_zones_time(const MovePlace *where, int64_t local);
 
 /* The UTC time of a move. No change of a zone takes it across a seal. */
-static inline int64_t where_time(const Where *where, Moment moment)
+static inline int64_t where_time(const MovePlace *where, Moment moment)
 {
     if (moment.is_utc)
         return moment.seconds;

@@ -1,4 +1,4 @@
--- desk.h says what the columns mean. `deleted` says that the load is withdrawn and has no job left.
+-- workset.h says what the columns mean. `deleted` says that the load is withdrawn and has no job left.
 ALTER TABLE epod_loads ADD COLUMN withdrawn INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE epod_loads ADD COLUMN filed_driver TEXT NOT NULL DEFAULT '';
 ALTER TABLE epod_loads ADD COLUMN filed_vehicle TEXT NOT NULL DEFAULT '';

@@ -27,7 +27,7 @@ CREATE TABLE ocean_facts (
 );
 CREATE INDEX ocean_facts_by_message ON ocean_facts (message);
 
--- shelves.h says what these hold.
+-- entries.h says what these hold.
 CREATE TABLE ocean_entries (
     flow TEXT NOT NULL,
     shelf INTEGER NOT NULL,

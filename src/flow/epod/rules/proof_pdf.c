@@ -1,4 +1,4 @@
-#include "flow/epod/rules/paper.h"
+#include "flow/epod/rules/proof_pdf.h"
 
 #include "flow/epod/rules/goods.h"
 #include "format/json/values.h"
@@ -12,7 +12,7 @@ static const PdfStyle LABEL = {8, .colour = GREY}, BODY = {9.5, .colour = INK}, 
                       STRONG = {11, true, .colour = INK};
 
 typedef struct {
-    const Paper *paper;
+    const ProofPdf *proof;
     Arena *arena;
     Pdf *pdf;
     const Plan *job; /* The one that is shown; or NULL. */
@@ -23,7 +23,7 @@ typedef struct {
 
 static const char *said(const Page *page, const char *name)
 {
-    return json_text_at(page->paper->result, name);
+    return json_text_at(page->proof->result, name);
 }
 
 static const char *planned(const Page *page, size_t value)
@@ -118,11 +118,11 @@ static void add_line(Page *page, const char *text, PdfStyle style, double above,
 /* A result names its items by their lines alone, so only the plan that the driver had says what they are. */
 static void add_caveat(Page *page)
 {
-    const Paper *paper = page->paper;
-    if (!paper->job || (paper->seen && plan_same_work(paper->seen, paper->job)))
+    const ProofPdf *proof = page->proof;
+    if (!proof->job || (proof->seen && plan_same_work(proof->seen, proof->job)))
         return;
     add_line(page,
-             paper->seen ? "The office changed this job after the driver last saw it. The customer and the "
+             proof->seen ? "The office changed this job after the driver last saw it. The customer and the "
                            "planned items are shown as the driver had them."
                          : "The office changed this job after the driver last saw it. The customer and the "
                            "planned items are shown as changed, and may not be what the driver had.",
@@ -155,7 +155,7 @@ static void add_customer(Page *page)
 
 static void add_facts(Page *page)
 {
-    const json_t *position = json_object_get(page->paper->result, "position");
+    const json_t *position = json_object_get(page->proof->result, "position");
     const char *place = json_is_object(position)
                             ? arena_printf(page->arena, "%.5f, %.5f",
                                            json_number_value(json_object_get(position, "latitude")),
@@ -163,7 +163,7 @@ static void add_facts(Page *page)
                             : "Not recorded";
     const char *const facts[][2] = {{"Load", said(page, "load")},
                                     {"Driver", said(page, "driver")},
-                                    {"Vehicle", *page->paper->vehicle ? page->paper->vehicle : "–"},
+                                    {"Vehicle", *page->proof->vehicle ? page->proof->vehicle : "–"},
                                     {"Position", place}};
     enum { STEP = (HALF + GAP) / 2 };
     PdfRow labels = {.above = 14}, values = {.above = 1};
@@ -195,7 +195,7 @@ static void add_signature(Page *page)
 static PdfCell photo_cell(Page *page, const char *digest, double x, double height)
 {
     g_autoptr(Arena) scratch = arena_new();
-    Str bytes = page->paper->photo(page->paper->user, digest, scratch);
+    Str bytes = page->proof->photo(page->proof->user, digest, scratch);
     const char *absent = bytes.n > 0 ? "This photo cannot be shown." : "This photo has not been received.";
     return (PdfCell){x, HALF, absent, QUIET, bytes.n > 0 ? pdf_picture(page->pdf, bytes) : NULL, height};
 }
@@ -203,7 +203,7 @@ static PdfCell photo_cell(Page *page, const char *digest, double x, double heigh
 static void add_photos(Page *page)
 {
     enum { HEIGHT = 160 };
-    const json_t *photos = json_object_get(page->paper->result, "photos");
+    const json_t *photos = json_object_get(page->proof->result, "photos");
     size_t n = json_array_size(photos);
     add_line(page, n == 0 ? "" : n == 1 ? "Photo" : "Photos", LABEL, GAP, HEIGHT + 12);
     for (size_t first = 0; first < n; first += 2) {
@@ -215,10 +215,10 @@ static void add_photos(Page *page)
     }
 }
 
-Str paper_render(const Paper *paper, Arena *arena)
+Str proof_pdf_render(const ProofPdf *proof, Arena *arena)
 {
-    Page page = {.paper = paper, .arena = arena, .job = paper->seen ? paper->seen : paper->job};
-    page.lines = goods_compare(page.job, json_object_get(paper->result, "items"), arena);
+    Page page = {.proof = proof, .arena = arena, .job = proof->seen ? proof->seen : proof->job};
+    page.lines = goods_compare(page.job, json_object_get(proof->result, "items"), arena);
     page.failed = g_str_equal(said(&page, "outcome"), "X");
     page.refused = !page.failed && goods_verdict(&page.lines) == GOODS_REFUSED;
     char type = *planned(&page, JOB_TYPE);
@@ -232,7 +232,7 @@ Str paper_render(const Paper *paper, Arena *arena)
                        arena);
 
     pdf_add(page.pdf, &(PdfRow){{{0, HALF, title, {21, true, .colour = INK}},
-                                 {HALF + GAP, HALF, paper->company, {11, true, true, GREY}}}});
+                                 {HALF + GAP, HALF, proof->company, {11, true, true, GREY}}}});
     add_line(&page, job, (PdfStyle){12, .colour = GREY}, 0, 0);
     add_outcome(&page);
     add_caveat(&page);

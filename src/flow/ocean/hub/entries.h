@@ -1,19 +1,19 @@
-/* A reconciliation as the store keeps it: entries on shelves, whose heads and bodies are rows with tabs. */
+/* A reconciliation as the store keeps it: entries, whose heads and bodies are rows with tabs. */
 #pragma once
 
 #include "flow/ocean/hub/hub.h"
 #include "flow/ocean/rules/tables.h"
 
-/* The store has these numbers, and the order of the cells below. Times are seconds. */
+/* The store has these numbers, in the column `shelf`, and the order of the cells below. Times are seconds. */
 typedef enum {
-    SHELF_OTTS,     /* By id. Its head has its lines, and its body its legs. */
-    SHELF_BASELINE, /* By origin call, or by the id of a delta that came as input. Its body has baseline rows.
+    ENTRY_OTT,      /* By id. Its head has its lines, and its body its legs. */
+    ENTRY_BASELINE, /* By origin call, or by the id of a delta that came as input. Its body has baseline rows.
                      */
-    SHELF_EXCEPTIONS, /* By code, vessel, site and day. Its head has those, and its body their moves. */
-    SHELF_CALLS,      /* By vessel. Its body has the calls. */
-    SHELF_PINS,       /* By its fact's key. Its head has the pin. */
-    N_SHELVES,
-} Shelf;
+    ENTRY_EXCEPTIONS, /* By code, vessel, site and day. Its head has those, and its body their moves. */
+    ENTRY_CALLS,      /* By vessel. Its body has the calls. */
+    ENTRY_PIN,        /* By its fact's key. Its head has the pin. */
+    N_ENTRY_KINDS,
+} OceanEntryKind;
 
 // clang-format off
 /* After those of otts.csv. */
@@ -37,43 +37,44 @@ enum { PINNED_STATE = PIN_CALL + 1, PINNED_LEG_TIME, PINNED_FILE, PINNED_LINE, N
 // clang-format on
 
 /* Of an OTT: the first of these that holds for any of its lines; or one of the last two. */
-typedef enum { UNPLANNED, NO_CALL, OVER, SHORT, AS_PLANNED, NOTHING_LOADED, SHORT_AND_OVER } Standing;
+typedef enum { UNPLANNED, NO_CALL, OVER, SHORT, AS_PLANNED, NOTHING_LOADED, SHORT_AND_OVER } OttStanding;
 
 typedef struct {
-    Shelf shelf;
+    OceanEntryKind kind;
     const char *key;
     int64_t digest;
     const char *vessel;
     const char *visit; /* Of an OTT: the id of its origin visit's first call; or empty. */
     int64_t time;      /* An OTT's local load date, or a group's day in UTC: as that date's start in UTC. */
     int64_t size;      /* How many legs or rows it has. */
-    int standing;      /* An OTT's Standing, or a group's Fault. */
+    int standing;      /* An OTT's Standing, or a group's MoveFault. */
     Str head, body;
-} Entry;
+} OceanEntry;
 
 /* An entry that is new, differs or has gone. Either side may be NULL. */
 typedef struct {
-    const Entry *before, *after;
+    const OceanEntry *before, *after;
     Str baseline_news, line_news; /* CSV rows for `to`. */
     const char *history;          /* For an OTT; or NULL. */
-} Change;
+} EntryChange;
 
-typedef LIST_OF(Change) Changes;
+typedef LIST_OF(EntryChange) EntryChanges;
 
-/* In the order of their shelves and keys. They point into nothing but `arena`. */
-Changes shelves_compare(Work *work, const Reconciliation *result, Arena *arena);
+/* In the order of their kinds and keys. They point into nothing but `arena`. */
+EntryChanges entries_compare(Work *work, const Reconciliation *result, Arena *arena);
 
 /* Fills in their news and history. */
-void changes_tell(Changes *changes, const Reconciliation *result, Arena *arena);
+void entry_changes_describe(EntryChanges *changes, const Reconciliation *result, Arena *arena);
 
-void change_save(Work *work, const Change *change);
+void entry_change_save(Work *work, const EntryChange *change);
 
 /* Keeps in *next the end of the first stay that will make an OTT with nothing loaded short. */
 void otts_note_departures(const Reconciliation *result, int64_t *next);
 
-/* For shelves_compare: makes the pins' entries, each of which lasts for its call. */
-void pin_entries_make(const Reconciliation *result, void (*take)(void *user, const Entry *entry), void *user);
+/* For entries_compare: makes the pins' entries, each of which lasts for its call. */
+void pin_entries_make(const Reconciliation *result, void (*take)(void *user, const OceanEntry *entry),
+                      void *user);
 
-/* For shelves_compare: makes one vessel's entries, each of which lasts for its call. */
+/* For entries_compare: makes one vessel's entries, each of which lasts for its call. */
 void entries_make(const Reconciliation *result, const Vessel *vessel,
-                  void (*take)(void *user, const Entry *entry), void *user);
+                  void (*take)(void *user, const OceanEntry *entry), void *user);

@@ -12,6 +12,6 @@ typedef struct {
     /* Gives a photo's bytes in `arena`; none if it has not come. */
     Str (*photo)(void *user, const char *digest, Arena *arena);
     void *user;
-} Paper;
+} ProofPdf;
 
-Str paper_render(const Paper *paper, Arena *arena);
+Str proof_pdf_render(const ProofPdf *proof, Arena *arena);

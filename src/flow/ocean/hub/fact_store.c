@@ -1,4 +1,4 @@
-#include "flow/ocean/hub/stored.h"
+#include "flow/ocean/hub/fact_store.h"
 
 #include "base/clock.h"
 #include "base/parallel.h"
@@ -7,9 +7,9 @@
 
 #define FACT_RANK "COALESCE(origin_rank, arrival)"
 
-Progress progress_fetch(Work *work)
+OceanProgress progress_fetch(Work *work)
 {
-    Progress self = {0};
+    OceanProgress self = {0};
     Rows rows =
         db_query(work->tx,
                  "SELECT version, message, reviewed, as_of, seal, run, written, upgraded FROM ocean_flows "
@@ -20,7 +20,7 @@ Progress progress_fetch(Work *work)
     return self;
 }
 
-void progress_save(Work *work, const Progress *self)
+void progress_save(Work *work, const OceanProgress *self)
 {
     db_exec(work->tx,
             "INSERT INTO ocean_flows VALUES (:flow, :version, :message, :reviewed, :as_of, :seal, :run, "
@@ -33,7 +33,7 @@ void progress_save(Work *work, const Progress *self)
 
 /* So a block that comes again takes no more room. After a seal it is another, since its moves may be too old.
  */
-static const char *block_key(Work *work, const Progress *progress, const Packed *packed)
+static const char *block_key(Work *work, const OceanProgress *progress, const FactRows *packed)
 {
     g_autofree char *digest =
         g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)packed->rows.p, packed->rows.n);
@@ -44,7 +44,7 @@ static const char *block_key(Work *work, const Progress *progress, const Packed 
 typedef struct {
     int64_t rank, message, seal;
     Str values; /* Its row, without the line. */
-} Present;
+} CurrentFact;
 
 static Str values_in(Str row)
 {
@@ -53,7 +53,7 @@ static Str values_in(Str row)
 }
 
 /* By key, for the packs of one kind. */
-static GHashTable *fetch_present(Work *work, const Packed *packs, size_t n)
+static GHashTable *fetch_present(Work *work, const FactRows *packs, size_t n)
 {
     GHashTable *present = arena_table(work->arena);
     Strs keys = {0};
@@ -65,8 +65,8 @@ static GHashTable *fetch_present(Work *work, const Packed *packs, size_t n)
                          "SELECT key, " FACT_RANK ", message, seal, body FROM ocean_facts "
                          "WHERE flow = :flow AND kind = :kind AND key IN :keys",
                          work->flow, (int)packs->kind, db_texts(&keys));
-    Present *all = arena_make(work->arena, Present, rows.n);
-    for (Present *one = all; one < all + rows.n; one++) {
+    CurrentFact *all = arena_make(work->arena, CurrentFact, rows.n);
+    for (CurrentFact *one = all; one < all + rows.n; one++) {
         const char *key = NULL;
         rows_next(&rows, &key, &one->rank, &one->message, &one->seal, &one->values);
         one->values = values_in(one->values);
@@ -75,7 +75,7 @@ static GHashTable *fetch_present(Work *work, const Packed *packs, size_t n)
     return present;
 }
 
-static void write_fact(Work *work, Progress *progress, const Message *message, const Packed *packed,
+static void write_fact(Work *work, OceanProgress *progress, const Message *message, const FactRows *packed,
                        int64_t seal)
 {
     progress->version = db_next_id(work->tx);
@@ -95,7 +95,7 @@ static void write_fact(Work *work, Progress *progress, const Message *message, c
 }
 
 /* What was sealed can be told only from the rows that stood then, so those stay, under other keys. */
-static void keep_former(Work *work, const Packed *packed)
+static void keep_former(Work *work, const FactRows *packed)
 {
     FactKind kind = packed->kind;
     if (kind == FACT_DELTA || kind == FACT_SITE || kind == FACT_ALIAS || kind == FACT_PIN)
@@ -107,25 +107,25 @@ static void keep_former(Work *work, const Packed *packed)
 }
 
 /* Returns false if a later fact says something else, and stays. */
-static bool add_fact(Work *work, Progress *progress, const Message *message, const Packed *packed,
+static bool add_fact(Work *work, OceanProgress *progress, const Message *message, const FactRows *packed,
                      GHashTable *present)
 {
     if (!packed->key) {
         write_fact(work, progress, message, packed, progress->seal);
         return true;
     }
-    const Present *old = g_hash_table_lookup(present, packed->key);
+    const CurrentFact *old = g_hash_table_lookup(present, packed->key);
     int64_t rank = message->origin.rank;
     bool is_repeat = old && str_equal(old->values, values_in(packed->rows));
     if (old && (old->rank != rank ? old->rank > rank : old->message > message->id))
         return is_repeat;
 
     /* A repeat keeps its seal, since it changes nothing that has been sealed meanwhile. */
-    Present *fact = arena_make(work->arena, Present, 1);
-    *fact = (Present){.rank = rank,
-                      .message = message->id,
-                      .seal = is_repeat ? old->seal : progress->seal,
-                      .values = values_in(packed->rows)};
+    CurrentFact *fact = arena_make(work->arena, CurrentFact, 1);
+    *fact = (CurrentFact){.rank = rank,
+                          .message = message->id,
+                          .seal = is_repeat ? old->seal : progress->seal,
+                          .values = values_in(packed->rows)};
     if (old && !is_repeat && progress->seal > 0)
         keep_former(work, packed);
     write_fact(work, progress, message, packed, fact->seal);
@@ -133,21 +133,21 @@ static bool add_fact(Work *work, Progress *progress, const Message *message, con
     return true;
 }
 
-static Str title_of(const Packed *packed, Arena *arena)
+static Str title_of(const FactRows *packed, Arena *arena)
 {
     Str values[MAX_FACT_FIELDS], row = values_in(packed->rows);
     table_next(&row, values, MAX_FACT_FIELDS);
     return str_of(fact_title(packed->kind, values, arena));
 }
 
-Strs stored_add(Work *work, Progress *progress, const Message *message, const Packs *packs)
+Strs fact_store_add(Work *work, OceanProgress *progress, const Message *message, const FactRowsList *packs)
 {
     Strs left_alone = {0};
     for (size_t from = 0, to = 0; from < packs->n; from = to) {
         while (to < packs->n && packs->items[to].kind == packs->items[from].kind)
             to++;
         GHashTable *present = fetch_present(work, packs->items + from, to - from);
-        for (const Packed *packed = packs->items + from; packed < packs->items + to; packed++)
+        for (const FactRows *packed = packs->items + from; packed < packs->items + to; packed++)
             if (!add_fact(work, progress, message, packed, present))
                 list_add(work->arena, &left_alone, title_of(packed, work->arena));
     }
@@ -155,34 +155,34 @@ Strs stored_add(Work *work, Progress *progress, const Message *message, const Pa
 }
 
 typedef struct {
-    Stored *all;
-    size_t *starts; /* Of each book's, and then the end. */
+    StoredFacts *all;
+    size_t *starts; /* Of each batch's, and then the end. */
     Str container;  /* The only one whose moves are wanted; or empty. */
     Ledger ledger;
 } PackReader;
 
-static void fill_book(void *user, size_t b, size_t worker G_GNUC_UNUSED)
+static void fill_batch(void *user, size_t b, size_t worker G_GNUC_UNUSED)
 {
     const PackReader *self = user;
-    Book *book = self->ledger.items[b];
-    for (const Stored *stored = self->all + self->starts[b]; stored < self->all + self->starts[b + 1];
+    FactBatch *batch = self->ledger.items[b];
+    for (const StoredFacts *stored = self->all + self->starts[b]; stored < self->all + self->starts[b + 1];
          stored++) {
-        book_begin(book, stored->source);
+        fact_batch_begin(batch, stored->source);
         Str cells[1 + MAX_FACT_FIELDS];
         for (Str rest = stored->rows; table_next(&rest, cells, G_N_ELEMENTS(cells));)
             if (self->container.n == 0 || stored->kind != FACT_MOVE || str_equal(cells[1], self->container))
-                book_add(book, stored->kind, cells + 1, MAX_FACT_FIELDS, cell_count(cells[0]));
+                fact_batch_add(batch, stored->kind, cells + 1, MAX_FACT_FIELDS, cell_count(cells[0]));
     }
 }
 
 typedef struct {
-    Stored stored;
+    StoredFacts stored;
     int64_t rank, message, line;
-} Placed;
+} RankedFacts;
 
 static int by_place(const void *a, const void *b)
 {
-    const Placed *x = a, *y = b;
+    const RankedFacts *x = a, *y = b;
     RETURN_UNLESS_EQUAL(x->rank, y->rank);
     RETURN_UNLESS_EQUAL(x->message, y->message);
     RETURN_UNLESS_EQUAL(x->line, y->line);
@@ -195,10 +195,10 @@ static int by_place(const void *a, const void *b)
 static Ledger ledger_of(Rows rows, Str container, Arena *arena)
 {
     /* Sorting here spares the store from sorting the bodies too. */
-    Placed *placed = arena_make(arena, Placed, rows.n);
+    RankedFacts *placed = arena_make(arena, RankedFacts, rows.n);
     size_t size = 0;
-    for (Placed *one = placed; one < placed + rows.n; size += one++->stored.rows.n) {
-        Stored *stored = &one->stored;
+    for (RankedFacts *one = placed; one < placed + rows.n; size += one++->stored.rows.n) {
+        StoredFacts *stored = &one->stored;
         int kind = 0;
         rows_next(&rows, &kind, &stored->arrival, &one->rank, &one->message, &one->line, &stored->serial,
                   &stored->time, &stored->source.floor, &stored->source.file, &stored->rows);
@@ -206,21 +206,22 @@ static Ledger ledger_of(Rows rows, Str container, Arena *arena)
     }
     qsort(placed, rows.n, sizeof *placed, by_place);
 
-    size_t n_books = MIN(4 * parallel_width(), size / (1 << 20) + 1);
-    PackReader self = {arena_make(arena, Stored, rows.n), arena_make(arena, size_t, n_books + 1), container};
+    size_t n_batches = MIN(4 * parallel_width(), size / (1 << 20) + 1);
+    PackReader self = {arena_make(arena, StoredFacts, rows.n), arena_make(arena, size_t, n_batches + 1),
+                       container};
     for (size_t i = 0, passed = 0; i < rows.n; passed += self.all[i++].rows.n) {
         self.all[i] = placed[i].stored;
         self.all[i].source.stored = &self.all[i];
-        for (size_t b = passed * n_books / size + 1; b <= n_books; b++)
+        for (size_t b = passed * n_batches / size + 1; b <= n_batches; b++)
             self.starts[b] = i + 1;
     }
-    for (size_t b = 0; b < n_books; b++)
-        list_add(arena, &self.ledger, book_new(arena));
-    parallel_for(n_books, fill_book, &self);
+    for (size_t b = 0; b < n_batches; b++)
+        list_add(arena, &self.ledger, fact_batch_new(arena));
+    parallel_for(n_batches, fill_batch, &self);
     return self.ledger;
 }
 
-Ledger stored_ledger(Work *work, Arena *arena)
+Ledger fact_store_ledger(Work *work, Arena *arena)
 {
     Arena *before = tx_swap_arena(work->tx, arena);
     Rows rows = db_query(work->tx, SELECT_FACTS "WHERE flow = :flow", work->flow);
@@ -228,7 +229,7 @@ Ledger stored_ledger(Work *work, Arena *arena)
     return ledger_of(rows, STR(""), arena);
 }
 
-Ints stored_messages_about(Work *work, Str name)
+Ints fact_store_messages_about(Work *work, Str name)
 {
     return rows_numbers(db_query(work->tx, "SELECT owner FROM refs WHERE ref = :ref",
                                  PARAM(ref, reference_fold(name, work->arena))),
@@ -248,9 +249,9 @@ static bool has_reported_move(const Ledger *ledger)
     return false;
 }
 
-Ledger stored_ledger_of(Work *work, Str container)
+Ledger fact_store_ledger_of(Work *work, Str container)
 {
-    Ints messages = stored_messages_about(work, container);
+    Ints messages = fact_store_messages_about(work, container);
     Ledger ledger =
         ledger_of(db_query(work->tx,
                            SELECT_FACTS "WHERE message IN :messages AND unindexed_text(flow) = :flow "

@@ -1,4 +1,4 @@
-#include "flow/epod/hub/stored.h"
+#include "flow/epod/hub/workset_store.h"
 
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/versions.h"
@@ -9,23 +9,23 @@
         &(load)->plan->values[LOAD_VEHICLE], &(load)->plan->values[LOAD_DATE], &(load)->plan->deleted,       \
         &(load)->plan->stamp, &(load)->planned, &(load)->seen, &(load)->contact
 
-static Load *add_load(Desk *desk)
+static Load *add_load(Workset *set)
 {
-    Load *load = arena_make(desk->arena, Load, 1);
-    load->plan = plan_new(LEVEL_LOAD, desk->arena);
-    list_add(desk->arena, &desk->loads, load);
+    Load *load = arena_make(set->arena, Load, 1);
+    load->plan = plan_new(LEVEL_LOAD, set->arena);
+    list_add(set->arena, &set->loads, load);
     return load;
 }
 
-void desk_add_headings(Desk *desk, Rows rows)
+void workset_add_headings(Workset *set, Rows rows)
 {
     for (size_t i = 0; i < rows.n; i++) {
-        Load *load = add_load(desk);
+        Load *load = add_load(set);
         rows_next(&rows, HEADING_SLOTS(load));
     }
 }
 
-static void add_loads(Work *work, Desk *desk, const Strs *ids)
+static void add_loads(Work *work, Workset *set, const Strs *ids)
 {
     Rows rows = db_query(work->tx,
                          "SELECT " HEADING_COLUMNS ", withdrawn, filed_driver, filed_vehicle, filed_day, "
@@ -33,8 +33,8 @@ static void add_loads(Work *work, Desk *desk, const Strs *ids)
                          "alerted FROM epod_loads WHERE flow = :flow AND id IN :ids",
                          work->flow, db_texts(ids));
     for (size_t i = 0; i < rows.n; i++) {
-        Load *load = add_load(desk);
-        Plan *filed = plan_new(LEVEL_LOAD, desk->arena);
+        Load *load = add_load(set);
+        Plan *filed = plan_new(LEVEL_LOAD, set->arena);
         bool is_filed;
         rows_next(&rows, HEADING_SLOTS(load), &load->withdrawn, &filed->values[LOAD_DRIVER],
                   &filed->values[LOAD_VEHICLE], &filed->values[LOAD_DATE], &filed->deleted, &is_filed,
@@ -48,90 +48,91 @@ static void add_loads(Work *work, Desk *desk, const Strs *ids)
     "SELECT attempt, born, again, superseded, load_id, day, status, holder, locked, result, filed_load, "    \
     "filed_day, arrival, alerted, stamp, plan, filed, struck FROM epod_attempts j WHERE flow = :flow AND "
 
-static void add_jobs(Desk *desk, Rows rows)
+static void add_jobs(Workset *set, Rows rows)
 {
     for (size_t i = 0; i < rows.n; i++) {
-        Job *job = arena_make(desk->arena, Job, 1);
+        Job *job = arena_make(set->arena, Job, 1);
         const char *status, *filed;
         int64_t stamp;
         Str packed;
         rows_next(&rows, &job->attempt, &job->born, &job->again, &job->superseded, &job->load, &job->day,
                   &status, &job->holder, &job->locked, &job->result, &job->filed.load, &job->filed.day,
                   &job->rank, &job->alerted, &stamp, &packed, &filed, &job->struck);
-        job->status = (Status)*status;
-        job->plan = plan_unpack(packed, desk->arena);
+        job->status = (JobStatus)*status;
+        job->plan = plan_unpack(packed, set->arena);
         job->plan->stamp = stamp;
         if (filed)
-            job->filed.plan = *filed ? plan_unpack(str_of(filed), desk->arena) : job->plan;
+            job->filed.plan = *filed ? plan_unpack(str_of(filed), set->arena) : job->plan;
         job->stored.plan = job->plan;
         job->stored.status = job->status;
-        list_add(desk->arena, &desk->jobs, job);
+        list_add(set->arena, &set->jobs, job);
     }
 }
 
-Desk desk_fetch_loads(Work *work, const Strs *loads)
+Workset workset_fetch_loads(Work *work, const Strs *loads)
 {
-    Desk desk = {.arena = work->arena, .now = work->now};
-    add_jobs(&desk,
+    Workset set = {.arena = work->arena, .now = work->now};
+    add_jobs(&set,
              db_query(work->tx, JOBS_OF_FLOW "load_id IN :loads AND past = 0", work->flow, db_texts(loads)));
-    add_loads(work, &desk, loads);
-    return desk;
+    add_loads(work, &set, loads);
+    return set;
 }
 
-Desk desk_fetch_load(Work *work, const char *load)
+Workset workset_fetch_load(Work *work, const char *load)
 {
     Str id = str_of(load);
-    return desk_fetch_loads(work, &(Strs){&id, id.n > 0});
+    return workset_fetch_loads(work, &(Strs){&id, id.n > 0});
 }
 
-Load *desk_need_load(Work *work, const char *id, Desk *desk)
+Load *workset_need_load(Work *work, const char *id, Workset *set)
 {
-    *desk = desk_fetch_load(work, id);
-    Load *load = desk_load(desk, id);
+    *set = workset_fetch_load(work, id);
+    Load *load = workset_load(set, id);
     if (load->plan->deleted)
         tx_fail(work->tx, ERROR_NOT_FOUND, "there is no load %s", id);
     return load;
 }
 
-Desk desk_fetch_past(Work *work, const Strs *loads, const char *day)
+Workset workset_fetch_past(Work *work, const Strs *loads, const char *day)
 {
-    Desk desk = {.arena = work->arena, .now = work->now};
-    add_jobs(&desk, db_query(work->tx, JOBS_OF_FLOW "load_id IN :loads AND past = 1 AND day = :day",
-                             work->flow, db_texts(loads), day));
-    if (desk.jobs.n == 0)
-        return desk;
-    desk_add_headings(&desk, db_query(work->tx,
-                                      "SELECT id, driver, vehicle, day, 0, 0, 0, 0, 0 FROM epod_days d "
-                                      "WHERE flow = :flow AND day = :day AND id IN :loads AND " HAS_PAST_JOBS,
-                                      work->flow, day, db_texts(loads)));
-    for (size_t i = 0; i < desk.loads.n; i++)
-        desk.loads.items[i]->past = true;
-    return desk;
+    Workset set = {.arena = work->arena, .now = work->now};
+    add_jobs(&set, db_query(work->tx, JOBS_OF_FLOW "load_id IN :loads AND past = 1 AND day = :day",
+                            work->flow, db_texts(loads), day));
+    if (set.jobs.n == 0)
+        return set;
+    workset_add_headings(&set,
+                         db_query(work->tx,
+                                  "SELECT id, driver, vehicle, day, 0, 0, 0, 0, 0 FROM epod_days d "
+                                  "WHERE flow = :flow AND day = :day AND id IN :loads AND " HAS_PAST_JOBS,
+                                  work->flow, day, db_texts(loads)));
+    for (size_t i = 0; i < set.loads.n; i++)
+        set.loads.items[i]->past = true;
+    return set;
 }
 
-Job *desk_fetch_job(Work *work, const char *id, int64_t attempt, Desk *desk)
+Job *workset_fetch_job(Work *work, const char *id, int64_t attempt, Workset *set)
 {
-    *desk = (Desk){.arena = work->arena, .now = work->now};
-    add_jobs(desk,
+    *set = (Workset){.arena = work->arena, .now = work->now};
+    add_jobs(set,
              db_query(work->tx, JOBS_OF_FLOW "id = :id AND attempt <= :attempt ORDER BY attempt DESC LIMIT 1",
                       work->flow, id, PARAM(attempt, attempt ? attempt : INT64_MAX)));
-    Job *job = desk_job(desk, id, attempt);
+    Job *job = workset_job(set, id, attempt);
     if (job)
-        add_loads(work, desk, &(Strs){&(Str){job->load, strlen(job->load)}, 1});
+        add_loads(work, set, &(Strs){&(Str){job->load, strlen(job->load)}, 1});
     return job;
 }
 
-static void add_other_loads(Work *work, Desk *desk, const char *own)
+static void add_other_loads(Work *work, Workset *set, const char *own)
 {
     Strs others = {0};
-    for (size_t i = 0; i < desk->jobs.n; i++)
-        if (*desk->jobs.items[i]->load && !job_is_on(desk->jobs.items[i], own))
-            list_add(work->arena, &others, str_of(desk->jobs.items[i]->load));
-    for (size_t i = 0; i < desk->claims.n; i++)
-        if (!g_str_equal(desk->claims.items[i]->load, own))
-            list_add(work->arena, &others, str_of(desk->claims.items[i]->load));
+    for (size_t i = 0; i < set->jobs.n; i++)
+        if (*set->jobs.items[i]->load && !job_is_on(set->jobs.items[i], own))
+            list_add(work->arena, &others, str_of(set->jobs.items[i]->load));
+    for (size_t i = 0; i < set->claims.n; i++)
+        if (!g_str_equal(set->claims.items[i]->load, own))
+            list_add(work->arena, &others, str_of(set->claims.items[i]->load));
     if (others.n > 0)
-        add_loads(work, desk, &others);
+        add_loads(work, set, &others);
 }
 
 /* An id may have an attempt for each day of the year. So of a named job's earlier ones a plan needs only
@@ -146,34 +147,34 @@ static void add_other_loads(Work *work, Desk *desk, const char *own)
 #define JOBS_OF_THAT_DAY JOBS_OF_FLOW "load_id = :load AND past = 1 AND day = :day"
 #define JOBS_FILED JOBS_OF_FLOW "filed_load = :load AND filed_day = :day"
 
-Desk desk_fetch_for_plan(Work *work, const PlanRequest *request)
+Workset workset_fetch_for_plan(Work *work, const PlanRequest *request)
 {
-    Desk desk = {.arena = work->arena, .now = work->now};
+    Workset set = {.arena = work->arena, .now = work->now};
     const Plan *said = request->load;
     const char *id = plan_key(said);
-    add_loads(work, &desk, &(Strs){&(Str){id, strlen(id)}, 1});
+    add_loads(work, &set, &(Strs){&(Str){id, strlen(id)}, 1});
     Strs named = {0};
     for (size_t i = 0; i < said->children.n; i++)
         list_add(work->arena, &named, str_of(plan_key(said->children.items[i])));
     if (request->only)
-        add_jobs(&desk, db_query(work->tx, JOBS_PRESENT " UNION " JOBS_OF_FLOW "id = :job", work->flow,
-                                 PARAM(load, id), PARAM(job, request->only)));
+        add_jobs(&set, db_query(work->tx, JOBS_PRESENT " UNION " JOBS_OF_FLOW "id = :job", work->flow,
+                                PARAM(load, id), PARAM(job, request->only)));
     else
-        add_jobs(&desk,
+        add_jobs(&set,
                  db_query(work->tx,
                           JOBS_PRESENT " UNION " JOBS_OF_THAT_DAY " UNION " JOBS_FILED " UNION " JOBS_NAMED,
-                          work->flow, PARAM(load, id), PARAM(day, plan_day_meant(said, desk_load(&desk, id))),
-                          db_texts(&named)));
-    claims_fetch(work, &desk, id);
-    add_other_loads(work, &desk, id);
-    return desk;
+                          work->flow, PARAM(load, id),
+                          PARAM(day, plan_day_meant(said, workset_load(&set, id))), db_texts(&named)));
+    claims_fetch(work, &set, id);
+    add_other_loads(work, &set, id);
+    return set;
 }
 
-static void save_job(Work *work, Desk *desk, const Job *job)
+static void save_job(Work *work, Workset *set, const Job *job)
 {
     const Plan *filed = job->filed.plan;
     const char *filed_text = !filed ? NULL : plan_same(filed, job->plan) ? "" : plan_pack(filed, work->arena);
-    bool past = *job->load && job_is_past(job, desk_load(desk, job->load));
+    bool past = *job->load && job_is_past(job, workset_load(set, job->load));
     db_exec(work->tx,
             "INSERT INTO epod_attempts VALUES (:flow, :id, :attempt, :born, :again, :superseded, :load, "
             ":day, :past, :status, :holder, :locked, :result, :filed_load, :filed_day, :rank, :alerted, "
@@ -248,30 +249,30 @@ static void save_load(Work *work, const Load *load)
 }
 
 /* A load's alerts last until its work is over. */
-static void watch_alerts(Work *work, Desk *desk, Load *load)
+static void watch_alerts(Work *work, Workset *set, Load *load)
 {
     if (load->alerted &&
         !db_number(work->tx, "SELECT " HAS_WORK, work->flow, PARAM(id, plan_key(load->plan))))
-        desk_end_load_alerts(desk, load);
+        workset_end_load_alerts(set, load);
 }
 
-void desk_save(Work *work, Desk *desk, const Message *message)
+void workset_save(Work *work, Workset *set, const Message *message)
 {
-    for (size_t i = 0; i < desk->jobs.n; i++) {
-        if (!desk->jobs.items[i]->dirty)
+    for (size_t i = 0; i < set->jobs.n; i++) {
+        if (!set->jobs.items[i]->dirty)
             continue;
-        save_job(work, desk, desk->jobs.items[i]);
-        watch_lock(work, desk->jobs.items[i]);
+        save_job(work, set, set->jobs.items[i]);
+        watch_lock(work, set->jobs.items[i]);
     }
-    for (size_t i = 0; i < desk->loads.n; i++) {
-        if (!desk->loads.items[i]->dirty)
+    for (size_t i = 0; i < set->loads.n; i++) {
+        if (!set->loads.items[i]->dirty)
             continue;
-        watch_alerts(work, desk, desk->loads.items[i]);
-        save_load(work, desk->loads.items[i]);
+        watch_alerts(work, set, set->loads.items[i]);
+        save_load(work, set->loads.items[i]);
     }
-    claims_save(work, desk, message);
-    for (size_t i = 0; i < desk->alerts.n; i++) {
-        const DeskAlert *alert = &desk->alerts.items[i];
+    claims_save(work, set, message);
+    for (size_t i = 0; i < set->alerts.n; i++) {
+        const WorksetAlert *alert = &set->alerts.items[i];
         if (alert->text)
             work_raise_alert(work, alert->subject, alert->text);
         else
@@ -279,7 +280,7 @@ void desk_save(Work *work, Desk *desk, const Message *message)
     }
 }
 
-bool stored_was_drivers(Work *work, const char *load, const char *driver)
+bool load_was_ever_with(Work *work, const char *load, const char *driver)
 {
     return db_number(work->tx,
                      "SELECT 1 FROM epod_drivers WHERE flow = :flow AND load_id = :load AND driver = :key",

@@ -1,5 +1,5 @@
 /* The bodies of entries: legs, and the calls that they name. */
-#include "flow/ocean/hub/report.h"
+#include "flow/ocean/hub/views.h"
 
 json_t *json_seconds(int64_t seconds)
 {
@@ -20,8 +20,8 @@ static json_t *call_json(const Str *cells)
 
 Str calls_of(Work *work, const char *vessel)
 {
-    Entry entry = {0};
-    return entry_fetch(work, SHELF_CALLS, vessel, &entry) ? entry.body : STR("");
+    OceanEntry entry = {0};
+    return entry_fetch(work, ENTRY_CALLS, vessel, &entry) ? entry.body : STR("");
 }
 
 json_t *calls_list(Work *work, const char *vessel, int64_t from, int64_t until)
@@ -84,9 +84,9 @@ static int64_t next_legs(Str *rest, Str *cells)
     return n;
 }
 
-static json_t *leg_json(Work *work, const Entry *entry, const Str *cells, int64_t n, Str calls)
+static json_t *leg_json(Work *work, const OceanEntry *entry, const Str *cells, int64_t n, Str calls)
 {
-    bool counts = entry->shelf == SHELF_OTTS;
+    bool counts = entry->kind == ENTRY_OTT;
     return json_pack("{so so sI so so ss ss? so so so}", "container", json_cell(cells[LEG_CONTAINER]),
                      "delta", json_cell(cells[LEG_DELTA]), "units",
                      (json_int_t)(counts ? n : leg_units(work, cells)), "operator",
@@ -96,7 +96,7 @@ static json_t *leg_json(Work *work, const Entry *entry, const Str *cells, int64_
                      "exceptions", counts ? json_array() : json_pack("[o]", entry_json(entry)));
 }
 
-json_t *legs_list(Work *work, const Entry *entry, const char *type, const Page *page)
+json_t *legs_list(Work *work, const OceanEntry *entry, const char *type, const Page *page)
 {
     json_t *items = json_array();
     Str calls = calls_of(work, entry->vessel), rest = entry->body, cells[N_LEG_CELLS];
@@ -144,10 +144,10 @@ json_t *legs_of(Work *work, size_t owner, const char *name)
                          "SELECT " ENTRY_COLUMNS
                          ", body FROM ocean_entries WHERE flow = :flow AND shelf IN (:otts, :exceptions) "
                          "AND vessel IN :vessels AND body LIKE :pattern ORDER BY unindexed(shelf)",
-                         work->flow, PARAM(otts, (int)SHELF_OTTS), PARAM(exceptions, (int)SHELF_EXCEPTIONS),
+                         work->flow, PARAM(otts, (int)ENTRY_OTT), PARAM(exceptions, (int)ENTRY_EXCEPTIONS),
                          db_texts(&vessels), pattern);
     json_t *legs = json_array();
-    for (Entry entry; entry_next(&rows, &entry);) {
+    for (OceanEntry entry; entry_next(&rows, &entry);) {
         Str cells[N_LEG_CELLS];
         for (int64_t n; (n = next_legs(&entry.body, cells));)
             if (str_is(cells[owner], name))

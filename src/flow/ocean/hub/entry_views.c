@@ -1,27 +1,27 @@
 /* The heads of entries: counted, listed and one by one. */
-#include "flow/ocean/hub/report.h"
-#include "flow/ocean/hub/stored.h"
+#include "flow/ocean/hub/fact_store.h"
+#include "flow/ocean/hub/views.h"
 
 #include <inttypes.h>
 
 const char *const ott_standing_names[] = {"unplanned",  "no-call",        "over", "short",
                                           "as-planned", "nothing-loaded", NULL};
 
-bool entry_next(Rows *rows, Entry *out)
+bool entry_next(Rows *rows, OceanEntry *out)
 {
-    int shelf = 0;
-    bool found = rows_next(rows, &shelf, &out->key, &out->vessel, &out->visit, &out->time, &out->size,
+    int kind = 0;
+    bool found = rows_next(rows, &kind, &out->key, &out->vessel, &out->visit, &out->time, &out->size,
                            &out->standing, &out->head, &out->body);
-    out->shelf = (Shelf)shelf;
+    out->kind = (OceanEntryKind)kind;
     return found;
 }
 
-bool entry_fetch(Work *work, Shelf shelf, const char *key, Entry *out)
+bool entry_fetch(Work *work, OceanEntryKind kind, const char *key, OceanEntry *out)
 {
     Rows rows = db_query(work->tx,
                          "SELECT " ENTRY_COLUMNS ", body FROM ocean_entries "
-                         "WHERE flow = :flow AND shelf = :shelf AND key = :key",
-                         work->flow, (int)shelf, key);
+                         "WHERE flow = :flow AND shelf = :kind AND key = :key",
+                         work->flow, (int)kind, key);
     return entry_next(&rows, out);
 }
 
@@ -36,7 +36,7 @@ static const char *standing_name(int standing)
     return ott_standing_names[standing == SHORT_AND_OVER ? OVER : standing];
 }
 
-static json_t *ott_json(const Entry *entry)
+static json_t *ott_json(const OceanEntry *entry)
 {
     json_t *lines = json_array();
     Str cells[N_HEAD_CELLS], rest = entry->head;
@@ -58,7 +58,7 @@ static json_t *ott_json(const Entry *entry)
                      "time", json_seconds(entry->time), "lines", lines);
 }
 
-static json_t *group_json(const Entry *entry)
+static json_t *group_json(const OceanEntry *entry)
 {
     Str cells[N_GROUP_CELLS], rest = entry->head;
     table_next(&rest, cells, N_GROUP_CELLS);
@@ -68,7 +68,7 @@ static json_t *group_json(const Entry *entry)
                      json_seconds(entry->time), "moves", (json_int_t)entry->size);
 }
 
-static json_t *pin_json(const Entry *entry)
+static json_t *pin_json(const OceanEntry *entry)
 {
     Str cells[N_PINNED_CELLS], rest = entry->head;
     table_next(&rest, cells, N_PINNED_CELLS);
@@ -80,11 +80,11 @@ static json_t *pin_json(const Entry *entry)
                      "line", (json_int_t)cell_count(cells[PINNED_LINE]));
 }
 
-json_t *entry_json(const Entry *entry)
+json_t *entry_json(const OceanEntry *entry)
 {
-    if (entry->shelf == SHELF_PINS)
+    if (entry->kind == ENTRY_PIN)
         return pin_json(entry);
-    return entry->shelf == SHELF_OTTS ? ott_json(entry) : group_json(entry);
+    return entry->kind == ENTRY_OTT ? ott_json(entry) : group_json(entry);
 }
 
 json_t *ocean_summary(Work *work)
@@ -94,9 +94,9 @@ json_t *ocean_summary(Work *work)
     Rows rows = db_query(work->tx,
                          "SELECT shelf, standing, count(*), CAST(sum(size) AS BIGINT) FROM ocean_entries "
                          "WHERE flow = :flow AND shelf IN (:otts, :exceptions) GROUP BY shelf, standing",
-                         work->flow, PARAM(otts, (int)SHELF_OTTS), PARAM(exceptions, (int)SHELF_EXCEPTIONS));
-    for (int shelf = 0, standing = 0; rows_next(&rows, &shelf, &standing, &n, &size);) {
-        if (shelf == SHELF_OTTS) {
+                         work->flow, PARAM(otts, (int)ENTRY_OTT), PARAM(exceptions, (int)ENTRY_EXCEPTIONS));
+    for (int kind = 0, standing = 0; rows_next(&rows, &kind, &standing, &n, &size);) {
+        if (kind == ENTRY_OTT) {
             const char *name = standing_name(standing);
             json_object_set_new(otts, name, json_integer(json_number_at(otts, name) + n));
             both += standing == SHORT_AND_OVER ? n : 0;
@@ -105,7 +105,7 @@ json_t *ocean_summary(Work *work)
             json_object_set_new(exceptions, fault_codes[standing], json_integer(size));
         }
     }
-    Progress progress = progress_fetch(work);
+    OceanProgress progress = progress_fetch(work);
     return json_pack("{so sb sI so sI so}", "as_of", json_seconds(progress.as_of), "current",
                      progress.reviewed == progress.version && !progress.run, "loaded", (json_int_t)loaded,
                      "otts", otts, "short_and_over", (json_int_t)both, "exceptions", exceptions);
@@ -113,7 +113,7 @@ json_t *ocean_summary(Work *work)
 
 /* Each form names the one filter that has an index in a way that a planner can use. */
 #define ENTRIES(vessel, standing, id)                                                                        \
-    "SELECT " ENTRY_COLUMNS ", '' FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND " vessel      \
+    "SELECT " ENTRY_COLUMNS ", '' FROM ocean_entries WHERE flow = :flow AND shelf = :kind AND " vessel       \
     " AND " standing " AND " id                                                                              \
     " AND time >= :from AND (time, key) < (:until, :after) ORDER BY time DESC, key DESC LIMIT :n"
 #define ANY_VESSEL "(:vessel = '' OR vessel = :vessel)"
@@ -130,30 +130,30 @@ json_t *ocean_summary(Work *work)
                                                   "ORDER BY time DESC, key DESC LIMIT :n"
 
 /* Ids keep their case, but people type them without it. */
-static const char *id_meant(Work *work, Shelf shelf, const char *id)
+static const char *id_meant(Work *work, OceanEntryKind kind, const char *id)
 {
     bool as_typed = !*id || db_number(work->tx,
-                                      "SELECT 1 FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND "
+                                      "SELECT 1 FROM ocean_entries WHERE flow = :flow AND shelf = :kind AND "
                                       "key >= :id AND key < :past LIMIT 1",
-                                      work->flow, (int)shelf, id, PARAM(past, text_past(id, work->arena)));
+                                      work->flow, (int)kind, id, PARAM(past, text_past(id, work->arena)));
     return as_typed ? id : name_folded(str_of(id), work->arena);
 }
 
-json_t *entries_list(Work *work, Shelf shelf, const EntryFilter *filter, const Page *page)
+json_t *entries_list(Work *work, OceanEntryKind kind, const EntryFilter *filter, const Page *page)
 {
     const char *sql = *filter->id       ? ENTRIES(ANY_VESSEL, ANY_STANDING, "key >= :id AND key < :past")
                       : *filter->vessel ? ENTRIES("vessel = :vessel", ANY_STANDING, ANY_ID)
                       : filter->standing >= 0 ? OF_EITHER_STANDING
                                               : ENTRIES(ANY_VESSEL, ANY_STANDING, ANY_ID);
-    const char *after = strchr(page->after, '.'), *id = id_meant(work, shelf, filter->id);
-    bool is_off = shelf == SHELF_OTTS && (filter->standing == SHORT || filter->standing == OVER);
+    const char *after = strchr(page->after, '.'), *id = id_meant(work, kind, filter->id);
+    bool is_off = kind == ENTRY_OTT && (filter->standing == SHORT || filter->standing == OVER);
     int also = is_off ? SHORT_AND_OVER : -1;
-    Rows rows = db_query(work->tx, sql, work->flow, (int)shelf, filter->vessel, filter->standing, also, id,
+    Rows rows = db_query(work->tx, sql, work->flow, (int)kind, filter->vessel, filter->standing, also, id,
                          PARAM(past, text_past(id, work->arena)), filter->from,
                          PARAM(until, page_key(page, 0, filter->until)), PARAM(after, after ? after + 1 : ""),
                          PARAM(n, page_rows(page)));
     json_t *items = json_array();
-    Entry entry = {0};
+    OceanEntry entry = {0};
     for (int64_t n = 0; n < page->limit && entry_next(&rows, &entry); n++)
         json_array_append_new(items, entry_json(&entry));
     return json_pack("{so ss?}", "items", items, "next",

@@ -1,16 +1,16 @@
-#include "flow/ocean/hub/shelves.h"
+#include "flow/ocean/hub/entries.h"
 
 #include "base/parallel.h"
 
 typedef struct {
-    Entry entry; /* Only its shelf, key and digest, until it is known to change. */
+    OceanEntry entry; /* Only its kind, key and digest, until it is known to change. */
     bool seen;
-} Known;
+} StoredEntry;
 
 typedef struct {
-    GHashTable *const *known; /* By shelf. */
+    GHashTable *const *known; /* By kind. */
     Arena *arena;
-    Changes changes;
+    EntryChanges changes;
 } Worker;
 
 typedef struct {
@@ -18,22 +18,22 @@ typedef struct {
     Worker *workers;
 } Comparison;
 
-static void take_entry(void *user, const Entry *entry)
+static void take_entry(void *user, const OceanEntry *entry)
 {
     Worker *self = user;
-    Known *known = g_hash_table_lookup(self->known[entry->shelf], entry->key);
+    StoredEntry *known = g_hash_table_lookup(self->known[entry->kind], entry->key);
     if (known)
         known->seen = true;
     if (known && known->entry.digest == entry->digest)
         return;
-    Entry *copy = arena_make(self->arena, Entry, 1);
+    OceanEntry *copy = arena_make(self->arena, OceanEntry, 1);
     *copy = *entry;
     copy->key = arena_strdup(self->arena, entry->key);
     copy->vessel = arena_strdup(self->arena, entry->vessel);
     copy->visit = arena_strdup(self->arena, entry->visit);
     copy->head = arena_copy(self->arena, entry->head);
     copy->body = arena_copy(self->arena, entry->body);
-    list_add(self->arena, &self->changes, (Change){known ? &known->entry : NULL, copy});
+    list_add(self->arena, &self->changes, (EntryChange){known ? &known->entry : NULL, copy});
 }
 
 static void compare_vessel(void *user, size_t number, size_t worker)
@@ -43,41 +43,41 @@ static void compare_vessel(void *user, size_t number, size_t worker)
                  &self->workers[worker]);
 }
 
-static const Entry *either_side(const Change *change)
+static const OceanEntry *either_side(const EntryChange *change)
 {
     return change->after ? change->after : change->before;
 }
 
 static int by_key(const void *a, const void *b)
 {
-    const Entry *x = either_side(a), *y = either_side(b);
-    return x->shelf != y->shelf ? (int)x->shelf - (int)y->shelf : strcmp(x->key, y->key);
+    const OceanEntry *x = either_side(a), *y = either_side(b);
+    return x->kind != y->kind ? (int)x->kind - (int)y->kind : strcmp(x->key, y->key);
 }
 
-static void read_before(Work *work, Entry *entry)
+static void read_before(Work *work, OceanEntry *entry)
 {
-    if (entry->shelf != SHELF_OTTS && entry->shelf != SHELF_BASELINE)
+    if (entry->kind != ENTRY_OTT && entry->kind != ENTRY_BASELINE)
         return;
     Rows rows = db_query(
-        work->tx, "SELECT head, body FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND key = :key",
-        work->flow, (int)entry->shelf, entry->key);
+        work->tx, "SELECT head, body FROM ocean_entries WHERE flow = :flow AND shelf = :kind AND key = :key",
+        work->flow, (int)entry->kind, entry->key);
     rows_next(&rows, &entry->head, &entry->body);
 }
 
-Changes shelves_compare(Work *work, const Reconciliation *result, Arena *arena)
+EntryChanges entries_compare(Work *work, const Reconciliation *result, Arena *arena)
 {
     Arena *its_own = tx_swap_arena(work->tx, arena);
     Rows rows =
         db_query(work->tx, "SELECT shelf, key, digest FROM ocean_entries WHERE flow = :flow", work->flow);
-    Known *all = arena_make(arena, Known, rows.n);
-    GHashTable *known[N_SHELVES];
-    for (Shelf shelf = 0; shelf < N_SHELVES; shelf++)
-        known[shelf] = arena_table(arena);
-    for (Known *one = all; one < all + rows.n; one++) {
-        int shelf = 0;
-        rows_next(&rows, &shelf, &one->entry.key, &one->entry.digest);
-        one->entry.shelf = (Shelf)shelf;
-        g_hash_table_insert(known[shelf], (void *)one->entry.key, one);
+    StoredEntry *all = arena_make(arena, StoredEntry, rows.n);
+    GHashTable *known[N_ENTRY_KINDS];
+    for (OceanEntryKind kind = 0; kind < N_ENTRY_KINDS; kind++)
+        known[kind] = arena_table(arena);
+    for (StoredEntry *one = all; one < all + rows.n; one++) {
+        int kind = 0;
+        rows_next(&rows, &kind, &one->entry.key, &one->entry.digest);
+        one->entry.kind = (OceanEntryKind)kind;
+        g_hash_table_insert(known[kind], (void *)one->entry.key, one);
     }
 
     Comparison comparison = {result, arena_make(arena, Worker, parallel_width())};
@@ -86,37 +86,37 @@ Changes shelves_compare(Work *work, const Reconciliation *result, Arena *arena)
     parallel_for(result->world->vessels.n, compare_vessel, &comparison);
     pin_entries_make(result, take_entry, comparison.workers);
 
-    Changes changes = {0};
+    EntryChanges changes = {0};
     for (const Worker *worker = comparison.workers; worker < comparison.workers + parallel_width(); worker++)
         for (size_t i = 0; i < worker->changes.n; i++)
             list_add(arena, &changes, worker->changes.items[i]);
-    for (Known *one = all; one < all + rows.n; one++)
+    for (StoredEntry *one = all; one < all + rows.n; one++)
         if (!one->seen)
-            list_add(arena, &changes, (Change){&one->entry});
+            list_add(arena, &changes, (EntryChange){&one->entry});
     list_sort(&changes, by_key);
     for (size_t i = 0; i < changes.n; i++)
         if (changes.items[i].before)
-            read_before(work, (Entry *)changes.items[i].before);
+            read_before(work, (OceanEntry *)changes.items[i].before);
     tx_swap_arena(work->tx, its_own);
     return changes;
 }
 
-void change_save(Work *work, const Change *change)
+void entry_change_save(Work *work, const EntryChange *change)
 {
-    const Entry *entry = either_side(change);
+    const OceanEntry *entry = either_side(change);
     g_assert(entry);
     if (!change->after)
-        db_exec(work->tx, "DELETE FROM ocean_entries WHERE flow = :flow AND shelf = :shelf AND key = :key",
-                work->flow, (int)entry->shelf, entry->key);
+        db_exec(work->tx, "DELETE FROM ocean_entries WHERE flow = :flow AND shelf = :kind AND key = :key",
+                work->flow, (int)entry->kind, entry->key);
     else
         db_exec(
             work->tx,
-            "INSERT INTO ocean_entries VALUES (:flow, :shelf, :key, :digest, :vessel, :visit, :time, :size, "
+            "INSERT INTO ocean_entries VALUES (:flow, :kind, :key, :digest, :vessel, :visit, :time, :size, "
             ":standing, :head, :body) ON CONFLICT (flow, shelf, key) DO UPDATE SET digest = :digest, "
             "vessel = :vessel, visit = :visit, time = :time, size = :size, standing = :standing, "
             "head = :head, body = :body WHERE :replaces = 1",
-            work->flow, (int)entry->shelf, entry->key, entry->digest, entry->vessel, entry->visit,
-            entry->time, entry->size, (int)entry->standing, entry->head, entry->body,
+            work->flow, (int)entry->kind, entry->key, entry->digest, entry->vessel, entry->visit, entry->time,
+            entry->size, (int)entry->standing, entry->head, entry->body,
             PARAM(replaces, (int)(change->before != NULL)));
     if (change->history)
         db_exec(work->tx, "INSERT INTO ocean_history VALUES (:id, :flow, :ott, :now, :words)",

@@ -1,7 +1,7 @@
 /* Which vessels' entries may have a container or a delta. No index has each leg, since every run would pay
  * for it. Instead the engine's references lead to the stored facts, and those name the vessels. */
-#include "flow/ocean/hub/report.h"
-#include "flow/ocean/hub/stored.h"
+#include "flow/ocean/hub/fact_store.h"
+#include "flow/ocean/hub/views.h"
 
 const char *container_typed(const char *text, Arena *arena)
 {
@@ -24,7 +24,7 @@ static void add_aliased(Work *work, GHashTable *vessels)
 Strs vessels_that_had(Work *work, size_t owner, const char *name)
 {
     bool of_box = owner == LEG_CONTAINER;
-    Ints messages = stored_messages_about(work, str_of(name));
+    Ints messages = fact_store_messages_about(work, str_of(name));
     Rows rows = db_query(work->tx,
                          "SELECT body FROM ocean_facts WHERE message IN :messages AND unindexed_text(flow) = "
                          ":flow AND unindexed(kind) = :kind",

@@ -1,11 +1,11 @@
-/* The loads and jobs that one change concerns. Every write, the office's or a driver's, is made on a desk,
+/* The loads and jobs that one change concerns. Every write, the office's or a driver's, is made in a workset,
  * between a fetch and a save in one transaction. */
 #pragma once
 
 #include "base/fold.h"
 #include "flow/epod/rules/plan.h"
 
-typedef enum { PENDING = 'P', IN_PROGRESS = 'I', COMPLETE = 'C', CANCELLED = 'X' } Status;
+typedef enum { PENDING = 'P', IN_PROGRESS = 'I', COMPLETE = 'C', CANCELLED = 'X' } JobStatus;
 
 /* One attempt at a job. A job id has another when a failed job is planned again, or the id is used again. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     const char *load; /* Empty once it has been removed. It is kept even so, for its status and its stamps. */
     const char *day;  /* Its load's date, unless the load has gone on to another day since it was started. */
     bool struck;      /* It was an operator who removed it. */
-    Status status;
+    JobStatus status;
     const char *holder; /* Who locked it, while it is in progress. */
     int64_t locked;
     int64_t result; /* The one that gave it its status; 0 if the office did. */
@@ -34,7 +34,7 @@ typedef struct {
     /* As the store has it. `plan` is NULL for a new one. */
     struct {
         const Plan *plan;
-        Status status;
+        JobStatus status;
     } stored;
     bool dirty;
 } Job;
@@ -76,7 +76,7 @@ typedef struct {
 
     enum { CLAIM_STORED, CLAIM_RESTATED, CLAIM_MADE, CLAIM_DROPPED } state;
     Problems problems; /* For the case of one that has just been made. */
-} Claim;
+} PlanClaim;
 
 /* An alert's subject is one of these and an id. */
 #define ALERT_LOAD_BACK "load-back "
@@ -87,7 +87,7 @@ typedef struct {
 typedef struct {
     const char *subject;
     const char *text; /* NULL ends it. */
-} DeskAlert;
+} WorksetAlert;
 
 typedef LIST_OF(Job *) Jobs;
 
@@ -96,9 +96,9 @@ typedef struct {
     int64_t now;
     LIST_OF(Load *) loads;
     Jobs jobs;
-    LIST_OF(Claim *) claims;
-    LIST_OF(DeskAlert) alerts;
-} Desk;
+    LIST_OF(PlanClaim *) claims;
+    LIST_OF(WorksetAlert) alerts;
+} Workset;
 
 static inline bool job_is_open(const Job *job)
 {
@@ -121,27 +121,27 @@ static inline bool load_is_with(const Load *load, const char *driver)
     return !load->plan->deleted && names_equal(load->plan->values[LOAD_DRIVER], driver);
 }
 
-/* One that is not on the desk has never existed. */
-Load *desk_load(Desk *desk, const char *id);
+/* One that is not in the workset has never existed. */
+Load *workset_load(Workset *set, const char *id);
 
-/* That attempt, or for 0 the latest. NULL if it is not on the desk. */
-Job *desk_job(const Desk *desk, const char *id, int64_t attempt);
+/* That attempt, or for 0 the latest. NULL if it is not in the workset. */
+Job *workset_job(const Workset *set, const char *id, int64_t attempt);
 
 /* Those of the load's day, by sequence and then by id. Of two attempts at one job it gives the later. */
-Jobs desk_jobs_of(const Desk *desk, const Load *load);
+Jobs workset_jobs_of(const Workset *set, const Load *load);
 
 /* NULL if there is none. */
-Claim *desk_claim(const Desk *desk, const char *load, const char *job);
+PlanClaim *workset_claim(const Workset *set, const char *load, const char *job);
 
 /* With no text it ends the alert. */
-void desk_alert(Desk *desk, const char *kind, const char *id, const char *text);
-void desk_end_job_alerts(Desk *desk, Job *job);
-void desk_end_load_alerts(Desk *desk, Load *load);
+void workset_alert(Workset *set, const char *kind, const char *id, const char *text);
+void workset_end_job_alerts(Workset *set, Job *job);
+void workset_end_load_alerts(Workset *set, Load *load);
 
 /* The office. */
 
-/* Later than every stamp on the desk, even if the clock stands still or steps back. */
-int64_t desk_next_stamp(const Desk *desk);
+/* Later than every stamp in the workset, even if the clock stands still or steps back. */
+int64_t workset_next_stamp(const Workset *set);
 
 /* Notes a change that the driver's device has yet to fetch. */
 void load_stamp_for_office(Load *load, int64_t stamp);
@@ -149,16 +149,16 @@ void load_stamp_for_office(Load *load, int64_t stamp);
 void load_assign(Load *load, const char *driver);
 
 /* These override locks. `result` is the one whose outcome this is, or 0. */
-void desk_set_status(Desk *desk, Job *job, Status status, int64_t result);
-void desk_set_open_jobs(Desk *desk, Load *load, Status status);
+void workset_set_status(Workset *set, Job *job, JobStatus status, int64_t result);
+void workset_set_open_jobs(Workset *set, Load *load, JobStatus status);
 
 /* Releases every lock, and takes the driver off. */
-void desk_release_load(Desk *desk, Load *load, int64_t rank);
+void workset_release_load(Workset *set, Load *load, int64_t rank);
 
 /* A driver. */
 
 /* Does nothing to a job that is not pending. */
-void desk_lock(Desk *desk, Job *job, const char *driver);
+void workset_lock(Workset *set, Job *job, const char *driver);
 
 typedef enum { OUTCOME_COMPLETE = 'C', OUTCOME_FAILED = 'X', OUTCOME_UNFINISHED = 'U' } JobOutcome;
 
@@ -167,14 +167,14 @@ typedef struct {
     JobOutcome outcome;
     Job *job;         /* The attempt that the driver worked on; NULL if there is no such job. */
     const Plan *seen; /* That job as the driver had it; NULL if that is not known. */
-} Ending;
+} JobEnding;
 
 /* Ends the job if it can, and sets `ended` if it did. Returns why the office must look at it, or NULL.
  * Unfinished work only frees its driver's lock. */
-const char *desk_end(Desk *desk, const Ending *ending, bool *ended);
+const char *workset_end(Workset *set, const JobEnding *ending, bool *ended);
 
 /* "in progress" */
-const char *status_words(Status status);
+const char *status_words(JobStatus status);
 
 /* The same, and "failed" for one that a driver could not do. */
 const char *job_status_words(const Job *job);

@@ -1,43 +1,43 @@
-/* What the API says of the entries on the shelves. */
+/* What the API says of the entries. */
 #pragma once
 
-#include "flow/ocean/hub/shelves.h"
+#include "flow/ocean/hub/entries.h"
 #include "format/json/values.h"
 #include "http/route.h"
 #include "store/page.h"
 
-/* lists.c */
+/* entry_views.c */
 
 extern const char *const ott_standing_names[];
 
 typedef struct {
     const char *vessel, *id; /* Or empty. `id` is the start of a key. */
-    int standing;            /* For exceptions a Fault. -1 for any. */
+    int standing;            /* For exceptions a MoveFault. -1 for any. */
     int64_t from, until;
 } EntryFilter;
 
 json_t *ocean_summary(Work *work);
 
 /* OTTs, groups of exceptions or pins, latest first. */
-json_t *entries_list(Work *work, Shelf shelf, const EntryFilter *filter, const Page *page);
+json_t *entries_list(Work *work, OceanEntryKind kind, const EntryFilter *filter, const Page *page);
 
 json_t *history_list(Work *work, const char *ott, const Page *page);
 
-bool entry_fetch(Work *work, Shelf shelf, const char *key, Entry *out);
+bool entry_fetch(Work *work, OceanEntryKind kind, const char *key, OceanEntry *out);
 
 /* For a query that selects these, and then the body or ''. */
 #define ENTRY_COLUMNS "shelf, key, vessel, visit, time, size, standing, head"
-bool entry_next(Rows *rows, Entry *out);
+bool entry_next(Rows *rows, OceanEntry *out);
 
 /* An OTT with its lines, a group of exceptions, or a pin. */
-json_t *entry_json(const Entry *entry);
+json_t *entry_json(const OceanEntry *entry);
 
 /* explain.c */
 
 /* The OTT, with what else became of the boxes that each line might have had. */
-json_t *ott_explain(Work *work, const Entry *entry);
+json_t *ott_explain(Work *work, const OceanEntry *entry);
 
-/* passages.c */
+/* leg_views.c */
 
 static inline const Str *leg_end(const Str *leg, End end)
 {
@@ -63,12 +63,12 @@ int64_t leg_units(Work *work, const Str *leg);
 json_t *calls_list(Work *work, const char *vessel, int64_t from, int64_t until);
 
 /* Of an OTT or a group, which `type` narrows unless it is NULL. */
-json_t *legs_list(Work *work, const Entry *entry, const char *type, const Page *page);
+json_t *legs_list(Work *work, const OceanEntry *entry, const char *type, const Page *page);
 
 /* The legs whose cell `owner`, LEG_CONTAINER or LEG_DELTA, is `name`, with their exceptions. Latest first. */
 json_t *legs_of(Work *work, size_t owner, const char *name);
 
-/* sightings.c */
+/* vessel_lookup.c */
 
 /* A container's number as it is stored. */
 const char *container_typed(const char *text, Arena *arena);

@@ -11,37 +11,37 @@ typedef struct {
     int64_t seal;         /* Likewise. */
     int64_t run, written; /* Which run is part way, and how many of its entries are stored. */
     int upgraded;         /* 1 until a whole run has gone by this release's rules. */
-} Progress;
+} OceanProgress;
 
 /* Zeros for a flow that has had no facts. */
-Progress progress_fetch(Work *work);
-void progress_save(Work *work, const Progress *self);
+OceanProgress progress_fetch(Work *work);
+void progress_save(Work *work, const OceanProgress *self);
 
 /* A keyed fact replaces its like, unless that is from a later place. Returns the titles of those that it has
  * therefore left alone, and that say something else. */
-Strs stored_add(Work *work, Progress *progress, const Message *message, const Packs *packs);
+Strs fact_store_add(Work *work, OceanProgress *progress, const Message *message, const FactRowsList *packs);
 
-/* A Source's `stored`. */
+/* A FactSource's `stored`. */
 typedef struct {
     FactKind kind;
     int64_t arrival, serial, time;
     Str rows;
-    Source source;
-} Stored;
+    FactSource source;
+} StoredFacts;
 
-static inline const Stored *stored_of(const Move *move)
+static inline const StoredFacts *stored_of(const Move *move)
 {
     return move->goods->source->stored;
 }
 
 /* All of the flow's facts, in the order in which they came. */
-Ledger stored_ledger(Work *work, Arena *arena);
+Ledger fact_store_ledger(Work *work, Arena *arena);
 
 /* One container's moves, and the facts that tell which of them stand. */
-Ledger stored_ledger_of(Work *work, Str container);
+Ledger fact_store_ledger_of(Work *work, Str container);
 
 /* The messages, of any flow, that `find` knows by this name. */
-Ints stored_messages_about(Work *work, Str name);
+Ints fact_store_messages_about(Work *work, Str name);
 
 /* Those of the messages whose facts are still used, and so found. */
 Ints ocean_needs(Tx *tx, const Ints *messages);
