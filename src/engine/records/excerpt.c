@@ -1,5 +1,5 @@
 /* A context is words with a space after each: the form's, such as `utf8` and =DELIMITER:MARGIN in numbers,
- * then LINE:SHIFT for each stretch. */
+ * then LINE:SHIFT for each change of the shift. */
 #include "engine/records/excerpt.h"
 
 #include <inttypes.h>
@@ -96,7 +96,7 @@ ExcerptContext excerpt_context(const Message *message, Arena *arena)
         if (word.p[0] == '=')
             context.form.records = (RecordForm){(char)g_ascii_strtoll(word.p + 1, NULL, 10), (size_t)second};
         else
-            list_add(arena, &context.stretches, (Stretch){g_ascii_strtoll(word.p, NULL, 10), second});
+            list_add(arena, &context.shifts, (LineShift){g_ascii_strtoll(word.p, NULL, 10), second});
     }
     return context;
 }
@@ -117,14 +117,14 @@ void excerpt_adjust(const ExcerptContext *context, Reading *reading, Arena *aren
 int64_t excerpt_file_line(const ExcerptContext *context, int64_t body_line)
 {
     size_t low = 0;
-    for (size_t high = context->stretches.n; low < high;) {
+    for (size_t high = context->shifts.n; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (context->stretches.items[middle].line <= body_line)
+        if (context->shifts.items[middle].line <= body_line)
             low = middle + 1;
         else
             high = middle;
     }
-    return low > 0 ? body_line + context->stretches.items[low - 1].shift : body_line;
+    return low > 0 ? body_line + context->shifts.items[low - 1].shift : body_line;
 }
 
 void excerpt_place_problems(const ExcerptContext *context, Problems *problems, size_t first)

@@ -2,7 +2,7 @@
  * the file its lines stood, so that a problem names the line that the sender sees. */
 #pragma once
 
-#include "engine/flow.h"
+#include "engine/flow/message.h"
 #include "format/records/reading.h"
 
 typedef struct {
@@ -47,11 +47,11 @@ void excerpt_add_gathered(Excerpt *excerpt, const Gathering *gathering, size_t n
 typedef struct {
     int64_t line;  /* From this line of the body on, */
     int64_t shift; /* add this to get the file's. */
-} Stretch;
+} LineShift;
 
 typedef struct {
     ExcerptForm form;
-    LIST_OF(Stretch) stretches;
+    LIST_OF(LineShift) shifts;
 } ExcerptContext;
 
 /* An edit keeps only `utf8`, `own_types` and the form of JSON Lines: its lines are its own. */

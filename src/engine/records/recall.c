@@ -24,3 +24,10 @@ const Message *work_recall_file(Work *work, const char *key)
     kind->prepare(work->settings, message, work->arena);
     return message->problems.errors == 0 ? message : NULL;
 }
+
+Ints work_recall_edits(Work *work)
+{
+    Rows rows = db_query(
+        work->tx, "SELECT id FROM arrivals WHERE flow = :flow AND format = 'edit' ORDER BY id", work->flow);
+    return rows_numbers(rows, work->arena);
+}

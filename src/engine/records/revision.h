@@ -8,7 +8,7 @@
  * is much older than the one that last changed the record waits for a person. */
 #pragma once
 
-#include "engine/flow.h"
+#include "engine/flow/message.h"
 
 /* One field of a record. Whether a record exists, and what it belongs to, are fields too. */
 typedef struct {

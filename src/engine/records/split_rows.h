@@ -1,7 +1,7 @@
 /* A split for a sheet whose rows belong together by a key, wherever they stand. */
 #pragma once
 
-#include "engine/flow.h"
+#include "engine/flow/message.h"
 #include "format/records/reader/reader.h"
 
 typedef struct RowSplit RowSplit;

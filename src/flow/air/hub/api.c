@@ -152,7 +152,7 @@ static void submit(Request *request, ActKind kind, const char *const *members)
     for (; members && *members; members++)
         json_object_set(object, *members, json_object_get(given, *members));
     Problems problems = {.arena = arena};
-    if (act_read(&((const AirSettings *)request->flow->settings)->rules, kind, object, "", &problems))
+    if (act_read(&((const AirSettings *)flow_settings(request->flow))->rules, kind, object, "", &problems))
         request_submit_act(request, arena_printf(arena, "%s.json", air_acts[kind].action),
                            str_of(json_indented(object, arena)));
     else

@@ -1,6 +1,6 @@
 #include "flow/air/hub/case.h"
 
-#include "engine/records/excerpt.h"
+#include "engine/flow.h"
 #include "flow/air/rules/manifest.h"
 
 /* A manifest has no place for an entered weight's own unit, so the weight is given in the MAN's. */

@@ -20,7 +20,7 @@ static const Field SETTINGS[] = {
 static bool prune(Work *work, Pruning *pruning)
 {
     bool more = replaced_prune(work, pruning->before);
-    return refusals_prune(work) || more;
+    return refusals_prune(work, &pruning->place[0]) || more;
 }
 
 const FlowKind air_flow = {

@@ -1,5 +1,5 @@
 /* Applies messages, and of those the ones that bring houses' records. */
-#include "engine/records/revision.h"
+#include "engine/flow.h"
 #include "flow/air/hub/loading.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/revise.h"

@@ -168,7 +168,7 @@ static bool send_now(Work *work, Message *message, StoredMaster *master)
 
     outbox_send_again(work, master->number);
     masters_mark(work, master->number, 0);
-    if (!outbox_has_destination(work))
+    if (!work_has_destination(work))
         message->note = "Its FHLs go nowhere, since the flow has no `to`";
     else if (missing.n > 0)
         message->note =

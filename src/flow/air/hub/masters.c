@@ -1,6 +1,6 @@
 #include "flow/air/hub/masters.h"
 
-#include "engine/process/queue.h"
+#include "flow/air/hub/refusals.h"
 #include "flow/air/hub/schema.h"
 
 const char *const standing_names[] = {"incomplete", "stopped",     "rejected", "held",
@@ -176,16 +176,13 @@ static ListedMasters read_list(Rows rows, Arena *arena)
     return masters;
 }
 
-/* Masters that only the engine's tables show to be blocked: by a case, or by an FHL that was refused or
- * discarded. */
+/* Masters that only the engine knows to be blocked: by a case, or by an FHL that was refused or discarded.
+ * One that has a case may have no row yet, and then stands in the list by that case's id. */
 #define TROUBLED                                                                                             \
-    "SELECT r.master, c.id FROM (SELECT id FROM messages WHERE flow = :flow AND state = 'hospital'"          \
-    "  ORDER BY arrival DESC, id DESC LIMIT 2000) c CROSS JOIN air_refusals r WHERE r.message = c.id"        \
-    " UNION ALL SELECT substr(key, 1, 12), id FROM (SELECT key, id FROM deliveries WHERE flow = :flow"       \
-    "  AND state = 'hospital' AND subject IS NULL ORDER BY id DESC LIMIT 2000) d WHERE key IN"               \
-    "  (SELECT key FROM air_houses h WHERE h.flow = :flow AND h.key = d.key)"                                \
-    " UNION ALL SELECT h.master, d.delivery FROM discards d CROSS JOIN air_houses h WHERE d.flow = :flow"    \
-    "  AND h.flow = :flow AND h.key = d.key AND h.fhl_name = d.name AND h.cancelled = 0"
+    "SELECT master, message AS id FROM air_refusals WHERE message IN :cases"                                 \
+    " UNION ALL SELECT master, 0 FROM air_houses WHERE flow = :flow AND key IN :refused"                     \
+    " UNION ALL SELECT master, 0 FROM air_houses WHERE flow = :flow AND key IN :discarded"                   \
+    "  AND fhl_name IN :discarded_names AND cancelled = 0"
 
 #define LATEST(condition)                                                                                    \
     "SELECT master, CAST(latest AS TEXT) AS place FROM ("                                                    \
@@ -197,38 +194,51 @@ static ListedMasters read_list(Rows rows, Arena *arena)
 
 ListedMasters masters_latest(Work *work, bool only_blocked, const Page *page)
 {
-    return read_list(db_query(work->tx, only_blocked ? LATEST(IS_BLOCKED " AND") : LATEST(""), work->flow,
-                              PARAM(before, page_key(page, 0, INT64_MAX)), PARAM(n, page_rows(page))),
-                     work->arena);
+    enum { MOST_TROUBLES = 2000 };
+    Ints cases = work_latest_cases(work, MOST_TROUBLES);
+    UndeliveredList stopped = work_stopped_outputs(work, MOST_TROUBLES);
+    Strs refused = {0}, discarded = {0}, discarded_names = {0};
+    for (const Undelivered *fhl = stopped.items; fhl < stopped.items + stopped.n; fhl++) {
+        if (fhl->state == OUTPUT_REFUSED) {
+            list_add(work->arena, &refused, fhl->key);
+        } else {
+            list_add(work->arena, &discarded, fhl->key);
+            list_add(work->arena, &discarded_names, str_of(fhl->name));
+        }
+    }
+    Rows rows =
+        db_query(work->tx, only_blocked ? LATEST(IS_BLOCKED " AND") : LATEST(""), work->flow,
+                 PARAM(before, page_key(page, 0, INT64_MAX)), PARAM(n, page_rows(page)), db_ints(&cases),
+                 db_texts(&refused), db_texts(&discarded), db_texts(&discarded_names));
+    return read_list(rows, work->arena);
 }
-
-#define IS_IN_HOSPITAL "(SELECT state FROM messages WHERE id = r.message) = 'hospital'"
 
 ListedMasters masters_starting(Work *work, const char *start, const Page *page)
 {
     const char *from = strcmp(page->after, start) < 0 ? start : past_houses(str_of(page->after), work->arena);
-    return read_list(
-        db_query(
-            work->tx,
-            "SELECT master, master FROM (SELECT * FROM (SELECT master FROM air_masters WHERE flow = :flow"
-            " AND master >= :start AND master < :past ORDER BY master LIMIT :n) loaded"
-            " UNION SELECT * FROM (SELECT master FROM air_refusals r WHERE flow = :flow AND master >= :start"
-            " AND master < :past AND " IS_IN_HOSPITAL " ORDER BY master LIMIT 2000) refused) u"
-            " ORDER BY u.master LIMIT :n",
-            work->flow, PARAM(start, from), PARAM(past, past_houses(str_of(start), work->arena)),
-            PARAM(n, page_rows(page))),
-        work->arena);
+    KeyRange range = {.from = str_of(from), .past = str_of(past_houses(str_of(start), work->arena))};
+    Ints cases = refusals_cases_in(work, range);
+    Rows rows = db_query(
+        work->tx,
+        "SELECT master, master FROM (SELECT * FROM (SELECT master FROM air_masters WHERE flow = :flow"
+        " AND master >= :from AND master < :past ORDER BY master LIMIT :n) loaded"
+        " UNION SELECT master FROM air_refusals WHERE message IN :cases AND master >= :from"
+        " AND master < :past) u ORDER BY u.master LIMIT :n",
+        work->flow, range.from, range.past, db_ints(&cases), PARAM(n, page_rows(page)));
+    return read_list(rows, work->arena);
 }
 
 Ints masters_cases(Work *work, Str master)
 {
-    return rows_numbers(
-        db_query(
-            work->tx,
-            "SELECT * FROM (SELECT id FROM messages WHERE flow = :flow AND key >= :master AND key < :past"
-            " AND " IS_STUCK " ORDER BY key, arrival, id LIMIT 50) keyed"
-            " UNION SELECT * FROM (SELECT message FROM air_refusals r WHERE flow = :flow"
-            " AND master = :master AND " IS_IN_HOSPITAL " LIMIT 50) named ORDER BY 1 LIMIT 50",
-            work->flow, master, PARAM(past, past_houses(master, work->arena))),
-        work->arena);
+    enum { MOST = 50 };
+    KeyRange range = master_key_range(master, work->arena);
+    Ints all = refusals_cases_in(work, range), first = {0};
+    CaseSummaries keyed = work_cases_in(work, range, MOST);
+    for (size_t i = 0; i < keyed.n; i++)
+        list_add(work->arena, &all, keyed.items[i].id);
+    ints_sort(&all);
+    for (size_t i = 0; i < all.n && first.n < MOST; i++)
+        if (i == 0 || all.items[i] != all.items[i - 1])
+            list_add(work->arena, &first, all.items[i]);
+    return first;
 }

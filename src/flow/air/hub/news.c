@@ -1,6 +1,6 @@
 #include "flow/air/hub/news.h"
 
-#include "engine/records/excerpt.h"
+#include "engine/flow.h"
 #include "flow/air/hub/hub.h"
 
 static const ProblemDef NOT_ALLOWED = {

@@ -1,14 +1,5 @@
 #include "flow/air/hub/outbox.h"
 
-#include "config/config.h"
-#include "engine/deliver/backlog.h"
-#include "engine/deliver/delivery.h"
-
-bool outbox_has_destination(const Work *work)
-{
-    return work->owner->endpoints[ROLE_TO].n > 0;
-}
-
 void outbox_fill(Work *work, StoredHouses *houses)
 {
     Strs keys = {0};
@@ -29,26 +20,9 @@ void outbox_fill(Work *work, StoredHouses *houses)
     }
 }
 
-#define OF_MASTER " AND key >= :master AND key < :past"
-
-static Strs open_keys(Work *work, Str master)
-{
-    Ints endpoints = {0};
-    const Endpoints *to = &work->owner->endpoints[ROLE_TO];
-    for (size_t i = 0; i < to->n; i++)
-        list_add(work->arena, &endpoints, to->items[i]->id);
-    Rows rows =
-        db_query(work->tx,
-                 "SELECT key FROM (SELECT key FROM deliveries WHERE endpoint IN :endpoints" OF_MASTER
-                 " AND " IS_OPEN " ORDER BY endpoint, key LIMIT 10000) d"
-                 " UNION SELECT key FROM discards WHERE flow = :flow" OF_MASTER,
-                 db_ints(&endpoints), master, PARAM(past, past_houses(master, work->arena)), work->flow);
-    return rows_texts(rows, work->arena);
-}
-
 StoredHouses outbox_houses(Work *work, Str master)
 {
-    Strs keys = open_keys(work, master);
+    Strs keys = work_undelivered_keys(work, master_key_range(master, work->arena));
     StoredHouses houses = stored_by_keys(work, &keys);
     outbox_fill(work, &houses);
     return houses;
@@ -71,5 +45,5 @@ void outbox_send_again(Work *work, Str master)
     UndeliveredList list = work_undelivered(work, &keys);
     for (const Undelivered *one = list.items; one < list.items + list.n; one++)
         if (one->state == OUTPUT_REFUSED)
-            backlog_retry(work->tx, one->delivery);
+            work_retry_delivery(work, one->delivery);
 }

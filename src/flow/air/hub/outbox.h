@@ -4,9 +4,6 @@
 
 #include "flow/air/hub/stored.h"
 
-/* Whether the flow has a `to`. Without one its FHLs are written and go nowhere. */
-bool outbox_has_destination(const Work *work);
-
 /* Sets `undelivered` of each. An FHL that waits behind a refused one is given that one's entry. */
 void outbox_fill(Work *work, StoredHouses *houses);
 

@@ -41,7 +41,7 @@ static const char *remark_on_route(const House *house, Arena *arena)
 /* Whether the last FHL that was queued still stands for the house, whose FHL would now be `fhl`. */
 static bool is_sent(const Review *review, const StoredHouse *stored, Str fhl)
 {
-    if (stored->renew || (stored->fhl.unsent && outbox_has_destination(review->work)))
+    if (stored->renew || (stored->fhl.unsent && work_has_destination(review->work)))
         return false;
     if (str_equal(fhl, stored->fhl.body))
         return true;
@@ -107,7 +107,7 @@ static Standing standing_after(const Review *review, const Change *change)
         after.reply = plan_keeps_reply(change->stored, change->fhl) ? after.reply : (StoredReply){0};
         after.renew = false;
         after.fhl.body = change->fhl;
-        after.fhl.unsent = !outbox_has_destination(review->work);
+        after.fhl.unsent = !work_has_destination(review->work);
     }
     return house_standing(&after, review->rules->required);
 }

@@ -12,7 +12,7 @@ static void send_fhl(Work *work, const Change *change)
     QueuedFhl fhl = {.body = change->fhl,
                      .name = arena_printf(work->arena, "%s_%s.fhl", work_sequence(work), key->text),
                      .time = work->now,
-                     .unsent = !outbox_has_destination(work)};
+                     .unsent = !work_has_destination(work)};
     work_send(work, &(Output){str_of(key->text), fhl.name, fhl.body, stored->message});
     if (stored->fhl.body.n > 0)
         replaced_add(work, stored);

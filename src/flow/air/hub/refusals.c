@@ -1,11 +1,38 @@
 #include "flow/air/hub/refusals.h"
 
-#include "engine/records/revision.h"
+#include "engine/flow.h"
 #include "flow/air/hub/hub.h"
 #include "flow/air/hub/masters.h"
 #include "flow/air/hub/news.h"
 
-#define STANDS "(SELECT state FROM messages WHERE id = r.message) IN ('hospital', 'waiting')"
+/* Those of a query's messages that are cases; with `or_retried`, also those that have yet to run again. */
+static Ints cases_among(Work *work, Rows rows, bool or_retried)
+{
+    Ints ids = rows_numbers(rows, work->arena), cases = {0};
+    StoredMessages messages = messages_fetch(work->tx, &ids);
+    for (const StoredMessage *one = messages.items; one < messages.items + messages.n; one++)
+        if (one->state == MESSAGE_HOSPITAL || (or_retried && one->state == MESSAGE_WAITING))
+            list_add(work->arena, &cases, one->id);
+    return cases;
+}
+
+/* The messages whose rows count for these masters. */
+static Ints standing_for(Work *work, const Strs *masters)
+{
+    Rows rows = db_query(
+        work->tx, "SELECT DISTINCT message FROM air_refusals WHERE flow = :flow AND master IN :masters",
+        work->flow, db_texts(masters));
+    return cases_among(work, rows, true);
+}
+
+Ints refusals_cases_in(Work *work, KeyRange masters)
+{
+    Rows rows = db_query(
+        work->tx,
+        "SELECT DISTINCT message FROM air_refusals WHERE flow = :flow AND master >= :from AND master < :past",
+        work->flow, masters.from, masters.past);
+    return cases_among(work, rows, false);
+}
 
 /* Has the job look at the masters for which these refusals matter. Of a house that is stored it tells nothing
  * new. */
@@ -104,10 +131,11 @@ void refusals_note(Work *work, Message *const *messages, size_t n)
 
 RefusedNumbers *refusals_of_masters(Work *work, const Strs *masters)
 {
+    Ints standing = standing_for(work, masters);
     Rows rows = db_query(work->tx,
-                         "SELECT DISTINCT master, house FROM air_refusals r WHERE flow = :flow"
-                         " AND master IN :masters AND " STANDS " ORDER BY master, house",
-                         work->flow, db_texts(masters));
+                         "SELECT DISTINCT master, house FROM air_refusals WHERE message IN :standing"
+                         " AND unindexed_text(master) IN :masters ORDER BY master, house",
+                         db_ints(&standing), db_texts(masters));
     Refusals refusals = {0};
     for (Refusal row; rows_next(&rows, &row.master, &row.number);)
         list_add(work->arena, &refusals, row);
@@ -116,30 +144,41 @@ RefusedNumbers *refusals_of_masters(Work *work, const Strs *masters)
 
 bool refusals_have(Work *work, const HouseKey *key)
 {
-    return db_number(work->tx,
-                     "SELECT message FROM air_refusals r WHERE flow = :flow AND master = :master"
-                     " AND master || '_' || house = :key AND " STANDS " LIMIT 1",
-                     work->flow, PARAM(master, key_master(key)), PARAM(key, str_of(key->text)));
+    Rows rows = db_query(work->tx,
+                         "SELECT message FROM air_refusals WHERE flow = :flow AND master = :master"
+                         " AND master || '_' || house = :key",
+                         work->flow, PARAM(master, key_master(key)), PARAM(key, str_of(key->text)));
+    return cases_among(work, rows, true).n > 0;
 }
 
 int64_t refusals_count(Work *work, Str master)
 {
+    Ints standing = standing_for(work, &(Strs){&master, 1});
+    if (standing.n == 0)
+        return 0;
     return db_number(
         work->tx,
-        "SELECT COUNT(DISTINCT house) FROM air_refusals r WHERE flow = :flow AND master = :master"
-        " AND " STANDS " AND COALESCE((SELECT cancelled FROM air_houses h WHERE h.flow = :flow"
+        "SELECT COUNT(DISTINCT house) FROM air_refusals r WHERE message IN :standing"
+        " AND master = :master AND COALESCE((SELECT cancelled FROM air_houses h WHERE h.flow = :flow"
         " AND h.key = r.master || '_' || r.house), 0) = 0",
-        work->flow, master);
+        db_ints(&standing), work->flow, master);
 }
 
-bool refusals_prune(Work *work)
+bool refusals_prune(Work *work, int64_t *after)
 {
     enum { AT_A_TIME = 500 };
-    Rows rows =
-        db_query(work->tx,
-                 "DELETE FROM air_refusals WHERE message IN (SELECT message FROM air_refusals r"
-                 " WHERE flow = :flow AND NOT EXISTS (SELECT 1 FROM messages WHERE id = r.message) LIMIT :n)"
-                 " RETURNING message",
-                 work->flow, PARAM(n, AT_A_TIME));
-    return rows.n >= AT_A_TIME;
+    Rows rows = db_query(work->tx,
+                         "SELECT DISTINCT message FROM air_refusals WHERE message > :after"
+                         " AND unindexed_text(flow) = :flow ORDER BY message LIMIT :n",
+                         PARAM(after, *after), work->flow, PARAM(n, AT_A_TIME));
+    Ints ids = rows_numbers(rows, work->arena), kept = {0};
+    if (ids.n == 0)
+        return false;
+    StoredMessages messages = messages_fetch(work->tx, &ids);
+    for (size_t i = 0; i < messages.n; i++)
+        list_add(work->arena, &kept, messages.items[i].id);
+    db_exec(work->tx, "DELETE FROM air_refusals WHERE message IN :ids AND message NOT IN :kept",
+            db_ints(&ids), db_ints(&kept));
+    *after = ids.items[ids.n - 1];
+    return ids.n == AT_A_TIME;
 }

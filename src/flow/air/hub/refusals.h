@@ -19,5 +19,9 @@ bool refusals_have(Work *work, const HouseKey *key);
 /* How many of a master's houses have cases, less those that are cancelled. */
 int64_t refusals_count(Work *work, Str master);
 
-/* Removes some whose messages are gone. Returns whether there may be more. */
-bool refusals_prune(Work *work);
+/* The cases that keep out houses of these masters, in the order of their ids. */
+Ints refusals_cases_in(Work *work, KeyRange masters);
+
+/* Removes some whose messages are gone, from the message `after` on, which it moves along. Returns whether
+ * there may be more. */
+bool refusals_prune(Work *work, int64_t *after);

@@ -1,6 +1,6 @@
 #include "flow/air/hub/revise.h"
 
-#include "engine/records/revision.h"
+#include "engine/flow.h"
 #include "flow/air/rules/master.h"
 
 typedef struct {

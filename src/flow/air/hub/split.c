@@ -1,7 +1,7 @@
 /* Cuts a file into messages. Nothing is judged here: prepare reads each message again, and reports then. */
 #include "flow/air/hub/hub.h"
 
-#include "engine/records/excerpt.h"
+#include "engine/flow.h"
 #include "flow/air/rules/imp_file.h"
 #include "flow/air/rules/manifest.h"
 #include "flow/air/rules/stray.h"

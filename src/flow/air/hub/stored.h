@@ -1,7 +1,7 @@
 /* Houses in the store. */
 #pragma once
 
-#include "engine/deliver/undelivered.h"
+#include "engine/flow.h"
 #include "flow/air/rules/house.h"
 #include "store/page.h"
 
@@ -9,6 +9,12 @@
 static inline const char *past_houses(Str master, Arena *arena)
 {
     return arena_printf(arena, "%.*s`", STR_ARG(master));
+}
+
+/* A master's own key and its houses'. */
+static inline KeyRange master_key_range(Str master, Arena *arena)
+{
+    return (KeyRange){.from = master, .past = str_of(past_houses(master, arena))};
 }
 
 typedef struct {

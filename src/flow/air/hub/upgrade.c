@@ -1,7 +1,7 @@
 #include "flow/air/hub/upgrade.h"
 
 #include "base/clock.h"
-#include "engine/records/revision.h"
+#include "engine/flow.h"
 #include "flow/air/rules/figures.h"
 
 #define RECENT (3 * G_TIME_SPAN_DAY)

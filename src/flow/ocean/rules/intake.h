@@ -1,7 +1,7 @@
 /* Tells what a file is by its content, and presents it as sheets. */
 #pragma once
 
-#include "engine/records/excerpt.h"
+#include "engine/flow.h"
 #include "flow/ocean/rules/rules.h"
 #include "format/records/reader/reader.h"
 

@@ -53,7 +53,7 @@ static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Pro
     for (size_t i = 0; i < read.slices.n && !read.refused; i++) {
         FactBatch *batch = ((const BatchFiller *)read.slices.items[i].state)->batch;
         batch->source->shift = read.slices.items[i].shift;
-        if (sheet->lines.stretches.n > 0)
+        if (sheet->lines.shifts.n > 0)
             place_in_file(batch, &sheet->lines);
         list_add(arena, ledger, batch);
     }

@@ -1,7 +1,6 @@
 #include "flow/trips/hub/alerts.h"
 
-#include "engine/records/revision.h"
-#include "engine/records/split_rows.h"
+#include "engine/flow.h"
 #include "flow/trips/hub/describe.h"
 #include "flow/trips/rules/sheet.h"
 

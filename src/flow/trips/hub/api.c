@@ -1,6 +1,5 @@
 /* The API of a trips flow. A change is checked here, and then goes the way of any other arrival. */
-#include "engine/intake/arrival.h"
-#include "engine/process/queue.h"
+#include "engine/flow.h"
 #include "flow/trips/hub/condition.h"
 #include "flow/trips/hub/describe.h"
 #include "flow/trips/hub/list.h"
@@ -24,7 +23,7 @@ static const char *const addressed[] = {"schedule", "trip_id", "oms_ref"};
 static void admit(Request *request)
 {
     if (request_admit_flow(request, &trips_flow))
-        request->max_body = ((const TripSettings *)request->flow->settings)->rules.reading.max_record;
+        request->max_body = ((const TripSettings *)flow_settings(request->flow))->rules.reading.max_record;
 }
 
 static void refuse_unknown_trip(Request *request)
@@ -120,11 +119,11 @@ static void check_subject(Tx *tx, Request *request)
     Incoming incoming = request_incoming(request, NULL);
     Headers conditions = request_conditions(request);
     bool makes_trip = change->kind == CHANGE_TRIP || change->kind == CHANGE_HEADING;
-    if ((makes_trip && conditions.n == 0) || queue_head(tx, request->flow, 1).n > 0 ||
+    Work work = flow_work(request->flow, tx);
+    if ((makes_trip && conditions.n == 0) || work_has_waiting(&work) ||
         arrival_key_came_before(tx, &incoming))
         return;
 
-    Work work = flow_work(request->flow, tx);
     Board board = board_new(work.arena);
     stored_load_subjects(&work, &board, &change, 1);
     const Trip *trip = board_trip(&board, change->trip);
@@ -168,7 +167,7 @@ static void submit(Request *request, json_t *object)
     if (!object || !add_address(request, object))
         return;
     Str body = str_of(json_indented(object, request->arena));
-    const TripRules *rules = &((const TripSettings *)request->flow->settings)->rules;
+    const TripRules *rules = &((const TripSettings *)flow_settings(request->flow))->rules;
     Problems problems = {.arena = request->arena};
     Change *change = request->state = change_from_json(rules, body, "", &problems);
     if (change->refused) {

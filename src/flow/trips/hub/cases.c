@@ -1,6 +1,6 @@
 #include "flow/trips/hub/cases.h"
 
-#include "engine/records/excerpt.h"
+#include "engine/flow.h"
 #include "flow/trips/rules/json.h"
 #include "format/json/values.h"
 
@@ -26,13 +26,13 @@ const bool *cases_recognise(Work *work, Message *const *messages, size_t n)
     for (size_t i = 0; i < n; i++)
         if (message_is_json(messages[i]))
             list_add(work->arena, &ids, messages[i]->id);
-    if (ids.n == 0)
-        return is_ours;
 
-    Rows rows = db_query(work->tx, "SELECT id FROM messages WHERE id IN :ids AND by_job = 1", db_ints(&ids));
-    for (int64_t id; rows_next(&rows, &id);) {
+    StoredMessages stored = messages_fetch(work->tx, &ids);
+    for (const StoredMessage *one = stored.items; one < stored.items + stored.n; one++) {
+        if (!one->by_job)
+            continue;
         size_t i = 0;
-        while (messages[i]->id != id)
+        while (messages[i]->id != one->id)
             i++;
         messages[i]->format = FORMAT_EDIT;
         is_ours[i] = true;

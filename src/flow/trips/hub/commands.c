@@ -95,7 +95,7 @@ static ExitStatus resend(const Call *call, GError **error)
         say("No trip that the warehouse needs has yet to leave.");
     else
         say("Queued %zu trip%s. %s", trips.n, plural((int64_t)trips.n),
-            ((const TripSettings *)flow->settings)->enabled
+            ((const TripSettings *)flow_settings(flow))->enabled
                 ? "A running `serve`, or the next `run`, makes the file."
                 : "The file is made once the flow is `enabled` again.");
     return EXIT_FINE;

@@ -1,5 +1,5 @@
 /* The write path: every change to a trip, from a sheet, the API or the hospital, is applied here. */
-#include "engine/records/revision.h"
+#include "engine/flow.h"
 #include "flow/trips/hub/alerts.h"
 #include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/condition.h"

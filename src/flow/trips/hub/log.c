@@ -1,19 +1,18 @@
 #include "flow/trips/hub/log.h"
 
-#include "engine/deliver/undelivered.h"
+#include "engine/flow.h"
 #include "flow/trips/hub/records.h"
 #include "format/json/values.h"
 
 const char *const record_status_names[] = {"NEW", "PROCESSING", "SUCCESS", "FAILURE", "any", NULL};
 
+#define R_IS_IN_FILE IS_IN_FILE("r")
 #define SELECT_RECORDS(condition)                                                                            \
     "SELECT r.id, r.round, r.outcome, r.trimmed, r.created, r.cause, r.trip, t.schedule, t.trip_id, "        \
-    "f.name, f.queued, "                                                                                     \
-    "f.delivery, (SELECT state FROM deliveries d WHERE d.id = f.delivery) AS state "                         \
-    "FROM trip_records r LEFT JOIN trips t ON t.flow = r.flow AND t.key = r.trip "                           \
-    "LEFT JOIN trip_files f ON f.flow = r.flow AND f.round = r.round AND " IS_IN_FILE(                       \
-        "r") " "                                                                                             \
-             "WHERE r.flow = :flow AND " condition
+    "f.name, f.queued, f.delivery FROM trip_records r LEFT JOIN trips t ON t.flow = r.flow AND t.key = "     \
+    "r.trip "                                                                                                \
+    "LEFT JOIN trip_files f ON f.flow = r.flow AND f.round = r.round AND " R_IS_IN_FILE                      \
+    " WHERE r.flow = :flow AND " condition
 
 #define LATEST_FIRST " AND (r.round, r.id) < (:before, :id) ORDER BY r.round DESC, r.id DESC LIMIT :n"
 
@@ -134,14 +133,23 @@ json_t *records_list(Work *work, const RecordFilter *filter)
     Progress progress = read_progress(work);
     Rows rows = select_records(work, filter, &progress);
     LIST_OF(json_t *) latest = {0};
-    for (RecordRow row; (int64_t)latest.n < filter->limit &&
-                        rows_next(&rows, &row.id, &row.round, &row.outcome, &row.trimmed, &row.created,
-                                  &row.cause, &row.trip, &row.schedule, &row.trip_id, &row.file, &row.queued,
-                                  &row.delivery, &row.delivery_state);) {
+    int64_t looked_up = 0;
+    const char *delivery_state = NULL;
+    for (RecordRow row;
+         (int64_t)latest.n < filter->limit &&
+         rows_next(&rows, &row.id, &row.round, &row.outcome, &row.trimmed, &row.created, &row.cause,
+                   &row.trip, &row.schedule, &row.trip_id, &row.file, &row.queued, &row.delivery);) {
         row.undelivered = row.file ? g_hash_table_lookup(progress.undelivered, row.file) : NULL;
         RecordStatus status = status_of(&row, progress.rounds);
-        if (filter->status == RECORD_ANY || filter->status == status)
-            list_add(work->arena, &latest, record_to_json(work, &row, status));
+        if (filter->status != RECORD_ANY && filter->status != status)
+            continue;
+        /* A file's records come together, so one look serves them all. */
+        if (row.delivery && row.delivery != looked_up) {
+            looked_up = row.delivery;
+            delivery_state = work_delivery_state(work, row.delivery);
+        }
+        row.delivery_state = row.delivery ? delivery_state : NULL;
+        list_add(work->arena, &latest, record_to_json(work, &row, status));
     }
     json_t *list = json_array();
     while (latest.n > 0)

@@ -17,15 +17,13 @@ Ints trips_needs(Tx *tx, const Ints *messages)
                                         "UNION ALL SELECT message FROM trip_entries WHERE message IN :ids",
                                         PARAM(ids, db_ints(messages))),
                                arena);
-    Rows rows = db_query(tx, "SELECT id, arrival, flow, key FROM messages WHERE id IN :ids",
-                         PARAM(ids, db_ints(messages)));
-    Str flow, key;
-    for (int64_t id, arrival; rows_next(&rows, &id, &arrival, &flow, &key);)
+    StoredMessages old = messages_fetch(tx, messages);
+    for (const StoredMessage *one = old.items; one < old.items + old.n; one++)
         if (db_number(tx,
                       "SELECT 1 FROM trip_orders WHERE flow = :flow AND trip = :trip AND arrival = :arrival "
                       "LIMIT 1",
-                      flow, PARAM(trip, trip_key_in(key, arena)), arrival))
-            list_add(arena, &needed, id);
+                      one->flow, PARAM(trip, trip_key_in(one->key, arena)), one->arrival))
+            list_add(arena, &needed, one->id);
     return needed;
 }
 

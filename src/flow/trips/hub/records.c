@@ -1,6 +1,6 @@
 #include "flow/trips/hub/records.h"
 
-#include "engine/trace/audit.h"
+#include "engine/flow.h"
 
 enum { TRIPS_A_COMMIT = 2000 };
 

@@ -1,8 +1,7 @@
 /* From a file to messages, one for each trip, and from a message to its change. */
 #include "flow/trips/hub/hub.h"
 
-#include "engine/records/excerpt.h"
-#include "engine/records/split_rows.h"
+#include "engine/flow.h"
 #include "flow/trips/rules/json.h"
 #include "flow/trips/rules/sheet.h"
 

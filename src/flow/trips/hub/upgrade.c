@@ -1,6 +1,6 @@
 #include "flow/trips/hub/upgrade.h"
 
-#include "engine/records/recall.h"
+#include "engine/flow.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/rules/claims.h"
 
@@ -127,22 +127,23 @@ static void forget_overwritten(Work *work)
 
 /* What files last said of the trips that operators have changed */
 
-#define EDITS "(SELECT id FROM arrivals WHERE flow = :flow AND format = 'edit')"
-
-static bool is_edit(Work *work, int64_t arrival)
+static bool is_among(const Ints *edits, int64_t arrival)
 {
-    return db_number(work->tx, "SELECT 1 FROM arrivals WHERE id = :id AND format = 'edit'",
-                     PARAM(id, arrival));
+    for (size_t i = 0; i < edits->n; i++)
+        if (edits->items[i] == arrival)
+            return true;
+    return false;
 }
 
-static void recall_orders(Work *work, Board *board, Trip *trip, const Change *filed, int64_t rank)
+static void recall_orders(Work *work, const Ints *edits, Board *board, Trip *trip, const Change *filed,
+                          int64_t rank)
 {
-    bool is_replaced = is_edit(work, trip->rank);
+    bool is_replaced = is_among(edits, trip->rank);
     for (size_t i = 0; i < filed->orders.n; i++) {
         Placing *placing = board_placing_in(board, filed, filed->orders.items[i].oms_ref);
         PlacingState state = placing->now;
         bool is_dropped = is_replaced && state.rank == rank;
-        if (!*state.order.oms_ref || state.filed_on || !(is_dropped || is_edit(work, state.rank)))
+        if (!*state.order.oms_ref || state.filed_on || !(is_dropped || is_among(edits, state.rank)))
             continue;
         state.filed = filed->orders.items[i];
         state.filed_on = trip;
@@ -152,7 +153,7 @@ static void recall_orders(Work *work, Board *board, Trip *trip, const Change *fi
     }
 }
 
-static void recall_trip(Work *work, const char *key)
+static void recall_trip(Work *work, const Ints *edits, const char *key)
 {
     const Message *file = work_recall_file(work, key);
     const Change *filed = file ? file->value : NULL;
@@ -163,8 +164,8 @@ static void recall_trip(Work *work, const char *key)
     if (!trip)
         return;
     if (filed)
-        recall_orders(work, &board, trip, filed, file->arrival);
-    if (!is_edit(work, trip->heading_rank))
+        recall_orders(work, edits, &board, trip, filed, file->arrival);
+    if (!is_among(edits, trip->heading_rank))
         return;
     trip->filed = row_blank();
     if (filed) {
@@ -176,24 +177,26 @@ static void recall_trip(Work *work, const char *key)
 
 static void recall_files(Work *work)
 {
+    Ints edits = work_recall_edits(work);
+
     /* An order that an operator last set is the operator's own, unless some trip's last file proves to name
      * it. */
     GString *blank = arena_string(work->arena);
     TripRow row = row_blank();
     row_pack(&row, PART_ORDER, blank);
     db_exec(work->tx,
-            "UPDATE trip_orders SET filed = :blank, filed_on = '' WHERE flow = :flow AND arrival IN " EDITS,
-            PARAM(blank, (const char *)blank->str), work->flow);
+            "UPDATE trip_orders SET filed = :blank, filed_on = '' WHERE flow = :flow AND arrival IN :edits",
+            PARAM(blank, (const char *)blank->str), work->flow, db_ints(&edits));
 
     /* Latest first, so that an order is filed on the last trip that named it. */
     Rows rows = db_query(
         work->tx,
         "SELECT key FROM trips WHERE flow = :flow "
-        "AND (touched_by IN " EDITS " OR headed_by IN " EDITS " OR key IN "
+        "AND (touched_by IN :edits OR headed_by IN :edits OR key IN "
         "(SELECT trip FROM trip_orders WHERE flow = :flow AND filed IS NOT NULL)) ORDER BY arrival DESC",
-        work->flow);
+        work->flow, db_ints(&edits));
     for (const char *key; rows_next(&rows, &key);)
-        recall_trip(work, key);
+        recall_trip(work, &edits, key);
 }
 
 void upgrade_inherited(Work *work)

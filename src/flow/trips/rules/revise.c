@@ -1,7 +1,7 @@
 /* A change is first drafted, which alters nothing, and then made, unless the draft shows it to be too old. */
 #include "flow/trips/rules/revise.h"
 
-#include "engine/records/revision.h"
+#include "engine/flow.h"
 
 static const ProblemDef ON_TWO_TRIPS = {"order-on-two-trips", "Name it on one trip only.", .warning = true};
 static const ProblemDef PLACED_SINCE = {"order-placed-since", .warning = true};

@@ -1,7 +1,7 @@
 /* Sheets of trips. */
 #pragma once
 
-#include "engine/records/excerpt.h"
+#include "engine/flow.h"
 #include "flow/trips/rules/rules.h"
 
 typedef LIST_OF(Change *) Changes;
