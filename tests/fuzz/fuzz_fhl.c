@@ -36,7 +36,7 @@ void fuzz_try(const void *prepared, Str bytes, Arena *arena)
     const AirRules *rules = prepared;
     Intake *intake = intake_new(rules, INTAKE_KEEP, arena, &problems);
     intake_read(intake, input, NULL);
-    Tally tally = intake_tally(intake);
+    IntakeTally tally = intake_tally(intake);
     Houses houses = intake_houses(intake);
     problems_shown(&problems, arena);
     require(tally.rejected == 0 || problems.errors > 0);

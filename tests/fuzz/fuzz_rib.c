@@ -16,11 +16,11 @@ typedef struct {
 static bool route(const RibMessage *message, void *user)
 {
     Routing *self = user;
-    Verdict verdict = route_message(self->rules, self->payloads, message, (Place){"f"}, self->arena);
+    RouterVerdict verdict = router_decide(self->rules, self->payloads, message, (Place){"f"}, self->arena);
     problems_shown(&verdict.problems, self->arena);
     require(verdict.shares.n > 0 || verdict.problems.n > 0);
     for (size_t i = 0; verdict.problems.errors == 0 && i < verdict.shares.n; i++)
-        verdict_append(self->copies, &verdict, &verdict.shares.items[i]);
+        router_append_share(self->copies, &verdict, &verdict.shares.items[i]);
     return true;
 }
 

@@ -82,47 +82,47 @@ static House house_named(const char *number)
     return (House){key_make(STR("020"), STR("12345675"), str_of(number))};
 }
 
-static void add_customs(House *house, const char *kind, const char *value, Origin origin, Arena *arena)
+static void add_customs(House *house, const char *kind, const char *value, HouseOrigin origin, Arena *arena)
 {
-    NamedValue values[] = {{"Kind", str_of(kind)}, {"Value", str_of(value)}};
+    HouseField values[] = {{"Kind", str_of(kind)}, {"Value", str_of(value)}};
     house_add(house, STR("OCI"), values, G_N_ELEMENTS(values), origin, arena);
 }
 
-static void add_manifest(House *house, const char *tracking_id, Origin origin, Arena *arena)
+static void add_manifest(House *house, const char *tracking_id, HouseOrigin origin, Arena *arena)
 {
-    house_add(house, STR("MAN"), &(NamedValue){"PackageTrackingID", str_of(tracking_id)}, 1, origin, arena);
+    house_add(house, STR("MAN"), &(HouseField){"PackageTrackingID", str_of(tracking_id)}, 1, origin, arena);
 }
 
 static void test_a_later_record_takes_the_earlier_ones_place(void **state)
 {
     House first = house_named("H1");
-    add_customs(&first, "A", "old", (Origin){1}, *state);
-    add_customs(&first, "B", "kept", (Origin){1}, *state);
-    add_manifest(&first, "T1", (Origin){1}, *state);
+    add_customs(&first, "A", "old", (HouseOrigin){1}, *state);
+    add_customs(&first, "B", "kept", (HouseOrigin){1}, *state);
+    add_manifest(&first, "T1", (HouseOrigin){1}, *state);
     House second = house_named("H1");
-    add_manifest(&second, "T2", (Origin){2}, *state);
-    add_manifest(&second, "T1", (Origin){2}, *state);
-    add_customs(&second, "A", "new", (Origin){2}, *state);
+    add_manifest(&second, "T2", (HouseOrigin){2}, *state);
+    add_manifest(&second, "T1", (HouseOrigin){2}, *state);
+    add_customs(&second, "A", "new", (HouseOrigin){2}, *state);
 
     /* The second order is that of a repair, which runs after a later arrival. */
     House in_order = house_merge(&first, &second, *state);
     House repaired = house_merge(&second, &first, *state);
     assert_int_equal(in_order.records.n, 3);
-    assert_str(record_field(&in_order.records.items[0], "Value"), "new");
-    assert_str(record_field(&in_order.records.items[1], "Value"), "kept");
+    assert_str(house_record_field(&in_order.records.items[0], "Value"), "new");
+    assert_str(house_record_field(&in_order.records.items[1], "Value"), "kept");
     assert_int_equal(in_order.tracking_ids.n, 2);
-    assert_str(record_field(house_record(&repaired, "OCI///A"), "Value"), "new");
-    assert_str(record_field(house_record(&repaired, "OCI///B"), "Value"), "kept");
+    assert_str(house_record_field(house_record(&repaired, "OCI///A"), "Value"), "new");
+    assert_str(house_record_field(house_record(&repaired, "OCI///B"), "Value"), "kept");
 }
 
 static void test_an_fhl_replaces_all_of_an_earlier_fhl(void **state)
 {
     House first = house_named("H1");
-    add_manifest(&first, "", (Origin){1, true}, *state);
-    add_customs(&first, "D", "UN1", (Origin){1, true}, *state);
-    add_customs(&first, "D", "UN2", (Origin){1, true}, *state);
+    add_manifest(&first, "", (HouseOrigin){1, true}, *state);
+    add_customs(&first, "D", "UN1", (HouseOrigin){1, true}, *state);
+    add_customs(&first, "D", "UN2", (HouseOrigin){1, true}, *state);
     House second = house_named("H1");
-    add_manifest(&second, "", (Origin){2, true}, *state);
+    add_manifest(&second, "", (HouseOrigin){2, true}, *state);
 
     assert_int_equal(house_merge(&(House){0}, &first, *state).records.n, 3);
     assert_int_equal(house_merge(&first, &second, *state).records.n, 1);
@@ -132,15 +132,15 @@ static void test_an_fhl_replaces_all_of_an_earlier_fhl(void **state)
 static void test_a_house_survives_the_store(void **state)
 {
     House house = house_named("H1");
-    add_manifest(&house, "T=1", (Origin){7, false, "odd\tname\n.txt", 12}, *state);
-    add_customs(&house, "A", "Kind=x\ty", (Origin){8, true, "b.fhl", 3}, *state);
+    add_manifest(&house, "T=1", (HouseOrigin){7, false, "odd\tname\n.txt", 12}, *state);
+    add_customs(&house, "A", "Kind=x\ty", (HouseOrigin){8, true, "b.fhl", 3}, *state);
 
     Str packed = house_pack(&house, *state);
     House back = house_unpack(house.key, packed, *state);
     assert_str(house_pack(&back, *state), packed.p);
     assert_str(back.tracking_ids.items[0], "T=1");
-    assert_str(record_field(&back.records.items[1], "Kind"), "A");
-    assert_str(record_field(&back.records.items[1], "Value"), "Kind=x y");
+    assert_str(house_record_field(&back.records.items[1], "Kind"), "A");
+    assert_str(house_record_field(&back.records.items[1], "Value"), "Kind=x y");
     assert_int_equal(back.records.items[0].origin.line, 12);
     assert_true(back.records.items[1].origin.from_fhl);
     assert_int_equal(house_arrival(&back), 8);

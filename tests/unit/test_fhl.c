@@ -31,7 +31,7 @@ static Str random_text(Dice *dice, int width, bool optional)
 
 static void add_party(Dice *dice, House *house, Str type)
 {
-    NamedValue values[] = {
+    HouseField values[] = {
         {"PartyType", type},
         {"PartyName", random_text(dice, 35, false)},
         {"Address1", random_text(dice, 35, false)},
@@ -41,33 +41,33 @@ static void add_party(Dice *dice, House *house, Str type)
         {"PostalCode", random_text(dice, 9, true)},
         {"Phone", random_text(dice, 25, true)},
     };
-    house_add(house, STR("PRT"), values, G_N_ELEMENTS(values), (Origin){0}, dice->arena);
+    house_add(house, STR("PRT"), values, G_N_ELEMENTS(values), (HouseOrigin){0}, dice->arena);
 }
 
 static House random_house(Dice *dice)
 {
     Arena *arena = dice->arena;
     House house = {key_make(STR("020"), STR("12345675"), STR("H1"))};
-    NamedValue manifest[] = {
+    HouseField manifest[] = {
         {"AirportOrigin", STR("FRA")},
         {"AirportArrival", STR("JFK")},
         {"DescriptionOfGoods", random_text(dice, 15, false)},
         {"WeightCode", roll(dice, 0, 1) ? STR("K") : STR("L")},
     };
-    NamedValue goods[] = {
+    HouseField goods[] = {
         {"Pieces", str_of(arena_printf(arena, "%d", roll(dice, 1, 9999)))},
         {"Weight", str_of(arena_printf(arena, "%d.%d", roll(dice, 0, 99998), roll(dice, 1, 999)))},
         {"TariffCode", roll(dice, 0, 1) ? STR("841391") : STR("")},
         {"FullDescription", random_text(dice, 195, true)},
     };
-    house_add(&house, STR("MAN"), manifest, G_N_ELEMENTS(manifest), (Origin){0}, arena);
-    house_add(&house, STR("GDS"), goods, G_N_ELEMENTS(goods), (Origin){0}, arena);
+    house_add(&house, STR("MAN"), manifest, G_N_ELEMENTS(manifest), (HouseOrigin){0}, arena);
+    house_add(&house, STR("GDS"), goods, G_N_ELEMENTS(goods), (HouseOrigin){0}, arena);
     add_party(dice, &house, STR("SH"));
     add_party(dice, &house, STR("CO"));
     for (int n = roll(dice, 0, 3); n > 0; n--) {
-        NamedValue customs[] = {{"Kind", str_of(arena_printf(arena, "K%d", n))},
+        HouseField customs[] = {{"Kind", str_of(arena_printf(arena, "K%d", n))},
                                 {"Value", random_text(dice, 35, false)}};
-        house_add(&house, STR("OCI"), customs, G_N_ELEMENTS(customs), (Origin){0}, arena);
+        house_add(&house, STR("OCI"), customs, G_N_ELEMENTS(customs), (HouseOrigin){0}, arena);
     }
     return house;
 }

@@ -71,7 +71,7 @@ static bool check_missing(const AirRules *rules, const Houses *houses, const Str
     MissingHouses missing = missing_find(houses, &(Strs){0}, refused, arena);
     if (missing.n == 0 || rules->short_masters == SHORT_MASTERS_SEND)
         return true;
-    const Origin *origin = &waiting->records.items[0].origin;
+    const HouseOrigin *origin = &waiting->records.items[0].origin;
     problem_add(problems, &SHORT_MASTER, (Place){.file = origin->file, .line = origin->line},
                 "Master %.*s gets no FHLs, since its totals lack %s.", STR_ARG(key_master(&waiting->key)),
                 missing_describe(&missing, arena));
@@ -131,13 +131,13 @@ static ExitStatus run_fhl(const Call *call, GError **error)
 
     Houses houses = intake_houses(findings.intake);
     list_sort(&houses, compare_keys);
-    RefusedNumbers *refused = refused_by_master(intake_refusals(findings.intake), call->arena);
+    RefusedNumbers *refused = missing_refused_by_master(intake_refusals(findings.intake), call->arena);
     for (size_t first = 0, end = 0; first < houses.n; first = end) {
         Str master = key_master(&houses.items[first].key);
         while (end < houses.n && str_equal(key_master(&houses.items[end].key), master))
             end++;
         Houses own = {.items = houses.items + first, .n = end - first};
-        if (!write_master(call, &own, refused_of(refused, master), &findings, error))
+        if (!write_master(call, &own, missing_refused_of(refused, master), &findings, error))
             return EXIT_WRONG;
     }
     findings_print(&findings, call, flags->json, flags->out);

@@ -44,7 +44,7 @@ static void print_member(const char *name, json_t *value)
 /* There may be a million problems, so they are not made into a tree first. */
 static void print_json(const Findings *findings, const char *out)
 {
-    const Tally *tally = &findings->tally;
+    const IntakeTally *tally = &findings->tally;
     printf("{\"records\": %" PRId64 ", \"houses\": {\"complete\": %" PRId64 ", \"incomplete\": %" PRId64
            ", \"rejected\": %" PRId64 "}, \"problems\": [",
            tally->records, tally->complete, tally->incomplete, tally->rejected);
@@ -71,7 +71,7 @@ static void print_text(const Findings *findings, const char *out)
         printf("The airline %s %s%.*s: %s\n", reply->rejected ? "rejected" : "received",
                reply->answers_fwb ? "the FWB " : "", STR_ARG(reply_subject(reply)), reply->reason);
 
-    const Tally *tally = &findings->tally;
+    const IntakeTally *tally = &findings->tally;
     int64_t errors = (int64_t)problems->errors;
     int64_t warnings = (int64_t)problems->n - errors;
     printf("%" PRId64 " record%s. Houses: %" PRId64 " complete, %" PRId64 " incomplete, %" PRId64

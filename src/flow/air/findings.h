@@ -7,7 +7,7 @@
 typedef struct {
     Intake *intake;
     Problems problems;
-    Tally tally;
+    IntakeTally tally;
     Strs written;
 } Findings;
 

@@ -31,14 +31,14 @@ static bool check_readable(const char *path, GError **error)
 }
 
 /* Before any work, so that a wrong call changes nothing. */
-static bool check_files(const Call *call, Run *run, GError **error)
+static bool check_files(const Call *call, PassRun *run, GError **error)
 {
     for (size_t i = 0; i < call->n_operands; i++) {
         const char *path = call->operands[i];
-        if (!claim_output_name(run, path, error) || !check_readable(path, error))
+        if (!pass_claim_output_name(run, path, error) || !check_readable(path, error))
             return false;
         for (size_t topic = 0; topic < run->rules->topics.n; topic++)
-            if (is_same_file(path, output_path(run, path, topic, call->arena)))
+            if (is_same_file(path, pass_output_path(run, path, topic, call->arena)))
                 return fail(error, ERROR_SETUP, "%s would be replaced by its output; choose another --out",
                             path);
     }
@@ -48,18 +48,18 @@ static bool check_files(const Call *call, Run *run, GError **error)
 static ExitStatus route(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
-    Run run = {.rules = call->settings,
-               .out = flags->out,
-               .json = flags->json,
-               .arena = call->arena,
-               .inputs = arena_table(call->arena)};
+    PassRun run = {.rules = call->settings,
+                   .out = flags->out,
+                   .json = flags->json,
+                   .arena = call->arena,
+                   .inputs = arena_table(call->arena)};
     if (!check_files(call, &run, error) || !folder_make(flags->out, true, error))
         return EXIT_WRONG;
     fputs(flags->json ? "{\"problems\": [" : "", stdout);
     for (size_t i = 0; i < call->n_operands; i++)
         if (!pass_over_file(&run, call->operands[i], error))
             return EXIT_WRONG;
-    Counts counts = run.counts;
+    PassCounts counts = run.counts;
 
     if (flags->json)
         printf("], \"published\": %" PRId64 ", \"filtered\": %" PRId64 ", \"refused\": %" PRId64

@@ -16,33 +16,33 @@ typedef struct {
     size_t size;
     GString **topics;
     GString *told; /* Its problems. */
-    Counts counts;
+    PassCounts counts;
 } Batch;
 
 /* What each core needs. */
 typedef struct {
     Arena *arena, *scratch;
     PayloadReader *reader;
-} Desk;
+} Core;
 
 /* The work on one file. Its envelope is read by one thread, and its payloads by all. */
 typedef struct {
-    const Run *run;
+    const PassRun *run;
     Arena *arena;
     Input *input;
     Progress progress;
-    Desk *desks;
+    Core *cores;
     Conveyor *conveyor;
     Batch *filling;
     size_t in_flight;
 
     Envelope envelope;
     Spool **topics, *problems;
-    Counts counts; /* Those of earlier files included. */
+    PassCounts counts; /* Those of earlier files included. */
     GError *error;
 } Pass;
 
-static void describe(const Run *run, const Problem *problem, bool first, GString *out)
+static void describe(const PassRun *run, const Problem *problem, bool first, GString *out)
 {
     if (run->json)
         problem_append_json(problem, g_string_append(out, first ? "" : ", "));
@@ -50,30 +50,30 @@ static void describe(const Run *run, const Problem *problem, bool first, GString
         problem_describe(problem, out);
 }
 
-static void route_one(const Pass *self, const Desk *desk, const RibMessage *message, Batch *batch)
+static void route_one(const Pass *self, const Core *core, const RibMessage *message, Batch *batch)
 {
-    Verdict verdict = route_message(self->run->rules, desk->reader, message,
-                                    (Place){self->input->name, message->line}, desk->scratch);
+    RouterVerdict verdict = router_decide(self->run->rules, core->reader, message,
+                                          (Place){self->input->name, message->line}, core->scratch);
     for (size_t i = 0; i < verdict.shares.n; i++)
-        verdict_append(batch->topics[verdict.shares.items[i].facility->topic], &verdict,
-                       &verdict.shares.items[i]);
+        router_append_share(batch->topics[verdict.shares.items[i].facility->topic], &verdict,
+                            &verdict.shares.items[i]);
     batch->counts.published += (int64_t)verdict.shares.n;
     batch->counts.refused += verdict.problems.errors > 0;
     batch->counts.filtered += verdict.problems.errors == 0 && verdict.shares.n == 0;
     batch->counts.dropped_lines += (int64_t)verdict.n_dropped;
     for (size_t i = 0; i < verdict.problems.n; i++, batch->counts.problems++)
         describe(self->run, &verdict.problems.items[i], batch->counts.problems == 0, batch->told);
-    arena_reset(desk->scratch);
+    arena_reset(core->scratch);
 }
 
 static void route_batch(void *user, void *item, size_t worker)
 {
     const Pass *self = user;
     Batch *batch = item;
-    Desk *desk = &self->desks[worker];
-    desk->reader = desk->reader ? desk->reader : payload_reader_new(self->run->rules, desk->arena);
+    Core *core = &self->cores[worker];
+    core->reader = core->reader ? core->reader : payload_reader_new(self->run->rules, core->arena);
     for (size_t i = 0; i < batch->messages.n; i++)
-        route_one(self, desk, &batch->messages.items[i], batch);
+        route_one(self, core, &batch->messages.items[i], batch);
 }
 
 static void spool_batch(Pass *self, const Batch *batch)
@@ -88,14 +88,14 @@ static void spool_batch(Pass *self, const Batch *batch)
         string_append(self->topics[i]->pending, str_of_string(batch->topics[i]));
         spool_drain(self->topics[i], &self->error);
     }
-    Counts *counts = &self->counts;
+    PassCounts *counts = &self->counts;
     if (self->run->json && counts->problems > 0 && batch->counts.problems > 0)
         g_string_append(self->problems->pending, ", ");
     string_append(self->problems->pending, str_of_string(batch->told));
-    *counts =
-        (Counts){counts->published + batch->counts.published, counts->filtered + batch->counts.filtered,
-                 counts->refused + batch->counts.refused, counts->dropped_lines + batch->counts.dropped_lines,
-                 counts->problems + batch->counts.problems};
+    *counts = (PassCounts){counts->published + batch->counts.published,
+                           counts->filtered + batch->counts.filtered, counts->refused + batch->counts.refused,
+                           counts->dropped_lines + batch->counts.dropped_lines,
+                           counts->problems + batch->counts.problems};
     if (!self->error)
         spool_drain(self->problems, &self->error);
 }
@@ -147,9 +147,9 @@ static bool take_message(const RibMessage *message, void *user)
 
 static bool route_all(Pass *self, Problems *refusal)
 {
-    self->desks = arena_make(self->arena, Desk, parallel_width());
+    self->cores = arena_make(self->arena, Core, parallel_width());
     for (size_t i = 0; i < parallel_width(); i++)
-        self->desks[i] = (Desk){arena_child(self->arena), arena_child(self->arena)};
+        self->cores[i] = (Core){arena_child(self->arena), arena_child(self->arena)};
     self->conveyor = conveyor_new(route_batch, self);
     bool sound = envelope_read(self->input, self->run->rules->max_message, &self->envelope, take_message,
                                self, refusal);
@@ -162,7 +162,7 @@ static bool route_all(Pass *self, Problems *refusal)
     return sound;
 }
 
-const char *output_name(const char *path, Arena *arena)
+const char *pass_output_name(const char *path, Arena *arena)
 {
     if (g_str_equal(path, "-"))
         return "stdin.xml";
@@ -177,9 +177,9 @@ Unpacking route_unpacking(const RouteRules *rules)
     return (Unpacking){.max_file = rules->max_file, .max_unzipped = rules->max_unzipped};
 }
 
-bool claim_output_name(Run *run, const char *path, GError **error)
+bool pass_claim_output_name(PassRun *run, const char *path, GError **error)
 {
-    const char *name = output_name(path, run->arena), *other = g_hash_table_lookup(run->inputs, name);
+    const char *name = pass_output_name(path, run->arena), *other = g_hash_table_lookup(run->inputs, name);
     if (other)
         return fail(error, ERROR_SETUP, "%s and %s would both be written as %s; rename one", other, path,
                     name);
@@ -187,10 +187,10 @@ bool claim_output_name(Run *run, const char *path, GError **error)
     return true;
 }
 
-const char *output_path(const Run *run, const char *path, size_t topic, Arena *arena)
+const char *pass_output_path(const PassRun *run, const char *path, size_t topic, Arena *arena)
 {
     return arena_printf(arena, "%s/%s/%s", run->out, run->rules->topics.items[topic].p,
-                        output_name(path, arena));
+                        pass_output_name(path, arena));
 }
 
 static bool save_topics(const Pass *self, GError **error)
@@ -199,13 +199,14 @@ static bool save_topics(const Pass *self, GError **error)
         if (!self->topics[i])
             continue;
         string_append(self->topics[i]->pending, str_of_string(self->envelope.tail));
-        if (!spool_save(self->topics[i], output_path(self->run, self->input->name, i, self->arena), error))
+        if (!spool_save(self->topics[i], pass_output_path(self->run, self->input->name, i, self->arena),
+                        error))
             return false;
     }
     return true;
 }
 
-static bool print_refusal(Run *run, const Problems *refusal, GError **error)
+static bool print_refusal(PassRun *run, const Problems *refusal, GError **error)
 {
     Spool *told = spool_new(run->out, refusal->arena);
     run->counts.refused++;
@@ -214,7 +215,7 @@ static bool print_refusal(Run *run, const Problems *refusal, GError **error)
     return spool_print(told, error);
 }
 
-static bool pass_over_input(Run *run, Input *input, GError **error)
+static bool pass_over_input(PassRun *run, Input *input, GError **error)
 {
     const RouteRules *rules = run->rules;
     g_autoptr(Arena) arena = arena_new();
@@ -238,7 +239,7 @@ static bool pass_over_input(Run *run, Input *input, GError **error)
     return save_topics(&pass, error) && spool_print(pass.problems, error);
 }
 
-bool pass_over_file(Run *run, const char *path, GError **error)
+bool pass_over_file(PassRun *run, const char *path, GError **error)
 {
     g_autoptr(Input) input = input_open(path, run->rules->max_file, error);
     if (!input)
@@ -247,7 +248,7 @@ bool pass_over_file(Run *run, const char *path, GError **error)
     g_autoptr(Unpacker) unpacker = unpacker_new(route_unpacking(run->rules), input);
     for (Input *file; (file = unpacker_next(unpacker, &refusal));) {
         bool has_own_name = !g_str_equal(file->name, path);
-        if ((has_own_name && !claim_output_name(run, file->name, error)) ||
+        if ((has_own_name && !pass_claim_output_name(run, file->name, error)) ||
             !pass_over_input(run, file, error))
             return false;
     }

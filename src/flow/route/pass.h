@@ -7,25 +7,25 @@
 
 typedef struct {
     int64_t published, filtered, refused, dropped_lines, problems;
-} Counts;
+} PassCounts;
 
 typedef struct {
     const RouteRules *rules;
     const char *out;
     bool json; /* Problems are printed as the items of a list. */
-    Counts counts;
+    PassCounts counts;
     Arena *arena;
     GHashTable *inputs; /* By the name of their outputs. */
-} Run;
+} PassRun;
 
 Unpacking route_unpacking(const RouteRules *rules);
 
 /* Fails if an earlier input has its outputs under the same name. */
-bool claim_output_name(Run *run, const char *path, GError **error);
+bool pass_claim_output_name(PassRun *run, const char *path, GError **error);
 
 /* What a file's outputs are called, and where that of one topic goes. */
-const char *output_name(const char *path, Arena *arena);
-const char *output_path(const Run *run, const char *path, size_t topic, Arena *arena);
+const char *pass_output_name(const char *path, Arena *arena);
+const char *pass_output_path(const PassRun *run, const char *path, size_t topic, Arena *arena);
 
 /* Writes the outputs, prints the problems and adds to the counts. A file that is refused is no failure. */
-bool pass_over_file(Run *run, const char *path, GError **error);
+bool pass_over_file(PassRun *run, const char *path, GError **error);

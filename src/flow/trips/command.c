@@ -87,7 +87,8 @@ static bool print_trips(const Sheets *sheets, Trips trips, const char *now)
     return sound;
 }
 
-static void check_depots(const TripRules *rules, const Changes *changes, const char *file, Problems *problems)
+static void check_depots(const TripRules *rules, const TripChanges *changes, const char *file,
+                         Problems *problems)
 {
     const char *other = NULL;
     for (size_t i = 0; i < changes->n; i++) {
@@ -107,7 +108,7 @@ static void read_file(Sheets *sheets, Input *input, const char *inner)
                      .inner = inner,
                      .origin.rank = 1,
                      .problems = sheets->problems};
-    Changes changes = {0};
+    TripChanges changes = {0};
     if (!sheet_read_changes(sheets->rules, input, &(ExcerptContext){0}, &changes, &sheet.problems))
         changes.n = 0;
     check_depots(sheets->rules, &changes, sheet.file, &sheet.problems);
@@ -116,7 +117,7 @@ static void read_file(Sheets *sheets, Input *input, const char *inner)
         if (changes.items[i]->refused)
             continue;
         g_hash_table_insert(sheets->files, (void *)changes.items[i]->trip, (void *)sheet.file);
-        board_revise(&sheets->board, changes.items[i], &sheet);
+        revise_board(&sheets->board, changes.items[i], &sheet);
         change_warn_of_customers(&renderer, changes.items[i], &sheet.problems);
     }
     sheets->problems = sheet.problems;

@@ -35,7 +35,7 @@ static Str read_code(const json_t *object, const char *name, Arena *arena)
     return arena_upper(arena, str_trim(str_of(json_as_cell(json_object_get(object, name), arena))));
 }
 
-static void read_goods(Act *act, const json_t *object, const char *file, Problems *problems)
+static void read_goods(AirAct *act, const json_t *object, const char *file, Problems *problems)
 {
     FieldContext context = {.file = file, .problems = problems, .arena = problems->arena};
     act->pieces = read_figure(object, &PIECES, &context);
@@ -58,7 +58,7 @@ static Str read_airport(const AirRules *rules, const json_t *object, const char 
     return place.value;
 }
 
-static void read_route(const AirRules *rules, Act *act, const json_t *object, const char *file,
+static void read_route(const AirRules *rules, AirAct *act, const json_t *object, const char *file,
                        Problems *problems)
 {
     act->route.origin = read_airport(rules, object, "origin", file, problems);
@@ -68,19 +68,19 @@ static void read_route(const AirRules *rules, Act *act, const json_t *object, co
                     "A master cannot fly to its own origin.");
 }
 
-const Act *act_read(const AirRules *rules, ActKind kind, const json_t *object, const char *file,
-                    Problems *problems)
+const AirAct *air_act_read(const AirRules *rules, AirActKind kind, const json_t *object, const char *file,
+                           Problems *problems)
 {
     Arena *arena = problems->arena;
     size_t errors = problems->errors;
-    Act *act = arena_make(arena, Act, 1);
+    AirAct *act = arena_make(arena, AirAct, 1);
     Str house = str_of(json_text_at(object, "house"));
     act->kind = kind;
     act->master = arena_copy(arena, str_of(json_text_at(object, "master")));
     act->on_house =
         kind == ACT_CLEAR ? json_object_get(object, "house") != NULL : kind != ACT_SEND && kind != ACT_ROUTE;
 
-    if (!is_master_number(act->master))
+    if (!key_is_master_number(act->master))
         problem_add(problems, &BAD_ACT, (Place){file, 0, "master", act->master},
                     "Write a master's number as in 020-12345675.");
     else if (act->on_house && !key_parse(act->master, house, &act->key))
@@ -93,12 +93,12 @@ const Act *act_read(const AirRules *rules, ActKind kind, const json_t *object, c
     return problems->errors == errors ? act : NULL;
 }
 
-static const char *subject_of(const Act *act)
+static const char *subject_of(const AirAct *act)
 {
     return act->on_house ? act->key.text : act->master.p;
 }
 
-const char *act_deed(const Act *act, Arena *arena)
+const char *air_act_deed(const AirAct *act, Arena *arena)
 {
     const char *what = arena_printf(arena, "%s %s", act->on_house ? "house" : "master", subject_of(act));
     switch (act->kind) {
@@ -122,7 +122,7 @@ const char *act_deed(const Act *act, Arena *arena)
     }
 }
 
-Str act_message_key(const Act *act, Arena *arena)
+Str air_act_message_key(const AirAct *act, Arena *arena)
 {
     if (act->kind == ACT_CANCEL)
         return str_of(act->key.text);

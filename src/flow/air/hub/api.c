@@ -16,7 +16,7 @@
 static void admit(Request *request)
 {
     const char *master = request->operands[1];
-    if (request_admit_flow(request, &air_flow) && master && !is_master_number(str_of(master)))
+    if (request_admit_flow(request, &air_flow) && master && !key_is_master_number(str_of(master)))
         request_refuse(request, MHD_HTTP_NOT_FOUND, "Write a master's number as in 020-12345675.");
 }
 
@@ -138,7 +138,7 @@ static void check_cancellable(Tx *tx, Request *request)
 }
 
 /* `members` are those that the act takes from the request's body; or NULL if it takes no body. */
-static void submit(Request *request, ActKind kind, const char *const *members)
+static void submit(Request *request, AirActKind kind, const char *const *members)
 {
     json_auto_t *given = members ? request_json(request) : NULL;
     if (!request->status)
@@ -152,7 +152,8 @@ static void submit(Request *request, ActKind kind, const char *const *members)
     for (; members && *members; members++)
         json_object_set(object, *members, json_object_get(given, *members));
     Problems problems = {.arena = arena};
-    if (act_read(&((const AirSettings *)flow_settings(request->flow))->rules, kind, object, "", &problems))
+    if (air_act_read(&((const AirSettings *)flow_settings(request->flow))->rules, kind, object, "",
+                     &problems))
         request_submit_act(request, arena_printf(arena, "%s.json", air_acts[kind].action),
                            str_of(json_indented(object, arena)));
     else

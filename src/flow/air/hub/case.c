@@ -14,7 +14,7 @@ static HouseRecord as_in_manifest(const House *house, const HouseRecord *record,
                      ? weight.number
                      : str_of(weight_format(weight_of(weight.number, weight.unit), unit, arena));
     return (HouseRecord){.slot = record->slot,
-                         .fields = fields_with(record->fields, "Weight", number, arena),
+                         .fields = house_fields_with(record->fields, "Weight", number, arena),
                          .origin = record->origin};
 }
 

@@ -41,7 +41,7 @@ extern const struct Route *const air_routes[];
 /* A reply has a key of its own, so that it closes no case of its house. */
 #define REPLY_KEY_START "reply "
 
-static inline Str reply_key(Str subject, Arena *arena)
+static inline Str air_reply_key(Str subject, Arena *arena)
 {
     return str_of(arena_printf(arena, REPLY_KEY_START "%.*s", STR_ARG(subject)));
 }
@@ -53,12 +53,12 @@ static inline Str reply_key(Str subject, Arena *arena)
 #define ALERT_AMENDED "amended"
 #define ALERT_REUSED "reused"
 
-static inline const char *master_alert(Str master, const char *about, Arena *arena)
+static inline const char *air_master_alert(Str master, const char *about, Arena *arena)
 {
     return arena_printf(arena, "%.*s %s", STR_ARG(master), about);
 }
 
-static inline const char *house_alert(const HouseKey *key, const char *about, Arena *arena)
+static inline const char *air_house_alert(const HouseKey *key, const char *about, Arena *arena)
 {
     return arena_printf(arena, "%s %s", key->text, about);
 }

@@ -1,13 +1,13 @@
 #include "flow/air/hub/masters.h"
 
+#include "flow/air/hub/indexes.h"
 #include "flow/air/hub/refusals.h"
-#include "flow/air/hub/schema.h"
 
 const char *const standing_names[] = {"incomplete", "stopped",     "rejected", "held",
                                       "sent",       "accepted",    "stored",   "cancelled",
                                       "waiting",    "undelivered", NULL};
 
-Standing house_standing(const StoredHouse *stored, Parts required)
+HouseStanding house_standing(const StoredHouse *stored, Parts required)
 {
     if (stored->cancelled)
         return HOUSE_CANCELLED;
@@ -76,7 +76,7 @@ Master masters_add_up(const StoredMaster *stored, const Houses *live)
 {
     Master master = master_add_up(live->items, live->n);
     if (stored->chosen_route.n > 0)
-        master_choose_route(&master, airports_of(stored->chosen_route));
+        master_choose_route(&master, master_airports_of(stored->chosen_route));
     return master;
 }
 
@@ -151,7 +151,7 @@ Strs masters_waiting(Work *work, const Strs *numbers)
                       work->arena);
 }
 
-void masters_move_house(Work *work, Str master, Standing from, Standing to)
+void masters_move_house(Work *work, Str master, HouseStanding from, HouseStanding to)
 {
     int change[N_STANDINGS] = {0};
     change[from]--;
@@ -215,8 +215,9 @@ ListedMasters masters_latest(Work *work, bool only_blocked, const Page *page)
 
 ListedMasters masters_starting(Work *work, const char *start, const Page *page)
 {
-    const char *from = strcmp(page->after, start) < 0 ? start : past_houses(str_of(page->after), work->arena);
-    KeyRange range = {.from = str_of(from), .past = str_of(past_houses(str_of(start), work->arena))};
+    const char *from =
+        strcmp(page->after, start) < 0 ? start : stored_past_houses(str_of(page->after), work->arena);
+    KeyRange range = {.from = str_of(from), .past = str_of(stored_past_houses(str_of(start), work->arena))};
     Ints cases = refusals_cases_in(work, range);
     Rows rows = db_query(
         work->tx,
@@ -231,7 +232,7 @@ ListedMasters masters_starting(Work *work, const char *start, const Page *page)
 Ints masters_cases(Work *work, Str master)
 {
     enum { MOST = 50 };
-    KeyRange range = master_key_range(master, work->arena);
+    KeyRange range = stored_key_range(master, work->arena);
     Ints all = refusals_cases_in(work, range), first = {0};
     CaseSummaries keyed = work_cases_in(work, range, MOST);
     for (size_t i = 0; i < keyed.n; i++)

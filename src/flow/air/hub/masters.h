@@ -16,11 +16,11 @@ typedef enum {
     HOUSE_WAITING,     /* For the job, or for its destination. No stored count has it. */
     HOUSE_UNDELIVERED, /* Its FHL was refused, discarded or unsent. The stored count has only the unsent. */
     N_STANDINGS,
-} Standing;
+} HouseStanding;
 
 extern const char *const standing_names[];
 
-Standing house_standing(const StoredHouse *stored, Parts required);
+HouseStanding house_standing(const StoredHouse *stored, Parts required);
 
 /* What the job last found. */
 typedef struct {
@@ -78,7 +78,7 @@ Strs masters_short(Work *work);
 Strs masters_waiting(Work *work, const Strs *numbers);
 
 /* For a reply, which changes one house's standing and needs no job. */
-void masters_move_house(Work *work, Str master, Standing from, Standing to);
+void masters_move_house(Work *work, Str master, HouseStanding from, HouseStanding to);
 
 typedef struct {
     Str number;

@@ -22,7 +22,7 @@ void outbox_fill(Work *work, StoredHouses *houses)
 
 StoredHouses outbox_houses(Work *work, Str master)
 {
-    Strs keys = work_undelivered_keys(work, master_key_range(master, work->arena));
+    Strs keys = work_undelivered_keys(work, stored_key_range(master, work->arena));
     StoredHouses houses = stored_by_keys(work, &keys);
     outbox_fill(work, &houses);
     return houses;

@@ -54,12 +54,12 @@ static bool is_sent(const Review *review, const StoredHouse *stored, Str fhl)
 }
 
 /* Returns false if the house needs nothing done. */
-static bool review_house(Review *review, const StoredHouse *stored, Change *change)
+static bool review_house(Review *review, const StoredHouse *stored, PlanChange *change)
 {
     Arena *arena = review->work->arena;
     const House *house = &stored->house;
     Problems problems = {.arena = arena};
-    *change = (Change){stored};
+    *change = (PlanChange){stored};
     if (stored->cancelled) {
         change->verdict.remark = "";
         return stored->verdict.stopped || stored->verdict.held || *stored->verdict.remark;
@@ -99,7 +99,7 @@ bool plan_keeps_reply(const StoredHouse *stored, Str fhl)
 }
 
 /* Once the change has been published. */
-static Standing standing_after(const Review *review, const Change *change)
+static HouseStanding standing_after(const Review *review, const PlanChange *change)
 {
     StoredHouse after = *change->stored;
     after.verdict = change->verdict;
@@ -126,8 +126,9 @@ static MasterTally start_tally(const Master *master, const Houses *houses, Arena
     for (size_t i = 0; i < houses->n && !manifest; i++)
         manifest = house_record(&houses->items[i], SLOT_MANIFEST);
     if (manifest)
-        tally.flight = arena_printf(arena, "%.*s%.*s", STR_ARG(record_field(manifest, "ImportingCarrier")),
-                                    STR_ARG(record_field(manifest, "FlightNumber")));
+        tally.flight =
+            arena_printf(arena, "%.*s%.*s", STR_ARG(house_record_field(manifest, "ImportingCarrier")),
+                         STR_ARG(house_record_field(manifest, "FlightNumber")));
     if (!master->dissenter && total->route.origin.n > 0) {
         tally.origin = arena_copy(arena, total->route.origin).p;
         tally.destination = arena_copy(arena, total->route.destination).p;
@@ -188,7 +189,7 @@ static bool plan_master(Work *work, const MasterFacts *facts, Plan *plan)
     for (size_t i = 0; i < stored->n; i++) {
         if (plan->changes.n >= MAX(MAX_CHANGES, stored->n / MAX_ROUNDS))
             return false;
-        Change change;
+        PlanChange change;
         if (review_house(&review, &stored->items[i], &change))
             list_add(arena, &plan->changes, change);
         stops_any |= change.verdict.stopped != 0;
@@ -206,7 +207,7 @@ static MasterFacts fetch_facts(Work *work, const StoredMaster *master, const Ref
 {
     return (MasterFacts){.master = master,
                          .houses = stored_by_master(work, master->number),
-                         .refused = refused_of(refused, master->number)};
+                         .refused = missing_refused_of(refused, master->number)};
 }
 
 /* Returns false while there may be more. */
@@ -236,7 +237,7 @@ void *air_compute(Work *work, Mark *marks, size_t n)
     Strs numbers = {0};
     Strs overdue = {0};
     for (const Mark *mark = marks; mark < marks + n; mark++) {
-        Strs *keys = is_master_number(mark->key) ? &numbers : &overdue;
+        Strs *keys = key_is_master_number(mark->key) ? &numbers : &overdue;
         list_add(work->arena, keys, mark->key);
     }
     plan->overdue = stored_by_keys(work, &overdue);
@@ -247,9 +248,9 @@ void *air_compute(Work *work, Mark *marks, size_t n)
         if (str_equal(mark->key, UPGRADE_MARK)) {
             /* It waits for a job of its own, so that no master is planned twice. */
             mark->unfinished = numbers.n > 0 || !plan_upgrade(work, plan);
-        } else if (is_master_number(mark->key) && plan->changes.n >= MAX_CHANGES) {
+        } else if (key_is_master_number(mark->key) && plan->changes.n >= MAX_CHANGES) {
             mark->unfinished = true;
-        } else if (is_master_number(mark->key)) {
+        } else if (key_is_master_number(mark->key)) {
             MasterFacts facts = fetch_facts(work, master++, refused);
             mark->unfinished = !plan_master(work, &facts, plan);
         }

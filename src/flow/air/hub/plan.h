@@ -7,10 +7,10 @@
 typedef struct {
     const StoredHouse *stored;
     Str fhl; /* To send; or empty. */
-    Verdict verdict;
+    StoredVerdict verdict;
     int waiting;
     const Message *hospital_case; /* To open; or NULL. */
-} Change;
+} PlanChange;
 
 typedef struct {
     const StoredMaster *stored;
@@ -19,7 +19,7 @@ typedef struct {
 } MasterVerdict;
 
 typedef struct {
-    LIST_OF(Change) changes;
+    LIST_OF(PlanChange) changes;
     LIST_OF(MasterVerdict) masters;
     StoredHouses overdue; /* They were incomplete `incomplete_after` ago. */
     Strs checked;         /* Masters from an earlier release that need nothing. */

@@ -5,7 +5,7 @@
 #include "flow/air/hub/replaced.h"
 #include "flow/air/hub/upgrade.h"
 
-static void send_fhl(Work *work, const Change *change)
+static void send_fhl(Work *work, const PlanChange *change)
 {
     const StoredHouse *stored = change->stored;
     const HouseKey *key = &stored->house.key;
@@ -20,7 +20,7 @@ static void send_fhl(Work *work, const Change *change)
 
     if (stored->reply.arrival && !plan_keeps_reply(stored, fhl.body)) {
         stored_save_reply(work, key, &(StoredReply){0});
-        work_end_alert(work, house_alert(key, ALERT_REJECTED, work->arena));
+        work_end_alert(work, air_house_alert(key, ALERT_REJECTED, work->arena));
     }
 }
 
@@ -40,10 +40,10 @@ static void publish_waiting(Work *work, const StoredHouse *stored, int waiting)
     if (waiting)
         remind_of(work, &(WaitingHouse){str_of(key->text), stored->received, stored->fhl.time});
     else
-        work_end_alert(work, house_alert(key, ALERT_INCOMPLETE, work->arena));
+        work_end_alert(work, air_house_alert(key, ALERT_INCOMPLETE, work->arena));
 }
 
-static void publish_change(Work *work, const Change *change)
+static void publish_change(Work *work, const PlanChange *change)
 {
     const HouseKey *key = &change->stored->house.key;
     if (change->fhl.n > 0)
@@ -69,7 +69,7 @@ static void alert_if_incomplete(Work *work, const House *house)
     const char *text = arena_printf(work->arena, "House %s of master %.*s still lacks %s, and gets no FHL",
                                     key_house(&house->key).p, STR_ARG(key_master(&house->key)),
                                     parts_describe(lacking, work->arena));
-    work_raise_alert(work, house_alert(&house->key, ALERT_INCOMPLETE, work->arena), text);
+    work_raise_alert(work, air_house_alert(&house->key, ALERT_INCOMPLETE, work->arena), text);
 }
 
 static void publish_master(Work *work, const MasterVerdict *verdict)
@@ -82,7 +82,7 @@ static void publish_master(Work *work, const MasterVerdict *verdict)
     else
         work_close_case(work, number, "The master now fits an FHL");
 
-    const char *subject = master_alert(number, ALERT_HELD, work->arena);
+    const char *subject = air_master_alert(number, ALERT_HELD, work->arena);
     if (verdict->tally.holdup)
         work_raise_alert(work, subject,
                          arena_printf(work->arena, "The FHLs of master %.*s wait for %s", STR_ARG(number),

@@ -3,7 +3,7 @@
 #include "engine/flow.h"
 #include "flow/air/hub/hub.h"
 #include "flow/air/hub/masters.h"
-#include "flow/air/hub/news.h"
+#include "flow/air/hub/prepare.h"
 
 /* Those of a query's messages that are cases; with `or_retried`, also those that have yet to run again. */
 static Ints cases_among(Work *work, Rows rows, bool or_retried)
@@ -93,15 +93,15 @@ static bool is_older_file(const Message *message)
 /* The houses that a case keeps out. Where nothing of it could be read, its key may still name one. */
 static Refusals houses_of_case(const Message *message, Arena *arena)
 {
-    const News *news = message->value;
+    const PreparedMessage *prepared = message->value;
     Refusals named = {0};
-    for (size_t i = 0; news && i < news->refusals.n; i++)
-        list_add(arena, &named, news->refusals.items[i]);
+    for (size_t i = 0; prepared && i < prepared->refusals.n; i++)
+        list_add(arena, &named, prepared->refusals.items[i]);
     /* The house has newer data than such a case, so it lacks nothing. */
-    if (news && news->houses.n == 1 && is_older_file(message))
+    if (prepared && prepared->houses.n == 1 && is_older_file(message))
         return named;
-    for (size_t i = 0; news && i < news->houses.n; i++) {
-        const HouseKey *key = &news->houses.items[i].key;
+    for (size_t i = 0; prepared && i < prepared->houses.n; i++) {
+        const HouseKey *key = &prepared->houses.items[i].key;
         list_add(arena, &named, (Refusal){.master = key_master(key), .number = key_house(key)});
     }
 
@@ -139,7 +139,7 @@ RefusedNumbers *refusals_of_masters(Work *work, const Strs *masters)
     Refusals refusals = {0};
     for (Refusal row; rows_next(&rows, &row.master, &row.number);)
         list_add(work->arena, &refusals, row);
-    return refused_by_master(refusals, work->arena);
+    return missing_refused_by_master(refusals, work->arena);
 }
 
 bool refusals_have(Work *work, const HouseKey *key)

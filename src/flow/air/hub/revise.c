@@ -19,22 +19,23 @@ static bool is_entered_weight(const House *house, Str said)
 
 static void revise_field(Reviser *self, HouseRecord *record, const HouseRecord *said, const char *name)
 {
-    Str former = record_field(record, name);
-    RevisedField field = {.value = former, .filed = fields_get(record->filed, name)};
-    Revision revision = revision_apply(&field, record_field(said, name), self->message);
+    Str former = house_record_field(record, name);
+    RevisedField field = {.value = former, .filed = house_fields_get(record->filed, name)};
+    Revision revision = revision_apply(&field, house_record_field(said, name), self->message);
     if (revision == REVISION_OVERRULED &&
         !(g_str_equal(name, "Weight") && is_entered_weight(self->house, field.value)))
-        list_add(self->arena, &self->result.overruled, (Overruled){record_place(said, name), former});
+        list_add(self->arena, &self->result.overruled,
+                 (OverruledField){house_record_place(said, name), former});
     if (revision != REVISION_NONE)
-        record->fields = fields_with(record->fields, name, field.value, self->arena);
+        record->fields = house_fields_with(record->fields, name, field.value, self->arena);
 }
 
 /* Whether each of `some` has the same value in `all`. */
 static bool fields_within(Str some, Str all, Arena *arena)
 {
-    Strs names = fields_names(some, arena);
+    Strs names = house_fields_names(some, arena);
     for (size_t i = 0; i < names.n; i++)
-        if (!str_equal(fields_get(some, names.items[i].p), fields_get(all, names.items[i].p)))
+        if (!str_equal(house_fields_get(some, names.items[i].p), house_fields_get(all, names.items[i].p)))
             return false;
     return true;
 }
@@ -52,13 +53,13 @@ static HouseRecord respell_figures(const House *house, const HouseRecord *said, 
     HouseRecord record = *said;
     const HouseRecord *held = g_str_equal(said->slot, SLOT_GOODS) ? house_record(house, SLOT_GOODS) : NULL;
     for (size_t i = 0; held && i < G_N_ELEMENTS(FIGURES); i++) {
-        Str given = record_field(said, FIGURES[i]);
-        Str known = fields_get(held->filed, FIGURES[i]);
+        Str given = house_record_field(said, FIGURES[i]);
+        Str known = house_fields_get(held->filed, FIGURES[i]);
         if (!figure_equal(given, known))
             known = g_str_equal(FIGURES[i], "Weight") ? house_weight(house).number
-                                                      : record_field(held, FIGURES[i]);
+                                                      : house_record_field(held, FIGURES[i]);
         if (!str_equal(given, known) && figure_equal(given, known))
-            record.fields = fields_with(record.fields, FIGURES[i], known, arena);
+            record.fields = house_fields_with(record.fields, FIGURES[i], known, arena);
     }
     return record;
 }
@@ -74,12 +75,12 @@ static HouseRecord revise_record(Reviser *self, const HouseRecord *held, const H
     HouseRecord record = {
         .slot = said->slot, .fields = held ? held->fields : STR(""), .origin = said->origin};
     record.filed = held && held->filed.p ? held->filed : record.fields;
-    Strs old_names = fields_names(record.fields, self->arena);
-    Strs new_names = fields_names(said->fields, self->arena);
+    Strs old_names = house_fields_names(record.fields, self->arena);
+    Strs new_names = house_fields_names(said->fields, self->arena);
     for (size_t i = 0; i < new_names.n; i++)
         revise_field(self, &record, said, new_names.items[i].p);
     for (size_t i = 0; i < old_names.n; i++)
-        if (record_field(said, old_names.items[i].p).n == 0)
+        if (house_record_field(said, old_names.items[i].p).n == 0)
             revise_field(self, &record, said, old_names.items[i].p);
 
     if (!is_edit)
@@ -96,7 +97,7 @@ static Str fields_to_compare(const House *house, const HouseRecord *record, Aren
         return record->fields;
     HouseWeight weight = house_weight(house);
     return weight.unit == house_manifest_unit(house)
-               ? fields_with(record->fields, "Weight", weight.number, arena)
+               ? house_fields_with(record->fields, "Weight", weight.number, arena)
                : record->fields;
 }
 
@@ -114,12 +115,12 @@ static bool same_data(const House *a, const House *b, Arena *arena)
     return true;
 }
 
-RevisedHouse house_revise(const House *house, const House *news, const Message *message, Arena *arena)
+RevisedHouse house_revise(const House *house, const House *prepared, const Message *message, Arena *arena)
 {
     Reviser self = {.house = house, .message = message, .arena = arena};
-    House revised = {.key = news->key, .tracking_ids = news->tracking_ids};
-    for (size_t i = 0; i < news->records.n; i++) {
-        HouseRecord said = respell_figures(house, &news->records.items[i], arena);
+    House revised = {.key = prepared->key, .tracking_ids = prepared->tracking_ids};
+    for (size_t i = 0; i < prepared->records.n; i++) {
+        HouseRecord said = respell_figures(house, &prepared->records.items[i], arena);
         const HouseRecord *held = house_record(house, said.slot);
         if (!held || held->origin.arrival <= message->origin.rank)
             list_add(arena, &revised.records, revise_record(&self, held, &said));

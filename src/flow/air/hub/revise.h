@@ -9,14 +9,14 @@
 typedef struct {
     Place place;
     Str former;
-} Overruled;
+} OverruledField;
 
 typedef struct {
     House house;
     bool changed;
     Strs left_alone; /* The slots of records that the message would change, but a later one gave. */
-    LIST_OF(Overruled) overruled;
+    LIST_OF(OverruledField) overruled;
 } RevisedHouse;
 
 /* The records of `news` have the message's rank. */
-RevisedHouse house_revise(const House *house, const House *news, const Message *message, Arena *arena);
+RevisedHouse house_revise(const House *house, const House *prepared, const Message *message, Arena *arena);

@@ -153,7 +153,7 @@ static bool emit_reply(Split *split, const Reply *reply)
 {
     start_excerpt(split);
     excerpt_add(&split->excerpt, reply->text.text, reply->text.number);
-    return emit(split, reply->master.n > 0 ? reply_key(reply_subject(reply), split->scratch)
+    return emit(split, reply->master.n > 0 ? air_reply_key(reply_subject(reply), split->scratch)
                                            : place_key(split, REPLY_KEY_START, reply->text.number));
 }
 

@@ -1,6 +1,6 @@
 #include "flow/air/hub/stored.h"
 
-#include "flow/air/hub/schema.h"
+#include "flow/air/hub/indexes.h"
 
 #define SELECT_HOUSES                                                                                        \
     "SELECT key, records, message, received, fhl, fhl_name, queued, renew, stopped, held, remark,"           \
@@ -52,7 +52,7 @@ StoredHouses stored_page(Work *work, Str master, const Strs *troubled, const Pag
                       "   OR (unsent = 1 AND reply_arrival = 0))))"
                       " ORDER BY key LIMIT :n",
         work->flow, master, PARAM(after, arena_printf(work->arena, "%.*s_%s", STR_ARG(master), page->after)),
-        PARAM(past, past_houses(master, work->arena)), PARAM(all, troubled == NULL),
+        PARAM(past, stored_past_houses(master, work->arena)), PARAM(all, troubled == NULL),
         PARAM(troubled, db_texts(troubled ? troubled : &(Strs){0})), PARAM(n, page_rows(page)));
     return read_houses(rows, work->arena);
 }
@@ -141,7 +141,7 @@ void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, cons
             PARAM(key, str_of(key->text)));
 }
 
-void stored_save_verdict(Work *work, const HouseKey *key, const Verdict *verdict)
+void stored_save_verdict(Work *work, const HouseKey *key, const StoredVerdict *verdict)
 {
     db_exec(work->tx,
             "UPDATE air_houses SET stopped = :stopped, held = :held, remark = :remark"

@@ -6,15 +6,15 @@
 #include "store/page.h"
 
 /* The keys of a master's houses lie between its number and this: the backquote follows the underscore. */
-static inline const char *past_houses(Str master, Arena *arena)
+static inline const char *stored_past_houses(Str master, Arena *arena)
 {
     return arena_printf(arena, "%.*s`", STR_ARG(master));
 }
 
 /* A master's own key and its houses'. */
-static inline KeyRange master_key_range(Str master, Arena *arena)
+static inline KeyRange stored_key_range(Str master, Arena *arena)
 {
-    return (KeyRange){.from = master, .past = str_of(past_houses(master, arena))};
+    return (KeyRange){.from = master, .past = str_of(stored_past_houses(master, arena))};
 }
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     int64_t stopped;    /* The house's `message` when the job found that it could write none; or 0. */
     bool held;          /* It has a new FHL, which waits for its master. */
     const char *remark; /* Why it stopped; or else what the FHL had to leave out. */
-} Verdict;
+} StoredVerdict;
 
 typedef struct {
     int64_t arrival; /* Its rank; 0 while the airline has not replied. */
@@ -54,7 +54,7 @@ typedef struct {
 
     QueuedFhl fhl;
     bool renew; /* It is to get a new FHL, even one that says the same. */
-    Verdict verdict;
+    StoredVerdict verdict;
     StoredReply reply;
     int64_t cleared; /* The rank of the act that last cleared a rejection; or 0. */
 
@@ -106,7 +106,7 @@ void stored_save_house(Work *work, const StoredHouse *stored);
 /* These change a house that is stored. */
 void stored_save_waiting(Work *work, const HouseKey *key, int waiting);
 void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, const char *remark);
-void stored_save_verdict(Work *work, const HouseKey *key, const Verdict *verdict);
+void stored_save_verdict(Work *work, const HouseKey *key, const StoredVerdict *verdict);
 void stored_save_reply(Work *work, const HouseKey *key, const StoredReply *reply);
 void stored_save_cleared(Work *work, const HouseKey *key, int64_t rank);
 void stored_save_twin(Work *work, const HouseKey *key, Str master);

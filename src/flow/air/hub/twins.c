@@ -12,61 +12,61 @@ static Str sender_of(const House *house)
 {
     const HouseRecord *manifest = house_record(house, SLOT_MANIFEST);
     const HouseRecord *record = manifest ? manifest : house->records.items;
-    return house->records.n > 0 ? record_field(record, "CorporateCode") : STR("");
+    return house->records.n > 0 ? house_record_field(record, "CorporateCode") : STR("");
 }
 
-static void raise_alert(Work *work, const Newcomer *newcomer, Str other)
+static void raise_alert(Work *work, const TwinCandidate *candidate, Str other)
 {
-    const HouseKey *key = &newcomer->house.key;
+    const HouseKey *key = &candidate->house.key;
     stored_save_twin(work, key, other);
     work_raise_alert(
-        work, house_alert(key, ALERT_REUSED, work->arena),
+        work, air_house_alert(key, ALERT_REUSED, work->arena),
         arena_printf(work->arena,
                      "House %s is on both master %.*s and master %.*s. Cancel it on either, or keep both",
                      key_house(key).p, STR_ARG(other), STR_ARG(key_master(key))));
-    if (newcomer->message)
+    if (candidate->message)
         problem_add(
-            &newcomer->message->problems, &REUSED,
-            (Place){.file = newcomer->message->file, .line = newcomer->house.records.items[0].origin.line},
+            &candidate->message->problems, &REUSED,
+            (Place){.file = candidate->message->file, .line = candidate->house.records.items[0].origin.line},
             "House %s is on master %.*s too.", key_house(key).p, STR_ARG(other));
 }
 
-static void find_twin(Work *work, const Newcomer *newcomer)
+static void find_twin(Work *work, const TwinCandidate *candidate)
 {
-    const House *house = &newcomer->house;
+    const House *house = &candidate->house;
     StoredHouses others = stored_namesakes(work, &house->key, work->now - WINDOW);
     for (const StoredHouse *other = others.items; other < others.items + others.n; other++) {
         bool is_told = str_equal(other->twin, key_master(&house->key));
         if (!is_told && str_equal(sender_of(&other->house), sender_of(house))) {
-            raise_alert(work, newcomer, key_master(&other->house.key));
+            raise_alert(work, candidate, key_master(&other->house.key));
             return;
         }
     }
 }
 
-void twins_find(Work *work, const Newcomers *newcomers)
+void twins_find(Work *work, const TwinCandidates *twin_candidates)
 {
-    if (newcomers->n == 0 || ((const AirSettings *)work->settings)->house_reuse == HOUSE_REUSE_ALLOW)
+    if (twin_candidates->n == 0 || ((const AirSettings *)work->settings)->house_reuse == HOUSE_REUSE_ALLOW)
         return;
     Strs numbers = {0};
-    for (size_t i = 0; i < newcomers->n; i++)
-        list_add(work->arena, &numbers, key_house(&newcomers->items[i].house.key));
+    for (size_t i = 0; i < twin_candidates->n; i++)
+        list_add(work->arena, &numbers, key_house(&twin_candidates->items[i].house.key));
     Strs shared = stored_shared_numbers(work, &numbers, work->now - WINDOW);
     GHashTable *is_shared = arena_table(work->arena);
     for (size_t i = 0; i < shared.n; i++)
         g_hash_table_add(is_shared, (char *)shared.items[i].p);
 
     /* From the last, so that of two in one file the later has the alert. */
-    for (size_t i = newcomers->n; i-- > 0;)
+    for (size_t i = twin_candidates->n; i-- > 0;)
         if (g_hash_table_contains(is_shared, numbers.items[i].p) &&
-            sender_of(&newcomers->items[i].house).n > 0)
-            find_twin(work, &newcomers->items[i]);
+            sender_of(&twin_candidates->items[i].house).n > 0)
+            find_twin(work, &twin_candidates->items[i]);
 }
 
 static void end_alert(Work *work, const HouseKey *key)
 {
     stored_save_twin(work, key, STR(""));
-    work_end_alert(work, house_alert(key, ALERT_REUSED, work->arena));
+    work_end_alert(work, air_house_alert(key, ALERT_REUSED, work->arena));
 }
 
 StoredHouses twins_part(Work *work, const StoredHouse *stored)

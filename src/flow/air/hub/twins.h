@@ -8,12 +8,12 @@
 typedef struct {
     House house;
     Message *message; /* To warn; or NULL. */
-} Newcomer;
+} TwinCandidate;
 
-typedef LIST_OF(Newcomer) Newcomers;
+typedef LIST_OF(TwinCandidate) TwinCandidates;
 
 /* Once they are saved: raises an alert for each whose number is on another master. */
-void twins_find(Work *work, const Newcomers *newcomers);
+void twins_find(Work *work, const TwinCandidates *twin_candidates);
 
 /* Ends the alerts that name this house, on either side. Returns the other houses that had one. */
 StoredHouses twins_part(Work *work, const StoredHouse *stored);

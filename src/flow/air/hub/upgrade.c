@@ -41,7 +41,7 @@ static Str arrival_date(const Houses *houses)
     Str latest = STR("");
     for (const House *house = houses->items; house < houses->items + houses->n; house++) {
         const HouseRecord *manifest = house_record(house, SLOT_MANIFEST);
-        Str date = manifest ? record_field(manifest, "AirportArrivalDate") : STR("");
+        Str date = manifest ? house_record_field(manifest, "AirportArrivalDate") : STR("");
         if (str_compare(date, latest) > 0)
             latest = date;
     }
@@ -75,18 +75,18 @@ void upgrade_note_checked(Work *work, const Strs *masters)
                 work->flow, db_texts(masters));
 }
 
-House upgrade_assume_repeat(const StoredHouse *stored, const House *news, const Message *message,
+House upgrade_assume_repeat(const StoredHouse *stored, const House *prepared, const Message *message,
                             Arena *arena)
 {
-    const HouseRecord *said = house_record(news, SLOT_GOODS);
+    const HouseRecord *said = house_record(prepared, SLOT_GOODS);
     const HouseRecord *held = house_record(&stored->house, SLOT_GOODS);
     if (!stored->filed_unknown || !said || !held || message_is_edit(message))
         return stored->house;
 
     HouseRecord goods = *held;
-    goods.filed = fields_with(held->fields, "Pieces", record_field(said, "Pieces"), arena);
-    goods.filed = fields_with(goods.filed, "Weight", record_field(said, "Weight"), arena);
-    return house_merge(&stored->house, &(House){.key = news->key, .records = {.items = &goods, .n = 1}},
+    goods.filed = house_fields_with(held->fields, "Pieces", house_record_field(said, "Pieces"), arena);
+    goods.filed = house_fields_with(goods.filed, "Weight", house_record_field(said, "Weight"), arena);
+    return house_merge(&stored->house, &(House){.key = prepared->key, .records = {.items = &goods, .n = 1}},
                        arena);
 }
 

@@ -25,7 +25,7 @@ void upgrade_note_checked(Work *work, const Strs *masters);
 
 /* Nor did it keep what files had said of figures that an operator entered. The first file to bring them is
  * taken to repeat that: this gives the house for it to revise. */
-House upgrade_assume_repeat(const StoredHouse *stored, const House *news, const Message *message,
+House upgrade_assume_repeat(const StoredHouse *stored, const House *prepared, const Message *message,
                             Arena *arena);
 
 /* Once the house is revised: warns if that kept other figures than the file's. */

@@ -37,9 +37,9 @@ static MasterView view_master(Work *work, Str number)
     Parts required = ((const AirSettings *)work->settings)->rules.required;
     StoredHouses open = outbox_houses(work, number);
     for (StoredHouse *stored = open.items; stored < open.items + open.n; stored++) {
-        Standing actual = house_standing(stored, required);
+        HouseStanding actual = house_standing(stored, required);
         stored->undelivered = NULL;
-        Standing counted = house_standing(stored, required);
+        HouseStanding counted = house_standing(stored, required);
         if (view.houses[counted] > 0) {
             view.houses[counted]--;
             view.houses[actual]++;
@@ -122,7 +122,7 @@ json_t *master_to_json(Work *work, Str master)
     if (!stored->changed && !view.refused)
         return NULL;
     json_t *houses = json_pack("{sI}", "refused", (json_int_t)view.refused);
-    for (Standing standing = 0; standing < N_STANDINGS; standing++)
+    for (HouseStanding standing = 0; standing < N_STANDINGS; standing++)
         json_object_set_new(houses, standing_names[standing], json_integer(view.houses[standing]));
 
     const MasterTally *tally = &stored->tally;
@@ -141,7 +141,7 @@ json_t *master_to_json(Work *work, Str master)
 static json_t *field_of(const House *house, const char *slot, const char *name)
 {
     const HouseRecord *record = house_record(house, slot);
-    Str value = record ? record_field(record, name) : STR("");
+    Str value = record ? house_record_field(record, name) : STR("");
     return value.n > 0 ? json_stringn(value.p, value.n) : json_null();
 }
 

@@ -304,8 +304,8 @@ static void read_segments(Draft *draft)
 
 #define ADD_RECORD(house, draft, type, at, ...)                                                              \
     do {                                                                                                     \
-        const NamedValue values[] = {__VA_ARGS__};                                                           \
-        Origin origin = {.from_fhl = true, .file = (draft)->reader->file, .line = (at)};                     \
+        const HouseField values[] = {__VA_ARGS__};                                                           \
+        HouseOrigin origin = {.from_fhl = true, .file = (draft)->reader->file, .line = (at)};                \
         house_add(house, STR(type), values, G_N_ELEMENTS(values), origin, (draft)->arena);                   \
     } while (0)
 

@@ -35,7 +35,7 @@ static void read_master(FhlReader *reader, Problems *problems)
 {
     ImpLine line = reader->lines.line;
     Place place = {reader->file, line.number, "MBI", line.text};
-    if (!imp_has_tag(line.text, "MBI") || !is_master_number(fhl_master_number(line.text))) {
+    if (!imp_has_tag(line.text, "MBI") || !key_is_master_number(fhl_master_number(line.text))) {
         problem_add(problems, &FHL_SYNTAX, place,
                     "A line such as MBI/020-12345675FRAJFK/T3K42.5 must name the master here.");
         return;

@@ -19,7 +19,7 @@ typedef struct {
 /* A field as Cargo-IMP text of at most `width` characters. */
 static const char *fit(Draft *draft, const HouseRecord *record, const char *field, size_t width)
 {
-    Place place = record_place(record, field);
+    Place place = house_record_place(record, field);
     ImpText spelled = imp_text(place.value, draft->arena);
     if (spelled.lost_letters && spelled.text.n > 0)
         problem_add(draft->problems, &LETTERS_LOST, place,
@@ -37,7 +37,7 @@ static const char *fit_required(Draft *draft, const HouseRecord *record, const c
 {
     const char *text = fit(draft, record, field, width);
     if (!*text)
-        problem_add(draft->problems, &TEXT_EMPTY, record_place(record, field),
+        problem_add(draft->problems, &TEXT_EMPTY, house_record_place(record, field),
                     "An FHL needs this field, and can carry nothing of what it holds.");
     return text;
 }
@@ -45,7 +45,7 @@ static const char *fit_required(Draft *draft, const HouseRecord *record, const c
 static const char *phone_digits(Draft *draft, const HouseRecord *party)
 {
     enum { MAX_DIGITS = 25 };
-    Str phone = record_field(party, "Phone");
+    Str phone = house_record_field(party, "Phone");
     char *digits = arena_alloc(draft->arena, MAX_DIGITS + 1);
     for (size_t i = 0, n = 0; i < phone.n && n < MAX_DIGITS; i++)
         if (g_ascii_isdigit(phone.p[i]))
@@ -68,13 +68,13 @@ static bool check_figures(const Consignment *figures, const char *whose, const H
 {
     size_t errors = problems->errors;
     if (figures->pieces > MAX_PIECES)
-        problem_add(problems, &FIGURE_TOO_BIG, record_place(goods, "Pieces"),
+        problem_add(problems, &FIGURE_TOO_BIG, house_record_place(goods, "Pieces"),
                     "%s has %" G_GINT64_FORMAT " pieces, and an FHL can tell of %d at most.", whose,
                     figures->pieces, MAX_PIECES);
 
     const char *weight = weight_format(figures->weight, figures->unit, problems->arena);
     if (strlen(weight) > MAX_WEIGHT_LENGTH)
-        problem_add(problems, &FIGURE_TOO_BIG, record_place(goods, "Weight"),
+        problem_add(problems, &FIGURE_TOO_BIG, house_record_place(goods, "Weight"),
                     "%s weighs %s %s, and an FHL has room for %d characters.", whose, weight,
                     weight_unit_name(figures->unit), MAX_WEIGHT_LENGTH);
     return problems->errors == errors;
@@ -93,7 +93,7 @@ bool fhl_check_master(const Master *master, Problems *problems)
 
 bool fhl_needs_master(const House *house)
 {
-    return record_field(house_record(house, SLOT_MANIFEST), FIELD_MBI).n == 0;
+    return house_record_field(house_record(house, SLOT_MANIFEST), FIELD_MBI).n == 0;
 }
 
 static const char *route(Draft *draft, const Consignment *consignment)
@@ -105,7 +105,7 @@ static const char *route(Draft *draft, const Consignment *consignment)
 static void write_master(Draft *draft, const House *house, const Consignment *total)
 {
     write_line(draft, "FHL/%d", draft->version == FHL_VERSION_5 ? 5 : 4);
-    Str read = record_field(house_record(house, SLOT_MANIFEST), FIELD_MBI);
+    Str read = house_record_field(house_record(house, SLOT_MANIFEST), FIELD_MBI);
     if (read.n > 0) {
         write_line(draft, "MBI/%.*s%.*s", STR_ARG(key_master(&house->key)), STR_ARG(read));
         return;
@@ -138,7 +138,7 @@ static void write_customs(Draft *draft, const House *house)
     const char *tag = "OCI";
     for (size_t i = 0; i < house->records.n; i++) {
         const HouseRecord *record = &house->records.items[i];
-        if (!str_is(record_slot_type(record), "OCI"))
+        if (!str_is(house_record_slot_type(record), "OCI"))
             continue;
         const char *country = fit(draft, record, "Country", 2);
         const char *subject = fit(draft, record, "Subject", 3);

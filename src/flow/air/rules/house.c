@@ -2,15 +2,15 @@
 
 static bool has_type(const HouseRecord *record, const char *type)
 {
-    return str_is(record_slot_type(record), type);
+    return str_is(house_record_slot_type(record), type);
 }
 
-Str record_slot_type(const HouseRecord *record)
+Str house_record_slot_type(const HouseRecord *record)
 {
     return (Str){record->slot, strcspn(record->slot, "/")};
 }
 
-Str fields_get(Str fields, const char *name)
+Str house_fields_get(Str fields, const char *name)
 {
     Str wanted = str_of(name);
     for (Str rest = fields; rest.n > 0;) {
@@ -21,19 +21,19 @@ Str fields_get(Str fields, const char *name)
     return STR("");
 }
 
-Str record_field(const HouseRecord *record, const char *name)
+Str house_record_field(const HouseRecord *record, const char *name)
 {
-    return fields_get(record->fields, name);
+    return house_fields_get(record->fields, name);
 }
 
-Place record_place(const HouseRecord *record, const char *field)
+Place house_record_place(const HouseRecord *record, const char *field)
 {
-    return (Place){record->origin.file, record->origin.line, field, record_field(record, field)};
+    return (Place){record->origin.file, record->origin.line, field, house_record_field(record, field)};
 }
 
 /* Adding */
 
-static Str pack_fields(const NamedValue *values, size_t n, Arena *arena)
+static Str pack_fields(const HouseField *values, size_t n, Arena *arena)
 {
     size_t size = 0;
     for (size_t i = 0; i < n; i++)
@@ -54,7 +54,7 @@ static Str pack_fields(const NamedValue *values, size_t n, Arena *arena)
     return (Str){fields, size};
 }
 
-Strs fields_names(Str fields, Arena *arena)
+Strs house_fields_names(Str fields, Arena *arena)
 {
     Strs names = {0};
     while (fields.n > 0) {
@@ -64,40 +64,41 @@ Strs fields_names(Str fields, Arena *arena)
     return names;
 }
 
-Str fields_with(Str fields, const char *name, Str value, Arena *arena)
+Str house_fields_with(Str fields, const char *name, Str value, Arena *arena)
 {
-    LIST_OF(NamedValue) values = {0};
-    Strs names = fields_names(fields, arena);
+    LIST_OF(HouseField) values = {0};
+    Strs names = house_fields_names(fields, arena);
     for (size_t i = 0; i < names.n; i++)
         if (!str_is(names.items[i], name))
-            list_add(arena, &values, (NamedValue){names.items[i].p, fields_get(fields, names.items[i].p)});
-    list_add(arena, &values, (NamedValue){name, value});
+            list_add(arena, &values,
+                     (HouseField){names.items[i].p, house_fields_get(fields, names.items[i].p)});
+    list_add(arena, &values, (HouseField){name, value});
     return pack_fields(values.items, values.n, arena);
 }
 
 static const char *slot_for(const House *house, Str type, const HouseRecord *record, Arena *arena)
 {
     if (str_is(type, "PRT"))
-        return arena_printf(arena, "PRT/%.*s", STR_ARG(record_field(record, "PartyType")));
+        return arena_printf(arena, "PRT/%.*s", STR_ARG(house_record_field(record, "PartyType")));
     if (!str_is(type, "OCI"))
         return arena_copy(arena, type).p;
 
     /* An FHL may repeat its qualifiers, as for a list of UN numbers, and means every line. */
     if (record->origin.from_fhl)
         return arena_printf(arena, "OCI/%zu", house->records.n);
-    Str country = record_field(record, "Country");
-    Str subject = record_field(record, "Subject");
-    Str kind = record_field(record, "Kind");
+    Str country = house_record_field(record, "Country");
+    Str subject = house_record_field(record, "Subject");
+    Str kind = house_record_field(record, "Kind");
     return arena_printf(arena, "OCI/%.*s/%.*s/%.*s", STR_ARG(country), STR_ARG(subject), STR_ARG(kind));
 }
 
-void house_add(House *house, Str type, const NamedValue *values, size_t n, Origin origin, Arena *arena)
+void house_add(House *house, Str type, const HouseField *values, size_t n, HouseOrigin origin, Arena *arena)
 {
     HouseRecord record = {.fields = pack_fields(values, n, arena), .origin = origin};
     record.slot = slot_for(house, type, &record, arena);
     list_add(arena, &house->records, record);
 
-    Str tracking_id = has_type(&record, "MAN") ? record_field(&record, "PackageTrackingID") : STR("");
+    Str tracking_id = has_type(&record, "MAN") ? house_record_field(&record, "PackageTrackingID") : STR("");
     if (tracking_id.n > 0)
         list_add(arena, &house->tracking_ids, arena_copy(arena, tracking_id));
 }
@@ -189,7 +190,7 @@ Parts house_parts(const House *house)
     for (size_t i = 0; i < house->records.n; i++) {
         Str qualifier = str_of(house->records.items[i].slot);
         Str type = str_cut(&qualifier, '/');
-        parts |= part_of_record(type, qualifier);
+        parts |= parts_of_record(type, qualifier);
     }
     return parts;
 }
@@ -218,7 +219,7 @@ Str house_pack(const House *house, Arena *arena)
     g_autoptr(GString) text = g_string_sized_new(2048);
     for (size_t i = 0; i < house->records.n; i++) {
         const HouseRecord *record = &house->records.items[i];
-        const Origin *origin = &record->origin;
+        const HouseOrigin *origin = &record->origin;
         g_string_append_printf(text, "%c%" G_GINT64_FORMAT "\t%" G_GINT64_FORMAT "\t",
                                origin->from_fhl ? 'F' : 'R', origin->arrival, origin->line);
         string_append_visible(text, str_of(origin->file));

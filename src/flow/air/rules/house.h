@@ -18,20 +18,20 @@
 typedef struct {
     const char *name;
     Str value;
-} NamedValue;
+} HouseField;
 
 typedef struct {
     int64_t arrival; /* The rank of the latest that gave the record, even as a repeat. 0 outside the hub. */
     bool from_fhl;
     const char *file;
     int64_t line;
-} Origin;
+} HouseOrigin;
 
 typedef struct {
     const char *slot; /* The type and what tells its records apart: "MAN", "PRT/SH", "OCI/US/CNE/CT". */
     Str fields;       /* Name=value, with a tab after each. Blank ones are left out. */
     Str filed; /* The same as files last gave them, where an operator has changed any; or else `p` is NULL. */
-    Origin origin;
+    HouseOrigin origin;
 } HouseRecord;
 
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
 typedef LIST_OF(House) Houses;
 
 /* Adds a record after the others, without its type and key. Only house_merge lets one replace another. */
-void house_add(House *house, Str type, const NamedValue *values, size_t n, Origin origin, Arena *arena);
+void house_add(House *house, Str type, const HouseField *values, size_t n, HouseOrigin origin, Arena *arena);
 
 /* `house` with the records of `news` put in their slots, except where a later arrival has filled one.
  * Tracking ids accumulate. An FHL tells the whole of a house, so it also drops what earlier FHLs told. */
@@ -52,21 +52,21 @@ House house_merge(const House *house, const House *news, Arena *arena);
 /* NULL if the slot is empty. */
 const HouseRecord *house_record(const House *house, const char *slot);
 
-Str record_slot_type(const HouseRecord *record);
+Str house_record_slot_type(const HouseRecord *record);
 
 /* Empty for a blank field. */
-Str record_field(const HouseRecord *record, const char *name);
+Str house_record_field(const HouseRecord *record, const char *name);
 
 /* The same from a record's `fields` or `filed`. */
-Str fields_get(Str fields, const char *name);
+Str house_fields_get(Str fields, const char *name);
 
 /* The names in those. */
-Strs fields_names(Str fields, Arena *arena);
+Strs house_fields_names(Str fields, Arena *arena);
 
 /* `fields` with one set to a value, or taken out by an empty one. */
-Str fields_with(Str fields, const char *name, Str value, Arena *arena);
+Str house_fields_with(Str fields, const char *name, Str value, Arena *arena);
 
-Place record_place(const HouseRecord *record, const char *field);
+Place house_record_place(const HouseRecord *record, const char *field);
 
 /* Whether it came to us as an FHL. Such a house is complete as it stands, and is not sent on. */
 bool house_is_from_fhl(const House *house);

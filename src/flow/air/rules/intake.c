@@ -379,9 +379,9 @@ void intake_read(Intake *intake, Input *input, Progress *progress)
 
 /* Results */
 
-Tally intake_tally(Intake *intake)
+IntakeTally intake_tally(Intake *intake)
 {
-    Tally tally = {.records = intake->records};
+    IntakeTally tally = {.records = intake->records};
     for (size_t i = 0; i < intake->standings->len; i++) {
         const Standing *standing = standing_of(intake, i);
         Parts lacking = standing->loaded.from_fhl ? 0 : intake->rules->required & ~standing->loaded.parts;

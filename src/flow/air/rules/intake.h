@@ -21,7 +21,7 @@ typedef enum {
 
 typedef struct {
     int64_t records, complete, incomplete, rejected;
-} Tally;
+} IntakeTally;
 
 typedef LIST_OF(Reply) Replies;
 
@@ -33,7 +33,7 @@ Intake *intake_new(const AirRules *rules, IntakeMode mode, Arena *arena, Problem
 void intake_read(Intake *intake, Input *input, Progress *progress);
 
 /* After the last file: counts the houses, and warns of those that are incomplete. */
-Tally intake_tally(Intake *intake);
+IntakeTally intake_tally(Intake *intake);
 
 /* Those that loaded, in the order of their first records. */
 Houses intake_houses(const Intake *intake);

@@ -9,7 +9,7 @@ HouseKey key_make(Str prefix, Str serial, Str house)
     return key;
 }
 
-bool is_master_number(Str text)
+bool key_is_master_number(Str text)
 {
     for (size_t i = 0; i < text.n; i++)
         if (i == PREFIX_DIGITS ? text.p[i] != '-' : !g_ascii_isdigit(text.p[i]))
@@ -19,7 +19,7 @@ bool is_master_number(Str text)
 
 bool key_parse(Str master, Str house, HouseKey *key)
 {
-    if (!is_master_number(master) || house.n == 0 || house.n > MAX_HOUSE_NUMBER)
+    if (!key_is_master_number(master) || house.n == 0 || house.n > MAX_HOUSE_NUMBER)
         return false;
 
     char folded[MAX_HOUSE_NUMBER];

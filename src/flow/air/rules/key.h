@@ -24,7 +24,7 @@ bool key_parse(Str master, Str house, HouseKey *key);
 /* Reads PREFIX-SERIAL_HOUSE. */
 bool key_read(Str text, HouseKey *key);
 
-bool is_master_number(Str text);
+bool key_is_master_number(Str text);
 
 static inline bool key_equal(const HouseKey *a, const HouseKey *b)
 {

@@ -36,7 +36,7 @@ Str manifest_as_written(const AirRules *rules, const Record *record, int column,
 Parts manifest_part(const AirRules *rules, const Record *record)
 {
     const TypeColumns *type = &rules->types[record->type->index];
-    return part_of_record(type->name, type->party_type >= 0 ? record->values[type->party_type] : STR(""));
+    return parts_of_record(type->name, type->party_type >= 0 ? record->values[type->party_type] : STR(""));
 }
 
 Str manifest_tracking_id(const AirRules *rules, const Record *record)
@@ -64,12 +64,12 @@ bool manifest_check_sender(const AirRules *rules, const Record *record, const ch
 void manifest_add(const AirRules *rules, const Record *record, const char *file, House *house, Arena *arena)
 {
     const RecordType *type = record->type;
-    g_autofree NamedValue *values = g_new(NamedValue, type->n_fields);
+    g_autofree HouseField *values = g_new(HouseField, type->n_fields);
     size_t n = 0;
     for (int i = 1; i < (int)type->n_fields; i++)
         if (i != rules->key.prefix && i != rules->key.serial && i != rules->key.house)
-            values[n++] = (NamedValue){type->fields[i].name, record->values[i]};
-    house_add(house, str_of(type->name), values, n, (Origin){.file = file, .line = record->line}, arena);
+            values[n++] = (HouseField){type->fields[i].name, record->values[i]};
+    house_add(house, str_of(type->name), values, n, (HouseOrigin){.file = file, .line = record->line}, arena);
 }
 
 static Str value_of(const House *house, const HouseRecord *record, const char *field)
@@ -80,13 +80,13 @@ static Str value_of(const House *house, const HouseRecord *record, const char *f
         return key_serial(&house->key);
     if (g_str_equal(field, "HouseAirWayBill"))
         return key_house(&house->key);
-    return record_field(record, field);
+    return house_record_field(record, field);
 }
 
 void manifest_write(const Writer *writer, const House *house, const HouseRecord *record, GString *out,
                     Problems *problems)
 {
-    const RecordType *type = layout_find_type(writer->layout, record_slot_type(record));
+    const RecordType *type = layout_find_type(writer->layout, house_record_slot_type(record));
     if (!type)
         return;
 

@@ -6,7 +6,7 @@ static const ProblemDef ROUTE_DIFFERS = {
     MASTER_ROUTE_DIFFERS,
     "Correct the houses' AirportOrigin and AirportArrival, or have an operator choose the route."};
 
-Airports airports_of(Str route)
+Airports master_airports_of(Str route)
 {
     return (Airports){str_head(route, AIRPORT_LENGTH), str_skip(route, AIRPORT_LENGTH)};
 }
@@ -14,13 +14,13 @@ Airports airports_of(Str route)
 WeightUnit house_manifest_unit(const House *house)
 {
     const HouseRecord *manifest = house_record(house, SLOT_MANIFEST);
-    return weight_unit(manifest ? record_field(manifest, "WeightCode") : STR(""));
+    return weight_unit(manifest ? house_record_field(manifest, "WeightCode") : STR(""));
 }
 
 HouseWeight house_weight(const House *house)
 {
     const HouseRecord *goods = house_record(house, SLOT_GOODS);
-    Str number = goods ? record_field(goods, "Weight") : STR("");
+    Str number = goods ? house_record_field(goods, "Weight") : STR("");
     if (number.n > 0 && g_ascii_isalpha(number.p[number.n - 1]))
         return (HouseWeight){str_head(number, number.n - 1), weight_unit(str_skip(number, number.n - 1))};
     return (HouseWeight){number, house_manifest_unit(house)};
@@ -28,7 +28,8 @@ HouseWeight house_weight(const House *house)
 
 static Airports flown_route(const HouseRecord *manifest)
 {
-    return (Airports){record_field(manifest, "AirportOrigin"), record_field(manifest, "AirportArrival")};
+    return (Airports){house_record_field(manifest, "AirportOrigin"),
+                      house_record_field(manifest, "AirportArrival")};
 }
 
 bool house_consignment(const House *house, Consignment *consignment)
@@ -38,7 +39,7 @@ bool house_consignment(const House *house, Consignment *consignment)
     if (!manifest || !goods)
         return false;
 
-    Str pieces = record_field(goods, "Pieces");
+    Str pieces = house_record_field(goods, "Pieces");
     HouseWeight weight = house_weight(house);
     *consignment = (Consignment){
         .route = flown_route(manifest),
@@ -47,7 +48,7 @@ bool house_consignment(const House *house, Consignment *consignment)
         .weight = weight_of(weight.number, weight.unit),
         .unit = weight.unit,
     };
-    Str onward = record_field(manifest, "AirportPTPDestination");
+    Str onward = house_record_field(manifest, "AirportPTPDestination");
     if (onward.n > 0)
         consignment->route.destination = onward;
     return true;
@@ -64,8 +65,8 @@ static bool route_of_master(const House *house, Airports *route)
         *route = flown_route(manifest);
         return true;
     }
-    Str read = str_head(record_field(manifest, FIELD_MBI), ROUTE_LENGTH);
-    *route = airports_of(read);
+    Str read = str_head(house_record_field(manifest, FIELD_MBI), ROUTE_LENGTH);
+    *route = master_airports_of(read);
     return read.n > 0;
 }
 
@@ -151,7 +152,7 @@ bool master_check_route(const Master *master, const House *houses, size_t n, Pro
     for (size_t i = 0; i < routes.n; i++)
         routes.items[i] = str_of(arena_printf(arena, "%s (house %s)", routes.items[i].p, numbers.items[i].p));
 
-    const Origin *origin = &house_record(master->dissenter, SLOT_MANIFEST)->origin;
+    const HouseOrigin *origin = &house_record(master->dissenter, SLOT_MANIFEST)->origin;
     problem_add(problems, &ROUTE_DIFFERS, (Place){.file = origin->file, .line = origin->line},
                 "The houses of master %.*s give it different routes: %s.",
                 STR_ARG(key_master(&master->dissenter->key)), arena_join(arena, &routes, ", "));

@@ -11,7 +11,7 @@ typedef struct {
 } Airports;
 
 /* From the two in one, as in FRAJFK. */
-Airports airports_of(Str route);
+Airports master_airports_of(Str route);
 
 /* What a house with a MAN and a GDS carries, and where to; or the same for all of a master's. */
 typedef struct {

@@ -4,7 +4,7 @@ struct RefusedNumbers {
     GHashTable *by_master;
 };
 
-RefusedNumbers *refused_by_master(Refusals refusals, Arena *arena)
+RefusedNumbers *missing_refused_by_master(Refusals refusals, Arena *arena)
 {
     RefusedNumbers *refused = arena_make(arena, RefusedNumbers, 1);
     refused->by_master = arena_table(arena);
@@ -20,7 +20,7 @@ RefusedNumbers *refused_by_master(Refusals refusals, Arena *arena)
     return refused;
 }
 
-const Strs *refused_of(const RefusedNumbers *refused, Str master)
+const Strs *missing_refused_of(const RefusedNumbers *refused, Str master)
 {
     static const Strs none;
     g_autofree char *name = g_strndup(master.p, master.n);

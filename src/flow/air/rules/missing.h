@@ -15,10 +15,10 @@ typedef LIST_OF(Refusal) Refusals;
 /* Refusals' numbers by their master. */
 typedef struct RefusedNumbers RefusedNumbers;
 
-RefusedNumbers *refused_by_master(Refusals refusals, Arena *arena);
+RefusedNumbers *missing_refused_by_master(Refusals refusals, Arena *arena);
 
 /* Never NULL. */
-const Strs *refused_of(const RefusedNumbers *refused, Str master);
+const Strs *missing_refused_of(const RefusedNumbers *refused, Str master);
 
 typedef struct {
     Str number;

@@ -15,7 +15,7 @@ static const struct {
     {PART_CONSIGNEE, "a consignee (CO)"},
 };
 
-Parts part_of_record(Str type, Str party_type)
+Parts parts_of_record(Str type, Str party_type)
 {
     if (str_equal(type, STR("MAN")))
         return PART_MANIFEST;

@@ -15,7 +15,7 @@ enum {
 typedef uint8_t Parts;
 
 /* The part that a record supplies, or 0. `party_type` counts only for a PRT. */
-Parts part_of_record(Str type, Str party_type);
+Parts parts_of_record(Str type, Str party_type);
 
 /* "pieces and weight (GDS), a shipper (SH) and a consignee (CO)" */
 const char *parts_describe(Parts parts, Arena *arena);

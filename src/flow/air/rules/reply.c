@@ -124,7 +124,7 @@ Reply reply_read(ImpLines *lines, const char *file, Arena *arena, Problems *prob
     Quotation quoted = read_quotation(lines, first.text.p);
     Str house = quoted.house.n > 0 ? quoted.house : house_in_reason(reply.reason);
     reply.answers_fwb = quoted.is_fwb;
-    reply.master = is_master_number(quoted.master) ? quoted.master : STR("");
+    reply.master = key_is_master_number(quoted.master) ? quoted.master : STR("");
     reply.keyed = !quoted.is_fwb && key_parse(reply.master, house, &reply.key);
     reply.of_master = quoted.of_master;
     reply.of_house = quoted.of_house;

@@ -93,7 +93,7 @@ static bool read_required_parties(AirRules *rules, const Node *map, Arena *arena
     for (size_t i = 0; i < rules->required_parties.n; i++) {
         const char *party = rules->required_parties.items[i].p;
         g_autofree char *folded = g_ascii_strup(party, -1);
-        Parts part = part_of_record(STR("PRT"), str_of(folded));
+        Parts part = parts_of_record(STR("PRT"), str_of(folded));
         if (!part)
             return node_fail(node, error, "\"%s\" is not a party type; use IF, EF, SH or CO", party);
         if (node && !can_hold_party(rules->reading.layout, str_of(folded), arena))

@@ -55,7 +55,7 @@ typedef struct {
     const char *note;
 } Prepared;
 
-static const char *tell_published(const Verdict *verdict, Arena *arena)
+static const char *describe_published(const RouterVerdict *verdict, Arena *arena)
 {
     GString *note = arena_string(arena);
     g_string_printf(note, "%.*s for warehouse%s", STR_ARG(verdict->message->type),
@@ -68,7 +68,7 @@ static const char *tell_published(const Verdict *verdict, Arena *arena)
     return note->str;
 }
 
-static void keep_verdict(Prepared *self, const Verdict *verdict, Arena *scratch)
+static void keep_verdict(Prepared *self, const RouterVerdict *verdict, Arena *scratch)
 {
     Message *message = self->message;
     message->key = arena_copy(self->arena, verdict->key);
@@ -77,7 +77,7 @@ static void keep_verdict(Prepared *self, const Verdict *verdict, Arena *scratch)
 
     Problems problems = verdict->problems;
     if (verdict->shares.n > 0) {
-        self->note = tell_published(verdict, self->arena);
+        self->note = describe_published(verdict, self->arena);
     } else if (problems.errors == 0) {
         const Problem *reason = &problems.items[--problems.n];
         self->note = *reason->value ? arena_printf(self->arena, "%s \"%s\": %s", reason->field, reason->value,
@@ -89,8 +89,8 @@ static void keep_verdict(Prepared *self, const Verdict *verdict, Arena *scratch)
 
     GString *text = arena_string(scratch);
     for (size_t i = 0; i < verdict->shares.n; i++) {
-        const Share *share = &verdict->shares.items[i];
-        verdict_append(g_string_truncate(text, 0), verdict, share);
+        const RouterShare *share = &verdict->shares.items[i];
+        router_append_share(g_string_truncate(text, 0), verdict, share);
         list_add(self->arena, &self->copies,
                  (Copy){share->facility->topic, arena_copy(self->arena, str_of_string(text))});
     }
@@ -105,8 +105,8 @@ static bool route_one(const RibMessage *rib, void *user)
     g_autoptr(Arena) scratch = arena_new();
     Place place = {message->file,
                    message->edited ? rib->line : g_ascii_strtoll(message->context.p, NULL, 10)};
-    Verdict verdict =
-        route_message(self->rules, payload_reader_new(self->rules, scratch), rib, place, scratch);
+    RouterVerdict verdict =
+        router_decide(self->rules, payload_reader_new(self->rules, scratch), rib, place, scratch);
     keep_verdict(self, &verdict, scratch);
     return true;
 }
@@ -168,7 +168,7 @@ static void publish(Work *work, Message *const *messages, size_t n)
     for (size_t topic = 0; topic < rules->topics.n; topic++) {
         if (!texts[topic])
             continue;
-        const char *name = work_name_after(work, output_name(messages[0]->file, arena));
+        const char *name = work_name_after(work, pass_output_name(messages[0]->file, arena));
         Bundle *bundle = &bundles[topic];
         bundle->topic = rules->topics.items[topic].p;
         bundle->name = g_str_has_suffix(name, ".xml") ? name : arena_printf(arena, "%s.xml", name);

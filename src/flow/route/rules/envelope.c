@@ -256,12 +256,12 @@ static void take_value(Reading *self, const Open *open)
         break;
     case IS_TYPE:
         message->type = value;
-        list_add(self->arena, &message->gaps, (Gap){GAP_NEW_ID, end, end});
+        list_add(self->arena, &message->gaps, (RibGap){GAP_NEW_ID, end, end});
         break;
     case IS_ID:
         if (value.n > 0)
             list_add(self->arena, &message->ids, value);
-        list_add(self->arena, &message->gaps, (Gap){GAP_OLD_ID, open->start, end});
+        list_add(self->arena, &message->gaps, (RibGap){GAP_OLD_ID, open->start, end});
         break;
     case IS_MESSAGE_ID:
         message->message_id = value;
@@ -283,7 +283,7 @@ static void on_close(void *user, const char *name)
     if (open->meaning == IS_DATA) {
         self->out = self->text;
         self->message.payload = str_of_string(self->payload);
-        list_add(self->arena, &self->message.gaps, (Gap){GAP_PAYLOAD, self->text->len, self->text->len});
+        list_add(self->arena, &self->message.gaps, (RibGap){GAP_PAYLOAD, self->text->len, self->text->len});
     } else if (open->meaning == IS_ROOT) {
         self->out = g_string_append_c(self->envelope->tail, '\n');
     }

@@ -54,7 +54,7 @@ void rib_append_copy(GString *out, const RibMessage *message, Str id,
 {
     size_t at = 0;
     for (size_t i = 0; i < message->gaps.n; i++) {
-        const Gap *gap = &message->gaps.items[i];
+        const RibGap *gap = &message->gaps.items[i];
         string_append(out, str_skip(str_head(message->text, gap->start), at));
         at = gap->end;
         if (gap->kind == GAP_PAYLOAD) {

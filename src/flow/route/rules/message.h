@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     enum { GAP_OLD_ID, GAP_NEW_ID, GAP_PAYLOAD } kind;
     size_t start, end;
-} Gap;
+} RibGap;
 
 /* Its values are trimmed. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     const char *repeated; /* An element that stands twice and may not; or NULL. */
 
     Str text; /* The element, less its payload. */
-    LIST_OF(Gap) gaps;
+    LIST_OF(RibGap) gaps;
     Str id_start, id_end; /* The tags for a new id. */
 } RibMessage;
 

@@ -115,9 +115,9 @@ static void open_child(PayloadReader *self, const char *name)
         size_t start = tag_start(self);
         while (g_ascii_isspace(payload->text.p[start - 1]))
             start--;
-        list_add(self->arena, &payload->lines, (Line){start});
+        list_add(self->arena, &payload->lines, (PayloadLine){start});
     } else if (is_named(&file->key, name) || is_named(&file->references, name)) {
-        list_add(self->arena, &payload->facts, (Fact){arena_copy(self->arena, str_of(name))});
+        list_add(self->arena, &payload->facts, (PayloadFact){arena_copy(self->arena, str_of(name))});
         self->target = &payload->facts.items[payload->facts.n - 1].value;
     }
 }
@@ -125,7 +125,7 @@ static void open_child(PayloadReader *self, const char *name)
 static void open_line_field(PayloadReader *self, const char *name)
 {
     const PayloadRule *rule = self->payload.rule;
-    Line *line = &self->payload.lines.items[self->payload.lines.n - 1];
+    PayloadLine *line = &self->payload.lines.items[self->payload.lines.n - 1];
     self->target = g_str_equal(rule->location, name)                               ? &line->location
                    : rule->location_type && g_str_equal(rule->location_type, name) ? &line->location_type
                    : rule->label && g_str_equal(rule->label, name)                 ? &line->label
@@ -219,7 +219,7 @@ void payload_append(GString *out, const Payload *payload, const Facility *facili
     xml_append_text(out, payload->opening);
     size_t at = payload->rest_at;
     for (size_t i = 0; i < payload->lines.n; i++) {
-        const Line *line = &payload->lines.items[i];
+        const PayloadLine *line = &payload->lines.items[i];
         if (line->goes_to == facility)
             continue;
         xml_append_text(out, str_skip(str_head(payload->text, line->start), at));

@@ -9,16 +9,16 @@ typedef struct {
     size_t start, end; /* With the white space before it. */
     Str location, location_type, label;
     const Facility *goes_to; /* Set by the router; NULL for a line that is dropped. */
-} Line;
+} PayloadLine;
 
 typedef struct {
     Str name, value;
-} Fact;
+} PayloadFact;
 
 typedef struct {
-    const PayloadRule *rule; /* NULL if the rule file lacks its root. */
-    LIST_OF(Fact) facts;     /* The root's fields that the rule file names. */
-    LIST_OF(Line) lines;
+    const PayloadRule *rule;    /* NULL if the rule file lacks its root. */
+    LIST_OF(PayloadFact) facts; /* The root's fields that the rule file names. */
+    LIST_OF(PayloadLine) lines;
 
     Str text;
     Str opening; /* What stands in for the text up to `rest_at`: the root's tag, naming its schema. */

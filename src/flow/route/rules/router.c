@@ -18,7 +18,7 @@ typedef struct {
     const RouteRules *rules;
     Place place;
     Arena *arena;
-    Verdict verdict;
+    RouterVerdict verdict;
     uint8_t *standings; /* Of Standing, for each known facility. */
 } Routing;
 
@@ -56,7 +56,7 @@ static Strs facts_named(const Payload *payload, const Strs *names, Arena *arena)
 
 static void identify(Routing *self)
 {
-    Verdict *verdict = &self->verdict;
+    RouterVerdict *verdict = &self->verdict;
     const RibMessage *message = verdict->message;
     const RuleFile *file = self->rules->file;
     Strs ids = message->ids.n > 0 ? message->ids : facts_named(&verdict->payload, &file->key, self->arena);
@@ -77,7 +77,7 @@ static bool check_type(Routing *self)
 {
     const RuleFile *file = self->rules->file;
     Str type = self->verdict.message->type;
-    if (value_is_among(type, &file->types))
+    if (rules_value_is_among(type, &file->types))
         return true;
     const char *types = arena_join(self->arena, &file->types, ", ");
     if (file->other_types == OTHER_TYPES_ERROR)
@@ -92,19 +92,19 @@ static bool check_type(Routing *self)
 /* Rules 2 and 3. Returns whether the message names any warehouse, known or not. */
 static bool find_warehouses(Routing *self)
 {
-    Verdict *verdict = &self->verdict;
+    RouterVerdict *verdict = &self->verdict;
     const char *wanted = self->rules->file->warehouse_type;
     Strs unknown = {0};
     for (size_t i = 0; i < verdict->message->routing.n; i++) {
         const RoutingInfo *info = &verdict->message->routing.items[i];
-        if (!value_is_among(str_of(wanted), &info->details))
+        if (!rules_value_is_among(str_of(wanted), &info->details))
             continue;
         const Facility *facility = rules_facility(self->rules, info->value);
         if (facility && *standing_of(self, facility) == NOT_ROUTED) {
             *standing_of(self, facility) = ROUTED;
-            list_add(self->arena, &verdict->shares, (Share){info->value, facility});
+            list_add(self->arena, &verdict->shares, (RouterShare){info->value, facility});
         } else if (!facility && unknown.n < MAX_UNKNOWN_FACILITIES &&
-                   !value_is_among(info->value, &unknown)) {
+                   !rules_value_is_among(info->value, &unknown)) {
             list_add(self->arena, &unknown, info->value);
             problem_add(&verdict->problems, &UNKNOWN_FACILITY, place_of(self, "routingInfo", info->value),
                         "%s, so nothing of %s is published.",
@@ -120,7 +120,8 @@ static bool find_warehouses(Routing *self)
     return false;
 }
 
-static void drop_line(Routing *self, const Line *line, const ProblemDef *def, Place place, const char *why)
+static void drop_line(Routing *self, const PayloadLine *line, const ProblemDef *def, Place place,
+                      const char *why)
 {
     const Payload *payload = &self->verdict.payload;
     const char *label =
@@ -130,11 +131,11 @@ static void drop_line(Routing *self, const Line *line, const ProblemDef *def, Pl
     self->verdict.n_dropped++;
 }
 
-static void place_line(Routing *self, Line *line)
+static void place_line(Routing *self, PayloadLine *line)
 {
     const PayloadRule *rule = self->verdict.payload.rule;
     const Facility *facility = rules_facility(self->rules, line->location);
-    if (rule->location_type && !value_is_among(line->location_type, &self->rules->line_types)) {
+    if (rule->location_type && !rules_value_is_among(line->location_type, &self->rules->line_types)) {
         drop_line(self, line, &OTHER_LINE_TYPE, place_of(self, rule->location_type, line->location_type),
                   line->location_type.n > 0 ? "this type is not in `line_types`" : "it lacks this field");
     } else if (!facility || *standing_of(self, facility) == NOT_ROUTED) {
@@ -149,7 +150,7 @@ static void place_line(Routing *self, Line *line)
 /* Rule 4. */
 static void share_lines(Routing *self)
 {
-    Verdict *verdict = &self->verdict;
+    RouterVerdict *verdict = &self->verdict;
     const Payload *payload = &verdict->payload;
     if (!payload->rule->line || (payload->lines.n == 0 && payload->rule->without_lines == LINELESS_ALL))
         return;
@@ -167,15 +168,15 @@ static void share_lines(Routing *self)
                     payload->rule->line);
 }
 
-Verdict route_message(const RouteRules *rules, PayloadReader *reader, const RibMessage *message, Place place,
-                      Arena *arena)
+RouterVerdict router_decide(const RouteRules *rules, PayloadReader *reader, const RibMessage *message,
+                            Place place, Arena *arena)
 {
     Routing self = {rules,
                     place,
                     arena,
                     {.problems.arena = arena, .message = message},
                     arena_make(arena, uint8_t, rules->known.n)};
-    Verdict *verdict = &self.verdict;
+    RouterVerdict *verdict = &self.verdict;
     /* Even a message that is filtered must be found by what its payload says, though that may be broken. */
     Problems faults = {.arena = arena};
     verdict->payload =
@@ -207,7 +208,7 @@ static void append_portion(GString *out, const void *user)
     payload_append(out, portion->payload, portion->facility);
 }
 
-void verdict_append(GString *out, const Verdict *verdict, const Share *share)
+void router_append_share(GString *out, const RouterVerdict *verdict, const RouterShare *share)
 {
     rib_append_copy(out, verdict->message, share->id, append_portion,
                     &(Portion){&verdict->payload, share->facility});

@@ -9,7 +9,7 @@
 typedef struct {
     Str id; /* As the message spells it. */
     const Facility *facility;
-} Share;
+} RouterShare;
 
 typedef struct {
     Str key; /* Messages with one key keep their order. Empty if the message has nothing to tell it by. */
@@ -19,15 +19,15 @@ typedef struct {
      */
     Problems problems;
     size_t n_dropped;
-    LIST_OF(Share) shares; /* None, with no error, means that it is filtered. */
+    LIST_OF(RouterShare) shares; /* None, with no error, means that it is filtered. */
 
     const RibMessage *message;
     Payload payload;
-} Verdict;
+} RouterVerdict;
 
 /* `place` is where the message came from. The verdict points into the message and the arena. */
-Verdict route_message(const RouteRules *rules, PayloadReader *reader, const RibMessage *message, Place place,
-                      Arena *arena);
+RouterVerdict router_decide(const RouteRules *rules, PayloadReader *reader, const RibMessage *message,
+                            Place place, Arena *arena);
 
 /* Rule 5: appends a warehouse's copy. */
-void verdict_append(GString *out, const Verdict *verdict, const Share *share);
+void router_append_share(GString *out, const RouterVerdict *verdict, const RouterShare *share);

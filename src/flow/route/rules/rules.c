@@ -11,7 +11,7 @@ static int value_compare(Str a, Str b)
     return a.n == 0 ? 0 : g_ascii_strncasecmp(a.p, b.p, a.n);
 }
 
-bool value_is_among(Str value, const Strs *values)
+bool rules_value_is_among(Str value, const Strs *values)
 {
     for (size_t i = 0; i < values->n; i++)
         if (value_compare(value, values->items[i]) == 0)

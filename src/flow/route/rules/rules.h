@@ -43,4 +43,4 @@ extern const Shape route_rules_shape;
 const Facility *rules_facility(const RouteRules *rules, Str code);
 
 /* Values are compared without case. */
-bool value_is_among(Str value, const Strs *values);
+bool rules_value_is_among(Str value, const Strs *values);

@@ -13,7 +13,7 @@ void alerts_watch_depots(Work *work, Board *board, Message *const *messages, siz
     bool any_ours = false;
     for (size_t i = 0; i < n; i++) {
         Message *message = messages[i];
-        const Change *change = message->value;
+        const TripChange *change = message->value;
         const Trip *trip = g_hash_table_lookup(board->trips, change->trip);
         if (change->kind != CHANGE_TRIP)
             continue;
@@ -36,7 +36,7 @@ void alerts_watch_depots(Work *work, Board *board, Message *const *messages, siz
         work_end_alert(work, "depot");
 }
 
-void alerts_watch_returns(Work *work, const Trip *trip, const Message *message, const Revised *revised)
+void alerts_watch_returns(Work *work, const Trip *trip, const Message *message, const ReviseResult *revised)
 {
     const Strs *orders = &revised->orders_returned;
     bool any_returned = revised->trip_returned || orders->n > 0;
@@ -52,7 +52,7 @@ void alerts_watch_returns(Work *work, const Trip *trip, const Message *message, 
     const char *what = revised->trip_returned ? arena_printf(arena, "deleted trip %s", trip->key)
                                               : arena_printf(arena, "removed order%s %s, now on trip %s",
                                                              plural((int64_t)orders->n),
-                                                             names_in_brief(orders, arena), trip->key);
+                                                             describe_names(orders, arena), trip->key);
     work_raise_alert(work, subject,
                      arena_printf(arena, "An operator had %s. %s has brought %s back with changed data.",
                                   what, message->file,

@@ -10,7 +10,7 @@ void alerts_watch_depots(Work *work, Board *board, Message *const *messages, siz
 
 /* Raises an alert if the message has brought back what an operator had removed. It stands until an operator
  * changes the trip; or else until the trip has left, and for a day at least. */
-void alerts_watch_returns(Work *work, const Trip *trip, const Message *message, const Revised *revised);
+void alerts_watch_returns(Work *work, const Trip *trip, const Message *message, const ReviseResult *revised);
 
 /* Whether the job's mark is the subject of such an alert, whose time is then up. */
 bool alerts_expire_at(Str mark);

@@ -35,7 +35,7 @@ static void refuse_unknown_trip(Request *request)
 static json_t *get_trip(Tx *tx, Request *request)
 {
     Work work = flow_work(request->flow, tx);
-    json_t *report = trip_report(&work, trip_key(request->operands[1], request->operands[2], work.arena));
+    json_t *report = describe_trip(&work, trip_key(request->operands[1], request->operands[2], work.arena));
     if (!report)
         refuse_unknown_trip(request);
     else
@@ -99,7 +99,7 @@ static void resend(Request *request)
         request_fail(request, error);
 }
 
-static void check_order(Request *request, const Change *change, const Trip *trip, const Placing *placing)
+static void check_order(Request *request, const TripChange *change, const Trip *trip, const Placing *placing)
 {
     const PlacingState *now = &placing->now;
     bool is_as_filed = request->caller.role == AS_PARTNER && now->filed_on == trip;
@@ -115,7 +115,7 @@ static void check_order(Request *request, const Change *change, const Trip *trip
  * needs. A repeated request gets its first answer. */
 static void check_subject(Tx *tx, Request *request)
 {
-    const Change *change = request->state;
+    const TripChange *change = request->state;
     Incoming incoming = request_incoming(request, NULL);
     Headers conditions = request_conditions(request);
     bool makes_trip = change->kind == CHANGE_TRIP || change->kind == CHANGE_HEADING;
@@ -152,7 +152,7 @@ static bool add_address(Request *request, json_t *object)
     return !request->status;
 }
 
-static const char *deed_of(const Change *change, Arena *arena)
+static const char *deed_of(const TripChange *change, Arena *arena)
 {
     if (change->kind == CHANGE_PUT_ORDER)
         return arena_printf(arena, "put order %s on trip %s", change->orders.items[0].oms_ref, change->trip);
@@ -169,7 +169,7 @@ static void submit(Request *request, json_t *object)
     Str body = str_of(json_indented(object, request->arena));
     const TripRules *rules = &((const TripSettings *)flow_settings(request->flow))->rules;
     Problems problems = {.arena = request->arena};
-    Change *change = request->state = change_from_json(rules, body, "", &problems);
+    TripChange *change = request->state = change_from_json(rules, body, "", &problems);
     if (change->refused) {
         request_refuse_problems(request, &problems);
         return;

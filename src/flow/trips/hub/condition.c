@@ -12,7 +12,7 @@ static bool matches(const Trip *trip, const char *tags, Arena *arena)
     return strstr(tags, arena_printf(arena, "\"%s\"", trip_version(trip, arena))) != NULL;
 }
 
-const char *condition_unmet(Board *board, const Change *change, const Headers *conditions)
+const char *condition_unmet(Board *board, const TripChange *change, const Headers *conditions)
 {
     const char *tags = headers_get(conditions, MHD_HTTP_HEADER_IF_MATCH);
     bool must_be_new = headers_get(conditions, MHD_HTTP_HEADER_IF_NONE_MATCH) != NULL;

@@ -7,4 +7,4 @@
  *
  * If-Match needs the version of the change's trip or, for an order that moves, of the one that it leaves.
  * If-None-Match needs there to be no such trip, or the order to be on none. */
-const char *condition_unmet(Board *board, const Change *change, const Headers *conditions);
+const char *condition_unmet(Board *board, const TripChange *change, const Headers *conditions);

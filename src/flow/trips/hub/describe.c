@@ -10,7 +10,7 @@ enum { MAX_RECORDS = 20, MAX_NAMED = 10 };
 
 static void append_standing(GString *text, const Renderer *renderer, const Trip *trip)
 {
-    const Heading *heading = &trip->heading;
+    const TripHeading *heading = &trip->heading;
     if (trip->deleted) {
         g_string_append(text, "Deleted.");
         return;
@@ -66,7 +66,7 @@ static void append_sending(GString *text, Work *work, const json_t *records)
         g_string_append(text, " The warehouse has not been sent it.");
 }
 
-json_t *trip_report(Work *work, const char *key)
+json_t *describe_trip(Work *work, const char *key)
 {
     Board board = board_new(work->arena);
     const Trip *trip = stored_trip(work, &board, key);
@@ -94,11 +94,11 @@ json_t *trip_report(Work *work, const char *key)
 
 const char *trips_describe(Work *work, Str key)
 {
-    json_auto_t *report = trip_report(work, trip_key_in(key, work->arena));
+    json_auto_t *report = describe_trip(work, trip_key_in(key, work->arena));
     return report ? arena_strdup(work->arena, json_text_at(report, "summary")) : NULL;
 }
 
-const char *names_in_brief(const Strs *names, Arena *arena)
+const char *describe_names(const Strs *names, Arena *arena)
 {
     enum { MOST_NAMED = 5 };
     const char *first = arena_join(arena, &(Strs){names->items, MIN(names->n, MOST_NAMED)}, ", ");

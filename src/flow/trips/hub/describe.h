@@ -5,7 +5,7 @@
 
 /* The trip with its orders, why any are left out, a `summary` and its latest `records`; NULL if it is not
  * stored. */
-json_t *trip_report(Work *work, const char *key);
+json_t *describe_trip(Work *work, const char *key);
 
 /* The first few, and how many more there are. */
-const char *names_in_brief(const Strs *names, Arena *arena);
+const char *describe_names(const Strs *names, Arena *arena);

@@ -38,7 +38,7 @@ static Rows select_keys(Work *work, const TripFilter *filter, const Page *page)
 /* `record` is the trip's latest, or NULL. */
 static json_t *summarise(const Renderer *renderer, const Trip *trip, json_t *record)
 {
-    const Heading *heading = &trip->heading;
+    const TripHeading *heading = &trip->heading;
     Orders orders = trip_orders(trip, renderer->arena);
     json_int_t left_out = 0;
     for (size_t i = 0; i < orders.n; i++)

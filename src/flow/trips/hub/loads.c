@@ -130,7 +130,7 @@ static void send_load(Work *work, const Trip *trip, const char *text)
 
 static void put_load(Work *work, LoadClaim *claim, const Trip *trip)
 {
-    const Heading *heading = &trip->heading;
+    const TripHeading *heading = &trip->heading;
     json_auto_t *load = json_pack("{ss ss ss ss% so}", "id", load_id(trip, work->arena), "driver",
                                   heading->driver, "vehicle", heading->vehicle, "date", heading->depart,
                                   strcspn(heading->depart, "T"), "jobs", jobs_of(trip, work->arena));

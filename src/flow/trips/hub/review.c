@@ -109,13 +109,14 @@ Review review_compute(Work *work)
     for (size_t i = 0; i < keys.n; i++) {
         Trip *trip = board_trip(&board, keys.items[i].p);
         Rendering rendering = trip_render(&renderer, trip);
-        Str view = view_of(&rendering);
-        const Sending *sending = trip_sending(trip, work->arena);
-        list_add(work->arena, &review,
-                 (Look){.trip = trip->key,
-                        .view = view,
-                        .changed = view_has_changed(sending, view),
-                        .is_too_late = !sending->failed && strcmp(trip->heading.depart, horizon) <= 0});
+        Str view = stored_view_of(&rendering);
+        const StoredSending *sending = stored_sending(trip, work->arena);
+        list_add(
+            work->arena, &review,
+            (ReviewedTrip){.trip = trip->key,
+                           .view = view,
+                           .changed = stored_view_has_changed(sending, view),
+                           .is_too_late = !sending->failed && strcmp(trip->heading.depart, horizon) <= 0});
     }
     return review;
 }
@@ -123,7 +124,7 @@ Review review_compute(Work *work)
 void review_publish(Work *work, const Review *review)
 {
     bool any_news = false;
-    for (const Look *look = review->items; look < review->items + review->n; look++) {
+    for (const ReviewedTrip *look = review->items; look < review->items + review->n; look++) {
         db_exec(work->tx, "UPDATE trips SET view = :view, stale = 0 WHERE flow = :flow AND key = :key",
                 look->view, work->flow, PARAM(key, look->trip));
         if (look->changed && look->is_too_late)

@@ -8,9 +8,9 @@ typedef struct {
     Str view;
     bool changed;
     bool is_too_late; /* The trip has left, and the warehouse would pick its orders for nothing. */
-} Look;
+} ReviewedTrip;
 
-typedef LIST_OF(Look) Review;
+typedef LIST_OF(ReviewedTrip) Review;
 
 /* The next page; empty when no trip is stale. */
 Review review_compute(Work *work);

@@ -30,11 +30,11 @@ void trips_split(const void *settings, const Message *file, Splitter *splitter, 
                splitter, problems);
 }
 
-static Change *read_rows(const TripRules *rules, Message *message, Arena *arena)
+static TripChange *read_rows(const TripRules *rules, Message *message, Arena *arena)
 {
     ExcerptContext context = excerpt_context(message, arena);
     g_autoptr(Input) input = input_from_memory(message->file, message->body);
-    Changes changes = {0};
+    TripChanges changes = {0};
     if (!sheet_read_changes(rules, input, &context, &changes, &message->problems))
         return NULL;
     if (changes.n > 1)
@@ -48,21 +48,22 @@ static Change *read_rows(const TripRules *rules, Message *message, Arena *arena)
 
 /* A message closes the earlier cases of its key. So a change to a part has a key of its own: a heading or an
  * order replaces no whole trip in the hospital, nor an operator's correction of some fields a whole order. */
-static const char *key_of(const Change *change, const Message *message, Arena *arena)
+static const char *key_of(const TripChange *change, const Message *message, Arena *arena)
 {
     if (change_is_of_order(change)) {
-        const char *key = key_under(change->trip, change->orders.items[0].oms_ref, arena);
-        return message->format == FORMAT_EDIT && change_is_partial(change) ? key_under(key, "", arena) : key;
+        const char *key = trip_key_under(change->trip, change->orders.items[0].oms_ref, arena);
+        return message->format == FORMAT_EDIT && change_is_partial(change) ? trip_key_under(key, "", arena)
+                                                                           : key;
     }
     if (change->kind == CHANGE_HEADING && !change->refused)
-        return key_under(change->trip, "", arena);
+        return trip_key_under(change->trip, "", arena);
     return change->trip;
 }
 
 void trips_prepare(const void *settings, Message *message, Arena *arena)
 {
     const TripRules *rules = &((const TripSettings *)settings)->rules;
-    Change *change = message->value =
+    TripChange *change = message->value =
         message_is_json(message) ? change_from_json(rules, message->body, message->file, &message->problems)
                                  : read_rows(rules, message, arena);
     if (change)

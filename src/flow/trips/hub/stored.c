@@ -7,10 +7,10 @@
 /* What is kept of a trip as files last gave it. */
 #define FILED_OF_TRIP (PART_HEADING | PART_DELETED)
 
-Sending *trip_sending(Trip *trip, Arena *arena)
+StoredSending *stored_sending(Trip *trip, Arena *arena)
 {
     if (!trip->extra)
-        trip->extra = arena_make(arena, Sending, 1);
+        trip->extra = arena_make(arena, StoredSending, 1);
     return trip->extra;
 }
 
@@ -73,9 +73,9 @@ void stored_load_trips(Work *work, Board *board, const Strs *keys)
         "WHERE flow = :flow AND key IN :keys",
         work->flow, db_texts(keys));
     Trip row = {.known = true};
-    Heading *heading = &row.heading;
+    TripHeading *heading = &row.heading;
     const char *filed;
-    for (Sending sending; rows_next(
+    for (StoredSending sending; rows_next(
              &rows, &row.key, &heading->schedule, &heading->trip_id, &heading->owning_depot, &heading->depart,
              &heading->driver, &heading->vehicle, &row.deleted, &filed, &row.file_times, &row.rank,
              &row.heading_rank, &row.touched_by, &row.message, &sending.failed, &sending.ever_sent,
@@ -86,16 +86,16 @@ void stored_load_trips(Work *work, Board *board, const Strs *keys)
         row.filed = unpack_filed(filed, trip_row(&row), FILED_OF_TRIP, board->arena);
         *trip = row;
         sending.touched_by = row.touched_by;
-        *trip_sending(trip, board->arena) = sending;
+        *stored_sending(trip, board->arena) = sending;
     }
     put_orders(db_query(work->tx, SELECT_ORDERS "trip IN :keys", work->flow, db_texts(keys)), board, NULL);
 }
 
-void stored_load_subjects(Work *work, Board *board, const Change *const *changes, size_t n)
+void stored_load_subjects(Work *work, Board *board, const TripChange *const *changes, size_t n)
 {
     Strs trips = {0}, orders = {0};
     for (size_t i = 0; i < n; i++) {
-        const Change *change = changes[i];
+        const TripChange *change = changes[i];
         list_add(work->arena, &trips, str_of(change->trip));
         for (size_t o = 0; o < change->orders.n; o++)
             list_add(
@@ -147,7 +147,7 @@ Renderer stored_renderer(Work *work, const Board *board, const Strs *more)
 
 void stored_save_trip(Work *work, const Trip *trip, Str view)
 {
-    const Heading *heading = &trip->heading;
+    const TripHeading *heading = &trip->heading;
     TripRow row = trip_row(trip);
     db_exec(
         work->tx,
@@ -222,12 +222,12 @@ void stored_save_sent(Work *work, const Trip *trip, const Edition *before, const
     }
 }
 
-Str view_of(const Rendering *rendering)
+Str stored_view_of(const Rendering *rendering)
 {
     return rendering->problems.errors > 0 ? VIEW_FAILING : rendering->text;
 }
 
-bool view_has_changed(const Sending *sending, Str view)
+bool stored_view_has_changed(const StoredSending *sending, Str view)
 {
     return str_equal(view, VIEW_FAILING) || !str_equal(view, sending->view);
 }

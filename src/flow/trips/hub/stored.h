@@ -14,13 +14,13 @@ typedef struct {
     /* If it fails for another trip's sake: why, and when that will have left. Otherwise empty, and 0. */
     const char *waits_for;
     int64_t waits_until;
-} Sending;
+} StoredSending;
 
 /* For a trip that has not been stored, it starts blank. */
-Sending *trip_sending(Trip *trip, Arena *arena);
+StoredSending *stored_sending(Trip *trip, Arena *arena);
 
 /* Puts on the board all that the changes can touch. */
-void stored_load_subjects(Work *work, Board *board, const Change *const *changes, size_t n);
+void stored_load_subjects(Work *work, Board *board, const TripChange *const *changes, size_t n);
 
 /* Puts orders on the board, but not their trips. */
 void stored_load_orders(Work *work, Board *board, const Strs *keys);
@@ -44,5 +44,5 @@ void stored_save_sent(Work *work, const Trip *trip, const Edition *before, const
 /* The view of a trip that fails. It is like no other, not even itself, so that each change to it is tried. */
 #define VIEW_FAILING STR("!")
 
-Str view_of(const Rendering *rendering);
-bool view_has_changed(const Sending *sending, Str view);
+Str stored_view_of(const Rendering *rendering);
+bool stored_view_has_changed(const StoredSending *sending, Str view);

@@ -11,7 +11,7 @@ typedef struct {
     Claimants claimants;
 } Contest;
 
-static const Sending *sending_of(const Claimant *claimant)
+static const StoredSending *sending_of(const Claimant *claimant)
 {
     return claimant->trip->extra;
 }
@@ -25,14 +25,14 @@ static Edition copy_edition(Edition edition, Arena *scratch, Arena *arena)
 static Claimant *claimant_new(const Renderer *renderer, Trip *loaded, Arena *arena)
 {
     Arena *scratch = renderer->arena;
-    const Sending *sending = trip_sending(loaded, scratch);
+    const StoredSending *sending = stored_sending(loaded, scratch);
     Trip *trip = arena_make(arena, Trip, 1);
     trip->key = arena_strdup(arena, loaded->key);
-    trip->heading = (Heading){.schedule = arena_strdup(arena, loaded->heading.schedule),
-                              .trip_id = arena_strdup(arena, loaded->heading.trip_id),
-                              .depart = arena_strdup(arena, loaded->heading.depart)};
-    *trip_sending(trip, arena) =
-        (Sending){.waits_for = arena_strdup(arena, sending->waits_for), .waits_until = sending->waits_until};
+    trip->heading = (TripHeading){.schedule = arena_strdup(arena, loaded->heading.schedule),
+                                  .trip_id = arena_strdup(arena, loaded->heading.trip_id),
+                                  .depart = arena_strdup(arena, loaded->heading.depart)};
+    *stored_sending(trip, arena) = (StoredSending){.waits_for = arena_strdup(arena, sending->waits_for),
+                                                   .waits_until = sending->waits_until};
 
     Edition wanted = trip_edition(renderer, loaded);
     Claimant *claimant = arena_make(arena, Claimant, 1);
@@ -163,7 +163,7 @@ static void note_on_record(Work *work, const Claimant *claimant)
 
 static void save_wait(Work *work, const Claimant *claimant)
 {
-    const Sending *sending = sending_of(claimant);
+    const StoredSending *sending = sending_of(claimant);
     if (claimant->waits_until != sending->waits_until ||
         !g_str_equal(waits_for(claimant), sending->waits_for))
         db_exec(

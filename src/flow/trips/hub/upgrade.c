@@ -34,7 +34,7 @@ static Edition edition_from_names(const Renderer *renderer, Board *board, const 
 {
     Arena *arena = renderer->arena;
     Edition edition = {.depart = trip->heading.depart};
-    for (Str rest = ((const Sending *)trip->extra)->sent; rest.n > 0;) {
+    for (Str rest = ((const StoredSending *)trip->extra)->sent; rest.n > 0;) {
         const Order *order = &board_placing(board, arena_copy(arena, str_cut(&rest, '\n')).p)->now.order;
         Str after = rest, line = str_cut(&after, '\n');
         if (line.n > 0 && !is_order_key(line)) {
@@ -64,7 +64,7 @@ static char *convert_page(Work *work, const char *after)
     stored_load_trips(work, &board, &keys);
     Strs orders = {0};
     for (size_t i = 0; i < keys.n; i++)
-        for (Str rest = trip_sending(board_trip(&board, keys.items[i].p), work->arena)->sent; rest.n > 0;)
+        for (Str rest = stored_sending(board_trip(&board, keys.items[i].p), work->arena)->sent; rest.n > 0;)
             list_add(work->arena, &orders, str_cut(&rest, '\n'));
     stored_load_orders(work, &board, &orders);
 
@@ -135,7 +135,7 @@ static bool is_among(const Ints *edits, int64_t arrival)
     return false;
 }
 
-static void recall_orders(Work *work, const Ints *edits, Board *board, Trip *trip, const Change *filed,
+static void recall_orders(Work *work, const Ints *edits, Board *board, Trip *trip, const TripChange *filed,
                           int64_t rank)
 {
     bool is_replaced = is_among(edits, trip->rank);
@@ -156,7 +156,7 @@ static void recall_orders(Work *work, const Ints *edits, Board *board, Trip *tri
 static void recall_trip(Work *work, const Ints *edits, const char *key)
 {
     const Message *file = work_recall_file(work, key);
-    const Change *filed = file ? file->value : NULL;
+    const TripChange *filed = file ? file->value : NULL;
     Board board = board_new(work->arena);
     if (filed)
         stored_load_subjects(work, &board, &filed, 1);
@@ -172,7 +172,7 @@ static void recall_trip(Work *work, const Ints *edits, const char *key)
         trip->filed.heading = filed->heading;
         trip->filed.deleted = filed->kind == CHANGE_DELETE ? "Y" : "N";
     }
-    stored_save_trip(work, trip, trip_sending(trip, work->arena)->view);
+    stored_save_trip(work, trip, stored_sending(trip, work->arena)->view);
 }
 
 static void recall_files(Work *work)

@@ -31,7 +31,7 @@ Placing *board_placing(Board *board, const char *key)
     return placing;
 }
 
-Placing *board_placing_in(Board *board, const Change *change, const char *oms_ref)
+Placing *board_placing_in(Board *board, const TripChange *change, const char *oms_ref)
 {
     return board_placing(board, trip_key(change->heading.schedule, oms_ref, board->arena));
 }

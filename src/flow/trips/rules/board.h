@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *key;
-    Heading heading;
+    TripHeading heading;
     bool known; /* It has had a change. */
     bool deleted;
     int64_t line;  /* Of its heading, if a sheet set that on this board. */
@@ -66,7 +66,7 @@ Trip *board_trip(Board *board, const char *key);
 Placing *board_placing(Board *board, const char *key);
 
 /* The placing of the order with that reference in the change's schedule. */
-Placing *board_placing_in(Board *board, const Change *change, const char *oms_ref);
+Placing *board_placing_in(Board *board, const TripChange *change, const char *oms_ref);
 
 void placing_set(Placing *placing, const PlacingState *state);
 

@@ -18,7 +18,7 @@ static const ProblemDef ORDER_TWICE = {"order-twice", "Give each order one row."
 #member, offsetof(TripRow, order.member), PART_ORDER, __VA_ARGS__                                    \
     }
 
-const Column trip_columns[N_COLUMNS] = {
+const TripColumn trip_columns[N_COLUMNS] = {
     HEADING(schedule, PART_KEY, true),
     HEADING(trip_id, PART_KEY, true),
     HEADING(owning_depot, PART_HEADING, true),
@@ -44,9 +44,9 @@ TripRow row_blank(void)
     return row;
 }
 
-ColumnSet columns_in(unsigned parts)
+TripColumnSet trip_columns_in(unsigned parts)
 {
-    ColumnSet columns = 0;
+    TripColumnSet columns = 0;
     for (size_t c = 0; c < N_COLUMNS; c++)
         if (trip_columns[c].part & parts)
             columns |= COLUMN_BIT(c);
@@ -55,7 +55,7 @@ ColumnSet columns_in(unsigned parts)
 
 bool rows_agree(const TripRow *a, const TripRow *b, unsigned parts)
 {
-    for (const Column *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
+    for (const TripColumn *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
         if ((column->part & parts) && !g_str_equal(*row_cell(a, column), *row_cell(b, column)))
             return false;
     return true;
@@ -63,14 +63,14 @@ bool rows_agree(const TripRow *a, const TripRow *b, unsigned parts)
 
 void row_pack(const TripRow *row, unsigned parts, GString *packed)
 {
-    for (const Column *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
+    for (const TripColumn *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
         if (column->part & parts)
             g_string_append_c(g_string_append(packed, *row_cell(row, column)), '\n');
 }
 
 void row_unpack(TripRow *row, unsigned parts, Str *packed, Arena *arena)
 {
-    for (const Column *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
+    for (const TripColumn *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
         if (column->part & parts)
             *row_cell(row, column) = arena_copy(arena, str_cut(packed, '\n')).p;
 }
@@ -89,7 +89,7 @@ static void append_escaped(GString *key, const char *name)
             g_string_append_c(key, *name);
 }
 
-const char *key_under(const char *parent, const char *name, Arena *arena)
+const char *trip_key_under(const char *parent, const char *name, Arena *arena)
 {
     g_autoptr(GString) key = g_string_new(parent);
     append_escaped(g_string_append(key, *parent ? "/" : ""), name);
@@ -104,12 +104,12 @@ const char *trip_key_in(Str key, Arena *arena)
 
 const char *trip_key(const char *schedule, const char *id, Arena *arena)
 {
-    return key_under(key_under("", schedule, arena), id, arena);
+    return trip_key_under(trip_key_under("", schedule, arena), id, arena);
 }
 
 const char *row_key(const TripRow *row, Arena *arena)
 {
-    const Heading *heading = &row->heading;
+    const TripHeading *heading = &row->heading;
     return *heading->schedule && *heading->trip_id ? trip_key(heading->schedule, heading->trip_id, arena)
                                                    : NULL;
 }
@@ -142,12 +142,12 @@ const char *depart_in_zone(const char *text, GTimeZone *zone, Arena *arena)
     return depart_at(date_seconds(&date) * G_USEC_PER_SEC, zone, arena);
 }
 
-Collector collector_new(GTimeZone *zone, const char *file, Problems *problems, Arena *arena)
+ChangeCollector change_collector_new(GTimeZone *zone, const char *file, Problems *problems, Arena *arena)
 {
-    return (Collector){zone, file, problems, arena, arena_table(arena)};
+    return (ChangeCollector){zone, file, problems, arena, arena_table(arena)};
 }
 
-void change_note_names(Change *change, const TripRow *row, Arena *arena)
+void change_note_names(TripChange *change, const TripRow *row, Arena *arena)
 {
     if (change->names.n == 0)
         list_add(arena, &change->names, str_of(row->heading.trip_id));
@@ -155,7 +155,7 @@ void change_note_names(Change *change, const TripRow *row, Arena *arena)
     list_add(arena, &change->names, str_of(row->order.external_ref));
 }
 
-static bool check_filled(Collector *collector, int64_t line, const char *field, const char *value,
+static bool check_filled(ChangeCollector *collector, int64_t line, const char *field, const char *value,
                          const char *whose)
 {
     if (!*value)
@@ -164,7 +164,7 @@ static bool check_filled(Collector *collector, int64_t line, const char *field, 
     return *value;
 }
 
-static bool read_heading(Collector *collector, const TripRow *row, Heading *heading)
+static bool read_heading(ChangeCollector *collector, const TripRow *row, TripHeading *heading)
 {
     int64_t line = row->order.line;
     *heading = row->heading;
@@ -180,7 +180,7 @@ static bool read_heading(Collector *collector, const TripRow *row, Heading *head
     return has_depot && heading->depart;
 }
 
-static void check_same(Collector *collector, Change *change, Place place, const char *first)
+static void check_same(ChangeCollector *collector, TripChange *change, Place place, const char *first)
 {
     if (str_is(place.value, first))
         return;
@@ -189,9 +189,9 @@ static void check_same(Collector *collector, Change *change, Place place, const 
     change->refused = true;
 }
 
-void change_take_heading(Collector *collector, Change *change, const TripRow *row)
+void change_take_heading(ChangeCollector *collector, TripChange *change, const TripRow *row)
 {
-    Heading heading = row->heading, *first = &change->heading;
+    TripHeading heading = row->heading, *first = &change->heading;
     bool deletes = row_deletes(row);
     if (!deletes && !read_heading(collector, row, &heading)) {
         change->refused = true;
@@ -227,12 +227,12 @@ static bool orders_agree(const Order *a, const Order *b)
 }
 
 /* Reports those of `columns` that no order can do without, and that are blank. */
-static bool check_order(Collector *collector, const Order *order, ColumnSet columns)
+static bool check_order(ChangeCollector *collector, const Order *order, TripColumnSet columns)
 {
     size_t errors = collector->problems->errors;
     const TripRow row = {.order = *order};
     for (size_t c = 0; c < N_COLUMNS; c++) {
-        const Column *column = &trip_columns[c];
+        const TripColumn *column = &trip_columns[c];
         bool may_be_blank = !column->needed || row_cell(&row, column) == &row.order.external_ref;
         if (column->part == PART_ORDER && !may_be_blank && (columns & COLUMN_BIT(c)))
             check_filled(collector, order->line, column->name, *row_cell(&row, column), "an order");
@@ -240,13 +240,13 @@ static bool check_order(Collector *collector, const Order *order, ColumnSet colu
     return collector->problems->errors == errors;
 }
 
-bool change_check_new_order(const Change *change, const char *file, Problems *problems)
+bool change_check_new_order(const TripChange *change, const char *file, Problems *problems)
 {
-    return check_order(&(Collector){.file = file, .problems = problems}, &change->orders.items[0],
+    return check_order(&(ChangeCollector){.file = file, .problems = problems}, &change->orders.items[0],
                        change->omitted);
 }
 
-bool change_is_partial(const Change *change)
+bool change_is_partial(const TripChange *change)
 {
     for (size_t c = 0; c < N_COLUMNS; c++)
         if (trip_columns[c].needed && (change->omitted & COLUMN_BIT(c)))
@@ -254,7 +254,7 @@ bool change_is_partial(const Change *change)
     return false;
 }
 
-void change_take_order(Collector *collector, Change *change, Order order)
+void change_take_order(ChangeCollector *collector, TripChange *change, Order order)
 {
     if (change->from_sheet && !*order.stop && !*order.oms_ref && !*order.customer && !*order.external_ref)
         return;
@@ -266,7 +266,7 @@ void change_take_order(Collector *collector, Change *change, Order order)
         order.stop++;
     order.customer = code_folded(str_of(order.customer), collector->arena);
 
-    const char *key = key_under(change->trip ? change->trip : "", order.oms_ref, collector->arena);
+    const char *key = trip_key_under(change->trip ? change->trip : "", order.oms_ref, collector->arena);
     size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(collector->named, key));
     if (place == 0) {
         list_add(collector->arena, &change->orders, order);

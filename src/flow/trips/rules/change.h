@@ -11,7 +11,7 @@ typedef struct {
     const char *owning_depot;
     const char *depart; /* In local time: 2027-01-12T14:30. */
     const char *driver, *vehicle;
-} Heading;
+} TripHeading;
 
 typedef struct {
     const char *oms_ref;
@@ -22,7 +22,7 @@ typedef struct {
 } Order;
 
 typedef struct {
-    Heading heading;
+    TripHeading heading;
     Order order;
     const char *deleted;
 } TripRow;
@@ -34,18 +34,18 @@ typedef struct {
     size_t offset; /* In a TripRow. */
     RowPart part;
     bool needed; /* A sheet must have it, unless it only deletes. */
-} Column;
+} TripColumn;
 
 enum { COLUMN_STOP = 6, N_COLUMNS = 15 };
-extern const Column trip_columns[N_COLUMNS];
+extern const TripColumn trip_columns[N_COLUMNS];
 
 /* A set of columns, with a bit for each place in trip_columns. */
-typedef unsigned ColumnSet;
+typedef unsigned TripColumnSet;
 #define COLUMN_BIT(place) (1U << (place))
 
-ColumnSet columns_in(unsigned parts);
+TripColumnSet trip_columns_in(unsigned parts);
 
-static inline const char **row_cell(const TripRow *row, const Column *column)
+static inline const char **row_cell(const TripRow *row, const TripColumn *column)
 {
     return (const char **)((const char *)row + column->offset);
 }
@@ -66,14 +66,14 @@ typedef enum {
     CHANGE_DELETE,
     CHANGE_PUT_ORDER,
     CHANGE_DELETE_ORDER,
-} ChangeKind;
+} TripChangeKind;
 
 typedef struct {
-    ChangeKind kind;
+    TripChangeKind kind;
     const char *trip; /* Its key; NULL if its rows name none. */
-    Heading heading;
+    TripHeading heading;
     LIST_OF(Order) orders;
-    ColumnSet omitted; /* What a CHANGE_PUT_ORDER does not give, and so keeps. */
+    TripColumnSet omitted; /* What a CHANGE_PUT_ORDER does not give, and so keeps. */
     int64_t line;
     Strs names;       /* Of the trip and its orders, even in rows that are refused. */
     Strs named_later; /* The keys of those of its orders that a later trip of its sheet has too. */
@@ -82,15 +82,15 @@ typedef struct {
      */
     bool from_sheet;
     bool refused; /* An error was reported for it. */
-} Change;
+} TripChange;
 
-static inline bool change_is_of_order(const Change *change)
+static inline bool change_is_of_order(const TripChange *change)
 {
     return change->kind == CHANGE_PUT_ORDER || change->kind == CHANGE_DELETE_ORDER;
 }
 
 /* Whether it omits any of the fields that a sheet must give an order. */
-bool change_is_partial(const Change *change);
+bool change_is_partial(const TripChange *change);
 
 /* Reads rows into changes. */
 typedef struct {
@@ -99,22 +99,22 @@ typedef struct {
     Problems *problems;
     Arena *arena;
     GHashTable *named; /* Where each order of each change stands in its list. */
-} Collector;
+} ChangeCollector;
 
-Collector collector_new(GTimeZone *zone, const char *file, Problems *problems, Arena *arena);
+ChangeCollector change_collector_new(GTimeZone *zone, const char *file, Problems *problems, Arena *arena);
 
 /* Each of these takes values that have passed their layout's checks, and reports what is wrong with them. */
 
 /* Starts a change of a trip with the heading of a row, or holds a later row to that. */
-void change_take_heading(Collector *collector, Change *change, const TripRow *row);
+void change_take_heading(ChangeCollector *collector, TripChange *change, const TripRow *row);
 
 /* Adds the order to the change, unless it is a sheet's and all blank. */
-void change_take_order(Collector *collector, Change *change, Order order);
+void change_take_order(ChangeCollector *collector, TripChange *change, Order order);
 
 /* For a CHANGE_PUT_ORDER whose order is new: reports what it omits and cannot do without. */
-bool change_check_new_order(const Change *change, const char *file, Problems *problems);
+bool change_check_new_order(const TripChange *change, const char *file, Problems *problems);
 
-void change_note_names(Change *change, const TripRow *row, Arena *arena);
+void change_note_names(TripChange *change, const TripRow *row, Arena *arena);
 
 /* NULL if it names no trip. */
 const char *row_key(const TripRow *row, Arena *arena);
@@ -130,7 +130,7 @@ int64_t depart_time(const char *depart, GTimeZone *zone);
 
 /* SCHEDULE/ID, or more generally PARENT/NAME, where a slash or a percent sign in a name is escaped. */
 const char *trip_key(const char *schedule, const char *id, Arena *arena);
-const char *key_under(const char *parent, const char *name, Arena *arena);
+const char *trip_key_under(const char *parent, const char *name, Arena *arena);
 
 /* The key of a change, even one to a part, starts with that of its trip. */
 const char *trip_key_in(Str key, Arena *arena);

@@ -67,7 +67,7 @@ Str edition_names(const Edition *edition, const Trip *trip, Arena *arena)
     for (size_t i = 0; i < edition->drops.n; i++) {
         const Drop *drop = &edition->drops.items[i];
         put_line(names, trip_key(trip->heading.schedule, drop->order->oms_ref, arena));
-        put_line(names, key_under("", drop->number, arena));
+        put_line(names, trip_key_under("", drop->number, arena));
     }
     return arena_copy(arena, str_of_string(names));
 }

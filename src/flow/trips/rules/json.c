@@ -7,14 +7,14 @@
 
 typedef struct {
     const TripRules *rules;
-    Collector collector;
-    Change *change;
+    ChangeCollector collector;
+    TripChange *change;
 } Parsing;
 
 static void read_member(Parsing *self, const json_t *object, size_t c, TripRow *row)
 {
-    const Collector *collector = &self->collector;
-    const Column *column = &trip_columns[c];
+    const ChangeCollector *collector = &self->collector;
+    const TripColumn *column = &trip_columns[c];
     const Reading *reading = &self->rules->reading;
     const char *cell = json_as_cell(json_object_get(object, column->name), collector->arena);
     if (!cell)
@@ -34,7 +34,7 @@ static void read_member(Parsing *self, const json_t *object, size_t c, TripRow *
 /* Returns false if anything is wrong with it. */
 static bool read_object(Parsing *self, json_t *object, unsigned parts, TripRow *row)
 {
-    const Collector *collector = &self->collector;
+    const ChangeCollector *collector = &self->collector;
     size_t errors = collector->problems->errors;
     *row = row_blank();
     const char *names[N_COLUMNS + 2] = {0};
@@ -78,9 +78,9 @@ static void read_orders(Parsing *self, const json_t *orders)
     }
 }
 
-static ColumnSet omitted_from(const json_t *order)
+static TripColumnSet omitted_from(const json_t *order)
 {
-    ColumnSet omitted = 0;
+    TripColumnSet omitted = 0;
     for (size_t c = 0; c < N_COLUMNS; c++)
         if (trip_columns[c].part == PART_ORDER && !json_object_get(order, trip_columns[c].name))
             omitted |= COLUMN_BIT(c);
@@ -89,8 +89,8 @@ static ColumnSet omitted_from(const json_t *order)
 
 static void read_change(Parsing *self, json_t *object)
 {
-    Change *change = self->change;
-    Collector *collector = &self->collector;
+    TripChange *change = self->change;
+    ChangeCollector *collector = &self->collector;
     bool of_order = json_object_get(object, "oms_ref");
     TripRow row;
     bool sound =
@@ -118,11 +118,11 @@ static void read_change(Parsing *self, json_t *object)
         read_orders(self, orders);
 }
 
-Change *change_from_json(const TripRules *rules, Str text, const char *file, Problems *problems)
+TripChange *change_from_json(const TripRules *rules, Str text, const char *file, Problems *problems)
 {
     Arena *arena = problems->arena;
-    Parsing self = {rules, collector_new(rules->time_zone, file, problems, arena),
-                    arena_make(arena, Change, 1)};
+    Parsing self = {rules, change_collector_new(rules->time_zone, file, problems, arena),
+                    arena_make(arena, TripChange, 1)};
     size_t errors = problems->errors;
     json_auto_t *object = json_from_text(text, rules->reading.max_record, file, problems);
     if (object)
@@ -134,7 +134,7 @@ Change *change_from_json(const TripRules *rules, Str text, const char *file, Pro
 static json_t *row_to_json(const TripRow *row, unsigned parts)
 {
     json_t *object = json_object();
-    for (const Column *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
+    for (const TripColumn *column = trip_columns; column < trip_columns + N_COLUMNS; column++)
         if ((column->part & parts) && (column->needed || **row_cell(row, column)))
             json_object_set_new(object, column->name, json_string(*row_cell(row, column)));
     return object;

@@ -5,7 +5,7 @@
 #include "flow/trips/rules/rules.h"
 
 /* Reads a trip, with or without its `orders`; or, if it has an `oms_ref`, one order of a trip. */
-Change *change_from_json(const TripRules *rules, Str text, const char *file, Problems *problems);
+TripChange *change_from_json(const TripRules *rules, Str text, const char *file, Problems *problems);
 
 /* What change_from_json reads as the whole trip. */
 json_t *trip_to_json(const Trip *trip, Arena *arena);

@@ -18,10 +18,10 @@ typedef struct {
     size_t *order, n_placed;
 } Search;
 
-Holding holding_of(Str had, Str has, Arena *arena)
+LineupHolding lineup_holding(Str had, Str has, Arena *arena)
 {
     if (had.n == 0)
-        return (Holding){.lost = STR(""), .has = has};
+        return (LineupHolding){.lost = STR(""), .has = has};
     g_autoptr(GHashTable) kept = g_hash_table_new(g_str_hash, g_str_equal);
     for (Str rest = has; rest.n > 0;)
         g_hash_table_add(kept, (void *)arena_copy(arena, str_cut(&rest, '\n')).p);
@@ -31,10 +31,10 @@ Holding holding_of(Str had, Str has, Arena *arena)
         if (!g_hash_table_contains(kept, name))
             g_string_append_c(g_string_append(lost, name), '\n');
     }
-    return (Holding){.lost = str_of_string(lost), .has = has};
+    return (LineupHolding){.lost = str_of_string(lost), .has = has};
 }
 
-static Node *link_trips(const Holding *trips, size_t n, Arena *arena)
+static Node *link_trips(const LineupHolding *trips, size_t n, Arena *arena)
 {
     GHashTable *losers_of = arena_table(arena);
     for (size_t t = 0; t < n; t++) {
@@ -104,7 +104,7 @@ static void step(Search *search)
     node->next++;
 }
 
-size_t *lineup(const Holding *trips, size_t n, Arena *arena)
+size_t *lineup_order(const LineupHolding *trips, size_t n, Arena *arena)
 {
     Search search = {link_trips(trips, n, arena), .path = arena_make(arena, size_t, n),
                      .open = arena_make(arena, size_t, n), .order = arena_make(arena, size_t, n)};

@@ -7,12 +7,12 @@
 typedef struct {
     Str lost; /* It had these when it was last sent, and has them no longer. */
     Str has;
-} Holding;
+} LineupHolding;
 
 /* For a trip that `had` some names and `has` these. */
-Holding holding_of(Str had, Str has, Arena *arena);
+LineupHolding lineup_holding(Str had, Str has, Arena *arena);
 
 /* Gives the trips' places in `trips`, in the order in which to write them. That is the order they have, but
  * that a trip which lost an order is brought before the one that has it. Those in a circle keep their own
  * order. */
-size_t *lineup(const Holding *trips, size_t n, Arena *arena);
+size_t *lineup_order(const LineupHolding *trips, size_t n, Arena *arena);

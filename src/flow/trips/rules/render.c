@@ -56,7 +56,7 @@ static gboolean is_located_at(void *id G_GNUC_UNUSED, void *customer, void *depo
 }
 
 /* One customer of another depot is usual. If all are, every trip of ours is empty. */
-static void warn_of_locations(const Renderer *renderer, const Change *change, Problems *problems)
+static void warn_of_locations(const Renderer *renderer, const TripChange *change, Problems *problems)
 {
     const char *depot = renderer->rules->depot;
     if (change->orders.n == 0 || g_strcmp0(change->heading.owning_depot, depot) != 0)
@@ -68,7 +68,7 @@ static void warn_of_locations(const Renderer *renderer, const Change *change, Pr
                     "No customer is located at %s, so all orders stay out of the file.", depot);
 }
 
-void change_warn_of_customers(const Renderer *renderer, const Change *change, Problems *problems)
+void change_warn_of_customers(const Renderer *renderer, const TripChange *change, Problems *problems)
 {
     warn_of_locations(renderer, change, problems);
     for (size_t i = 0; i < change->orders.n && change->kind != CHANGE_DELETE_ORDER; i++) {

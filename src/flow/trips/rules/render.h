@@ -36,4 +36,4 @@ const char *order_left_out(const Renderer *renderer, const Order *order);
 /* For an eligible order. */
 Drop order_drop(const Renderer *renderer, const Order *order);
 
-void change_warn_of_customers(const Renderer *renderer, const Change *change, Problems *problems);
+void change_warn_of_customers(const Renderer *renderer, const TripChange *change, Problems *problems);

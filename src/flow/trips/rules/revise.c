@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Board *board;
-    const Change *change;
+    const TripChange *change;
     Message *message;
     int64_t rank;
     bool is_edit;
@@ -26,21 +26,22 @@ typedef struct {
     Trip next; /* What the trip is to become, but for its orders. */
     GArray *drafts;
     bool is_news; /* It says something else of this trip than files last said. */
-    Revised revised;
-} Revising;
+    ReviseResult revised;
+} ChangeDraft;
 
-static Place place_of(const Revising *self, int64_t line, const char *field, const char *value)
+static Place place_of(const ChangeDraft *self, int64_t line, const char *field, const char *value)
 {
     return (Place){.file = self->message->file, .line = line, .field = field, .value = str_of(value)};
 }
 
 /* Applies those columns of `said` to `row`, and to what files last said of it. */
-static void revise_cells(Revising *self, TripRow *row, TripRow *filed, const TripRow *said, ColumnSet columns)
+static void revise_cells(ChangeDraft *self, TripRow *row, TripRow *filed, const TripRow *said,
+                         TripColumnSet columns)
 {
     for (size_t c = 0; c < N_COLUMNS; c++) {
         if (!(columns & COLUMN_BIT(c)))
             continue;
-        const Column *column = &trip_columns[c];
+        const TripColumn *column = &trip_columns[c];
         const char *former = *row_cell(row, column), *value = *row_cell(said, column);
         RevisedField field = {.value = str_of(former), .filed = str_of(*row_cell(filed, column))};
         if (revision_apply(&field, str_of(value), self->message) == REVISION_OVERRULED)
@@ -53,14 +54,14 @@ static void revise_cells(Revising *self, TripRow *row, TripRow *filed, const Tri
 
 /* Drafting orders */
 
-static void add_draft(Revising *self, Placing *placing, const PlacingState *next)
+static void add_draft(ChangeDraft *self, Placing *placing, const PlacingState *next)
 {
     OrderDraft draft = {.placing = placing, .next = *next};
     g_array_append_val(self->drafts, draft);
     placing->named_in = self->board->n_changes;
 }
 
-static void leave_order_alone(Revising *self, const Placing *placing, int64_t line)
+static void leave_order_alone(ChangeDraft *self, const Placing *placing, int64_t line)
 {
     Arena *arena = self->board->arena;
     const char *oms_ref = placing->now.order.oms_ref;
@@ -70,10 +71,10 @@ static void leave_order_alone(Revising *self, const Placing *placing, int64_t li
 }
 
 /* Gives `next` the order's fields. Returns whether a file has changed any. */
-static bool revise_order(Revising *self, PlacingState *next, const Order *said)
+static bool revise_order(ChangeDraft *self, PlacingState *next, const Order *said)
 {
     TripRow row = {.order = next->order}, filed = {.order = next->filed}, before = filed;
-    ColumnSet columns = columns_in(PART_ORDER) & ~self->change->omitted;
+    TripColumnSet columns = trip_columns_in(PART_ORDER) & ~self->change->omitted;
     bool is_here = next->trip == self->trip, was_filed_here = next->filed_on == self->trip;
     if (!self->is_edit && (columns & COLUMN_BIT(COLUMN_STOP))) {
         if (!was_filed_here) {
@@ -94,7 +95,7 @@ static bool revise_order(Revising *self, PlacingState *next, const Order *said)
     return !rows_agree(&before, &filed, PART_ORDER);
 }
 
-static void warn_of_move(Revising *self, const PlacingState *now, const Order *said)
+static void warn_of_move(ChangeDraft *self, const PlacingState *now, const Order *said)
 {
     const char *from = now->trip->heading.trip_id;
     if (!self->is_edit && now->trip != now->filed_on)
@@ -107,7 +108,7 @@ static void warn_of_move(Revising *self, const PlacingState *now, const Order *s
                     "The sheet also has it on %s, which loses it.", from);
 }
 
-static bool belongs_to_later_trip(const Revising *self, const Placing *placing)
+static bool belongs_to_later_trip(const ChangeDraft *self, const Placing *placing)
 {
     const Strs *named_later = &self->change->named_later;
     if (!placing->now.filed_on || placing->now.filed_on == self->trip)
@@ -118,7 +119,7 @@ static bool belongs_to_later_trip(const Revising *self, const Placing *placing)
     return false;
 }
 
-static void draft_named(Revising *self, const Order *said)
+static void draft_named(ChangeDraft *self, const Order *said)
 {
     Placing *placing = board_placing_in(self->board, self->change, said->oms_ref);
     const PlacingState *now = &placing->now;
@@ -157,7 +158,7 @@ static void draft_named(Revising *self, const Order *said)
     add_draft(self, placing, &next);
 }
 
-static void warn_of_undone_move(Revising *self, const PlacingState *now)
+static void warn_of_undone_move(ChangeDraft *self, const PlacingState *now)
 {
     const char *field = arena_printf(self->board->arena, "the trip of order %s", now->order.oms_ref);
     revision_warn_overruled(self->message, place_of(self, self->change->line, field, NULL),
@@ -165,7 +166,7 @@ static void warn_of_undone_move(Revising *self, const PlacingState *now)
 }
 
 /* Takes the order off whatever trip it is on. */
-static PlacingState taken_off(Revising *self, const Placing *placing)
+static PlacingState taken_off(ChangeDraft *self, const Placing *placing)
 {
     PlacingState next = placing->now;
     if (!self->is_edit && next.trip && next.trip != next.filed_on)
@@ -184,7 +185,7 @@ static PlacingState taken_off(Revising *self, const Placing *placing)
 }
 
 /* For an order of the trip, or one that files had on it, that the whole trip no longer names. */
-static void draft_unnamed(Revising *self, Placing *placing)
+static void draft_unnamed(ChangeDraft *self, Placing *placing)
 {
     const PlacingState *now = &placing->now;
     bool deletes = self->change->kind == CHANGE_DELETE;
@@ -217,7 +218,7 @@ static void draft_unnamed(Revising *self, Placing *placing)
     add_draft(self, placing, &next);
 }
 
-static void draft_all_unnamed(Revising *self)
+static void draft_all_unnamed(ChangeDraft *self)
 {
     for (GList *link = self->trip->orders.head; link; link = link->next)
         draft_unnamed(self, link->data);
@@ -227,9 +228,9 @@ static void draft_all_unnamed(Revising *self)
 
 /* Drafting the trip */
 
-static void draft_heading(Revising *self)
+static void draft_heading(ChangeDraft *self)
 {
-    const Change *change = self->change;
+    const TripChange *change = self->change;
     Trip *next = &self->next;
     TripRow row = {.heading = next->heading}, said = {.heading = change->heading, .order.line = change->line};
     if (next->heading_rank > self->rank) {
@@ -240,7 +241,7 @@ static void draft_heading(Revising *self)
         list_add(self->board->arena, &self->revised.left_alone, STR("the trip's heading"));
         return;
     }
-    revise_cells(self, &row, &next->filed, &said, columns_in(PART_HEADING));
+    revise_cells(self, &row, &next->filed, &said, trip_columns_in(PART_HEADING));
     self->is_news |= !rows_agree(&next->filed, &self->trip->filed, PART_HEADING);
     next->heading = row.heading;
     next->heading_rank = self->rank;
@@ -248,7 +249,7 @@ static void draft_heading(Revising *self)
 }
 
 /* Puts back the orders that went with the trip when an operator deleted it. */
-static void draft_return(Revising *self)
+static void draft_return(ChangeDraft *self)
 {
     for (GList *link = self->trip->filed_orders.head; link; link = link->next) {
         Placing *placing = link->data;
@@ -265,7 +266,7 @@ static void draft_return(Revising *self)
 }
 
 /* For a change that gives the trip, once all else in it is drafted. */
-static void draft_existence(Revising *self)
+static void draft_existence(ChangeDraft *self)
 {
     const Trip *trip = self->trip;
     if (!self->is_edit) {
@@ -279,7 +280,7 @@ static void draft_existence(Revising *self)
     self->next.deleted = false;
 }
 
-static void draft_deletion(Revising *self)
+static void draft_deletion(ChangeDraft *self)
 {
     const Trip *trip = self->trip;
     Trip *next = &self->next;
@@ -305,26 +306,26 @@ static void draft_deletion(Revising *self)
 }
 
 /* A whole trip still has something to say where later arrivals set only parts of it. */
-static bool is_outdated(const Revising *self)
+static bool is_outdated(const ChangeDraft *self)
 {
     const Trip *trip = self->trip;
-    ChangeKind kind = self->change->kind;
+    TripChangeKind kind = self->change->kind;
     int64_t latest = kind == CHANGE_TRIP ? trip->rank : trip->heading_rank;
     for (const GList *link = trip->orders.head; link && kind == CHANGE_DELETE; link = link->next)
         latest = MAX(latest, ((const Placing *)link->data)->now.rank);
     return latest > self->rank;
 }
 
-static Effect outdated(Revising *self, const char *what, const char *name)
+static ReviseEffect outdated(ChangeDraft *self, const char *what, const char *name)
 {
     Arena *arena = self->board->arena;
     list_add(arena, &self->revised.left_alone, str_of(arena_printf(arena, "%s %s", what, name)));
     return CHANGE_OUTDATED;
 }
 
-static Effect draft_trip(Revising *self)
+static ReviseEffect draft_trip(ChangeDraft *self)
 {
-    const Change *change = self->change;
+    const TripChange *change = self->change;
     if (is_outdated(self))
         return outdated(self, "trip", change->heading.trip_id);
     self->next.heading.schedule = change->heading.schedule;
@@ -347,17 +348,17 @@ static Effect draft_trip(Revising *self)
 
 /* Drafting a change to one order */
 
-static Effect refuse_for_no_trip(Revising *self)
+static ReviseEffect refuse_for_no_trip(ChangeDraft *self)
 {
-    const Heading *heading = &self->change->heading;
+    const TripHeading *heading = &self->change->heading;
     problem_add(&self->message->problems, &NO_SUCH_TRIP, place_of(self, 0, "trip_id", heading->trip_id),
                 "Schedule %s has no such trip for the order to go on.", heading->schedule);
     return CHANGE_REFUSED;
 }
 
-static Effect draft_put(Revising *self, const Placing *placing)
+static ReviseEffect draft_put(ChangeDraft *self, const Placing *placing)
 {
-    const Change *change = self->change;
+    const TripChange *change = self->change;
     bool is_new = !*placing->now.order.oms_ref;
     if (is_new && !change_check_new_order(change, self->message->file, &self->message->problems))
         return CHANGE_REFUSED;
@@ -367,7 +368,7 @@ static Effect draft_put(Revising *self, const Placing *placing)
     return CHANGE_MADE;
 }
 
-static Effect draft_removal(Revising *self, Placing *placing)
+static ReviseEffect draft_removal(ChangeDraft *self, Placing *placing)
 {
     const PlacingState *now = &placing->now;
     bool is_repeat = !self->is_edit && *now->filed.oms_ref && !now->filed_on;
@@ -389,7 +390,7 @@ static Effect draft_removal(Revising *self, Placing *placing)
     return CHANGE_MADE;
 }
 
-static Effect draft_order(Revising *self)
+static ReviseEffect draft_order(ChangeDraft *self)
 {
     const char *oms_ref = self->change->orders.items[0].oms_ref;
     Placing *placing = board_placing_in(self->board, self->change, oms_ref);
@@ -411,7 +412,7 @@ static void add_once(Trips *trips, Trip *trip, Arena *arena)
 }
 
 /* The trips in which the draft alters anything, the change's own first. */
-static Trips altered_trips(const Revising *self)
+static Trips altered_trips(const ChangeDraft *self)
 {
     Arena *arena = self->board->arena;
     Trips trips = {0};
@@ -429,7 +430,7 @@ static Trips altered_trips(const Revising *self)
     return trips;
 }
 
-static bool refuse_older(Revising *self, const Trips *altered)
+static bool refuse_older(ChangeDraft *self, const Trips *altered)
 {
     for (size_t i = 0; i < altered->n; i++) {
         const Trip *trip = altered->items[i];
@@ -443,7 +444,7 @@ static bool refuse_older(Revising *self, const Trips *altered)
 
 /* A trip that an operator has deleted has changed if files have moved one of its orders, whichever of the two
  * trips a sheet gives first. */
-static void note_filed_loss(Revising *self, Trip *trip)
+static void note_filed_loss(ChangeDraft *self, Trip *trip)
 {
     if (!trip || trip == self->trip || !trip->deleted || row_deletes(&trip->filed))
         return;
@@ -451,7 +452,7 @@ static void note_filed_loss(Revising *self, Trip *trip)
     board_touch(self->board, trip, false, self->message);
 }
 
-static void make_order(Revising *self, const OrderDraft *draft)
+static void make_order(ChangeDraft *self, const OrderDraft *draft)
 {
     Arena *arena = self->board->arena;
     Placing *placing = draft->placing;
@@ -473,7 +474,7 @@ static void make_order(Revising *self, const OrderDraft *draft)
     placing_set(placing, &draft->next);
 }
 
-static void make(Revising *self, const Trips *altered)
+static void make(ChangeDraft *self, const Trips *altered)
 {
     *self->trip = self->next;
     self->trip->known = true;
@@ -495,26 +496,26 @@ static void keep_only_errors(Problems *problems, size_t first)
     problems->n = n;
 }
 
-Revised board_revise(Board *board, const Change *change, Message *message)
+ReviseResult revise_board(Board *board, const TripChange *change, Message *message)
 {
     g_autoptr(GArray) drafts = g_array_new(false, false, sizeof(OrderDraft));
     Trip *trip = board_trip(board, change->trip);
-    Revising self = {.board = board,
-                     .change = change,
-                     .message = message,
-                     .rank = message->origin.rank,
-                     .is_edit = message_is_edit(message),
-                     .trip = trip,
-                     .next = *trip,
-                     .drafts = drafts};
+    ChangeDraft self = {.board = board,
+                        .change = change,
+                        .message = message,
+                        .rank = message->origin.rank,
+                        .is_edit = message_is_edit(message),
+                        .trip = trip,
+                        .next = *trip,
+                        .drafts = drafts};
     size_t n_problems = message->problems.n;
     board->n_changes++;
 
-    Effect effect = change_is_of_order(change) ? draft_order(&self) : draft_trip(&self);
+    ReviseEffect effect = change_is_of_order(change) ? draft_order(&self) : draft_trip(&self);
     Trips altered = altered_trips(&self);
     if (effect == CHANGE_REFUSED || (!self.is_edit && refuse_older(&self, &altered))) {
         keep_only_errors(&message->problems, n_problems);
-        return (Revised){.effect = CHANGE_REFUSED};
+        return (ReviseResult){.effect = CHANGE_REFUSED};
     }
     if (effect == CHANGE_MADE)
         make(&self, &altered);

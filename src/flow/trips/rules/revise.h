@@ -19,10 +19,10 @@ typedef enum {
     CHANGE_REPEATED, /* A file has said what files last said. */
     CHANGE_OUTDATED, /* Later data stands in place of all of it. */
     CHANGE_REFUSED,  /* The message has an error that says why, and the board is as it was. */
-} Effect;
+} ReviseEffect;
 
 typedef struct {
-    Effect effect;
+    ReviseEffect effect;
     Trips losers;    /* The other trips that it took orders from. */
     Strs dropped;    /* The `oms_ref` of each order that it took off a trip, and not for its own. */
     Strs kept_off;   /* That of each which it names, and which stays where an operator has put it. */
@@ -31,7 +31,7 @@ typedef struct {
     /* What an operator had removed, and a file has now brought back. */
     bool trip_returned;
     Strs orders_returned;
-} Revised;
+} ReviseResult;
 
 /* Applies the message's change. Errors and warnings go to the message. */
-Revised board_revise(Board *board, const Change *change, Message *message);
+ReviseResult revise_board(Board *board, const TripChange *change, Message *message);

@@ -10,13 +10,13 @@ static const char *const fact_names[] = {
     "Owner",  "OrderNumber", "DropSequence", "OmsRef", "Customer", "ExternalRef"};
 G_STATIC_ASSERT(G_N_ELEMENTS(fact_names) == N_FACTS);
 
-static bool plan_record(const RecordType *type, Fact end, RecordPlan *plan, Arena *arena, GError **error)
+static bool plan_record(const RecordType *type, TripFact end, RecordPlan *plan, Arena *arena, GError **error)
 {
-    Fact *facts = arena_make(arena, Fact, type->n_fields);
+    TripFact *facts = arena_make(arena, TripFact, type->n_fields);
     *plan = (RecordPlan){type, facts};
     for (size_t i = 1; i < type->n_fields; i++) {
         const LayoutField *field = &type->fields[i];
-        for (Fact fact = FACT_SCHEDULE; fact < end; fact++)
+        for (TripFact fact = FACT_SCHEDULE; fact < end; fact++)
             facts[i] = g_str_equal(field->name, fact_names[fact]) ? fact : facts[i];
         if (facts[i] || field->fallback.n > 0 || g_str_has_prefix(field->name, fact_names[FACT_NONE]))
             continue;
@@ -29,7 +29,7 @@ static bool plan_record(const RecordType *type, Fact end, RecordPlan *plan, Aren
     return true;
 }
 
-static size_t width_of(const RecordPlan *plan, Fact fact)
+static size_t width_of(const RecordPlan *plan, TripFact fact)
 {
     for (size_t i = 1; i < plan->type->n_fields; i++)
         if (plan->facts[i] == fact)
@@ -71,7 +71,7 @@ static bool load_sheet_layout(TripRules *rules, const Node *node, Arena *arena, 
                          "trip-sheet`");
     const RecordType *theirs = &layout->types[0], *ours = &builtin.layout->types[0];
     for (size_t c = 0; c < N_COLUMNS; c++) {
-        const Column *column = &trip_columns[c];
+        const TripColumn *column = &trip_columns[c];
         const LayoutField *model = &ours->fields[record_type_find_field(ours, column->name)];
         int at = rules->field_of[c] = record_type_find_field(theirs, column->name);
         if (at < 0 ? column->needed : !field_can_stand_in(&theirs->fields[at], model))

@@ -21,11 +21,11 @@ typedef enum {
     FACT_CUSTOMER,
     FACT_EXTERNAL_REF,
     N_FACTS,
-} Fact;
+} TripFact;
 
 typedef struct {
     const RecordType *type;
-    const Fact *facts; /* One for each field. */
+    const TripFact *facts; /* One for each field. */
 } RecordPlan;
 
 typedef struct {

@@ -65,7 +65,7 @@ void sheet_warn_of_depot(const TripRules *rules, const char *file, const char *d
 }
 
 /* A row without its order's cells would otherwise pass for a trip that has no orders. */
-static bool check_length(const TripRules *rules, const Reader *reader, const Collector *collector,
+static bool check_length(const TripRules *rules, const Reader *reader, const ChangeCollector *collector,
                          const TripRow *row)
 {
     for (size_t c = 0; c < N_COLUMNS && !row_deletes(row); c++) {
@@ -81,7 +81,7 @@ static bool check_length(const TripRules *rules, const Reader *reader, const Col
 }
 
 /* The columns that a sheet needs are codes and references, of which every digit counts. */
-static bool check_identifiers(const TripRules *rules, const Collector *collector, const TripRow *row)
+static bool check_identifiers(const TripRules *rules, const ChangeCollector *collector, const TripRow *row)
 {
     FieldContext context = {collector->file, row->order.line, .problems = collector->problems};
     const LayoutField *fields = rules->reading.layout->types[0].fields;
@@ -93,13 +93,13 @@ static bool check_identifiers(const TripRules *rules, const Collector *collector
     return sound;
 }
 
-static Change *change_for(const char *key, GHashTable *by_key, Changes *changes, Arena *arena)
+static TripChange *change_for(const char *key, GHashTable *by_key, TripChanges *changes, Arena *arena)
 {
-    Change *change = key ? g_hash_table_lookup(by_key, key) : NULL;
+    TripChange *change = key ? g_hash_table_lookup(by_key, key) : NULL;
     if (change)
         return change;
-    change = arena_make(arena, Change, 1);
-    *change = (Change){.trip = key, .from_sheet = true};
+    change = arena_make(arena, TripChange, 1);
+    *change = (TripChange){.trip = key, .from_sheet = true};
     list_add(arena, changes, change);
     if (key)
         g_hash_table_insert(by_key, (void *)key, change);
@@ -114,11 +114,11 @@ static const Record *next_record(Reader *reader, const ExcerptContext *excerpt, 
     return record;
 }
 
-bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptContext *excerpt, Changes *changes,
-                        Problems *problems)
+bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptContext *excerpt,
+                        TripChanges *changes, Problems *problems)
 {
     Arena *arena = problems->arena;
-    Collector collector = collector_new(rules->time_zone, input->name, problems, arena);
+    ChangeCollector collector = change_collector_new(rules->time_zone, input->name, problems, arena);
     GHashTable *by_key = arena_table(arena);
     Reading reading = rules->reading;
     excerpt_adjust(excerpt, &reading, arena);
@@ -128,7 +128,7 @@ bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptConte
             return false;
         TripRow row = read_row(rules, record, ~0U, arena);
         row.order.line = excerpt_file_line(excerpt, record->line);
-        Change *change = change_for(row_key(&row, arena), by_key, changes, arena);
+        TripChange *change = change_for(row_key(&row, arena), by_key, changes, arena);
         change_note_names(change, &row, arena);
         if (!check_identifiers(rules, &collector, &row) || record->bad ||
             !check_length(rules, reader, &collector, &row)) {

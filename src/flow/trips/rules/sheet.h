@@ -4,12 +4,12 @@
 #include "engine/flow.h"
 #include "flow/trips/rules/rules.h"
 
-typedef LIST_OF(Change *) Changes;
+typedef LIST_OF(TripChange *) TripChanges;
 
 /* A change for each trip, in the order of their first rows, and one for each row that names none. Returns
  * false if the whole sheet is refused. For a whole file, `excerpt` is zeroed. */
-bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptContext *excerpt, Changes *changes,
-                        Problems *problems);
+bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptContext *excerpt,
+                        TripChanges *changes, Problems *problems);
 
 /* The key of the trip that a row names; or NULL. */
 const char *sheet_row_key(const TripRules *rules, const Record *record, Arena *arena);

@@ -22,7 +22,7 @@ typedef struct {
     Str view;
     Edition before;  /* What the warehouse has had. */
     Rendering entry; /* What the file says, if it has any text. */
-    Holding holding;
+    LineupHolding holding;
     Problems failure;
 } Rendered;
 
@@ -53,10 +53,10 @@ static Rendering render_remainder(const Renderer *renderer, const char *now, con
 static void render_one(const Renderer *renderer, const char *now, Rendered *self)
 {
     Arena *arena = renderer->arena;
-    const Sending *sending = trip_sending(self->trip, arena);
+    const StoredSending *sending = stored_sending(self->trip, arena);
     Rendering rendering = trip_render(renderer, self->trip);
     self->before = edition_unpack(sending->sent, arena);
-    self->view = view_of(&rendering);
+    self->view = stored_view_of(&rendering);
     if (self->view.n == 0 && (sending->sent.n > 0 || (self->again && sending->ever_sent)))
         rendering = trip_render_empty(renderer, self->trip, now);
 
@@ -77,7 +77,7 @@ static void render_one(const Renderer *renderer, const char *now, Rendered *self
     Str had = edition_names(&self->before, self->trip, arena);
     if (self->displaces.n > 0)
         had = str_of(arena_printf(arena, "%.*s%.*s", STR_ARG(had), STR_ARG(self->displaces)));
-    self->holding = holding_of(had, edition_names(&self->entry.edition, self->trip, arena), arena);
+    self->holding = lineup_holding(had, edition_names(&self->entry.edition, self->trip, arena), arena);
 }
 
 static void render_page(Work *work, Plan *plan)
@@ -117,7 +117,7 @@ static const char *cause_of(const Rendered *self, Arena *arena)
 static void save_rendered(Work *work, int64_t round, const Rendered *self)
 {
     const Trip *trip = self->trip;
-    const Sending *sending = trip->extra;
+    const StoredSending *sending = trip->extra;
     bool failed = self->outcome == OUTCOME_FAILED, is_in_file = self->entry.text.n > 0;
     db_exec(
         work->tx,
@@ -150,13 +150,13 @@ static void assemble(Work *work, Plan *plan)
                  work->flow);
     size_t n = rows.n;
     Str *texts = arena_make(work->arena, Str, n);
-    Holding *holdings = arena_make(work->arena, Holding, n);
+    LineupHolding *holdings = arena_make(work->arena, LineupHolding, n);
     for (size_t i = 0; i < n; i++) {
         int64_t message = 0;
         rows_next(&rows, &message, &texts[i], &holdings[i].lost, &holdings[i].has);
         list_add(work->arena, &plan->messages, message);
     }
-    const size_t *order = lineup(holdings, n, work->arena);
+    const size_t *order = lineup_order(holdings, n, work->arena);
     GString *file = arena_string(work->arena);
     for (size_t i = 0; i < n; i++)
         string_append(file, texts[order[i]]);

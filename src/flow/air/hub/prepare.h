@@ -9,6 +9,6 @@ typedef struct {
     Houses houses;
     Replies replies;
     Refusals refusals;
-    const Act *act;
+    const AirAct *act;
     bool retold; /* It is a case that the job made of stored records, and nobody has edited it. */
-} News;
+} PreparedMessage;

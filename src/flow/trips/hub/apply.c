@@ -11,7 +11,7 @@
 
 static Renderer load_board(Work *work, Board *board, Message *const *messages, size_t n)
 {
-    const Change **changes = arena_make(work->arena, const Change *, n);
+    const TripChange **changes = arena_make(work->arena, const TripChange *, n);
     Strs customers = {0};
     for (size_t i = 0; i < n; i++) {
         changes[i] = messages[i]->value;
@@ -30,7 +30,7 @@ static Strs ids_of(const Trips *trips, Arena *arena)
     return ids;
 }
 
-static const char *tell_made(const Change *change, const Revised *revised, Arena *arena)
+static const char *tell_made(const TripChange *change, const ReviseResult *revised, Arena *arena)
 {
     GString *note = arena_string(arena);
     if (change->kind == CHANGE_TRIP)
@@ -42,29 +42,31 @@ static const char *tell_made(const Change *change, const Revised *revised, Arena
                                                [CHANGE_DELETE_ORDER] = "Taken off the trip"}[change->kind]);
     Strs losers = ids_of(&revised->losers, arena);
     if (losers.n > 0)
-        g_string_append_printf(note, "; moved from %s", names_in_brief(&losers, arena));
+        g_string_append_printf(note, "; moved from %s", describe_names(&losers, arena));
     if (revised->dropped.n > 0 && change->kind != CHANGE_DELETE_ORDER)
-        g_string_append_printf(note, "; no longer has %s", names_in_brief(&revised->dropped, arena));
+        g_string_append_printf(note, "; no longer has %s", describe_names(&revised->dropped, arena));
     if (revised->kept_off.n > 0)
         g_string_append_printf(note, "; an operator has taken off %s",
-                               names_in_brief(&revised->kept_off, arena));
+                               describe_names(&revised->kept_off, arena));
     return note->str;
 }
 
-static const char *tell_repeated(const Change *change, const Trip *trip, const Revised *revised, Arena *arena)
+static const char *tell_repeated(const TripChange *change, const Trip *trip, const ReviseResult *revised,
+                                 Arena *arena)
 {
     if (trip->deleted && change->kind != CHANGE_DELETE)
         return "Nothing new, so it stays deleted";
     if (revised->kept_off.n > 0)
         return arena_printf(arena, "Nothing new; an operator has taken off %s",
-                            names_in_brief(&revised->kept_off, arena));
+                            describe_names(&revised->kept_off, arena));
     return "Nothing new";
 }
 
 /* `find` leads to the message from whatever it changed, and from the warehouse's order numbers. */
-static void add_references(Message *message, const Revised *revised, Board *board, const Renderer *renderer)
+static void add_references(Message *message, const ReviseResult *revised, Board *board,
+                           const Renderer *renderer)
 {
-    const Change *change = message->value;
+    const TripChange *change = message->value;
     Arena *arena = renderer->arena;
     for (size_t i = 0; i < revised->losers.n; i++)
         list_add(arena, &message->references, str_of(revised->losers.items[i]->heading.trip_id));
@@ -94,10 +96,10 @@ static bool check_condition(Board *board, Message *message)
 
 static void apply_one(Work *work, Board *board, Renderer renderer, Message *message)
 {
-    const Change *change = message->value;
+    const TripChange *change = message->value;
     const Trip *trip = board_trip(board, change->trip);
     renderer.file = message->file;
-    Revised revised = board_revise(board, change, message);
+    ReviseResult revised = revise_board(board, change, message);
     switch (revised.effect) {
     case CHANGE_MADE:
     case CHANGE_REPEATED:
@@ -121,7 +123,7 @@ static void apply_one(Work *work, Board *board, Renderer renderer, Message *mess
 /* For one of the flow's own cases that is retried as it is. Its body may be behind the trip by now. */
 static void try_again(Board *board, Message *message)
 {
-    const Change *change = message->value;
+    const TripChange *change = message->value;
     board_touch(board, board_trip(board, change->trip), true, message);
     message->note = "The trip is tried again";
 }
@@ -129,13 +131,13 @@ static void try_again(Board *board, Message *message)
 /* Returns whether the warehouse has to hear of it. */
 static bool save_trip(Work *work, const Renderer *renderer, Trip *trip)
 {
-    const Sending *before = trip_sending(trip, work->arena);
+    const StoredSending *before = stored_sending(trip, work->arena);
     Rendering rendering = trip_render(renderer, trip);
-    Str view = view_of(&rendering);
+    Str view = stored_view_of(&rendering);
     stored_save_trip(work, trip, view);
     if (trip->own_turn && before->touched_by == trip->touched_by)
         records_requeue(work, trip->key, trip->touched_by);
-    if (!view_has_changed(before, view))
+    if (!stored_view_has_changed(before, view))
         return false;
     records_add(work, trip->key, trip->own_turn ? 0 : trip->touched_by);
     return true;

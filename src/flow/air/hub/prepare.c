@@ -1,4 +1,4 @@
-#include "flow/air/hub/news.h"
+#include "flow/air/hub/prepare.h"
 
 #include "engine/flow.h"
 #include "flow/air/hub/hub.h"
@@ -10,7 +10,7 @@ static void set_origins(const Houses *houses, const ExcerptContext *context, int
 {
     for (House *house = houses->items; house < houses->items + houses->n; house++) {
         for (size_t i = 0; i < house->records.n; i++) {
-            Origin *origin = &house->records.items[i].origin;
+            HouseOrigin *origin = &house->records.items[i].origin;
             origin->arrival = rank;
             origin->line = excerpt_file_line(context, origin->line);
         }
@@ -20,14 +20,14 @@ static void set_origins(const Houses *houses, const ExcerptContext *context, int
 static void prepare_act(const void *settings, const json_t *object, Message *message, Arena *arena)
 {
     const AirRules *rules = &((const AirSettings *)settings)->rules;
-    const Act *act =
-        act_read(rules, (ActKind)(message->act - air_acts), object, message->file, &message->problems);
+    const AirAct *act =
+        air_act_read(rules, (AirActKind)(message->act - air_acts), object, message->file, &message->problems);
     if (!act)
         return;
-    News *news = message->value = arena_make(arena, News, 1);
-    news->act = act;
-    message->deed = act_deed(act, arena);
-    message->key = act_message_key(act, arena);
+    PreparedMessage *prepared = message->value = arena_make(arena, PreparedMessage, 1);
+    prepared->act = act;
+    message->deed = air_act_deed(act, arena);
+    message->key = air_act_message_key(act, arena);
     list_add(arena, &message->references, act->master);
     if (act->on_house)
         list_add(arena, &message->references, key_house(&act->key));
@@ -65,20 +65,20 @@ void air_prepare(const void *settings, Message *message, Arena *arena)
     if (of_stored_records)
         message->format = FORMAT_EDIT;
 
-    News *news = message->value = arena_make(arena, News, 1);
-    *news = (News){.houses = intake_houses(intake),
-                   .replies = intake_replies(intake),
-                   .refusals = intake_refusals(intake),
-                   .retold = of_stored_records && !message->edited};
-    set_origins(&news->houses, &context, message->origin.rank);
+    PreparedMessage *prepared = message->value = arena_make(arena, PreparedMessage, 1);
+    *prepared = (PreparedMessage){.houses = intake_houses(intake),
+                                  .replies = intake_replies(intake),
+                                  .refusals = intake_refusals(intake),
+                                  .retold = of_stored_records && !message->edited};
+    set_origins(&prepared->houses, &context, message->origin.rank);
     message->references = intake_references(intake);
 
     const HouseKey *key = intake_only_key(intake);
     if (key)
         message->key = arena_copy(arena, str_of(key->text));
-    else if (news->replies.n == 1 && news->replies.items[0].master.n > 0)
-        message->key = reply_key(reply_subject(&news->replies.items[0]), arena);
+    else if (prepared->replies.n == 1 && prepared->replies.items[0].master.n > 0)
+        message->key = air_reply_key(reply_subject(&prepared->replies.items[0]), arena);
 
-    if (news->replies.n > 0 && message->origin.sender == SENDER_PARTNER)
+    if (prepared->replies.n > 0 && message->origin.sender == SENDER_PARTNER)
         refuse_reply(message);
 }

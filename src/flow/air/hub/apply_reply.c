@@ -1,8 +1,8 @@
 /* Applies airlines' replies. A reply is about the latest FHL that was queued before it came, and that has the
  * figures which it quotes. */
-#include "flow/air/hub/loading.h"
 #include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
+#include "flow/air/hub/workset.h"
 
 static const ProblemDef UNMATCHED = {
     "reply-unmatched",
@@ -52,7 +52,7 @@ static void reject_master(Work *work, Message *message, const Reply *reply, cons
     masters_save_rejection(work, master->number, &rejection);
     message->note =
         arena_printf(work->arena, "The airline rejected master %.*s: %s", STR_ARG(master->number), reason);
-    work_raise_alert(work, master_alert(master->number, ALERT_REJECTED, work->arena), message->note);
+    work_raise_alert(work, air_master_alert(master->number, ALERT_REJECTED, work->arena), message->note);
 }
 
 static const char *why_filtered(Work *work, const Message *message, const Reply *reply,
@@ -95,20 +95,20 @@ static bool answers(const Reply *reply, const Message *message, const QueuedFhl 
     return figures_agree(&reply->of_master, &sent.master) && figures_agree(&reply->of_house, &sent.house);
 }
 
-static ReplacedFhl *find_replaced(Loading *loading, const Message *message, const Reply *reply)
+static ReplacedFhl *find_replaced(HouseWorkset *workset, const Message *message, const Reply *reply)
 {
-    for (size_t i = 0; i < loading->replaced.n; i++) {
-        ReplacedFhl *replaced = &loading->replaced.items[i];
+    for (size_t i = 0; i < workset->replaced.n; i++) {
+        ReplacedFhl *replaced = &workset->replaced.items[i];
         if (str_is(replaced->key, reply->key.text) && answers(reply, message, &replaced->fhl))
             return replaced;
     }
     return NULL;
 }
 
-static StoredReply stored_reply(const Loading *loading, const Message *message, const Reply *reply)
+static StoredReply stored_reply(const HouseWorkset *workset, const Message *message, const Reply *reply)
 {
     return (StoredReply){.arrival = message->origin.rank,
-                         .time = loading->work->now,
+                         .time = workset->work->now,
                          .rejected = reply->rejected,
                          .text = reply->reason};
 }
@@ -120,14 +120,14 @@ static bool is_overtaken(const StoredHouse *stored, const Message *message)
     return message->origin.rank < MAX(version, MAX(stored->reply.arrival, stored->cleared));
 }
 
-static bool put_on_house(Loading *loading, Message *message, const Reply *reply, StoredHouse *stored)
+static bool put_on_house(HouseWorkset *workset, Message *message, const Reply *reply, StoredHouse *stored)
 {
-    Arena *arena = loading->work->arena;
+    Arena *arena = workset->work->arena;
     if (is_overtaken(stored, message)) {
         message->note = LEFT_ALONE;
         return false;
     }
-    loading_set_reply(loading, stored, stored_reply(loading, message, reply));
+    house_workset_set_reply(workset, stored, stored_reply(workset, message, reply));
     const char *what =
         arena_printf(arena, "house %s of master %.*s", key_house(&reply->key).p, STR_ARG(reply->master));
     message->note = note_of(reply, what, arena);
@@ -136,21 +136,21 @@ static bool put_on_house(Loading *loading, Message *message, const Reply *reply,
 
 /* What the airline found wrong in an earlier FHL is still wrong if the house says the same, unless the
  * airline has taken the current one. */
-static bool put_on_replaced(Loading *loading, Message *message, const Reply *reply, StoredHouse *stored,
+static bool put_on_replaced(HouseWorkset *workset, Message *message, const Reply *reply, StoredHouse *stored,
                             ReplacedFhl *replaced)
 {
-    Arena *arena = loading->work->arena;
+    Arena *arena = workset->work->arena;
     if (message->origin.rank <= replaced->reply.arrival) {
         message->note = LEFT_ALONE;
         return false;
     }
-    replaced->reply = stored_reply(loading, message, reply);
-    replaced_save_reply(loading->work, replaced);
+    replaced->reply = stored_reply(workset, message, reply);
+    replaced_save_reply(workset->work, replaced);
 
     bool is_accepted = stored->reply.arrival && !stored->reply.rejected;
     if (reply->rejected && replaced->own == fhl_own_hash(stored->fhl.body) && !is_accepted &&
         !is_overtaken(stored, message))
-        return put_on_house(loading, message, reply, stored);
+        return put_on_house(workset, message, reply, stored);
     message->note =
         note_of(reply, arena_printf(arena, "%s, which has since been replaced", replaced->fhl.name), arena);
     return true;
@@ -165,30 +165,30 @@ static bool is_delivered(Work *work, StoredHouse stored)
 /* The reply without the figures of its MBI line, if those are of none of the house's FHLs. An airline may
  * quote the totals that it has from the FWB, so an FNA then goes by its HBS line. An FMA does not, since it
  * would vouch for totals that the airline has not seen. */
-static Reply as_far_as_known(Loading *loading, const Message *message, const Reply *reply,
+static Reply as_far_as_known(HouseWorkset *workset, const Message *message, const Reply *reply,
                              const StoredHouse *stored)
 {
     Reply known = *reply;
-    if (reply->rejected && !answers(reply, message, &stored->fhl) && !find_replaced(loading, message, reply))
+    if (reply->rejected && !answers(reply, message, &stored->fhl) && !find_replaced(workset, message, reply))
         known.of_master = (Figures){0};
     return known;
 }
 
-static bool load_house_reply(Loading *loading, Message *message, const Reply *reply, StoredHouse *stored)
+static bool load_house_reply(HouseWorkset *workset, Message *message, const Reply *reply, StoredHouse *stored)
 {
-    ReplacedFhl *replaced = find_replaced(loading, message, reply);
+    ReplacedFhl *replaced = find_replaced(workset, message, reply);
     /* Where the figures are those of both, the airline cannot mean one that has yet to reach it. */
-    if (answers(reply, message, &stored->fhl) && (!replaced || is_delivered(loading->work, *stored)))
-        return put_on_house(loading, message, reply, stored);
+    if (answers(reply, message, &stored->fhl) && (!replaced || is_delivered(workset->work, *stored)))
+        return put_on_house(workset, message, reply, stored);
     if (replaced)
-        return put_on_replaced(loading, message, reply, stored, replaced);
-    if (is_replay(message) && stored->fhl.body.n > 0 && !was_queued_before(&stored->fhl, message)) {
+        return put_on_replaced(workset, message, reply, stored, replaced);
+    if (air_is_replay(message) && stored->fhl.body.n > 0 && !was_queued_before(&stored->fhl, message)) {
         message->note = "Left alone, since the house has had a later FHL";
         return false;
     }
     /* Nothing shows that it is out of date, and a house that the airline may have rejected must not fly. */
     if (reply->rejected)
-        return put_on_house(loading, message, reply, stored);
+        return put_on_house(workset, message, reply, stored);
 
     problem_add(
         &message->problems, &UNMATCHED,
@@ -198,13 +198,13 @@ static bool load_house_reply(Loading *loading, Message *message, const Reply *re
     return false;
 }
 
-bool load_reply(Loading *loading, Message *message, const Reply *reply)
+bool air_apply_reply(HouseWorkset *workset, Message *message, const Reply *reply)
 {
-    StoredHouse *stored = reply->keyed ? loading_house(loading, &reply->key) : NULL;
+    StoredHouse *stored = reply->keyed ? house_workset_get(workset, &reply->key) : NULL;
     if (!stored || !stored->message)
-        return load_master_reply(loading->work, message, reply);
+        return load_master_reply(workset->work, message, reply);
     if (house_is_from_fhl(&stored->house) || message->apply_anyway)
-        return put_on_house(loading, message, reply, stored);
-    Reply known = as_far_as_known(loading, message, reply, stored);
-    return load_house_reply(loading, message, &known, stored);
+        return put_on_house(workset, message, reply, stored);
+    Reply known = as_far_as_known(workset, message, reply, stored);
+    return load_house_reply(workset, message, &known, stored);
 }

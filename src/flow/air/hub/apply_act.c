@@ -1,8 +1,8 @@
 /* Applies operators' acts. A replay ranks where the act first did, so it undoes nothing that came later. */
-#include "flow/air/hub/loading.h"
 #include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/revise.h"
+#include "flow/air/hub/workset.h"
 
 static const ProblemDef BAD_ACT = {"bad-action"};
 
@@ -22,25 +22,25 @@ static bool refuse(Message *message, const char *field, Str value, const char *w
 /* On a house */
 
 /* The house's GDS with the entered figures. Its other goods data stays. */
-static HouseRecord entered_goods(const House *house, const Act *act, WeightUnit unit, const Message *message,
-                                 Arena *arena)
+static HouseRecord entered_goods(const House *house, const AirAct *act, WeightUnit unit,
+                                 const Message *message, Arena *arena)
 {
     const HouseRecord *before = house_record(house, SLOT_GOODS);
     Str fields = before ? before->fields : STR("");
     if (!before && house->records.n > 0)
-        fields =
-            fields_with(fields, "CorporateCode", record_field(house->records.items, "CorporateCode"), arena);
-    fields = fields_with(fields, "Pieces", act->pieces, arena);
-    fields = fields_with(fields, "Weight", str_of(arena_printf(arena, "%.*s%c", STR_ARG(act->weight), unit)),
-                         arena);
+        fields = house_fields_with(fields, "CorporateCode",
+                                   house_record_field(house->records.items, "CorporateCode"), arena);
+    fields = house_fields_with(fields, "Pieces", act->pieces, arena);
+    fields = house_fields_with(fields, "Weight",
+                               str_of(arena_printf(arena, "%.*s%c", STR_ARG(act->weight), unit)), arena);
     return (HouseRecord){.slot = SLOT_GOODS,
                          .fields = fields,
                          .origin = {.arrival = message->origin.rank, .file = message->file, .line = 1}};
 }
 
-static bool enter(Loading *loading, Message *message, const Act *act, StoredHouse *stored)
+static bool enter(HouseWorkset *workset, Message *message, const AirAct *act, StoredHouse *stored)
 {
-    Arena *arena = loading->work->arena;
+    Arena *arena = workset->work->arena;
     const House *house = &stored->house;
     const HouseRecord *before = house_record(house, SLOT_GOODS);
     if (house_is_from_fhl(house))
@@ -51,9 +51,9 @@ static bool enter(Loading *loading, Message *message, const Act *act, StoredHous
 
     WeightUnit unit = act->unit.n > 0 ? weight_unit(act->unit) : house_manifest_unit(house);
     HouseRecord goods = entered_goods(house, act, unit, message, arena);
-    House news = {.key = house->key, .records = {.items = &goods, .n = 1}};
-    stored->house = house_revise(house, &news, message, arena).house;
-    loading_save(loading, message, stored);
+    House prepared = {.key = house->key, .records = {.items = &goods, .n = 1}};
+    stored->house = house_revise(house, &prepared, message, arena).house;
+    house_workset_save(workset, message, stored);
     message->note = arena_printf(arena, "Entered pieces %.*s and weight %.*s %s", STR_ARG(act->pieces),
                                  STR_ARG(act->weight), weight_unit_name(unit));
     return true;
@@ -62,92 +62,93 @@ static bool enter(Loading *loading, Message *message, const Act *act, StoredHous
 static void end_amendment(Work *work, StoredHouse *stored)
 {
     stored->amended = false;
-    work_end_alert(work, house_alert(&stored->house.key, ALERT_AMENDED, work->arena));
+    work_end_alert(work, air_house_alert(&stored->house.key, ALERT_AMENDED, work->arena));
 }
 
 /* A rejection outlasts a cancellation, and has its alert only while the house is live. */
-static void set_cancelled(Loading *loading, Message *message, StoredHouse *stored, bool cancelled)
+static void set_cancelled(HouseWorkset *workset, Message *message, StoredHouse *stored, bool cancelled)
 {
     stored->decided = message->origin.rank;
     stored->cancelled = cancelled ? stored->decided : 0;
-    end_amendment(loading->work, stored);
-    loading_save(loading, message, stored);
-    loading_set_reply(loading, stored, stored->reply);
+    end_amendment(workset->work, stored);
+    house_workset_save(workset, message, stored);
+    house_workset_set_reply(workset, stored, stored->reply);
 }
 
-static bool cancel(Loading *loading, Message *message, StoredHouse *stored)
+static bool cancel(HouseWorkset *workset, Message *message, StoredHouse *stored)
 {
     if (stored->cancelled)
         return decline(message, "The house is cancelled already");
-    set_cancelled(loading, message, stored, true);
+    set_cancelled(workset, message, stored, true);
 
     /* Those may have yet another master in common. */
-    StoredHouses others = twins_part(loading->work, stored);
+    StoredHouses others = twins_part(workset->work, stored);
     for (size_t i = 0; i < others.n; i++)
-        list_add(loading->work->arena, &loading->newcomers, (Newcomer){.house = others.items[i].house});
+        list_add(workset->work->arena, &workset->twin_candidates,
+                 (TwinCandidate){.house = others.items[i].house});
     message->note = "Cancelled";
     return true;
 }
 
-static bool restore(Loading *loading, Message *message, StoredHouse *stored)
+static bool restore(HouseWorkset *workset, Message *message, StoredHouse *stored)
 {
     if (!stored->cancelled)
         return decline(message, "The house is not cancelled");
-    set_cancelled(loading, message, stored, false);
+    set_cancelled(workset, message, stored, false);
 
     /* The airline may have been told to drop the house. */
     stored->renew = true;
-    stored_ask_renewal(loading->work, &stored->house.key);
-    list_add(loading->work->arena, &loading->newcomers, (Newcomer){.house = stored->house});
+    stored_ask_renewal(workset->work, &stored->house.key);
+    list_add(workset->work->arena, &workset->twin_candidates, (TwinCandidate){.house = stored->house});
     message->note = "Restored";
     return true;
 }
 
-static bool keep(Loading *loading, Message *message, StoredHouse *stored)
+static bool keep(HouseWorkset *workset, Message *message, StoredHouse *stored)
 {
-    if (is_replay(message))
+    if (air_is_replay(message))
         return decline(message, LEFT_ALONE);
-    bool had_twin = twins_part(loading->work, stored).n > 0 || stored->twin.n > 0;
+    bool had_twin = twins_part(workset->work, stored).n > 0 || stored->twin.n > 0;
     if (!had_twin && !stored->amended)
         return decline(message, "The house has no such alert");
-    end_amendment(loading->work, stored);
-    stored_save_house(loading->work, stored);
+    end_amendment(workset->work, stored);
+    stored_save_house(workset->work, stored);
     message->note = stored->cancelled ? "It stays cancelled" : "It stays on both masters";
     return true;
 }
 
-static bool clear_house(Loading *loading, Message *message, StoredHouse *stored)
+static bool clear_house(HouseWorkset *workset, Message *message, StoredHouse *stored)
 {
     if (!stored->reply.rejected)
         return decline(message, "The house has no rejection");
     if (stored->reply.arrival > message->origin.rank)
         return decline(message, LEFT_ALONE);
     stored->cleared = message->origin.rank;
-    stored_save_cleared(loading->work, &stored->house.key, stored->cleared);
-    loading_set_reply(loading, stored, (StoredReply){0});
+    stored_save_cleared(workset->work, &stored->house.key, stored->cleared);
+    house_workset_set_reply(workset, stored, (StoredReply){0});
     message->note = "Cleared the rejection";
     return true;
 }
 
-static bool act_on_house(Loading *loading, Message *message, const Act *act)
+static bool act_on_house(HouseWorkset *workset, Message *message, const AirAct *act)
 {
-    StoredHouse *stored = loading_house(loading, &act->key);
-    bool is_known = stored->message || (act->kind == ACT_CANCEL && !is_replay(message) &&
-                                        refusals_have(loading->work, &act->key));
+    StoredHouse *stored = house_workset_get(workset, &act->key);
+    bool is_known = stored->message || (act->kind == ACT_CANCEL && !air_is_replay(message) &&
+                                        refusals_have(workset->work, &act->key));
     if (!is_known)
         return refuse(message, "house", key_house(&act->key), "The master has no such house.");
 
     switch (act->kind) {
     case ACT_ENTER:
-        return enter(loading, message, act, stored);
+        return enter(workset, message, act, stored);
     case ACT_KEEP:
-        return keep(loading, message, stored);
+        return keep(workset, message, stored);
     case ACT_CLEAR:
-        return clear_house(loading, message, stored);
+        return clear_house(workset, message, stored);
     default:
         if (MAX(stored->decided, house_arrival(&stored->house)) > message->origin.rank)
             return decline(message, LEFT_ALONE);
-        return act->kind == ACT_CANCEL ? cancel(loading, message, stored) : restore(loading, message, stored);
+        return act->kind == ACT_CANCEL ? cancel(workset, message, stored) : restore(workset, message, stored);
     }
 }
 
@@ -155,14 +156,14 @@ static bool act_on_house(Loading *loading, Message *message, const Act *act)
 
 static bool send_now(Work *work, Message *message, StoredMaster *master)
 {
-    if (is_replay(message))
+    if (air_is_replay(message))
         return decline(message, LEFT_ALONE);
 
     StoredHouses stored = stored_by_master(work, master->number);
     LiveHouses live = stored_live(&stored, work->arena);
     RefusedNumbers *refused = refusals_of_masters(work, &(Strs){.items = &master->number, .n = 1});
     MissingHouses missing =
-        missing_find(&live.houses, &live.cancelled, refused_of(refused, master->number), work->arena);
+        missing_find(&live.houses, &live.cancelled, missing_refused_of(refused, master->number), work->arena);
     master->waived = missing_numbers(&missing, work->arena);
     masters_save_choices(work, master);
 
@@ -198,22 +199,22 @@ static bool clear_master(Work *work, Message *message, const StoredMaster *maste
     if (master->rejection.arrival > message->origin.rank)
         return decline(message, LEFT_ALONE);
     masters_save_rejection(work, master->number, &(MasterRejection){.cleared = message->origin.rank});
-    work_end_alert(work, master_alert(master->number, ALERT_REJECTED, work->arena));
+    work_end_alert(work, air_master_alert(master->number, ALERT_REJECTED, work->arena));
     message->note = "Cleared the rejection";
     return true;
 }
 
-bool load_act(Loading *loading, Message *message, const Act *act)
+bool air_apply_act(HouseWorkset *workset, Message *message, const AirAct *act)
 {
     if (act->on_house)
-        return act_on_house(loading, message, act);
+        return act_on_house(workset, message, act);
 
-    StoredMaster master = masters_get(loading->work, act->master);
+    StoredMaster master = masters_get(workset->work, act->master);
     if (!master.changed)
         return refuse(message, "master", act->master, "No house of this master has loaded.");
     if (act->kind == ACT_SEND)
-        return send_now(loading->work, message, &master);
+        return send_now(workset->work, message, &master);
     if (act->kind == ACT_ROUTE)
-        return choose_route(loading->work, message, &master, act->route);
-    return clear_master(loading->work, message, &master);
+        return choose_route(workset->work, message, &master, act->route);
+    return clear_master(workset->work, message, &master);
 }

@@ -1,33 +1,33 @@
 /* Applies messages, and of those the ones that bring houses' records. */
 #include "engine/flow.h"
-#include "flow/air/hub/loading.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/revise.h"
 #include "flow/air/hub/upgrade.h"
+#include "flow/air/hub/workset.h"
 
 static const ProblemDef CANCELLED = {"house-cancelled", "Ask the operator to restore it if it is to fly.",
                                      .warning = true};
 
-static RevisedHouse revise(Loading *loading, const Message *message, const House *news)
+static RevisedHouse revise(HouseWorkset *workset, const Message *message, const House *prepared)
 {
-    Arena *arena = loading->work->arena;
-    House house = upgrade_assume_repeat(loading_house(loading, &news->key), news, message, arena);
-    return house_revise(&house, news, message, arena);
+    Arena *arena = workset->work->arena;
+    House house = upgrade_assume_repeat(house_workset_get(workset, &prepared->key), prepared, message, arena);
+    return house_revise(&house, prepared, message, arena);
 }
 
 /* Whether the message would change a house by a file that is too old for that. If so it is now a case. */
-static bool refuse_older(Loading *loading, Message *message, const Houses *houses)
+static bool refuse_older(HouseWorkset *workset, Message *message, const Houses *houses)
 {
-    Arena *arena = loading->work->arena;
-    for (const House *news = houses->items; news < houses->items + houses->n; news++) {
-        const char *file_times = loading_house(loading, &news->key)->file_times;
+    Arena *arena = workset->work->arena;
+    for (const House *prepared = houses->items; prepared < houses->items + houses->n; prepared++) {
+        const char *file_times = house_workset_get(workset, &prepared->key)->file_times;
         /* Few files are old, so that is asked first, of a copy. */
         Message trial = {.origin = message->origin, .file = message->file, .problems.arena = arena};
         if (message_is_edit(message) || !revision_refuse_older(file_times, &trial, "") ||
-            !revise(loading, message, news).changed)
+            !revise(workset, message, prepared).changed)
             continue;
         if (revision_refuse_older(file_times, message,
-                                  arena_printf(arena, "house %s", key_house(&news->key).p)))
+                                  arena_printf(arena, "house %s", key_house(&prepared->key).p)))
             return true;
     }
     return false;
@@ -41,36 +41,37 @@ static bool has_other_version(const StoredHouse *stored, FhlVersion version)
 
 /* A message that changes nothing sends nothing, unless `fhl_version` has changed. But it may have closed the
  * case of a house that fits no FHL, which the job must then open again. */
-static void save_unchanged(Loading *loading, Message *message, StoredHouse *stored)
+static void save_unchanged(HouseWorkset *workset, Message *message, StoredHouse *stored)
 {
-    if (stored->verdict.stopped || has_other_version(stored, loading->settings->rules.fhl_version))
-        loading_save(loading, message, stored);
+    if (stored->verdict.stopped || has_other_version(stored, workset->settings->rules.fhl_version))
+        house_workset_save(workset, message, stored);
     else
-        stored_save_house(loading->work, stored);
+        stored_save_house(workset->work, stored);
 }
 
-static void save_changed(Loading *loading, Message *message, StoredHouse *stored)
+static void save_changed(HouseWorkset *workset, Message *message, StoredHouse *stored)
 {
-    Work *work = loading->work;
+    Work *work = workset->work;
     const HouseKey *key = &stored->house.key;
     if (!message_is_edit(message))
         stored->file_times = revision_file_times(stored->file_times, message, work->arena);
     if (!stored->message)
-        list_add(work->arena, &loading->newcomers, (Newcomer){.house = stored->house, .message = message});
+        list_add(work->arena, &workset->twin_candidates,
+                 (TwinCandidate){.house = stored->house, .message = message});
     /* What came before the cancellation is no news to whoever cancelled it. */
     if (stored->cancelled && stored->cancelled < message->origin.rank) {
         stored->amended = true;
-        work_raise_alert(work, house_alert(key, ALERT_AMENDED, work->arena),
+        work_raise_alert(work, air_house_alert(key, ALERT_AMENDED, work->arena),
                          arena_printf(work->arena,
                                       "House %s of master %.*s is cancelled, but %s has new data for it. "
                                       "Restore it if it is to fly",
                                       key_house(key).p, STR_ARG(key_master(key)), message->file));
     }
-    loading_save(loading, message, stored);
+    house_workset_save(workset, message, stored);
 
     /* The job ends a reply as it sends the next FHL, and this house gets none. */
     if (stored->reply.arrival && house_is_from_fhl(&stored->house))
-        loading_set_reply(loading, stored, (StoredReply){0});
+        house_workset_set_reply(workset, stored, (StoredReply){0});
 }
 
 static const char *load_note(const StoredHouse *stored, const RevisedHouse *revised, Parts lacking,
@@ -86,55 +87,55 @@ static const char *load_note(const StoredHouse *stored, const RevisedHouse *revi
                    : "Loaded; complete";
 }
 
-static void load_house(Loading *loading, Message *message, const House *news)
+static void load_house(HouseWorkset *workset, Message *message, const House *prepared)
 {
-    Arena *arena = loading->work->arena;
-    RevisedHouse revised = revise(loading, message, news);
-    StoredHouse *stored = loading_house(loading, &news->key);
+    Arena *arena = workset->work->arena;
+    RevisedHouse revised = revise(workset, message, prepared);
+    StoredHouse *stored = house_workset_get(workset, &prepared->key);
     stored->house = revised.house;
     upgrade_end_assumption(stored, message);
     if (revised.changed)
-        save_changed(loading, message, stored);
+        save_changed(workset, message, stored);
     else
-        save_unchanged(loading, message, stored);
+        save_unchanged(workset, message, stored);
 
-    Parts lacking = house_lacks(&stored->house, loading->settings->rules.required);
+    Parts lacking = house_lacks(&stored->house, workset->settings->rules.required);
     message->note = load_note(stored, &revised, lacking, arena);
     revision_note_left_alone(message, &revised.left_alone, arena);
     for (size_t i = 0; i < revised.overruled.n; i++)
         revision_warn_overruled(message, revised.overruled.items[i].place, revised.overruled.items[i].former);
 
-    int64_t line = news->records.items[0].origin.line;
+    int64_t line = prepared->records.items[0].origin.line;
     if (stored->cancelled)
         problem_add(&message->problems, &CANCELLED, (Place){.file = message->file, .line = line},
-                    "House %s has been cancelled, and gets no FHL.", key_house(&news->key).p);
+                    "House %s has been cancelled, and gets no FHL.", key_house(&prepared->key).p);
     else if (lacking)
-        parts_warn(lacking, key_house(&news->key), message->file, line, &message->problems);
+        parts_warn(lacking, key_house(&prepared->key), message->file, line, &message->problems);
 }
 
 /* A job's case that is retried as it is says nothing, and has the job look again. */
-static void look_again(Loading *loading, Message *message, const Houses *houses)
+static void look_again(HouseWorkset *workset, Message *message, const Houses *houses)
 {
     for (const House *house = houses->items; house < houses->items + houses->n; house++)
-        loading_save(loading, message, loading_house(loading, &house->key));
+        house_workset_save(workset, message, house_workset_get(workset, &house->key));
     message->note = "Nothing new";
 }
 
-static void load_message(Loading *loading, Message *message)
+static void load_message(HouseWorkset *workset, Message *message)
 {
-    const News *news = message->value;
-    if (news->retold) {
-        look_again(loading, message, &news->houses);
+    const PreparedMessage *prepared = message->value;
+    if (prepared->retold) {
+        look_again(workset, message, &prepared->houses);
         return;
     }
-    if (refuse_older(loading, message, &news->houses))
+    if (refuse_older(workset, message, &prepared->houses))
         return;
 
-    bool used = news->act ? load_act(loading, message, news->act) : news->houses.n > 0;
-    for (size_t i = 0; i < news->houses.n; i++)
-        load_house(loading, message, &news->houses.items[i]);
-    for (size_t i = 0; i < news->replies.n; i++)
-        used |= load_reply(loading, message, &news->replies.items[i]);
+    bool used = prepared->act ? air_apply_act(workset, message, prepared->act) : prepared->houses.n > 0;
+    for (size_t i = 0; i < prepared->houses.n; i++)
+        load_house(workset, message, &prepared->houses.items[i]);
+    for (size_t i = 0; i < prepared->replies.n; i++)
+        used |= air_apply_reply(workset, message, &prepared->replies.items[i]);
     if (message->problems.errors > 0)
         message->state = MESSAGE_HOSPITAL;
     else if (!used)
@@ -144,8 +145,8 @@ static void load_message(Loading *loading, Message *message)
 void air_apply(Work *work, Message *const *messages, size_t n)
 {
     refusals_forget(work, messages, n);
-    Loading loading = loading_start(work, messages, n);
+    HouseWorkset workset = house_workset_start(work, messages, n);
     for (size_t i = 0; i < n; i++)
-        load_message(&loading, messages[i]);
-    twins_find(work, &loading.newcomers);
+        load_message(&workset, messages[i]);
+    twins_find(work, &workset.twin_candidates);
 }
