@@ -34,7 +34,6 @@ static void store_arrival(Tx *tx, void *arg)
 static void answer_arrival(Request *request)
 {
     const Incoming *incoming = request->state;
-    bell_ring(incoming->flow->bell);
     if (incoming->result == INCOMING_CLASH)
         request_refuse_clash(request);
     else

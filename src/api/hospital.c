@@ -110,8 +110,6 @@ static void store_edit(Tx *tx, void *arg)
 
 static void answer_edit(Request *request)
 {
-    if (request->flow)
-        bell_ring(request->flow->bell);
     request_conclude(request, NULL);
 }
 

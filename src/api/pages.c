@@ -10,7 +10,8 @@ static void read_nothing(Tx *tx G_GNUC_UNUSED, Request *request G_GNUC_UNUSED)
 static void answer_health(Request *request)
 {
     g_autoptr(GError) error = NULL;
-    if (committer_check(request->hub->committer, &error) && request_read(request, read_nothing, &error))
+    if (committer_check(request->hub->runtime->committer, &error) &&
+        request_read(request, read_nothing, &error))
         request_answer(request, MHD_HTTP_OK, json_pack("{ss}", "status", "ok"));
     else
         request_fail(request, error);

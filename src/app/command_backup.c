@@ -2,10 +2,23 @@
 #include "app/commands.h"
 #include "auth/rights.h"
 #include "base/file.h"
+#include "engine/schedule/node.h"
 #include "ops/pause.h"
 #include "store/copy.h"
 
 #include <unistd.h>
+
+static bool examine_store(Hub *hub, StoreAge *age, GError **error)
+{
+    g_autoptr(PooledDb) db = db_pool_take(hub->runtime->readers, READ_QUICK);
+    return store_examine(db, &hub->schema, age, error);
+}
+
+static bool write_backup(Hub *hub, const char *path, GError **error)
+{
+    g_autoptr(PooledDb) db = db_pool_take(hub->runtime->readers, READ_QUICK);
+    return store_backup(db, &hub->schema, path, error);
+}
 
 static ExitStatus backup(const Call *call, GError **error)
 {
@@ -13,18 +26,18 @@ static ExitStatus backup(const Call *call, GError **error)
         return exit_fine_if(fail(error, ERROR_SETUP, "a backup cannot go to standard output; name a file"));
     Hub *hub = call_hub(call, error);
     StoreAge age;
-    if (!hub || !store_examine(hub->db, &hub->schema, &age, error))
+    if (!hub || !examine_store(hub, &age, error))
         return EXIT_WRONG;
     /* A backup job that points at the wrong place must not seem to work. */
     if (age == STORE_EMPTY)
         return exit_fine_if(fail(error, ERROR_SETUP,
                                  "no hub has used the store %s, so there is nothing to back up",
-                                 db_name(hub->db)));
+                                 hub->runtime->store_name));
     /* An absolute folder that is missing may be a share that is not mounted. */
     g_autofree char *folder = g_path_get_dirname(call->operands[0]);
     if (!g_path_is_absolute(folder) && !folder_make(folder, true, error))
         return EXIT_WRONG;
-    if (!hub_open(hub, error) || !store_backup(hub->db, &hub->schema, call->operands[0], error))
+    if (!hub_open(hub, error) || !write_backup(hub, call->operands[0], error))
         return EXIT_WRONG;
     say("Wrote %s.", call->operands[0]);
     return EXIT_FINE;
@@ -55,13 +68,13 @@ static char *folder_for_present_store(const Config *config, const char *backup)
 /* Gives NULL as the path if the store has nothing to lose. */
 static bool save_present_store(Hub *hub, const char *backup, const char **path, GError **error)
 {
-    Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, hub->arena);
     bool used = db_number(tx, "SELECT id FROM arrivals LIMIT 1");
     g_autofree char *folder = folder_for_present_store(hub->config, backup);
     *path =
         used ? arena_printf(hub->arena, "%s/before-restore-%" PRId64 ".db", folder, clock_now() / MILLISECOND)
              : NULL;
-    return db_commit(tx, error) && (!used || store_backup(hub->db, &hub->schema, *path, error));
+    return db_commit(tx, error) && (!used || write_backup(hub, *path, error));
 }
 
 typedef struct {
@@ -72,7 +85,7 @@ typedef struct {
 
 static bool read_rights(Hub *hub, Rights *rights, GError **error)
 {
-    Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, hub->arena);
     *rights = rights_read(tx);
     return db_commit(tx, error);
 }
@@ -84,9 +97,15 @@ static void finish_restore(Tx *tx, void *arg)
     self->knew_rights = rights_apply(tx, self->rights);
 }
 
+static bool replace_store(Hub *hub, const char *backup, Restoring *restoring, GError **error)
+{
+    g_autoptr(PooledDb) db = db_pool_take(hub->runtime->readers, READ_QUICK);
+    return store_restore(db, &hub->schema, backup, finish_restore, restoring, error);
+}
+
 static void say_who_has_access(Hub *hub)
 {
-    Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, hub->arena);
     Strs holders = rights_holders(tx);
     if (!db_commit(tx, NULL) || holders.n == 0)
         return;
@@ -97,7 +116,7 @@ static void say_who_has_access(Hub *hub)
 
 static void say_next_steps(Hub *hub)
 {
-    Tx *tx = db_begin(hub->db, TX_READ, hub->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, hub->arena);
     int64_t last = db_number(tx, "SELECT received FROM arrivals ORDER BY id DESC LIMIT 1");
     if (db_commit(tx, NULL) && last)
         say("Its last arrival came at %s. Have later ones sent again.", clock_iso(last, hub->arena));
@@ -117,7 +136,7 @@ static ExitStatus restore(const Call *call, GError **error)
         return exit_fine_if(fail(error, ERROR_SETUP, "there is no file %s", call->operands[0]));
     const char *saved;
     Restoring restoring = {hub->config};
-    if (!hub_exclude_others(hub, error) || !hub_open(hub, error) ||
+    if (!hub_open(hub, error) || !node_exclude_others(hub->runtime, error) ||
         !read_rights(hub, &restoring.rights, error) ||
         !save_present_store(hub, call->operands[0], &saved, error)) {
         /* It refuses a statement of ours when it has lost a table. */
@@ -126,7 +145,7 @@ static ExitStatus restore(const Call *call, GError **error)
                                                    : "");
         return EXIT_WRONG;
     }
-    if (!store_restore(hub->db, &hub->schema, call->operands[0], finish_restore, &restoring, error)) {
+    if (!replace_store(hub, call->operands[0], &restoring, error)) {
         if (saved)
             remove(saved);
         return EXIT_WRONG;

@@ -25,7 +25,7 @@ static void print_list(const json_t *deliveries)
 static ExitStatus list(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
-    Tx *tx = db_begin(call->hub->db, TX_READ, call->arena);
+    Tx *tx = hub_read(call->hub, READ_QUICK, call->arena);
     json_t *deliveries = deliveries_unfinished(tx, flags->flow);
     g_autoptr(GError) unknown = NULL;
     if (flags->flow && json_array_size(deliveries) == 0 &&

@@ -74,7 +74,7 @@ static ExitStatus find(const Call *call, GError **error)
     const FindFlags *flags = call->flags;
     Hub *hub = call->hub;
     Search search = {call->operands[0], flags->partial, &(Caller){0}, {"", MAX(flags->limit, 1)}};
-    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, call->arena);
     json_t *report = find_report(tx, hub->config, &search);
     bool found = json_array_size(json_object_get(report, "arrivals")) > 0;
     return exit_fine_if(

@@ -64,7 +64,7 @@ static ExitStatus list(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
     Hub *hub = call->hub;
-    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, call->arena);
     return exit_fine_if(print_report(tx, list_cases(hub, tx, flags), flags->json, print_list, error));
 }
 
@@ -127,7 +127,7 @@ static ExitStatus show(const Call *call, GError **error)
     Hub *hub = call->hub;
     if (!read_id(call->operands[0], &id, error))
         return EXIT_WRONG;
-    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, call->arena);
     if (!flags->body && !flags->original)
         return exit_fine_if(print_report(tx, hospital_show(tx, id), flags->json, print_case, error));
     Str body = hospital_body(tx, id, flags->original);
@@ -155,7 +155,7 @@ static bool choose_cases(const Call *call, Hub *hub, Ints *ids, GError **error)
     const Flags *flags = call->flags;
     if (call->n_operands == 0 && !flags->all && !flags->flow && !flags->code)
         return fail(error, ERROR_SETUP, "name the cases by their numbers, or with --flow, --code or --all");
-    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, call->arena);
     json_auto_t *cases = list_cases(hub, tx, flags);
     if (!db_commit(tx, error))
         return false;
@@ -179,7 +179,7 @@ static bool choose_cases(const Call *call, Hub *hub, Ints *ids, GError **error)
 
 static bool spare_overridable(const Call *call, Ints *ids, int64_t *n_left, GError **error)
 {
-    Tx *tx = db_begin(call->hub->db, TX_READ, call->arena);
+    Tx *tx = hub_read(call->hub, READ_QUICK, call->arena);
     *n_left = repair_spare_overridable(tx, ids);
     return db_commit(tx, error);
 }

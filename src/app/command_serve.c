@@ -3,6 +3,7 @@
 #include "app/registry.h"
 #include "app/service.h"
 #include "base/log.h"
+#include "engine/schedule/node.h"
 #include "ops/status.h"
 
 #include <signal.h>
@@ -22,23 +23,35 @@ static int next_signal(sigset_t signals)
     return sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 1});
 }
 
-static bool take_store(Hub *hub, GError **error)
+typedef struct {
+    bool take_over;
+    bool json; /* Of `run`. */
+} Flags;
+
+#define TAKE_OVER_FLAG                                                                                       \
+    FIELD(Flags, take_over, FIELD_BOOL,                                                                      \
+          .help = "Make this configuration current, even if other nodes have superseded it")
+
+/* The claim on a store in a file lasts as long as the process. */
+static bool take_store(Hub *hub, const Flags *flags, GError **error)
 {
-    bool won = true;
-    if (!db_url_is_shared(hub->config->store) && !db_claim(hub->db, "serve", &won, error))
+    StoreClaim serving = {.claims = hub->runtime->claims, .name = "serve"};
+    if (db_url_is_shared(hub->config->store))
+        return hub_enrol(hub, flags->take_over, error);
+    if (!claim_try(&serving, error))
         return false;
-    if (!won)
+    if (!claim_is_held(&serving))
         return fail(error, ERROR_SETUP, "another hub is serving %s; several nodes need PostgreSQL",
-                    db_name(hub->db));
-    return hub_enrol(hub, error);
+                    hub->runtime->store_name);
+    return hub_enrol(hub, flags->take_over, error);
 }
 
 /* Returns false, perhaps with no error, if the hub is not to start. */
-static bool wait_for_store(Hub *hub, GError **error)
+static bool wait_for_store(Hub *hub, const Flags *flags, GError **error)
 {
     for (bool said = false;; said = true) {
         g_autoptr(GError) failure = NULL;
-        if (take_store(hub, &failure))
+        if (take_store(hub, flags, &failure))
             return true;
         if (!error_is(failure, ERROR_STORE))
             return fail_with(error, g_steal_pointer(&failure));
@@ -52,7 +65,7 @@ static bool wait_for_store(Hub *hub, GError **error)
 static void announce(const Hub *hub, const char *preface)
 {
     log_event(LOG_NOTE, "%sserving %zu flow%s on %s", preface, hub->config->flows.n,
-              plural((int64_t)hub->config->flows.n), db_name(hub->db));
+              plural((int64_t)hub->config->flows.n), hub->runtime->store_name);
 }
 
 static void reload(Service *service)
@@ -66,12 +79,13 @@ static void reload(Service *service)
 
 static void serve_until_stopped(Service *service, sigset_t signals)
 {
+    service_tend(service);
     announce(service->hub, "");
-    for (int got; (got = next_signal(signals)) <= 0 || got == SIGHUP; service_tidy(service)) {
+    for (int got; (got = next_signal(signals)) <= 0 || got == SIGHUP;) {
         if (got == SIGHUP)
             reload(service);
-        else if (!hub_attend(service->hub, NULL))
-            committer_probe(service->hub->committer, NULL);
+        else
+            service_tend(service);
     }
 }
 
@@ -82,20 +96,20 @@ static ExitStatus serve(const Call *call, GError **error)
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
 
-    g_auto(Service) service = {call};
+    g_auto(Service) service = {.call = call};
     if (!service_open(&service, error))
         return EXIT_WRONG;
     Hub *hub = service.hub;
     /* A healthy store is ready before the first request can come. */
     g_autoptr(GError) failure = NULL;
-    if (!take_store(hub, &failure) && !error_is(failure, ERROR_STORE)) {
+    if (!take_store(hub, call->flags, &failure) && !error_is(failure, ERROR_STORE)) {
         fail_with(error, g_steal_pointer(&failure));
         return EXIT_WRONG;
     }
     if (hub->config->listen && !(service.server = server_start(hub, all_routes(call->arena), error)))
         return EXIT_WRONG;
-    if (hub->enrolled || wait_for_store(hub, error)) {
-        service.crew = crew_start(hub);
+    if (hub->enrolled || wait_for_store(hub, call->flags, error)) {
+        service.workers = workers_start(hub);
         serve_until_stopped(&service, signals);
     }
 
@@ -103,8 +117,9 @@ static ExitStatus serve(const Call *call, GError **error)
     pthread_sigmask(SIG_UNBLOCK, &stops, NULL);
     if (service.server)
         server_stop(service.server);
-    if (service.crew) {
-        crew_stop(service.crew);
+    if (service.workers) {
+        workers_stop(service.workers);
+        node_leave(service.hub->runtime);
         log_event(LOG_NOTE, "stopped");
     }
     return EXIT_FINE;
@@ -116,6 +131,7 @@ const Command serve_command = {
     .details = "SIGTERM or Ctrl-C finishes what is in hand. SIGHUP loads the configuration again.\n"
                "On PostgreSQL, start one on each node.",
     .example = "crossdock serve -c /etc/crossdock.yaml",
+    .flags = SHAPE(Flags, TAKE_OVER_FLAG),
     .reads_config = true,
     .run = serve,
 };
@@ -128,15 +144,22 @@ static ExitStatus run(const Call *call, GError **error)
     if (!hub)
         return EXIT_WRONG;
     log_set_format(hub->config->log);
-    if (!hub_enrol(hub, error) || !crew_run_once(hub, error))
+    const Flags *flags = call->flags;
+    if (!hub_enrol(hub, flags->take_over, error))
+        return EXIT_WRONG;
+    if (hub->superseded)
+        log_event(LOG_WARNING,
+                  "a node that is up has superseded this configuration, so no work is done for %s; "
+                  "use the current files, or --take-over",
+                  hub->superseded);
+    if (!workers_run_once(hub, error))
         return EXIT_WRONG;
 
-    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, call->arena);
     bool clear = status_is_clear(tx);
-    if (!print_report(tx, status_report(tx, hub->config), ((const JsonFlag *)call->flags)->json, print_status,
-                      error))
+    if (!print_report(tx, status_report(tx, hub->config), flags->json, print_status, error))
         return EXIT_WRONG;
-    return clear ? EXIT_FINE : EXIT_REFUSED;
+    return clear && !hub->superseded ? EXIT_FINE : EXIT_REFUSED;
 }
 
 const Command run_command = {
@@ -146,7 +169,7 @@ const Command run_command = {
         "It waits once for files to settle, and for no other timer. It then prints the status, and exits\n"
         "1 if anything is in the hospital, undelivered or could not be taken. It works beside `serve`.",
     .example = "cp manifest.txt in/air/ && crossdock run",
-    .flags = &json_flag_shape,
+    .flags = SHAPE(Flags, TAKE_OVER_FLAG, JSON_FLAG(Flags)),
     .reads_config = true,
     .run = run,
 };

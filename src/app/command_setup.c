@@ -61,8 +61,10 @@ static void check_endpoints(const Flow *flow, json_t *checks, Arena *arena)
 static void check_connections(Hub *hub, json_t *checks)
 {
     GError *error = NULL;
-    store_check(hub->db, &hub->schema, &error);
-    add_check(checks, arena_printf(hub->arena, "store %s", db_name(hub->db)), g_steal_pointer(&error));
+    g_autoptr(PooledDb) db = db_pool_take(hub->runtime->readers, READ_QUICK);
+    store_check(db, &hub->schema, &error);
+    add_check(checks, arena_printf(hub->arena, "store %s", hub->runtime->store_name),
+              g_steal_pointer(&error));
     for (size_t f = 0; f < hub->config->flows.n; f++)
         check_endpoints(hub->config->flows.items[f], checks, hub->arena);
     check_endpoints(&hub->config->own, checks, hub->arena);

@@ -93,7 +93,7 @@ void print_status(const json_t *report)
 static ExitStatus status(const Call *call, GError **error)
 {
     Hub *hub = call->hub;
-    Tx *tx = db_begin(hub->db, TX_READ, call->arena);
+    Tx *tx = hub_read(hub, READ_QUICK, call->arena);
     return exit_fine_if(print_report(tx, status_report(tx, hub->config),
                                      ((const JsonFlag *)call->flags)->json, print_status, error));
 }

@@ -82,7 +82,7 @@ static void print_callers(const json_t *callers)
 
 ExitStatus list_callers(const Call *call, json_t *(*list)(Tx *tx, const Page *page), GError **error)
 {
-    Tx *tx = db_begin(call->hub->db, TX_READ, call->arena);
+    Tx *tx = hub_read(call->hub, READ_QUICK, call->arena);
     json_auto_t *page = list(tx, WHOLE_LIST);
     return exit_fine_if(print_report(tx, json_incref(json_object_get(page, "items")),
                                      ((const JsonFlag *)call->flags)->json, print_callers, error));

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "config/load.h"
+#include "engine/schedule/node.h"
 
 /* One reading of the configuration. */
 typedef struct {
@@ -14,8 +15,14 @@ static Hub *read_edition(Service *service, GError **error)
     Call call = *service->call;
     call.arena = arena_new();
     Edition *edition = arena_make(call.arena, Edition, 1);
-    *edition = (Edition){call.arena, call_hub(&call, error)};
+    edition->arena = call.arena;
     g_queue_push_tail(&service->editions, edition);
+    if (!service->hub)
+        return edition->hub = call_hub(&call, error);
+
+    const Config *config = config_load(call.config, call.arena, error);
+    if (config)
+        edition->hub = arena_own(call.arena, hub_new_after(config, service->hub), (GDestroyNotify)hub_free);
     return edition->hub;
 }
 
@@ -38,6 +45,8 @@ static bool check_changeable(const Config *old, const Config *new, GError **erro
     const char *fixed = NULL;
     if (!g_str_equal(old->store, new->store))
         fixed = "`store` cannot change";
+    else if (old->store_connections != new->store_connections)
+        fixed = "`store_connections` cannot change";
     else if (g_strcmp0(old->listen, new->listen) != 0)
         fixed = "`listen` cannot change";
     else if (!old->tls != !new->tls)
@@ -46,18 +55,7 @@ static bool check_changeable(const Config *old, const Config *new, GError **erro
            fail(error, ERROR_SETUP, "%s while the hub runs; restart it, or undo that change", fixed);
 }
 
-/* The old workers end first, or they would go on using the endpoints that the new hub retires. */
-static bool hand_over(Service *service, Hub *next, GError **error)
-{
-    crew_stop(service->crew);
-    bool enrolled = hub_succeed(next, service->hub, error);
-    if (enrolled)
-        adopt(service, next);
-    service->crew = crew_start(service->hub);
-    return enrolled;
-}
-
-bool service_reload(Service *service, GError **error)
+static bool reload(Service *service, GError **error)
 {
     Hub *next = read_edition(service, error);
     if (!next || !check_changeable(service->hub->config, next->config, error) ||
@@ -66,18 +64,36 @@ bool service_reload(Service *service, GError **error)
     g_autoptr(Credentials) credentials = NULL;
     if (next->config->tls && !(credentials = credentials_read(next->config->tls, error)))
         return false;
-    if (!hand_over(service, next, error))
+    if (!hub_succeed(next, service->hub, error))
         return false;
+    adopt(service, next);
+    workers_update(service->workers, next);
     if (service->server)
         server_renew(service->server, next, g_steal_pointer(&credentials));
     return true;
 }
 
-void service_tidy(Service *service)
+bool service_reload(Service *service, GError **error)
 {
+    Runtime *runtime = service->hub->runtime;
+    GError *refusal = NULL;
+    g_autofree char *alert = NULL;
+    if (!reload(service, &refusal))
+        alert = g_strdup_printf("The node %s refused a reload, and keeps its old configuration: %s",
+                                node_name(runtime), refusal->message);
+    node_set_alert(runtime, NODE_ALERT_RELOAD, alert);
+    service_tend(service);
+    return !refusal || fail_with(error, refusal);
+}
+
+void service_tend(Service *service)
+{
+    if (hub_attend(service->hub))
+        workers_update(service->workers, service->hub);
+
     for (guint n = service->editions.length; n > 0; n--) {
         Edition *edition = g_queue_pop_head(&service->editions);
-        if (edition->hub && (edition->hub == service->hub || edition->hub->n_requests > 0))
+        if (edition->hub && (edition->hub == service->hub || edition->hub->n_users > 0))
             g_queue_push_tail(&service->editions, edition);
         else
             arena_free(edition->arena);

@@ -6,6 +6,9 @@
 #define MILLISECOND G_TIME_SPAN_MILLISECOND
 #define SECOND G_TIME_SPAN_SECOND
 
+/* A time that does not come. */
+#define NEVER INT64_MAX
+
 /* Since 1970. It may step back, so it dates things and never orders them. */
 static inline int64_t clock_now(void)
 {

@@ -26,6 +26,7 @@ typedef struct {
     FieldType type;
     bool required;
     bool repeats; /* For a FIELD_LIST: as a flag it is given once for each item. */
+    bool is_live; /* For a FIELD_PATH: the file is data that changes while a hub runs. */
     const char *help;
     const char *fallback; /* The default, as a user would write it. */
     const char *const *choices;

@@ -212,12 +212,21 @@ const Node *node_at(const Node *node, size_t i)
     return node->type == NODE_LIST ? node->children.items[i] : node;
 }
 
+static _Thread_local GPtrArray *collected_paths;
+
+void node_collect_paths(GPtrArray *paths)
+{
+    collected_paths = paths;
+}
+
 const char *node_path(const Node *node, const char *path, Arena *arena)
 {
     const char *slash = node->file ? strrchr(node->file, '/') : NULL;
-    if (!slash || g_path_is_absolute(path))
-        return path;
-    return arena_printf(arena, "%.*s/%s", (int)(slash - node->file), node->file, path);
+    if (slash && !g_path_is_absolute(path))
+        path = arena_printf(arena, "%.*s/%s", (int)(slash - node->file), node->file, path);
+    if (collected_paths)
+        g_ptr_array_add(collected_paths, g_strdup(path));
+    return path;
 }
 
 bool node_check_path(const Node *node, GError **error)

@@ -30,6 +30,10 @@ const Node *node_at(const Node *node, size_t i);
 /* `path` as written at `node`: a relative one starts from the folder of the node's file. */
 const char *node_path(const Node *node, const char *path, Arena *arena);
 
+/* Until it is called with NULL, adds to `paths` a copy of each that node_path gives on this thread. That is
+ * how a configuration learns which files it names, however deep in its layouts. */
+void node_collect_paths(GPtrArray *paths);
+
 /* Refuses a scalar that would silently make a folder of a name such as `null`, `~` or `$HOME`. */
 bool node_check_path(const Node *node, GError **error);
 

@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "engine/connector.h"
 #include "engine/flow.h"
-#include "engine/schedule/bell.h"
 #include "format/records/reading.h"
 
 typedef enum { ROLE_FROM, ROLE_TO, ROLE_REPORT_TO, N_ROLES } Role;
@@ -26,11 +25,17 @@ struct Endpoint {
     const void *options; /* Of the connector's shape for this role. */
     int64_t poll, settle, max_backoff;
 
-    int64_t id; /* Set by hub_enrol. */
-    Bell *bell;
+    const char *digest;  /* See config/digest.h. */
+    const char *secrets; /* A digest of the files that its options name. It is never stored. */
+    _Atomic int64_t id;  /* Set by hub_enrol. */
 };
 
 typedef LIST_OF(Endpoint *) Endpoints;
+
+static inline bool endpoint_is_local(const Endpoint *endpoint)
+{
+    return endpoint->location[0] == '/';
+}
 
 static inline bool endpoint_only_replies(const Endpoint *endpoint)
 {
@@ -43,10 +48,12 @@ struct Flow {
     const void *settings;
     int64_t max_file;
     Endpoints endpoints[N_ROLES];
-    Bell *bell;
     const Node *written;              /* Its part of the configuration. */
     const struct Expectation *expect; /* Or NULL. */
     const Flow *next;                 /* The one that it hands over to; or NULL. */
+
+    const char *digest, *settings_digest; /* See config/digest.h. */
+    bool is_current; /* The store's current configuration has it too. Set by hub_enrol and hub_attend. */
 };
 
 /* The hub's own flow has no name and no kind. Its `to` is where alerts go. */
@@ -77,6 +84,9 @@ typedef struct {
     int64_t failing_for, pace, min_free;
 } Alerting;
 
+/* One writes, one holds the claims, and the rest read. */
+enum { LEAST_STORE_CONNECTIONS = 3, MOST_STORE_CONNECTIONS = 1000 };
+
 typedef struct {
     const char *file;
     const char *store;
@@ -89,6 +99,8 @@ typedef struct {
     Alerting alerts;
     LogFormat log;
     int64_t retention;
+    int64_t store_connections;
+    const char *digest;
 } Config;
 
 /* The largest that any flow takes. */

@@ -1,6 +1,7 @@
 #include "config/load.h"
 
 #include "app/registry.h"
+#include "config/digest.h"
 #include "config/expect.h"
 #include "connector/files/rules.h"
 #include "http/listen.h"
@@ -13,11 +14,12 @@ typedef struct {
     const char *store, *listen, *public_url;
     const Node *tls, *alerts, *flows;
     LogFormat log;
-    int64_t retention;
+    int64_t retention, store_connections;
 } Top;
 
 static const Field top_fields[] = {
     FIELD(Top, store, FIELD_TEXT, .fallback = "crossdock.db"),
+    FIELD(Top, store_connections, FIELD_INT, .fallback = "12"),
     FIELD(Top, listen, FIELD_TEXT),
     FIELD(Top, tls, FIELD_NODE),
     FIELD(Top, public_url, FIELD_TEXT),
@@ -117,21 +119,29 @@ static bool read_flow(Flow *flow, const Node *map, Arena *arena, GError **error)
             return node_fail(map->children.items[i], error, "unknown key \"%s\"; did you mean \"kind\"?",
                              map->children.items[i]->key);
 
-    *flow = (Flow){map->key, find_kind(map, arena, error), .bell = bell_new(arena), .written = map};
+    *flow = (Flow){.name = map->key, .kind = find_kind(map, arena, error), .written = map};
     if (!flow->kind ||
         !shape_check_keys((const Shape *const[]){&common_shape, flow->kind->settings, NULL}, map, error))
         return false;
     const Common *common = shape_fill(&common_shape, map, arena, error);
-    flow->settings = common ? shape_fill(flow->kind->settings, map, arena, error) : NULL;
+    if (!common)
+        return false;
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    node_collect_paths(files);
+    flow->settings = shape_fill(flow->kind->settings, map, arena, error);
+    node_collect_paths(NULL);
     if (!flow->settings)
         return false;
+    flow->settings_digest = digest_of_settings(flow, files, arena);
     flow->max_file = common->max_file;
     if (common->expect && !(flow->expect = expect_read(common->expect, arena, error)))
         return false;
-    return config_read_endpoints(flow, ROLE_FROM, common->from, arena, error) &&
-           config_read_endpoints(flow, ROLE_TO, common->to, arena, error) &&
-           config_read_endpoints(flow, ROLE_REPORT_TO, common->report_to, arena, error) &&
-           check_endpoints(flow, map, error);
+    if (!config_read_endpoints(flow, ROLE_FROM, common->from, arena, error) ||
+        !config_read_endpoints(flow, ROLE_TO, common->to, arena, error) ||
+        !config_read_endpoints(flow, ROLE_REPORT_TO, common->report_to, arena, error))
+        return false;
+    flow->digest = digest_of_flow(flow, arena);
+    return check_endpoints(flow, map, error);
 }
 
 /* `map` may be NULL. */
@@ -142,7 +152,11 @@ static bool read_alerts(Config *config, const Node *map, Arena *arena, GError **
         return false;
     config->own.name = "";
     config->alerts = *alerts;
-    return config_read_endpoints(&config->own, ROLE_TO, alerts->to, arena, error);
+    config->own.settings_digest = digest_of_upkeep(config, arena);
+    if (!config_read_endpoints(&config->own, ROLE_TO, alerts->to, arena, error))
+        return false;
+    config->own.digest = digest_of_flow(&config->own, arena);
+    return true;
 }
 
 static bool check_distinct(const Config *config, const Flow *last, GError **error)
@@ -191,6 +205,10 @@ static bool check_top(const Top *top, const Node *root, GError **error)
         return false;
     if (!*top->store || (strstr(top->store, "://") && !db_url_is_shared(top->store)))
         return node_fail(node_get(root, "store"), error, "store must be a file's path, or postgresql://...");
+    if (top->store_connections < LEAST_STORE_CONNECTIONS || top->store_connections > MOST_STORE_CONNECTIONS)
+        return node_fail(node_get(root, "store_connections"), error,
+                         "store_connections must be from %d to %d", LEAST_STORE_CONNECTIONS,
+                         MOST_STORE_CONNECTIONS);
     if (top->listen && !listen_address_is_valid(top->listen))
         return node_fail(node_get(root, "listen"), error, "listen must be HOST:PORT, such as 127.0.0.1:8080");
     g_autoptr(GUri) uri = top->public_url ? g_uri_parse(top->public_url, G_URI_FLAGS_NONE, NULL) : NULL;
@@ -232,7 +250,8 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
                        .kinds = flow_kinds,
                        .public_url = top->public_url,
                        .log = top->log,
-                       .retention = top->retention};
+                       .retention = top->retention,
+                       .store_connections = top->store_connections};
     if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
         return NULL;
     for (size_t i = 0; i < top->flows->children.n; i++) {
@@ -243,7 +262,10 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
             !check_spared(flow, path, error))
             return NULL;
     }
-    return link_flows(config, error) && read_alerts(config, top->alerts, arena, error) ? config : NULL;
+    if (!link_flows(config, error) || !read_alerts(config, top->alerts, arena, error))
+        return NULL;
+    config->digest = digest_of_config(config, arena);
+    return config;
 }
 
 bool config_check_files(const Config *config, GError **error)

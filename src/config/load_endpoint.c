@@ -1,6 +1,7 @@
 /* Reads the endpoints of a configuration: each a path, a URL, or a map of `url` and options. */
 #include "app/registry.h"
 #include "base/clock.h"
+#include "config/digest.h"
 #include "config/load.h"
 #include "config/url.h"
 #include "connector/access.h"
@@ -111,8 +112,13 @@ static Endpoint *read_endpoint(const Flow *flow, Role role, const Node *map, con
         return NULL;
 
     Endpoint *endpoint = shape_fill(common, map, arena, error);
-    if (!endpoint || !(endpoint->options = shape_fill(own, map, arena, error)) ||
-        !(endpoint->location = locate(&url, arena, error)))
+    if (!endpoint)
+        return NULL;
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    node_collect_paths(files);
+    endpoint->options = shape_fill(own, map, arena, error);
+    node_collect_paths(NULL);
+    if (!endpoint->options || !(endpoint->location = locate(&url, arena, error)))
         return NULL;
     bool path_is_secret = endpoint->url_file || flow_is_own(flow);
     endpoint->flow = flow;
@@ -126,7 +132,8 @@ static Endpoint *read_endpoint(const Flow *flow, Role role, const Node *map, con
         role != ROLE_FROM && connector->receivers ? connector->receivers(endpoint, arena) : "";
     endpoint->poll = node_get(map, "poll") ? MAX(endpoint->poll, 10 * MILLISECOND) : connector->poll;
     endpoint->max_backoff = MAX(endpoint->max_backoff, 10 * MILLISECOND);
-    endpoint->bell = bell_new(arena);
+    endpoint->digest = digest_of_endpoint(endpoint, map, arena);
+    endpoint->secrets = digest_of_files(files, arena);
     return endpoint;
 }
 

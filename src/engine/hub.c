@@ -1,141 +1,134 @@
 #include "engine/hub.h"
 
-#include "base/clock.h"
-#include "engine/tables/endpoint.h"
+#include "base/log.h"
+#include "config/changes.h"
+#include "engine/schedule/node.h"
+#include "engine/tables/configuration.h"
 #include "engine/tables/schema.h"
-#include "engine/upkeep/alert.h"
+#include "engine/trace/audit.h"
 
-#include <sodium.h>
-
-enum { MAX_NODES = 64 };
+static Hub *hub_on(const Config *config, Runtime *runtime)
+{
+    Arena *arena = arena_new();
+    Hub *hub = arena_make(arena, Hub, 1);
+    *hub = (Hub){
+        .config = config, .arena = arena, .schema = schema_of(config->kinds, arena), .runtime = runtime};
+    runtime->n_hubs++;
+    return hub;
+}
 
 Hub *hub_new(const Config *config)
 {
-    if (sodium_init() < 0)
-        g_error("libsodium cannot start");
-    Arena *arena = arena_new();
-    Hub *hub = arena_make(arena, Hub, 1);
-    *hub = (Hub){.config = config,
-                 .arena = arena,
-                 .schema = schema_of(config->kinds, arena),
-                 .committer = committer_new(config->store),
-                 .db = db_open(config->store),
-                 .node = (int64_t)randombytes_random() + 1,
-                 .trial = PTHREAD_MUTEX_INITIALIZER};
-    return hub;
+    return hub_on(config, runtime_new(config->store, config->store_connections));
+}
+
+Hub *hub_new_after(const Config *config, const Hub *former)
+{
+    return hub_on(config, former->runtime);
 }
 
 void hub_free(Hub *hub)
 {
     if (!hub)
         return;
-    committer_free(hub->committer);
-    db_close(hub->db);
+    hub->runtime->n_hubs--;
+    if (hub->runtime->n_hubs == 0)
+        runtime_free(hub->runtime);
+    g_free(hub->superseded);
     arena_free(hub->arena);
 }
 
 bool hub_open(Hub *hub, GError **error)
 {
-    return store_migrate(hub->db, &hub->schema, error);
+    g_autoptr(PooledDb) db = db_pool_take(hub->runtime->readers, READ_QUICK);
+    return store_migrate(db, &hub->schema, error);
 }
 
-static void enrol_flow(Tx *tx, const Flow *flow)
+static void follow(Tx *tx, Hub *hub)
 {
-    const char *kind;
-    Rows rows = db_query(tx,
-                         "SELECT kind FROM flows WHERE name = :flow AND kind <> :kind "
-                         "AND EXISTS (SELECT 1 FROM messages WHERE flow = :flow)",
-                         PARAM(flow, flow->name), PARAM(kind, flow->kind->name));
-    if (rows_next(&rows, &kind))
-        tx_fail(tx, ERROR_SETUP,
-                "the store has messages of a flow \"%s\" of kind %s; give the %s flow another name",
-                flow->name, kind, flow->kind->name);
-    db_exec(tx,
-            "INSERT INTO flows (name, kind, began) VALUES (:flow, :kind, :now) "
-            "ON CONFLICT (name) DO UPDATE SET kind = :kind, began = COALESCE(flows.began, :now)",
-            PARAM(flow, flow->name), PARAM(kind, flow->kind->name), PARAM(now, clock_now()));
-    for (Role role = 0; role < N_ROLES; role++)
-        endpoints_enrol(tx, flow, role);
-    Work work = flow_work(flow, tx);
-    if (flow->kind->enrol)
-        flow->kind->enrol(&work);
+    int64_t serial = configuration_serial(tx);
+    Strs differing = configuration_follow(tx, hub->config);
+    if (tx_failed(tx))
+        return;
+    hub->serial = serial;
+    g_free(hub->superseded);
+    hub->superseded = differing.n > 0 ? g_strdup(config_list_flows(differing, tx_arena(tx))) : NULL;
 }
 
-/* Nothing else would end the alerts that make `run` exit 1. A flow that comes back raises them anew. */
-static void retire_unconfigured(Tx *tx, const Config *config)
-{
-    Rows rows = db_query(tx, "SELECT name FROM flows");
-    for (const char *flow; rows_next(&rows, &flow);) {
-        if (config_flow(config, flow))
-            continue;
-        endpoints_retire(tx, flow);
-        alerts_end_all(tx, flow, "setting");
-    }
-}
+typedef struct {
+    Hub *hub;
+    const Hub *former; /* NULL but for a reload. */
+    bool takes_over;
+} Enrolment;
 
 static void enrol(Tx *tx, void *arg)
 {
-    Hub *hub = arg;
+    const Enrolment *self = arg;
+    const Config *config = self->hub->config;
+    Runtime *runtime = self->hub->runtime;
     Rows rows = db_query(tx, "SELECT tag FROM store");
-    for (const char *tag; rows_next(&rows, &tag);)
-        hub->tag = arena_strdup(hub->arena, tag);
-    for (size_t i = 0; i < hub->config->flows.n; i++)
-        enrol_flow(tx, hub->config->flows.items[i]);
-    endpoints_enrol(tx, &hub->config->own, ROLE_TO);
-    retire_unconfigured(tx, hub->config);
+    for (const char *tag; !runtime->tag && rows_next(&rows, &tag);)
+        runtime->tag = arena_strdup(runtime->arena, tag);
+
+    if (self->takes_over || !configuration_is_superseded(tx, config) || !nodes_are_up(tx, runtime))
+        configuration_take_up(tx, config, self->former != NULL);
+    follow(tx, self->hub);
+    node_record_alerts(tx, runtime);
+    if (self->former)
+        audit_add(tx, "SIGHUP", "", "reloaded the configuration of %s: %s", node_name(runtime),
+                  config_changes(self->former->config, config, tx_arena(tx)));
 }
 
-bool hub_enrol(Hub *hub, GError **error)
+static bool join(Enrolment *enrolment, GError **error)
 {
-    hub->enrolled = hub_open(hub, error) && hub_attend(hub, error) && hub_write(hub, enrol, hub, error);
+    Hub *hub = enrolment->hub;
+    hub->enrolled = node_attend(hub->runtime, error) && hub_write(hub, enrol, enrolment, error);
     return hub->enrolled;
 }
 
-/* Claims belong to a connection. */
-static void trade_claims(Hub *a, Hub *b)
+bool hub_enrol(Hub *hub, bool take_over, GError **error)
 {
-    Db *db = a->db;
-    bool present = a->present;
-    a->db = b->db;
-    a->present = b->present;
-    b->db = db;
-    b->present = present;
+    return hub_open(hub, error) && join(&(Enrolment){.hub = hub, .takes_over = take_over}, error);
 }
 
-bool hub_succeed(Hub *hub, Hub *former, GError **error)
+bool hub_succeed(Hub *hub, const Hub *former, GError **error)
 {
-    hub->node = former->node;
-    trade_claims(hub, former);
-    if (!hub_enrol(hub, error))
-        trade_claims(hub, former);
-    return hub->enrolled;
+    return join(&(Enrolment){.hub = hub, .former = former, .takes_over = true}, error);
 }
 
-static bool claim_seat(Hub *hub, int seat, bool *won, GError **error)
+static bool follow_if_changed(Hub *hub, GError **error)
 {
-    g_autofree char *name = g_strdup_printf("node %d", seat);
-    return db_claim(hub->db, name, won, error);
+    g_autoptr(Arena) arena = arena_new();
+    Tx *tx = hub_read(hub, READ_QUICK, arena);
+    if (configuration_serial(tx) != hub->serial)
+        follow(tx, hub);
+    return db_commit(tx, error);
 }
 
-bool hub_attend(Hub *hub, GError **error)
+static void alert_if_superseded(Hub *hub)
 {
-    if (hub->present) {
-        g_autoptr(Arena) arena = arena_new();
-        hub->present = db_commit(db_begin(hub->db, TX_READ, arena), NULL);
+    g_autofree char *text = NULL;
+    if (hub->superseded)
+        text = g_strdup_printf(
+            "The node %s does not have the current configuration, and so does no work for %s. "
+            "Give it the current files, and reload it",
+            node_name(hub->runtime), hub->superseded);
+    if (node_set_alert(hub->runtime, NODE_ALERT_CONFIGURATION, text) && text)
+        log_event(LOG_WARNING, "%s", text);
+}
+
+bool hub_attend(Hub *hub)
+{
+    int64_t serial = hub->serial;
+    g_autoptr(GError) error = NULL;
+    if (node_attend(hub->runtime, &error) && follow_if_changed(hub, &error)) {
+        alert_if_superseded(hub);
+        node_publish_alerts(hub->runtime, &error);
     }
-    for (int seat = 0; seat < MAX_NODES && !hub->present; seat++)
-        if (!claim_seat(hub, seat, &hub->present, error))
-            return false;
-    return hub->present || fail(error, ERROR_SETUP, "the store %s is being restored, or has %d nodes already",
-                                db_name(hub->db), MAX_NODES);
-}
-
-bool hub_exclude_others(Hub *hub, GError **error)
-{
-    bool won = true;
-    for (int seat = 0; seat < MAX_NODES && won; seat++)
-        if (!claim_seat(hub, seat, &won, error))
-            return false;
-    return won ||
-           fail(error, ERROR_SETUP, "a hub is at work on the store %s; stop it first", db_name(hub->db));
+    if (error) {
+        /* This tells the committer of an outage that no write has met yet. */
+        committer_probe(hub->runtime->committer, NULL);
+        node_note_store_error(hub->runtime, error);
+    }
+    return hub->serial != serial;
 }

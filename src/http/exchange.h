@@ -7,12 +7,7 @@
 #include "http/server.h"
 #include "http/throttle.h"
 
-enum { N_READERS = 4, MOST_WATCHERS = N_READERS };
-
-typedef struct {
-    pthread_mutex_t lock;
-    Db *db;
-} SharedDb;
+enum { MOST_WATCHERS = 4 };
 
 struct Server {
     Arena *arena;         /* It keeps all the credentials that a connection may have. */
@@ -24,9 +19,7 @@ struct Server {
     Pool *pool;
     Crowd crowd;
     Throttle *throttle;
-    bool reads_are_quick;            /* The store is a local file. */
-    SharedDb readers[2 * N_READERS]; /* For the pool, and then for the threads that watch the connections. */
-    atomic_uint next_reader;
+    bool reads_are_quick; /* The store is a local file. */
     atomic_bool stopping;
     atomic_int n_suspended;
     atomic_int n_owed; /* Requests that have come whole, and whose answers have yet to leave. */

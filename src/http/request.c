@@ -144,26 +144,13 @@ bool request_unpack(Request *request, const char *format, ...)
     return !request->status;
 }
 
-/* A thread takes a connection that is free, so that one slow report holds up no other. */
-static SharedDb *take_reader(const Exchange *exchange)
-{
-    SharedDb *readers = exchange->server->readers + (exchange->in_pool ? 0 : N_READERS);
-    for (size_t i = 0; i < N_READERS; i++)
-        if (pthread_mutex_trylock(&readers[i].lock) == 0)
-            return &readers[i];
-    SharedDb *reader = &readers[exchange->server->next_reader++ % N_READERS];
-    pthread_mutex_lock(&reader->lock);
-    return reader;
-}
-
 bool request_read(Request *request, void (*read)(Tx *tx, Request *request), GError **error)
 {
-    SharedDb *reader = take_reader((Exchange *)request);
-    Tx *tx = db_begin(reader->db, TX_READ, request->arena);
+    const Route *route = ((Exchange *)request)->route;
+    Tx *tx = hub_read(request->hub, route->read && request->caller.name ? READ_CONSOLE : READ_QUICK,
+                      request->arena);
     read(tx, request);
-    bool done = db_commit(tx, error);
-    pthread_mutex_unlock(&reader->lock);
-    return done;
+    return db_commit(tx, error);
 }
 
 void request_answer_from_store(Request *request, void (*read)(Tx *tx, Request *request))

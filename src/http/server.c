@@ -54,7 +54,7 @@ static void advance_and_resume(void *arg)
         return;
     }
     exchange->write = (Write){exchange->route->write, exchange, resume_written};
-    committer_post(exchange->request.hub->committer, &exchange->write);
+    committer_post(exchange->request.hub->runtime->committer, &exchange->write);
 }
 
 /* All that a small write needs first is to look up its token, which costs less than waking a thread. */
@@ -118,7 +118,7 @@ static Hub *borrow_hub(Server *server)
 {
     pthread_mutex_lock(&server->lock);
     Hub *hub = server->hub;
-    hub->n_requests++;
+    hub->n_users++;
     pthread_mutex_unlock(&server->lock);
     return hub;
 }
@@ -218,7 +218,7 @@ static void on_end(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection
     g_clear_error(&exchange->write.error);
     Hub *hub = exchange->request.hub;
     arena_free(exchange->request.arena);
-    hub->n_requests--;
+    hub->n_users--;
 }
 
 /* exchange_route and request_argument unescape what they give. */
@@ -281,8 +281,6 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error)
                        .crowd = crowd_new(),
                        .throttle = throttle_new(arena),
                        .reads_are_quick = !db_url_is_shared(hub->config->store)};
-    for (size_t i = 0; i < G_N_ELEMENTS(server->readers); i++)
-        server->readers[i] = (SharedDb){PTHREAD_MUTEX_INITIALIZER, db_open(hub->config->store)};
     server_renew(server, hub, g_steal_pointer(&credentials));
     unsigned n_watchers = (unsigned)MIN(parallel_width(), MOST_WATCHERS);
     server->daemon = MHD_start_daemon(
@@ -310,7 +308,5 @@ void server_stop(Server *server)
         g_usleep(MILLISECOND);
     MHD_stop_daemon(server->daemon);
     pool_free(server->pool);
-    for (size_t i = 0; i < G_N_ELEMENTS(server->readers); i++)
-        db_close(server->readers[i].db);
     arena_free(server->arena);
 }

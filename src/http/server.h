@@ -11,7 +11,7 @@ typedef struct Server Server;
 Server *server_start(Hub *hub, const Route *const *routes, GError **error);
 
 /* Gives new requests to `hub`, and new connections `credentials`, which it takes and which may be NULL. The
- * former hub must last until its `n_requests` is 0. */
+ * former hub must last until its `n_users` is 0. */
 void server_renew(Server *server, Hub *hub, Credentials *credentials);
 
 /* Answers the requests that are in hand, and then closes. */

@@ -93,7 +93,6 @@ static void submit(Request *request, Incoming incoming, Str body, const char *de
         request_refuse_clash(request);
         return;
     }
-    bell_ring(request->flow->bell);
     await_outcome(request, self);
     if (g_strcmp0(self->code, CHANGED_MEANWHILE.code) == 0) {
         refuse_unmet_condition(request, self);

@@ -23,11 +23,10 @@ static void store_replay(Tx *tx, void *arg)
 bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who, int64_t *id, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Db) db = db_open(hub->config->store);
     g_autoptr(Draft) draft = draft_new(hub);
     Again self = {{flow, .body = draft, .incidental = true}, arrival, who};
 
-    Tx *tx = db_begin(db, TX_READ, arena);
+    Tx *tx = hub_read(hub, READ_CONSOLE, arena);
     self.incoming.origin = origin_fetch(tx, arrival);
     self.incoming.origin.source = arena_printf(arena, "a replay of arrival %" PRId64 ", by %s", arrival, who);
     Rows rows = db_query(tx, "SELECT name, body, headers FROM arrivals WHERE id = :id", PARAM(id, arrival));
@@ -38,7 +37,6 @@ bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who
     body_pour(tx, body, draft_sink, draft);
     if (!db_commit(tx, error) || !hub_write(hub, store_replay, &self, error))
         return false;
-    bell_ring(flow->bell);
     *id = self.incoming.id;
     return true;
 }

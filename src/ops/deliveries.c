@@ -2,6 +2,7 @@
 
 #include "config/url.h"
 #include "engine/deliver/backlog.h"
+#include "engine/schedule/node.h"
 #include "engine/tables/endpoint.h"
 #include "engine/trace/audit.h"
 #include "format/json/values.h"
@@ -128,8 +129,8 @@ static void begin_clearing(Tx *tx, void *arg)
 {
     Clearing *self = arg;
     const BacklogOrder *order = self->order;
-    /* The configuration may have changed since a hub last ran. */
-    const Flow *flow = self->hub->enrolled ? NULL : config_flow(self->hub->config, order->flow);
+    /* The configuration may have changed since a hub last ran. While one runs, its own counts. */
+    const Flow *flow = nodes_are_up(tx, NULL) ? NULL : config_flow(self->hub->config, order->flow);
     for (Role role = ROLE_TO; flow && role < N_ROLES; role++)
         endpoints_enrol(tx, flow, role);
 

@@ -67,8 +67,8 @@ static void switch_endpoint(Tx *tx, void *arg)
 {
     const Switch *self = arg;
     const Endpoint *endpoint = self->endpoint;
-    db_exec(tx, "UPDATE endpoints SET paused = :paused, roused = roused + 1 WHERE id = :id", self->paused,
-            endpoint->id);
+    db_exec(tx, "UPDATE endpoints SET paused = :paused, n_changes = n_changes + 1 WHERE id = :id",
+            self->paused, endpoint->id);
     if (!self->paused)
         endpoint_clear_timers(tx, endpoint);
     audit_add(tx, self->who, endpoint->flow->name, "%s %s", self->paused ? "paused" : "resumed",

@@ -11,18 +11,17 @@
 
 enum { MESSAGES_A_STATE = 50, OUTPUTS = 20 };
 
-/* The settings are read afresh, so that nothing is shared with the flow's own thread. */
+/* The settings are read afresh, so that nothing is shared with the flow's own worker. */
 static Flow *twin_of(const Flow *flow, Arena *arena, GError **error)
 {
     Flow *twin = arena_make(arena, Flow, 1);
     *twin = (Flow){arena_printf(arena, "preview of %s", flow->name), flow->kind,
                    shape_fill(flow->kind->settings, flow->written, arena, error), flow->max_file,
-                   .bell = bell_new(arena)};
+                   .digest = flow->digest};
     for (size_t i = 0; i < flow->endpoints[ROLE_TO].n; i++) {
         Endpoint *endpoint = arena_make(arena, Endpoint, 1);
         *endpoint = *flow->endpoints[ROLE_TO].items[i];
         endpoint->flow = twin;
-        endpoint->bell = twin->bell;
         list_add(arena, &twin->endpoints[ROLE_TO], endpoint);
     }
     return twin->settings ? twin : NULL;
@@ -41,16 +40,6 @@ static void take_in(Tx *tx, void *arg)
                 PARAM(flow, trial->incoming.flow->name), PARAM(table, json_text_at(code, "table")),
                 PARAM(code, json_text_at(code, "code")));
     arrival_add(tx, &trial->incoming);
-}
-
-static bool process(Hub *hub, const Flow *flow, GError **error)
-{
-    Worker *runner = runner_new(hub, flow);
-    worker_start(runner, true);
-    worker_join(runner);
-    GError *failure = g_steal_pointer(&runner->error);
-    worker_free(runner);
-    return !failure || fail_with(error, failure);
 }
 
 static json_t *outputs_of(Tx *tx)
@@ -90,16 +79,19 @@ json_t *preview_file(const Flow *flow, const char *name, Str body, const json_t 
     if (!folder)
         return NULL;
     Config config = {.store = arena_printf(arena, "%s/store.db", folder),
-                     .kinds = (const FlowKind *const[]){flow->kind, NULL}};
+                     .kinds = (const FlowKind *const[]){flow->kind, NULL},
+                     .own = {.name = "", .digest = ""},
+                     .store_connections = LEAST_STORE_CONNECTIONS,
+                     .digest = flow->digest};
     list_add(arena, &config.flows, twin);
 
     g_autoptr(Hub) hub = hub_new(&config);
     g_autoptr(Draft) draft = draft_new(hub);
     Trial trial = {{twin, name, {.source = "a preview", .sender = SENDER_OPERATOR}, draft}, added};
-    if (!hub_enrol(hub, error) || !draft_add(draft, body, error) || !hub_write(hub, take_in, &trial, error) ||
-        !process(hub, twin, error))
+    if (!hub_enrol(hub, false, error) || !draft_add(draft, body, error) ||
+        !hub_write(hub, take_in, &trial, error) || !worker_run_alone(runner_new(hub, twin), error))
         return NULL;
-    Tx *tx = db_begin(hub->db, TX_READ, arena);
+    Tx *tx = hub_read(hub, READ_QUICK, arena);
     json_auto_t *outcome = outcome_of(tx, twin, trial.incoming.id);
     return db_commit(tx, error) ? json_incref(outcome) : NULL;
 }

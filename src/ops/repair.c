@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "engine/deliver/backlog.h"
 #include "engine/process/queue.h"
+#include "engine/schedule/wakeup.h"
 #include "engine/trace/audit.h"
 #include "ops/hospital.h"
 
@@ -58,6 +59,7 @@ static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
     Str key;
     if (!rows_next(&rows, &flow, &key))
         return false;
+    wake_flow(tx, flow);
     if (self->repair == REPAIR_DISCARD) {
         queue_release(tx, flow, key);
         announce_discard(tx, config_flow(self->config, flow), id);

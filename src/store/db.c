@@ -7,9 +7,14 @@ bool db_url_is_shared(const char *url)
     return g_str_has_prefix(url, "postgresql://") || g_str_has_prefix(url, "postgres://");
 }
 
+static const Driver *driver_for(const char *url)
+{
+    return db_url_is_shared(url) ? &postgres_driver : &sqlite_driver;
+}
+
 Db *db_open(const char *url)
 {
-    const Driver *driver = db_url_is_shared(url) ? &postgres_driver : &sqlite_driver;
+    const Driver *driver = driver_for(url);
     Db *db = g_malloc0(driver->size);
     *db = (Db){driver, g_strdup(url), driver->name(url),
                g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)statement_free)};
@@ -31,15 +36,15 @@ void db_close(Db *db)
     g_free(db);
 }
 
-const char *db_name(const Db *db)
+const char *db_name(const char *url, Arena *arena)
 {
-    return db->name;
+    return arena_own(arena, driver_for(url)->name(url), g_free);
 }
 
 Tx *db_begin(Db *db, TxMode mode, Arena *arena)
 {
     Tx *tx = arena_make(arena, Tx, 1);
-    *tx = (Tx){.db = db, .arena = arena};
+    *tx = (Tx){.db = db, .arena = arena, .lasting = arena};
     db->driver->begin(db, mode, &tx->error);
     return tx;
 }
@@ -48,10 +53,32 @@ bool db_commit(Tx *tx, GError **error)
 {
     if (tx->last_id > 0)
         db_exec(tx, "UPDATE store SET last_id = :id", PARAM(id, tx->last_id));
-    if (!tx->error && tx->db->driver->commit(tx->db, &tx->error))
-        return true;
-    tx->db->driver->rollback(tx->db);
-    return fail_with(error, g_steal_pointer(&tx->error));
+    bool committed = !tx->error && tx->db->driver->commit(tx->db, &tx->error);
+    if (!committed)
+        tx->db->driver->rollback(tx->db);
+    if (tx->gives_back)
+        db_pool_give_back(g_steal_pointer(&tx->db));
+    return committed || fail_with(error, g_steal_pointer(&tx->error));
+}
+
+void tx_announce(Tx *tx, const char *name)
+{
+    if (!tx->announced)
+        tx->announced = arena_table(tx->lasting);
+    if (!g_hash_table_contains(tx->announced, name))
+        g_hash_table_add(tx->announced, (void *)arena_strdup(tx->lasting, name));
+}
+
+Strs tx_announced(const Tx *tx)
+{
+    Strs names = {0};
+    if (!tx->announced)
+        return names;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, tx->announced);
+    for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
+        list_add(tx->lasting, &names, str_of(name));
+    return names;
 }
 
 Arena *tx_arena(const Tx *tx)
@@ -217,7 +244,15 @@ bool db_claim(Db *db, const char *name, bool *won, GError **error)
     return db->driver->claim(db, claim_key(name), won, error);
 }
 
-void db_release(Db *db, const char *name)
+bool db_release(Db *db, const char *name)
 {
-    db->driver->release(db, claim_key(name));
+    return db->driver->release(db, claim_key(name));
+}
+
+bool tx_finds_claimed(Tx *tx, const char *name)
+{
+    bool claimed = false;
+    if (!tx->error)
+        tx->db->driver->probe(tx->db, claim_key(name), &claimed, &tx->error);
+    return claimed;
 }

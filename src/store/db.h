@@ -82,13 +82,20 @@ Strs rows_texts(Rows rows, Arena *arena);
 /* A number greater than every one that this store has committed before. */
 int64_t db_next_id(Tx *tx);
 
-/* A claim gives one connection, of all that use the store, the right to a named piece of work. It ends
- * when it is released or its connection is lost, and never by a clock. Use these between transactions. */
+/* Notes a name for whoever runs the transaction to pass on once it has committed. Each is noted once. */
+void tx_announce(Tx *tx, const char *name);
+Strs tx_announced(const Tx *tx);
+
+/* One connection's claims, between transactions. store/claims.h says what they are, and shares them among
+ * threads. */
 bool db_claim(Db *db, const char *name, bool *won, GError **error);
-void db_release(Db *db, const char *name);
+bool db_release(Db *db, const char *name);
+
+/* Whether another connection holds a claim. */
+bool tx_finds_claimed(Tx *tx, const char *name);
 
 /* Whether `url` names a store that several machines can share. */
 bool db_url_is_shared(const char *url);
 
 /* The store's name, without any password. */
-const char *db_name(const Db *db);
+const char *db_name(const char *url, Arena *arena);

@@ -4,6 +4,7 @@
  * ERROR_STORE. */
 #pragma once
 
+#include "store/pool.h"
 #include "store/statement.h"
 
 typedef void RowVisitor(const Value *cells, size_t n, void *user);
@@ -25,7 +26,8 @@ typedef struct {
     void (*rollback)(Db *db);
 
     bool (*claim)(Db *db, int64_t key, bool *won, GError **error);
-    void (*release)(Db *db, int64_t key);
+    bool (*release)(Db *db, int64_t key);
+    bool (*probe)(Db *db, int64_t key, bool *claimed, GError **error); /* Inside a transaction. */
 
     const char *find_unfitness; /* Optional: a query for why a hub could not live in this database. */
     const char *list_tables;    /* A query. */
@@ -36,13 +38,18 @@ struct Db {
     const Driver *driver;
     char *url, *name;
     GHashTable *statements; /* By the SQL as its caller wrote it. */
+    DbPool *pool;           /* Or NULL. */
+    ReadKind lent_for;
 };
 
 struct Tx {
     Db *db;
     Arena *arena;
+    Arena *lasting; /* The one that it began with. */
     GError *error;
-    int64_t last_id; /* 0 until db_next_id has read the counter. */
+    GHashTable *announced; /* A set of names; or NULL. */
+    bool gives_back;       /* Its connection, to the pool. */
+    int64_t last_id;       /* 0 until db_next_id has read the counter. */
 };
 
 extern const Driver sqlite_driver, postgres_driver;

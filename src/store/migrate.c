@@ -46,15 +46,22 @@ static const int64_t *read_versions(Tx *tx, const Schema *schema)
     return versions;
 }
 
+static StoreAge age_of(const int64_t *versions, const Schema *schema)
+{
+    if (!versions)
+        return STORE_EMPTY;
+    for (size_t i = 0; i < schema->n; i++)
+        if (versions[i] < latest(&schema->items[i]))
+            return STORE_OLDER;
+    return STORE_CURRENT;
+}
+
 bool store_examine(Db *db, const Schema *schema, StoreAge *age, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     Tx *tx = db_begin(db, TX_READ, arena);
     const int64_t *versions = read_versions(tx, schema);
-    *age = versions ? STORE_CURRENT : STORE_EMPTY;
-    for (size_t i = 0; versions && i < schema->n; i++)
-        if (versions[i] < latest(&schema->items[i]))
-            *age = STORE_OLDER;
+    *age = age_of(versions, schema);
     return db_commit(tx, error);
 }
 
@@ -80,6 +87,9 @@ static bool upgrade(Db *db, const Schema *schema, GError **error)
         db_exec(tx, "INSERT INTO store VALUES (:tag, 0)",
                 PARAM(tag, arena_printf(arena, "%08x", g_random_int())));
     }
+    for (size_t i = 0; i < schema->n && age_of(versions, schema) == STORE_OLDER; i++)
+        if (schema->items[i].begin_upgrade)
+            schema->items[i].begin_upgrade(tx);
     for (size_t i = 0; i < schema->n; i++) {
         const Component *component = &schema->items[i];
         for (int64_t version = versions ? versions[i] : 0; version < latest(component); version++) {

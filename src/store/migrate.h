@@ -7,6 +7,8 @@
 typedef struct {
     const char *name;
     Strs scripts; /* Each is a C string too. A released one is never changed. */
+    /* Optional: begins any upgrade of the store, in its transaction, and may fail that. */
+    void (*begin_upgrade)(Tx *tx);
     /* Optional: ends an upgrade from that version, in its transaction, with what SQL cannot do. */
     void (*finish_upgrade)(Tx *tx, int64_t from);
 } Component;

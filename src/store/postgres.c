@@ -329,13 +329,23 @@ static bool postgres_claim(Db *db, int64_t key, bool *won, GError **error)
     return true;
 }
 
-static void postgres_release(Db *db, int64_t key)
+static bool postgres_release(Db *db, int64_t key)
 {
     Postgres *self = (Postgres *)db;
     bool held = false;
     if (self->connection && !call_lock(self, "pg_advisory_unlock", key, &held, NULL))
         postgres_disconnect(db);
     self->n_claims -= held;
+    return held;
+}
+
+/* A shared lock, so that two that probe at once do not take each other for the holder. */
+static bool postgres_probe(Db *db, int64_t key, bool *claimed, GError **error)
+{
+    bool is_free = true;
+    bool answered = call_lock((Postgres *)db, "pg_try_advisory_xact_lock_shared", key, &is_free, error);
+    *claimed = !is_free;
+    return answered;
 }
 
 const Driver postgres_driver = {
@@ -352,6 +362,7 @@ const Driver postgres_driver = {
     .rollback = postgres_rollback,
     .claim = postgres_claim,
     .release = postgres_release,
+    .probe = postgres_probe,
     .find_unfitness =
         "SELECT 'its encoding cannot hold every name; create the database with --encoding UTF8' "
         "WHERE getdatabaseencoding() NOT IN ('UTF8', 'SQL_ASCII') UNION ALL "

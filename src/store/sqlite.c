@@ -249,27 +249,44 @@ static int lock_byte(const Sqlite *self, int64_t offset, short type)
     return fcntl(self->claims, F_OFD_SETLK, &byte);
 }
 
+static bool open_claims(Sqlite *self, GError **error)
+{
+    if (self->has_claims)
+        return true;
+    if (!connect_once(self, error))
+        return false;
+    /* SQLite's name for the store has its links resolved, so every way to it leads to one file. */
+    g_autofree char *path = g_strconcat(sqlite3_db_filename(self->connection, "main"), "-claims", NULL);
+    self->claims = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    self->has_claims = self->claims >= 0;
+    return self->has_claims || fail_errno(error, ERROR_STORE, "cannot open %s", path);
+}
+
 static bool sqlite_claim(Db *db, int64_t key, bool *won, GError **error)
 {
     Sqlite *self = (Sqlite *)db;
-    if (!self->has_claims) {
-        if (!connect_once(self, error))
-            return false;
-        /* SQLite's name for the store has its links resolved, so every way to it leads to one file. */
-        g_autofree char *path = g_strconcat(sqlite3_db_filename(self->connection, "main"), "-claims", NULL);
-        self->claims = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        if (self->claims < 0)
-            return fail_errno(error, ERROR_STORE, "cannot open %s", path);
-        self->has_claims = true;
-    }
+    if (!open_claims(self, error))
+        return false;
     *won = lock_byte(self, key, F_WRLCK) == 0;
     return *won || errno == EAGAIN || errno == EACCES ||
            fail_errno(error, ERROR_STORE, "cannot lock the store %s", db->name);
 }
 
-static void sqlite_release(Db *db, int64_t key)
+static bool sqlite_release(Db *db, int64_t key)
 {
-    lock_byte((Sqlite *)db, key, F_UNLCK);
+    return lock_byte((Sqlite *)db, key, F_UNLCK) == 0;
+}
+
+static bool sqlite_probe(Db *db, int64_t key, bool *claimed, GError **error)
+{
+    Sqlite *self = (Sqlite *)db;
+    struct flock byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = key, .l_len = 1};
+    if (!open_claims(self, error))
+        return false;
+    if (fcntl(self->claims, F_OFD_GETLK, &byte) != 0)
+        return fail_errno(error, ERROR_STORE, "cannot read the locks of the store %s", db->name);
+    *claimed = byte.l_type != F_UNLCK;
+    return true;
 }
 
 static bool sqlite_snapshot(Db *db, const char *path, GError **error)
@@ -298,6 +315,7 @@ const Driver sqlite_driver = {
     .rollback = sqlite_rollback,
     .claim = sqlite_claim,
     .release = sqlite_release,
+    .probe = sqlite_probe,
     .list_tables =
         "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY 1",
     .snapshot = sqlite_snapshot,

@@ -7,7 +7,7 @@
 
 bool parcel_holds_up_stop(const Parcel *parcel)
 {
-    return ((const Attempt *)parcel)->hub->stopping;
+    return ((const Attempt *)parcel)->sender->stopping;
 }
 
 bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
@@ -18,7 +18,8 @@ bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
     if (!at_hand && offset < parcel->size) {
         arena_free(attempt->piece_arena);
         attempt->piece_arena = arena_new();
-        Tx *tx = db_begin(attempt->db, TX_READ, attempt->piece_arena);
+        Tx *tx = hub_read(attempt->sender->on.hub, READ_QUICK, attempt->piece_arena);
+        claim_guard(&attempt->sender->claim, tx);
         attempt->piece = body_get_piece(tx, attempt->body, parcel->size, offset);
         attempt->piece_offset = offset - offset % CHUNK_SIZE;
         if (!db_commit(tx, error))
@@ -34,20 +35,29 @@ bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
     " FROM deliveries d LEFT JOIN bodies b ON b.id = d.body WHERE d.endpoint = :endpoint "                   \
     "AND d.due <= :now AND d.id NOT IN :held" condition " ORDER BY d.due, d.id LIMIT :n"
 
-void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, bool follows, int64_t now,
-                    size_t max, GPtrArray *hand)
+int64_t attempts_next_due(Tx *tx, const Endpoint *endpoint, int64_t now)
 {
+    return db_number(
+        tx, "SELECT due FROM deliveries WHERE endpoint = :id AND due > :now ORDER BY due, id LIMIT 1",
+        endpoint->id, now);
+}
+
+void attempts_fetch(Tx *tx, Worker *sender, bool follows_backlog, int64_t now, size_t max, GPtrArray *hand)
+{
+    const Hub *hub = sender->on.hub;
+    const Endpoint *endpoint = sender->on.endpoint;
     if (hand->len >= max)
         return;
     Ints held = {0};
     for (guint i = 0; i < hand->len; i++)
         list_add(tx_arena(tx), &held, ((const Attempt *)hand->pdata[i])->id);
-    Rows rows = db_query(tx, follows ? DUE_DELIVERIES(" AND NOT " BACKLOG_HOLDS_IT) : DUE_DELIVERIES(""),
-                         PARAM(endpoint, endpoint->id), now, db_ints(&held), PARAM(n, max - hand->len));
+    Rows rows =
+        db_query(tx, follows_backlog ? DUE_DELIVERIES(" AND NOT " BACKLOG_HOLDS_IT) : DUE_DELIVERIES(""),
+                 PARAM(endpoint, endpoint->id), now, db_ints(&held), PARAM(n, max - hand->len));
     Str name, staged, headers;
     const char *subject, *return_address;
     bool is_retry;
-    for (Attempt found = {.hub = hub, .db = db};
+    for (Attempt found = {.sender = sender};
          rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &subject,
                    &return_address, &is_retry, &found.refused_since, &headers, &found.body,
                    &found.parcel.size, &found.piece);) {
@@ -57,17 +67,18 @@ void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, bo
         Attempt *attempt = memcpy(arena_make(arena, Attempt, 1), &found, sizeof found);
         attempt->key = arena_copy(arena, found.key);
         attempt->piece = arena_copy(arena, found.piece);
-        attempt->parcel = (Parcel){arena_printf(arena, "%s-%s", hub->tag, sequence_text(found.id, arena)),
-                                   arena_copy(arena, name).p,
-                                   found.parcel.size,
-                                   arena,
-                                   is_staged ? PARCEL_STAGED : PARCEL_OPEN,
-                                   .is_retry = is_retry,
-                                   .staged = is_staged ? arena_copy(arena, staged).p : NULL,
-                                   .shared = db_url_is_shared(hub->config->store),
-                                   .subject = arena_strdup(arena, subject),
-                                   .return_address = arena_strdup(arena, return_address),
-                                   .headers = headers_unpack(arena_copy(arena, headers), arena)};
+        attempt->parcel =
+            (Parcel){arena_printf(arena, "%s-%s", hub->runtime->tag, sequence_text(found.id, arena)),
+                     arena_copy(arena, name).p,
+                     found.parcel.size,
+                     arena,
+                     is_staged ? PARCEL_STAGED : PARCEL_OPEN,
+                     .is_retry = is_retry,
+                     .staged = is_staged ? arena_copy(arena, staged).p : NULL,
+                     .shared = db_url_is_shared(hub->config->store),
+                     .subject = arena_strdup(arena, subject),
+                     .return_address = arena_strdup(arena, return_address),
+                     .headers = headers_unpack(arena_copy(arena, headers), arena)};
         attempt->stored_as_staged = staged.n > 0;
         g_ptr_array_add(hand, attempt);
     }

@@ -1,7 +1,7 @@
 /* One try at one delivery, and what the store learns from it. */
 #pragma once
 
-#include "engine/hub.h"
+#include "engine/schedule/worker.h"
 
 typedef struct {
     Parcel parcel; /* Its arena holds the attempt too. */
@@ -11,17 +11,18 @@ typedef struct {
     int64_t earlier;       /* How many attempts have failed before. */
     int64_t refused_since; /* When the first refusal came that was borne with patience; or 0. */
     bool stored_as_staged;
-    const Hub *hub;
+    Worker *sender;
 
-    Db *db; /* These are for parcel_read. */
-    Str piece;
+    Str piece; /* These are for parcel_read. */
     int64_t piece_offset;
     Arena *piece_arena;
 } Attempt;
 
-/* Adds to `hand` the endpoint's deliveries that were due by `now`, up to `max` in all. */
-void attempts_fetch(Tx *tx, Db *db, const Hub *hub, const Endpoint *endpoint, bool follows, int64_t now,
-                    size_t max, GPtrArray *hand);
+/* Adds to `hand` the sender's deliveries that were due by `now`, up to `max` in all. */
+void attempts_fetch(Tx *tx, Worker *sender, bool follows_backlog, int64_t now, size_t max, GPtrArray *hand);
+
+/* When the first of the endpoint's deliveries is due that was not by `now`; or 0. */
+int64_t attempts_next_due(Tx *tx, const Endpoint *endpoint, int64_t now);
 
 void attempt_free(Attempt *attempt);
 

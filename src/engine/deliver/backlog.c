@@ -18,7 +18,7 @@ Ints backlog_head(Tx *tx, int64_t endpoint, int64_t most)
 /* So that its sender lets go of the deliveries that it has read and not begun. */
 static void rouse(Tx *tx, int64_t endpoint)
 {
-    db_exec(tx, "UPDATE endpoints SET roused = roused + 1 WHERE id = :id", PARAM(id, endpoint));
+    db_exec(tx, "UPDATE endpoints SET n_changes = n_changes + 1 WHERE id = :id", PARAM(id, endpoint));
 }
 
 /* With nothing left to try, no success would ever end the endpoint's alert. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/deliver/undelivered.h"
+#include "engine/schedule/wakeup.h"
 #include "engine/tables/schema.h"
 
 /* Keys are matched by a range. With `=`, a planner that has seen few keys would walk all deliveries by id. */
@@ -34,6 +35,7 @@ static int64_t queue_one(Tx *tx, const Endpoint *to, Str key, const char *name, 
             "CASE WHEN " FIRST_OPEN " IS NULL THEN 0 END)",
             id, PARAM(flow, to->flow->name), PARAM(endpoint, to->id),
             PARAM(key, schema_fit_key(key, tx_arena(tx))), name, body, PARAM(now, clock_now()));
+    wake_endpoint(tx, to->id);
     return id;
 }
 
@@ -88,6 +90,7 @@ void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int
     for (size_t i = 0; i < bundle->messages.n; i++)
         list_add(arena, &causes, bundle->messages.items[i]->id);
     note_causes(tx, id, &causes);
+    wake_endpoint(tx, to->id);
 }
 
 /* The first bundle, other than :id, that has the key of `k`. */

@@ -12,6 +12,8 @@
 enum {
     FULL_HAND = 256,
     PROBING_HAND = 16, /* While the endpoint is thought to be down; as many new failures make it so. */
+    TENDING = 500 * MILLISECOND,
+    IDLE_CONNECTION_LIFE = 60 * SECOND,
 };
 
 typedef struct {
@@ -22,7 +24,8 @@ typedef struct {
     int64_t new_failures;  /* Of first attempts, since the last success. */
     int64_t failed_rounds; /* For which the whole endpoint has waited, since then. */
     bool timers_cleared;
-    int64_t roused; /* How often a person had changed what waits, when the hand was last topped up. */
+    int64_t n_changes; /* The endpoint's, when the hand was last topped up. */
+    int64_t closes_at; /* When its connector has been idle for too long. */
 } Sender;
 
 /* The attempts that have ended, and what they say of the endpoint. */
@@ -56,7 +59,7 @@ static Round review(Sender *self)
             continue;
         attempt_bear_refusal(attempt);
         /* Nobody would hear of a notice in the hospital, so one that is refused is tried again. */
-        if (error_is(error, ERROR_REFUSED) && flow_is_own(self->worker.endpoint->flow))
+        if (error_is(error, ERROR_REFUSED) && flow_is_own(self->worker.on.endpoint->flow))
             error->code = ERROR_PASSING;
         list_add(self->worker.arena, &round.ended, attempt);
         if (!error || error_is(error, ERROR_REFUSED)) {
@@ -69,8 +72,9 @@ static Round review(Sender *self)
     }
     bool keeps_failing = round.new_failures > 0 && self->new_failures + round.new_failures >= PROBING_HAND;
     if (!round.any_answered && (error_is(round.fault, ERROR_AWAY) || keeps_failing))
-        round.rest = endpoint_backoff(self->worker.endpoint, self->failed_rounds + 1);
-    int64_t asked = round.fault ? endpoint_asked_wait(self->worker.endpoint, self->worker.connector) : 0;
+        round.rest = endpoint_backoff(self->worker.on.endpoint, self->failed_rounds + 1);
+    int64_t asked =
+        round.fault ? endpoint_asked_wait(self->worker.on.endpoint, self->worker.on.connector) : 0;
     round.rest = MAX(round.rest, asked);
     return round;
 }
@@ -86,7 +90,7 @@ static void end_trouble_if_clear(Tx *tx, void *arg)
 static void record_round(Tx *tx, void *arg)
 {
     const Round *round = arg;
-    const Endpoint *endpoint = round->sender->worker.endpoint;
+    const Endpoint *endpoint = round->sender->worker.on.endpoint;
     bool away = round->rest > 0 && error_is(round->fault, ERROR_AWAY), claim_lost = false;
     int64_t n_delivered = 0;
     for (size_t i = 0; i < round->ended.n; i++) {
@@ -116,17 +120,17 @@ static bool settle(Sender *self, GError **error)
         return true;
     if (error_is(round.fault, ERROR_STORE))
         return fail_with(error, g_error_copy(round.fault));
-    if (!hub_write(self->worker.hub, record_round, &round, error))
+    if (!hub_write(self->worker.on.hub, record_round, &round, error))
         return false;
 
     if (round.fault && !self->in_trouble)
         log_event(LOG_NOTE, "%s: cannot deliver to %s, and will keep trying: %s",
-                  flow_label(self->worker.endpoint->flow),
-                  endpoint_label(self->worker.endpoint, self->worker.arena), round.fault->message);
+                  flow_label(self->worker.on.endpoint->flow),
+                  endpoint_label(self->worker.on.endpoint, self->worker.arena), round.fault->message);
     self->new_failures = round.any_answered ? 0 : self->new_failures + round.new_failures;
     self->failed_rounds = round.any_answered ? 0 : self->failed_rounds + (round.rest > 0);
     if (round.rest > 0)
-        self->worker.not_before = MAX(self->worker.not_before, clock_steady() + round.rest);
+        worker_rest(&self->worker, round.rest);
     for (size_t i = 0; i < round.ended.n; i++)
         g_ptr_array_remove(self->hand, round.ended.items[i]);
     return true;
@@ -143,23 +147,21 @@ static bool top_up(Sender *self, GError **error)
 {
     Worker *worker = &self->worker;
     Tx *tx = worker_read(worker);
-    Rows rows =
-        db_query(tx,
-                 "SELECT f.paused + e.paused, e.error IS NOT NULL, e.changeover, e.roused FROM endpoints e "
-                 "LEFT JOIN flows f ON f.name = e.flow WHERE e.id = :id",
-                 self->worker.endpoint->id);
-    bool paused = false, follows = false;
-    int64_t roused = 0;
-    rows_next(&rows, &paused, &self->in_trouble, &follows, &roused);
-    if (roused != self->roused)
+    EndpointState state = endpoint_state(tx, worker->on.endpoint);
+    self->in_trouble = state.in_trouble;
+    if (state.n_changes != self->n_changes)
         put_back_the_unstarted(self);
-    self->roused = roused;
-    if (paused || worker->hub->stopping || worker->not_before > clock_steady())
+    self->n_changes = state.n_changes;
+
+    int64_t now = worker->one_shot ? 0 : clock_now();
+    if (state.paused || worker->stopping || worker->not_before > clock_steady()) {
         put_back_the_unstarted(self);
-    else
-        attempts_fetch(tx, worker->db, worker->hub, self->worker.endpoint, follows,
-                       worker->hurried ? 0 : clock_now(), self->failed_rounds > 0 ? PROBING_HAND : FULL_HAND,
-                       self->hand);
+    } else {
+        attempts_fetch(tx, worker, state.follows_backlog, now,
+                       self->failed_rounds > 0 ? PROBING_HAND : FULL_HAND, self->hand);
+        if (self->hand->len == 0)
+            worker_return_at(worker, attempts_next_due(tx, worker->on.endpoint, now));
+    }
     return db_commit(tx, error);
 }
 
@@ -181,44 +183,58 @@ static void record_staged(Tx *tx, void *arg)
     for (size_t i = 0; i < self->hand->len; i++)
         if (in_hand(self, i)->parcel.state == PARCEL_STAGED && !in_hand(self, i)->stored_as_staged)
             list_add(tx_arena(tx), &staged, in_hand(self, i));
-    attempts_record_staged(tx, self->worker.endpoint, staged.items, staged.n);
+    attempts_record_staged(tx, self->worker.on.endpoint, staged.items, staged.n);
 }
 
 static bool send_hand(Sender *self, GError **error)
 {
-    const Connector *connector = self->worker.endpoint->connector;
+    const Connector *connector = self->worker.on.endpoint->connector;
     Parcels open = parcels_in(self, PARCEL_OPEN);
     if (open.n > 0)
-        connector->send(self->worker.connector, open.items, open.n);
+        connector->send(self->worker.on.connector, open.items, open.n);
     Parcels staged = parcels_in(self, PARCEL_STAGED);
     if (staged.n == 0)
         return true;
-    if (!hub_write(self->worker.hub, record_staged, self, error))
+    if (!hub_write(self->worker.on.hub, record_staged, self, error))
         return false;
     for (size_t i = 0; i < staged.n; i++)
         ((Attempt *)staged.items[i])->stored_as_staged = true;
-    connector->reveal(self->worker.connector, staged.items, staged.n);
+    connector->reveal(self->worker.on.connector, staged.items, staged.n);
     return true;
 }
 
 static void clear_timers(Tx *tx, void *arg)
 {
     Sender *self = arg;
-    self->timers_cleared = endpoint_clear_timers(tx, self->worker.endpoint);
+    self->timers_cleared = endpoint_clear_timers(tx, self->worker.on.endpoint);
+}
+
+/* Keeps an idle connection alive for a while, and then closes it. */
+static void glance(Worker *worker)
+{
+    const Sender *self = (Sender *)worker;
+    const Endpoint *endpoint = worker->on.endpoint;
+    if (!worker->on.connector || endpoint_is_local(endpoint))
+        return;
+    if (clock_steady() >= self->closes_at) {
+        worker_close(worker);
+    } else if (endpoint->connector->tend) {
+        endpoint->connector->tend(worker->on.connector);
+        worker->glance_at = clock_steady() + TENDING;
+    } else {
+        worker->glance_at = self->closes_at;
+    }
 }
 
 static Step step(Worker *worker, GError **error)
 {
     Sender *self = (Sender *)worker;
-    if (worker->hurried && !self->timers_cleared)
-        return step_worked(hub_write(worker->hub, clear_timers, self, error));
+    if (worker->one_shot && !self->timers_cleared)
+        return step_worked(hub_write(worker->on.hub, clear_timers, self, error));
     if (!settle(self, error) || !top_up(self, error))
         return STEP_FAILED;
-    if (self->hand->len == 0) {
-        if (worker->endpoint->connector->tend)
-            worker->endpoint->connector->tend(worker->connector);
+    if (self->hand->len == 0)
         return STEP_IDLE;
-    }
     if (!send_hand(self, error) || !settle(self, error))
         return STEP_FAILED;
     return self->hand->len > 0 ? STEP_UNDER_WAY : STEP_WORKED;
@@ -228,9 +244,11 @@ static Step step(Worker *worker, GError **error)
 static void end_turn(Worker *worker)
 {
     Sender *self = (Sender *)worker;
+    self->closes_at = clock_steady() + IDLE_CONNECTION_LIFE;
+    worker->glance_at = clock_steady() + TENDING;
     if (self->hand->len == 0)
         return;
-    worker_reopen(worker);
+    worker_close(worker);
     for (guint i = self->hand->len; i-- > 0;)
         if (in_hand(self, i)->parcel.state != PARCEL_DELIVERED)
             g_ptr_array_remove_index(self->hand, i);
@@ -243,7 +261,7 @@ static void clear(Worker *worker)
 
 Worker *sender_new(Hub *hub, const Endpoint *endpoint)
 {
-    static const WorkerKind kind = {step, end_turn, clear};
+    static const WorkerKind kind = {.step = step, .glance = glance, .end_turn = end_turn, .clear = clear};
     Sender *self = worker_for_endpoint(&kind, sizeof *self, hub, endpoint);
     self->hand = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
     return &self->worker;

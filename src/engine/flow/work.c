@@ -1,6 +1,7 @@
 #include "engine/flow/work.h"
 
 #include "config/config.h"
+#include "engine/schedule/wakeup.h"
 #include "engine/upkeep/alert.h"
 
 const char *flow_name(const Flow *flow)
@@ -31,18 +32,21 @@ void work_mark(Work *work, Str key, int64_t quiet)
     int64_t due = quiet > 0 ? work->now + quiet : 1;
     db_exec(work->tx, MARK(":due"), work->flow, key, PARAM(id, db_next_id(work->tx)), due,
             PARAM(patient, false));
+    wake_flow(work->tx, work->flow);
 }
 
 void work_mark_within(Work *work, Str key, int64_t delay)
 {
     db_exec(work->tx, MARK("CASE WHEN marks.due < :due THEN marks.due ELSE :due END"), work->flow, key,
             PARAM(id, db_next_id(work->tx)), PARAM(due, work->now + delay), PARAM(patient, false));
+    wake_flow(work->tx, work->flow);
 }
 
 void work_remind(Work *work, Str key, int64_t delay)
 {
     db_exec(work->tx, MARK(":due"), work->flow, key, PARAM(id, db_next_id(work->tx)),
             PARAM(due, work->now + delay), PARAM(patient, true));
+    wake_flow(work->tx, work->flow);
 }
 
 void work_raise_alert(Work *work, const char *subject, const char *text)

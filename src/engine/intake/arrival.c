@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/process/queue.h"
+#include "engine/schedule/wakeup.h"
 #include "engine/tables/schema.h"
 #include "engine/trace/reference.h"
 #include "engine/trace/traffic.h"
@@ -109,6 +110,7 @@ void arrival_add(Tx *tx, Incoming *incoming)
             "VALUES (:id, :flow, :id, 'waiting', :key, :body, :now, :whole)",
             id, PARAM(flow, flow->name), PARAM(key, schema_fit_key(key, arena)), body, now,
             PARAM(whole, flow->kind->split != NULL));
+    wake_flow(tx, flow->name);
     incoming->id = id;
     incoming->result = INCOMING_NEW;
 }

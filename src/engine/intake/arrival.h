@@ -48,7 +48,7 @@ bool arrival_key_came_before(Tx *tx, const Incoming *incoming);
 /* The same, setting the results as arrival_add would if it has. */
 bool arrival_is_known(Tx *tx, Incoming *incoming);
 
-/* Stores an arrival and its first message. Ring the flow's bell once that has committed. */
+/* Stores an arrival and its first message. */
 void arrival_add(Tx *tx, Incoming *incoming);
 
 /* When the flow's latest came; or 0. */

@@ -5,105 +5,105 @@
 #include "engine/tables/endpoint.h"
 #include "engine/tables/schema.h"
 
-enum { HAUL_ITEMS = 64, HAUL_BYTES = 4 << 20 };
+enum { BATCH_ITEMS = 64, BATCH_BYTES = 4 << 20 };
 
-struct Unpacked {
+struct IntakeEnclosures {
     const char *identity;
     LIST_OF(Incoming) arrivals;
 };
 
-GHashTable *haul_read_notes(Tx *tx, const Endpoint *endpoint)
+GHashTable *intake_read_notes(Tx *tx, const Endpoint *endpoint)
 {
     Arena *arena = tx_arena(tx);
     GHashTable *notes = arena_table(arena);
     Rows rows =
         db_query(tx, "SELECT name, stamp, digest FROM source_items WHERE endpoint = :id", endpoint->id);
-    Note *note = arena_make(arena, Note, rows.n + 1);
+    IntakeNote *note = arena_make(arena, IntakeNote, rows.n + 1);
     for (const char *name; rows_next(&rows, &name, &note->stamp, &note->digest); note++)
         g_hash_table_insert(notes, (void *)name, note);
     return notes;
 }
 
-static Draft *new_draft(Haul *haul)
+static Draft *new_draft(IntakeBatch *batch)
 {
-    return arena_own(haul->arena, draft_new(haul->hub), (GDestroyNotify)draft_free);
+    return arena_own(batch->arena, draft_new(batch->hub), (GDestroyNotify)draft_free);
 }
 
-static bool add_enclosure(Haul *haul, Unpacked *unpacked, Incoming incoming, const Enclosure *enclosure,
-                          GError **error)
+static bool add_enclosure(IntakeBatch *batch, IntakeEnclosures *unpacked, Incoming incoming,
+                          const Enclosure *enclosure, GError **error)
 {
-    incoming.name = arena_strdup(haul->arena, enclosure->name);
+    incoming.name = arena_strdup(batch->arena, enclosure->name);
     incoming.origin.format = enclosure->is_text ? FORMAT_TEXT : FORMAT_FILE;
     incoming.is_cover = enclosure->is_cover;
-    incoming.body = new_draft(haul);
-    list_add(haul->arena, &unpacked->arrivals, incoming);
+    incoming.body = new_draft(batch);
+    list_add(batch->arena, &unpacked->arrivals, incoming);
     return draft_add(incoming.body, enclosure->bytes, error);
 }
 
-static bool unpack(Haul *haul, void *connector, Item *item, GError **error)
+static bool unpack(IntakeBatch *batch, void *connector, Item *item, GError **error)
 {
-    const Endpoint *endpoint = haul->endpoint;
+    const Endpoint *endpoint = batch->endpoint;
     g_autoptr(Arena) arena = arena_new();
     Contents contents = {0};
     if (!endpoint->connector->unpack(connector, item, arena, &contents, error))
         return false;
 
-    Unpacked *unpacked = arena_make(haul->arena, Unpacked, 1);
-    unpacked->identity = arena_strdup(haul->arena, contents.identity);
+    IntakeEnclosures *unpacked = arena_make(batch->arena, IntakeEnclosures, 1);
+    unpacked->identity = arena_strdup(batch->arena, contents.identity);
     Incoming incoming = {endpoint->flow, .origin = endpoint_origin(endpoint, contents.sent),
-                         .return_address = arena_strdup(haul->arena, contents.return_address),
+                         .return_address = arena_strdup(batch->arena, contents.return_address),
                          .enclosed = true};
     if (contents.sender)
-        incoming.origin.source = arena_printf(haul->arena, "%s, sent by %s", endpoint->url, contents.sender);
+        incoming.origin.source = arena_printf(batch->arena, "%s, sent by %s", endpoint->url, contents.sender);
     for (int last = false; last <= true; last++) {
         for (size_t i = 0; i < contents.enclosures.n; i++) {
             const Enclosure *one = &contents.enclosures.items[i];
             if (enclosure_goes_last(endpoint->flow, one->bytes, one->is_text) == last &&
-                !add_enclosure(haul, unpacked, incoming, one, error))
+                !add_enclosure(batch, unpacked, incoming, one, error))
                 return false;
         }
     }
-    list_add(haul->arena, &haul->catches, (Catch){item, .unpacked = unpacked});
-    haul->bytes += item->size;
+    list_add(batch->arena, &batch->items, (IntakeItem){item, .unpacked = unpacked});
+    batch->bytes += item->size;
     return true;
 }
 
-bool haul_add(Haul *haul, void *connector, Item *item, const Note *note, GError **error)
+bool intake_batch_add(IntakeBatch *batch, void *connector, Item *item, const IntakeNote *note, GError **error)
 {
-    const Connector *kind = haul->endpoint->connector;
+    const Connector *kind = batch->endpoint->connector;
     bool noted = note && g_str_equal(note->stamp, item->stamp);
     if (kind->unpack && !noted)
-        return unpack(haul, connector, item, error);
+        return unpack(batch, connector, item, error);
     if (kind->unpack) {
         if (note->digest.n > 0)
-            list_add(haul->arena, &haul->catches, (Catch){item});
+            list_add(batch->arena, &batch->items, (IntakeItem){item});
         return true;
     }
     /* A server may not give an item twice, so it is read once. But a large one that cannot be removed would
      * then be written to the store at every look. */
-    if (noted && item->size > HAUL_BYTES) {
+    if (noted && item->size > BATCH_BYTES) {
         g_autoptr(Draft) measure = draft_new(NULL);
         if (!kind->read(connector, item, draft_sink, measure, error))
             return false;
         if (str_equal(draft_digest(measure), note->digest)) {
-            list_add(haul->arena, &haul->catches, (Catch){item});
+            list_add(batch->arena, &batch->items, (IntakeItem){item});
             return true;
         }
     }
-    Draft *body = new_draft(haul);
+    Draft *body = new_draft(batch);
     if (!kind->read(connector, item, draft_sink, body, error))
         return false;
     Str digest = draft_digest(body);
     bool is_stored = noted && str_equal(digest, note->digest);
-    list_add(haul->arena, &haul->catches, (Catch){item, is_stored ? NULL : body});
-    haul->has_only_copy = kind->gave_only_copy && kind->gave_only_copy(connector);
-    haul->bytes += item->size;
+    list_add(batch->arena, &batch->items, (IntakeItem){item, is_stored ? NULL : body});
+    batch->has_only_copy = kind->gave_only_copy && kind->gave_only_copy(connector);
+    batch->bytes += item->size;
     return true;
 }
 
-bool haul_is_full(const Haul *haul)
+bool intake_batch_is_full(const IntakeBatch *batch)
 {
-    return haul->has_only_copy || haul->catches.n >= HAUL_ITEMS || haul->bytes >= HAUL_BYTES;
+    return batch->has_only_copy || batch->items.n >= BATCH_ITEMS || batch->bytes >= BATCH_BYTES;
 }
 
 /* Says whether the note is new. It may match by now, if another node has had the source meanwhile. */
@@ -117,7 +117,8 @@ static bool add_note(Tx *tx, const Endpoint *endpoint, const Item *item, Str dig
         PARAM(endpoint, endpoint->id), db_blob(str_of(item->name)), item->stamp, db_blob(digest));
 }
 
-static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, const Unpacked *unpacked)
+static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item,
+                           const IntakeEnclosures *unpacked)
 {
     Incoming *arrivals = unpacked->arrivals.items;
     if (!add_note(tx, endpoint, item, unpacked->arrivals.n > 0 ? draft_digest(arrivals->body) : STR("")))
@@ -150,37 +151,36 @@ static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item, c
 
 static void store(Tx *tx, void *arg)
 {
-    const Haul *haul = arg;
-    const Endpoint *endpoint = haul->endpoint;
-    if (endpoint_last_success(tx, endpoint) != haul->last_success) {
+    const IntakeBatch *batch = arg;
+    const Endpoint *endpoint = batch->endpoint;
+    if (endpoint_last_success(tx, endpoint) != batch->last_success) {
         tx_fail(tx, ERROR_STALE, "another node has taken from %s meanwhile", endpoint->url);
         return;
     }
-    for (const Catch *catch = haul->catches.items; catch < haul->catches.items + haul->catches.n; catch ++) {
-        if (catch->unpacked)
-            store_unpacked(tx, endpoint, catch->item, catch->unpacked);
-        else if (catch->body && add_note(tx, endpoint, catch->item, draft_digest(catch->body)))
-            arrival_add(tx, &(Incoming){endpoint->flow, catch->item->name,
-                                        endpoint_origin(endpoint, catch->item->modified), catch->body});
+    for (const IntakeItem *read = batch->items.items; read < batch->items.items + batch->items.n; read++) {
+        if (read->unpacked)
+            store_unpacked(tx, endpoint, read->item, read->unpacked);
+        else if (read->body && add_note(tx, endpoint, read->item, draft_digest(read->body)))
+            arrival_add(tx, &(Incoming){endpoint->flow, read->item->name,
+                                        endpoint_origin(endpoint, read->item->modified), read->body});
     }
     endpoint_note_success(tx, endpoint);
 }
 
-bool haul_store(Haul *haul, GError **error)
+bool intake_batch_store(IntakeBatch *batch, GError **error)
 {
-    if (!hub_write(haul->hub, store, haul, error))
+    if (!hub_write(batch->hub, store, batch, error))
         return false;
-    bell_ring(haul->endpoint->flow->bell);
 
     size_t n = 0;
-    for (const Catch *catch = haul->catches.items; catch < haul->catches.items + haul->catches.n; catch ++)
-        if (!catch->unpacked || catch->unpacked->arrivals.n > 0)
-            haul->catches.items[n++] = *catch;
-    haul->catches.n = n;
+    for (const IntakeItem *read = batch->items.items; read < batch->items.items + batch->items.n; read++)
+        if (!read->unpacked || read->unpacked->arrivals.n > 0)
+            batch->items.items[n++] = *read;
+    batch->items.n = n;
     return true;
 }
 
-void haul_drop_notes(Tx *tx, const Endpoint *endpoint, const Strs *names)
+void intake_drop_notes(Tx *tx, const Endpoint *endpoint, const Strs *names)
 {
     for (size_t i = 0; i < names->n; i++)
         db_exec(tx, "DELETE FROM source_items WHERE endpoint = :id AND name = :name", endpoint->id,

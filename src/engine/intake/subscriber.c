@@ -11,7 +11,7 @@
 #include "engine/tables/endpoint.h"
 #include "engine/upkeep/alert.h"
 
-enum { SHORTEST_LULL = 1 * SECOND };
+enum { SHORTEST_LULL = 1 * SECOND, RECONNECT_REST = 500 * MILLISECOND };
 
 typedef struct {
     Worker worker;
@@ -41,7 +41,7 @@ static const char *request_key(const Endpoint *endpoint, const Push *push, Draft
 static bool add_to_batch(Batch *batch, const Push *push, GError **error)
 {
     const Worker *worker = &batch->subscriber->worker;
-    const Endpoint *endpoint = batch->subscriber->worker.endpoint;
+    const Endpoint *endpoint = batch->subscriber->worker.on.endpoint;
     Arena *arena = worker->arena;
     g_autoptr(GError) too_big = NULL;
     if (!source_check_size(endpoint, push->size, &too_big) || push->fault) {
@@ -50,7 +50,7 @@ static bool add_to_batch(Batch *batch, const Push *push, GError **error)
         list_add(arena, &batch->left, left);
         return true;
     }
-    Draft *body = arena_own(arena, draft_new(worker->hub), (GDestroyNotify)draft_free);
+    Draft *body = arena_own(arena, draft_new(worker->on.hub), (GDestroyNotify)draft_free);
     if (!draft_add(body, push->bytes, error))
         return false;
     ArrivalOrigin origin = endpoint_origin(endpoint, push->sent);
@@ -74,7 +74,7 @@ static void raise_left(Tx *tx, const Endpoint *endpoint, const Push *push)
 static void record_batch(Tx *tx, void *arg)
 {
     const Batch *batch = arg;
-    const Endpoint *endpoint = batch->subscriber->worker.endpoint;
+    const Endpoint *endpoint = batch->subscriber->worker.on.endpoint;
     if (batch->ends_alerts) {
         endpoint_end_trouble(tx, endpoint);
         alerts_end_all(tx, endpoint->flow->name, endpoint_subject(endpoint->id, tx_arena(tx)));
@@ -93,7 +93,7 @@ static void record_batch(Tx *tx, void *arg)
  * The read fails if the claim is lost, and then the connection must go too. */
 static bool recall(Subscriber *self, Batch *batch, GError **error)
 {
-    const Endpoint *endpoint = self->worker.endpoint;
+    const Endpoint *endpoint = self->worker.on.endpoint;
     Tx *tx = worker_read(&self->worker);
     EndpointState state = endpoint_state(tx, endpoint);
     self->paused = state.paused;
@@ -108,13 +108,13 @@ static bool recall(Subscriber *self, Batch *batch, GError **error)
 static bool take(Subscriber *self, Pushes *pushes, GError **error)
 {
     Worker *worker = &self->worker;
-    const Connector *connector = self->worker.endpoint->connector;
+    const Connector *connector = self->worker.on.endpoint->connector;
     Batch batch = {self};
     if (!recall(self, &batch, error))
         return false;
     if (self->paused)
         return true;
-    if (!connector->receive(self->worker.connector, worker->arena, pushes, error))
+    if (!connector->receive(self->worker.on.connector, worker->arena, pushes, error))
         return false;
     if (pushes->n == 0 && !batch.ends_alerts && !batch.notes_poll)
         return true;
@@ -122,16 +122,15 @@ static bool take(Subscriber *self, Pushes *pushes, GError **error)
     for (size_t i = 0; i < pushes->n; i++)
         if (!add_to_batch(&batch, &pushes->items[i], error))
             return false;
-    if (!hub_write(worker->hub, record_batch, &batch, error))
+    if (!hub_write(worker->on.hub, record_batch, &batch, error))
         return false;
-    bell_ring(self->worker.endpoint->flow->bell);
-    return connector->acknowledge(self->worker.connector, &batch.taken, error);
+    return connector->acknowledge(self->worker.on.connector, &batch.taken, error);
 }
 
 /* A broker never says that it has sent all. A lull shows it, or else a message that is newer than the run. */
 static bool has_caught_up(const Subscriber *self, const Pushes *pushes)
 {
-    int64_t lull = MAX(self->worker.endpoint->settle, SHORTEST_LULL);
+    int64_t lull = MAX(self->worker.on.endpoint->settle, SHORTEST_LULL);
     if (pushes->n == 0)
         return clock_steady() - self->last_heard >= lull;
     return pushes->items[pushes->n - 1].sent > self->started && clock_now() - self->started >= lull;
@@ -149,19 +148,20 @@ static Step step(Worker *worker, GError **error)
         self->last_heard = clock_steady();
     if (!self->started)
         self->started = clock_now();
-    bool done = self->paused || worker->hub->stopping || (worker->hurried && has_caught_up(self, &pushes));
+    bool done = self->paused || worker->stopping || (worker->one_shot && has_caught_up(self, &pushes));
     return done ? STEP_IDLE : STEP_UNDER_WAY;
 }
 
 static void end_turn(Worker *worker)
 {
     Subscriber *self = (Subscriber *)worker;
-    worker_reopen(worker);
+    worker_close(worker);
+    worker->step_at = clock_steady() + RECONNECT_REST;
     self->started = self->last_heard = 0;
 }
 
 Worker *subscriber_new(Hub *hub, const Endpoint *endpoint)
 {
-    static const WorkerKind kind = {step, end_turn, .keeps_claim = true};
+    static const WorkerKind kind = {.step = step, .end_turn = end_turn, .keeps_claim = true};
     return worker_for_endpoint(&kind, sizeof(Subscriber), hub, endpoint);
 }

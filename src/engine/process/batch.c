@@ -41,7 +41,7 @@ static bool prepare_all(const Task *task, GError **error)
     const Flow *flow = task->flow;
     Entry *entries = task->items;
     bool ignores_body = flow->kind->ignores_body && flow->kind->ignores_body(flow->settings);
-    if (!ignores_body && !queue_read_bodies(task->db, entries, task->n, task->arena, error))
+    if (!ignores_body && !queue_read_bodies(task->hub, entries, task->n, task->arena, error))
         return false;
 
     for (Entry *entry = entries; entry < entries + task->n; entry++) {

@@ -3,10 +3,7 @@
 #include "engine/process/task.h"
 #include "engine/upkeep/alert.h"
 
-/* When a mark is due whose job cannot be run. */
-#define NEVER INT64_MAX
-
-/* When one is due whose job is under way. */
+/* When a mark is due whose job is under way. One whose job cannot be run is NEVER due. */
 #define AT_ONCE 0
 
 typedef struct {
@@ -56,7 +53,7 @@ static void publish(Tx *tx, void *arg)
 
 static bool run_job(const Task *task, GError **error)
 {
-    Work work = task_work(task, db_begin(task->db, TX_READ, task->arena));
+    Work work = task_work(task, hub_read(task->hub, READ_JOB, task->arena));
     Job job = {task, task->flow->kind->compute(&work, task->items, task->n)};
     return db_commit(work.tx, error) && hub_write(task->hub, publish, &job, error);
 }
@@ -76,6 +73,14 @@ static void park(Tx *tx, void *arg)
 static bool give_up(const Task *task, const ProblemDef *def G_GNUC_UNUSED, const char *cause, GError **error)
 {
     return hub_write(task->hub, park, &(Job){task, .cause = cause}, error);
+}
+
+int64_t job_next_due(Tx *tx, const Flow *flow)
+{
+    if (!flow->kind->compute)
+        return 0;
+    return db_number(tx, "SELECT due FROM marks WHERE flow = :flow ORDER BY due LIMIT 1",
+                     PARAM(flow, flow->name));
 }
 
 bool job_find(Tx *tx, size_t max, JobReach reach, Task *task)

@@ -78,13 +78,13 @@ Entries queue_head(Tx *tx, const Flow *flow, size_t max)
     return entries;
 }
 
-bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **error)
+bool queue_read_bodies(Hub *hub, Entry *entries, size_t n, Arena *arena, GError **error)
 {
     Tx *tx = NULL;
     for (Entry *entry = entries; entry < entries + n; entry++) {
         if (entry->message.body.p)
             continue;
-        tx = tx ? tx : db_begin(db, TX_READ, arena);
+        tx = tx ? tx : hub_read(hub, READ_JOB, arena);
         entry->message.body = body_get(tx, entry->body);
     }
     return !tx || db_commit(tx, error);

@@ -42,7 +42,7 @@ static inline Entry *entry_of(const Message *message)
 Entries queue_head(Tx *tx, const Flow *flow, size_t max);
 
 /* Reads the bodies that did not come along. */
-bool queue_read_bodies(Db *db, Entry *entries, size_t n, Arena *arena, GError **error);
+bool queue_read_bodies(Hub *hub, Entry *entries, size_t n, Arena *arena, GError **error);
 
 /* The context to store for a part of the file `inner`. queue_head gives the two back apart. */
 Str queue_context_within(const char *inner, Str context, Arena *arena);

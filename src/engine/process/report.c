@@ -164,7 +164,7 @@ static void write_report(Work *work, int64_t arrival, Report *report)
 
 static bool run_report(const Task *task, GError **error)
 {
-    Work work = task_work(task, db_begin(task->db, TX_READ, task->arena));
+    Work work = task_work(task, hub_read(task->hub, READ_JOB, task->arena));
     Report report = {.task = task};
     write_report(&work, task->id, &report);
     return db_commit(work.tx, error) && hub_write(task->hub, send_report, &report, error);

@@ -2,9 +2,11 @@
 #include "engine/process/task.h"
 #include "engine/schedule/worker.h"
 
+/* How often a flow is asked whether a file that it reads live has changed. */
+enum { RENEWAL_LOOK = 500 * MILLISECOND };
+
 typedef struct {
     Worker worker;
-    const Flow *flow;
     bool busy;       /* The store may say that this node has the flow's work in hand. */
     bool renewed;    /* The settings have changed, and the store has yet to hear of it. */
     size_t n_singly; /* So many of the next tasks take one item, to find which of a batch failed. */
@@ -13,42 +15,43 @@ typedef struct {
 static const ProblemDef INTERNAL_ERROR = {"internal-error",
                                           "That is a fault in Crossdock. Please report it."};
 
-/* Jobs and reports run between arrivals, so that they never see half of one. A hurried runner leaves jobs
+/* Jobs and reports run between arrivals, so that they never see half of one. A one-shot runner leaves jobs
  * until all input is in. */
 static bool find_task(const Runner *self, Tx *tx, Task *task)
 {
     size_t max = self->n_singly > 0 ? 1 : QUEUE_BATCH;
-    Entries head = self->flow->kind->split ? queue_head(tx, self->flow, 1) : (Entries){0};
+    Entries head = self->worker.on.flow->kind->split ? queue_head(tx, self->worker.on.flow, 1) : (Entries){0};
     if (head.n > 0 && !head.items[0].whole)
         return job_find(tx, max, JOBS_UNDER_WAY, task) || batch_find(tx, max, task);
-    JobReach reach = self->worker.hurried && head.n > 0 ? JOBS_UNDER_WAY : JOBS_DUE;
+    JobReach reach = self->worker.one_shot && head.n > 0 ? JOBS_UNDER_WAY : JOBS_DUE;
     if (job_find(tx, max, reach, task) || report_find(tx, task))
         return true;
     if (head.n > 0)
         return split_find(head.items, task);
-    return batch_find(tx, max, task) || (self->worker.hurried && job_find(tx, max, JOBS_ALL, task));
+    return batch_find(tx, max, task) || (self->worker.one_shot && job_find(tx, max, JOBS_ALL, task));
 }
 
 static void take_over(Tx *tx, void *arg)
 {
     const Runner *self = arg;
-    if (db_number(tx, "SELECT busy FROM flows WHERE name = :flow", PARAM(flow, self->flow->name)))
-        trial_accuse(tx, self->flow);
-    db_exec(tx, "UPDATE flows SET busy = :node WHERE name = :flow", self->worker.hub->node,
-            PARAM(flow, self->flow->name));
+    if (db_number(tx, "SELECT busy FROM flows WHERE name = :flow", PARAM(flow, self->worker.on.flow->name)))
+        trial_accuse(tx, self->worker.on.flow);
+    db_exec(tx, "UPDATE flows SET busy = :node WHERE name = :flow",
+            PARAM(node, self->worker.on.hub->runtime->node_id), PARAM(flow, self->worker.on.flow->name));
 }
 
 static void hand_back(Tx *tx, void *arg)
 {
     const Runner *self = arg;
     db_exec(tx, "UPDATE flows SET busy = 0 WHERE name = :flow AND busy = :node",
-            PARAM(flow, self->flow->name), self->worker.hub->node);
+            PARAM(flow, self->worker.on.flow->name), PARAM(node, self->worker.on.hub->runtime->node_id));
 }
 
 static bool run_task(Runner *self, const Task *task, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    self->n_singly -= self->n_singly > 0;
+    if (self->n_singly > 0)
+        self->n_singly--;
     if (task->crashes > 0 ? trial_run(task, &failure) : task->kind->run(task, &failure))
         return true;
     if (!error_is(failure, ERROR_BUG))
@@ -63,17 +66,32 @@ static bool run_task(Runner *self, const Task *task, GError **error)
 
 static void enrol_again(Tx *tx, void *arg)
 {
-    const Runner *self = arg;
-    Work work = flow_work(self->flow, tx);
-    self->flow->kind->enrol(&work);
+    const Flow *flow = arg;
+    configuration_require(tx, flow);
+    Work work = flow_work(flow, tx);
+    flow->kind->enrol(&work);
+}
+
+static void glance(Worker *worker)
+{
+    Runner *self = (Runner *)worker;
+    const Flow *flow = worker->on.flow;
+    if (!flow->kind->renew)
+        return;
+    if (!self->renewed)
+        self->renewed = flow->kind->renew(flow->settings);
+    if (self->renewed)
+        worker->step_at = 0;
+    worker->glance_at = clock_steady() + RENEWAL_LOOK;
 }
 
 static bool renew(Runner *self, GError **error)
 {
-    const Flow *flow = self->flow;
-    self->renewed = self->renewed || (flow->kind->renew && flow->kind->renew(flow->settings));
-    self->renewed = self->renewed && !hub_write(self->worker.hub, enrol_again, self, error);
-    return !self->renewed;
+    glance(&self->worker);
+    if (self->renewed && !hub_write(self->worker.on.hub, enrol_again, (void *)self->worker.on.flow, error))
+        return false;
+    self->renewed = false;
+    return true;
 }
 
 /* From the task's own snapshot, so that a retry finds the code that was added before it. */
@@ -92,41 +110,39 @@ static Step step(Worker *worker, GError **error)
     Runner *self = (Runner *)worker;
     if (!renew(self, error))
         return STEP_FAILED;
-    Task task = {worker->hub, self->flow, worker->db, worker->arena};
+    Hub *hub = worker->on.hub;
+    const Flow *flow = worker->on.flow;
+    Task task = {.hub = hub, .flow = flow, .arena = worker->arena};
+    int64_t busy = 0;
     Tx *tx = worker_read(worker);
     bool found = find_task(self, tx, &task);
-    if (found)
-        load_added_codes(tx, self->flow);
-    int64_t busy =
-        found ? db_number(tx, "SELECT busy FROM flows WHERE name = :flow", PARAM(flow, self->flow->name)) : 0;
+    if (found) {
+        configuration_require(tx, flow);
+        load_added_codes(tx, flow);
+        busy = db_number(tx, "SELECT busy FROM flows WHERE name = :flow", PARAM(flow, flow->name));
+    } else {
+        worker_return_at(worker, job_next_due(tx, flow));
+    }
     if (!db_commit(tx, error))
         return STEP_FAILED;
     if (!found)
         return STEP_IDLE;
 
     self->busy = true;
-    if (busy != worker->hub->node)
-        return step_worked(hub_write(worker->hub, take_over, self, error));
-    if (!run_task(self, &task, error))
-        return STEP_FAILED;
-    for (Role role = ROLE_TO; role < N_ROLES; role++)
-        for (size_t i = 0; i < self->flow->endpoints[role].n; i++)
-            bell_ring(self->flow->endpoints[role].items[i]->bell);
-    if (self->flow->next)
-        bell_ring(self->flow->next->bell);
-    return STEP_WORKED;
+    if (busy != hub->runtime->node_id)
+        return step_worked(hub_write(hub, take_over, self, error));
+    return step_worked(run_task(self, &task, error));
 }
 
 static void end_turn(Worker *worker)
 {
     Runner *self = (Runner *)worker;
-    self->busy = self->busy && !hub_write(worker->hub, hand_back, self, NULL);
+    if (self->busy && hub_write(worker->on.hub, hand_back, self, NULL))
+        self->busy = false;
 }
 
 Worker *runner_new(Hub *hub, const Flow *flow)
 {
-    static const WorkerKind kind = {step, end_turn};
-    Runner *self = worker_new(&kind, sizeof *self, hub, flow->bell, "flow %s", flow->name);
-    self->flow = flow;
-    return &self->worker;
+    static const WorkerKind kind = {.step = step, .glance = glance, .end_turn = end_turn};
+    return worker_for_flow(&kind, sizeof(Runner), hub, flow);
 }

@@ -214,7 +214,7 @@ static bool run_split(const Task *task, GError **error)
 {
     Entry *whole = task->items;
     Message *message = &whole->message;
-    if (!queue_read_bodies(task->db, whole, 1, task->arena, error))
+    if (!queue_read_bodies(task->hub, whole, 1, task->arena, error))
         return false;
 
     g_autoptr(Arena) arena = arena_new();

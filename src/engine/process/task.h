@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/process/queue.h"
+#include "engine/tables/configuration.h"
 
 typedef struct Task Task;
 
@@ -15,7 +16,6 @@ typedef struct {
 struct Task {
     Hub *hub;
     const Flow *flow;
-    Db *db;
     Arena *arena;
 
     const TaskKind *kind;
@@ -32,17 +32,22 @@ bool split_find(Entry *head, Task *task);
 bool job_find(Tx *tx, size_t max, JobReach reach, Task *task);
 bool report_find(Tx *tx, Task *task);
 
+/* When the first of the flow's marks is due; or 0. */
+int64_t job_next_due(Tx *tx, const Flow *flow);
+
 /* Notes that an arrival's sender is owed a report, if the flow sends them. */
 void report_owe(Tx *tx, const Flow *flow, int64_t arrival);
 
 static inline void task_fill(Task *task, const TaskKind *kind, void *items, size_t n, int64_t id,
                              int64_t crashes)
 {
-    *task = (Task){task->hub, task->flow, task->db, task->arena, kind, items, n, id, crashes};
+    *task = (Task){task->hub, task->flow, task->arena, kind, items, n, id, crashes};
 }
 
+/* Fails the transaction if the flow has been configured otherwise meanwhile. */
 static inline Work task_work(const Task *task, Tx *tx)
 {
+    configuration_require(tx, task->flow);
     return flow_work(task->flow, tx);
 }
 

@@ -50,11 +50,11 @@ bool trial_run(const Task *task, GError **error)
                                    error);
 
     Hub *hub = task->hub;
-    pthread_mutex_lock(&hub->trial);
+    pthread_mutex_lock(&hub->runtime->trial);
     bool ran = hub_write(hub, charge, (void *)task, error) && task->kind->run(task, error);
     /* Work that was finished has lost its count already. A store that failed must not pass for a crash. */
     for (int tries = 0; !hub_write(hub, acquit, (void *)task, NULL) && tries < ACQUIT_TRIES; tries++)
         g_usleep(ACQUIT_REST);
-    pthread_mutex_unlock(&hub->trial);
+    pthread_mutex_unlock(&hub->runtime->trial);
     return ran;
 }

@@ -12,6 +12,11 @@ enum {
     REST_TIME = 500 * MILLISECOND,        /* How long a store that failed is left alone. */
 };
 
+typedef struct {
+    CommitListener *hear;
+    void *user;
+} Listener;
+
 struct Committer {
     pthread_t thread;
     atomic_bool works; /* Whether `outage` is NULL, for other threads. */
@@ -20,6 +25,9 @@ struct Committer {
     pthread_cond_t posted;
     Write *head, *tail;
     bool closing;
+
+    pthread_mutex_t listeners_lock;
+    GArray *listeners;
 
     Db *db; /* The rest is the thread's own. */
     Arena *arena;
@@ -40,6 +48,17 @@ static Write *take(Committer *committer, bool wait)
     return write;
 }
 
+static void tell_listeners(Committer *committer, Strs names)
+{
+    pthread_mutex_lock(&committer->listeners_lock);
+    for (size_t i = 0; i < committer->listeners->len; i++) {
+        const Listener *listener = &g_array_index(committer->listeners, Listener, i);
+        for (size_t j = 0; j < names.n; j++)
+            listener->hear(listener->user, names.items[j].p);
+    }
+    pthread_mutex_unlock(&committer->listeners_lock);
+}
+
 /* Runs `write`. Unless it must be `alone`, those that are queued meanwhile join it, and are linked to it. */
 static void transact(Committer *committer, Write *write, bool alone, GError **error)
 {
@@ -51,7 +70,8 @@ static void transact(Committer *committer, Write *write, bool alone, GError **er
             break;
         write->next = take(committer, false);
     }
-    db_commit(tx, error);
+    if (db_commit(tx, error))
+        tell_listeners(committer, tx_announced(tx));
     arena_reset(committer->arena);
 }
 
@@ -102,6 +122,8 @@ Committer *committer_new(const char *url)
     *committer = (Committer){.works = true,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .posted = PTHREAD_COND_INITIALIZER,
+                             .listeners_lock = PTHREAD_MUTEX_INITIALIZER,
+                             .listeners = g_array_new(false, false, sizeof(Listener)),
                              .db = db_open(url),
                              .arena = arena_new()};
     int failure = pthread_create(&committer->thread, NULL, commit_all, committer);
@@ -118,10 +140,27 @@ void committer_free(Committer *committer)
     pthread_cond_signal(&committer->posted);
     pthread_join(committer->thread, NULL);
 
+    g_array_unref(committer->listeners);
     db_close(committer->db);
     arena_free(committer->arena);
     g_clear_error(&committer->outage);
     g_free(committer);
+}
+
+void committer_listen(Committer *committer, CommitListener *listener, void *user)
+{
+    pthread_mutex_lock(&committer->listeners_lock);
+    g_array_append_vals(committer->listeners, &(Listener){.hear = listener, .user = user}, 1);
+    pthread_mutex_unlock(&committer->listeners_lock);
+}
+
+void committer_unlisten(Committer *committer, const void *user)
+{
+    pthread_mutex_lock(&committer->listeners_lock);
+    for (guint i = committer->listeners->len; i-- > 0;)
+        if (g_array_index(committer->listeners, Listener, i).user == user)
+            g_array_remove_index(committer->listeners, i);
+    pthread_mutex_unlock(&committer->listeners_lock);
 }
 
 void committer_post(Committer *committer, Write *write)

@@ -29,6 +29,14 @@ void committer_post(Committer *committer, Write *write);
 /* The same, waiting for it. */
 bool committer_write(Committer *committer, WriteFn *run, void *arg, GError **error);
 
+/* Hears each name that a transaction announced, once that is durable. It runs on the committer's thread. */
+typedef void CommitListener(void *user, const char *name);
+
+void committer_listen(Committer *committer, CommitListener *listener, void *user);
+
+/* Once this returns, the listener with this `user` is not running and is not called again. */
+void committer_unlisten(Committer *committer, const void *user);
+
 /* Whether the store takes writes. The second tries one only if the last failed. */
 bool committer_probe(Committer *committer, GError **error);
 bool committer_check(Committer *committer, GError **error);

@@ -208,10 +208,10 @@ static void sweep(Tx *tx, void *arg)
             id);
 }
 
-bool drafts_sweep(Hub *hub, Db *db, bool *swept, GError **error)
+bool drafts_sweep(Hub *hub, bool *swept, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    Tx *tx = db_begin(db, TX_READ, arena);
+    Tx *tx = hub_read(hub, READ_QUICK, arena);
     int64_t id = db_number(tx, "SELECT id FROM drafts WHERE written < :old LIMIT 1",
                            PARAM(old, clock_now() - DRAFT_LIFE));
     *swept = id != 0;

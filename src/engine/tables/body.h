@@ -50,4 +50,4 @@ void draft_free(Draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 
 /* Removes a few chunks of drafts that were given up, and says whether there were any. */
-bool drafts_sweep(Hub *hub, Db *db, bool *swept, GError **error);
+bool drafts_sweep(Hub *hub, bool *swept, GError **error);

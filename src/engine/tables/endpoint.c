@@ -144,15 +144,16 @@ static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role, Endpoin
 
 static void save_enrolled(Tx *tx, const Endpoint *endpoint)
 {
-    db_exec(tx,
-            "INSERT INTO endpoints (id, flow, role, url, identity, url_file, topic, receivers, added) "
-            "VALUES (:id, :flow, :role, :url, :identity, :url_file, :topic, :receivers, :now) "
-            "ON CONFLICT (id) DO UPDATE SET "
-            "url = :url, identity = :identity, url_file = :url_file, "
-            "receivers = :receivers, retired = 0",
-            endpoint->id, PARAM(flow, endpoint->flow->name), PARAM(role, role_names[endpoint->role]),
-            endpoint->url, endpoint->identity, endpoint->url_file, str_of(endpoint->topic),
-            endpoint->receivers, PARAM(now, clock_now()));
+    db_exec(
+        tx,
+        "INSERT INTO endpoints (id, flow, role, url, identity, url_file, topic, receivers, digest, added) "
+        "VALUES (:id, :flow, :role, :url, :identity, :url_file, :topic, :receivers, :digest, :now) "
+        "ON CONFLICT (id) DO UPDATE SET "
+        "url = :url, identity = :identity, url_file = :url_file, "
+        "receivers = :receivers, digest = :digest, retired = 0",
+        endpoint->id, PARAM(flow, endpoint->flow->name), PARAM(role, role_names[endpoint->role]),
+        endpoint->url, endpoint->identity, endpoint->url_file, str_of(endpoint->topic), endpoint->receivers,
+        endpoint->digest, PARAM(now, clock_now()));
 }
 
 static void follow_the_gone(Tx *tx, const Endpoint *endpoint, const StoredEndpoints *gone)
@@ -222,10 +223,13 @@ void endpoint_note_success(Tx *tx, const Endpoint *endpoint)
 
 void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, int64_t retry_at)
 {
-    db_exec(tx,
+    /* An attempt may end after a reload has changed its endpoint. Nothing would end that alert. */
+    if (!db_number(
+            tx,
             "UPDATE endpoints SET error = :cause, retry_at = :retry_at, failing_since = "
-            "COALESCE(failing_since, :now) WHERE id = :id",
-            cause, retry_at, PARAM(now, clock_now()), endpoint->id);
+            "COALESCE(failing_since, :now) WHERE id = :id AND digest = :digest AND retired = 0 RETURNING id",
+            cause, retry_at, PARAM(now, clock_now()), endpoint->id, endpoint->digest))
+        return;
     const char *verb = endpoint->role == ROLE_FROM   ? "take from"
                        : flow_is_own(endpoint->flow) ? "send alerts to"
                                                      : "deliver to";
@@ -258,13 +262,19 @@ bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint)
 
 EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint)
 {
-    EndpointState state = {0};
-    int64_t polled = 0, now = clock_now();
-    Rows rows = db_query(
-        tx, "SELECT paused, error IS NOT NULL, last_poll, added, n_too_old FROM endpoints WHERE id = :id",
-        endpoint->id);
-    rows_next(&rows, &state.paused, &state.in_trouble, &polled, &state.added, &state.n_too_old);
-    state.poll_is_old = polled > now || now - polled > 25 * SECOND;
+    /* With no row, another configuration has changed the endpoint or retired it. */
+    EndpointState state = {.paused = true};
+    int64_t now = clock_now(), polled = now;
+    Rows rows =
+        db_query(tx,
+                 "SELECT paused + CASE role WHEN 'from' THEN 0 "
+                 "ELSE COALESCE((SELECT paused FROM flows WHERE name = e.flow), 0) END, "
+                 "error IS NOT NULL, last_poll, added, n_too_old, changeover, n_changes FROM endpoints e "
+                 "WHERE id = :id AND digest = :digest AND retired = 0",
+                 endpoint->id, endpoint->digest);
+    rows_next(&rows, &state.paused, &state.in_trouble, &polled, &state.added, &state.n_too_old,
+              &state.follows_backlog, &state.n_changes);
+    state.poll_is_old = polled > now || now - polled > POLL_RECORD_AGE;
     return state;
 }
 

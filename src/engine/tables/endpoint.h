@@ -24,11 +24,16 @@ void endpoint_note_trouble(Tx *tx, const Endpoint *endpoint, const char *cause, 
 void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint);
 void endpoint_end_trouble_by_id(Tx *tx, const char *flow, int64_t id);
 
+enum { POLL_RECORD_AGE = 20 * G_TIME_SPAN_SECOND };
+
 typedef struct {
-    bool paused, in_trouble;
-    bool poll_is_old;  /* Not every look is recorded, since each record costs a sync. */
-    int64_t added;     /* When it came into the configuration; 0 if long ago. */
-    int64_t n_too_old; /* Items that a source leaves, since they are from long before that. */
+    bool paused; /* By a person, or since the current configuration has the endpoint otherwise. */
+    bool in_trouble;
+    bool poll_is_old;     /* Not every look is recorded, since each record costs a sync. */
+    int64_t added;        /* When it came into the configuration; 0 if long ago. */
+    int64_t n_too_old;    /* Items that a source leaves, since they are from long before that. */
+    bool follows_backlog; /* See engine/deliver/backlog.h. */
+    int64_t n_changes;    /* How often a person has paused it, resumed it or changed what waits for it. */
 } EndpointState;
 
 EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint);

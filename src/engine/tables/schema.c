@@ -1,6 +1,7 @@
 #include "engine/tables/schema.h"
 
 #include "base/builtin.h"
+#include "engine/schedule/node.h"
 #include "engine/tables/scrub.h"
 
 #include <inttypes.h>
@@ -8,6 +9,15 @@
 const char *const message_state_names[] = {"waiting",  "held",      "hospital", "done",
                                            "filtered", "discarded", NULL};
 const char *const delivery_state_names[] = {"waiting", "hospital", "delivered", "discarded", NULL};
+
+/* It would go on with statements that no longer fit the tables. */
+static void begin_upgrade(Tx *tx)
+{
+    if (nodes_are_up(tx, NULL))
+        tx_fail(tx, ERROR_SETUP,
+                "the store has to be upgraded, but an older release of Crossdock is at work on it; "
+                "stop all of its nodes first");
+}
 
 static void finish_upgrade(Tx *tx, int64_t from)
 {
@@ -29,8 +39,10 @@ Schema schema_of(const FlowKind *const *kinds, Arena *arena)
 {
     Schema schema = {0};
     list_add(arena, &schema,
-             (Component){
-                 .name = "engine", .scripts = scripts_of("engine", arena), .finish_upgrade = finish_upgrade});
+             (Component){.name = "engine",
+                         .scripts = scripts_of("engine", arena),
+                         .begin_upgrade = begin_upgrade,
+                         .finish_upgrade = finish_upgrade});
     for (; *kinds; kinds++)
         list_add(arena, &schema,
                  (Component){.name = (*kinds)->name, .scripts = scripts_of((*kinds)->name, arena)});

@@ -17,7 +17,7 @@ typedef struct {
 
 static bool begin_pass(Retention *self, GError **error)
 {
-    const Config *config = self->worker.hub->config;
+    const Config *config = self->worker.on.hub->config;
     int64_t now = clock_now(), before = now - config->retention;
     Tx *tx = worker_read(&self->worker);
     int64_t young = db_number(tx,
@@ -63,10 +63,11 @@ static bool prune_stretch(Retention *self, GError **error)
     stretch->last = db_number(tx, sql, stretch->after, self->horizon, PARAM(n, ROWS_A_STRETCH));
     bool has_work = stretch->last && self->pruner->find(tx, stretch).n > 0;
     Removal removal = {self, stretch->last};
-    if (!db_commit(tx, error) || (has_work && !hub_write(self->worker.hub, remove_some, &removal, error)))
+    if (!db_commit(tx, error) || (has_work && !hub_write(self->worker.on.hub, remove_some, &removal, error)))
         return false;
     stretch->after = removal.reached;
-    self->pruner += !stretch->last;
+    if (!stretch->last)
+        self->pruner++;
     return true;
 }
 
@@ -88,10 +89,11 @@ static void prune_in_flow(Tx *tx, void *arg)
 static bool prune_flow(Retention *self, GError **error)
 {
     FlowStep step = {self->stretch.config->flows.items[self->flow], &self->pruning};
-    if (step.flow->kind->prune && !hub_write(self->worker.hub, prune_in_flow, &step, error))
+    if (step.flow->kind->prune && !hub_write(self->worker.on.hub, prune_in_flow, &step, error))
         return false;
     self->pruning = step.more ? step.reached : (Pruning){self->stretch.before};
-    self->flow += !step.more;
+    if (!step.more)
+        self->flow++;
     return true;
 }
 
@@ -101,20 +103,20 @@ static Step step(Worker *worker, GError **error)
     int64_t started = clock_steady();
     if (!self->pruner)
         return step_worked(begin_pass(self, error));
-    if (!self->pruner->table && self->flow == worker->hub->config->flows.n) {
+    if (!self->pruner->table && self->flow == worker->on.hub->config->flows.n) {
         self->pruner = NULL;
-        worker->not_before = started + MIN(worker->hub->config->retention / 10, G_TIME_SPAN_HOUR);
+        worker_rest(worker, MIN(worker->on.hub->config->retention / 10, G_TIME_SPAN_HOUR));
         return STEP_IDLE;
     }
     bool worked = self->pruner->table ? prune_stretch(self, error) : prune_flow(self, error);
     /* Live work gets the writer at least half of the time. */
-    if (!worker->hurried)
-        worker->not_before = clock_steady() + (clock_steady() - started);
+    if (!worker->one_shot)
+        worker_rest(worker, clock_steady() - started);
     return step_worked(worked);
 }
 
 Worker *retention_new(Hub *hub)
 {
-    static const WorkerKind kind = {step};
-    return worker_new(&kind, sizeof(Retention), hub, bell_new(hub->arena), "retention");
+    static const WorkerKind kind = {.step = step};
+    return worker_for_chore(&kind, sizeof(Retention), hub, "retention");
 }

@@ -86,7 +86,7 @@ static void note_contact(const DeviceCall *call, const Load *load, int64_t curso
                          arena_strdup(arena, plan_key(load->plan)),
                          arena_strdup(arena, load->plan->values[LOAD_DRIVER]),
                          cursor};
-    committer_post(call->http->hub->committer, &contact->write);
+    committer_post(call->http->hub->runtime->committer, &contact->write);
 }
 
 /* Answers BAD_REQUEST, and gives NULL, if it is missing. */
@@ -206,5 +206,4 @@ void answer_result(DeviceCall *call)
         call_ack(call, STR(""));
     else
         call_fail(call, error);
-    bell_ring(http->flow->bell);
 }

@@ -78,7 +78,6 @@ static void override(Request *request, WriteFn *write, bool release)
         &(Override){.request = request, .status = (JobStatus)*status, .release = release, .attempt = attempt},
         &error);
     request_conclude(request, error);
-    bell_ring(request->flow->bell);
 }
 
 static void release_job(Request *request)

@@ -115,7 +115,6 @@ static void settle(Request *request)
     GError *error = NULL;
     hub_write(request->hub, store_verdict, &verdict, &error);
     request_conclude(request, error);
-    bell_ring(request->flow->bell);
 }
 
 const Route results_route = {"GET", EPOD_PATH "/results", READERS, epod_admit, .read = list_results};

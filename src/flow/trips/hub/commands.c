@@ -32,7 +32,7 @@ static ExitStatus list(const Call *call, GError **error)
     const Flow *flow = config_flow_of_kind(call->hub->config, flags->flow, &trips_flow, error);
     if (!flow)
         return EXIT_WRONG;
-    Work work = flow_work(flow, db_begin(call->hub->db, TX_READ, call->arena));
+    Work work = flow_work(flow, hub_read(call->hub, READ_QUICK, call->arena));
     Strs trips = call->n_operands > 0 ? records_find_trips(&work, call->operands[0]) : (Strs){0};
     RecordFilter filter = {flags->status, call->n_operands > 0 ? &trips : NULL, flags->limit};
     return exit_fine_if(print_report(work.tx, records_list(&work, &filter), flags->json, print_log, error));
@@ -86,7 +86,7 @@ static ExitStatus resend(const Call *call, GError **error)
     const Flow *flow = config_flow_of_kind(call->hub->config, flags->flow, &trips_flow, error);
     if (!flow)
         return EXIT_WRONG;
-    Work work = flow_work(flow, db_begin(call->hub->db, TX_READ, call->arena));
+    Work work = flow_work(flow, hub_read(call->hub, READ_QUICK, call->arena));
     Strs trips = {0};
     if (!choose_trips(call, &work, &trips, error) ||
         !records_send_again(call->hub, flow, &trips, g_get_user_name(), error))

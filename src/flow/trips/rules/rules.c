@@ -118,7 +118,7 @@ const Shape trip_rules_shape = {
     sizeof(TripRules),
     (const Field[]){
         FIELD(TripRules, depot, FIELD_TEXT, .required = true, .help = "The depot whose trips are sent"),
-        FIELD(TripRules, customers, FIELD_PATH, .required = true,
+        FIELD(TripRules, customers, FIELD_PATH, .required = true, .is_live = true,
               .help = "A sheet with customer_id, unison_if_value and location"),
         FIELD(TripRules, customers_encoding, FIELD_TEXT,
               .help = "Its character set; by default `encoding`, unless that is UTF-16 or EBCDIC"),

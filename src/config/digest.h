@@ -1,0 +1,26 @@
+/* Digests, by which a reload and the nodes of one store tell what differs between two configurations.
+ *
+ * They take it as written, so comments, the order of keys and the folder that it lies in count for nothing.
+ * Nor does what each node has for itself: `store`, `listen`, `tls`, `public_url`, `log` and the files of
+ * secrets. */
+#pragma once
+
+#include "config/config.h"
+
+/* All of a flow but its endpoints. `files` are those that its settings name, such as layouts. */
+const char *digest_of_settings(const Flow *flow, const GPtrArray *files, Arena *arena);
+
+/* The settings of the hub's own flow: those of `alerts`, and `retention`. */
+const char *digest_of_upkeep(const Config *config, Arena *arena);
+
+/* A source's takes in its flow's settings, by which it stores what it reads. */
+const char *digest_of_endpoint(const Endpoint *endpoint, const Node *written, Arena *arena);
+
+/* Its settings and its endpoints. */
+const char *digest_of_flow(const Flow *flow, Arena *arena);
+
+/* All flows, with the hub's own. */
+const char *digest_of_config(const Config *config, Arena *arena);
+
+/* What the regular files among these paths hold. */
+const char *digest_of_files(const GPtrArray *paths, Arena *arena);
