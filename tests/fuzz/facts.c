@@ -1,13 +1,12 @@
 #include "facts.h"
 
-#include "flow/ocean/rules/intake.h"
+#include "flow/ocean/rules/sheet_reader.h"
 
 static void read_facts(const Sheet *sheet, Problems *problems)
 {
-    g_autoptr(Input) input = input_from_memory("f", sheet->bytes);
-    g_autoptr(Reader) reader = reader_new(&sheet->reading, input, 0);
+    g_autoptr(SheetReader) reader = sheet_reader_new(sheet, "f");
     Str values[MAX_FACT_FIELDS];
-    for (const Record *record; (record = reader_next(reader, problems));)
+    for (const Record *record; (record = sheet_reader_next(reader, problems));)
         require(sheet_fact(sheet, record, values, "f", problems) || problems->errors > 0);
 }
 

@@ -1,7 +1,7 @@
 /* From a message to stored facts. */
 #include "engine/records/revision.h"
 #include "flow/ocean/hub/fact_store.h"
-#include "flow/ocean/rules/intake.h"
+#include "flow/ocean/rules/sheet_reader.h"
 #include "format/table/table.h"
 
 #include <inttypes.h>
@@ -38,12 +38,11 @@ static void pack_sheet(const Sheet *sheet, Message *message, Prepared *prepared,
 {
     FactRowsList *packs = &prepared->packs;
     FactKind kind = sheet->kind->kind;
-    g_autoptr(Input) input = input_from_memory(message->file, sheet->bytes);
-    g_autoptr(Reader) reader = reader_new(&sheet->reading, input, 0);
+    g_autoptr(SheetReader) reader = sheet_reader_new(sheet, message->file);
     Problems found = {.arena = arena};
     Table table = {TABLE_TABS, arena_string(arena)};
     FactRows moves = {FACT_MOVE};
-    for (const Record *record; (record = reader_next(reader, &found));) {
+    for (const Record *record; (record = sheet_reader_next(reader, &found));) {
         char number[NUMBER_ROOM];
         int64_t line = excerpt_file_line(&sheet->lines, record->line);
         Str cells[1 + MAX_FACT_FIELDS] = {cell_of_count(line, number)}, *values = cells + 1;

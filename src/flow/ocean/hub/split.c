@@ -1,6 +1,6 @@
 /* From a file to messages. One is a block of sound rows, or one row that cannot be read. */
 #include "flow/ocean/hub/hub.h"
-#include "flow/ocean/rules/intake.h"
+#include "flow/ocean/rules/sheet_reader.h"
 
 #include <inttypes.h>
 
@@ -39,26 +39,22 @@ static bool flush(Block *block)
     return going;
 }
 
-static void add_row(Block *block, const Sheet *sheet, const Reader *reader, const Record *record)
+static void add_row(Block *block, const Sheet *sheet, SheetReader *reader, const Record *record)
 {
     block->last = excerpt_file_line(&sheet->lines, record->line);
     if (block->n_rows++ == 0) {
         block->first = block->last;
-        excerpt_start(&block->excerpt,
-                      (ExcerptForm){.utf8 = reader_raw_is_utf8(reader) || sheet->lines.form.utf8,
-                                    .records = reader_form(reader)});
-        excerpt_add(&block->excerpt, reader_preamble(reader), 1);
+        sheet_reader_start_excerpt(reader, &block->excerpt);
     }
-    excerpt_add(&block->excerpt, record->raw, block->last);
+    sheet_reader_add_to_excerpt(reader, &block->excerpt);
 }
 
 static bool split_sheet(Block *block, const Sheet *sheet, Problems *problems)
 {
     g_autoptr(Arena) scratch = arena_new();
-    g_autoptr(Input) input = input_from_memory(block->file->file, sheet->bytes);
-    g_autoptr(Reader) reader = reader_new(&sheet->reading, input, 0);
+    g_autoptr(SheetReader) reader = sheet_reader_new(sheet, block->file->file);
     Problems heard = {.arena = scratch};
-    for (const Record *record; (record = reader_next(reader, &heard));) {
+    for (const Record *record; (record = sheet_reader_next(reader, &heard));) {
         Str values[MAX_FACT_FIELDS];
         bool sound = sheet_fact(sheet, record, values, block->file->file, &heard);
         if (!sound && !flush(block))

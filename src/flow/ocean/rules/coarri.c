@@ -4,6 +4,7 @@
 #include "flow/ocean/rules/convert.h"
 
 #include "flow/ocean/rules/reports.h"
+#include "flow/ocean/rules/sheet_reader.h"
 #include "format/edi/edifact.h"
 #include "format/table/table.h"
 

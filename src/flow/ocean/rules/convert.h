@@ -1,4 +1,5 @@
-/* Other carriers' formats, turned into rows of our own sheets, which are then checked like any other. */
+/* Other carriers' formats, turned into the values of our own sheets' rows, which are then checked like any
+ * other. */
 #pragma once
 
 #include "flow/ocean/rules/intake.h"
@@ -9,7 +10,7 @@ typedef struct {
     ExcerptContext lines; /* Of the text that is converted. */
     bool is_excerpt;      /* That text is a part of the file, and so may lack its end. */
     Arena *arena;
-    Excerpt sheets[N_SHEET_KINDS];
+    ConvertedRows rows[N_SHEET_KINDS];
     Intake *intake;
     size_t errors; /* Of its flawed parts. */
 } Conversion;
@@ -19,7 +20,7 @@ static inline Str either(Str first, Str second)
     return first.n > 0 ? first : second;
 }
 
-/* `line` is in the text that is converted. */
+/* `values` are copied. `line` is in the text that is converted. */
 void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t line);
 
 /* Notes why a container that stands at `line` gives no move. `reason` is not copied. */

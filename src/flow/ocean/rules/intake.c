@@ -3,10 +3,8 @@
 #include "format/edi/edifact.h"
 #include "format/json/lines.h"
 #include "format/json/text.h"
-#include "format/records/field/field.h"
 #include "format/records/refusal.h"
 #include "format/records/sheet/fit.h"
-#include "format/table/table.h"
 #include "format/xlsx/xlsx.h"
 
 static const ProblemDef UNKNOWN_INPUT = {
@@ -19,23 +17,25 @@ static const ProblemDef MIXED_SHEETS = {
 
 void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t line)
 {
-    Excerpt *sheet = &self->sheets[kind];
-    const RecordType *type = &self->rules->sheets[kind].reading.layout->types[0];
-    g_autoptr(GString) text = g_string_new(NULL);
-    Table table = {TABLE_CSV, text};
-    if (!sheet->body) {
-        *sheet = excerpt_new(self->arena);
-        excerpt_start(sheet, (ExcerptForm){.utf8 = true});
-        Str names[MAX_FACT_FIELDS];
-        for (size_t i = 0; i < type->n_fields; i++)
-            names[i] = str_of(type->fields[i].name);
-        table_add(&table, names, type->n_fields);
-        excerpt_add(sheet, str_of_string(text), 1);
-        g_string_truncate(text, 0);
+    size_t n_fields = self->rules->sheets[kind].n_fields, size = 0;
+    bool is_blank = true;
+    for (size_t i = 0; i < n_fields; i++) {
+        size += values[i].n;
+        is_blank = is_blank && str_trim(values[i]).n == 0;
     }
-    table_add(&table, values, type->n_fields);
-    g_strdelimit(text->str, "\r\n", ' ');
-    excerpt_add(sheet, str_head(str_of_string(text), text->len - 1), excerpt_file_line(&self->lines, line));
+    if (is_blank)
+        return;
+
+    ConvertedRow *row = arena_alloc(self->arena, sizeof *row + size);
+    *row = (ConvertedRow){.line = excerpt_file_line(&self->lines, line)};
+    char *out = row->text;
+    for (size_t i = 0; i < n_fields; i++) {
+        row->lengths[i] = (uint32_t)values[i].n;
+        /* In a hub's message the row must be one line. */
+        for (size_t j = 0; j < values[i].n; j++)
+            *out++ = values[i].p[j] == '\r' || values[i].p[j] == '\n' ? ' ' : values[i].p[j];
+    }
+    list_add(self->arena, &self->rows[kind], row);
 }
 
 void conversion_pass_over(Conversion *self, Str container, int64_t line, const char *reason)
@@ -238,43 +238,11 @@ Intake intake_open(const OceanRules *rules, const Message *file, const FactKind 
         return (Intake){0};
     }
 
-    for (FactKind kind = 0; kind < N_SHEET_KINDS; kind++) {
-        if (!conversion.sheets[kind].body)
-            continue;
-        Part part = excerpt_part(&conversion.sheets[kind], STR(""));
-        Sheet sheet =
-            sheet_of(&rules->sheets[kind], &(Message){.context = part.context, .body = part.body}, arena);
-        list_add(arena, &intake.sheets, sheet);
-    }
+    for (FactKind kind = 0; kind < N_SHEET_KINDS; kind++)
+        if (conversion.rows[kind].n > 0)
+            list_add(arena, &intake.sheets,
+                     (Sheet){.kind = &rules->sheets[kind],
+                             .reading = rules->sheets[kind].reading,
+                             .converted = conversion.rows[kind]});
     return intake;
-}
-
-/* A row replaces the one with its id, so an id that a spreadsheet has changed would lose or double it. */
-static bool check_id(const SheetKind *kind, const Record *record, const char *file, Problems *problems)
-{
-    if (kind->kind != FACT_DELTA && kind->kind != FACT_CALL && kind->kind != FACT_PLAN)
-        return true;
-    int at = kind->field_of[0];
-    return at < 0 || field_check_identifier(&record->type->fields[at], record->values[at],
-                                            &(FieldContext){file, record->line, .problems = problems});
-}
-
-bool sheet_fact(const Sheet *sheet, const Record *record, Str *values, const char *file, Problems *problems)
-{
-    const SheetKind *kind = sheet->kind;
-    if (record->bad || !check_id(kind, record, file, problems))
-        return false;
-    for (size_t i = 0; i < kind->n_fields; i++)
-        values[i] = kind->field_of[i] >= 0 ? record->values[kind->field_of[i]] : STR("");
-    return fact_check(kind->kind, values, (Place){file, record->line}, problems);
-}
-
-void sheet_report(const Sheet *sheet, const Problems *found, Problems *problems)
-{
-    for (size_t i = 0; i < found->n; i++) {
-        Problem problem = found->items[i];
-        problem.line = excerpt_file_line(&sheet->lines, problem.line);
-        if (!g_str_equal(problem.code, "no-records"))
-            problem_copy(problems, &problem);
-    }
 }

@@ -5,11 +5,22 @@
 #include "flow/ocean/rules/rules.h"
 #include "format/records/reader/reader.h"
 
+/* The values that COARRI or DCSA gives for one fact, not yet checked. */
+typedef struct {
+    int64_t line; /* In the file. */
+    uint32_t lengths[MAX_FACT_FIELDS];
+    char text[]; /* The values, end to end. */
+} ConvertedRow;
+
+typedef LIST_OF(const ConvertedRow *) ConvertedRows;
+
+/* Rows of one kind: either `bytes` to be read, or `converted`. */
 typedef struct {
     const SheetKind *kind;
     Reading reading;
     Str bytes;
-    ExcerptContext lines; /* From its lines to the file's. */
+    ExcerptContext lines; /* From the lines of `bytes` to the file's. */
+    ConvertedRows converted;
 } Sheet;
 
 /* An EDIFACT message or trailer, or an item of JSON, that has problems as a whole. */
@@ -40,9 +51,3 @@ Intake intake_open(const OceanRules *rules, const Message *file, const FactKind 
 
 /* How archives and workbooks are taken apart into files for intake_open. */
 Unpacking intake_unpacking(const OceanRules *rules, const FactKind *expected);
-
-/* Fills `values` from a sheet's record, and returns whether that is a sound fact. */
-bool sheet_fact(const Sheet *sheet, const Record *record, Str *values, const char *file, Problems *problems);
-
-/* Adds the problems that reading a sheet gave, with the file's lines. A header with no rows is none. */
-void sheet_report(const Sheet *sheet, const Problems *found, Problems *problems);

@@ -1,6 +1,6 @@
 #include "flow/ocean/rules/load.h"
 
-#include "flow/ocean/rules/intake.h"
+#include "flow/ocean/rules/sheet_reader.h"
 #include "format/records/refusal.h"
 #include "format/records/slices.h"
 
@@ -30,16 +30,14 @@ static void take_record(void *state, Reader *reader G_GNUC_UNUSED, const Record 
         fact_batch_add(self->batch, sheet->kind->kind, values, sheet->kind->n_fields, record->line);
 }
 
-/* For a converted sheet, whose lines are not the file's. */
-static void place_in_file(FactBatch *batch, const ExcerptContext *lines)
+static void read_converted(const Sheet *sheet, const char *file, Ledger *ledger, Problems *problems)
 {
-    for (size_t i = 0; i < batch->moves->len; i++) {
-        Move *move = &g_array_index(batch->moves, Move, i);
-        move->line = (uint32_t)excerpt_file_line(lines, move_line(move));
-    }
-    for (size_t i = 0; i < batch->facts.n; i++)
-        batch->facts.items[i].line = excerpt_file_line(lines, fact_line(&batch->facts.items[i]));
-    batch->source->shift = 0;
+    BatchFiller *filler = begin_batch(&(BatchFiller){.sheet = sheet, .file = file, .arena = problems->arena});
+    g_autoptr(SheetReader) reader = sheet_reader_new(sheet, file);
+    for (const Record *record; (record = sheet_reader_next(reader, problems));)
+        take_record(filler, NULL, record, problems);
+    if (!sheet_reader_refused(reader))
+        list_add(problems->arena, ledger, filler->batch);
 }
 
 static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Problems *problems)
@@ -53,8 +51,6 @@ static void read_sheet(const Sheet *sheet, const char *file, Ledger *ledger, Pro
     for (size_t i = 0; i < read.slices.n && !read.refused; i++) {
         FactBatch *batch = ((const BatchFiller *)read.slices.items[i].state)->batch;
         batch->source->shift = read.slices.items[i].shift;
-        if (sheet->lines.shifts.n > 0)
-            place_in_file(batch, &sheet->lines);
         list_add(arena, ledger, batch);
     }
 }
@@ -65,8 +61,13 @@ static void read_file(const OceanRules *rules, const Input *file, const FactKind
 {
     const char *name = arena_strdup(problems->arena, file->name);
     Intake intake = intake_open(rules, &(Message){.file = name, .body = file->window}, expected, problems);
-    for (size_t i = 0; i < intake.sheets.n; i++)
-        read_sheet(&intake.sheets.items[i], name, ledger, problems);
+    for (size_t i = 0; i < intake.sheets.n; i++) {
+        const Sheet *sheet = &intake.sheets.items[i];
+        if (sheet->converted.n > 0)
+            read_converted(sheet, name, ledger, problems);
+        else
+            read_sheet(sheet, name, ledger, problems);
+    }
     for (size_t i = 0; i < intake.flawed.n; i++)
         sheet_report(&(Sheet){0}, &intake.flawed.items[i].problems, problems);
 }
