@@ -2,6 +2,7 @@
 import csv
 import io
 import sys
+from datetime import datetime, timedelta
 
 from client import Client
 from servers import wait_for
@@ -60,6 +61,17 @@ def corrections(dice, name):
             aboard = {**({} if function == 5 else aboard), **dict.fromkeys(boxes, kind)}
         messages.append(coarri(function, boxes, hour, name if function == 9 else f"{name}-{hour}", name, moved, code))
     return messages, aboard
+
+
+def shuttle(n):
+    """Calls and moves for one box that sails n legs, of two days each, and the times of its loads. The schedule lacks
+    the last discharge's call."""
+    sites = ["NLRTM", "GBFXT"]
+    times = [f"{datetime(2000, 1, 1) + timedelta(days=2 * i):%Y-%m-%d}T" for i in range(n + 1)]
+    calls = "".join(f"C{i},ALBA,{sites[i % 2]},{times[i]}06:00Z,{times[i]}18:00Z,,,,,\n" for i in range(n))
+    moves = "".join(f"BOX1,LOAD,{times[i]}12:00Z,{sites[i % 2]},ALBA,,40HIGH,Y,KEL,\n"
+                    f"BOX1,DISCHARGE,{times[i + 1]}08:00Z,{sites[(i + 1) % 2]},ALBA,,40HIGH,Y,KEL,\n" for i in range(n))
+    return CALLS + calls, MOVES + moves, [f"{time}12:00:00Z" for time in times[:n]]
 
 
 def rows(text):

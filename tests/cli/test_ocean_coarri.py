@@ -1,10 +1,11 @@
 """`ocean reconcile`: the shapes of terminals' COARRI, and their corrections."""
 import itertools
 import random
+from datetime import date, timedelta
 
 import pytest
 
-from sailings import MOVES, PLANS, coarri, corrections, move, reconcile
+from sailings import CALLS, MOVES, PLANS, coarri, corrections, move, reconcile
 
 FIRST = coarri(9, "ABC", 10)
 
@@ -156,3 +157,11 @@ def test_each_interchange_may_have_its_own_marks(tmp_path):
 def test_a_bad_byte_refuses_a_message_only_where_it_is_used(tmp_path, own, status):
     tables = reconcile(tmp_path, coarri(9, "A", 10, own=own).encode("latin-1"), status=status)
     assert "[bad-encoding]" in tables.err and len(tables.rows("legs", "container")) == 1 - status
+
+
+def test_each_of_thousands_of_corrections_for_one_container_finds_its_own_move(tmp_path):
+    days = [f"{date(2026, 1, 1) - timedelta(days=2 * n):%Y%m%d}" for n in range(4000)]
+    text = "".join(coarri(9, "A", 10, f"N{n}").replace("203:20260303", f"203:{day}") for n, day in enumerate(days))
+    text += "".join(coarri(1, "A", 11, f"X{n}", f"N{n}") for n in range(1, 4000, 2))
+    tables = reconcile(tmp_path, text, schedules=CALLS + "C,ALBA,NLRTMNOR,2026-01-01,2026-01-02,,,,,\n")
+    assert [time[:10].replace("-", "") for time, in tables.rows("legs", "load_time")] == days[::2][::-1]

@@ -3,7 +3,7 @@ from collections import Counter
 from urllib.parse import quote
 
 from client import signed_in
-from sailings import MOVES, OCEAN, PLANS, STORY, move, reconcile, rows, send_all, serve_story, simulated
+from sailings import MOVES, OCEAN, PLANS, STORY, move, reconcile, rows, send_all, serve_story, shuttle, simulated
 from support import EXAMPLES
 
 
@@ -115,3 +115,15 @@ def test_a_delta_is_one_row_of_many_boxes_and_can_be_pinned(hub):
                                             "call": leg["origin"]["call"]["id"]})
     send_all(client)
     assert [found["origin"]["rule"] for found in client.items(f"{OCEAN}/deltas/{leg['delta']}")] == ["pinned"]
+
+
+def test_a_container_with_8000_moves_has_each_leg_once_and_the_latest_first(hub):
+    calls, moves, loads = shuttle(4000)
+    client = serve_story(hub, None, "2099-01-01")
+    send_all(client, calls, moves)
+    legs = client.items(f"{OCEAN}/containers/BOX1")
+    assert [leg["origin"]["time"] for leg in legs] == loads[::-1]
+    assert [leg["origin"]["call"]["id"] for leg in legs] == [f"C{n}" for n in reversed(range(4000))]
+    assert all(leg["ott"] for leg in legs)
+    # The last discharge has no call, so that leg is in a group of exceptions as well as on an OTT.
+    assert [[group["code"] for group in leg["exceptions"]] for leg in legs] == [["no-destination"]] + [[]] * 3999

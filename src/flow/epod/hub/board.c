@@ -70,13 +70,20 @@ static json_t *list_loads(Tx *tx, Request *request)
     Rows rows = day ? loads_of_day(&work, day, request_argument(request, "only"), &page, drivers)
                     : open_loads(&work, request_argument(request, "before"), &page);
     Strs ids = rows_texts(rows, work.arena);
-    Workset present = workset_fetch_loads(&work, &ids), past = {.arena = work.arena};
-    if (day)
-        past = workset_fetch_past(&work, &ids, day);
+
+    /* A load that has left the day is shown as it was then. */
+    GHashTable *sets = arena_table(work.arena);
+    Workset present = workset_fetch_loads(&work, &ids);
+    workset_split_by_load(&present, sets);
+    if (day) {
+        Workset past = workset_fetch_past(&work, &ids, day);
+        workset_split_by_load(&past, sets);
+    }
     json_t *list = json_array();
     for (size_t i = 0; i < ids.n; i++) {
-        Workset *set = workset_load(&past, ids.items[i].p)->past ? &past : &present;
-        json_array_append_new(list, load_in_detail(&work, set, workset_load(set, ids.items[i].p), drivers));
+        const Workset *set = g_hash_table_lookup(sets, ids.items[i].p);
+        if (set)
+            json_array_append_new(list, load_in_detail(&work, set, set->loads.items[0], drivers));
     }
     return page_json(&page, list, "id", NULL);
 }

@@ -44,26 +44,42 @@ static int by_sequence(const void *a, const void *b)
     return step ? (int)step : strcmp(plan_key(x), plan_key(y));
 }
 
-static bool has_later_attempt(const Jobs *jobs, const Job *job)
-{
-    for (size_t i = 0; job->superseded && i < jobs->n; i++)
-        if (jobs->items[i]->attempt > job->attempt &&
-            g_str_equal(plan_key(jobs->items[i]->plan), plan_key(job->plan)))
-            return true;
-    return false;
-}
-
 Jobs workset_jobs_of(const Workset *set, const Load *load)
 {
-    Jobs all = {0}, jobs = {0};
-    for (size_t i = 0; i < set->jobs.n; i++)
-        if (job_is_on(set->jobs.items[i], plan_key(load->plan)) && !job_is_past(set->jobs.items[i], load))
-            list_add(set->arena, &all, set->jobs.items[i]);
-    for (size_t i = 0; i < all.n; i++)
-        if (!has_later_attempt(&all, all.items[i]))
-            list_add(set->arena, &jobs, all.items[i]);
+    Jobs jobs = {0};
+    g_autoptr(GHashTable) place_of = g_hash_table_new(g_str_hash, g_str_equal); /* In `jobs`, by id. */
+    for (size_t i = 0; i < set->jobs.n; i++) {
+        Job *job = set->jobs.items[i];
+        if (!job_is_on(job, plan_key(load->plan)) || job_is_past(job, load))
+            continue;
+        void *place;
+        if (!g_hash_table_lookup_extended(place_of, plan_key(job->plan), NULL, &place)) {
+            g_hash_table_insert(place_of, (void *)plan_key(job->plan), GSIZE_TO_POINTER(jobs.n));
+            list_add(set->arena, &jobs, job);
+        } else if (job->attempt > jobs.items[GPOINTER_TO_SIZE(place)]->attempt) {
+            jobs.items[GPOINTER_TO_SIZE(place)] = job;
+        }
+    }
     list_sort(&jobs, by_sequence);
     return jobs;
+}
+
+void workset_split_by_load(const Workset *set, GHashTable *parts)
+{
+    g_autoptr(GHashTable) own = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < set->loads.n; i++) {
+        Load *load = set->loads.items[i];
+        Workset *part = arena_make(set->arena, Workset, 1);
+        *part = (Workset){.arena = set->arena, .now = set->now};
+        list_add(set->arena, &part->loads, load);
+        g_hash_table_insert(own, (void *)plan_key(load->plan), part);
+        g_hash_table_insert(parts, (void *)plan_key(load->plan), part);
+    }
+    for (size_t i = 0; i < set->jobs.n; i++) {
+        Workset *part = g_hash_table_lookup(own, set->jobs.items[i]->load);
+        if (part)
+            list_add(set->arena, &part->jobs, set->jobs.items[i]);
+    }
 }
 
 PlanClaim *workset_claim(const Workset *set, const char *load, const char *job)

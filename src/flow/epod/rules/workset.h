@@ -130,6 +130,9 @@ Job *workset_job(const Workset *set, const char *id, int64_t attempt);
 /* Those of the load's day, by sequence and then by id. Of two attempts at one job it gives the later. */
 Jobs workset_jobs_of(const Workset *set, const Load *load);
 
+/* For reading many loads: puts a workset of each load and its jobs in `parts`, under the load's id. */
+void workset_split_by_load(const Workset *set, GHashTable *parts);
+
 /* NULL if there is none. */
 PlanClaim *workset_claim(const Workset *set, const char *load, const char *job);
 

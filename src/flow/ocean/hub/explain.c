@@ -86,7 +86,8 @@ json_t *ott_explain(Work *work, const OceanEntry *entry)
         json_object_set_new(line, "unmatched", json_array());
     }
     Str calls = calls_of(work, entry->vessel);
-    json_object_set_new(ott, "call", call_find(calls, str_of(json_text_at(ott, "origin_call"))));
+    json_object_set_new(ott, "call",
+                        call_find(calls_by_id(calls, work->arena), str_of(json_text_at(ott, "origin_call"))));
     if (*entry->visit)
         add_elsewhere(work, entry, ott);
     add_unmatched(work, ott, entry->time, NULL);

@@ -1,6 +1,8 @@
 /* The bodies of entries: legs, and the calls that they name. */
 #include "flow/ocean/hub/views.h"
 
+#include <inttypes.h>
+
 json_t *json_seconds(int64_t seconds)
 {
     char text[DATE_TEXT_ROOM];
@@ -34,18 +36,26 @@ json_t *calls_list(Work *work, const char *vessel, int64_t from, int64_t until)
     return json_pack("{so}", "items", items);
 }
 
-/* While a run is being written, a leg may name a call that is not stored yet. */
-json_t *call_find(Str calls, Str id)
+GHashTable *calls_by_id(Str calls, Arena *arena)
 {
-    while (id.n > 0 && calls.n > 0) {
-        Str row = str_cut(&calls, '\n'), cells[N_STAY_CELLS];
-        if (str_starts(row, id) && table_next(&row, cells, N_STAY_CELLS) && str_equal(cells[STAY_ID], id))
-            return call_json(cells);
+    GHashTable *by_id = arena_table(arena);
+    while (calls.n > 0) {
+        Str *cells = arena_make(arena, Str, N_STAY_CELLS);
+        table_next(&calls, cells, N_STAY_CELLS);
+        g_hash_table_insert(by_id, (void *)arena_copy(arena, cells[STAY_ID]).p, cells);
     }
-    return json_null();
+    return by_id;
 }
 
-static json_t *end_json(const Str *leg, End which, Str calls)
+/* While a run is being written, a leg may name a call that is not stored yet. */
+json_t *call_find(GHashTable *calls, Str id)
+{
+    g_autofree char *key = g_strndup(id.p, id.n);
+    const Str *cells = id.n > 0 ? g_hash_table_lookup(calls, key) : NULL;
+    return cells ? call_json(cells) : json_null();
+}
+
+static json_t *end_json(const Str *leg, End which, GHashTable *calls)
 {
     const Str *end = leg_end(leg, which);
     if (end[END_TIME].n == 0)
@@ -84,7 +94,7 @@ static int64_t next_legs(Str *rest, Str *cells)
     return n;
 }
 
-static json_t *leg_json(Work *work, const OceanEntry *entry, const Str *cells, int64_t n, Str calls)
+static json_t *leg_json(Work *work, const OceanEntry *entry, const Str *cells, int64_t n, GHashTable *calls)
 {
     bool counts = entry->kind == ENTRY_OTT;
     return json_pack("{so so sI so so ss ss? so so so}", "container", json_cell(cells[LEG_CONTAINER]),
@@ -99,7 +109,8 @@ static json_t *leg_json(Work *work, const OceanEntry *entry, const Str *cells, i
 json_t *legs_list(Work *work, const OceanEntry *entry, const char *type, const Page *page)
 {
     json_t *items = json_array();
-    Str calls = calls_of(work, entry->vessel), rest = entry->body, cells[N_LEG_CELLS];
+    GHashTable *calls = calls_by_id(calls_of(work, entry->vessel), work->arena);
+    Str rest = entry->body, cells[N_LEG_CELLS];
     int64_t after = page_key(page, 0, 0);
     for (int64_t number = 1, n;
          (int64_t)json_array_size(items) < page_rows(page) && (n = next_legs(&rest, cells)); number++) {
@@ -112,27 +123,67 @@ json_t *legs_list(Work *work, const OceanEntry *entry, const char *type, const P
     return page_json(page, items, "number", NULL);
 }
 
-static const char *first_time(const json_t *leg)
+typedef struct {
+    json_t *json;
+    int64_t time; /* Of its first move. */
+    size_t order; /* In which it was found. */
+} FoundLeg;
+
+/* The legs of one container or delta, from all the entries that have them. */
+typedef struct {
+    Work *work;
+    LIST_OF(FoundLeg) found;
+    GHashTable *by_origin;    /* The JSON of the first leg that was found with each origin_key. */
+    GHashTable *vessel_calls; /* calls_by_id, for each vessel so far. */
+} LegSearch;
+
+static GHashTable *calls_of_vessel(LegSearch *search, const char *vessel)
 {
-    const char *load = json_text_at(json_object_get(leg, "origin"), "time");
-    return load ? load : json_text_at(json_object_get(leg, "destination"), "time");
+    GHashTable *calls = g_hash_table_lookup(search->vessel_calls, vessel);
+    if (!calls) {
+        calls = calls_by_id(calls_of(search->work, vessel), search->work->arena);
+        g_hash_table_insert(search->vessel_calls, (void *)vessel, calls);
+    }
+    return calls;
 }
 
-/* Takes `leg`. One that is on an OTT may be in groups of exceptions too, and those come later. */
-static void merge_leg(json_t *legs, json_t *leg)
+static int64_t first_time(const Str *leg)
 {
-    size_t place = 0;
-    EACH_IN (known, legs) {
-        int order = g_strcmp0(first_time(known), first_time(leg));
-        place += order >= 0;
-        if (order == 0 && !json_text_at(leg, "ott") &&
-            json_equal(json_object_get(known, "origin"), json_object_get(leg, "origin"))) {
-            json_array_extend(json_object_get(known, "exceptions"), json_object_get(leg, "exceptions"));
-            json_decref(leg);
-            return;
-        }
+    Str loaded = leg_end(leg, ORIGIN)[END_TIME];
+    return cell_count(loaded.n > 0 ? loaded : leg_end(leg, DESTINATION)[END_TIME]);
+}
+
+/* What a leg has in common with itself in another entry. */
+static const char *origin_key(const Str *leg, Arena *arena)
+{
+    const Strs cells = {.items = (Str *)leg_end(leg, ORIGIN), .n = N_END_CELLS};
+    return arena_printf(arena, "%" PRId64 "\t%s", first_time(leg), arena_join(arena, &cells, "\t"));
+}
+
+/* A leg that is on an OTT may be in groups of exceptions too. Those entries come later, and add to it. */
+static void add_leg(LegSearch *search, const OceanEntry *entry, const Str *cells, int64_t n)
+{
+    Arena *arena = search->work->arena;
+    const char *key = origin_key(cells, arena);
+    json_t *known = g_hash_table_lookup(search->by_origin, key);
+    if (known && entry->kind == ENTRY_EXCEPTIONS) {
+        json_array_append_new(json_object_get(known, "exceptions"), entry_json(entry));
+        return;
     }
-    json_array_insert_new(legs, place, leg);
+    FoundLeg leg = {.json = leg_json(search->work, entry, cells, n, calls_of_vessel(search, entry->vessel)),
+                    .time = first_time(cells),
+                    .order = search->found.n};
+    list_add(arena, &search->found, leg);
+    if (!known)
+        g_hash_table_insert(search->by_origin, (void *)key, leg.json);
+}
+
+static int latest_first(const void *a, const void *b)
+{
+    const FoundLeg *x = a, *y = b;
+    RETURN_UNLESS_EQUAL(y->time, x->time);
+    RETURN_UNLESS_EQUAL(x->order, y->order);
+    return 0;
 }
 
 json_t *legs_of(Work *work, size_t owner, const char *name)
@@ -146,12 +197,18 @@ json_t *legs_of(Work *work, size_t owner, const char *name)
                          "AND vessel IN :vessels AND body LIKE :pattern ORDER BY unindexed(shelf)",
                          work->flow, PARAM(otts, (int)ENTRY_OTT), PARAM(exceptions, (int)ENTRY_EXCEPTIONS),
                          db_texts(&vessels), pattern);
-    json_t *legs = json_array();
+    LegSearch search = {
+        .work = work, .by_origin = arena_table(work->arena), .vessel_calls = arena_table(work->arena)};
     for (OceanEntry entry; entry_next(&rows, &entry);) {
         Str cells[N_LEG_CELLS];
         for (int64_t n; (n = next_legs(&entry.body, cells));)
             if (str_is(cells[owner], name))
-                merge_leg(legs, leg_json(work, &entry, cells, n, calls_of(work, entry.vessel)));
+                add_leg(&search, &entry, cells, n);
     }
+
+    list_sort(&search.found, latest_first);
+    json_t *legs = json_array();
+    for (size_t i = 0; i < search.found.n; i++)
+        json_array_append_new(legs, search.found.items[i].json);
     return json_pack("{so}", "items", legs);
 }

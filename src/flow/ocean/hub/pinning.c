@@ -25,7 +25,7 @@ static void check_call(Work *work, Request *request, const json_t *leg)
 {
     const PinRequest *pin = request->state;
     const char *vessel = json_text_at(leg, "vessel");
-    json_auto_t *call = call_find(calls_of(work, vessel), str_of(pin->call));
+    json_auto_t *call = call_find(calls_by_id(calls_of(work, vessel), work->arena), str_of(pin->call));
     const json_t *other_end = json_object_get(leg, is_for_origin(pin) ? "destination" : "origin");
     const json_t *other = json_object_get(other_end, "call");
     if (json_is_null(call))

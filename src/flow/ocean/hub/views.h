@@ -54,7 +54,12 @@ json_t *json_seconds(int64_t seconds);
 
 /* The rows of its entry. */
 Str calls_of(Work *work, const char *vessel);
-json_t *call_find(Str calls, Str id);
+
+/* The cells of each of a vessel's calls, by its id. */
+GHashTable *calls_by_id(Str calls, Arena *arena);
+
+/* `calls` is from calls_by_id. Null if there is no such call. */
+json_t *call_find(GHashTable *calls, Str id);
 
 /* How many boxes a leg in a group of exceptions stands for. */
 int64_t leg_units(Work *work, const Str *leg);

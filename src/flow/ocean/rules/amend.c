@@ -3,7 +3,7 @@
  * 1. What was issued last stands. Nothing here depends on the order of arrival, but for the seal.
  * 2. A move that was sealed when its correction came stays, and the correction is late or unapplied.
  * 3. A move stays if the row that would take its place is late, so that the box is not lost. */
-#include "flow/ocean/rules/history.h"
+#include "flow/ocean/rules/related.h"
 
 static Move *end_of(const History *self)
 {
@@ -58,7 +58,7 @@ static bool is_late(const History *self, const Move *row)
         return true;
     if (floor_of(row) == 0 || (!row->goods->changed_at && !row->goods->cancelled))
         return false;
-    for (Move *old = self->moves; old < end_of(self); old++)
+    EACH_RELATED (old, self, row)
         if (amends(self, row, old) && was_sealed(self, old, floor_of(row)))
             return true;
     return false;
@@ -79,7 +79,7 @@ static void take_back(History *self, Move *row, const Fact *fact, Omission omiss
 static bool has_later_version(const History *self, const Move *row)
 {
     bool has_unusable = false;
-    for (Move *other = self->moves; other < end_of(self); other++) {
+    EACH_RELATED (other, self, row) {
         if (other->goods->event != row->goods->event || other->goods->changed_at <= row->goods->changed_at)
             continue;
         if (other->omission != OMIT_LATE && !was_sealed(self, row, floor_of(other)))
@@ -89,11 +89,12 @@ static bool has_later_version(const History *self, const Move *row)
     return !has_unusable;
 }
 
-/* Whether the message names the container, but only in rows that are late. */
-static bool is_only_late(const History *self, const Report *report)
+/* Whether the message that voids the row names the container, but only in rows that are late. */
+static bool voider_is_only_late(const History *self, const Move *voided)
 {
+    const Report *report = voided->goods->report->voider;
     bool has_late = false;
-    for (Move *row = self->moves; row < end_of(self); row++) {
+    EACH_RELATED (row, self, voided) {
         if (row->goods->report != report)
             continue;
         if (row->omission != OMIT_LATE)
@@ -111,7 +112,7 @@ static Omission omission_by(const Report *correction)
 /* A copy counts only in place of a message that has not come. */
 static bool is_needless_copy(const History *self, const Move *row)
 {
-    for (Move *other = self->moves; other < end_of(self); other++)
+    EACH_RELATED (other, self, row)
         if (other->goods->report && other->goods->report->function != REPORT_REPEATS &&
             !other->goods->cancelled && other->time == row->time && moves_are_alike(other, row))
             return true;
@@ -128,7 +129,7 @@ static void withdraw(History *self, Move *row)
         take_back(self, row, goods->retraction, OMIT_RETRACTED);
     else if (report && report->function == REPORT_REPEATS && is_needless_copy(self, row))
         row->omission = OMIT_REPEAT;
-    else if (report && report->voider && !goods->cancelled && !is_only_late(self, report->voider))
+    else if (report && report->voider && !goods->cancelled && !voider_is_only_late(self, row))
         take_back(self, row, report->voider->fact, omission_by(report->voider));
 }
 
@@ -157,7 +158,7 @@ static RowMatch match_of(const History *self, const Move *correction, const Move
 static RowMatch best_match(const History *self, const Move *correction)
 {
     RowMatch best = MATCH_NONE;
-    for (Move *row = self->moves; row < end_of(self); row++)
+    EACH_RELATED (row, self, correction)
         best = MAX(best, match_of(self, correction, row));
     return best;
 }
@@ -183,7 +184,7 @@ static void cancel(History *self, Move *cancellation)
 {
     const Report *report = cancellation->goods->report;
     RowMatch best = best_match(self, cancellation);
-    for (Move *row = self->moves; row < end_of(self); row++)
+    EACH_RELATED (row, self, cancellation)
         if (!row->omission && was_issued_before(row, report) && is_meant(self, cancellation, row, best))
             row->omission = OMIT_CANCELLED;
     cancellation->omission = best == MATCH_NONE ? OMIT_NO_MOVE : OMIT_CANCELLATION;
@@ -196,7 +197,7 @@ static void cancel(History *self, Move *cancellation)
 static void change(History *self, const Move *changed)
 {
     const Report *report = changed->goods->report;
-    for (Move *row = self->moves; row < end_of(self); row++)
+    EACH_RELATED (row, self, changed)
         if (!row->omission && !row->goods->cancelled && report_covers(report, row->goods->report) &&
             was_issued_before(row, report) && !was_sealed(self, row, floor_of(changed)))
             row->omission = OMIT_REPLACED;
@@ -222,7 +223,7 @@ static void share_fate(const History *self, const Move *row)
     if (row->omission != OMIT_CANCELLED && row->omission != OMIT_REPLACED &&
         row->omission != OMIT_CANCELLATION && row->omission != OMIT_NO_MOVE)
         return;
-    for (Move *twin = self->moves; twin < end_of(self); twin++)
+    EACH_RELATED (twin, self, row)
         if (!twin->omission && !twin->goods->report && moves_say_the_same(twin, row) &&
             was_issued_before(twin, row->goods->report))
             twin->omission = row->omission;
@@ -230,6 +231,8 @@ static void share_fate(const History *self, const Move *row)
 
 void history_amend(History *self)
 {
+    g_auto(RelatedRows) related = {0};
+    self->related = &related;
     for (Move *row = self->moves; row < end_of(self); row++)
         if (is_late(self, row))
             row->omission = OMIT_LATE;
@@ -242,4 +245,5 @@ void history_amend(History *self)
     for (Move *row = self->moves; row < end_of(self); row++)
         if (row->goods->report)
             share_fate(self, row);
+    self->related = NULL;
 }

@@ -29,6 +29,8 @@ typedef struct {
     GArray *left_out;  /* Of Move. */
     GArray *unapplied; /* Of Unapplied. */
     int64_t next_move; /* The time of the first that waits; or 0. */
+
+    struct RelatedRows *related; /* While history_amend runs. */
 } History;
 
 /* Leaves in `moves` those that stand, in order. */
