@@ -438,7 +438,7 @@ paths:
     post: {summary: "A device's message, in XML: see epod.md. It carries its own sign-in", x-roles: [], security: [],
            requestBody: {content: {application/xml: {}}}, responses: *done}
   /epod/photos/{sha256}:
-    put: {summary: "A photo, before the result that names it", x-roles: [driver],
+    put: {summary: "A photo, before the result that names it. 409 past the driver's `photo_quota`", x-roles: [driver],
           parameters: [&sha256 {<<: *name, name: sha256}], requestBody: *file, responses: *done}
   /api/v1/flows/{flow}/loads:
     get:

@@ -8,6 +8,9 @@ import { type Answer, ask, type Failure, isPassing, putPhoto } from "./wire";
 
 const SENT_KEPT = 50;
 
+/** The hub keeps a photo for 30 days without its result. So a result this old sends all its photos again. */
+const RESEND_PHOTOS_MS = 20 * 24 * 3_600_000;
+
 /** The driver waits for a lock that has `lastUpdate`, and its reply brings what has changed since. */
 export function askLock(book: Book, job: JobOnLoad, lastUpdate?: string): Promise<Answer> {
   const awaited = lastUpdate !== undefined;
@@ -19,7 +22,8 @@ export function askLock(book: Book, job: JobOnLoad, lastUpdate?: string): Promis
 /** A refused photo does not hold back its result, but the phone then keeps both. */
 async function sendResult(book: Book, result: Result): Promise<Answer> {
   let refused: Failure | undefined;
-  for (const photo of result.photos.filter(({ sent }) => !sent)) {
+  const isOld = Date.now() - Date.parse(result.time) > RESEND_PHOTOS_MS;
+  for (const photo of result.photos.filter(({ sent }) => isOld || !sent)) {
     const bytes = await readPhoto(photo);
     const failure = bytes && await putPhoto(book, photo.digest, bytes);
     if (failure && isPassing(failure)) return failure;

@@ -65,5 +65,8 @@ export async function putPhoto({ token }: Sender, digest: string, body: Blob): P
   if (response?.ok) return undefined;
   if (response?.status === 401) return { code: "AUTH", text: "The sign-on has expired." };
   if (!response || response.status >= 500 || [408, 429].includes(response.status)) return SILENCE;
+  if (response.status === 409) {
+    return { code: "BAD_REQUEST", text: "The result arrived, but the hub had no room for a photo. Tap Send again." };
+  }
   return { code: "BAD_REQUEST", text: `The result arrived, but a photo was refused (HTTP ${response.status}).` };
 }

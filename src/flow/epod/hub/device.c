@@ -1,7 +1,7 @@
 /* POST /epod: reads a device's message, finds its site and its driver, and hands it on. */
 #include "base/log.h"
 #include "flow/epod/hub/device_call.h"
-#include "flow/epod/hub/results.h"
+#include "flow/epod/hub/photos.h"
 #include "flow/epod/rules/result.h"
 
 void call_ack(DeviceCall *call, Str content)
@@ -165,13 +165,15 @@ static void admit_photo(Request *http)
     http->max_body = largest(http, offsetof(EpodSettings, max_photo));
 }
 
+typedef struct {
+    PhotoUpload upload;
+    bool stored;
+} PhotoWrite;
+
 static void store_photo(Tx *tx, void *arg)
 {
-    const Request *http = arg;
-    if (!photo_body(tx, http->operands[0]))
-        db_exec(tx, "INSERT INTO epod_photos VALUES (:digest, :body, :driver, :now)",
-                PARAM(digest, http->operands[0]), PARAM(body, draft_save(tx, http->body)),
-                PARAM(driver, http->caller.name), PARAM(now, g_get_real_time()));
+    PhotoWrite *write = arg;
+    write->stored = photo_store(tx, &write->upload);
 }
 
 static void put_photo(Request *http)
@@ -183,10 +185,22 @@ static void put_photo(Request *http)
         return;
     }
     GError *error = NULL;
-    g_autoptr(Draft) draft = http->body = draft_new(http->hub);
+    g_autoptr(Draft) draft = draft_new(http->hub);
+    PhotoWrite write = {.upload = {.digest = digest,
+                                   .driver = http->caller.name,
+                                   .bytes = draft,
+                                   .quota = largest(http, offsetof(EpodSettings, photo_quota))}};
     if (draft_add(draft, http->bytes, &error))
-        hub_write(http->hub, store_photo, http, &error);
-    request_conclude(http, error);
+        hub_write(http->hub, store_photo, &write, &error);
+
+    /* Not 429 or 507, since a phone then waits, and would never send the result that makes room. */
+    if (!error && !write.stored)
+        request_refuse(
+            http, MHD_HTTP_CONFLICT,
+            "This driver's photos that no result names have reached `photo_quota`. Keep the photo, "
+            "send its result, and then send the photo again.");
+    else
+        request_conclude(http, error);
 }
 
 const Route photo_route = {"PUT", "/epod/photos/*", ROLE_BIT(AS_DRIVER), admit_photo, .handle = put_photo};

@@ -12,7 +12,7 @@ typedef enum { JOB_IDS_UNIQUE, JOB_IDS_DAILY } JobIds;
 
 typedef struct {
     const char *site, *company;
-    int64_t poll, old_lock, max_photo;
+    int64_t poll, old_lock, max_photo, photo_quota;
     Strs reasons;
     JobIds job_ids;
     Reading reading;

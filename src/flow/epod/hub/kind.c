@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "flow/epod/hub/photos.h"
 #include "flow/epod/hub/versions.h"
 #include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/sheet.h"
@@ -47,6 +48,8 @@ static const Field SETTINGS[] = {
     FIELD(EpodSettings, old_lock, FIELD_DURATION, .fallback = "2h",
           .help = "How long a job may be in progress before it raises an alert"),
     FIELD(EpodSettings, max_photo, FIELD_SIZE, .fallback = "20MB", .help = "The largest photo"),
+    FIELD(EpodSettings, photo_quota, FIELD_SIZE, .fallback = "2GB",
+          .help = "How much a driver may store in photos that no result names"),
     FIELD(EpodSettings, reading, FIELD_GROUP, .group = &reading_shape),
     {0},
 };
@@ -77,6 +80,11 @@ static const Route *const ROUTES[] = {
     NULL,
 };
 
+static bool prune(Work *work, Pruning *pruning)
+{
+    return versions_prune(work, pruning) || photos_prune(work);
+}
+
 const FlowKind epod_flow = {
     .name = "epod",
     .settings = &(const Shape){sizeof(EpodSettings), SETTINGS, finish},
@@ -91,6 +99,6 @@ const FlowKind epod_flow = {
     .enrol = epod_enrol,
     .describe = epod_describe,
     .needs = epod_needs,
-    .prune = epod_prune,
+    .prune = prune,
     .restored = epod_restored,
 };

@@ -1,4 +1,5 @@
 /* The office's routes for results: proofs, their photos, and conflicts. */
+#include "flow/epod/hub/photos.h"
 #include "flow/epod/hub/results.h"
 #include "flow/epod/hub/view.h"
 #include "flow/epod/rules/plan_json.h"

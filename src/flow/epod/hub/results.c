@@ -1,6 +1,7 @@
 #include "flow/epod/hub/results.h"
 
 #include "engine/trace/audit.h"
+#include "flow/epod/hub/photos.h"
 #include "flow/epod/hub/versions.h"
 #include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/plan_json.h"
@@ -106,6 +107,7 @@ static void store(Work *work, StoredResult *result, const JobReference *referenc
             proof, result->attempt,
             PARAM(seen, result->seen && result->seen != result->job ? plan_pack(result->seen, arena) : ""),
             PARAM(goods, goods_verdict_names[goods]));
+    photos_keep_for(work->tx, result->proof);
     if (result->conflict)
         work_raise_alert(work, conflict_subject(result->id, arena), arena_printf(arena, "%s.", note));
 }
@@ -160,11 +162,6 @@ StoredResult result_fetch(Work *work, int64_t id)
     bool saw_job = result.job && plan_last_changed(result.job) == plan_stamp_of(result.proof);
     result.seen = saw_job ? result.job : plan_unpack(seen, work->arena);
     return result;
-}
-
-int64_t photo_body(Tx *tx, const char *digest)
-{
-    return db_number(tx, "SELECT body FROM epod_photos WHERE digest = :digest", digest);
 }
 
 const char *result_name(const StoredResult *result, Arena *arena)

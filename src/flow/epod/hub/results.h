@@ -34,9 +34,6 @@ const char *result_name(const StoredResult *result, Arena *arena);
 /* With the photos that have come by now. */
 Str result_pdf(Work *work, const StoredResult *result);
 
-/* A photo's body, or 0 if it has not come. */
-int64_t photo_body(Tx *tx, const char *digest);
-
 /* Summaries: of the results of a load's jobs, oldest first; and of those with these ids, newest first. */
 json_t *results_of_load(Work *work, const Load *load);
 json_t *results_with_ids(Work *work, const Ints *ids);

@@ -50,7 +50,7 @@ const Plan *version_of(Work *work, const Job *job, int64_t stamp)
 }
 
 /* However short `retention` is, a phone may be working with no signal for as long as its sign-on lasts. */
-bool epod_prune(Work *work, Pruning *pruning)
+bool versions_prune(Work *work, Pruning *pruning)
 {
     enum { VERSIONS_A_STEP = 200 };
     Rows rows = db_query(work->tx,

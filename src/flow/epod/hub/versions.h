@@ -20,7 +20,7 @@ Job *version_fetch_job(Work *work, const JobReference *reference, Workset *set);
 const Plan *version_of(Work *work, const Job *job, int64_t stamp);
 
 /* Removes the versions that were replaced so long ago that no phone is working from them. */
-bool epod_prune(Work *work, Pruning *pruning);
+bool versions_prune(Work *work, Pruning *pruning);
 
 /* A restore may have taken stamps back, so every device must get everything again. */
 void epod_restored(Tx *tx);
