@@ -19,10 +19,10 @@ PASSWORD = "correct horse"
 class Node:
     """A running `serve`."""
 
-    def __init__(self, hub, env=None, **options):
+    def __init__(self, hub, env=None, flags=(), **options):
         self.log = hub.folder / f"node{len(hub.nodes)}.log"
         with self.log.open("wb") as log:
-            self.process = subprocess.Popen([hub.program, "serve"], cwd=hub.folder, stderr=log,
+            self.process = subprocess.Popen([hub.program, "serve", *flags], cwd=hub.folder, stderr=log,
                                             env={**ENVIRONMENT, **(env or {})}, **options)
         self.ended = False
 

@@ -1,8 +1,8 @@
 /* Digests, by which a reload and the nodes of one store tell what differs between two configurations.
  *
- * They take it as written, so comments, the order of keys and the folder that it lies in count for nothing.
- * Nor does what each node has for itself: `store`, `listen`, `tls`, `public_url`, `log` and the files of
- * secrets. */
+ * They take it as written, with the bytes of the layouts and other files that it names. Its comments, the
+ * order of its keys and the folder that it lies in count for nothing. Nor does what each node has for itself:
+ * `store`, `store_connections`, `listen`, `tls`, `public_url`, `log` and the files of passwords and keys. */
 #pragma once
 
 #include "config/config.h"
