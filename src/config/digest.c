@@ -98,8 +98,9 @@ const char *digest_of_endpoint(const Endpoint *endpoint, const Node *written, Ar
     g_autoptr(GChecksum) digest = digest_new();
     add_text(digest, role_names[endpoint->role]);
     add_node(digest, written, NULL);
-    /* What is written may stand for many topics, or only name the file that has the URL. */
-    add_text(digest, endpoint->identity);
+    /* What is written may stand for many topics, or only name the file that has the URL. Of that only the
+     * server counts, since the rest is a secret, which may change at any time. */
+    add_text(digest, endpoint->url_file ? endpoint->url : endpoint->identity);
     if (endpoint->role == ROLE_FROM)
         add_text(digest, endpoint->flow->settings_digest);
     return finish(digest, arena);

@@ -132,6 +132,16 @@ def test_layouts_are_compared_but_neither_comments_nor_a_node_s_own_settings(sha
     named_in_alerts(shared, first, second)
 
 
+def test_a_new_secret_in_a_url_file_is_no_other_configuration(hub, sink):
+    hub.drop("url", f"{sink.url}/old")
+    node = serve(hub, "files: {kind: relay, to: {url_file: url}}")
+    hub.drop("url", f"{sink.url}/new")
+    hub.run()
+    node.post("files", b"1", hub.token(), "a")
+    wait_for(sink.taken)
+    assert hub.alerts() == []
+
+
 def test_the_alert_of_a_node_that_has_died_is_ended_by_another(shared):
     old = serve(shared, OLD)
     serve(shared, NEW)

@@ -64,6 +64,16 @@ static void record_flow(Tx *tx, const Flow *flow)
         endpoints_enrol(tx, flow, role);
 }
 
+/* Such an endpoint's identity may change while its digest does not. */
+static bool has_url_file(const Flow *flow)
+{
+    for (Role role = 0; role < N_ROLES; role++)
+        for (size_t i = 0; i < flow->endpoints[role].n; i++)
+            if (flow->endpoints[role].items[i]->url_file)
+                return true;
+    return false;
+}
+
 /* Nothing else would end the alerts that make `run` exit 1. A flow that comes back raises them anew. */
 static void retire_unconfigured(Tx *tx, const Config *config)
 {
@@ -90,7 +100,7 @@ void configuration_take_up(Tx *tx, const Config *config, bool is_reload)
     for (size_t i = 0; i < config->flows.n; i++) {
         const Flow *flow = config->flows.items[i];
         bool is_unchanged = is_reload && is_among(before, flow);
-        if (!is_unchanged)
+        if (!is_unchanged || has_url_file(flow))
             record_flow(tx, flow);
         /* A file that it reads live is no part of its digest, and may have changed all the same. */
         Work work = flow_work(flow, tx);
