@@ -158,8 +158,12 @@ static RowMatch match_of(const History *self, const Move *correction, const Move
 static RowMatch best_match(const History *self, const Move *correction)
 {
     RowMatch best = MATCH_NONE;
-    EACH_RELATED (row, self, correction)
-        best = MAX(best, match_of(self, correction, row));
+    EACH_RELATED (row, self, correction) {
+        RowMatch match = match_of(self, correction, row);
+        if (match == MATCH_EXACT)
+            return match;
+        best = MAX(best, match);
+    }
     return best;
 }
 

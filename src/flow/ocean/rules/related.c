@@ -4,7 +4,8 @@ enum { GROUPS_A_ROW = 2 };
 
 void related_rows_clear(RelatedRows *self)
 {
-    g_free(self->by_group);
+    g_free(self->by_time.items);
+    g_free(self->by_group.items);
     g_free((void *)self->found);
 }
 
@@ -20,43 +21,40 @@ static uint64_t thread_key(const Move *row)
     return row->goods->report ? (uintptr_t)row->goods->report->thread : 0;
 }
 
-static void build_index(RelatedRows *self, const History *history)
+static void index_add(RowIndex *index, uint64_t key, Move *row)
 {
-    self->by_group = g_new(Keyed, GROUPS_A_ROW * history->n);
-    for (Move *row = history->moves; row < history->moves + history->n; row++) {
-        if (event_key(row))
-            self->by_group[self->n++] = (Keyed){.key = event_key(row), .item = row};
-        if (thread_key(row))
-            self->by_group[self->n++] = (Keyed){.key = thread_key(row), .item = row};
-    }
-    radix_sort(self->by_group, self->n);
-    self->found = g_new(Move *, history->n + self->n + 1);
+    index->items[index->n++] = (Keyed){.key = key, .item = row};
 }
 
-/* Writes the group's rows at `out`, and returns their end. */
-static Move **add_group(const RelatedRows *self, uint64_t key, Move **out)
+static void build_indexes(RelatedRows *self, const History *history)
 {
-    size_t low = 0, high = self->n;
+    self->by_time.items = g_new(Keyed, history->n);
+    self->by_group.items = g_new(Keyed, GROUPS_A_ROW * history->n);
+    for (Move *row = history->moves; row < history->moves + history->n; row++) {
+        if (!row->goods->cancelled || !row->goods->report)
+            index_add(&self->by_time, row->time, row);
+        if (event_key(row))
+            index_add(&self->by_group, event_key(row), row);
+        if (thread_key(row))
+            index_add(&self->by_group, thread_key(row), row);
+    }
+    radix_sort(self->by_group.items, self->by_group.n);
+    self->found = g_new(Move *, self->by_time.n + self->by_group.n + 1);
+}
+
+/* Writes the rows with keys from `first` to `last` at `out`, and returns their end. */
+static Move **index_find(const RowIndex *index, uint64_t first, uint64_t last, Move **out)
+{
+    size_t low = 0, high = index->n;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (self->by_group[middle].key < key)
+        if (index->items[middle].key < first)
             low = middle + 1;
         else
             high = middle;
     }
-    for (size_t i = low; i < self->n && self->by_group[i].key == key; i++)
-        *out++ = (Move *)self->by_group[i].item;
-    return out;
-}
-
-/* Writes the rows that are near `row` in time at `out`, and returns their end. */
-static Move **add_near(const History *history, const Move *row, Move **out)
-{
-    Move *near = history->moves + (row - history->moves);
-    while (near > history->moves && row->time - near[-1].time <= history->repeat_within)
-        near--;
-    for (; near < history->moves + history->n && near->time <= row->time + history->repeat_within; near++)
-        *out++ = near;
+    for (size_t i = low; i < index->n && index->items[i].key <= last; i++)
+        *out++ = index->items[i].item;
     return out;
 }
 
@@ -64,10 +62,11 @@ Move *const *related_rows_find(const History *history, const Move *row)
 {
     RelatedRows *self = history->related;
     if (!self->found)
-        build_index(self, history);
-    Move **end = add_near(history, row, self->found);
-    end = add_group(self, event_key(row), end);
-    end = add_group(self, thread_key(row), end);
+        build_indexes(self, history);
+    uint64_t time = row->time, reach = (uint64_t)history->repeat_within;
+    Move **end = index_find(&self->by_time, time - MIN(time, reach), time + reach, self->found);
+    end = index_find(&self->by_group, event_key(row), event_key(row), end);
+    end = index_find(&self->by_group, thread_key(row), thread_key(row), end);
     *end = NULL;
     return self->found;
 }
