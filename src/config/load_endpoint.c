@@ -1,9 +1,9 @@
 /* Reads the endpoints of a configuration: each a path, a URL, or a map of `url` and options. */
 #include "app/registry.h"
 #include "base/clock.h"
+#include "base/url.h"
 #include "config/digest.h"
 #include "config/load.h"
-#include "config/url.h"
 #include "connector/access.h"
 
 #define TOPIC "{topic}"

@@ -1,6 +1,6 @@
 #include "ops/deliveries.h"
 
-#include "config/url.h"
+#include "base/url.h"
 #include "engine/deliver/backlog.h"
 #include "engine/schedule/node.h"
 #include "engine/tables/endpoint.h"

@@ -1,7 +1,7 @@
 #include "connector/http/client.h"
 
 #include "base/clock.h"
-#include "config/url.h"
+#include "base/url.h"
 
 enum { MAX_WORDS = 400, LONGEST_WAIT_SECONDS = 3600, GRANT_MARGIN = 30 * SECOND };
 

@@ -1,7 +1,7 @@
 #include "engine/tables/endpoint.h"
 
 #include "base/clock.h"
-#include "config/url.h"
+#include "base/url.h"
 #include "engine/deliver/backlog.h"
 #include "engine/tables/scrub.h"
 #include "engine/upkeep/alert.h"

@@ -1,6 +1,6 @@
 #include "engine/tables/scrub.h"
 
-#include "config/url.h"
+#include "base/url.h"
 
 /* A column of words. Its table has an `id` and a `flow`. */
 typedef struct {

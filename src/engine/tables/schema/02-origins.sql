@@ -40,7 +40,7 @@ ALTER TABLE arrivals ADD COLUMN off_topic INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE arrivals ADD COLUMN answered INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX arrivals_by_item ON arrivals (came_with, id) WHERE came_with IS NOT NULL;
 
--- `url` is what may be shown of it, and `identity` its digest: see config/url.h.
+-- `url` is what may be shown of it, and `identity` its digest: see base/url.h.
 ALTER TABLE endpoints ADD COLUMN identity TEXT NOT NULL DEFAULT '';
 ALTER TABLE endpoints ADD COLUMN url_file TEXT;
 

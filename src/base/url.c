@@ -1,4 +1,4 @@
-#include "config/url.h"
+#include "base/url.h"
 
 /* A shorter piece of a URL is more likely an ordinary word than a secret. */
 enum { SHORTEST_SECRET = 6 };
