@@ -1,5 +1,6 @@
 /* init and check. */
 #include "app/commands.h"
+#include "app/registry.h"
 #include "base/builtin.h"
 #include "base/file.h"
 #include "config/load.h"
@@ -77,7 +78,7 @@ static ExitStatus check(const Call *call, GError **error)
     Hub *hub = flags->connect ? call_hub(call, error) : NULL;
     const Config *config = hub              ? hub->config
                            : flags->connect ? NULL
-                                            : config_load(call->config, call->arena, error);
+                                            : config_load(PROGRAM_REGISTRY, call->config, call->arena, error);
     if (!config)
         return EXIT_WRONG;
     g_autoptr(Credentials) credentials = config->tls ? credentials_read(config->tls, error) : NULL;

@@ -1,5 +1,6 @@
 #include "app/commands.h"
 
+#include "app/registry.h"
 #include "base/file.h"
 #include "config/load.h"
 
@@ -11,7 +12,7 @@ Hub *call_hub(const Call *call, GError **error)
 {
     /* A write past a file size limit should fail as on a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    const Config *config = config_load(call->config, call->arena, error);
+    const Config *config = config_load(PROGRAM_REGISTRY, call->config, call->arena, error);
     if (!config)
         return NULL;
     g_autofree char *folder = g_path_get_dirname(config->store);

@@ -1,13 +1,14 @@
 /* Everything that the program has. A new flow kind, connector, route or command is one row in registry.c. */
 #pragma once
 
-#include "engine/connector.h"
-#include "engine/flow.h"
+#include "config/load.h"
 #include "http/route.h"
 
 /* Each ends with NULL. */
 extern const FlowKind *const flow_kinds[];
 extern const Connector *const connectors[];
+
+#define PROGRAM_REGISTRY (&(const Registry){.flow_kinds = flow_kinds, .connectors = connectors})
 
 typedef LIST_OF(const Command *) Commands;
 

@@ -1,5 +1,6 @@
 #include "app/service.h"
 
+#include "app/registry.h"
 #include "base/log.h"
 #include "config/load.h"
 #include "engine/schedule/node.h"
@@ -20,7 +21,7 @@ static Hub *read_edition(Service *service, GError **error)
     if (!service->hub)
         return edition->hub = call_hub(&call, error);
 
-    const Config *config = config_load(call.config, call.arena, error);
+    const Config *config = config_load(PROGRAM_REGISTRY, call.config, call.arena, error);
     if (config)
         edition->hub = arena_own(call.arena, hub_new_after(config, service->hub), (GDestroyNotify)hub_free);
     return edition->hub;

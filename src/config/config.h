@@ -42,6 +42,11 @@ static inline bool endpoint_only_replies(const Endpoint *endpoint)
     return endpoint->connector->only_replies && endpoint->connector->only_replies(endpoint);
 }
 
+static inline bool endpoint_would_take(const Endpoint *source, const char *name)
+{
+    return source->connector->would_take && source->connector->would_take(source->options, name);
+}
+
 struct Flow {
     const char *name;
     const FlowKind *kind;

@@ -1,10 +1,8 @@
 #include "config/load.h"
 
-#include "app/registry.h"
+#include "base/host_port.h"
 #include "config/digest.h"
 #include "config/expect.h"
-#include "connector/files/rules.h"
-#include "http/listen.h"
 
 #include <unistd.h>
 
@@ -65,12 +63,12 @@ static const Field common_fields[] = {
 };
 static const Shape common_shape = {sizeof(Common), common_fields};
 
-static const FlowKind *find_kind(const Node *flow, Arena *arena, GError **error)
+static const FlowKind *find_kind(const Registry *registry, const Node *flow, Arena *arena, GError **error)
 {
     const Node *node = node_get(flow, "kind");
     const char *wanted = node && node->text ? node->text : "";
     LIST_OF(const char *) names = {0};
-    for (const FlowKind *const *kind = flow_kinds; *kind; kind++) {
+    for (const FlowKind *const *kind = registry->flow_kinds; *kind; kind++) {
         if (g_str_equal((*kind)->name, wanted))
             return *kind;
         list_add(arena, &names, (*kind)->name);
@@ -102,7 +100,7 @@ static bool check_endpoints(const Flow *flow, const Node *map, GError **error)
     return true;
 }
 
-static bool read_flow(Flow *flow, const Node *map, Arena *arena, GError **error)
+static bool read_flow(const Registry *registry, Flow *flow, const Node *map, Arena *arena, GError **error)
 {
     /* It stands in addresses and in lists of names. */
     if (!*map->key || strlen(map->key) > MAX_FLOW_NAME || strpbrk(map->key, "/,") || strchr("-.", *map->key))
@@ -119,7 +117,7 @@ static bool read_flow(Flow *flow, const Node *map, Arena *arena, GError **error)
             return node_fail(map->children.items[i], error, "unknown key \"%s\"; did you mean \"kind\"?",
                              map->children.items[i]->key);
 
-    *flow = (Flow){.name = map->key, .kind = find_kind(map, arena, error), .written = map};
+    *flow = (Flow){.name = map->key, .kind = find_kind(registry, map, arena, error), .written = map};
     if (!flow->kind ||
         !shape_check_keys((const Shape *const[]){&common_shape, flow->kind->settings, NULL}, map, error))
         return false;
@@ -136,16 +134,17 @@ static bool read_flow(Flow *flow, const Node *map, Arena *arena, GError **error)
     flow->max_file = common->max_file;
     if (common->expect && !(flow->expect = expect_read(common->expect, arena, error)))
         return false;
-    if (!config_read_endpoints(flow, ROLE_FROM, common->from, arena, error) ||
-        !config_read_endpoints(flow, ROLE_TO, common->to, arena, error) ||
-        !config_read_endpoints(flow, ROLE_REPORT_TO, common->report_to, arena, error))
+    if (!config_read_endpoints(registry, flow, ROLE_FROM, common->from, arena, error) ||
+        !config_read_endpoints(registry, flow, ROLE_TO, common->to, arena, error) ||
+        !config_read_endpoints(registry, flow, ROLE_REPORT_TO, common->report_to, arena, error))
         return false;
     flow->digest = digest_of_flow(flow, arena);
     return check_endpoints(flow, map, error);
 }
 
 /* `map` may be NULL. */
-static bool read_alerts(Config *config, const Node *map, Arena *arena, GError **error)
+static bool read_alerts(const Registry *registry, Config *config, const Node *map, Arena *arena,
+                        GError **error)
 {
     const Alerting *alerts = shape_read(&alerting_shape, map ? map : &(Node){NODE_MAP}, arena, error);
     if (!alerts)
@@ -153,7 +152,7 @@ static bool read_alerts(Config *config, const Node *map, Arena *arena, GError **
     config->own.name = "";
     config->alerts = *alerts;
     config->own.settings_digest = digest_of_upkeep(config, arena);
-    if (!config_read_endpoints(&config->own, ROLE_TO, alerts->to, arena, error))
+    if (!config_read_endpoints(registry, &config->own, ROLE_TO, alerts->to, arena, error))
         return false;
     config->own.digest = digest_of_flow(&config->own, arena);
     return true;
@@ -177,9 +176,7 @@ static bool check_spared(const Flow *flow, const char *own_file, GError **error)
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
     for (size_t i = 0; i < flow->endpoints[ROLE_FROM].n; i++) {
         const Endpoint *source = flow->endpoints[ROLE_FROM].items[i];
-        const Taking *taking =
-            shape_find_group(source->connector->source_options, source->options, &taking_shape);
-        if (taking && !taking->marker && g_str_equal(source->location, folder) && taking_wants(taking, name))
+        if (g_str_equal(source->location, folder) && endpoint_would_take(source, name))
             return node_fail(node_get(flow->written, "from"), error,
                              "this would take the hub's own %s; name another folder, or set `pattern`", name);
     }
@@ -209,7 +206,9 @@ static bool check_top(const Top *top, const Node *root, GError **error)
         return node_fail(node_get(root, "store_connections"), error,
                          "store_connections must be from %d to %d", LEAST_STORE_CONNECTIONS,
                          MOST_STORE_CONNECTIONS);
-    if (top->listen && !listen_address_is_valid(top->listen))
+    const char *port;
+    g_autofree char *host = top->listen ? host_port_split(top->listen, &port) : NULL;
+    if (top->listen && !host)
         return node_fail(node_get(root, "listen"), error, "listen must be HOST:PORT, such as 127.0.0.1:8080");
     g_autoptr(GUri) uri = top->public_url ? g_uri_parse(top->public_url, G_URI_FLAGS_NONE, NULL) : NULL;
     if (top->public_url && (!uri || !g_strv_contains(CHOICES("http", "https"), g_uri_get_scheme(uri)) ||
@@ -229,7 +228,7 @@ static bool check_top(const Top *top, const Node *root, GError **error)
     return true;
 }
 
-const Config *config_load(const char *path, Arena *arena, GError **error)
+const Config *config_load(const Registry *registry, const char *path, Arena *arena, GError **error)
 {
     if (!path && access(DEFAULT_CONFIG, F_OK) != 0) {
         fail(error, ERROR_SETUP,
@@ -247,7 +246,7 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
     *config = (Config){path,
                        db_url_is_shared(top->store) ? top->store : node_path(root, top->store, arena),
                        top->listen,
-                       .kinds = flow_kinds,
+                       .kinds = registry->flow_kinds,
                        .public_url = top->public_url,
                        .log = top->log,
                        .retention = top->retention,
@@ -257,12 +256,12 @@ const Config *config_load(const char *path, Arena *arena, GError **error)
     for (size_t i = 0; i < top->flows->children.n; i++) {
         Flow *flow = arena_make(arena, Flow, 1);
         list_add(arena, &config->flows, flow);
-        if (!read_flow(flow, top->flows->children.items[i], arena, error) ||
+        if (!read_flow(registry, flow, top->flows->children.items[i], arena, error) ||
             !check_distinct(config, flow, error) || !check_spared(flow, config->store, error) ||
             !check_spared(flow, path, error))
             return NULL;
     }
-    if (!link_flows(config, error) || !read_alerts(config, top->alerts, arena, error))
+    if (!link_flows(config, error) || !read_alerts(registry, config, top->alerts, arena, error))
         return NULL;
     config->digest = digest_of_config(config, arena);
     return config;

@@ -5,14 +5,21 @@
 
 #define DEFAULT_CONFIG "crossdock.yaml"
 
+/* What a configuration can name. Each list ends with NULL. */
+typedef struct {
+    const FlowKind *const *flow_kinds;
+    const Connector *const *connectors;
+} Registry;
+
 /* `path` may be NULL, for the default. A fault is ERROR_SETUP, with the file and the line. */
-const Config *config_load(const char *path, Arena *arena, GError **error);
+const Config *config_load(const Registry *registry, const char *path, Arena *arena, GError **error);
 
 /* Fails if a file that a flow names is wrong, even where a hub could start without it. */
 bool config_check_files(const Config *config, GError **error);
 
 /* Adds the endpoints at `node`, which may be NULL, to a flow. */
-bool config_read_endpoints(Flow *flow, Role role, const Node *node, Arena *arena, GError **error);
+bool config_read_endpoints(const Registry *registry, Flow *flow, Role role, const Node *node, Arena *arena,
+                           GError **error);
 
 /* The options that every endpoint has, beside those of its connector. */
 extern const Shape source_shape, destination_shape;

@@ -1,10 +1,9 @@
 /* Reads the endpoints of a configuration: each a path, a URL, or a map of `url` and options. */
-#include "app/registry.h"
 #include "base/clock.h"
+#include "base/secret.h"
 #include "base/url.h"
 #include "config/digest.h"
 #include "config/load.h"
-#include "connector/access.h"
 
 #define TOPIC "{topic}"
 
@@ -40,11 +39,12 @@ static const Node *as_map(const Node *node, Arena *arena)
     return map;
 }
 
-static const Connector *find_connector(const Node *url, Role role, Arena *arena, GError **error)
+static const Connector *find_connector(const Registry *registry, const Node *url, Role role, Arena *arena,
+                                       GError **error)
 {
     const char *scheme = strstr(url->text, "://") ? g_uri_peek_scheme(url->text) : NULL;
     LIST_OF(const char *) known = {0};
-    for (const Connector *const *connector = connectors; *connector; connector++) {
+    for (const Connector *const *connector = registry->connectors; *connector; connector++) {
         if (!(role == ROLE_FROM ? (*connector)->source_options : (*connector)->destination_options))
             continue;
         for (const char *const *each = (*connector)->schemes; *each; each++) {
@@ -99,11 +99,11 @@ static const char *locate_base(const Node *url, const char *location, Arena *are
     return locate(&base, arena, NULL);
 }
 
-static Endpoint *read_endpoint(const Flow *flow, Role role, const Node *map, const Node *written,
-                               const char *topic, Arena *arena, GError **error)
+static Endpoint *read_endpoint(const Registry *registry, const Flow *flow, Role role, const Node *map,
+                               const Node *written, const char *topic, Arena *arena, GError **error)
 {
     Node url = url_of_topic(written, topic, arena);
-    const Connector *connector = find_connector(&url, role, arena, error);
+    const Connector *connector = find_connector(registry, &url, role, arena, error);
     if (!connector)
         return NULL;
     const Shape *common = role == ROLE_FROM ? &source_shape : &destination_shape;
@@ -137,11 +137,11 @@ static Endpoint *read_endpoint(const Flow *flow, Role role, const Node *map, con
     return endpoint;
 }
 
-static bool add_endpoint(Flow *flow, Role role, const Node *map, const Node *url, const char *topic,
-                         Arena *arena, GError **error)
+static bool add_endpoint(const Registry *registry, Flow *flow, Role role, const Node *map, const Node *url,
+                         const char *topic, Arena *arena, GError **error)
 {
     Endpoints *endpoints = &flow->endpoints[role];
-    Endpoint *endpoint = read_endpoint(flow, role, map, url, topic, arena, error);
+    Endpoint *endpoint = read_endpoint(registry, flow, role, map, url, topic, arena, error);
     if (!endpoint)
         return false;
     for (size_t i = 0; i < endpoints->n; i++)
@@ -155,7 +155,8 @@ static bool add_endpoint(Flow *flow, Role role, const Node *map, const Node *url
 }
 
 /* No error may quote what the file holds. */
-static bool add_secret_endpoint(Flow *flow, Role role, const Node *map, Arena *arena, GError **error)
+static bool add_secret_endpoint(const Registry *registry, Flow *flow, Role role, const Node *map,
+                                Arena *arena, GError **error)
 {
     const Node *file = node_get(map, "url_file");
     if (node_get(map, "url"))
@@ -164,20 +165,21 @@ static bool add_secret_endpoint(Flow *flow, Role role, const Node *map, Arena *a
         return node_fail(file, error, "url_file must name a file, which holds the URL");
     Node url = *file;
     g_autoptr(GError) failure = NULL;
-    if (!access_read_secret(node_path(file, file->text, arena), arena, &url.text, &failure))
+    if (!secret_read(node_path(file, file->text, arena), arena, &url.text, &failure))
         return node_fail(file, error, "%s", failure->message);
     if (!g_str_has_prefix(url.text, "https://") && !g_str_has_prefix(url.text, "http://"))
         return node_fail(file, error, "%s must hold a URL that starts with https:// or http://", file->text);
     if (strstr(url.text, TOPIC))
         return node_fail(file, error, "the URL in a url_file cannot have " TOPIC);
-    return add_endpoint(flow, role, map, &url, NULL, arena, error);
+    return add_endpoint(registry, flow, role, map, &url, NULL, arena, error);
 }
 
 /* Each topic is an endpoint of its own, so that one warehouse that is away delays no other. */
-static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, GError **error)
+static bool add_endpoints(const Registry *registry, Flow *flow, Role role, const Node *map, Arena *arena,
+                          GError **error)
 {
     if (node_get(map, "url_file"))
-        return add_secret_endpoint(flow, role, map, arena, error);
+        return add_secret_endpoint(registry, flow, role, map, arena, error);
     const Node *url = node_get(map, "url");
     if (!url || url->type != NODE_SCALAR || !*url->text)
         return node_fail(url ? url : map, error,
@@ -186,7 +188,7 @@ static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, 
     if (!node_check_path(url, error))
         return false;
     if (!strstr(url->text, TOPIC))
-        return add_endpoint(flow, role, map, url, NULL, arena, error);
+        return add_endpoint(registry, flow, role, map, url, NULL, arena, error);
     if (flow_is_own(flow))
         return node_fail(url, error, "alerts have no topics to put for " TOPIC);
     if (role != ROLE_TO || !flow->kind->topics)
@@ -194,15 +196,16 @@ static bool add_endpoints(Flow *flow, Role role, const Node *map, Arena *arena, 
                          role_names[role], flow->kind->name);
     Strs topics = flow->kind->topics(flow->settings);
     for (size_t i = 0; i < topics.n; i++)
-        if (!add_endpoint(flow, role, map, url, topics.items[i].p, arena, error))
+        if (!add_endpoint(registry, flow, role, map, url, topics.items[i].p, arena, error))
             return false;
     return true;
 }
 
-bool config_read_endpoints(Flow *flow, Role role, const Node *node, Arena *arena, GError **error)
+bool config_read_endpoints(const Registry *registry, Flow *flow, Role role, const Node *node, Arena *arena,
+                           GError **error)
 {
     for (size_t i = 0; node && i < node_count(node); i++)
-        if (!add_endpoints(flow, role, as_map(node_at(node, i), arena), arena, error))
+        if (!add_endpoints(registry, flow, role, as_map(node_at(node, i), arena), arena, error))
             return false;
     return true;
 }

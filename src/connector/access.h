@@ -13,10 +13,6 @@ typedef struct {
 
 extern const Shape access_shape;
 
-/* Secrets are read at each use, so that one can be replaced while the hub runs. Both fail with ERROR_AWAY. */
-
-/* Gives NULL if the options name no password. */
+/* Gives NULL if the options name no password. It is read at each use, so that it can be replaced while the
+ * hub runs. Fails with ERROR_AWAY. */
 bool access_password(const Access *access, Arena *arena, const char **password, GError **error);
-
-/* The one line of a file. */
-bool access_read_secret(const char *path, Arena *arena, const char **secret, GError **error);

@@ -1,6 +1,7 @@
 #include "connector/oauth.h"
 
 #include "base/clock.h"
+#include "base/secret.h"
 #include "connector/easy.h"
 
 #include <jansson.h>
@@ -78,7 +79,7 @@ bool oauth_get_token(const OAuth *client, const Access *access, Arena *arena, OA
                      GError **error)
 {
     const char *secret;
-    if (!access_read_secret(client->secret_file, arena, &secret, error))
+    if (!secret_read(client->secret_file, arena, &secret, error))
         return false;
     GString *form = g_string_append(arena_string(arena), "grant_type=client_credentials");
     add_field(form, "&client_id", client->client_id);

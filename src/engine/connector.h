@@ -126,6 +126,8 @@ typedef struct {
     int64_t (*looks_back)(const Endpoint *endpoint);
     /* Optional: whether the source took away the item that was last read, so that ours is the only copy. */
     bool (*gave_only_copy)(void *self);
+    /* Optional: whether a file of this name would be taken just for lying in the source's folder. */
+    bool (*would_take)(const void *options, const char *name);
     bool (*keeps)(void *self); /* Whether items stay where they are once stored. */
     /* Removes each unless it has changed. Then, even with none, makes every removal so far durable. */
     bool (*remove)(void *self, Item *const *items, size_t n, GError **error);

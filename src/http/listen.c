@@ -1,6 +1,7 @@
 #include "http/listen.h"
 
 #include "base/file.h"
+#include "base/host_port.h"
 #include "base/log.h"
 
 #include <netdb.h>
@@ -8,25 +9,6 @@
 
 typedef struct addrinfo AddressInfo;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressInfo, freeaddrinfo)
-
-/* Returns the host, or NULL. */
-static char *split(const char *address, const char **port)
-{
-    const char *colon = strrchr(address, ':');
-    if (!colon || colon == address || !g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT16_MAX, NULL, NULL))
-        return NULL;
-    *port = colon + 1;
-    if (address[0] == '[' && colon[-1] == ']')
-        return g_strndup(address + 1, (size_t)(colon - address) - 2);
-    return address + strcspn(address, ":/") == colon ? g_strndup(address, (size_t)(colon - address)) : NULL;
-}
-
-bool listen_address_is_valid(const char *address)
-{
-    const char *port;
-    g_autofree char *host = split(address, &port);
-    return host != NULL;
-}
 
 bool listen_is_secure(const Config *config)
 {
@@ -52,7 +34,7 @@ static void announce(int fd, const Config *config)
 int listen_open(const Config *config, GError **error)
 {
     const char *address = config->listen, *port = NULL;
-    g_autofree char *host = split(address, &port);
+    g_autofree char *host = host_port_split(address, &port);
     g_autoptr(AddressInfo) found = NULL;
     int failure = getaddrinfo(host, port, &(AddressInfo){.ai_socktype = SOCK_STREAM}, &found);
     if (failure) {

@@ -5,9 +5,6 @@
 
 #include <gnutls/gnutls.h>
 
-/* HOST:PORT, where an IPv6 host stands in brackets. */
-bool listen_address_is_valid(const char *address);
-
 /* Whether people reach the hub by HTTPS: its own, or a proxy's. */
 bool listen_is_secure(const Config *config);
 

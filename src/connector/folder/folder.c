@@ -85,6 +85,12 @@ static bool folder_check(void *self, GError **error)
             fail_errno(error, ERROR_AWAY, "cannot use the folder %s", endpoint->location));
 }
 
+static bool folder_would_take(const void *options, const char *name)
+{
+    const Taking *taking = options;
+    return !taking->marker && taking_wants(taking, name);
+}
+
 const Connector folder_connector = {
     .schemes = CHOICES(""),
     .source_options = &taking_shape,
@@ -96,6 +102,7 @@ const Connector folder_connector = {
     .list = folder_list,
     .read = folder_read,
     .is_being_written = folder_is_being_written,
+    .would_take = folder_would_take,
     .keeps = folder_keeps,
     .remove = folder_remove,
     .send = folder_send,

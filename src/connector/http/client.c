@@ -1,6 +1,7 @@
 #include "connector/http/client.h"
 
 #include "base/clock.h"
+#include "base/secret.h"
 #include "base/url.h"
 
 enum { MAX_WORDS = 400, LONGEST_WAIT_SECONDS = 3600, GRANT_MARGIN = 30 * SECOND };
@@ -26,7 +27,7 @@ static bool read_url(Client *client, GError **error)
     client->url = url;
     if (!endpoint->url_file)
         return true;
-    if (!access_read_secret(endpoint->url_file, client->secrets, &url, error))
+    if (!secret_read(endpoint->url_file, client->secrets, &url, error))
         return false;
     if (!g_str_equal(url_shown(url, URL_SHOW_HOST, client->secrets), endpoint->url))
         return fail(error, ERROR_AWAY,
@@ -62,7 +63,7 @@ bool client_prepare(Client *client, GError **error)
         return false;
     if (!options->oauth_client)
         return !options->token_file ||
-               access_read_secret(options->token_file, client->secrets, &client->token, error);
+               secret_read(options->token_file, client->secrets, &client->token, error);
     if ((!client->grant || clock_steady() >= client->grant_ends) && !renew_grant(client, error))
         return false;
     client->token = arena_strdup(client->secrets, client->grant);
