@@ -28,8 +28,8 @@ static void index_add(RowIndex *index, uint64_t key, Move *row)
 
 static void build_indexes(RelatedRows *self, const History *history)
 {
-    self->by_time.items = g_new(Keyed, history->n);
-    self->by_group.items = g_new(Keyed, GROUPS_A_ROW * history->n);
+    self->by_time = (RowIndex){.items = g_new(Keyed, history->n)};
+    self->by_group = (RowIndex){.items = g_new(Keyed, GROUPS_A_ROW * history->n)};
     for (Move *row = history->moves; row < history->moves + history->n; row++) {
         if (!row->goods->cancelled || !row->goods->report)
             index_add(&self->by_time, row->time, row);
