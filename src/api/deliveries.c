@@ -1,6 +1,6 @@
 /* Giving up a delivery, and moving or giving up all that waits for an endpoint. */
-#include "ops/deliveries.h"
 #include "api/api.h"
+#include "engine/deliver/clear.h"
 
 #include <inttypes.h>
 
@@ -15,8 +15,8 @@ static void discard_delivery(Request *request)
     if (request->status)
         return;
     GError *error = NULL;
-    deliveries_discard(request->hub, &(Ints){&(int64_t){request_id(request, 0)}, 1}, request->caller.name,
-                       &error);
+    clear_deliveries(request->hub, &(Ints){&(int64_t){request_id(request, 0)}, 1}, request->caller.name,
+                     &error);
     request_conclude(request, error);
 }
 
@@ -26,7 +26,7 @@ static void reach_flow(Tx *tx, Request *request)
     caller_flows(tx, &request->caller, request->operands[0]);
 }
 
-static void clear_backlog(Request *request, const char *to)
+static void clear_endpoint(Request *request, const char *to)
 {
     request_id(request, 1);
     if (!request->status)
@@ -37,7 +37,7 @@ static void clear_backlog(Request *request, const char *to)
         .flow = request->operands[0], .from = request->operands[1], .to = to, .who = request->caller.name};
     g_autoptr(GError) error = NULL;
     int64_t count;
-    if (deliveries_clear_backlog(request->hub, &order, &count, &error))
+    if (clear_backlog(request->hub, &order, &count, &error))
         request_answer(request, MHD_HTTP_OK, json_pack("{sI}", "count", (json_int_t)count));
     else
         request_fail(request, error);
@@ -45,14 +45,14 @@ static void clear_backlog(Request *request, const char *to)
 
 static void discard_backlog(Request *request)
 {
-    clear_backlog(request, NULL);
+    clear_endpoint(request, NULL);
 }
 
 static void move_backlog(Request *request)
 {
     json_int_t to;
     if (request_unpack(request, "{sI}", "to", &to))
-        clear_backlog(request, arena_printf(request->arena, "%" PRId64, (int64_t)to));
+        clear_endpoint(request, arena_printf(request->arena, "%" PRId64, (int64_t)to));
 }
 
 const Route *const delivery_routes[] = {

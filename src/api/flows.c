@@ -1,9 +1,9 @@
 /* What can be done to any flow: sending to it, previews, pauses, its endpoints and its code tables. */
 #include "api/api.h"
+#include "engine/deliver/pause.h"
 #include "engine/tables/endpoint.h"
 #include "http/submit.h"
 #include "ops/codes.h"
-#include "ops/pause.h"
 #include "ops/preview.h"
 
 #define FLOW API "/flows/*"

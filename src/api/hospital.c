@@ -1,10 +1,10 @@
 /* The hospital: its groups and cases, and repairs. */
-#include "ops/hospital.h"
+#include "engine/hospital/hospital.h"
 #include "api/api.h"
+#include "engine/hospital/groups.h"
+#include "engine/hospital/repair.h"
 #include "format/json/values.h"
-#include "ops/groups.h"
 #include "ops/record.h"
-#include "ops/repair.h"
 
 enum { MOST_GROUPS = 500 };
 
@@ -24,7 +24,7 @@ static json_t *list_cases(Tx *tx, Request *request)
     const char *flow = request_need_flow(tx, request), *detail = request_argument(request, "detail");
     CaseGroup group = {flow, request_need(request, "code", NULL), detail ? detail : ""};
     Page page = request_page(request);
-    Ints ids = group_cases(tx, &group, page_key(&page, 0, 0), page_rows(&page));
+    Ints ids = groups_cases(tx, &group, page_key(&page, 0, 0), page_rows(&page));
     return page_json(&page, hospital_cases(tx, &ids), "id", NULL);
 }
 
@@ -46,7 +46,7 @@ static void choose(Tx *tx, Request *request)
     Choice *choice = request->state;
     if (!choice->listed) {
         caller_flows(tx, &request->caller, choice->group.flow);
-        choice->ids = group_cases(tx, &choice->group, 0, INT32_MAX);
+        choice->ids = groups_cases(tx, &choice->group, 0, INT32_MAX);
         if (choice->how == REPAIR_RETRY)
             choice->n_left = repair_spare_overridable(tx, &choice->ids);
     }

@@ -1,13 +1,13 @@
 /* Where everything is: the overview, search, and arrivals, messages and deliveries. */
 #include "api/api.h"
+#include "engine/deliver/resend.h"
+#include "engine/hospital/hospital.h"
 #include "engine/tables/schema.h"
-#include "ops/again.h"
-#include "ops/alerts.h"
-#include "ops/browse.h"
-#include "ops/find.h"
-#include "ops/hospital.h"
+#include "engine/trace/browse.h"
+#include "engine/trace/search.h"
+#include "engine/trace/timeline.h"
+#include "engine/upkeep/alert_list.h"
 #include "ops/overview.h"
-#include "ops/timeline.h"
 
 #include <inttypes.h>
 
@@ -29,7 +29,7 @@ static json_t *search(Tx *tx, Request *request)
 {
     Search search = {request_need(request, "q", NULL), request_flag(request, "partial"), &request->caller,
                      request_page(request)};
-    return find_page(tx, request->hub->config, &search);
+    return search_page(tx, request->hub->config, &search);
 }
 
 static json_t *list_arrivals(Tx *tx, Request *request)

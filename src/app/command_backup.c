@@ -2,8 +2,8 @@
 #include "app/commands.h"
 #include "auth/rights.h"
 #include "base/file.h"
+#include "engine/deliver/pause.h"
 #include "engine/schedule/node.h"
-#include "ops/pause.h"
 #include "store/copy.h"
 
 #include <unistd.h>

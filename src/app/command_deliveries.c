@@ -1,7 +1,7 @@
 /* deliveries list, discard and move. */
 #include "app/commands.h"
+#include "engine/deliver/clear.h"
 #include "format/json/values.h"
-#include "ops/deliveries.h"
 
 typedef struct {
     const char *flow, *from, *to;
@@ -43,12 +43,12 @@ const Command deliveries_list_command = {
     .run = list,
 };
 
-static ExitStatus clear_backlog(const Call *call, GError **error)
+static ExitStatus clear_endpoint(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
     BacklogOrder order = {.flow = flags->flow, .from = flags->from, .to = flags->to, .who = call_user()};
     int64_t count;
-    if (!deliveries_clear_backlog(call->hub, &order, &count, error))
+    if (!clear_backlog(call->hub, &order, &count, error))
         return EXIT_WRONG;
     say("%s %" PRId64 " %s.", flags->to ? "Moved" : "Discarded", count,
         count == 1 ? "delivery" : "deliveries");
@@ -59,7 +59,7 @@ static ExitStatus discard(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
     if (call->n_operands == 0 && flags->flow && flags->from)
-        return clear_backlog(call, error);
+        return clear_endpoint(call, error);
     if (call->n_operands == 0 || flags->flow || flags->from)
         return exit_fine_if(
             fail(error, ERROR_SETUP, "name the deliveries by their numbers, or with --flow and --from"));
@@ -74,7 +74,7 @@ static ExitStatus discard(const Call *call, GError **error)
                      call->operands[i]));
         list_add(call->arena, &ids, id);
     }
-    if (!deliveries_discard(call->hub, &ids, call_user(), error))
+    if (!clear_deliveries(call->hub, &ids, call_user(), error))
         return EXIT_WRONG;
     say("Discarded %zu %s.", ids.n, ids.n == 1 ? "delivery" : "deliveries");
     return EXIT_FINE;
@@ -103,5 +103,5 @@ const Command deliveries_move_command = {
                     .help = "The destination that they wait for: its URL, or its id"),
               FIELD(Flags, to, FIELD_TEXT, .required = true, .help = "One that is in the configuration")),
     .opens_hub = true,
-    .run = clear_backlog,
+    .run = clear_endpoint,
 };

@@ -1,6 +1,6 @@
 /* find. */
 #include "app/commands.h"
-#include "ops/find.h"
+#include "engine/trace/search.h"
 
 typedef struct {
     int64_t limit;
@@ -75,7 +75,7 @@ static ExitStatus find(const Call *call, GError **error)
     Hub *hub = call->hub;
     Search search = {call->operands[0], flags->partial, &(Caller){0}, {"", MAX(flags->limit, 1)}};
     Tx *tx = hub_read(hub, READ_QUICK, call->arena);
-    json_t *report = find_report(tx, hub->config, &search);
+    json_t *report = search_all(tx, hub->config, &search);
     bool found = json_array_size(json_object_get(report, "arrivals")) > 0;
     return exit_fine_if(
         print_report(tx, report, flags->json, print_finding, error) &&

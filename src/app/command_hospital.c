@@ -1,8 +1,8 @@
 /* hospital list, show, retry, edit and discard. */
 #include "app/commands.h"
 #include "base/input.h"
-#include "ops/hospital.h"
-#include "ops/repair.h"
+#include "engine/hospital/hospital.h"
+#include "engine/hospital/repair.h"
 
 typedef struct {
     const char *flow, *code, *file;

@@ -1,6 +1,6 @@
 /* pause and resume. */
 #include "app/commands.h"
-#include "ops/pause.h"
+#include "engine/deliver/pause.h"
 
 static ExitStatus pause_flow(const Call *call, GError **error)
 {

@@ -1,9 +1,9 @@
 #include "http/submit.h"
 
 #include "base/clock.h"
+#include "engine/hospital/repair.h"
 #include "engine/trace/audit.h"
 #include "format/json/values.h"
-#include "ops/repair.h"
 
 #include <inttypes.h>
 

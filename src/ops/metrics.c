@@ -2,8 +2,8 @@
 
 #include "engine/intake/arrival.h"
 #include "engine/trace/traffic.h"
+#include "engine/upkeep/alert_list.h"
 #include "format/json/values.h"
-#include "ops/alerts.h"
 #include "ops/status.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 #include "ops/overview.h"
 
+#include "engine/hospital/groups.h"
 #include "engine/intake/arrival.h"
+#include "engine/upkeep/alert_list.h"
 #include "format/json/values.h"
-#include "ops/alerts.h"
-#include "ops/groups.h"
 #include "ops/status.h"
 
 enum { HOURS = 24, GROUPS = 10 };

@@ -1,13 +1,13 @@
 #include "ops/preview.h"
 
 #include "base/file.h"
+#include "engine/hospital/hospital.h"
 #include "engine/intake/arrival.h"
 #include "engine/process/queue.h"
 #include "engine/schedule/worker.h"
+#include "engine/trace/browse.h"
+#include "engine/trace/timeline.h"
 #include "format/json/values.h"
-#include "ops/browse.h"
-#include "ops/hospital.h"
-#include "ops/timeline.h"
 
 enum { MESSAGES_A_STATE = 50, OUTPUTS = 20 };
 
@@ -53,7 +53,7 @@ static json_t *outputs_of(Tx *tx)
     const char *name, *to;
     for (int64_t body; rows_next(&rows, &name, &to, &body);) {
         json_t *output = json_pack("{ss ss}", "name", name, "to", to);
-        report_add_body(tx, output, "body", body);
+        hospital_add_body(tx, output, "body", body);
         json_array_append_new(list, output);
     }
     return list;
@@ -66,7 +66,7 @@ static json_t *outcome_of(Tx *tx, const Flow *flow, int64_t arrival)
     Str report = str_head(browse_report(tx, flow, arrival), MAX_REPORT);
     g_autofree char *text = g_utf8_make_valid(report.p, (gssize)report.n);
     return json_pack("{so so sI so ss}", "counts", browse_counts(tx, flow->name, arrival, INT32_MAX),
-                     "messages", messages_json(tx, &ids), "output_count",
+                     "messages", timeline_messages(tx, &ids), "output_count",
                      (json_int_t)db_number(tx, "SELECT COUNT(*) FROM deliveries"), "outputs", outputs_of(tx),
                      "report", text);
 }

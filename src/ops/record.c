@@ -1,9 +1,9 @@
 #include "ops/record.h"
 
+#include "engine/hospital/hospital.h"
+#include "engine/hospital/repair.h"
 #include "engine/records/excerpt.h"
 #include "format/json/values.h"
-#include "ops/hospital.h"
-#include "ops/repair.h"
 
 #include <inttypes.h>
 

@@ -3,8 +3,8 @@
 #include "engine/deliver/backlog.h"
 #include "engine/tables/endpoint.h"
 #include "engine/tables/schema.h"
+#include "engine/upkeep/alert_list.h"
 #include "format/json/values.h"
-#include "ops/alerts.h"
 
 static json_t *count_states(Tx *tx, const char *table, const char *const *states, const char *flow)
 {

@@ -1,4 +1,5 @@
 /* The API of an air flow. An act is checked here, and then goes the way of any other arrival. */
+#include "engine/hospital/hospital.h"
 #include "flow/air/air.h"
 #include "flow/air/hub/act.h"
 #include "flow/air/hub/hub.h"
@@ -7,7 +8,6 @@
 #include "flow/air/hub/view.h"
 #include "format/json/values.h"
 #include "http/submit.h"
-#include "ops/hospital.h"
 
 #define MASTERS_PATH "/api/v1/flows/*/masters"
 #define MASTER_PATH MASTERS_PATH "/*"

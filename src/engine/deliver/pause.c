@@ -1,4 +1,4 @@
-#include "ops/pause.h"
+#include "engine/deliver/pause.h"
 
 #include "engine/tables/endpoint.h"
 #include "engine/trace/audit.h"

@@ -24,4 +24,4 @@ Str hospital_body(Tx *tx, int64_t id, bool original);
 int64_t hospital_body_id(Tx *tx, int64_t id, bool original);
 
 /* Sets `member` to the start of a body, as text, and `member`_size to its size. */
-void report_add_body(Tx *tx, json_t *report, const char *member, int64_t body);
+void hospital_add_body(Tx *tx, json_t *report, const char *member, int64_t body);

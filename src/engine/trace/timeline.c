@@ -1,4 +1,4 @@
-#include "ops/timeline.h"
+#include "engine/trace/timeline.h"
 
 #include "engine/deliver/backlog.h"
 #include "format/json/values.h"
@@ -29,7 +29,7 @@ static json_t *origin_json(const ArrivalOrigin *origin, int64_t arrival, Arena *
                      "replay_of", json_id(origin->rank == arrival ? 0 : origin->rank));
 }
 
-json_t *arrivals_json(Tx *tx, const Ints *ids)
+json_t *timeline_arrivals(Tx *tx, const Ints *ids)
 {
     json_t *list = json_array();
     Arena *arena = tx_arena(tx);
@@ -50,7 +50,7 @@ json_t *arrivals_json(Tx *tx, const Ints *ids)
     return in_order(list, ids);
 }
 
-json_t *messages_json(Tx *tx, const Ints *ids)
+json_t *timeline_messages(Tx *tx, const Ints *ids)
 {
     json_t *list = json_array();
     Rows rows = db_query(tx,
@@ -79,7 +79,7 @@ json_t *messages_json(Tx *tx, const Ints *ids)
     "WHEN " BACKLOG_HOLDS_IT " THEN 'an earlier delivery of its key waits for a destination that is gone' "  \
     "ELSE COALESCE(d.note, e.error) END"
 
-json_t *deliveries_json(Tx *tx, const Ints *ids)
+json_t *timeline_deliveries(Tx *tx, const Ints *ids)
 {
     json_t *list = json_array();
     Rows rows =
@@ -113,7 +113,7 @@ static json_t *deliveries_of(Tx *tx, const Ints *causes, bool reports)
         list_add(tx_arena(tx), &ids, id);
         list_add(tx_arena(tx), &whose, cause);
     }
-    json_auto_t *deliveries = deliveries_json(tx, &ids);
+    json_auto_t *deliveries = timeline_deliveries(tx, &ids);
     json_t *lists = json_array();
     g_autoptr(GHashTable) by_cause = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (size_t i = 0; i < causes->n; i++) {
@@ -164,8 +164,8 @@ json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages, const ch
         db_query(tx, "SELECT DISTINCT unindexed(arrival) FROM messages WHERE id IN :ids ORDER BY 1",
                  PARAM(ids, db_ints(messages))),
         arena);
-    json_auto_t *found = messages_json(tx, &ids);
-    json_t *arrivals = arrivals_json(tx, &arrival_ids);
+    json_auto_t *found = timeline_messages(tx, &ids);
+    json_t *arrivals = timeline_arrivals(tx, &arrival_ids);
     Subjects subjects = {tx, config, json_array(), arena_table(arena)};
 
     json_auto_t *deliveries = deliveries_of(tx, &ids, false);

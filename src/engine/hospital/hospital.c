@@ -1,4 +1,4 @@
-#include "ops/hospital.h"
+#include "engine/hospital/hospital.h"
 
 #include "engine/deliver/delivery.h"
 #include "engine/process/queue.h"
@@ -94,7 +94,7 @@ Str hospital_body(Tx *tx, int64_t id, bool original)
     return body_get(tx, hospital_body_id(tx, id, original));
 }
 
-void report_add_body(Tx *tx, json_t *report, const char *member, int64_t body)
+void hospital_add_body(Tx *tx, json_t *report, const char *member, int64_t body)
 {
     int64_t size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", PARAM(id, body));
     Str start = str_head(body_get_piece(tx, body, size, 0), MAX_SHOWN_BODY);
@@ -134,8 +134,8 @@ json_t *hospital_show(Tx *tx, int64_t id)
     rows_next(&rows, &problems);
     json_object_set_new(report, "problems", json_loads(problems ? problems : "[]", 0, NULL));
     json_object_set_new(report, "history", history_of(tx, id));
-    report_add_body(tx, report, "body", body);
+    hospital_add_body(tx, report, "body", body);
     if (original != body)
-        report_add_body(tx, report, "original", original);
+        hospital_add_body(tx, report, "original", original);
     return report;
 }

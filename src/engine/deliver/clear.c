@@ -1,12 +1,12 @@
-#include "ops/deliveries.h"
+#include "engine/deliver/clear.h"
 
 #include "base/url.h"
 #include "engine/deliver/backlog.h"
 #include "engine/schedule/node.h"
 #include "engine/tables/endpoint.h"
 #include "engine/trace/audit.h"
+#include "engine/trace/timeline.h"
 #include "format/json/values.h"
-#include "ops/timeline.h"
 
 #include <inttypes.h>
 
@@ -40,7 +40,7 @@ json_t *deliveries_unfinished(Tx *tx, const char *flow)
                      "SELECT id FROM deliveries WHERE flow = :flow AND state = 'hospital' ORDER BY 1",
                      PARAM(flow, name)),
             tx_arena(tx));
-        json_auto_t *its = deliveries_json(tx, &ids);
+        json_auto_t *its = timeline_deliveries(tx, &ids);
         add_destinations(tx, its, &ids);
         json_array_extend(list, its);
     }
@@ -67,7 +67,7 @@ static void discard_listed(Tx *tx, void *arg)
     }
 }
 
-bool deliveries_discard(Hub *hub, const Ints *ids, const char *who, GError **error)
+bool clear_deliveries(Hub *hub, const Ints *ids, const char *who, GError **error)
 {
     return hub_write(hub, discard_listed, &(Discarding){ids, who}, error);
 }
@@ -161,7 +161,7 @@ static void clear_some(Tx *tx, void *arg)
     self->n_done = (int64_t)ids.n;
 }
 
-bool deliveries_clear_backlog(Hub *hub, const BacklogOrder *order, int64_t *count, GError **error)
+bool clear_backlog(Hub *hub, const BacklogOrder *order, int64_t *count, GError **error)
 {
     Clearing self = {.hub = hub, .order = order};
     *count = 0;

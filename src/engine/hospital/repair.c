@@ -1,11 +1,11 @@
-#include "ops/repair.h"
+#include "engine/hospital/repair.h"
 
 #include "base/clock.h"
 #include "engine/deliver/backlog.h"
+#include "engine/hospital/hospital.h"
 #include "engine/process/queue.h"
 #include "engine/schedule/wakeup.h"
 #include "engine/trace/audit.h"
-#include "ops/hospital.h"
 
 #include <inttypes.h>
 

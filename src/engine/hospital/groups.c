@@ -1,9 +1,9 @@
-#include "ops/groups.h"
+#include "engine/hospital/groups.h"
 
+#include "engine/hospital/hospital.h"
 #include "engine/process/queue.h"
 #include "format/json/values.h"
 #include "ops/codes.h"
-#include "ops/hospital.h"
 #include "store/page.h"
 
 typedef struct {
@@ -82,7 +82,7 @@ json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most
     return list;
 }
 
-Ints group_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most)
+Ints groups_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most)
 {
     Rows rows =
         is_of_deliveries(group)

@@ -1,4 +1,4 @@
-#include "ops/alerts.h"
+#include "engine/upkeep/alert_list.h"
 
 #include "format/json/values.h"
 

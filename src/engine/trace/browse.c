@@ -1,8 +1,8 @@
-#include "ops/browse.h"
+#include "engine/trace/browse.h"
 
 #include "engine/tables/schema.h"
+#include "engine/trace/timeline.h"
 #include "format/json/values.h"
-#include "ops/timeline.h"
 
 enum { COUNTED_IN_A_LIST = 1000 };
 
@@ -25,7 +25,7 @@ json_t *browse_counts(Tx *tx, const char *flow, int64_t arrival, int64_t most)
 
 static json_t *counted_arrivals(Tx *tx, const Ints *ids, int64_t most)
 {
-    json_t *list = arrivals_json(tx, ids);
+    json_t *list = timeline_arrivals(tx, ids);
     EACH_IN (arrival, list)
         json_object_set_new(
             arrival, "counts",
@@ -103,7 +103,7 @@ json_t *browse_messages(Tx *tx, const char *flow, const char *state, int64_t arr
                            flow, state, PARAM(arrival, page_key(page, 0, INT64_MAX)),
                            PARAM(id, page_key(page, 1, INT64_MAX)), PARAM(n, page_rows(page)));
     Ints ids = rows_numbers(rows, tx_arena(tx));
-    return page_json(page, messages_json(tx, &ids), "arrival", "id");
+    return page_json(page, timeline_messages(tx, &ids), "arrival", "id");
 }
 
 json_t *browse_deliveries(Tx *tx, const char *flow, const char *state, const Page *page)
@@ -113,5 +113,5 @@ json_t *browse_deliveries(Tx *tx, const char *flow, const char *state, const Pag
                              "state", ":state", ":before") " ORDER BY state DESC, id DESC LIMIT :n",
                          flow, state, PARAM(before, page_key(page, 0, INT64_MAX)), PARAM(n, page_rows(page)));
     Ints ids = rows_numbers(rows, tx_arena(tx));
-    return page_json(page, deliveries_json(tx, &ids), "id", NULL);
+    return page_json(page, timeline_deliveries(tx, &ids), "id", NULL);
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 /* No index finds the middle of a reference, so a page looks through a stretch of them, newest first, and its
  * `next` leads further back. docs/openapi.yaml has the form, as a Finding. */
-json_t *find_page(Tx *tx, const Config *config, const Search *search);
+json_t *search_page(Tx *tx, const Config *config, const Search *search);
 
 /* The same, looking back until it has a page's worth or has seen all. */
-json_t *find_report(Tx *tx, const Config *config, const Search *search);
+json_t *search_all(Tx *tx, const Config *config, const Search *search);

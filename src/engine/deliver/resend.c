@@ -1,4 +1,4 @@
-#include "ops/again.h"
+#include "engine/deliver/resend.h"
 
 #include "engine/deliver/delivery.h"
 #include "engine/intake/arrival.h"

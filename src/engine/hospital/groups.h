@@ -11,4 +11,4 @@ typedef struct {
 json_t *groups_list(Tx *tx, const Config *config, const Strs *flows, size_t most);
 
 /* A group's cases after the one with the id `after`, oldest first. */
-Ints group_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most);
+Ints groups_cases(Tx *tx, const CaseGroup *group, int64_t after, int64_t most);

@@ -9,7 +9,7 @@
 json_t *deliveries_unfinished(Tx *tx, const char *flow);
 
 /* Gives up these deliveries; or none of them, if one has finished. */
-bool deliveries_discard(Hub *hub, const Ints *ids, const char *who, GError **error);
+bool clear_deliveries(Hub *hub, const Ints *ids, const char *who, GError **error);
 
 /* All that waits for one of a flow's destinations. An endpoint is named by its URL as written, or by its id.
  */
@@ -19,4 +19,4 @@ typedef struct {
     const char *who;
 } BacklogOrder;
 
-bool deliveries_clear_backlog(Hub *hub, const BacklogOrder *order, int64_t *count, GError **error);
+bool clear_backlog(Hub *hub, const BacklogOrder *order, int64_t *count, GError **error);
