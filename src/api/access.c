@@ -2,8 +2,8 @@
 #include "api/api.h"
 #include "auth/token.h"
 #include "auth/user.h"
+#include "engine/trace/audit.h"
 #include "format/json/values.h"
-#include "ops/audit.h"
 
 /* An admin of some flows could otherwise make one of all. */
 static void admit(Request *request)
@@ -115,7 +115,12 @@ static void revoke_token(Request *request)
 static json_t *list_audit(Tx *tx, Request *request)
 {
     Page page = request_page(request);
-    return audit_list(tx, &request->caller, request_argument(request, "flow"), &page);
+    const Caller *caller = &request->caller;
+    const char *only = request_argument(request, "flow");
+    /* The whole hub's lines tell of users and tokens. */
+    Strs flows =
+        caller->role == AS_ADMIN ? caller_flows_and_hub(tx, caller, only) : caller_flows(tx, caller, only);
+    return audit_list(tx, &flows, &page);
 }
 
 const Route *const access_routes[] = {

@@ -1,9 +1,9 @@
 #include "api/api.h"
 
-int64_t request_reach(Tx *tx, Request *request, const char *table)
+int64_t request_reach(Tx *tx, Request *request, TraceKind kind)
 {
     int64_t id = request_id(request, 0);
-    request->flow = config_flow(request->hub->config, caller_reach(tx, &request->caller, table, id));
+    request->flow = config_flow(request->hub->config, caller_reach(tx, &request->caller, kind, id).flow);
     return tx_failed(tx) ? 0 : id;
 }
 

@@ -1,4 +1,5 @@
-/* The routes that every hub has. Each list ends with NULL. A route checks its request and calls ops/. */
+/* The routes that every hub has. Each list ends with NULL. A route checks its request and calls the engine or
+ * ops/. */
 #pragma once
 
 #include "http/route.h"
@@ -13,9 +14,9 @@ extern const Route *const page_routes[];
 extern const Route *const session_routes[];
 extern const Route *const trace_routes[];
 
-/* Finds the flow of a row in `table` whose id is the first operand, and sets `flow` if it is configured.
- * Returns that id, or 0 after refusing. */
-int64_t request_reach(Tx *tx, Request *request, const char *table);
+/* Finds the item whose id is the first operand, and sets `flow` if that is configured. Returns the id, or 0
+ * after refusing. */
+int64_t request_reach(Tx *tx, Request *request, TraceKind kind);
 
 /* The argument `flow`, which must name one that the caller may use. */
 const char *request_need_flow(Tx *tx, Request *request);

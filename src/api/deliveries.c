@@ -6,7 +6,7 @@
 
 static void reach_delivery(Tx *tx, Request *request)
 {
-    request_reach(tx, request, "deliveries");
+    request_reach(tx, request, TRACE_DELIVERY);
 }
 
 static void discard_delivery(Request *request)

@@ -51,16 +51,18 @@ static void admit_preview(Request *request)
 
 static void read_codes(Tx *tx, Request *request)
 {
-    request->state = codes_list(tx, request->flow);
+    *(AddedCodes *)request->state = added_codes_list(tx, request->flow->name);
 }
 
 static void preview(Request *request)
 {
-    const char *name = ((const Incoming *)g_steal_pointer(&request->state))->name;
+    const char *name = ((const Incoming *)request->state)->name;
+    AddedCodes *codes = request->state = arena_make(request->arena, AddedCodes, 1);
+    request_answer_from_store(request, read_codes);
+    if (request->status)
+        return;
     g_autoptr(GError) error = NULL;
-    bool read = request_read(request, read_codes, &error);
-    json_auto_t *codes = request->state;
-    json_t *outcome = read ? preview_file(request->flow, name, request->bytes, codes, &error) : NULL;
+    json_t *outcome = preview_file(request->flow, name, request->bytes, codes, &error);
     if (outcome)
         request_answer(request, MHD_HTTP_OK, outcome);
     else

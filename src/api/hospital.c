@@ -8,11 +8,6 @@
 
 enum { MOST_GROUPS = 500 };
 
-/* A case is a message, a delivery, or a file that has since been split. */
-#define CASES                                                                                                \
-    "(SELECT id, flow FROM messages UNION ALL SELECT id, flow FROM deliveries UNION ALL SELECT id, flow "    \
-    "FROM arrivals) c"
-
 static json_t *list_groups(Tx *tx, Request *request)
 {
     Strs flows = caller_flows(tx, &request->caller, request_argument(request, "flow"));
@@ -30,7 +25,7 @@ static json_t *list_cases(Tx *tx, Request *request)
 
 static json_t *show_case(Tx *tx, Request *request)
 {
-    return hospital_show(tx, request_reach(tx, request, CASES));
+    return hospital_show(tx, request_reach(tx, request, TRACE_CASE));
 }
 
 typedef struct {
@@ -51,7 +46,7 @@ static void choose(Tx *tx, Request *request)
             choice->n_left = repair_spare_overridable(tx, &choice->ids);
     }
     EACH_IN (id, choice->listed) {
-        caller_reach(tx, &request->caller, CASES, json_integer_value(id));
+        caller_reach(tx, &request->caller, TRACE_CASE, json_integer_value(id));
         list_add(request->arena, &choice->ids, json_integer_value(id));
     }
 }
@@ -102,7 +97,7 @@ static void admit_edit(Request *request)
 static void store_edit(Tx *tx, void *arg)
 {
     Request *request = arg;
-    int64_t id = request_reach(tx, request, CASES);
+    int64_t id = request_reach(tx, request, TRACE_CASE);
     if (draft_size(request->body) == 0)
         tx_fail(tx, ERROR_REQUEST, "the body is empty; to give a case up, discard it");
     repair_edit_in(tx, id, request->body, request->caller.name, NULL);
@@ -115,7 +110,7 @@ static void answer_edit(Request *request)
 
 static void read_record(Tx *tx, Request *request)
 {
-    int64_t id = request_reach(tx, request, CASES);
+    int64_t id = request_reach(tx, request, TRACE_CASE);
     CaseRecord *record = request->state = arena_make(request->arena, CaseRecord, 1);
     *record = record_read(tx, request->flow, id);
 }

@@ -2,11 +2,13 @@
 #include "api/api.h"
 #include "engine/deliver/resend.h"
 #include "engine/hospital/hospital.h"
+#include "engine/intake/replay.h"
 #include "engine/tables/schema.h"
 #include "engine/trace/browse.h"
 #include "engine/trace/search.h"
 #include "engine/trace/timeline.h"
 #include "engine/upkeep/alert_list.h"
+#include "ops/arrival_report.h"
 #include "ops/overview.h"
 
 #include <inttypes.h>
@@ -21,63 +23,64 @@ static json_t *overview(Tx *tx, Request *request)
 static json_t *list_alerts(Tx *tx, Request *request)
 {
     Page page = request_page(request);
-    return alerts_list(tx, &request->caller, request_argument(request, "flow"), request_flag(request, "open"),
-                       &page);
+    Strs flows = caller_flows_and_hub(tx, &request->caller, request_argument(request, "flow"));
+    return alerts_list(tx, &flows, request_flag(request, "open"), &page);
 }
 
 static json_t *search(Tx *tx, Request *request)
 {
-    Search search = {request_need(request, "q", NULL), request_flag(request, "partial"), &request->caller,
-                     request_page(request)};
+    Search search = {.reference = request_need(request, "q", NULL),
+                     .partial = request_flag(request, "partial"),
+                     .flows = request->caller.flows,
+                     .page = request_page(request)};
     return search_page(tx, request->hub->config, &search);
 }
 
 static json_t *list_arrivals(Tx *tx, Request *request)
 {
     Page page = request_page(request);
-    return browse_arrivals(tx, &request->caller, request_argument(request, "flow"), &page);
+    const Caller *caller = &request->caller;
+    Strs flows = caller_flows(tx, caller, request_argument(request, "flow"));
+    return browse_arrivals(tx, &flows, caller->role == AS_PARTNER ? caller->name : NULL, &page);
 }
 
 static json_t *show_arrival(Tx *tx, Request *request)
 {
-    return browse_arrival(tx, &request->caller, request_id(request, 0));
+    return browse_arrival(tx, request_reach(tx, request, TRACE_ARRIVAL));
 }
 
-static void download(Tx *tx, Request *request, const char *table)
+static void download(Tx *tx, Request *request, TraceKind kind)
 {
-    const char *name;
-    int64_t body;
-    Rows rows = db_query(tx, arena_printf(request->arena, "SELECT name, body FROM %s WHERE id = :id", table),
-                         PARAM(id, request_reach(tx, request, table)));
-    if (rows_next(&rows, &name, &body))
-        request_answer_body(request, tx, name, body);
+    TraceItem item = caller_reach(tx, &request->caller, kind, request_id(request, 0));
+    if (!tx_failed(tx))
+        request_answer_body(request, tx, item.name, item.body);
 }
 
 static json_t *arrival_body(Tx *tx, Request *request)
 {
-    download(tx, request, "arrivals");
+    download(tx, request, TRACE_ARRIVAL);
     return NULL;
 }
 
 static json_t *delivery_body(Tx *tx, Request *request)
 {
-    download(tx, request, "deliveries");
+    download(tx, request, TRACE_DELIVERY);
     return NULL;
 }
 
 static json_t *message_body(Tx *tx, Request *request)
 {
-    int64_t id = request_reach(tx, request, "messages");
+    int64_t id = request_reach(tx, request, TRACE_MESSAGE);
     int64_t body = hospital_body_id(tx, id, request_flag(request, "original"));
     if (!request->status)
         request_answer_body(request, tx, arena_printf(request->arena, "message-%" PRId64 ".txt", id), body);
     return NULL;
 }
 
-/* The same as request_reach, for what needs the flow's settings. */
-static int64_t reach_configured(Tx *tx, Request *request, const char *table)
+/* As request_reach, but refuses if the flow is not configured: for what needs the flow's settings. */
+static int64_t reach_configured(Tx *tx, Request *request, TraceKind kind)
 {
-    int64_t id = request_reach(tx, request, table);
+    int64_t id = request_reach(tx, request, kind);
     if (id && !request->flow)
         request_refuse(request, MHD_HTTP_CONFLICT, "Its flow is no longer in the configuration.");
     return request->flow ? id : 0;
@@ -85,21 +88,21 @@ static int64_t reach_configured(Tx *tx, Request *request, const char *table)
 
 static json_t *arrival_report(Tx *tx, Request *request)
 {
-    int64_t id = reach_configured(tx, request, "arrivals");
+    int64_t id = reach_configured(tx, request, TRACE_ARRIVAL);
     if (id)
         request_answer_attachment(request, arena_printf(request->arena, "report-%" PRId64 ".txt", id),
-                                  browse_report(tx, request->flow, id));
+                                  arrival_report_text(tx, request->flow, id));
     return NULL;
 }
 
 static void reach_arrival(Tx *tx, Request *request)
 {
-    reach_configured(tx, request, "arrivals");
+    reach_configured(tx, request, TRACE_ARRIVAL);
 }
 
 static void reach_delivery(Tx *tx, Request *request)
 {
-    reach_configured(tx, request, "deliveries");
+    reach_configured(tx, request, TRACE_DELIVERY);
 }
 
 static void do_again(Request *request, void (*reach)(Tx *, Request *),
@@ -134,7 +137,7 @@ static json_t *list_messages(Tx *tx, Request *request)
 
 static json_t *show_message(Tx *tx, Request *request)
 {
-    int64_t id = request_reach(tx, request, "messages");
+    int64_t id = request_reach(tx, request, TRACE_MESSAGE);
     return timeline_of(tx, request->hub->config, &(Ints){&id, 1}, NULL);
 }
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "engine/deliver/pause.h"
 #include "engine/schedule/node.h"
+#include "engine/trace/stats.h"
 #include "store/copy.h"
 
 #include <unistd.h>
@@ -69,7 +70,7 @@ static char *folder_for_present_store(const Config *config, const char *backup)
 static bool save_present_store(Hub *hub, const char *backup, const char **path, GError **error)
 {
     Tx *tx = hub_read(hub, READ_QUICK, hub->arena);
-    bool used = db_number(tx, "SELECT id FROM arrivals LIMIT 1");
+    bool used = stats_last_arrival(tx) != 0;
     g_autofree char *folder = folder_for_present_store(hub->config, backup);
     *path =
         used ? arena_printf(hub->arena, "%s/before-restore-%" PRId64 ".db", folder, clock_now() / MILLISECOND)
@@ -117,7 +118,7 @@ static void say_who_has_access(Hub *hub)
 static void say_next_steps(Hub *hub)
 {
     Tx *tx = hub_read(hub, READ_QUICK, hub->arena);
-    int64_t last = db_number(tx, "SELECT received FROM arrivals ORDER BY id DESC LIMIT 1");
+    int64_t last = stats_last_arrival(tx);
     if (db_commit(tx, NULL) && last)
         say("Its last arrival came at %s. Have later ones sent again.", clock_iso(last, hub->arena));
     say("Deliveries are paused, since some may have been sent after the backup. Free each flow's with:");

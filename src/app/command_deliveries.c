@@ -1,6 +1,8 @@
 /* deliveries list, discard and move. */
 #include "app/commands.h"
 #include "engine/deliver/clear.h"
+#include "engine/trace/browse.h"
+#include "engine/trace/stats.h"
 #include "format/json/values.h"
 
 typedef struct {
@@ -26,7 +28,14 @@ static ExitStatus list(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
     Tx *tx = hub_read(call->hub, READ_QUICK, call->arena);
-    json_t *deliveries = deliveries_unfinished(tx, flags->flow);
+    json_t *deliveries = json_array();
+    Strs flows = stats_flows(tx);
+    for (size_t i = 0; i < flows.n; i++) {
+        if (flags->flow && !str_is(flows.items[i], flags->flow))
+            continue;
+        json_auto_t *its = browse_unfinished_deliveries(tx, flows.items[i].p, INT32_MAX);
+        json_array_extend(deliveries, its);
+    }
     g_autoptr(GError) unknown = NULL;
     if (flags->flow && json_array_size(deliveries) == 0 &&
         !config_need_flow(call->hub->config, flags->flow, &unknown))

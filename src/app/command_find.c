@@ -73,7 +73,9 @@ static ExitStatus find(const Call *call, GError **error)
 {
     const FindFlags *flags = call->flags;
     Hub *hub = call->hub;
-    Search search = {call->operands[0], flags->partial, &(Caller){0}, {"", MAX(flags->limit, 1)}};
+    Search search = {.reference = call->operands[0],
+                     .partial = flags->partial,
+                     .page = {.after = "", .limit = MAX(flags->limit, 1)}};
     Tx *tx = hub_read(hub, READ_QUICK, call->arena);
     json_t *report = search_all(tx, hub->config, &search);
     bool found = json_array_size(json_object_get(report, "arrivals")) > 0;

@@ -4,6 +4,7 @@
 #include "app/service.h"
 #include "base/log.h"
 #include "engine/schedule/node.h"
+#include "engine/trace/stats.h"
 #include "ops/status.h"
 
 #include <signal.h>
@@ -156,7 +157,7 @@ static ExitStatus run(const Call *call, GError **error)
         return EXIT_WRONG;
 
     Tx *tx = hub_read(hub, READ_QUICK, call->arena);
-    bool clear = status_is_clear(tx);
+    bool clear = stats_all_clear(tx);
     if (!print_report(tx, status_report(tx, hub->config), flags->json, print_status, error))
         return EXIT_WRONG;
     return clear && !hub->superseded ? EXIT_FINE : EXIT_REFUSED;

@@ -1,6 +1,7 @@
 #include "auth/caller.h"
 
 #include "base/fold.h"
+#include "engine/trace/stats.h"
 #include "format/json/values.h"
 
 #include <inttypes.h>
@@ -20,27 +21,44 @@ bool caller_may_use(const Caller *caller, const char *flow)
 
 Strs caller_flows(Tx *tx, const Caller *caller, const char *only)
 {
-    Strs flows = {0};
-    Rows rows = db_query(tx, "SELECT name FROM flows ORDER BY name");
-    for (const char *name; rows_next(&rows, &name);)
-        if (caller_may_use(caller, name) && (!only || g_str_equal(name, only)))
-            list_add(tx_arena(tx), &flows, str_of(name));
+    Strs all = stats_flows(tx), flows = {0};
+    for (size_t i = 0; i < all.n; i++)
+        if (caller_may_use(caller, all.items[i].p) && (!only || str_is(all.items[i], only)))
+            list_add(tx_arena(tx), &flows, all.items[i]);
     if (only && flows.n == 0)
         tx_fail(tx, ERROR_NOT_FOUND, "there is no flow %s that you may use", only);
     return flows;
 }
 
-const char *caller_reach(Tx *tx, const Caller *caller, const char *table, int64_t id)
+Strs caller_flows_and_hub(Tx *tx, const Caller *caller, const char *only)
 {
-    const char *flow = NULL;
-    Rows rows = db_query(tx, arena_printf(tx_arena(tx), "SELECT flow FROM %s WHERE id = :id", table), id);
-    bool seen = rows_next(&rows, &flow) && caller_may_use(caller, flow) &&
-                (caller->role != AS_PARTNER ||
-                 db_number(tx, "SELECT id FROM arrivals WHERE id = :id AND unindexed_text(partner) = :name",
-                           id, caller->name));
-    if (!seen)
-        tx_fail(tx, ERROR_NOT_FOUND, "there is nothing with the number %" PRId64 " that you may see", id);
-    return seen ? flow : "";
+    Strs flows = caller_flows(tx, caller, only);
+    if (!only && caller->flows.n == 0)
+        list_add(tx_arena(tx), &flows, STR(""));
+    return flows;
+}
+
+TraceItem caller_reach(Tx *tx, const Caller *caller, TraceKind kind, int64_t id)
+{
+    TraceItem item = trace_item(tx, kind, id);
+    bool is_others = caller->role == AS_PARTNER && g_strcmp0(item.partner, caller->name) != 0;
+    if (item.flow && caller_may_use(caller, item.flow) && !is_others)
+        return item;
+    tx_fail(tx, ERROR_NOT_FOUND, "there is nothing with the number %" PRId64 " that you may see", id);
+    return (TraceItem){.flow = ""};
+}
+
+Strs caller_names_in_role(Tx *tx, UserRole role, const char *flow)
+{
+    Rows rows = db_query(tx,
+                         "SELECT name, role, flows FROM users WHERE role = :role AND disabled = 0 "
+                         "UNION ALL SELECT name, role, flows FROM tokens WHERE role = :role",
+                         PARAM(role, user_role_names[role]));
+    Strs names = {0};
+    for (Caller caller; caller_read(&rows, tx_arena(tx), &caller);)
+        if (caller_may_use(&caller, flow))
+            list_add(tx_arena(tx), &names, str_of(caller.name));
+    return names;
 }
 
 void caller_check(Tx *tx, const Config *config, const Caller *caller)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/hub.h"
+#include "engine/trace/item.h"
 #include "store/page.h"
 
 typedef enum { AS_VIEWER, AS_OPERATOR, AS_ADMIN, AS_PARTNER, AS_DRIVER } UserRole;
@@ -21,8 +22,14 @@ bool caller_may_use(const Caller *caller, const char *flow);
 /* The store's flows that it may use. With `only`, no other than that one. */
 Strs caller_flows(Tx *tx, const Caller *caller, const char *only);
 
-/* Fails the transaction unless `table` has a row with this id that the caller may see. Returns its flow. */
-const char *caller_reach(Tx *tx, const Caller *caller, const char *table, int64_t id);
+/* As caller_flows, with the empty name of the whole hub too, if it may use every flow and names none. */
+Strs caller_flows_and_hub(Tx *tx, const Caller *caller, const char *only);
+
+/* Fails the transaction unless there is such an item, and the caller may see it. Its `flow` is then empty. */
+TraceItem caller_reach(Tx *tx, const Caller *caller, TraceKind kind, int64_t id);
+
+/* The users and tokens in one role that may use a flow now. */
+Strs caller_names_in_role(Tx *tx, UserRole role, const char *flow);
 
 /* What users and tokens share in the store. */
 

@@ -11,14 +11,13 @@ Rights rights_read(Tx *tx)
     return (Rights){
         .tag = tag,
         .users = db_query(tx, "SELECT name, created, hash, role, flows, disabled FROM users"),
-        .revocations =
-            db_query(tx, "SELECT time, who, action FROM audit WHERE flow = '' AND action LIKE '" TOKEN_REVOKED
-                         "%' ORDER BY id"),
+        .revocations = audit_find(tx, TOKEN_REVOKED),
     };
 }
 
 bool rights_apply(Tx *tx, Rights rights)
 {
+    db_exec(tx, "DELETE FROM sessions");
     const char *name, *hash, *role, *flows;
     for (int64_t created, disabled;
          rows_next(&rights.users, &name, &created, &hash, &role, &flows, &disabled);)
@@ -27,15 +26,12 @@ bool rights_apply(Tx *tx, Rights rights)
                 "WHERE name = :name AND created = :created",
                 hash, role, flows, disabled, name, created);
 
-    const char *who, *action;
-    for (int64_t time; rows_next(&rights.revocations, &time, &who, &action);) {
+    for (size_t i = 0; i < rights.revocations.n; i++) {
+        const AuditLine *line = &rights.revocations.items[i];
         db_exec(tx, "DELETE FROM tokens WHERE name = :name AND created <= :time",
-                PARAM(name, action + strlen(TOKEN_REVOKED)), time);
+                PARAM(name, line->action + strlen(TOKEN_REVOKED)), line->time);
         /* The line is kept, for the next restore. */
-        if (!db_number(tx, "SELECT id FROM audit WHERE flow = '' AND time = :time AND action = :action", time,
-                       action))
-            db_exec(tx, "INSERT INTO audit VALUES (:id, '', :time, :who, :action)", PARAM(id, db_next_id(tx)),
-                    time, who, action);
+        audit_carry_over(tx, line);
     }
     return db_number(tx, "SELECT COUNT(*) FROM store WHERE tag = :tag", rights.tag);
 }

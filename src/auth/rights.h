@@ -2,18 +2,19 @@
  * restore. */
 #pragma once
 
-#include "store/db.h"
+#include "engine/trace/audit.h"
 
 /* What the store that is about to be replaced says of access. */
 typedef struct {
     const char *tag; /* The store's, which its backups share. */
-    Rows users, revocations;
+    Rows users;
+    AuditLines revocations;
 } Rights;
 
 Rights rights_read(Tx *tx);
 
-/* In the restored store: revokes those tokens again, and gives users their latest password, role and state.
- * Returns false if `rights` are of a store that has nothing to do with this one. */
+/* In the restored store: ends every session, revokes those tokens again, and gives users their latest
+ * password, role and state. Returns false if `rights` are of a store that has nothing to do with this one. */
 bool rights_apply(Tx *tx, Rights rights);
 
 /* Who can sign in or call, each as "the token erp (partner)". */

@@ -11,7 +11,7 @@
  * deliver/delivery.c
  *  6. A passing fault is retried for ever; bad data goes to the hospital.   deliver/attempt.c,
  * process/batch.c
- *  7. A person can repair what is there, and the original is kept.          engine/hospital/repair.c
+ *  7. A person can repair what is there, and the original is kept.          hospital/repair.c
  *  8. Every message and delivery is in exactly one state.                   tables/schema/
  *  9. One indexed search finds all that touched a reference.                trace/reference.c
  * 10. Write transactions are short.                        tables/body.c, process/split.c, upkeep/retention.c

@@ -12,6 +12,3 @@ bool codes_remove(Hub *hub, const Flow *flow, const char *table, const char *cod
                   GError **error);
 
 json_t *codes_list(Tx *tx, const Flow *flow);
-
-/* The table whose lack of a value is the problem; or NULL. Either argument may be NULL. */
-const char *codes_table_lacking(const Flow *flow, const Problem *problem);

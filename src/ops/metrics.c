@@ -1,6 +1,7 @@
 #include "ops/metrics.h"
 
 #include "engine/intake/arrival.h"
+#include "engine/trace/stats.h"
 #include "engine/trace/traffic.h"
 #include "engine/upkeep/alert_list.h"
 #include "format/json/values.h"
@@ -60,8 +61,12 @@ static void sample(Scrape *scrape, Metric metric, const char *state, int64_t val
 
 static void sample_trouble(Scrape *scrape, Tx *tx)
 {
-    sample(scrape, METRIC_FAILING, NULL,
-           db_number(tx, "SELECT COUNT(error) FROM endpoints WHERE flow = :flow", scrape->flow));
+    EndpointStatsList endpoints = stats_of_endpoints(tx, scrape->flow);
+    int64_t n_failing = 0;
+    for (size_t i = 0; i < endpoints.n; i++)
+        if (endpoints.items[i].error)
+            n_failing++;
+    sample(scrape, METRIC_FAILING, NULL, n_failing);
     sample(scrape, METRIC_ALERTS, NULL, alerts_count_open(tx, scrape->flow));
 }
 
@@ -69,17 +74,18 @@ static void sample_work(Scrape *scrape, Tx *tx)
 {
     const char *flow = scrape->flow;
     for (const char *const *state = CHOICES("waiting", "held", "hospital"); *state; state++)
-        sample(scrape, METRIC_MESSAGES, *state, status_count(tx, "messages", flow, *state));
+        sample(scrape, METRIC_MESSAGES, *state, stats_count_capped(tx, STATS_MESSAGES, flow, *state));
     for (const char *const *state = CHOICES("waiting", "hospital"); *state; state++)
-        sample(scrape, METRIC_DELIVERIES, *state, status_count(tx, "deliveries", flow, *state));
-    int64_t oldest = status_oldest_waiting(tx, flow);
+        sample(scrape, METRIC_DELIVERIES, *state, stats_count_capped(tx, STATS_DELIVERIES, flow, *state));
+    FlowStats stats = stats_of_flow(tx, flow);
+    int64_t oldest = stats.oldest_waiting;
     sample(scrape, METRIC_OLDEST, NULL, oldest ? MAX(clock_now() - oldest, 0) / SECOND : 0);
     sample(scrape, METRIC_LAST_ARRIVAL, NULL, arrival_last_time(tx, flow) / SECOND);
     Traffic total = traffic_total(tx, flow);
     sample(scrape, METRIC_HANDLED, NULL, total.handled);
     sample(scrape, METRIC_REFUSED, NULL, total.refused);
     sample(scrape, METRIC_DELIVERED, NULL, total.delivered);
-    sample(scrape, METRIC_PAUSED, NULL, db_number(tx, "SELECT paused FROM flows WHERE name = :flow", flow));
+    sample(scrape, METRIC_PAUSED, NULL, stats.paused);
 }
 
 Str metrics_text(Tx *tx, const Config *config, const Caller *caller)

@@ -2,56 +2,49 @@
 
 #include "engine/hospital/groups.h"
 #include "engine/intake/arrival.h"
+#include "engine/trace/stats.h"
+#include "engine/trace/traffic.h"
 #include "engine/upkeep/alert_list.h"
 #include "format/json/values.h"
 #include "ops/status.h"
 
 enum { HOURS = 24, GROUPS = 10 };
 
-static json_t *count_open(Tx *tx, const char *table, const char *const *states, const char *flow)
+static json_t *count_open(Tx *tx, StatsSubject subject, const char *const *states, const char *flow)
 {
     json_t *counts = json_object();
     for (; *states; states++)
-        json_object_set_new(counts, *states, json_integer(status_count(tx, table, flow, *states)));
+        json_object_set_new(counts, *states, json_integer(stats_count_capped(tx, subject, flow, *states)));
     return counts;
 }
 
 static json_t *traffic_of(Tx *tx, const char *flow, int64_t now)
 {
-    const char *form = "{so sI sI sI}";
     int64_t first = now / G_TIME_SPAN_HOUR - (HOURS - 1);
-    json_int_t counts[HOURS][3] = {0};
-    Rows rows = db_query(tx,
-                         "SELECT hour, handled, refused, delivered FROM traffic WHERE flow = :flow "
-                         "AND hour >= :first AND hour < :end",
-                         flow, first, PARAM(end, first + HOURS));
-    for (int64_t hour, handled, refused, delivered; rows_next(&rows, &hour, &handled, &refused, &delivered);)
-        memcpy(counts[hour - first], (json_int_t[]){handled, refused, delivered}, sizeof counts[0]);
+    Traffic hours[HOURS];
+    traffic_by_hour(tx, flow, first, hours, HOURS);
 
     json_t *list = json_array();
     for (int i = 0; i < HOURS; i++)
         json_array_append_new(
-            list, json_pack(form, "hour", json_time((first + i) * G_TIME_SPAN_HOUR, tx_arena(tx)), "handled",
-                            counts[i][0], "refused", counts[i][1], "delivered", counts[i][2]));
+            list, json_pack("{so sI sI sI}", "hour", json_time((first + i) * G_TIME_SPAN_HOUR, tx_arena(tx)),
+                            "handled", (json_int_t)hours[i].handled, "refused", (json_int_t)hours[i].refused,
+                            "delivered", (json_int_t)hours[i].delivered));
     return list;
 }
 
 static json_t *flow_overview(Tx *tx, const Flow *flow, const char *name, int64_t now)
 {
     Arena *arena = tx_arena(tx);
-    Rows rows =
-        db_query(tx, "SELECT kind, paused, number_in_doubt FROM flows WHERE name = :flow", PARAM(flow, name));
-    const char *kind = "";
-    bool paused = false, in_doubt = false;
-    rows_next(&rows, &kind, &paused, &in_doubt);
-    return json_pack("{ss ss sb sb sb so so so so so so}", "name", name, "kind", kind, "configured",
-                     flow != NULL, "paused", paused, "needs_sequence",
-                     in_doubt && flow && flow->kind->numbers_files, "last_arrival",
+    FlowStats stats = stats_of_flow(tx, name);
+    return json_pack("{ss ss sb sb sb so so so so so so}", "name", name, "kind", stats.kind, "configured",
+                     flow != NULL, "paused", stats.paused, "needs_sequence",
+                     stats.number_in_doubt && flow && flow->kind->numbers_files, "last_arrival",
                      json_time(arrival_last_time(tx, name), arena), "oldest_waiting",
-                     json_time(status_oldest_waiting(tx, name), arena), "messages",
-                     count_open(tx, "messages", CHOICES("waiting", "held", "hospital"), name), "deliveries",
-                     count_open(tx, "deliveries", CHOICES("waiting", "hospital"), name), "endpoints",
-                     status_endpoints(tx, flow, name), "traffic", traffic_of(tx, name, now));
+                     json_time(stats.oldest_waiting, arena), "messages",
+                     count_open(tx, STATS_MESSAGES, CHOICES("waiting", "held", "hospital"), name),
+                     "deliveries", count_open(tx, STATS_DELIVERIES, CHOICES("waiting", "hospital"), name),
+                     "endpoints", status_endpoints(tx, flow, name), "traffic", traffic_of(tx, name, now));
 }
 
 json_t *overview_report(Tx *tx, const Config *config, const Caller *caller)
@@ -68,6 +61,7 @@ json_t *overview_report(Tx *tx, const Config *config, const Caller *caller)
     }
     json_t *report = json_pack("{so so so}", "now", json_time(now, tx_arena(tx)), "flows", flows, "groups",
                                groups_list(tx, config, &names, GROUPS));
-    json_object_update_new(report, alerts_summary(tx, caller));
+    Strs alerted = caller_flows_and_hub(tx, caller, NULL);
+    json_object_update_new(report, alerts_summary(tx, &alerted));
     return report;
 }

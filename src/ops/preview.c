@@ -6,8 +6,11 @@
 #include "engine/process/queue.h"
 #include "engine/schedule/worker.h"
 #include "engine/trace/browse.h"
+#include "engine/trace/item.h"
+#include "engine/trace/stats.h"
 #include "engine/trace/timeline.h"
 #include "format/json/values.h"
+#include "ops/arrival_report.h"
 
 enum { MESSAGES_A_STATE = 50, OUTPUTS = 20 };
 
@@ -29,31 +32,25 @@ static Flow *twin_of(const Flow *flow, Arena *arena, GError **error)
 
 typedef struct {
     Incoming incoming;
-    const json_t *added;
+    const AddedCodes *added;
 } Trial;
 
 static void take_in(Tx *tx, void *arg)
 {
     Trial *trial = arg;
-    EACH_IN (code, json_object_get(trial->added, "items"))
-        db_exec(tx, "INSERT INTO codes VALUES (:flow, :table, :code, '', 0)",
-                PARAM(flow, trial->incoming.flow->name), PARAM(table, json_text_at(code, "table")),
-                PARAM(code, json_text_at(code, "code")));
+    added_codes_copy(tx, trial->incoming.flow->name, trial->added);
     arrival_add(tx, &trial->incoming);
 }
 
-static json_t *outputs_of(Tx *tx)
+static json_t *outputs_of(Tx *tx, const Flow *flow)
 {
     json_t *list = json_array();
-    Rows rows =
-        db_query(tx,
-                 "SELECT d.name, e.url, d.body FROM deliveries d JOIN endpoints e ON e.id = d.endpoint "
-                 "ORDER BY d.id LIMIT :n",
-                 PARAM(n, OUTPUTS));
-    const char *name, *to;
-    for (int64_t body; rows_next(&rows, &name, &to, &body);) {
-        json_t *output = json_pack("{ss ss}", "name", name, "to", to);
-        hospital_add_body(tx, output, "body", body);
+    json_auto_t *deliveries = browse_unfinished_deliveries(tx, flow->name, OUTPUTS);
+    EACH_IN (delivery, deliveries) {
+        json_t *output =
+            json_pack("{ss ss}", "name", json_text_at(delivery, "name"), "to", json_text_at(delivery, "to"));
+        hospital_add_body(tx, output, "body",
+                          trace_item(tx, TRACE_DELIVERY, json_number_at(delivery, "id")).body);
         json_array_append_new(list, output);
     }
     return list;
@@ -63,15 +60,15 @@ static json_t *outcome_of(Tx *tx, const Flow *flow, int64_t arrival)
 {
     enum { MAX_REPORT = 256 * 1024 };
     Ints ids = queue_of_arrival(tx, flow->name, arrival, MESSAGES_A_STATE);
-    Str report = str_head(browse_report(tx, flow, arrival), MAX_REPORT);
+    Str report = str_head(arrival_report_text(tx, flow, arrival), MAX_REPORT);
     g_autofree char *text = g_utf8_make_valid(report.p, (gssize)report.n);
     return json_pack("{so so sI so ss}", "counts", browse_counts(tx, flow->name, arrival, INT32_MAX),
                      "messages", timeline_messages(tx, &ids), "output_count",
-                     (json_int_t)db_number(tx, "SELECT COUNT(*) FROM deliveries"), "outputs", outputs_of(tx),
-                     "report", text);
+                     (json_int_t)stats_count(tx, STATS_DELIVERIES, flow->name, "waiting"), "outputs",
+                     outputs_of(tx, flow), "report", text);
 }
 
-json_t *preview_file(const Flow *flow, const char *name, Str body, const json_t *added, GError **error)
+json_t *preview_file(const Flow *flow, const char *name, Str body, const AddedCodes *added, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     Flow *twin = twin_of(flow, arena, error);

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "engine/hub.h"
+#include "engine/tables/added_codes.h"
 
 #include <jansson.h>
 
-/* `added` is the flow's codes_list. */
-json_t *preview_file(const Flow *flow, const char *name, Str body, const json_t *added, GError **error);
+/* `added` are the codes that people have added to the flow's tables. */
+json_t *preview_file(const Flow *flow, const char *name, Str body, const AddedCodes *added, GError **error);

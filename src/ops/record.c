@@ -34,16 +34,13 @@ CaseRecord record_read(Tx *tx, const Flow *flow, int64_t id)
     Arena *arena = tx_arena(tx);
     CaseRecord record = {id, .version = hospital_body_id(tx, id, false), .encoding = "UTF-8",
                          .problems = {arena}};
-    record.size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", PARAM(id, record.version));
-    Message message = {0};
-    Str problems;
-    Rows rows =
-        db_query(tx, "SELECT context, COALESCE(original, 0), problems FROM messages WHERE id = :id", id);
-    if (!rows_next(&rows, &message.context, &message.edited, &problems)) {
+    record.size = body_size(tx, record.version);
+    Message message;
+    if (!hospital_read_message(tx, id, &message)) {
         tx_fail(tx, ERROR_NOT_FOUND, "%" PRId64 " is not a message, so it has no record to edit", id);
         return record;
     }
-    problems_from_json(&record.problems, problems);
+    record.problems = message.problems;
     if (record.size > MAX_EDITED) {
         record.obstacle = arena_printf(arena, "It is larger than %d KB.", MAX_EDITED / 1024);
         return record;

@@ -5,47 +5,10 @@
 #include "engine/schedule/node.h"
 #include "engine/tables/endpoint.h"
 #include "engine/trace/audit.h"
-#include "engine/trace/timeline.h"
-#include "format/json/values.h"
 
 #include <inttypes.h>
 
 enum { DELIVERIES_A_COMMIT = 200 };
-
-/* A URL alone may not tell which destination is meant. */
-static void add_destinations(Tx *tx, json_t *deliveries, const Ints *ids)
-{
-    Rows rows = db_query(tx,
-                         "SELECT e.id, NULLIF(e.receivers, '') FROM deliveries d "
-                         "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE d.id IN :ids ORDER BY d.id",
-                         db_ints(ids));
-    int64_t endpoint;
-    const char *receivers;
-    for (size_t i = 0; rows_next(&rows, &endpoint, &receivers); i++)
-        json_object_update_new(
-            json_array_get(deliveries, i),
-            json_pack("{sI ss?}", "endpoint", (json_int_t)endpoint, "receivers", receivers));
-}
-
-json_t *deliveries_unfinished(Tx *tx, const char *flow)
-{
-    json_t *list = json_array();
-    Rows flows = db_query(tx, "SELECT name FROM flows ORDER BY name");
-    for (const char *name; rows_next(&flows, &name);) {
-        if (flow && !g_str_equal(name, flow))
-            continue;
-        Ints ids = rows_numbers(
-            db_query(tx,
-                     "SELECT id FROM deliveries WHERE flow = :flow AND state = 'waiting' UNION ALL "
-                     "SELECT id FROM deliveries WHERE flow = :flow AND state = 'hospital' ORDER BY 1",
-                     PARAM(flow, name)),
-            tx_arena(tx));
-        json_auto_t *its = timeline_deliveries(tx, &ids);
-        add_destinations(tx, its, &ids);
-        json_array_extend(list, its);
-    }
-    return list;
-}
 
 typedef struct {
     const Ints *ids;

@@ -1,12 +1,8 @@
-/* What a person can do to deliveries that have not got through. Each act is audited. */
+/* Clearing away deliveries that have not got through: a person gives them up, or moves them. Each act is
+ * audited. */
 #pragma once
 
 #include "engine/hub.h"
-
-#include <jansson.h>
-
-/* Those that wait or were refused, oldest first for each flow. `flow` may be NULL. */
-json_t *deliveries_unfinished(Tx *tx, const char *flow);
 
 /* Gives up these deliveries; or none of them, if one has finished. */
 bool clear_deliveries(Hub *hub, const Ints *ids, const char *who, GError **error);

@@ -86,7 +86,6 @@ void pause_after_restore(Tx *tx, const Config *config)
         if ((*kind)->restored)
             (*kind)->restored(tx);
     db_exec(tx, "UPDATE flows SET paused = 1, busy = 0, number_in_doubt = 1");
-    db_exec(tx, "DELETE FROM sessions");
     /* On another machine, a hidden file that is missing proves nothing. */
     db_exec(tx, "UPDATE deliveries SET staged = NULL WHERE due IS NOT NULL AND staged IS NOT NULL");
 }

@@ -1,49 +1,18 @@
 #include "engine/deliver/resend.h"
 
 #include "engine/deliver/delivery.h"
-#include "engine/intake/arrival.h"
 #include "engine/trace/audit.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    Incoming incoming;
-    int64_t earlier;
-    const char *who;
-} Again;
-
-static void store_replay(Tx *tx, void *arg)
-{
-    Again *self = arg;
-    arrival_add(tx, &self->incoming);
-    audit_add(tx, self->who, self->incoming.flow->name, "replayed %s (arrival %" PRId64 ")",
-              self->incoming.name, self->earlier);
-}
-
-bool replay_arrival(Hub *hub, const Flow *flow, int64_t arrival, const char *who, int64_t *id, GError **error)
-{
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Draft) draft = draft_new(hub);
-    Again self = {{flow, .body = draft, .incidental = true}, arrival, who};
-
-    Tx *tx = hub_read(hub, READ_CONSOLE, arena);
-    self.incoming.origin = origin_fetch(tx, arrival);
-    self.incoming.origin.source = arena_printf(arena, "a replay of arrival %" PRId64 ", by %s", arrival, who);
-    Rows rows = db_query(tx, "SELECT name, body, headers FROM arrivals WHERE id = :id", PARAM(id, arrival));
-    int64_t body = 0;
-    Str headers = {0};
-    rows_next(&rows, &self.incoming.name, &body, &headers);
-    self.incoming.headers = headers_unpack(headers, arena);
-    body_pour(tx, body, draft_sink, draft);
-    if (!db_commit(tx, error) || !hub_write(hub, store_replay, &self, error))
-        return false;
-    *id = self.incoming.id;
-    return true;
-}
+    const char *flow, *who;
+    int64_t earlier, id;
+} Resend;
 
 static void store_resend(Tx *tx, void *arg)
 {
-    Again *self = arg;
+    Resend *self = arg;
     Rows rows = db_query(tx,
                          "SELECT d.name, d.state, e.url, e.retired FROM deliveries d "
                          "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE d.id = :id",
@@ -58,9 +27,8 @@ static void store_resend(Tx *tx, void *arg)
         tx_fail(tx, ERROR_REQUEST,
                 "the destination %s is no longer in the configuration; put it back, or replay the arrival",
                 url);
-    self->incoming.id = delivery_repeat(tx, self->earlier);
-    audit_add(tx, self->who, self->incoming.flow->name, "resent %s (delivery %" PRId64 ")", name,
-              self->earlier);
+    self->id = delivery_repeat(tx, self->earlier);
+    audit_add(tx, self->who, self->flow, "resent %s (delivery %" PRId64 ")", name, self->earlier);
 }
 
 bool resend_delivery(Hub *hub, const Flow *flow, int64_t delivery, const char *who, int64_t *id,
@@ -70,8 +38,8 @@ bool resend_delivery(Hub *hub, const Flow *flow, int64_t delivery, const char *w
         return fail(
             error, ERROR_REQUEST,
             "an old numbered file would undo the later ones; send its trips again, which makes a new file");
-    Again self = {{flow}, delivery, who};
+    Resend self = {.flow = flow->name, .who = who, .earlier = delivery};
     bool queued = hub_write(hub, store_resend, &self, error);
-    *id = self.incoming.id;
+    *id = self.id;
     return queued;
 }

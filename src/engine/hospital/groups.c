@@ -3,7 +3,6 @@
 #include "engine/hospital/hospital.h"
 #include "engine/process/queue.h"
 #include "format/json/values.h"
-#include "ops/codes.h"
 #include "store/page.h"
 
 typedef struct {
@@ -34,6 +33,13 @@ static int largest_first(const void *a, const void *b)
     return x->oldest < y->oldest ? -1 : x->oldest > y->oldest;
 }
 
+/* The code table whose lack of a value is the problem; or NULL. Either argument may be NULL. */
+static const char *table_lacking(const Flow *flow, const Problem *problem)
+{
+    const Reading *reading = flow && problem ? flow_reading(flow) : NULL;
+    return reading ? code_tables_missed(reading->tables, problem) : NULL;
+}
+
 static json_t *group_json(Tx *tx, const Config *config, const Tally *tally)
 {
     const CaseGroup *group = &tally->group;
@@ -48,8 +54,7 @@ static json_t *group_json(Tx *tx, const Config *config, const Tally *tally)
     rows_next(&rows, &since, &cause, &stored, &overridable);
     Problems problems = {.arena = tx_arena(tx)};
     problems_from_json(&problems, stored);
-    const char *table =
-        codes_table_lacking(config_flow(config, group->flow), problems_first_error(&problems));
+    const char *table = table_lacking(config_flow(config, group->flow), problems_first_error(&problems));
     return json_pack("{ss ss ss ss sI so ss? ss? sb}", "flow", group->flow, "code", group->code, "detail",
                      group->detail, "title", problem_title(group->code, group->detail, tx_arena(tx)), "count",
                      (json_int_t)tally->count, "since", json_time(since, tx_arena(tx)), "cause", cause,

@@ -1,7 +1,10 @@
 /* The hospital by cause. A group is a flow's cases with one code and one detail: see problem_detail. */
 #pragma once
 
-#include "auth/caller.h"
+#include "config/config.h"
+#include "store/db.h"
+
+#include <jansson.h>
 
 typedef struct {
     const char *flow, *code, *detail;

@@ -2,6 +2,7 @@
 
 #include "engine/deliver/delivery.h"
 #include "engine/process/queue.h"
+#include "engine/trace/stats.h"
 #include "format/json/values.h"
 
 #include <inttypes.h>
@@ -41,8 +42,9 @@ static void add_cases(json_t *list, Rows rows, const char *only_code, Arena *are
 json_t *hospital_list(Tx *tx, const CaseFilter *filter)
 {
     json_t *list = json_array();
-    Rows flows = db_query(tx, "SELECT name FROM flows ORDER BY name");
-    for (const char *flow; rows_next(&flows, &flow);) {
+    Strs flows = stats_flows(tx);
+    for (size_t i = 0; i < flows.n; i++) {
+        const char *flow = flows.items[i].p;
         if (filter->flow && !g_str_equal(flow, filter->flow))
             continue;
         add_cases(list,
@@ -94,9 +96,21 @@ Str hospital_body(Tx *tx, int64_t id, bool original)
     return body_get(tx, hospital_body_id(tx, id, original));
 }
 
+bool hospital_read_message(Tx *tx, int64_t id, Message *message)
+{
+    Str problems;
+    *message = (Message){.id = id, .problems.arena = tx_arena(tx)};
+    Rows rows =
+        db_query(tx, "SELECT context, COALESCE(original, 0), problems FROM messages WHERE id = :id", id);
+    if (!rows_next(&rows, &message->context, &message->edited, &problems))
+        return false;
+    problems_from_json(&message->problems, problems);
+    return true;
+}
+
 void hospital_add_body(Tx *tx, json_t *report, const char *member, int64_t body)
 {
-    int64_t size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", PARAM(id, body));
+    int64_t size = body_size(tx, body);
     Str start = str_head(body_get_piece(tx, body, size, 0), MAX_SHOWN_BODY);
     g_autofree char *text = g_utf8_make_valid(start.p, (gssize)start.n);
     json_object_set_new(report, member, json_string(text));

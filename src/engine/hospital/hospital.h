@@ -23,5 +23,8 @@ json_t *hospital_show(Tx *tx, int64_t id);
 Str hospital_body(Tx *tx, int64_t id, bool original);
 int64_t hospital_body_id(Tx *tx, int64_t id, bool original);
 
+/* Gives a message its context, its problems and whether it was edited. Returns false if there is none. */
+bool hospital_read_message(Tx *tx, int64_t id, Message *message);
+
 /* Sets `member` to the start of a body, as text, and `member`_size to its size. */
 void hospital_add_body(Tx *tx, json_t *report, const char *member, int64_t body);

@@ -85,6 +85,11 @@ Str body_get_piece(Tx *tx, int64_t id, int64_t size, int64_t offset)
     return piece;
 }
 
+int64_t body_size(Tx *tx, int64_t id)
+{
+    return db_number(tx, "SELECT size FROM bodies WHERE id = :id", id);
+}
+
 Str body_get(Tx *tx, int64_t id)
 {
     int64_t size = db_number(tx, "SELECT size FROM bodies WHERE id = :id", id);

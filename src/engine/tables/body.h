@@ -21,6 +21,9 @@ void body_delete(Tx *tx, int64_t id);
  * for it, and reading that fails as not found. */
 void body_retire(Tx *tx, int64_t id);
 
+/* 0 if there is no such body. */
+int64_t body_size(Tx *tx, int64_t id);
+
 /* All of it, in the transaction's arena. */
 Str body_get(Tx *tx, int64_t id);
 

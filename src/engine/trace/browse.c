@@ -33,61 +33,18 @@ static json_t *counted_arrivals(Tx *tx, const Ints *ids, int64_t most)
     return list;
 }
 
-json_t *browse_arrivals(Tx *tx, const Caller *caller, const char *flow, const Page *page)
+json_t *browse_arrivals(Tx *tx, const Strs *flows, const char *partner, const Page *page)
 {
-    Strs flows = caller_flows(tx, caller, flow);
-    Ints ids = caller->role == AS_PARTNER
-                   ? page_newest_ids(tx, page, &flows, NEWEST_OF_FLOW("arrivals", "partner = :also AND"),
-                                     caller->name)
-                   : page_newest_ids(tx, page, &flows, NEWEST_OF_FLOW("arrivals", ""), NULL);
+    const char *sql =
+        partner ? NEWEST_OF_FLOW("arrivals", "partner = :also AND") : NEWEST_OF_FLOW("arrivals", "");
+    Ints ids = page_newest_ids(tx, page, flows, sql, partner);
     return page_json(page, counted_arrivals(tx, &ids, COUNTED_IN_A_LIST), "id", NULL);
 }
 
-json_t *browse_arrival(Tx *tx, const Caller *caller, int64_t id)
+json_t *browse_arrival(Tx *tx, int64_t id)
 {
-    caller_reach(tx, caller, "arrivals", id);
     json_auto_t *list = counted_arrivals(tx, &(Ints){&id, 1}, INT32_MAX);
     return json_incref(json_array_get(list, 0));
-}
-
-static void report_outcome(const Outcome *outcome, void *text)
-{
-    static const char *const words[] = {
-        "not processed yet", "held behind an earlier one", "refused", "accepted", "set aside", "discarded"};
-    string_append_visible(text, outcome->key.n > 0 ? outcome->key : STR("The file"));
-    g_string_append_printf(text, ": %s", words[outcome->state]);
-    if (outcome->note && outcome->state != MESSAGE_HOSPITAL)
-        string_append_visible(g_string_append(text, ". "), str_of(outcome->note));
-    g_string_append_c(text, '\n');
-    for (size_t i = 0; i < outcome->problems.n; i++)
-        problem_describe(&outcome->problems.items[i], g_string_append(text, "  "));
-}
-
-Str browse_report(Tx *tx, const Flow *flow, int64_t id)
-{
-    Work work = flow_work(flow, tx);
-    GString *text = arena_string(work.arena);
-    Arrival arrival = {id};
-    int64_t body;
-    Rows rows = db_query(tx, "SELECT name, received, body FROM arrivals WHERE id = :id", id);
-    if (!rows_next(&rows, &arrival.name, &arrival.received, &body))
-        return STR("");
-    /* A report from the messages that are left would pass for the whole. */
-    if (!body)
-        return STR("The file and its report have been removed, because of their age.\n");
-    if (db_number(
-            tx, "SELECT id FROM messages WHERE flow = :flow AND state = 'waiting' AND arrival = :id LIMIT 1",
-            PARAM(flow, flow->name), id))
-        return STR("It has been received, and is still being processed.\n");
-
-    if (flow->kind->report)
-        flow->kind->report(&work, &arrival, text);
-    if (text->len == 0) {
-        string_append_visible(text, str_of(arrival.name));
-        g_string_append_printf(text, ", received %s\n\n", clock_iso(arrival.received, work.arena));
-        work_visit_outcomes(&work, id, report_outcome, text);
-    }
-    return str_of_string(text);
 }
 
 json_t *browse_messages(Tx *tx, const char *flow, const char *state, int64_t arrival, const Page *page)
@@ -114,4 +71,32 @@ json_t *browse_deliveries(Tx *tx, const char *flow, const char *state, const Pag
                          flow, state, PARAM(before, page_key(page, 0, INT64_MAX)), PARAM(n, page_rows(page)));
     Ints ids = rows_numbers(rows, tx_arena(tx));
     return page_json(page, timeline_deliveries(tx, &ids), "id", NULL);
+}
+
+/* A URL alone may not tell which destination is meant. */
+static void add_destinations(Tx *tx, json_t *deliveries, const Ints *ids)
+{
+    Rows rows = db_query(tx,
+                         "SELECT e.id, NULLIF(e.receivers, '') FROM deliveries d "
+                         "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE d.id IN :ids ORDER BY d.id",
+                         db_ints(ids));
+    int64_t endpoint;
+    const char *receivers;
+    for (size_t i = 0; rows_next(&rows, &endpoint, &receivers); i++)
+        json_object_update_new(
+            json_array_get(deliveries, i),
+            json_pack("{sI ss?}", "endpoint", (json_int_t)endpoint, "receivers", receivers));
+}
+
+json_t *browse_unfinished_deliveries(Tx *tx, const char *flow, int64_t most)
+{
+    Ints ids = rows_numbers(
+        db_query(tx,
+                 "SELECT id FROM deliveries WHERE flow = :flow AND state = 'waiting' UNION ALL "
+                 "SELECT id FROM deliveries WHERE flow = :flow AND state = 'hospital' ORDER BY 1 LIMIT :most",
+                 flow, most),
+        tx_arena(tx));
+    json_t *list = timeline_deliveries(tx, &ids);
+    add_destinations(tx, list, &ids);
+    return list;
 }

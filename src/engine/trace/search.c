@@ -14,9 +14,10 @@ enum { REFERENCES_A_STRETCH = 80000 };
     "(:all = 1 OR COALESCE((SELECT flow FROM messages WHERE id = owner), "                                   \
     "(SELECT flow FROM arrivals WHERE id = owner)) IN :flows)"
 
+/* A search under way. */
 typedef struct {
     Tx *tx;
-    const Caller *caller;
+    const Strs *flows;
     Str wanted; /* Folded, so it holds no wildcard. */
     int64_t limit;
 
@@ -57,7 +58,7 @@ static int64_t add_owners(Scan *scan, Rows owners)
 
 static bool find_equal(Scan *scan)
 {
-    const Strs *flows = &scan->caller->flows;
+    const Strs *flows = scan->flows;
     Rows rows = db_query(scan->tx,
                          "SELECT owner FROM refs WHERE ref >= :ref AND (ref, owner) < (:ref, :before) "
                          "AND " OWNER_IS_IN_FLOWS " ORDER BY ref DESC, owner DESC LIMIT :n",
@@ -70,7 +71,7 @@ static bool find_equal(Scan *scan)
 
 static void find_starting(Scan *scan)
 {
-    const Strs *flows = &scan->caller->flows;
+    const Strs *flows = scan->flows;
     const char *beyond = arena_printf(tx_arena(scan->tx), "%.*s\U0010FFFF", STR_ARG(scan->wanted));
     add_owners(scan, db_query(scan->tx,
                               "SELECT owner FROM refs WHERE ref >= :ref AND ref < :beyond "
@@ -82,7 +83,7 @@ static void find_starting(Scan *scan)
 static void find_containing(Scan *scan)
 {
     Tx *tx = scan->tx;
-    const Strs *flows = &scan->caller->flows;
+    const Strs *flows = scan->flows;
     int64_t floor =
         db_number(tx, "SELECT owner FROM refs WHERE owner < :before ORDER BY owner DESC LIMIT 1 OFFSET :n",
                   scan->before, PARAM(n, REFERENCES_A_STRETCH));
@@ -100,15 +101,15 @@ static void find_containing(Scan *scan)
 static Scan scan_page(Tx *tx, const Search *search)
 {
     const Page *page = &search->page;
-    Scan scan = {tx,
-                 search->caller,
-                 reference_fold(str_of(search->reference), tx_arena(tx)),
-                 page->limit,
-                 page_key(page, 0, INT64_MAX),
-                 page_key(page, 1, search->partial),
+    Scan scan = {.tx = tx,
+                 .flows = &search->flows,
+                 .wanted = reference_fold(str_of(search->reference), tx_arena(tx)),
+                 .limit = page->limit,
+                 .before = page_key(page, 0, INT64_MAX),
+                 .partial = page_key(page, 1, search->partial),
                  .typed = search->reference};
     if (scan.wanted.n == 0)
-        return (Scan){tx};
+        return (Scan){.tx = tx};
     if (!scan.partial && find_equal(&scan))
         return scan;
     scan.partial = true;

@@ -1,12 +1,13 @@
 /* Finding all that touched a reference, from arrival to delivery. */
 #pragma once
 
-#include "auth/caller.h"
+#include "config/config.h"
+#include "store/page.h"
 
 typedef struct {
     const char *reference;
     bool partial; /* Look for references that contain it, even if one equals it. */
-    const Caller *caller;
+    Strs flows;   /* Empty for all. */
     Page page;
 } Search;
 
@@ -14,5 +15,5 @@ typedef struct {
  * `next` leads further back. docs/openapi.yaml has the form, as a Finding. */
 json_t *search_page(Tx *tx, const Config *config, const Search *search);
 
-/* The same, looking back until it has a page's worth or has seen all. */
+/* Looks back, page after page, until it has a page's worth or has seen all. */
 json_t *search_all(Tx *tx, const Config *config, const Search *search);

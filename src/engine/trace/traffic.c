@@ -23,3 +23,15 @@ Traffic traffic_total(Tx *tx, const char *flow)
     rows_next(&rows, &total.handled, &total.refused, &total.delivered);
     return total;
 }
+
+void traffic_by_hour(Tx *tx, const char *flow, int64_t first, Traffic *hours, int64_t n_hours)
+{
+    memset(hours, 0, (size_t)n_hours * sizeof *hours);
+    Rows rows = db_query(tx,
+                         "SELECT hour, handled, refused, delivered FROM traffic WHERE flow = :flow "
+                         "AND hour >= :first AND hour < :end",
+                         flow, first, PARAM(end, first + n_hours));
+    int64_t hour;
+    for (Traffic one; rows_next(&rows, &hour, &one.handled, &one.refused, &one.delivered);)
+        hours[hour - first] = one;
+}

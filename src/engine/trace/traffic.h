@@ -12,3 +12,6 @@ void traffic_add(Tx *tx, const char *flow, Traffic traffic);
 
 /* Since the store was made. It is kept as the hour 0. */
 Traffic traffic_total(Tx *tx, const char *flow);
+
+/* Fills `hours` with those from `first` on. An hour's number is a time divided by G_TIME_SPAN_HOUR. */
+void traffic_by_hour(Tx *tx, const char *flow, int64_t first, Traffic *hours, int64_t n_hours);

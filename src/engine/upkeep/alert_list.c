@@ -1,5 +1,6 @@
 #include "engine/upkeep/alert_list.h"
 
+#include "base/shape.h"
 #include "format/json/values.h"
 
 enum { IN_A_SUMMARY = 50, MOST_COUNTED = 100000 };
@@ -20,14 +21,6 @@ static json_t *alerts_json(Rows rows, Arena *arena)
     return list;
 }
 
-static Strs flows_of(Tx *tx, const Caller *caller, const char *only)
-{
-    Strs flows = caller_flows(tx, caller, only);
-    if (!only && caller->flows.n == 0)
-        list_add(tx_arena(tx), &flows, STR(""));
-    return flows;
-}
-
 int64_t alerts_count_open(Tx *tx, const char *flow)
 {
     return db_number(
@@ -36,25 +29,24 @@ int64_t alerts_count_open(Tx *tx, const char *flow)
 }
 
 /* A flow may raise thousands of its own, which must not hide the engine's. */
-json_t *alerts_summary(Tx *tx, const Caller *caller)
+json_t *alerts_summary(Tx *tx, const Strs *flows)
 {
-    Strs flows = flows_of(tx, caller, NULL);
     Ints ids = {0};
     int64_t count = 0;
-    for (size_t i = 0; i < flows.n; i++) {
+    for (size_t i = 0; i < flows->n; i++) {
         for (const char *const *kind = CHOICES("endpoint", "backlog", "overdue", "disk", "job", "setting");
              *kind; kind++) {
             Rows rows =
                 db_query(tx,
                          "SELECT id FROM alerts WHERE flow = :flow AND ended IS NULL AND subject >= :kind "
                          "AND subject < :kind || '!' ORDER BY subject LIMIT :n",
-                         PARAM(flow, flows.items[i]), PARAM(kind, *kind), PARAM(n, IN_A_SUMMARY));
+                         PARAM(flow, flows->items[i]), PARAM(kind, *kind), PARAM(n, IN_A_SUMMARY));
             for (int64_t id; rows_next(&rows, &id);)
                 list_add(tx_arena(tx), &ids, id);
         }
-        count += alerts_count_open(tx, flows.items[i].p);
+        count += alerts_count_open(tx, flows->items[i].p);
     }
-    Ints newest = page_newest_ids(tx, &(Page){"", IN_A_SUMMARY}, &flows,
+    Ints newest = page_newest_ids(tx, &(Page){"", IN_A_SUMMARY}, flows,
                                   NEWEST_OF_FLOW("alerts", "ended IS NULL AND"), NULL);
     Rows rows =
         db_query(tx, ALERTS "WHERE id IN :first OR id IN :rest ORDER BY id IN :first DESC, id DESC LIMIT :n",
@@ -62,11 +54,10 @@ json_t *alerts_summary(Tx *tx, const Caller *caller)
     return json_pack("{so sI}", "alerts", alerts_json(rows, tx_arena(tx)), "open_alerts", (json_int_t)count);
 }
 
-json_t *alerts_list(Tx *tx, const Caller *caller, const char *flow, bool only_open, const Page *page)
+json_t *alerts_list(Tx *tx, const Strs *flows, bool only_open, const Page *page)
 {
-    Strs flows = flows_of(tx, caller, flow);
     Ints ids = page_newest_ids(
-        tx, page, &flows,
+        tx, page, flows,
         only_open ? NEWEST_OF_FLOW("alerts", "ended IS NULL AND") : NEWEST_OF_FLOW("alerts", ""), NULL);
     Rows rows = db_query(tx, ALERTS "WHERE id IN :ids ORDER BY id DESC", db_ints(&ids));
     return page_json(page, alerts_json(rows, tx_arena(tx)), "id", NULL);

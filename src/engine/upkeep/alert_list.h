@@ -1,13 +1,13 @@
-/* Alerts, as people see them. Those of the whole hub are for callers who have every flow. */
+/* Alerts, as people see them. Among `flows`, the empty name stands for the whole hub. */
 #pragma once
 
-#include "auth/caller.h"
+#include "store/page.h"
 
 /* {"alerts": some open ones, "open_alerts": how many there are}. */
-json_t *alerts_summary(Tx *tx, const Caller *caller);
+json_t *alerts_summary(Tx *tx, const Strs *flows);
 
-/* Newest first. `flow` may be NULL. */
-json_t *alerts_list(Tx *tx, const Caller *caller, const char *flow, bool only_open, const Page *page);
+/* Newest first. */
+json_t *alerts_list(Tx *tx, const Strs *flows, bool only_open, const Page *page);
 
 /* Up to 100,000. */
 int64_t alerts_count_open(Tx *tx, const char *flow);

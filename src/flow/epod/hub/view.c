@@ -29,13 +29,9 @@ json_t *load_as_sent(const Workset *set, const Load *load)
 GHashTable *known_drivers(Work *work)
 {
     GHashTable *names = arena_table(work->arena);
-    Rows rows = db_query(work->tx,
-                         "SELECT name, role, flows FROM users WHERE role = :role AND disabled = 0 "
-                         "UNION ALL SELECT name, role, flows FROM tokens WHERE role = :role",
-                         PARAM(role, user_role_names[AS_DRIVER]));
-    for (Caller driver = {0}; caller_read(&rows, work->arena, &driver); driver = (Caller){0})
-        if (caller_may_use(&driver, work->flow))
-            g_hash_table_add(names, (void *)name_folded(str_of(driver.name), work->arena));
+    Strs drivers = caller_names_in_role(work->tx, AS_DRIVER, work->flow);
+    for (size_t i = 0; i < drivers.n; i++)
+        g_hash_table_add(names, (void *)name_folded(drivers.items[i], work->arena));
     return names;
 }
 
