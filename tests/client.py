@@ -1,4 +1,5 @@
 """A caller of the API. It holds every answer to docs/openapi.yaml."""
+import functools
 import http.client
 import json
 import re
@@ -15,22 +16,26 @@ from support import ROOT
 SPEC = yaml.load((ROOT / "docs/openapi.yaml").read_text(), yaml.CSafeLoader)
 OPERATIONS = {(method.upper(), path): operation for path, item in SPEC["paths"].items()
               for method, operation in item.items() if method != "parameters"}
+PATTERNS = {(method, template): re.compile(re.sub(r"\{\w+\}", "[^/]+", template)) for method, template in OPERATIONS}
 
 
-def operation_of(method, path):
+def route_of(method, path):
+    """Its key in OPERATIONS, or None."""
     path = path.partition("?")[0]
-    for (its_method, template), operation in OPERATIONS.items():
-        if its_method == method and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", template), path):
-            return operation
-    return None
+    return next((route for route, pattern in PATTERNS.items() if route[0] == method and pattern.fullmatch(path)), None)
+
+
+@functools.cache
+def validator_of(route, status):
+    responses = OPERATIONS.get(route, {}).get("responses", {})
+    described = responses.get(str(status)) or (responses.get("default") if status >= 400 else None)
+    schema = (described or {}).get("content", {}).get("application/json", {}).get("schema")
+    return schema and jsonschema.Draft202012Validator({**schema, "components": SPEC["components"]})
 
 
 def check_form(method, path, response):
-    responses = (operation_of(method, path) or {}).get("responses", {})
-    described = responses.get(str(response.status)) or (responses.get("default") if response.status >= 400 else None)
-    schema = (described or {}).get("content", {}).get("application/json", {}).get("schema")
-    if schema:
-        jsonschema.Draft202012Validator({**schema, "components": SPEC["components"]}).validate(response.json)
+    if validator := validator_of(route_of(method, path), response.status):
+        validator.validate(response.json)
 
 
 def content(response, status):

@@ -4,22 +4,42 @@ from contextlib import closing
 import pytest
 
 from hubs import Hub
-from servers import Postgres, Sink
+from servers import Postgres, Sink, memory_folder
+from support import THOROUGH
+
+
+def pytest_collection_modifyitems(config, items):
+    if not THOROUGH:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
 
 
 @pytest.fixture(scope="session")
 def postgres():
-    with closing(Postgres("fsync=off")) as server:
+    with closing(Postgres("fsync=off", "full_page_writes=off", "max_wal_size=128MB", parent=memory_folder())) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def postgres_tables(postgres, tmp_path_factory):
+    """A store that has only its tables. To copy it takes a fifth of the time that it takes to make them."""
+    hub = Hub(tmp_path_factory.mktemp("tables"), postgres)
+    hub.configure("unused: {kind: relay, to: out}")
+    hub.make_tables()
+    return hub.store
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def new_hub(request, tmp_path):
+    """On PostgreSQL a hub starts with its tables made, unless it is another program or the test is `empty_store`."""
     hubs = []
 
     def make(**options):
-        server = request.getfixturevalue("postgres") if request.param == "postgres" else None
-        hubs.append(Hub(tmp_path / f"hub{len(hubs)}", server, **options))
+        if request.param == "postgres":
+            options["postgres"] = request.getfixturevalue("postgres")
+            if "program" not in options and not request.node.get_closest_marker("empty_store"):
+                options["like"] = request.getfixturevalue("postgres_tables")
+        hubs.append(Hub(tmp_path / f"hub{len(hubs)}", **options))
         return hubs[-1]
     yield make
     for made in hubs:

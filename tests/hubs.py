@@ -1,4 +1,5 @@
 """A hub in a folder, driven as its users drive it."""
+import functools
 import http.client
 import json
 import os
@@ -34,7 +35,7 @@ class Node:
             return found
         return wait_for(said, f"the log to say {pattern}")
 
-    @property
+    @functools.cached_property
     def port(self):
         return int(self.wait_to_say(r"listening on https?://127.0.0.1:(\d+)")[1])
 
@@ -74,9 +75,12 @@ class Node:
 
 
 class Hub:
-    def __init__(self, folder, postgres=None, program=PROGRAM):
+    def __init__(self, folder, postgres=None, program=PROGRAM, like=None):
+        """`like` is a PostgreSQL store to start as a copy of."""
         self.folder, self.postgres, self.program, self.nodes = folder, postgres, program, []
-        self.store = postgres.new_database() if postgres else "crossdock.db"
+        self.store = postgres.new_database(like) if postgres else "crossdock.db"
+        if like:
+            self.sql("UPDATE store SET tag = left(md5(current_database()), 8)")
         folder.mkdir(parents=True, exist_ok=True)
 
     def configure(self, flows, port=0, top=""):
@@ -99,6 +103,10 @@ class Hub:
         if wait:
             self.nodes[-1].wait_to_say("serving")
         return self.nodes[-1]
+
+    def make_tables(self):
+        """Gives the store its tables, and puts nothing in them."""
+        self("token", "list")
 
     def token(self, name="tester", role="operator", *flags):
         return self("token", "create", name, "--role", role, *flags).out.strip()

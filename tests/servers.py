@@ -10,8 +10,13 @@ import tempfile
 import threading
 import time
 from collections import namedtuple
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+
+import psycopg2
+
+# With no types registered, each value comes as the text that PostgreSQL sends.
+psycopg2.extensions.string_types.clear()
 
 
 def free_port():
@@ -27,10 +32,14 @@ def free_port():
 
 
 def wait_for(condition, what="the condition", timeout=60):
-    deadline = time.monotonic() + timeout
+    """Looks often at first, and then less so. A costly look, such as one that starts a program, leaves the processor
+    to the hub for as long again."""
+    start = looked = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.03)
+        now = time.monotonic()
+        assert now < start + timeout, f"gave up waiting for {what}"
+        time.sleep(min(max(0.005, (now - start) / 8, now - looked), 0.1))
+        looked = time.monotonic()
     return result
 
 
@@ -48,6 +57,11 @@ def server_folder():
     with tempfile.TemporaryDirectory(prefix="crossdock-server-") as name:
         os.chmod(name, 0o755)
         yield Path(name)
+
+
+def memory_folder():
+    """A folder whose files never reach a disk, or None if there is none with room."""
+    return "/dev/shm" if os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > 2**31 else None
 
 
 class Postgres:
@@ -75,21 +89,30 @@ class Postgres:
         self._call("pg_ctl", "-D", "data", "-m", mode, "stop")
 
     def sql(self, url, statement):
-        return [line.split("|") for line in self._call("psql", "-XAtq", url, "-c", statement).splitlines()]
+        """The rows of the last statement, as text. NULL is empty."""
+        with closing(psycopg2.connect(url)) as connection:
+            connection.autocommit = True
+            cursor = connection.cursor()
+            cursor.execute(statement)
+            return [[cell or "" for cell in row] for row in cursor] if cursor.description else []
 
     def dump(self, url):
         """As SQL, without the commands that only the newest psql knows."""
         return re.sub(r"(?m)^\\(un)?restrict .*\n", "", self._call("pg_dump", "--no-owner", url))
 
     def load(self, url, dump):
+        """In place of all that the database has."""
+        self.sql(url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
         self._call("psql", "-Xq", "-v", "ON_ERROR_STOP=1", url, stdin=dump)
 
     def url(self, database):
         return f"postgresql://crossdock@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, like=None):
+        """An empty one, or a copy of the one at the URL `like`."""
         self.databases += 1
-        self.sql(self.url("postgres"), f"CREATE DATABASE hub{self.databases}")
+        template = like.rsplit("/", 1)[1] if like else "template1"
+        self.sql(self.url("postgres"), f"CREATE DATABASE hub{self.databases} TEMPLATE {template} STRATEGY file_copy")
         return self.url(f"hub{self.databases}")
 
     def drop_database(self, url):

@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CROSSDOCK_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "crossdock"
 SANITIZED = "SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
+THOROUGH = os.environ.get("THOROUGH") == "1"
 EXAMPLES = ROOT / "examples"
 PUBLIC = ROOT.parent / "shared" / "public"
 

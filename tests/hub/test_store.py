@@ -9,6 +9,7 @@ from client import Client
 from hubs import Hub
 from servers import wait_for
 
+pytestmark = pytest.mark.empty_store
 FLOW = "files: {kind: relay, from: {url: in, settle: 0s, poll: 20ms}, to: '%s', name: '{id}'}"
 
 

@@ -13,7 +13,8 @@ from scenes import KILLED, mailbox
 from servers import wait_for
 from support import BUILD, crossdock
 
-pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.version)
+pytestmark = [pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.version),
+              pytest.mark.empty_store]
 
 
 def cut_to(new, old):
