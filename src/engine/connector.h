@@ -80,6 +80,7 @@ typedef struct {
     bool shared;        /* Another node may take it over at any moment, and use what was staged. */
     void *transfer;     /* The connector's own. It must be set while an open parcel is on its way. */
 
+    const char *media_type;     /* NULL for plain bytes. A setting of the destination wins over it. */
     const char *subject;        /* If set, the bytes are UTF-8 text for a person to read, and no file. */
     const char *return_address; /* Set for a destination that only replies. */
     Headers headers;            /* A broker gives them to the message as its properties. */

@@ -50,10 +50,13 @@ static void prepare(const void *settings G_GNUC_UNUSED, Message *message, Arena 
     obey(message->body, "prepare", NULL);
 }
 
-static void deliver(Work *work, Str line, const char *ending, int64_t message)
+static void deliver(Work *work, Str line, const char *ending, Ints causes)
 {
-    work_send(work,
-              &(Output){line, arena_printf(work->arena, "%.*s.%s", STR_ARG(line), ending), line, message});
+    const char *name = arena_printf(work->arena, "%.*s.%s", STR_ARG(line), ending);
+    work_send(
+        work,
+        &(Output){
+            .name = name, .keys = {&line, 1}, .causes = causes, .body = line, .media_type = "text/plain"});
 }
 
 static void apply(Work *work, Message *const *messages, size_t n)
@@ -61,7 +64,7 @@ static void apply(Work *work, Message *const *messages, size_t n)
     for (size_t i = 0; i < n; i++) {
         Str line = messages[i]->body;
         db_exec(work->tx, "INSERT INTO poison_lines VALUES (:line)", line);
-        deliver(work, line, "txt", messages[i]->id);
+        deliver(work, line, "txt", (Ints){&messages[i]->id, 1});
         work_mark(work, line, 0);
         obey(line, "apply", work->tx);
     }
@@ -81,7 +84,7 @@ static void publish(Work *work, const void *plan)
 {
     const Strs *lines = plan;
     for (size_t i = 0; i < lines->n; i++) {
-        deliver(work, lines->items[i], "job", 0);
+        deliver(work, lines->items[i], "job", (Ints){0});
         obey(lines->items[i], "publish", work->tx);
     }
 }

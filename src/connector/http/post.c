@@ -85,10 +85,9 @@ void post_begin(Post *post, Parcel *parcel)
 
     post->headers = curl_slist_append(NULL, arena_printf(parcel->arena, "Idempotency-Key: %s", parcel->id));
     curl_slist_append(post->headers, disposition(parcel));
-    bool is_notice = flow_is_own(post->client->endpoint->flow);
+    const char *type = parcel->media_type ? parcel->media_type : "application/octet-stream";
     if (!post->client->options->typed)
-        curl_slist_append(post->headers, is_notice ? "Content-Type: application/json"
-                                                   : "Content-Type: application/octet-stream");
+        curl_slist_append(post->headers, arena_printf(parcel->arena, "Content-Type: %s", type));
     client_begin(post->client, &post->easy, post->client->url, post->headers);
     curl_easy_setopt(post->easy.curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)parcel->size);
 

@@ -31,7 +31,7 @@ bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
 
 #define DUE_DELIVERIES(condition)                                                                            \
     "SELECT d.id, d.key, d.bundled, d.name, d.attempts, d.staged, d.subject, d.return_address, "             \
-    "d.note IS NOT NULL, d.refused_since, d.headers, d.body, b.size, " SMALL_BODY                            \
+    "d.note IS NOT NULL, d.refused_since, d.media_type, d.headers, d.body, b.size, " SMALL_BODY              \
     " FROM deliveries d LEFT JOIN bodies b ON b.id = d.body WHERE d.endpoint = :endpoint "                   \
     "AND d.due <= :now AND d.id NOT IN :held" condition " ORDER BY d.due, d.id LIMIT :n"
 
@@ -55,11 +55,11 @@ void attempts_fetch(Tx *tx, Worker *sender, bool follows_backlog, int64_t now, s
         db_query(tx, follows_backlog ? DUE_DELIVERIES(" AND NOT " BACKLOG_HOLDS_IT) : DUE_DELIVERIES(""),
                  PARAM(endpoint, endpoint->id), now, db_ints(&held), PARAM(n, max - hand->len));
     Str name, staged, headers;
-    const char *subject, *return_address;
+    const char *subject, *return_address, *media_type;
     bool is_retry;
     for (Attempt found = {.sender = sender};
          rows_next(&rows, &found.id, &found.key, &found.bundled, &name, &found.earlier, &staged, &subject,
-                   &return_address, &is_retry, &found.refused_since, &headers, &found.body,
+                   &return_address, &is_retry, &found.refused_since, &media_type, &headers, &found.body,
                    &found.parcel.size, &found.piece);) {
         /* The URL that alerts go to may since have become one of a kind that stages nothing. */
         bool is_staged = staged.n > 0 && endpoint->connector->reveal;
@@ -76,6 +76,7 @@ void attempts_fetch(Tx *tx, Worker *sender, bool follows_backlog, int64_t now, s
                      .is_retry = is_retry,
                      .staged = is_staged ? arena_copy(arena, staged).p : NULL,
                      .shared = db_url_is_shared(hub->config->store),
+                     .media_type = arena_strdup(arena, media_type),
                      .subject = arena_strdup(arena, subject),
                      .return_address = arena_strdup(arena, return_address),
                      .headers = headers_unpack(arena_copy(arena, headers), arena)};

@@ -10,101 +10,79 @@
     "(SELECT id FROM deliveries WHERE endpoint = :endpoint AND seek(key, :key) AND " IS_OPEN                 \
     " ORDER BY key, id LIMIT 1)"
 
-void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body, int64_t cause)
-{
-    delivery_queue_for(tx, to, key, name, body, &(Ints){&cause, 1});
-}
-
-static void note_causes(Tx *tx, int64_t delivery, const Ints *causes)
-{
-    if (causes->n == 1)
-        db_exec(tx, "INSERT INTO carried VALUES (:cause, :delivery)", PARAM(cause, causes->items[0]),
-                delivery);
-    else
-        db_exec(tx, "INSERT INTO carried SELECT id, :delivery FROM messages WHERE id IN :causes", delivery,
-                db_ints(causes));
-}
-
-/* Returns the delivery's id. */
-static int64_t queue_one(Tx *tx, const Endpoint *to, Str key, const char *name, int64_t body)
-{
-    int64_t id = db_next_id(tx);
-    db_exec(tx,
-            "INSERT INTO deliveries (id, flow, endpoint, key, name, body, changed, state, due) "
-            "VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, 'waiting', "
-            "CASE WHEN " FIRST_OPEN " IS NULL THEN 0 END)",
-            id, PARAM(flow, to->flow->name), PARAM(endpoint, to->id),
-            PARAM(key, schema_fit_key(key, tx_arena(tx))), name, body, PARAM(now, clock_now()));
-    wake_endpoint(tx, to->id);
-    return id;
-}
-
-void delivery_queue_for(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body,
-                        const Ints *causes)
-{
-    for (size_t i = 0; i < to->n; i++)
-        note_causes(tx, queue_one(tx, to->items[i], key, name, body), causes);
-}
-
-void delivery_queue_letter(Tx *tx, const Endpoint *to, const Letter *letter)
-{
-    int64_t id = queue_one(tx, to, letter->key, letter->name, letter->body), cause = letter->cause;
-    db_exec(tx, "UPDATE deliveries SET subject = :subject, return_address = :address WHERE id = :id",
-            letter->subject, PARAM(address, letter->return_address), id);
-    if (cause)
-        note_causes(tx, id, &(Ints){&cause, 1});
-}
-
-static Strs keys_of(const Bundle *bundle, Arena *arena)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    Strs keys = {0};
-    for (size_t i = 0; i < bundle->messages.n; i++) {
-        Str key = arena_copy(arena, bundle->messages.items[i]->key);
-        if (g_hash_table_add(seen, (void *)key.p))
-            list_add(arena, &keys, key);
-    }
-    return keys;
-}
-
-void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int64_t body)
-{
-    Arena *arena = tx_arena(tx);
-    Strs keys = keys_of(bundle, arena);
-    g_assert(keys.n > 0);
-    const char *label =
-        keys.n == 1 ? keys.items[0].p : arena_printf(arena, "%s and %zu more", keys.items[0].p, keys.n - 1);
-    int64_t id = db_next_id(tx);
-    db_exec(tx,
-            "INSERT INTO deliveries (id, flow, endpoint, key, name, body, changed, headers, bundled, state, "
-            "due) VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, :headers, 1, 'waiting', "
-            "CASE WHEN NOT EXISTS "
-            "(SELECT 1 FROM bundle_keys WHERE endpoint = :endpoint AND key IN :keys) THEN 0 END)",
-            id, PARAM(flow, to->flow->name), PARAM(endpoint, to->id), PARAM(key, label), bundle->name, body,
-            PARAM(now, clock_now()), PARAM(headers, db_blob(headers_pack(&bundle->headers, arena))),
-            db_texts(&keys));
-    for (size_t i = 0; i < keys.n; i++)
-        db_exec(tx, "INSERT INTO bundle_keys VALUES (:endpoint, :key, :id)", PARAM(endpoint, to->id),
-                PARAM(key, keys.items[i]), id);
-    Ints causes = {0};
-    for (size_t i = 0; i < bundle->messages.n; i++)
-        list_add(arena, &causes, bundle->messages.items[i]->id);
-    note_causes(tx, id, &causes);
-    wake_endpoint(tx, to->id);
-}
-
 /* The first bundle, other than :id, that has the key of `k`. */
 #define FIRST_OTHER                                                                                          \
     "(SELECT delivery FROM bundle_keys WHERE endpoint = k.endpoint AND seek(key, k.key) "                    \
     "AND delivery <> :id ORDER BY key, delivery LIMIT 1)"
 
+#define NO_EARLIER_BUNDLE                                                                                    \
+    "NOT EXISTS (SELECT 1 FROM bundle_keys k WHERE delivery = :id AND " FIRST_OTHER " < :id)"
+
+#define INSERT_DELIVERY(is_first)                                                                            \
+    "INSERT INTO deliveries (id, flow, endpoint, key, name, body, changed, bundled, media_type, headers, "   \
+    "subject, "                                                                                              \
+    "return_address, state, due) VALUES (:id, :flow, :endpoint, :key, :name, :body, :now, :bundled, "        \
+    ":media_type, "                                                                                          \
+    ":headers, :subject, :return_address, 'waiting', CASE WHEN " is_first " THEN 0 END)"
+
+static Strs distinct_keys(const Strs *keys, Arena *arena)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    Strs distinct = {0};
+    for (size_t i = 0; i < keys->n; i++) {
+        Str key = arena_copy(arena, schema_fit_key(keys->items[i], arena));
+        if (g_hash_table_add(seen, (void *)key.p))
+            list_add(arena, &distinct, key);
+    }
+    return distinct;
+}
+
+/* Returns what lists of deliveries show as its key. */
+static Str add_bundle_keys(Tx *tx, const Endpoint *to, int64_t id, const Strs *all)
+{
+    Strs keys = distinct_keys(all, tx_arena(tx));
+    for (size_t i = 0; i < keys.n; i++)
+        db_exec(tx, "INSERT INTO bundle_keys VALUES (:endpoint, :key, :id)", PARAM(endpoint, to->id),
+                PARAM(key, keys.items[i]), id);
+    if (keys.n == 1)
+        return keys.items[0];
+    return str_of(arena_printf(tx_arena(tx), "%s and %zu more", keys.items[0].p, keys.n - 1));
+}
+
+static void add_causes(Tx *tx, int64_t delivery, const Ints *causes)
+{
+    if (causes->n == 1)
+        db_exec(tx, "INSERT INTO carried VALUES (:cause, :delivery)", PARAM(cause, causes->items[0]),
+                delivery);
+    else if (causes->n > 1)
+        db_exec(tx, "INSERT INTO carried SELECT id, :delivery FROM messages WHERE id IN :causes", delivery,
+                db_ints(causes));
+}
+
+int64_t delivery_queue(Tx *tx, const Endpoint *to, const Output *output, int64_t body)
+{
+    Arena *arena = tx_arena(tx);
+    bool bundled = !output->letter.subject && to->flow->kind->many_keys;
+    g_assert(output->keys.n == 1 || (bundled && output->keys.n > 1));
+    int64_t id = db_next_id(tx);
+    Str key =
+        bundled ? add_bundle_keys(tx, to, id, &output->keys) : schema_fit_key(output->keys.items[0], arena);
+    db_exec(tx, bundled ? INSERT_DELIVERY(NO_EARLIER_BUNDLE) : INSERT_DELIVERY(FIRST_OPEN " IS NULL"), id,
+            PARAM(flow, to->flow->name), PARAM(endpoint, to->id), key, output->name, body,
+            PARAM(now, clock_now()), bundled, output->media_type,
+            PARAM(headers, db_blob(headers_pack(&output->headers, arena))), output->letter.subject,
+            output->letter.return_address);
+    add_causes(tx, id, &output->causes);
+    wake_endpoint(tx, to->id);
+    return id;
+}
+
 static void free_bundle_if_first(Tx *tx, int64_t id)
 {
-    db_exec(
-        tx,
-        "UPDATE deliveries SET due = 0 WHERE id = :id AND unindexed_text(state) = 'waiting' AND NOT EXISTS "
-        "(SELECT 1 FROM bundle_keys k WHERE delivery = :id AND " FIRST_OTHER " < :id)",
-        id);
+    db_exec(tx,
+            "UPDATE deliveries SET due = 0 WHERE id = :id AND unindexed_text(state) = 'waiting' "
+            "AND " NO_EARLIER_BUNDLE,
+            id);
 }
 
 void delivery_enter_bundle(Tx *tx, const Turn *bundle, const Strs *keys)
@@ -138,7 +116,7 @@ void delivery_advance(Tx *tx, const Turn *ended)
                 ended->endpoint, ended->key);
 }
 
-#define CONTENT "flow, endpoint, key, name, body, bundled, subject, return_address, headers"
+#define CONTENT "flow, endpoint, key, name, body, bundled, media_type, subject, return_address, headers"
 
 int64_t delivery_repeat(Tx *tx, int64_t earlier)
 {

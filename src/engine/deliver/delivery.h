@@ -1,8 +1,11 @@
 /* Deliveries in the store.
  *
- * Of the unfinished deliveries with one endpoint and key, only the first can be due. The next becomes due in
- * the transaction that ends it, so a key's deliveries leave in order and only its latest can repeat.
- * A bundle has many keys, and is due once it is the first of each. */
+ * A delivery is due only while it is the first unfinished one of each of its keys at its endpoint. The next
+ * becomes due in the transaction that ends it, so a key's deliveries leave in order and only its latest can
+ * repeat.
+ *
+ * A delivery's one key is in its row. Where a kind's outputs may have many, all its deliveries are `bundled`:
+ * their keys are in bundle_keys, which costs a row for each. No endpoint has both sorts. */
 #pragma once
 
 #include "config/config.h"
@@ -13,25 +16,8 @@
 /* The code of every delivery's case. */
 #define DELIVERY_REFUSED "delivery-refused"
 
-/* Queues a body for each endpoint. `cause` is the message, or for a report the arrival, that it comes of. */
-void delivery_queue(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body, int64_t cause);
-
-/* The same for a body that comes of many messages. */
-void delivery_queue_for(Tx *tx, const Endpoints *to, Str key, const char *name, int64_t body,
-                        const Ints *causes);
-
-/* Text for a person to read. A mail has it as its text; other endpoints deliver it as a file. */
-typedef struct {
-    Str key;
-    const char *name, *subject;
-    int64_t body;
-    int64_t cause;              /* As above; or 0. */
-    const char *return_address; /* Needed by an endpoint that only replies. */
-} Letter;
-
-void delivery_queue_letter(Tx *tx, const Endpoint *to, const Letter *letter);
-
-void delivery_queue_bundle(Tx *tx, const Endpoint *to, const Bundle *bundle, int64_t body);
+/* Queues the output, whose body has been saved, for one endpoint. Returns the delivery's id. */
+int64_t delivery_queue(Tx *tx, const Endpoint *to, const Output *output, int64_t body);
 
 /* Queues a copy of a finished delivery, and returns its id. */
 int64_t delivery_repeat(Tx *tx, int64_t earlier);

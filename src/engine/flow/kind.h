@@ -52,7 +52,11 @@ typedef struct {
     /* Whether it calls work_take_number. */
     bool numbers_files;
 
-    /* Optional: the topics that it sends bundles to. An endpoint with {topic} becomes one for each. */
+    /* Whether an output may have several keys, which are then those of its causes. */
+    bool many_keys;
+
+    /* Optional: the values that its outputs have for OUTPUT_TOPIC. An endpoint with {topic} becomes one for
+     * each. */
     Strs (*topics)(const void *settings);
 
     /* Optional: how archives and workbooks are taken apart for split, if not by its settings' one layout. */

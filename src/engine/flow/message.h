@@ -83,8 +83,8 @@ typedef struct Splitter Splitter;
 /* Copies the part. When it returns false, split should return at once. */
 bool splitter_emit(Splitter *splitter, Part part);
 
-/* For prepare: adds to what work_forward sends in place of the body. It may be of any size. When this
- * returns false, prepare should return at once. */
+/* For prepare: adds to what an output's `body_of` sends in place of the body. It may be of any size. When
+ * this returns false, prepare should return at once. */
 bool message_produce(Message *message, Str bytes);
 
 /* Messages that are not in hand */

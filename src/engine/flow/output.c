@@ -12,43 +12,60 @@ bool work_has_destination(const Work *work)
     return work->owner->endpoints[ROLE_TO].n > 0;
 }
 
-void work_send(Work *work, const Output *output)
+static void send_to_flow(Work *work, const Output *output)
 {
-    work_send_for(work, output, &(Ints){&(int64_t){output->message}, 1});
-}
-
-void work_send_for(Work *work, const Output *output, const Ints *messages)
-{
-    const Endpoints *to = &work->owner->endpoints[ROLE_TO];
-    if (to->n == 0)
-        return;
-    delivery_queue_for(work->tx, to, output->key, output->name, body_put(work->tx, output->body), messages);
-    reference_add(work->tx, str_of(output->name), messages->items[0]);
-}
-
-void work_forward(Work *work, const Message *message, const char *name)
-{
-    const Entry *entry = entry_of(message);
-    int64_t body = entry->product ? draft_save(work->tx, entry->product) : entry->body;
-    delivery_queue(work->tx, &work->owner->endpoints[ROLE_TO], message->key, name, body, message->id);
-}
-
-void work_hand_over(Work *work, const Output *output)
-{
+    const Flow *receiver = work->owner->next;
+    g_assert(receiver && g_str_equal(receiver->name, output->flow));
     ArrivalOrigin origin = {.source = arena_printf(work->arena, "the flow %s", work->flow),
                             .sender = SENDER_FLOW,
-                            .format = FORMAT_JSON,
-                            .cause = output->message};
-    arrival_add(work->tx, &(Incoming){work->owner->next, output->name, origin, .bytes = output->body});
+                            .format = g_strcmp0(output->media_type, MEDIA_TYPE_JSON) == 0 ? FORMAT_JSON
+                                                                                          : FORMAT_FILE,
+                            .cause = output->causes.n > 0 ? output->causes.items[0] : 0};
+    arrival_add(work->tx,
+                &(Incoming){.flow = receiver, .name = output->name, .origin = origin, .bytes = output->body});
 }
 
-void work_send_bundle(Work *work, const Bundle *bundle)
+static bool endpoint_takes(const Endpoint *endpoint, const Output *output)
 {
-    const Endpoints *to = &work->owner->endpoints[ROLE_TO];
-    int64_t body = body_put(work->tx, bundle->body);
-    for (size_t i = 0; i < to->n; i++)
-        if (!to->items[i]->topic || g_str_equal(to->items[i]->topic, bundle->topic))
-            delivery_queue_bundle(work->tx, to->items[i], bundle, body);
+    if (output->letter.subject)
+        return endpoint_only_replies(endpoint) == (output->letter.return_address != NULL);
+    return !endpoint->topic ||
+           g_strcmp0(endpoint->topic, headers_get(&output->attributes, OUTPUT_TOPIC)) == 0;
+}
+
+static int64_t save_body(Tx *tx, const Output *output)
+{
+    if (!output->body_of)
+        return body_put(tx, output->body);
+    const Entry *entry = entry_of(output->body_of);
+    return entry->product ? draft_save(tx, entry->product) : entry->body;
+}
+
+int64_t work_send(Work *work, const Output *output)
+{
+    if (output->flow) {
+        send_to_flow(work, output);
+        return 0;
+    }
+
+    /* The body is saved once for all endpoints, and not at all for none. */
+    const Endpoints *endpoints = &work->owner->endpoints[output->letter.subject ? ROLE_REPORT_TO : ROLE_TO];
+    int64_t body = 0, first = 0;
+    for (size_t i = 0; i < endpoints->n; i++) {
+        if (!endpoint_takes(endpoints->items[i], output))
+            continue;
+        if (!first)
+            body = save_body(work->tx, output);
+        int64_t delivery = delivery_queue(work->tx, endpoints->items[i], output, body);
+        if (!first)
+            first = delivery;
+    }
+
+    /* A forwarded body and a report are found by the name of their arrival. Any other output is by its own.
+     */
+    if (first && output->causes.n > 0 && !output->body_of && !output->letter.subject)
+        reference_add(work->tx, str_of(output->name), output->causes.items[0]);
+    return first;
 }
 
 const char *sequence_text(int64_t id, Arena *arena)

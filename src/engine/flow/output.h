@@ -6,36 +6,44 @@
 /* Whether the flow has a `to`. Without one its outputs go nowhere. */
 bool work_has_destination(const Work *work);
 
+/* The attribute that picks among endpoints with {topic}. */
+#define OUTPUT_TOPIC "topic"
+
+#define MEDIA_TYPE_JSON "application/json"
+
 typedef struct {
-    Str key; /* Deliveries with one key leave in order. */
     const char *name;
+
+    /* At each endpoint it leaves after all earlier outputs that share a key with it. It has one, unless its
+     * kind declares `many_keys`. */
+    Strs keys;
+
+    /* The messages whose data it carries, so that `find` leads to it. */
+    Ints causes;
+
     Str body;
-    int64_t message; /* Whose data it carries, so that `find` leads to it. */
+    /* In place of `body`, and with no copy: what this message produced, or else its own body. */
+    const Message *body_of;
+
+    /* NULL for plain bytes. It is given where the destination has no setting of its own for that. */
+    const char *media_type;
+    Headers headers; /* For a destination that can carry them. */
+
+    /* Who gets it: each endpoint in `to` that its attributes fit, unless one of the two below is set. */
+    Headers attributes;
+
+    /* A flow that the settings name. It alone gets `body`, as an arrival, in order and exactly once. */
+    const char *flow;
+
+    /* With a subject it is text for a person to read, and goes to `report_to`: to the endpoints that only
+     * reply if it has a return address, and otherwise to the others. */
+    struct {
+        const char *subject, *return_address;
+    } letter;
 } Output;
 
-/* Queues a delivery to each endpoint in `to`. */
-void work_send(Work *work, const Output *output);
-
-/* The same for an output that carries the data of many messages, in place of its `message`. */
-void work_send_for(Work *work, const Output *output, const Ints *messages);
-
-/* The same for a message's own body, or what it produced, under its own key. */
-void work_forward(Work *work, const Message *message, const char *name);
-
-/* Makes an arrival of the flow's `next` from an output that is a JSON object. As both flows are in one store,
- * it gets there exactly once. */
-void work_hand_over(Work *work, const Output *output);
-
-/* One output that carries several messages. It leaves after all earlier bundles that share a key with it. */
-typedef struct {
-    const char *topic, *name;
-    Str body;
-    LIST_OF(const Message *) messages;
-    Headers headers; /* For a destination that can carry them. */
-} Bundle;
-
-/* Queues a delivery to each endpoint in `to` that has the bundle's topic, or none. */
-void work_send_bundle(Work *work, const Bundle *bundle);
+/* Queues it in the work's transaction. Returns the id of its first delivery, or 0 if it has none. */
+int64_t work_send(Work *work, const Output *output);
 
 /* A name for what comes of an arrival: work_sequence, and the start of the arrival's name. */
 const char *work_name_after(Work *work, const char *arrival_name);

@@ -1,5 +1,4 @@
 /* Tells an arrival's sender what came of it: in a report on each arrival, and one reply to each mail. */
-#include "engine/deliver/delivery.h"
 #include "engine/process/task.h"
 #include "engine/tables/schema.h"
 #include "engine/upkeep/alert.h"
@@ -55,25 +54,20 @@ void work_visit_outcomes(Work *work, int64_t arrival, void (*visit)(const Outcom
     tx_swap_arena(work->tx, lasting);
 }
 
-static void queue_letters(Work *work, const Arrival *arrival, Str text, const char *return_address)
+static void send_letter(Work *work, const Arrival *arrival, Str text, const char *return_address)
 {
     if (text.n == 0)
         return;
-    Letter letter = {.subject = arena_printf(work->arena, "Report on %s", arrival->name),
-                     .cause = arrival->id,
-                     .return_address = return_address};
-    const Endpoints *to = &work->owner->endpoints[ROLE_REPORT_TO];
-    for (size_t i = 0; i < to->n; i++) {
-        if (endpoint_only_replies(to->items[i]) != (return_address != NULL))
-            continue;
-        if (!letter.body) {
-            letter.name = arena_printf(work->arena, "%s.report.txt", work_name_after(work, arrival->name));
-            letter.body = body_put(work->tx, text);
-        }
-        /* One sender's refused reply must not hold another's, whose file has the same name. */
-        letter.key = str_of(return_address ? letter.name : arrival->name);
-        delivery_queue_letter(work->tx, to->items[i], &letter);
-    }
+    const char *name = arena_printf(work->arena, "%s.report.txt", work_name_after(work, arrival->name));
+    /* One sender's refused reply must not hold another's, whose file has the same name. */
+    Str key = str_of(return_address ? name : arrival->name);
+    int64_t cause = arrival->id;
+    work_send(work, &(Output){.name = name,
+                              .keys = {&key, 1},
+                              .causes = {&cause, 1},
+                              .body = text,
+                              .letter = {.subject = arena_printf(work->arena, "Report on %s", arrival->name),
+                                         .return_address = return_address}});
 }
 
 static void send_report(Tx *tx, void *arg)
@@ -88,8 +82,8 @@ static void send_report(Tx *tx, void *arg)
         alert_raise(
             tx, work.flow, arena_printf(work.arena, "report %" PRId64, arrival->id),
             arena_printf(work.arena, "No report was sent for %s. %s", arrival->name, report->failure));
-    queue_letters(&work, arrival, report->text, NULL);
-    queue_letters(&work, &report->replied, report->reply, report->return_address);
+    send_letter(&work, arrival, report->text, NULL);
+    send_letter(&work, &report->replied, report->reply, report->return_address);
     if (report->reply.n > 0)
         db_exec(tx, "UPDATE arrivals SET answered = 1 WHERE came_with = :first", report->first);
 }

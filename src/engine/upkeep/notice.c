@@ -167,7 +167,11 @@ static bool tell(Tx *tx, const Config *config, const Endpoint *to, const NewsLis
                                          : as_json(subject, &raised, &ended, arena));
     const char *name =
         arena_printf(arena, "%s_alerts.%s", sequence_text(body, arena), in_words ? "txt" : "json");
-    delivery_queue_letter(tx, to, &(Letter){STR("alerts"), name, subject, body});
+    Output notice = {.name = name,
+                     .keys = {&STR("alerts"), 1},
+                     .media_type = in_words ? NULL : MEDIA_TYPE_JSON,
+                     .letter.subject = subject};
+    delivery_queue(tx, to, &notice, body);
     return true;
 }
 

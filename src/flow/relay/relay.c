@@ -154,8 +154,13 @@ static void prepare(const void *data, Message *message, Arena *arena)
 
 static void apply(Work *work, Message *const *messages, size_t n)
 {
-    for (size_t i = 0; i < n; i++)
-        work_forward(work, messages[i], messages[i]->value);
+    for (size_t i = 0; i < n; i++) {
+        Message *message = messages[i];
+        work_send(work, &(Output){.name = message->value,
+                                  .keys = {&message->key, 1},
+                                  .causes = {&message->id, 1},
+                                  .body_of = message});
+    }
 }
 
 const FlowKind relay_flow = {

@@ -13,7 +13,10 @@ static void send_fhl(Work *work, const PlanChange *change)
                      .name = arena_printf(work->arena, "%s_%s.fhl", work_sequence(work), key->text),
                      .time = work->now,
                      .unsent = !work_has_destination(work)};
-    work_send(work, &(Output){str_of(key->text), fhl.name, fhl.body, stored->message});
+    Str order = str_of(key->text);
+    int64_t cause = stored->message;
+    work_send(work,
+              &(Output){.name = fhl.name, .keys = {&order, 1}, .causes = {&cause, 1}, .body = fhl.body});
     if (stored->fhl.body.n > 0)
         replaced_add(work, stored);
     stored_save_fhl(work, key, &fhl, change->verdict.remark);

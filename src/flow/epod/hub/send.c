@@ -28,9 +28,17 @@ static void add_result(Work *work, PendingWrites *pending, int64_t id)
     const char *text = json_indented(result.proof, arena);
     Str job = str_of(json_text_at(result.proof, "job")), json = str_of(arena_printf(arena, "%s\n", text));
     Str pdf = result_pdf(work, &result);
+    Strs keys = {0};
+    list_add(arena, &keys, job);
+    Ints causes = {0};
+    list_add(arena, &causes, id);
     /* Whoever acts on the JSON finds the PDF there already. */
-    list_add(arena, &pending->outputs, (Output){job, arena_printf(arena, "%s.pdf", name), pdf, id});
-    list_add(arena, &pending->outputs, (Output){job, arena_printf(arena, "%s.json", name), json, id});
+    list_add(
+        arena, &pending->outputs,
+        (Output){.name = arena_printf(arena, "%s.pdf", name), .keys = keys, .causes = causes, .body = pdf});
+    list_add(
+        arena, &pending->outputs,
+        (Output){.name = arena_printf(arena, "%s.json", name), .keys = keys, .causes = causes, .body = json});
     pending->bytes += pdf.n + json.n;
 }
 

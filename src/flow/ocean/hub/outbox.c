@@ -32,11 +32,10 @@ static NewsFiles files_of(const EntryChanges *changes, Arena *arena)
 
 static void send_file(Work *work, const NewsFile *file, int64_t message)
 {
-    work_send(work,
-              &(Output){.key = STR("figures"),
-                        .name = arena_printf(work->arena, "%s_%s.csv", work_sequence(work), file->sheet),
-                        .body = file->body,
-                        .message = message});
+    const char *name = arena_printf(work->arena, "%s_%s.csv", work_sequence(work), file->sheet);
+    work_send(
+        work,
+        &(Output){.name = name, .keys = {&STR("figures"), 1}, .causes = {&message, 1}, .body = file->body});
 }
 
 static void send_held(Work *work, int64_t message)

@@ -150,7 +150,7 @@ static void publish(Work *work, Message *const *messages, size_t n)
     const RouteRules *rules = work->settings;
     const Envelope *envelope = &((const Prepared *)messages[0]->value)->envelope;
     g_autoptr(Arena) arena = arena_new();
-    Bundle *bundles = arena_make(arena, Bundle, rules->topics.n);
+    Output *outputs = arena_make(arena, Output, rules->topics.n);
     GString **texts = arena_make(arena, GString *, rules->topics.n);
     for (size_t i = 0; i < n; i++) {
         const Prepared *prepared = messages[i]->value;
@@ -161,7 +161,8 @@ static void publish(Work *work, Message *const *messages, size_t n)
             if (!texts[copy->topic])
                 texts[copy->topic] = g_string_assign(arena_string(arena), envelope->head->str);
             string_append(texts[copy->topic], copy->text);
-            list_add(arena, &bundles[copy->topic].messages, messages[i]);
+            list_add(arena, &outputs[copy->topic].keys, messages[i]->key);
+            list_add(arena, &outputs[copy->topic].causes, messages[i]->id);
         }
     }
 
@@ -169,12 +170,12 @@ static void publish(Work *work, Message *const *messages, size_t n)
         if (!texts[topic])
             continue;
         const char *name = work_name_after(work, pass_output_name(messages[0]->file, arena));
-        Bundle *bundle = &bundles[topic];
-        bundle->topic = rules->topics.items[topic].p;
-        bundle->name = g_str_has_suffix(name, ".xml") ? name : arena_printf(arena, "%s.xml", name);
-        bundle->body = str_of_string(g_string_append(texts[topic], envelope->tail->str));
-        bundle->headers = properties_for(messages[0], arena);
-        work_send_bundle(work, bundle);
+        Output *output = &outputs[topic];
+        list_add(arena, &output->attributes, (Header){OUTPUT_TOPIC, rules->topics.items[topic].p});
+        output->name = g_str_has_suffix(name, ".xml") ? name : arena_printf(arena, "%s.xml", name);
+        output->body = str_of_string(g_string_append(texts[topic], envelope->tail->str));
+        output->headers = properties_for(messages[0], arena);
+        work_send(work, output);
     }
 }
 
@@ -203,6 +204,7 @@ const FlowKind route_flow = {
     .commands = (const Command *const[]){&route_command, &rules_show_command, NULL},
     .holds_key = true,
     .needs_destination = true,
+    .many_keys = true,
     .topics = topics,
     .unpacking = unpacking,
     .split = split,

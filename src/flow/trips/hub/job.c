@@ -170,12 +170,11 @@ static void send_file(Work *work, const Plan *plan)
         const char *name =
             arena_printf(work->arena, "%s_%0*" PRId64 ".txt", settings->filename,
                          (int)settings->sequence_width, work_take_number(work, settings->first_sequence));
-        int64_t before = db_next_id(work->tx);
-        work_send_for(work, &(Output){FILE_KEY, name, plan->file}, &plan->messages);
-        db_exec(work->tx,
-                "INSERT INTO trip_files VALUES (:flow, :round, :name, :now, (SELECT MIN(delivery) FROM "
-                "carried WHERE cause = :message AND delivery > :before))",
-                work->flow, plan->round, name, work->now, PARAM(message, plan->messages.items[0]), before);
+        int64_t delivery = work_send(
+            work,
+            &(Output){.name = name, .keys = {&FILE_KEY, 1}, .causes = plan->messages, .body = plan->file});
+        db_exec(work->tx, "INSERT INTO trip_files VALUES (:flow, :round, :name, :now, :delivery)", work->flow,
+                plan->round, name, work->now, db_id(delivery));
         db_exec(work->tx, "DELETE FROM trip_entries WHERE flow = :flow", work->flow);
     }
     db_exec(work->tx, "UPDATE trip_flows SET closed = 0 WHERE flow = :flow", work->flow);

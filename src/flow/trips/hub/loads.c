@@ -1,6 +1,5 @@
 #include "flow/trips/hub/loads.h"
 
-#include "config/config.h"
 #include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/stored.h"
 #include "format/json/values.h"
@@ -70,7 +69,7 @@ static void read_claims(Handing *self, const Trips *trips)
         "SELECT l.load_id, l.flow, l.trip, t.owning_depot, l.digest FROM trip_loads l CROSS JOIN trips t "
         "WHERE l.load_id IN :ids AND t.flow = l.flow AND t.key = l.trip "
         "AND unindexed_text(l.flow) IN (SELECT flow FROM trip_flows WHERE loads_to = :next)",
-        db_texts(&ids), PARAM(next, work->owner->next->name));
+        db_texts(&ids), PARAM(next, trips_settings(work)->loads_to));
     LoadClaim claim;
     for (const char *id; rows_next(&rows, &id, &claim.flow, &claim.trip, &claim.depot, &claim.digest);) {
         LoadClaims *claims = claims_of(self, id);
@@ -125,7 +124,12 @@ static void set_claim(Work *work, LoadClaim *claim, const Trip *trip, const char
 
 static void send_load(Work *work, const Trip *trip, const char *text)
 {
-    work_hand_over(work, &(Output){.name = "load.json", .body = str_of(text), .message = trip->message});
+    int64_t cause = trip->message;
+    work_send(work, &(Output){.name = "load.json",
+                              .causes = {&cause, 1},
+                              .body = str_of(text),
+                              .media_type = MEDIA_TYPE_JSON,
+                              .flow = trips_settings(work)->loads_to});
 }
 
 static void put_load(Work *work, LoadClaim *claim, const Trip *trip)
@@ -135,7 +139,7 @@ static void put_load(Work *work, LoadClaim *claim, const Trip *trip)
                                   heading->driver, "vehicle", heading->vehicle, "date", heading->depart,
                                   strcspn(heading->depart, "T"), "jobs", jobs_of(trip, work->arena));
     const char *text = json_indented(load, work->arena);
-    const char *source = arena_printf(work->arena, "%s\n%s", work->owner->next->name, text);
+    const char *source = arena_printf(work->arena, "%s\n%s", trips_settings(work)->loads_to, text);
     const char *digest =
         arena_own(work->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1), g_free);
     if (g_strcmp0(digest, claim->digest) == 0)
@@ -182,7 +186,7 @@ static void pass_on(Work *work, LoadClaims *claims)
 
 void loads_hand_over(Work *work, const Trips *trips)
 {
-    if (!work->owner->next)
+    if (!trips_settings(work)->loads_to)
         return;
     Handing self = {.work = work, .claims = arena_table(work->arena)};
     read_claims(&self, trips);
