@@ -124,7 +124,7 @@ static void say_next_steps(Hub *hub)
     say("Deliveries are paused, since some may have been sent after the backup. Free each flow's with:");
     for (size_t i = 0; i < hub->config->flows.n; i++) {
         const Flow *flow = hub->config->flows.items[i];
-        say("  crossdock resume %s%s", flow->name, flow->kind->numbers_files ? " --next-sequence N" : "");
+        say("  crossdock resume %s%s", flow->name, flow->kind->outputs.numbered ? " --next-sequence N" : "");
     }
 }
 

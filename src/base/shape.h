@@ -25,8 +25,11 @@ typedef struct {
     size_t offset;
     FieldType type;
     bool required;
-    bool repeats; /* For a FIELD_LIST: as a flag it is given once for each item. */
-    bool is_live; /* For a FIELD_PATH: the file is data that changes while a hub runs. */
+    bool repeats;     /* For a FIELD_LIST: as a flag it is given once for each item. */
+    bool is_live;     /* For a FIELD_PATH: the file is data that changes while a hub runs. */
+    bool is_distinct; /* For a flow's FIELD_TEXT: no two flows of its kind may share it, whatever the case. */
+    const char
+        *names_flow_of; /* For a flow's FIELD_TEXT: it names a flow of this kind, to which outputs may go. */
     const char *help;
     const char *fallback; /* The default, as a user would write it. */
     const char *const *choices;

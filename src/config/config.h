@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "engine/connector.h"
 #include "engine/flow.h"
+#include "engine/flow/runtime.h"
 #include "format/records/reading.h"
 
 typedef enum { ROLE_FROM, ROLE_TO, ROLE_REPORT_TO, N_ROLES } Role;
@@ -51,11 +52,12 @@ struct Flow {
     const char *name;
     const FlowKind *kind;
     const void *settings;
+    FlowRuntime *runtime;
     int64_t max_file;
     Endpoints endpoints[N_ROLES];
     const Node *written;              /* Its part of the configuration. */
     const struct Expectation *expect; /* Or NULL. */
-    const Flow *next;                 /* The one that it hands over to; or NULL. */
+    LIST_OF(const Flow *) feeds;      /* The flows that it may send to. */
 
     const char *digest, *settings_digest; /* See config/digest.h. */
     bool is_current; /* The store's current configuration has it too. Set by hub_enrol and hub_attend. */

@@ -83,9 +83,9 @@ static const FlowKind *find_kind(const Registry *registry, const Node *flow, Are
 
 static bool check_endpoints(const Flow *flow, const Node *map, GError **error)
 {
-    if (flow->kind->needs_destination && flow->endpoints[ROLE_TO].n == 0)
+    if (flow->kind->outputs.need_destination && flow->endpoints[ROLE_TO].n == 0)
         return node_fail(map, error, "the flow %s needs a `to`: where to deliver", flow->name);
-    if (!flow->kind->report && flow->endpoints[ROLE_REPORT_TO].n > 0)
+    if (!flow->kind->outputs.report && flow->endpoints[ROLE_REPORT_TO].n > 0)
         return node_fail(node_get(map, "report_to"), error, "a flow of kind %s writes no report",
                          flow->kind->name);
 
@@ -131,6 +131,7 @@ static bool read_flow(const Registry *registry, Flow *flow, const Node *map, Are
     if (!flow->settings)
         return false;
     flow->settings_digest = digest_of_settings(flow, files, arena);
+    flow->runtime = flow_runtime_new(flow->kind, flow->settings, arena);
     flow->max_file = common->max_file;
     if (common->expect && !(flow->expect = expect_read(common->expect, arena, error)))
         return false;
@@ -160,12 +161,15 @@ static bool read_alerts(const Registry *registry, Config *config, const Node *ma
 
 static bool check_distinct(const Config *config, const Flow *last, GError **error)
 {
-    const char *setting = last->kind->distinct;
-    const Node *its = setting ? node_get(last->written, setting) : NULL;
-    for (Flow *const *other = config->flows.items; its && *other != last; other++)
-        if ((*other)->kind == last->kind &&
-            g_ascii_strcasecmp(node_get((*other)->written, setting)->text, its->text) == 0)
-            return node_fail(its, error, "the flow %s has this %s already", (*other)->name, setting);
+    for (const Field *field = last->kind->settings->fields; field->name; field++) {
+        const Node *its = field->is_distinct ? node_get(last->written, field->name) : NULL;
+        for (Flow *const *other = config->flows.items; its && *other != last; other++) {
+            const Node *theirs =
+                (*other)->kind == last->kind ? node_get((*other)->written, field->name) : NULL;
+            if (theirs && g_ascii_strcasecmp(theirs->text, its->text) == 0)
+                return node_fail(its, error, "the flow %s has this %s already", (*other)->name, field->name);
+        }
+    }
     return true;
 }
 
@@ -183,16 +187,26 @@ static bool check_spared(const Flow *flow, const char *own_file, GError **error)
     return true;
 }
 
-static bool link_flows(const Config *config, GError **error)
+static bool link_flow(const Config *config, Flow *flow, Arena *arena, GError **error)
 {
-    for (size_t i = 0; i < config->flows.n; i++) {
-        Flow *flow = config->flows.items[i];
-        const char *setting = flow->kind->hands_over.setting, *kind = flow->kind->hands_over.kind;
-        const Node *named = setting ? node_get(flow->written, setting) : NULL;
-        flow->next = named && named->text ? config_flow(config, named->text) : NULL;
-        if (named && (!flow->next || !g_str_equal(flow->next->kind->name, kind)))
-            return node_fail(named, error, "%s must name a flow of kind %s in this file", setting, kind);
+    for (const Field *field = flow->kind->settings->fields; field->name; field++) {
+        const Node *named = field->names_flow_of ? node_get(flow->written, field->name) : NULL;
+        if (!named)
+            continue;
+        const Flow *fed = named->text ? config_flow(config, named->text) : NULL;
+        if (!fed || !g_str_equal(fed->kind->name, field->names_flow_of))
+            return node_fail(named, error, "%s must name a flow of kind %s in this file", field->name,
+                             field->names_flow_of);
+        list_add(arena, &flow->feeds, fed);
     }
+    return true;
+}
+
+static bool link_flows(const Config *config, Arena *arena, GError **error)
+{
+    for (size_t i = 0; i < config->flows.n; i++)
+        if (!link_flow(config, config->flows.items[i], arena, error))
+            return false;
     return true;
 }
 
@@ -261,7 +275,7 @@ const Config *config_load(const Registry *registry, const char *path, Arena *are
             !check_spared(flow, path, error))
             return NULL;
     }
-    if (!link_flows(config, error) || !read_alerts(registry, config, top->alerts, arena, error))
+    if (!link_flows(config, arena, error) || !read_alerts(registry, config, top->alerts, arena, error))
         return NULL;
     config->digest = digest_of_config(config, arena);
     return config;
@@ -269,10 +283,8 @@ const Config *config_load(const Registry *registry, const char *path, Arena *are
 
 bool config_check_files(const Config *config, GError **error)
 {
-    for (size_t i = 0; i < config->flows.n; i++) {
-        const Flow *flow = config->flows.items[i];
-        if (flow->kind->check && !flow->kind->check(flow->settings, error))
+    for (size_t i = 0; i < config->flows.n; i++)
+        if (!flow_runtime_check(config->flows.items[i]->runtime, error))
             return false;
-    }
     return true;
 }

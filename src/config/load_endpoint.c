@@ -191,10 +191,10 @@ static bool add_endpoints(const Registry *registry, Flow *flow, Role role, const
         return add_endpoint(registry, flow, role, map, url, NULL, arena, error);
     if (flow_is_own(flow))
         return node_fail(url, error, "alerts have no topics to put for " TOPIC);
-    if (role != ROLE_TO || !flow->kind->topics)
+    if (role != ROLE_TO || !flow->kind->outputs.topics)
         return node_fail(url, error, "`%s` of a flow of kind %s has no topics to put for " TOPIC,
                          role_names[role], flow->kind->name);
-    Strs topics = flow->kind->topics(flow->settings);
+    Strs topics = flow->kind->outputs.topics(flow->settings);
     for (size_t i = 0; i < topics.n; i++)
         if (!add_endpoint(registry, flow, role, map, url, topics.items[i].p, arena, error))
             return false;

@@ -32,8 +32,8 @@ Str arrival_report_text(Tx *tx, const Flow *flow, int64_t id)
         return STR("It has been received, and is still being processed.\n");
 
     Arrival arrival = {.id = id, .name = item.name, .received = item.received};
-    if (flow->kind->report)
-        flow->kind->report(&work, &arrival, text);
+    if (flow->kind->outputs.report)
+        flow->kind->outputs.report(&work, &arrival, text);
     if (text->len == 0) {
         string_append_visible(text, str_of(arrival.name));
         g_string_append_printf(text, ", received %s\n\n", clock_iso(arrival.received, work.arena));

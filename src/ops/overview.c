@@ -39,7 +39,7 @@ static json_t *flow_overview(Tx *tx, const Flow *flow, const char *name, int64_t
     FlowStats stats = stats_of_flow(tx, name);
     return json_pack("{ss ss sb sb sb so so so so so so}", "name", name, "kind", stats.kind, "configured",
                      flow != NULL, "paused", stats.paused, "needs_sequence",
-                     stats.number_in_doubt && flow && flow->kind->numbers_files, "last_arrival",
+                     stats.number_in_doubt && flow && flow->kind->outputs.numbered, "last_arrival",
                      json_time(arrival_last_time(tx, name), arena), "oldest_waiting",
                      json_time(stats.oldest_waiting, arena), "messages",
                      count_open(tx, STATS_MESSAGES, CHOICES("waiting", "held", "hospital"), name),

@@ -17,9 +17,15 @@ enum { MESSAGES_A_STATE = 50, OUTPUTS = 20 };
 /* The settings are read afresh, so that nothing is shared with the flow's own worker. */
 static Flow *twin_of(const Flow *flow, Arena *arena, GError **error)
 {
+    const void *settings = shape_fill(flow->kind->settings, flow->written, arena, error);
+    if (!settings)
+        return NULL;
     Flow *twin = arena_make(arena, Flow, 1);
-    *twin = (Flow){arena_printf(arena, "preview of %s", flow->name), flow->kind,
-                   shape_fill(flow->kind->settings, flow->written, arena, error), flow->max_file,
+    *twin = (Flow){.name = arena_printf(arena, "preview of %s", flow->name),
+                   .kind = flow->kind,
+                   .settings = settings,
+                   .runtime = flow_runtime_new(flow->kind, settings, arena),
+                   .max_file = flow->max_file,
                    .digest = flow->digest};
     for (size_t i = 0; i < flow->endpoints[ROLE_TO].n; i++) {
         Endpoint *endpoint = arena_make(arena, Endpoint, 1);
@@ -27,7 +33,7 @@ static Flow *twin_of(const Flow *flow, Arena *arena, GError **error)
         endpoint->flow = twin;
         list_add(arena, &twin->endpoints[ROLE_TO], endpoint);
     }
-    return twin->settings ? twin : NULL;
+    return twin;
 }
 
 typedef struct {

@@ -104,13 +104,12 @@ static void enrol(Work *work)
 static const FlowKind poison_flow = {
     .name = "poison",
     .settings = &(const Shape){1, (const Field[]){{0}}},
-    .enrol = enrol,
     .split = split,
     .prepare = prepare,
     .apply = apply,
-    .compute = compute,
-    .publish = publish,
-    .report = report,
+    .job = {.compute = compute, .publish = publish},
+    .outputs = {.report = report},
+    .tables = {.enrol = enrol},
 };
 
 const FlowKind *const flow_kinds[] = {&air_flow, &relay_flow, &poison_flow, NULL};

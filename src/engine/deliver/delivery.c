@@ -62,7 +62,7 @@ static void add_causes(Tx *tx, int64_t delivery, const Ints *causes)
 int64_t delivery_queue(Tx *tx, const Endpoint *to, const Output *output, int64_t body)
 {
     Arena *arena = tx_arena(tx);
-    bool bundled = !output->letter.subject && to->flow->kind->many_keys;
+    bool bundled = !output->letter.subject && to->flow->kind->outputs.many_keys;
     g_assert(output->keys.n == 1 || (bundled && output->keys.n > 1));
     int64_t id = db_next_id(tx);
     Str key =

@@ -33,9 +33,9 @@ static void resume(Tx *tx, void *arg)
     const Flow *flow = pause->flow;
     set_paused(tx, arg);
     Work work = flow_work(flow, tx);
-    if (!flow->kind->numbers_files && pause->next_number)
+    if (!flow->kind->outputs.numbered && pause->next_number)
         tx_fail(tx, ERROR_REQUEST, "a flow of kind %s has no sequence number to set", flow->kind->name);
-    if (!flow->kind->numbers_files || (!pause->next_number && work_may_take_number(&work)))
+    if (!flow->kind->outputs.numbered || (!pause->next_number && work_may_take_number(&work)))
         return;
 
     int64_t last =
@@ -47,7 +47,7 @@ static void resume(Tx *tx, void *arg)
                 "later ones; give --next-sequence, with a number past all of them",
                 flow->name, last);
     /* enrol comes first, so that it sees the doubt that is ending. */
-    flow->kind->enrol(&work);
+    flow->kind->tables.enrol(&work);
     db_exec(tx, "UPDATE flows SET last_number = :last, number_in_doubt = 0 WHERE name = :flow",
             PARAM(last, pause->next_number - 1), PARAM(flow, flow->name));
 }
@@ -83,8 +83,8 @@ bool pause_set_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const c
 void pause_after_restore(Tx *tx, const Config *config)
 {
     for (const FlowKind *const *kind = config->kinds; *kind; kind++)
-        if ((*kind)->restored)
-            (*kind)->restored(tx);
+        if ((*kind)->tables.restored)
+            (*kind)->tables.restored(tx);
     db_exec(tx, "UPDATE flows SET paused = 1, busy = 0, number_in_doubt = 1");
     /* On another machine, a hidden file that is missing proves nothing. */
     db_exec(tx, "UPDATE deliveries SET staged = NULL WHERE due IS NOT NULL AND staged IS NOT NULL");

@@ -34,7 +34,7 @@ static void store_resend(Tx *tx, void *arg)
 bool resend_delivery(Hub *hub, const Flow *flow, int64_t delivery, const char *who, int64_t *id,
                      GError **error)
 {
-    if (flow->kind->numbers_files)
+    if (flow->kind->outputs.numbered)
         return fail(
             error, ERROR_REQUEST,
             "an old numbered file would undo the later ones; send its trips again, which makes a new file");

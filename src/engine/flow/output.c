@@ -12,10 +12,23 @@ bool work_has_destination(const Work *work)
     return work->owner->endpoints[ROLE_TO].n > 0;
 }
 
+static const Flow *fed_flow(const Flow *flow, const char *name)
+{
+    for (size_t i = 0; i < flow->feeds.n; i++)
+        if (g_strcmp0(flow->feeds.items[i]->name, name) == 0)
+            return flow->feeds.items[i];
+    return NULL;
+}
+
+bool work_feeds(const Work *work, const char *flow)
+{
+    return fed_flow(work->owner, flow) != NULL;
+}
+
 static void send_to_flow(Work *work, const Output *output)
 {
-    const Flow *receiver = work->owner->next;
-    g_assert(receiver && g_str_equal(receiver->name, output->flow));
+    const Flow *receiver = fed_flow(work->owner, output->flow);
+    g_assert(receiver);
     ArrivalOrigin origin = {.source = arena_printf(work->arena, "the flow %s", work->flow),
                             .sender = SENDER_FLOW,
                             .format = g_strcmp0(output->media_type, MEDIA_TYPE_JSON) == 0 ? FORMAT_JSON

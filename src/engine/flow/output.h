@@ -6,6 +6,9 @@
 /* Whether the flow has a `to`. Without one its outputs go nowhere. */
 bool work_has_destination(const Work *work);
 
+/* Whether outputs may go to the flow of this name, which may be NULL. In a preview none may. */
+bool work_feeds(const Work *work, const char *flow);
+
 /* The attribute that picks among endpoints with {topic}. */
 #define OUTPUT_TOPIC "topic"
 
@@ -32,7 +35,7 @@ typedef struct {
     /* Who gets it: each endpoint in `to` that its attributes fit, unless one of the two below is set. */
     Headers attributes;
 
-    /* A flow that the settings name. It alone gets `body`, as an arrival, in order and exactly once. */
+    /* A flow that this one feeds. It alone gets `body`, as an arrival, in order and exactly once. */
     const char *flow;
 
     /* With a subject it is text for a person to read, and goes to `report_to`: to the endpoints that only

@@ -19,6 +19,11 @@ typedef struct {
     int64_t now;
 } Work;
 
+/* What its kind's `state.open` made, for this thread alone until it unlocks it. Do that before the hook
+ * returns. */
+void *work_lock_state(Work *work);
+void work_unlock_state(Work *work);
+
 /* The keys from `from` on, up to but not with `past`. */
 typedef struct {
     Str from, past;

@@ -39,10 +39,10 @@ static const char *verb_of(const Repairing *self)
 
 static void announce_discard(Tx *tx, const Flow *flow, int64_t id)
 {
-    if (!flow || !flow->kind->case_discarded)
+    if (!flow || !flow->kind->cases.discarded)
         return;
     Work work = flow_work(flow, tx);
-    flow->kind->case_discarded(&work, id);
+    flow->kind->cases.discarded(&work, id);
 }
 
 static bool repair_message(Tx *tx, const Repairing *self, int64_t id)

@@ -104,7 +104,7 @@ void arrival_add(Tx *tx, Incoming *incoming)
         PARAM(replay_of, db_id(origin->rank)), db_id(came_with), incoming->is_cover);
     reference_add(tx, str_of(name), id);
 
-    Str key = flow->kind->split ? STR("") : flow->kind->key_of(flow->settings, name);
+    Str key = flow->kind->split ? STR("") : flow->kind->inputs.key_of(flow->settings, name);
     db_exec(tx,
             "INSERT INTO messages (id, flow, arrival, state, key, body, changed, whole) "
             "VALUES (:id, :flow, :id, 'waiting', :key, :body, :now, :whole)",

@@ -22,7 +22,7 @@ static const char *action_of(const json_t *object)
 
 bool act_is_in(const FlowKind *kind, Str body)
 {
-    json_auto_t *object = kind->acts ? parse(body) : NULL;
+    json_auto_t *object = kind->inputs.acts ? parse(body) : NULL;
     return action_of(object) != NULL;
 }
 
@@ -52,7 +52,7 @@ void act_authorise(Message *message)
 static void refuse_unknown(const FlowKind *kind, Message *message, const char *action, Arena *arena)
 {
     LIST_OF(const char *) known = {0};
-    for (const ActType *type = kind->acts; type->action; type++)
+    for (const ActType *type = kind->inputs.acts; type->action; type++)
         list_add(arena, &known, type->action);
     list_add(arena, &known, NULL);
     problem_add(&message->problems, &BAD_ACTION,
@@ -64,7 +64,7 @@ void act_prepare(const Flow *flow, Message *message, Arena *arena)
 {
     json_auto_t *object = parse(message->body);
     const char *action = action_of(object);
-    const ActType *type = flow->kind->acts;
+    const ActType *type = flow->kind->inputs.acts;
     while (type->action && g_strcmp0(type->action, action) != 0)
         type++;
 

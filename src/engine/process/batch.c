@@ -40,7 +40,7 @@ static bool prepare_all(const Task *task, GError **error)
 {
     const Flow *flow = task->flow;
     Entry *entries = task->items;
-    bool ignores_body = flow->kind->ignores_body && flow->kind->ignores_body(flow->settings);
+    bool ignores_body = flow->kind->inputs.ignores_body && flow->kind->inputs.ignores_body(flow->settings);
     if (!ignores_body && !queue_read_bodies(task->hub, entries, task->n, task->arena, error))
         return false;
 
@@ -64,7 +64,7 @@ static void save_new_keys(Tx *tx, const Task *task)
             continue;
         db_exec(tx, "UPDATE messages SET key = :key WHERE id = :id AND body = :body", entry->message.key,
                 entry->message.id, entry->body);
-        if (task->flow->kind->holds_key)
+        if (task->flow->kind->cases.hold_keys)
             queue_release(tx, task->flow->name, entry->stored_key);
     }
 }
@@ -115,7 +115,7 @@ typedef struct {
 /* Only where keys come from the content can a case have lacked its key. */
 static void refuse_overtaken(Commit *commit)
 {
-    if (!commit->kind->holds_key || !commit->kind->split)
+    if (!commit->kind->cases.hold_keys || !commit->kind->split)
         return;
     LIST_OF(Message *) sound = {0};
     for (size_t i = 0; i < commit->n; i++)
@@ -131,7 +131,7 @@ static void apply_the_fit(Commit *commit)
     for (size_t i = 0; i < commit->n; i++) {
         Message *message = &commit->entries[i].message;
         commit->behind[i] = commit->stuck[i] == STUCK_BEFORE || has_key(&commit->refused, message->key);
-        if (commit->kind->holds_key && commit->behind[i]) {
+        if (commit->kind->cases.hold_keys && commit->behind[i]) {
             message->state = MESSAGE_HELD;
         } else if (message->problems.errors > 0) {
             message->state = MESSAGE_HOSPITAL;
@@ -169,18 +169,18 @@ static Traffic record_outcomes(Commit *commit)
 static void announce_cases(Commit *commit)
 {
     LIST_OF(Message *) cases = {0};
-    for (size_t i = 0; commit->kind->cases_opened && i < commit->n; i++)
+    for (size_t i = 0; commit->kind->cases.opened && i < commit->n; i++)
         if (commit->entries[i].message.state == MESSAGE_HOSPITAL)
             list_add(commit->work.arena, &cases, &commit->entries[i].message);
     if (cases.n > 0)
-        commit->kind->cases_opened(&commit->work, cases.items, cases.n);
+        commit->kind->cases.opened(&commit->work, cases.items, cases.n);
 }
 
 /* A case that has now run frees the messages that were held behind it. */
 static void release_held(Commit *commit)
 {
     Strs released = {0};
-    for (size_t i = 0; commit->kind->holds_key && i < commit->n; i++) {
+    for (size_t i = 0; commit->kind->cases.hold_keys && i < commit->n; i++) {
         Str key = commit->entries[i].message.key;
         if (commit->stuck[i] != STUCK_AFTER || has_key(&commit->refused, key) || has_key(&released, key))
             continue;
@@ -237,7 +237,7 @@ bool batch_find(Tx *tx, size_t max, Task *task)
         return false;
 
     size_t n = 1;
-    int64_t most = task->flow->kind->batch_bytes ? task->flow->kind->batch_bytes : BATCH_BYTES;
+    int64_t most = task->flow->kind->inputs.batch_bytes ? task->flow->kind->inputs.batch_bytes : BATCH_BYTES;
     for (int64_t bytes = head.items[0].size; n < head.n && head.items[0].crashes == 0; n++) {
         bytes += head.items[n].size;
         if (head.items[n].whole || head.items[n].crashes > 0 || bytes > most)

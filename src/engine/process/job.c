@@ -48,13 +48,13 @@ static void publish(Tx *tx, void *arg)
             db_exec(tx, "DELETE FROM marks WHERE flow = :flow AND key = :key", work.flow, mark->key);
         alert_end(tx, work.flow, alert_subject(mark, work.arena));
     }
-    task->flow->kind->publish(&work, job->plan);
+    task->flow->kind->job.publish(&work, job->plan);
 }
 
 static bool run_job(const Task *task, GError **error)
 {
     Work work = task_work(task, hub_read(task->hub, READ_JOB, task->arena));
-    Job job = {task, task->flow->kind->compute(&work, task->items, task->n)};
+    Job job = {task, task->flow->kind->job.compute(&work, task->items, task->n)};
     return db_commit(work.tx, error) && hub_write(task->hub, publish, &job, error);
 }
 
@@ -77,7 +77,7 @@ static bool give_up(const Task *task, const ProblemDef *def G_GNUC_UNUSED, const
 
 int64_t job_next_due(Tx *tx, const Flow *flow)
 {
-    if (!flow->kind->compute)
+    if (!flow->kind->job.compute)
         return 0;
     return db_number(tx, "SELECT due FROM marks WHERE flow = :flow ORDER BY due LIMIT 1",
                      PARAM(flow, flow->name));
@@ -87,7 +87,7 @@ bool job_find(Tx *tx, size_t max, JobReach reach, Task *task)
 {
     static const TaskKind kind = {"marks", run_job, give_up};
     enum { MARKS_A_JOB = 64 };
-    if (!task->flow->kind->compute)
+    if (!task->flow->kind->job.compute)
         return false;
 
     int64_t now = clock_now(), crashes, first_crashes = 0;

@@ -180,9 +180,9 @@ static void record_if_unchanged(Tx *tx, void *arg)
     Strs names =
         rows_texts(db_query(tx, "SELECT flow FROM messages WHERE id = :id", entry->message.id), tx_arena(tx));
     const Flow *flow = names.n > 0 ? config_flow(entry->hub->config, names.items[0].p) : NULL;
-    if (flow && flow->kind->cases_opened) {
+    if (flow && flow->kind->cases.opened) {
         Work work = flow_work(flow, tx);
-        flow->kind->cases_opened(&work, (Message *[]){&entry->message}, 1);
+        flow->kind->cases.opened(&work, (Message *[]){&entry->message}, 1);
     }
 }
 

@@ -109,7 +109,7 @@ static Str report_on(Work *work, const Subject *subject)
 {
     GString *text = arena_string(work->arena);
     if (!subject->why_filtered)
-        work->owner->kind->report(work, &subject->arrival, text);
+        work->owner->kind->outputs.report(work, &subject->arrival, text);
     return str_of_string(text);
 }
 

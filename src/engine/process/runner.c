@@ -69,17 +69,17 @@ static void enrol_again(Tx *tx, void *arg)
     const Flow *flow = arg;
     configuration_require(tx, flow);
     Work work = flow_work(flow, tx);
-    flow->kind->enrol(&work);
+    flow->kind->tables.enrol(&work);
 }
 
 static void glance(Worker *worker)
 {
     Runner *self = (Runner *)worker;
     const Flow *flow = worker->on.flow;
-    if (!flow->kind->renew)
+    if (!flow->kind->state.renew)
         return;
     if (!self->renewed)
-        self->renewed = flow->kind->renew(flow->settings);
+        self->renewed = flow_runtime_renew(flow->runtime);
     if (self->renewed)
         worker->step_at = 0;
     worker->glance_at = clock_steady() + RENEWAL_LOOK;

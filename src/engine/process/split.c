@@ -188,8 +188,8 @@ static void split_inner_file(Splitter *self, const Input *input, bool stands_alo
 
 static Unpacking unpacking_of(const Flow *flow)
 {
-    if (flow->kind->unpacking)
-        return flow->kind->unpacking(flow->settings);
+    if (flow->kind->inputs.unpacking)
+        return flow->kind->inputs.unpacking(flow->settings);
     const Reading *reading = flow_reading(flow);
     return reading ? unpacking_by(reading)
                    : (Unpacking){.max_file = flow->max_file, .max_unzipped = flow->max_file};

@@ -35,7 +35,7 @@ static void add_flow(GPtrArray *workers, Hub *hub, const Flow *flow, Stage stage
 {
     if (stage == STAGE_TAKE)
         add_endpoints(workers, hub, &flow->endpoints[ROLE_FROM]);
-    if (stage == (flow->next ? STAGE_HAND_OVER : STAGE_PROCESS))
+    if (stage == (flow->feeds.n > 0 ? STAGE_HAND_OVER : STAGE_PROCESS))
         g_ptr_array_add(workers, runner_new(hub, flow));
     if (stage == STAGE_DELIVER) {
         add_endpoints(workers, hub, &flow->endpoints[ROLE_TO]);

@@ -104,8 +104,8 @@ void configuration_take_up(Tx *tx, const Config *config, bool is_reload)
             record_flow(tx, flow);
         /* A file that it reads live is no part of its digest, and may have changed all the same. */
         Work work = flow_work(flow, tx);
-        if (flow->kind->enrol && (!is_unchanged || flow->kind->renew))
-            flow->kind->enrol(&work);
+        if (flow->kind->tables.enrol && (!is_unchanged || flow->kind->state.renew))
+            flow->kind->tables.enrol(&work);
     }
     record_flow(tx, &config->own);
     retire_unconfigured(tx, config);

@@ -135,11 +135,11 @@ typedef struct {
 static void describe(Subjects *self, const char *flow_name, const char *key)
 {
     const Flow *flow = config_flow(self->config, flow_name);
-    if (!flow || !flow->kind->describe ||
+    if (!flow || !flow->kind->tables.describe ||
         !g_hash_table_add(self->described, (void *)arena_printf(tx_arena(self->tx), "%s %s", flow_name, key)))
         return;
     Work work = flow_work(flow, self->tx);
-    const char *summary = flow->kind->describe(&work, str_of(key));
+    const char *summary = flow->kind->tables.describe(&work, str_of(key));
     if (summary)
         json_array_append_new(self->subjects,
                               json_pack("{ss ss ss}", "flow", flow_name, "key", key, "summary", summary));

@@ -74,7 +74,7 @@ static void add_unneeded(Tx *tx, const FlowKind *kind, Rows candidates, Ints *fo
     for (int64_t id; rows_next(&candidates, &id, &its_kind);)
         if (g_strcmp0(its_kind, kind->name) == 0)
             list_add(tx_arena(tx), &ids, id);
-    Ints needed = kind->needs && ids.n > 0 ? kind->needs(tx, &ids) : (Ints){0};
+    Ints needed = kind->tables.needs && ids.n > 0 ? kind->tables.needs(tx, &ids) : (Ints){0};
     ints_sort(&needed);
     for (size_t i = 0, at = 0; i < ids.n; i++) {
         while (at < needed.n && needed.items[at] < ids.items[i])

@@ -83,13 +83,13 @@ static void prune_in_flow(Tx *tx, void *arg)
     FlowStep *step = arg;
     Work work = flow_work(step->flow, tx);
     step->reached = *step->from;
-    step->more = step->flow->kind->prune(&work, &step->reached);
+    step->more = step->flow->kind->tables.prune(&work, &step->reached);
 }
 
 static bool prune_flow(Retention *self, GError **error)
 {
     FlowStep step = {self->stretch.config->flows.items[self->flow], &self->pruning};
-    if (step.flow->kind->prune && !hub_write(self->worker.on.hub, prune_in_flow, &step, error))
+    if (step.flow->kind->tables.prune && !hub_write(self->worker.on.hub, prune_in_flow, &step, error))
         return false;
     self->pruning = step.more ? step.reached : (Pruning){self->stretch.before};
     if (!step.more)

@@ -166,10 +166,9 @@ static void apply(Work *work, Message *const *messages, size_t n)
 const FlowKind relay_flow = {
     .name = "relay",
     .settings = &(const Shape){sizeof(RelaySettings), fields, check_settings},
-    .holds_key = true,
-    .needs_destination = true,
-    .key_of = key_of,
-    .ignores_body = ignores_body,
     .prepare = prepare,
     .apply = apply,
+    .inputs = {.key_of = key_of, .ignores_body = ignores_body},
+    .cases = {.hold_keys = true},
+    .outputs = {.need_destination = true},
 };

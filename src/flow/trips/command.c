@@ -17,6 +17,7 @@ typedef struct {
 /* What the files have said so far. */
 typedef struct {
     const TripRules *rules;
+    Customers *customers;
     Board board;
     GHashTable *files; /* By a trip's key, the last file that gave it. */
     Problems problems;
@@ -25,7 +26,7 @@ typedef struct {
 static Renderer renderer_for(const Sheets *sheets, const char *file)
 {
     return (Renderer){.rules = sheets->rules,
-                      .customers = sheets->rules->customer_sheet->customers,
+                      .customers = sheets->customers,
                       .file = file,
                       .arena = sheets->problems.arena};
 }
@@ -128,7 +129,8 @@ static ExitStatus render(const Call *call, GError **error)
     const TripRules *rules = call->settings;
     const Flags *flags = call->flags;
     Arena *arena = call->arena;
-    if (!customer_sheet_check(rules->customer_sheet, error))
+    const CustomerSheet *known = customer_sheet_open(rules->customers, &rules->customers_reading, arena);
+    if (!customer_sheet_check(known, error))
         return EXIT_WRONG;
     const char *now = flags->now ? depart_in_zone(flags->now, rules->time_zone, arena)
                                  : depart_at(clock_now(), rules->time_zone, arena);
@@ -138,8 +140,11 @@ static ExitStatus render(const Call *call, GError **error)
     if (!input)
         return EXIT_WRONG;
 
-    Sheets sheets = {
-        .rules = rules, .board = board_new(arena), .files = arena_table(arena), .problems.arena = arena};
+    Sheets sheets = {.rules = rules,
+                     .customers = known->customers,
+                     .board = board_new(arena),
+                     .files = arena_table(arena),
+                     .problems.arena = arena};
     g_autoptr(Unpacker) unpacker = unpacker_new(unpacking_by(&rules->reading), input);
     for (Input *file; (file = unpacker_next(unpacker, &sheets.problems));)
         read_file(&sheets, file, file == input ? NULL : file->name + strlen(input->name));

@@ -38,7 +38,8 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
 }
 
 static const Field SETTINGS[] = {
-    FIELD(EpodSettings, site, FIELD_TEXT, .required = true, .help = "The SITE that its devices send"),
+    FIELD(EpodSettings, site, FIELD_TEXT, .required = true, .is_distinct = true,
+          .help = "The SITE that its devices send"),
     FIELD(EpodSettings, company, FIELD_TEXT, .help = "Your name, for the head of each proof of delivery"),
     FIELD(EpodSettings, poll, FIELD_DURATION, .fallback = "30s",
           .help = "How often a device asks for changes"),
@@ -88,17 +89,15 @@ static bool prune(Work *work, Pruning *pruning)
 const FlowKind epod_flow = {
     .name = "epod",
     .settings = &(const Shape){sizeof(EpodSettings), SETTINGS, finish},
-    .distinct = "site",
     .commands = (const Command *const[]){NULL},
     .routes = ROUTES,
     .split = epod_split,
     .prepare = epod_prepare,
     .apply = epod_apply,
-    .compute = epod_compute,
-    .publish = epod_publish,
-    .enrol = epod_enrol,
-    .describe = epod_describe,
-    .needs = epod_needs,
-    .prune = prune,
-    .restored = epod_restored,
+    .job = {.compute = epod_compute, .publish = epod_publish},
+    .tables = {.enrol = epod_enrol,
+               .describe = epod_describe,
+               .needs = epod_needs,
+               .prune = prune,
+               .restored = epod_restored},
 };

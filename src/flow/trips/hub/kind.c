@@ -32,40 +32,39 @@ static const Field SETTINGS[] = {
           .help = "The least sequence number to use"),
     FIELD(TripSettings, sequence_width, FIELD_INT, .fallback = "8",
           .help = "How many digits it is padded to"),
-    FIELD(TripSettings, loads_to, FIELD_TEXT,
+    FIELD(TripSettings, loads_to, FIELD_TEXT, .names_flow_of = "epod",
           .help = "An epod flow that gets each trip with a driver as a load"),
     FIELD(TripSettings, rules, FIELD_GROUP, .group = &trip_rules_shape),
     {0},
 };
 
-static bool renew(const void *settings)
+static void *open_customers(const void *settings, Arena *arena)
 {
-    return customer_sheet_renew(((const TripSettings *)settings)->rules.customer_sheet);
+    const TripRules *rules = &((const TripSettings *)settings)->rules;
+    return customer_sheet_open(rules->customers, &rules->customers_reading, arena);
 }
 
-static bool check(const void *settings, GError **error)
+static bool renew_customers(void *sheet)
 {
-    return customer_sheet_check(((const TripSettings *)settings)->rules.customer_sheet, error);
+    return customer_sheet_renew(sheet);
+}
+
+static bool check_customers(const void *sheet, GError **error)
+{
+    return customer_sheet_check(sheet, error);
 }
 
 const FlowKind trips_flow = {
     .name = "trips",
     .settings = &(const Shape){sizeof(TripSettings), SETTINGS, finish},
-    .hands_over = {"loads_to", "epod"},
     .commands =
         (const Command *const[]){&trips_render_command, &trips_log_command, &trips_resend_command, NULL},
     .routes = trips_routes,
-    .needs_destination = true,
-    .numbers_files = true,
     .split = trips_split,
     .prepare = trips_prepare,
     .apply = trips_apply,
-    .compute = trips_compute,
-    .publish = trips_publish,
-    .enrol = trips_enrol,
-    .renew = renew,
-    .check = check,
-    .describe = trips_describe,
-    .needs = trips_needs,
-    .prune = trips_prune,
+    .job = {.compute = trips_compute, .publish = trips_publish},
+    .outputs = {.need_destination = true, .numbered = true},
+    .tables = {.enrol = trips_enrol, .describe = trips_describe, .needs = trips_needs, .prune = trips_prune},
+    .state = {.open = open_customers, .renew = renew_customers, .check = check_customers},
 };

@@ -186,7 +186,7 @@ static void pass_on(Work *work, LoadClaims *claims)
 
 void loads_hand_over(Work *work, const Trips *trips)
 {
-    if (!trips_settings(work)->loads_to)
+    if (!work_feeds(work, trips_settings(work)->loads_to))
         return;
     Handing self = {.work = work, .claims = arena_table(work->arena)};
     read_claims(&self, trips);

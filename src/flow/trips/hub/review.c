@@ -41,9 +41,9 @@ static Strs save_customers(Work *work, Customers *customers)
     return changed;
 }
 
-static void take_settings(Work *work, const TripRules *rules)
+static void take_settings(Work *work, const CustomerSheet *sheet)
 {
-    const CustomerSheet *sheet = rules->customer_sheet;
+    const TripRules *rules = &trips_settings(work)->rules;
     const char *depot = rules->depot;
     int64_t digest = 0;
     Rows rows = db_query(work->tx, "SELECT depot, customers FROM trip_flows WHERE flow = :flow", work->flow);
@@ -69,8 +69,8 @@ static void take_settings(Work *work, const TripRules *rules)
 
 void trips_enrol(Work *work)
 {
-    const TripRules *rules = &trips_settings(work)->rules;
-    const char *fault = rules->customer_sheet->fault;
+    const CustomerSheet *sheet = work_lock_state(work);
+    const char *fault = sheet->fault;
     if (fault)
         work_raise_alert(
             work, CUSTOMERS_ALERT,
@@ -78,7 +78,8 @@ void trips_enrol(Work *work)
     else
         work_end_alert(work, CUSTOMERS_ALERT);
     upgrade_inherited(work);
-    take_settings(work, rules);
+    take_settings(work, sheet);
+    work_unlock_state(work);
     if (!work_may_take_number(work))
         records_doubt(work);
 

@@ -78,15 +78,13 @@ static void load_or_note_fault(CustomerSheet *sheet)
         sheet->fault = arena_strdup(sheet->arena, error->message);
 }
 
-CustomerSheet *customer_sheet_open(const char *path, const Reading *reading, Arena *arena, GError **error)
+CustomerSheet *customer_sheet_open(const char *path, const Reading *reading, Arena *arena)
 {
     CustomerSheet *sheet = arena_own(arena, arena_make(arena, CustomerSheet, 1), sheet_clear);
     sheet->path = path;
     sheet->stamp = sheet->next_stamp = stamp_of(path);
     sheet->arena = arena_new();
-    if (!reading_with_layout(reading, "trip-customers", NULL, &sheet->reading, arena, error))
-        return NULL;
-    sheet->reading.sheets = (Strs){0};
+    sheet->reading = *reading;
     load_or_note_fault(sheet);
     return sheet;
 }

@@ -26,7 +26,7 @@ typedef struct {
 
 /* It ends with the arena. A file that cannot be used only sets `fault`: people edit it daily, and a slip must
  * not stop a hub that has the earlier customers, nor the commands that look after it. */
-CustomerSheet *customer_sheet_open(const char *path, const Reading *reading, Arena *arena, GError **error);
+CustomerSheet *customer_sheet_open(const char *path, const Reading *reading, Arena *arena);
 
 /* Fails with its `fault`. */
 bool customer_sheet_check(const CustomerSheet *sheet, GError **error);

@@ -110,8 +110,10 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
         reading.encoding = rules->customers_encoding;
     if (!reading_check_encoding(&reading, node_get(map, "customers_encoding"), error))
         return false;
-    rules->customer_sheet = customer_sheet_open(rules->customers, &reading, arena, error);
-    return rules->customer_sheet != NULL;
+    if (!reading_with_layout(&reading, "trip-customers", NULL, &rules->customers_reading, arena, error))
+        return false;
+    rules->customers_reading.sheets = (Strs){0};
+    return true;
 }
 
 const Shape trip_rules_shape = {

@@ -36,7 +36,7 @@ typedef struct {
     int64_t left_after;
     Reading reading; /* For trip sheets, once it has been read. */
 
-    CustomerSheet *customer_sheet;
+    Reading customers_reading;
     GTimeZone *time_zone;
     int field_of[N_COLUMNS]; /* Each column's place among a row's values, or -1. */
 
