@@ -1,7 +1,7 @@
 #include "engine/deliver/backlog.h"
 
 #include "base/clock.h"
-#include "engine/deliver/undelivered.h"
+#include "engine/deliver/discards.h"
 #include "engine/tables/endpoint.h"
 
 #define IS_UNFINISHED "unindexed_text(state) IN ('waiting', 'hospital')"
@@ -99,7 +99,7 @@ bool backlog_discard(Tx *tx, int64_t delivery, const char *who)
     if (!rows_next(&rows, &turn.endpoint, &turn.key, &turn.bundled))
         return false;
     rouse(tx, turn.endpoint);
-    undelivered_note_discard(tx, delivery);
+    discards_add(tx, delivery);
     delivery_advance(tx, &turn);
     end_trouble_if_idle(tx, turn.endpoint);
     return true;

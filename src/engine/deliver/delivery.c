@@ -1,7 +1,7 @@
 #include "engine/deliver/delivery.h"
 
 #include "base/clock.h"
-#include "engine/deliver/undelivered.h"
+#include "engine/deliver/discards.h"
 #include "engine/schedule/wakeup.h"
 #include "engine/tables/schema.h"
 
@@ -127,7 +127,7 @@ int64_t delivery_repeat(Tx *tx, int64_t earlier)
                  ", :now, 'waiting' FROM deliveries WHERE id = :earlier RETURNING endpoint, key, bundled",
                  copy.id, PARAM(now, clock_now()), earlier);
     rows_next(&rows, &copy.endpoint, &copy.key, &copy.bundled);
-    undelivered_note_resend(tx, earlier);
+    discards_remove(tx, earlier);
     db_exec(tx, "INSERT INTO carried SELECT cause, :id FROM carried WHERE delivery = :earlier", copy.id,
             earlier);
     if (!copy.bundled) {

@@ -3,7 +3,8 @@
 
 #include "base/headers.h"
 #include "base/problem.h"
-#include "engine/intake/origin.h"
+#include "engine/flow/origin.h"
+#include "store/db.h"
 
 typedef enum {
     MESSAGE_WAITING,

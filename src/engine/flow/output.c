@@ -50,7 +50,7 @@ static int64_t save_body(Tx *tx, const Output *output)
 {
     if (!output->body_of)
         return body_put(tx, output->body);
-    const Entry *entry = entry_of(output->body_of);
+    const QueueEntry *entry = queue_entry_of(output->body_of);
     return entry->product ? draft_save(tx, entry->product) : entry->body;
 }
 

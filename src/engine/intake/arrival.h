@@ -1,6 +1,7 @@
 /* Taking something in. */
 #pragma once
 
+#include "engine/intake/origin.h"
 #include "engine/tables/body.h"
 
 /* How long an Idempotency-Key is remembered. */

@@ -19,7 +19,7 @@ typedef struct {
 
 bool message_produce(Message *message, Str bytes)
 {
-    Entry *entry = entry_of(message);
+    QueueEntry *entry = queue_entry_of(message);
     if (!entry->product)
         entry->product =
             arena_own(message->problems.arena, draft_new(entry->hub), (GDestroyNotify)draft_free);
@@ -39,12 +39,12 @@ static void prepare_one(const Flow *flow, Message *message, Arena *arena)
 static bool prepare_all(const Task *task, GError **error)
 {
     const Flow *flow = task->flow;
-    Entry *entries = task->items;
+    QueueEntry *entries = task->items;
     bool ignores_body = flow->kind->inputs.ignores_body && flow->kind->inputs.ignores_body(flow->settings);
     if (!ignores_body && !queue_read_bodies(task->hub, entries, task->n, task->arena, error))
         return false;
 
-    for (Entry *entry = entries; entry < entries + task->n; entry++) {
+    for (QueueEntry *entry = entries; entry < entries + task->n; entry++) {
         entry->hub = task->hub;
         if (!ignores_body)
             queue_settle_format(flow, &entry->message, task->arena);
@@ -58,8 +58,8 @@ static bool prepare_all(const Task *task, GError **error)
 
 static void save_new_keys(Tx *tx, const Task *task)
 {
-    const Entry *entries = task->items;
-    for (const Entry *entry = entries; entry < entries + task->n; entry++) {
+    const QueueEntry *entries = task->items;
+    for (const QueueEntry *entry = entries; entry < entries + task->n; entry++) {
         if (str_equal(entry->message.key, entry->stored_key))
             continue;
         db_exec(tx, "UPDATE messages SET key = :key WHERE id = :id AND body = :body", entry->message.key,
@@ -80,7 +80,7 @@ static const Stuck *look_again(Tx *tx, const Task *task)
                  "AND s." IS_STUCK " ORDER BY s.arrival, s.id LIMIT 1) FROM messages m "
                  "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
                  PARAM(flow, task->flow->name), task->n);
-    const Entry *entries = task->items;
+    const QueueEntry *entries = task->items;
     Stuck *stuck = arena_make(tx_arena(tx), Stuck, task->n);
     for (size_t i = 0; i < task->n; i++) {
         int64_t id, body;
@@ -105,7 +105,7 @@ static bool has_key(const Strs *keys, Str key)
 typedef struct {
     Work work;
     const FlowKind *kind;
-    Entry *entries; /* Copies, since the transaction may have to run again. */
+    QueueEntry *entries; /* Copies, since the transaction may have to run again. */
     size_t n;
     const Stuck *stuck;
     bool *behind; /* For each, whether a case of its key comes before it. */
@@ -195,13 +195,13 @@ static void commit_batch(Tx *tx, void *arg)
     const Task *task = batch->task;
     batch->n_refused = 0;
     save_new_keys(tx, task);
-    Commit commit = {
-        .work = task_work(task, tx),
-        .kind = task->flow->kind,
-        .entries = memcpy(arena_make(tx_arena(tx), Entry, task->n), task->items, sizeof(Entry) * task->n),
-        .n = task->n,
-        .stuck = look_again(tx, task),
-        .behind = arena_make(tx_arena(tx), bool, task->n)};
+    Commit commit = {.work = task_work(task, tx),
+                     .kind = task->flow->kind,
+                     .entries = memcpy(arena_make(tx_arena(tx), QueueEntry, task->n), task->items,
+                                       sizeof(QueueEntry) * task->n),
+                     .n = task->n,
+                     .stuck = look_again(tx, task),
+                     .behind = arena_make(tx_arena(tx), bool, task->n)};
     if (!commit.stuck)
         return;
     refuse_overtaken(&commit);
@@ -232,7 +232,7 @@ static bool give_up(const Task *task, const ProblemDef *def, const char *cause, 
 bool batch_find(Tx *tx, size_t max, Task *task)
 {
     static const TaskKind kind = {"messages", run_batch, give_up};
-    Entries head = queue_head(tx, task->flow, max);
+    QueueEntries head = queue_head(tx, task->flow, max);
     if (head.n == 0)
         return false;
 

@@ -1,5 +1,6 @@
 #include "engine/process/overtaking.h"
 
+#include "engine/intake/origin.h"
 #include "engine/trace/reference.h"
 
 #include <inttypes.h>

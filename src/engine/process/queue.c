@@ -46,7 +46,7 @@ static void take_inner(Message *message, Arena *arena)
     message->file = arena_printf(arena, "%s%s", message->file, message->inner);
 }
 
-Entries queue_head(Tx *tx, const Flow *flow, size_t max)
+QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max)
 {
     Arena *arena = tx_arena(tx);
     Rows rows =
@@ -58,8 +58,8 @@ Entries queue_head(Tx *tx, const Flow *flow, size_t max)
                  "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
                  "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
                  PARAM(flow, flow->name), PARAM(n, max));
-    Entries entries = {arena_make(arena, Entry, rows.n), rows.n, rows.n};
-    for (Entry *entry = entries.items; entry < entries.items + entries.n; entry++) {
+    QueueEntries entries = {arena_make(arena, QueueEntry, rows.n), rows.n, rows.n};
+    for (QueueEntry *entry = entries.items; entry < entries.items + entries.n; entry++) {
         Message *message = &entry->message;
         Str headers = {0};
         OriginRow origin = {0};
@@ -78,10 +78,10 @@ Entries queue_head(Tx *tx, const Flow *flow, size_t max)
     return entries;
 }
 
-bool queue_read_bodies(Hub *hub, Entry *entries, size_t n, Arena *arena, GError **error)
+bool queue_read_bodies(Hub *hub, QueueEntry *entries, size_t n, Arena *arena, GError **error)
 {
     Tx *tx = NULL;
-    for (Entry *entry = entries; entry < entries + n; entry++) {
+    for (QueueEntry *entry = entries; entry < entries + n; entry++) {
         if (entry->message.body.p)
             continue;
         tx = tx ? tx : hub_read(hub, READ_JOB, arena);
@@ -161,7 +161,7 @@ void queue_record(Tx *tx, const Message *message)
         reference_add(tx, message->key, message->id);
 }
 
-bool queue_is_unchanged(Tx *tx, const Entry *entry)
+bool queue_is_unchanged(Tx *tx, const QueueEntry *entry)
 {
     const char *state;
     int64_t body, parts;
@@ -172,7 +172,7 @@ bool queue_is_unchanged(Tx *tx, const Entry *entry)
 
 static void record_if_unchanged(Tx *tx, void *arg)
 {
-    Entry *entry = arg;
+    QueueEntry *entry = arg;
     if (!queue_is_unchanged(tx, entry))
         return;
     queue_record(tx, &entry->message);
@@ -186,10 +186,10 @@ static void record_if_unchanged(Tx *tx, void *arg)
     }
 }
 
-bool queue_refuse(Hub *hub, const Entry *entry, const ProblemDef *def, const char *cause, GError **error)
+bool queue_refuse(Hub *hub, const QueueEntry *entry, const ProblemDef *def, const char *cause, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    Entry refused = *entry;
+    QueueEntry refused = *entry;
     refused.hub = hub;
     Message *message = &refused.message;
     *message = (Message){.id = entry->message.id, .state = MESSAGE_HOSPITAL, .problems.arena = arena};

@@ -5,6 +5,7 @@
  * 2. Whatever takes away a key's first such message calls queue_release, so none stays held for no cause. */
 #pragma once
 
+#include "engine/intake/origin.h"
 #include "engine/tables/body.h"
 
 /* Spelled as in the index messages_stuck, which a query must repeat to use it. */
@@ -30,19 +31,19 @@ typedef struct {
     Hub *hub; /* These three are for message_produce. */
     Draft *product;
     GError *error;
-} Entry;
+} QueueEntry;
 
-typedef LIST_OF(Entry) Entries;
+typedef LIST_OF(QueueEntry) QueueEntries;
 
-static inline Entry *entry_of(const Message *message)
+static inline QueueEntry *queue_entry_of(const Message *message)
 {
-    return (Entry *)message;
+    return (QueueEntry *)message;
 }
 
-Entries queue_head(Tx *tx, const Flow *flow, size_t max);
+QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max);
 
 /* Reads the bodies that did not come along. */
-bool queue_read_bodies(Hub *hub, Entry *entries, size_t n, Arena *arena, GError **error);
+bool queue_read_bodies(Hub *hub, QueueEntry *entries, size_t n, Arena *arena, GError **error);
 
 /* The context to store for a part of the file `inner`. queue_head gives the two back apart. */
 Str queue_context_within(const char *inner, Str context, Arena *arena);
@@ -54,7 +55,7 @@ Str queue_context_repeating(Str key, Str context, Arena *arena);
 void queue_settle_format(const Flow *flow, Message *message, Arena *arena);
 
 /* Whether a message is still waiting, just as it was read. */
-bool queue_is_unchanged(Tx *tx, const Entry *entry);
+bool queue_is_unchanged(Tx *tx, const QueueEntry *entry);
 
 /* Adds a waiting message, and returns its id. */
 int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part);
@@ -63,7 +64,8 @@ int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part);
 void queue_record(Tx *tx, const Message *message);
 
 /* Sends a message that is still as it was read to the hospital, for a cause that is not in its data. */
-bool queue_refuse(Hub *hub, const Entry *entry, const ProblemDef *def, const char *cause, GError **error);
+bool queue_refuse(Hub *hub, const QueueEntry *entry, const ProblemDef *def, const char *cause,
+                  GError **error);
 
 /* Lets some of a key's held messages wait again. As they run they release the rest. */
 void queue_release(Tx *tx, const char *flow, Str key);

@@ -20,7 +20,8 @@ static const ProblemDef INTERNAL_ERROR = {"internal-error",
 static bool find_task(const Runner *self, Tx *tx, Task *task)
 {
     size_t max = self->n_singly > 0 ? 1 : QUEUE_BATCH;
-    Entries head = self->worker.on.flow->kind->split ? queue_head(tx, self->worker.on.flow, 1) : (Entries){0};
+    QueueEntries head =
+        self->worker.on.flow->kind->split ? queue_head(tx, self->worker.on.flow, 1) : (QueueEntries){0};
     if (head.n > 0 && !head.items[0].whole)
         return job_find(tx, max, JOBS_UNDER_WAY, task) || batch_find(tx, max, task);
     JobReach reach = self->worker.one_shot && head.n > 0 ? JOBS_UNDER_WAY : JOBS_DUE;

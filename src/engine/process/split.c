@@ -13,7 +13,7 @@ enum { PARTS_A_COMMIT = 2000, BYTES_A_COMMIT = 2 << 20 };
 
 struct Splitter {
     const Task *task;
-    Entry *whole; /* As the store has it. */
+    QueueEntry *whole; /* As the store has it. */
     int64_t n_emitted;
     int64_t n_off_topic; /* Of those, an archive's files that have nothing like the flow's data. */
     uint64_t hash;       /* Of the parts emitted. */
@@ -30,7 +30,7 @@ struct Splitter {
     size_t pending_bytes;
 };
 
-static bool check_unchanged(Tx *tx, const Entry *whole)
+static bool check_unchanged(Tx *tx, const QueueEntry *whole)
 {
     if (!queue_is_unchanged(tx, whole))
         tx_fail(tx, ERROR_STALE, "another node has taken over %s", whole->message.file);
@@ -102,7 +102,7 @@ typedef struct {
 static void drop_some(Tx *tx, void *arg)
 {
     Drop *drop = arg;
-    const Entry *whole = drop->task->items;
+    const QueueEntry *whole = drop->task->items;
     if (!check_unchanged(tx, whole))
         return;
     Rows rows =
@@ -122,7 +122,7 @@ static void drop_some(Tx *tx, void *arg)
 
 static bool drop_parts(const Task *task, GError **error)
 {
-    Entry *whole = task->items;
+    QueueEntry *whole = task->items;
     for (Drop drop = {task, whole->parts == 0}; !drop.finished;)
         if (!hub_write(task->hub, drop_some, &drop, error))
             return false;
@@ -212,7 +212,7 @@ static void split_arrival(Splitter *self)
 
 static bool run_split(const Task *task, GError **error)
 {
-    Entry *whole = task->items;
+    QueueEntry *whole = task->items;
     Message *message = &whole->message;
     if (!queue_read_bodies(task->hub, whole, 1, task->arena, error))
         return false;
@@ -245,7 +245,7 @@ static bool give_up(const Task *task, const ProblemDef *def, const char *cause, 
     return drop_parts(task, error) && queue_refuse(task->hub, task->items, def, cause, error);
 }
 
-bool split_find(Entry *head, Task *task)
+bool split_find(QueueEntry *head, Task *task)
 {
     static const TaskKind kind = {"messages", run_split, give_up};
     if (head->whole)

@@ -28,7 +28,7 @@ typedef enum { JOBS_UNDER_WAY, JOBS_DUE, JOBS_ALL } JobReach;
 
 /* Each fills in the second half of `task` and returns true, if it finds work. */
 bool batch_find(Tx *tx, size_t max, Task *task);
-bool split_find(Entry *head, Task *task);
+bool split_find(QueueEntry *head, Task *task);
 bool job_find(Tx *tx, size_t max, JobReach reach, Task *task);
 bool report_find(Tx *tx, Task *task);
 

@@ -1,6 +1,7 @@
 #include "engine/trace/timeline.h"
 
 #include "engine/deliver/backlog.h"
+#include "engine/intake/origin.h"
 #include "format/json/values.h"
 
 /* Takes `found`, whose objects each have an id. */

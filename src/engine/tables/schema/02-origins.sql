@@ -1,4 +1,4 @@
--- An arrival's origin, as engine/intake/origin.h has it. `replay_of` is the arrival that first brought its
+-- An arrival's origin, as engine/flow/origin.h has it. `replay_of` is the arrival that first brought its
 -- bytes.
 ALTER TABLE arrivals ADD COLUMN sender TEXT NOT NULL DEFAULT 'source';
 ALTER TABLE arrivals ADD COLUMN actor TEXT;

@@ -4,5 +4,5 @@
 
 #include "store/db.h"
 
-void undelivered_note_discard(Tx *tx, int64_t delivery);
-void undelivered_note_resend(Tx *tx, int64_t delivery);
+void discards_add(Tx *tx, int64_t delivery);
+void discards_remove(Tx *tx, int64_t delivery);

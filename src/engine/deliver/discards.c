@@ -1,6 +1,6 @@
-#include "engine/deliver/undelivered.h"
+#include "engine/deliver/discards.h"
 
-void undelivered_note_discard(Tx *tx, int64_t delivery)
+void discards_add(Tx *tx, int64_t delivery)
 {
     db_exec(tx,
             "INSERT INTO discards SELECT flow, key, id, name, endpoint, note FROM deliveries "
@@ -8,7 +8,7 @@ void undelivered_note_discard(Tx *tx, int64_t delivery)
             PARAM(id, delivery));
 }
 
-void undelivered_note_resend(Tx *tx, int64_t delivery)
+void discards_remove(Tx *tx, int64_t delivery)
 {
     db_exec(tx,
             "DELETE FROM discards WHERE (flow, key, name, endpoint) IN "
