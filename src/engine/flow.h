@@ -10,6 +10,7 @@
 #pragma once
 
 #include "engine/flow/cases.h"
+#include "engine/flow/context.h"
 #include "engine/flow/kind.h"
 #include "engine/flow/message.h"
 #include "engine/flow/output.h"

@@ -49,9 +49,9 @@ CaseRecord record_read(Tx *tx, const Flow *flow, int64_t id)
     Str bytes = arena_copy(arena, body_get(tx, record.version));
     const Reading *settings = flow ? flow_reading(flow) : NULL;
     Reading reading = settings ? *settings : (Reading){0};
-    ExcerptContext context = {0};
+    MessageContext context = {0};
     if (settings) {
-        context = excerpt_context(&message, arena);
+        context = message.context;
         excerpt_adjust(&context, &reading, arena);
         reading.encoding = reading_encoding_of(&reading, bytes);
     }
@@ -60,8 +60,8 @@ CaseRecord record_read(Tx *tx, const Flow *flow, int64_t id)
     if (settings && !record.obstacle)
         record.cells = cells_find(&reading, record.cells.text, MOST_RECORDS, arena);
 
-    /* Only a flow with a layout is known to write its contexts as excerpts do. */
-    bool has_lines = settings || message.edited || message.context.n == 0;
+    /* Only a flow with a layout is known to cut its messages as excerpts. */
+    bool has_lines = settings || message.edited || context_is_empty(&message.context);
     int64_t n_lines = has_lines ? count_line_ends(record.cells.text) + 1 : 0;
     for (int64_t line = 1; line <= n_lines; line++)
         list_add(arena, &record.file_lines, excerpt_file_line(&context, line));

@@ -40,7 +40,7 @@ static void split(const void *settings G_GNUC_UNUSED, const Message *file, Split
     for (Str rest = file->body; rest.n > 0;) {
         Str line = str_cut(&rest, '\n');
         obey(line, "split", NULL);
-        if (!splitter_emit(splitter, (Part){line, STR(""), line}))
+        if (!splitter_emit(splitter, (Part){.key = line, .body = line}))
             return;
     }
 }

@@ -18,8 +18,10 @@ void work_open_case(Work *work, const Message *message)
     revive_arrival(work, message->arrival);
     work_close_case(work, message->key, "Replaced by a newer case");
     Message opened = *message;
-    opened.id = queue_add(work->tx, work->flow, message->arrival,
-                          &(Part){message->key, message->context, message->body});
+    GString *context = arena_string(work->arena);
+    context_pack(&message->context, context);
+    PackedPart part = {.key = message->key, .context = str_of_string(context), .body = message->body};
+    opened.id = queue_add(work->tx, work->flow, message->arrival, &part);
     opened.state = MESSAGE_HOSPITAL;
     db_exec(work->tx, "UPDATE messages SET by_job = 1 WHERE id = :id", opened.id);
     queue_record(work->tx, &opened);

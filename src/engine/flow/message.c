@@ -3,6 +3,11 @@
 #include "engine/tables/schema.h"
 #include "engine/trace/reference.h"
 
+Str message_fit_key(Str key, Arena *arena)
+{
+    return schema_fit_key(key, arena);
+}
+
 StoredMessages messages_fetch(Tx *tx, const Ints *ids)
 {
     StoredMessages messages = {0};

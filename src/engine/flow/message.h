@@ -3,6 +3,7 @@
 
 #include "base/headers.h"
 #include "base/problem.h"
+#include "engine/flow/context.h"
 #include "engine/flow/origin.h"
 #include "store/db.h"
 
@@ -20,18 +21,14 @@ typedef struct ActType ActType;
 typedef struct {
     int64_t id;
     int64_t arrival;  /* Ids rise. But to tell which data is newer, compare `origin.rank`. */
-    const char *file; /* The arrival's name, and then `inner`. */
-    const char
-        *inner; /* Which of the files in the arrival it is from, such as /houses.csv or [Monday]; or NULL. */
-    const char
-        *repeated_key; /* The key that split gave it, if an earlier file of its archive has that too. */
+    const char *file; /* The arrival's name, and then `context.inner`. */
     ArrivalOrigin origin;
     Headers headers; /* The arrival's, if it came from a broker. */
     Str key;         /* prepare may change it, for an edit that mends a key. */
-    Str context;     /* What split noted, such as the lines that the body came from. */
+    MessageContext context;
     Str body;
     ArrivalFormat format; /* Of this body, which may be a part of the arrival, or a person's. */
-    bool edited;          /* A person replaced the body, so those lines no longer hold. */
+    bool edited;          /* A person replaced the body, so its lines are no longer the file's. */
     bool apply_anyway; /* It was a case for an overridable problem, and a person has retried it by its id. */
 
     /* Left by prepare. An error sends the message to the hospital, and apply does not see it. */
@@ -52,8 +49,9 @@ typedef struct {
 static inline bool message_is_of_own_file(const Message *message)
 {
     if (!message->edited)
-        return message->inner;
-    return message->repeated_key && str_is(message->key, message->repeated_key);
+        return message->context.inner;
+    const char *repeated_key = message->context.repeated_key;
+    return repeated_key && str_is(message->key, repeated_key);
 }
 
 static inline bool message_is_json(const Message *message)
@@ -71,12 +69,11 @@ struct ActType {
 
 enum { MAX_ACT = 1024 }; /* Bytes of such JSON. */
 
-/* The context of a message that came so. */
-#define ACT_CONTEXT STR("utf8 act ")
-
 /* One message to be. */
 typedef struct {
-    Str key, context, body;
+    Str key;
+    MessageContext context;
+    Str body;
 } Part;
 
 typedef struct Splitter Splitter;
@@ -87,6 +84,9 @@ bool splitter_emit(Splitter *splitter, Part part);
 /* For prepare: adds to what an output's `body_of` sends in place of the body. It may be of any size. When
  * this returns false, prepare should return at once. */
 bool message_produce(Message *message, Str bytes);
+
+/* The key as the store keeps it and gives it back: a very long one is cut, and ends in a hash. */
+Str message_fit_key(Str key, Arena *arena);
 
 /* Messages that are not in hand */
 

@@ -50,7 +50,8 @@ void work_end_alert(Work *work, const char *subject);
 
 typedef struct {
     MessageState state;
-    Str key, context;
+    Str key;
+    bool is_act;
     const char *note;
     Problems problems;
 } Outcome;

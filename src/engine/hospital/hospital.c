@@ -98,12 +98,13 @@ Str hospital_body(Tx *tx, int64_t id, bool original)
 
 bool hospital_read_message(Tx *tx, int64_t id, Message *message)
 {
-    Str problems;
+    Str context, problems;
     *message = (Message){.id = id, .problems.arena = tx_arena(tx)};
     Rows rows =
         db_query(tx, "SELECT context, COALESCE(original, 0), problems FROM messages WHERE id = :id", id);
-    if (!rows_next(&rows, &message->context, &message->edited, &problems))
+    if (!rows_next(&rows, &context, &message->edited, &problems))
         return false;
+    message->context = context_unpack(context, message->edited, tx_arena(tx));
     problems_from_json(&message->problems, problems);
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "engine/process/act.h"
-#include "engine/records/excerpt.h"
 #include "engine/tables/schema.h"
 #include "engine/trace/reference.h"
 #include "format/json/lines.h"
@@ -10,40 +9,14 @@
 
 #include <inttypes.h>
 
-/* Starts the first word of a context. The rest is a message's `inner`, escaped as in a URL. */
-#define WITHIN "in="
-
-Str queue_context_within(const char *inner, Str context, Arena *arena)
+/* Its origin, and whether it was edited, must be known. */
+static void take_context(Message *message, Str packed, Arena *arena)
 {
-    g_autofree char *escaped = g_uri_escape_string(inner, NULL, true);
-    return str_of(arena_printf(arena, WITHIN "%s %.*s", escaped, STR_ARG(context)));
-}
-
-/* Starts the word after that, if there is one. The rest is a message's `repeated_key`, escaped likewise. */
-#define REPEATS "repeats="
-
-Str queue_context_repeating(Str key, Str context, Arena *arena)
-{
-    g_autofree char *escaped = g_uri_escape_bytes((const guint8 *)key.p, key.n, NULL);
-    return str_of(arena_printf(arena, REPEATS "%s %.*s", escaped, STR_ARG(context)));
-}
-
-/* The value of the context's first word, if that has the prefix; or NULL. */
-static const char *take_word(Str *context, Str prefix, Arena *arena)
-{
-    if (!str_starts(*context, prefix))
-        return NULL;
-    Str word = str_cut(context, ' ');
-    return arena_own(arena, g_uri_unescape_segment(word.p + prefix.n, word.p + word.n, NULL), g_free);
-}
-
-static void take_inner(Message *message, Arena *arena)
-{
-    message->inner = take_word(&message->context, STR(WITHIN), arena);
-    if (!message->inner)
-        return;
-    message->repeated_key = take_word(&message->context, STR(REPEATS), arena);
-    message->file = arena_printf(arena, "%s%s", message->file, message->inner);
+    message->context = context_unpack(packed, message->edited, arena);
+    if (message->origin.format == FORMAT_TEXT)
+        message->context.form.utf8 = true;
+    if (message->context.inner)
+        message->file = arena_printf(arena, "%s%s", message->file, message->context.inner);
 }
 
 QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max)
@@ -61,14 +34,14 @@ QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max)
     QueueEntries entries = {arena_make(arena, QueueEntry, rows.n), rows.n, rows.n};
     for (QueueEntry *entry = entries.items; entry < entries.items + entries.n; entry++) {
         Message *message = &entry->message;
-        Str headers = {0};
+        Str context = {0}, headers = {0};
         OriginRow origin = {0};
-        rows_next(&rows, &message->id, &message->arrival, &message->file, &message->key, &message->context,
+        rows_next(&rows, &message->id, &message->arrival, &message->file, &message->key, &context,
                   &message->edited, &entry->body, &entry->size, &message->body, &entry->crashes,
                   &entry->whole, &entry->parts, &entry->parts_hash, &headers, &message->apply_anyway,
                   ORIGIN_SLOTS(origin));
         message->origin = origin_of(&origin);
-        take_inner(message, arena);
+        take_context(message, context, arena);
         message->headers = headers_unpack(headers, arena);
         if ((int64_t)message->body.n < entry->size)
             message->body = (Str){0};
@@ -90,18 +63,18 @@ bool queue_read_bodies(Hub *hub, QueueEntry *entries, size_t n, Arena *arena, GE
     return !tx || db_commit(tx, error);
 }
 
-static bool is_json_lines(const Flow *flow, const Message *message, Arena *arena)
+static bool is_json_lines(const Flow *flow, const Message *message)
 {
     const Reading *reading = flow_reading(flow);
     if (!reading || (message->origin.format != FORMAT_FILE && message->origin.format != FORMAT_TEXT))
         return false;
-    return excerpt_context(message, arena).form.records.delimiter == JSON_LINES ||
+    return message->context.form.records.delimiter == JSON_LINES ||
            json_lines_are_certain(reading->layout, message->body);
 }
 
-static ArrivalFormat format_of(const Flow *flow, const Message *message, Arena *arena)
+static ArrivalFormat format_of(const Flow *flow, const Message *message)
 {
-    if (!looks_like_json(message->body) || is_json_lines(flow, message, arena))
+    if (!looks_like_json(message->body) || is_json_lines(flow, message))
         return message->origin.format == FORMAT_TEXT ? FORMAT_TEXT : FORMAT_FILE;
     if (message->origin.format == FORMAT_EDIT)
         return FORMAT_EDIT;
@@ -111,7 +84,7 @@ static ArrivalFormat format_of(const Flow *flow, const Message *message, Arena *
 void queue_settle_format(const Flow *flow, Message *message, Arena *arena)
 {
     Str body = message->body;
-    message->format = format_of(flow, message, arena);
+    message->format = format_of(flow, message);
     /* A byte order mark is how every reader learns that text is UTF-8, whatever else says otherwise. */
     if (message->format == FORMAT_TEXT && message->id == message->arrival && body.n > 0 &&
         !str_starts(body, UTF8_BOM)) {
@@ -122,7 +95,7 @@ void queue_settle_format(const Flow *flow, Message *message, Arena *arena)
     }
 }
 
-int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part)
+int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const PackedPart *part)
 {
     int64_t body = body_put(tx, part->body), id = db_next_id(tx);
     db_exec(tx,

@@ -45,20 +45,19 @@ QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max);
 /* Reads the bodies that did not come along. */
 bool queue_read_bodies(Hub *hub, QueueEntry *entries, size_t n, Arena *arena, GError **error);
 
-/* The context to store for a part of the file `inner`. queue_head gives the two back apart. */
-Str queue_context_within(const char *inner, Str context, Arena *arena);
-
-/* The context that gives a message its `repeated_key`. It then goes to queue_context_within. */
-Str queue_context_repeating(Str key, Str context, Arena *arena);
-
 /* Sets the format of a message whose body has been read, before its flow sees it. */
 void queue_settle_format(const Flow *flow, Message *message, Arena *arena);
 
 /* Whether a message is still waiting, just as it was read. */
 bool queue_is_unchanged(Tx *tx, const QueueEntry *entry);
 
+/* A part with its context in the stored form. */
+typedef struct {
+    Str key, context, body;
+} PackedPart;
+
 /* Adds a waiting message, and returns its id. */
-int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const Part *part);
+int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const PackedPart *part);
 
 /* Saves a message's state, note, problems and references. */
 void queue_record(Tx *tx, const Message *message);

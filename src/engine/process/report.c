@@ -32,10 +32,10 @@ static void visit_page(Tx *tx, const Ints *ids, void (*visit)(const Outcome *out
                          "WHERE id IN :ids AND by_job = 0 ORDER BY id",
                          db_ints(ids));
     const char *state;
-    Str problems;
-    for (Outcome outcome;
-         rows_next(&rows, &state, &outcome.key, &outcome.context, &outcome.note, &problems);) {
+    Str context, problems;
+    for (Outcome outcome; rows_next(&rows, &state, &outcome.key, &context, &outcome.note, &problems);) {
         outcome.state = (MessageState)choice_index(message_state_names, state);
+        outcome.is_act = context_unpack(context, false, tx_arena(tx)).is_act;
         outcome.problems = (Problems){.arena = tx_arena(tx)};
         if (problems.n > 0)
             problems_from_json(&outcome.problems, problems);

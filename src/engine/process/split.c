@@ -26,7 +26,8 @@ struct Splitter {
     GHashTable *first_files; /* For the hash of each of their keys, the number of the first that has it. */
 
     Arena *arena;
-    LIST_OF(Part) pending;
+    GString *context; /* That of the last part, packed. */
+    LIST_OF(PackedPart) pending;
     size_t pending_bytes;
 };
 
@@ -75,20 +76,23 @@ static bool note_key(Splitter *self, Str key)
 
 bool splitter_emit(Splitter *splitter, Part part)
 {
-    if (splitter->stands_alone && part.key.n > 0 && note_key(splitter, part.key))
-        part.context = queue_context_repeating(part.key, part.context, splitter->arena);
-    if (splitter->inner)
-        part.context = queue_context_within(splitter->inner, part.context, splitter->arena);
-    splitter->hash = str_hash(part.body, str_hash(part.context, str_hash(part.key, splitter->hash)));
+    Arena *arena = splitter->arena;
+    bool is_repeat = splitter->stands_alone && part.key.n > 0 && note_key(splitter, part.key);
+    part.context.repeated_key = is_repeat ? arena_copy(arena, part.key).p : NULL;
+    part.context.inner = splitter->inner;
+    context_pack(&part.context, g_string_truncate(splitter->context, 0));
+    Str context = str_of_string(splitter->context);
+
+    splitter->hash = str_hash(part.body, str_hash(context, str_hash(part.key, splitter->hash)));
     if (++splitter->n_emitted <= splitter->whole->parts) {
         splitter->diverged = splitter->n_emitted == splitter->whole->parts &&
                              (int64_t)splitter->hash != splitter->whole->parts_hash;
         return !splitter->diverged;
     }
-    Arena *arena = splitter->arena;
-    list_add(
-        arena, &splitter->pending,
-        (Part){arena_copy(arena, part.key), arena_copy(arena, part.context), arena_copy(arena, part.body)});
+    list_add(arena, &splitter->pending,
+             (PackedPart){.key = arena_copy(arena, part.key),
+                          .context = arena_copy(arena, context),
+                          .body = arena_copy(arena, part.body)});
     splitter->pending_bytes += part.body.n;
     return (splitter->pending.n < PARTS_A_COMMIT && splitter->pending_bytes < BYTES_A_COMMIT) ||
            flush(splitter);
@@ -152,7 +156,8 @@ static void split_file(Splitter *self, Message *file)
     const Flow *flow = self->task->flow;
     queue_settle_format(flow, file, file->problems.arena);
     if (file->format == FORMAT_ACT)
-        splitter_emit(self, (Part){STR(""), ACT_CONTEXT, file->body});
+        splitter_emit(
+            self, (Part){.key = STR(""), .context = {.form.utf8 = true, .is_act = true}, .body = file->body});
     else
         flow->kind->split(flow->settings, file, self, &file->problems);
 }
@@ -166,7 +171,8 @@ static void split_inner_file(Splitter *self, const Input *input, bool stands_alo
     const char *inner = input->name + strlen(whole->file);
     Message file = *whole;
     file.file = input->name;
-    file.inner = self->inner = *inner ? inner : NULL;
+    self->inner = *inner ? inner : NULL;
+    file.context.inner = self->inner;
     file.body = input->window;
     file.problems = (Problems){.arena = arena};
     self->stands_alone = stands_alone;
@@ -179,7 +185,7 @@ static void split_inner_file(Splitter *self, const Input *input, bool stands_alo
         /* Not its name, which tomorrow's archive has too: a message closes the earlier cases of its key. */
         const char *key =
             arena_printf(arena, "part %" PRId64 " of arrival %" PRId64, n_before + 1, whole->arrival);
-        splitter_emit(self, (Part){.key = str_of(key), .context = STR(""), .body = input->window});
+        splitter_emit(self, (Part){.key = str_of(key), .body = input->window});
         return;
     }
     for (size_t i = 0; i < file.problems.n; i++)
@@ -219,7 +225,11 @@ static bool run_split(const Task *task, GError **error)
 
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GHashTable) first_files = g_hash_table_new(NULL, NULL);
-    Splitter splitter = {task, whole, .first_files = first_files, .arena = arena};
+    Splitter splitter = {.task = task,
+                         .whole = whole,
+                         .context = arena_string(task->arena),
+                         .first_files = first_files,
+                         .arena = arena};
     split_arrival(&splitter);
     if (splitter.error)
         return fail_with(error, splitter.error);

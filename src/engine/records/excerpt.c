@@ -1,21 +1,15 @@
-/* A context is words with a space after each: the form's, such as `utf8` and =DELIMITER:MARGIN in numbers,
- * then LINE:SHIFT for each change of the shift. */
 #include "engine/records/excerpt.h"
-
-#include <inttypes.h>
 
 Excerpt excerpt_new(Arena *arena)
 {
-    return (Excerpt){arena_string(arena), arena_string(arena)};
+    return (Excerpt){.body = arena_string(arena), .shifts = arena_array(arena, sizeof(LineShift))};
 }
 
 void excerpt_start(Excerpt *excerpt, ExcerptForm form)
 {
+    excerpt->form = form;
     g_string_truncate(excerpt->body, 0);
-    g_string_assign(excerpt->context, form.utf8 ? "utf8 " : "");
-    g_string_append(excerpt->context, form.own_types ? "types " : "");
-    if (form.records.delimiter)
-        g_string_append_printf(excerpt->context, "=%d:%zu ", form.records.delimiter, form.records.margin);
+    g_array_set_size(excerpt->shifts, 0);
     excerpt->next_line = 1;
     excerpt->shift = 0;
 }
@@ -26,8 +20,8 @@ void excerpt_add(Excerpt *excerpt, Str text, int64_t line)
         return;
     if (line - excerpt->next_line != excerpt->shift) {
         excerpt->shift = line - excerpt->next_line;
-        g_string_append_printf(excerpt->context, "%" PRId64 ":%" PRId64 " ", excerpt->next_line,
-                               excerpt->shift);
+        LineShift shift = {.line = excerpt->next_line, .shift = excerpt->shift};
+        g_array_append_val(excerpt->shifts, shift);
     }
     size_t start = excerpt->body->len;
     string_append(excerpt->body, text);
@@ -38,7 +32,9 @@ void excerpt_add(Excerpt *excerpt, Str text, int64_t line)
 
 Part excerpt_part(const Excerpt *excerpt, Str key)
 {
-    return (Part){key, str_of_string(excerpt->context), str_of_string(excerpt->body)};
+    MessageContext context = {.form = excerpt->form,
+                              .shifts = {(LineShift *)excerpt->shifts->data, excerpt->shifts->len}};
+    return (Part){.key = key, .context = context, .body = str_of_string(excerpt->body)};
 }
 
 typedef struct {
@@ -80,28 +76,7 @@ void excerpt_add_gathered(Excerpt *excerpt, const Gathering *gathering, size_t n
     } while (at != 0);
 }
 
-ExcerptContext excerpt_context(const Message *message, Arena *arena)
-{
-    ExcerptContext context = {.form.utf8 = message->origin.format == FORMAT_TEXT};
-    for (Str rest = arena_copy(arena, message->context); rest.n > 0;) {
-        Str word = str_cut(&rest, ' ');
-        context.form.utf8 |= str_is(word, "utf8");
-        context.form.own_types |= str_is(word, "types");
-        const char *colon = memchr(word.p, ':', word.n);
-        /* Nothing else tells one edited line of JSON Lines from an object of the API. */
-        bool lasts = word.p[0] == '=' && g_ascii_strtoll(word.p + 1, NULL, 10) == JSON_LINES;
-        if (!colon || (message->edited && !lasts))
-            continue;
-        int64_t second = g_ascii_strtoll(colon + 1, NULL, 10);
-        if (word.p[0] == '=')
-            context.form.records = (RecordForm){(char)g_ascii_strtoll(word.p + 1, NULL, 10), (size_t)second};
-        else
-            list_add(arena, &context.shifts, (LineShift){g_ascii_strtoll(word.p, NULL, 10), second});
-    }
-    return context;
-}
-
-void excerpt_adjust(const ExcerptContext *context, Reading *reading, Arena *arena)
+void excerpt_adjust(const MessageContext *context, Reading *reading, Arena *arena)
 {
     reading->form = context->form.records;
     if (context->form.utf8)
@@ -114,7 +89,7 @@ void excerpt_adjust(const ExcerptContext *context, Reading *reading, Arena *aren
     }
 }
 
-int64_t excerpt_file_line(const ExcerptContext *context, int64_t body_line)
+int64_t excerpt_file_line(const MessageContext *context, int64_t body_line)
 {
     size_t low = 0;
     for (size_t high = context->shifts.n; low < high;) {
@@ -127,7 +102,7 @@ int64_t excerpt_file_line(const ExcerptContext *context, int64_t body_line)
     return low > 0 ? body_line + context->shifts.items[low - 1].shift : body_line;
 }
 
-void excerpt_place_problems(const ExcerptContext *context, Problems *problems, size_t first)
+void excerpt_place_problems(const MessageContext *context, Problems *problems, size_t first)
 {
     for (size_t i = first; i < problems->n; i++)
         problems->items[i].line = excerpt_file_line(context, problems->items[i].line);

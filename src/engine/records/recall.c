@@ -16,9 +16,11 @@ const Message *work_recall_file(Work *work, const char *key)
     Message *message = arena_make(work->arena, Message, 1);
     *message = (Message){.file = "", .problems.arena = work->arena};
     int64_t body;
-    if (!rows_next(&rows, &message->id, &message->arrival, &message->context, &body, &message->edited))
+    Str context;
+    if (!rows_next(&rows, &message->id, &message->arrival, &context, &body, &message->edited))
         return NULL;
     const FlowKind *kind = work->owner->kind;
+    message->context = context_unpack(context, message->edited, work->arena);
     message->body = body_get(work->tx, body);
     queue_settle_format(work->owner, message, work->arena);
     kind->prepare(work->settings, message, work->arena);

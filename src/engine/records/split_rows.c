@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-/* Starts a word of a context. The rest is a member, escaped as in a URL. */
-#define NAMED_LATER "later="
+/* A note whose value is a member. */
+#define NAMED_LATER "later"
 
 typedef struct {
     Arena *arena;
@@ -13,7 +13,7 @@ typedef struct {
     Strs keys;
     Gathering rows;
     GHashTable *holders;     /* For each member, the number of the last key that has it. */
-    GHashTable *named_later; /* For a key that has members in common with later ones, words of its context. */
+    GHashTable *named_later; /* For a key that has members in common with later ones, Headers that say so. */
 } Groups;
 
 /* Returns the key's number. */
@@ -41,10 +41,12 @@ static void note_member(Groups *groups, const char *member, size_t number)
         return;
 
     const char *earlier = groups->keys.items[MIN(holder, number) - 1].p;
-    if (!g_hash_table_contains(groups->named_later, earlier))
-        g_hash_table_insert(groups->named_later, (void *)earlier, arena_string(groups->arena));
-    g_autofree char *escaped = g_uri_escape_string(member, NULL, true);
-    g_string_append_printf(g_hash_table_lookup(groups->named_later, earlier), NAMED_LATER "%s ", escaped);
+    Headers *notes = g_hash_table_lookup(groups->named_later, earlier);
+    if (!notes) {
+        notes = arena_make(groups->arena, Headers, 1);
+        g_hash_table_insert(groups->named_later, (void *)earlier, notes);
+    }
+    list_add(groups->arena, notes, (Header){NAMED_LATER, arena_strdup(groups->arena, member)});
 }
 
 static void emit_groups(const Groups *groups, const Reader *reader, const char *remark, Splitter *splitter)
@@ -55,12 +57,13 @@ static void emit_groups(const Groups *groups, const Reader *reader, const char *
                       (ExcerptForm){.utf8 = reader_raw_is_utf8(reader), .records = reader_form(reader)});
         excerpt_add(&excerpt, reader_preamble(reader), 1);
         excerpt_add_gathered(&excerpt, &groups->rows, i);
+        Part part = excerpt_part(&excerpt, groups->keys.items[i]);
+        const Headers *later = g_hash_table_lookup(groups->named_later, part.key.p);
+        if (later)
+            part.context.notes = *later;
         if (remark)
-            g_string_append_printf(excerpt.context, "%s ", remark);
-        const GString *words = g_hash_table_lookup(groups->named_later, groups->keys.items[i].p);
-        if (words)
-            g_string_append(excerpt.context, words->str);
-        if (!splitter_emit(splitter, excerpt_part(&excerpt, groups->keys.items[i])))
+            list_add(groups->arena, &part.context.notes, (Header){remark, ""});
+        if (!splitter_emit(splitter, part))
             return;
     }
 }
@@ -69,7 +72,7 @@ void split_rows(RowSplit *split, Splitter *splitter, Problems *problems)
 {
     const Message *file = split->file;
     if (message_is_json(file)) {
-        splitter_emit(splitter, (Part){STR(""), UTF8_CONTEXT, file->body});
+        splitter_emit(splitter, (Part){.key = STR(""), .context = UTF8_CONTEXT, .body = file->body});
         return;
     }
     g_autoptr(Arena) arena = arena_new();
@@ -103,23 +106,12 @@ void split_rows(RowSplit *split, Splitter *splitter, Problems *problems)
         emit_groups(&groups, reader, split->remark, splitter);
 }
 
-bool sheet_had_remark(const Message *message, const char *remark)
-{
-    for (Str rest = message->context; rest.n > 0;)
-        if (str_is(str_cut(&rest, ' '), remark))
-            return true;
-    return false;
-}
-
-Strs sheet_members_named_later(const Message *message, Arena *arena)
+Strs split_rows_named_later(const Message *message, Arena *arena)
 {
     Strs members = {0};
-    for (Str rest = message->context; rest.n > 0;) {
-        Str word = str_cut(&rest, ' ');
-        if (!str_starts(word, STR(NAMED_LATER)))
-            continue;
-        char *member = g_uri_unescape_segment(word.p + strlen(NAMED_LATER), word.p + word.n, NULL);
-        list_add(arena, &members, str_of(arena_own(arena, member, g_free)));
-    }
+    const Headers *notes = &message->context.notes;
+    for (size_t i = 0; i < notes->n; i++)
+        if (g_str_equal(notes->items[i].name, NAMED_LATER))
+            list_add(arena, &members, str_of(notes->items[i].value));
     return members;
 }

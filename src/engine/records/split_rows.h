@@ -13,7 +13,8 @@ struct RowSplit {
     const char *(*key_of)(RowSplit *split, const Reader *reader, const Record *record, Arena *arena,
                           Problems *problems);
     void *user;
-    /* Optional: a word about the whole sheet, which key_of may change. All of its messages get the last. */
+    /* Optional: a word about the whole sheet, which key_of may change. All its messages get the last as a
+     * note. */
     const char *remark;
     /* Optional: set by key_of to name what the row puts under its key, if that can be under only one. */
     const char *member;
@@ -22,8 +23,5 @@ struct RowSplit {
 /* Emits an excerpt for each key. A file of JSON is one message, with no key yet. */
 void split_rows(RowSplit *split, Splitter *splitter, Problems *problems);
 
-/* Whether the message's sheet had this remark. An edit keeps it. */
-bool sheet_had_remark(const Message *message, const char *remark);
-
 /* Those of the message's members that a later message of its sheet has too. An edit keeps them. */
-Strs sheet_members_named_later(const Message *message, Arena *arena);
+Strs split_rows_named_later(const Message *message, Arena *arena);

@@ -2,6 +2,7 @@
 
 #include "base/builtin.h"
 #include "engine/schedule/node.h"
+#include "engine/tables/old_contexts.h"
 #include "engine/tables/scrub.h"
 
 #include <inttypes.h>
@@ -21,8 +22,10 @@ static void begin_upgrade(Tx *tx)
 
 static void finish_upgrade(Tx *tx, int64_t from)
 {
-    if (from == 1)
+    if (from == 1) {
         scrub_store(tx);
+        old_contexts_rewrite(tx);
+    }
 }
 
 /* The build gathers each owner's schema/NN-name.sql under schema/OWNER. */

@@ -106,11 +106,11 @@ static void read_file(Sheets *sheets, Input *input, const char *inner)
 {
     Arena *arena = sheets->problems.arena;
     Message sheet = {.file = arena_strdup(arena, input->name),
-                     .inner = inner,
+                     .context.inner = inner,
                      .origin.rank = 1,
                      .problems = sheets->problems};
     TripChanges changes = {0};
-    if (!sheet_read_changes(sheets->rules, input, &(ExcerptContext){0}, &changes, &sheet.problems))
+    if (!sheet_read_changes(sheets->rules, input, &(MessageContext){0}, &changes, &sheet.problems))
         changes.n = 0;
     check_depots(sheets->rules, &changes, sheet.file, &sheet.problems);
     Renderer renderer = renderer_for(sheets, sheet.file);

@@ -22,7 +22,7 @@ static HouseRecord as_in_manifest(const House *house, const HouseRecord *record,
 static Message *write_case(const AirRules *rules, const House *houses, size_t n, const char *slot, Str key,
                            Arena *arena)
 {
-    ExcerptContext context = {.form = {.utf8 = true, .own_types = true}};
+    MessageContext context = {.form = {.utf8 = true, .own_types = true}};
     Reading reading = rules->reading;
     excerpt_adjust(&context, &reading, arena);
     Writer writer = writer_for(&reading, WRITE_CSV);

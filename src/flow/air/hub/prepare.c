@@ -6,7 +6,7 @@
 static const ProblemDef NOT_ALLOWED = {
     "not-allowed", "Nothing was changed. An airline's replies belong in the flow's `from`."};
 
-static void set_origins(const Houses *houses, const ExcerptContext *context, int64_t rank)
+static void set_origins(const Houses *houses, const MessageContext *context, int64_t rank)
 {
     for (House *house = houses->items; house < houses->items + houses->n; house++) {
         for (size_t i = 0; i < house->records.n; i++) {
@@ -50,18 +50,18 @@ static void refuse_reply(Message *message)
 
 void air_prepare(const void *settings, Message *message, Arena *arena)
 {
-    ExcerptContext context = excerpt_context(message, arena);
+    const MessageContext *context = &message->context;
     AirRules rules = ((const AirSettings *)settings)->rules;
-    excerpt_adjust(&context, &rules.reading, arena);
+    excerpt_adjust(context, &rules.reading, arena);
 
     Problems *problems = &message->problems;
     g_autoptr(Input) input = input_from_memory(message->file, message->body);
     Intake *intake = intake_new(&rules, INTAKE_KEEP, arena, problems);
     intake_read(intake, input, NULL);
-    excerpt_place_problems(&context, problems, 0);
+    excerpt_place_problems(context, problems, 0);
 
     /* No file said what a job's case holds, so whatever differs in it is the word of whoever edited it. */
-    bool of_stored_records = context.form.own_types;
+    bool of_stored_records = context->form.own_types;
     if (of_stored_records)
         message->format = FORMAT_EDIT;
 
@@ -70,7 +70,7 @@ void air_prepare(const void *settings, Message *message, Arena *arena)
                                   .replies = intake_replies(intake),
                                   .refusals = intake_refusals(intake),
                                   .retold = of_stored_records && !message->edited};
-    set_origins(&prepared->houses, &context, message->origin.rank);
+    set_origins(&prepared->houses, context, message->origin.rank);
     message->references = intake_references(intake);
 
     const HouseKey *key = intake_only_key(intake);

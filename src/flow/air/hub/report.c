@@ -41,7 +41,7 @@ static Section *section_for(Report *report, const Outcome *outcome)
 static void add_outcome(const Outcome *outcome, void *user)
 {
     Report *report = user;
-    if (str_starts(outcome->key, STR(REPLY_KEY_START)) || str_equal(outcome->context, ACT_CONTEXT))
+    if (str_starts(outcome->key, STR(REPLY_KEY_START)) || outcome->is_act)
         return;
 
     Section *section = section_for(report, outcome);

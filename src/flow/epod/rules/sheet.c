@@ -143,9 +143,8 @@ static bool reaches_job(const Row *row, const Reader *reader)
 Plan *load_from_rows(const Reading *reading, const Message *message, Problems *problems)
 {
     Arena *arena = problems->arena;
-    ExcerptContext excerpt = excerpt_context(message, arena);
     Reading adjusted = *reading;
-    excerpt_adjust(&excerpt, &adjusted, arena);
+    excerpt_adjust(&message->context, &adjusted, arena);
     g_autoptr(Input) input = input_from_memory(message->file, message->body);
     g_autoptr(Reader) reader = reader_new(&adjusted, input, 0);
 
@@ -167,6 +166,6 @@ Plan *load_from_rows(const Reading *reading, const Message *message, Problems *p
     }
     if (load)
         number_jobs(load, arena);
-    excerpt_place_problems(&excerpt, problems, 0);
+    excerpt_place_problems(&message->context, problems, 0);
     return load;
 }

@@ -25,11 +25,11 @@ typedef struct {
 #define NEW_FACTS STR("the ocean figures")
 #define PASSING_TIME STR("moves that wait for their time")
 
-/* A message that only brings problems. They follow, as JSON. */
-#define PROBLEMS_CONTEXT "warnings "
+/* The note of a message that only brings problems, which it has as JSON. */
+#define PROBLEMS_NOTE "problems"
 
-/* A message that lists containers that gave no move, one on each line. The reason follows. */
-#define PASSED_OVER_CONTEXT "passed over "
+/* The note of a message that lists containers which were passed over, one a line. It has the reason. */
+#define PASSED_OVER_NOTE "passed"
 
 void ocean_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 void ocean_prepare(const void *settings, Message *message, Arena *arena);

@@ -80,13 +80,15 @@ static bool prepare_notice(Message *message, Prepared *prepared, Arena *arena)
 {
     if (message->edited)
         return false;
-    if (str_starts(message->context, STR(PROBLEMS_CONTEXT))) {
-        problems_from_json(&message->problems, str_skip(message->context, strlen(PROBLEMS_CONTEXT)));
+    const char *problems = context_note(&message->context, PROBLEMS_NOTE);
+    if (problems) {
+        problems_from_json(&message->problems, str_of(problems));
         return true;
     }
-    if (!str_starts(message->context, STR(PASSED_OVER_CONTEXT)))
+    const char *reason = context_note(&message->context, PASSED_OVER_NOTE);
+    if (!reason)
         return false;
-    prepared->reason = arena_copy(arena, str_skip(message->context, strlen(PASSED_OVER_CONTEXT))).p;
+    prepared->reason = reason;
     for (Str rest = message->body; rest.n > 0;)
         list_add(arena, &message->references, str_cut(&rest, '\n'));
     return true;

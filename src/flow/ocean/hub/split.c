@@ -19,7 +19,7 @@ typedef struct {
 static bool emit(const Block *block, Part part, int64_t first, int64_t last)
 {
     int64_t arrival = block->file->arrival;
-    const char *inner = block->file->inner ? block->file->inner : "";
+    const char *inner = block->file->context.inner ? block->file->context.inner : "";
     g_autofree char *key =
         first == last ? g_strdup_printf("line %" PRId64 " of arrival %" PRId64 "%s", first, arrival, inner)
                       : g_strdup_printf("lines %" PRId64 "-%" PRId64 " of arrival %" PRId64 "%s", first, last,
@@ -69,7 +69,7 @@ static bool split_sheet(Block *block, const Sheet *sheet, Problems *problems)
     return problems->errors == 0 && flush(block);
 }
 
-static bool emit_flawed(const Block *block, const FlawedPart *flawed, Arena *arena)
+static bool emit_flawed(const Block *block, const FlawedPart *flawed)
 {
     int64_t line = flawed->problems.items[0].line;
     bool has_error = flawed->problems.errors > 0;
@@ -77,15 +77,16 @@ static bool emit_flawed(const Block *block, const FlawedPart *flawed, Arena *are
         return emit(block, flawed->part, line, line);
     json_auto_t *problems = problems_to_json(&flawed->problems);
     g_autofree char *text = json_dumps(problems, JSON_COMPACT);
-    Part part = {.context = str_of(arena_printf(arena, PROBLEMS_CONTEXT "%s", text)),
-                 .body = has_error ? flawed->part.body : STR("")};
+    Header note = {PROBLEMS_NOTE, text};
+    Part part = {.context.notes = {&note, 1}, .body = has_error ? flawed->part.body : STR("")};
     return emit(block, part, line, line);
 }
 
 /* Emits those from `first` on that have its reason. */
 static bool emit_passed_over(const Block *block, const PassedOver *first, const PassedOver *end, Arena *arena)
 {
-    Str context = str_of(arena_printf(arena, PASSED_OVER_CONTEXT "%s", first->reason));
+    Header note = {PASSED_OVER_NOTE, first->reason};
+    MessageContext context = {.notes = {&note, 1}};
     GString *body = arena_string(arena);
     for (const PassedOver *one = first; one < end;) {
         int64_t first_line = 0, last_line = 0;
@@ -115,7 +116,7 @@ void ocean_split(const void *settings, const Message *file, Splitter *splitter, 
     for (size_t i = 0; i < intake.sheets.n && going; i++)
         going = split_sheet(&block, &intake.sheets.items[i], problems);
     for (size_t i = 0; i < intake.flawed.n && going; i++)
-        going = emit_flawed(&block, &intake.flawed.items[i], arena);
+        going = emit_flawed(&block, &intake.flawed.items[i]);
 
     g_autoptr(GHashTable) reasons = g_hash_table_new(NULL, NULL);
     const PassedOver *passed = intake.passed_over.items;

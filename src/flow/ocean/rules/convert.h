@@ -7,7 +7,7 @@
 typedef struct {
     const OceanRules *rules;
     const char *file;
-    ExcerptContext lines; /* Of the text that is converted. */
+    MessageContext lines; /* Of the text that is converted. */
     bool is_excerpt;      /* That text is a part of the file, and so may lack its end. */
     Arena *arena;
     ConvertedRows rows[N_SHEET_KINDS];

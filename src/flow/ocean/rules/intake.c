@@ -55,9 +55,10 @@ static bool has_too_many_errors(const Conversion *self)
 bool conversion_add_flawed(Conversion *self, Part part, const Problems *problems, bool needs_file)
 {
     Arena *arena = self->arena;
-    FlawedPart flawed = {{.context = arena_copy(arena, part.context), .body = arena_copy(arena, part.body)},
-                         {arena, arena_make(arena, Problem, problems->n), .room = problems->n},
-                         needs_file};
+    FlawedPart flawed = {
+        {.context = context_copy(&part.context, arena), .body = arena_copy(arena, part.body)},
+        {arena, arena_make(arena, Problem, problems->n), .room = problems->n},
+        needs_file};
     for (size_t i = 0; i < problems->n; i++)
         problem_copy(&flawed.problems, &problems->items[i]);
     list_add(arena, &self->intake->flawed, flawed);
@@ -67,7 +68,7 @@ bool conversion_add_flawed(Conversion *self, Part part, const Problems *problems
 
 static Sheet sheet_of(const SheetKind *kind, const Message *file, Arena *arena)
 {
-    Sheet sheet = {kind, kind->reading, file->body, excerpt_context(file, arena)};
+    Sheet sheet = {kind, kind->reading, file->body, file->context};
     excerpt_adjust(&sheet.lines, &sheet.reading, arena);
     return sheet;
 }
@@ -181,7 +182,7 @@ Unpacking intake_unpacking(const OceanRules *rules, const FactKind *expected)
 }
 
 /* As opposed to DCSA's JSON. */
-static bool is_json_lines(const OceanRules *rules, const Message *file, const ExcerptContext *lines)
+static bool is_json_lines(const OceanRules *rules, const Message *file, const MessageContext *lines)
 {
     bool certain = lines->form.records.delimiter == JSON_LINES;
     for (size_t i = 0; i < rules->n_sheets && !certain; i++)
@@ -219,7 +220,7 @@ Intake intake_open(const OceanRules *rules, const Message *file, const FactKind 
     Intake intake = {0};
     Conversion conversion = {.rules = rules,
                              .file = file->file,
-                             .lines = excerpt_context(file, arena),
+                             .lines = file->context,
                              .is_excerpt = file->key.n > 0,
                              .arena = arena,
                              .intake = &intake};

@@ -19,7 +19,7 @@ typedef struct {
     const SheetKind *kind;
     Reading reading;
     Str bytes;
-    ExcerptContext lines; /* From the lines of `bytes` to the file's. */
+    MessageContext lines; /* From the lines of `bytes` to the file's. */
     ConvertedRows converted;
 } Sheet;
 

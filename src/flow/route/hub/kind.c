@@ -1,11 +1,13 @@
-/* The flow in a hub. A message's body is a document with that one ribMessage, and its context is the line of
- * the arrival where that stood. */
+/* The flow in a hub. A message's body is a document with that one ribMessage, and its context notes the line
+ * of the arrival where that stood. */
 #include "flow/route/pass.h"
 #include "flow/route/route.h"
 #include "flow/route/rules/envelope.h"
 #include "flow/route/rules/router.h"
 
 #include <inttypes.h>
+
+#define LINE_NOTE "line"
 
 static const ProblemDef NOT_ONE_MESSAGE = {
     "not-one-message", "Leave only this case's in it, and send any others as a new file."};
@@ -24,7 +26,10 @@ static bool emit(const RibMessage *message, void *user)
     string_append(self->body, str_of_string(self->envelope->tail));
     char line[24];
     g_snprintf(line, sizeof line, "%" PRId64, message->line);
-    return splitter_emit(self->splitter, (Part){STR(""), str_of(line), str_of_string(self->body)});
+    Header note = {LINE_NOTE, line};
+    return splitter_emit(
+        self->splitter,
+        (Part){.key = STR(""), .context.notes = {&note, 1}, .body = str_of_string(self->body)});
 }
 
 /* The first reading finds the envelope's tail, and any fault before a part is stored. */
@@ -103,8 +108,8 @@ static bool route_one(const RibMessage *rib, void *user)
     if (self->n_read++ > 0)
         return true;
     g_autoptr(Arena) scratch = arena_new();
-    Place place = {message->file,
-                   message->edited ? rib->line : g_ascii_strtoll(message->context.p, NULL, 10)};
+    const char *line = message->edited ? NULL : context_note(&message->context, LINE_NOTE);
+    Place place = {message->file, line ? g_ascii_strtoll(line, NULL, 10) : rib->line};
     RouterVerdict verdict =
         router_decide(self->rules, payload_reader_new(self->rules, scratch), rib, place, scratch);
     keep_verdict(self, &verdict, scratch);

@@ -20,7 +20,7 @@ void alerts_watch_depots(Work *work, Board *board, Message *const *messages, siz
         if (g_str_equal(change->heading.owning_depot, rules->depot)) {
             any_ours = true;
             foreign = NULL;
-        } else if (sheet_had_remark(message, FOREIGN_SHEET) &&
+        } else if (context_note(&message->context, FOREIGN_SHEET) &&
                    !(trip && g_strcmp0(trip->heading.owning_depot, rules->depot) == 0)) {
             sheet_warn_of_depot(rules, message->file, change->heading.owning_depot, &message->problems);
             foreign = message;

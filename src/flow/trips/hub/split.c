@@ -32,17 +32,16 @@ void trips_split(const void *settings, const Message *file, Splitter *splitter, 
 
 static TripChange *read_rows(const TripRules *rules, Message *message, Arena *arena)
 {
-    ExcerptContext context = excerpt_context(message, arena);
     g_autoptr(Input) input = input_from_memory(message->file, message->body);
     TripChanges changes = {0};
-    if (!sheet_read_changes(rules, input, &context, &changes, &message->problems))
+    if (!sheet_read_changes(rules, input, &message->context, &changes, &message->problems))
         return NULL;
     if (changes.n > 1)
         problem_add(&message->problems, &NOT_ONE_TRIP, (Place){message->file}, "It has rows of %zu trips.",
                     changes.n);
     if (changes.n != 1)
         return NULL;
-    changes.items[0]->named_later = sheet_members_named_later(message, arena);
+    changes.items[0]->named_later = split_rows_named_later(message, arena);
     return changes.items[0];
 }
 

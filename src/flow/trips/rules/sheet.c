@@ -106,7 +106,7 @@ static TripChange *change_for(const char *key, GHashTable *by_key, TripChanges *
     return change;
 }
 
-static const Record *next_record(Reader *reader, const ExcerptContext *excerpt, Problems *problems)
+static const Record *next_record(Reader *reader, const MessageContext *excerpt, Problems *problems)
 {
     size_t known = problems->n;
     const Record *record = reader_next(reader, problems);
@@ -114,7 +114,7 @@ static const Record *next_record(Reader *reader, const ExcerptContext *excerpt, 
     return record;
 }
 
-bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptContext *excerpt,
+bool sheet_read_changes(const TripRules *rules, Input *input, const MessageContext *excerpt,
                         TripChanges *changes, Problems *problems)
 {
     Arena *arena = problems->arena;

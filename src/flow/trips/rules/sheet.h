@@ -8,7 +8,7 @@ typedef LIST_OF(TripChange *) TripChanges;
 
 /* A change for each trip, in the order of their first rows, and one for each row that names none. Returns
  * false if the whole sheet is refused. For a whole file, `excerpt` is zeroed. */
-bool sheet_read_changes(const TripRules *rules, Input *input, const ExcerptContext *excerpt,
+bool sheet_read_changes(const TripRules *rules, Input *input, const MessageContext *excerpt,
                         TripChanges *changes, Problems *problems);
 
 /* The key of the trip that a row names; or NULL. */
