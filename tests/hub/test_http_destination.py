@@ -9,6 +9,7 @@ from email.utils import formatdate
 import pytest
 
 from certificates import Certificate
+from faults.inject import POISONED
 from servers import Sink, WebServer, free_port, wait_for
 
 on_sqlite = pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
@@ -32,6 +33,18 @@ def test_a_post_carries_its_id_name_and_bytes(hub, sink):
     headers = sink.posts[0].headers
     assert (headers["Authorization"], headers.get_all("Content-Type"), headers["X-Site"]) == (
         "Bearer t0ken", ["text/csv"], "020")
+
+
+@pytest.mark.parametrize("kind, options, expected", [
+    ("relay", "", "application/octet-stream"),
+    ("poison", "", "text/plain"),
+    ("poison", "headers: {content-type: text/csv}", "text/csv")])
+def test_a_post_has_its_outputs_media_type_unless_one_is_set(new_hub, sink, kind, options, expected):
+    hub = new_hub(program=POISONED)
+    hub.configure(f"lines: {{kind: {kind}, from: {{url: in, settle: 0s}}, to: {{url: '{sink.url}', {options}}}}}")
+    hub.drop("in/file.txt", "a")
+    hub.run()
+    assert {tuple(post.headers.get_all("Content-Type")) for post in sink.posts} == {(expected,)}
 
 
 def test_a_password_is_read_when_it_is_needed(hub, sink):
