@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "http/crowd.h"
+#include "http/connection_limit.h"
 #include "http/pool.h"
 #include "http/server.h"
 #include "http/throttle.h"
@@ -17,7 +17,7 @@ struct Server {
     const Route *const *routes;
     struct MHD_Daemon *daemon;
     Pool *pool;
-    Crowd crowd;
+    ConnectionLimit limit;
     Throttle *throttle;
     bool reads_are_quick; /* The store is a local file. */
     atomic_bool stopping;
@@ -38,7 +38,7 @@ typedef struct {
     Answer answer;
     Server *server;
     struct MHD_Connection *connection;
-    Member *member;
+    ConnectionSlot *slot;
     const Route *route;
 
     enum { PHASE_ADMITTING, PHASE_RECEIVING, PHASE_RECEIVED } phase;

@@ -28,7 +28,7 @@ static void resume(Exchange *exchange)
 {
     Server *server = exchange->server;
     struct MHD_Connection *connection = exchange->connection;
-    crowd_touch(&server->crowd, exchange->member, false);
+    connection_limit_touch(&server->limit, exchange->slot, false);
     exchange->suspended = false;
     MHD_resume_connection(connection);
     server->n_suspended--;
@@ -67,7 +67,7 @@ static bool is_quick(const Exchange *exchange)
 static enum MHD_Result hand_over(Exchange *exchange, void (*work)(void *arg))
 {
     Server *server = exchange->server;
-    crowd_touch(&server->crowd, exchange->member, true);
+    connection_limit_touch(&server->limit, exchange->slot, true);
     server->n_suspended++;
     exchange->suspended = true;
     exchange->in_pool = !is_quick(exchange) || server->stopping;
@@ -127,9 +127,9 @@ static Exchange *exchange_new(Server *server, struct MHD_Connection *connection)
 {
     Arena *arena = arena_new();
     Exchange *exchange = arena_make(arena, Exchange, 1);
-    *exchange =
-        (Exchange){{borrow_hub(server), arena},   {.file = -1}, server, connection, crowd_member(connection),
-                   .pending = arena_string(arena)};
+    *exchange = (Exchange){
+        {borrow_hub(server), arena},   {.file = -1}, server, connection, connection_slot(connection),
+        .pending = arena_string(arena)};
     const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
         exchange->declared = -1;
@@ -143,7 +143,7 @@ static enum MHD_Result receive(Exchange *exchange, Str bytes)
     const Request *request = &exchange->request;
     /* A trickle is no progress. */
     if (exchange->received / SMALL_REQUEST != (exchange->received + (int64_t)bytes.n) / SMALL_REQUEST)
-        crowd_touch(&exchange->server->crowd, exchange->member, false);
+        connection_limit_touch(&exchange->server->limit, exchange->slot, false);
     exchange->received += (int64_t)bytes.n;
     /* libmicrohttpd cannot answer in the middle of a body. */
     if (request->status)
@@ -162,7 +162,7 @@ static void answer_if_quick(Exchange *exchange)
     exchange_admit(exchange);
     request->bytes = str_of_string(exchange->pending);
     exchange->in_pool = false;
-    crowd_touch(&exchange->server->crowd, exchange->member, false);
+    connection_limit_touch(&exchange->server->limit, exchange->slot, false);
     if (!request->status && exchange->route->is_quick(request))
         exchange->route->handle(request);
 }
@@ -230,7 +230,7 @@ static size_t leave_escaped(void *unused G_GNUC_UNUSED, struct MHD_Connection *c
 
 /* libmicrohttpd keeps one certificate for life, so it is given none, and each connection gets the present
  * one. */
-static void on_connection(void *arg, struct MHD_Connection *connection, void **member,
+static void on_connection(void *arg, struct MHD_Connection *connection, void **slot,
                           enum MHD_ConnectionNotificationCode event)
 {
     Server *server = arg;
@@ -240,7 +240,7 @@ static void on_connection(void *arg, struct MHD_Connection *connection, void **m
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session,
             GNUTLS_CRD_CERTIFICATE, server->credentials);
     pthread_mutex_unlock(&server->lock);
-    crowd_notify(&server->crowd, connection, member, event);
+    connection_limit_notify(&server->limit, connection, slot, event);
 }
 
 /* It will not start without such a callback, which those credentials keep from being called. */
@@ -278,7 +278,7 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error)
                        PTHREAD_MUTEX_INITIALIZER,
                        .routes = routes,
                        .pool = pool_new(),
-                       .crowd = crowd_new(),
+                       .limit = connection_limit_new(),
                        .throttle = throttle_new(arena),
                        .reads_are_quick = !db_url_is_shared(hub->config->store)};
     server_renew(server, hub, g_steal_pointer(&credentials));
@@ -287,7 +287,7 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error)
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (hub->config->tls ? MHD_USE_TLS : 0), 0,
         NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_end,
         NULL, MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, MHD_OPTION_CONNECTION_TIMEOUT,
-        (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_LIMIT, crowd_limit(&server->crowd),
+        (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_LIMIT, connection_limit_hard(&server->limit),
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY, MHD_OPTION_THREAD_POOL_SIZE,
         n_watchers > 1 ? n_watchers : 0, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
         MHD_OPTION_ARRAY, hub->config->tls ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);

@@ -10,23 +10,23 @@
 typedef struct {
     unsigned room;
     pthread_mutex_t lock;
-    GQueue members; /* The stalest first. */
-} Crowd;
+    GQueue slots; /* The stalest first. */
+} ConnectionLimit;
 
 /* With room for what the limit on open files allows, after raising that. */
-Crowd crowd_new(void);
+ConnectionLimit connection_limit_new(void);
 
 /* How many connections libmicrohttpd may hold: those that were dropped take a moment to go. */
-unsigned crowd_limit(const Crowd *crowd);
+unsigned connection_limit_hard(const ConnectionLimit *limit);
 
 /* For MHD_OPTION_NOTIFY_CONNECTION. */
-void crowd_notify(void *data, struct MHD_Connection *connection, void **slot,
-                  enum MHD_ConnectionNotificationCode event);
+void connection_limit_notify(void *data, struct MHD_Connection *connection, void **context,
+                             enum MHD_ConnectionNotificationCode event);
 
-typedef struct Member Member;
+typedef struct ConnectionSlot ConnectionSlot;
 
 /* For the thread that watches the connection. It lasts as long as that does. */
-Member *crowd_member(struct MHD_Connection *connection);
+ConnectionSlot *connection_slot(struct MHD_Connection *connection);
 
 /* It has made progress. While it `waits_for_us`, and not for its client, it is not dropped. */
-void crowd_touch(Crowd *crowd, Member *member, bool waits_for_us);
+void connection_limit_touch(ConnectionLimit *limit, ConnectionSlot *slot, bool waits_for_us);
