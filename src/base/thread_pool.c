@@ -18,6 +18,7 @@ struct ThreadPool {
     pthread_mutex_t lock;
     pthread_cond_t called, place_freed, thread_ended;
     ThreadJob *head, *tail;
+    size_t n_queued;
     size_t n_threads, n_idle;
     bool is_calling; /* A thread has been woken or started, and has yet to look at the queue. */
     bool has_standby;
@@ -111,8 +112,10 @@ static void run_first(ThreadPool *pool, Place *place)
 {
     ThreadJob *job = pool->head;
     pool->head = g_steal_pointer(&job->next);
+    pool->n_queued--;
     uint64_t ticket = ++pool->last_ticket;
-    *place = (Place){.free_at = clock_steady() + job->patience, .ticket = ticket};
+    int64_t free_at = job->patience == NEVER ? NEVER : clock_steady() + job->patience;
+    *place = (Place){.free_at = free_at, .ticket = ticket};
     if (pool->head)
         call_thread(pool);
 
@@ -149,8 +152,17 @@ void thread_pool_add(ThreadPool *pool, ThreadJob *job)
     pthread_mutex_lock(&pool->lock);
     *(pool->head ? &pool->tail->next : &pool->head) = job;
     pool->tail = job;
+    pool->n_queued++;
     call_thread(pool);
     pthread_mutex_unlock(&pool->lock);
+}
+
+size_t thread_pool_n_queued(ThreadPool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    size_t n = pool->n_queued;
+    pthread_mutex_unlock(&pool->lock);
+    return n;
 }
 
 void thread_pool_free(ThreadPool *pool)

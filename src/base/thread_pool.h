@@ -14,8 +14,8 @@ typedef struct ThreadPool ThreadPool;
 typedef struct ThreadJob ThreadJob;
 struct ThreadJob {
     void (*run)(ThreadJob *job); /* It may free the job, or add it again. */
-    int64_t patience;
-    ThreadJob *next; /* The pool's own. */
+    int64_t patience;            /* With NEVER, it counts until it ends. */
+    ThreadJob *next;             /* The pool's own. */
 };
 
 /* `width` is how many jobs count at once. No thread starts until there is a job. */
@@ -23,6 +23,9 @@ ThreadPool *thread_pool_new(size_t width);
 
 /* Jobs start in the order in which they were added. */
 void thread_pool_add(ThreadPool *pool, ThreadJob *job);
+
+/* How many jobs have yet to start. */
+size_t thread_pool_n_queued(ThreadPool *pool);
 
 /* Waits for all that it was given. */
 void thread_pool_free(ThreadPool *pool);
