@@ -91,8 +91,9 @@ typedef struct {
     int64_t failing_for, pace, min_free;
 } Alerting;
 
-/* One writes, one holds the claims, and the rest read. */
-enum { LEAST_STORE_CONNECTIONS = 3, MOST_STORE_CONNECTIONS = 1000 };
+/* One writes, one holds the claims, and the rest read: at least one each for quick reads, jobs and the
+ * console. */
+enum { LEAST_STORE_CONNECTIONS = 5, MOST_STORE_CONNECTIONS = 1000 };
 
 typedef struct {
     const char *file;
