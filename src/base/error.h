@@ -18,6 +18,7 @@ typedef enum {
     ERROR_STALE,     /* Someone else changed what the work was based on: read it again. */
     ERROR_REQUEST,   /* What a person asked for cannot be done. The message is fit for a stranger. */
     ERROR_NOT_FOUND, /* The same, because there is no such thing. */
+    ERROR_TOO_SLOW,  /* A read ran past its time limit. The store itself works. */
     ERROR_BUG,       /* The store refused a statement of ours. */
 } ErrorCode;
 

@@ -108,6 +108,7 @@ typedef struct {
     LogFormat log;
     int64_t retention;
     int64_t store_connections;
+    int64_t read_timeout; /* For what the console or the API asks of the store. */
     const char *digest;
 } Config;
 

@@ -12,12 +12,13 @@ typedef struct {
     const char *store, *listen, *public_url;
     const Node *tls, *alerts, *flows;
     LogFormat log;
-    int64_t retention, store_connections;
+    int64_t retention, store_connections, read_timeout;
 } Top;
 
 static const Field top_fields[] = {
     FIELD(Top, store, FIELD_TEXT, .fallback = "crossdock.db"),
     FIELD(Top, store_connections, FIELD_INT, .fallback = "12"),
+    FIELD(Top, read_timeout, FIELD_DURATION, .fallback = "10s"),
     FIELD(Top, listen, FIELD_TEXT),
     FIELD(Top, tls, FIELD_NODE),
     FIELD(Top, public_url, FIELD_TEXT),
@@ -220,6 +221,8 @@ static bool check_top(const Top *top, const Node *root, GError **error)
         return node_fail(node_get(root, "store_connections"), error,
                          "store_connections must be from %d to %d", LEAST_STORE_CONNECTIONS,
                          MOST_STORE_CONNECTIONS);
+    if (top->read_timeout <= 0)
+        return node_fail(node_get(root, "read_timeout"), error, "read_timeout must be more than 0s");
     const char *port;
     g_autofree char *host = top->listen ? host_port_split(top->listen, &port) : NULL;
     if (top->listen && !host)
@@ -264,7 +267,8 @@ const Config *config_load(const Registry *registry, const char *path, Arena *are
                        .public_url = top->public_url,
                        .log = top->log,
                        .retention = top->retention,
-                       .store_connections = top->store_connections};
+                       .store_connections = top->store_connections,
+                       .read_timeout = top->read_timeout};
     if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
         return NULL;
     for (size_t i = 0; i < top->flows->children.n; i++) {

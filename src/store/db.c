@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "store/driver.h"
 
 enum { MAX_PARAMETERS = 64 };
@@ -54,6 +55,7 @@ bool db_commit(Tx *tx, GError **error)
     if (tx->last_id > 0)
         db_exec(tx, "UPDATE store SET last_id = :id", PARAM(id, tx->last_id));
     bool committed = !tx->error && tx->db->driver->commit(tx->db, &tx->error);
+    tx->db->deadline = 0;
     if (!committed)
         tx->db->driver->rollback(tx->db);
     if (tx->gives_back)
@@ -91,6 +93,16 @@ Arena *tx_swap_arena(Tx *tx, Arena *arena)
     Arena *before = tx->arena;
     tx->arena = arena;
     return before;
+}
+
+void tx_limit_time(Tx *tx, int64_t limit)
+{
+    tx->db->deadline = clock_steady() + limit;
+}
+
+bool db_fail_too_slow(GError **error)
+{
+    return fail(error, ERROR_TOO_SLOW, "a read of the store ran past its time limit");
 }
 
 bool tx_failed(const Tx *tx)
@@ -141,6 +153,11 @@ static void run(Tx *tx, const char *sql, const Arguments *arguments, Rows *rows)
     if (tx->error)
         return;
     Db *db = tx->db;
+    if (db->deadline && clock_steady() >= db->deadline) {
+        db_fail_too_slow(&tx->error);
+        return;
+    }
+
     Statement *statement = g_hash_table_lookup(db->statements, sql);
     if (!statement) {
         statement = statement_new(sql, arguments, db->driver->placeholder);

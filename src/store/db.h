@@ -56,6 +56,10 @@ Arena *tx_arena(const Tx *tx);
 /* For a long transaction: later rows go to `arena`, which the caller may reset. Returns the one before. */
 Arena *tx_swap_arena(Tx *tx, Arena *arena);
 
+/* For a read: once `limit` has passed, the statement under way is stopped, and the transaction fails with
+ * ERROR_TOO_SLOW. The time between statements counts too. */
+void tx_limit_time(Tx *tx, int64_t limit);
+
 bool tx_failed(const Tx *tx);
 void tx_fail(Tx *tx, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

@@ -1,7 +1,7 @@
 /* What a database driver provides. Only store/ includes this.
  *
- * A driver fails with ERROR_BUG when the database refuses a statement as such, and otherwise with
- * ERROR_STORE. */
+ * A driver fails with ERROR_BUG when the database refuses a statement as such, by db_fail_too_slow when it
+ * has stopped one at the deadline, and otherwise with ERROR_STORE. */
 #pragma once
 
 #include "store/pool.h"
@@ -38,6 +38,7 @@ struct Db {
     const Driver *driver;
     char *url, *name;
     GHashTable *statements; /* By the SQL as its caller wrote it. */
+    int64_t deadline;       /* Of its transaction, on the steady clock; or 0. */
     DbPool *pool;           /* Or NULL. */
     ReadKind lent_for;
 };
@@ -53,6 +54,8 @@ struct Tx {
 };
 
 extern const Driver sqlite_driver, postgres_driver;
+
+bool db_fail_too_slow(GError **error);
 
 /* Runs several statements that have no parameters. */
 void db_script(Tx *tx, const char *sql);

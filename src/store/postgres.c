@@ -3,6 +3,7 @@
  *
  * Write transactions take one advisory lock. That makes the order of ids the order of commits, as it
  * is on SQLite, and lets the engine reason about one writer whatever the store. */
+#include "base/clock.h"
 #include "store/driver.h"
 #include "store/postgres_values.h"
 
@@ -89,6 +90,9 @@ static bool statement_failed(Postgres *self, const PGresult *result, GError **er
 {
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     const char *text = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    bool was_cancelled = g_strcmp0(state, "57014") == 0;
+    if (was_cancelled && self->db.deadline)
+        return db_fail_too_slow(error);
     /* Classes of SQLSTATE: data, constraints, syntax (but for privileges) and limits. */
     bool ours = state && !g_str_equal(state, "42501") &&
                 (g_str_has_prefix(state, "22") || g_str_has_prefix(state, "23") ||
@@ -204,12 +208,22 @@ static bool deserves_own_plan(const Statement *statement, const Value *values)
     return false;
 }
 
+/* The server times each statement by itself, so each is given what is left of the transaction's time. */
+static bool send_time_left(Postgres *self, Arena *arena, GError **error)
+{
+    int64_t left = (self->db.deadline - clock_steady()) / MILLISECOND + 1;
+    int timeout = (int)CLAMP(left, 1, INT_MAX);
+    return send_text(self, arena_printf(arena, "SET LOCAL statement_timeout = %d", timeout), error);
+}
+
 static bool postgres_run(Db *db, Statement *statement, const Value *values, Arena *arena, Rows *rows,
                          GError **error)
 {
     Postgres *self = (Postgres *)db;
     int n = (int)statement->n_parameters;
     Parameters in = postgres_parameters(values, statement->n_parameters, arena);
+    if (db->deadline && !send_time_left(self, arena, error))
+        return false;
     if (!statement->handle) {
         statement->handle = g_strdup_printf("s%zu", ++self->n_prepared);
         if (!PQsendPrepare(self->connection, statement->handle, statement->text, n, in.types))

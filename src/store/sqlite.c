@@ -10,7 +10,10 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
-enum { BUSY_TRIES = 20 * 1000 }; /* A millisecond apart. */
+enum {
+    BUSY_TRIES = 20 * 1000, /* A millisecond apart. */
+    STEPS_BETWEEN_DEADLINE_CHECKS = 10 * 1000,
+};
 
 typedef struct {
     Db db;
@@ -24,6 +27,8 @@ static bool sqlite_fail(Sqlite *self, const char *sql, GError **error)
 {
     int code = sqlite3_errcode(self->connection) & 0xff;
     const char *text = sqlite3_errmsg(self->connection);
+    if (code == SQLITE_INTERRUPT)
+        return db_fail_too_slow(error);
     if (code == SQLITE_ERROR || code == SQLITE_CONSTRAINT || code == SQLITE_MISMATCH ||
         code == SQLITE_MISUSE || code == SQLITE_RANGE || code == SQLITE_TOOBIG)
         return fail(error, ERROR_BUG, "the store refused a statement (%s): %s", text, sql);
@@ -52,6 +57,12 @@ static int wait_for_lock(void *unused G_GNUC_UNUSED, int tries)
 {
     g_usleep(MILLISECOND);
     return tries < BUSY_TRIES;
+}
+
+static int is_past_deadline(void *arg)
+{
+    const Db *db = arg;
+    return db->deadline && clock_steady() >= db->deadline;
 }
 
 static void configure_library(void)
@@ -90,7 +101,9 @@ static bool connect_once(Sqlite *self, GError **error)
                           "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4096;"
                           "PRAGMA journal_size_limit = 33554432",
                           error);
-    if (!ready)
+    if (ready)
+        sqlite3_progress_handler(self->connection, STEPS_BETWEEN_DEADLINE_CHECKS, is_past_deadline, self);
+    else
         sqlite3_close(g_steal_pointer(&self->connection));
     return ready;
 }
