@@ -13,8 +13,9 @@ from support import crossdock
 
 # What a store must not have once its work is done.
 FLAWS = {
-    "unfinished messages": "messages WHERE state <> 'done' OR crashes > 0 OR whole > 0",
+    "unfinished messages": "messages WHERE state NOT IN ('done', 'filtered') OR crashes > 0 OR whole > 0",
     "unfinished deliveries": "deliveries WHERE state <> 'delivered' OR due IS NOT NULL OR staged IS NOT NULL",
+    "keys of finished bundles": "bundle_keys",
     "jobs": "marks WHERE patient = 0 OR crashes >= 3",
     "reports": "reports",
     "open alerts": "alerts WHERE ended IS NULL AND subject NOT LIKE 'hospital %' AND subject <> 'disk'",
@@ -62,27 +63,45 @@ class Ledger:
         self.hub, self.flows, self.sink = hub, flows, sink
         self.owed = defaultdict(lambda: defaultdict(list))  # By destination and key: names and bodies, in order.
         self.taken = defaultdict(list)
-        self.arrivals, self.n_messages = [], []
+        self.meanings, self.facts = {}, {}
+        self.arrivals, self.states = [], []
         hub.configure("\n".join(f"{name}: {json.dumps(flow)}" for name, flow in flows.items()))
 
+    def note(self, flow, name, body, **states):
+        """Notes an arrival, and how many of its messages must end in each state. One from another flow has no body."""
+        self.arrivals.append(f"{flow} {name}" if body is None else f"{flow} {name} {len(body)}")
+        self.states.extend(Counter(states).elements())
+
     def expect(self, flow, name, body):
-        """Notes an arrival. Those of one key must be noted in their order."""
+        """Notes an arrival of a relay or an air flow, and its outputs. Those of a key must be noted in their order."""
         settings = self.flows[flow]
         outputs = fhls_of(body) if settings["kind"] == "air" else {name: body}
-        self.arrivals.append(f"{flow} {name} {len(body)}")
-        self.n_messages.append(len(outputs))
+        self.note(flow, name, body, done=len(outputs))
         for to, (output, data) in itertools.product(settings["to"], outputs.items()):
             self.owed[to["url"]][flow if settings.get("key") == "flow" else output].append((output, data))
         if "report_to" in settings:
             self.owed[settings["report_to"]["url"]][name].append((f"{name}.report.txt", None))
 
-    def drop(self, flow, name, body):
-        self.expect(flow, name, body)
+    def expect_meaning(self, folder, read, meaning):
+        """For outputs that a fault may divide differently among files: `read` must make `meaning` of the folder's
+        names and bodies, which it gets in the order in which they came."""
+        self.meanings[folder] = read, meaning
+
+    def expect_facts(self, what, query, facts):
+        """For what a flow keeps in its own tables. The query gives a text for each fact, in any order."""
+        self.facts[what] = query, facts
+
+    def drop(self, flow, name, body, **states):
+        """With `states` it is only noted, and the caller says what must come of it."""
+        if states:
+            self.note(flow, name, body, **states)
+        else:
+            self.expect(flow, name, body)
         return self.hub.drop(f"{self.flows[flow]['from']['url']}/{name}", body)
 
     def take(self):
         """Does as the reader of each folder: takes away what is there."""
-        for url in [url for url in list(self.owed) if "://" not in url]:
+        for url in [url for url in [*self.owed, *self.meanings] if "://" not in url]:
             for name, body in self.hub.files(url).items():
                 self.taken[url].append((name, body))
                 (self.hub.folder / url / name).unlink()
@@ -96,8 +115,9 @@ class Ledger:
         wait_for(lambda: not self._left_behind() and not self.hub.sql(query), "the hub to finish its work")
 
     def _left_behind(self):
-        origins = [flow["from"] for flow in self.flows.values() if flow["from"].get("after") != "keep"]
-        return [path.name for origin in origins for path in (self.hub.folder / origin["url"]).glob("[!.]*.*")]
+        origins = [flow["from"] for flow in self.flows.values() if "from" in flow]
+        return [path.name for origin in origins if origin.get("after") != "keep"
+                for path in (self.hub.folder / origin["url"]).glob("[!.]*.*")]
 
     def _posted(self, late_repeats):
         """The sink's posts without their repeats. Only a key's latest may repeat, unless `late_repeats`."""
@@ -121,15 +141,24 @@ class Ledger:
         for key, owed in self.owed[url].items():
             assert came[key] == owed, f"{url}, key {key}:\n got {brief(came[key])}\nowed {brief(owed)}"
 
+    def _check_meaning(self, folder, files):
+        read, meaning = self.meanings[folder]
+        names = [name for name, _ in files]
+        assert len(set(names)) == len(names), f"{folder} got a file twice: {names}"
+        assert (got := read(files)) == meaning, f"{folder}, in {names}:\n got {got}\nowed {meaning}"
+
     def _check_store(self, delivered):
         queries = [f"SELECT 'flaw', '{flaw}' WHERE EXISTS (SELECT 1 FROM {rows})" for flaw, rows in FLAWS.items()] + [
-            "SELECT 'arrival', flow || ' ' || name || ' ' || size FROM arrivals",
-            "SELECT 'messages', COUNT(*) || '' FROM messages",
-            "SELECT 'delivery', name || ' ' || (SELECT size FROM bodies b WHERE b.id = d.body) FROM deliveries d"]
+            "SELECT 'arrival', flow || ' ' || name || CASE sender WHEN 'flow' THEN '' ELSE ' ' || size END "
+            "FROM arrivals",
+            "SELECT 'message', state FROM messages",
+            "SELECT 'delivery', name || ' ' || (SELECT size FROM bodies b WHERE b.id = d.body) FROM deliveries d",
+            *(f"SELECT '{what}', facts.* FROM ({query}) facts" for what, (query, _) in self.facts.items())]
         if not self.hub.postgres:
             queries.append("SELECT 'flaw', integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok'")
         found = Counter(map(tuple, self.hub.sql(" UNION ALL ".join(queries))))
-        wanted = Counter([("messages", str(sum(self.n_messages))), *(("arrival", each) for each in self.arrivals),
+        wanted = Counter([*(("message", each) for each in self.states), *(("arrival", each) for each in self.arrivals),
+                          *((what, fact) for what, (_, facts) in self.facts.items() for fact in facts),
                           *(("delivery", f"{name} {len(body)}") for name, body in delivered)])
         assert found == wanted, f"the store has {list(found - wanted)[:9]} and lacks {list(wanted - found)[:9]}"
 
@@ -144,5 +173,8 @@ class Ledger:
             files = self._posted(late_repeats) if "://" in url else self.taken[url]
             self._check_destination(url, files)
             delivered += files
+        for folder in self.meanings:
+            self._check_meaning(folder, self.taken[folder])
+            delivered += self.taken[folder]
         assert not self._left_behind(), f"{self._left_behind()} stayed at the source"
         self._check_store(delivered)

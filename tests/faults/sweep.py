@@ -1,37 +1,11 @@
-"""Small scenes, and a way to play one with a fault at each of its steps in turn."""
+"""Plays a scene with a fault at each of its steps in turn."""
 import itertools
 import os
 import shutil
 
 from faults.disk import Disk
 from faults.inject import Run
-from faults.ledger import Ledger, destination, manifest, source
-
-
-def files(hub, sink):
-    ledger = Ledger(hub, {"files": {"kind": "relay", "key": "flow", "from": source("in"),
-                                    "to": [destination("out/files")]}})
-    ledger.drop("files", "1.txt", b"small")
-    ledger.drop("files", "2.bin", bytes(range(256)) * 4100)  # More than a chunk.
-    return ledger
-
-
-def posts(hub, sink):
-    ledger = Ledger(hub, {"posts": {"kind": "relay", "key": "flow", "from": source("in", after="delete"),
-                                    "to": [destination(sink.url)]}}, sink)
-    sink.posts.clear()
-    for name in ("1.txt", "2.txt"):
-        ledger.drop("posts", name, f"the body of {name}".encode())
-    return ledger
-
-
-def air(hub, sink):
-    ledger = Ledger(hub, {"air": {"kind": "air", "from": source("in", after="keep"),
-                                  "to": [destination("out", temp_dir="staging")],
-                                  "report_to": destination("reports")}})
-    ledger.drop("air", "manifest.txt", manifest(0, houses=2))
-    return ledger
-
+from faults.scenes import air, files
 
 EMPTY_TABLES = """DO $$ DECLARE name TEXT; BEGIN
     FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename NOT IN ('store', 'versions')
@@ -39,18 +13,23 @@ EMPTY_TABLES = """DO $$ DECLARE name TEXT; BEGIN
 
 
 class Sweep:
-    """Plays a scene again and again. On SQLite each time starts with no store; on PostgreSQL, with empty tables."""
+    """Plays a scene again and again, each time with empty tables.
+
+    To make an SQLite store takes the same steps whatever the flow, so only the scene `files` starts with none."""
 
     def __init__(self, hub, sink, scene):
         self.hub, self.sink, self.scene, self.n_checks = hub, sink, scene, 0
         scene(hub, sink)
-        hub("status")
+        hub.make_tables()
+        self.first_store = None if hub.postgres or scene is files else (hub.folder / hub.store).read_bytes()
 
     def play(self, fault, calls, step):
         shutil.rmtree(self.hub.folder)
         self.hub.folder.mkdir()
         if self.hub.postgres:
             self.hub.sql(EMPTY_TABLES)
+        elif self.first_store:
+            self.hub.drop(self.hub.store, self.first_store)
         self.ledger = self.scene(self.hub, self.sink)
         # With temp_dir the promise rests on the file system's rename.
         self.disk = Disk(self.hub.folder, whole_renames=self.scene is air)

@@ -2,7 +2,8 @@
 import pytest
 
 from faults.inject import Run
-from faults.sweep import Sweep, files, posts
+from faults.scenes import files, posts
+from faults.sweep import Sweep
 
 
 def cut_short(taken):

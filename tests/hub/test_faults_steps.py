@@ -9,11 +9,13 @@ import os
 import pytest
 
 from faults.inject import COMMITS, DISK, NETWORK, Run
-from faults.sweep import Sweep, air, files, posts
+from faults.scenes import air, files, handover, ocean, posts, route
+from faults.sweep import Sweep
 
 CALLS = {DISK: "disk", NETWORK: "network", COMMITS: "commits", "commit": "commits", "sync": "syncs",
          "receive": "receives"}
-EVERY_SCENE = [files, posts, air]
+FLOWS = [route, ocean, handover]
+EVERY_SCENE = [files, posts, air, *FLOWS]
 
 
 def sweeps(*rows):
@@ -38,18 +40,18 @@ def recover_from_each(sweep, fault, calls):
 
 
 @sweeps(("postgres", "EIO", NETWORK, [], EVERY_SCENE),
-        ("postgres", "EIO", COMMITS, [files, air], []),
-        ("postgres", "EIO", DISK, [files], [posts, air]),
+        ("postgres", "EIO", COMMITS, [files, air, *FLOWS], []),
+        ("postgres", "EIO", DISK, [files], [posts, air, *FLOWS]),
         ("postgres", "ENOSPC", DISK, [], EVERY_SCENE),
         ("sqlite", "EIO", DISK, EVERY_SCENE, []),
-        ("sqlite", "ENOSPC", DISK, [files], [posts, air]),
+        ("sqlite", "ENOSPC", DISK, [files], [posts, air, *FLOWS]),
         ("sqlite", "EIO", NETWORK, [posts], []))
 def test_promise_11_a_failure_at_any_step_spoils_nothing(sweep, fault, calls):
     recover_from_each(sweep, fault, calls)
 
 
 @sweeps(("postgres", "crash-after", "commit", EVERY_SCENE, []),
-        ("postgres", "crash-before", DISK, [files], [posts, air]),
+        ("postgres", "crash-before", DISK, [files], [posts, air, *FLOWS]),
         ("postgres", "crash-before", NETWORK, [], EVERY_SCENE),
         ("sqlite", "crash-before", DISK, EVERY_SCENE, []),
         ("sqlite", "crash-before", NETWORK, [posts], []))
@@ -57,7 +59,7 @@ def test_promise_3_a_crash_at_any_step_loses_and_repeats_nothing(sweep, fault, c
     recover_from_each(sweep, fault, calls)
 
 
-@sweeps(("postgres", "crash-after", DISK, [files], [posts, air]),
+@sweeps(("postgres", "crash-after", DISK, [files], [posts, air, *FLOWS]),
         ("sqlite", "crash-after", DISK, EVERY_SCENE, []))
 def test_promise_1_a_loss_of_power_at_any_step_loses_nothing(sweep, fault, calls):
     for step in sweep.steps(fault, calls):
@@ -74,7 +76,7 @@ def test_promise_1_a_loss_of_power_at_any_step_loses_nothing(sweep, fault, calls
 
 @sweeps(("postgres", "crash-before", "sync", [], EVERY_SCENE),
         ("sqlite", "crash-before", "sync", EVERY_SCENE, []),
-        ("sqlite", "EIO", "sync", [files], [posts, air]))
+        ("sqlite", "EIO", "sync", [files], [posts, air, *FLOWS]))
 def test_promise_4_what_is_delivered_after_a_missed_sync_outlasts_a_loss_of_power(sweep, fault, calls):
     for step in sweep.steps(fault, calls):
         sweep.disk.replay(sweep.run.changes + Run(sweep.hub).changes)
@@ -82,8 +84,8 @@ def test_promise_4_what_is_delivered_after_a_missed_sync_outlasts_a_loss_of_powe
         sweep.check(step)
 
 
-@sweeps(("postgres", "freeze-before", DISK, [files], [posts, air]),
-        ("postgres", "freeze-before", "commit", [files], [posts, air]),
+@sweeps(("postgres", "freeze-before", DISK, [files], [posts, air, *FLOWS]),
+        ("postgres", "freeze-before", "commit", [files, *FLOWS], [posts, air]),
         ("postgres", "freeze-before", NETWORK, [], EVERY_SCENE))
 def test_promise_4_a_node_that_freezes_at_any_step_and_wakes_after_a_takeover_does_no_harm(sweep, fault, calls):
     for step in sweep.steps(fault, calls):
