@@ -2,7 +2,7 @@
 #
 #   make         build/crossdock
 #   make demo    sample traffic through a throwaway hub
-#   make test    all tests; SANITIZE=address,undefined BUILD=build/asan runs them under sanitizers
+#   make test    the tests; THOROUGH=1 adds the slow ones, and SANITIZE=address,undefined BUILD=build/asan sanitizers
 #   make lint    the formatter, the linters and the checks on includes and SQL
 #   make fuzz    libFuzzer on each parser for ten minutes; FUZZ=xlsx FUZZ_SECONDS=60 for less
 #   make bench   speed, beside other programs
@@ -13,8 +13,11 @@ BUILD ?= build
 SANITIZE ?=
 WERROR ?= OFF
 FUZZ_SECONDS ?= 600
-# The fault sweeps try every so many steps. CI tries each.
-export FAULT_STRIDE ?= 4
+# 1 adds the tests that are slow and seldom fail, and has the fault sweeps try every step.
+export THOROUGH ?= 0
+export FAULT_STRIDE ?= $(if $(filter 1,$(THOROUGH)),1,7)
+# More than there are cores, since a test often waits for a disk or a server.
+WORKERS ?= 4
 PREFIX ?= /usr/local
 # Debian's own, which sees Debian's Python packages.
 PYTHON ?= /usr/bin/python3
@@ -34,7 +37,7 @@ demo: all
 test: all
 	@cmake --build $(BUILD) --target test-programs
 	ctest --test-dir $(BUILD) --output-on-failure
-	CROSSDOCK_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n 3 $(TESTS)
+	CROSSDOCK_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(WORKERS) $(TESTS)
 
 fuzz:
 	@tools/install-packages build fuzz

@@ -2,16 +2,34 @@
 from contextlib import closing
 
 import pytest
+from xdist.scheduler import LoadScopeScheduling
 
 from hubs import Hub
 from servers import Postgres, Sink, memory_folder
 from support import THOROUGH
 
 
+def is_only_thorough(item):
+    mark = item.get_closest_marker("thorough")
+    return mark and ("on" not in mark.kwargs or mark.kwargs["on"] == item.callspec.params["new_hub"])
+
+
 def pytest_collection_modifyitems(config, items):
     if not THOROUGH:
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
-        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
+        config.hook.pytest_deselected(items=list(filter(is_only_thorough, items)))
+        items[:] = [item for item in items if not is_only_thorough(item)]
+
+
+class Scheduling(LoadScopeScheduling):
+    """Deals the tests out one at a time, so that no worker is left with a run of long ones. Where a worker must
+    first start a browser or a server it takes a whole file, so that fewer workers do."""
+
+    def _split_scope(self, nodeid):
+        return nodeid.partition("::")[0] if nodeid.startswith(("tests/browser/", "tests/connectors/")) else nodeid
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return Scheduling(config, log)
 
 
 @pytest.fixture(scope="session")

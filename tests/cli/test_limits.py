@@ -99,6 +99,7 @@ def test_a_stream_without_end(tmp_path, reader, words):
     assert_command_refuses(tmp_path, "/dev/zero", reader, words)
 
 
+@pytest.mark.thorough
 @about_memory
 @pytest.mark.parametrize("head, filling, tail, readers, words", [
     ("MAN,", "x", "\n", SHEETS, "max_record"),
@@ -113,6 +114,7 @@ def test_a_record_of_50_mb(tmp_path, head, filling, tail, readers, words):
     assert_refused(tmp_path, written(tmp_path, head + filling * (LONG // len(filling)) + tail), readers, words)
 
 
+@pytest.mark.thorough
 @about_memory
 def test_millions_of_bad_records(tmp_path):
     good = (EXAMPLES / "air/manifest.txt").read_text()
@@ -126,12 +128,14 @@ def test_max_errors_holds_for_messages_too(tmp_path, text):
     assert result.returncode == 1 and "`max_errors`" in (tmp_path / "out/exceptions.csv").read_text()
 
 
+@pytest.mark.thorough
 @about_memory
 def test_a_sheet_that_expands_past_a_gigabyte(tmp_path):
     file = workbook(tmp_path, [b"<worksheet>", *[b" " * 2**20] * 1100, b"</worksheet>"])
     assert_refused(tmp_path, file, "air ocean", "max_unzipped")
 
 
+@pytest.mark.thorough
 @about_memory
 def test_an_archive_that_expands_past_a_gigabyte(tmp_path):
     """Both are quickly made: gzips that are joined are one file, and a zip is believed before it is expanded."""

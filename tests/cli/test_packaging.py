@@ -35,6 +35,7 @@ def test_the_build_names_every_library_that_is_missing(tmp_path):
     assert {"gio-2.0", "libssh", "yaml-0.1", "iso-codes"} <= set(result.err.split())
 
 
+@pytest.mark.thorough
 def test_the_package_runs_the_demo_outside_the_checkout(tmp_path):
     output("cpack", "-B", tmp_path, cwd=BUILD)
     package, = tmp_path.glob("crossdock_*.deb")

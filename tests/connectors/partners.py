@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from proxy import Proxy
-from support import THOROUGH
+from support import SANITIZED, THOROUGH
 
 # The cases that any server on a network can show.
 NETWORK = {"plain", "down", "hang", "cut", "dropped", "password", "untrusted", "names", "kill"}
@@ -28,7 +28,7 @@ class Partner:
     roles = ("from", "to")
     cases = NETWORK
     server_type = None  # Called with a folder, once for each test process. It has `close()`.
-    crowd = 10_000 if THOROUGH else 1000  # How many items the case "crowd" offers.
+    crowd = 10_000 if THOROUGH and not SANITIZED else 1000  # How many items the case "crowd" offers.
     repeats = True  # Whether a kill may make it receive its latest delivery again.
     check_signs_in = True  # Whether `check --connect` can tell a wrong password.
     proxy = None

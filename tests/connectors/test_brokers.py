@@ -237,6 +237,7 @@ def test_promise_5_nodes_take_over_from_each_other_in_order(partner, hub):
     assert names_taken(hub) == sent
 
 
+@pytest.mark.thorough
 def test_rabbitmq_keeps_messages_while_the_hub_is_down_and_each_moves_once(new_partner, hub):
     topic, queue = new_partner(RabbitTopic, "from"), new_partner(RabbitQueue, "from")
     sources = {"a": topic, "b": topic, "c": queue}

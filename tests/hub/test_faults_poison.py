@@ -84,6 +84,7 @@ def test_promise_2_harmful_messages_in_two_flows_take_no_other_with_them(hub):
     assert applied(hub) == list("abxy")
 
 
+@pytest.mark.thorough(on="postgres")
 def test_promise_10_a_big_file_is_split_over_many_commits_and_crashes_between_them_harm_none_of_it(hub):
     lines = [f"mine-{i}" if i % 2100 == 2099 else f"line-{i}" for i in range(8500)]
     for mine in lines[2099::2100]:

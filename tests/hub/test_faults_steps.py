@@ -1,5 +1,6 @@
 """A fault at every step of a small `run`, with the ledger's check after each.
 
+Of the sweeps of route, ocean and a hand-over, all but the crashes need THOROUGH=1.
 FAULT_SWEEP=all adds the pairings of store, scene and fault that take long and mostly repeat others.
 FAULT_STRIDE=N takes only every Nth step, as `make test` does.
 FAULT_EACH_WRITE=1 makes a step of each of SQLite's writes. With -rP each sweep shows how many steps it had."""
@@ -18,10 +19,11 @@ FLOWS = [route, ocean, handover]
 EVERY_SCENE = [files, posts, air, *FLOWS]
 
 
-def sweeps(*rows):
+def sweeps(*rows, thorough=FLOWS):
     """A row has a store, a fault, the calls that it strikes, the usual scenes and those for FAULT_SWEEP=all."""
     everything = os.environ.get("FAULT_SWEEP") == "all"
-    cases = [pytest.param(store, scene, fault, calls, id=f"{store}-{scene.__name__}-{fault}-{CALLS[calls]}")
+    cases = [pytest.param(store, scene, fault, calls, id=f"{store}-{scene.__name__}-{fault}-{CALLS[calls]}",
+                          marks=[pytest.mark.thorough] if scene in thorough and not everything else [])
              for store, fault, calls, usual, more in rows for scene in (usual + more if everything else usual)]
     return pytest.mark.parametrize("new_hub, sweep, fault, calls", cases, indirect=["new_hub", "sweep"])
 
@@ -54,7 +56,8 @@ def test_promise_11_a_failure_at_any_step_spoils_nothing(sweep, fault, calls):
         ("postgres", "crash-before", DISK, [files], [posts, air, *FLOWS]),
         ("postgres", "crash-before", NETWORK, [], EVERY_SCENE),
         ("sqlite", "crash-before", DISK, EVERY_SCENE, []),
-        ("sqlite", "crash-before", NETWORK, [posts], []))
+        ("sqlite", "crash-before", NETWORK, [posts], []),
+        thorough=[])
 def test_promise_3_a_crash_at_any_step_loses_and_repeats_nothing(sweep, fault, calls):
     recover_from_each(sweep, fault, calls)
 
