@@ -6,7 +6,8 @@ info:
     All that the console does. `x-roles` says who may call an operation; with none, it needs no sign-in. A caller
     that is limited to some flows sees nothing of the others. A list gives `next` while there may be more: pass it
     back as `after`. Times are ISO 8601 in UTC. One id names one arrival, message or delivery, except that an
-    arrival's first message shares its id.
+    arrival's first message shares its id. A read that takes longer than `read_timeout` gets 504. A request that finds
+    its queue full gets 503, with `Retry-After`.
 security: [{token: []}, {session: []}]
 x-shared:
   - &readers [viewer, operator, admin]

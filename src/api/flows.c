@@ -145,7 +145,7 @@ static void remove_code(Request *request)
 
 const Route *const flow_routes[] = {
     &(const Route){"POST", FLOW "/arrivals", SENDERS, admit_arrival, store_arrival, answer_arrival},
-    &(const Route){"POST", FLOW "/preview", OPERATORS, admit_preview, .handle = preview},
+    &(const Route){"POST", FLOW "/preview", OPERATORS, admit_preview, .handle = preview, .lane = LANE_EXPORT},
     &(const Route){"POST", FLOW "/pause", OPERATORS, request_admit_any_flow, .handle = pause_flow},
     &(const Route){"POST", FLOW "/resume", OPERATORS, request_admit_any_flow, .handle = resume_flow},
     &(const Route){"POST", FLOW "/endpoints/*/test", OPERATORS, admit_endpoint, .handle = test_endpoint},

@@ -107,6 +107,7 @@ const Route *const session_routes[] = {
     &(const Route){"POST", API "/session", .handle = sign_in, .max_body = MAX_FORM},
     &(const Route){"GET", API "/session", EVERYONE, .handle = describe_caller},
     &(const Route){"DELETE", API "/session", EVERYONE, .handle = sign_out},
-    &(const Route){"PUT", API "/session/password", EVERYONE, .handle = change_password, .max_body = MAX_FORM},
+    &(const Route){"PUT", API "/session/password", EVERYONE, .handle = change_password, .lane = LANE_PASSWORD,
+                   .max_body = MAX_FORM},
     NULL,
 };

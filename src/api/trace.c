@@ -156,7 +156,7 @@ const Route *const trace_routes[] = {
     &(const Route){"GET", API "/arrivals", WATCHERS, .read = list_arrivals},
     &(const Route){"GET", API "/arrivals/*", WATCHERS, .read = show_arrival},
     &(const Route){"GET", API "/arrivals/*/body", WATCHERS, .read = arrival_body},
-    &(const Route){"GET", API "/arrivals/*/report", WATCHERS, .read = arrival_report},
+    &(const Route){"GET", API "/arrivals/*/report", WATCHERS, .read = arrival_report, .lane = LANE_EXPORT},
     &(const Route){"POST", API "/arrivals/*/replay", OPERATORS, .handle = replay},
     &(const Route){"GET", API "/messages", READERS, .read = list_messages},
     &(const Route){"GET", API "/messages/*", READERS, .read = show_message},

@@ -1,8 +1,7 @@
 /* How a request is answered. */
+#include "base/clock.h"
 #include "base/log.h"
 #include "http/exchange.h"
-
-#include <unistd.h>
 
 /* A page that needs more sets its own policy. */
 static const Header default_headers[] = {
@@ -23,7 +22,7 @@ void request_answer_bytes(Request *request, unsigned status, const char *type, S
     answer->type = type;
     answer->bytes = bytes;
     answer->attachment = NULL;
-    fd_close(&answer->file);
+    answer->download = NULL;
 }
 
 void request_answer(Request *request, unsigned status, json_t *json)
@@ -38,32 +37,6 @@ void request_answer_attachment(Request *request, const char *name, Str bytes)
     request_answer_bytes(request, MHD_HTTP_OK, "application/octet-stream", bytes);
     g_autofree char *escaped = g_uri_escape_string(name, NULL, FALSE);
     answer_of(request)->attachment = arena_printf(request->arena, "attachment; filename*=UTF-8''%s", escaped);
-}
-
-static bool spool(void *arg, Str bytes, GError **error)
-{
-    Answer *answer = arg;
-    answer->bytes.n += bytes.n;
-    return file_write_all(answer->file, bytes) ||
-           fail_errno(error, ERROR_SETUP, "cannot write a temporary file");
-}
-
-/* A big body waits in a nameless file, so that a slow reader holds neither memory nor a transaction. */
-void request_answer_body(Request *request, Tx *tx, const char *name, int64_t body)
-{
-    bool small = db_number(tx, "SELECT size FROM bodies WHERE id = :id", PARAM(id, body)) <= CHUNK_SIZE;
-    request_answer_attachment(request, name, small ? body_get(tx, body) : STR(""));
-    if (small)
-        return;
-    Answer *answer = answer_of(request);
-    g_autofree char *path = NULL;
-    g_autoptr(GError) error = NULL;
-    if ((answer->file = g_file_open_tmp(NULL, &path, &error)) < 0) {
-        tx_fail(tx, ERROR_SETUP, "%s", error->message);
-        return;
-    }
-    unlink(path);
-    body_pour(tx, body, spool, answer);
 }
 
 void request_set_header(Request *request, const char *name, const char *value)
@@ -89,6 +62,20 @@ void request_refuse_problems(Request *request, const Problems *problems)
                              problems_to_json(problems)));
 }
 
+/* The log has it too, since a read that is too slow for one person is for an admin to cure. */
+static void refuse_slow_read(Request *request)
+{
+    const Route *route = ((Exchange *)request)->route;
+    double seconds = (double)request->hub->config->read_timeout / SECOND;
+    log_event(LOG_NOTE, "stopped %s %s, which read the store for over %g s (`read_timeout`)", route->method,
+              route->path, seconds);
+    request_refuse(
+        request, MHD_HTTP_GATEWAY_TIMEOUT,
+        "Reading this took over %g s, so it was stopped. Ask for less, such as one flow or a smaller "
+        "`limit`, or have `read_timeout` raised.",
+        seconds);
+}
+
 void request_fail(Request *request, const GError *error)
 {
     if (error_is(error, ERROR_REQUEST) || error_is(error, ERROR_NOT_FOUND)) {
@@ -98,6 +85,10 @@ void request_fail(Request *request, const GError *error)
     }
     /* Whatever was concluded from a store that failed is void. */
     request->status = 0;
+    if (error_is(error, ERROR_TOO_SLOW)) {
+        refuse_slow_read(request);
+        return;
+    }
     if (error_is(error, ERROR_STORE) || error_is(error, ERROR_PASSING)) {
         request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
                        "The store is away or full. Try again shortly.");
@@ -127,9 +118,9 @@ enum MHD_Result exchange_respond(Exchange *exchange)
     Answer *answer = &exchange->answer;
     unsigned status = exchange->request.status;
     struct MHD_Response *response =
-        answer->file >= 0 ? MHD_create_response_from_fd64(answer->bytes.n, g_steal_fd(&answer->file))
-                          : MHD_create_response_from_buffer(answer->bytes.n, (void *)answer->bytes.p,
-                                                            MHD_RESPMEM_MUST_COPY);
+        answer->download ? download_response(exchange)
+                         : MHD_create_response_from_buffer(answer->bytes.n, (void *)answer->bytes.p,
+                                                           MHD_RESPMEM_MUST_COPY);
     for (size_t i = 0; i < answer->headers.n; i++)
         add_header(response, answer->headers.items[i].name, answer->headers.items[i].value);
     add_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, answer->type);

@@ -80,20 +80,33 @@ static void answer_by_reading(Tx *tx, Request *request)
         request_answer(request, MHD_HTTP_OK, json_incref(json));
 }
 
-void exchange_advance(Exchange *exchange)
+static void handle(Exchange *exchange)
+{
+    if (exchange->route->read)
+        request_answer_from_store(&exchange->request, answer_by_reading);
+    else
+        exchange->route->handle(&exchange->request);
+}
+
+void exchange_queue_for_route(Exchange *exchange)
+{
+    exchange_queue(exchange, lane_of_route(exchange->route), handle);
+}
+
+static void resume_written(Write *write)
+{
+    exchange_resume(write->arg);
+}
+
+static void post_write(Exchange *exchange)
+{
+    exchange->write = (Write){.run = exchange->route->write, .arg = exchange, .done = resume_written};
+    committer_post(exchange->request.hub->runtime->committer, &exchange->write);
+}
+
+static void add_pending_to_draft(Exchange *exchange)
 {
     Request *request = &exchange->request;
-    exchange_admit(exchange);
-    if (request->status)
-        return;
-    if (!exchange->route->write) {
-        request->bytes = str_of_string(exchange->pending);
-        if (exchange->phase == PHASE_RECEIVED && exchange->route->read)
-            request_answer_from_store(request, answer_by_reading);
-        else if (exchange->phase == PHASE_RECEIVED)
-            exchange->route->handle(request);
-        return;
-    }
     if (!request->body)
         request->body = arena_own(request->arena, draft_new(request->hub), (GDestroyNotify)draft_free);
 
@@ -101,6 +114,24 @@ void exchange_advance(Exchange *exchange)
     if (!draft_add(request->body, str_of_string(exchange->pending), &error))
         request_fail(request, error);
     g_string_truncate(exchange->pending, 0);
+}
+
+/* Admitting comes first, and in the quick lane, so that strangers cannot fill a slow one. */
+void exchange_advance(Exchange *exchange)
+{
+    Request *request = &exchange->request;
+    exchange_admit(exchange);
+    if (!request->status && exchange->route->write)
+        add_pending_to_draft(exchange);
+    if (request->status || exchange->phase != PHASE_RECEIVED)
+        return;
+
+    if (exchange->route->write)
+        exchange->sequel = post_write;
+    else if (lane_of_route(exchange->route) == LANE_QUICK)
+        handle(exchange);
+    else
+        exchange->sequel = exchange_queue_for_route;
 }
 
 void exchange_conclude(Exchange *exchange)

@@ -146,9 +146,7 @@ bool request_unpack(Request *request, const char *format, ...)
 
 bool request_read(Request *request, void (*read)(Tx *tx, Request *request), GError **error)
 {
-    const Route *route = ((Exchange *)request)->route;
-    Tx *tx = hub_read(request->hub, route->read && request->caller.name ? READ_CONSOLE : READ_QUICK,
-                      request->arena);
+    Tx *tx = exchange_read((Exchange *)request, request->arena);
     read(tx, request);
     return db_commit(tx, error);
 }

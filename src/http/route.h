@@ -3,6 +3,7 @@
 
 #include "auth/caller.h"
 #include "engine/intake/arrival.h"
+#include "http/lane.h"
 
 #include <microhttpd.h>
 
@@ -54,10 +55,12 @@ typedef struct Route {
      * request. Where the store is a local file, that then runs on the thread that watches the connections. */
     bool (*is_quick)(Request *request);
 
+    HttpLane lane;    /* Where `handle` or `read` runs, if the route does not write. */
     int64_t max_body; /* 0 refuses any. */
     bool storeless;   /* It works before the store is ready. */
-    bool is_terse; /* Its answers go without the headers that guard a browser, which would outweigh a poll's.
-                    */
+
+    /* Its answers go without the headers that guard a browser, which would outweigh a poll's. */
+    bool is_terse;
 } Route;
 
 /* Asking. Those that can refuse do nothing to a request that is answered already, so a route may make several
@@ -101,7 +104,8 @@ json_t *request_json(Request *request);
 /* Reads the body by a format of json_unpack, or refuses. What it gives lasts as long as the request. */
 bool request_unpack(Request *request, const char *format, ...);
 
-/* Runs `read` in a read transaction, whose rows last as long as the request. */
+/* Runs `read` in a read transaction, whose rows last as long as the request. The route's lane says which
+ * connections it may use, and for how long. */
 bool request_read(Request *request, void (*read)(Tx *tx, Request *request), GError **error);
 
 /* The same for a `read` that may answer. If the transaction fails, that is the answer. */
@@ -118,7 +122,8 @@ void request_answer_bytes(Request *request, unsigned status, const char *type, S
 /* Bytes that a browser saves and never shows. */
 void request_answer_attachment(Request *request, const char *name, Str bytes);
 
-/* The same for a body in the store, of any size. */
+/* An attachment that is a body in the store, of any size. A big one is read as the client takes it, after
+ * `tx` has ended. */
 void request_answer_body(Request *request, Tx *tx, const char *name, int64_t body);
 
 /* Adds a header to the answer, or replaces one of the defaults. Both must last as long as the request. */

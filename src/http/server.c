@@ -1,5 +1,5 @@
-/* A thread for each core watches the connections. It suspends one for whatever blocks, and hands that to the
- * pool, or a route's write to the committer.
+/* A thread for each core watches the connections. It suspends one for whatever blocks, and hands that to a
+ * lane, or a route's write to the committer. It never waits itself.
  *
  * A small body is read first. A big one is admitted first, so that a stranger's or an oversize one is refused
  * unread, and then goes to the store a chunk at a time. */
@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 enum {
+    MOST_WATCHERS = 4,
     SMALL_REQUEST = 64 * 1024,
     IDLE_SECONDS = 60,
     /* For 32 KB of headers, their index and a second copy of any cookies. It is wiped after each request. */
@@ -24,72 +25,24 @@ enum {
     STOP_TIME = 2 * SECOND,
 };
 
-static void resume(Exchange *exchange)
+/* Returns false, having refused the request, if the server is stopping. */
+static bool hand_over(Exchange *exchange, ExchangeStep *step)
 {
-    Server *server = exchange->server;
-    struct MHD_Connection *connection = exchange->connection;
-    connection_limit_touch(&server->limit, exchange->slot, false);
-    exchange->suspended = false;
-    MHD_resume_connection(connection);
-    server->n_suspended--;
-}
-
-static void resume_written(Write *write)
-{
-    resume(write->arg);
-}
-
-static void admit_and_resume(void *exchange)
-{
-    exchange_admit(exchange);
-    resume(exchange);
-}
-
-static void advance_and_resume(void *arg)
-{
-    Exchange *exchange = arg;
-    exchange_advance(exchange);
-    if (exchange->request.status || exchange->phase != PHASE_RECEIVED) {
-        resume(exchange);
-        return;
-    }
-    exchange->write = (Write){exchange->route->write, exchange, resume_written};
-    committer_post(exchange->request.hub->runtime->committer, &exchange->write);
-}
-
-/* All that a small write needs first is to look up its token, which costs less than waking a thread. */
-static bool is_quick(const Exchange *exchange)
-{
-    return exchange->server->reads_are_quick && exchange->phase == PHASE_RECEIVED && exchange->route->write &&
-           exchange->received <= SMALL_REQUEST;
-}
-
-static enum MHD_Result hand_over(Exchange *exchange, void (*work)(void *arg))
-{
-    Server *server = exchange->server;
-    connection_limit_touch(&server->limit, exchange->slot, true);
-    server->n_suspended++;
-    exchange->suspended = true;
-    exchange->in_pool = !is_quick(exchange) || server->stopping;
-    MHD_suspend_connection(exchange->connection);
-    if (!exchange->in_pool) {
-        work(exchange);
-    } else if (server->stopping || !pool_run(server->pool, work, exchange)) {
-        request_refuse(&exchange->request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                       "The hub is stopping. Try again shortly.");
-        resume(exchange);
-    }
-    return MHD_YES;
+    if (!exchange_suspend(exchange))
+        return false;
+    exchange_queue(exchange, LANE_QUICK, step);
+    return true;
 }
 
 typedef struct {
+    ThreadJob job;
     Server *server;
     int fd;
 } Lingering;
 
-static void drain(void *arg)
+static void drain(ThreadJob *job)
 {
-    g_autofree Lingering *lingering = arg;
+    g_autofree Lingering *lingering = (Lingering *)job;
     g_auto(Fd) fd = lingering->fd;
     char buffer[64 * 1024];
     struct pollfd socket = {fd, POLLIN};
@@ -103,15 +56,15 @@ static void drain(void *arg)
 static void linger(const Exchange *exchange)
 {
     Server *server = exchange->server;
-    if (server->n_lingering >= MAX_LINGERING)
+    if (server->n_lingering >= MAX_LINGERING || server->stopping)
         return;
     server->n_lingering++;
     int fd = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    Lingering *lingering = g_memdup2(&(Lingering){server, fcntl(fd, F_DUPFD_CLOEXEC, 0)}, sizeof(Lingering));
-    if (!pool_run(server->pool, drain, lingering)) {
-        fd_close(&lingering->fd);
-        g_free(lingering);
-    }
+    Lingering *lingering = g_new(Lingering, 1);
+    /* With no patience it takes no request's place in the lane. */
+    *lingering = (Lingering){
+        .job = {.run = drain, .patience = 0}, .server = server, .fd = fcntl(fd, F_DUPFD_CLOEXEC, 0)};
+    thread_pool_add(server->lanes[LANE_QUICK], &lingering->job);
 }
 
 static Hub *borrow_hub(Server *server)
@@ -127,9 +80,11 @@ static Exchange *exchange_new(Server *server, struct MHD_Connection *connection)
 {
     Arena *arena = arena_new();
     Exchange *exchange = arena_make(arena, Exchange, 1);
-    *exchange = (Exchange){
-        {borrow_hub(server), arena},   {.file = -1}, server, connection, connection_slot(connection),
-        .pending = arena_string(arena)};
+    *exchange = (Exchange){.request = {.hub = borrow_hub(server), .arena = arena},
+                           .server = server,
+                           .connection = connection,
+                           .slot = connection_slot(connection),
+                           .pending = arena_string(arena)};
     const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
         exchange->declared = -1;
@@ -151,20 +106,51 @@ static enum MHD_Result receive(Exchange *exchange, Str bytes)
     string_append(exchange->pending, bytes);
     bool has_room = exchange->route->write ? exchange->pending->len < CHUNK_SIZE
                                            : exchange->received <= MAX(request->max_body, SMALL_REQUEST);
-    return has_room ? MHD_YES : hand_over(exchange, advance_and_resume);
+    if (!has_room)
+        hand_over(exchange, exchange_advance);
+    return MHD_YES;
 }
 
-static void answer_if_quick(Exchange *exchange)
+/* A poll, or the token of a small write, is a read that costs less than waking a thread. If no connection is
+ * free this instant, it is left to the lane. */
+static void advance_if_quick(Exchange *exchange)
 {
     Request *request = &exchange->request;
-    if (!exchange->server->reads_are_quick || exchange->received > SMALL_REQUEST)
+    const Route *route = exchange->route;
+    if (!exchange->server->reads_are_quick || exchange->received > SMALL_REQUEST ||
+        (!route->write && !route->is_quick))
+        return;
+    exchange->db = db_pool_try_take(request->hub->runtime->readers);
+    if (!exchange->db)
         return;
     exchange_admit(exchange);
-    request->bytes = str_of_string(exchange->pending);
-    exchange->in_pool = false;
+    if (!request->status && (route->write || route->is_quick(request)))
+        exchange_advance(exchange);
+    db_pool_give_back(g_steal_pointer(&exchange->db));
     connection_limit_touch(&exchange->server->limit, exchange->slot, false);
-    if (!request->status && exchange->route->is_quick(request))
-        exchange->route->handle(request);
+}
+
+/* For a request that has come whole. */
+static enum MHD_Result finish(Exchange *exchange)
+{
+    Request *request = &exchange->request;
+    if (!request->status && exchange->write.run)
+        exchange_conclude(exchange);
+    if (!request->status)
+        advance_if_quick(exchange);
+    if (request->status || !exchange_suspend(exchange))
+        return exchange_respond(exchange);
+
+    if (exchange->sequel)
+        exchange_proceed(exchange);
+    else
+        exchange_queue(exchange, LANE_QUICK, exchange_advance);
+    return MHD_YES;
+}
+
+static bool may_be_big(const Exchange *exchange)
+{
+    return exchange->declared < 0 || exchange->declared > SMALL_REQUEST;
 }
 
 /* Called for the headers, for each piece of the body and for its end; and again after a suspension at the
@@ -177,14 +163,14 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
     if (!exchange) {
         *state = exchange = exchange_new(server, connection);
         exchange_route(exchange, method, path);
-        if (exchange->declared < 0 || exchange->declared > SMALL_REQUEST)
-            return hand_over(exchange, admit_and_resume);
+        if (may_be_big(exchange) && hand_over(exchange, exchange_admit))
+            return MHD_YES;
     }
     /* Chunks that were read before a suspension are still offered. Left untaken, they come again. */
     if (exchange->suspended)
         return MHD_YES;
     if (exchange->phase == PHASE_ADMITTING) {
-        if (exchange->request.status && (exchange->declared < 0 || exchange->declared > SMALL_REQUEST))
+        if (exchange->request.status && may_be_big(exchange))
             return exchange_respond(exchange);
         exchange->phase = PHASE_RECEIVING;
         return MHD_YES;
@@ -196,13 +182,10 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
     }
     if (exchange->phase == PHASE_RECEIVING) {
         exchange->phase = PHASE_RECEIVED;
+        exchange->request.bytes = str_of_string(exchange->pending);
         exchange->server->n_owed++;
     }
-    if (exchange->write.run && !exchange->request.status)
-        exchange_conclude(exchange);
-    if (!exchange->request.status && exchange->route->is_quick)
-        answer_if_quick(exchange);
-    return exchange->request.status ? exchange_respond(exchange) : hand_over(exchange, advance_and_resume);
+    return finish(exchange);
 }
 
 static void on_end(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
@@ -213,8 +196,8 @@ static void on_end(void *unused G_GNUC_UNUSED, struct MHD_Connection *connection
         return;
     if (exchange->phase == PHASE_ADMITTING && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         linger(exchange);
-    exchange->server->n_owed -= exchange->phase == PHASE_RECEIVED;
-    fd_close(&exchange->answer.file);
+    if (exchange->phase == PHASE_RECEIVED)
+        exchange->server->n_owed--;
     g_clear_error(&exchange->write.error);
     Hub *hub = exchange->request.hub;
     arena_free(exchange->request.arena);
@@ -274,13 +257,14 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error)
         return NULL;
     Arena *arena = arena_new();
     Server *server = arena_make(arena, Server, 1);
-    *server = (Server){arena,
-                       PTHREAD_MUTEX_INITIALIZER,
+    *server = (Server){.arena = arena,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
                        .routes = routes,
-                       .pool = pool_new(),
+                       .outcomes = outcome_watch_new(hub->runtime),
                        .limit = connection_limit_new(),
                        .throttle = throttle_new(arena),
                        .reads_are_quick = !db_url_is_shared(hub->config->store)};
+    lanes_start(server, hub->runtime->readers);
     server_renew(server, hub, g_steal_pointer(&credentials));
     unsigned n_watchers = (unsigned)MIN(parallel_width(), MOST_WATCHERS);
     server->daemon = MHD_start_daemon(
@@ -301,12 +285,12 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error)
 void server_stop(Server *server)
 {
     server->stopping = true;
-    pool_stop(server->pool);
     while (server->n_suspended > 0)
         g_usleep(MILLISECOND);
     for (int64_t deadline = clock_steady() + STOP_TIME; server->n_owed > 0 && clock_steady() < deadline;)
         g_usleep(MILLISECOND);
     MHD_stop_daemon(server->daemon);
-    pool_free(server->pool);
+    lanes_stop(server);
+    outcome_watch_free(server->outcomes);
     arena_free(server->arena);
 }

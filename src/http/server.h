@@ -14,5 +14,6 @@ Server *server_start(Hub *hub, const Route *const *routes, GError **error);
  * former hub must last until its `n_users` is 0. */
 void server_renew(Server *server, Hub *hub, Credentials *credentials);
 
-/* Answers the requests that are in hand, and then closes. */
+/* Answers the requests that are in hand, and then closes. Those that still wait in a slow lane get 503, and a
+ * download of several pieces breaks off. */
 void server_stop(Server *server);

@@ -82,27 +82,47 @@ static const char *address_of(const Exchange *exchange)
     return arena_strdup(exchange->request.arena, host);
 }
 
-static void read_account(Tx *tx, Request *request)
+static void hash_password(Exchange *exchange)
 {
-    Account *account = request->state;
-    *account = account_read(tx, account->caller.name);
+    PasswordTry *try = exchange->password;
+    try->verdict = account_has_password(&try->account, try->password) ? PASSWORD_RIGHT : PASSWORD_WRONG;
+    if (try->verdict == PASSWORD_RIGHT)
+        throttle_note_right(exchange->server->throttle, try);
+    exchange->sequel = exchange_queue_for_route;
+}
+
+static void queue_for_hashing(Exchange *exchange)
+{
+    exchange_queue(exchange, LANE_PASSWORD, hash_password);
+}
+
+static PasswordCheck begin_try(Exchange *exchange, PasswordTry *try, GError **error)
+{
+    enum { LONGEST_NAME = 200, MOST_WAITING = 24 };
+    Tx *tx = exchange_read(exchange, exchange->request.arena);
+    try->account = account_read(tx, try->name);
+    if (!db_commit(tx, error))
+        return PASSWORD_FAILED;
+    if (strlen(try->name) > LONGEST_NAME)
+        return PASSWORD_WRONG;
+
+    Server *server = exchange->server;
+    bool can_hash = thread_pool_n_queued(server->lanes[LANE_PASSWORD]) < MOST_WAITING;
+    return throttle_admit(server->throttle, try, can_hash);
 }
 
 PasswordCheck request_check_password(Request *request, const char *name, const char *password,
                                      Account *account, GError **error)
 {
-    enum { LONGEST_NAME = 200 };
-    const Exchange *exchange = (Exchange *)request;
-    Throttle *throttle = exchange->server->throttle;
-    const char *address = address_of(exchange);
-    *account = (Account){{name}};
-    void *state = request->state;
-    request->state = account;
-    bool read = request_read(request, read_account, error);
-    request->state = state;
-    if (!read)
-        return PASSWORD_FAILED;
-    if (strlen(name) > LONGEST_NAME)
-        return PASSWORD_WRONG;
-    return throttle_try(throttle, account, name, password, address);
+    Exchange *exchange = (Exchange *)request;
+    PasswordTry *try = exchange->password;
+    if (!try) {
+        try = exchange->password = arena_make(request->arena, PasswordTry, 1);
+        *try = (PasswordTry){.name = name, .password = password, .address = address_of(exchange)};
+        try->verdict = begin_try(exchange, try, error);
+    }
+    if (try->verdict == PASSWORD_PENDING)
+        exchange->sequel = queue_for_hashing;
+    *account = try->account;
+    return try->verdict;
 }

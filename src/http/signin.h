@@ -18,13 +18,18 @@ bool request_is_secure(const Request *request);
 typedef enum {
     PASSWORD_RIGHT,
     PASSWORD_WRONG,
-    PASSWORD_LATER,  /* There were too many tries, so it was not looked at. */
-    PASSWORD_BUSY,   /* Too many others wait to be hashed. */
-    PASSWORD_FAILED, /* The error is set. */
+    PASSWORD_LATER,   /* There were too many tries, so it was not looked at. */
+    PASSWORD_BUSY,    /* Too many others wait to be hashed. */
+    PASSWORD_FAILED,  /* The error is set. */
+    PASSWORD_PENDING, /* It must be hashed first. */
 } PasswordCheck;
 
 enum { SECONDS_A_TRY = 30 };
 
-/* It blocks. After five wrong passwords for a name from one address, there is one try in SECONDS_A_TRY. */
+/* For a route's `handle`, once in a request. After five wrong passwords for a name from one address, there is
+ * one try in SECONDS_A_TRY.
+ *
+ * On PASSWORD_PENDING `handle` returns with no answer. It is called again once the password has been hashed,
+ * and then gets the verdict. */
 PasswordCheck request_check_password(Request *request, const char *name, const char *password,
                                      Account *account, GError **error);

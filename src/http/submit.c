@@ -4,6 +4,7 @@
 #include "engine/hospital/repair.h"
 #include "engine/trace/audit.h"
 #include "format/json/values.h"
+#include "http/exchange.h"
 
 #include <inttypes.h>
 
@@ -14,8 +15,8 @@ const ProblemDef CHANGED_MEANWHILE = {"changed-meanwhile", .overridable = true};
 typedef struct {
     Incoming incoming;
     const char *deed;
-    int64_t message;
-    const char *state, *code, *note, *problems;
+    Write write;
+    OutcomeWait wait;
 } Submission;
 
 void request_refuse_clash(Request *request)
@@ -42,69 +43,82 @@ static void store(Tx *tx, void *arg)
     request_store_arrival(tx, request, &self->incoming, self->deed);
 }
 
-static void read_outcome(Tx *tx, Request *request)
+static void refuse_unmet_condition(Exchange *exchange)
 {
-    Submission *self = request->state;
-    Rows rows = db_query(
-        tx,
-        "SELECT id, state, code, note, problems FROM messages WHERE flow = :flow AND arrival = :arrival "
-        "AND state IN ('hospital', 'done', 'filtered', 'discarded') AND by_job = 0",
-        PARAM(flow, request->flow->name), PARAM(arrival, self->incoming.id));
-    rows_next(&rows, &self->message, &self->state, &self->code, &self->note, &self->problems);
-}
-
-static void await_outcome(Request *request, const Submission *self)
-{
-    int64_t deadline = clock_steady() + PATIENCE;
-    for (int64_t nap = MILLISECOND; !self->state && clock_steady() < deadline;
-         nap = MIN(2 * nap, 50 * MILLISECOND)) {
-        g_usleep((gulong)nap);
-        if (!request_read(request, read_outcome, NULL))
-            return;
-    }
-}
-
-static void refuse_unmet_condition(Request *request, Submission *self)
-{
+    Request *request = &exchange->request;
+    ArrivalOutcome *outcome = &((Submission *)request->state)->wait.outcome;
     g_autoptr(GError) error = NULL;
     int64_t count;
-    json_auto_t *problems = json_loads(self->problems, 0, NULL);
-    if (repair_cases(request->hub, REPAIR_DISCARD, &(Ints){&self->message, 1}, request->caller.name, &count,
-                     &error))
+    json_auto_t *problems = json_loads(outcome->problems, 0, NULL);
+    if (repair_cases(request->hub, REPAIR_DISCARD, &(Ints){&outcome->message, 1}, request->caller.name,
+                     &count, &error))
         request_refuse(request, MHD_HTTP_PRECONDITION_FAILED, "%s",
                        json_text_at(json_array_get(problems, 0), "message"));
     else
         request_fail(request, error);
 }
 
-static void submit(Request *request, Incoming incoming, Str body, const char *deed)
+static void answer_with_outcome(OutcomeWait *wait)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Draft) draft = draft_new(request->hub);
-    Submission *self = request->state = arena_make(request->arena, Submission, 1);
-    self->incoming = incoming;
-    self->incoming.body = draft;
-    self->deed = deed;
-    if (!draft_add(draft, body, &error) || !hub_write(request->hub, store, request, &error)) {
-        request_fail(request, error);
-        return;
-    }
-    if (self->incoming.result == INCOMING_CLASH) {
-        request_refuse_clash(request);
-        return;
-    }
-    await_outcome(request, self);
-    if (g_strcmp0(self->code, CHANGED_MEANWHILE.code) == 0) {
-        refuse_unmet_condition(request, self);
+    Exchange *exchange = wait->user;
+    const ArrivalOutcome *outcome = &wait->outcome;
+    if (g_strcmp0(outcome->code, CHANGED_MEANWHILE.code) == 0) {
+        exchange_queue(exchange, LANE_QUICK, refuse_unmet_condition);
         return;
     }
 
-    bool refused = self->state && g_str_equal(self->state, "hospital");
-    json_t *answer = json_pack("{sI ss ss? so}", "id", (json_int_t)self->incoming.id, "state",
-                               self->state ? self->state : "waiting", refused ? "error" : "note", self->note,
-                               "problems", json_loads(self->problems ? self->problems : "[]", 0, NULL));
+    bool refused = g_strcmp0(outcome->state, "hospital") == 0;
+    json_t *answer =
+        json_pack("{sI ss ss? so}", "id", (json_int_t)wait->arrival, "state",
+                  outcome->state ? outcome->state : "waiting", refused ? "error" : "note", outcome->note,
+                  "problems", json_loads(outcome->problems ? outcome->problems : "[]", 0, NULL));
     unsigned settled = refused ? MHD_HTTP_UNPROCESSABLE_CONTENT : MHD_HTTP_OK;
-    request_answer(request, self->state ? settled : MHD_HTTP_ACCEPTED, answer);
+    request_answer(&exchange->request, outcome->state ? settled : MHD_HTTP_ACCEPTED, answer);
+    exchange_resume(exchange);
+}
+
+static void await_outcome(Write *write)
+{
+    Exchange *exchange = write->arg;
+    Request *request = &exchange->request;
+    Submission *self = request->state;
+    g_autoptr(GError) error = g_steal_pointer(&write->error);
+    if (error)
+        request_fail(request, error);
+    else if (self->incoming.result == INCOMING_CLASH)
+        request_refuse_clash(request);
+    if (request->status) {
+        exchange_resume(exchange);
+        return;
+    }
+
+    self->wait = (OutcomeWait){.flow = request->flow->name,
+                               .arrival = self->incoming.id,
+                               .deadline = clock_steady() + PATIENCE,
+                               .arena = request->arena,
+                               .done = answer_with_outcome,
+                               .user = exchange};
+    outcome_watch_add(exchange->server->outcomes, &self->wait);
+}
+
+static void post_submission(Exchange *exchange)
+{
+    Submission *self = exchange->request.state;
+    self->write = (Write){.run = store, .arg = exchange, .done = await_outcome};
+    committer_post(exchange->request.hub->runtime->committer, &self->write);
+}
+
+static void submit(Request *request, Incoming incoming, Str body, const char *deed)
+{
+    Submission *self = request->state = arena_make(request->arena, Submission, 1);
+    *self = (Submission){.incoming = incoming, .deed = deed};
+    self->incoming.body = arena_own(request->arena, draft_new(request->hub), (GDestroyNotify)draft_free);
+
+    g_autoptr(GError) error = NULL;
+    if (draft_add(self->incoming.body, body, &error))
+        ((Exchange *)request)->sequel = post_submission;
+    else
+        request_fail(request, error);
 }
 
 Headers request_conditions(const Request *request)

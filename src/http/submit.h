@@ -5,7 +5,10 @@
 #include "http/route.h"
 
 /* Stores `body`, which is a PUT or a DELETE of one record as JSON, as an arrival of the request's flow. It
- * answers with what came of it, or with 202 if that is not known within a moment. It blocks. */
+ * answers with what came of it, or with 202 if that is not known within a moment.
+ *
+ * That happens once the route's `handle` has returned, and holds no thread. So this is the last thing that
+ * `handle` does, and `name` and `deed` must last as long as the request. */
 void request_submit_change(Request *request, const char *name, Str body, const char *deed);
 
 /* The request's If-Match and If-None-Match. request_submit_change stores them as the arrival's headers, for

@@ -5,8 +5,6 @@
 #include <pthread.h>
 #include <sodium.h>
 
-enum { HASHING = 2, WAITING = 24 };
-
 typedef struct {
     int64_t burst, interval;
 } Allowance;
@@ -15,8 +13,6 @@ static const Allowance at_one_address = {5, SECONDS_A_TRY *SECOND}, anywhere = {
 
 struct Throttle {
     pthread_mutex_t lock;
-    pthread_cond_t turn;
-    int n_hashing, n_waiting;
     GHashTable *debts; /* When each key's tries will all be forgiven, on the steady clock. */
     int64_t swept;
     GHashTable *right; /* Digests, by name. */
@@ -32,8 +28,8 @@ static GHashTable *table_new(Arena *arena)
 Throttle *throttle_new(Arena *arena)
 {
     Throttle *self = arena_make(arena, Throttle, 1);
-    *self = (Throttle){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .debts = table_new(arena),
-                       .right = table_new(arena)};
+    *self =
+        (Throttle){.lock = PTHREAD_MUTEX_INITIALIZER, .debts = table_new(arena), .right = table_new(arena)};
     randombytes_buf(self->key, sizeof self->key);
     return self;
 }
@@ -60,74 +56,65 @@ static gboolean is_forgiven(void *key G_GNUC_UNUSED, void *until, void *now)
     return *(int64_t *)until <= *(int64_t *)now;
 }
 
+/* What a try is known by. An address has no space, so the keys of its two debts never meet. */
 typedef struct {
     const char *name;
-    const char *near,
-        *wide; /* The keys of its debts. An address has no space, so the two kinds never meet. */
-    unsigned char digest[crypto_generichash_BYTES];
-} Try;
+    const char *at_address, *anywhere;
+    unsigned char digest[crypto_generichash_BYTES]; /* Of the account's hash and the password. */
+} TryKeys;
 
-static void settle(Throttle *self, const Try *try, int sign)
+static TryKeys keys_of(const Throttle *self, const PasswordTry *try, Arena *arena)
 {
-    charge(self, try->near, sign * at_one_address.interval, clock_steady());
-    charge(self, try->wide, sign * anywhere.interval, clock_steady());
+    TryKeys keys = {.name = try->name,
+                    .at_address = arena_printf(arena, "%s %s", try->address, try->name),
+                    .anywhere = arena_printf(arena, "* %s", try->name)};
+    const char *both = arena_printf(arena, "%s %s", str_of(try->account.hash).p, try->password);
+    crypto_generichash(keys.digest, sizeof keys.digest, (const unsigned char *)both, strlen(both), self->key,
+                       sizeof self->key);
+    return keys;
 }
 
-/* Gives PASSWORD_WRONG, with a turn to hash, for a try that must be looked at. A try is charged beforehand,
- * so that many at once gain nothing. */
-static PasswordCheck enter(Throttle *self, const Try *try)
+static void count_tries(Throttle *self, const TryKeys *keys, int n)
+{
+    charge(self, keys->at_address, n * at_one_address.interval, clock_steady());
+    charge(self, keys->anywhere, n * anywhere.interval, clock_steady());
+}
+
+static PasswordCheck admit(Throttle *self, const TryKeys *keys, bool can_hash)
 {
     int64_t now = clock_steady();
     if (now - self->swept > G_TIME_SPAN_MINUTE) {
         g_hash_table_foreach_remove(self->debts, is_forgiven, &now);
         self->swept = now;
     }
-    if (!allows(self, try->near, at_one_address, now) || !allows(self, try->wide, anywhere, now))
+    if (!allows(self, keys->at_address, at_one_address, now) || !allows(self, keys->anywhere, anywhere, now))
         return PASSWORD_LATER;
-    const void *known = g_hash_table_lookup(self->right, try->name);
-    if (known && sodium_memcmp(known, try->digest, sizeof try->digest) == 0)
+    const void *known = g_hash_table_lookup(self->right, keys->name);
+    if (known && sodium_memcmp(known, keys->digest, sizeof keys->digest) == 0)
         return PASSWORD_RIGHT;
-    if (self->n_waiting >= WAITING) {
-        /* Else a full queue would let a guesser test for the remembered password without limit. */
-        if (known)
-            settle(self, try, 1);
-        return PASSWORD_BUSY;
-    }
-    settle(self, try, 1);
-    for (self->n_waiting++; self->n_hashing >= HASHING;)
-        pthread_cond_wait(&self->turn, &self->lock);
-    self->n_waiting--;
-    self->n_hashing++;
-    return PASSWORD_WRONG;
+
+    /* Even a try that is not hashed has been compared with the remembered password, and so counts. */
+    if (can_hash || known)
+        count_tries(self, keys, 1);
+    return can_hash ? PASSWORD_PENDING : PASSWORD_BUSY;
 }
 
-static void leave(Throttle *self, const Try *try, bool right)
+PasswordCheck throttle_admit(Throttle *self, const PasswordTry *try, bool can_hash)
 {
-    if (right) {
-        settle(self, try, -1);
-        g_hash_table_insert(self->right, g_strdup(try->name), g_memdup2(try->digest, sizeof try->digest));
-    }
-    self->n_hashing--;
-    pthread_cond_signal(&self->turn);
+    g_autoptr(Arena) arena = arena_new();
+    TryKeys keys = keys_of(self, try, arena);
+    pthread_mutex_lock(&self->lock);
+    PasswordCheck check = admit(self, &keys, can_hash);
+    pthread_mutex_unlock(&self->lock);
+    return check;
 }
 
-PasswordCheck throttle_try(Throttle *self, const Account *account, const char *name, const char *password,
-                           const char *address)
+void throttle_note_right(Throttle *self, const PasswordTry *try)
 {
-    g_autofree char *near = g_strconcat(address, " ", name, NULL), *wide = g_strconcat("* ", name, NULL);
-    g_autofree char *both = g_strconcat(account->hash ? account->hash : "", " ", password, NULL);
-    Try try = {name, near, wide};
-    crypto_generichash(try.digest, sizeof try.digest, (unsigned char *)both, strlen(both), self->key,
-                       sizeof self->key);
-
+    g_autoptr(Arena) arena = arena_new();
+    TryKeys keys = keys_of(self, try, arena);
     pthread_mutex_lock(&self->lock);
-    PasswordCheck check = enter(self, &try);
+    count_tries(self, &keys, -1);
+    g_hash_table_insert(self->right, g_strdup(try->name), g_memdup2(keys.digest, sizeof keys.digest));
     pthread_mutex_unlock(&self->lock);
-    if (check != PASSWORD_WRONG)
-        return check;
-    bool right = account_has_password(account, password);
-    pthread_mutex_lock(&self->lock);
-    leave(self, &try, right);
-    pthread_mutex_unlock(&self->lock);
-    return right ? PASSWORD_RIGHT : PASSWORD_WRONG;
 }

@@ -82,6 +82,6 @@ def test_a_hundred_destinations_that_hang_hold_up_no_other(hub, sink):
 
 
 def test_store_connections_has_bounds(hub):
-    for number in (0, 2, 1001):
+    for number in (0, 4, 1001):
         hub.configure(folders(1), top=f"store_connections: {number}")
         assert "store_connections must be from " in hub("check", status=2).err

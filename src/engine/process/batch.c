@@ -2,6 +2,7 @@
  * transaction. */
 #include "base/log.h"
 #include "engine/process/act.h"
+#include "engine/process/outcome.h"
 #include "engine/process/overtaking.h"
 #include "engine/process/task.h"
 #include "engine/tables/schema.h"
@@ -209,6 +210,7 @@ static void commit_batch(Tx *tx, void *arg)
     Traffic traffic = record_outcomes(&commit);
     announce_cases(&commit);
     release_held(&commit);
+    outcomes_announce(tx);
     batch->n_refused = (size_t)traffic.refused;
     traffic_add(tx, task->flow->name, traffic);
 }

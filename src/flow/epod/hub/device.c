@@ -89,7 +89,8 @@ static void identify_and_read(Tx *tx, Request *http)
         (call->request.kind == DEVICE_UPDATE ? answer_update : answer_list)(tx, call);
 }
 
-static void check_password(DeviceCall *call)
+/* Returns false if the password has yet to be hashed. */
+static bool check_password(DeviceCall *call)
 {
     g_autoptr(GError) error = NULL;
     PasswordCheck check = request_check_password(call->http, call->request.user, call->request.password,
@@ -102,8 +103,9 @@ static void check_password(DeviceCall *call)
         call_nak(call, NAK_AUTH, "There have been too many tries. Wait %d seconds.", SECONDS_A_TRY);
     else if (check == PASSWORD_BUSY)
         call_nak(call, NAK_RETRY, "Many drivers are signing on. Try again shortly.");
-    else
+    else if (check == PASSWORD_FAILED)
         call_fail(call, error);
+    return check != PASSWORD_PENDING;
 }
 
 static void respond(DeviceCall *call)
@@ -115,8 +117,8 @@ static void handle(Request *http)
 {
     DeviceCall *call = read_call(http);
     g_autoptr(GError) error = NULL;
-    if (call->answer.n == 0 && !looks_like_secret(call->request.password))
-        check_password(call);
+    if (call->answer.n == 0 && !looks_like_secret(call->request.password) && !check_password(call))
+        return;
     if (call->answer.n == 0 && !request_read(http, identify_and_read, &error))
         call_fail(call, error);
     if (call->answer.n == 0)

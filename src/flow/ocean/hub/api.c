@@ -156,7 +156,7 @@ const Route *const ocean_routes[] = {
     &(const Route){"GET", OCEAN_PATH "/exceptions", READERS, admit, .read = list_groups},
     &(const Route){"GET", OCEAN_PATH "/exceptions/*", READERS, admit, .read = list_group_legs},
     &(const Route){"GET", OCEAN_PATH "/vessels/*/calls", READERS, admit, .read = list_calls},
-    &(const Route){"GET", OCEAN_PATH "/sheets/*", READERS, admit, .read = get_sheet},
+    &(const Route){"GET", OCEAN_PATH "/sheets/*", READERS, admit, .read = get_sheet, .lane = LANE_EXPORT},
     &(const Route){"GET", OCEAN_PATH "/pins", READERS, admit, .read = list_pins},
     &(const Route){"POST", OCEAN_PATH "/pins", OPERATORS, admit, .handle = pin_post, .max_body = MAX_PIN},
     NULL,
