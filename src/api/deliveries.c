@@ -15,8 +15,8 @@ static void discard_delivery(Request *request)
     if (request->status)
         return;
     GError *error = NULL;
-    clear_deliveries(request->hub, &(Ints){&(int64_t){request_id(request, 0)}, 1}, request->caller.name,
-                     &error);
+    int64_t id = request_id(request, 0), count;
+    clear_deliveries(request->hub, &(Ints){.items = &id, .n = 1}, request->caller.name, &count, &error);
     request_conclude(request, error);
 }
 

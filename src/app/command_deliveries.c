@@ -52,6 +52,11 @@ const Command deliveries_list_command = {
     .run = list,
 };
 
+static void say_cleared(const char *verb, int64_t count)
+{
+    say("%s %" PRId64 " %s.", verb, count, count == 1 ? "delivery" : "deliveries");
+}
+
 static ExitStatus clear_endpoint(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
@@ -59,8 +64,7 @@ static ExitStatus clear_endpoint(const Call *call, GError **error)
     int64_t count;
     if (!clear_backlog(call->hub, &order, &count, error))
         return EXIT_WRONG;
-    say("%s %" PRId64 " %s.", flags->to ? "Moved" : "Discarded", count,
-        count == 1 ? "delivery" : "deliveries");
+    say_cleared(flags->to ? "Moved" : "Discarded", count);
     return EXIT_FINE;
 }
 
@@ -73,19 +77,12 @@ static ExitStatus discard(const Call *call, GError **error)
         return exit_fine_if(
             fail(error, ERROR_SETUP, "name the deliveries by their numbers, or with --flow and --from"));
 
-    Ints ids = {0};
-    for (size_t i = 0; i < call->n_operands; i++) {
-        int64_t id;
-        if (!g_ascii_string_to_signed(call->operands[i], 10, 1, INT64_MAX, &id, NULL))
-            return exit_fine_if(
-                fail(error, ERROR_SETUP,
-                     "\"%s\" is not a delivery's number; `crossdock deliveries list` shows them",
-                     call->operands[i]));
-        list_add(call->arena, &ids, id);
-    }
-    if (!clear_deliveries(call->hub, &ids, call_user(), error))
+    Ints ids;
+    int64_t count;
+    if (!call_ids(call, "delivery", "deliveries list", &ids, error) ||
+        !clear_deliveries(call->hub, &ids, call_user(), &count, error))
         return EXIT_WRONG;
-    say("Discarded %zu %s.", ids.n, ids.n == 1 ? "delivery" : "deliveries");
+    say_cleared("Discarded", count);
     return EXIT_FINE;
 }
 

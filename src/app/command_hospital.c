@@ -13,11 +13,9 @@ typedef struct {
     FIELD(Flags, flow, FIELD_TEXT, .help = "The cases of this flow"),                                        \
         FIELD(Flags, code, FIELD_TEXT, .help = "The cases with this code, such as unknown-airport")
 
-static bool read_id(const char *text, int64_t *id, GError **error)
+static bool read_ids(const Call *call, Ints *ids, GError **error)
 {
-    return g_ascii_string_to_signed(text, 10, 1, INT64_MAX, id, NULL) ||
-           fail(error, ERROR_SETUP, "\"%s\" is not a case's number; `crossdock hospital list` shows them",
-                text);
+    return call_ids(call, "case", "hospital list", ids, error);
 }
 
 /* Lists the cases that the flags choose. A flow that has left the configuration may still have some. */
@@ -123,10 +121,11 @@ static void print_case(const json_t *one)
 static ExitStatus show(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
-    int64_t id;
     Hub *hub = call->hub;
-    if (!read_id(call->operands[0], &id, error))
+    Ints ids;
+    if (!read_ids(call, &ids, error))
         return EXIT_WRONG;
+    int64_t id = ids.items[0];
     Tx *tx = hub_read(hub, READ_QUICK, call->arena);
     if (!flags->body && !flags->original)
         return exit_fine_if(print_report(tx, hospital_show(tx, id), flags->json, print_case, error));
@@ -155,6 +154,8 @@ static bool choose_cases(const Call *call, Hub *hub, Ints *ids, GError **error)
     const Flags *flags = call->flags;
     if (call->n_operands == 0 && !flags->all && !flags->flow && !flags->code)
         return fail(error, ERROR_SETUP, "name the cases by their numbers, or with --flow, --code or --all");
+    if (!read_ids(call, ids, error))
+        return false;
     Tx *tx = hub_read(hub, READ_QUICK, call->arena);
     json_auto_t *cases = list_cases(hub, tx, flags);
     if (!db_commit(tx, error))
@@ -166,14 +167,10 @@ static bool choose_cases(const Call *call, Hub *hub, Ints *ids, GError **error)
         if (call->n_operands == 0)
             list_add(call->arena, ids, json_number_at(one, "id"));
     }
-    for (size_t i = 0; i < call->n_operands; i++) {
-        int64_t id;
-        if (!read_id(call->operands[i], &id, error))
-            return false;
-        if (!g_hash_table_contains(known, arena_printf(call->arena, "%" PRId64, id)))
-            return fail(error, ERROR_SETUP, "%" PRId64 " is not in the hospital, so nothing was done", id);
-        list_add(call->arena, ids, id);
-    }
+    for (size_t i = 0; i < call->n_operands; i++)
+        if (!g_hash_table_contains(known, arena_printf(call->arena, "%" PRId64, ids->items[i])))
+            return fail(error, ERROR_SETUP, "%" PRId64 " is not in the hospital, so nothing was done",
+                        ids->items[i]);
     return true;
 }
 
@@ -251,10 +248,11 @@ static bool read_draft(const char *path, int64_t max, Draft *draft, GError **err
 
 static ExitStatus edit(const Call *call, GError **error)
 {
-    int64_t id;
     Hub *hub = call->hub;
-    if (!read_id(call->operands[0], &id, error))
+    Ints ids;
+    if (!read_ids(call, &ids, error))
         return EXIT_WRONG;
+    int64_t id = ids.items[0];
     g_autoptr(Draft) body = draft_new(hub);
     if (!read_draft(((const Flags *)call->flags)->file, config_max_file(hub->config), body, error) ||
         !repair_edit(hub, id, body, call_user(), error))

@@ -25,3 +25,16 @@ const char *call_user(void)
 {
     return g_get_user_name();
 }
+
+bool call_ids(const Call *call, const char *noun, const char *lister, Ints *ids, GError **error)
+{
+    *ids = (Ints){0};
+    for (size_t i = 0; i < call->n_operands; i++) {
+        int64_t id;
+        if (!g_ascii_string_to_signed(call->operands[i], 10, 1, INT64_MAX, &id, NULL))
+            return fail(error, ERROR_SETUP, "\"%s\" is not a %s's number; `crossdock %s` shows them",
+                        call->operands[i], noun, lister);
+        list_add(call->arena, ids, id);
+    }
+    return true;
+}

@@ -29,6 +29,9 @@ Hub *call_hub(const Call *call, GError **error);
 /* Who is at the keyboard, for the history. */
 const char *call_user(void);
 
+/* Reads the operands as ids. For a message, `noun` says of what, and `lister` which command shows them. */
+bool call_ids(const Call *call, const char *noun, const char *lister, Ints *ids, GError **error);
+
 /* Prints all users, or all tokens. */
 ExitStatus list_callers(const Call *call, json_t *(*list)(Tx *tx, const Page *page), GError **error);
 

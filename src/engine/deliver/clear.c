@@ -2,37 +2,47 @@
 
 #include "base/url.h"
 #include "engine/deliver/backlog.h"
+#include "engine/schedule/bulk.h"
 #include "engine/schedule/node.h"
 #include "engine/tables/endpoint.h"
 #include "engine/trace/audit.h"
+#include "engine/trace/item.h"
 
 #include <inttypes.h>
 
-enum { DELIVERIES_A_COMMIT = 200 };
-
-typedef struct {
-    const Ints *ids;
-    const char *who;
-} Discarding;
-
-static void discard_listed(Tx *tx, void *arg)
+static bool fail_finished(int64_t id, GError **error)
 {
-    const Discarding *self = arg;
-    for (size_t i = 0; i < self->ids->n; i++) {
-        int64_t id = self->ids->items[i];
-        const char *flow, *name;
-        Rows rows = db_query(tx, "SELECT flow, name FROM deliveries WHERE id = :id", id);
-        if (rows_next(&rows, &flow, &name) && backlog_discard(tx, id, self->who))
-            audit_add(tx, self->who, flow, "discarded %s (delivery %" PRId64 ")", name, id);
-        else
-            tx_fail(tx, ERROR_REQUEST,
-                    "%" PRId64 " is no delivery that has yet to get through, so nothing was done", id);
-    }
+    return fail(error, ERROR_REQUEST,
+                "%" PRId64 " is no delivery that has yet to get through, so nothing was done", id);
 }
 
-bool clear_deliveries(Hub *hub, const Ints *ids, const char *who, GError **error)
+static bool check_unfinished(Hub *hub, const Ints *ids, GError **error)
 {
-    return hub_write(hub, discard_listed, &(Discarding){ids, who}, error);
+    g_autoptr(Arena) arena = arena_new();
+    Tx *tx = hub_read(hub, READ_JOB, arena);
+    int64_t finished =
+        db_number(tx,
+                  "SELECT value FROM :ids i WHERE NOT EXISTS (SELECT 1 FROM deliveries "
+                  "WHERE id = i.value AND unindexed_text(state) IN ('waiting', 'hospital')) LIMIT 1",
+                  db_ints(ids));
+    return db_commit(tx, error) && (!finished || fail_finished(finished, error));
+}
+
+static bool discard_listed(Tx *tx, void *who, int64_t id)
+{
+    if (!backlog_discard(tx, id, who))
+        return false;
+    TraceItem delivery = trace_item(tx, TRACE_DELIVERY, id);
+    audit_add(tx, who, delivery.flow, "discarded %s (delivery %" PRId64 ")", delivery.name, id);
+    return true;
+}
+
+bool clear_deliveries(Hub *hub, const Ints *ids, const char *who, int64_t *count, GError **error)
+{
+    Bulk bulk = {.ids = ids, .act = discard_listed, .arg = (void *)who};
+    if (!check_unfinished(hub, ids, error) || !bulk_write(hub, &bulk, count, error))
+        return false;
+    return *count > 0 || fail_finished(ids->items[0], error);
 }
 
 typedef struct {
@@ -72,7 +82,6 @@ typedef struct {
     const Hub *hub;
     const BacklogOrder *order;
     int64_t from, to;
-    int64_t n_done; /* In the last transaction. */
 } Clearing;
 
 static void check_move(Tx *tx, const Destination *from, const Destination *to)
@@ -111,29 +120,24 @@ static void begin_clearing(Tx *tx, void *arg)
     }
 }
 
-static void clear_some(Tx *tx, void *arg)
+static Ints first_waiting(Tx *tx, void *arg, int64_t most)
 {
-    Clearing *self = arg;
-    Ints ids = backlog_head(tx, self->from, DELIVERIES_A_COMMIT);
-    for (size_t i = 0; i < ids.n; i++) {
-        if (self->to)
-            backlog_move(tx, ids.items[i], self->to);
-        else
-            backlog_discard(tx, ids.items[i], self->order->who);
-    }
-    self->n_done = (int64_t)ids.n;
+    const Clearing *self = arg;
+    return backlog_head(tx, self->from, most);
+}
+
+static bool clear_one(Tx *tx, void *arg, int64_t id)
+{
+    const Clearing *self = arg;
+    if (!self->to)
+        return backlog_discard(tx, id, self->order->who);
+    backlog_move(tx, id, self->to);
+    return true;
 }
 
 bool clear_backlog(Hub *hub, const BacklogOrder *order, int64_t *count, GError **error)
 {
     Clearing self = {.hub = hub, .order = order};
-    *count = 0;
-    if (!hub_write(hub, begin_clearing, &self, error))
-        return false;
-    do {
-        if (!hub_write(hub, clear_some, &self, error))
-            return false;
-        *count += self.n_done;
-    } while (self.n_done == DELIVERIES_A_COMMIT);
-    return true;
+    Bulk bulk = {.first = first_waiting, .begin = begin_clearing, .act = clear_one, .arg = &self};
+    return bulk_write(hub, &bulk, count, error);
 }

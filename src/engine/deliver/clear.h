@@ -4,8 +4,9 @@
 
 #include "engine/hub.h"
 
-/* Gives up these deliveries; or none of them, if one has finished. */
-bool clear_deliveries(Hub *hub, const Ints *ids, const char *who, GError **error);
+/* Gives up one or more deliveries; or none, if one of them has finished. One that finishes meanwhile is not
+ * counted. */
+bool clear_deliveries(Hub *hub, const Ints *ids, const char *who, int64_t *count, GError **error);
 
 /* All that waits for one of a flow's destinations. An endpoint is named by its URL as written, or by its id.
  */

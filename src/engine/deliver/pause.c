@@ -1,5 +1,6 @@
 #include "engine/deliver/pause.h"
 
+#include "engine/schedule/bulk.h"
 #include "engine/tables/endpoint.h"
 #include "engine/trace/audit.h"
 
@@ -69,15 +70,37 @@ static void switch_endpoint(Tx *tx, void *arg)
     const Endpoint *endpoint = self->endpoint;
     db_exec(tx, "UPDATE endpoints SET paused = :paused, n_changes = n_changes + 1 WHERE id = :id",
             self->paused, endpoint->id);
-    if (!self->paused)
-        endpoint_clear_timers(tx, endpoint);
     audit_add(tx, self->who, endpoint->flow->name, "%s %s", self->paused ? "paused" : "resumed",
               endpoint->url);
 }
 
+static void clear_some_timers(Tx *tx, void *arg)
+{
+    const Switch *self = arg;
+    endpoint_clear_timers(tx, self->endpoint);
+}
+
+/* It counts them first, since a sender that still fails sets new ones all the while. */
+static bool clear_timers(Hub *hub, Switch *self, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Tx *tx = hub_read(hub, READ_JOB, arena);
+    int64_t n_left =
+        db_number(tx, "SELECT COUNT(*) FROM deliveries WHERE endpoint = :id AND due > 0", self->endpoint->id);
+    if (!db_commit(tx, error))
+        return false;
+    for (; n_left > 0; n_left -= TIMERS_A_COMMIT) {
+        if (!hub_write(hub, clear_some_timers, self, error))
+            return false;
+        bulk_give_way();
+    }
+    return true;
+}
+
 bool pause_set_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const char *who, GError **error)
 {
-    return hub_write(hub, switch_endpoint, &(Switch){endpoint, who, paused}, error);
+    Switch self = {.endpoint = endpoint, .who = who, .paused = paused};
+    return (paused || clear_timers(hub, &self, error)) && hub_write(hub, switch_endpoint, &self, error);
 }
 
 void pause_after_restore(Tx *tx, const Config *config)

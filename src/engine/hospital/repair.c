@@ -4,21 +4,19 @@
 #include "engine/deliver/backlog.h"
 #include "engine/hospital/hospital.h"
 #include "engine/process/queue.h"
+#include "engine/schedule/bulk.h"
 #include "engine/schedule/wakeup.h"
 #include "engine/trace/audit.h"
 
 #include <inttypes.h>
 
-enum { CASES_A_COMMIT = 100 };
-
 typedef struct {
     Repair repair;
-    Ints ids;
+    const Ints *ids;
     const char *who;
-    const Draft *body;
-    const Ints *all;      /* For the first part of a repair: the cases of all its parts. */
+    const Draft *body;    /* For an edit. */
     const Config *config; /* For a discard, which the flow may want to hear of. */
-    int64_t count;
+    const Rows *tally;    /* Of the cases, if that was read beforehand. */
 } Repairing;
 
 static void remember(Tx *tx, int64_t owner, const char *who, const char *action, int64_t body)
@@ -75,15 +73,21 @@ static bool repair_delivery(Tx *tx, const Repairing *self, int64_t id)
            backlog_discard(tx, id, self->who);
 }
 
-static void audit_repair(Tx *tx, const Repairing *self)
+/* For each flow and code among these cases: the two, the number of cases and the first. */
+static Rows tally_cases(Tx *tx, const Ints *ids)
 {
-    Rows rows = db_query(
-        tx,
-        "SELECT flow, code, COUNT(*), MIN(id) FROM (SELECT flow, code, id FROM messages "
-        "WHERE id IN :ids AND unindexed_text(state) = 'hospital' UNION ALL SELECT flow, '" DELIVERY_REFUSED
-        "', id FROM deliveries WHERE id IN :ids AND unindexed_text(state) = 'hospital') c GROUP BY flow, "
-        "code",
-        PARAM(ids, db_ints(self->all)));
+    return db_query(tx,
+                    "SELECT flow, code, COUNT(*), MIN(id) FROM ("
+                    "SELECT flow, code, id FROM messages WHERE id IN :ids AND " IS_A_CASE " UNION ALL "
+                    "SELECT flow, '" DELIVERY_REFUSED "', id FROM deliveries WHERE id IN :ids AND " IS_A_CASE
+                    ") c GROUP BY flow, code",
+                    db_ints(ids));
+}
+
+static void audit_repair(Tx *tx, void *arg)
+{
+    const Repairing *self = arg;
+    Rows rows = self->tally ? *self->tally : tally_cases(tx, self->ids);
     const char *verb = verb_of(self), *flow, *code;
     for (int64_t n, first; rows_next(&rows, &flow, &code, &n, &first);) {
         if (n == 1)
@@ -93,19 +97,13 @@ static void audit_repair(Tx *tx, const Repairing *self)
     }
 }
 
-static void repair_some(Tx *tx, void *arg)
+static bool repair_case(Tx *tx, void *arg, int64_t id)
 {
-    Repairing *self = arg;
-    if (self->all)
-        audit_repair(tx, self);
-    self->count = 0;
-    for (size_t i = 0; i < self->ids.n; i++) {
-        int64_t id = self->ids.items[i];
-        if (!repair_message(tx, self, id) && !repair_delivery(tx, self, id))
-            continue;
-        remember(tx, id, self->who, verb_of(self), 0);
-        self->count++;
-    }
+    const Repairing *self = arg;
+    if (!repair_message(tx, self, id) && !repair_delivery(tx, self, id))
+        return false;
+    remember(tx, id, self->who, verb_of(self), 0);
+    return true;
 }
 
 int64_t repair_spare_overridable(Tx *tx, Ints *ids)
@@ -126,18 +124,19 @@ int64_t repair_spare_overridable(Tx *tx, Ints *ids)
 
 bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int64_t *count, GError **error)
 {
-    *count = 0;
-    for (size_t at = 0; at < ids->n; at += CASES_A_COMMIT) {
-        Repairing self = {repair,
-                          {ids->items + at, MIN(CASES_A_COMMIT, ids->n - at)},
-                          who,
-                          .all = at == 0 ? ids : NULL,
-                          .config = hub->config};
-        if (!hub_write(hub, repair_some, &self, error))
+    g_autoptr(Arena) arena = arena_new();
+    Repairing self = {.repair = repair, .ids = ids, .who = who, .config = hub->config};
+    Rows tally;
+    /* To tally many cases would itself make a long write transaction. */
+    if (ids->n > BULK_ITEMS) {
+        Tx *tx = hub_read(hub, READ_JOB, arena);
+        tally = tally_cases(tx, ids);
+        self.tally = &tally;
+        if (!db_commit(tx, error))
             return false;
-        *count += self.count;
     }
-    return true;
+    return bulk_write(hub, &(Bulk){.ids = ids, .begin = audit_repair, .act = repair_case, .arg = &self},
+                      count, error);
 }
 
 void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who, const char *changes)
@@ -162,10 +161,11 @@ void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who, con
 static void edit(Tx *tx, void *arg)
 {
     const Repairing *self = arg;
-    repair_edit_in(tx, self->ids.items[0], self->body, self->who, NULL);
+    repair_edit_in(tx, self->ids->items[0], self->body, self->who, NULL);
 }
 
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error)
 {
-    return hub_write(hub, edit, &(Repairing){REPAIR_RETRY, {&id, 1}, who, body}, error);
+    return hub_write(hub, edit, &(Repairing){.ids = &(Ints){.items = &id, .n = 1}, .who = who, .body = body},
+                     error);
 }

@@ -252,12 +252,11 @@ void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint)
 
 bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint)
 {
-    enum { BATCH = 5000 };
     Rows rows = db_query(tx,
                          "UPDATE deliveries SET due = 0 WHERE id IN (SELECT id FROM deliveries "
                          "WHERE endpoint = :id AND due > 0 ORDER BY due, id LIMIT :n) RETURNING id",
-                         endpoint->id, PARAM(n, BATCH));
-    return rows.n < BATCH;
+                         endpoint->id, PARAM(n, TIMERS_A_COMMIT));
+    return rows.n < TIMERS_A_COMMIT;
 }
 
 EndpointState endpoint_state(Tx *tx, const Endpoint *endpoint)

@@ -41,6 +41,8 @@ int64_t endpoint_last_success(Tx *tx, const Endpoint *endpoint);
 void endpoint_note_poll(Tx *tx, const Endpoint *endpoint);
 void endpoint_note_too_old(Tx *tx, const Endpoint *endpoint, int64_t count);
 
+enum { TIMERS_A_COMMIT = 1000 };
+
 /* Makes some of its deliveries that wait after a failure due now. Returns whether that was all of them. */
 bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint);
 
