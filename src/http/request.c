@@ -1,4 +1,5 @@
 /* What a route may ask of its request. */
+#include "engine/tables/added_codes.h"
 #include "format/json/text.h"
 #include "http/exchange.h"
 
@@ -112,8 +113,17 @@ Incoming request_incoming_change(const Request *request, const char *name)
     return incoming;
 }
 
+static void load_added_codes(Tx *tx, Request *request)
+{
+    added_codes_load(tx, request->flow);
+}
+
 json_t *request_json(Request *request)
 {
+    if (request->flow && flow_reading(request->flow) && !request->status)
+        request_answer_from_store(request, load_added_codes);
+    if (request->status)
+        return NULL;
     json_error_t fault;
     json_auto_t *json = json_parse(request->bytes, &fault);
     if (json_is_object(json))

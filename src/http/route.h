@@ -98,7 +98,8 @@ Incoming request_incoming(const Request *request, const char *name);
  */
 Incoming request_incoming_change(const Request *request, const char *name);
 
-/* The body as a JSON object; or NULL, after refusing. */
+/* The body as a JSON object; or NULL, after refusing. It reads the store, to bring the flow's code tables up
+ * to date for the checks on that body. */
 json_t *request_json(Request *request);
 
 /* Reads the body by a format of json_unpack, or refuses. What it gives lasts as long as the request. */

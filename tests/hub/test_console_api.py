@@ -49,6 +49,21 @@ def test_a_group_is_cleared_by_adding_its_code(hub, air):
     assert air.get(f"arrivals/{send(air, house('LATE', origin='XYZ'))}")["counts"]["hospital"] == 1
 
 
+def test_an_added_code_reaches_the_apis_checks_at_once_on_every_node(hub, air):
+    send(air, house("H1"))
+    other = Client(hub.serve(), hub.token("bo")) if hub.postgres else air
+
+    def route(client, status):
+        return client("PUT", "flows/manifests/masters/020-12345675/route", {"origin": "XYZ", "destination": "JFK"},
+                      status)
+    assert [problem["code"] for problem in route(other, 422)["problems"]] == ["unknown-airport"]
+    air("PUT", "flows/manifests/codes/airports/XYZ")
+    other.settle(route(other, 200)["id"])
+    air("DELETE", "flows/manifests/codes/airports/XYZ")
+    route(other, 422)
+    route(air, 422)
+
+
 def test_an_edit_keeps_the_original_and_who_made_it(air):
     send(air, house("H1", weight="heavy"))
     group, = air.items("cases/groups")

@@ -1,6 +1,7 @@
 /* The worker that does a flow's tasks, one at a time. */
 #include "engine/process/task.h"
 #include "engine/schedule/worker.h"
+#include "engine/tables/added_codes.h"
 
 /* How often a flow is asked whether a file that it reads live has changed. */
 enum { RENEWAL_LOOK = 500 * MILLISECOND };
@@ -95,17 +96,6 @@ static bool renew(Runner *self, GError **error)
     return true;
 }
 
-/* From the task's own snapshot, so that a retry finds the code that was added before it. */
-static void load_added_codes(Tx *tx, const Flow *flow)
-{
-    const Reading *reading = flow_reading(flow);
-    if (!reading)
-        return;
-    Rows rows = db_query(tx, "SELECT code_table || ' ' || code FROM codes WHERE flow = :flow",
-                         PARAM(flow, flow->name));
-    code_tables_set_added(reading->tables, rows_texts(rows, tx_arena(tx)));
-}
-
 static Step step(Worker *worker, GError **error)
 {
     Runner *self = (Runner *)worker;
@@ -119,7 +109,8 @@ static Step step(Worker *worker, GError **error)
     bool found = find_task(self, tx, &task);
     if (found) {
         configuration_require(tx, flow);
-        load_added_codes(tx, flow);
+        /* From the task's own snapshot, so that a retry finds the code that was added before it. */
+        added_codes_load(tx, flow);
         busy = db_number(tx, "SELECT busy FROM flows WHERE name = :flow", PARAM(flow, flow->name));
     } else {
         worker_return_at(worker, job_next_due(tx, flow));

@@ -12,8 +12,15 @@ AddedCodes added_codes_list(Tx *tx, const char *flow)
     return codes;
 }
 
+/* A snapshot's version is the store's last id, so each change of a code must spend one. */
+static void advance_version(Tx *tx)
+{
+    db_next_id(tx);
+}
+
 static bool insert(Tx *tx, const char *flow, const AddedCode *code)
 {
+    advance_version(tx);
     return db_number(
         tx, "INSERT INTO codes VALUES (:flow, :table, :code, :who, :time) ON CONFLICT DO NOTHING RETURNING 1",
         flow, code->table, code->code, code->who, code->time);
@@ -30,6 +37,7 @@ bool added_codes_put(Tx *tx, const char *flow, const AddedCode *code)
 
 bool added_codes_remove(Tx *tx, const char *flow, const AddedCode *code)
 {
+    advance_version(tx);
     return db_number(
         tx, "DELETE FROM codes WHERE flow = :flow AND code_table = :table AND code = :code RETURNING 1", flow,
         code->table, code->code);
@@ -39,4 +47,21 @@ void added_codes_copy(Tx *tx, const char *flow, const AddedCodes *codes)
 {
     for (size_t i = 0; i < codes->n; i++)
         insert(tx, flow, &codes->items[i]);
+}
+
+void added_codes_load(Tx *tx, const Flow *flow)
+{
+    const Reading *reading = flow_reading(flow);
+    if (!reading)
+        return;
+    Rows rows = db_query(
+        tx,
+        "SELECT s.last_id, c.code_table || ' ' || c.code FROM store s LEFT JOIN codes c ON c.flow = :flow",
+        PARAM(flow, flow->name));
+    Strs codes = {0};
+    int64_t version = 0;
+    for (Str code; rows_next(&rows, &version, &code);)
+        if (code.n > 0)
+            list_add(tx_arena(tx), &codes, code);
+    code_tables_set_added(reading->tables, codes, version);
 }

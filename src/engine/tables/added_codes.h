@@ -20,3 +20,7 @@ bool added_codes_remove(Tx *tx, const char *flow, const AddedCode *code);
 
 /* Adds codes that added_codes_list gave for another flow or store, to a flow that has none. */
 void added_codes_copy(Tx *tx, const char *flow, const AddedCodes *codes);
+
+/* Brings the flow's tables up to date with a read transaction's snapshot. Call it before checking any data. A
+ * thread with an older snapshot never takes back what another has loaded. */
+void added_codes_load(Tx *tx, const Flow *flow);

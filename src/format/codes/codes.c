@@ -30,6 +30,7 @@ typedef struct {
     pthread_mutex_t lock;
     GHashTable *codes; /* Each is its table's name, a space and the code. */
     atomic_bool any;
+    int64_t version;
 } Added;
 
 struct CodeTable {
@@ -83,14 +84,17 @@ bool code_table_has(const CodeTable *table, Str code)
            has_added(table, code);
 }
 
-void code_tables_set_added(const CodeTables *tables, Strs codes)
+void code_tables_set_added(const CodeTables *tables, Strs codes, int64_t version)
 {
     Added *added = tables->added;
     pthread_mutex_lock(&added->lock);
-    g_hash_table_remove_all(added->codes);
-    for (size_t i = 0; i < codes.n; i++)
-        g_hash_table_add(added->codes, g_strndup(codes.items[i].p, codes.items[i].n));
-    added->any = codes.n > 0;
+    if (version > added->version) {
+        g_hash_table_remove_all(added->codes);
+        for (size_t i = 0; i < codes.n; i++)
+            g_hash_table_add(added->codes, g_strndup(codes.items[i].p, codes.items[i].n));
+        added->any = codes.n > 0;
+        added->version = version;
+    }
     pthread_mutex_unlock(&added->lock);
 }
 

@@ -17,9 +17,9 @@ Strs code_tables_own(const CodeTables *tables);
 
 Strs code_tables_names(const CodeTables *tables, Arena *arena);
 
-/* Replaces the codes that the tables have beyond their settings. Each is a table's name, a space and a code.
- */
-void code_tables_set_added(const CodeTables *tables, Strs codes);
+/* Replaces the codes that the tables have beyond their settings, unless those are of a later `version`. Each
+ * is a table's name, a space and a code. */
+void code_tables_set_added(const CodeTables *tables, Strs codes, int64_t version);
 
 /* The name of the table whose miss a problem reports; or NULL. */
 const char *code_tables_missed(const CodeTables *tables, const Problem *problem);
