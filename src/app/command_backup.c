@@ -51,6 +51,7 @@ const Command backup_command = {
     .details = "The copy is one file, and restores into SQLite or PostgreSQL, whichever it came from.",
     .example = "crossdock backup backups/2027-01-12.db",
     .reads_config = true,
+    .needs_only_store = true,
     .run = backup,
 };
 

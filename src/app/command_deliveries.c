@@ -38,7 +38,7 @@ static ExitStatus list(const Call *call, GError **error)
     }
     g_autoptr(GError) unknown = NULL;
     if (flags->flow && json_array_size(deliveries) == 0 &&
-        !config_need_flow(call->hub->config, flags->flow, &unknown))
+        !config_check_flow_name(call->hub->config, flags->flow, &unknown))
         tx_fail(tx, ERROR_SETUP, "%s", unknown->message);
     return exit_fine_if(print_report(tx, deliveries, flags->json, print_list, error));
 }
@@ -49,6 +49,7 @@ const Command deliveries_list_command = {
     .example = "crossdock deliveries list\ncrossdock deliveries list --flow orders --json",
     .flags = SHAPE(Flags, FIELD(Flags, flow, FIELD_TEXT, .help = "Those of this flow"), JSON_FLAG(Flags)),
     .opens_hub = true,
+    .needs_only_store = true,
     .run = list,
 };
 
@@ -96,6 +97,7 @@ const Command deliveries_discard_command = {
         Flags, FIELD(Flags, flow, FIELD_TEXT, .help = "The flow"),
         FIELD(Flags, from, FIELD_TEXT, .help = "All that wait for this destination: its URL, or its id")),
     .opens_hub = true,
+    .needs_only_store = true,
     .run = discard,
 };
 

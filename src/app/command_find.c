@@ -97,5 +97,6 @@ const Command find_command = {
                          .help = "Look for references that contain it, even if one equals it"),
                    JSON_FLAG(FindFlags)),
     .opens_hub = true,
+    .needs_only_store = true,
     .run = find,
 };

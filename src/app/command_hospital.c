@@ -23,7 +23,8 @@ static json_t *list_cases(const Hub *hub, Tx *tx, const Flags *flags)
 {
     json_t *cases = hospital_list(tx, &(CaseFilter){flags->flow, flags->code});
     g_autoptr(GError) error = NULL;
-    if (flags->flow && json_array_size(cases) == 0 && !config_need_flow(hub->config, flags->flow, &error))
+    if (flags->flow && json_array_size(cases) == 0 &&
+        !config_check_flow_name(hub->config, flags->flow, &error))
         tx_fail(tx, ERROR_SETUP, "%s", error->message);
     return cases;
 }
@@ -72,6 +73,7 @@ const Command hospital_list_command = {
     .example = "crossdock hospital list\ncrossdock hospital list --flow manifests --json",
     .flags = SHAPE(Flags, FILTER_FLAGS, JSON_FLAG(Flags)),
     .opens_hub = true,
+    .needs_only_store = true,
     .run = list,
 };
 
@@ -146,6 +148,7 @@ const Command hospital_show_command = {
               FIELD(Flags, original, FIELD_BOOL, .help = "Print only its bytes as they were before any edit"),
               JSON_FLAG(Flags)),
     .opens_hub = true,
+    .needs_only_store = true,
     .run = show,
 };
 
@@ -219,6 +222,7 @@ const Command hospital_retry_command = {
     .example = "crossdock hospital retry 17\ncrossdock hospital retry --code unknown-airport",
     .flags = CHOICE_FLAGS,
     .opens_hub = true,
+    .needs_only_store = true,
     .run = retry,
 };
 
@@ -229,6 +233,7 @@ const Command hospital_discard_command = {
     .example = "crossdock hospital discard 17\ncrossdock hospital discard --flow manifests",
     .flags = CHOICE_FLAGS,
     .opens_hub = true,
+    .needs_only_store = true,
     .run = discard,
 };
 

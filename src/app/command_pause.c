@@ -32,6 +32,7 @@ const Command pause_command = {
     .details = "The flow goes on taking in and processing. Deliveries that are on their way still arrive.",
     .example = "crossdock pause manifests",
     .opens_hub = true,
+    .needs_only_store = true,
     .run = pause_flow,
 };
 
@@ -44,5 +45,6 @@ const Command resume_command = {
                    FIELD(ResumeFlags, next_sequence, FIELD_INT,
                          .help = "For a restored trips flow: a number past every file that was sent")),
     .opens_hub = true,
+    .needs_only_store = true,
     .run = resume_flow,
 };

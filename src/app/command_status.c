@@ -49,7 +49,10 @@ static void print_endpoint(const json_t *endpoint, const json_t *all)
 
 static void print_flow(const char *name, const json_t *flow)
 {
-    say("%s (%s)", name, json_text_at(flow, "kind"));
+    const char *kind = json_text_at(flow, "kind");
+    say("%s (%s)", name, *kind ? kind : "never run");
+    if (json_text_at(flow, "fault"))
+        say("  The configuration of this flow is wrong, so this is as a hub last ran it.");
     if (json_is_false(json_object_get(flow, "configured")))
         say("  The configuration no longer has this flow, so its work waits.");
     if (json_is_true(json_object_get(flow, "paused")))
@@ -104,5 +107,6 @@ const Command status_command = {
     .example = "crossdock status\ncrossdock status --json",
     .flags = &json_flag_shape,
     .opens_hub = true,
+    .needs_only_store = true,
     .run = status,
 };

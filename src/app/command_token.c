@@ -30,6 +30,7 @@ const Command token_create_command = {
                    FIELD(CreateFlags, flow, FIELD_LIST,
                          .help = "The flows that it is limited to; a partner needs them")),
     .opens_hub = true,
+    .needs_only_store = true,
     .run = create,
 };
 
@@ -44,6 +45,7 @@ const Command token_list_command = {
     .example = "crossdock token list",
     .flags = &json_flag_shape,
     .opens_hub = true,
+    .needs_only_store = true,
     .run = list,
 };
 
@@ -62,5 +64,6 @@ const Command token_revoke_command = {
     .summary = "End a token, at once and on every node",
     .example = "crossdock token revoke rheinfracht",
     .opens_hub = true,
+    .needs_only_store = true,
     .run = withdraw,
 };

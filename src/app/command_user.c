@@ -63,6 +63,7 @@ const Command user_add_command = {
         FIELD(Flags, flow, FIELD_LIST, .help = "The flows that they are limited to; a partner needs them"),
         PASSWORD_FLAG),
     .opens_hub = true,
+    .needs_only_store = true,
     .run = add,
 };
 
@@ -99,6 +100,7 @@ const Command user_list_command = {
     .example = "crossdock user list",
     .flags = &json_flag_shape,
     .opens_hub = true,
+    .needs_only_store = true,
     .run = list_users,
 };
 
@@ -124,6 +126,7 @@ const Command user_passwd_command = {
     .example = "crossdock user passwd ana",
     .flags = SHAPE(Flags, PASSWORD_FLAG),
     .opens_hub = true,
+    .needs_only_store = true,
     .run = passwd,
 };
 
@@ -139,6 +142,7 @@ const Command user_disable_command = {
     .summary = "Shut a user out, at once and on every node",
     .example = "crossdock user disable ana",
     .opens_hub = true,
+    .needs_only_store = true,
     .run = disable,
 };
 
@@ -154,5 +158,6 @@ const Command user_enable_command = {
     .summary = "Let a disabled user sign in again",
     .example = "crossdock user enable ana",
     .opens_hub = true,
+    .needs_only_store = true,
     .run = enable,
 };

@@ -8,11 +8,24 @@
 
 const Shape json_flag_shape = {sizeof(JsonFlag), (const Field[]){JSON_FLAG(JsonFlag), {0}}};
 
+static const Config *read_config(const Call *call, GError **error)
+{
+    if (!call->needs_only_store)
+        return config_load(PROGRAM_REGISTRY, call->config, call->arena, error);
+    const Config *config = config_load_partial(PROGRAM_REGISTRY, call->config, call->arena, error);
+    for (size_t i = 0; config && i < config->broken.n; i++) {
+        const BrokenFlow *flow = &config->broken.items[i];
+        const char *text = arena_printf(call->arena, "the flow %s is left out: %s", flow->name, flow->fault);
+        fprintf(stderr, "crossdock: warning: %s\n", arena_visible(call->arena, str_of(text)));
+    }
+    return config;
+}
+
 Hub *call_hub(const Call *call, GError **error)
 {
     /* A write past a file size limit should fail as on a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    const Config *config = config_load(PROGRAM_REGISTRY, call->config, call->arena, error);
+    const Config *config = read_config(call, error);
     if (!config)
         return NULL;
     g_autofree char *folder = g_path_get_dirname(config->store);

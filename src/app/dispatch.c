@@ -26,7 +26,7 @@ static ExitStatus invoke(const Command *command, char **args, bool help, Arena *
         return EXIT_FINE;
     }
     g_autoptr(GError) error = NULL;
-    Call call = {.arena = arena};
+    Call call = {.arena = arena, .needs_only_store = command->needs_only_store};
     bool ready = call_parse(command, args, &call, &error) && (!command->opens_hub || open_hub(&call, &error));
     ExitStatus status = ready ? command->run(&call, &error) : EXIT_WRONG;
     if (!error)

@@ -72,7 +72,7 @@ void caller_check(Tx *tx, const Config *config, const Caller *caller)
         tx_fail(tx, ERROR_REQUEST, "a partner must be limited to its flows; name them (--flow)");
     for (size_t i = 0; i < caller->flows.n; i++) {
         g_autoptr(GError) error = NULL;
-        if (!config_need_flow(config, arena_copy(tx_arena(tx), caller->flows.items[i]).p, &error))
+        if (!config_check_flow_name(config, arena_copy(tx_arena(tx), caller->flows.items[i]).p, &error))
             tx_fail(tx, ERROR_REQUEST, "%s", error->message);
     }
 }

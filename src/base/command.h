@@ -18,10 +18,11 @@ typedef struct {
     Arena *arena;
     const char *const *operands;
     size_t n_operands;
-    const void *flags;    /* Of the command's `flags` shape. */
-    const void *settings; /* Of its `settings` shape. */
-    const char *config;   /* What -c named, or NULL. */
-    struct Hub *hub;      /* For a command that opens it. */
+    const void *flags;     /* Of the command's `flags` shape. */
+    const void *settings;  /* Of its `settings` shape. */
+    const char *config;    /* What -c named, or NULL. */
+    bool needs_only_store; /* As its command says. */
+    struct Hub *hub;       /* For a command that opens it. */
 } Call;
 
 typedef struct {
@@ -31,8 +32,9 @@ typedef struct {
     const char *details;  /* Optional paragraphs, already wrapped. */
     const char *example;  /* Whole command lines. */
     const Shape *flags;
-    bool reads_config; /* It works on the hub that `-c FILE` describes. */
-    bool opens_hub;    /* The same, and the call brings that hub with its store open. */
+    bool reads_config;     /* It works on the hub that `-c FILE` describes. */
+    bool opens_hub;        /* The same, and the call brings that hub with its store open. */
+    bool needs_only_store; /* With either: a flow that is wrong in the file is left out, with a warning. */
 
     /* A one-shot command takes these from `-c FILE [--flow NAME]`, under flags of the same names. */
     const Shape *settings;

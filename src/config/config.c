@@ -10,11 +10,39 @@ const Flow *config_flow(const Config *config, const char *name)
     return NULL;
 }
 
+const char *config_fault(const Config *config, const char *name)
+{
+    for (size_t i = 0; i < config->broken.n; i++)
+        if (g_str_equal(config->broken.items[i].name, name))
+            return config->broken.items[i].fault;
+    return NULL;
+}
+
+static bool fail_broken(const Config *config, const char *name, GError **error)
+{
+    return fail(error, ERROR_SETUP, "this needs the flow %s to be mended first, so nothing was done: %s",
+                name, config_fault(config, name));
+}
+
+bool config_check_whole(const Config *config, GError **error)
+{
+    return config->broken.n == 0 || fail_broken(config, config->broken.items[0].name, error);
+}
+
+bool config_check_flow_name(const Config *config, const char *name, GError **error)
+{
+    return config_fault(config, name) || config_need_flow(config, name, error);
+}
+
 const Flow *config_need_flow(const Config *config, const char *name, GError **error)
 {
     const Flow *flow = config_flow(config, name);
     if (flow)
         return flow;
+    if (config_fault(config, name)) {
+        fail_broken(config, name, error);
+        return NULL;
+    }
     g_autofree const char **names = g_new0(const char *, config->flows.n + 1);
     for (size_t i = 0; i < config->flows.n; i++)
         names[i] = config->flows.items[i]->name;

@@ -95,11 +95,17 @@ typedef struct {
  * console. */
 enum { LEAST_STORE_CONNECTIONS = 5, MOST_STORE_CONNECTIONS = 1000 };
 
+/* A flow that could not be read. */
+typedef struct {
+    const char *name, *fault;
+} BrokenFlow;
+
 typedef struct {
     const char *file;
     const char *store;
     const char *listen; /* NULL for no HTTP server. */
     LIST_OF(Flow *) flows;
+    LIST_OF(BrokenFlow) broken;   /* Not among `flows`. Only a partial configuration has any. */
     const FlowKind *const *kinds; /* All that the program has, since each may own tables. */
     const Tls *tls;               /* NULL for plain HTTP. */
     const char *public_url;       /* Where people reach it through a proxy; or NULL. */
@@ -118,8 +124,17 @@ int64_t config_max_file(const Config *config);
 /* NULL if there is none. */
 const Flow *config_flow(const Config *config, const char *name);
 
-/* The same, failing with a message that suggests the nearest name. */
+/* As config_flow, but it fails with the flow's fault, or with a message that suggests the nearest name. */
 const Flow *config_need_flow(const Config *config, const char *name, GError **error);
+
+/* Why a flow was left out of a partial configuration; NULL if it was not. */
+const char *config_fault(const Config *config, const char *name);
+
+/* Fails as config_need_flow does, unless the file names such a flow, sound or broken. */
+bool config_check_flow_name(const Config *config, const char *name, GError **error);
+
+/* Fails for a partial configuration, with its first fault. */
+bool config_check_whole(const Config *config, GError **error);
 
 /* The flow of a kind that a command means: the one with this name, or with NULL the only one. */
 const Flow *config_flow_of_kind(const Config *config, const char *name, const FlowKind *kind, GError **error);

@@ -190,10 +190,13 @@ static bool check_spared(const Flow *flow, const char *own_file, GError **error)
 
 static bool link_flow(const Config *config, Flow *flow, Arena *arena, GError **error)
 {
+    flow->feeds.n = 0;
     for (const Field *field = flow->kind->settings->fields; field->name; field++) {
         const Node *named = field->names_flow_of ? node_get(flow->written, field->name) : NULL;
         if (!named)
             continue;
+        if (named->text && config_fault(config, named->text))
+            return node_fail(named, error, "%s names the flow %s, which is wrong", field->name, named->text);
         const Flow *fed = named->text ? config_flow(config, named->text) : NULL;
         if (!fed || !g_str_equal(fed->kind->name, field->names_flow_of))
             return node_fail(named, error, "%s must name a flow of kind %s in this file", field->name,
@@ -203,12 +206,42 @@ static bool link_flow(const Config *config, Flow *flow, Arena *arena, GError **e
     return true;
 }
 
-static bool link_flows(const Config *config, Arena *arena, GError **error)
+/* Moves a flow from `flows` to `broken`. */
+static void leave_out(Config *config, size_t place, const char *name, const GError *fault, Arena *arena)
 {
-    for (size_t i = 0; i < config->flows.n; i++)
-        if (!link_flow(config, config->flows.items[i], arena, error))
+    BrokenFlow broken = {.name = name, .fault = arena_strdup(arena, fault->message)};
+    list_add(arena, &config->broken, broken);
+    config->flows.n--;
+    for (size_t i = place; i < config->flows.n; i++)
+        config->flows.items[i] = config->flows.items[i + 1];
+}
+
+/* Returns false after leaving one out, which an earlier one may feed. */
+static bool link_flows(Config *config, Arena *arena)
+{
+    for (size_t i = 0; i < config->flows.n; i++) {
+        g_autoptr(GError) fault = NULL;
+        if (!link_flow(config, config->flows.items[i], arena, &fault)) {
+            leave_out(config, i, config->flows.items[i]->name, fault, arena);
             return false;
+        }
+    }
     return true;
+}
+
+static void read_flows(const Registry *registry, Config *config, const Node *flows, Arena *arena)
+{
+    for (size_t i = 0; i < flows->children.n; i++) {
+        const Node *map = flows->children.items[i];
+        Flow *flow = arena_make(arena, Flow, 1);
+        list_add(arena, &config->flows, flow);
+        g_autoptr(GError) fault = NULL;
+        if (!read_flow(registry, flow, map, arena, &fault) || !check_distinct(config, flow, &fault) ||
+            !check_spared(flow, config->store, &fault) || !check_spared(flow, config->file, &fault))
+            leave_out(config, config->flows.n - 1, map->key, fault, arena);
+    }
+    while (!link_flows(config, arena))
+        continue;
 }
 
 static bool check_top(const Top *top, const Node *root, GError **error)
@@ -245,7 +278,7 @@ static bool check_top(const Top *top, const Node *root, GError **error)
     return true;
 }
 
-const Config *config_load(const Registry *registry, const char *path, Arena *arena, GError **error)
+const Config *config_load_partial(const Registry *registry, const char *path, Arena *arena, GError **error)
 {
     if (!path && access(DEFAULT_CONFIG, F_OK) != 0) {
         fail(error, ERROR_SETUP,
@@ -271,18 +304,20 @@ const Config *config_load(const Registry *registry, const char *path, Arena *are
                        .read_timeout = top->read_timeout};
     if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
         return NULL;
-    for (size_t i = 0; i < top->flows->children.n; i++) {
-        Flow *flow = arena_make(arena, Flow, 1);
-        list_add(arena, &config->flows, flow);
-        if (!read_flow(registry, flow, top->flows->children.items[i], arena, error) ||
-            !check_distinct(config, flow, error) || !check_spared(flow, config->store, error) ||
-            !check_spared(flow, path, error))
-            return NULL;
-    }
-    if (!link_flows(config, arena, error) || !read_alerts(registry, config, top->alerts, arena, error))
+    read_flows(registry, config, top->flows, arena);
+    if (!read_alerts(registry, config, top->alerts, arena, error))
         return NULL;
     config->digest = digest_of_config(config, arena);
     return config;
+}
+
+const Config *config_load(const Registry *registry, const char *path, Arena *arena, GError **error)
+{
+    const Config *config = config_load_partial(registry, path, arena, error);
+    if (!config || config->broken.n == 0)
+        return config;
+    fail(error, ERROR_SETUP, "%s", config->broken.items[0].fault);
+    return NULL;
 }
 
 bool config_check_files(const Config *config, GError **error)

@@ -14,6 +14,10 @@ typedef struct {
 /* `path` may be NULL, for the default. A fault is ERROR_SETUP, with the file and the line. */
 const Config *config_load(const Registry *registry, const char *path, Arena *arena, GError **error);
 
+/* Where config_load would fail for a fault inside a flow, this puts that flow among `broken` and goes on. No
+ * hub can be enrolled with the result then. */
+const Config *config_load_partial(const Registry *registry, const char *path, Arena *arena, GError **error);
+
 /* Fails if a file that a flow names is wrong, even where a hub could start without it. */
 bool config_check_files(const Config *config, GError **error);
 

@@ -82,6 +82,9 @@ static void enrol(Tx *tx, void *arg)
 static bool join(Enrolment *enrolment, GError **error)
 {
     Hub *hub = enrolment->hub;
+    /* Its broken flows would be retired, as if they had been removed. */
+    if (!config_check_whole(hub->config, error))
+        return false;
     hub->enrolled = node_attend(hub->runtime, error) && hub_write(hub, enrol, enrolment, error);
     return hub->enrolled;
 }

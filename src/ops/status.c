@@ -73,14 +73,33 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
     return list;
 }
 
-static json_t *flow_report(Tx *tx, const Flow *flow, const char *name)
+/* The file cannot tell a broken flow's endpoints, so they are those that a hub last ran with. */
+static json_t *stored_endpoints(Tx *tx, const char *name)
 {
+    json_t *list = json_array();
+    EndpointStatsList stored = stats_of_endpoints(tx, name);
+    for (size_t i = 0; i < stored.n; i++) {
+        const EndpointStats *stats = &stored.items[i];
+        if (stats->retired && !stats->has_backlog)
+            continue;
+        json_t *endpoint = endpoint_json(stats->role, stats->url, stats->receivers, !stats->retired);
+        json_object_update_new(endpoint, stats_json(stats, tx_arena(tx)));
+        json_array_append_new(list, endpoint);
+    }
+    return list;
+}
+
+static json_t *flow_report(Tx *tx, const Config *config, const char *name)
+{
+    const Flow *flow = config_flow(config, name);
+    const char *fault = config_fault(config, name);
     FlowStats stats = stats_of_flow(tx, name);
-    return json_pack("{ss sb sb so so sI so}", "kind", flow ? flow->kind->name : stats.kind, "configured",
-                     flow != NULL, "paused", stats.paused, "messages",
+    return json_pack("{ss sb ss? sb so so sI so}", "kind", flow ? flow->kind->name : stats.kind, "configured",
+                     flow || fault, "fault", fault, "paused", stats.paused, "messages",
                      count_states(tx, STATS_MESSAGES, message_state_names, name), "deliveries",
                      count_states(tx, STATS_DELIVERIES, delivery_state_names, name), "jobs",
-                     (json_int_t)stats_count_jobs(tx, name), "endpoints", status_endpoints(tx, flow, name));
+                     (json_int_t)stats_count_jobs(tx, name), "endpoints",
+                     fault ? stored_endpoints(tx, name) : status_endpoints(tx, flow, name));
 }
 
 Strs status_flows(Tx *tx, const Config *config)
@@ -88,9 +107,13 @@ Strs status_flows(Tx *tx, const Config *config)
     Strs names = {0}, stored = stats_flows(tx);
     for (size_t i = 0; i < config->flows.n; i++)
         list_add(tx_arena(tx), &names, str_of(config->flows.items[i]->name));
-    for (size_t i = 0; i < stored.n; i++)
-        if (!config_flow(config, stored.items[i].p) && stats_has_unfinished(tx, stored.items[i].p))
+    for (size_t i = 0; i < config->broken.n; i++)
+        list_add(tx_arena(tx), &names, str_of(config->broken.items[i].name));
+    for (size_t i = 0; i < stored.n; i++) {
+        const char *name = stored.items[i].p;
+        if (!config_flow(config, name) && !config_fault(config, name) && stats_has_unfinished(tx, name))
             list_add(tx_arena(tx), &names, stored.items[i]);
+    }
     return names;
 }
 
@@ -99,7 +122,7 @@ json_t *status_report(Tx *tx, const Config *config)
     json_t *flows = json_object();
     Strs names = status_flows(tx, config);
     for (const Str *name = names.items; name < names.items + names.n; name++)
-        json_object_set_new(flows, name->p, flow_report(tx, config_flow(config, name->p), name->p));
+        json_object_set_new(flows, name->p, flow_report(tx, config, name->p));
     json_t *report = json_pack("{so}", "flows", flows);
     Strs alerted = caller_flows_and_hub(tx, &(Caller){0}, NULL);
     json_object_update_new(report, alerts_summary(tx, &alerted));

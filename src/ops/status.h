@@ -7,7 +7,7 @@
 
 json_t *status_report(Tx *tx, const Config *config);
 
-/* The configuration's flows, and then any that have left it with work unfinished. */
+/* The configuration's flows, broken ones too, and then any that have left it with work unfinished. */
 Strs status_flows(Tx *tx, const Config *config);
 
 /* `flow` is NULL for one that has left the configuration. */

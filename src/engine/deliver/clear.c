@@ -139,5 +139,6 @@ bool clear_backlog(Hub *hub, const BacklogOrder *order, int64_t *count, GError *
 {
     Clearing self = {.hub = hub, .order = order};
     Bulk bulk = {.first = first_waiting, .begin = begin_clearing, .act = clear_one, .arg = &self};
-    return bulk_write(hub, &bulk, count, error);
+    /* It may enrol the flow's endpoints, which a partial configuration must never do. */
+    return config_check_whole(hub->config, error) && bulk_write(hub, &bulk, count, error);
 }

@@ -122,17 +122,30 @@ int64_t repair_spare_overridable(Tx *tx, Ints *ids)
     return (int64_t)spared.n;
 }
 
+/* A flow may have to hear of a discard, and a broken one cannot. */
+static bool check_flows_are_sound(const Config *config, Rows tally, GError **error)
+{
+    const char *flow, *code;
+    for (int64_t n, first; rows_next(&tally, &flow, &code, &n, &first);)
+        if (config_fault(config, flow) && !config_need_flow(config, flow, error))
+            return false;
+    return true;
+}
+
 bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int64_t *count, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     Repairing self = {.repair = repair, .ids = ids, .who = who, .config = hub->config};
     Rows tally;
-    /* To tally many cases would itself make a long write transaction. */
-    if (ids->n > BULK_ITEMS) {
+    /* To tally many cases would itself make a long write transaction. A partial configuration needs to know
+     * their flows. */
+    if (ids->n > BULK_ITEMS || hub->config->broken.n > 0) {
         Tx *tx = hub_read(hub, READ_JOB, arena);
         tally = tally_cases(tx, ids);
         self.tally = &tally;
         if (!db_commit(tx, error))
+            return false;
+        if (repair == REPAIR_DISCARD && !check_flows_are_sound(hub->config, tally, error))
             return false;
     }
     return bulk_write(hub, &(Bulk){.ids = ids, .begin = audit_repair, .act = repair_case, .arg = &self},
