@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from hubs import Hub
+from manifests import house
 from sailings import PLANS
 from servers import wait_for
 
@@ -50,3 +51,15 @@ def test_a_backlog_of_one_key_is_not_read_from_its_start_for_each_delivery(hub):
     hub.run()
     assert hub.files("out") == {"same": b"99"}
     assert work_on(hub, "deliveries") - before < 60 * n
+
+
+def test_listing_the_hospital_does_not_read_it_again_for_each_case(hub):
+    n = 1000
+    hub.configure("air: {kind: air, from: {url: in, settle: 0s}, to: out}")
+    hub.drop("in/houses.txt", "".join(house(f"H{i}", origin="XYZ") for i in range(n)))
+    hub.run(1)
+    # Statistics from the middle of a retry know of no case.
+    hub.sql("UPDATE messages SET state = 'waiting', key = 'same'; ANALYZE; UPDATE messages SET state = 'hospital'")
+    before = work_on(hub, "messages")
+    assert len(hub.cases()) == n
+    assert work_on(hub, "messages") - before < 25 * n

@@ -9,12 +9,15 @@
 
 enum { MAX_SHOWN_BODY = 16 * 1024 };
 
+/* The number of messages held behind `m`. Only the index messages_stuck has that order. */
+#define HELD_BEHIND                                                                                          \
+    "(SELECT COUNT(*) FROM (SELECT state FROM messages WHERE flow = m.flow AND key = m.key AND " IS_STUCK    \
+    " ORDER BY arrival, id) h WHERE unindexed_text(h.state) = 'held')"
+
 /* Both give the same columns. */
-#define MESSAGE_CASES                                                                                        \
+#define MESSAGE_CASES(held)                                                                                  \
     "SELECT m.id, 'message', m.flow, m.state, m.key, m.code, m.detail, m.note, a.name, m.changed, "          \
-    "m.consent, "                                                                                            \
-    "(SELECT COUNT(*) FROM messages h WHERE h.flow = m.flow AND h.key = m.key AND h." IS_STUCK               \
-    " AND unindexed_text(h.state) = 'held') FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
+    "m.consent, " held " FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
 #define DELIVERY_CASES                                                                                       \
     "SELECT m.id, 'delivery', m.flow, m.state, m.key, '" DELIVERY_REFUSED                                    \
     "', '', m.note, m.name, m.changed, 0, "                                                                  \
@@ -39,6 +42,29 @@ static void add_cases(json_t *list, Rows rows, const char *only_code, Arena *are
                                             overridable && g_str_equal(state, "hospital")));
 }
 
+/* The held messages are counted in one pass, since thousands of cases may share a key. */
+static json_t *message_cases(Tx *tx, const char *flow, const char *only_code)
+{
+    GHashTable *n_held = arena_table(tx_arena(tx));
+    Rows held = db_query(
+        tx, "SELECT key FROM messages WHERE flow = :flow AND state = 'held' ORDER BY arrival, id", flow);
+    for (const char *key; rows_next(&held, &key);) {
+        size_t n = GPOINTER_TO_SIZE(g_hash_table_lookup(n_held, key));
+        g_hash_table_insert(n_held, (void *)key, GSIZE_TO_POINTER(n + 1));
+    }
+
+    json_t *list = json_array();
+    Rows rows = db_query(
+        tx, MESSAGE_CASES("0") "WHERE m.flow = :flow AND m.state = 'hospital' ORDER BY m.arrival, m.id",
+        flow);
+    add_cases(list, rows, only_code, tx_arena(tx));
+    EACH_IN (one, list) {
+        size_t n = GPOINTER_TO_SIZE(g_hash_table_lookup(n_held, json_text_at(one, "key")));
+        json_object_set_new(one, "held", json_integer((json_int_t)n));
+    }
+    return list;
+}
+
 json_t *hospital_list(Tx *tx, const CaseFilter *filter)
 {
     json_t *list = json_array();
@@ -47,12 +73,8 @@ json_t *hospital_list(Tx *tx, const CaseFilter *filter)
         const char *flow = flows.items[i].p;
         if (filter->flow && !g_str_equal(flow, filter->flow))
             continue;
-        add_cases(list,
-                  db_query(tx,
-                           MESSAGE_CASES
-                           "WHERE m.flow = :flow AND m.state = 'hospital' ORDER BY m.arrival, m.id",
-                           flow),
-                  filter->code, tx_arena(tx));
+        json_auto_t *messages = message_cases(tx, flow, filter->code);
+        json_array_extend(list, messages);
         add_cases(list,
                   db_query(tx,
                            DELIVERY_CASES
@@ -66,8 +88,8 @@ json_t *hospital_list(Tx *tx, const CaseFilter *filter)
 json_t *hospital_cases(Tx *tx, const Ints *ids)
 {
     json_t *list = json_array();
-    add_cases(list, db_query(tx, MESSAGE_CASES "WHERE m.id IN :ids ORDER BY m.id", db_ints(ids)), NULL,
-              tx_arena(tx));
+    add_cases(list, db_query(tx, MESSAGE_CASES(HELD_BEHIND) "WHERE m.id IN :ids ORDER BY m.id", db_ints(ids)),
+              NULL, tx_arena(tx));
     add_cases(list, db_query(tx, DELIVERY_CASES "WHERE m.id IN :ids ORDER BY m.id", db_ints(ids)), NULL,
               tx_arena(tx));
     return list;
