@@ -54,6 +54,15 @@ const Flow *config_need_flow(const Config *config, const char *name, GError **er
     return NULL;
 }
 
+Flows config_flows_of_kind(const Config *config, const FlowKind *kind, Arena *arena)
+{
+    Flows flows = {0};
+    for (size_t i = 0; i < config->flows.n; i++)
+        if (config->flows.items[i]->kind == kind)
+            list_add(arena, &flows, config->flows.items[i]);
+    return flows;
+}
+
 const Flow *config_flow_of_kind(const Config *config, const char *name, const FlowKind *kind, GError **error)
 {
     if (name && !config_need_flow(config, name, error))

@@ -136,5 +136,9 @@ bool config_check_flow_name(const Config *config, const char *name, GError **err
 /* Fails for a partial configuration, with its first fault. */
 bool config_check_whole(const Config *config, GError **error);
 
+typedef LIST_OF(const Flow *) Flows;
+
+Flows config_flows_of_kind(const Config *config, const FlowKind *kind, Arena *arena);
+
 /* The flow of a kind that a command means: the one with this name, or with NULL the only one. */
 const Flow *config_flow_of_kind(const Config *config, const char *name, const FlowKind *kind, GError **error);

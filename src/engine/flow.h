@@ -9,6 +9,7 @@
  * prepared values and plans as they found them. Memory comes from arenas: a flow frees nothing. */
 #pragma once
 
+#include "engine/flow/body.h"
 #include "engine/flow/cases.h"
 #include "engine/flow/context.h"
 #include "engine/flow/kind.h"

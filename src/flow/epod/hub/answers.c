@@ -14,7 +14,7 @@
 void answer_sign_on(DeviceCall *call)
 {
     Request *http = call->http;
-    const EpodSettings *settings = http->flow->settings;
+    const EpodSettings *settings = flow_settings(http->flow);
     g_autoptr(GError) error = NULL;
     const char *token = call->account.caller.is_user
                             ? user_sign_in(http->hub, &call->account, SIGN_ON_LIFE, http->arena, &error)
@@ -42,7 +42,7 @@ void answer_list(Tx *tx, DeviceCall *call)
                                         HEADINGS_WHERE
                                         "unindexed_text(flow) = :flow AND driver_key = :key AND has_work = 1 "
                                         "ORDER BY day, unindexed_text(id)",
-                                        PARAM(flow, call->http->flow->name),
+                                        PARAM(flow, flow_name(call->http->flow)),
                                         PARAM(key, name_folded(str_of(call->request.user), set.arena))));
     GString *out = g_string_append(arena_string(set.arena), "<EPOD_LOADS>");
     for (size_t i = 0; i < set.loads.n; i++)
@@ -82,7 +82,7 @@ static void note_contact(const DeviceCall *call, const Load *load, int64_t curso
     Contact *contact = arena_make(arena, Contact, 1);
     *contact = (Contact){{store_contact, contact, contact_free},
                          arena,
-                         arena_strdup(arena, call->http->flow->name),
+                         arena_strdup(arena, flow_name(call->http->flow)),
                          arena_strdup(arena, plan_key(load->plan)),
                          arena_strdup(arena, load->plan->values[LOAD_DRIVER]),
                          cursor};

@@ -1,5 +1,5 @@
 /* The dispatcher's lists: a day's loads and its counts, and the drivers. */
-#include "engine/trace/audit.h"
+#include "engine/flow.h"
 #include "flow/epod/hub/view.h"
 #include "flow/epod/hub/workset_store.h"
 #include "format/json/values.h"
@@ -150,16 +150,14 @@ static json_t *show_day(Tx *tx, Request *request)
                         "SELECT COUNT(*) FROM epod_results WHERE flow = :flow AND conflict IS NOT NULL "
                         "AND settled IS NULL",
                         work.flow));
-    set_count(
-        counts, "cases",
-        db_number(tx, "SELECT COUNT(*) FROM messages WHERE flow = :flow AND state = 'hospital'", work.flow));
+    set_count(counts, "cases", work_count_cases(&work));
     return counts;
 }
 
 static json_t *list_drivers(Tx *tx, Request *request)
 {
     Page page = request_page(request);
-    return user_list_for(tx, AS_DRIVER, request->flow->name, &page);
+    return user_list_for(tx, AS_DRIVER, flow_name(request->flow), &page);
 }
 
 /* A load may spell its driver in another case than the account does. */
@@ -177,15 +175,14 @@ static Account drivers_account(Tx *tx, const char *flow, const char *name)
 static void read_driver(Tx *tx, Request *request)
 {
     Account *account = request->state;
-    *account = drivers_account(tx, request->flow->name, request->operands[1]);
+    *account = drivers_account(tx, flow_name(request->flow), request->operands[1]);
     const Caller *driver = &account->caller;
-    if (!account->hash || driver->role != AS_DRIVER || !caller_may_use(driver, request->flow->name))
+    if (!account->hash || driver->role != AS_DRIVER || !caller_may_use(driver, flow_name(request->flow)))
         tx_fail(tx, ERROR_NOT_FOUND, "the flow has no driver %s who can sign on", request->operands[1]);
-    const Config *config = request->hub->config;
-    for (size_t i = 0; i < config->flows.n; i++) {
-        const Flow *flow = config->flows.items[i];
-        if (flow->kind == &epod_flow && caller_may_use(driver, flow->name) &&
-            !caller_may_use(&request->caller, flow->name))
+    Flows flows = config_flows_of_kind(request->hub->config, &epod_flow, request->arena);
+    for (size_t i = 0; i < flows.n; i++) {
+        const char *flow = flow_name(flows.items[i]);
+        if (caller_may_use(driver, flow) && !caller_may_use(&request->caller, flow))
             tx_fail(tx, ERROR_REQUEST, "that driver also works for flows that you may not use; ask an admin");
     }
 }
@@ -193,7 +190,7 @@ static void read_driver(Tx *tx, Request *request)
 static void audit_code(Tx *tx, void *arg)
 {
     const Request *request = arg;
-    audit_add(tx, request->caller.name, request->flow->name, "made a code that signs %s on",
+    audit_add(tx, request->caller.name, flow_name(request->flow), "made a code that signs %s on",
               ((const Account *)request->state)->caller.name);
 }
 
@@ -208,7 +205,7 @@ static void make_code(Request *request)
     if (token)
         request_answer(request, MHD_HTTP_OK,
                        json_pack("{ss ss ss so}", "site",
-                                 ((const EpodSettings *)request->flow->settings)->site, "user",
+                                 ((const EpodSettings *)flow_settings(request->flow))->site, "user",
                                  account->caller.name, "token", token, "expires",
                                  json_time(clock_now() + CODE_LIFE, request->arena)));
     else

@@ -1,7 +1,6 @@
 #include "flow/epod/hub/claims.h"
 
-#include "engine/process/queue.h"
-#include "engine/records/excerpt.h"
+#include "engine/flow.h"
 #include "flow/epod/rules/plan_json.h"
 #include "format/json/values.h"
 
@@ -98,19 +97,15 @@ void claims_retry(Work *work, const Job *job)
 json_t *cases_of_load(Work *work, const char *load)
 {
     enum { MOST = 20 };
-    Rows rows = db_query(work->tx,
-                         "SELECT id, key, code, note FROM messages WHERE flow = :flow AND key >= :load "
-                         "AND key < :load || ',-' AND " IS_STUCK " ORDER BY key, arrival, id LIMIT :n",
-                         work->flow, load, PARAM(n, MOST));
+    KeyRange keys = {.from = str_of(load), .past = str_of(arena_printf(work->arena, "%s,-", load))};
+    CaseSummaries found = work_cases_in(work, keys, MOST);
     json_t *cases = json_array();
-    Str key;
-    const char *code, *cause;
-    for (int64_t id; rows_next(&rows, &id, &key, &code, &cause);) {
-        Str rest = str_skip(key, strlen(load));
+    for (const CaseSummary *one = found.items; one < found.items + found.n; one++) {
+        Str rest = str_skip(one->key, strlen(load));
         const char *job = str_starts(rest, STR(CLAIM_KEY_JOB)) ? rest.p + strlen(CLAIM_KEY_JOB) : NULL;
         if (job || rest.n == 0 || str_is(rest, CLAIM_KEY_DRIVER))
-            json_array_append_new(cases, json_pack("{sI ss? ss? ss?}", "id", (json_int_t)id, "job", job,
-                                                   "code", code, "cause", cause));
+            json_array_append_new(cases, json_pack("{sI ss? ss? ss?}", "id", (json_int_t)one->id, "job", job,
+                                                   "code", one->code, "cause", one->cause));
     }
     return cases;
 }

@@ -30,13 +30,13 @@ static void refuse_stranger(DeviceCall *call)
     call_nak(call, NAK_AUTH, "The site, the user or the password is wrong, or the sign-on has expired.");
 }
 
-static const Flow *flow_of_site(const Config *config, const char *site)
+static const Flow *flow_of_site(const Request *http, const char *site)
 {
-    for (size_t i = 0; i < config->flows.n; i++) {
-        const Flow *flow = config->flows.items[i];
-        if (flow->kind == &epod_flow &&
-            g_ascii_strcasecmp(((const EpodSettings *)flow->settings)->site, site) == 0)
-            return flow;
+    Flows flows = config_flows_of_kind(http->hub->config, &epod_flow, http->arena);
+    for (size_t i = 0; i < flows.n; i++) {
+        const EpodSettings *settings = flow_settings(flows.items[i]);
+        if (g_ascii_strcasecmp(settings->site, site) == 0)
+            return flows.items[i];
     }
     return NULL;
 }
@@ -53,7 +53,7 @@ static DeviceCall *read_call(Request *http)
                  "The message is not well-formed XML, has a DTD or is nested too deep.");
     else if (call->request.kind == DEVICE_UNKNOWN)
         call_nak(call, NAK_BAD_REQUEST, "There is no message %s.", call->request.root->name);
-    else if (!(http->flow = flow_of_site(http->hub->config, call->request.site)))
+    else if (!(http->flow = flow_of_site(http, call->request.site)))
         refuse_stranger(call);
     else if (!http->hub->enrolled)
         call_nak(call, NAK_RETRY, "The hub is starting. Try again shortly.");
@@ -64,7 +64,7 @@ static void check_rights(DeviceCall *call)
 {
     const Caller *caller = &call->account.caller;
     if (!caller->name || caller->role != AS_DRIVER || !g_str_equal(caller->name, call->request.user) ||
-        !caller_may_use(caller, call->http->flow->name))
+        !caller_may_use(caller, flow_name(call->http->flow)))
         refuse_stranger(call);
 }
 
@@ -138,11 +138,10 @@ static bool is_quick(Request *http)
 /* The largest that any flow allows, since the site is not known yet. */
 static int64_t largest(const Request *http, size_t setting)
 {
-    const Config *config = http->hub->config;
+    Flows flows = config_flows_of_kind(http->hub->config, &epod_flow, http->arena);
     int64_t most = MAX_FORM;
-    for (size_t i = 0; i < config->flows.n; i++)
-        if (config->flows.items[i]->kind == &epod_flow)
-            most = MAX(most, G_STRUCT_MEMBER(int64_t, config->flows.items[i]->settings, setting));
+    for (size_t i = 0; i < flows.n; i++)
+        most = MAX(most, G_STRUCT_MEMBER(int64_t, flow_settings(flows.items[i]), setting));
     return most;
 }
 

@@ -1,5 +1,5 @@
 /* From a message, which is JSON or the rows of one load, to the load that it sets. */
-#include "engine/records/revision.h"
+#include "engine/flow.h"
 #include "flow/epod/hub/claims.h"
 #include "flow/epod/hub/recall.h"
 #include "flow/epod/hub/workset_store.h"

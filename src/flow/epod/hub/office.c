@@ -9,7 +9,7 @@
 void epod_admit(Request *request)
 {
     if (request_admit_flow(request, &epod_flow))
-        request->max_body = ((const EpodSettings *)request->flow->settings)->reading.max_record;
+        request->max_body = ((const EpodSettings *)flow_settings(request->flow))->reading.max_record;
 }
 
 /* Only the office's changes alter it, so a driver's progress does not spoil a dispatcher's edit. */
@@ -140,7 +140,7 @@ static void submit(Request *request, json_t *object)
     self.prepared.origin = self.incoming.origin;
     self.prepared.format = self.incoming.origin.format;
     self.incoming.body = draft;
-    epod_prepare(request->flow->settings, &self.prepared, request->arena);
+    epod_prepare(flow_settings(request->flow), &self.prepared, request->arena);
 
     g_autoptr(GError) error = NULL;
     if (self.prepared.problems.errors > 0)

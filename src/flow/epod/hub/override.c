@@ -1,5 +1,5 @@
 /* An operator's word on how jobs stand, which overrides drivers' locks. */
-#include "engine/trace/audit.h"
+#include "engine/flow.h"
 #include "flow/epod/hub/workset_store.h"
 
 typedef struct {

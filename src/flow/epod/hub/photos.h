@@ -6,7 +6,7 @@
  * 2. A photo that a result names is never refused or removed, whichever of the two came first. */
 #pragma once
 
-#include "engine/tables/body.h"
+#include "engine/flow.h"
 #include "flow/epod/hub/hub.h"
 
 typedef struct {

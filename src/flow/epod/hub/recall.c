@@ -1,6 +1,6 @@
 #include "flow/epod/hub/recall.h"
 
-#include "engine/records/recall.h"
+#include "engine/flow.h"
 #include "flow/epod/rules/put.h"
 
 /* A job that is on another load may have been moved there by a file. So it counts as this load's only if the

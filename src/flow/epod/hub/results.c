@@ -1,6 +1,6 @@
 #include "flow/epod/hub/results.h"
 
-#include "engine/trace/audit.h"
+#include "engine/flow.h"
 #include "flow/epod/hub/photos.h"
 #include "flow/epod/hub/versions.h"
 #include "flow/epod/hub/workset_store.h"
@@ -142,7 +142,7 @@ void result_take(Work *work, const json_t *proof, int64_t attempt)
     if (job && ended)
         job->result = result.id;
     workset_save(work, &set, NULL);
-    if (ending.outcome != OUTCOME_UNFINISHED && work->owner->endpoints[ROLE_TO].n > 0)
+    if (ending.outcome != OUTCOME_UNFINISHED && work_has_destination(work))
         work_mark(work, str_of(arena_printf(work->arena, RESULT_MARK "%" PRId64, result.id)), 0);
 }
 

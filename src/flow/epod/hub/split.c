@@ -1,7 +1,7 @@
 /* Cuts a sheet into its loads. A load's rows are its whole content, so to leave one out would take its goods
  * off the driver's phone. A stray, which is a job's row that names no load, therefore takes the one load that
  * may lack it to the hospital, and the whole file if there are several. */
-#include "engine/records/split_rows.h"
+#include "engine/flow.h"
 #include "flow/epod/hub/hub.h"
 #include "flow/epod/rules/sheet.h"
 

@@ -289,12 +289,14 @@ bool load_was_ever_with(Work *work, const char *load, const char *driver)
 
 Ints epod_needs(Tx *tx, const Ints *messages)
 {
-    return rows_numbers(
-        db_query(
-            tx,
-            "SELECT id FROM epod_results WHERE id IN :ids UNION ALL "
-            "SELECT id FROM messages m WHERE id IN :ids AND EXISTS (SELECT 1 FROM epod_loads l "
-            "WHERE l.flow = m.flow AND l.id = m.key AND l.arrival <= m.arrival AND unindexed(l.deleted) = 0)",
-            PARAM(ids, db_ints(messages))),
-        tx_arena(tx));
+    Rows results = db_query(tx, "SELECT id FROM epod_results WHERE id IN :messages", db_ints(messages));
+    Ints needed = rows_numbers(results, tx_arena(tx));
+    StoredMessages old = messages_fetch(tx, messages);
+    for (const StoredMessage *one = old.items; one < old.items + old.n; one++)
+        if (db_number(tx,
+                      "SELECT 1 FROM epod_loads WHERE flow = :flow AND id = :key AND arrival <= :arrival "
+                      "AND unindexed(deleted) = 0",
+                      one->flow, one->key, one->arrival))
+            list_add(tx_arena(tx), &needed, one->id);
+    return needed;
 }

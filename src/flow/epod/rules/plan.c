@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/fold.h"
-#include "engine/trace/reference.h"
+#include "engine/flow.h"
 
 #include <time.h>
 

@@ -1,7 +1,7 @@
 /* Lays what a file says over a plan that an operator may have corrected, by engine/records/revision.h. */
 #pragma once
 
-#include "engine/records/revision.h"
+#include "engine/flow.h"
 #include "flow/epod/rules/plan.h"
 
 /* An operator's value that the file replaces. */

@@ -1,7 +1,7 @@
 /* Loads as a sheet: a row for each product, empty container or service. */
 #pragma once
 
-#include "engine/records/excerpt.h"
+#include "engine/flow.h"
 #include "flow/epod/rules/plan.h"
 #include "format/records/reader/reader.h"
 

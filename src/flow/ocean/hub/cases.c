@@ -1,8 +1,6 @@
 #include "flow/ocean/hub/cases.h"
 
-#include "engine/process/queue.h"
-#include "engine/records/excerpt.h"
-#include "engine/tables/schema.h"
+#include "engine/flow.h"
 #include "flow/ocean/rules/tables.h"
 #include "store/page.h"
 
@@ -95,7 +93,7 @@ static Str key_of(const Fact *fact, Arena *arena)
     if (fact->kind == FACT_PIN || fact->kind == FACT_REPORT)
         key = arena_printf(arena, "%s (%08" PRIx32 ")", key,
                            (uint32_t)str_hash(str_of(fact_key(fact->kind, fact->values, arena)), 0));
-    return schema_fit_key(str_of(key), arena);
+    return message_fit_key(str_of(key), arena);
 }
 
 static Message case_of_fact(const OceanRules *rules, const Unapplied *unapplied, Arena *arena)
@@ -127,13 +125,11 @@ static Message case_of_fact(const OceanRules *rules, const Unapplied *unapplied,
 static GHashTable *fetch_open(Work *work)
 {
     GHashTable *open = arena_table(work->arena);
-    Rows rows =
-        db_query(work->tx,
-                 "SELECT key, code FROM messages WHERE flow = :flow AND key >= :start AND key < :past "
-                 "AND " IS_STUCK " AND by_job = 1",
-                 work->flow, PARAM(start, UNAPPLIED_KEY), PARAM(past, text_past(UNAPPLIED_KEY, work->arena)));
-    for (const char *key, *code; rows_next(&rows, &key, &code);)
-        g_hash_table_insert(open, (void *)key, (void *)(code ? code : ""));
+    KeyRange keys = {.from = STR(UNAPPLIED_KEY), .past = str_of(text_past(UNAPPLIED_KEY, work->arena))};
+    CaseSummaries cases = work_cases_in(work, keys, INT64_MAX);
+    for (const CaseSummary *one = cases.items; one < cases.items + cases.n; one++)
+        if (one->by_job)
+            g_hash_table_insert(open, (void *)one->key.p, (void *)(one->code ? one->code : ""));
     return open;
 }
 

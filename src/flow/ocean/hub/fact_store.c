@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "engine/trace/reference.h"
+#include "engine/flow.h"
 #include "format/table/table.h"
 
 #define FACT_RANK "COALESCE(origin_rank, arrival)"
@@ -229,13 +229,6 @@ Ledger fact_store_ledger(Work *work, Arena *arena)
     return ledger_of(rows, STR(""), arena);
 }
 
-Ints fact_store_messages_about(Work *work, Str name)
-{
-    return rows_numbers(db_query(work->tx, "SELECT owner FROM refs WHERE ref = :ref",
-                                 PARAM(ref, reference_fold(name, work->arena))),
-                        work->arena);
-}
-
 static bool has_reported_move(const Ledger *ledger)
 {
     for (size_t b = 0; b < ledger->n; b++) {
@@ -251,7 +244,7 @@ static bool has_reported_move(const Ledger *ledger)
 
 Ledger fact_store_ledger_of(Work *work, Str container)
 {
-    Ints messages = fact_store_messages_about(work, container);
+    Ints messages = messages_known_by(work->tx, container);
     Ledger ledger =
         ledger_of(db_query(work->tx,
                            SELECT_FACTS "WHERE message IN :messages AND unindexed_text(flow) = :flow "

@@ -40,8 +40,5 @@ Ledger fact_store_ledger(Work *work, Arena *arena);
 /* One container's moves, and the facts that tell which of them stand. */
 Ledger fact_store_ledger_of(Work *work, Str container);
 
-/* The messages, of any flow, that `find` knows by this name. */
-Ints fact_store_messages_about(Work *work, Str name);
-
 /* Those of the messages whose facts are still used, and so found. */
 Ints ocean_needs(Tx *tx, const Ints *messages);

@@ -13,12 +13,9 @@
 #include "flow/ocean/ocean.h"
 #include "flow/ocean/rules/reconcile.h"
 
-typedef struct OceanRun OceanRun;
-
 typedef struct {
     int64_t quiet, seal_after;
     OceanRules rules;
-    OceanRun **unfinished; /* What the flow's own thread has yet to write. */
 } OceanSettings;
 
 /* The job's marks, as alerts name them. */
@@ -38,8 +35,8 @@ void *ocean_compute(Work *work, Mark *marks, size_t n);
 void ocean_publish(Work *work, const void *data);
 const char *ocean_describe(Work *work, Str reference);
 
-/* Takes what `unfinished` points to. */
-void run_forget(void *unfinished);
+/* The flow's state is the run that its job has yet to write in full. */
+void *ocean_open_state(const void *settings, Arena *arena);
 
 /* Facts as they are stored. */
 typedef struct {

@@ -1,12 +1,6 @@
 #include "flow/ocean/hub/fact_store.h"
 #include "flow/ocean/rules/intake.h"
 
-static bool finish(void *value, const Node *map G_GNUC_UNUSED, Arena *arena, GError **error G_GNUC_UNUSED)
-{
-    ((OceanSettings *)value)->unfinished = arena_own(arena, arena_make(arena, OceanRun *, 1), run_forget);
-    return true;
-}
-
 static const Field SETTINGS[] = {
     FIELD(OceanSettings, quiet, FIELD_DURATION, .fallback = "1s",
           .help = "How long new facts gather for a run"),
@@ -30,7 +24,7 @@ static Unpacking unpacking(const void *settings)
 
 const FlowKind ocean_flow = {
     .name = "ocean",
-    .settings = &(const Shape){sizeof(OceanSettings), SETTINGS, finish},
+    .settings = &(const Shape){sizeof(OceanSettings), SETTINGS},
     .commands = (const Command *const[]){&ocean_reconcile_command, NULL},
     .routes = ocean_routes,
     .split = ocean_split,
@@ -39,4 +33,5 @@ const FlowKind ocean_flow = {
     .inputs = {.batch_bytes = 256 * 1024, .unpacking = unpacking},
     .job = {.compute = ocean_compute, .publish = ocean_publish},
     .tables = {.enrol = enrol, .describe = ocean_describe, .needs = ocean_needs},
+    .state = {.open = ocean_open_state},
 };

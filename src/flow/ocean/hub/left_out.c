@@ -1,6 +1,6 @@
 /* Why a container's moves do not count. Most moves may be of full boxes, so no run stores that. It is worked
  * out on demand, from the container's own facts, by the code that a run uses. */
-#include "engine/trace/reference.h"
+#include "engine/flow.h"
 #include "flow/ocean/hub/fact_store.h"
 #include "flow/ocean/hub/views.h"
 

@@ -1,5 +1,5 @@
 /* From a message to stored facts. */
-#include "engine/records/revision.h"
+#include "engine/flow.h"
 #include "flow/ocean/hub/fact_store.h"
 #include "flow/ocean/rules/sheet_reader.h"
 #include "format/table/table.h"

@@ -7,25 +7,30 @@
 
 enum { ENTRIES_A_STEP = 1000, BYTES_A_STEP = 2 << 20 };
 
-struct OceanRun {
+typedef struct {
     Arena *arena;
     int64_t id, version, as_of, next_move;
     bool is_upgrade; /* It has the last run's facts and time, so all that differs is the upgrade's doing. */
     EntryChanges changes;
     Sealing sealing;
     OceanCases cases;
-};
+} OceanRun;
 
 typedef struct {
     const OceanRun *run;
     size_t from, to;
 } Step;
 
-void run_forget(void *unfinished)
+static void run_forget(void *unfinished)
 {
     OceanRun *run = g_steal_pointer((OceanRun **)unfinished);
     if (run)
         arena_free(run->arena);
+}
+
+void *ocean_open_state(const void *settings G_GNUC_UNUSED, Arena *arena)
+{
+    return arena_own(arena, arena_make(arena, OceanRun *, 1), run_forget);
 }
 
 static OceanRun *run_new(Work *work, const OceanProgress *progress)
@@ -63,7 +68,7 @@ static size_t end_of_step(const EntryChanges *changes, size_t from)
 
 void *ocean_compute(Work *work, Mark *marks, size_t n)
 {
-    OceanRun **unfinished = ((const OceanSettings *)work->settings)->unfinished;
+    OceanRun **unfinished = work_lock_state(work);
     OceanProgress progress = progress_fetch(work);
     if (!*unfinished || (*unfinished)->id != progress.run || (*unfinished)->version != progress.version) {
         run_forget(unfinished);
@@ -79,6 +84,7 @@ void *ocean_compute(Work *work, Mark *marks, size_t n)
         marks[i].unfinished = step->to < run->changes.n || run->is_upgrade;
     if (step->to == run->changes.n)
         arena_own(work->arena, ((OceanRun *)g_steal_pointer(unfinished))->arena, (GDestroyNotify)arena_free);
+    work_unlock_state(work);
     return step;
 }
 

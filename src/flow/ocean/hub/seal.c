@@ -10,10 +10,7 @@ static int64_t seal_limit(Work *work, const Reconciliation *result)
 {
     int64_t limit = (result->first_day - 1) * DAY_SECONDS;
     int64_t settled = work->now - ((const OceanSettings *)work->settings)->seal_after;
-    if (db_number(
-            work->tx,
-            "SELECT id FROM messages WHERE flow = :flow AND state = 'waiting' ORDER BY arrival, id LIMIT 1",
-            work->flow))
+    if (work_has_waiting(work))
         return 0;
     for (size_t v = 0; v < result->world->vessels.n; v++) {
         const VesselLegs *legs = &result->by_vessel[v];

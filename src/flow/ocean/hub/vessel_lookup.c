@@ -24,7 +24,7 @@ static void add_aliased(Work *work, GHashTable *vessels)
 Strs vessels_that_had(Work *work, size_t owner, const char *name)
 {
     bool of_box = owner == LEG_CONTAINER;
-    Ints messages = fact_store_messages_about(work, str_of(name));
+    Ints messages = messages_known_by(work->tx, str_of(name));
     Rows rows = db_query(work->tx,
                          "SELECT body FROM ocean_facts WHERE message IN :messages AND unindexed_text(flow) = "
                          ":flow AND unindexed(kind) = :kind",
