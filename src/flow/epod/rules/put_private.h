@@ -1,4 +1,4 @@
-/* What is shared by the rules for a load (put.c), for its jobs (put_job.c) and for claims (put_claim.c). */
+/* What is shared by the rules for a load (put.c), for its jobs (put_job.h) and for claims (put_claim.c). */
 #pragma once
 
 #include "flow/epod/rules/put.h"

@@ -1,6 +1,6 @@
 /* The flow in a hub.
  *
- * 1. Messages only store facts. The job reconciles all of them afresh, as the command does.    load.c, run.c
+ * 1. Messages only store facts. The job reconciles all of them afresh, as the command does.   apply.c, run.c
  * 2. The outcome is kept as entries, and the job writes those whose digests differ.  changes.c
  * 3. An entry is written in one transaction with its history and its news for `to`. So a run
  *    that is cut short needs no undoing: the next finds what is left.                           run.c
