@@ -5,6 +5,7 @@
 #include "flow/trips/hub/list.h"
 #include "flow/trips/hub/log.h"
 #include "flow/trips/hub/records.h"
+#include "flow/trips/hub/resend.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/rules/json.h"
 #include "flow/trips/trips.h"
@@ -93,7 +94,7 @@ static void resend(Request *request)
     if (request->status)
         return;
     g_autoptr(GError) error = NULL;
-    if (records_send_again(request->hub, request->flow, trips, request->caller.name, &error))
+    if (resend_trips(request->hub, request->flow, trips, request->caller.name, &error))
         request_answer(request, MHD_HTTP_OK, json_pack("{sI}", "count", (json_int_t)trips->n));
     else
         request_fail(request, error);

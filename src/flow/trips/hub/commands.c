@@ -2,6 +2,7 @@
 #include "engine/hub.h"
 #include "flow/trips/hub/log.h"
 #include "flow/trips/hub/records.h"
+#include "flow/trips/hub/resend.h"
 #include "flow/trips/trips.h"
 #include "ops/print.h"
 
@@ -89,7 +90,7 @@ static ExitStatus resend(const Call *call, GError **error)
     Work work = flow_work(flow, hub_read(call->hub, READ_QUICK, call->arena));
     Strs trips = {0};
     if (!choose_trips(call, &work, &trips, error) ||
-        !records_send_again(call->hub, flow, &trips, g_get_user_name(), error))
+        !resend_trips(call->hub, flow, &trips, g_get_user_name(), error))
         return EXIT_WRONG;
     if (trips.n == 0)
         say("No trip that the warehouse needs has yet to leave.");

@@ -1,9 +1,5 @@
 #include "flow/trips/hub/records.h"
 
-#include "engine/flow.h"
-
-enum { TRIPS_A_COMMIT = 2000 };
-
 /* A record that was to send nothing gives way to one that is. */
 #define ADD_RECORD                                                                                           \
     "INSERT INTO trip_records (flow, round, id, trip, created, moved_by, again) "                            \
@@ -57,34 +53,10 @@ void records_requeue(Work *work, const char *trip, int64_t arrival)
             PARAM(id, db_next_id(work->tx)), work->flow, trip, arrival);
 }
 
-typedef struct {
-    const Flow *flow;
-    const Strs *trips;
-    const char *who;
-    size_t from;
-} Resend;
-
-static void resend_some(Tx *tx, void *arg)
+void records_add_again(Work *work, Str trip)
 {
-    const Resend *resend = arg;
-    const Strs *trips = resend->trips;
-    Work work = flow_work(resend->flow, tx);
-    if (trips->n == 1)
-        audit_add(tx, resend->who, work.flow, "sent trip %.*s again", STR_ARG(trips->items[0]));
-    else if (resend->from == 0)
-        audit_add(tx, resend->who, work.flow, "sent %zu trips again", trips->n);
-    for (size_t i = resend->from; i < MIN(trips->n, resend->from + TRIPS_A_COMMIT); i++)
-        db_exec(tx, ADD_RECORD ", again = 1", work.flow, PARAM(id, db_next_id(tx)),
-                PARAM(trip, trips->items[i]), work.now, PARAM(moved_by, 0), PARAM(again, true));
-    work_mark_within(&work, NEXT_FILE, 0);
-}
-
-bool records_send_again(Hub *hub, const Flow *flow, const Strs *trips, const char *who, GError **error)
-{
-    for (size_t from = 0; from < trips->n; from += TRIPS_A_COMMIT)
-        if (!hub_write(hub, resend_some, &(Resend){flow, trips, who, from}, error))
-            return false;
-    return true;
+    db_exec(work->tx, ADD_RECORD ", again = 1", work->flow, PARAM(id, db_next_id(work->tx)), trip, work->now,
+            PARAM(moved_by, 0), PARAM(again, true));
 }
 
 void records_doubt(Work *work)

@@ -1,7 +1,6 @@
 /* Control records. */
 #pragma once
 
-#include "engine/hub.h"
 #include "flow/trips/hub/hub.h"
 
 /* As the store has it. */
@@ -34,8 +33,8 @@ void records_add_unsent(Work *work, const char *trip, const char *cause);
 /* A record that such a move made goes to the end, when the same arrival comes to the trip's own rows. */
 void records_requeue(Work *work, const char *trip, int64_t arrival);
 
-/* Gives each a NEW record that sends it even if nothing has changed, and has the job run at once. */
-bool records_send_again(Hub *hub, const Flow *flow, const Strs *trips, const char *who, GError **error);
+/* Gives a trip a NEW record that sends it even if nothing has changed. */
+void records_add_again(Work *work, Str trip);
 
 /* Counts each trip with an unrendered record as one that the warehouse may know. */
 void records_doubt(Work *work);
