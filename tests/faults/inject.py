@@ -30,8 +30,8 @@ class Run:
         self.journal = hub.folder.with_name(f"journal-{fault}-{calls}")
         self.journal.write_bytes(b"")
         env = {**ENVIRONMENT, **preloaded(hub, fault=fault, calls=calls, step=step, journal=self.journal)}
-        self.process = subprocess.Popen([hub.program, "run"], cwd=hub.folder, env=env, stdout=subprocess.DEVNULL,
-                                        stderr=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen([hub.program, "run"], cwd=hub.folder, env=env, stdout=subprocess.PIPE,
+                                        stderr=subprocess.STDOUT, text=True)
         self.crashes = fault.startswith("crash")
         self.frozen = fault.startswith("freeze") and os.waitid(
             os.P_PID, self.process.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT).si_code == os.CLD_STOPPED
@@ -41,7 +41,7 @@ class Run:
     def finish(self):
         self.process.send_signal(signal.SIGCONT)
         try:
-            said = self.process.communicate(timeout=120)[1]
+            said = self.process.communicate(timeout=120)[0]
         finally:
             self.process.kill()
         self.status, self.changes = self.process.returncode, read_journal(self.journal)

@@ -2,6 +2,7 @@
 import itertools
 import os
 import shutil
+from contextlib import contextmanager
 
 from faults.disk import Disk
 from faults.inject import Run
@@ -33,7 +34,7 @@ class Sweep:
         self.ledger = self.scene(self.hub, self.sink)
         # With temp_dir the promise rests on the file system's rename.
         self.disk = Disk(self.hub.folder, whole_renames=self.scene is air)
-        self.run = Run(self.hub, fault, calls, step)
+        self.step, self.run = step, Run(self.hub, fault, calls, step)
         return self.run.frozen or self.run.struck
 
     def steps(self, fault, calls):
@@ -43,16 +44,22 @@ class Sweep:
                 break
             yield step
         assert step > 1, "the library does not see the program's calls"
-        print(f"{step - 1} steps, {self.n_checks} checks")
+        print(f"fewer than {step} steps, {self.n_checks} checks")
 
     def recover(self):
         """The reader takes what it finds first, so that a file which is sent again shows."""
         self.ledger.take()
-        Run(self.hub)
+        with self._naming_the_step():
+            Run(self.hub)
 
-    def check(self, step, **options):
+    def check(self, **options):
         self.n_checks += 1
-        try:
+        with self._naming_the_step():
             self.ledger.check(**options)
+
+    @contextmanager
+    def _naming_the_step(self):
+        try:
+            yield
         except AssertionError as failure:
-            raise AssertionError(f"after step {step}, {self.run.struck}: {failure}") from None
+            raise AssertionError(f"after step {self.step}, {self.run.struck}: {failure}") from None

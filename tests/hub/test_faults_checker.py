@@ -2,8 +2,9 @@
 import pytest
 
 from faults.inject import Run
-from faults.scenes import files, posts
+from faults.scenes import files, handover, ocean, posts, route
 from faults.sweep import Sweep
+from rib import TOPIC
 
 
 def cut_short(taken):
@@ -15,6 +16,11 @@ def post_again(sink, **changes):
     sink.posts.append(sink.posts[0]._replace(**changes))
 
 
+def send_again(taken, name):
+    taken.append((name, taken[0][1]))
+
+
+@pytest.mark.thorough(on="postgres")
 @pytest.mark.parametrize("scene, harm, complaint", [
     pytest.param(files, lambda ledger: ledger.taken["out/files"].pop(), "owed", id="lost"),
     pytest.param(files, lambda ledger: ledger.hub.drop("out/files/1.txt", "small"), "owed", id="repeated"),
@@ -29,6 +35,14 @@ def post_again(sink, **changes):
     pytest.param(posts, lambda ledger: post_again(ledger.sink), "after its key's next", id="late-post"),
     pytest.param(posts, lambda ledger: post_again(ledger.sink, body=b"x"), "other bytes", id="changed-post"),
     pytest.param(posts, lambda ledger: post_again(ledger.sink, id="new"), "owed", id="post-with-new-id"),
+    pytest.param(route, lambda ledger: ledger.taken[f"out/{TOPIC}1"].reverse(), "owed", id="overtaken-bundle"),
+    pytest.param(route, lambda ledger: send_again(ledger.taken[f"out/{TOPIC}2"], "9.xml"), "owed", id="routed-twice"),
+    pytest.param(ocean, lambda ledger: ledger.taken["out"].pop(), "owed", id="lost-news"),
+    pytest.param(ocean, lambda ledger: send_again(ledger.taken["out"], "9_otts.csv"), "as added", id="repeated-news"),
+    pytest.param(handover, lambda ledger: send_again(ledger.taken["out"], "CTMS_D_TRIP_DTL_00000009.txt"),
+                 "came as file", id="skipped-number"),
+    pytest.param(handover, lambda ledger: ledger.hub.sql("UPDATE epod_attempts SET load_id = 'S-T'"), "S-U ben",
+                 id="unmoved-job"),
 ])
 def test_the_check_sees_each_harm(hub, sink, scene, harm, complaint):
     ledger = scene(hub, sink)

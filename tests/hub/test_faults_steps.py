@@ -34,11 +34,11 @@ def sweep(request, hub, sink):
 
 
 def recover_from_each(sweep, fault, calls):
-    for step in sweep.steps(fault, calls):
+    for _ in sweep.steps(fault, calls):
         # A run that says that all went well is taken at its word.
         if sweep.run.status != 0:
             sweep.recover()
-        sweep.check(step)
+        sweep.check()
 
 
 @sweeps(("postgres", "EIO", NETWORK, [], EVERY_SCENE),
@@ -71,7 +71,7 @@ def test_promise_1_a_loss_of_power_at_any_step_loses_nothing(sweep, fault, calls
             outcomes = sweep.disk.outcomes()
             sweep.disk.lose_power(outcomes[choice % len(outcomes)])
             sweep.recover()
-            sweep.check(step)
+            sweep.check()
             if choice + 1 >= len(outcomes):
                 break
             sweep.play(fault, calls, step)
@@ -81,35 +81,35 @@ def test_promise_1_a_loss_of_power_at_any_step_loses_nothing(sweep, fault, calls
         ("sqlite", "crash-before", "sync", EVERY_SCENE, []),
         ("sqlite", "EIO", "sync", [files], [posts, air, *FLOWS]))
 def test_promise_4_what_is_delivered_after_a_missed_sync_outlasts_a_loss_of_power(sweep, fault, calls):
-    for step in sweep.steps(fault, calls):
+    for _ in sweep.steps(fault, calls):
         sweep.disk.replay(sweep.run.changes + Run(sweep.hub).changes)
         sweep.disk.lose_power()
-        sweep.check(step)
+        sweep.check()
 
 
 @sweeps(("postgres", "freeze-before", DISK, [files], [posts, air, *FLOWS]),
         ("postgres", "freeze-before", "commit", [files, *FLOWS], [posts, air]),
         ("postgres", "freeze-before", NETWORK, [], EVERY_SCENE))
 def test_promise_4_a_node_that_freezes_at_any_step_and_wakes_after_a_takeover_does_no_harm(sweep, fault, calls):
-    for step in sweep.steps(fault, calls):
+    for _ in sweep.steps(fault, calls):
         try:
             sweep.hub.cut_connections()
             sweep.recover()
             sweep.ledger.take()
         finally:
             sweep.run.finish()
-        sweep.check(step, late_repeats=True)
+        sweep.check(late_repeats=True)
 
 
 @sweeps(("postgres", "freeze-before", "receive", [files], []))
 def test_promise_4_a_node_that_freezes_with_files_read_does_not_store_them_after_a_takeover(sweep, fault, calls):
-    for step in sweep.steps(fault, calls):
+    for _ in sweep.steps(fault, calls):
         try:
             sweep.hub.cut_connections()
             stored = sweep.hub.sql("SELECT id FROM arrivals")
             sweep.recover()
         finally:
             sweep.run.finish()
-        sweep.check(step, late_repeats=True)
+        sweep.check(late_repeats=True)
         if stored:
             break
