@@ -53,7 +53,7 @@ def test_a_backlog_of_one_key_is_not_read_from_its_start_for_each_delivery(hub):
     assert work_on(hub, "deliveries") - before < 60 * n
 
 
-def test_listing_the_hospital_does_not_read_it_again_for_each_case(hub):
+def test_listing_or_retrying_the_hospital_does_not_read_it_again_for_each_case(hub):
     n = 1000
     hub.configure("air: {kind: air, from: {url: in, settle: 0s}, to: out}")
     hub.drop("in/houses.txt", "".join(house(f"H{i}", origin="XYZ") for i in range(n)))
@@ -63,3 +63,9 @@ def test_listing_the_hospital_does_not_read_it_again_for_each_case(hub):
     before = work_on(hub, "messages")
     assert len(hub.cases()) == n
     assert work_on(hub, "messages") - before < 25 * n
+    before = work_on(hub, "messages")
+    scans = "SELECT idx_scan FROM pg_stat_user_indexes WHERE indexrelname = 'messages_by_cause'"
+    by_cause = hub.sql(scans)
+    assert hub("hospital", "retry", "--all").out == f"Queued {n} cases again.\n"
+    assert work_on(hub, "messages") - before < 60 * n
+    assert hub.sql(scans) == by_cause

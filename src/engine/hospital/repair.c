@@ -10,6 +10,9 @@
 
 #include <inttypes.h>
 
+/* For rows that are found by id. With IS_A_CASE a planner may read all cases in search of each. */
+#define IS_STILL_A_CASE "CASE WHEN state = 'hospital' THEN 1 ELSE 0 END = 1"
+
 typedef struct {
     Repair repair;
     const Ints *ids;
@@ -51,7 +54,7 @@ static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
         db_query(tx,
                  "UPDATE messages SET state = :state, note = :note, changed = :now, consent = CASE "
                  "WHEN consent = " CONSENT_ASKED " AND :consents = 1 THEN " CONSENT_GIVEN " ELSE 0 END "
-                 "WHERE id = :id AND " IS_A_CASE " RETURNING flow, key",
+                 "WHERE id = :id AND " IS_STILL_A_CASE " RETURNING flow, key",
                  PARAM(state, state_after(self)), note, PARAM(now, clock_now()), consents, id);
     const char *flow;
     Str key;
@@ -69,7 +72,7 @@ static bool repair_delivery(Tx *tx, const Repairing *self, int64_t id)
 {
     if (self->repair == REPAIR_RETRY)
         return backlog_retry(tx, id);
-    return db_number(tx, "SELECT id FROM deliveries WHERE id = :id AND " IS_A_CASE, id) &&
+    return db_number(tx, "SELECT id FROM deliveries WHERE id = :id AND " IS_STILL_A_CASE, id) &&
            backlog_discard(tx, id, self->who);
 }
 
@@ -78,9 +81,9 @@ static Rows tally_cases(Tx *tx, const Ints *ids)
 {
     return db_query(tx,
                     "SELECT flow, code, COUNT(*), MIN(id) FROM ("
-                    "SELECT flow, code, id FROM messages WHERE id IN :ids AND " IS_A_CASE " UNION ALL "
-                    "SELECT flow, '" DELIVERY_REFUSED "', id FROM deliveries WHERE id IN :ids AND " IS_A_CASE
-                    ") c GROUP BY flow, code",
+                    "SELECT flow, code, id FROM messages WHERE id IN :ids AND " IS_STILL_A_CASE " UNION ALL "
+                    "SELECT flow, '" DELIVERY_REFUSED
+                    "', id FROM deliveries WHERE id IN :ids AND " IS_STILL_A_CASE ") c GROUP BY flow, code",
                     db_ints(ids));
 }
 
