@@ -22,6 +22,7 @@ struct ThreadPool {
     size_t n_threads, n_idle;
     bool is_calling; /* A thread has been woken or started, and has yet to look at the queue. */
     bool has_standby;
+    int64_t standby_until;
     bool is_closing;
 
     bool any_ended;
@@ -62,7 +63,7 @@ static void *serve(void *arg);
 static void call_thread(ThreadPool *pool)
 {
     if (pool->has_standby) {
-        if (first_free(pool)->free_at == 0)
+        if (first_free(pool)->free_at < pool->standby_until)
             pthread_cond_signal(&pool->place_freed);
         return;
     }
@@ -95,6 +96,7 @@ static Place *await_place(ThreadPool *pool)
         if (pool->head && !pool->has_standby) {
             struct timespec until = {place->free_at / SECOND, place->free_at % SECOND * 1000};
             pool->has_standby = true;
+            pool->standby_until = place->free_at;
             pthread_cond_timedwait(&pool->place_freed, &pool->lock, &until);
             pool->has_standby = false;
             continue;
