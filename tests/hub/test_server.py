@@ -1,5 +1,7 @@
 """The HTTP server itself: TLS, and clients that are slow or idle. None of it depends on the store."""
 import http.client
+import json
+import random
 import resource
 import socket
 import ssl
@@ -32,6 +34,17 @@ def test_it_serves_https_with_a_secure_cookie(hub, certificate):
     with closing(http.client.HTTPSConnection("127.0.0.1", hub.serve().port, context=context)) as connection:
         connection.request("POST", "/api/v1/session", f'{{"name": "ana", "password": "{PASSWORD}"}}')
         assert connection.getresponse().getheader("Set-Cookie").endswith("; Secure")
+
+
+def test_a_big_body_goes_up_and_down_by_https(hub, certificate):
+    hub.configure(FLOWS, top=f"tls: {{cert: {certificate.cert}, key: {certificate.key}}}")
+    data, headers = random.randbytes(5_000_000), {"Authorization": f"Bearer {hub.token()}"}
+    context = ssl.create_default_context(cafile=certificate.cert)
+    with closing(http.client.HTTPSConnection("127.0.0.1", hub.serve().port, context=context, timeout=60)) as connection:
+        connection.request("POST", "/api/v1/flows/files/arrivals", data, headers)
+        arrival = json.load(connection.getresponse())["id"]
+        connection.request("GET", f"/api/v1/arrivals/{arrival}/body", headers=headers)
+        assert connection.getresponse().read() == data
 
 
 def test_a_request_may_have_32_kb_of_headers(hub):

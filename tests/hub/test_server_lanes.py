@@ -99,6 +99,23 @@ def test_health_drivers_and_partners_do_not_wait_behind_the_console(hub, begin, 
     node.kill()
 
 
+def test_passwords_wait_to_be_hashed_in_a_queue_that_is_bounded(hub, begin):
+    hub.configure(FILES)
+    hub.user("ana", "viewer")
+    node = hub.serve()
+    signed_in(node, "ana")
+    names = itertools.count()
+
+    def some_are_turned_away():
+        guesses = [begin(Client(node), "POST", "session", {"name": f"user{next(names)}", "password": "a guess"})
+                   for _ in range(60)]
+        assert signed_in(node, "ana").get("session")["name"] == "ana"
+        statuses = {answer(guess)[0] for guess in guesses}
+        assert statuses <= {401, 429}
+        return statuses == {401, 429}
+    wait_for(some_are_turned_away)
+
+
 def test_a_read_is_stopped_at_its_time_limit_and_that_is_no_outage(hub, begin):
     hub.configure(FILES, top="store_connections: 5\nread_timeout: 1s")
     node = hub.serve()
