@@ -4,6 +4,11 @@ import pytest
 
 from support import ROOT
 
+SCHEMAS = {
+    "engine/tables/schema/01-tables.sql": "CREATE TABLE messages (id INTEGER);\nCREATE TABLE users (name TEXT);",
+    "flow/air/hub/schema/01-tables.sql": "CREATE TABLE air_new (id INTEGER);\nALTER TABLE air_new RENAME TO air_houses;"
+}
+
 
 @pytest.mark.parametrize("source, line, fault", [
     ("engine/a.c", '#include "base/str.h"', ""),
@@ -16,9 +21,22 @@ from support import ROOT
     ("flow/air/a.c", '#include "../relay/relay.h"', "by its path from src/"),
     ("engine/a.c", "sqlite3_step(s);", "only from store/sqlite"),
     ("misc/a.c", "", "its folder is not one of"),
+
+    ("engine/trace/a.c", '"SELECT id FROM messages"', ""),
+    ("ops/a.c", '/* "SELECT id FROM messages" */ say("No messages, from messages");', ""),
+    ("ops/a.c", 'f(\'"\');\ng("SELECT id FROM " \\\n "messages");', "a.c:2: only engine/ names the table messages"),
+    ("api/a.c", 'NEWEST_OF_FLOW("messages", "")', "only engine/ names the table messages"),
+    ("flow/air/a.c", '"UPDATE air_houses SET n = 1"', ""),
+    ("flow/air/a.c", '"SELECT 1 FROM air_houses h, messages m"', "only engine/ names the table messages"),
+    ("flow/air/a.c", '"SELECT 1 FROM air_houses JOIN messages ON 1"', "only engine/ names the table messages"),
+    ("flow/epod/a.c", '"INSERT INTO air_houses VALUES (1)"', "only flow/air/ names the table air_houses"),
+    ("engine/a.c", '"UPDATE air_houses SET n = 1"', "only flow/air/ names the table air_houses"),
+    ("auth/a.c", '"DELETE FROM users"', ""),
+    ("engine/a.c", '"DELETE FROM users"', "only auth/ names the table users"),
 ])
 def test_the_architecture_is_held(tmp_path, source, line, fault):
-    (tmp_path / source).parent.mkdir(parents=True)
-    (tmp_path / source).write_text(line + "\n")
+    for name, text in {**SCHEMAS, source: line + "\n"}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
     result = subprocess.run([ROOT / "tools/check-includes", tmp_path], capture_output=True, text=True)
     assert (result.returncode, fault in result.stderr) == (1 if fault else 0, True)
