@@ -65,16 +65,19 @@ def memory_folder():
 
 
 class Postgres:
-    """A server of its own, in a temporary folder."""
+    """A server of its own, in a temporary folder. With `primary` it is a standby of that one."""
 
-    def __init__(self, *settings, parent=None):
+    def __init__(self, *settings, parent=None, primary=None):
         self.bin = Path(max(glob.glob("/usr/lib/postgresql/*/bin")))
         self.folder = Path(tempfile.mkdtemp(prefix="crossdock-pg-", dir=parent))
         self.user = "postgres" if os.getuid() == 0 else None
         if self.user:
             shutil.chown(self.folder, self.user)
         self.port, self.settings, self.databases = free_port(), settings, 0
-        self._call("initdb", "-D", "data", "-U", "crossdock", "-A", "trust", "-E", "UTF8", "--no-sync")
+        if primary:
+            self._call("pg_basebackup", "-D", "data", "-d", primary.url("postgres"), "-R", "-c", "fast", "--no-sync")
+        else:
+            self._call("initdb", "-D", "data", "-U", "crossdock", "-A", "trust", "-E", "UTF8", "--no-sync")
         self.start()
 
     def _call(self, program, *args, stdin=""):
@@ -87,6 +90,16 @@ class Postgres:
 
     def stop(self, mode="immediate"):
         self._call("pg_ctl", "-D", "data", "-m", mode, "stop")
+
+    def promote(self):
+        self._call("pg_ctl", "-D", "data", "promote")
+
+    def set(self, name, value):
+        """Changes a setting by a reload."""
+        url = self.url("postgres")
+        self.sql(url, f"ALTER SYSTEM SET {name} = '{value}'")
+        self._call("pg_ctl", "-D", "data", "reload")
+        wait_for(lambda: self.sql(url, f"SHOW {name}") == [[value]], f"{name} to change")
 
     def sql(self, url, statement):
         """The rows of the last statement, as text. NULL is empty."""

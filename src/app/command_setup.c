@@ -35,13 +35,15 @@ typedef struct {
     bool connect, json;
 } CheckFlags;
 
-/* Takes `error`, which is NULL if all is well. */
-static void add_check(json_t *checks, const char *what, GError *error)
+/* Takes `error`, which is NULL if all is well. Returns the entry. */
+static json_t *add_check(json_t *checks, const char *what, GError *error)
 {
     g_autofree char *name = g_utf8_make_valid(what, -1);
     g_autofree char *cause = error ? g_utf8_make_valid(error->message, -1) : NULL;
-    json_array_append_new(checks, json_pack("{ss ss?}", "what", name, "error", cause));
+    json_t *entry = json_pack("{ss ss?}", "what", name, "error", cause);
+    json_array_append_new(checks, entry);
     g_clear_error(&error);
+    return entry;
 }
 
 static void check_endpoints(const Flow *flow, json_t *checks, Arena *arena)
@@ -59,13 +61,21 @@ static void check_endpoints(const Flow *flow, json_t *checks, Arena *arena)
     }
 }
 
-static void check_connections(Hub *hub, json_t *checks)
+static void check_store(Hub *hub, json_t *checks)
 {
     GError *error = NULL;
     g_autoptr(PooledDb) db = db_pool_take(hub->runtime->readers, READ_QUICK);
-    store_check(db, &hub->schema, &error);
-    add_check(checks, arena_printf(hub->arena, "store %s", hub->runtime->store_name),
-              g_steal_pointer(&error));
+    const char *warning = NULL;
+    if (store_check(db, &hub->schema, &error))
+        warning = store_warn_of_crowding(db, hub->config->store_connections, hub->arena);
+    json_t *entry = add_check(checks, arena_printf(hub->arena, "store %s", hub->runtime->store_name), error);
+    if (warning)
+        json_object_set_new(entry, "warning", json_string(warning));
+}
+
+static void check_connections(Hub *hub, json_t *checks)
+{
+    check_store(hub, checks);
     for (size_t f = 0; f < hub->config->flows.n; f++)
         check_endpoints(hub->config->flows.items[f], checks, hub->arena);
     check_endpoints(&hub->config->own, checks, hub->arena);
@@ -91,9 +101,13 @@ static ExitStatus check(const Call *call, GError **error)
 
     int64_t n_failed = 0;
     EACH_IN (each, checks) {
-        const char *cause = json_text_at(each, "error");
+        const char *cause = json_text_at(each, "error"), *warning = json_text_at(each, "warning");
         n_failed += cause != NULL;
-        if (!flags->json)
+        if (flags->json)
+            continue;
+        if (warning)
+            say("%s: warning: %s", json_text_at(each, "what"), warning);
+        else
             say("%s: %s", json_text_at(each, "what"), cause ? cause : "fine");
     }
     if (flags->json)

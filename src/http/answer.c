@@ -90,8 +90,8 @@ void request_fail(Request *request, const GError *error)
         return;
     }
     if (error_is(error, ERROR_STORE) || error_is(error, ERROR_PASSING)) {
-        request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                       "The store is away or full. Try again shortly.");
+        request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The store is %s. Try again shortly.",
+                       strstr(error->message, DB_READ_ONLY) ? "read-only" : "away or full");
         return;
     }
     log_event(LOG_WARNING, "a request failed: %s", error->message);

@@ -37,6 +37,11 @@ void db_close(Db *db)
     g_free(db);
 }
 
+void db_write_briefly(Db *db)
+{
+    db->writes_briefly = true;
+}
+
 const char *db_name(const char *url, Arena *arena)
 {
     return arena_own(arena, driver_for(url)->name(url), g_free);

@@ -43,6 +43,13 @@ Db *db_open(const char *url);
 void db_close(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 
+/* Promises that its write transactions are short. A commit that gets no answer then fails after some seconds.
+ * As after a lost connection, it may still take effect. */
+void db_write_briefly(Db *db);
+
+/* Stands in the message of an ERROR_STORE if the servers that answer take no writes. */
+#define DB_READ_ONLY "it is read-only"
+
 typedef enum { TX_READ, TX_WRITE } TxMode;
 
 /* Rows live in `arena`, and outlast the transaction. */

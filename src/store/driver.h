@@ -30,7 +30,8 @@ typedef struct {
     bool (*probe)(Db *db, int64_t key, bool *claimed, GError **error); /* Inside a transaction. */
 
     const char *find_unfitness; /* Optional: a query for why a hub could not live in this database. */
-    const char *list_tables;    /* A query. */
+    const char *count_room;  /* Optional: a query for each limit on connections and its room, least first. */
+    const char *list_tables; /* A query. */
     bool (*snapshot)(Db *db, const char *path, GError **error); /* Optional: a copy as it is. */
 } Driver;
 
@@ -41,6 +42,7 @@ struct Db {
     int64_t deadline;       /* Of its transaction, on the steady clock; or 0. */
     DbPool *pool;           /* Or NULL. */
     ReadKind lent_for;
+    bool writes_briefly;
 };
 
 struct Tx {

@@ -77,6 +77,25 @@ bool store_check(Db *db, const Schema *schema, GError **error)
     return db_commit(tx, error);
 }
 
+const char *store_warn_of_crowding(Db *db, int64_t n_connections, Arena *arena)
+{
+    if (!db->driver->count_room)
+        return NULL;
+    Tx *tx = db_begin(db, TX_READ, arena);
+    Rows rows = db_query(tx, db->driver->count_room);
+    g_autoptr(GError) error = NULL;
+    if (!db_commit(tx, &error))
+        return arena_printf(arena, "its connections could not be counted: %s", error->message);
+    const char *limit;
+    int64_t room;
+    if (!rows_next(&rows, &limit, &room) || room >= n_connections)
+        return NULL;
+    return arena_printf(arena,
+                        "%s leaves room for %" PRId64 " of the %" PRId64
+                        " connections that a node may open; raise it, or lower `store_connections`",
+                        limit, MAX(room, 0), n_connections);
+}
+
 static bool upgrade(Db *db, const Schema *schema, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();

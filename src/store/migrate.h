@@ -20,8 +20,11 @@ typedef enum { STORE_EMPTY, STORE_OLDER, STORE_CURRENT } StoreAge;
 /* Changes nothing. A store from a newer release is an error. */
 bool store_examine(Db *db, const Schema *schema, StoreAge *age, GError **error);
 
-/* The same for `check`: it also fails for a database that is set up so that a hub could not use it. */
+/* Changes nothing, and fails for a store from a newer release or a database that a hub could not use. */
 bool store_check(Db *db, const Schema *schema, GError **error);
+
+/* A warning if the server has no room for `n_connections` from this machine; otherwise NULL. */
+const char *store_warn_of_crowding(Db *db, int64_t n_connections, Arena *arena);
 
 /* Makes or upgrades the tables in one transaction; any number of processes may do so at once. An
  * SQLite store that has to change is first copied to STORE.before-VERSION. */

@@ -5,22 +5,29 @@
  * is on SQLite, and lets the engine reason about one writer whatever the store. */
 #include "base/clock.h"
 #include "store/driver.h"
+#include "store/postgres_server.h"
 #include "store/postgres_values.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <stdio.h>
-#include <unistd.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+enum {
+    LOCK_PATIENCE = 20 * SECOND, /* As `lock_timeout` has it. */
+    COMMIT_PATIENCE = 15 * SECOND,
+};
+
+/* Values of SQLSTATE. */
+#define READ_ONLY_TRANSACTION "25006"
+#define LOCK_NOT_AVAILABLE "55P03"
+
+#define STANDBY_HINT "a synchronous standby may be gone"
 
 /* Every statement is written for an index. The planner's guesses about tables that were empty a
  * moment ago would have it scan or sort a queue of a million. */
 static const char session_settings[] =
     "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off; SET enable_hashjoin = off;"
     "SET enable_mergejoin = off; SET jit = off; SET plan_cache_mode = force_generic_plan;"
-    "SET max_parallel_workers_per_gather = 0; SET client_min_messages = error; SET lock_timeout = '20s';"
+    "SET max_parallel_workers_per_gather = 0; SET client_min_messages = warning; SET lock_timeout = '20s';"
     "SET default_transaction_isolation = 'read committed'; SET default_statistics_target = 10;"
     "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;"
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = "
@@ -30,11 +37,21 @@ static const char session_settings[] =
 static const char take_write_lock[] = "SELECT pg_advisory_xact_lock(-4850181387282572139), "
                                       "set_config('idle_in_transaction_session_timeout', '15s', true)";
 
+/* Only a commit that has written something waits for the standby. One that has not may still vouch for what
+ * it has read, as the answer to a repeated request does. */
+static const char write_something[] =
+    "UPDATE store SET last_id = last_id WHERE txid_current_if_assigned() IS NULL";
+
 typedef struct {
     Db db;
     PGconn *connection;
     size_t n_prepared, n_claims;
     int64_t n_inserted; /* Rows, since the tables were last measured. */
+    bool is_held_up;    /* A write has waited in vain, so the next wait only briefly. */
+
+    /* Of the transaction. */
+    bool writes, has_answered;
+    bool is_unconfirmed; /* Its wait for the standby was cancelled. */
 } Postgres;
 
 static char *postgres_name(const char *url)
@@ -55,7 +72,7 @@ static void forget_prepared(Postgres *self)
 static void postgres_disconnect(Db *db)
 {
     Postgres *self = (Postgres *)db;
-    PQfinish(g_steal_pointer(&self->connection));
+    postgres_server_disconnect(g_steal_pointer(&self->connection));
     self->n_claims = 0;
 }
 
@@ -72,18 +89,16 @@ static bool connection_lost(Postgres *self, GError **error)
     return false;
 }
 
-static bool password_missing(Postgres *self, GError **error)
+static bool leave_read_only_server(Postgres *self, GError **error)
 {
-    const PGconn *connection = self->connection;
-    g_autofree char *usual = g_build_filename(g_get_home_dir(), ".pgpass", NULL);
-    const char *file = g_getenv("PGPASSFILE") ? g_getenv("PGPASSFILE") : usual;
-    bool shut = access(file, R_OK) != 0 && errno == EACCES;
-    g_autofree char *why =
-        g_strdup_printf("it asks for a password; put the line %s:%s:%s:%s:PASSWORD in %s, with mode 600%s",
-                        PQhost(connection), PQport(connection), PQdb(connection), PQuser(connection), file,
-                        shut ? ", and make this account its owner: it may not read it" : "");
+    postgres_server_leave(self->connection);
     postgres_disconnect(&self->db);
-    return away(self, why, error);
+    return away(self, DB_READ_ONLY, error);
+}
+
+static bool has_state(const PGresult *result, const char *state)
+{
+    return g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), state) == 0;
 }
 
 static bool statement_failed(Postgres *self, const PGresult *result, GError **error)
@@ -99,38 +114,36 @@ static bool statement_failed(Postgres *self, const PGresult *result, GError **er
                  g_str_has_prefix(state, "42") || g_str_has_prefix(state, "54"));
     if (ours)
         return fail(error, ERROR_BUG, "the store refused a statement: %s", text);
+    if (self->writes && has_state(result, LOCK_NOT_AVAILABLE)) {
+        self->is_held_up = true;
+        return away(self, "an earlier write does not end; " STANDBY_HINT, error);
+    }
     return away(self, text ? text : PQresultErrorMessage(result), error);
 }
 
-static void ignore_notice(void *unused G_GNUC_UNUSED, const char *notice G_GNUC_UNUSED)
+/* The server reports success for a commit whose wait for the standby was cancelled, and only warns. That
+ * warning has no code of its own, and its words may be translated. */
+static void hear_notice(void *arg, const PGresult *notice)
 {
-}
-
-static bool hung_up(const Postgres *self)
-{
-    struct pollfd socket = {PQsocket(self->connection), POLLRDHUP, 0};
-    return poll(&socket, 1, 0) != 0;
+    Postgres *self = arg;
+    if (g_strcmp0(PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION), "SyncRepWaitForLSN") == 0)
+        self->is_unconfirmed = true;
 }
 
 /* A connection that died while idle is replaced quietly, unless its owner must learn that claims ended. */
 static bool connect_once(Postgres *self, GError **error)
 {
-    if (self->connection && (self->n_claims > 0 || !hung_up(self)))
+    if (self->connection && (self->n_claims > 0 || !postgres_server_hung_up(self->connection)))
         return true;
     postgres_disconnect(&self->db);
     forget_prepared(self);
 
-    /* The URL's own options override those that stand before it. */
-    const char *const keys[] = {
-        "connect_timeout",  "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
-        "application_name", "dbname",          "client_encoding",     NULL};
-    const char *const values[] = {"5", "5", "2", "15000", "crossdock", self->db.url, "UTF8", NULL};
-    self->connection = PQconnectdbParams(keys, values, 1);
-    if (PQstatus(self->connection) != CONNECTION_OK && PQconnectionNeedsPassword(self->connection))
-        return password_missing(self, error);
-    if (PQstatus(self->connection) != CONNECTION_OK)
-        return connection_lost(self, error);
-    PQsetNoticeProcessor(self->connection, ignore_notice, NULL);
+    self->connection = postgres_server_connect(self->db.url, error);
+    if (!self->connection) {
+        g_prefix_error(error, "cannot use the store %s: ", self->db.name);
+        return false;
+    }
+    PQsetNoticeReceiver(self->connection, hear_notice, self);
     g_autoptr(PGresult) result = PQexec(self->connection, session_settings);
     if (PQresultStatus(result) != PGRES_TUPLES_OK || !PQenterPipelineMode(self->connection))
         return connection_lost(self, error);
@@ -150,29 +163,87 @@ static bool read_rows(const PGresult *result, Arena *arena, Rows *rows, GError *
            fail(error, ERROR_BUG, "a column is not INTEGER, TEXT or BLOB; does a sum lack its CAST?");
 }
 
-/* Waits for all that was sent. Reports the first failure, or else gives the last statement's rows. */
-static bool collect(Postgres *self, Arena *arena, Rows *rows, GError **error)
+/* Returns false if the deadline passes first. It looks now and then anyway, since TLS may hold bytes back. */
+static bool await_result(Postgres *self, int64_t deadline)
+{
+    enum { LOOK_MILLISECONDS = 100 };
+    while (deadline != NEVER && PQisBusy(self->connection)) {
+        int n_ready =
+            poll(&(struct pollfd){.fd = PQsocket(self->connection), .events = POLLIN}, 1, LOOK_MILLISECONDS);
+        if (n_ready == 0 && clock_steady() > deadline)
+            return false;
+        if (!PQconsumeInput(self->connection))
+            break;
+    }
+    return true;
+}
+
+typedef struct {
+    PGresult *last, *first_failure;
+} Results;
+
+static void results_clear(Results *results)
+{
+    PQclear(results->last);
+    PQclear(results->first_failure);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, results_clear)
+
+/* Takes `result`. */
+static void add_result(Postgres *self, Results *results, PGresult *result)
+{
+    if (g_str_has_prefix(PQcmdStatus(result), "INSERT"))
+        self->n_inserted += g_ascii_strtoll(PQcmdTuples(result), NULL, 10);
+    if (PQresultStatus(result) == PGRES_FATAL_ERROR && !results->first_failure) {
+        results->first_failure = result;
+    } else {
+        PQclear(results->last);
+        results->last = result;
+    }
+}
+
+/* Waits for the results of all that was sent. Fails only with the connection. */
+static bool receive(Postgres *self, int64_t deadline, Results *results, GError **error)
 {
     if (!PQpipelineSync(self->connection))
         return connection_lost(self, error);
-    g_autoptr(PGresult) last = NULL;
-    GError *first = NULL;
     while (PQstatus(self->connection) == CONNECTION_OK) {
-        g_autoptr(PGresult) result = PQgetResult(self->connection);
-        if (!result)
-            continue;
-        ExecStatusType status = PQresultStatus(result);
-        if (status == PGRES_PIPELINE_SYNC)
-            return first ? fail_with(error, first) : !rows || read_rows(last, arena, rows, error);
-        if (status == PGRES_FATAL_ERROR && !first)
-            statement_failed(self, result, &first);
-        if (g_str_has_prefix(PQcmdStatus(result), "INSERT"))
-            self->n_inserted += g_ascii_strtoll(PQcmdTuples(result), NULL, 10);
-        PQclear(last);
-        last = g_steal_pointer(&result);
+        if (!await_result(self, deadline)) {
+            self->is_held_up = true;
+            postgres_disconnect(&self->db);
+            return away(self, "a commit gets no answer; " STANDBY_HINT, error);
+        }
+        PGresult *result = PQgetResult(self->connection);
+        if (result && PQresultStatus(result) == PGRES_PIPELINE_SYNC) {
+            PQclear(result);
+            self->has_answered = true;
+            return true;
+        }
+        if (result)
+            add_result(self, results, result);
     }
-    connection_lost(self, first ? NULL : &first);
-    return fail_with(error, first);
+    if (!results->first_failure)
+        return connection_lost(self, error);
+    postgres_disconnect(&self->db);
+    return statement_failed(self, results->first_failure, error);
+}
+
+/* Before release 14 a server does not announce that it has turned read-only, and only a write finds out. */
+static bool check_results(Postgres *self, const Results *results, GError **error)
+{
+    const PGresult *failure = results->first_failure;
+    if (postgres_server_is_read_only(self->connection) ||
+        (self->writes && failure && has_state(failure, READ_ONLY_TRANSACTION)))
+        return leave_read_only_server(self, error);
+    return !failure || statement_failed(self, failure, error);
+}
+
+/* Waits for all that was sent. Reports the first failure, or else gives the last statement's rows. */
+static bool collect(Postgres *self, Arena *arena, Rows *rows, GError **error)
+{
+    g_auto(Results) results = {0};
+    return receive(self, NEVER, &results, error) && check_results(self, &results, error) &&
+           (!rows || read_rows(results.last, arena, rows, error));
 }
 
 static void postgres_placeholder(GString *sql, size_t number, bool list)
@@ -192,9 +263,13 @@ static bool postgres_begin(Db *db, TxMode mode, GError **error)
     Postgres *self = (Postgres *)db;
     if (!connect_once(self, error))
         return false;
+    self->writes = mode == TX_WRITE;
+    self->has_answered = self->is_unconfirmed = false;
     if (mode == TX_READ)
         return send_text(self, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", error);
-    return send_text(self, "BEGIN", error) && send_text(self, take_write_lock, error);
+    return send_text(self, "BEGIN", error) &&
+           (!self->is_held_up || send_text(self, "SET LOCAL lock_timeout = '500ms'", error)) &&
+           send_text(self, take_write_lock, error);
 }
 
 /* A plan that was made while a table was small may compare each of its rows with each item of a list, until
@@ -299,11 +374,29 @@ static void analyse_outgrown(Postgres *self)
         postgres_script(&self->db, arena_printf(arena, "ANALYZE (SKIP_LOCKED) %s", names), NULL);
 }
 
+/* A commit waits for a synchronous standby for ever. To cancel it would show its changes to all, so it is
+ * left to the server, where it keeps the write lock until the standby has it. */
+static bool commit_write(Postgres *self, GError **error)
+{
+    int64_t patience = COMMIT_PATIENCE + (self->has_answered ? 0 : LOCK_PATIENCE);
+    int64_t deadline = self->db.writes_briefly ? clock_steady() + patience : NEVER;
+    g_auto(Results) results = {0};
+    if (!send_text(self, write_something, error) || !send_text(self, "COMMIT", error) ||
+        !receive(self, deadline, &results, error))
+        return false;
+    if (results.first_failure)
+        return check_results(self, &results, error);
+    self->is_held_up = false;
+    return !self->is_unconfirmed || away(self, "a commit's wait for the standby was cancelled", error);
+}
+
 static bool postgres_commit(Db *db, GError **error)
 {
     enum { ROWS_A_MEASURING = 1000 };
     Postgres *self = (Postgres *)db;
-    if (!send_text(self, "COMMIT", error) || !collect(self, NULL, NULL, error))
+    if (!self->writes)
+        return send_text(self, "COMMIT", error) && collect(self, NULL, NULL, error);
+    if (!commit_write(self, error))
         return false;
     if (self->n_inserted >= ROWS_A_MEASURING) {
         self->n_inserted = 0;
@@ -349,7 +442,8 @@ static bool postgres_release(Db *db, int64_t key)
     bool held = false;
     if (self->connection && !call_lock(self, "pg_advisory_unlock", key, &held, NULL))
         postgres_disconnect(db);
-    self->n_claims -= held;
+    if (held)
+        self->n_claims--;
     return held;
 }
 
@@ -383,5 +477,19 @@ const Driver postgres_driver = {
         "SELECT 'this user may not create tables in it; make the user its owner' "
         "WHERE to_regclass('versions') IS NULL AND has_schema_privilege(current_schema(), 'CREATE') IS NOT "
         "TRUE",
+    /* The connections of a hub on this machine are those that room is wanted for, so they do not count. */
+    .count_room =
+        "WITH others AS (SELECT datname, usename FROM pg_stat_activity "
+        "WHERE datid IS NOT NULL AND usesysid IS NOT NULL AND pid <> pg_backend_pid() "
+        "AND NOT (application_name = 'crossdock' AND datname = current_database() AND usename = session_user "
+        "AND client_addr IS NOT DISTINCT FROM inet_client_addr())) "
+        "SELECT 'the server''s max_connections', CAST(current_setting('max_connections') AS BIGINT) - "
+        "CAST(current_setting('superuser_reserved_connections') AS BIGINT) - (SELECT COUNT(*) FROM others) "
+        "UNION ALL SELECT 'this user''s CONNECTION LIMIT', "
+        "rolconnlimit - (SELECT COUNT(*) FROM others WHERE usename = session_user) "
+        "FROM pg_roles WHERE rolname = session_user AND rolconnlimit >= 0 AND NOT rolsuper "
+        "UNION ALL SELECT 'the database''s CONNECTION LIMIT', "
+        "datconnlimit - (SELECT COUNT(*) FROM others WHERE datname = current_database()) "
+        "FROM pg_database WHERE datname = current_database() AND datconnlimit >= 0 ORDER BY 2",
     .list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1",
 };

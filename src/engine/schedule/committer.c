@@ -126,6 +126,7 @@ Committer *committer_new(const char *url)
                              .listeners = g_array_new(false, false, sizeof(Listener)),
                              .db = db_open(url),
                              .arena = arena_new()};
+    db_write_briefly(committer->db);
     int failure = pthread_create(&committer->thread, NULL, commit_all, committer);
     if (failure)
         g_error("cannot start a thread: %s", g_strerror(failure));
