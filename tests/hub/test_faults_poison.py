@@ -1,6 +1,8 @@
 """Work that crashes the program, or that the store refuses. faults/poison.c is the flow that does it."""
+import os
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -112,3 +114,110 @@ def test_promise_10_slow_work_in_one_flow_keeps_no_other_from_the_store(hub, pha
     finally:
         wait.unlink()
     wait_for(lambda: hub.files("out") == outputs(f"wait-in-{phase}"))
+
+
+def hold_in_hand(hub, line="wait-in-prepare"):
+    """Gives the flow `lines` sound work that lasts until the file that this returns is removed."""
+    hub.drop("in/held", line)
+    return hub.drop("wait", "")
+
+
+def serve_until_in_hand(hub):
+    (hub.folder / "waiting").unlink(missing_ok=True)
+    node = hub.serve()
+    wait_for((hub.folder / "waiting").exists)
+    return node
+
+
+def serve_until_on_trial(hub):
+    for _ in range(2):
+        serve_until_in_hand(hub).kill()
+    return serve_until_in_hand(hub)
+
+
+def wait_to_crash(node):
+    node.ended = True
+    assert node.process.wait(60) == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("phase", ["split", "prepare", "compute"])
+def test_promise_2_sound_work_outlasts_any_number_of_kills_in_the_first_second(hub, phase):
+    wait = hold_in_hand(hub, f"wait-in-{phase}")
+    for _ in range(2):
+        serve_until_in_hand(hub).kill()
+    for tenths in range(8):
+        node = hub.serve(wait=False)
+        time.sleep(tenths / 10)
+        node.kill()
+    wait.unlink()
+    hub.run()
+    assert hub.files("out") == outputs(f"wait-in-{phase}") and hub.cases() == [] and hub.alerts() == []
+
+
+def test_promise_2_serve_sets_a_harmful_message_aside_after_three_crashes(hub):
+    hub.drop("in/file", "a\ncrash-in-prepare\nb")
+    for _ in range(3):
+        wait_to_crash(hub.serve(wait=False))
+    hub.serve()
+    wait_for(lambda: hub.files("out") == outputs(*"ab"))
+    assert [(case["key"], case["code"]) for case in hub.cases()] == [("crash-in-prepare", "crashed")]
+
+
+def test_promise_2_another_flow_s_crash_does_not_count_against_a_message_on_trial(hub):
+    wait = hold_in_hand(hub)
+    node = serve_until_on_trial(hub)
+    hub.drop("in-other/file", "crash-in-prepare")
+    wait_to_crash(node)
+    for _ in range(2):
+        wait_to_crash(hub.serve(wait=False))
+        wait.unlink(missing_ok=True)
+    count_crashes(hub)
+    assert [case["key"] for case in hub.cases()] == ["crash-in-prepare"]
+    assert hub.files("out") == outputs("wait-in-prepare")
+
+
+def test_promise_2_a_slow_trial_lets_other_flows_go_on_and_a_later_one_still_finds_harm(hub):
+    wait = hold_in_hand(hub)
+    node = serve_until_on_trial(hub)
+    hub.drop("in-other/file", "x")
+    wait_for(lambda: hub.files("out-other") == outputs("x"))
+    node.wait_to_say("other flows go on beside it")
+    node.kill()
+    serve_until_in_hand(hub).kill()
+    wait.unlink()
+    hub.run(1)
+    assert [case["code"] for case in hub.cases()] == ["crashed"]
+
+
+def test_promise_2_a_trial_that_waits_for_a_slow_flow_does_not_stop_the_others(hub):
+    hub.drop("in/file", "crash-in-prepare")
+    for _ in range(2):
+        hub.run(-signal.SIGKILL)
+    wait = hub.drop("wait", "")
+    hub.sql("UPDATE messages SET state = 'held' WHERE key = 'crash-in-prepare'")
+    hub.drop("in-unsent/slow", "wait-in-prepare")
+    node = serve_until_in_hand(hub)
+    hub.sql("UPDATE messages SET state = 'waiting' WHERE key = 'crash-in-prepare'")
+    time.sleep(2)
+    hub.drop("in-other/file", "x")
+    wait_for(lambda: hub.files("out-other") == outputs("x"))
+    wait.unlink()
+    wait_to_crash(node)
+    hub.run(1)
+    assert [case["key"] for case in hub.cases()] == ["crash-in-prepare"]
+
+
+def test_promise_2_many_flows_await_their_trials_without_a_thread_each(new_hub):
+    hub, n_flows = new_hub(program=POISONED), 300
+    hub.configure("\n".join(f"f{i}: {{kind: poison, from: {{url: in/{i}, settle: 0s}}}}" for i in range(n_flows)))
+    for i in range(n_flows):
+        hub.drop(f"in/{i}/file", f"line{i}")
+    hub.run()
+    hub.sql("UPDATE messages SET state = 'waiting', crashes = 2 WHERE key LIKE 'line%'")
+    node, n_threads = hub.serve(), []
+
+    def are_all_tried():
+        n_threads.append(len(os.listdir(f"/proc/{node.process.pid}/task")))
+        return len(applied(hub)) == 2 * n_flows
+    wait_for(are_all_tried)
+    assert max(n_threads) < n_flows / 2 and hub.cases() == []

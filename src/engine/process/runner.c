@@ -1,16 +1,22 @@
 /* The worker that does a flow's tasks, one at a time. */
 #include "engine/process/task.h"
+#include "engine/process/trial.h"
 #include "engine/schedule/worker.h"
 #include "engine/tables/added_codes.h"
 
-/* How often a flow is asked whether a file that it reads live has changed. */
-enum { RENEWAL_LOOK = 500 * MILLISECOND };
+enum {
+    /* How often a flow is asked whether a file that it reads live has changed. */
+    RENEWAL_LOOK = 500 * MILLISECOND,
+    GATE_LOOK = 50 * MILLISECOND,
+    LONGEST_GATE_WAIT = 10 * SECOND, /* Then another node may have the flow. */
+};
 
 typedef struct {
     Worker worker;
-    bool busy;       /* The store may say that this node has the flow's work in hand. */
-    bool renewed;    /* The settings have changed, and the store has yet to hear of it. */
-    size_t n_singly; /* So many of the next tasks take one item, to find which of a batch failed. */
+    bool busy;        /* The store may say that this node has the flow's work in hand. */
+    bool renewed;     /* The settings have changed, and the store has yet to hear of it. */
+    bool needs_trial; /* Its next task must run while no other flow does. */
+    size_t n_singly;  /* So many of the next tasks take one item, to find which of a batch failed. */
 } Runner;
 
 static const ProblemDef INTERNAL_ERROR = {"internal-error",
@@ -96,9 +102,11 @@ static bool renew(Runner *self, GError **error)
     return true;
 }
 
-static Step step(Worker *worker, GError **error)
+static Step do_next_task(Runner *self, GError **error)
 {
-    Runner *self = (Runner *)worker;
+    Worker *worker = &self->worker;
+    bool is_alone = self->needs_trial;
+    self->needs_trial = false;
     if (!renew(self, error))
         return STEP_FAILED;
     Hub *hub = worker->on.hub;
@@ -123,7 +131,33 @@ static Step step(Worker *worker, GError **error)
     self->busy = true;
     if (busy != hub->runtime->node_id)
         return step_worked(hub_write(hub, take_over, self, error));
-    return step_worked(run_task(self, &task, error));
+    if (trial_is_due(&task) == is_alone)
+        return step_worked(run_task(self, &task, error));
+
+    /* It came through the gate in the wrong way for this task. */
+    self->needs_trial = !is_alone;
+    return STEP_UNDER_WAY;
+}
+
+static Step wait_at_gate(Worker *worker)
+{
+    if (!worker->one_shot && clock_steady() - worker->turn_began > LONGEST_GATE_WAIT) {
+        worker_rest(worker, GATE_LOOK);
+        return STEP_IDLE;
+    }
+    worker->step_at = clock_steady() + GATE_LOOK;
+    return STEP_WAITING;
+}
+
+static Step step(Worker *worker, GError **error)
+{
+    Runner *self = (Runner *)worker;
+    TrialGate *gate = worker->on.hub->runtime->trial_gate;
+    if (!(self->needs_trial ? trial_gate_enter_alone(gate) : trial_gate_enter(gate)))
+        return wait_at_gate(worker);
+    Step outcome = do_next_task(self, error);
+    trial_gate_leave(gate);
+    return outcome;
 }
 
 static void end_turn(Worker *worker)

@@ -50,10 +50,3 @@ static inline Work task_work(const Task *task, Tx *tx)
     configuration_require(tx, task->flow);
     return flow_work(task->flow, tx);
 }
-
-/* Runs a task whose item was in hand at an unclean stop. The crash is counted beforehand and taken back
- * afterwards, and only one such task runs in a process at a time, so that the count falls on the guilty. */
-bool trial_run(const Task *task, GError **error);
-
-/* Marks as suspects all that a node can have had in hand when it stopped. */
-void trial_accuse(Tx *tx, const Flow *flow);

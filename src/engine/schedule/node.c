@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "engine/upkeep/alert.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 enum { N_SEATS = 64, STORE_ALERT_LIFE = 5 * SECOND };

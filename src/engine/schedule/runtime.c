@@ -1,5 +1,6 @@
 #include "engine/schedule/runtime.h"
 
+#include "engine/process/trial.h"
 #include "engine/schedule/node.h"
 
 #include <sodium.h>
@@ -16,7 +17,7 @@ Runtime *runtime_new(const char *store, int64_t n_connections)
                          .claims = claims_new(store),
                          .readers = db_pool_new(store, (size_t)n_connections - 2),
                          .node_id = (int64_t)randombytes_random() + 1,
-                         .trial = PTHREAD_MUTEX_INITIALIZER};
+                         .trial_gate = trial_gate_new(arena)};
     runtime->node = node_state_new(runtime);
     return runtime;
 }

@@ -7,9 +7,8 @@
 #include "store/claims.h"
 #include "store/pool.h"
 
-#include <pthread.h>
-
 typedef struct NodeState NodeState;
+typedef struct TrialGate TrialGate;
 
 typedef struct {
     Arena *arena;
@@ -20,9 +19,9 @@ typedef struct {
 
     int64_t node_id; /* Tells this process from every other. */
     NodeState *node;
-    const char *tag;       /* Tells this store from every other. NULL until a hub has been enrolled. */
-    pthread_mutex_t trial; /* Held by the one task that runs under suspicion of a crash. */
-    int n_hubs;            /* That share it. They are made and freed on one thread. */
+    const char *tag; /* Tells this store from every other. NULL until a hub has been enrolled. */
+    TrialGate *trial_gate;
+    int n_hubs; /* That share it. They are made and freed on one thread. */
 } Runtime;
 
 /* Does no I/O. */
