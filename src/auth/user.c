@@ -151,15 +151,17 @@ static void begin(Tx *tx, void *arg)
 {
     const Session *session = arg;
     const char *name = session->account->caller.name;
+    int64_t now = clock_now();
     if (g_strcmp0(account_read(tx, name).hash, session->account->hash) != 0)
         tx_fail(tx, ERROR_REQUEST, "the account has just been changed; sign in again");
     db_exec(tx,
             "DELETE FROM sessions WHERE name = :name AND digest NOT IN (SELECT digest FROM sessions "
             "WHERE name = :name AND expires > :now ORDER BY expires DESC LIMIT :n)",
-            name, PARAM(now, clock_now()), PARAM(n, SESSIONS_A_USER - 1));
-    db_exec(tx, "INSERT INTO sessions VALUES (:digest, :name, :expires)",
-            PARAM(digest, secret_digest(session->secret, tx_arena(tx))), name,
-            PARAM(expires, clock_now() + session->life));
+            name, now, PARAM(n, SESSIONS_A_USER - 1));
+    db_exec(tx,
+            "INSERT INTO sessions (digest, name, started, expires) VALUES (:digest, :name, :now, :expires)",
+            PARAM(digest, secret_digest(session->secret, tx_arena(tx))), name, now,
+            PARAM(expires, now + session->life));
 }
 
 const char *user_sign_in(Hub *hub, const Account *account, int64_t life, Arena *arena, GError **error)

@@ -11,7 +11,7 @@
  *   FAULT_AGAIN       if set, every multiple of that step goes wrong too
  *   FAULT_EACH_WRITE  if set, each of SQLite's writes is a step
  *   FAULT_FULL        while this file exists, nothing under the folder can grow
- *   FAULT_CLOCK       seconds that are added to the time of day
+ *   FAULT_CLOCK       seconds that are added to the time of day, or the path of a file that says how many
  *   FAULT_JOURNAL     gets a record of the fault and of each change that took place, as disk.py reads them
  *
  * Syncs are recorded and not done: the journal says what a loss of power would leave. */
@@ -273,11 +273,24 @@ ssize_t recv(int fd, void *bytes, size_t n, int flags)
     return PERFORM(&step, REAL(recv)(fd, bytes, n, flags));
 }
 
+static long clock_offset(void)
+{
+    const char *given = setting("FAULT_CLOCK");
+    if (*given != '/')
+        return strtol(given, NULL, 10);
+    char text[32] = "";
+    int fd = open(given, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || read(fd, text, sizeof text - 1) < 0)
+        abort();
+    close(fd);
+    return strtol(text, NULL, 10);
+}
+
 int gettimeofday(struct timeval *restrict time, void *restrict zone)
 {
-    const char *offset = getenv("FAULT_CLOCK");
+    long offset = clock_offset();
     int result = REAL(gettimeofday)(time, zone);
-    time->tv_sec += offset ? strtol(offset, NULL, 10) : 0;
+    time->tv_sec += offset;
     return result;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

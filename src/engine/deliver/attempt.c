@@ -120,9 +120,10 @@ void attempt_bear_refusal(Attempt *attempt)
     Parcel *parcel = &attempt->parcel;
     if (!error_is(parcel->error, ERROR_REFUSED) || parcel->patience == 0)
         return;
-    if (attempt->refused_since == 0)
-        attempt->refused_since = clock_now();
-    if (clock_now() - attempt->refused_since < parcel->patience)
+    int64_t now = clock_now();
+    if (attempt->refused_since == 0 || attempt->refused_since > now)
+        attempt->refused_since = now;
+    if (now - attempt->refused_since < parcel->patience)
         parcel->error->code = ERROR_PASSING;
 }
 

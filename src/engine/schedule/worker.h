@@ -100,3 +100,4 @@ Worker *sender_new(Hub *hub, const Endpoint *endpoint);
 Worker *watch_new(Hub *hub);
 Worker *retention_new(Hub *hub);
 Worker *sweeper_new(Hub *hub);
+Worker *timers_new(Hub *hub);

@@ -50,8 +50,10 @@ static void add_stage(GPtrArray *workers, Hub *hub, Stage stage)
         if (config->flows.items[i]->is_current)
             add_flow(workers, hub, config->flows.items[i], stage);
 
-    if (stage == STAGE_TAKE)
+    if (stage == STAGE_TAKE) {
         g_ptr_array_add(workers, sweeper_new(hub));
+        g_ptr_array_add(workers, timers_new(hub));
+    }
     if (stage == STAGE_WATCH && config->own.is_current)
         g_ptr_array_add(workers, watch_new(hub));
     /* What is removed cannot be had back, so only the current configuration says what is old. */
