@@ -69,7 +69,7 @@ def test_a_quiet_time_and_a_reminder_end_after_their_own_delays(hub, step_back):
     clock = Clock(hub)
     clock.serve()
     hub.drop("in/a", house("H1") + INCOMPLETE)
-    wait_for(lambda: number(hub, "SELECT COUNT(*) FROM marks") == 2)
+    wait_for(lambda: hub.sql("SELECT 1 FROM marks WHERE patient = 1"))
     step_back(clock)
     wait_for(lambda: hub.files("out") and is_reminded(hub))
 

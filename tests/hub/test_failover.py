@@ -10,8 +10,6 @@ from faults.traffic import Traffic
 from hubs import Hub
 from servers import Postgres, wait_for
 
-WAITS_FOR_STANDBY = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
-
 
 class Pair:
     """A hub whose URL names both servers. The tests' own queries go to the one that takes writes."""
@@ -144,10 +142,10 @@ def test_promise_3_a_node_stays_with_its_server_when_an_earlier_one_in_the_url_t
     deliver(ledger, "before")
     pair.standby.promote()
     # It has to make a connection for its claims again.
-    pair.hub.sql("SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ExclusiveLock' "
-                 "GROUP BY pid HAVING COUNT(*) > 1")
+    assert pair.hub.sql("SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' "
+                        "AND mode = 'ExclusiveLock' GROUP BY pid HAVING COUNT(*) > 1")
     deliver(ledger, "after")
-    ledger.check(late_repeats=True)
+    assert [post.name for post in sink.taken()] == ["before.txt", "after.txt"]
     assert health(node).status == 200 and n_connections(pair.standby) == 0
 
 
@@ -178,7 +176,8 @@ def test_promise_1_a_commit_whose_wait_for_the_standby_is_cancelled_is_not_ackno
     def post_while_waits_are_cancelled():
         with ThreadPoolExecutor(1) as pool:
             answer = pool.submit(node.post, "files", b"a", token, key="a")
-            wait_for(lambda: hub.sql(f"SELECT pg_cancel_backend(pid) {WAITS_FOR_STANDBY}") is None or answer.done())
+            while not answer.done():
+                hub.sql("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
         return answer.result().status
 
     def is_stored_after_a_refusal():

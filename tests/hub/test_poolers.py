@@ -39,7 +39,7 @@ def pgbouncer_before(hub, mode, by_turns=False):
 
 
 def open_sessions(stack, server, url, n):
-    """Each stays in a query until the stack is closed."""
+    """Each stays in a transaction until the stack is closed."""
     for _ in range(n):
         session = stack.enter_context(subprocess.Popen([server.bin / "psql", "-XAtq", url], text=True,
                                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE))
