@@ -41,6 +41,7 @@ static Strs distinct_keys(const Strs *keys, Arena *arena)
 static Str add_bundle_keys(Tx *tx, const Endpoint *to, int64_t id, const Strs *all)
 {
     Strs keys = distinct_keys(all, tx_arena(tx));
+    g_assert(keys.n > 0);
     for (size_t i = 0; i < keys.n; i++)
         db_exec(tx, "INSERT INTO bundle_keys VALUES (:endpoint, :key, :id)", PARAM(endpoint, to->id),
                 PARAM(key, keys.items[i]), id);
