@@ -1,5 +1,6 @@
 #include "engine/flow/cases.h"
 
+#include "engine/hospital/hospital.h"
 #include "engine/process/queue.h"
 #include "engine/tables/schema.h"
 
@@ -71,4 +72,9 @@ int64_t work_count_cases(Work *work)
 {
     return db_number(work->tx, "SELECT COUNT(*) FROM messages WHERE flow = :flow AND state = 'hospital'",
                      work->flow);
+}
+
+json_t *work_cases_to_json(Work *work, const Ints *ids)
+{
+    return hospital_cases(work->tx, ids);
 }

@@ -29,3 +29,6 @@ CaseSummaries work_cases_in(Work *work, KeyRange keys, int64_t most);
 Ints work_latest_cases(Work *work, int64_t most);
 
 int64_t work_count_cases(Work *work);
+
+/* The cases with these ids, as the API lists them. */
+json_t *work_cases_to_json(Work *work, const Ints *ids);

@@ -1,5 +1,4 @@
 /* The API of an air flow. An act is checked here, and then goes the way of any other arrival. */
-#include "engine/hospital/hospital.h"
 #include "flow/air/air.h"
 #include "flow/air/hub/act.h"
 #include "flow/air/hub/hub.h"
@@ -66,7 +65,7 @@ static json_t *show_master(Tx *tx, Request *request)
     Work work = flow_work(request->flow, tx);
     json_t *master = need_master(&work, request);
     Ints cases = masters_cases(&work, str_of(request->operands[1]));
-    json_object_set_new(master, "cases", hospital_cases(tx, &cases));
+    json_object_set_new(master, "cases", work_cases_to_json(&work, &cases));
     return master;
 }
 
