@@ -2,6 +2,7 @@
 import functools
 import itertools
 import json
+import math
 import re
 import tempfile
 from collections import Counter, defaultdict
@@ -62,7 +63,7 @@ class Ledger:
     def __init__(self, hub, flows, sink=None):
         self.hub, self.flows, self.sink = hub, flows, sink
         self.owed = defaultdict(lambda: defaultdict(list))  # By destination and key: names and bodies, in order.
-        self.taken = defaultdict(list)
+        self.taken, self.renames = defaultdict(list), {}
         self.meanings, self.facts = {}, {}
         self.arrivals, self.states = [], []
         hub.configure("\n".join(f"{name}: {json.dumps(flow)}" for name, flow in flows.items()))
@@ -99,12 +100,18 @@ class Ledger:
             self.expect(flow, name, body)
         return self.hub.drop(f"{self.flows[flow]['from']['url']}/{name}", body)
 
+    def witness(self, changes):
+        """Notes the order in which a run put files in place, which their names would not show."""
+        first = max(self.renames.values(), default=0) + 1
+        self.renames |= {Path(change.to): n for n, change in enumerate(changes, first) if change.call == "rename"}
+
     def take(self):
-        """Does as the reader of each folder: takes away what is there."""
+        """Does as the reader of each folder: takes away what is there, as it was seen to come or else by name."""
         for url in [url for url in [*self.owed, *self.meanings] if "://" not in url]:
-            for name, body in self.hub.files(url).items():
-                self.taken[url].append((name, body))
-                (self.hub.folder / url / name).unlink()
+            folder, files = (self.hub.folder / url).resolve(), self.hub.files(url)
+            for name in sorted(files, key=lambda name: self.renames.get(folder / name, math.inf)):
+                self.taken[url].append((name, files[name]))
+                (folder / name).unlink()
 
     def wait_until_idle(self):
         """For a hub that is being served, and that has been given all that it will get."""

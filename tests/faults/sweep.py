@@ -35,6 +35,8 @@ class Sweep:
         # With temp_dir the promise rests on the file system's rename.
         self.disk = Disk(self.hub.folder, whole_renames=self.scene is air)
         self.step, self.run = step, Run(self.hub, fault, calls, step)
+        if not self.run.frozen:
+            self.ledger.witness(self.run.changes)
         return self.run.frozen or self.run.struck
 
     def steps(self, fault, calls):
@@ -50,7 +52,7 @@ class Sweep:
         """The reader takes what it finds first, so that a file which is sent again shows."""
         self.ledger.take()
         with self._naming_the_step():
-            Run(self.hub)
+            self.ledger.witness(Run(self.hub).changes)
 
     def check(self, **options):
         self.n_checks += 1
