@@ -151,12 +151,12 @@ static void write_markdown(const Commands *all, Arena *arena)
     puts("\n## Endpoints");
     print_settings("Any source", &source_shape, arena);
     print_settings("Any destination", &destination_shape, arena);
-    for (const Connector *const *connector = connectors; *connector; connector++) {
-        g_autofree char *schemes = g_strjoinv(", ", (char **)(*connector)->schemes);
-        const char *name = *(*connector)->schemes[0] ? schemes : "A folder";
-        print_settings(arena_printf(arena, "%s, as a source", name), (*connector)->source_options, arena);
-        print_settings(arena_printf(arena, "%s, as a destination", name), (*connector)->destination_options,
-                       arena);
+    for (const Plugin *plugin = connectors; plugin_connector(plugin); plugin++) {
+        const Connector *connector = plugin_connector(plugin);
+        g_autofree char *schemes = g_strjoinv(", ", (char **)connector->schemes);
+        const char *name = *connector->schemes[0] ? schemes : "A folder";
+        const char *role = plugin->destination ? "destination" : "source";
+        print_settings(arena_printf(arena, "%s, as a %s", name, role), connector->options, arena);
     }
     puts("\n## Shared settings");
     for (size_t s = 0; s < G_N_ELEMENTS(shared); s++)

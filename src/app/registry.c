@@ -19,9 +19,21 @@
 const FlowKind *const flow_kinds[] = {&air_flow,   &route_flow, &trips_flow, &epod_flow,
                                       &ocean_flow, &relay_flow, NULL};
 
-const Connector *const connectors[] = {&folder_connector,      &ftp_connector,   &sftp_connector,
-                                       &imap_connector,        &smtp_connector,  &http_connector,
-                                       &http_source_connector, &stomp_connector, NULL};
+const Plugin connectors[] = {
+    {.file_source = &folder_source},
+    {.destination = &folder_destination},
+    {.file_source = &ftp_source},
+    {.destination = &ftp_destination},
+    {.file_source = &sftp_source},
+    {.destination = &sftp_destination},
+    {.mail_source = &imap_source},
+    {.destination = &smtp_destination},
+    {.destination = &http_destination},
+    {.file_source = &http_source},
+    {.push_source = &stomp_source},
+    {.destination = &stomp_destination},
+    {0},
+};
 
 static const Route *const *const routes[] = {flow_routes,    trace_routes,  hospital_routes, delivery_routes,
                                              session_routes, access_routes, page_routes,     NULL};

@@ -4,9 +4,9 @@
 #include "config/load.h"
 #include "http/route.h"
 
-/* Each ends with NULL. */
+/* Each ends with an empty row. */
 extern const FlowKind *const flow_kinds[];
-extern const Connector *const connectors[];
+extern const Plugin connectors[];
 
 #define PROGRAM_REGISTRY (&(const Registry){.flow_kinds = flow_kinds, .connectors = connectors})
 

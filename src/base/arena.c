@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-enum { BLOCK_SIZE = 32 * 1024, ALIGNMENT = 8 };
+enum { BLOCK_SIZE = 32 * 1024, SMALL_BLOCK_SIZE = 2 * 1024, ALIGNMENT = 8 };
 
 typedef struct Block {
     struct Block *older;
@@ -41,11 +41,21 @@ static void blocks_free(Block *block)
     }
 }
 
-Arena *arena_new(void)
+static Arena *arena_starting_with(size_t size)
 {
     Arena *arena = g_new0(Arena, 1);
-    arena->blocks = block_new(BLOCK_SIZE, NULL);
+    arena->blocks = block_new(size, NULL);
     return arena;
+}
+
+Arena *arena_new(void)
+{
+    return arena_starting_with(BLOCK_SIZE);
+}
+
+Arena *arena_new_small(void)
+{
+    return arena_starting_with(SMALL_BLOCK_SIZE);
 }
 
 void arena_reset(Arena *arena)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/log.h"
-#include "engine/connector.h"
+#include "config/setup.h"
 #include "engine/flow.h"
 #include "engine/flow/runtime.h"
 #include "format/records/reading.h"
@@ -12,7 +12,7 @@ typedef enum { ROLE_FROM, ROLE_TO, ROLE_REPORT_TO, N_ROLES } Role;
 /* As the configuration and the store spell them. */
 extern const char *const role_names[];
 
-struct Endpoint {
+typedef struct Endpoint {
     const Flow *flow;
     Role role;
     const char *url;       /* As much of it as may be shown, which is never a secret. */
@@ -20,16 +20,15 @@ struct Endpoint {
     const char *identity;  /* What the store knows the whole URL by. */
     const char *url_file;  /* The file that holds it; or NULL. */
     const char *topic;     /* What stands for {topic} in those two, if that was written; or NULL. */
-    const char *base;      /* The folder in `location` that holds all topics; without a topic, `location`. */
     const char *receivers; /* Of a destination, as its connector tells; or empty. */
-    const Connector *connector;
-    const void *options; /* Of the connector's shape for this role. */
+    Plugin plugin;
+    SharedSetup *shared;
     int64_t poll, settle, max_backoff;
 
     const char *digest;  /* See config/digest.h. */
     const char *secrets; /* A digest of the files that its options name. It is never stored. */
     _Atomic int64_t id;  /* Set by hub_enrol. */
-};
+} Endpoint;
 
 typedef LIST_OF(Endpoint *) Endpoints;
 
@@ -40,12 +39,14 @@ static inline bool endpoint_is_local(const Endpoint *endpoint)
 
 static inline bool endpoint_only_replies(const Endpoint *endpoint)
 {
-    return endpoint->connector->only_replies && endpoint->connector->only_replies(endpoint);
+    const Destination *destination = endpoint->plugin.destination;
+    return destination->only_replies && destination->only_replies(endpoint->shared->setup.options);
 }
 
 static inline bool endpoint_would_take(const Endpoint *source, const char *name)
 {
-    return source->connector->would_take && source->connector->would_take(source->options, name);
+    const FileSource *files = source->plugin.file_source;
+    return files && files->would_take && files->would_take(source->shared->setup.options, name);
 }
 
 struct Flow {

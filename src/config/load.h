@@ -5,10 +5,10 @@
 
 #define DEFAULT_CONFIG "crossdock.yaml"
 
-/* What a configuration can name. Each list ends with NULL. */
+/* What a configuration can name. Each list ends with an empty row. */
 typedef struct {
     const FlowKind *const *flow_kinds;
-    const Connector *const *connectors;
+    const Plugin *connectors;
 } Registry;
 
 /* `path` may be NULL, for the default. A fault is ERROR_SETUP, with the file and the line. */

@@ -39,17 +39,18 @@ static const Node *as_map(const Node *node, Arena *arena)
     return map;
 }
 
-static const Connector *find_connector(const Registry *registry, const Node *url, Role role, Arena *arena,
-                                       GError **error)
+static const Plugin *find_plugin(const Registry *registry, const Node *url, Role role, Arena *arena,
+                                 GError **error)
 {
     const char *scheme = strstr(url->text, "://") ? g_uri_peek_scheme(url->text) : NULL;
     LIST_OF(const char *) known = {0};
-    for (const Connector *const *connector = registry->connectors; *connector; connector++) {
-        if (!(role == ROLE_FROM ? (*connector)->source_options : (*connector)->destination_options))
+    for (const Plugin *plugin = registry->connectors; plugin_connector(plugin); plugin++) {
+        bool is_source = !plugin->destination;
+        if (is_source != (role == ROLE_FROM))
             continue;
-        for (const char *const *each = (*connector)->schemes; *each; each++) {
+        for (const char *const *each = plugin_connector(plugin)->schemes; *each; each++) {
             if (g_str_equal(*each, scheme ? scheme : ""))
-                return *connector;
+                return plugin;
             list_add(arena, &known, **each ? arena_printf(arena, "%s://", *each) : "a folder's path");
         }
     }
@@ -99,41 +100,83 @@ static const char *locate_base(const Node *url, const char *location, Arena *are
     return locate(&base, arena, NULL);
 }
 
+static bool read_options(Endpoint *endpoint, const Node *map, Arena *arena, GError **error)
+{
+    SharedSetup *shared = endpoint->shared;
+    const Shape *shape = plugin_connector(&endpoint->plugin)->options;
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    node_collect_paths(files);
+    shared->setup.options = shape_fill(shape, shared_setup_copy_node(shared, map), shared->arena, error);
+    node_collect_paths(NULL);
+    endpoint->secrets = digest_of_files(files, arena);
+    return shared->setup.options != NULL;
+}
+
+static void fill_setup(const Endpoint *endpoint, const char *base)
+{
+    const Flow *flow = endpoint->flow;
+    ConnectorSetup *setup = &endpoint->shared->setup;
+    Arena *arena = endpoint->shared->arena;
+    *setup = (ConnectorSetup){.location = arena_strdup(arena, endpoint->location),
+                              .url = arena_strdup(arena, endpoint->url),
+                              .url_file = arena_strdup(arena, endpoint->url_file),
+                              .base = arena_strdup(arena, base),
+                              .options = setup->options,
+                              .is_source = endpoint->role == ROLE_FROM,
+                              .flow = arena_strdup(arena, flow->name),
+                              .max_file = flow->max_file,
+                              .reads_data = !flow_is_own(flow) && flow->kind->split,
+                              .carries_alerts = flow_is_own(flow)};
+}
+
+static const char *receivers_of(const Endpoint *endpoint, Arena *arena)
+{
+    const Destination *destination = endpoint->plugin.destination;
+    if (!destination || !destination->receivers)
+        return "";
+    return destination->receivers(endpoint->shared->setup.options, arena);
+}
+
+static int64_t default_poll(const Plugin *plugin)
+{
+    const ListedSource *listed = plugin_listed_source(plugin);
+    return listed ? listed->poll : 0;
+}
+
 static Endpoint *read_endpoint(const Registry *registry, const Flow *flow, Role role, const Node *map,
                                const Node *written, const char *topic, Arena *arena, GError **error)
 {
     Node url = url_of_topic(written, topic, arena);
-    const Connector *connector = find_connector(registry, &url, role, arena, error);
-    if (!connector)
+    const Plugin *plugin = find_plugin(registry, &url, role, arena, error);
+    if (!plugin)
         return NULL;
     const Shape *common = role == ROLE_FROM ? &source_shape : &destination_shape;
-    const Shape *own = role == ROLE_FROM ? connector->source_options : connector->destination_options;
-    if (!shape_check_keys((const Shape *const[]){common, own, NULL}, map, error))
+    if (!shape_check_keys((const Shape *const[]){common, plugin_connector(plugin)->options, NULL}, map,
+                          error))
         return NULL;
 
     Endpoint *endpoint = shape_fill(common, map, arena, error);
     if (!endpoint)
         return NULL;
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    node_collect_paths(files);
-    endpoint->options = shape_fill(own, map, arena, error);
-    node_collect_paths(NULL);
-    if (!endpoint->options || !(endpoint->location = locate(&url, arena, error)))
+    endpoint->plugin = *plugin;
+    endpoint->shared = shared_setup_new(arena);
+    if (!read_options(endpoint, map, arena, error))
         return NULL;
+    endpoint->location = locate(&url, arena, error);
+    if (!endpoint->location)
+        return NULL;
+
     bool path_is_secret = endpoint->url_file || flow_is_own(flow);
     endpoint->flow = flow;
     endpoint->role = role;
     endpoint->url = url_shown(url.text, path_is_secret ? URL_SHOW_HOST : URL_SHOW_PATH, arena);
     endpoint->identity = url_identity(url.text, arena);
     endpoint->topic = topic;
-    endpoint->base = topic ? locate_base(written, endpoint->location, arena) : endpoint->location;
-    endpoint->connector = connector;
-    endpoint->receivers =
-        role != ROLE_FROM && connector->receivers ? connector->receivers(endpoint, arena) : "";
-    endpoint->poll = node_get(map, "poll") ? MAX(endpoint->poll, 10 * MILLISECOND) : connector->poll;
+    endpoint->receivers = receivers_of(endpoint, arena);
+    endpoint->poll = node_get(map, "poll") ? MAX(endpoint->poll, 10 * MILLISECOND) : default_poll(plugin);
     endpoint->max_backoff = MAX(endpoint->max_backoff, 10 * MILLISECOND);
     endpoint->digest = digest_of_endpoint(endpoint, map, arena);
-    endpoint->secrets = digest_of_files(files, arena);
+    fill_setup(endpoint, topic ? locate_base(written, endpoint->location, arena) : endpoint->location);
     return endpoint;
 }
 

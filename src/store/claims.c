@@ -13,7 +13,7 @@ enum { REST_TIME = 250 * MILLISECOND };
 
 struct Claims {
     char *url;
-    atomic_size_t n_held;
+    atomic_size_t n_held, n_losses;
 
     pthread_mutex_t lock; /* Of the rest. */
     Db *db;               /* NULL between sessions. */
@@ -34,6 +34,7 @@ static void end_session(Claims *claims)
     db_close(g_steal_pointer(&claims->db));
     claims->session = 0;
     claims->n_held = 0;
+    claims->n_losses++;
 }
 
 void claims_free(Claims *claims)
@@ -47,6 +48,11 @@ void claims_free(Claims *claims)
 size_t claims_count(const Claims *claims)
 {
     return claims->n_held;
+}
+
+size_t claims_count_losses(const Claims *claims)
+{
+    return claims->n_losses;
 }
 
 static char *session_name(int64_t session)

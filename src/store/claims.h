@@ -14,6 +14,9 @@ void claims_free(Claims *claims);
 /* How many are held now. */
 size_t claims_count(const Claims *claims);
 
+/* How often this process has found that it lost them all. It does not ask the store. */
+size_t claims_count_losses(const Claims *claims);
+
 typedef struct {
     Claims *claims;
     const char *name;

@@ -9,7 +9,9 @@ from manual import PAGES, file_name
 from support import BUILD, ROOT
 
 PAGE = PAGES["docs/architecture.md"]
-LISTS = {"FlowKind": ("flow_kinds", "engine/flow.h"), "Connector": ("connectors", "engine/connector.h")}
+# Of each type: its list in the registry, a row of that list, and its header.
+LISTS = {"FlowKind": ("flow_kinds", "&%s", "engine/flow.h"),
+         "Destination": ("connectors", "{.destination = &%s}", "engine/connector.h")}
 
 
 def write_sources(folder):
@@ -17,12 +19,12 @@ def write_sources(folder):
     for block in (block for block in PAGE.blocks if block.language == "c"):
         source, header = folder / file_name(block), Path(file_name(block)).with_suffix(".h")
         kind, name = re.search(r"^const (\w+) (\w+) = ", block.text, re.M).groups()
-        table, contract = LISTS[kind]
+        table, row, contract = LISTS[kind]
         source.parent.mkdir(parents=True)
         source.write_text(block.text)
         (folder / header).write_text(f'#include "{contract}"\nextern const {kind} {name};\n')
         registry = f'#include "{header.relative_to("src")}"\n' + registry.replace(f"{table}[] = {{",
-                                                                                  f"{table}[] = {{&{name}, ")
+                                                                                  f"{table}[] = {{{row % name}, ")
     (folder / "src/registry.c").write_text(registry)
     return " ".join(map(str, folder.glob("src/**/*.c")))
 

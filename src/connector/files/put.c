@@ -246,7 +246,7 @@ static bool check_folder(Remote *self, GError **error)
 
 /* A trial upload might be passed on as data. So this asks about a file that is not there, and tells "you may
  * not" from "there is none". */
-bool remote_check_upload(Remote *self, GError **error)
+static bool check_upload(Remote *self, GError **error)
 {
     if (self->options->upload == UPLOAD_DIRECT)
         return check_folder(self, error);
@@ -272,4 +272,10 @@ bool remote_check_upload(Remote *self, GError **error)
         remote_advise(&failure, IF_NO_DOT_FILES);
     remote_advise(&failure, IF_NO_RENAMES);
     return fail_with(error, g_steal_pointer(&failure));
+}
+
+/* A destination need not allow a listing. */
+bool remote_check_destination(void *self, GError **error)
+{
+    return remote_begin(self, error) && (check_upload(self, error) || remote_away(self, error));
 }

@@ -43,13 +43,16 @@ static const char *folder_of_url(const Remote *self, const char *url)
     return folder.n > 0 ? arena_copy(self->arena, folder).p : ".";
 }
 
-void *remote_new(size_t size, const Protocol *protocol, const Endpoint *endpoint)
+void *remote_new(size_t size, const Protocol *protocol, const ConnectorSetup *setup)
 {
     Remote *self = g_malloc0(size);
-    *self = (Remote){protocol, endpoint, endpoint->options, arena_new(),
-                     g_uri_parse(endpoint->location, G_URI_FLAGS_ENCODED, NULL)};
-    self->folder = folder_of_url(self, endpoint->location);
-    self->base = folder_of_url(self, endpoint->base);
+    *self = (Remote){.protocol = protocol,
+                     .setup = setup,
+                     .options = setup->options,
+                     .arena = arena_new_small(),
+                     .uri = g_uri_parse(setup->location, G_URI_FLAGS_ENCODED, NULL)};
+    self->folder = folder_of_url(self, setup->location);
+    self->base = folder_of_url(self, setup->base);
     self->temp_dir = self->options->temp_dir ? self->options->temp_dir : self->folder;
     return self;
 }
@@ -128,8 +131,7 @@ static bool find_folders(Remote *self, GError **error)
         return true;
     if (need_folders(self, self->folder, self->base, error))
         return !self->options->temp_dir || remote_need_folder(self, self->temp_dir, error);
-    if (self->endpoint->role != ROLE_FROM && self->options->upload != UPLOAD_DIRECT &&
-        self->protocol->was_denied(self))
+    if (!self->setup->is_source && self->options->upload != UPLOAD_DIRECT && self->protocol->was_denied(self))
         remote_advise(error, IF_NO_LOOKS);
     return false;
 }
@@ -141,18 +143,8 @@ bool remote_begin(Remote *self, GError **error)
     return self->folders_found || remote_away(self, error);
 }
 
-/* A destination need not allow a listing. */
-bool remote_check(void *data, GError **error)
+const char *remote_receivers(const void *options, Arena *arena G_GNUC_UNUSED)
 {
-    Remote *self = data;
-    g_autoptr(Arena) arena = arena_new();
-    if (self->endpoint->role == ROLE_FROM)
-        return remote_list(self, arena, &(Items){0}, error);
-    return remote_begin(self, error) && (remote_check_upload(self, error) || remote_away(self, error));
-}
-
-const char *remote_receivers(const Endpoint *endpoint, Arena *arena G_GNUC_UNUSED)
-{
-    const char *user = ((const RemoteOptions *)endpoint->options)->access.user;
+    const char *user = ((const RemoteOptions *)options)->access.user;
     return user ? user : "";
 }

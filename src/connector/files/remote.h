@@ -2,7 +2,6 @@
  * and this makes a connector of them. */
 #pragma once
 
-#include "config/config.h"
 #include "connector/access.h"
 #include "connector/files/rules.h"
 
@@ -67,7 +66,7 @@ typedef struct {
 /* The start of each protocol's own struct. */
 struct Remote {
     const Protocol *protocol;
-    const Endpoint *endpoint;
+    const ConnectorSetup *setup;
     const RemoteOptions *options;
     Arena *arena; /* Lasts as long as this. */
     GUri *uri;
@@ -76,7 +75,7 @@ struct Remote {
     bool removes_fetched;                 /* A download has made its file go, and none has stayed since. */
 };
 
-void *remote_new(size_t size, const Protocol *protocol, const Endpoint *endpoint);
+void *remote_new(size_t size, const Protocol *protocol, const ConnectorSetup *setup);
 void remote_free(Remote *self);
 
 /* Connects, and finds the endpoint's folders. Fails with ERROR_AWAY. */
@@ -101,23 +100,25 @@ bool remote_advise(GError **error, const char *advice);
 bool remote_away(Remote *self, GError **error);
 
 /* One URL is another folder for each user who signs in. */
-const char *remote_receivers(const Endpoint *endpoint, Arena *arena);
+const char *remote_receivers(const void *options, Arena *arena);
 
-/* Finds, without writing anything, whether the server is against the way in which files are to be put. */
-bool remote_check_upload(Remote *self, GError **error);
-
-bool remote_check(void *self, GError **error);
+bool remote_check_source(void *self, GError **error);
 bool remote_list(void *self, Arena *arena, Items *items, GError **error);
 bool remote_read(void *self, const Item *item, Sink *sink, void *user, GError **error);
 bool remote_offers(void *self, const char *name, bool *offered, GError **error);
 bool remote_gave_only_copy(void *self);
 bool remote_keeps(void *self);
 bool remote_remove(void *self, Item *const *items, size_t n, GError **error);
+
+bool remote_check_destination(void *self, GError **error);
 void remote_send(void *self, Parcel *const *parcels, size_t n);
 void remote_reveal(void *self, Parcel *const *parcels, size_t n);
 
-/* The members of a Connector that are the same for every protocol. */
-#define REMOTE_CONNECTOR                                                                                     \
-    .poll = 30 * G_TIME_SPAN_SECOND, .check = remote_check, .list = remote_list, .read = remote_read,        \
-    .offers = remote_offers, .gave_only_copy = remote_gave_only_copy, .keeps = remote_keeps,                 \
-    .remove = remote_remove, .send = remote_send, .reveal = remote_reveal, .receivers = remote_receivers
+/* The members of each role that are the same for every protocol. */
+#define REMOTE_SOURCE_MEMBERS                                                                                \
+    .listed.connector.check = remote_check_source, .listed.poll = 30 * G_TIME_SPAN_SECOND,                   \
+    .listed.list = remote_list, .listed.offers = remote_offers, .listed.keeps = remote_keeps,                \
+    .listed.remove = remote_remove, .read = remote_read, .gave_only_copy = remote_gave_only_copy
+#define REMOTE_DESTINATION_MEMBERS                                                                           \
+    .connector.check = remote_check_destination, .send = remote_send, .reveal = remote_reveal,               \
+    .receivers = remote_receivers

@@ -53,6 +53,12 @@ bool remote_list(void *self, Arena *arena, Items *items, GError **error)
     return (remote_begin(self, error) && list_items(self, arena, items, error)) || remote_away(self, error);
 }
 
+bool remote_check_source(void *self, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    return remote_list(self, arena, &(Items){0}, error);
+}
+
 /* An FTP listing has no end mark, so a connection that is cut can pass for an empty folder. */
 bool remote_offers(void *data, const char *name, bool *offered, GError **error)
 {

@@ -3,4 +3,5 @@
 
 #include "engine/connector.h"
 
-extern const Connector folder_connector;
+extern const FileSource folder_source;
+extern const Destination folder_destination;

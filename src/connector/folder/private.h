@@ -1,34 +1,16 @@
-/* What the folder connector's files share. */
+/* What a folder's source and destination share. */
 #pragma once
 
-#include "config/config.h"
-#include "connector/files/rules.h"
-#include "connector/folder/writers.h"
+#include "engine/connector.h"
 
-typedef struct {
-    const char *temp_dir;
-    Exists exists;
-} FolderDestinationOptions;
+/* Makes the endpoint's folder if it is missing, and `temp_dir` unless that is NULL. */
+bool folder_ready(const ConnectorSetup *setup, const char *temp_dir, GError **error);
 
-typedef struct {
-    const Endpoint *endpoint;
-    TakenFiles *taken;
-} Folder;
-
-/* Makes the endpoint's folders if they are missing. */
-bool folder_ready(const Endpoint *endpoint, GError **error);
+/* Fails with ERROR_AWAY unless this process may read the endpoint's folder, and if it `writes` change it. */
+bool folder_check_rights(const ConnectorSetup *setup, bool writes, GError **error);
 
 /* folder_sync, failing with ERROR_AWAY. */
 bool folder_flush(const char *path, GError **error);
 
 /* A rename that replaces nothing. Returns false with errno set. */
 bool folder_rename_new(const char *from, const char *to);
-
-bool folder_list(void *self, Arena *arena, Items *items, GError **error);
-bool folder_read(void *self, const Item *item, Sink *sink, void *user, GError **error);
-bool folder_is_being_written(void *self, const Item *item);
-bool folder_keeps(void *self);
-bool folder_remove(void *self, Item *const *items, size_t n, GError **error);
-
-void folder_send(void *self, Parcel *const *parcels, size_t n);
-void folder_reveal(void *self, Parcel *const *parcels, size_t n);

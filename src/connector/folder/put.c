@@ -3,6 +3,8 @@
  * A parcel is written under a hidden name and synced, with its folder. Once the store knows that name, it is
  * renamed. So a hidden file that the store knows of and that is gone has been delivered. */
 #include "base/file.h"
+#include "connector/files/rules.h"
+#include "connector/folder/folder.h"
 #include "connector/folder/private.h"
 
 #include <errno.h>
@@ -14,19 +16,30 @@
 /* Files that are written before any is synced share the file system's own commit. */
 enum { FILES_A_SYNC = 32 };
 
-static const FolderDestinationOptions *options_of(const Endpoint *endpoint)
+typedef struct {
+    const char *temp_dir;
+    Exists exists;
+} FolderDestinationOptions;
+
+static const Field fields[] = {
+    FIELD(FolderDestinationOptions, temp_dir, FIELD_PATH, .help = "Where files are written first"),
+    EXISTS_FIELD(FolderDestinationOptions),
+    {0},
+};
+
+static const FolderDestinationOptions *options_of(const ConnectorSetup *setup)
 {
-    return endpoint->options;
+    return setup->options;
 }
 
-static const char *temp_dir(const Endpoint *endpoint)
+static const char *temp_dir(const ConnectorSetup *setup)
 {
-    return options_of(endpoint)->temp_dir ? options_of(endpoint)->temp_dir : endpoint->location;
+    return options_of(setup)->temp_dir ? options_of(setup)->temp_dir : setup->location;
 }
 
-static const char *final_path(const Endpoint *endpoint, const Parcel *parcel)
+static const char *final_path(const ConnectorSetup *setup, const Parcel *parcel)
 {
-    return arena_printf(parcel->arena, "%s/%s", endpoint->location, parcel->name);
+    return arena_printf(parcel->arena, "%s/%s", setup->location, parcel->name);
 }
 
 /* Explains errno, after a call that was given the final path. */
@@ -41,22 +54,22 @@ static bool name_failed(const Parcel *parcel, GError **error)
     return fail_errno(error, ERROR_AWAY, "cannot write %s", parcel->name);
 }
 
-static bool check_name(const Endpoint *endpoint, const Parcel *parcel, GError **error)
+static bool check_name(const ConnectorSetup *setup, const Parcel *parcel, GError **error)
 {
     if (!files_check_name(parcel, error))
         return false;
     struct stat info;
-    if (lstat(final_path(endpoint, parcel), &info) != 0)
+    if (lstat(final_path(setup, parcel), &info) != 0)
         return errno == ENOENT || name_failed(parcel, error);
     errno = EEXIST;
-    return options_of(endpoint)->exists == EXISTS_REPLACE || name_failed(parcel, error);
+    return options_of(setup)->exists == EXISTS_REPLACE || name_failed(parcel, error);
 }
 
 /* A node that has lost its claim may be writing the same file, so it is never emptied, only given the same
  * bytes again. */
-static bool write_hidden(const Endpoint *endpoint, Parcel *parcel, Fd *fd, GError **error)
+static bool write_hidden(const ConnectorSetup *setup, Parcel *parcel, Fd *fd, GError **error)
 {
-    g_autofree char *folder = g_canonicalize_filename(temp_dir(endpoint), NULL);
+    g_autofree char *folder = g_canonicalize_filename(temp_dir(setup), NULL);
     parcel->staged = files_hidden_path(folder, parcel);
     *fd = open(parcel->staged, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     bool written = *fd >= 0;
@@ -80,13 +93,13 @@ static void abandon(Parcel *parcel, GError *error)
     parcel_fail(parcel, error);
 }
 
-static void stage_group(const Endpoint *endpoint, Parcel *const *parcels, size_t n)
+static void stage_group(const ConnectorSetup *setup, Parcel *const *parcels, size_t n)
 {
     Fd fds[FILES_A_SYNC];
     for (size_t i = 0; i < n; i++) {
         GError *error = NULL;
         fds[i] = -1;
-        if (!check_name(endpoint, parcels[i], &error) || !write_hidden(endpoint, parcels[i], &fds[i], &error))
+        if (!check_name(setup, parcels[i], &error) || !write_hidden(setup, parcels[i], &fds[i], &error))
             abandon(parcels[i], error);
         else
             sync_file_range(fds[i], 0, 0, SYNC_FILE_RANGE_WRITE);
@@ -94,21 +107,21 @@ static void stage_group(const Endpoint *endpoint, Parcel *const *parcels, size_t
     for (size_t i = 0; i < n; i++) {
         GError *error = NULL;
         if (parcels[i]->state == PARCEL_OPEN && fsync(fds[i]) != 0) {
-            fail_errno(&error, ERROR_AWAY, "cannot write in %s", temp_dir(endpoint));
+            fail_errno(&error, ERROR_AWAY, "cannot write in %s", temp_dir(setup));
             abandon(parcels[i], error);
         }
         fd_close(&fds[i]);
     }
 }
 
-void folder_send(void *self, Parcel *const *parcels, size_t n)
+static void folder_send(void *self, Parcel *const *parcels, size_t n)
 {
-    const Endpoint *endpoint = ((const Folder *)self)->endpoint;
+    const ConnectorSetup *setup = self;
     g_autoptr(GError) error = NULL;
-    if (folder_ready(endpoint, &error)) {
+    if (folder_ready(setup, options_of(setup)->temp_dir, &error)) {
         for (size_t at = 0; at < n; at += FILES_A_SYNC)
-            stage_group(endpoint, parcels + at, MIN(FILES_A_SYNC, n - at));
-        folder_flush(temp_dir(endpoint), &error);
+            stage_group(setup, parcels + at, MIN(FILES_A_SYNC, n - at));
+        folder_flush(temp_dir(setup), &error);
     }
     for (size_t i = 0; i < n; i++) {
         if (parcels[i]->state == PARCEL_OPEN && error)
@@ -118,21 +131,21 @@ void folder_send(void *self, Parcel *const *parcels, size_t n)
     }
 }
 
-static bool rename_hidden(const Endpoint *endpoint, const Parcel *parcel)
+static bool rename_hidden(const ConnectorSetup *setup, const Parcel *parcel)
 {
-    const char *to = final_path(endpoint, parcel);
-    return options_of(endpoint)->exists == EXISTS_REPLACE ? rename(parcel->staged, to) == 0
-                                                          : folder_rename_new(parcel->staged, to);
+    const char *to = final_path(setup, parcel);
+    return options_of(setup)->exists == EXISTS_REPLACE ? rename(parcel->staged, to) == 0
+                                                       : folder_rename_new(parcel->staged, to);
 }
 
-static bool reveal(const Endpoint *endpoint, Parcel *parcel, GError **error)
+static bool reveal(const ConnectorSetup *setup, Parcel *parcel, GError **error)
 {
     struct stat info;
     bool found = lstat(parcel->staged, &info) == 0;
     /* A node that has lost its claim may have begun the file again, after its rename. */
     if (found && info.st_size != parcel->size)
         return files_stage_again(parcel, error);
-    if (found && rename_hidden(endpoint, parcel))
+    if (found && rename_hidden(setup, parcel))
         return true;
 
     int cause = errno;
@@ -147,17 +160,17 @@ static bool reveal(const Endpoint *endpoint, Parcel *parcel, GError **error)
     return name_failed(parcel, error);
 }
 
-void folder_reveal(void *self, Parcel *const *parcels, size_t n)
+static void folder_reveal(void *self, Parcel *const *parcels, size_t n)
 {
-    const Endpoint *endpoint = ((const Folder *)self)->endpoint;
+    const ConnectorSetup *setup = self;
     for (size_t i = 0; i < n; i++) {
         GError *error = NULL;
-        if (!reveal(endpoint, parcels[i], &error))
+        if (!reveal(setup, parcels[i], &error))
             parcel_fail(parcels[i], error);
     }
     g_autoptr(GError) error = NULL;
-    if (folder_flush(endpoint->location, &error) && options_of(endpoint)->temp_dir)
-        folder_flush(temp_dir(endpoint), &error);
+    if (folder_flush(setup->location, &error) && options_of(setup)->temp_dir)
+        folder_flush(temp_dir(setup), &error);
     for (size_t i = 0; i < n; i++) {
         if (parcels[i]->state == PARCEL_STAGED && error)
             parcel_fail(parcels[i], g_error_copy(error));
@@ -165,3 +178,32 @@ void folder_reveal(void *self, Parcel *const *parcels, size_t n)
             parcels[i]->state = PARCEL_DELIVERED;
     }
 }
+
+/* It remembers nothing, so a copy of its setup is all that it is. */
+static void *folder_open(const ConnectorSetup *setup)
+{
+    const char *staging = options_of(setup)->temp_dir;
+    if (folder_ready(setup, staging, NULL)) {
+        /* A process may have made them and died before it had synced their names. */
+        folder_sync_ancestors(setup->location);
+        if (staging)
+            folder_sync_ancestors(staging);
+    }
+    return g_memdup2(setup, sizeof *setup);
+}
+
+static bool folder_check(void *self, GError **error)
+{
+    const ConnectorSetup *setup = self;
+    return folder_ready(setup, options_of(setup)->temp_dir, error) && folder_check_rights(setup, true, error);
+}
+
+const Destination folder_destination = {
+    .connector = {.schemes = CHOICES(""),
+                  .options = &(const Shape){sizeof(FolderDestinationOptions), fields},
+                  .open = folder_open,
+                  .close = g_free,
+                  .check = folder_check},
+    .send = folder_send,
+    .reveal = folder_reveal,
+};

@@ -1,7 +1,10 @@
 /* A folder as a source. */
 #include "base/clock.h"
 #include "base/file.h"
+#include "connector/files/rules.h"
+#include "connector/folder/folder.h"
 #include "connector/folder/private.h"
+#include "connector/folder/writers.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,9 +16,14 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
-static const Taking *options_of(const Endpoint *endpoint)
+typedef struct {
+    const ConnectorSetup *setup;
+    TakenFiles *taken;
+} Folder;
+
+static const Taking *options_of(const ConnectorSetup *setup)
 {
-    return endpoint->options;
+    return setup->options;
 }
 
 static char *stamp_of(const struct stat *info)
@@ -48,22 +56,21 @@ static GHashTable *bring_back_grown(const Folder *self, Arena *arena)
     GHashTable *names = arena_table(arena);
     GrownFiles grown = taken_files_grown(self->taken, arena);
     for (size_t i = 0; i < grown.n; i++) {
-        const char *path =
-            move_into(self->endpoint->location, grown.items[i].name, grown.items[i].path, arena);
+        const char *path = move_into(self->setup->location, grown.items[i].name, grown.items[i].path, arena);
         if (path)
             g_hash_table_add(names, strrchr(path, '/') + 1);
     }
     return names;
 }
 
-bool folder_list(void *self, Arena *arena, Items *items, GError **error)
+static bool folder_list(void *self, Arena *arena, Items *items, GError **error)
 {
-    const Endpoint *endpoint = ((const Folder *)self)->endpoint;
-    const Taking *options = options_of(endpoint);
-    if (!folder_ready(endpoint, error))
+    const ConnectorSetup *setup = ((const Folder *)self)->setup;
+    const Taking *options = options_of(setup);
+    if (!folder_ready(setup, NULL, error))
         return false;
     GHashTable *regrown = bring_back_grown(self, arena);
-    g_autoptr(DIR) folder = opendir(endpoint->location);
+    g_autoptr(DIR) folder = opendir(setup->location);
     for (const struct dirent *entry; folder && (errno = 0, entry = readdir(folder));) {
         const char *name = entry->d_name;
         struct stat info;
@@ -80,14 +87,14 @@ bool folder_list(void *self, Arena *arena, Items *items, GError **error)
                             g_hash_table_contains(regrown, name)});
     }
     if (errno)
-        return fail_errno(error, ERROR_AWAY, "cannot read the folder %s", endpoint->location);
+        return fail_errno(error, ERROR_AWAY, "cannot read the folder %s", setup->location);
     files_sort(items);
     return true;
 }
 
-bool folder_read(void *self, const Item *item, Sink *sink, void *user, GError **error)
+static bool folder_read(void *self, const Item *item, Sink *sink, void *user, GError **error)
 {
-    g_autofree char *path = g_build_filename(((const Folder *)self)->endpoint->location, item->name, NULL);
+    g_autofree char *path = g_build_filename(((const Folder *)self)->setup->location, item->name, NULL);
     g_auto(Fd) fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return fail_errno(error, errno == ENOENT ? ERROR_STALE : ERROR_PASSING, "cannot read it");
@@ -105,26 +112,26 @@ bool folder_read(void *self, const Item *item, Sink *sink, void *user, GError **
            files_changed(item, error);
 }
 
-bool folder_is_being_written(void *self, const Item *item)
+static bool folder_is_being_written(void *self, const Item *item)
 {
-    g_autofree char *path = g_build_filename(((const Folder *)self)->endpoint->location, item->name, NULL);
+    g_autofree char *path = g_build_filename(((const Folder *)self)->setup->location, item->name, NULL);
     return file_has_writer(path);
 }
 
-bool folder_keeps(void *self)
+static bool folder_keeps(void *self)
 {
-    return options_of(((const Folder *)self)->endpoint)->after == AFTER_KEEP;
+    return options_of(((const Folder *)self)->setup)->after == AFTER_KEEP;
 }
 
 /* Takes a file out of senders' reach, into done/ or to a hidden name. Returns as move_into does. */
-static const char *set_aside(const Endpoint *endpoint, const char *name, const char *hidden, Arena *arena)
+static const char *set_aside(const ConnectorSetup *setup, const char *name, const char *hidden, Arena *arena)
 {
-    const char *from = arena_printf(arena, "%s/%s", endpoint->location, name);
-    if (options_of(endpoint)->after == AFTER_MOVE)
-        return move_into(arena_printf(arena, "%s/done", endpoint->location), name, from, arena);
+    const char *from = arena_printf(arena, "%s/%s", setup->location, name);
+    if (options_of(setup)->after == AFTER_MOVE)
+        return move_into(arena_printf(arena, "%s/done", setup->location), name, from, arena);
     /* Other sources may share the folder. The next file replaces one that a crash has left. */
-    uint64_t source = str_hash(str_of(options_of(endpoint)->pattern), (uint64_t)endpoint->id);
-    const char *to = arena_printf(arena, "%s/.%s-%" PRIx64 ".tmp", endpoint->location, hidden, source);
+    uint64_t source = str_hash(str_of(options_of(setup)->pattern), str_hash(str_of(setup->flow), 0));
+    const char *to = arena_printf(arena, "%s/.%s-%" PRIx64 ".tmp", setup->location, hidden, source);
     return rename(from, to) == 0 ? to : NULL;
 }
 
@@ -132,38 +139,38 @@ static const char *set_aside(const Endpoint *endpoint, const char *name, const c
  * first, so that a crash leaves none behind to vouch for the next upload. */
 static bool remove_item(const Folder *self, const Item *item, GError **error)
 {
-    const Endpoint *endpoint = self->endpoint;
-    const Taking *options = options_of(endpoint);
+    const ConnectorSetup *setup = self->setup;
+    const Taking *options = options_of(setup);
     g_autoptr(Arena) arena = arena_new();
     struct stat info;
-    if (lstat(arena_printf(arena, "%s/%s", endpoint->location, item->name), &info) != 0 ||
+    if (lstat(arena_printf(arena, "%s/%s", setup->location, item->name), &info) != 0 ||
         !is_still(&info, item))
         return files_changed(item, error);
 
     const char *marker_name = taking_marker(options, item->name, arena);
-    const char *marker = marker_name ? set_aside(endpoint, marker_name, "marker", arena) : NULL;
-    const char *file = set_aside(endpoint, item->name, "taken", arena);
+    const char *marker = marker_name ? set_aside(setup, marker_name, "marker", arena) : NULL;
+    const char *file = set_aside(setup, item->name, "taken", arena);
     bool removed = file ? (lstat(file, &info) == 0 && is_still(&info, item)) || files_changed(item, error)
                         : fail_errno(error, errno == ENOENT ? ERROR_STALE : ERROR_PASSING, "cannot %s",
                                      options->after == AFTER_MOVE ? "move it into done/" : "delete it");
     if (file && !removed)
-        move_into(endpoint->location, item->name, file, arena);
+        move_into(setup->location, item->name, file, arena);
     else if (file && options->after == AFTER_DELETE)
         unlink(file);
     else if (file && !item->finished)
         taken_files_add(self->taken, item->name, file, &info);
     if (marker && !removed)
-        folder_rename_new(marker, arena_printf(arena, "%s/%s", endpoint->location, marker_name));
+        folder_rename_new(marker, arena_printf(arena, "%s/%s", setup->location, marker_name));
     else if (marker && options->after == AFTER_DELETE)
         unlink(marker);
     return removed;
 }
 
-bool folder_remove(void *self, Item *const *items, size_t n, GError **error)
+static bool folder_remove(void *self, Item *const *items, size_t n, GError **error)
 {
-    const Endpoint *endpoint = ((const Folder *)self)->endpoint;
-    g_autofree char *done = g_build_filename(endpoint->location, "done", NULL);
-    bool moves = n > 0 && options_of(endpoint)->after == AFTER_MOVE;
+    const ConnectorSetup *setup = ((const Folder *)self)->setup;
+    g_autofree char *done = g_build_filename(setup->location, "done", NULL);
+    bool moves = n > 0 && options_of(setup)->after == AFTER_MOVE;
     g_autoptr(GError) refusal = NULL;
     if (moves)
         folder_make(done, false, &refusal);
@@ -173,5 +180,46 @@ bool folder_remove(void *self, Item *const *items, size_t n, GError **error)
         else
             remove_item(self, items[i], &items[i]->error);
     }
-    return (!moves || refusal || folder_flush(done, error)) && folder_flush(endpoint->location, error);
+    return (!moves || refusal || folder_flush(done, error)) && folder_flush(setup->location, error);
 }
+
+static void *folder_open(const ConnectorSetup *setup)
+{
+    folder_ready(setup, NULL, NULL);
+    Folder *self = g_new(Folder, 1);
+    *self = (Folder){.setup = setup, .taken = taken_files_new()};
+    return self;
+}
+
+static void folder_close(void *self)
+{
+    taken_files_free(((Folder *)self)->taken);
+    g_free(self);
+}
+
+static bool folder_check(void *self, GError **error)
+{
+    const ConnectorSetup *setup = ((const Folder *)self)->setup;
+    return folder_ready(setup, NULL, error) && folder_check_rights(setup, !folder_keeps(self), error);
+}
+
+static bool folder_would_take(const void *options, const char *name)
+{
+    const Taking *taking = options;
+    return !taking->marker && taking_wants(taking, name);
+}
+
+const FileSource folder_source = {
+    .listed.connector = {.schemes = CHOICES(""),
+                         .options = &taking_shape,
+                         .open = folder_open,
+                         .close = folder_close,
+                         .check = folder_check},
+    .listed.poll = 1 * SECOND,
+    .listed.list = folder_list,
+    .listed.is_being_written = folder_is_being_written,
+    .listed.keeps = folder_keeps,
+    .listed.remove = folder_remove,
+    .read = folder_read,
+    .would_take = folder_would_take,
+};

@@ -86,11 +86,11 @@ static bool was_denied(Remote *remote)
     return ftp_was_denied((Ftp *)remote);
 }
 
-static void *ftp_open(const Endpoint *endpoint)
+static void *ftp_open(const ConnectorSetup *setup)
 {
     static const Protocol protocol = {folder_of, ftp_connect, find_folder, make_folder, ftp_list,  ftp_look,
                                       get,       put,         ftp_rename,  delete,      was_denied};
-    Ftp *self = remote_new(sizeof *self, &protocol, endpoint);
+    Ftp *self = remote_new(sizeof *self, &protocol, setup);
     ftp_prepare(self);
     return self;
 }
@@ -104,11 +104,18 @@ static void ftp_close(void *data)
     remote_free(&self->remote);
 }
 
-const Connector ftp_connector = {
-    .schemes = CHOICES("ftp", "ftps", "ftpes"),
-    .source_options = &remote_source_shape,
-    .destination_options = &remote_destination_shape,
-    .open = ftp_open,
-    .close = ftp_close,
-    REMOTE_CONNECTOR,
+const FileSource ftp_source = {
+    .listed.connector.schemes = CHOICES("ftp", "ftps", "ftpes"),
+    .listed.connector.options = &remote_source_shape,
+    .listed.connector.open = ftp_open,
+    .listed.connector.close = ftp_close,
+    REMOTE_SOURCE_MEMBERS,
+};
+
+const Destination ftp_destination = {
+    .connector.schemes = CHOICES("ftp", "ftps", "ftpes"),
+    .connector.options = &remote_destination_shape,
+    .connector.open = ftp_open,
+    .connector.close = ftp_close,
+    REMOTE_DESTINATION_MEMBERS,
 };

@@ -3,4 +3,5 @@
 
 #include "engine/connector.h"
 
-extern const Connector ftp_connector;
+extern const FileSource ftp_source;
+extern const Destination ftp_destination;

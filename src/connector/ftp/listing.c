@@ -138,7 +138,7 @@ static bool look_at_size_and_time(Ftp *self, const char *path, Entry *entry, GEr
     if (!ftp_ask(self, "TYPE I", NULL, error) || !ftp_ask(self, "SIZE", path, error))
         return false;
     /* A destination need not allow a listing, and has `upload: direct` instead. */
-    if (ftp_lacks_command(self) && self->remote.endpoint->role == ROLE_FROM)
+    if (ftp_lacks_command(self) && self->remote.setup->is_source)
         return look_in_listing(self, path, time, entry, error);
     int64_t size = self->code == 213 ? entry_read_size(reply_text(self)) : -1;
     if (size < 0)

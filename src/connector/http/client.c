@@ -8,9 +8,9 @@ enum { MAX_WORDS = 400, LONGEST_WAIT_SECONDS = 3600, GRANT_MARGIN = 30 * SECOND 
 
 #define CHECK_PROXY "check the user and password in the hub's https_proxy or http_proxy"
 
-void client_init(Client *client, const Endpoint *endpoint)
+void client_init(Client *client, const ConnectorSetup *setup)
 {
-    *client = (Client){.endpoint = endpoint, .options = endpoint->options, .secrets = arena_new()};
+    *client = (Client){.setup = setup, .options = setup->options, .secrets = arena_new_small()};
 }
 
 void client_clear(Client *client)
@@ -22,17 +22,17 @@ void client_clear(Client *client)
 /* Another server would be another endpoint, which must not get what waits for this one. */
 static bool read_url(Client *client, GError **error)
 {
-    const Endpoint *endpoint = client->endpoint;
-    const char *url = endpoint->location;
+    const ConnectorSetup *setup = client->setup;
+    const char *url = setup->location;
     client->url = url;
-    if (!endpoint->url_file)
+    if (!setup->url_file)
         return true;
-    if (!secret_read(endpoint->url_file, client->secrets, &url, error))
+    if (!secret_read(setup->url_file, client->secrets, &url, error))
         return false;
-    if (!g_str_equal(url_shown(url, URL_SHOW_HOST, client->secrets), endpoint->url))
+    if (!g_str_equal(url_shown(url, URL_SHOW_HOST, client->secrets), setup->url))
         return fail(error, ERROR_AWAY,
                     "%s now names another server; check it, and have the hub reload its configuration",
-                    endpoint->url_file);
+                    setup->url_file);
     client->url = url;
     return true;
 }
@@ -130,8 +130,8 @@ static const char *without_secrets(const Client *client, const Easy *easy, const
 
     const char *asked = client->url;
     curl_easy_getinfo(easy->curl, CURLINFO_EFFECTIVE_URL, &asked);
-    UrlShowing showing = client->endpoint->url_file ? URL_SHOW_HOST : URL_SHOW_PATH;
-    text = url_redact(rest->str, client->url, client->endpoint->url, arena);
+    UrlShowing showing = client->setup->url_file ? URL_SHOW_HOST : URL_SHOW_PATH;
+    text = url_redact(rest->str, client->url, client->setup->url, arena);
     return url_redact(text, asked, url_shown(asked, showing, arena), arena);
 }
 

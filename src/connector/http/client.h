@@ -2,13 +2,12 @@
  */
 #pragma once
 
-#include "config/config.h"
 #include "connector/easy.h"
 #include "connector/http/options.h"
 
 /* Times are on the steady clock. */
 typedef struct {
-    const Endpoint *endpoint;
+    const ConnectorSetup *setup;
     const HttpOptions *options;
 
     Arena *secrets;                     /* Holds the next three. */
@@ -21,7 +20,7 @@ typedef struct {
     int64_t resume_at; /* Until when the server has asked to be left alone. */
 } Client;
 
-void client_init(Client *client, const Endpoint *endpoint);
+void client_init(Client *client, const ConnectorSetup *setup);
 void client_clear(Client *client);
 
 /* Reads the secrets afresh, and asks for a token if one is needed. Fails with ERROR_AWAY. */

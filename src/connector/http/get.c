@@ -34,17 +34,17 @@ static size_t take_body(const char *bytes, size_t size, size_t count, void *user
 {
     Getter *self = user;
     size_t n = size * count;
-    self->too_big = (int64_t)(self->body->len + n) > self->client.endpoint->flow->max_file;
+    self->too_big = (int64_t)(self->body->len + n) > self->client.setup->max_file;
     if (self->too_big)
         return 0;
     string_append(self->body, (Str){bytes, n});
     return n;
 }
 
-static void *getter_open(const Endpoint *endpoint)
+static void *getter_open(const ConnectorSetup *setup)
 {
     Getter *self = g_new0(Getter, 1);
-    client_init(&self->client, endpoint);
+    client_init(&self->client, setup);
     easy_init(&self->easy, &self->client.options->access);
     curl_easy_setopt(self->easy.curl, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(self->easy.curl, CURLOPT_WRITEDATA, self);
@@ -87,7 +87,7 @@ static bool get(Getter *self, Walk *walk, long *status, GError **error)
     if (self->too_big)
         return fail(error, ERROR_AWAY,
                     "the answer has more than the %" PRId64 " bytes that max_file allows; raise that",
-                    self->client.endpoint->flow->max_file);
+                    self->client.setup->max_file);
     return result == CURLE_OK || client_fail_transfer(&self->easy, result, ERROR_AWAY, error);
 }
 
@@ -208,7 +208,7 @@ static bool getter_list(void *data, Arena *arena, Items *items, GError **error)
         Str page = walk->pages.items[i];
         char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)page.p, page.n);
         list_add(arena, items,
-                 (Item){.name = page_name(self->client.endpoint->url, i + 1, arena),
+                 (Item){.name = page_name(self->client.setup->url, i + 1, arena),
                         .stamp = arena_own(arena, digest, g_free),
                         .size = (int64_t)page.n,
                         .finished = true,
@@ -250,17 +250,17 @@ static bool getter_remove(void *data G_GNUC_UNUSED, Item *const *items G_GNUC_UN
     return true;
 }
 
-const Connector http_source_connector = {
-    .schemes = CHOICES("http", "https"),
-    .source_options = &http_source_shape,
-    .poll = 30 * SECOND,
-    .open = getter_open,
-    .close = getter_close,
-    .check = getter_check,
-    .asked_to_wait = getter_asked_to_wait,
-    .list = getter_list,
+const FileSource http_source = {
+    .listed.connector = {.schemes = CHOICES("http", "https"),
+                         .options = &http_source_shape,
+                         .open = getter_open,
+                         .close = getter_close,
+                         .check = getter_check,
+                         .asked_to_wait = getter_asked_to_wait},
+    .listed.poll = 30 * SECOND,
+    .listed.list = getter_list,
+    .listed.offers = getter_offers,
+    .listed.keeps = getter_keeps,
+    .listed.remove = getter_remove,
     .read = getter_read,
-    .offers = getter_offers,
-    .keeps = getter_keeps,
-    .remove = getter_remove,
 };

@@ -12,34 +12,48 @@ enum { VERDICT_MILLISECONDS = 500 };
 
 typedef struct {
     Client client;
-    CURLM *multi;
+    CURLM *multi; /* It holds the connections. It and `posts` are NULL until there is something to send. */
+    Post *posts;
     size_t n_posts, n_running;
-    Post posts[];
 } Http;
 
-static void *http_open(const Endpoint *endpoint)
+static void *http_open(const ConnectorSetup *setup)
 {
-    size_t n = (size_t)((const HttpOptions *)endpoint->options)->connections;
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-    Http *self = g_malloc(sizeof *self + n * sizeof(Post));
-    *self = (Http){.multi = curl_multi_init(), .n_posts = n};
-    client_init(&self->client, endpoint);
-    curl_multi_setopt(self->multi, CURLMOPT_MAXCONNECTS, (long)n);
-    for (size_t i = 0; i < n; i++)
-        post_init(&self->posts[i], &self->client);
+    Http *self = g_new0(Http, 1);
+    client_init(&self->client, setup);
     return self;
+}
+
+static void make_handles(Http *self)
+{
+    self->n_posts = (size_t)self->client.options->connections;
+    self->posts = g_new(Post, self->n_posts);
+    for (size_t i = 0; i < self->n_posts; i++)
+        post_init(&self->posts[i], &self->client);
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    self->multi = curl_multi_init();
+    curl_multi_setopt(self->multi, CURLMOPT_MAXCONNECTS, (long)self->n_posts);
+}
+
+static void http_disconnect(void *data)
+{
+    Http *self = data;
+    if (!self->multi)
+        return;
+    for (size_t i = 0; i < self->n_posts; i++) {
+        curl_multi_remove_handle(self->multi, self->posts[i].easy.curl);
+        post_clear(&self->posts[i]);
+    }
+    curl_multi_cleanup(g_steal_pointer(&self->multi));
+    curl_global_cleanup();
+    g_clear_pointer(&self->posts, g_free);
 }
 
 static void http_close(void *data)
 {
     Http *self = data;
-    for (size_t i = 0; i < self->n_posts; i++) {
-        curl_multi_remove_handle(self->multi, self->posts[i].easy.curl);
-        post_clear(&self->posts[i]);
-    }
-    curl_multi_cleanup(self->multi);
+    http_disconnect(self);
     client_clear(&self->client);
-    curl_global_cleanup();
     g_free(self);
 }
 
@@ -154,6 +168,8 @@ static void http_send(void *data, Parcel *const *parcels, size_t n)
     Http *self = data;
     g_autoptr(GError) error = NULL;
     Line line = {parcels, parcels + n};
+    if (!self->multi)
+        make_handles(self);
     /* With nothing on its way, the engine has waited as long as it means to. */
     if (self->n_running == 0)
         self->client.resume_at = 0;
@@ -171,12 +187,13 @@ static void http_send(void *data, Parcel *const *parcels, size_t n)
     }
 }
 
-const Connector http_connector = {
-    .schemes = CHOICES("http", "https"),
-    .destination_options = &http_destination_shape,
-    .open = http_open,
-    .close = http_close,
-    .check = http_check,
-    .asked_to_wait = http_asked_to_wait,
+const Destination http_destination = {
+    .connector = {.schemes = CHOICES("http", "https"),
+                  .options = &http_destination_shape,
+                  .open = http_open,
+                  .close = http_close,
+                  .check = http_check,
+                  .asked_to_wait = http_asked_to_wait},
     .send = http_send,
+    .disconnect = http_disconnect,
 };

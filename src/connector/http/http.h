@@ -3,4 +3,5 @@
 
 #include "engine/connector.h"
 
-extern const Connector http_connector, http_source_connector;
+extern const FileSource http_source;
+extern const Destination http_destination;

@@ -8,9 +8,9 @@
 
 enum { MAX_LINE = 1 << 20 };
 
-void dialogue_init(Dialogue *dialogue, const char *url, const MailAccess *server)
+void dialogue_init(Dialogue *dialogue, const ConnectorSetup *setup, const MailAccess *server)
 {
-    *dialogue = (Dialogue){url, server, .line = g_string_new(NULL)};
+    *dialogue = (Dialogue){.setup = setup, .server = server, .line = g_string_new(NULL)};
 }
 
 void dialogue_clear(Dialogue *dialogue)
@@ -108,7 +108,7 @@ bool dialogue_open(Dialogue *dialogue, GError **error)
     easy_begin(&dialogue->easy, password);
     dialogue->is_open = true;
     CURL *curl = dialogue->easy.curl;
-    curl_easy_setopt(curl, CURLOPT_URL, dialogue->url);
+    curl_easy_setopt(curl, CURLOPT_URL, dialogue->setup->location);
     curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_USE_SSL, (long)(server->starttls ? CURLUSESSL_ALL : CURLUSESSL_NONE));
@@ -120,7 +120,7 @@ bool dialogue_open(Dialogue *dialogue, GError **error)
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, dialogue->line);
     CURLcode result = curl_easy_perform(curl);
     /* Only left to itself does it fall back on IMAP's own LOGIN command. */
-    if (!token && found_no_way_in(dialogue, result) && g_str_has_prefix(dialogue->url, "imap")) {
+    if (!token && found_no_way_in(dialogue, result) && g_str_has_prefix(dialogue->setup->location, "imap")) {
         curl_easy_setopt(curl, CURLOPT_LOGIN_OPTIONS, NULL);
         result = curl_easy_perform(curl);
     }

@@ -8,7 +8,7 @@
 #include "connector/mail/options.h"
 
 typedef struct {
-    const char *url;
+    const ConnectorSetup *setup;
     const MailAccess *server;
     bool is_open;
     Easy easy;
@@ -17,7 +17,7 @@ typedef struct {
     Str unread; /* In `buffer`. */
 } Dialogue;
 
-void dialogue_init(Dialogue *dialogue, const char *url, const MailAccess *server);
+void dialogue_init(Dialogue *dialogue, const ConnectorSetup *setup, const MailAccess *server);
 void dialogue_clear(Dialogue *dialogue);
 
 /* Makes a new connection, in place of any that it has. */

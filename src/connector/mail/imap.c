@@ -1,7 +1,6 @@
 /* A mailbox as a source. An item is a mail, known by the mailbox's UIDVALIDITY and its own UID. */
 #include "base/clock.h"
 #include "base/log.h"
-#include "config/config.h"
 #include "connector/mail/mail.h"
 #include "connector/mail/mailbox.h"
 #include "connector/mail/unpack.h"
@@ -9,20 +8,20 @@
 #include <inttypes.h>
 
 typedef struct {
-    const Endpoint *endpoint;
+    const ConnectorSetup *setup;
     const ImapOptions *options;
     Mailbox box;
     GArray *mails;   /* Of Mail, as last listed. */
     BoxState listed; /* The mailbox at that time. */
 } Imap;
 
-static void *imap_open(const Endpoint *endpoint)
+static void *imap_open(const ConnectorSetup *setup)
 {
     Imap *self = g_new0(Imap, 1);
-    self->endpoint = endpoint;
-    self->options = self->box.options = endpoint->options;
+    self->setup = setup;
+    self->options = self->box.options = setup->options;
     self->mails = g_array_new(FALSE, FALSE, sizeof(Mail));
-    dialogue_init(&self->box.dialogue, endpoint->location, &self->options->server);
+    dialogue_init(&self->box.dialogue, setup, &self->options->server);
     return self;
 }
 
@@ -59,7 +58,7 @@ static bool list_afresh(Imap *self, GError **error)
  * by its identity. */
 static const char *stamp_of(const Imap *self, Arena *arena)
 {
-    uint64_t choice = str_hash(str_of(self->endpoint->location), 0);
+    uint64_t choice = str_hash(str_of(self->setup->location), 0);
     choice = str_hash(str_of(self->options->server.access.user), choice);
     choice = str_hash(str_of(self->options->pattern), choice);
     for (size_t i = 0; i < self->options->senders.n; i++)
@@ -94,7 +93,7 @@ static bool fetch(Imap *self, const Item *item, GByteArray *raw, GError **error)
     g_autoptr(GError) failure = NULL;
     for (int i = 0; i < 2; i++) {
         g_clear_error(&failure);
-        if (mailbox_fetch(&self->box, item->serial, self->endpoint->flow->max_file, raw, &failure))
+        if (mailbox_fetch(&self->box, item->serial, self->setup->max_file, raw, &failure))
             return true;
         if (!self->box.said_bye || dialogue_is_throttled(&self->box.dialogue) ||
             !mailbox_select(&self->box, NULL) || self->box.state.validity != self->listed.validity)
@@ -107,14 +106,14 @@ static bool imap_unpack(void *data, const Item *item, Arena *arena, Contents *co
 {
     Imap *self = data;
     GByteArray *raw = arena_own(arena, g_byte_array_new(), (GDestroyNotify)g_byte_array_unref);
-    bool reads_data = self->endpoint->flow->kind->split != NULL;
+    bool reads_data = self->setup->reads_data;
     const char *why_empty;
     if (!fetch(self, item, raw, error) ||
         !mail_unpack(raw, self->options, reads_data, arena, contents, &why_empty, error))
         return false;
     if (contents->enclosures.n == 0)
-        log_event(LOG_NOTE, "%s: %s from %s is left in %s, since %s", self->endpoint->flow->name, item->name,
-                  contents->sender ? contents->sender : "an unknown sender", self->endpoint->url, why_empty);
+        log_event(LOG_NOTE, "%s: %s from %s is left in %s, since %s", self->setup->flow, item->name,
+                  contents->sender ? contents->sender : "an unknown sender", self->setup->url, why_empty);
     return true;
 }
 
@@ -123,9 +122,9 @@ static bool imap_keeps(void *data)
     return ((const Imap *)data)->options->after == MAIL_KEEP;
 }
 
-static int64_t imap_looks_back(const Endpoint *endpoint)
+static int64_t imap_looks_back(const void *options)
 {
-    return ((const ImapOptions *)endpoint->options)->since;
+    return ((const ImapOptions *)options)->since;
 }
 
 static bool is_among(const GArray *mails, uint64_t uid)
@@ -163,17 +162,17 @@ static bool imap_remove(void *data, Item *const *items, size_t n, GError **error
     return true;
 }
 
-const Connector imap_connector = {
-    .schemes = CHOICES("imap", "imaps"),
-    .source_options = &imap_options_shape,
-    .poll = 30 * SECOND,
-    .open = imap_open,
-    .close = imap_close,
-    .check = imap_check,
-    .asked_to_wait = imap_asked_to_wait,
-    .list = imap_list,
+const MailSource imap_source = {
+    .listed.connector = {.schemes = CHOICES("imap", "imaps"),
+                         .options = &imap_options_shape,
+                         .open = imap_open,
+                         .close = imap_close,
+                         .check = imap_check,
+                         .asked_to_wait = imap_asked_to_wait},
+    .listed.poll = 30 * SECOND,
+    .listed.list = imap_list,
+    .listed.looks_back = imap_looks_back,
+    .listed.keeps = imap_keeps,
+    .listed.remove = imap_remove,
     .unpack = imap_unpack,
-    .looks_back = imap_looks_back,
-    .keeps = imap_keeps,
-    .remove = imap_remove,
 };

@@ -3,4 +3,5 @@
 
 #include "engine/connector.h"
 
-extern const Connector imap_connector, smtp_connector;
+extern const MailSource imap_source;
+extern const Destination smtp_destination;

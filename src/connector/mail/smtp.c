@@ -1,6 +1,5 @@
 /* An SMTP server as a destination: one mail for each parcel, to all of its receivers or to none. */
 #include "base/clock.h"
-#include "config/config.h"
 #include "connector/mail/compose.h"
 #include "connector/mail/dialogue.h"
 #include "connector/mail/mail.h"
@@ -23,11 +22,11 @@ typedef struct {
     const char *text; /* With the code. */
 } Answer;
 
-static void *smtp_open(const Endpoint *endpoint)
+static void *smtp_open(const ConnectorSetup *setup)
 {
     Smtp *self = g_new(Smtp, 1);
-    self->options = endpoint->options;
-    dialogue_init(&self->dialogue, endpoint->location, &self->options->server);
+    self->options = setup->options;
+    dialogue_init(&self->dialogue, setup, &self->options->server);
     return self;
 }
 
@@ -35,6 +34,11 @@ static void smtp_close(void *data)
 {
     dialogue_clear(&((Smtp *)data)->dialogue);
     g_free(data);
+}
+
+static void smtp_disconnect(void *data)
+{
+    dialogue_close(&((Smtp *)data)->dialogue);
 }
 
 static bool hear(Smtp *self, Arena *arena, Answer *answer, GError **error)
@@ -126,11 +130,12 @@ static bool expect(Smtp *self, int wanted, const char *what, Arena *arena, GErro
                 answer.text);
 }
 
-/* Leaves the last `timeout` to the reading, which is thus also the least that a stopping hub waits. */
-static void await_final_answer(Smtp *self, const Parcel *parcel)
+/* Leaves the last `timeout` to the reading, which is thus also the least that a stop has to wait. */
+static void await_final_answer(Smtp *self)
 {
     int64_t until = clock_steady() + FINAL_ANSWER_TIME - self->options->server.access.timeout;
-    for (bool silent = true; silent && clock_steady() < until && !parcel_holds_up_stop(parcel);)
+    for (bool silent = true;
+         silent && clock_steady() < until && !connector_is_stopping(self->dialogue.setup);)
         silent = dialogue_stays_silent(&self->dialogue);
 }
 
@@ -149,7 +154,7 @@ static bool deliver(Smtp *self, Parcel *parcel, GError **error)
     if (!say(self, STR("DATA\r\n"), error) || !expect(self, 3, "the mail", arena, error) ||
         !say(self, mail.data, error))
         return false;
-    await_final_answer(self, parcel);
+    await_final_answer(self);
     return expect(self, 2, "the mail", arena, error);
 }
 
@@ -175,9 +180,9 @@ static bool smtp_check(void *data, GError **error)
     return begin(data, arena, error);
 }
 
-static bool smtp_only_replies(const Endpoint *endpoint)
+static bool smtp_only_replies(const void *options)
 {
-    return ((const SmtpOptions *)endpoint->options)->receivers.n == 0;
+    return ((const SmtpOptions *)options)->receivers.n == 0;
 }
 
 static int by_text(const void *a, const void *b)
@@ -185,9 +190,9 @@ static int by_text(const void *a, const void *b)
     return str_compare(*(const Str *)a, *(const Str *)b);
 }
 
-static const char *smtp_receivers(const Endpoint *endpoint, Arena *arena)
+static const char *smtp_receivers(const void *options, Arena *arena)
 {
-    const Strs *written = &((const SmtpOptions *)endpoint->options)->receivers;
+    const Strs *written = &((const SmtpOptions *)options)->receivers;
     Strs addresses = {0};
     for (size_t i = 0; i < written->n; i++)
         list_add(arena, &addresses,
@@ -196,13 +201,14 @@ static const char *smtp_receivers(const Endpoint *endpoint, Arena *arena)
     return arena_join(arena, &addresses, ", ");
 }
 
-const Connector smtp_connector = {
-    .schemes = CHOICES("smtp", "smtps"),
-    .destination_options = &smtp_options_shape,
-    .open = smtp_open,
-    .close = smtp_close,
-    .check = smtp_check,
+const Destination smtp_destination = {
+    .connector = {.schemes = CHOICES("smtp", "smtps"),
+                  .options = &smtp_options_shape,
+                  .open = smtp_open,
+                  .close = smtp_close,
+                  .check = smtp_check},
     .send = smtp_send,
+    .disconnect = smtp_disconnect,
     .only_replies = smtp_only_replies,
     .receivers = smtp_receivers,
     .reaches_people = true,

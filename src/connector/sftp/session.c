@@ -9,7 +9,7 @@
 
 static const SftpOptions *options_of(const Sftp *self)
 {
-    return self->remote.endpoint->options;
+    return self->remote.setup->options;
 }
 
 /* libssh's SFTP calls wait for an answer for ever, whatever its own time-out, but they end with the socket.

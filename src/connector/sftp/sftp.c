@@ -165,11 +165,11 @@ static bool was_denied(Remote *remote)
     return status == SSH_FX_PERMISSION_DENIED || status == SSH_FX_OP_UNSUPPORTED;
 }
 
-static void *open_endpoint(const Endpoint *endpoint)
+static void *open_endpoint(const ConnectorSetup *setup)
 {
     static const Protocol protocol = {folder_of, session_connect, find_folder, make_folder, list, look, get,
                                       put,       rename_file,     delete,      was_denied};
-    return remote_new(sizeof(Sftp), &protocol, endpoint);
+    return remote_new(sizeof(Sftp), &protocol, setup);
 }
 
 static void close_endpoint(void *self)
@@ -201,11 +201,18 @@ static bool check_options(void *value, const Node *map, Arena *arena G_GNUC_UNUS
             {0}},                                                                                            \
         check_options})
 
-const Connector sftp_connector = {
-    .schemes = CHOICES("sftp"),
-    .source_options = SFTP_SHAPE(&remote_source_shape),
-    .destination_options = SFTP_SHAPE(&remote_destination_shape),
-    .open = open_endpoint,
-    .close = close_endpoint,
-    REMOTE_CONNECTOR,
+const FileSource sftp_source = {
+    .listed.connector.schemes = CHOICES("sftp"),
+    .listed.connector.options = SFTP_SHAPE(&remote_source_shape),
+    .listed.connector.open = open_endpoint,
+    .listed.connector.close = close_endpoint,
+    REMOTE_SOURCE_MEMBERS,
+};
+
+const Destination sftp_destination = {
+    .connector.schemes = CHOICES("sftp"),
+    .connector.options = SFTP_SHAPE(&remote_destination_shape),
+    .connector.open = open_endpoint,
+    .connector.close = close_endpoint,
+    REMOTE_DESTINATION_MEMBERS,
 };

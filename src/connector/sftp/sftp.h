@@ -3,4 +3,5 @@
 
 #include "engine/connector.h"
 
-extern const Connector sftp_connector;
+extern const FileSource sftp_source;
+extern const Destination sftp_destination;

@@ -16,6 +16,7 @@ struct Broker {
     Wire *wire;
     FrameReader *reader;
     Str unread;
+    bool is_drained; /* The last read gave nothing, so TLS holds nothing back either. */
     GString *queued;
     bool failed;
 
@@ -90,24 +91,48 @@ bool broker_flush(Broker *broker, GError **error)
     return true;
 }
 
+static int64_t next_beat(const Broker *broker)
+{
+    return broker->beat ? broker->wrote_at + broker->beat : NEVER;
+}
+
+/* When its silence becomes a failure. */
+static int64_t silence_ends(const Broker *broker)
+{
+    int64_t patience = frame_reader_is_inside(broker->reader) ? broker->timeout : broker->patience;
+    return patience ? broker->heard_at + patience : NEVER;
+}
+
+int broker_descriptor(const Broker *broker)
+{
+    return wire_descriptor(broker->wire);
+}
+
+int64_t broker_next_due(const Broker *broker)
+{
+    return broker->is_drained ? MIN(next_beat(broker), silence_ends(broker)) : clock_steady();
+}
+
 /* Waits for more bytes, but no longer than until the next heart-beat is due. */
 static bool listen_for_more(Broker *broker, int64_t until, GError **error)
 {
-    if (broker->beat && clock_steady() >= broker->wrote_at + broker->beat) {
+    if (clock_steady() >= next_beat(broker)) {
         g_string_append_c(broker->queued, '\n');
         if (!broker_flush(broker, error))
             return false;
     }
-    bool inside = frame_reader_is_inside(broker->reader);
-    int64_t patience = inside ? broker->timeout : broker->patience;
-    int64_t give_up = patience ? broker->heard_at + patience : INT64_MAX;
-    int64_t next_beat = broker->beat ? broker->wrote_at + broker->beat : INT64_MAX;
-    if (!wire_read(broker->wire, MIN(MIN(give_up, next_beat), inside ? INT64_MAX : until), &broker->unread,
-                   error))
+    int64_t give_up = silence_ends(broker);
+    int64_t wait_until = MIN(give_up, next_beat(broker));
+    if (!frame_reader_is_inside(broker->reader))
+        wait_until = MIN(wait_until, until);
+    if (!wire_read(broker->wire, wait_until, &broker->unread, error))
         return false;
-    if (broker->unread.n > 0)
-        broker->heard_at = clock_steady();
-    return broker->unread.n > 0 || clock_steady() < give_up || wire_fail_silent(error);
+
+    broker->is_drained = broker->unread.n == 0;
+    if (broker->is_drained)
+        return clock_steady() < give_up || wire_fail_silent(error);
+    broker->heard_at = clock_steady();
+    return true;
 }
 
 static bool read_frame(Broker *broker, int64_t until, Arena *arena, Frame **frame, GError **error)

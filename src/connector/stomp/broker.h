@@ -31,5 +31,10 @@ bool broker_flush(Broker *broker, GError **error);
  * failure. */
 bool broker_read(Broker *broker, int64_t until, Arena *arena, Frame **frame, GError **error);
 
-/* The same for a frame that must come within the timeout. */
+/* Gives the next frame, which must begin within the timeout. */
 bool broker_await(Broker *broker, Arena *arena, Frame **frame, GError **error);
+
+/* It must next be read when its descriptor is readable, or at this time of the steady clock: for a
+ * heart-beat, or at once if it may hold bytes that have left the socket. */
+int broker_descriptor(const Broker *broker);
+int64_t broker_next_due(const Broker *broker);

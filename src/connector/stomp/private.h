@@ -1,10 +1,10 @@
 #pragma once
 
-#include "config/config.h"
 #include "connector/stomp/broker.h"
+#include "engine/connector.h"
 
 typedef struct {
-    const Endpoint *endpoint;
+    const ConnectorSetup *setup;
     const StompOptions *options;
     Arena *arena;
     StompAddress address;
@@ -18,6 +18,7 @@ bool stomp_hang_up(Stomp *self);
 
 bool stomp_receive(void *data, Arena *arena, Pushes *pushes, GError **error);
 bool stomp_acknowledge(void *data, const Pushes *pushes, GError **error);
+PushWait stomp_next_wait(void *data);
 
 void stomp_send(void *data, Parcel *const *parcels, size_t n);
-void stomp_tend(void *data);
+void stomp_keep_alive(void *data);

@@ -61,7 +61,7 @@ void stomp_send(void *data, Parcel *const *parcels, size_t n)
 {
     Stomp *self = data;
     g_autoptr(GError) error = NULL;
-    stomp_tend(self);
+    stomp_keep_alive(self);
     if (!self->broker && !stomp_connect(self, NULL, &error)) {
         for (size_t i = 0; i < n; i++)
             parcel_fail(parcels[i], g_error_copy(error));
@@ -89,7 +89,7 @@ void stomp_send(void *data, Parcel *const *parcels, size_t n)
 }
 
 /* A connection that is lost while idle is no fault: the next parcel makes another. */
-void stomp_tend(void *data)
+void stomp_keep_alive(void *data)
 {
     Stomp *self = data;
     g_autoptr(Arena) arena = arena_new();

@@ -2,19 +2,18 @@
 
 #include "connector/stomp/private.h"
 
-static void *stomp_open(const Endpoint *endpoint)
+static void *stomp_open(const ConnectorSetup *setup)
 {
-    Arena *arena = arena_new();
+    Arena *arena = arena_new_small();
     Stomp *self = arena_make(arena, Stomp, 1);
-    *self = (Stomp){endpoint, endpoint->options, arena};
-    stomp_address_parse(endpoint->location, arena, &self->address);
+    *self = (Stomp){.setup = setup, .options = setup->options, .arena = arena};
+    stomp_address_parse(setup->location, arena, &self->address);
     return self;
 }
 
 bool stomp_connect(Stomp *self, const char *client_id, GError **error)
 {
-    self->broker =
-        broker_open(&self->address, self->options, client_id, self->endpoint->flow->max_file, error);
+    self->broker = broker_open(&self->address, self->options, client_id, self->setup->max_file, error);
     return self->broker != NULL;
 }
 
@@ -37,15 +36,23 @@ static bool stomp_check(void *data, GError **error)
     return stomp_connect(data, NULL, error);
 }
 
-const Connector stomp_connector = {
-    .schemes = CHOICES("stomp", "stomps"),
-    .source_options = &stomp_source_shape,
-    .destination_options = &stomp_destination_shape,
-    .open = stomp_open,
-    .close = stomp_close,
-    .check = stomp_check,
+const PushSource stomp_source = {
+    .connector = {.schemes = CHOICES("stomp", "stomps"),
+                  .options = &stomp_source_shape,
+                  .open = stomp_open,
+                  .close = stomp_close,
+                  .check = stomp_check},
     .receive = stomp_receive,
     .acknowledge = stomp_acknowledge,
+    .next_wait = stomp_next_wait,
+};
+
+const Destination stomp_destination = {
+    .connector = {.schemes = CHOICES("stomp", "stomps"),
+                  .options = &stomp_destination_shape,
+                  .open = stomp_open,
+                  .close = stomp_close,
+                  .check = stomp_check},
     .send = stomp_send,
-    .tend = stomp_tend,
+    .keep_alive = stomp_keep_alive,
 };

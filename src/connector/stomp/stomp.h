@@ -3,4 +3,5 @@
 
 #include "engine/connector.h"
 
-extern const Connector stomp_connector;
+extern const PushSource stomp_source;
+extern const Destination stomp_destination;

@@ -1,10 +1,9 @@
 /* A queue or a topic as a source. It never sends a NACK, which has ActiveMQ give the message up as dead. */
-#include "base/clock.h"
 #include "connector/stomp/private.h"
 
 #define PREFETCH "1024"
 
-enum { LISTEN_TIME = 200 * MILLISECOND, BATCH_MESSAGES = 256, BATCH_BYTES = 4 << 20 };
+enum { BATCH_MESSAGES = 256, BATCH_BYTES = 4 << 20 };
 
 static void add_header(Frame *frame, const char *name, const char *value, Arena *arena)
 {
@@ -28,7 +27,7 @@ static bool subscribe(Stomp *self, Arena *arena, GError **error)
 {
     const StompOptions *options = self->options;
     const StompAddress *address = &self->address;
-    const char *usual_id = arena_printf(arena, "crossdock/%s%s", self->endpoint->flow->name, address->path);
+    const char *usual_id = arena_printf(arena, "crossdock/%s%s", self->setup->flow, address->path);
     const char *client_id = options->client_id ? options->client_id : usual_id;
     if (!stomp_connect(self, client_id, error))
         return false;
@@ -153,7 +152,7 @@ static bool gather(Stomp *self, Arena *arena, Pushes *pushes, GError **error)
 {
     /* A new subscription is answered with its receipt, a message or an error. */
     Frame *frame;
-    if (!(self->broker ? broker_read(self->broker, clock_steady() + LISTEN_TIME, arena, &frame, error)
+    if (!(self->broker ? broker_read(self->broker, 0, arena, &frame, error)
                        : subscribe(self, arena, error) && broker_await(self->broker, arena, &frame, error)))
         return false;
     for (size_t n = 1, bytes = 0; frame; n++) {
@@ -179,4 +178,10 @@ bool stomp_acknowledge(void *data, const Pushes *pushes, GError **error)
     for (size_t i = 0; i < pushes->n; i++)
         broker_queue(self->broker, FRAME("ACK", {"id", pushes->items[i].ticket}));
     return pushes->n == 0 || broker_flush(self->broker, error) || stomp_hang_up(self);
+}
+
+PushWait stomp_next_wait(void *data)
+{
+    const Broker *broker = ((const Stomp *)data)->broker;
+    return (PushWait){.descriptor = broker_descriptor(broker), .due = broker_next_due(broker)};
 }

@@ -92,6 +92,11 @@ void wire_close(Wire *wire)
     g_free(wire);
 }
 
+int wire_descriptor(const Wire *wire)
+{
+    return g_socket_get_fd(wire->socket);
+}
+
 bool wire_write(Wire *wire, Str bytes, GError **error)
 {
     g_autoptr(GError) cause = NULL;

@@ -8,6 +8,8 @@ typedef struct Wire Wire;
 Wire *wire_open(const StompAddress *address, const Access *access, GError **error);
 void wire_close(Wire *wire);
 
+int wire_descriptor(const Wire *wire);
+
 bool wire_write(Wire *wire, Str bytes, GError **error);
 
 /* Waits for bytes until the steady clock reads `until`, and may give none. They last until the next read. */

@@ -5,11 +5,6 @@
 #include "engine/tables/body.h"
 #include "engine/tables/endpoint.h"
 
-bool parcel_holds_up_stop(const Parcel *parcel)
-{
-    return ((const Attempt *)parcel)->sender->stopping;
-}
-
 bool parcel_read(Parcel *parcel, int64_t offset, Str *bytes, GError **error)
 {
     Attempt *attempt = (Attempt *)parcel;
@@ -62,7 +57,7 @@ void attempts_fetch(Tx *tx, Worker *sender, bool follows_backlog, int64_t now, s
                    &return_address, &is_retry, &found.refused_since, &media_type, &headers, &found.body,
                    &found.parcel.size, &found.piece);) {
         /* The URL that alerts go to may since have become one of a kind that stages nothing. */
-        bool is_staged = staged.n > 0 && endpoint->connector->reveal;
+        bool is_staged = staged.n > 0 && endpoint->plugin.destination->reveal;
         Arena *arena = arena_new();
         Attempt *attempt = memcpy(arena_make(arena, Attempt, 1), &found, sizeof found);
         attempt->key = arena_copy(arena, found.key);

@@ -49,11 +49,11 @@ typedef struct {
     int64_t id;
     const char *url, *role, *topic;
     bool retired;
-} Destination;
+} StoredDestination;
 
 /* Two may show one URL, if they mail different people or differ in a secret. Then `prefer_retired` tells
  * which is meant. */
-static Destination find_destination(Tx *tx, const char *flow, const char *name, bool prefer_retired)
+static StoredDestination find_destination(Tx *tx, const char *flow, const char *name, bool prefer_retired)
 {
     Rows rows =
         db_query(tx,
@@ -61,9 +61,9 @@ static Destination find_destination(Tx *tx, const char *flow, const char *name, 
                  "AND (url = :name OR CAST(id AS TEXT) = :name OR identity = :identity)",
                  flow, name, PARAM(identity, url_identity(name, tx_arena(tx))));
     const char *shown = url_shown(name, URL_SHOW_PATH, tx_arena(tx));
-    Destination found = {.role = "", .topic = ""};
+    StoredDestination found = {.role = "", .topic = ""};
     size_t n_fitting = 0;
-    for (Destination one; rows_next(&rows, &one.id, &one.url, &one.role, &one.topic, &one.retired);) {
+    for (StoredDestination one; rows_next(&rows, &one.id, &one.url, &one.role, &one.topic, &one.retired);) {
         if (rows.n > 1 && one.retired != prefer_retired)
             continue;
         found = one;
@@ -84,7 +84,7 @@ typedef struct {
     int64_t from, to;
 } Clearing;
 
-static void check_move(Tx *tx, const Destination *from, const Destination *to)
+static void check_move(Tx *tx, const StoredDestination *from, const StoredDestination *to)
 {
     if (to->retired)
         tx_fail(tx, ERROR_REQUEST, "%s is no longer in the configuration, so nothing can go there", to->url);
@@ -106,8 +106,9 @@ static void begin_clearing(Tx *tx, void *arg)
     for (Role role = ROLE_TO; flow && role < N_ROLES; role++)
         endpoints_enrol(tx, flow, role);
 
-    Destination from = find_destination(tx, order->flow, order->from, true);
-    Destination to = order->to ? find_destination(tx, order->flow, order->to, false) : (Destination){0};
+    StoredDestination from = find_destination(tx, order->flow, order->from, true);
+    StoredDestination to =
+        order->to ? find_destination(tx, order->flow, order->to, false) : (StoredDestination){0};
     if (tx_failed(tx))
         return;
     self->from = from.id;

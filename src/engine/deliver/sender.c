@@ -12,7 +12,7 @@
 enum {
     FULL_HAND = 256,
     PROBING_HAND = 16, /* While the endpoint is thought to be down; as many new failures make it so. */
-    TENDING = 500 * MILLISECOND,
+    KEEP_ALIVE_INTERVAL = 500 * MILLISECOND,
     IDLE_CONNECTION_LIFE = 60 * SECOND,
 };
 
@@ -73,8 +73,7 @@ static Round review(Sender *self)
     bool keeps_failing = round.new_failures > 0 && self->new_failures + round.new_failures >= PROBING_HAND;
     if (!round.any_answered && (error_is(round.fault, ERROR_AWAY) || keeps_failing))
         round.rest = endpoint_backoff(self->worker.on.endpoint, self->failed_rounds + 1);
-    int64_t asked =
-        round.fault ? endpoint_asked_wait(self->worker.on.endpoint, self->worker.on.connector) : 0;
+    int64_t asked = round.fault ? endpoint_asked_wait(self->worker.on.endpoint, self->worker.connector) : 0;
     round.rest = MAX(round.rest, asked);
     return round;
 }
@@ -188,10 +187,10 @@ static void record_staged(Tx *tx, void *arg)
 
 static bool send_hand(Sender *self, GError **error)
 {
-    const Connector *connector = self->worker.on.endpoint->connector;
+    const Destination *destination = self->worker.on.endpoint->plugin.destination;
     Parcels open = parcels_in(self, PARCEL_OPEN);
     if (open.n > 0)
-        connector->send(self->worker.on.connector, open.items, open.n);
+        destination->send(self->worker.connector, open.items, open.n);
     Parcels staged = parcels_in(self, PARCEL_STAGED);
     if (staged.n == 0)
         return true;
@@ -199,7 +198,7 @@ static bool send_hand(Sender *self, GError **error)
         return false;
     for (size_t i = 0; i < staged.n; i++)
         ((Attempt *)staged.items[i])->stored_as_staged = true;
-    connector->reveal(self->worker.on.connector, staged.items, staged.n);
+    destination->reveal(self->worker.connector, staged.items, staged.n);
     return true;
 }
 
@@ -214,13 +213,17 @@ static void glance(Worker *worker)
 {
     const Sender *self = (Sender *)worker;
     const Endpoint *endpoint = worker->on.endpoint;
-    if (!worker->on.connector || endpoint_is_local(endpoint))
+    const Destination *destination = endpoint->plugin.destination;
+    if (!worker->connector || endpoint_is_local(endpoint))
         return;
-    if (clock_steady() >= self->closes_at) {
+    bool is_too_idle = clock_steady() >= self->closes_at;
+    if (is_too_idle && destination->disconnect) {
+        destination->disconnect(worker->connector);
+    } else if (is_too_idle) {
         worker_close(worker);
-    } else if (endpoint->connector->tend) {
-        endpoint->connector->tend(worker->on.connector);
-        worker->glance_at = clock_steady() + TENDING;
+    } else if (destination->keep_alive) {
+        destination->keep_alive(worker->connector);
+        worker->glance_at = clock_steady() + KEEP_ALIVE_INTERVAL;
     } else {
         worker->glance_at = self->closes_at;
     }
@@ -245,7 +248,7 @@ static void end_turn(Worker *worker)
 {
     Sender *self = (Sender *)worker;
     self->closes_at = clock_steady() + IDLE_CONNECTION_LIFE;
-    worker->glance_at = clock_steady() + TENDING;
+    worker->glance_at = clock_steady() + KEEP_ALIVE_INTERVAL;
     if (self->hand->len == 0)
         return;
     worker_close(worker);

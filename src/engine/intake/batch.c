@@ -45,7 +45,7 @@ static bool unpack(IntakeBatch *batch, void *connector, Item *item, GError **err
     const Endpoint *endpoint = batch->endpoint;
     g_autoptr(Arena) arena = arena_new();
     Contents contents = {0};
-    if (!endpoint->connector->unpack(connector, item, arena, &contents, error))
+    if (!endpoint->plugin.mail_source->unpack(connector, item, arena, &contents, error))
         return false;
 
     IntakeEnclosures *unpacked = arena_make(batch->arena, IntakeEnclosures, 1);
@@ -68,22 +68,25 @@ static bool unpack(IntakeBatch *batch, void *connector, Item *item, GError **err
     return true;
 }
 
-bool intake_batch_add(IntakeBatch *batch, void *connector, Item *item, const IntakeNote *note, GError **error)
+/* `note` is NULL unless the store has the mail already. */
+static bool add_mail(IntakeBatch *batch, void *connector, Item *item, const IntakeNote *note, GError **error)
 {
-    const Connector *kind = batch->endpoint->connector;
-    bool noted = note && g_str_equal(note->stamp, item->stamp);
-    if (kind->unpack && !noted)
+    if (!note)
         return unpack(batch, connector, item, error);
-    if (kind->unpack) {
-        if (note->digest.n > 0)
-            list_add(batch->arena, &batch->items, (IntakeItem){item});
-        return true;
-    }
+    if (note->digest.n > 0)
+        list_add(batch->arena, &batch->items, (IntakeItem){.item = item});
+    return true;
+}
+
+/* `note` is NULL unless the store has a file with this name and stamp. */
+static bool add_file(IntakeBatch *batch, void *connector, Item *item, const IntakeNote *note, GError **error)
+{
+    const FileSource *source = batch->endpoint->plugin.file_source;
     /* A server may not give an item twice, so it is read once. But a large one that cannot be removed would
      * then be written to the store at every look. */
-    if (noted && item->size > BATCH_BYTES) {
+    if (note && item->size > BATCH_BYTES) {
         g_autoptr(Draft) measure = draft_new(NULL);
-        if (!kind->read(connector, item, draft_sink, measure, error))
+        if (!source->read(connector, item, draft_sink, measure, error))
             return false;
         if (str_equal(draft_digest(measure), note->digest)) {
             list_add(batch->arena, &batch->items, (IntakeItem){item});
@@ -91,14 +94,23 @@ bool intake_batch_add(IntakeBatch *batch, void *connector, Item *item, const Int
         }
     }
     Draft *body = new_draft(batch);
-    if (!kind->read(connector, item, draft_sink, body, error))
+    if (!source->read(connector, item, draft_sink, body, error))
         return false;
     Str digest = draft_digest(body);
-    bool is_stored = noted && str_equal(digest, note->digest);
+    bool is_stored = note && str_equal(digest, note->digest);
     list_add(batch->arena, &batch->items, (IntakeItem){item, is_stored ? NULL : body});
-    batch->has_only_copy = kind->gave_only_copy && kind->gave_only_copy(connector);
+    batch->has_only_copy = source->gave_only_copy && source->gave_only_copy(connector);
     batch->bytes += item->size;
     return true;
+}
+
+bool intake_batch_add(IntakeBatch *batch, void *connector, Item *item, const IntakeNote *note, GError **error)
+{
+    if (note && !g_str_equal(note->stamp, item->stamp))
+        note = NULL;
+    if (batch->endpoint->plugin.mail_source)
+        return add_mail(batch, connector, item, note, error);
+    return add_file(batch, connector, item, note, error);
 }
 
 bool intake_batch_is_full(const IntakeBatch *batch)

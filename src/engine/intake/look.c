@@ -35,6 +35,7 @@ typedef struct {
 /* One look, and what the store has yet to hear of it. */
 typedef struct {
     Worker *worker;
+    const ListedSource *source;
     Listing *listing;
     LookOutcome outcome;
     int64_t time; /* Of the listing, on the steady clock. */
@@ -116,7 +117,7 @@ static void tell_of_item(Look *look, const Item *item, const char *trouble, cons
 
 static void remember_listing(Look *look, const Items *items)
 {
-    Arena *memory = arena_new();
+    Arena *memory = arena_new_small();
     GHashTable *listed = arena_table(memory);
     int64_t now = clock_steady();
     for (const Item *item = items->items; item < items->items + items->n; item++) {
@@ -143,9 +144,8 @@ static bool is_too_old(const Look *look, const Item *item)
 
 static void count_too_old(Look *look, const Items *items)
 {
-    const Endpoint *endpoint = look->worker->on.endpoint;
-    if (endpoint->connector->looks_back)
-        look->horizon = look->state.added - endpoint->connector->looks_back(endpoint);
+    if (look->source->looks_back)
+        look->horizon = look->state.added - look->source->looks_back(look->worker->setup.options);
     for (const Item *item = items->items; item < items->items + items->n; item++)
         look->n_too_old += is_too_old(look, item);
     look->recounted = look->n_too_old != look->state.n_too_old;
@@ -171,19 +171,18 @@ static void tell_of_regrown(Look *look)
 /* Drops the notes and ends the alerts of items that are no longer there. */
 static bool forget_the_gone(Look *look, const Items *items, GError **error)
 {
-    const Connector *connector = look->worker->on.endpoint->connector;
     Arena *arena = look->worker->arena;
     GHashTableIter each;
     g_hash_table_iter_init(&each, look->notes);
     for (void *name; look->gone.n < NOTES_A_COMMIT && g_hash_table_iter_next(&each, &name, NULL);) {
         bool offered = g_hash_table_contains(look->listing->items, name);
-        if (!offered && connector->offers &&
-            !connector->offers(look->worker->on.connector, name, &offered, error))
+        if (!offered && look->source->offers &&
+            !look->source->offers(look->worker->connector, name, &offered, error))
             return false;
         if (!offered)
             list_add(arena, &look->gone, str_of(name));
     }
-    if (look->gone.n > 0 && !connector->remove(look->worker->on.connector, NULL, 0, error))
+    if (look->gone.n > 0 && !look->source->remove(look->worker->connector, NULL, 0, error))
         return false;
 
     GHashTable *present = arena_table(arena);
@@ -205,7 +204,6 @@ static bool store(Look *look, IntakeBatch *batch, GError **error)
 
 static bool land(Look *look, IntakeBatch *batch, GError **error)
 {
-    const Connector *connector = look->worker->on.endpoint->connector;
     if (!store(look, batch, error))
         return false;
 
@@ -213,8 +211,8 @@ static bool land(Look *look, IntakeBatch *batch, GError **error)
     Item **items = arena_make(batch->arena, Item *, n);
     for (size_t i = 0; i < n; i++)
         items[i] = batch->items.items[i].item;
-    bool keeps = connector->keeps(look->worker->on.connector);
-    bool durable = keeps || connector->remove(look->worker->on.connector, items, n, error);
+    bool keeps = look->source->keeps(look->worker->connector);
+    bool durable = keeps || look->source->remove(look->worker->connector, items, n, error);
     for (size_t i = 0; i < n; i++) {
         g_autoptr(GError) refusal = g_steal_pointer(&items[i]->error);
         bool stays = refusal && !error_is(refusal, ERROR_STALE);
@@ -245,8 +243,8 @@ static bool read_item(Look *look, IntakeBatch *batch, Item *item, GError **error
 {
     g_autoptr(GError) failure = NULL;
     if (source_check_size(batch->endpoint, item->size, &failure))
-        intake_batch_add(batch, look->worker->on.connector, item,
-                         g_hash_table_lookup(look->notes, item->name), &failure);
+        intake_batch_add(batch, look->worker->connector, item, g_hash_table_lookup(look->notes, item->name),
+                         &failure);
     if (error_is(failure, ERROR_STALE))
         judge_missing(look, item, &failure);
 
@@ -260,9 +258,8 @@ static bool read_item(Look *look, IntakeBatch *batch, Item *item, GError **error
 static bool awaits_its_writer(Look *look, const Item *item, const ListedItem *seen)
 {
     const Worker *worker = look->worker;
-    const Connector *connector = worker->on.endpoint->connector;
-    if (item->finished || !connector->is_being_written ||
-        !connector->is_being_written(worker->on.connector, item))
+    if (item->finished || !look->source->is_being_written ||
+        !look->source->is_being_written(worker->connector, item))
         return false;
     if (worker->one_shot || look->time - seen->first_seen > WRITER_PATIENCE) {
         g_autoptr(GError) cause = NULL;
@@ -278,8 +275,7 @@ static bool is_ready(Look *look, const Item *item)
     const IntakeNote *note = g_hash_table_lookup(look->notes, item->name);
     ListedItem *seen = g_hash_table_lookup(look->listing->items, item->name);
     if (seen->handled || is_too_old(look, item) ||
-        (note && g_str_equal(note->stamp, item->stamp) &&
-         look->worker->on.endpoint->connector->keeps(look->worker->on.connector)))
+        (note && g_str_equal(note->stamp, item->stamp) && look->source->keeps(look->worker->connector)))
         return false;
     look->outcome.is_quiet = false;
     if (seen->ready_at > look->time) {
@@ -312,7 +308,7 @@ static bool take_ready(Look *look, const Items *items, GError **error)
 Listing *listing_new(void)
 {
     Listing *listing = g_new(Listing, 1);
-    Arena *arena = arena_new();
+    Arena *arena = arena_new_small();
     *listing = (Listing){
         .arena = arena, .items = arena_table(arena), .regrown = g_ptr_array_new_with_free_func(g_free)};
     return listing;
@@ -328,7 +324,8 @@ void listing_free(Listing *listing)
 /* A connector tells only once that an item has regrown. */
 static bool list_items(Worker *worker, Listing *listing, Items *items, GError **error)
 {
-    if (!worker->on.endpoint->connector->list(worker->on.connector, worker->arena, items, error))
+    const ListedSource *source = plugin_listed_source(&worker->on.endpoint->plugin);
+    if (!source->list(worker->connector, worker->arena, items, error))
         return false;
     for (const Item *item = items->items; item < items->items + items->n; item++)
         if (item->has_regrown)
@@ -351,7 +348,10 @@ bool listing_is_unchanged(Listing *listing, Worker *worker)
 
 bool look_and_take(Worker *worker, Listing *listing, LookOutcome *outcome, GError **error)
 {
-    Look look = {.worker = worker, .listing = listing, .outcome.next_ready = NEVER};
+    Look look = {.worker = worker,
+                 .source = plugin_listed_source(&worker->on.endpoint->plugin),
+                 .listing = listing,
+                 .outcome.next_ready = NEVER};
     *outcome = look.outcome;
     if (!recall(&look, error))
         return false;

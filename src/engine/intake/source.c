@@ -10,11 +10,7 @@
 
 #include <inttypes.h>
 
-enum {
-    LONGEST_GLANCING_POLL = 5 * SECOND,
-    QUIET_LOOK =
-        POLL_RECORD_AGE + 5 * SECOND, /* So often even a quiet folder has a look, which is recorded. */
-};
+enum { LONGEST_GLANCING_POLL = 5 * SECOND, QUIET_RECORD_INTERVAL = POLL_RECORD_AGE + 5 * SECOND };
 
 typedef struct {
     Worker worker;
@@ -48,9 +44,12 @@ Step source_fail(Worker *worker, int64_t *failures, const GError *failure, GErro
 {
     if (!error_is(failure, ERROR_AWAY))
         return step_worked(fail_with(error, g_error_copy(failure)));
+    /* The connector may have given up early for that reason, which is no fault of the server. */
+    if (worker->stopping)
+        return STEP_IDLE;
     const Endpoint *endpoint = worker->on.endpoint;
     int64_t backoff = endpoint_backoff(endpoint, ++*failures);
-    int64_t asked = endpoint_asked_wait(endpoint, worker->on.connector);
+    int64_t asked = endpoint_asked_wait(endpoint, worker->connector);
     Trouble trouble = {.endpoint = endpoint, .cause = failure->message, .rest = MAX(backoff, asked)};
     if (*failures == 1)
         log_event(LOG_NOTE, "%s: cannot take from %s, and will keep trying: %s", endpoint->flow->name,
@@ -60,10 +59,15 @@ Step source_fail(Worker *worker, int64_t *failures, const GError *failure, GErro
     return hub_write(worker->on.hub, record_trouble, &trouble, error) ? STEP_IDLE : STEP_FAILED;
 }
 
-/* All quiet folders keep the same beat, so that they share a thread's waking and a commit. */
+/* All quiet sources keep the same beat, so that they share a thread's waking and a commit. */
 static int64_t next_beat(int64_t interval)
 {
     return (clock_steady() / interval + 1) * interval;
+}
+
+int64_t source_next_record(void)
+{
+    return next_beat(QUIET_RECORD_INTERVAL);
 }
 
 static void glance(Worker *worker)
@@ -80,7 +84,7 @@ static Step plan_next_look(Worker *worker, const LookOutcome *outcome)
     const Endpoint *endpoint = worker->on.endpoint;
     if (outcome->is_quiet && endpoint_is_local(endpoint) && endpoint->poll <= LONGEST_GLANCING_POLL) {
         worker->glance_at = next_beat(endpoint->poll);
-        worker->step_at = next_beat(QUIET_LOOK);
+        worker->step_at = source_next_record();
     } else {
         int64_t now = clock_steady();
         worker->step_at = CLAMP(outcome->next_ready, now + MILLISECOND, now + endpoint->poll);

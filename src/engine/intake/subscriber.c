@@ -4,19 +4,22 @@
  * node takes the messages, in their order, and another steps in when it fails.
  * 2. A message is acknowledged only once it is stored.
  * 3. It is stored under a request key, which outlasts the acknowledgement: a broker may forget one, and never
- *    says what it could still send again. */
+ *    says what it could still send again.
+ * 4. While nothing comes it has no thread, and leaves the store alone. It is woken when its endpoint is
+ * paused, and when its claim may be lost: the connection must then end, so that another node can have it. */
 #include "base/clock.h"
 #include "engine/intake/arrival.h"
 #include "engine/intake/source.h"
 #include "engine/tables/endpoint.h"
 #include "engine/upkeep/alert.h"
 
-enum { SHORTEST_LULL = 1 * SECOND, RECONNECT_REST = 500 * MILLISECOND };
+enum { SHORTEST_LULL = 1 * SECOND, RECONNECT_REST = 500 * MILLISECOND, PAUSED_REST = 10 * SECOND };
 
 typedef struct {
     Worker worker;
     int64_t failures; /* In a row. */
     bool paused;
+    int64_t record_at; /* When to look at the store even if nothing has come, on the steady clock. */
 
     /* Of this turn; both are 0 until the source has first answered. */
     int64_t started;    /* By the calendar. */
@@ -91,9 +94,10 @@ static void record_batch(Tx *tx, void *arg)
 
 /* A new connection ends the endpoint's alerts: what was left comes again, and raises its own anew.
  * The read fails if the claim is lost, and then the connection must go too. */
-static bool recall(Subscriber *self, Batch *batch, GError **error)
+static bool read_state(Subscriber *self, Batch *batch, GError **error)
 {
     const Endpoint *endpoint = self->worker.on.endpoint;
+    self->record_at = source_next_record();
     Tx *tx = worker_read(&self->worker);
     EndpointState state = endpoint_state(tx, endpoint);
     self->paused = state.paused;
@@ -105,35 +109,58 @@ static bool recall(Subscriber *self, Batch *batch, GError **error)
     return db_commit(tx, error);
 }
 
+static bool store_and_acknowledge(Worker *worker, Batch *batch, const Pushes *pushes, GError **error)
+{
+    if (pushes->n == 0 && !batch->ends_alerts && !batch->notes_poll)
+        return true;
+    for (size_t i = 0; i < pushes->n; i++)
+        if (!add_to_batch(batch, &pushes->items[i], error))
+            return false;
+    return hub_write(worker->on.hub, record_batch, batch, error) &&
+           worker->on.endpoint->plugin.push_source->acknowledge(worker->connector, &batch->taken, error);
+}
+
 static bool take(Subscriber *self, Pushes *pushes, GError **error)
 {
     Worker *worker = &self->worker;
-    const Connector *connector = self->worker.on.endpoint->connector;
-    Batch batch = {self};
-    if (!recall(self, &batch, error))
+    Batch batch = {.subscriber = self};
+    bool reads_first = !self->started || worker->was_woken || clock_steady() >= self->record_at;
+    if (reads_first && !read_state(self, &batch, error))
         return false;
     if (self->paused)
         return true;
-    if (!connector->receive(self->worker.on.connector, worker->arena, pushes, error))
-        return false;
-    if (pushes->n == 0 && !batch.ends_alerts && !batch.notes_poll)
-        return true;
 
-    for (size_t i = 0; i < pushes->n; i++)
-        if (!add_to_batch(&batch, &pushes->items[i], error))
-            return false;
-    if (!hub_write(worker->on.hub, record_batch, &batch, error))
+    if (!worker->on.endpoint->plugin.push_source->receive(worker->connector, worker->arena, pushes, error))
         return false;
-    return connector->acknowledge(self->worker.on.connector, &batch.taken, error);
+    /* A heart-beat costs no query, but a message is stored only under the claim. */
+    if (!reads_first && pushes->n > 0 && !read_state(self, &batch, error))
+        return false;
+    return self->paused || store_and_acknowledge(worker, &batch, pushes, error);
+}
+
+static int64_t lull_of(const Subscriber *self)
+{
+    return MAX(self->worker.on.endpoint->settle, SHORTEST_LULL);
 }
 
 /* A broker never says that it has sent all. A lull shows it, or else a message that is newer than the run. */
 static bool has_caught_up(const Subscriber *self, const Pushes *pushes)
 {
-    int64_t lull = MAX(self->worker.on.endpoint->settle, SHORTEST_LULL);
+    int64_t lull = lull_of(self);
     if (pushes->n == 0)
         return clock_steady() - self->last_heard >= lull;
     return pushes->items[pushes->n - 1].sent > self->started && clock_now() - self->started >= lull;
+}
+
+static Step wait_for_more(Subscriber *self)
+{
+    Worker *worker = &self->worker;
+    PushWait wait = worker->on.endpoint->plugin.push_source->next_wait(worker->connector);
+    worker->descriptor = wait.descriptor;
+    worker->step_at = MIN(wait.due, self->record_at);
+    if (worker->one_shot)
+        worker->step_at = MIN(worker->step_at, self->last_heard + lull_of(self));
+    return STEP_WAITING;
 }
 
 static Step step(Worker *worker, GError **error)
@@ -149,14 +176,14 @@ static Step step(Worker *worker, GError **error)
     if (!self->started)
         self->started = clock_now();
     bool done = self->paused || worker->stopping || (worker->one_shot && has_caught_up(self, &pushes));
-    return done ? STEP_IDLE : STEP_UNDER_WAY;
+    return done ? STEP_IDLE : wait_for_more(self);
 }
 
 static void end_turn(Worker *worker)
 {
     Subscriber *self = (Subscriber *)worker;
     worker_close(worker);
-    worker->step_at = clock_steady() + RECONNECT_REST;
+    worker->step_at = clock_steady() + (self->paused ? PAUSED_REST : RECONNECT_REST);
     self->started = self->last_heard = 0;
 }
 

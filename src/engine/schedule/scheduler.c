@@ -20,7 +20,7 @@ enum {
 typedef struct {
     ThreadJob job;
     Scheduler *scheduler;
-    Worker *worker;    /* While the slot runs, others may only read its name and version, and stop it. */
+    Worker *worker; /* While the slot runs, others may only read its kind, name and version, and stop it. */
     Worker *successor; /* Or NULL. */
 
     bool is_running;
@@ -94,6 +94,12 @@ static void wait_for_descriptor(WorkerSlot *slot, int descriptor)
     g_hash_table_insert(slot->scheduler->watchers, GINT_TO_POINTER(descriptor), slot);
 }
 
+static bool can_hand_over(const WorkerSlot *slot)
+{
+    const Worker *worker = slot->worker;
+    return slot->successor && (!worker->in_turn || worker->kind->keeps_claim);
+}
+
 /* Starts a slot, or has it wait. One that runs is planned when it has ended. */
 static void plan(WorkerSlot *slot)
 {
@@ -107,7 +113,7 @@ static void plan(WorkerSlot *slot)
     slot->is_woken = slot->rest_is_over = false;
 
     int64_t due = worker_due(worker);
-    bool changes_hands = worker->stopping || worker->has_finished || (slot->successor && !worker->in_turn);
+    bool changes_hands = worker->stopping || worker->has_finished || can_hand_over(slot);
     if (changes_hands || due <= clock_steady()) {
         start(slot);
         return;
@@ -119,11 +125,11 @@ static void plan(WorkerSlot *slot)
         wait_for_descriptor(slot, worker->descriptor);
 }
 
-/* Between turns, lets the successor have its effect. Returns the worker that is left over; or NULL. */
+/* Lets the successor have its effect. Returns the worker that is left over; or NULL. */
 static Worker *hand_over(WorkerSlot *slot)
 {
     Worker *worker = slot->worker;
-    if (!slot->successor || worker->in_turn)
+    if (!can_hand_over(slot) || (worker->stopping && worker->in_turn))
         return NULL;
     Worker *successor = g_steal_pointer(&slot->successor);
     if (worker->stopping) {
@@ -314,6 +320,20 @@ void scheduler_wake(Scheduler *scheduler, const char *name)
     if (slot) {
         slot->is_woken = true;
         plan(slot);
+    }
+    pthread_mutex_unlock(&scheduler->lock);
+}
+
+void scheduler_wake_claim_keepers(Scheduler *scheduler)
+{
+    pthread_mutex_lock(&scheduler->lock);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, scheduler->slots);
+    for (WorkerSlot *slot; g_hash_table_iter_next(&each, NULL, (void **)&slot);) {
+        if (slot->worker->kind->keeps_claim) {
+            slot->is_woken = true;
+            plan(slot);
+        }
     }
     pthread_mutex_unlock(&scheduler->lock);
 }

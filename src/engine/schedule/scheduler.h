@@ -24,5 +24,8 @@ bool scheduler_await(Scheduler *scheduler, GError **error);
 /* Asks for a step. A name that no worker has is ignored. */
 void scheduler_wake(Scheduler *scheduler, const char *name);
 
+/* Asks for a step of each worker that keeps its claim while it is idle. */
+void scheduler_wake_claim_keepers(Scheduler *scheduler);
+
 /* If `n_changes` is news, a person has done something to the worker's endpoint: that also ends its rest. */
 void scheduler_note_changes(Scheduler *scheduler, const char *name, int64_t n_changes);

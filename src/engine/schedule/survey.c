@@ -11,6 +11,8 @@ enum {
 typedef struct {
     Worker worker;
     Scheduler *scheduler;
+    size_t n_losses;     /* Of the claims, as last seen. */
+    bool store_answered; /* In this turn. */
 } Survey;
 
 /* Each subquery names its index's order, so that it costs one probe however long the queue is. */
@@ -35,6 +37,17 @@ static Rows endpoints_with_work(Tx *tx)
                     PARAM(now, clock_now()));
 }
 
+/* An idle subscriber asks the store nothing, so it must be told when its claim may be gone. */
+static void end_turn(Worker *worker)
+{
+    Survey *self = (Survey *)worker;
+    size_t n_losses = claims_count_losses(worker->on.hub->runtime->claims);
+    if (!self->store_answered || n_losses != self->n_losses)
+        scheduler_wake_claim_keepers(self->scheduler);
+    self->n_losses = n_losses;
+    self->store_answered = false;
+}
+
 static Step step(Worker *worker, GError **error)
 {
     Scheduler *scheduler = ((Survey *)worker)->scheduler;
@@ -44,6 +57,7 @@ static Step step(Worker *worker, GError **error)
     Rows changed = db_query(tx, "SELECT id, n_changes FROM endpoints WHERE n_changes > 0 AND retired = 0");
     if (!db_commit(tx, error))
         return STEP_FAILED;
+    ((Survey *)worker)->store_answered = true;
 
     for (const char *name; rows_next(&flows, &name);)
         scheduler_wake(scheduler, worker_name_of_flow(name, worker->arena));
@@ -59,7 +73,7 @@ static Step step(Worker *worker, GError **error)
 
 Worker *survey_new(Hub *hub, Scheduler *scheduler)
 {
-    static const WorkerKind kind = {.step = step, .is_per_node = true};
+    static const WorkerKind kind = {.step = step, .end_turn = end_turn, .is_per_node = true};
     Survey *self = worker_for_chore(&kind, sizeof *self, hub, "survey");
     self->scheduler = scheduler;
     return &self->worker;

@@ -45,19 +45,22 @@ void *worker_for_endpoint(const WorkerKind *kind, size_t size, Hub *hub, const E
     Assignment on = {.hub = hub, .flow = endpoint->flow, .endpoint = endpoint};
     Worker *worker = worker_new(kind, size, on, worker_name_of_endpoint(endpoint->id, arena));
     worker->version = g_strconcat(endpoint->digest, endpoint->secrets, NULL);
+    worker->shared_setup = shared_setup_ref(endpoint->shared);
+    worker->setup = endpoint->shared->setup;
+    worker->setup.stopping = &worker->stopping;
     return worker;
 }
 
 void worker_open(Worker *worker)
 {
-    if (worker->on.endpoint && !worker->on.connector)
-        worker->on.connector = worker->on.endpoint->connector->open(worker->on.endpoint);
+    if (worker->on.endpoint && !worker->connector)
+        worker->connector = plugin_connector(&worker->on.endpoint->plugin)->open(&worker->setup);
 }
 
 void worker_close(Worker *worker)
 {
-    if (worker->on.connector)
-        worker->on.endpoint->connector->close(g_steal_pointer(&worker->on.connector));
+    if (worker->connector)
+        plugin_connector(&worker->on.endpoint->plugin)->close(g_steal_pointer(&worker->connector));
 }
 
 void worker_free(Worker *worker)
@@ -65,6 +68,7 @@ void worker_free(Worker *worker)
     worker_close(worker);
     if (worker->kind->clear)
         worker->kind->clear(worker);
+    g_clear_pointer(&worker->shared_setup, shared_setup_unref);
     worker->on.hub->n_users--;
     g_clear_error(&worker->error);
     g_free(worker->version);
@@ -146,6 +150,7 @@ static void end_turn(Worker *worker, GError *error)
 
 static Step take_step(Worker *worker, GError **error)
 {
+    worker->was_woken = worker->step_at == 0;
     worker->step_at = worker->glance_at = NEVER;
     worker->descriptor = -1;
     if (!committer_check(worker->on.hub->runtime->committer, error))

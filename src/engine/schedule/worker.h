@@ -25,7 +25,9 @@ typedef struct {
     void (*glance)(Worker *worker);
     void (*end_turn)(Worker *worker); /* Optional. */
     void (*clear)(Worker *worker);    /* Optional. */
-    bool keeps_claim; /* Its turn goes on while all is well, so `run` does not wait for another node's. */
+    /* Its turn goes on while all is well, so `run` does not wait for another node's, nor a reload for its
+     * own: its assignment may change between any two steps. */
+    bool keeps_claim;
     bool is_per_node; /* Every node does this for itself, with no claim. */
 } WorkerKind;
 
@@ -34,7 +36,6 @@ typedef struct {
     Hub *hub;
     const Flow *flow;         /* Or NULL. */
     const Endpoint *endpoint; /* Or NULL. */
-    void *connector;          /* The endpoint's; NULL while it is closed. */
 } Assignment;
 
 /* The start of each kind's own struct. Times are on the steady clock. */
@@ -45,6 +46,11 @@ struct Worker {
     Assignment on;
     Arena *arena; /* Lasts for one step or glance. */
 
+    /* An endpoint's worker has these, and keeps them when it is given another assignment. */
+    void *connector; /* NULL while it is closed. */
+    ConnectorSetup setup;
+    SharedSetup *shared_setup; /* Keeps what `setup` points to. */
+
     bool one_shot;        /* It has one turn, for all that can move whatever the timers say. */
     atomic_bool stopping; /* It is to finish what is in hand, and start nothing more. */
 
@@ -53,6 +59,8 @@ struct Worker {
     int64_t glance_at;
     int descriptor;
     int64_t not_before; /* It takes no turn until then, even if it is woken. */
+
+    bool was_woken; /* This step was asked for, and is not just due to its time or its descriptor. */
 
     StoreClaim claim;
     bool in_turn, has_finished;

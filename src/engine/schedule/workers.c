@@ -24,7 +24,7 @@ static void add_endpoints(GPtrArray *workers, Hub *hub, const Endpoints *endpoin
         const Endpoint *endpoint = endpoints->items[i];
         if (endpoint->role != ROLE_FROM)
             g_ptr_array_add(workers, sender_new(hub, endpoint));
-        else if (endpoint->connector->receive)
+        else if (endpoint->plugin.push_source)
             g_ptr_array_add(workers, subscriber_new(hub, endpoint));
         else
             g_ptr_array_add(workers, source_new(hub, endpoint));

@@ -301,16 +301,16 @@ int64_t endpoint_backoff(const Endpoint *endpoint, int64_t failures)
 
 int64_t endpoint_asked_wait(const Endpoint *endpoint, void *connector)
 {
-    if (!endpoint->connector->asked_to_wait)
-        return 0;
-    int64_t asked = endpoint->connector->asked_to_wait(connector);
+    const Connector *calls = plugin_connector(&endpoint->plugin);
+    int64_t asked = calls->asked_to_wait ? calls->asked_to_wait(connector) : 0;
     return CLAMP(asked, 0, G_TIME_SPAN_HOUR);
 }
 
 bool endpoint_check(const Endpoint *endpoint, GError **error)
 {
-    void *connector = endpoint->connector->open(endpoint);
-    bool works = endpoint->connector->check(connector, error);
-    endpoint->connector->close(connector);
+    const Connector *calls = plugin_connector(&endpoint->plugin);
+    void *connector = calls->open(&endpoint->shared->setup);
+    bool works = calls->check(connector, error);
+    calls->close(connector);
     return works;
 }

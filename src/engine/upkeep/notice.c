@@ -162,7 +162,7 @@ static bool tell(Tx *tx, const Config *config, const Endpoint *to, const NewsLis
     if (raised.n + ended.n == 0)
         return false;
     const char *subject = subject_of(&raised, &ended, arena);
-    bool in_words = to->connector->reaches_people;
+    bool in_words = to->plugin.destination->reaches_people;
     int64_t body = body_put(tx, in_words ? as_text(config, &raised, &ended, arena)
                                          : as_json(subject, &raised, &ended, arena));
     const char *name =
