@@ -2,6 +2,7 @@
 #include "app/commands.h"
 #include "app/registry.h"
 #include "app/service.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "engine/schedule/node.h"
 #include "engine/trace/stats.h"
@@ -96,6 +97,7 @@ static ExitStatus serve(const Call *call, GError **error)
     sigaddset(&signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
+    fd_raise_limit();
 
     g_auto(Service) service = {.call = call};
     if (!service_open(&service, error))
@@ -140,6 +142,7 @@ const Command serve_command = {
 static ExitStatus run(const Call *call, GError **error)
 {
     signal(SIGPIPE, SIG_IGN);
+    fd_raise_limit();
     log_set_level(LOG_WARNING);
     Hub *hub = call_hub(call, error);
     if (!hub)

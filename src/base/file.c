@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,15 @@ void fd_close(Fd *fd)
 static bool too_big(const char *path, int64_t max, GError **error)
 {
     return fail(error, ERROR_SETUP, "%s is over the limit of %" PRId64 " bytes", path, max);
+}
+
+void fd_raise_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError **error)

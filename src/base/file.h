@@ -9,6 +9,9 @@ typedef int Fd;
 void fd_close(Fd *fd);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fd, fd_close)
 
+/* Lets this process have as many descriptors as the system allows it. */
+void fd_raise_limit(void);
+
 /* `-` is standard input. It fails past `max` bytes. */
 bool file_read(const char *path, int64_t max, Arena *arena, Str *bytes, GError **error);
 

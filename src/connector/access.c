@@ -1,6 +1,9 @@
 #include "connector/access.h"
 
+#include "base/clock.h"
 #include "base/secret.h"
+
+enum { STOP_PATIENCE = 2 * SECOND };
 
 static bool check_access(void *value, const Node *map, Arena *arena G_GNUC_UNUSED, GError **error)
 {
@@ -29,4 +32,9 @@ bool access_password(const Access *access, Arena *arena, const char **password, 
     if (access->password_env && !*password)
         return fail(error, ERROR_AWAY, "the environment variable %s is not set", access->password_env);
     return !access->password_file || secret_read(access->password_file, arena, password, error);
+}
+
+bool access_yields_to_stop(const ConnectorSetup *stoppable, int64_t silent_since)
+{
+    return stoppable && connector_is_stopping(stoppable) && clock_steady() - silent_since > STOP_PATIENCE;
 }

@@ -1,6 +1,9 @@
 #include "connector/easy.h"
 
 #include "base/clock.h"
+#include "connector/authorities.h"
+
+#include <poll.h>
 
 /* libcurl's own check of speed counts in whole seconds, and averages over several. */
 static int watch_progress(void *user, curl_off_t to_receive G_GNUC_UNUSED, curl_off_t received,
@@ -10,14 +13,15 @@ static int watch_progress(void *user, curl_off_t to_receive G_GNUC_UNUSED, curl_
     if (easy->moved != received + sent)
         easy->moved_at = clock_steady();
     easy->moved = received + sent;
-    return clock_steady() - easy->moved_at > easy->access->timeout;
+    return clock_steady() - easy->moved_at > easy->access->timeout ||
+           access_yields_to_stop(easy->stoppable, easy->moved_at);
 }
 
-void easy_init(Easy *easy, const Access *access)
+void easy_init(Easy *easy, const Access *access, const ConnectorSetup *stoppable)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     CURL *curl = curl_easy_init();
-    *easy = (Easy){curl, access};
+    *easy = (Easy){.curl = curl, .access = access, .stoppable = stoppable};
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "crossdock/" CROSSDOCK_VERSION);
     curl_easy_setopt(curl, CURLOPT_USERNAME, access->user);
@@ -29,6 +33,8 @@ void easy_init(Easy *easy, const Access *access)
     if (access->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, access->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    } else if (authorities_are_in_folder()) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
     }
     if (access->cert_file) {
         curl_easy_setopt(curl, CURLOPT_SSLCERT, access->cert_file);
@@ -59,6 +65,50 @@ size_t easy_give(Parcel *parcel, int64_t *offset, char *buffer, size_t room, GEr
     memcpy(buffer, bytes.p, bytes.n);
     *offset += (int64_t)bytes.n;
     return bytes.n;
+}
+
+int easy_descriptor(const Easy *easy)
+{
+    curl_socket_t socket = CURL_SOCKET_BAD;
+    curl_easy_getinfo(easy->curl, CURLINFO_ACTIVESOCKET, &socket);
+    return socket;
+}
+
+static bool becomes_ready(const Easy *easy, short events, int64_t until)
+{
+    int64_t since = clock_steady();
+    for (int64_t now = since; now < until && !access_yields_to_stop(easy->stoppable, since);
+         now = clock_steady()) {
+        struct pollfd socket = {.fd = easy_descriptor(easy), .events = events};
+        if (poll(&socket, 1, (int)(MIN(until - now, ACCESS_STOP_LOOK) / MILLISECOND) + 1) > 0)
+            return true;
+    }
+    return false;
+}
+
+CURLcode easy_write(const Easy *easy, Str bytes)
+{
+    while (bytes.n > 0) {
+        size_t n = 0;
+        CURLcode result = curl_easy_send(easy->curl, bytes.p, bytes.n, &n);
+        if (result == CURLE_OK)
+            bytes = str_skip(bytes, n);
+        else if (result != CURLE_AGAIN ||
+                 !becomes_ready(easy, POLLOUT, clock_steady() + easy->access->timeout))
+            return result;
+    }
+    return CURLE_OK;
+}
+
+CURLcode easy_read(const Easy *easy, int64_t until, char *buffer, size_t room, Str *bytes)
+{
+    CURLcode result;
+    size_t n = 0;
+    do
+        result = curl_easy_recv(easy->curl, buffer, room, &n);
+    while (result == CURLE_AGAIN && becomes_ready(easy, POLLIN, until));
+    *bytes = (Str){buffer, result == CURLE_OK ? n : 0};
+    return result == CURLE_OK && n == 0 ? CURLE_GOT_NOTHING : result;
 }
 
 static const char *next_step(CURLcode result)

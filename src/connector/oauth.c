@@ -6,7 +6,12 @@
 
 #include <jansson.h>
 
-enum { MAX_ANSWER = 256 * 1024, MAX_WORDS = 400, LONGEST_LIFE_SECONDS = 24 * 3600 };
+enum {
+    MAX_ANSWER = 256 * 1024,
+    MAX_WORDS = 400,
+    LONGEST_LIFE_SECONDS = 24 * 3600,
+    RENEWAL_MARGIN = 30 * SECOND
+};
 
 static const Field oauth_fields[] = {
     FIELD(OAuth, token_url, FIELD_TEXT, .required = true, .help = "Where tokens are given out"),
@@ -38,11 +43,11 @@ static void add_field(GString *form, const char *name, const char *value)
         g_string_append_uri_escaped(g_string_append_c(g_string_append(form, name), '='), value, NULL, FALSE);
 }
 
-static bool post(const char *url, const Access *access, const char *form, GString *answer, long *status,
-                 GError **error)
+static bool post(const char *url, const Access *access, const ConnectorSetup *setup, const char *form,
+                 GString *answer, long *status, GError **error)
 {
     Easy easy;
-    easy_init(&easy, access);
+    easy_init(&easy, access, setup);
     easy_begin(&easy, NULL);
     curl_easy_setopt(easy.curl, CURLOPT_USERNAME, NULL);
     curl_easy_setopt(easy.curl, CURLOPT_URL, url);
@@ -75,9 +80,26 @@ static bool is_token(const char *text)
     return text && *text;
 }
 
-bool oauth_get_token(const OAuth *client, const Access *access, Arena *arena, OAuthToken *token,
-                     GError **error)
+/* A token is given up a little early, so that it does not expire on the way. */
+static int64_t renewal_time(int64_t asked_at, int64_t lifetime)
 {
+    return lifetime > 0 ? asked_at + lifetime - MIN(lifetime / 10, RENEWAL_MARGIN) : NEVER;
+}
+
+void oauth_grant_drop(OAuthGrant *grant)
+{
+    g_clear_pointer(&grant->token, g_free);
+}
+
+bool oauth_grant_refresh(OAuthGrant *grant, const OAuth *client, const Access *access,
+                         const ConnectorSetup *setup, GError **error)
+{
+    int64_t now = clock_steady();
+    if (grant->token && now < grant->renew_at)
+        return true;
+    oauth_grant_drop(grant);
+
+    g_autoptr(Arena) arena = arena_new();
     const char *secret;
     if (!secret_read(client->secret_file, arena, &secret, error))
         return false;
@@ -89,15 +111,18 @@ bool oauth_get_token(const OAuth *client, const Access *access, Arena *arena, OA
     GString *answer = arena_string(arena);
     long status;
     Str shown_url = {client->token_url, strcspn(client->token_url, "?")};
-    if (!post(client->token_url, access, form->str, answer, &status, error)) {
+    if (!post(client->token_url, access, setup, form->str, answer, &status, error)) {
         g_prefix_error(error, "cannot get a token from %.*s: ", STR_ARG(shown_url));
         return false;
     }
     json_auto_t *json = json_loadb(answer->str, answer->len, 0, NULL);
-    token->text = arena_strdup(arena, json_string_value(json_object_get(json, "access_token")));
-    token->lifetime = lifetime_in(json);
-    if (status == 200 && is_token(token->text))
+    const char *token = json_string_value(json_object_get(json, "access_token"));
+    if (status == 200 && is_token(token)) {
+        grant->token = g_strdup(token);
+        grant->renew_at = renewal_time(now, lifetime_in(json));
+        grant->number++;
         return true;
+    }
 
     const char *words = json_string_value(json_object_get(json, "error_description"));
     words = words ? words : json_string_value(json_object_get(json, "error"));

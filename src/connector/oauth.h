@@ -10,11 +10,16 @@ typedef struct {
 /* Reads what stands under an endpoint's `oauth`. */
 const OAuth *oauth_read(const Node *map, Arena *arena, GError **error);
 
+/* The token that a connector has. It starts zeroed. */
 typedef struct {
-    const char *text;
-    int64_t lifetime; /* 0 if the server did not say. */
-} OAuthToken;
+    char *token;      /* NULL while it has none that is thought to be good. */
+    int64_t renew_at; /* On the steady clock. */
+    int64_t number;   /* How many have been given. */
+} OAuthGrant;
 
-/* Asks for a new token. Fails with ERROR_AWAY. */
-bool oauth_get_token(const OAuth *client, const Access *access, Arena *arena, OAuthToken *token,
-                     GError **error);
+/* Asks for a new token, unless the last is still good. Fails with ERROR_AWAY. */
+bool oauth_grant_refresh(OAuthGrant *grant, const OAuth *client, const Access *access,
+                         const ConnectorSetup *setup, GError **error);
+
+/* Forgets the token: a server has refused it, or the connector is closing. */
+void oauth_grant_drop(OAuthGrant *grant);

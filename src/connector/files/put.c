@@ -93,8 +93,12 @@ static bool write_hidden(Remote *self, const char *hidden, Parcel *parcel, GErro
 
 static bool upload_directly(Remote *self, Parcel *parcel, GError **error)
 {
-    return check_name(self, parcel, error) &&
-           self->protocol->put(self, final_path(self, parcel), parcel, false, error);
+    if (!check_name(self, parcel, error))
+        return false;
+    self->must_finish = true;
+    bool written = self->protocol->put(self, final_path(self, parcel), parcel, false, error);
+    self->must_finish = false;
+    return written;
 }
 
 static bool stage(Remote *self, Parcel *parcel, GError **error)

@@ -73,10 +73,17 @@ struct Remote {
     const char *folder, *base, *temp_dir; /* As paths on the server. */
     bool folders_found;                   /* And nothing has failed since. */
     bool removes_fetched;                 /* A download has made its file go, and none has stayed since. */
+    bool must_finish;                     /* To give up the operation in hand could lose or repeat a file. */
 };
 
 void *remote_new(size_t size, const Protocol *protocol, const ConnectorSetup *setup);
 void remote_free(Remote *self);
+
+/* For access_yields_to_stop. */
+static inline const ConnectorSetup *remote_stoppable(const Remote *self)
+{
+    return self->must_finish ? NULL : self->setup;
+}
 
 /* Connects, and finds the endpoint's folders. Fails with ERROR_AWAY. */
 bool remote_begin(Remote *self, GError **error);

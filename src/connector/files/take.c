@@ -122,7 +122,9 @@ bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **
     g_autoptr(GError) failure = NULL;
     const char *path = path_of(self, item->name, arena);
     Download download = {item, sink, user};
+    self->must_finish = true; /* The server may not give it twice. */
     self->protocol->get(self, path, count_bytes, &download, &failure);
+    self->must_finish = false;
     if (download.sink_failed)
         return fail_with(error, g_steal_pointer(&failure));
     /* With every byte here, the server's last word may be lost. */

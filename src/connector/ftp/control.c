@@ -65,7 +65,7 @@ static char *url_of(const Ftp *self, const Request *request)
 
 void ftp_prepare(Ftp *self)
 {
-    easy_init(&self->easy, &self->remote.options->access);
+    easy_init(&self->easy, &self->remote.options->access, self->remote.setup);
     self->multi = curl_multi_init();
     self->replies = arena_string(self->remote.arena);
     self->reply = arena_string(self->remote.arena);
@@ -76,7 +76,6 @@ void ftp_prepare(Ftp *self)
     curl_easy_setopt(curl, CURLOPT_FTPSSLAUTH, (long)CURLFTPAUTH_TLS);
     /* With TLS 1.3, libcurl 7.88 gets only its first upload past a server that demands a resumed session. */
     curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long)(CURL_SSLVERSION_TLSv1_2 | CURL_SSLVERSION_MAX_TLSv1_2));
-    /* Only this bounds the wait for an answer to QUIT. */
     curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT,
                      (long)MIN(self->easy.access->timeout / SECOND + 1, INT32_MAX / 1000));
     /* The listing has given the size, so SIZE need not be asked. */
@@ -87,6 +86,18 @@ void ftp_prepare(Ftp *self)
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, self);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
     curl_easy_setopt(curl, CURLOPT_READFUNCTION, give_bytes);
+}
+
+/* libcurl waits for the answer to QUIT as long as the handle that was last added would for any other. */
+void ftp_clear(Ftp *self)
+{
+    enum { QUIT_SECONDS = 2 };
+    curl_easy_setopt(self->easy.curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, (long)QUIT_SECONDS);
+    curl_multi_add_handle(self->multi, self->easy.curl);
+    curl_multi_remove_handle(self->multi, self->easy.curl);
+    curl_multi_cleanup(self->multi);
+    easy_clear(&self->easy);
+    g_free(self->password);
 }
 
 static void set_options(Ftp *self, Transfer *transfer)
@@ -167,6 +178,7 @@ static bool perform(Ftp *self, const Request *request, const char *command, GErr
     g_string_truncate(self->replies, 0);
     g_string_truncate(self->reply, 0);
     self->code = 0;
+    self->easy.stoppable = remote_stoppable(&self->remote);
     easy_begin(&self->easy, self->password);
     CURLcode result = run(self);
     curl_slist_free_all(commands);

@@ -30,6 +30,7 @@ typedef struct {
 
 /* Sets up all but `remote`, which must be ready. It reaches no server. */
 void ftp_prepare(Ftp *self);
+void ftp_clear(Ftp *self);
 
 bool ftp_request(Ftp *self, const Request *request, GError **error);
 

@@ -98,9 +98,7 @@ static void *ftp_open(const ConnectorSetup *setup)
 static void ftp_close(void *data)
 {
     Ftp *self = data;
-    curl_multi_cleanup(self->multi);
-    easy_clear(&self->easy);
-    g_free(self->password);
+    ftp_clear(self);
     remote_free(&self->remote);
 }
 

@@ -4,7 +4,7 @@
 #include "base/secret.h"
 #include "base/url.h"
 
-enum { MAX_WORDS = 400, LONGEST_WAIT_SECONDS = 3600, GRANT_MARGIN = 30 * SECOND };
+enum { MAX_WORDS = 400, LONGEST_WAIT_SECONDS = 3600 };
 
 #define CHECK_PROXY "check the user and password in the hub's https_proxy or http_proxy"
 
@@ -16,7 +16,7 @@ void client_init(Client *client, const ConnectorSetup *setup)
 void client_clear(Client *client)
 {
     arena_free(client->secrets);
-    g_free(client->grant);
+    oauth_grant_drop(&client->grant);
 }
 
 /* Another server would be another endpoint, which must not get what waits for this one. */
@@ -37,22 +37,6 @@ static bool read_url(Client *client, GError **error)
     return true;
 }
 
-/* A token is given up a little early, so that it does not expire on the way. */
-static bool renew_grant(Client *client, GError **error)
-{
-    OAuthToken token;
-    int64_t asked_at = clock_steady();
-    if (!oauth_get_token(client->options->oauth_client, &client->options->access, client->secrets, &token,
-                         error))
-        return false;
-    g_free(client->grant);
-    client->grant = g_strdup(token.text);
-    client->grant_ends =
-        token.lifetime > 0 ? asked_at + token.lifetime - MIN(token.lifetime / 10, GRANT_MARGIN) : INT64_MAX;
-    client->grant_number++;
-    return true;
-}
-
 bool client_prepare(Client *client, GError **error)
 {
     const HttpOptions *options = client->options;
@@ -64,9 +48,9 @@ bool client_prepare(Client *client, GError **error)
     if (!options->oauth_client)
         return !options->token_file ||
                secret_read(options->token_file, client->secrets, &client->token, error);
-    if ((!client->grant || clock_steady() >= client->grant_ends) && !renew_grant(client, error))
+    if (!oauth_grant_refresh(&client->grant, options->oauth_client, &options->access, client->setup, error))
         return false;
-    client->token = arena_strdup(client->secrets, client->grant);
+    client->token = arena_strdup(client->secrets, client->grant.token);
     return true;
 }
 
@@ -96,8 +80,8 @@ bool client_note_answer(Client *client, const Easy *easy, int64_t grant_number)
     }
     if (status != 401 || !client->options->oauth_client)
         return false;
-    if (grant_number == client->grant_number)
-        g_clear_pointer(&client->grant, g_free);
+    if (grant_number == client->grant.number)
+        oauth_grant_drop(&client->grant);
     return true;
 }
 

@@ -13,10 +13,7 @@ typedef struct {
     Arena *secrets;                     /* Holds the next three. */
     const char *url, *password, *token; /* The last two may be NULL. */
 
-    char *grant;          /* The token that `oauth` gave, while it is thought to be good; or NULL. */
-    int64_t grant_ends;   /* When to ask for another. */
-    int64_t grant_number; /* How many have been given. */
-
+    OAuthGrant grant;
     int64_t resume_at; /* Until when the server has asked to be left alone. */
 } Client;
 

@@ -45,7 +45,7 @@ static void *getter_open(const ConnectorSetup *setup)
 {
     Getter *self = g_new0(Getter, 1);
     client_init(&self->client, setup);
-    easy_init(&self->easy, &self->client.options->access);
+    easy_init(&self->easy, &self->client.options->access, setup);
     curl_easy_setopt(self->easy.curl, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(self->easy.curl, CURLOPT_WRITEDATA, self);
     return self;
@@ -69,7 +69,7 @@ static bool request(Getter *self, Walk *walk, CURLcode *result)
     struct curl_slist *headers = client_begin(&self->client, &self->easy, walk->next, NULL);
     *result = curl_easy_perform(self->easy.curl);
     curl_slist_free_all(headers);
-    return client_note_answer(&self->client, &self->easy, self->client.grant_number);
+    return client_note_answer(&self->client, &self->easy, self->client.grant.number);
 }
 
 static bool get(Getter *self, Walk *walk, long *status, GError **error)

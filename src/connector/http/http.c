@@ -76,7 +76,7 @@ static bool http_check(void *data, GError **error)
     if (!client_prepare(client, error))
         return false;
     Easy easy;
-    easy_init(&easy, &client->options->access);
+    easy_init(&easy, &client->options->access, client->setup);
     easy_begin(&easy, NULL);
     curl_easy_setopt(easy.curl, CURLOPT_URL, client->url);
     curl_easy_setopt(easy.curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);

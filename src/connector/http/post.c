@@ -31,7 +31,8 @@ static size_t take_answer(const char *bytes, size_t size, size_t count, void *us
 void post_init(Post *post, const Client *client)
 {
     *post = (Post){.client = client};
-    easy_init(&post->easy, &client->options->access);
+    /* A request that is given up is sent again, so a stop waits for its answer. */
+    easy_init(&post->easy, &client->options->access, NULL);
     CURL *easy = post->easy.curl;
     curl_easy_setopt(easy, CURLOPT_PRIVATE, post);
     curl_easy_setopt(easy, CURLOPT_POST, 1L);
@@ -79,7 +80,7 @@ void post_begin(Post *post, Parcel *parcel)
 {
     post->parcel = parcel;
     parcel->transfer = post;
-    post->grant_number = post->client->grant_number;
+    post->grant_number = post->client->grant.number;
     post->offset = 0;
     post->answer_size = 0;
 

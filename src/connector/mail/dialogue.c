@@ -3,9 +3,6 @@
 #include "base/clock.h"
 #include "connector/mail/address.h"
 
-#include <errno.h>
-#include <poll.h>
-
 enum { MAX_LINE = 1 << 20 };
 
 void dialogue_init(Dialogue *dialogue, const ConnectorSetup *setup, const MailAccess *server)
@@ -16,6 +13,7 @@ void dialogue_init(Dialogue *dialogue, const ConnectorSetup *setup, const MailAc
 void dialogue_clear(Dialogue *dialogue)
 {
     dialogue_close(dialogue);
+    oauth_grant_drop(&dialogue->grant);
     g_string_free(dialogue->line, TRUE);
 }
 
@@ -91,20 +89,11 @@ static bool fail_to_open(Dialogue *dialogue, CURLcode result, Arena *arena, GErr
     return false;
 }
 
-bool dialogue_open(Dialogue *dialogue, GError **error)
+static CURLcode connect_and_sign_in(Dialogue *dialogue, const char *password)
 {
     const MailAccess *server = dialogue->server;
-    g_autoptr(Arena) arena = arena_new();
-    const char *password;
-    OAuthToken granted = {0};
-    dialogue_close(dialogue);
-    g_string_truncate(dialogue->line, 0);
-    if (!access_password(&server->access, arena, &password, error) ||
-        (server->client && !oauth_get_token(server->client, &server->access, arena, &granted, error)))
-        return false;
-
-    const char *token = granted.text;
-    easy_init(&dialogue->easy, &server->access);
+    const char *token = dialogue->grant.token;
+    easy_init(&dialogue->easy, &server->access, dialogue->setup);
     easy_begin(&dialogue->easy, password);
     dialogue->is_open = true;
     CURL *curl = dialogue->easy.curl;
@@ -124,7 +113,34 @@ bool dialogue_open(Dialogue *dialogue, GError **error)
         curl_easy_setopt(curl, CURLOPT_LOGIN_OPTIONS, NULL);
         result = curl_easy_perform(curl);
     }
-    return result == CURLE_OK || fail_to_open(dialogue, result, arena, error);
+    return result;
+}
+
+bool dialogue_open(Dialogue *dialogue, GError **error)
+{
+    const MailAccess *server = dialogue->server;
+    g_autoptr(Arena) arena = arena_new();
+    dialogue_close(dialogue);
+    g_string_truncate(dialogue->line, 0);
+
+    const char *password;
+    int64_t earlier_grant = dialogue->grant.number;
+    if (!access_password(&server->access, arena, &password, error))
+        return false;
+    if (server->client &&
+        !oauth_grant_refresh(&dialogue->grant, server->client, &server->access, dialogue->setup, error))
+        return false;
+    CURLcode result = connect_and_sign_in(dialogue, password);
+    if (result == CURLE_OK)
+        return true;
+
+    /* A kept token may have been revoked before its time, so a new one is tried at once. */
+    if (server->client && result == CURLE_LOGIN_DENIED && !dialogue_is_throttled(dialogue)) {
+        oauth_grant_drop(&dialogue->grant);
+        if (dialogue->grant.number == earlier_grant)
+            return dialogue_open(dialogue, error);
+    }
+    return fail_to_open(dialogue, result, arena, error);
 }
 
 static bool fail_in_use(Dialogue *dialogue, CURLcode result, GError **error)
@@ -147,25 +163,10 @@ bool dialogue_give_up(Dialogue *dialogue, GError **error)
     return false;
 }
 
-static bool becomes_ready(const Dialogue *dialogue, short events)
-{
-    struct pollfd socket = {.events = events};
-    curl_easy_getinfo(dialogue->easy.curl, CURLINFO_ACTIVESOCKET, &socket.fd);
-    return TEMP_FAILURE_RETRY(
-               poll(&socket, 1, (int)MIN(dialogue->server->access.timeout / MILLISECOND, INT32_MAX))) > 0;
-}
-
 bool dialogue_write(Dialogue *dialogue, Str bytes, GError **error)
 {
-    for (size_t n; bytes.n > 0; bytes = str_skip(bytes, n)) {
-        CURLcode result;
-        do
-            result = curl_easy_send(dialogue->easy.curl, bytes.p, bytes.n, &n);
-        while (result == CURLE_AGAIN && becomes_ready(dialogue, POLLOUT));
-        if (result != CURLE_OK)
-            return fail_in_use(dialogue, result, error);
-    }
-    return true;
+    CURLcode result = easy_write(&dialogue->easy, bytes);
+    return result == CURLE_OK || fail_in_use(dialogue, result, error);
 }
 
 /* Sees to it that something is unread. Gives CURLE_AGAIN if the server was silent for `timeout`. */
@@ -173,15 +174,8 @@ static CURLcode receive(Dialogue *dialogue)
 {
     if (dialogue->unread.n > 0)
         return CURLE_OK;
-    CURLcode result;
-    size_t n;
-    do
-        result = curl_easy_recv(dialogue->easy.curl, dialogue->buffer, sizeof dialogue->buffer, &n);
-    while (result == CURLE_AGAIN && becomes_ready(dialogue, POLLIN));
-    if (result != CURLE_OK)
-        return result;
-    dialogue->unread = (Str){dialogue->buffer, n};
-    return n > 0 ? CURLE_OK : CURLE_GOT_NOTHING;
+    return easy_read(&dialogue->easy, clock_steady() + dialogue->server->access.timeout, dialogue->buffer,
+                     sizeof dialogue->buffer, &dialogue->unread);
 }
 
 bool dialogue_stays_silent(Dialogue *dialogue)

@@ -10,6 +10,7 @@
 typedef struct {
     const ConnectorSetup *setup;
     const MailAccess *server;
+    OAuthGrant grant;
     bool is_open;
     Easy easy;
     GString *line; /* The last that the server sent, without its end. */

@@ -139,6 +139,19 @@ static void await_final_answer(Smtp *self)
         silent = dialogue_stays_silent(&self->dialogue);
 }
 
+/* From here on the server may have the mail, and to give up for a stop could send it twice. */
+static bool send_content(Smtp *self, Str content, Arena *arena, GError **error)
+{
+    self->dialogue.easy.stoppable = NULL;
+    bool taken = say(self, content, error);
+    if (taken) {
+        await_final_answer(self);
+        taken = expect(self, 2, "the mail", arena, error);
+    }
+    self->dialogue.easy.stoppable = self->dialogue.setup;
+    return taken;
+}
+
 static bool deliver(Smtp *self, Parcel *parcel, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -151,11 +164,8 @@ static bool deliver(Smtp *self, Parcel *parcel, GError **error)
             !expect(self, 2, arena_printf(arena, "mail to %s", to), arena, error))
             return false;
     }
-    if (!say(self, STR("DATA\r\n"), error) || !expect(self, 3, "the mail", arena, error) ||
-        !say(self, mail.data, error))
-        return false;
-    await_final_answer(self);
-    return expect(self, 2, "the mail", arena, error);
+    return say(self, STR("DATA\r\n"), error) && expect(self, 3, "the mail", arena, error) &&
+           send_content(self, mail.data, arena, error);
 }
 
 static void smtp_send(void *data, Parcel *const *parcels, size_t n)

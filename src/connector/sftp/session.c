@@ -14,11 +14,14 @@ static const SftpOptions *options_of(const Sftp *self)
 
 /* libssh's SFTP calls wait for an answer for ever, whatever its own time-out, but they end with the socket.
  */
-static int on_timeout(socket_t timer, int events G_GNUC_UNUSED, void *user)
+static int on_tick(socket_t timer, int events G_GNUC_UNUSED, void *user)
 {
     Sftp *self = user;
-    uint64_t expirations;
-    if (read(timer, &expirations, sizeof expirations) > 0) {
+    uint64_t n_ticks;
+    if (read(timer, &n_ticks, sizeof n_ticks) <= 0)
+        return SSH_OK;
+    if (clock_steady() - self->asked_at >= self->remote.options->access.timeout ||
+        access_yields_to_stop(remote_stoppable(&self->remote), self->asked_at)) {
         self->timed_out = true;
         shutdown(ssh_get_fd(self->ssh), SHUT_RDWR);
     }
@@ -27,9 +30,7 @@ static int on_timeout(socket_t timer, int events G_GNUC_UNUSED, void *user)
 
 sftp_session session_begin(Sftp *self)
 {
-    int64_t timeout = self->remote.options->access.timeout;
-    struct itimerspec once = {.it_value = {timeout / SECOND, timeout % SECOND * 1000}};
-    timerfd_settime(self->timer, 0, &once, NULL);
+    self->asked_at = clock_steady();
     if (self->sftp)
         self->sftp->errnum = SSH_FX_OK;
     return self->sftp;
@@ -109,6 +110,34 @@ static void allow_old_algorithms(ssh_session ssh)
     ssh_options_set(ssh, SSH_OPTIONS_HMAC_S_C, macs);
 }
 
+static bool start_timer(Sftp *self, GError **error)
+{
+    self->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    if (self->timer < 0)
+        return fail_errno(error, ERROR_AWAY, "cannot make a timer");
+    struct timespec tick = {.tv_nsec = MIN(self->remote.options->access.timeout, ACCESS_STOP_LOOK) * 1000};
+    timerfd_settime(self->timer, 0, &(struct itimerspec){.it_interval = tick, .it_value = tick}, NULL);
+    self->event = ssh_event_new();
+    ssh_event_add_session(self->event, self->ssh);
+    ssh_event_add_fd(self->event, self->timer, POLLIN, on_tick, self);
+    return true;
+}
+
+/* The timer can be added only to a session that has begun to connect, so the first call must not wait. */
+static bool connect_with_timer(Sftp *self, GError **error)
+{
+    ssh_set_blocking(self->ssh, 0);
+    int result = ssh_connect(self->ssh);
+    ssh_set_blocking(self->ssh, 1);
+    if (result != SSH_ERROR && !start_timer(self, error))
+        return false;
+    if (result == SSH_AGAIN)
+        result = ssh_connect(self->ssh);
+    return result == SSH_OK ||
+           connection_failed(self, "cannot connect",
+                             "check that the server is running, and the url's host and port", error);
+}
+
 static bool dial(Sftp *self, GError **error)
 {
     const SftpOptions *options = options_of(self);
@@ -130,21 +159,8 @@ static bool dial(Sftp *self, GError **error)
         ssh_options_set(self->ssh, SSH_OPTIONS_KNOWNHOSTS, path->str);
         ssh_options_set(self->ssh, SSH_OPTIONS_GLOBAL_KNOWNHOSTS, path->str);
     }
-    return ssh_connect(self->ssh) == SSH_OK ||
-           connection_failed(self, "cannot connect",
-                             "check that the server is running, and the url's host and port", error);
-}
-
-static bool start_timer(Sftp *self, GError **error)
-{
-    self->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
-    if (self->timer < 0)
-        return fail_errno(error, ERROR_AWAY, "cannot make a timer");
-    self->event = ssh_event_new();
-    ssh_event_add_session(self->event, self->ssh);
-    ssh_event_add_fd(self->event, self->timer, POLLIN, on_timeout, self);
     session_begin(self);
-    return true;
+    return connect_with_timer(self, error);
 }
 
 static const char *fingerprint(Sftp *self, Arena *arena)
@@ -222,6 +238,7 @@ static bool sign_in(Sftp *self, Arena *arena, GError **error)
     const SftpOptions *options = options_of(self);
     const char *password;
     ssh_key key = NULL;
+    session_begin(self);
     if (!access_password(&options->remote.access, arena, &password, error))
         return false;
     /* With no passphrase at all, OpenSSL would ask for one at the terminal. */
@@ -267,8 +284,8 @@ bool session_connect(Remote *remote, GError **error)
     session_close(self);
     self->broken = self->timed_out = false;
     g_autoptr(Arena) arena = arena_new();
-    if (dial(self, error) && start_timer(self, error) && check_host(self, arena, error) &&
-        sign_in(self, arena, error) && start_sftp(self, error))
+    if (dial(self, error) && check_host(self, arena, error) && sign_in(self, arena, error) &&
+        start_sftp(self, error))
         return true;
     session_close(self);
     return false;

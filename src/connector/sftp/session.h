@@ -17,7 +17,8 @@ typedef struct {
     ssh_session ssh; /* These three are NULL while there is no connection. */
     sftp_session sftp;
     ssh_event event;
-    int timer;
+    int timer;        /* It ticks while libssh waits. */
+    int64_t asked_at; /* When the latest request began, on the steady clock. */
     bool broken, timed_out;
 } Sftp;
 

@@ -158,12 +158,18 @@ bool broker_read(Broker *broker, int64_t until, Arena *arena, Frame **frame, GEr
     return read;
 }
 
-bool broker_await(Broker *broker, Arena *arena, Frame **frame, GError **error)
+bool broker_await(Broker *broker, const ConnectorSetup *stoppable, Arena *arena, Frame **frame,
+                  GError **error)
 {
-    if (!broker_read(broker, clock_steady() + broker->timeout, arena, frame, error))
-        return false;
-    broker->failed |= !*frame;
-    return *frame || wire_fail_silent(error);
+    int64_t since = clock_steady(), until = since + broker->timeout;
+    do {
+        if (!broker_read(broker, MIN(until, clock_steady() + ACCESS_STOP_LOOK), arena, frame, error))
+            return false;
+        if (*frame)
+            return true;
+    } while (clock_steady() < until && !access_yields_to_stop(stoppable, since));
+    broker->failed = true;
+    return wire_fail_silent(error);
 }
 
 static bool agree(Broker *broker, const Frame *answer, int64_t promise, GError **error)
@@ -182,7 +188,8 @@ static bool agree(Broker *broker, const Frame *answer, int64_t promise, GError *
     return true;
 }
 
-static bool sign_in(Broker *broker, const Frame *request, int64_t promise, Arena *arena, GError **error)
+static bool sign_in(Broker *broker, const ConnectorSetup *setup, const Frame *request, int64_t promise,
+                    Arena *arena, GError **error)
 {
     for (size_t i = 0; i < request->headers.n; i++) {
         const Header *header = &request->headers.items[i];
@@ -192,26 +199,31 @@ static bool sign_in(Broker *broker, const Frame *request, int64_t promise, Arena
     }
     broker_queue(broker, request);
     Frame *answer;
-    return broker_flush(broker, error) && broker_await(broker, arena, &answer, error) &&
+    return broker_flush(broker, error) && broker_await(broker, setup, arena, &answer, error) &&
            agree(broker, answer, promise, error);
 }
 
-Broker *broker_open(const StompAddress *address, const StompOptions *options, const char *client_id,
-                    int64_t max_body, GError **error)
+Broker *broker_open(const StompAddress *address, const ConnectorSetup *setup, const char *client_id,
+                    GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
+    const StompOptions *options = setup->options;
     const Access *access = &options->access;
     const char *password;
-    Wire *wire = access_password(access, arena, &password, error) ? wire_open(address, access, error) : NULL;
+    Wire *wire =
+        access_password(access, arena, &password, error) ? wire_open(address, access, setup, error) : NULL;
     if (!wire)
         return NULL;
     Broker *broker = g_new(Broker, 1);
-    *broker = (Broker){wire, frame_reader_new(max_body), .queued = g_string_new(NULL),
-                       .timeout = access->timeout, .heard_at = clock_steady()};
+    *broker = (Broker){.wire = wire,
+                       .reader = frame_reader_new(setup->max_file),
+                       .queued = g_string_new(NULL),
+                       .timeout = access->timeout,
+                       .heard_at = clock_steady()};
 
     int64_t promise = MAX(access->timeout, SHORTEST_PROMISE), ms = promise / MILLISECOND;
     const char *beats = arena_printf(arena, "%" PRId64 ",%" PRId64, ms, ms / BEATS_A_TIMEOUT);
-    if (sign_in(broker,
+    if (sign_in(broker, setup,
                 FRAME("CONNECT", {"accept-version", "1.2"}, {"host", options->vhost}, {"heart-beat", beats},
                       {"login", access->user}, {"passcode", password}, {"client-id", client_id}),
                 promise, arena, error))

@@ -15,8 +15,8 @@ typedef struct Broker Broker;
     (&(Frame){command, {(Header[]){__VA_ARGS__}, sizeof((Header[]){__VA_ARGS__}) / sizeof(Header)}})
 
 /* `client_id` may be NULL. */
-Broker *broker_open(const StompAddress *address, const StompOptions *options, const char *client_id,
-                    int64_t max_body, GError **error);
+Broker *broker_open(const StompAddress *address, const ConnectorSetup *setup, const char *client_id,
+                    GError **error);
 
 const Dialect *broker_dialect(const Broker *broker);
 
@@ -31,8 +31,9 @@ bool broker_flush(Broker *broker, GError **error);
  * failure. */
 bool broker_read(Broker *broker, int64_t until, Arena *arena, Frame **frame, GError **error);
 
-/* Gives the next frame, which must begin within the timeout. */
-bool broker_await(Broker *broker, Arena *arena, Frame **frame, GError **error);
+/* Gives the next frame, which must begin within the timeout. `stoppable` is as for access_yields_to_stop. */
+bool broker_await(Broker *broker, const ConnectorSetup *stoppable, Arena *arena, Frame **frame,
+                  GError **error);
 
 /* It must next be read when its descriptor is readable, or at this time of the steady clock: for a
  * heart-beat, or at once if it may hold bytes that have left the socket. */

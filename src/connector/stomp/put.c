@@ -43,7 +43,7 @@ static bool await_receipts(Stomp *self, GHashTable *awaited, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     for (Frame *frame; g_hash_table_size(awaited) > 0; arena_reset(arena)) {
-        if (!broker_await(self->broker, arena, &frame, error))
+        if (!broker_await(self->broker, NULL, arena, &frame, error))
             return false;
         const char *id = headers_get(&frame->headers, "receipt-id");
         Parcel *parcel = id ? g_hash_table_lookup(awaited, id) : NULL;

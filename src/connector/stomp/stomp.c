@@ -13,7 +13,7 @@ static void *stomp_open(const ConnectorSetup *setup)
 
 bool stomp_connect(Stomp *self, const char *client_id, GError **error)
 {
-    self->broker = broker_open(&self->address, self->options, client_id, self->setup->max_file, error);
+    self->broker = broker_open(&self->address, self->setup, client_id, error);
     return self->broker != NULL;
 }
 

@@ -153,7 +153,8 @@ static bool gather(Stomp *self, Arena *arena, Pushes *pushes, GError **error)
     /* A new subscription is answered with its receipt, a message or an error. */
     Frame *frame;
     if (!(self->broker ? broker_read(self->broker, 0, arena, &frame, error)
-                       : subscribe(self, arena, error) && broker_await(self->broker, arena, &frame, error)))
+                       : subscribe(self, arena, error) &&
+                             broker_await(self->broker, self->setup, arena, &frame, error)))
         return false;
     for (size_t n = 1, bytes = 0; frame; n++) {
         if (g_str_equal(frame->command, "MESSAGE") && !add_push(self, frame, arena, pushes, error))

@@ -5,7 +5,8 @@
 
 typedef struct Wire Wire;
 
-Wire *wire_open(const StompAddress *address, const Access *access, GError **error);
+Wire *wire_open(const StompAddress *address, const Access *access, const ConnectorSetup *setup,
+                GError **error);
 void wire_close(Wire *wire);
 
 int wire_descriptor(const Wire *wire);

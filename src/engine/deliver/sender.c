@@ -35,6 +35,7 @@ typedef struct {
     bool any_answered;
     int64_t new_failures;
     const GError *fault; /* Of the passing ones, that which reaches furthest. */
+    bool is_cut_short;   /* By a stop, so a fault may say nothing of the server. */
     int64_t rest;        /* How long the whole endpoint waits; or 0. */
 } Round;
 
@@ -51,7 +52,7 @@ static int reach_of(const GError *fault)
 
 static Round review(Sender *self)
 {
-    Round round = {self};
+    Round round = {.sender = self, .is_cut_short = self->worker.stopping};
     for (size_t i = 0; i < self->hand->len; i++) {
         Attempt *attempt = in_hand(self, i);
         GError *error = attempt->parcel.error;
@@ -104,6 +105,8 @@ static void record_round(Tx *tx, void *arg)
     traffic_add(tx, endpoint->flow->name, (Traffic){.delivered = n_delivered});
     if (n_delivered > 0)
         endpoint_note_success(tx, endpoint);
+    if (round->fault && round->is_cut_short)
+        return;
     if (round->fault && !claim_lost)
         endpoint_note_trouble(tx, endpoint, round->fault->message,
                               round->rest ? clock_now() + round->rest : 0);
@@ -122,7 +125,7 @@ static bool settle(Sender *self, GError **error)
     if (!hub_write(self->worker.on.hub, record_round, &round, error))
         return false;
 
-    if (round.fault && !self->in_trouble)
+    if (round.fault && !round.is_cut_short && !self->in_trouble)
         log_event(LOG_NOTE, "%s: cannot deliver to %s, and will keep trying: %s",
                   flow_label(self->worker.on.endpoint->flow),
                   endpoint_label(self->worker.on.endpoint, self->worker.arena), round.fault->message);
