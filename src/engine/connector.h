@@ -52,9 +52,9 @@ typedef struct {
     int64_t sent;       /* When, by its sender's clock; far in the future if that is not known. */
     const char *ticket; /* The connector's own. */
     const char *fault;  /* Why it must stay with the source, and the next step; or NULL. */
-} Push;
+} PushMessage;
 
-typedef LIST_OF(Push) Pushes;
+typedef LIST_OF(PushMessage) PushMessages;
 
 /* Something that a source offers. */
 typedef struct {
@@ -66,11 +66,11 @@ typedef struct {
     int64_t modified; /* 0 if that is not known. */
     bool has_regrown; /* It was taken before its sender had finished, and is offered again. */
     GError *error;    /* Set by remove. */
-} Item;
+} SourceItem;
 
-typedef LIST_OF(Item) Items;
+typedef LIST_OF(SourceItem) SourceItems;
 
-typedef bool Sink(void *user, Str bytes, GError **error);
+typedef bool ByteSink(void *user, Str bytes, GError **error);
 
 /* One of the arrivals in an item, such as a mail's attachment. */
 typedef struct {
@@ -88,7 +88,7 @@ typedef struct {
     int64_t sent;               /* When, by its sender's clock; or 0. */
     const char *sender;         /* For people to read; or NULL. */
     const char *return_address; /* What a destination needs to reply; NULL if no reply is due. */
-} Contents;
+} MailContents;
 
 typedef enum { PARCEL_OPEN, PARCEL_STAGED, PARCEL_DELIVERED, PARCEL_FAILED } ParcelState;
 
@@ -145,24 +145,24 @@ typedef struct {
     int64_t poll; /* How often it is listed, by default. */
 
     /* Gives the items in the order in which to take them. */
-    bool (*list)(void *self, Arena *arena, Items *items, GError **error);
+    bool (*list)(void *self, Arena *arena, SourceItems *items, GError **error);
     /* Optional, where a listing may be cut short unseen: tells whether an item that it lacked is there. */
     bool (*offers)(void *self, const char *name, bool *offered, GError **error);
     /* Optional: whether the sender of an item that has settled is still at work on it. */
-    bool (*is_being_written)(void *self, const Item *item);
+    bool (*is_being_written)(void *self, const SourceItem *item);
     /* Optional: a new source leaves the items that were modified longer than this before it was added. */
     int64_t (*looks_back)(const void *options);
 
     /* Whether items stay where they are once stored. */
     bool (*keeps)(void *self);
     /* Removes each unless it has changed. Then, even with none, makes every removal so far durable. */
-    bool (*remove)(void *self, Item *const *items, size_t n, GError **error);
+    bool (*remove)(void *self, SourceItem *const *items, size_t n, GError **error);
 } ListedSource;
 
 /* Each item is one arrival, and may change until it is taken. */
 typedef struct {
     ListedSource listed;
-    bool (*read)(void *self, const Item *item, Sink *sink, void *user, GError **error);
+    bool (*read)(void *self, const SourceItem *item, ByteSink *sink, void *user, GError **error);
     /* Optional: whether the source took away the item that was last read, so that ours is the only copy. */
     bool (*gave_only_copy)(void *self);
     /* Optional: whether a file of this name would be taken just for lying in the source's folder. */
@@ -172,7 +172,7 @@ typedef struct {
 /* An item never changes, and holds any number of arrivals. */
 typedef struct {
     ListedSource listed;
-    bool (*unpack)(void *self, const Item *item, Arena *arena, Contents *contents, GError **error);
+    bool (*unpack)(void *self, const SourceItem *item, Arena *arena, MailContents *contents, GError **error);
 } MailSource;
 
 /* When a PushSource next needs a call of receive: whichever of these comes first. */
@@ -186,8 +186,8 @@ typedef struct {
     Connector connector;
     /* Connects if need be, and gives in order what has come since the last call, without waiting for more.
      * What has not been acknowledged comes again on the next connection. */
-    bool (*receive)(void *self, Arena *arena, Pushes *pushes, GError **error);
-    bool (*acknowledge)(void *self, const Pushes *pushes, GError **error);
+    bool (*receive)(void *self, Arena *arena, PushMessages *pushes, GError **error);
+    bool (*acknowledge)(void *self, const PushMessages *pushes, GError **error);
     /* Called only after those have succeeded. */
     PushWait (*next_wait)(void *self);
 } PushSource;

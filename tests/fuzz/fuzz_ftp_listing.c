@@ -3,10 +3,10 @@
 
 #include "connector/ftp/entries.h"
 
-static void require_sound(const Entries *entries, Str bytes)
+static void require_sound(const RemoteEntries *entries, Str bytes)
 {
     require((int64_t)entries->n <= count_line_ends(bytes) + 1);
-    for (const Entry *entry = entries->items; entry && entry < entries->items + entries->n; entry++) {
+    for (const RemoteEntry *entry = entries->items; entry && entry < entries->items + entries->n; entry++) {
         require(!strchr(entry->name, '\n') && memmem(bytes.p, bytes.n, entry->name, strlen(entry->name)));
         require(entry->kind != ENTRY_ABSENT && (entry->kind != ENTRY_FILE || entry->size >= 0));
     }
@@ -19,7 +19,7 @@ const void *fuzz_prepare(G_GNUC_UNUSED Arena *lasting)
 
 void fuzz_try(G_GNUC_UNUSED const void *prepared, Str bytes, Arena *arena)
 {
-    Entries facts = {0}, details = {0}, names = {0};
+    RemoteEntries facts = {0}, details = {0}, names = {0};
     entries_read_facts(bytes, arena, &facts);
     entries_read_details(bytes, arena, &details);
     entries_read_names(bytes, &details, arena, &names);
@@ -28,7 +28,7 @@ void fuzz_try(G_GNUC_UNUSED const void *prepared, Str bytes, Arena *arena)
     require_sound(&names, bytes);
 
     /* A file must look the same to MLST as to MLSD, or it would seem to change whenever it is fetched. */
-    Entry first = entry_read_facts(bytes);
+    RemoteEntry first = entry_read_facts(bytes);
     require(facts.n == 0 || (first.kind == facts.items[0].kind && first.size == facts.items[0].size &&
                              first.time == facts.items[0].time));
 }

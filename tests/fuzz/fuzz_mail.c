@@ -24,7 +24,7 @@ static void check_reply(const char *return_address, Arena *arena)
 static size_t unpack(GByteArray *raw, const ImapOptions *options, bool reads_data, Arena *arena)
 {
     g_autoptr(GError) error = NULL;
-    Contents contents = {0};
+    MailContents contents = {0};
     const char *why_empty = NULL;
     if (!mail_unpack(raw, options, reads_data, arena, &contents, &why_empty, &error)) {
         require(error_is(error, ERROR_REFUSED));

@@ -25,7 +25,7 @@ static void test_list_gives_names_and_kinds_in_each_form(void **state G_GNUC_UNU
         {"01-12-2027  21:30       <DIR>          done", "done", false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        Entries entries = {0};
+        RemoteEntries entries = {0};
         Str text = str_of(arena_printf(arena, "total 8\r\n%s\r\n\r\n", cases[i].line));
         assert_int_equal(entries_read_details(text, arena, &entries).n, 0);
         assert_int_equal(entries.n, 1);
@@ -38,7 +38,7 @@ static void test_list_gives_names_and_kinds_in_each_form(void **state G_GNUC_UNU
 static void test_a_line_of_another_form_is_told_of(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Arena) arena = arena_new();
-    Entries entries = {0};
+    RemoteEntries entries = {0};
     Str unread = entries_read_details(STR("A.CSV;1  2/4  12-JAN-2027 09:30\r\nB.CSV;1\r\n"), arena, &entries);
     assert_true(str_is(unread, "A.CSV;1  2/4  12-JAN-2027 09:30"));
     assert_int_equal(entries.n, 0);

@@ -48,7 +48,7 @@ static bool check_name_is_free(Remote *self, const Parcel *parcel, GError **erro
 {
     if (self->options->exists == EXISTS_REPLACE)
         return true;
-    Entry there;
+    RemoteEntry there;
     if (!self->protocol->look(self, final_path(self, parcel), &there, error))
         return remote_advise(error, IF_NO_LOOKS);
     return there.kind == ENTRY_ABSENT || files_name_taken(parcel, error);
@@ -68,7 +68,7 @@ static bool vanished(const Parcel *parcel, GError **error)
  * not show now, its absence would prove nothing later. */
 static bool check_written(Remote *self, const Parcel *parcel, const char *hidden, GError **error)
 {
-    Entry entry;
+    RemoteEntry entry;
     if (!self->protocol->look(self, hidden, &entry, error))
         return remote_advise(error, IF_NO_LOOKS);
     if (entry.kind != ENTRY_FILE)
@@ -122,7 +122,7 @@ static bool stage(Remote *self, Parcel *parcel, GError **error)
 
 static bool rename_hidden(Remote *self, const Parcel *parcel, const char *hidden, GError **error)
 {
-    const Protocol *protocol = self->protocol;
+    const RemoteProtocol *protocol = self->protocol;
     const char *to = final_path(self, parcel);
     g_autoptr(GError) refusal = NULL;
     if (!check_name_is_free(self, parcel, error))
@@ -131,7 +131,7 @@ static bool rename_hidden(Remote *self, const Parcel *parcel, const char *hidden
         return true;
 
     /* Without the hidden file, what has the name may be this very parcel. */
-    Entry there = {0}, ours = {0};
+    RemoteEntry there = {0}, ours = {0};
     if (self->options->exists == EXISTS_REPLACE && !error_is(refusal, ERROR_AWAY) &&
         !(protocol->look(self, to, &there, error) && protocol->look(self, hidden, &ours, error)))
         return false;
@@ -153,7 +153,7 @@ static bool judge_gone(Remote *self, const Parcel *parcel, const char *hidden, G
         return true;
 
     /* We have only just written it, so if it was renamed, it should still be there. */
-    Entry there;
+    RemoteEntry there;
     if (!self->protocol->look(self, final_path(self, parcel), &there, error))
         return remote_away(self, error);
     return (there.kind == ENTRY_FILE && there.size == parcel->size) || vanished(parcel, error);
@@ -168,7 +168,7 @@ static bool reveal(Remote *self, Parcel *parcel, GError **error)
 
     /* Unless we have just written it, and alone, it may be gone, or begun again by a node that lost its
      * claim. */
-    Entry entry = {.kind = ENTRY_FILE, .size = parcel->size};
+    RemoteEntry entry = {.kind = ENTRY_FILE, .size = parcel->size};
     if ((!parcel->transfer || parcel->shared) && !self->protocol->look(self, hidden, &entry, error))
         return remote_away(self, error);
     if (entry.kind == ENTRY_ABSENT)
@@ -254,13 +254,13 @@ static bool check_upload(Remote *self, GError **error)
 {
     if (self->options->upload == UPLOAD_DIRECT)
         return check_folder(self, error);
-    const Protocol *protocol = self->protocol;
+    const RemoteProtocol *protocol = self->protocol;
     g_autoptr(Arena) arena = arena_new();
     const char *name = arena_own(arena, g_uuid_string_random(), g_free);
     const Parcel none = {.id = name, .name = name, .arena = arena};
     const char *hidden = hidden_path(self, &none);
 
-    Entry entry;
+    RemoteEntry entry;
     if (!protocol->look(self, final_path(self, &none), &entry, error))
         return remote_advise(error, IF_NO_LOOKS);
     if (protocol->was_denied(self))

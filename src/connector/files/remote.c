@@ -2,7 +2,7 @@
 
 static const Field source_fields[] = {
     FIELD(RemoteOptions, access, FIELD_GROUP, .group = &access_shape),
-    FIELD(RemoteOptions, taking, FIELD_GROUP, .group = &taking_shape),
+    FIELD(RemoteOptions, taking, FIELD_GROUP, .group = &take_options_shape),
     {0},
 };
 
@@ -43,7 +43,7 @@ static const char *folder_of_url(const Remote *self, const char *url)
     return folder.n > 0 ? arena_copy(self->arena, folder).p : ".";
 }
 
-void *remote_new(size_t size, const Protocol *protocol, const ConnectorSetup *setup)
+void *remote_new(size_t size, const RemoteProtocol *protocol, const ConnectorSetup *setup)
 {
     Remote *self = g_malloc0(size);
     *self = (Remote){.protocol = protocol,
@@ -138,9 +138,10 @@ static bool find_folders(Remote *self, GError **error)
 
 bool remote_begin(Remote *self, GError **error)
 {
-    self->folders_found =
-        self->protocol->connect(self, error) && (self->folders_found || find_folders(self, error));
-    return self->folders_found || remote_away(self, error);
+    if (!self->protocol->connect(self, error) || (!self->folders_found && !find_folders(self, error)))
+        return remote_away(self, error);
+    self->folders_found = true;
+    return true;
 }
 
 const char *remote_receivers(const void *options, Arena *arena G_GNUC_UNUSED)

@@ -8,10 +8,10 @@
 /* The start of each protocol's options. Only the members of the endpoint's role are read. */
 typedef struct {
     Access access;
-    Taking taking;
+    TakeOptions taking;
     enum { UPLOAD_STAGED, UPLOAD_DIRECT } upload;
     const char *temp_dir, *temp_suffix;
-    Exists exists;
+    IfExists exists;
 } RemoteOptions;
 
 extern const Shape remote_source_shape, remote_destination_shape;
@@ -21,16 +21,16 @@ typedef enum {
     ENTRY_FILE,
     ENTRY_OTHER,
     ENTRY_UNKNOWN, /* A listing gave only its name. */
-} EntryKind;
+} RemoteEntryKind;
 
 typedef struct {
     const char *name; /* Only in a listing. */
-    EntryKind kind;
+    RemoteEntryKind kind;
     int64_t size, time; /* In seconds since 1970. */
     bool seems_file;    /* To a listing that leaves its kind unknown. */
-} Entry;
+} RemoteEntry;
 
-typedef LIST_OF(Entry) Entries;
+typedef LIST_OF(RemoteEntry) RemoteEntries;
 
 enum { MAX_ENTRIES = 1000 * 1000 };
 
@@ -50,9 +50,9 @@ typedef struct {
 
     bool (*find_folder)(Remote *self, const char *path, GError **error);
     bool (*make_folder)(Remote *self, const char *path, GError **error);
-    bool (*list)(Remote *self, const char *path, Arena *arena, Entries *entries, GError **error);
-    bool (*look)(Remote *self, const char *path, Entry *entry, GError **error);
-    bool (*get)(Remote *self, const char *path, Sink *sink, void *user, GError **error);
+    bool (*list)(Remote *self, const char *path, Arena *arena, RemoteEntries *entries, GError **error);
+    bool (*look)(Remote *self, const char *path, RemoteEntry *entry, GError **error);
+    bool (*get)(Remote *self, const char *path, ByteSink *sink, void *user, GError **error);
     /* With `shared`, another node may be writing the same bytes there, so it is best not emptied first. */
     bool (*put)(Remote *self, const char *path, Parcel *parcel, bool shared, GError **error);
     /* Some servers replace what is at `to`, and others refuse. */
@@ -61,11 +61,11 @@ typedef struct {
 
     /* Whether the last answer was that the user may not do that, or that the server cannot. */
     bool (*was_denied)(Remote *self);
-} Protocol;
+} RemoteProtocol;
 
 /* The start of each protocol's own struct. */
 struct Remote {
-    const Protocol *protocol;
+    const RemoteProtocol *protocol;
     const ConnectorSetup *setup;
     const RemoteOptions *options;
     Arena *arena; /* Lasts as long as this. */
@@ -76,7 +76,7 @@ struct Remote {
     bool must_finish;                     /* To give up the operation in hand could lose or repeat a file. */
 };
 
-void *remote_new(size_t size, const Protocol *protocol, const ConnectorSetup *setup);
+void *remote_new(size_t size, const RemoteProtocol *protocol, const ConnectorSetup *setup);
 void remote_free(Remote *self);
 
 /* For access_yields_to_stop. */
@@ -110,12 +110,12 @@ bool remote_away(Remote *self, GError **error);
 const char *remote_receivers(const void *options, Arena *arena);
 
 bool remote_check_source(void *self, GError **error);
-bool remote_list(void *self, Arena *arena, Items *items, GError **error);
-bool remote_read(void *self, const Item *item, Sink *sink, void *user, GError **error);
+bool remote_list(void *self, Arena *arena, SourceItems *items, GError **error);
+bool remote_read(void *self, const SourceItem *item, ByteSink *sink, void *user, GError **error);
 bool remote_offers(void *self, const char *name, bool *offered, GError **error);
 bool remote_gave_only_copy(void *self);
 bool remote_keeps(void *self);
-bool remote_remove(void *self, Item *const *items, size_t n, GError **error);
+bool remote_remove(void *self, SourceItem *const *items, size_t n, GError **error);
 
 bool remote_check_destination(void *self, GError **error);
 void remote_send(void *self, Parcel *const *parcels, size_t n);

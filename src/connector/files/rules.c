@@ -5,24 +5,24 @@
 
 static bool check_marker(void *value, const Node *map, Arena *arena G_GNUC_UNUSED, GError **error)
 {
-    const char *marker = ((const Taking *)value)->marker;
+    const char *marker = ((const TakeOptions *)value)->marker;
     return !marker || (*marker && !strchr(marker, '/')) ||
            node_fail(node_get(map, "marker"), error,
                      "marker must be an ending for a file's name, such as .ok");
 }
 
-static const Field taking_fields[] = {
-    FIELD(Taking, pattern, FIELD_TEXT, .fallback = "*", .help = "A glob on a file's name"),
-    FIELD(Taking, marker, FIELD_TEXT,
+static const Field take_fields[] = {
+    FIELD(TakeOptions, pattern, FIELD_TEXT, .fallback = "*", .help = "A glob on a file's name"),
+    FIELD(TakeOptions, marker, FIELD_TEXT,
           .help = "An ending, such as .ok, that a second file must have before one is taken"),
-    FIELD(Taking, after, FIELD_CHOICE, .fallback = "move", .choices = CHOICES("move", "delete", "keep"),
+    FIELD(TakeOptions, after, FIELD_CHOICE, .fallback = "move", .choices = CHOICES("move", "delete", "keep"),
           .help = "What becomes of a file once it is stored"),
     {0},
 };
 
-const Shape taking_shape = {sizeof(Taking), taking_fields, check_marker};
+const Shape take_options_shape = {sizeof(TakeOptions), take_fields, check_marker};
 
-bool taking_wants(const Taking *taking, const char *name)
+bool files_wants(const TakeOptions *taking, const char *name)
 {
     /* Only a server that is out of order lists the last two. */
     static const char *const unwanted[] = {".*", "*.tmp", "*.part", "*.filepart", "*/*", ""};
@@ -33,7 +33,7 @@ bool taking_wants(const Taking *taking, const char *name)
            !(taking->marker && g_str_has_suffix(name, taking->marker));
 }
 
-const char *taking_marker(const Taking *taking, const char *name, Arena *arena)
+const char *files_marker_name(const TakeOptions *taking, const char *name, Arena *arena)
 {
     return taking->marker ? arena_printf(arena, "%s%s", name, taking->marker) : NULL;
 }
@@ -46,12 +46,12 @@ char *files_stamp(struct timespec changed, int64_t size)
 
 static int by_age_and_name(const void *a, const void *b)
 {
-    const Item *x = a, *y = b;
+    const SourceItem *x = a, *y = b;
     int order = strncmp(x->stamp, y->stamp, strcspn(x->stamp, " "));
     return order ? order : strcmp(x->name, y->name);
 }
 
-void files_sort(Items *items)
+void files_sort(SourceItems *items)
 {
     list_sort(items, by_age_and_name);
 }
@@ -67,7 +67,7 @@ const char *files_other_name(const char *name, Arena *arena)
     return arena_printf(arena, "%.*s.%s%s", STR_ARG(stem), time, ending);
 }
 
-bool files_changed(const Item *item, GError **error)
+bool files_changed(const SourceItem *item, GError **error)
 {
     return fail(error, ERROR_STALE, "%s has changed", item->name);
 }

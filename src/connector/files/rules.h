@@ -7,29 +7,29 @@
 typedef struct {
     const char *pattern, *marker;
     enum { AFTER_MOVE, AFTER_DELETE, AFTER_KEEP } after;
-} Taking;
+} TakeOptions;
 
-extern const Shape taking_shape;
+extern const Shape take_options_shape;
 
-bool taking_wants(const Taking *taking, const char *name);
+bool files_wants(const TakeOptions *taking, const char *name);
 
 /* The name of a file's marker; NULL if there are no markers. */
-const char *taking_marker(const Taking *taking, const char *name, Arena *arena);
+const char *files_marker_name(const TakeOptions *taking, const char *name, Arena *arena);
 
 /* An item's stamp, for the caller to free. */
 char *files_stamp(struct timespec changed, int64_t size);
 
 /* Oldest first, then by name. */
-void files_sort(Items *items);
+void files_sort(SourceItems *items);
 
 /* For a name that is taken: the same, with the time before its ending. */
 const char *files_other_name(const char *name, Arena *arena);
 
 /* Fails with ERROR_STALE. */
-bool files_changed(const Item *item, GError **error);
+bool files_changed(const SourceItem *item, GError **error);
 
 /* What a destination does when a name is taken. */
-typedef enum { EXISTS_WAIT, EXISTS_REPLACE } Exists;
+typedef enum { EXISTS_WAIT, EXISTS_REPLACE } IfExists;
 
 #define EXISTS_FIELD(Struct)                                                                                 \
     FIELD(Struct, exists, FIELD_CHOICE, .fallback = "wait", .choices = CHOICES("wait", "replace"),           \

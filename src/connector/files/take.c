@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static char *stamp_of(const Entry *entry)
+static char *stamp_of(const RemoteEntry *entry)
 {
     return files_stamp((struct timespec){.tv_sec = entry->time}, entry->size);
 }
@@ -14,10 +14,10 @@ static const char *path_of(const Remote *self, const char *name, Arena *arena)
     return arena_own(arena, g_build_path("/", self->folder, name, NULL), g_free);
 }
 
-static bool list_items(Remote *self, Arena *arena, Items *items, GError **error)
+static bool list_items(Remote *self, Arena *arena, SourceItems *items, GError **error)
 {
-    const Taking *taking = &self->options->taking;
-    Entries entries = {0};
+    const TakeOptions *taking = &self->options->taking;
+    RemoteEntries entries = {0};
     if (!self->protocol->list(self, self->folder, arena, &entries, error))
         return false;
     GHashTable *names = arena_table(arena);
@@ -25,11 +25,11 @@ static bool list_items(Remote *self, Arena *arena, Items *items, GError **error)
         g_hash_table_add(names, (void *)entries.items[i].name);
 
     for (size_t i = 0; i < entries.n; i++) {
-        Entry entry = entries.items[i];
+        RemoteEntry entry = entries.items[i];
         const char *name = entry.name;
         bool seems_file = entry.seems_file;
-        if (!taking_wants(taking, name) ||
-            (taking->marker && !g_hash_table_contains(names, taking_marker(taking, name, arena))))
+        if (!files_wants(taking, name) ||
+            (taking->marker && !g_hash_table_contains(names, files_marker_name(taking, name, arena))))
             continue;
         g_autoptr(GError) failure = NULL;
         if (entry.kind == ENTRY_UNKNOWN)
@@ -40,15 +40,17 @@ static bool list_items(Remote *self, Arena *arena, Items *items, GError **error)
             return fail_with(error, g_steal_pointer(&failure));
         if (failure || entry.kind == ENTRY_FILE || (entry.kind == ENTRY_ABSENT && seems_file))
             list_add(arena, items,
-                     (Item){name, arena_own(arena, stamp_of(&entry), g_free), entry.size,
-                            taking->marker != NULL,
-                            .modified = CLAMP(entry.time, 0, INT64_MAX / SECOND) * SECOND});
+                     (SourceItem){.name = name,
+                                  .stamp = arena_own(arena, stamp_of(&entry), g_free),
+                                  .size = entry.size,
+                                  .finished = taking->marker != NULL,
+                                  .modified = CLAMP(entry.time, 0, INT64_MAX / SECOND) * SECOND});
     }
     files_sort(items);
     return true;
 }
 
-bool remote_list(void *self, Arena *arena, Items *items, GError **error)
+bool remote_list(void *self, Arena *arena, SourceItems *items, GError **error)
 {
     return (remote_begin(self, error) && list_items(self, arena, items, error)) || remote_away(self, error);
 }
@@ -56,19 +58,19 @@ bool remote_list(void *self, Arena *arena, Items *items, GError **error)
 bool remote_check_source(void *self, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    return remote_list(self, arena, &(Items){0}, error);
+    return remote_list(self, arena, &(SourceItems){0}, error);
 }
 
 /* An FTP listing has no end mark, so a connection that is cut can pass for an empty folder. */
 bool remote_offers(void *data, const char *name, bool *offered, GError **error)
 {
     Remote *self = data;
-    const Taking *taking = &self->options->taking;
+    const TakeOptions *taking = &self->options->taking;
     g_autoptr(Arena) arena = arena_new();
-    const char *needed[] = {name, taking_marker(taking, name, arena), NULL};
-    *offered = taking_wants(taking, name);
+    const char *needed[] = {name, files_marker_name(taking, name, arena), NULL};
+    *offered = files_wants(taking, name);
     for (const char **each = needed; *offered && *each; each++) {
-        Entry entry;
+        RemoteEntry entry;
         if (!self->protocol->look(self, path_of(self, *each, arena), &entry, error))
             return remote_away(self, error);
         *offered = entry.kind == ENTRY_FILE;
@@ -76,15 +78,15 @@ bool remote_offers(void *data, const char *name, bool *offered, GError **error)
     return true;
 }
 
-static bool is_as_listed(const Entry *entry, const Item *item)
+static bool is_as_listed(const RemoteEntry *entry, const SourceItem *item)
 {
     g_autofree char *stamp = stamp_of(entry);
     return entry->kind == ENTRY_FILE && g_str_equal(stamp, item->stamp);
 }
 
 typedef struct {
-    const Item *item;
-    Sink *sink;
+    const SourceItem *item;
+    ByteSink *sink;
     void *user;
     int64_t size;
     bool sink_failed;
@@ -103,9 +105,9 @@ static bool count_bytes(void *user, Str bytes, GError **error)
 /* Some servers take a file away once it is fetched, so ours may be the only copy, even if the next file of
  * that name shows already. Elsewhere, a file that has grown or been written over may have given us a part or
  * a mixture. One that has shrunk did so after our last byte. */
-static bool judge_whole(Remote *self, const Item *item, const char *path, GError **error)
+static bool judge_whole(Remote *self, const SourceItem *item, const char *path, GError **error)
 {
-    Entry now;
+    RemoteEntry now;
     if (!self->protocol->look(self, path, &now, NULL))
         return true;
     if (now.kind == ENTRY_ABSENT || is_as_listed(&now, item)) {
@@ -115,13 +117,13 @@ static bool judge_whole(Remote *self, const Item *item, const char *path, GError
     return self->removes_fetched || now.size < item->size || files_changed(item, error);
 }
 
-bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **error)
+bool remote_read(void *data, const SourceItem *item, ByteSink *sink, void *user, GError **error)
 {
     Remote *self = data;
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) failure = NULL;
     const char *path = path_of(self, item->name, arena);
-    Download download = {item, sink, user};
+    Download download = {.item = item, .sink = sink, .user = user};
     self->must_finish = true; /* The server may not give it twice. */
     self->protocol->get(self, path, count_bytes, &download, &failure);
     self->must_finish = false;
@@ -134,7 +136,7 @@ bool remote_read(void *data, const Item *item, Sink *sink, void *user, GError **
         return fail_with(error, g_steal_pointer(&failure));
 
     /* A refusal, or another number of bytes, may only mean that it has changed or gone. */
-    Entry now;
+    RemoteEntry now;
     if (!self->protocol->look(self, path, &now, error))
         return false;
     if (now.kind == ENTRY_ABSENT && download.size > item->size)
@@ -167,7 +169,7 @@ static bool take_away(Remote *self, const char *name, Arena *arena, GError **err
     const char *from = path_of(self, name, arena), *done = path_of(self, DONE_FOLDER, arena);
     if (self->options->taking.after == AFTER_DELETE)
         return self->protocol->delete (self, from, error);
-    Entry there;
+    RemoteEntry there;
     const char *to = arena_printf(arena, "%s/%s", done, name);
     if (!self->protocol->look(self, to, &there, error))
         return false;
@@ -178,10 +180,11 @@ static bool take_away(Remote *self, const char *name, Arena *arena, GError **err
 
 /* The marker goes first, so that a crash leaves none behind to vouch for the next upload. It also goes when
  * the server has taken the file away by itself, and then the lack of a folder to move it to is no fault. */
-static bool remove_item(Remote *self, const Item *item, const GError *no_folder, Arena *arena, GError **error)
+static bool remove_item(Remote *self, const SourceItem *item, const GError *no_folder, Arena *arena,
+                        GError **error)
 {
-    const char *marker = taking_marker(&self->options->taking, item->name, arena);
-    Entry now;
+    const char *marker = files_marker_name(&self->options->taking, item->name, arena);
+    RemoteEntry now;
     if (!self->protocol->look(self, path_of(self, item->name, arena), &now, error))
         return false;
     if (marker && now.kind == ENTRY_ABSENT && !take_away(self, marker, arena, NULL))
@@ -194,7 +197,7 @@ static bool remove_item(Remote *self, const Item *item, const GError *no_folder,
 }
 
 /* Neither protocol can ask for a removal to be made durable. */
-bool remote_remove(void *data, Item *const *items, size_t n, GError **error)
+bool remote_remove(void *data, SourceItem *const *items, size_t n, GError **error)
 {
     Remote *self = data;
     g_autoptr(Arena) arena = arena_new();

@@ -18,7 +18,7 @@ enum { FILES_A_SYNC = 32 };
 
 typedef struct {
     const char *temp_dir;
-    Exists exists;
+    IfExists exists;
 } FolderDestinationOptions;
 
 static const Field fields[] = {

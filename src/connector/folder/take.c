@@ -21,7 +21,7 @@ typedef struct {
     TakenFiles *taken;
 } Folder;
 
-static const Taking *options_of(const ConnectorSetup *setup)
+static const TakeOptions *options_of(const ConnectorSetup *setup)
 {
     return setup->options;
 }
@@ -31,7 +31,7 @@ static char *stamp_of(const struct stat *info)
     return files_stamp(info->st_mtim, info->st_size);
 }
 
-static bool is_still(const struct stat *info, const Item *item)
+static bool is_still(const struct stat *info, const SourceItem *item)
 {
     g_autofree char *stamp = stamp_of(info);
     return info->st_ino == item->serial && g_str_equal(stamp, item->stamp);
@@ -63,10 +63,10 @@ static GHashTable *bring_back_grown(const Folder *self, Arena *arena)
     return names;
 }
 
-static bool folder_list(void *self, Arena *arena, Items *items, GError **error)
+static bool folder_list(void *self, Arena *arena, SourceItems *items, GError **error)
 {
     const ConnectorSetup *setup = ((const Folder *)self)->setup;
-    const Taking *options = options_of(setup);
+    const TakeOptions *options = options_of(setup);
     if (!folder_ready(setup, NULL, error))
         return false;
     GHashTable *regrown = bring_back_grown(self, arena);
@@ -74,17 +74,22 @@ static bool folder_list(void *self, Arena *arena, Items *items, GError **error)
     for (const struct dirent *entry; folder && (errno = 0, entry = readdir(folder));) {
         const char *name = entry->d_name;
         struct stat info;
-        if (!taking_wants(options, name) ||
-            (options->marker && faccessat(dirfd(folder), taking_marker(options, name, arena), F_OK, 0) != 0))
+        if (!files_wants(options, name) ||
+            (options->marker &&
+             faccessat(dirfd(folder), files_marker_name(options, name, arena), F_OK, 0) != 0))
             continue;
         bool found = fstatat(dirfd(folder), name, &info, AT_SYMLINK_NOFOLLOW) == 0;
         if (!found && errno != ENOENT)
             break;
         if (found && S_ISREG(info.st_mode))
             list_add(arena, items,
-                     (Item){arena_strdup(arena, name), arena_own(arena, stamp_of(&info), g_free),
-                            info.st_size, options->marker != NULL, info.st_ino, info.st_mtime * SECOND,
-                            g_hash_table_contains(regrown, name)});
+                     (SourceItem){.name = arena_strdup(arena, name),
+                                  .stamp = arena_own(arena, stamp_of(&info), g_free),
+                                  .size = info.st_size,
+                                  .finished = options->marker != NULL,
+                                  .serial = info.st_ino,
+                                  .modified = info.st_mtime * SECOND,
+                                  .has_regrown = g_hash_table_contains(regrown, name)});
     }
     if (errno)
         return fail_errno(error, ERROR_AWAY, "cannot read the folder %s", setup->location);
@@ -92,7 +97,7 @@ static bool folder_list(void *self, Arena *arena, Items *items, GError **error)
     return true;
 }
 
-static bool folder_read(void *self, const Item *item, Sink *sink, void *user, GError **error)
+static bool folder_read(void *self, const SourceItem *item, ByteSink *sink, void *user, GError **error)
 {
     g_autofree char *path = g_build_filename(((const Folder *)self)->setup->location, item->name, NULL);
     g_auto(Fd) fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -112,7 +117,7 @@ static bool folder_read(void *self, const Item *item, Sink *sink, void *user, GE
            files_changed(item, error);
 }
 
-static bool folder_is_being_written(void *self, const Item *item)
+static bool folder_is_being_written(void *self, const SourceItem *item)
 {
     g_autofree char *path = g_build_filename(((const Folder *)self)->setup->location, item->name, NULL);
     return file_has_writer(path);
@@ -137,17 +142,17 @@ static const char *set_aside(const ConnectorSetup *setup, const char *name, cons
 
 /* Only once a file has been set aside can we be sure that it is the one that was stored. Its marker goes
  * first, so that a crash leaves none behind to vouch for the next upload. */
-static bool remove_item(const Folder *self, const Item *item, GError **error)
+static bool remove_item(const Folder *self, const SourceItem *item, GError **error)
 {
     const ConnectorSetup *setup = self->setup;
-    const Taking *options = options_of(setup);
+    const TakeOptions *options = options_of(setup);
     g_autoptr(Arena) arena = arena_new();
     struct stat info;
     if (lstat(arena_printf(arena, "%s/%s", setup->location, item->name), &info) != 0 ||
         !is_still(&info, item))
         return files_changed(item, error);
 
-    const char *marker_name = taking_marker(options, item->name, arena);
+    const char *marker_name = files_marker_name(options, item->name, arena);
     const char *marker = marker_name ? set_aside(setup, marker_name, "marker", arena) : NULL;
     const char *file = set_aside(setup, item->name, "taken", arena);
     bool removed = file ? (lstat(file, &info) == 0 && is_still(&info, item)) || files_changed(item, error)
@@ -166,7 +171,7 @@ static bool remove_item(const Folder *self, const Item *item, GError **error)
     return removed;
 }
 
-static bool folder_remove(void *self, Item *const *items, size_t n, GError **error)
+static bool folder_remove(void *self, SourceItem *const *items, size_t n, GError **error)
 {
     const ConnectorSetup *setup = ((const Folder *)self)->setup;
     g_autofree char *done = g_build_filename(setup->location, "done", NULL);
@@ -205,13 +210,13 @@ static bool folder_check(void *self, GError **error)
 
 static bool folder_would_take(const void *options, const char *name)
 {
-    const Taking *taking = options;
-    return !taking->marker && taking_wants(taking, name);
+    const TakeOptions *taking = options;
+    return !taking->marker && files_wants(taking, name);
 }
 
 const FileSource folder_source = {
     .listed.connector = {.schemes = CHOICES(""),
-                         .options = &taking_shape,
+                         .options = &take_options_shape,
                          .open = folder_open,
                          .close = folder_close,
                          .check = folder_check},

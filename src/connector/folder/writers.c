@@ -92,7 +92,8 @@ GrownFiles taken_files_grown(TakenFiles *taken, Arena *arena)
         bool has_grown = is_there && info.st_size > file->size;
         if (has_grown)
             list_add(arena, &grown,
-                     (GrownFile){arena_strdup(arena, file->name), arena_strdup(arena, file->path)});
+                     (GrownFile){.name = arena_strdup(arena, file->name),
+                                 .path = arena_strdup(arena, file->path)});
         if (is_there && !has_grown && clock_steady() - file->taken < WATCHED_FOR)
             g_queue_push_tail(&taken->files, file);
         else

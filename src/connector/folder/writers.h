@@ -25,5 +25,5 @@ typedef struct {
 
 typedef LIST_OF(GrownFile) GrownFiles;
 
-/* Those that have grown since. They are forgotten. */
+/* Gives the files that have grown since they were taken, and forgets them. */
 GrownFiles taken_files_grown(TakenFiles *taken, Arena *arena);

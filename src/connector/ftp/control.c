@@ -5,7 +5,7 @@
 enum { MAX_REPLIES = 64 * 1024, TELNET_ESCAPE = 0xff };
 
 typedef struct {
-    const Request *request;
+    const FtpRequest *request;
     int64_t offset;
     GError *error; /* Of the sink or the parcel. */
 } Transfer;
@@ -27,7 +27,7 @@ static size_t take_reply(const char *bytes, size_t size, size_t count, void *use
 static size_t take_bytes(const char *bytes, size_t size, size_t count, void *user)
 {
     Transfer *transfer = user;
-    const Request *request = transfer->request;
+    const FtpRequest *request = transfer->request;
     Str piece = {bytes, size * count};
     return !request->sink || request->sink(request->user, piece, &transfer->error) ? piece.n : 0;
 }
@@ -54,7 +54,7 @@ static bool check_path(const char *path, GError **error)
                 visible->str);
 }
 
-static char *url_of(const Ftp *self, const Request *request)
+static char *url_of(const Ftp *self, const FtpRequest *request)
 {
     GUri *uri = self->remote.uri;
     g_autofree char *escaped = g_uri_escape_string(request->path ? request->path : "", NULL, FALSE);
@@ -102,7 +102,7 @@ void ftp_clear(Ftp *self)
 
 static void set_options(Ftp *self, Transfer *transfer)
 {
-    const Request *request = transfer->request;
+    const FtpRequest *request = transfer->request;
     CURL *curl = self->easy.curl;
     g_autofree char *url = url_of(self, request);
     curl_easy_setopt(curl, CURLOPT_URL, url);
@@ -138,7 +138,7 @@ bool ftp_was_denied(const Ftp *self)
             !ftp_said(self, "no such|not found|no files|not exist"));
 }
 
-static bool explain(const Ftp *self, const Request *request, CURLcode result, GError **error)
+static bool explain(const Ftp *self, const FtpRequest *request, CURLcode result, GError **error)
 {
     if (result == CURLE_LOGIN_DENIED) {
         g_autoptr(GString) words = g_string_new(NULL);
@@ -169,9 +169,9 @@ static CURLcode run(Ftp *self)
     return result;
 }
 
-static bool perform(Ftp *self, const Request *request, const char *command, GError **error)
+static bool perform(Ftp *self, const FtpRequest *request, const char *command, GError **error)
 {
-    Transfer transfer = {request};
+    Transfer transfer = {.request = request};
     struct curl_slist *commands = command ? curl_slist_append(NULL, command) : NULL;
     set_options(self, &transfer);
     curl_easy_setopt(self->easy.curl, CURLOPT_QUOTE, commands);
@@ -196,14 +196,14 @@ static bool leave_folder(Ftp *self, GError **error)
 {
     int code = self->code;
     g_autofree char *reply = g_strdup(self->reply->str);
-    if (!perform(self, &(Request){0}, NULL, error))
+    if (!perform(self, &(FtpRequest){0}, NULL, error))
         return false;
     self->code = code;
     g_string_assign(self->reply, reply);
     return true;
 }
 
-bool ftp_request(Ftp *self, const Request *request, GError **error)
+bool ftp_request(Ftp *self, const FtpRequest *request, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (request->path && !check_path(request->path, error))
@@ -218,5 +218,5 @@ bool ftp_ask(Ftp *self, const char *verb, const char *path, GError **error)
 {
     /* Without the star, libcurl drops the connection when the server says no. */
     g_autofree char *command = g_strconcat("*", verb, path ? " " : NULL, path, NULL);
-    return (!path || check_path(path, error)) && perform(self, &(Request){0}, command, error);
+    return (!path || check_path(path, error)) && perform(self, &(FtpRequest){0}, command, error);
 }

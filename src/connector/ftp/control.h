@@ -23,16 +23,16 @@ typedef struct {
     const char *path;
     bool enters;      /* The path is a folder, which must exist. */
     const char *verb; /* The command that gives its listing. */
-    Sink *sink;
+    ByteSink *sink;
     void *user;
     Parcel *parcel;
-} Request;
+} FtpRequest;
 
 /* Sets up all but `remote`, which must be ready. It reaches no server. */
 void ftp_prepare(Ftp *self);
 void ftp_clear(Ftp *self);
 
-bool ftp_request(Ftp *self, const Request *request, GError **error);
+bool ftp_request(Ftp *self, const FtpRequest *request, GError **error);
 
 /* Sends `verb`, with `path` unless that is NULL. Any reply is a success, and the caller judges `code`. */
 bool ftp_ask(Ftp *self, const char *verb, const char *path, GError **error);

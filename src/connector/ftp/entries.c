@@ -35,9 +35,9 @@ int64_t entry_read_size(Str text)
 }
 
 /* Leaves the name in *line. */
-static Entry read_facts(Str *line)
+static RemoteEntry read_facts(Str *line)
 {
-    Entry entry = {.kind = ENTRY_OTHER, .size = -1};
+    RemoteEntry entry = {.kind = ENTRY_OTHER, .size = -1};
     for (Str facts = str_cut(line, ' '); facts.n > 0;) {
         Str value = str_cut(&facts, ';'), fact = str_cut(&value, '=');
         if (str_is_word(fact, "type") && str_is_word(value, "file"))
@@ -58,23 +58,23 @@ static Str next_line(Str *text)
     return str_head(line, line.n - (line.n > 0 && line.p[line.n - 1] == '\r'));
 }
 
-Entry entry_read_facts(Str text)
+RemoteEntry entry_read_facts(Str text)
 {
     Str line = next_line(&text);
     return read_facts(&line);
 }
 
-void entries_read_facts(Str text, Arena *arena, Entries *entries)
+void entries_read_facts(Str text, Arena *arena, RemoteEntries *entries)
 {
     while (text.n > 0 && entries->n <= MAX_ENTRIES) {
         Str line = next_line(&text);
-        Entry entry = read_facts(&line);
+        RemoteEntry entry = read_facts(&line);
         entry.name = arena_copy(arena, line).p;
         list_add(arena, entries, entry);
     }
 }
 
-static bool read_details(const GRegex *forms, Str line, Arena *arena, Entry *entry)
+static bool read_details(const GRegex *forms, Str line, Arena *arena, RemoteEntry *entry)
 {
     g_autoptr(GMatchInfo) match = NULL;
     if (line.n == 0 || line.n > MAX_DETAILS ||
@@ -89,21 +89,21 @@ static bool read_details(const GRegex *forms, Str line, Arena *arena, Entry *ent
     if (target)
         *target = '\0';
     bool is_file = *mark == '-' || g_ascii_isdigit(*mark);
-    *entry = (Entry){.name = arena_strdup(arena, name),
-                     .kind = is_file ? ENTRY_UNKNOWN : ENTRY_OTHER,
-                     .size = entry_read_size(str_of_string(digits)),
-                     .seems_file = is_file};
+    *entry = (RemoteEntry){.name = arena_strdup(arena, name),
+                           .kind = is_file ? ENTRY_UNKNOWN : ENTRY_OTHER,
+                           .size = entry_read_size(str_of_string(digits)),
+                           .seems_file = is_file};
     return true;
 }
 
-Str entries_read_details(Str text, Arena *arena, Entries *entries)
+Str entries_read_details(Str text, Arena *arena, RemoteEntries *entries)
 {
     g_autoptr(GRegex) forms =
         g_regex_new("^(?|" UNIX_FORM "|" DOS_FORM ")", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     Str unread = STR("");
     while (text.n > 0 && entries->n <= MAX_ENTRIES) {
         Str line = next_line(&text);
-        Entry entry;
+        RemoteEntry entry;
         if (read_details(forms, line, arena, &entry))
             list_add(arena, entries, entry);
         else if (unread.n == 0 && !str_is_word(str_head(line, strlen("total ")), "total "))
@@ -112,7 +112,7 @@ Str entries_read_details(Str text, Arena *arena, Entries *entries)
     return unread;
 }
 
-void entries_read_names(Str text, const Entries *details, Arena *arena, Entries *entries)
+void entries_read_names(Str text, const RemoteEntries *details, Arena *arena, RemoteEntries *entries)
 {
     GHashTable *by_name = arena_table(arena);
     for (size_t i = 0; i < details->n; i++)
@@ -120,7 +120,7 @@ void entries_read_names(Str text, const Entries *details, Arena *arena, Entries 
     while (text.n > 0 && entries->n <= MAX_ENTRIES) {
         const char *name = arena_copy(arena, next_line(&text)).p;
         name += g_str_has_prefix(name, "./") ? strlen("./") : 0;
-        const Entry *detailed = g_hash_table_lookup(by_name, name);
-        list_add(arena, entries, detailed ? *detailed : (Entry){.name = name, .kind = ENTRY_UNKNOWN});
+        const RemoteEntry *detailed = g_hash_table_lookup(by_name, name);
+        list_add(arena, entries, detailed ? *detailed : (RemoteEntry){.name = name, .kind = ENTRY_UNKNOWN});
     }
 }

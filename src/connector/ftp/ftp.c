@@ -30,7 +30,8 @@ static bool ftp_connect(Remote *remote, GError **error)
 
 static bool find_folder(Remote *remote, const char *path, GError **error)
 {
-    return ftp_request((Ftp *)remote, &(Request){"open the folder", path, .enters = true}, error);
+    return ftp_request((Ftp *)remote, &(FtpRequest){.what = "open the folder", .path = path, .enters = true},
+                       error);
 }
 
 static bool order(Remote *remote, const char *verb, const char *what, const char *path, GError **error)
@@ -44,9 +45,10 @@ static bool make_folder(Remote *remote, const char *path, GError **error)
     return order(remote, "MKD", "make the folder", path, error);
 }
 
-static bool get(Remote *remote, const char *path, Sink *sink, void *user, GError **error)
+static bool get(Remote *remote, const char *path, ByteSink *sink, void *user, GError **error)
 {
-    return ftp_request((Ftp *)remote, &(Request){"send", path, .sink = sink, .user = user}, error);
+    return ftp_request((Ftp *)remote, &(FtpRequest){.what = "send", .path = path, .sink = sink, .user = user},
+                       error);
 }
 
 /* By RFC 959, 553 is "file name not allowed". But Apache FtpServer gives it for any rename that fails, and
@@ -63,7 +65,7 @@ static bool put(Remote *remote, const char *path, Parcel *parcel, bool shared G_
 {
     Ftp *self = (Ftp *)remote;
     g_autoptr(GError) failure = NULL;
-    if (ftp_request(self, &(Request){"write", path, .parcel = parcel}, &failure))
+    if (ftp_request(self, &(FtpRequest){.what = "write", .path = path, .parcel = parcel}, &failure))
         return true;
     return error_is(failure, ERROR_PASSING) ? refuse_name(self, "write", path, error)
                                             : fail_with(error, g_steal_pointer(&failure));
@@ -88,8 +90,17 @@ static bool was_denied(Remote *remote)
 
 static void *ftp_open(const ConnectorSetup *setup)
 {
-    static const Protocol protocol = {folder_of, ftp_connect, find_folder, make_folder, ftp_list,  ftp_look,
-                                      get,       put,         ftp_rename,  delete,      was_denied};
+    static const RemoteProtocol protocol = {.folder_of = folder_of,
+                                            .connect = ftp_connect,
+                                            .find_folder = find_folder,
+                                            .make_folder = make_folder,
+                                            .list = ftp_list,
+                                            .look = ftp_look,
+                                            .get = get,
+                                            .put = put,
+                                            .rename = ftp_rename,
+                                            .delete = delete,
+                                            .was_denied = was_denied};
     Ftp *self = remote_new(sizeof *self, &protocol, setup);
     ftp_prepare(self);
     return self;

@@ -33,13 +33,20 @@ static bool seems_empty(const Ftp *self)
 static bool fetch_listing(Ftp *self, const char *verb, const char *path, GString *text, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if (ftp_request(self, &(Request){"list", path, true, verb, add_to_listing, &(Listing){path, text}},
+    if (ftp_request(self,
+                    &(FtpRequest){.what = "list",
+                                  .path = path,
+                                  .enters = true,
+                                  .verb = verb,
+                                  .sink = add_to_listing,
+                                  .user = &(Listing){.path = path, .text = text}},
                     &failure))
         return true;
 
     /* The words are the same for a folder that has gone. */
     if (error_is(failure, ERROR_PASSING) && text->len == 0 && seems_empty(self))
-        return ftp_request(self, &(Request){"open the folder", path, .enters = true}, error);
+        return ftp_request(self, &(FtpRequest){.what = "open the folder", .path = path, .enters = true},
+                           error);
     return fail_with(error, g_steal_pointer(&failure));
 }
 
@@ -53,7 +60,7 @@ static bool refuse_form(Str line, const char *commands, Arena *arena, GError **e
 }
 
 /* LIST has no standard form, so names come from NLST if it gives any. */
-static bool list_names(Ftp *self, const char *path, Arena *arena, Entries *entries, GError **error)
+static bool list_names(Ftp *self, const char *path, Arena *arena, RemoteEntries *entries, GError **error)
 {
     g_autoptr(GString) lines = g_string_new(NULL), names = g_string_new(NULL);
     g_autoptr(GError) failure = NULL;
@@ -62,7 +69,7 @@ static bool list_names(Ftp *self, const char *path, Arena *arena, Entries *entri
     if (!fetch_listing(self, "NLST", path, names, &failure) && !error_is(failure, ERROR_PASSING))
         return fail_with(error, g_steal_pointer(&failure));
 
-    Entries details = {0};
+    RemoteEntries details = {0};
     Str unread = entries_read_details(str_of_string(lines), arena, &details);
     if (failure && unread.n > 0)
         return refuse_form(unread, "MLSD or NLST", arena, error);
@@ -73,7 +80,7 @@ static bool list_names(Ftp *self, const char *path, Arena *arena, Entries *entri
     return true;
 }
 
-static bool list_facts(Ftp *self, const char *path, Arena *arena, Entries *entries, GError **error)
+static bool list_facts(Ftp *self, const char *path, Arena *arena, RemoteEntries *entries, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) failure = NULL;
@@ -87,7 +94,7 @@ static bool list_facts(Ftp *self, const char *path, Arena *arena, Entries *entri
     return fail_with(error, g_steal_pointer(&failure));
 }
 
-bool ftp_list(Remote *remote, const char *path, Arena *arena, Entries *entries, GError **error)
+bool ftp_list(Remote *remote, const char *path, Arena *arena, RemoteEntries *entries, GError **error)
 {
     Ftp *self = (Ftp *)remote;
     return (self->has_mlst ? list_facts : list_names)(self, path, arena, entries, error) &&
@@ -106,22 +113,22 @@ static bool judge_absence(const Ftp *self, const char *path, GError **error)
 }
 
 /* A server may take LIST's argument for options or a pattern, so this reads the whole folder. */
-static bool look_in_listing(Ftp *self, const char *path, int64_t time, Entry *entry, GError **error)
+static bool look_in_listing(Ftp *self, const char *path, int64_t time, RemoteEntry *entry, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
     g_autoptr(GString) lines = g_string_new(NULL);
     g_autoptr(Arena) arena = arena_new();
-    Entries details = {0};
+    RemoteEntries details = {0};
     if (!fetch_listing(self, "LIST", folder, lines, error))
         return false;
     /* What a cut listing lacks would pass for gone. */
     if (lines->len > 0 && !g_str_has_suffix(lines->str, "\n"))
         return remote_cut_short("a listing", error);
     Str unread = entries_read_details(str_of_string(lines), arena, &details);
-    for (const Entry *one = details.items; one < details.items + details.n; one++) {
+    for (const RemoteEntry *one = details.items; one < details.items + details.n; one++) {
         if (g_str_equal(one->name, name) && (!one->seems_file || one->size >= 0)) {
-            *entry =
-                (Entry){.kind = one->seems_file ? ENTRY_FILE : ENTRY_OTHER, .size = one->size, .time = time};
+            *entry = (RemoteEntry){
+                .kind = one->seems_file ? ENTRY_FILE : ENTRY_OTHER, .size = one->size, .time = time};
             return true;
         }
     }
@@ -129,7 +136,7 @@ static bool look_in_listing(Ftp *self, const char *path, int64_t time, Entry *en
 }
 
 /* MDTM goes first: a file that goes between the two must not seem to be there with another time. */
-static bool look_at_size_and_time(Ftp *self, const char *path, Entry *entry, GError **error)
+static bool look_at_size_and_time(Ftp *self, const char *path, RemoteEntry *entry, GError **error)
 {
     if (!ftp_ask(self, "MDTM", path, error))
         return false;
@@ -143,14 +150,14 @@ static bool look_at_size_and_time(Ftp *self, const char *path, Entry *entry, GEr
     int64_t size = self->code == 213 ? entry_read_size(reply_text(self)) : -1;
     if (size < 0)
         return judge_absence(self, path, error);
-    *entry = (Entry){.kind = ENTRY_FILE, .size = size, .time = time};
+    *entry = (RemoteEntry){.kind = ENTRY_FILE, .size = size, .time = time};
     return true;
 }
 
-bool ftp_look(Remote *remote, const char *path, Entry *entry, GError **error)
+bool ftp_look(Remote *remote, const char *path, RemoteEntry *entry, GError **error)
 {
     Ftp *self = (Ftp *)remote;
-    *entry = (Entry){.kind = ENTRY_ABSENT};
+    *entry = (RemoteEntry){.kind = ENTRY_ABSENT};
     if (!self->has_mlst)
         return look_at_size_and_time(self, path, entry, error);
     if (!ftp_ask(self, "MLST", path, error))

@@ -4,5 +4,5 @@
 
 #include "connector/files/remote.h"
 
-bool ftp_list(Remote *remote, const char *path, Arena *arena, Entries *entries, GError **error);
-bool ftp_look(Remote *remote, const char *path, Entry *entry, GError **error);
+bool ftp_list(Remote *remote, const char *path, Arena *arena, RemoteEntries *entries, GError **error);
+bool ftp_look(Remote *remote, const char *path, RemoteEntry *entry, GError **error);

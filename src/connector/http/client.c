@@ -8,19 +8,19 @@ enum { MAX_WORDS = 400, LONGEST_WAIT_SECONDS = 3600 };
 
 #define CHECK_PROXY "check the user and password in the hub's https_proxy or http_proxy"
 
-void client_init(Client *client, const ConnectorSetup *setup)
+void client_init(HttpClient *client, const ConnectorSetup *setup)
 {
-    *client = (Client){.setup = setup, .options = setup->options, .secrets = arena_new_small()};
+    *client = (HttpClient){.setup = setup, .options = setup->options, .secrets = arena_new_small()};
 }
 
-void client_clear(Client *client)
+void client_clear(HttpClient *client)
 {
     arena_free(client->secrets);
     oauth_grant_drop(&client->grant);
 }
 
 /* Another server would be another endpoint, which must not get what waits for this one. */
-static bool read_url(Client *client, GError **error)
+static bool read_url(HttpClient *client, GError **error)
 {
     const ConnectorSetup *setup = client->setup;
     const char *url = setup->location;
@@ -37,7 +37,7 @@ static bool read_url(Client *client, GError **error)
     return true;
 }
 
-bool client_prepare(Client *client, GError **error)
+bool client_prepare(HttpClient *client, GError **error)
 {
     const HttpOptions *options = client->options;
     arena_reset(client->secrets);
@@ -54,7 +54,8 @@ bool client_prepare(Client *client, GError **error)
     return true;
 }
 
-struct curl_slist *client_begin(const Client *client, Easy *easy, const char *url, struct curl_slist *headers)
+struct curl_slist *client_begin(const HttpClient *client, Easy *easy, const char *url,
+                                struct curl_slist *headers)
 {
     if (client->token) {
         g_autofree char *line = g_strconcat("Authorization: Bearer ", client->token, NULL);
@@ -68,7 +69,7 @@ struct curl_slist *client_begin(const Client *client, Easy *easy, const char *ur
     return headers;
 }
 
-bool client_note_answer(Client *client, const Easy *easy, int64_t grant_number)
+bool client_note_answer(HttpClient *client, const Easy *easy, int64_t grant_number)
 {
     long status = 0;
     curl_off_t seconds = 0;
@@ -85,13 +86,13 @@ bool client_note_answer(Client *client, const Easy *easy, int64_t grant_number)
     return true;
 }
 
-int64_t client_wait_left(const Client *client)
+int64_t client_wait_left(const HttpClient *client)
 {
     int64_t left = client->resume_at - clock_steady();
     return MAX(left, 0);
 }
 
-static const char *next_step(const Client *client, long status)
+static const char *next_step(const HttpClient *client, long status)
 {
     if (status == 401 || status == 403)
         return client->options->oauth_client ? "check `scope` under `oauth`, and the client's rights"
@@ -104,7 +105,7 @@ static const char *next_step(const Client *client, long status)
 }
 
 /* A server may quote the request: the URL, which for a later page is not the endpoint's, or the sign-in. */
-static const char *without_secrets(const Client *client, const Easy *easy, const char *text, Arena *arena)
+static const char *without_secrets(const HttpClient *client, const Easy *easy, const char *text, Arena *arena)
 {
     GString *rest = g_string_assign(arena_string(arena), text);
     if (client->token)
@@ -120,7 +121,7 @@ static const char *without_secrets(const Client *client, const Easy *easy, const
 }
 
 /* The start of a server's text on one line, after a colon; or nothing. */
-static const char *quote_answer(const Client *client, const Easy *easy, Str answer, Arena *arena)
+static const char *quote_answer(const HttpClient *client, const Easy *easy, Str answer, Arena *arena)
 {
     const char *text = arena_copy(arena, str_head(answer, CLIENT_MAX_ANSWER)).p;
     GString *words = arena_string(arena);
@@ -132,7 +133,7 @@ static const char *quote_answer(const Client *client, const Easy *easy, Str answ
     return words->str;
 }
 
-bool client_fail(const Client *client, const Easy *easy, Str answer, ErrorCode code, GError **error)
+bool client_fail(const HttpClient *client, const Easy *easy, Str answer, ErrorCode code, GError **error)
 {
     long status = 0;
     curl_easy_getinfo(easy->curl, CURLINFO_RESPONSE_CODE, &status);

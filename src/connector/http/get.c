@@ -18,21 +18,21 @@ typedef struct {
     GHashTable *visited;  /* Their URLs. */
     const char *next;     /* NULL at the end. */
     const char *obstacle; /* Why it ended before the last page; or NULL. */
-} Walk;
+} PageWalk;
 
 typedef struct {
-    Client client;
+    HttpClient client;
     Easy easy;
     GString *body; /* Of the latest request. */
     bool too_big;
 
-    Walk *unfinished;   /* One that the server interrupted by asking for a wait; or NULL. */
-    const Walk *listed; /* Lasts as long as the arena of the latest listing. */
-} Getter;
+    PageWalk *unfinished;   /* One that the server interrupted by asking for a wait; or NULL. */
+    const PageWalk *listed; /* Lasts as long as the arena of the latest listing. */
+} HttpSource;
 
 static size_t take_body(const char *bytes, size_t size, size_t count, void *user)
 {
-    Getter *self = user;
+    HttpSource *self = user;
     size_t n = size * count;
     self->too_big = (int64_t)(self->body->len + n) > self->client.setup->max_file;
     if (self->too_big)
@@ -41,9 +41,9 @@ static size_t take_body(const char *bytes, size_t size, size_t count, void *user
     return n;
 }
 
-static void *getter_open(const ConnectorSetup *setup)
+static void *source_open(const ConnectorSetup *setup)
 {
-    Getter *self = g_new0(Getter, 1);
+    HttpSource *self = g_new0(HttpSource, 1);
     client_init(&self->client, setup);
     easy_init(&self->easy, &self->client.options->access, setup);
     curl_easy_setopt(self->easy.curl, CURLOPT_WRITEFUNCTION, take_body);
@@ -51,9 +51,9 @@ static void *getter_open(const ConnectorSetup *setup)
     return self;
 }
 
-static void getter_close(void *data)
+static void source_close(void *data)
 {
-    Getter *self = data;
+    HttpSource *self = data;
     if (self->unfinished)
         arena_free(self->unfinished->arena);
     easy_clear(&self->easy);
@@ -62,7 +62,7 @@ static void getter_close(void *data)
 }
 
 /* Returns whether it is worth making again with a new token. */
-static bool request(Getter *self, Walk *walk, CURLcode *result)
+static bool request(HttpSource *self, PageWalk *walk, CURLcode *result)
 {
     self->body = arena_string(walk->arena);
     self->too_big = false;
@@ -72,7 +72,7 @@ static bool request(Getter *self, Walk *walk, CURLcode *result)
     return client_note_answer(&self->client, &self->easy, self->client.grant.number);
 }
 
-static bool get(Getter *self, Walk *walk, long *status, GError **error)
+static bool get(HttpSource *self, PageWalk *walk, long *status, GError **error)
 {
     CURLcode result;
     if (request(self, walk, &result)) {
@@ -91,7 +91,7 @@ static bool get(Getter *self, Walk *walk, long *status, GError **error)
     return result == CURLE_OK || client_fail_transfer(&self->easy, result, ERROR_AWAY, error);
 }
 
-static Str header_values(const Getter *self, const char *name, Arena *arena)
+static Str header_values(const HttpSource *self, const char *name, Arena *arena)
 {
     GString *values = arena_string(arena);
     struct curl_header *header;
@@ -101,7 +101,7 @@ static Str header_values(const Getter *self, const char *name, Arena *arena)
     return str_of_string(values);
 }
 
-static bool find_next(const Getter *self, Walk *walk, const char **next, GError **error)
+static bool find_next(const HttpSource *self, PageWalk *walk, const char **next, GError **error)
 {
     PagingHeaders headers = {.link = header_values(self, "Link", walk->arena),
                              .next_page = header_values(self, "Next-Page", walk->arena),
@@ -119,7 +119,7 @@ static bool find_next(const Getter *self, Walk *walk, const char **next, GError 
     return true;
 }
 
-static bool take_page(Getter *self, Walk *walk, GError **error)
+static bool take_page(HttpSource *self, PageWalk *walk, GError **error)
 {
     enum { NO_CONTENT = 204 };
     long status;
@@ -140,22 +140,22 @@ static bool take_page(Getter *self, Walk *walk, GError **error)
     return true;
 }
 
-static Walk *walk_new(const char *url)
+static PageWalk *walk_new(const char *url)
 {
     Arena *arena = arena_new();
-    Walk *walk = arena_make(arena, Walk, 1);
-    *walk = (Walk){.arena = arena, .visited = arena_table(arena), .next = arena_strdup(arena, url)};
+    PageWalk *walk = arena_make(arena, PageWalk, 1);
+    *walk = (PageWalk){.arena = arena, .visited = arena_table(arena), .next = arena_strdup(arena, url)};
     return walk;
 }
 
 /* After a wait that the server asked for, the walk goes on from where it was. To start again could meet the
  * same limit at the same page for ever. */
-static const Walk *walk_pages(Getter *self, Arena *arena, GError **error)
+static const PageWalk *walk_pages(HttpSource *self, Arena *arena, GError **error)
 {
     self->client.resume_at = 0;
     if (!client_prepare(&self->client, error))
         return NULL;
-    Walk *walk = self->unfinished ? g_steal_pointer(&self->unfinished) : walk_new(self->client.url);
+    PageWalk *walk = self->unfinished ? g_steal_pointer(&self->unfinished) : walk_new(self->client.url);
     bool works = true;
     while (works && walk->next)
         works = take_page(self, walk, error);
@@ -169,18 +169,18 @@ static const Walk *walk_pages(Getter *self, Arena *arena, GError **error)
     return works ? walk : NULL;
 }
 
-static bool getter_check(void *data, GError **error)
+static bool source_check(void *data, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    const Walk *walk = walk_pages(data, arena, error);
+    const PageWalk *walk = walk_pages(data, arena, error);
     if (walk && walk->obstacle)
         return fail(error, ERROR_AWAY, "page %zu cannot be taken: %s", walk->pages.n + 1, walk->obstacle);
     return walk;
 }
 
-static int64_t getter_asked_to_wait(void *data)
+static int64_t source_asked_to_wait(void *data)
 {
-    return client_wait_left(&((const Getter *)data)->client);
+    return client_wait_left(&((const HttpSource *)data)->client);
 }
 
 /* The path of the URL as it is shown: /rates.csv, and then /rates-page2.csv. */
@@ -197,10 +197,10 @@ static const char *page_name(const char *url, size_t number, Arena *arena)
 
 /* A page that is out of reach is listed too. It cannot be read, and so raises an alert while the rest go on.
  */
-static bool getter_list(void *data, Arena *arena, Items *items, GError **error)
+static bool source_list(void *data, Arena *arena, SourceItems *items, GError **error)
 {
-    Getter *self = data;
-    const Walk *walk = walk_pages(self, arena, error);
+    HttpSource *self = data;
+    const PageWalk *walk = walk_pages(self, arena, error);
     self->listed = walk;
     if (!walk)
         return false;
@@ -208,44 +208,44 @@ static bool getter_list(void *data, Arena *arena, Items *items, GError **error)
         Str page = walk->pages.items[i];
         char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)page.p, page.n);
         list_add(arena, items,
-                 (Item){.name = page_name(self->client.setup->url, i + 1, arena),
-                        .stamp = arena_own(arena, digest, g_free),
-                        .size = (int64_t)page.n,
-                        .finished = true,
-                        .serial = i});
+                 (SourceItem){.name = page_name(self->client.setup->url, i + 1, arena),
+                              .stamp = arena_own(arena, digest, g_free),
+                              .size = (int64_t)page.n,
+                              .finished = true,
+                              .serial = i});
     }
     if (walk->obstacle)
         list_add(arena, items,
-                 (Item){.name = arena_printf(arena, "Page %zu", walk->pages.n + 1),
-                        .stamp = "",
-                        .finished = true,
-                        .serial = walk->pages.n});
+                 (SourceItem){.name = arena_printf(arena, "Page %zu", walk->pages.n + 1),
+                              .stamp = "",
+                              .finished = true,
+                              .serial = walk->pages.n});
     return true;
 }
 
-static bool getter_read(void *data, const Item *item, Sink *sink, void *user, GError **error)
+static bool source_read(void *data, const SourceItem *item, ByteSink *sink, void *user, GError **error)
 {
-    const Walk *walk = ((const Getter *)data)->listed;
+    const PageWalk *walk = ((const HttpSource *)data)->listed;
     if (item->serial == walk->pages.n)
         return fail(error, ERROR_REFUSED, "%s", walk->obstacle);
     return sink(user, walk->pages.items[item->serial], error);
 }
 
 /* Pages that are out of reach may still be there, and must not count as new when they come back. */
-static bool getter_offers(void *data, const char *name G_GNUC_UNUSED, bool *offered,
+static bool source_offers(void *data, const char *name G_GNUC_UNUSED, bool *offered,
                           GError **error G_GNUC_UNUSED)
 {
-    *offered = ((const Getter *)data)->listed->obstacle;
+    *offered = ((const HttpSource *)data)->listed->obstacle;
     return true;
 }
 
-static bool getter_keeps(void *data G_GNUC_UNUSED)
+static bool source_keeps(void *data G_GNUC_UNUSED)
 {
     return true;
 }
 
-static bool getter_remove(void *data G_GNUC_UNUSED, Item *const *items G_GNUC_UNUSED, size_t n G_GNUC_UNUSED,
-                          GError **error G_GNUC_UNUSED)
+static bool source_remove(void *data G_GNUC_UNUSED, SourceItem *const *items G_GNUC_UNUSED,
+                          size_t n G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
     return true;
 }
@@ -253,14 +253,14 @@ static bool getter_remove(void *data G_GNUC_UNUSED, Item *const *items G_GNUC_UN
 const FileSource http_source = {
     .listed.connector = {.schemes = CHOICES("http", "https"),
                          .options = &http_source_shape,
-                         .open = getter_open,
-                         .close = getter_close,
-                         .check = getter_check,
-                         .asked_to_wait = getter_asked_to_wait},
+                         .open = source_open,
+                         .close = source_close,
+                         .check = source_check,
+                         .asked_to_wait = source_asked_to_wait},
     .listed.poll = 30 * SECOND,
-    .listed.list = getter_list,
-    .listed.offers = getter_offers,
-    .listed.keeps = getter_keeps,
-    .listed.remove = getter_remove,
-    .read = getter_read,
+    .listed.list = source_list,
+    .listed.offers = source_offers,
+    .listed.keeps = source_keeps,
+    .listed.remove = source_remove,
+    .read = source_read,
 };

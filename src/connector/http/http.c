@@ -11,23 +11,23 @@ enum { SEND_TIME = 100 * MILLISECOND };
 enum { VERDICT_MILLISECONDS = 500 };
 
 typedef struct {
-    Client client;
+    HttpClient client;
     CURLM *multi; /* It holds the connections. It and `posts` are NULL until there is something to send. */
-    Post *posts;
+    HttpPost *posts;
     size_t n_posts, n_running;
-} Http;
+} HttpDestination;
 
 static void *http_open(const ConnectorSetup *setup)
 {
-    Http *self = g_new0(Http, 1);
+    HttpDestination *self = g_new0(HttpDestination, 1);
     client_init(&self->client, setup);
     return self;
 }
 
-static void make_handles(Http *self)
+static void make_handles(HttpDestination *self)
 {
     self->n_posts = (size_t)self->client.options->connections;
-    self->posts = g_new(Post, self->n_posts);
+    self->posts = g_new(HttpPost, self->n_posts);
     for (size_t i = 0; i < self->n_posts; i++)
         post_init(&self->posts[i], &self->client);
     curl_global_init(CURL_GLOBAL_DEFAULT);
@@ -37,7 +37,7 @@ static void make_handles(Http *self)
 
 static void http_disconnect(void *data)
 {
-    Http *self = data;
+    HttpDestination *self = data;
     if (!self->multi)
         return;
     for (size_t i = 0; i < self->n_posts; i++) {
@@ -51,7 +51,7 @@ static void http_disconnect(void *data)
 
 static void http_close(void *data)
 {
-    Http *self = data;
+    HttpDestination *self = data;
     http_disconnect(self);
     client_clear(&self->client);
     g_free(self);
@@ -72,7 +72,7 @@ static CURLcode await_verdict(CURL *curl)
 /* Any request could be taken for a delivery, so this goes no further than the TLS handshake. */
 static bool http_check(void *data, GError **error)
 {
-    Client *client = &((Http *)data)->client;
+    HttpClient *client = &((HttpDestination *)data)->client;
     if (!client_prepare(client, error))
         return false;
     Easy easy;
@@ -91,33 +91,33 @@ static bool http_check(void *data, GError **error)
 
 static int64_t http_asked_to_wait(void *data)
 {
-    return client_wait_left(&((const Http *)data)->client);
+    return client_wait_left(&((const HttpDestination *)data)->client);
 }
 
 /* The parcels that have yet to start. */
 typedef struct {
     Parcel *const *next, *const *end;
-} Line;
+} Unstarted;
 
-static Parcel *line_next(Line *line)
+static Parcel *next_unstarted(Unstarted *unstarted)
 {
-    while (line->next < line->end && (*line->next)->transfer)
-        line->next++;
-    return line->next < line->end ? *line->next++ : NULL;
+    while (unstarted->next < unstarted->end && (*unstarted->next)->transfer)
+        unstarted->next++;
+    return unstarted->next < unstarted->end ? *unstarted->next++ : NULL;
 }
 
-static void line_fail(Line *line, const GError *error)
+static void fail_unstarted(Unstarted *unstarted, const GError *error)
 {
-    for (Parcel *parcel; (parcel = line_next(line));)
+    for (Parcel *parcel; (parcel = next_unstarted(unstarted));)
         parcel_fail(parcel, g_error_copy(error));
 }
 
-static void start_posts(Http *self, Line *line)
+static void start_posts(HttpDestination *self, Unstarted *unstarted)
 {
     if (client_wait_left(&self->client) > 0)
         return;
-    for (Post *post = self->posts; post < self->posts + self->n_posts; post++) {
-        Parcel *parcel = post->parcel ? NULL : line_next(line);
+    for (HttpPost *post = self->posts; post < self->posts + self->n_posts; post++) {
+        Parcel *parcel = post->parcel ? NULL : next_unstarted(unstarted);
         if (!parcel)
             continue;
         post_begin(post, parcel);
@@ -128,7 +128,7 @@ static void start_posts(Http *self, Line *line)
 
 /* A token may be revoked before its time, so a request that gets 401 is made once more with a new one.
  * Returns whether the post has ended. */
-static bool end_or_repeat(Http *self, Post *post, CURLcode result)
+static bool end_or_repeat(HttpDestination *self, HttpPost *post, CURLcode result)
 {
     GError *error = NULL;
     if (!client_note_answer(&self->client, &post->easy, post->grant_number) || post->is_repeat) {
@@ -145,12 +145,12 @@ static bool end_or_repeat(Http *self, Post *post, CURLcode result)
 }
 
 /* Returns whether any had ended. */
-static bool end_posts(Http *self, Line *line)
+static bool end_posts(HttpDestination *self, Unstarted *unstarted)
 {
     size_t before = self->n_running;
     int left;
     for (const CURLMsg *message; (message = curl_multi_info_read(self->multi, &left));) {
-        Post *post;
+        HttpPost *post;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &post);
         const Parcel *parcel = post->parcel;
         CURLcode result = message->data.result;
@@ -158,31 +158,31 @@ static bool end_posts(Http *self, Line *line)
         if (end_or_repeat(self, post, result))
             self->n_running--;
         if (error_is(parcel->error, ERROR_AWAY))
-            line_fail(line, parcel->error);
+            fail_unstarted(unstarted, parcel->error);
     }
     return self->n_running < before;
 }
 
 static void http_send(void *data, Parcel *const *parcels, size_t n)
 {
-    Http *self = data;
+    HttpDestination *self = data;
     g_autoptr(GError) error = NULL;
-    Line line = {parcels, parcels + n};
+    Unstarted unstarted = {.next = parcels, .end = parcels + n};
     if (!self->multi)
         make_handles(self);
     /* With nothing on its way, the engine has waited as long as it means to. */
     if (self->n_running == 0)
         self->client.resume_at = 0;
     if (n > self->n_running && !client_prepare(&self->client, &error))
-        line_fail(&line, error);
+        fail_unstarted(&unstarted, error);
 
     for (int64_t deadline = clock_steady() + SEND_TIME, left; (left = deadline - clock_steady()) > 0;) {
-        start_posts(self, &line);
+        start_posts(self, &unstarted);
         if (self->n_running == 0)
             return;
         int running;
         curl_multi_perform(self->multi, &running);
-        if (!end_posts(self, &line))
+        if (!end_posts(self, &unstarted))
             curl_multi_poll(self->multi, NULL, 0, (int)(left / MILLISECOND) + 1, NULL);
     }
 }

@@ -7,20 +7,20 @@ enum { MAX_ANSWER = 1 << 20 };
 
 static size_t give_body(char *buffer, size_t size, size_t count, void *user)
 {
-    Post *post = user;
+    HttpPost *post = user;
     return easy_give(post->parcel, &post->offset, buffer, size * count, &post->error);
 }
 
 /* libcurl starts again when a kept connection turns out to be closed. */
 static int rewind_body(void *user, curl_off_t offset, int origin G_GNUC_UNUSED)
 {
-    ((Post *)user)->offset = offset;
+    ((HttpPost *)user)->offset = offset;
     return CURL_SEEKFUNC_OK;
 }
 
 static size_t take_answer(const char *bytes, size_t size, size_t count, void *user)
 {
-    Post *post = user;
+    HttpPost *post = user;
     size_t n = size * count;
     if (post->answer_size < sizeof post->answer)
         memcpy(post->answer + post->answer_size, bytes, MIN(n, sizeof post->answer - post->answer_size));
@@ -28,9 +28,9 @@ static size_t take_answer(const char *bytes, size_t size, size_t count, void *us
     return post->answer_size <= MAX_ANSWER ? n : 0;
 }
 
-void post_init(Post *post, const Client *client)
+void post_init(HttpPost *post, const HttpClient *client)
 {
-    *post = (Post){.client = client};
+    *post = (HttpPost){.client = client};
     /* A request that is given up is sent again, so a stop waits for its answer. */
     easy_init(&post->easy, &client->options->access, NULL);
     CURL *easy = post->easy.curl;
@@ -44,7 +44,7 @@ void post_init(Post *post, const Client *client)
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, post);
 }
 
-static void drop_parcel(Post *post)
+static void drop_parcel(HttpPost *post)
 {
     curl_slist_free_all(g_steal_pointer(&post->headers));
     g_clear_error(&post->error);
@@ -52,7 +52,7 @@ static void drop_parcel(Post *post)
     post->is_repeat = false;
 }
 
-void post_clear(Post *post)
+void post_clear(HttpPost *post)
 {
     easy_clear(&post->easy);
     drop_parcel(post);
@@ -76,7 +76,7 @@ static const char *disposition(const Parcel *parcel)
     return line->str;
 }
 
-void post_begin(Post *post, Parcel *parcel)
+void post_begin(HttpPost *post, Parcel *parcel)
 {
     post->parcel = parcel;
     parcel->transfer = post;
@@ -98,7 +98,7 @@ void post_begin(Post *post, Parcel *parcel)
     curl_easy_setopt(post->easy.curl, CURLOPT_POSTFIELDS, whole ? bytes.p : NULL);
 }
 
-void post_repeat(Post *post)
+void post_repeat(HttpPost *post)
 {
     Parcel *parcel = post->parcel;
     drop_parcel(post);
@@ -106,13 +106,13 @@ void post_repeat(Post *post)
     post->is_repeat = true;
 }
 
-void post_abandon(Post *post, GError *error)
+void post_abandon(HttpPost *post, GError *error)
 {
     parcel_fail(post->parcel, error);
     drop_parcel(post);
 }
 
-static bool judge_status(const Post *post, long status, GError **error)
+static bool judge_status(const HttpPost *post, long status, GError **error)
 {
     if (status / 100 == 2)
         return true;
@@ -128,7 +128,7 @@ static bool judge_status(const Post *post, long status, GError **error)
                        (Str){post->answer, MIN(post->answer_size, sizeof post->answer)}, code, error);
 }
 
-static bool judge(Post *post, CURLcode result, GError **error)
+static bool judge(HttpPost *post, CURLcode result, GError **error)
 {
     if (post->error)
         return fail_with(error, g_steal_pointer(&post->error));
@@ -141,7 +141,7 @@ static bool judge(Post *post, CURLcode result, GError **error)
     return client_fail_transfer(&post->easy, result, sent > 0 ? ERROR_PASSING : ERROR_AWAY, error);
 }
 
-void post_end(Post *post, CURLcode result)
+void post_end(HttpPost *post, CURLcode result)
 {
     GError *error = NULL;
     if (judge(post, result, &error))

@@ -5,7 +5,7 @@
 
 /* A handle, and the parcel that it is carrying, if any. */
 typedef struct {
-    const Client *client;
+    const HttpClient *client;
     Easy easy;
 
     Parcel *parcel;
@@ -16,18 +16,18 @@ typedef struct {
     GError *error; /* Why a callback gave up. */
     char answer[CLIENT_MAX_ANSWER];
     size_t answer_size; /* In all; `answer` has the start. */
-} Post;
+} HttpPost;
 
-void post_init(Post *post, const Client *client);
-void post_clear(Post *post);
+void post_init(HttpPost *post, const HttpClient *client);
+void post_clear(HttpPost *post);
 
-void post_begin(Post *post, Parcel *parcel);
+void post_begin(HttpPost *post, Parcel *parcel);
 
 /* Begins its request once more, with the client's latest token. */
-void post_repeat(Post *post);
+void post_repeat(HttpPost *post);
 
 /* Fails the parcel, taking `error`, and leaves the post free. */
-void post_abandon(Post *post, GError *error);
+void post_abandon(HttpPost *post, GError *error);
 
 /* Gives the parcel its outcome, and leaves the post free. */
-void post_end(Post *post, CURLcode result);
+void post_end(HttpPost *post, CURLcode result);

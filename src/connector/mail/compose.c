@@ -125,7 +125,8 @@ static Str as_smtp_data(GMimeMessage *message, Arena *arena)
     return (Str){(const char *)bytes->data, bytes->len};
 }
 
-bool mail_compose(Parcel *parcel, const SmtpOptions *options, Arena *arena, Outgoing *mail, GError **error)
+bool mail_compose(Parcel *parcel, const SmtpOptions *options, Arena *arena, OutgoingMail *mail,
+                  GError **error)
 {
     if (parcel->size > options->max_size)
         return fail(error, ERROR_REFUSED,

@@ -7,7 +7,8 @@
 typedef struct {
     Strs receivers;
     Str data; /* All that follows DATA, up to and with the closing dot. */
-} Outgoing;
+} OutgoingMail;
 
 /* Fails if the parcel cannot be read, or with ERROR_REFUSED if it cannot be mailed. */
-bool mail_compose(Parcel *parcel, const SmtpOptions *options, Arena *arena, Outgoing *mail, GError **error);
+bool mail_compose(Parcel *parcel, const SmtpOptions *options, Arena *arena, OutgoingMail *mail,
+                  GError **error);

@@ -11,8 +11,8 @@ typedef struct {
     const ConnectorSetup *setup;
     const ImapOptions *options;
     Mailbox box;
-    GArray *mails;   /* Of Mail, as last listed. */
-    BoxState listed; /* The mailbox at that time. */
+    GArray *mails;       /* Of Mail, as last listed. */
+    MailboxState listed; /* The mailbox at that time. */
 } Imap;
 
 static void *imap_open(const ConnectorSetup *setup)
@@ -45,7 +45,7 @@ static int64_t imap_asked_to_wait(void *data)
 
 static bool list_afresh(Imap *self, GError **error)
 {
-    self->listed = (BoxState){0};
+    self->listed = (MailboxState){0};
     g_array_set_size(self->mails, 0);
     if (self->box.state.count > 0 && !mailbox_list(&self->box, "1:*", self->mails, error))
         return false;
@@ -66,7 +66,7 @@ static const char *stamp_of(const Imap *self, Arena *arena)
     return arena_printf(arena, "%" PRIu64 " %" PRIx64, self->listed.validity, choice);
 }
 
-static bool imap_list(void *data, Arena *arena, Items *items, GError **error)
+static bool imap_list(void *data, Arena *arena, SourceItems *items, GError **error)
 {
     Imap *self = data;
     if (!mailbox_select(&self->box, error))
@@ -81,14 +81,19 @@ static bool imap_list(void *data, Arena *arena, Items *items, GError **error)
         const Mail *mail = &g_array_index(self->mails, Mail, i);
         const char *name = arena_printf(arena, "mail %" PRIu64 "/%" PRIu64, self->listed.validity, mail->uid);
         list_add(arena, items,
-                 (Item){name, stamp, (int64_t)MIN(mail->size, INT64_MAX), true, mail->uid, mail->received});
+                 (SourceItem){.name = name,
+                              .stamp = stamp,
+                              .size = (int64_t)MIN(mail->size, INT64_MAX),
+                              .finished = true,
+                              .serial = mail->uid,
+                              .modified = mail->received});
     }
     return true;
 }
 
 /* Dovecot hangs up when it cannot read a mail, as any server may for reasons of its own. Only when it
  * does so twice is the mail to blame, and may later ones go first. */
-static bool fetch(Imap *self, const Item *item, GByteArray *raw, GError **error)
+static bool fetch(Imap *self, const SourceItem *item, GByteArray *raw, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     for (int i = 0; i < 2; i++) {
@@ -102,7 +107,8 @@ static bool fetch(Imap *self, const Item *item, GByteArray *raw, GError **error)
     return fail(error, ERROR_PASSING, "%s", failure->message);
 }
 
-static bool imap_unpack(void *data, const Item *item, Arena *arena, Contents *contents, GError **error)
+static bool imap_unpack(void *data, const SourceItem *item, Arena *arena, MailContents *contents,
+                        GError **error)
 {
     Imap *self = data;
     GByteArray *raw = arena_own(arena, g_byte_array_new(), (GDestroyNotify)g_byte_array_unref);
@@ -135,7 +141,7 @@ static bool is_among(const GArray *mails, uint64_t uid)
     return false;
 }
 
-static bool imap_remove(void *data, Item *const *items, size_t n, GError **error)
+static bool imap_remove(void *data, SourceItem *const *items, size_t n, GError **error)
 {
     Imap *self = data;
     if (n == 0)

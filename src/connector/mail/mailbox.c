@@ -10,7 +10,7 @@ enum { MAX_LINES = 2 * 1000 * 1000 };
 
 /* What to keep of a command's answer. Each is optional. */
 typedef struct {
-    BoxState *state;
+    MailboxState *state;
     GArray *mails;
     GByteArray *body;
     uint64_t max_body;
@@ -128,8 +128,8 @@ static bool fail_for_all(GError **error, const char *verb, const char *what_to_c
 
 static bool select_box(Mailbox *box, GError **error)
 {
-    box->state = (BoxState){0};
-    return command(box, &(Answer){&box->state}, error, "%s %s",
+    box->state = (MailboxState){0};
+    return command(box, &(Answer){.state = &box->state}, error, "%s %s",
                    box->options->after == MAIL_KEEP ? "EXAMINE" : "SELECT", box->options->box) &&
            (box->state.validity || dialogue_give_up(&box->dialogue, error));
 }

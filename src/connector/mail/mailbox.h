@@ -14,12 +14,12 @@ typedef struct {
 /* While these stay the same, so do the mails. */
 typedef struct {
     uint64_t validity, next_uid, count;
-} BoxState;
+} MailboxState;
 
 typedef struct {
     Dialogue dialogue;
     const ImapOptions *options;
-    BoxState state;
+    MailboxState state;
     bool said_bye; /* The server ended the last command by hanging up, and said so. */
 } Mailbox;
 

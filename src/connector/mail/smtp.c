@@ -41,7 +41,7 @@ static void smtp_disconnect(void *data)
     dialogue_close(&((Smtp *)data)->dialogue);
 }
 
-static bool hear(Smtp *self, Arena *arena, Answer *answer, GError **error)
+static bool read_answer(Smtp *self, Arena *arena, Answer *answer, GError **error)
 {
     Dialogue *dialogue = &self->dialogue;
     GString *text = arena_string(arena);
@@ -61,7 +61,7 @@ static bool hear(Smtp *self, Arena *arena, Answer *answer, GError **error)
 
 static bool ask(Smtp *self, Str request, Arena *arena, Answer *answer, GError **error)
 {
-    return dialogue_write(&self->dialogue, request, error) && hear(self, arena, answer, error);
+    return dialogue_write(&self->dialogue, request, error) && read_answer(self, arena, answer, error);
 }
 
 /* Gmail and Microsoft 365 tell of a spent daily allowance with a code that would otherwise be final. */
@@ -102,7 +102,7 @@ static bool begin(Smtp *self, Arena *arena, GError **error)
 }
 
 /* Sends a step of a mail that has begun. */
-static bool say(Smtp *self, Str request, GError **error)
+static bool write_step(Smtp *self, Str request, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     return dialogue_write(&self->dialogue, request, &failure) ||
@@ -110,11 +110,11 @@ static bool say(Smtp *self, Str request, GError **error)
 }
 
 /* Reads the answer to such a step. `wanted` is the first digit that lets the mail go on. */
-static bool expect(Smtp *self, int wanted, const char *what, Arena *arena, GError **error)
+static bool expect_answer(Smtp *self, int wanted, const char *what, Arena *arena, GError **error)
 {
     Answer answer = {0};
     g_autoptr(GError) failure = NULL;
-    if (!hear(self, arena, &answer, &failure))
+    if (!read_answer(self, arena, &answer, &failure))
         return fail(error, ERROR_PASSING, "%s", failure->message);
     if (answer.code / 100 == wanted)
         return true;
@@ -143,10 +143,10 @@ static void await_final_answer(Smtp *self)
 static bool send_content(Smtp *self, Str content, Arena *arena, GError **error)
 {
     self->dialogue.easy.stoppable = NULL;
-    bool taken = say(self, content, error);
+    bool taken = write_step(self, content, error);
     if (taken) {
         await_final_answer(self);
-        taken = expect(self, 2, "the mail", arena, error);
+        taken = expect_answer(self, 2, "the mail", arena, error);
     }
     self->dialogue.easy.stoppable = self->dialogue.setup;
     return taken;
@@ -155,16 +155,16 @@ static bool send_content(Smtp *self, Str content, Arena *arena, GError **error)
 static bool deliver(Smtp *self, Parcel *parcel, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    Outgoing mail;
+    OutgoingMail mail;
     if (!mail_compose(parcel, self->options, arena, &mail, error) || !begin(self, arena, error))
         return false;
     for (size_t i = 0; i < mail.receivers.n; i++) {
         const char *to = mail.receivers.items[i].p;
-        if (!say(self, str_of(arena_printf(arena, "RCPT TO:<%s>\r\n", to)), error) ||
-            !expect(self, 2, arena_printf(arena, "mail to %s", to), arena, error))
+        if (!write_step(self, str_of(arena_printf(arena, "RCPT TO:<%s>\r\n", to)), error) ||
+            !expect_answer(self, 2, arena_printf(arena, "mail to %s", to), arena, error))
             return false;
     }
-    return say(self, STR("DATA\r\n"), error) && expect(self, 3, "the mail", arena, error) &&
+    return write_step(self, STR("DATA\r\n"), error) && expect_answer(self, 3, "the mail", arena, error) &&
            send_content(self, mail.data, arena, error);
 }
 

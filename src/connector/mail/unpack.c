@@ -160,7 +160,7 @@ static bool is_wanted(const ImapOptions *options, const char *name)
     return fnmatch(options->pattern, bare, FNM_CASEFOLD) == 0;
 }
 
-static void enclose(const Parts *parts, const ImapOptions *options, Contents *contents)
+static void enclose(const Parts *parts, const ImapOptions *options, MailContents *contents)
 {
     Arena *arena = parts->arena;
     for (size_t i = 0; i < parts->found.n; i++) {
@@ -171,7 +171,9 @@ static void enclose(const Parts *parts, const ImapOptions *options, Contents *co
         Str bytes = found->part ? found->bytes : join_text(&found->text, arena);
         bool is_text = !found->part && g_utf8_validate_len(bytes.p, bytes.n, NULL);
         if (found->part || str_trim(bytes).n > 0)
-            list_add(arena, &contents->enclosures, (Enclosure){name, bytes, is_text, found->is_cover});
+            list_add(
+                arena, &contents->enclosures,
+                (Enclosure){.name = name, .bytes = bytes, .is_text = is_text, .is_cover = found->is_cover});
     }
 }
 
@@ -194,7 +196,7 @@ static const char *identify(GMimeMessage *mail, const GByteArray *raw, Arena *ar
 }
 
 bool mail_unpack(GByteArray *raw, const ImapOptions *options, bool reads_data, Arena *arena,
-                 Contents *contents, const char **why_empty, GError **error)
+                 MailContents *contents, const char **why_empty, GError **error)
 {
     GMimeMessage *mail = mail_parse(raw, arena, error);
     if (!mail)

@@ -7,4 +7,4 @@
 /* For a flow that `reads_data`, a mail's text is taken beside attachments that no flow can read.
  * With no enclosures, *why_empty says why. `raw` must last as long as `arena`. Fails with ERROR_REFUSED. */
 bool mail_unpack(GByteArray *raw, const ImapOptions *options, bool reads_data, Arena *arena,
-                 Contents *contents, const char **why_empty, GError **error);
+                 MailContents *contents, const char **why_empty, GError **error);

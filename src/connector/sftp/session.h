@@ -28,5 +28,5 @@ void session_close(Sftp *self);
 /* Call before each request: it starts the time-out afresh. Returns the session to send it on. */
 sftp_session session_begin(Sftp *self);
 
-/* Says why the last request failed, with the codes of a Protocol, and returns false. */
+/* Says why the last request failed, with the codes of a RemoteProtocol, and returns false. */
 bool session_fail(Sftp *self, const char *what, const char *path, GError **error);

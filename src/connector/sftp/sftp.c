@@ -27,11 +27,11 @@ static bool is_file(sftp_attributes attributes)
 }
 
 /* Frees `attributes`. */
-static Entry entry_of(sftp_attributes attributes)
+static RemoteEntry entry_of(sftp_attributes attributes)
 {
-    Entry entry = {.kind = is_file(attributes) ? ENTRY_FILE : ENTRY_OTHER,
-                   (int64_t)MIN(attributes->size, INT64_MAX),
-                   attributes->mtime};
+    RemoteEntry entry = {.kind = is_file(attributes) ? ENTRY_FILE : ENTRY_OTHER,
+                         .size = (int64_t)MIN(attributes->size, INT64_MAX),
+                         .time = attributes->mtime};
     sftp_attributes_free(attributes);
     return entry;
 }
@@ -55,7 +55,7 @@ static bool make_folder(Remote *remote, const char *path, GError **error)
            session_fail(self, "make the folder", path, error);
 }
 
-static bool list(Remote *remote, const char *path, Arena *arena, Entries *entries, GError **error)
+static bool list(Remote *remote, const char *path, Arena *arena, RemoteEntries *entries, GError **error)
 {
     Sftp *self = (Sftp *)remote;
     sftp_dir folder = sftp_opendir(session_begin(self), path);
@@ -73,17 +73,18 @@ static bool list(Remote *remote, const char *path, Arena *arena, Entries *entrie
     return whole;
 }
 
-static bool look(Remote *remote, const char *path, Entry *entry, GError **error)
+static bool look(Remote *remote, const char *path, RemoteEntry *entry, GError **error)
 {
     Sftp *self = (Sftp *)remote;
     sftp_attributes attributes = sftp_lstat(session_begin(self), path);
-    *entry = attributes ? entry_of(attributes) : (Entry){.kind = ENTRY_ABSENT};
+    *entry = attributes ? entry_of(attributes) : (RemoteEntry){.kind = ENTRY_ABSENT};
     return attributes || sftp_get_error(self->sftp) == SSH_FX_NO_SUCH_FILE ||
            session_fail(self, "look at", path, error);
 }
 
 /* To its very end, since the listed size may be out of date. */
-static bool read_file(Sftp *self, sftp_file file, const char *path, Sink *sink, void *user, GError **error)
+static bool read_file(Sftp *self, sftp_file file, const char *path, ByteSink *sink, void *user,
+                      GError **error)
 {
     char buffer[PIECE];
     for (ssize_t n = 1; n > 0;) {
@@ -97,7 +98,7 @@ static bool read_file(Sftp *self, sftp_file file, const char *path, Sink *sink, 
     return true;
 }
 
-static bool get(Remote *remote, const char *path, Sink *sink, void *user, GError **error)
+static bool get(Remote *remote, const char *path, ByteSink *sink, void *user, GError **error)
 {
     Sftp *self = (Sftp *)remote;
     sftp_file file = sftp_open(session_begin(self), path, O_RDONLY, 0);
@@ -167,8 +168,17 @@ static bool was_denied(Remote *remote)
 
 static void *open_endpoint(const ConnectorSetup *setup)
 {
-    static const Protocol protocol = {folder_of, session_connect, find_folder, make_folder, list, look, get,
-                                      put,       rename_file,     delete,      was_denied};
+    static const RemoteProtocol protocol = {.folder_of = folder_of,
+                                            .connect = session_connect,
+                                            .find_folder = find_folder,
+                                            .make_folder = make_folder,
+                                            .list = list,
+                                            .look = look,
+                                            .get = get,
+                                            .put = put,
+                                            .rename = rename_file,
+                                            .delete = delete,
+                                            .was_denied = was_denied};
     return remote_new(sizeof(Sftp), &protocol, setup);
 }
 

@@ -7,8 +7,8 @@
 
 enum {
     BEATS_A_TIMEOUT = 3, /* So that one late beat is no failure, on either side. */
-    SHORTEST_PROMISE = 1 * SECOND,
-    FAREWELL = 2 * SECOND,
+    SHORTEST_BEAT_LIMIT = 1 * SECOND,
+    DISCONNECT_TIME = 2 * SECOND,
     MAX_WORDS = 400,
 };
 
@@ -67,7 +67,7 @@ static bool report_error_frame(const Broker *broker, const Frame *frame, GError 
 }
 
 /* A broker that refuses a frame may hang up in the middle of it, and what it said first is the real cause. */
-static bool report_last_words(Broker *broker, const GError *cause, GError **error)
+static bool report_write_failure(Broker *broker, const GError *cause, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     Frame *frame;
@@ -85,7 +85,7 @@ bool broker_flush(Broker *broker, GError **error)
     g_autoptr(GError) cause = NULL;
     if (!wire_write(broker->wire, str_of_string(queued), &cause)) {
         broker->failed = true;
-        return report_last_words(broker, cause, error);
+        return report_write_failure(broker, cause, error);
     }
     broker->wrote_at = clock_steady();
     return true;
@@ -154,7 +154,8 @@ static bool read_frame(Broker *broker, int64_t until, Arena *arena, Frame **fram
 bool broker_read(Broker *broker, int64_t until, Arena *arena, Frame **frame, GError **error)
 {
     bool read = read_frame(broker, until, arena, frame, error);
-    broker->failed |= !read;
+    if (!read)
+        broker->failed = true;
     return read;
 }
 
@@ -172,7 +173,7 @@ bool broker_await(Broker *broker, const ConnectorSetup *stoppable, Arena *arena,
     return wire_fail_silent(error);
 }
 
-static bool agree(Broker *broker, const Frame *answer, int64_t promise, GError **error)
+static bool accept_connected(Broker *broker, const Frame *answer, int64_t beat_limit, GError **error)
 {
     if (!g_str_equal(answer->command, "CONNECTED") ||
         g_strcmp0(headers_get(&answer->headers, "version"), "1.2") != 0)
@@ -181,14 +182,14 @@ static bool agree(Broker *broker, const Frame *answer, int64_t promise, GError *
     char *rest;
     int64_t gives = g_ascii_strtoll(beats ? beats : "", &rest, 10);
     if (gives > 0)
-        broker->patience = MAX(promise, MIN(gives, INT32_MAX) * MILLISECOND * BEATS_A_TIMEOUT);
+        broker->patience = MAX(beat_limit, MIN(gives, INT32_MAX) * MILLISECOND * BEATS_A_TIMEOUT);
     if (*rest == ',' && g_ascii_strtoll(rest + 1, NULL, 10) > 0)
-        broker->beat = promise / BEATS_A_TIMEOUT;
+        broker->beat = beat_limit / BEATS_A_TIMEOUT;
     broker->dialect = dialect_of(headers_get(&answer->headers, "server"));
     return true;
 }
 
-static bool sign_in(Broker *broker, const ConnectorSetup *setup, const Frame *request, int64_t promise,
+static bool sign_in(Broker *broker, const ConnectorSetup *setup, const Frame *request, int64_t beat_limit,
                     Arena *arena, GError **error)
 {
     for (size_t i = 0; i < request->headers.n; i++) {
@@ -200,7 +201,7 @@ static bool sign_in(Broker *broker, const ConnectorSetup *setup, const Frame *re
     broker_queue(broker, request);
     Frame *answer;
     return broker_flush(broker, error) && broker_await(broker, setup, arena, &answer, error) &&
-           agree(broker, answer, promise, error);
+           accept_connected(broker, answer, beat_limit, error);
 }
 
 Broker *broker_open(const StompAddress *address, const ConnectorSetup *setup, const char *client_id,
@@ -221,23 +222,23 @@ Broker *broker_open(const StompAddress *address, const ConnectorSetup *setup, co
                        .timeout = access->timeout,
                        .heard_at = clock_steady()};
 
-    int64_t promise = MAX(access->timeout, SHORTEST_PROMISE), ms = promise / MILLISECOND;
+    int64_t beat_limit = MAX(access->timeout, SHORTEST_BEAT_LIMIT), ms = beat_limit / MILLISECOND;
     const char *beats = arena_printf(arena, "%" PRId64 ",%" PRId64, ms, ms / BEATS_A_TIMEOUT);
     if (sign_in(broker, setup,
                 FRAME("CONNECT", {"accept-version", "1.2"}, {"host", options->vhost}, {"heart-beat", beats},
                       {"login", access->user}, {"passcode", password}, {"client-id", client_id}),
-                promise, arena, error))
+                beat_limit, arena, error))
         return broker;
     broker->failed = true;
     broker_close(broker);
     return NULL;
 }
 
-static void take_leave(Broker *broker)
+static void disconnect(Broker *broker)
 {
     g_autoptr(Arena) arena = arena_new();
-    int64_t until = clock_steady() + FAREWELL;
-    broker->timeout = MIN(broker->timeout, FAREWELL);
+    int64_t until = clock_steady() + DISCONNECT_TIME;
+    broker->timeout = MIN(broker->timeout, DISCONNECT_TIME);
     broker_queue(broker, FRAME("DISCONNECT", {"receipt", "bye"}));
     if (!broker_flush(broker, NULL))
         return;
@@ -250,7 +251,7 @@ static void take_leave(Broker *broker)
 void broker_close(Broker *broker)
 {
     if (!broker->failed)
-        take_leave(broker);
+        disconnect(broker);
     wire_close(broker->wire);
     frame_reader_free(broker->reader);
     g_string_free(broker->queued, TRUE);

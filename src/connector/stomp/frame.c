@@ -19,7 +19,7 @@ static bool is_escaped(const char *command)
 FrameReader *frame_reader_new(int64_t max_body)
 {
     FrameReader *reader = g_new(FrameReader, 1);
-    *reader = (FrameReader){max_body, g_string_new(NULL)};
+    *reader = (FrameReader){.max_body = max_body, .head = g_string_new(NULL)};
     return reader;
 }
 
@@ -45,8 +45,12 @@ static const char *unescape(Str text, bool escaped, Arena *arena)
         const char *letter = escaped && text.p[i] == '\\' && i + 1 < text.n
                                  ? memchr(letters, text.p[i + 1], sizeof letters - 1)
                                  : NULL;
-        *end++ = *(letter ? &specials[letter - letters] : &text.p[i]);
-        i += letter != NULL;
+        if (letter) {
+            *end++ = specials[letter - letters];
+            i++;
+        } else {
+            *end++ = text.p[i];
+        }
     }
     return plain;
 }

@@ -10,8 +10,10 @@ bool stomp_address_parse(const char *url, Arena *arena, StompAddress *address)
     bool tls = g_str_equal(g_uri_get_scheme(uri), "stomps");
     int port = g_uri_get_port(uri), usual_port = tls ? TLS_PORT : PLAIN_PORT;
     const char *path = arena_strdup(arena, g_uri_get_path(uri));
-    *address = (StompAddress){arena_strdup(arena, g_uri_get_host(uri)),
-                              (uint16_t)(port > 0 ? port : usual_port), tls, path};
+    *address = (StompAddress){.host = arena_strdup(arena, g_uri_get_host(uri)),
+                              .port = (uint16_t)(port > 0 ? port : usual_port),
+                              .tls = tls,
+                              .path = path};
     if (g_str_has_prefix(path, "/topic/"))
         address->topic = path + strlen("/topic/");
     return address->topic ? *address->topic != '\0' : g_pattern_match_simple("/queue/?*", path);

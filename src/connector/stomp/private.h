@@ -1,3 +1,4 @@
+/* What a broker's source and destination share. */
 #pragma once
 
 #include "connector/stomp/broker.h"
@@ -16,8 +17,8 @@ bool stomp_connect(Stomp *self, const char *client_id, GError **error);
 /* Returns false, for `|| stomp_hang_up(self)`. */
 bool stomp_hang_up(Stomp *self);
 
-bool stomp_receive(void *data, Arena *arena, Pushes *pushes, GError **error);
-bool stomp_acknowledge(void *data, const Pushes *pushes, GError **error);
+bool stomp_receive(void *data, Arena *arena, PushMessages *pushes, GError **error);
+bool stomp_acknowledge(void *data, const PushMessages *pushes, GError **error);
 PushWait stomp_next_wait(void *data);
 
 void stomp_send(void *data, Parcel *const *parcels, size_t n);

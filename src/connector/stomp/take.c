@@ -122,13 +122,14 @@ static int64_t time_of(const Headers *headers, const Dialect *dialect)
     return CLAMP(units, 0, INT64_MAX / dialect->timestamp_unit) * dialect->timestamp_unit;
 }
 
-static bool add_push(const Stomp *self, const Frame *frame, Arena *arena, Pushes *pushes, GError **error)
+static bool add_push(const Stomp *self, const Frame *frame, Arena *arena, PushMessages *pushes,
+                     GError **error)
 {
     const Headers *headers = &frame->headers;
     const Dialect *dialect = broker_dialect(self->broker);
     bool is_jms_text = !headers_get(headers, "content-length");
     Str bytes = is_jms_text ? join_surrogates(frame->body, arena) : frame->body;
-    Push push = {
+    PushMessage push = {
         .id = id_of(headers, dialect),
         .name = headers_get(headers, "filename"),
         .size = frame->size,
@@ -148,7 +149,7 @@ static bool add_push(const Stomp *self, const Frame *frame, Arena *arena, Pushes
     return true;
 }
 
-static bool gather(Stomp *self, Arena *arena, Pushes *pushes, GError **error)
+static bool gather(Stomp *self, Arena *arena, PushMessages *pushes, GError **error)
 {
     /* A new subscription is answered with its receipt, a message or an error. */
     Frame *frame;
@@ -168,12 +169,12 @@ static bool gather(Stomp *self, Arena *arena, Pushes *pushes, GError **error)
     return true;
 }
 
-bool stomp_receive(void *data, Arena *arena, Pushes *pushes, GError **error)
+bool stomp_receive(void *data, Arena *arena, PushMessages *pushes, GError **error)
 {
     return gather(data, arena, pushes, error) || stomp_hang_up(data);
 }
 
-bool stomp_acknowledge(void *data, const Pushes *pushes, GError **error)
+bool stomp_acknowledge(void *data, const PushMessages *pushes, GError **error)
 {
     Stomp *self = data;
     for (size_t i = 0; i < pushes->n; i++)

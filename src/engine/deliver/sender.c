@@ -67,7 +67,8 @@ static Round review(Sender *self)
             round.any_answered = true;
             continue;
         }
-        round.new_failures += attempt->earlier == 0;
+        if (attempt->earlier == 0)
+            round.new_failures++;
         if (!round.fault || reach_of(error) > reach_of(round.fault))
             round.fault = error;
     }
@@ -100,7 +101,8 @@ static void record_round(Tx *tx, void *arg)
             claim_lost = true;
         else
             attempt_record(tx, endpoint, attempt, away);
-        n_delivered += attempt->parcel.state == PARCEL_DELIVERED;
+        if (attempt->parcel.state == PARCEL_DELIVERED)
+            n_delivered++;
     }
     traffic_add(tx, endpoint->flow->name, (Traffic){.delivered = n_delivered});
     if (n_delivered > 0)
@@ -129,8 +131,14 @@ static bool settle(Sender *self, GError **error)
         log_event(LOG_NOTE, "%s: cannot deliver to %s, and will keep trying: %s",
                   flow_label(self->worker.on.endpoint->flow),
                   endpoint_label(self->worker.on.endpoint, self->worker.arena), round.fault->message);
-    self->new_failures = round.any_answered ? 0 : self->new_failures + round.new_failures;
-    self->failed_rounds = round.any_answered ? 0 : self->failed_rounds + (round.rest > 0);
+    if (round.any_answered) {
+        self->new_failures = 0;
+        self->failed_rounds = 0;
+    } else {
+        self->new_failures += round.new_failures;
+        if (round.rest > 0)
+            self->failed_rounds++;
+    }
     if (round.rest > 0)
         worker_rest(&self->worker, round.rest);
     for (size_t i = 0; i < round.ended.n; i++)

@@ -40,17 +40,18 @@ static bool add_enclosure(IntakeBatch *batch, IntakeEnclosures *unpacked, Incomi
     return draft_add(incoming.body, enclosure->bytes, error);
 }
 
-static bool unpack(IntakeBatch *batch, void *connector, Item *item, GError **error)
+static bool unpack(IntakeBatch *batch, void *connector, SourceItem *item, GError **error)
 {
     const Endpoint *endpoint = batch->endpoint;
     g_autoptr(Arena) arena = arena_new();
-    Contents contents = {0};
+    MailContents contents = {0};
     if (!endpoint->plugin.mail_source->unpack(connector, item, arena, &contents, error))
         return false;
 
     IntakeEnclosures *unpacked = arena_make(batch->arena, IntakeEnclosures, 1);
     unpacked->identity = arena_strdup(batch->arena, contents.identity);
-    Incoming incoming = {endpoint->flow, .origin = endpoint_origin(endpoint, contents.sent),
+    Incoming incoming = {.flow = endpoint->flow,
+                         .origin = endpoint_origin(endpoint, contents.sent),
                          .return_address = arena_strdup(batch->arena, contents.return_address),
                          .enclosed = true};
     if (contents.sender)
@@ -63,13 +64,14 @@ static bool unpack(IntakeBatch *batch, void *connector, Item *item, GError **err
                 return false;
         }
     }
-    list_add(batch->arena, &batch->items, (IntakeItem){item, .unpacked = unpacked});
+    list_add(batch->arena, &batch->items, (IntakeItem){.item = item, .unpacked = unpacked});
     batch->bytes += item->size;
     return true;
 }
 
 /* `note` is NULL unless the store has the mail already. */
-static bool add_mail(IntakeBatch *batch, void *connector, Item *item, const IntakeNote *note, GError **error)
+static bool add_mail(IntakeBatch *batch, void *connector, SourceItem *item, const IntakeNote *note,
+                     GError **error)
 {
     if (!note)
         return unpack(batch, connector, item, error);
@@ -79,7 +81,8 @@ static bool add_mail(IntakeBatch *batch, void *connector, Item *item, const Inta
 }
 
 /* `note` is NULL unless the store has a file with this name and stamp. */
-static bool add_file(IntakeBatch *batch, void *connector, Item *item, const IntakeNote *note, GError **error)
+static bool add_file(IntakeBatch *batch, void *connector, SourceItem *item, const IntakeNote *note,
+                     GError **error)
 {
     const FileSource *source = batch->endpoint->plugin.file_source;
     /* A server may not give an item twice, so it is read once. But a large one that cannot be removed would
@@ -89,7 +92,7 @@ static bool add_file(IntakeBatch *batch, void *connector, Item *item, const Inta
         if (!source->read(connector, item, draft_sink, measure, error))
             return false;
         if (str_equal(draft_digest(measure), note->digest)) {
-            list_add(batch->arena, &batch->items, (IntakeItem){item});
+            list_add(batch->arena, &batch->items, (IntakeItem){.item = item});
             return true;
         }
     }
@@ -98,13 +101,14 @@ static bool add_file(IntakeBatch *batch, void *connector, Item *item, const Inta
         return false;
     Str digest = draft_digest(body);
     bool is_stored = note && str_equal(digest, note->digest);
-    list_add(batch->arena, &batch->items, (IntakeItem){item, is_stored ? NULL : body});
+    list_add(batch->arena, &batch->items, (IntakeItem){.item = item, .body = is_stored ? NULL : body});
     batch->has_only_copy = source->gave_only_copy && source->gave_only_copy(connector);
     batch->bytes += item->size;
     return true;
 }
 
-bool intake_batch_add(IntakeBatch *batch, void *connector, Item *item, const IntakeNote *note, GError **error)
+bool intake_batch_add(IntakeBatch *batch, void *connector, SourceItem *item, const IntakeNote *note,
+                      GError **error)
 {
     if (note && !g_str_equal(note->stamp, item->stamp))
         note = NULL;
@@ -119,7 +123,7 @@ bool intake_batch_is_full(const IntakeBatch *batch)
 }
 
 /* Says whether the note is new. It may match by now, if another node has had the source meanwhile. */
-static bool add_note(Tx *tx, const Endpoint *endpoint, const Item *item, Str digest)
+static bool add_note(Tx *tx, const Endpoint *endpoint, const SourceItem *item, Str digest)
 {
     return db_number(
         tx,
@@ -129,7 +133,7 @@ static bool add_note(Tx *tx, const Endpoint *endpoint, const Item *item, Str dig
         PARAM(endpoint, endpoint->id), db_blob(str_of(item->name)), item->stamp, db_blob(digest));
 }
 
-static void store_unpacked(Tx *tx, const Endpoint *endpoint, const Item *item,
+static void store_unpacked(Tx *tx, const Endpoint *endpoint, const SourceItem *item,
                            const IntakeEnclosures *unpacked)
 {
     Incoming *arrivals = unpacked->arrivals.items;
@@ -173,8 +177,10 @@ static void store(Tx *tx, void *arg)
         if (read->unpacked)
             store_unpacked(tx, endpoint, read->item, read->unpacked);
         else if (read->body && add_note(tx, endpoint, read->item, draft_digest(read->body)))
-            arrival_add(tx, &(Incoming){endpoint->flow, read->item->name,
-                                        endpoint_origin(endpoint, read->item->modified), read->body});
+            arrival_add(tx, &(Incoming){.flow = endpoint->flow,
+                                        .name = read->item->name,
+                                        .origin = endpoint_origin(endpoint, read->item->modified),
+                                        .body = read->body});
     }
     endpoint_note_success(tx, endpoint);
 }

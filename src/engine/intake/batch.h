@@ -13,7 +13,7 @@
 typedef struct IntakeEnclosures IntakeEnclosures;
 
 typedef struct {
-    Item *item;
+    SourceItem *item;
     Draft *body;                /* NULL if the store has it already, or it was unpacked. */
     IntakeEnclosures *unpacked; /* NULL if the store has it already, or it was read. */
 } IntakeItem;
@@ -37,7 +37,7 @@ typedef struct {
 GHashTable *intake_read_notes(Tx *tx, const Endpoint *endpoint);
 
 /* Reads an item, whose note may be NULL. */
-bool intake_batch_add(IntakeBatch *batch, void *connector, Item *item, const IntakeNote *note,
+bool intake_batch_add(IntakeBatch *batch, void *connector, SourceItem *item, const IntakeNote *note,
                       GError **error);
 
 bool intake_batch_is_full(const IntakeBatch *batch);

@@ -43,9 +43,10 @@ typedef struct {
     GHashTable *alerts; /* The subjects of the items' open alerts. */
     EndpointState state;
     Strs gone;
-    LIST_OF(ItemAlert) news;
-    int64_t horizon, n_too_old; /* Items from before the one are left, and the other counts them. */
-    bool recounted;             /* The store has another count. */
+    LIST_OF(ItemAlert) alert_changes;
+    int64_t oldest_taken; /* Items that were modified before this are left where they are. */
+    int64_t n_too_old;
+    bool n_too_old_changed; /* The store has another count. */
 } Look;
 
 static const char *item_subject(const Look *look, const char *name)
@@ -53,7 +54,7 @@ static const char *item_subject(const Look *look, const char *name)
     return endpoint_item_subject(look->worker->on.endpoint, str_of(name), look->worker->arena);
 }
 
-static bool recall(Look *look, GError **error)
+static bool read_state(Look *look, GError **error)
 {
     const Endpoint *endpoint = look->worker->on.endpoint;
     Tx *tx = worker_read(look->worker);
@@ -71,56 +72,57 @@ static void record_look(Tx *tx, void *arg)
     const Look *look = arg;
     const Endpoint *endpoint = look->worker->on.endpoint;
     intake_drop_notes(tx, endpoint, &look->gone);
-    for (const ItemAlert *news = look->news.items; news < look->news.items + look->news.n; news++) {
-        if (news->text)
-            alert_raise(tx, endpoint->flow->name, news->subject, news->text);
+    for (const ItemAlert *change = look->alert_changes.items;
+         change < look->alert_changes.items + look->alert_changes.n; change++) {
+        if (change->text)
+            alert_raise(tx, endpoint->flow->name, change->subject, change->text);
         else
-            alert_end(tx, endpoint->flow->name, news->subject);
+            alert_end(tx, endpoint->flow->name, change->subject);
     }
     endpoint_note_poll(tx, endpoint);
-    if (look->recounted)
+    if (look->n_too_old_changed)
         endpoint_note_too_old(tx, endpoint, look->n_too_old);
     if (look->state.in_trouble)
         endpoint_end_trouble(tx, endpoint);
 }
 
-static bool tell_store(Look *look, GError **error)
+static bool write_changes(Look *look, GError **error)
 {
-    if (look->gone.n == 0 && look->news.n == 0 && !look->state.in_trouble && !look->state.poll_is_old &&
-        !look->recounted)
+    if (look->gone.n == 0 && look->alert_changes.n == 0 && !look->state.in_trouble &&
+        !look->state.poll_is_old && !look->n_too_old_changed)
         return true;
-    bool told = hub_write(look->worker->on.hub, record_look, look, error);
-    look->gone.n = look->news.n = 0;
+    bool written = hub_write(look->worker->on.hub, record_look, look, error);
+    look->gone.n = look->alert_changes.n = 0;
     look->state = (EndpointState){0};
-    look->recounted = false;
-    return told;
+    look->n_too_old_changed = false;
+    return written;
 }
 
-/* With no `trouble`, all is well with the item. */
-static void tell_of_item(Look *look, const Item *item, const char *trouble, const GError *cause)
+/* Raises the item's alert and has it rest; or with no `trouble`, ends its alert. */
+static void set_item_alert(Look *look, const SourceItem *item, const char *trouble, const GError *cause)
 {
     if (!trouble && g_hash_table_size(look->alerts) == 0)
         return;
-    ItemAlert news = {item_subject(look, item->name)};
-    bool known = g_hash_table_contains(look->alerts, news.subject);
+    ItemAlert change = {.subject = item_subject(look, item->name)};
+    bool known = g_hash_table_contains(look->alerts, change.subject);
     if (trouble) {
-        news.text = arena_printf(look->worker->arena, "%s in %s %s: %s", item->name,
-                                 look->worker->on.endpoint->url, trouble, cause->message);
+        change.text = arena_printf(look->worker->arena, "%s in %s %s: %s", item->name,
+                                   look->worker->on.endpoint->url, trouble, cause->message);
         ((ListedItem *)g_hash_table_lookup(look->listing->items, item->name))->ready_at =
             clock_steady() + ITEM_REST;
     }
     if (trouble && !known)
-        log_event(LOG_NOTE, "%s: %s", look->worker->on.endpoint->flow->name, news.text);
+        log_event(LOG_NOTE, "%s: %s", look->worker->on.endpoint->flow->name, change.text);
     if (trouble || known)
-        list_add(look->worker->arena, &look->news, news);
+        list_add(look->worker->arena, &look->alert_changes, change);
 }
 
-static void remember_listing(Look *look, const Items *items)
+static void remember_listing(Look *look, const SourceItems *items)
 {
     Arena *memory = arena_new_small();
     GHashTable *listed = arena_table(memory);
     int64_t now = clock_steady();
-    for (const Item *item = items->items; item < items->items + items->n; item++) {
+    for (const SourceItem *item = items->items; item < items->items + items->n; item++) {
         const ListedItem *last = g_hash_table_lookup(look->listing->items, item->name);
         ListedItem *seen = arena_make(memory, ListedItem, 1);
         if (last && g_str_equal(last->stamp, item->stamp))
@@ -136,22 +138,23 @@ static void remember_listing(Look *look, const Items *items)
     look->listing->items = listed;
 }
 
-static bool is_too_old(const Look *look, const Item *item)
+static bool is_too_old(const Look *look, const SourceItem *item)
 {
-    return item->modified > 0 && item->modified < look->horizon &&
+    return item->modified > 0 && item->modified < look->oldest_taken &&
            !g_hash_table_contains(look->notes, item->name);
 }
 
-static void count_too_old(Look *look, const Items *items)
+static void count_too_old(Look *look, const SourceItems *items)
 {
     if (look->source->looks_back)
-        look->horizon = look->state.added - look->source->looks_back(look->worker->setup.options);
-    for (const Item *item = items->items; item < items->items + items->n; item++)
-        look->n_too_old += is_too_old(look, item);
-    look->recounted = look->n_too_old != look->state.n_too_old;
+        look->oldest_taken = look->state.added - look->source->looks_back(look->worker->setup.options);
+    for (const SourceItem *item = items->items; item < items->items + items->n; item++)
+        if (is_too_old(look, item))
+            look->n_too_old++;
+    look->n_too_old_changed = look->n_too_old != look->state.n_too_old;
 }
 
-static void tell_of_regrown(Look *look)
+static void alert_regrown(Look *look)
 {
     const Endpoint *endpoint = look->worker->on.endpoint;
     Arena *arena = look->worker->arena;
@@ -164,12 +167,12 @@ static void tell_of_regrown(Look *look)
                 "%s in %s grew after it was taken in, so a part of it has run. It is taken again, whole. "
                 "Have its sender rename files into place, or use `marker`",
                 name, endpoint->url)};
-        list_add(arena, &look->news, alert);
+        list_add(arena, &look->alert_changes, alert);
     }
 }
 
 /* Drops the notes and ends the alerts of items that are no longer there. */
-static bool forget_the_gone(Look *look, const Items *items, GError **error)
+static bool forget_gone_items(Look *look, const SourceItems *items, GError **error)
 {
     Arena *arena = look->worker->arena;
     GHashTableIter each;
@@ -191,8 +194,8 @@ static bool forget_the_gone(Look *look, const Items *items, GError **error)
     g_hash_table_iter_init(&each, look->alerts);
     for (void *subject; g_hash_table_iter_next(&each, &subject, NULL);)
         if (!g_hash_table_contains(present, subject))
-            list_add(arena, &look->news, (ItemAlert){subject});
-    return tell_store(look, error);
+            list_add(arena, &look->alert_changes, (ItemAlert){.subject = subject});
+    return write_changes(look, error);
 }
 
 static bool store(Look *look, IntakeBatch *batch, GError **error)
@@ -202,13 +205,13 @@ static bool store(Look *look, IntakeBatch *batch, GError **error)
     return db_commit(tx, error) && intake_batch_store(batch, error);
 }
 
-static bool land(Look *look, IntakeBatch *batch, GError **error)
+static bool store_and_remove(Look *look, IntakeBatch *batch, GError **error)
 {
     if (!store(look, batch, error))
         return false;
 
     size_t n = batch->items.n;
-    Item **items = arena_make(batch->arena, Item *, n);
+    SourceItem **items = arena_make(batch->arena, SourceItem *, n);
     for (size_t i = 0; i < n; i++)
         items[i] = batch->items.items[i].item;
     bool keeps = look->source->keeps(look->worker->connector);
@@ -216,15 +219,15 @@ static bool land(Look *look, IntakeBatch *batch, GError **error)
     for (size_t i = 0; i < n; i++) {
         g_autoptr(GError) refusal = g_steal_pointer(&items[i]->error);
         bool stays = refusal && !error_is(refusal, ERROR_STALE);
-        tell_of_item(look, items[i], stays ? "was taken in, but stays there" : NULL, refusal);
+        set_item_alert(look, items[i], stays ? "was taken in, but stays there" : NULL, refusal);
         if (!keeps && !refusal)
             list_add(look->worker->arena, &look->gone, str_of(items[i]->name));
     }
-    return durable && tell_store(look, error);
+    return durable && write_changes(look, error);
 }
 
 /* An item that has changed or gone is no trouble, unless the next listing shows it just as before. */
-static void judge_missing(Look *look, const Item *item, GError **failure)
+static void judge_missing(Look *look, const SourceItem *item, GError **failure)
 {
     ListedItem *seen = g_hash_table_lookup(look->listing->items, item->name);
     g_clear_error(failure);
@@ -235,11 +238,12 @@ static void judge_missing(Look *look, const Item *item, GError **failure)
             "and the server's log");
         return;
     }
-    seen->was_missing = look->outcome.any_missing = true;
+    seen->was_missing = true;
+    look->outcome.any_missing = true;
     seen->handled = false;
 }
 
-static bool read_item(Look *look, IntakeBatch *batch, Item *item, GError **error)
+static bool read_item(Look *look, IntakeBatch *batch, SourceItem *item, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (source_check_size(batch->endpoint, item->size, &failure))
@@ -249,13 +253,13 @@ static bool read_item(Look *look, IntakeBatch *batch, Item *item, GError **error
         judge_missing(look, item, &failure);
 
     if (error_is(failure, ERROR_REFUSED) || error_is(failure, ERROR_PASSING))
-        tell_of_item(look, item, "was not taken in", failure);
+        set_item_alert(look, item, "was not taken in", failure);
     else if (failure)
         return fail_with(error, g_steal_pointer(&failure));
     return true;
 }
 
-static bool awaits_its_writer(Look *look, const Item *item, const ListedItem *seen)
+static bool awaits_its_writer(Look *look, const SourceItem *item, const ListedItem *seen)
 {
     const Worker *worker = look->worker;
     if (item->finished || !look->source->is_being_written ||
@@ -264,13 +268,13 @@ static bool awaits_its_writer(Look *look, const Item *item, const ListedItem *se
     if (worker->one_shot || look->time - seen->first_seen > WRITER_PATIENCE) {
         g_autoptr(GError) cause = NULL;
         fail(&cause, ERROR_PASSING, "its sender still has it open for writing");
-        tell_of_item(look, item, "was not taken in", cause);
+        set_item_alert(look, item, "was not taken in", cause);
     }
     return true;
 }
 
 /* Says whether to read an item now, and otherwise notes when. */
-static bool is_ready(Look *look, const Item *item)
+static bool is_ready(Look *look, const SourceItem *item)
 {
     const IntakeNote *note = g_hash_table_lookup(look->notes, item->name);
     ListedItem *seen = g_hash_table_lookup(look->listing->items, item->name);
@@ -286,11 +290,12 @@ static bool is_ready(Look *look, const Item *item)
     return !awaits_its_writer(look, item, seen);
 }
 
-static bool take_ready(Look *look, const Items *items, GError **error)
+static bool take_ready(Look *look, const SourceItems *items, GError **error)
 {
     for (size_t i = 0; i < items->n && !look->worker->stopping;) {
         g_autoptr(Arena) arena = arena_new();
-        IntakeBatch batch = {look->worker->on.hub, look->worker->on.endpoint, arena};
+        IntakeBatch batch = {
+            .hub = look->worker->on.hub, .endpoint = look->worker->on.endpoint, .arena = arena};
         for (; i < items->n && !intake_batch_is_full(&batch); i++) {
             if (is_ready(look, &items->items[i]) && !read_item(look, &batch, &items->items[i], error)) {
                 /* What was read is kept, or a server that fails every few items would never be emptied. */
@@ -299,10 +304,10 @@ static bool take_ready(Look *look, const Items *items, GError **error)
                 return false;
             }
         }
-        if (batch.items.n > 0 && !land(look, &batch, error))
+        if (batch.items.n > 0 && !store_and_remove(look, &batch, error))
             return false;
     }
-    return tell_store(look, error);
+    return write_changes(look, error);
 }
 
 Listing *listing_new(void)
@@ -322,12 +327,12 @@ void listing_free(Listing *listing)
 }
 
 /* A connector tells only once that an item has regrown. */
-static bool list_items(Worker *worker, Listing *listing, Items *items, GError **error)
+static bool list_items(Worker *worker, Listing *listing, SourceItems *items, GError **error)
 {
     const ListedSource *source = plugin_listed_source(&worker->on.endpoint->plugin);
     if (!source->list(worker->connector, worker->arena, items, error))
         return false;
-    for (const Item *item = items->items; item < items->items + items->n; item++)
+    for (const SourceItem *item = items->items; item < items->items + items->n; item++)
         if (item->has_regrown)
             g_ptr_array_add(listing->regrown, g_strdup(item->name));
     return true;
@@ -335,10 +340,10 @@ static bool list_items(Worker *worker, Listing *listing, Items *items, GError **
 
 bool listing_is_unchanged(Listing *listing, Worker *worker)
 {
-    Items items = {0};
+    SourceItems items = {0};
     if (!list_items(worker, listing, &items, NULL) || items.n != g_hash_table_size(listing->items))
         return false;
-    for (const Item *item = items.items; item < items.items + items.n; item++) {
+    for (const SourceItem *item = items.items; item < items.items + items.n; item++) {
         const ListedItem *seen = g_hash_table_lookup(listing->items, item->name);
         if (!seen || !g_str_equal(seen->stamp, item->stamp))
             return false;
@@ -353,20 +358,20 @@ bool look_and_take(Worker *worker, Listing *listing, LookOutcome *outcome, GErro
                  .listing = listing,
                  .outcome.next_ready = NEVER};
     *outcome = look.outcome;
-    if (!recall(&look, error))
+    if (!read_state(&look, error))
         return false;
     if (look.state.paused)
         return true;
 
-    Items items = {0};
+    SourceItems items = {0};
     if (!list_items(worker, listing, &items, error))
         return false;
     remember_listing(&look, &items);
     count_too_old(&look, &items);
-    tell_of_regrown(&look);
+    alert_regrown(&look);
     look.time = clock_steady();
     look.outcome.is_quiet = g_hash_table_size(look.alerts) == 0;
-    if (!forget_the_gone(&look, &items, error))
+    if (!forget_gone_items(&look, &items, error))
         return false;
     g_ptr_array_set_size(listing->regrown, 0);
 

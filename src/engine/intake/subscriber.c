@@ -29,26 +29,26 @@ typedef struct {
 typedef struct {
     const Subscriber *subscriber;
     bool ends_alerts, notes_poll;
-    Pushes taken, left;
+    PushMessages taken, left;
     LIST_OF(Incoming) arrivals;
 } Batch;
 
 /* Some brokers count their ids from 1 again when their data is wiped, so an id alone proves no repeat. */
-static const char *request_key(const Endpoint *endpoint, const Push *push, Draft *body, Arena *arena)
+static const char *request_key(const Endpoint *endpoint, const PushMessage *push, Draft *body, Arena *arena)
 {
     Str digest = draft_digest(body);
     g_autofree char *text = g_base64_encode((const guchar *)digest.p, digest.n);
     return arena_printf(arena, "%s %s %s", endpoint_subject(endpoint->id, arena), text, push->id);
 }
 
-static bool add_to_batch(Batch *batch, const Push *push, GError **error)
+static bool add_to_batch(Batch *batch, const PushMessage *push, GError **error)
 {
     const Worker *worker = &batch->subscriber->worker;
     const Endpoint *endpoint = batch->subscriber->worker.on.endpoint;
     Arena *arena = worker->arena;
     g_autoptr(GError) too_big = NULL;
     if (!source_check_size(endpoint, push->size, &too_big) || push->fault) {
-        Push left = *push;
+        PushMessage left = *push;
         left.fault = too_big ? arena_strdup(arena, too_big->message) : push->fault;
         list_add(arena, &batch->left, left);
         return true;
@@ -60,12 +60,16 @@ static bool add_to_batch(Batch *batch, const Push *push, GError **error)
     origin.format = push->is_text ? FORMAT_TEXT : FORMAT_FILE;
     list_add(arena, &batch->taken, *push);
     list_add(arena, &batch->arrivals,
-             (Incoming){endpoint->flow, push->name, origin, body, request_key(endpoint, push, body, arena),
+             (Incoming){.flow = endpoint->flow,
+                        .name = push->name,
+                        .origin = origin,
+                        .body = body,
+                        .request_key = request_key(endpoint, push, body, arena),
                         .headers = push->headers});
     return true;
 }
 
-static void raise_left(Tx *tx, const Endpoint *endpoint, const Push *push)
+static void raise_left(Tx *tx, const Endpoint *endpoint, const PushMessage *push)
 {
     Arena *arena = tx_arena(tx);
     Str id = str_head(str_of(push->id), 200);
@@ -109,7 +113,7 @@ static bool read_state(Subscriber *self, Batch *batch, GError **error)
     return db_commit(tx, error);
 }
 
-static bool store_and_acknowledge(Worker *worker, Batch *batch, const Pushes *pushes, GError **error)
+static bool store_and_acknowledge(Worker *worker, Batch *batch, const PushMessages *pushes, GError **error)
 {
     if (pushes->n == 0 && !batch->ends_alerts && !batch->notes_poll)
         return true;
@@ -120,7 +124,7 @@ static bool store_and_acknowledge(Worker *worker, Batch *batch, const Pushes *pu
            worker->on.endpoint->plugin.push_source->acknowledge(worker->connector, &batch->taken, error);
 }
 
-static bool take(Subscriber *self, Pushes *pushes, GError **error)
+static bool take(Subscriber *self, PushMessages *pushes, GError **error)
 {
     Worker *worker = &self->worker;
     Batch batch = {.subscriber = self};
@@ -144,7 +148,7 @@ static int64_t lull_of(const Subscriber *self)
 }
 
 /* A broker never says that it has sent all. A lull shows it, or else a message that is newer than the run. */
-static bool has_caught_up(const Subscriber *self, const Pushes *pushes)
+static bool has_caught_up(const Subscriber *self, const PushMessages *pushes)
 {
     int64_t lull = lull_of(self);
     if (pushes->n == 0)
@@ -167,7 +171,7 @@ static Step step(Worker *worker, GError **error)
 {
     Subscriber *self = (Subscriber *)worker;
     g_autoptr(GError) failure = NULL;
-    Pushes pushes = {0};
+    PushMessages pushes = {0};
     if (!take(self, &pushes, &failure))
         return source_fail(worker, &self->failures, failure, error);
     self->failures = 0;
