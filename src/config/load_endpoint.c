@@ -125,8 +125,7 @@ static void fill_setup(const Endpoint *endpoint, const char *base)
                               .is_source = endpoint->role == ROLE_FROM,
                               .flow = arena_strdup(arena, flow->name),
                               .max_file = flow->max_file,
-                              .reads_data = !flow_is_own(flow) && flow->kind->split,
-                              .carries_alerts = flow_is_own(flow)};
+                              .reads_data = !flow_is_own(flow) && flow->kind->split};
 }
 
 static const char *receivers_of(const Endpoint *endpoint, Arena *arena)

@@ -26,10 +26,9 @@ typedef struct {
     const void *options;  /* Of the connector's shape. */
     bool is_source;
 
-    const char *flow;    /* Its name. */
-    int64_t max_file;    /* The largest arrival that the flow takes. */
-    bool reads_data;     /* The flow reads what it is given, and does not just pass it on. */
-    bool carries_alerts; /* It belongs to no flow, and gets the hub's own notices. */
+    const char *flow; /* Its name. */
+    int64_t max_file; /* The largest arrival that the flow takes. */
+    bool reads_data;  /* The flow reads what it is given, and does not just pass it on. */
 
     const atomic_bool *stopping; /* For connector_is_stopping; NULL where nothing can stop it. */
 } ConnectorSetup;
@@ -70,7 +69,7 @@ typedef struct {
 
 typedef LIST_OF(SourceItem) SourceItems;
 
-typedef bool ByteSink(void *user, Str bytes, GError **error);
+typedef bool Sink(void *user, Str bytes, GError **error);
 
 /* One of the arrivals in an item, such as a mail's attachment. */
 typedef struct {
@@ -162,7 +161,7 @@ typedef struct {
 /* Each item is one arrival, and may change until it is taken. */
 typedef struct {
     ListedSource listed;
-    bool (*read)(void *self, const SourceItem *item, ByteSink *sink, void *user, GError **error);
+    bool (*read)(void *self, const SourceItem *item, Sink *sink, void *user, GError **error);
     /* Optional: whether the source took away the item that was last read, so that ours is the only copy. */
     bool (*gave_only_copy)(void *self);
     /* Optional: whether a file of this name would be taken just for lying in the source's folder. */

@@ -15,8 +15,6 @@ ConnectionLimit connection_limit_new(void)
 {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
     /* The rest are for the store and the endpoints. */
     return (ConnectionLimit){(unsigned)MIN(files.rlim_cur / 4, MOST_CONNECTIONS), PTHREAD_MUTEX_INITIALIZER};
 }

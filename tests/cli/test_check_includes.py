@@ -19,6 +19,10 @@ SCHEMAS = {
     ("engine/a.c", '#include "auth/caller.h"', "engine/ may not include auth/"),
     ("flow/air/a.c", '#include "flow/relay/relay.h"', "no flow includes another"),
     ("flow/air/a.c", '#include "../relay/relay.h"', "by its path from src/"),
+    ("config/a.c", '#include "engine/connector.h"', ""),
+    ("config/a.c", '#include "app/registry.h"', "config/ may not include app/"),
+    ("connector/ftp/a.c", '#include "engine/connector.h"', ""),
+    ("connector/ftp/a.c", '#include "config/config.h"', "only by engine/connector.h"),
     ("engine/a.c", "sqlite3_step(s);", "only from store/sqlite"),
     ("misc/a.c", "", "its folder is not one of"),
 

@@ -52,7 +52,7 @@ typedef struct {
     bool (*make_folder)(Remote *self, const char *path, GError **error);
     bool (*list)(Remote *self, const char *path, Arena *arena, RemoteEntries *entries, GError **error);
     bool (*look)(Remote *self, const char *path, RemoteEntry *entry, GError **error);
-    bool (*get)(Remote *self, const char *path, ByteSink *sink, void *user, GError **error);
+    bool (*get)(Remote *self, const char *path, Sink *sink, void *user, GError **error);
     /* With `shared`, another node may be writing the same bytes there, so it is best not emptied first. */
     bool (*put)(Remote *self, const char *path, Parcel *parcel, bool shared, GError **error);
     /* Some servers replace what is at `to`, and others refuse. */
@@ -111,7 +111,7 @@ const char *remote_receivers(const void *options, Arena *arena);
 
 bool remote_check_source(void *self, GError **error);
 bool remote_list(void *self, Arena *arena, SourceItems *items, GError **error);
-bool remote_read(void *self, const SourceItem *item, ByteSink *sink, void *user, GError **error);
+bool remote_read(void *self, const SourceItem *item, Sink *sink, void *user, GError **error);
 bool remote_offers(void *self, const char *name, bool *offered, GError **error);
 bool remote_gave_only_copy(void *self);
 bool remote_keeps(void *self);

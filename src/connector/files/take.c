@@ -86,7 +86,7 @@ static bool is_as_listed(const RemoteEntry *entry, const SourceItem *item)
 
 typedef struct {
     const SourceItem *item;
-    ByteSink *sink;
+    Sink *sink;
     void *user;
     int64_t size;
     bool sink_failed;
@@ -117,7 +117,7 @@ static bool judge_whole(Remote *self, const SourceItem *item, const char *path, 
     return self->removes_fetched || now.size < item->size || files_changed(item, error);
 }
 
-bool remote_read(void *data, const SourceItem *item, ByteSink *sink, void *user, GError **error)
+bool remote_read(void *data, const SourceItem *item, Sink *sink, void *user, GError **error)
 {
     Remote *self = data;
     g_autoptr(Arena) arena = arena_new();

@@ -97,7 +97,7 @@ static bool folder_list(void *self, Arena *arena, SourceItems *items, GError **e
     return true;
 }
 
-static bool folder_read(void *self, const SourceItem *item, ByteSink *sink, void *user, GError **error)
+static bool folder_read(void *self, const SourceItem *item, Sink *sink, void *user, GError **error)
 {
     g_autofree char *path = g_build_filename(((const Folder *)self)->setup->location, item->name, NULL);
     g_auto(Fd) fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);

@@ -23,7 +23,7 @@ typedef struct {
     const char *path;
     bool enters;      /* The path is a folder, which must exist. */
     const char *verb; /* The command that gives its listing. */
-    ByteSink *sink;
+    Sink *sink;
     void *user;
     Parcel *parcel;
 } FtpRequest;

@@ -45,7 +45,7 @@ static bool make_folder(Remote *remote, const char *path, GError **error)
     return order(remote, "MKD", "make the folder", path, error);
 }
 
-static bool get(Remote *remote, const char *path, ByteSink *sink, void *user, GError **error)
+static bool get(Remote *remote, const char *path, Sink *sink, void *user, GError **error)
 {
     return ftp_request((Ftp *)remote, &(FtpRequest){.what = "send", .path = path, .sink = sink, .user = user},
                        error);

@@ -223,7 +223,7 @@ static bool source_list(void *data, Arena *arena, SourceItems *items, GError **e
     return true;
 }
 
-static bool source_read(void *data, const SourceItem *item, ByteSink *sink, void *user, GError **error)
+static bool source_read(void *data, const SourceItem *item, Sink *sink, void *user, GError **error)
 {
     const PageWalk *walk = ((const HttpSource *)data)->listed;
     if (item->serial == walk->pages.n)

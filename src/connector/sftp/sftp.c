@@ -83,8 +83,7 @@ static bool look(Remote *remote, const char *path, RemoteEntry *entry, GError **
 }
 
 /* To its very end, since the listed size may be out of date. */
-static bool read_file(Sftp *self, sftp_file file, const char *path, ByteSink *sink, void *user,
-                      GError **error)
+static bool read_file(Sftp *self, sftp_file file, const char *path, Sink *sink, void *user, GError **error)
 {
     char buffer[PIECE];
     for (ssize_t n = 1; n > 0;) {
@@ -98,7 +97,7 @@ static bool read_file(Sftp *self, sftp_file file, const char *path, ByteSink *si
     return true;
 }
 
-static bool get(Remote *remote, const char *path, ByteSink *sink, void *user, GError **error)
+static bool get(Remote *remote, const char *path, Sink *sink, void *user, GError **error)
 {
     Sftp *self = (Sftp *)remote;
     sftp_file file = sftp_open(session_begin(self), path, O_RDONLY, 0);
