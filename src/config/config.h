@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "config/setup.h"
 #include "engine/flow.h"
-#include "engine/flow/runtime.h"
 #include "format/records/reading.h"
 
 typedef enum { ROLE_FROM, ROLE_TO, ROLE_REPORT_TO, N_ROLES } Role;

@@ -15,6 +15,7 @@
 #include "engine/flow/kind.h"
 #include "engine/flow/message.h"
 #include "engine/flow/output.h"
+#include "engine/flow/runtime.h"
 #include "engine/flow/undelivered.h"
 #include "engine/flow/work.h"
 #include "engine/records/excerpt.h"
