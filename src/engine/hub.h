@@ -4,18 +4,16 @@
  *
  *  1. An arrival is synced before its source hears of it.                   intake/look.c, arrival.c
  *  2. A message's changes, deliveries and "done" commit together, and one
- *     that fails or crashes harms no other.                process/batch.c, trial.c, schedule/committer.c
+ *     that fails or crashes harms no other.                                 process/batch.c, trial.c
  *  3. Reading one source item twice makes one arrival.                      intake/batch.c, arrival.c
  *  4. Delivery is at least once, with the same id, name and bytes.          deliver/sender.c
- *  5. Messages of one key run in order, and so do deliveries.               process/queue.c,
- * deliver/delivery.c
- *  6. A passing fault is retried for ever; bad data goes to the hospital.   deliver/attempt.c,
- * process/batch.c
+ *  5. Messages of one key run in order, and so do deliveries.               queue.c, delivery.c
+ *  6. A passing fault is retried for ever; bad data goes to the hospital.   attempt.c, process/batch.c
  *  7. A person can repair what is there, and the original is kept.          hospital/repair.c
  *  8. Every message and delivery is in exactly one state.                   tables/schema/
  *  9. One indexed search finds all that touched a reference.                trace/reference.c
- * 10. Write transactions are short.                        tables/body.c, process/split.c, upkeep/retention.c
- * 11. A store that is away or full stops the work, and spoils none of it.   schedule/committer.c, worker.c */
+ * 10. Write transactions are short.                                         body.c, split.c, bulk.c
+ * 11. A store that is away or full stops the work, and spoils none of it.   schedule/committer.c */
 #pragma once
 
 #include "config/config.h"
