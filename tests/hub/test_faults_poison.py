@@ -207,6 +207,7 @@ def test_promise_2_a_trial_that_waits_for_a_slow_flow_does_not_stop_the_others(h
     assert [case["key"] for case in hub.cases()] == ["crash-in-prepare"]
 
 
+@pytest.mark.thorough(on="postgres")
 def test_promise_2_many_flows_await_their_trials_without_a_thread_each(new_hub):
     hub, n_flows = new_hub(program=POISONED), 300
     hub.configure("\n".join(f"f{i}: {{kind: poison, from: {{url: in/{i}, settle: 0s}}}}" for i in range(n_flows)))
