@@ -5,14 +5,29 @@
 enum { MESSAGES_A_PAGE = 1000 };
 
 #define WARNINGS STR("warnings ")
+#define PASSED_OVER STR("passed over ")
 
-/* There were two such: "warnings " and then JSON, and a line's number alone. */
+/* There were three: "warnings " and JSON, "passed over " and a sentence, and a line's number alone. */
+static Header note_of(Str old, Arena *arena)
+{
+    const char *text = arena_copy(arena, old).p;
+    if (str_starts(old, WARNINGS))
+        return (Header){.name = "problems", .value = text + WARNINGS.n};
+    if (str_starts(old, PASSED_OVER))
+        return (Header){.name = "passed", .value = text + PASSED_OVER.n};
+    return (Header){.name = "line", .value = text};
+}
+
 static void rewrite(Tx *tx, int64_t id, Str old, Arena *arena)
 {
-    Header note = {.name = "line", .value = arena_copy(arena, old).p};
-    if (str_starts(old, WARNINGS))
-        note = (Header){.name = "problems", .value = note.value + WARNINGS.n};
+    /* What came out of an archive starts with the engine's own words, which stay as they are. */
+    Str rest = old;
+    while (str_starts(rest, STR("in=")) || str_starts(rest, STR("repeats=")))
+        str_cut(&rest, ' ');
     GString *packed = arena_string(arena);
+    string_append(packed, str_head(old, old.n - rest.n));
+
+    Header note = note_of(rest, arena);
     context_pack(&(MessageContext){.notes = {&note, 1}}, packed);
     db_exec(tx, "UPDATE messages SET context = :context WHERE id = :id",
             PARAM(context, db_blob(str_of_string(packed))), id);

@@ -1,4 +1,4 @@
-/* Part of the upgrade from release 0.1.0. */
+/* Part of the upgrade from versions 1 and 2 of the engine's tables. */
 #pragma once
 
 #include "store/db.h"

@@ -22,10 +22,10 @@ static void begin_upgrade(Tx *tx)
 
 static void finish_upgrade(Tx *tx, int64_t from)
 {
-    if (from == 1) {
+    if (from == 1)
         scrub_store(tx);
+    if (from <= 2)
         old_contexts_rewrite(tx);
-    }
 }
 
 /* The build gathers each owner's schema/NN-name.sql under schema/OWNER. */
