@@ -60,8 +60,19 @@ def test_a_group_is_repaired_a_few_at_a_time(hub, cases):
     client = Client(hub.serve(), hub.token())
     group = {"flow": "air", "code": "unknown-airport", "detail": "XYZ"}
     client("POST", "cases/discard", group, 500)
-    assert 0 < count(hub, "messages", "state = 'hospital'") <= MOST
-    assert [line["action"] for line in client.items("audit")] == [f"discarded {N} cases (unknown-airport)"]
+    left = count(hub, "messages", "state = 'hospital'")
+    assert 0 < left <= MOST
+    assert [line["action"] for line in client.items("audit")] == [f"discarded {N - left} cases (unknown-airport)"]
+
+
+def test_a_long_repair_has_one_line_of_audit_for_each_code(hub):
+    hub.configure(AIR % "out")
+    hub.drop("in/houses.txt", houses(N, origin="XYZ") + house("LAST", pieces="x"))
+    hub.run(1)
+    odd, = (case for case in hub.json("hospital", "list") if case["code"] != "unknown-airport")
+    hub("hospital", "retry", "--all")
+    assert sorted(action for action, in hub.sql("SELECT action FROM audit WHERE flow = 'air'")) == [
+        f"retried {N} cases (unknown-airport)", f"retried case {odd['id']} ({odd['code']})"]
 
 
 @pytest.mark.parametrize("action", ["move", "discard", "discard by number"])

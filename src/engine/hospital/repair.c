@@ -13,13 +13,24 @@
 /* For rows that are found by id. With IS_A_CASE a planner may read all cases in search of each. */
 #define IS_STILL_A_CASE "CASE WHEN state = 'hospital' THEN 1 ELSE 0 END = 1"
 
+/* The cases of one flow and code that a repair has done, which share a line of the audit trail. */
+typedef struct {
+    const char *flow, *code;
+    int64_t line, n;
+} RepairCount;
+
+typedef LIST_OF(RepairCount) RepairCounts;
+
 typedef struct {
     Repair repair;
-    const Ints *ids;
     const char *who;
-    const Draft *body;    /* For an edit. */
+    int64_t id;           /* For an edit, */
+    const Draft *body;    /* with its new body. */
     const Config *config; /* For a discard, which the flow may want to hear of. */
-    const Rows *tally;    /* Of the cases, if that was read beforehand. */
+
+    Arena *arena;
+    RepairCounts counts;         /* Of the transactions that have committed. */
+    RepairCounts pending_counts; /* With the latest too. */
 } Repairing;
 
 static void remember(Tx *tx, int64_t owner, const char *who, const char *action, int64_t body)
@@ -76,28 +87,59 @@ static bool repair_delivery(Tx *tx, const Repairing *self, int64_t id)
            backlog_discard(tx, id, self->who);
 }
 
-/* For each flow and code among these cases: the two, the number of cases and the first. */
+/* For each flow and code among these cases, open or just repaired: the two, their number and the first. */
 static Rows tally_cases(Tx *tx, const Ints *ids)
 {
     return db_query(tx,
                     "SELECT flow, code, COUNT(*), MIN(id) FROM ("
-                    "SELECT flow, code, id FROM messages WHERE id IN :ids AND " IS_STILL_A_CASE " UNION ALL "
+                    "SELECT flow, code, id FROM messages WHERE id IN :ids UNION ALL "
                     "SELECT flow, '" DELIVERY_REFUSED
-                    "', id FROM deliveries WHERE id IN :ids AND " IS_STILL_A_CASE ") c GROUP BY flow, code",
+                    "', id FROM deliveries WHERE id IN :ids) c GROUP BY flow, code",
                     db_ints(ids));
 }
 
-static void audit_repair(Tx *tx, void *arg)
+static RepairCount *count_for(Tx *tx, Repairing *self, const char *flow, const char *code)
 {
-    const Repairing *self = arg;
-    Rows rows = self->tally ? *self->tally : tally_cases(tx, self->ids);
+    RepairCounts *counts = &self->pending_counts;
+    for (RepairCount *count = counts->items; count < counts->items + counts->n; count++)
+        if (g_str_equal(count->flow, flow) && g_strcmp0(count->code, code) == 0)
+            return count;
+    RepairCount added = {.flow = arena_strdup(self->arena, flow),
+                         .code = arena_strdup(self->arena, code),
+                         .line = db_next_id(tx)};
+    list_add(self->arena, counts, added);
+    return &counts->items[counts->n - 1];
+}
+
+/* Each transaction brings the lines up to date, so they say what was done wherever the repair stops. */
+static void audit_repairs(Tx *tx, void *arg, const Ints *repaired)
+{
+    Repairing *self = arg;
+    self->pending_counts.n = 0;
+    for (size_t i = 0; i < self->counts.n; i++)
+        list_add(self->arena, &self->pending_counts, self->counts.items[i]);
+
+    Rows rows = tally_cases(tx, repaired);
     const char *verb = verb_of(self), *flow, *code;
     for (int64_t n, first; rows_next(&rows, &flow, &code, &n, &first);) {
-        if (n == 1)
-            audit_add(tx, self->who, flow, "%s case %" PRId64 " (%s)", verb, first, code);
-        else
-            audit_add(tx, self->who, flow, "%s %" PRId64 " cases (%s)", verb, n, code);
+        RepairCount *count = count_for(tx, self, flow, code);
+        count->n += n;
+        const char *action =
+            count->n == 1 ? arena_printf(tx_arena(tx), "%s case %" PRId64 " (%s)", verb, first, code)
+                          : arena_printf(tx_arena(tx), "%s %" PRId64 " cases (%s)", verb, count->n, code);
+        db_exec(tx,
+                "INSERT INTO audit VALUES (:line, :flow, :now, :who, :action) "
+                "ON CONFLICT (id) DO UPDATE SET action = :action",
+                count->line, flow, PARAM(now, clock_now()), self->who, action);
     }
+}
+
+static void keep_counts(void *arg)
+{
+    Repairing *self = arg;
+    RepairCounts spare = self->counts;
+    self->counts = self->pending_counts;
+    self->pending_counts = spare;
 }
 
 static bool repair_case(Tx *tx, void *arg, int64_t id)
@@ -126,11 +168,17 @@ int64_t repair_spare_overridable(Tx *tx, Ints *ids)
 }
 
 /* A flow may have to hear of a discard, and a broken one cannot. */
-static bool check_flows_are_sound(const Config *config, Rows tally, GError **error)
+static bool check_flows_are_sound(Hub *hub, const Ints *ids, Arena *arena, GError **error)
 {
+    if (hub->config->broken.n == 0)
+        return true;
+    Tx *tx = hub_read(hub, READ_JOB, arena);
+    Rows tally = tally_cases(tx, ids);
+    if (!db_commit(tx, error))
+        return false;
     const char *flow, *code;
     for (int64_t n, first; rows_next(&tally, &flow, &code, &n, &first);)
-        if (config_fault(config, flow) && !config_need_flow(config, flow, error))
+        if (config_fault(hub->config, flow) && !config_need_flow(hub->config, flow, error))
             return false;
     return true;
 }
@@ -138,21 +186,12 @@ static bool check_flows_are_sound(const Config *config, Rows tally, GError **err
 bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int64_t *count, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    Repairing self = {.repair = repair, .ids = ids, .who = who, .config = hub->config};
-    Rows tally;
-    /* To tally many cases would itself make a long write transaction. A partial configuration needs to know
-     * their flows. */
-    if (ids->n > BULK_ITEMS || hub->config->broken.n > 0) {
-        Tx *tx = hub_read(hub, READ_JOB, arena);
-        tally = tally_cases(tx, ids);
-        self.tally = &tally;
-        if (!db_commit(tx, error))
-            return false;
-        if (repair == REPAIR_DISCARD && !check_flows_are_sound(hub->config, tally, error))
-            return false;
-    }
-    return bulk_write(hub, &(Bulk){.ids = ids, .begin = audit_repair, .act = repair_case, .arg = &self},
-                      count, error);
+    if (repair == REPAIR_DISCARD && !check_flows_are_sound(hub, ids, arena, error))
+        return false;
+    Repairing self = {.repair = repair, .who = who, .config = hub->config, .arena = arena};
+    Bulk bulk = {
+        .ids = ids, .act = repair_case, .end = audit_repairs, .committed = keep_counts, .arg = &self};
+    return bulk_write(hub, &bulk, count, error);
 }
 
 void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who, const char *changes)
@@ -177,11 +216,10 @@ void repair_edit_in(Tx *tx, int64_t id, const Draft *draft, const char *who, con
 static void edit(Tx *tx, void *arg)
 {
     const Repairing *self = arg;
-    repair_edit_in(tx, self->ids->items[0], self->body, self->who, NULL);
+    repair_edit_in(tx, self->id, self->body, self->who, NULL);
 }
 
 bool repair_edit(Hub *hub, int64_t id, const Draft *body, const char *who, GError **error)
 {
-    return hub_write(hub, edit, &(Repairing){.ids = &(Ints){.items = &id, .n = 1}, .who = who, .body = body},
-                     error);
+    return hub_write(hub, edit, &(Repairing){.id = id, .who = who, .body = body}, error);
 }

@@ -38,15 +38,19 @@ static void write_round(Tx *tx, void *arg)
 
     Ints ids = next_items(tx, round);
     round->n_seen = 0;
-    round->n_acted = 0;
+    Ints acted = {0};
     while (round->n_seen < MIN(ids.n, BULK_ITEMS)) {
-        if (bulk->act(tx, bulk->arg, ids.items[round->n_seen]))
-            round->n_acted++;
+        int64_t id = ids.items[round->n_seen];
+        if (bulk->act(tx, bulk->arg, id))
+            list_add(tx_arena(tx), &acted, id);
         round->n_seen++;
         if (clock_steady() > deadline)
             break;
     }
+    round->n_acted = (int64_t)acted.n;
     round->is_last = round->n_seen == ids.n;
+    if (bulk->end)
+        bulk->end(tx, bulk->arg, &acted);
 }
 
 bool bulk_write(Hub *hub, const Bulk *bulk, int64_t *count, GError **error)
@@ -57,6 +61,8 @@ bool bulk_write(Hub *hub, const Bulk *bulk, int64_t *count, GError **error)
     for (Round round = {.bulk = bulk}; hub_write(hub, write_round, &round, error);
          round.start += round.n_seen) {
         *count += round.n_acted;
+        if (bulk->committed)
+            bulk->committed(bulk->arg);
         if (round.is_last)
             return true;
         bulk_give_way();

@@ -14,6 +14,12 @@ typedef struct {
 
     WriteFn *begin;                             /* Optional: opens the first transaction. */
     bool (*act)(Tx *tx, void *arg, int64_t id); /* Returns false if the item no longer needed it. */
+
+    /* Optional. `end` closes each transaction, with the items that it acted on. That may yet be undone and
+     * run again; `committed` says that it was not. */
+    void (*end)(Tx *tx, void *arg, const Ints *acted);
+    void (*committed)(void *arg);
+
     void *arg;
 } Bulk;
 
