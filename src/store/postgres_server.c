@@ -86,9 +86,13 @@ static Place place_in_use(const char *url, Arena *arena)
     return place;
 }
 
+/* libpq gives no port for a host that stands in a list without one, and an empty port would leave the URL's
+ * whole list of ports in force. */
 static Place place_of(const PGconn *connection)
 {
-    return (Place){.host = PQhost(connection), .address = PQhostaddr(connection), .port = PQport(connection)};
+    const char *port = PQport(connection);
+    return (Place){
+        .host = PQhost(connection), .address = PQhostaddr(connection), .port = *port ? port : "5432"};
 }
 
 static bool add_link(const PGconn *connection, const char *url, const char *started, GError **error)
@@ -195,19 +199,49 @@ typedef struct {
     const char *started;
 } Session;
 
-static bool ask_session(PGconn *connection, Session *session, Arena *arena, GError **error)
+static bool send_question(PGconn *connection, GError **error)
 {
-    if (PQstatus(connection) != CONNECTION_OK)
-        return connection_failed(connection, error);
-    g_autoptr(PGresult) result =
-        PQexec(connection, "SELECT pg_backend_pid(), extract(epoch FROM pg_postmaster_start_time()), "
-                           "current_setting('transaction_read_only')");
+    static const char question[] = "SELECT pg_backend_pid(), extract(epoch FROM pg_postmaster_start_time()), "
+                                   "current_setting('transaction_read_only')";
+    return (PQstatus(connection) == CONNECTION_OK && PQsendQuery(connection, question)) ||
+           connection_failed(connection, error);
+}
+
+static bool answers_within(PGconn *connection, int milliseconds)
+{
+    struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
+    while (PQconsumeInput(connection) && PQisBusy(connection))
+        if (poll(&socket, 1, milliseconds) == 0)
+            return false;
+    return true;
+}
+
+static bool read_session(PGconn *connection, Session *session, Arena *arena, GError **error)
+{
+    g_autoptr(PGresult) result = PQgetResult(connection);
+    for (PGresult *further; (further = PQgetResult(connection));)
+        PQclear(further);
     if (PQresultStatus(result) != PGRES_TUPLES_OK)
         return connection_failed(connection, error);
     *session = (Session){.pid = g_ascii_strtoll(PQgetvalue(result, 0, 0), NULL, 10),
                          .started = arena_strdup(arena, PQgetvalue(result, 0, 1))};
     /* libpq has only a pooler's word for it, which may be old. */
     return g_str_equal(PQgetvalue(result, 0, 2), "off") || fail(error, ERROR_STORE, DB_READ_ONLY);
+}
+
+static bool ask_session(PGconn *connection, Session *session, Arena *arena, GError **error)
+{
+    return send_question(connection, error) && read_session(connection, session, arena, error);
+}
+
+/* Whether `first` is answered while `second`, which asked before it, goes on waiting. A pooler does that only
+ * if it keeps a session for `first`, and has none to spare. */
+static bool overtakes(PGconn *first, PGconn *second, int64_t first_pid, Arena *arena)
+{
+    enum { WAIT_MILLISECONDS = 250 };
+    Session session = {0};
+    return !answers_within(second, WAIT_MILLISECONDS) && ask_session(first, &session, arena, NULL) &&
+           session.pid == first_pid && !answers_within(second, WAIT_MILLISECONDS);
 }
 
 /* A pooler that lends sessions by turns gives one client two of them. One that always lends the last that it
@@ -221,7 +255,11 @@ static bool check_pooler(PGconn *first, const char *url, Arena *arena, GError **
     for (int i = 0; i < N_QUESTIONS; i++) {
         int client = i / 2 % 2;
         Session session = {0};
-        if (!ask_session(clients[client], &session, arena, error))
+        if (!send_question(clients[client], error))
+            return false;
+        if (client == 1 && pids[1] == 0 && overtakes(first, second, pids[0], arena))
+            return true;
+        if (!read_session(clients[client], &session, arena, error))
             return false;
         if (session.pid == pids[1 - client] || (pids[client] != 0 && session.pid != pids[client]))
             return fail(

@@ -2,6 +2,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from urllib.parse import quote
 
 import pytest
 
@@ -21,6 +22,13 @@ class Pair:
     def name_servers(self, *servers, options=""):
         hosts = ",".join(f"127.0.0.1:{server.port}" for server in servers)
         self.hub.store = f"postgresql://crossdock@{hosts}/hub1{options}"
+
+    def name_servers_without_ports(self, *servers):
+        """By the folders of their sockets, where a link stands for the usual port."""
+        for server in servers:
+            (server.folder / ".s.PGSQL.5432").symlink_to(f".s.PGSQL.{server.port}")
+        hosts = ",".join(quote(str(server.folder), safe="") for server in servers)
+        self.hub.store = f"postgresql://crossdock@{hosts}/hub1"
 
     def make_synchronous(self):
         self.primary.set("synchronous_standby_names", "*")
@@ -135,8 +143,9 @@ def test_promise_1_a_failover_to_a_synchronous_standby_loses_nothing_and_keeps_o
     traffic.ledger.check(late_repeats=True)
 
 
-def test_promise_3_a_node_stays_with_its_server_when_an_earlier_one_in_the_url_takes_writes_too(pair, sink):
-    pair.name_servers(pair.standby, pair.primary)
+@pytest.mark.parametrize("name", [Pair.name_servers, Pair.name_servers_without_ports])
+def test_promise_3_a_node_stays_with_its_server_when_an_earlier_one_in_the_url_takes_writes_too(pair, sink, name):
+    name(pair, pair.standby, pair.primary)
     ledger = relay_to(pair.hub, sink)
     node = pair.hub.serve()
     deliver(ledger, "before")

@@ -19,14 +19,14 @@ def hub(postgres, tmp_path):
 
 
 @contextmanager
-def pgbouncer_before(hub, mode, by_turns=False):
+def pgbouncer_before(hub, mode, by_turns=False, size=40):
     server, port = hub.postgres, free_port()
     with server_folder() as folder:
         (folder / "users").write_text('"crossdock" ""\n')
         (folder / "ini").write_text(
             f"[databases]\n* = host=127.0.0.1 port={server.port}\n"
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
-            f"auth_type = trust\nauth_file = {folder}/users\ndefault_pool_size = 40\n"
+            f"auth_type = trust\nauth_file = {folder}/users\ndefault_pool_size = {size}\n"
             f"pool_mode = {mode}\nserver_round_robin = {int(by_turns)}\n")
         program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"
         with subprocess.Popen([program, "-q", folder / "ini"], user=server.user) as pooler:
@@ -63,6 +63,13 @@ def test_a_pooler_that_shares_sessions_is_refused(hub, mode, by_turns, n_idle):
         assert hub.sql("SHOW enable_seqscan") == [["on"]], "the pooler's other clients get the hub's settings"
 
 
+@pytest.mark.parametrize("mode", ["transaction", "statement"])
+def test_a_pooler_that_shares_its_only_session_is_refused(hub, mode):
+    with pgbouncer_before(hub, mode, size=1):
+        hub.configure(FLOW)
+        assert "pooler in transaction or statement mode" in hub.run(2).err
+
+
 def test_two_nodes_work_through_a_pooler_in_session_mode(hub, sink):
     with pgbouncer_before(hub, "session"), closing(hub):
         ledger = Ledger(hub, {"files": {"kind": "relay", "from": source("in"), "to": [destination(sink.url)]}}, sink)
@@ -73,6 +80,14 @@ def test_two_nodes_work_through_a_pooler_in_session_mode(hub, sink):
         ledger.wait_until_idle()
         ledger.check()
         assert len(sink.posts) == 30
+
+
+def test_a_command_needs_only_one_session_of_a_pooler_in_session_mode(hub):
+    hub.configure(FLOW)
+    hub.run()
+    with pgbouncer_before(hub, "session", size=1):
+        hub.configure(FLOW)
+        assert list(hub.json("status")["flows"]) == ["files"]
 
 
 def test_check_warns_of_a_server_with_no_room_for_a_node_s_connections(tmp_path):
