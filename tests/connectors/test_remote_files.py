@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -96,6 +97,24 @@ def test_a_file_that_changes_under_our_hands_is_a_new_item(partner, hub, moment,
         seen += hub.files("out").values()
         shutil.rmtree(hub.folder / "out")
     assert seen == taken and (partner.folder / "done/a").read_bytes() == b"second"
+
+
+@each([Ftp], FROM)
+def test_a_stop_waits_to_hear_whether_a_download_was_the_whole_file(partner, hub):
+    def grow_and_answer_slowly():
+        partner.offer("a", b"half and half")
+        node.process.terminate()
+        time.sleep(4)
+
+    before_a_look = before(partner.proxy, b"MLST", lambda: None)
+    before_a_look.clear()
+    before(partner.proxy, b"RETR", lambda: before_a_look.append(grow_and_answer_slowly))
+    node = hub.serve()
+    partner.offer("a", b"half")
+    node.ended = True
+    assert node.process.wait(60) == 0
+    hub.run()
+    assert hub.sql("SELECT size FROM arrivals") == [["13"]]
 
 
 @each([Ftp, OldFtp, ListOnlyFtp], FROM)

@@ -104,11 +104,15 @@ static bool count_bytes(void *user, Str bytes, GError **error)
 
 /* Some servers take a file away once it is fetched, so ours may be the only copy, even if the next file of
  * that name shows already. Elsewhere, a file that has grown or been written over may have given us a part or
- * a mixture. One that has shrunk did so after our last byte. */
+ * a mixture. One that has shrunk did so after our last byte. With no answer the download counts as whole, so
+ * a stop must wait for that. */
 static bool judge_whole(Remote *self, const SourceItem *item, const char *path, GError **error)
 {
     RemoteEntry now;
-    if (!self->protocol->look(self, path, &now, NULL))
+    self->must_finish = true;
+    bool has_answered = self->protocol->look(self, path, &now, NULL);
+    self->must_finish = false;
+    if (!has_answered)
         return true;
     if (now.kind == ENTRY_ABSENT || is_as_listed(&now, item)) {
         self->removes_fetched = now.kind == ENTRY_ABSENT;
