@@ -2,11 +2,15 @@
 import json
 import re
 import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
 import rib
 from activemq import PASSWORD, ActiveMQ, Message
+from certificates import Certificate
 from partner_stomp import Queue, RabbitQueue, RabbitTopic, Topic
 from partners import NEXT_STEP, both_stores, each
 from proxy import Proxy
@@ -302,6 +306,26 @@ def test_the_wrong_port_is_explained(partner, hub):
         partner.configure(url=f"{scheme}://127.0.0.1:{port}/queue/q", timeout="1s")
         out = hub("check", "--connect", status=2).out
         assert re.search("not STOMP|connection|timeout", out) and NEXT_STEP.search(out), out
+
+
+@pytest.mark.parametrize("subject, is_trusted", [("IP:127.0.0.1", True), ("DNS:other.example.com", False)])
+def test_a_password_goes_only_to_a_broker_whose_certificate_has_its_name(hub, subject, is_trusted):
+    def hear_sign_in():
+        with suppress(OSError), listener.accept()[0] as connection:
+            return connection.recv(4096)
+        return b""
+
+    hub.drop("password", PASSWORD)
+    certificate = Certificate(hub.folder, subject=subject)
+    plain = socket.create_server(("127.0.0.1", 0))
+    with certificate.server_context().wrap_socket(plain, server_side=True) as listener, ThreadPoolExecutor() as pool:
+        listener.settimeout(60)
+        heard = pool.submit(hear_sign_in)
+        hub.configure(f"files: {{kind: relay, to: {{url: 'stomps://127.0.0.1:{listener.getsockname()[1]}/queue/q', "
+                      "user: hub, password_file: password, ca_file: server.pem}}")
+        out = hub("check", "--connect", status=2).out
+    assert (PASSWORD.encode() in heard.result()) == is_trusted
+    assert ("check the host's name" in out) != is_trusted, out
 
 
 @pytest.mark.parametrize("endpoint, complaint", [
