@@ -9,7 +9,7 @@ const char *config_list_flows(Strs names, Arena *arena)
     for (size_t i = 0; i < n_named; i++) {
         if (i > 0)
             g_string_append(text, i + 1 == names.n ? " and " : ", ");
-        string_append(text, names.items[i].n > 0 ? names.items[i] : STR("`alerts` or `retention`"));
+        string_append(text, names.items[i].n > 0 ? names.items[i] : STR("`alerts`"));
     }
     if (names.n > n_named)
         g_string_append_printf(text, " and %zu more", names.n - n_named);
@@ -35,6 +35,8 @@ const char *config_changes(const Config *old, const Config *new, Arena *arena)
     }
     if (!g_str_equal(old->own.digest, new->own.digest))
         list_add(arena, &changed, STR(""));
+    if (old->retention != new->retention)
+        list_add(arena, &changed, STR(CONFIG_RETENTION_LABEL));
     for (size_t i = 0; i < old->flows.n; i++)
         if (!config_flow(new, old->flows.items[i]->name))
             list_add(arena, &removed, str_of(old->flows.items[i]->name));

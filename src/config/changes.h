@@ -3,6 +3,9 @@
 
 #include "config/config.h"
 
+/* Stands among the names of flows, for the one setting that is compared and belongs to none. */
+#define CONFIG_RETENTION_LABEL "`retention`"
+
 /* Such as "added exports; changed manifests and trips", or "no flow changed". */
 const char *config_changes(const Config *old, const Config *new, Arena *arena);
 

@@ -86,11 +86,10 @@ const char *digest_of_settings(const Flow *flow, const GPtrArray *files, Arena *
     return finish(digest, arena);
 }
 
-const char *digest_of_upkeep(const Config *config, Arena *arena)
+const char *digest_of_alerting(const Alerting *alerts, Arena *arena)
 {
-    const Alerting *alerts = &config->alerts;
-    return arena_printf(arena, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64, alerts->failing_for,
-                        alerts->pace, alerts->min_free, config->retention);
+    return arena_printf(arena, "%" PRId64 " %" PRId64 " %" PRId64, alerts->failing_for, alerts->pace,
+                        alerts->min_free);
 }
 
 const char *digest_of_endpoint(const Endpoint *endpoint, const Node *written, Arena *arena)
@@ -130,6 +129,7 @@ const char *digest_of_config(const Config *config, Arena *arena)
 
     g_autoptr(GChecksum) digest = digest_new();
     add_text(digest, config->own.digest);
+    add_text(digest, arena_printf(arena, "%" PRId64, config->retention));
     for (size_t i = 0; i < config->flows.n; i++)
         add_text(digest, flows[i]->digest);
     return finish(digest, arena);

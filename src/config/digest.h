@@ -10,8 +10,8 @@
 /* All of a flow but its endpoints. `files` are those that its settings name, such as layouts. */
 const char *digest_of_settings(const Flow *flow, const GPtrArray *files, Arena *arena);
 
-/* The settings of the hub's own flow: those of `alerts`, and `retention`. */
-const char *digest_of_upkeep(const Config *config, Arena *arena);
+/* The settings of the hub's own flow, which are those of `alerts`. */
+const char *digest_of_alerting(const Alerting *alerts, Arena *arena);
 
 /* A source's takes in its flow's settings, by which it stores what it reads. */
 const char *digest_of_endpoint(const Endpoint *endpoint, const Node *written, Arena *arena);
@@ -19,7 +19,7 @@ const char *digest_of_endpoint(const Endpoint *endpoint, const Node *written, Ar
 /* Its settings and its endpoints. */
 const char *digest_of_flow(const Flow *flow, Arena *arena);
 
-/* All flows, with the hub's own. */
+/* All flows, with the hub's own, and `retention`. */
 const char *digest_of_config(const Config *config, Arena *arena);
 
 /* What the regular files among these paths hold. */

@@ -153,7 +153,7 @@ static bool read_alerts(const Registry *registry, Config *config, const Node *ma
         return false;
     config->own.name = "";
     config->alerts = *alerts;
-    config->own.settings_digest = digest_of_upkeep(config, arena);
+    config->own.settings_digest = digest_of_alerting(alerts, arena);
     if (!config_read_endpoints(registry, &config->own, ROLE_TO, alerts->to, arena, error))
         return false;
     config->own.digest = digest_of_flow(&config->own, arena);

@@ -1,11 +1,14 @@
 #include "engine/hub.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "config/changes.h"
 #include "engine/schedule/node.h"
 #include "engine/tables/configuration.h"
 #include "engine/tables/schema.h"
 #include "engine/trace/audit.h"
+
+enum { JOINING_LOOK = 5 * MILLISECOND, LONGEST_JOINING_WAIT = 10 * SECOND };
 
 static Hub *hub_on(const Config *config, Runtime *runtime)
 {
@@ -61,6 +64,16 @@ typedef struct {
     bool takes_over;
 } Enrolment;
 
+/* A reload of unchanged files changes much, if another node had superseded them. */
+static const char *describe_reload(Tx *tx, const Config *former, const Config *config)
+{
+    Arena *arena = tx_arena(tx);
+    if (!g_str_equal(former->digest, config->digest) || !configuration_is_superseded(tx, config))
+        return config_changes(former, config, arena);
+    return arena_printf(arena, "made it current again, for %s",
+                        config_list_flows(configuration_follow(tx, config), arena));
+}
+
 static void enrol(Tx *tx, void *arg)
 {
     const Enrolment *self = arg;
@@ -70,13 +83,13 @@ static void enrol(Tx *tx, void *arg)
     for (const char *tag; !runtime->tag && rows_next(&rows, &tag);)
         runtime->tag = arena_strdup(runtime->arena, tag);
 
+    if (self->former)
+        audit_add(tx, "SIGHUP", "", "reloaded the configuration of %s: %s", node_name(runtime),
+                  describe_reload(tx, self->former->config, config));
     if (self->takes_over || !configuration_is_superseded(tx, config) || !nodes_are_up(tx, runtime))
         configuration_take_up(tx, config, self->former != NULL);
     follow(tx, self->hub);
     node_record_alerts(tx, runtime);
-    if (self->former)
-        audit_add(tx, "SIGHUP", "", "reloaded the configuration of %s: %s", node_name(runtime),
-                  config_changes(self->former->config, config, tx_arena(tx)));
 }
 
 static bool join(Enrolment *enrolment, GError **error)
@@ -89,9 +102,27 @@ static bool join(Enrolment *enrolment, GError **error)
     return hub->enrolled;
 }
 
+/* Of two processes that took their seats together, each would see another node up, and neither would bring
+ * back a superseded configuration. So they join one at a time, unless the one ahead hangs. */
+static bool await_turn_to_join(StoreClaim *joining, GError **error)
+{
+    int64_t deadline = clock_steady() + LONGEST_JOINING_WAIT;
+    while (claim_try(joining, error)) {
+        if (claim_is_held(joining) || clock_steady() > deadline)
+            return true;
+        g_usleep(JOINING_LOOK);
+    }
+    return false;
+}
+
 bool hub_enrol(Hub *hub, bool take_over, GError **error)
 {
-    return hub_open(hub, error) && join(&(Enrolment){.hub = hub, .takes_over = take_over}, error);
+    StoreClaim joining = {.claims = hub->runtime->claims, .name = "joining"};
+    if (!hub_open(hub, error) || !await_turn_to_join(&joining, error))
+        return false;
+    bool joined = join(&(Enrolment){.hub = hub, .takes_over = take_over}, error);
+    claim_release(&joining);
+    return joined;
 }
 
 bool hub_succeed(Hub *hub, const Hub *former, GError **error)
@@ -114,7 +145,9 @@ static void alert_if_superseded(Hub *hub)
     if (hub->superseded)
         text = g_strdup_printf(
             "The node %s does not have the current configuration, and so does no work for %s. "
-            "Give it the current files, and reload it",
+            "Give it the current files, and reload it. A reload with the files that it has makes those "
+            "current "
+            "again",
             node_name(hub->runtime), hub->superseded);
     if (node_set_alert(hub->runtime, NODE_ALERT_CONFIGURATION, text) && text)
         log_event(LOG_WARNING, "%s", text);

@@ -1,6 +1,7 @@
 #include "ops/status.h"
 
 #include "auth/caller.h"
+#include "engine/schedule/node.h"
 #include "engine/tables/endpoint.h"
 #include "engine/tables/schema.h"
 #include "engine/trace/stats.h"
@@ -62,10 +63,12 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
     for (size_t i = 0; i < stored.n; i++) {
         const EndpointStats *stats = &stored.items[i];
         json_t *endpoint = find_configured(list, flow, stats->role, stats->identity, stats->receivers);
-        if (!endpoint && !stats->has_backlog)
-            continue;
         if (!endpoint) {
-            endpoint = endpoint_json(stats->role, stats->url, stats->receivers, false);
+            /* This file may be behind the nodes' own, and what they deliver must not pass for stranded. */
+            bool is_in_use = !stats->retired && nodes_are_up(tx, NULL);
+            if (!is_in_use && !stats->has_backlog)
+                continue;
+            endpoint = endpoint_json(stats->role, stats->url, stats->receivers, is_in_use);
             json_array_append_new(list, endpoint);
         }
         json_object_update_new(endpoint, stats_json(stats, arena));

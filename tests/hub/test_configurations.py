@@ -1,8 +1,12 @@
 """Processes on one store that have different configurations."""
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
+from client import Client
 from hubs import Hub
 from servers import wait_for
 from support import ROOT
@@ -164,3 +168,78 @@ def test_a_node_that_is_behind_removes_nothing_by_its_shorter_retention(shared):
     assert shared.sql("SELECT COUNT(*) FROM arrivals WHERE name = 'a'") == [["1"]]
     shared("run", "--take-over")
     assert shared.sql("SELECT COUNT(*) FROM arrivals WHERE name = 'a'") == [["0"]]
+
+
+def test_processes_that_start_together_bring_back_their_configuration(tmp_path):
+    hub = Hub(tmp_path / "hub")
+    for flows in (OLD, NEW):
+        hub.configure(flows)
+        hub.run()
+    hub.configure(OLD)
+    with ThreadPoolExecutor() as pool, closing(sqlite3.connect(hub.folder / hub.store, isolation_level=None)) as db:
+        db.execute("BEGIN IMMEDIATE")  # Both get as far as their first write.
+        runs = [pool.submit(hub.run) for _ in range(2)]
+        time.sleep(1)
+        db.execute("COMMIT")
+        assert ["superseded" in run.result().err for run in runs] == [False, False]
+
+
+def test_a_reload_that_brings_back_unchanged_files_is_audited_as_that(hub):
+    node = serve(hub, OLD)
+    hub.configure(NEW)
+    hub.run()
+    hub.configure(OLD)
+    node.reload()
+    audit = Client(node, hub.token("root", "admin")).get("audit")["items"]
+    [line] = [item["action"] for item in audit if item["who"] == "SIGHUP"]
+    assert line.endswith(": made it current again, for files")
+
+
+def test_a_node_that_starts_behind_shows_the_endpoints_in_use_and_pauses_those_it_has(shared):
+    serve(shared, OLD).stop()
+    serve(shared, NEW)
+    client = Client(serve(shared, OLD), shared.token())
+    first, second = client.get("overview")["flows"][0]["endpoints"]
+    assert (second["url"], second["configured"]) == ("second", True)
+    client("POST", f"flows/files/endpoints/{first['id']}/pause")
+    assert [one["paused"] for one in client.get("overview")["flows"][0]["endpoints"]] == [True, False]
+
+
+def test_a_hub_whose_retention_alone_is_behind_still_sends_alerts(hub, sink):
+    alerts = f"alerts: {{to: '{sink.url}', min_free: 1KB}}"
+    hub.configure(OLD, top=alerts)
+    node = hub.serve()
+    hub.configure(OLD, top=f"{alerts}\nretention: 30d")
+    hub("run", status=None)
+    named_in_alerts(hub, node)
+    hub.sql("INSERT INTO alerts (id, flow, subject, text, raised) VALUES (-1, 'files', 'house 1', 'Lacks', 1)")
+    for text in (b"does no work for `retention`", b"Lacks"):
+        wait_for(lambda: any(text in post.body for post in sink.posts), "a notice")
+
+
+def test_a_new_secret_keeps_its_endpoint_though_nodes_lie_in_different_folders(shared, sink, tmp_path):
+    with closing(Hub(tmp_path / "other")) as other:
+        other.store = shared.store
+        nodes = []
+        for hub in (shared, other):
+            hub.drop("url", f"{sink.url}/old")
+            nodes.append(serve(hub, "files: {kind: relay, to: {url_file: url}}",
+                               flags=["-c", hub.folder / "crossdock.yaml"]))
+        for hub in (shared, other):
+            hub.drop("url", f"{sink.url}/new")
+        nodes[0].reload()
+        assert shared.sql("SELECT COUNT(*) FROM endpoints") == [["1"]]
+        nodes[0].stop()
+        nodes[1].post("files", b"1", shared.token(), "a")
+        wait_for(sink.taken)
+
+
+def test_a_node_s_alert_is_not_hidden_by_a_flow_s_many(hub):
+    node = serve(hub, OLD)
+    hub.configure(NEW)
+    hub.run()
+    named_in_alerts(hub, node)
+    hub.sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100) "
+            "INSERT INTO alerts (id, flow, subject, text, raised) "
+            "SELECT 1000000000 + i, 'files', 'house ' || i, 'Lacks', 1 FROM n")
+    assert len(hub.alerts("node")) == 1

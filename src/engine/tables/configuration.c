@@ -1,6 +1,7 @@
 #include "engine/tables/configuration.h"
 
 #include "base/clock.h"
+#include "config/changes.h"
 #include "engine/tables/endpoint.h"
 #include "engine/upkeep/alert.h"
 
@@ -111,20 +112,22 @@ void configuration_take_up(Tx *tx, const Config *config, bool is_reload)
     retire_unconfigured(tx, config);
 }
 
-/* Returns whether the store has each of the flow's endpoints. */
+/* Gives each endpoint that the store has alike its id, and returns whether that was all of them. */
 static bool recall_endpoints(GHashTable *ids, const Flow *flow, Arena *arena)
 {
+    bool has_all = true;
     for (Role role = 0; role < N_ROLES; role++) {
         for (size_t i = 0; i < flow->endpoints[role].n; i++) {
             Endpoint *endpoint = flow->endpoints[role].items[i];
             const int64_t *id =
                 g_hash_table_lookup(ids, arena_printf(arena, "%s%s", endpoint->digest, flow->name));
-            if (!id)
-                return false;
-            endpoint->id = *id;
+            if (id)
+                endpoint->id = *id;
+            else
+                has_all = false;
         }
     }
-    return true;
+    return has_all;
 }
 
 /* By digest and flow. */
@@ -145,7 +148,8 @@ Strs configuration_follow(Tx *tx, const Config *config)
     Strs differing = {0};
     for (size_t i = 0; i <= config->flows.n && !tx_failed(tx); i++) {
         Flow *flow = i < config->flows.n ? config->flows.items[i] : (Flow *)&config->own;
-        flow->is_current = is_among(digests, flow) && recall_endpoints(ids, flow, arena);
+        bool has_endpoints = recall_endpoints(ids, flow, arena);
+        flow->is_current = has_endpoints && is_among(digests, flow);
         if (!flow->is_current)
             list_add(arena, &differing, str_of(flow->name));
         g_hash_table_remove(digests, flow->name);
@@ -155,6 +159,10 @@ Strs configuration_follow(Tx *tx, const Config *config)
     g_hash_table_iter_init(&lacking, digests);
     for (void *name; g_hash_table_iter_next(&lacking, &name, NULL);)
         list_add(arena, &differing, str_of(name));
+
+    /* It is part of no flow, so that alerts are still watched for and sent while it alone differs. */
+    if (differing.n == 0 && configuration_is_superseded(tx, config))
+        list_add(arena, &differing, STR(CONFIG_RETENTION_LABEL));
     return differing;
 }
 

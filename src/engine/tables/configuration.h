@@ -19,8 +19,8 @@ bool configuration_is_superseded(Tx *tx, const Config *config);
  * that were current already are left as they are. */
 void configuration_take_up(Tx *tx, const Config *config, bool is_reload);
 
-/* Sets `is_current` of each flow, and gives the endpoints of the current ones their ids. It only reads.
- * Returns the names of the flows that differ between the two configurations. */
+/* Sets `is_current` of each flow, and gives the endpoints that are alike their ids. It only reads.
+ * Returns what differs between the two configurations, for config_list_flows. */
 Strs configuration_follow(Tx *tx, const Config *config);
 
 /* The digests of the current flows, by name. */

@@ -33,7 +33,7 @@ static void retire(Tx *tx, const char *flow, int64_t id)
 typedef struct {
     int64_t id;
     Str topic;
-    const char *url, *identity, *url_file;
+    const char *url, *identity, *url_file, *digest;
     const char *receivers; /* NULL until a hub has noted them. */
     bool retired;
 } StoredEndpoint;
@@ -77,7 +77,9 @@ const char *endpoint_label(const Endpoint *endpoint, Arena *arena)
 
 static bool differs_only_in_secret(const StoredEndpoint *stored, const Endpoint *endpoint)
 {
-    bool same_file = stored->url_file && g_strcmp0(stored->url_file, endpoint->url_file) == 0;
+    /* Another node may keep the file in another folder, but writes the endpoint alike. */
+    bool same_file = stored->url_file && (g_strcmp0(stored->url_file, endpoint->url_file) == 0 ||
+                                          g_str_equal(stored->digest, endpoint->digest));
     return url_identities_share_path(stored->identity, endpoint->identity) ||
            (same_file && g_str_equal(stored->url, endpoint->url));
 }
@@ -123,12 +125,13 @@ static void inherit(Tx *tx, Endpoint *endpoint, const StoredEndpoint *stored)
 static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role, Endpoints *revived)
 {
     StoredEndpoints gone = {0};
-    Rows rows = db_query(tx,
-                         "SELECT id, topic, url, identity, url_file, receivers, retired FROM endpoints "
-                         "WHERE flow = :flow AND role = :role ORDER BY receivers IS NULL, id",
-                         PARAM(flow, flow->name), PARAM(role, role_names[role]));
+    Rows rows =
+        db_query(tx,
+                 "SELECT id, topic, url, identity, url_file, digest, receivers, retired FROM endpoints "
+                 "WHERE flow = :flow AND role = :role ORDER BY receivers IS NULL, id",
+                 PARAM(flow, flow->name), PARAM(role, role_names[role]));
     for (StoredEndpoint row; rows_next(&rows, &row.id, &row.topic, &row.url, &row.identity, &row.url_file,
-                                       &row.receivers, &row.retired);) {
+                                       &row.digest, &row.receivers, &row.retired);) {
         Endpoint *known = endpoints_find(&flow->endpoints[role], row.identity, row.receivers);
         if (known && !known->id) {
             inherit(tx, known, &row);

@@ -34,7 +34,8 @@ json_t *alerts_summary(Tx *tx, const Strs *flows)
     Ints ids = {0};
     int64_t count = 0;
     for (size_t i = 0; i < flows->n; i++) {
-        for (const char *const *kind = CHOICES("endpoint", "backlog", "overdue", "disk", "job", "setting");
+        for (const char *const *kind =
+                 CHOICES("endpoint", "backlog", "overdue", "disk", "node", "job", "setting");
              *kind; kind++) {
             Rows rows =
                 db_query(tx,
