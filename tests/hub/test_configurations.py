@@ -243,3 +243,17 @@ def test_a_node_s_alert_is_not_hidden_by_a_flow_s_many(hub):
             "INSERT INTO alerts (id, flow, subject, text, raised) "
             "SELECT 1000000000 + i, 'files', 'house ' || i, 'Lacks', 1 FROM n")
     assert len(hub.alerts("node")) == 1
+
+
+def test_a_restore_pauses_a_flow_that_is_newer_than_the_backup(hub):
+    hub.configure(OLD)
+    hub.run()
+    hub("backup", "copy.db")
+    hub.configure(OLD + "later: {kind: relay, from: {url: in, settle: 0s}, to: out}")
+    hub("restore", "copy.db")
+    hub.drop("in/a", "1")
+    hub.run(1)
+    assert hub.counts("later", "deliveries") == {"waiting": 1}
+    hub("resume", "later")
+    hub.run()
+    assert hub.files("out") == {"a": b"1"}

@@ -108,6 +108,12 @@ void pause_after_restore(Tx *tx, const Config *config)
     for (const FlowKind *const *kind = config->kinds; *kind; kind++)
         if ((*kind)->tables.restored)
             (*kind)->tables.restored(tx);
+    /* A flow that is newer than the backup may have sent things too. */
+    for (size_t i = 0; i < config->flows.n; i++) {
+        const Flow *flow = config->flows.items[i];
+        db_exec(tx, "INSERT INTO flows (name, kind) VALUES (:flow, :kind) ON CONFLICT (name) DO NOTHING",
+                PARAM(flow, flow->name), PARAM(kind, flow->kind->name));
+    }
     db_exec(tx, "UPDATE flows SET paused = 1, busy = 0, number_in_doubt = 1");
     /* On another machine, a hidden file that is missing proves nothing. */
     db_exec(tx, "UPDATE deliveries SET staged = NULL WHERE due IS NOT NULL AND staged IS NOT NULL");
