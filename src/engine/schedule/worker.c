@@ -12,6 +12,8 @@ enum {
     LONGEST_TURN = 5 * SECOND,
     CLAIM_LOOK = 50 * MILLISECOND,
     KEPT_CLAIM_LOOK = 250 * MILLISECOND,
+    KEPT_CLAIM_LOOK_A_FLOW =
+        4 * MILLISECOND, /* So a node that stands by for many does not flood the store. */
     ONE_SHOT_CLAIM_LOOK = 2 * MILLISECOND,
     FAILURE_REST = 500 * MILLISECOND,
 };
@@ -114,7 +116,8 @@ static void note_outcome(Worker *worker, GError *error)
 static void await_claim(Worker *worker)
 {
     if (worker->kind->keeps_claim) {
-        worker_rest(worker, KEPT_CLAIM_LOOK);
+        int64_t n_flows = (int64_t)worker->on.hub->config->flows.n;
+        worker_rest(worker, MAX(KEPT_CLAIM_LOOK, n_flows * KEPT_CLAIM_LOOK_A_FLOW));
         worker->has_finished = worker->one_shot;
     } else {
         worker_rest(worker, worker->one_shot ? ONE_SHOT_CLAIM_LOOK : CLAIM_LOOK);
