@@ -9,9 +9,13 @@ from servers import Postgres, Sink, memory_folder
 from support import THOROUGH
 
 
+# Without THOROUGH=1, only these files' tests take their turn on PostgreSQL too. They reach most kinds of query.
+ALWAYS_ON_BOTH_STORES = ("test_store.py", "test_plans.py", "test_releases.py", "test_backlogs.py", "_api.py")
+
+
 def is_only_thorough(item):
-    mark = item.get_closest_marker("thorough")
-    return mark and ("on" not in mark.kwargs or mark.kwargs["on"] == item.callspec.params["new_hub"])
+    on_postgres = hasattr(item, "callspec") and item.callspec.params.get("new_hub") == "postgres"
+    return item.get_closest_marker("thorough") or (on_postgres and not item.path.name.endswith(ALWAYS_ON_BOTH_STORES))
 
 
 def pytest_collection_modifyitems(config, items):

@@ -204,6 +204,7 @@ def test_each_case_of_the_lock(phone, depot):
     assert phone.signal.sent(LOCK, "JOB_ID", "UPDATE_REQUIRED") == [("J1002", "Y"), ("J1001", "Y"), ("J1003", "N")]
 
 
+@pytest.mark.thorough
 def test_a_refused_lock_is_dropped_and_a_stub_for_an_unknown_record_asks_for_everything(phone, depot):
     load = sample_load()
     del load["jobs"][1]
@@ -265,6 +266,7 @@ def test_a_refused_result_is_kept_and_shown_and_holds_up_nothing(phone, depot):
     assert results(depot, 2)[1]["proof"]["job"] == "J1001"
 
 
+@pytest.mark.thorough
 def test_barcodes_and_markup_on_the_smallest_screen(phone, depot):
     markup = "<img src=x onerror=alert(1)>&amp;" + "W" * 40
     load = sample_load()
@@ -316,6 +318,7 @@ def test_a_new_release_is_picked_up_and_a_second_window_takes_over(phone):
     phone.see(BAKERY)
 
 
+@pytest.mark.thorough
 def test_begun_jobs_go_as_unfinished_work_and_a_finished_one_as_a_proof_of_what_was_seen(phone, depot, device):
     seen = device.update("L100")
     phone.set_online(False)
@@ -342,6 +345,7 @@ def test_begun_jobs_go_as_unfinished_work_and_a_finished_one_as_a_proof_of_what_
     phone.see(f"{GROCERS} Left unfinished", f"{BAKERY} Completed")
 
 
+@pytest.mark.thorough
 def test_a_signature_is_only_for_what_was_signed(phone, depot, photo):
     deliver(phone)
     for step in ["Items", "Baking tray", "Baking tray", "Sign"]:
@@ -374,6 +378,7 @@ def test_a_signature_is_only_for_what_was_signed(phone, depot, photo):
     phone.see_job("Other Bakery", "Part delivered")
 
 
+@pytest.mark.thorough
 def test_unfinished_work_has_the_stamp_that_was_seen_and_no_void_signature(phone, depot, device):
     seen = job_stamp(device.update("L100"), "J1001")
     deliver(phone)
@@ -389,6 +394,7 @@ def test_unfinished_work_has_the_stamp_that_was_seen_and_no_void_signature(phone
     phone.see_job(BAKERY, "Complete")
 
 
+@pytest.mark.thorough
 def test_the_driver_hears_of_each_change_to_the_list_down_to_the_last_job(phone, depot, device):
     phone.see_no("The office changed")
     load = sample_load()
@@ -424,6 +430,7 @@ def test_the_driver_hears_of_each_change_to_the_list_down_to_the_last_job(phone,
     phone.see("No jobs left")
 
 
+@pytest.mark.thorough
 def test_a_finished_job_is_open_again_only_if_somebody_means_it(phone, depot):
     load = sample_load()
     phone.set_online(False)
@@ -446,6 +453,7 @@ def test_a_finished_job_is_open_again_only_if_somebody_means_it(phone, depot):
     phone.see_tab("Items")
 
 
+@pytest.mark.thorough
 def test_a_new_attempt_arrives_open_and_inherits_nothing(phone, depot):
     load = sample_load()
     bakery, grocers, canteen = load["jobs"]
@@ -478,6 +486,7 @@ def test_a_new_attempt_arrives_open_and_inherits_nothing(phone, depot):
         ("J1001", "1", "X"), ("J1002", "1", "U"), ("J1001", "2", "C")]
 
 
+@pytest.mark.thorough
 def test_a_doubtful_quantity_is_asked_about_and_all_refused_is_not_delivered(phone, depot):
     depot.put("L100", with_sugar(1200))
     phone.wake()
@@ -547,6 +556,7 @@ def test_a_double_tap_does_one_thing(phone, depot):
     phone.see_queue("1 to send")
 
 
+@pytest.mark.thorough
 def test_what_the_first_release_left_on_the_phone_survives(phone, depot, device):
     seen = device.update("L100")
     picture = io.BytesIO()

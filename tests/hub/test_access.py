@@ -3,8 +3,6 @@ import re
 import subprocess
 from itertools import product
 
-import pytest
-
 from client import OPERATIONS, Client, signed_in
 from hubs import PASSWORD
 from manifests import MASTER, house
@@ -198,7 +196,6 @@ def test_partners_that_choose_the_same_idempotency_key_do_not_meet(hub):
         {**answer, "repeated": True} for answer in first]
 
 
-@pytest.mark.thorough(on="postgres")
 def test_no_odd_argument_is_a_fault_of_the_server(hub):
     hub.drop("customers.csv", CUSTOMERS)
     hub.configure(FLOWS + "    trips: {kind: trips, depot: D, customers: customers.csv, to: out3}")

@@ -3,8 +3,6 @@ import random
 from collections import Counter
 from dataclasses import dataclass, field
 
-import pytest
-
 from air_office import MASTERS, Office
 from manifests import gds, man, prt, reply
 
@@ -300,7 +298,6 @@ def play(hub, seed):
     return seen
 
 
-@pytest.mark.thorough(on="postgres")
 def test_weeks_of_traffic_end_as_the_model_says(hub):
     seen = play(hub, seed=15 if hub.postgres else 7)
     assert set(seen) >= {"held", "stopped", "rejected", "accepted", "older file", "outlasted edit", "late reply"}

@@ -9,8 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date, timedelta
 
-import pytest
-
 from depots import Depot, finish, rows
 from devices import nak_of
 from faults.inject import preloaded
@@ -165,7 +163,6 @@ class World:
                 exchange(*phone.update_request(load))
 
 
-@pytest.mark.thorough(on="postgres")
 def test_at_rest_each_device_equals_the_office_and_every_proof_is_stored_once(hub):
     world = World(hub, seed=2 if hub.postgres else 1)
     for _ in range(12):
@@ -331,7 +328,6 @@ class Weeks:
         assert self.board(self.model.day) == (self.model.cases(), self.model.board()), after
 
 
-@pytest.mark.thorough(on="postgres")
 def test_weeks_of_exports_edits_and_results_leave_each_day_as_the_model_has_it(hub):
     weeks = Weeks(hub, seed=4 if hub.postgres else 3)
     moves = {weeks.correct: 10, weeks.export: 3, weeks.replay: 2, weeks.late_file: 1, weeks.dispatch: 6, weeks.start: 7,

@@ -24,7 +24,7 @@ def test_it_keeps_what_dispatchers_did_and_old_proofs_are_marked_short(hub):
 
     for statement in FORGET:
         hub.sql(statement)
-    depot.node.reload()
+    hub.run()
     wait_for(lambda: depot.office.items("flows/pod/results", short="true"))
     depot.sheet(export)
     assert depot.office.items("flows/pod/loads", date=MON) == before and depot.alerts() == {}

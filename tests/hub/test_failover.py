@@ -144,6 +144,7 @@ def test_promise_1_a_failover_to_a_synchronous_standby_loses_nothing_and_keeps_o
 
 
 @pytest.mark.parametrize("name", [Pair.name_servers, Pair.name_servers_without_ports])
+@pytest.mark.thorough
 def test_promise_3_a_node_stays_with_its_server_when_an_earlier_one_in_the_url_takes_writes_too(pair, sink, name):
     name(pair, pair.standby, pair.primary)
     ledger = relay_to(pair.hub, sink)
@@ -158,6 +159,7 @@ def test_promise_3_a_node_stays_with_its_server_when_an_earlier_one_in_the_url_t
     assert health(node).status == 200 and n_connections(pair.standby) == 0
 
 
+@pytest.mark.thorough
 def test_promise_1_nothing_is_acknowledged_while_a_commit_waits_for_a_standby_that_is_gone(pair, sink):
     hub, ledger = pair.hub, relay_to(pair.hub, sink)
     pair.make_synchronous()

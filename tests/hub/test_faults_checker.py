@@ -20,7 +20,6 @@ def send_again(taken, name):
     taken.append((name, taken[0][1]))
 
 
-@pytest.mark.thorough(on="postgres")
 @pytest.mark.parametrize("scene, harm, complaint", [
     pytest.param(files, lambda ledger: ledger.taken["out/files"].pop(), "owed", id="lost"),
     pytest.param(files, lambda ledger: ledger.hub.drop("out/files/1.txt", "small"), "owed", id="repeated"),

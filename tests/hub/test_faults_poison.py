@@ -86,7 +86,6 @@ def test_promise_2_harmful_messages_in_two_flows_take_no_other_with_them(hub):
     assert applied(hub) == list("abxy")
 
 
-@pytest.mark.thorough(on="postgres")
 def test_promise_10_a_big_file_is_split_over_many_commits_and_crashes_between_them_harm_none_of_it(hub):
     lines = [f"mine-{i}" if i % 2100 == 2099 else f"line-{i}" for i in range(8500)]
     for mine in lines[2099::2100]:
@@ -207,7 +206,7 @@ def test_promise_2_a_trial_that_waits_for_a_slow_flow_does_not_stop_the_others(h
     assert [case["key"] for case in hub.cases()] == ["crash-in-prepare"]
 
 
-@pytest.mark.thorough(on="postgres")
+@pytest.mark.thorough
 def test_promise_2_many_flows_await_their_trials_without_a_thread_each(new_hub):
     hub, n_flows = new_hub(program=POISONED), 300
     hub.configure("\n".join(f"f{i}: {{kind: poison, from: {{url: in/{i}, settle: 0s}}}}" for i in range(n_flows)))

@@ -13,7 +13,6 @@ from faults.traffic import Traffic
 from servers import wait_for
 
 
-@pytest.mark.thorough(on="postgres")
 def test_promise_1_repeated_kills_amid_traffic_lose_tear_and_repeat_nothing(hub, sink):
     chance = random.Random(1)
     with Traffic(hub, sink) as traffic:

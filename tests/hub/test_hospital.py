@@ -57,7 +57,6 @@ def test_promise_7_a_case_holds_its_key_until_it_is_edited(hub, sink, send):
     assert hub("hospital", "show", case["id"], "--original").stdout == body
 
 
-@pytest.mark.thorough(on="postgres")
 def test_promise_5_a_long_line_of_held_messages_is_released_in_order(hub, sink):
     hub.configure(f"files: {{kind: relay, layout: air, key: flow, from: {{url: in, settle: 0s}}, to: '{sink.url}'}}")
     bad = {0, 300}

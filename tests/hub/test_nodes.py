@@ -90,6 +90,7 @@ def test_promise_1_what_was_acknowledged_outlasts_a_crash_of_a_database_that_com
         ledger.check()
 
 
+@pytest.mark.thorough
 def test_promise_11_nodes_ride_out_restarts_of_the_database(restartable_hub, sink):
     hub = restartable_hub
     with Traffic(hub, sink) as traffic:

@@ -40,7 +40,6 @@ def assert_equal_to(hub, tables):
         assert received(hub, table) == sorted(tuple(row.values()) for row in rows(tables[table]))
 
 
-@pytest.mark.thorough(on="postgres")
 def test_fed_in_any_batches_the_hub_ends_equal_to_the_command(hub, tmp_path):
     seed = 4 if hub.postgres else 5
     dice, as_of = random.Random(seed), simulated(tmp_path / "all", seed)
@@ -66,7 +65,6 @@ def test_fed_in_any_batches_the_hub_ends_equal_to_the_command(hub, tmp_path):
     assert (hub.files("out"), hub.sql("SELECT COUNT(*) FROM ocean_facts")) == (sent, stored)
 
 
-@pytest.mark.thorough(on="postgres")
 def test_a_large_result_that_is_cut_short_is_finished_by_the_next_run(hub, tmp_path):
     configure(hub)
     drop_story(hub, "schedules", "sites", "moves")

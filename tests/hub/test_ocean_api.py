@@ -2,8 +2,6 @@
 from collections import Counter
 from urllib.parse import quote
 
-import pytest
-
 from client import signed_in
 from sailings import MOVES, OCEAN, PLANS, STORY, move, reconcile, rows, send_all, serve_story, shuttle, simulated
 from support import EXAMPLES
@@ -119,7 +117,6 @@ def test_a_delta_is_one_row_of_many_boxes_and_can_be_pinned(hub):
     assert [found["origin"]["rule"] for found in client.items(f"{OCEAN}/deltas/{leg['delta']}")] == ["pinned"]
 
 
-@pytest.mark.thorough(on="postgres")
 def test_a_container_with_8000_moves_has_each_leg_once_and_the_latest_first(hub):
     calls, moves, loads = shuttle(4000)
     client = serve_story(hub, None, "2099-01-01")

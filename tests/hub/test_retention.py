@@ -2,8 +2,6 @@
 import json
 import random
 
-import pytest
-
 from client import Client
 from manifests import gds, house, man, parties
 from servers import wait_for
@@ -73,7 +71,6 @@ def summary(hub, reference):
     return hub.json("find", reference)["subjects"][0]["summary"]
 
 
-@pytest.mark.thorough(on="postgres")
 def test_random_traffic_is_pruned_with_nothing_harmed_or_orphaned(hub, sink):
     dice, sent = random.Random(7), {}
     sink.answer = lambda name, body: {"stuck": 503, "refused": 400}.get(name.split("-")[0], 200)
@@ -109,7 +106,6 @@ def test_random_traffic_is_pruned_with_nothing_harmed_or_orphaned(hub, sink):
                                                    "arrivals WHERE body > 0", "alerts WHERE flow <> ''"]}) == {}
 
 
-@pytest.mark.thorough(on="postgres")
 def test_steady_traffic_levels_off_and_what_is_young_stays(hub):
     configure(hub)
     seen = []

@@ -99,7 +99,6 @@ def test_health_drivers_and_partners_do_not_wait_behind_the_console(hub, begin, 
     node.kill()
 
 
-@pytest.mark.thorough(on="postgres")
 def test_passwords_wait_to_be_hashed_in_a_queue_that_is_bounded(hub, begin):
     hub.configure(FILES)
     hub.user("ana", "viewer")

@@ -65,7 +65,6 @@ def test_an_order_that_changes_schedule_leaves_before_it_comes(depot):
     assert depot.send(row("NEW", 1, schedule="S2"), deletion("OLD")) == [("OLD",), ("NEW", "AAAR1")]
 
 
-@pytest.mark.thorough(on="postgres")
 def test_a_long_chain_of_moves_crosses_batches_and_pages(depot):
     trips = range(2500)
     depot.send(*(row(f"T{n}", n) for n in trips))
