@@ -8,6 +8,16 @@
 /* Nearly all codes are up to three letters or digits. Those index a set of bits, six bits to a character. */
 enum { SHORT_LENGTH = 3, SHORT_CODES = 1 << (6 * SHORT_LENGTH), NOT_SHORT = -1 };
 
+/* A hub may have a thousand flows, each with its tables. So the bits are in pages, and a table shares each,
+ * with a built-in table or with all that lack it, until it changes that page. */
+enum { N_PAGES = 64, PAGE_CODES = SHORT_CODES / N_PAGES };
+
+typedef struct {
+    uint64_t words[PAGE_CODES / 64];
+} CodePage;
+
+static const CodePage EMPTY_PAGE;
+
 #define ADD_IT "add it to `tables: %s`."
 
 typedef struct {
@@ -37,7 +47,9 @@ struct CodeTable {
     Subject subject;
     Added *added; /* NULL for a layout's own. */
     GHashTable *others;
-    uint64_t bits[SHORT_CODES / 64];
+    const CodePage *pages[N_PAGES];
+    bool owns[N_PAGES];
+    Arena *arena;
 };
 
 struct CodeTables {
@@ -77,10 +89,15 @@ __attribute__((noinline)) static bool has_added(const CodeTable *table, Str code
     return found;
 }
 
+static bool has_short(const CodeTable *table, unsigned index)
+{
+    return table->pages[index / PAGE_CODES]->words[index % PAGE_CODES / 64] >> (index % 64) & 1;
+}
+
 bool code_table_has(const CodeTable *table, Str code)
 {
     int index = short_index(code);
-    return (index == NOT_SHORT ? has_other(table, code) : table->bits[index / 64] >> (index % 64) & 1) ||
+    return (index == NOT_SHORT ? has_other(table, code) : has_short(table, (unsigned)index)) ||
            has_added(table, code);
 }
 
@@ -98,19 +115,38 @@ void code_tables_set_added(const CodeTables *tables, Strs codes, int64_t version
     pthread_mutex_unlock(&added->lock);
 }
 
+static void page_add(CodePage *page, int index)
+{
+    page->words[index % PAGE_CODES / 64] |= UINT64_C(1) << (index % 64);
+}
+
+static CodePage *own_page(CodeTable *table, int number)
+{
+    if (!table->owns[number]) {
+        CodePage *copy = arena_make(table->arena, CodePage, 1);
+        *copy = *table->pages[number];
+        table->pages[number] = copy;
+        table->owns[number] = true;
+    }
+    return (CodePage *)table->pages[number];
+}
+
 void code_table_add(CodeTable *table, Str code)
 {
     g_autofree char *upper = g_ascii_strup(code.p, (gssize)code.n);
     int index = short_index(str_of(upper));
     if (index != NOT_SHORT)
-        table->bits[index / 64] |= UINT64_C(1) << (index % 64);
+        page_add(own_page(table, index / PAGE_CODES), index);
     else
         g_hash_table_add(table->others, g_steal_pointer(&upper));
 }
 
 void code_table_clear(CodeTable *table)
 {
-    memset(table->bits, 0, sizeof table->bits);
+    for (size_t i = 0; i < N_PAGES; i++) {
+        table->pages[i] = &EMPTY_PAGE;
+        table->owns[i] = false;
+    }
     g_hash_table_remove_all(table->others);
 }
 
@@ -173,7 +209,8 @@ static GHashTable *set_new(Arena *arena)
 static CodeTable *table_new(Arena *arena)
 {
     CodeTable *table = arena_make(arena, CodeTable, 1);
-    table->others = set_new(arena);
+    *table = (CodeTable){.others = set_new(arena), .arena = arena};
+    code_table_clear(table);
     return table;
 }
 
@@ -209,16 +246,33 @@ Strs code_tables_own(const CodeTables *tables)
     return tables->own;
 }
 
+static CodePage built_in_pages[G_N_ELEMENTS(BUILT_IN)][N_PAGES];
+
+static void load_built_in_codes(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(BUILT_IN); i++) {
+        g_autofree char *path = g_strdup_printf("codes/%s.txt", BUILT_IN[i].name);
+        for (Str rest = builtin_file(path); rest.n > 0;) {
+            int index = short_index(str_cut(&rest, '\n'));
+            g_assert(index != NOT_SHORT);
+            page_add(&built_in_pages[i][index / PAGE_CODES], index);
+        }
+    }
+}
+
 const CodeTables *code_tables_load(const Node *setting, Arena *arena, GError **error)
 {
     CodeTables *tables = arena_make(arena, CodeTables, 1);
     tables->arena = arena;
     tables->added = arena_make(arena, Added, 1);
     *tables->added = (Added){PTHREAD_MUTEX_INITIALIZER, set_new(arena)};
+
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_built_in_codes);
     for (size_t i = 0; i < G_N_ELEMENTS(BUILT_IN); i++) {
         CodeTable *table = add_table(tables, BUILT_IN[i]);
-        for (Str rest = builtin_file(arena_printf(arena, "codes/%s.txt", BUILT_IN[i].name)); rest.n > 0;)
-            code_table_add(table, str_cut(&rest, '\n'));
+        for (size_t page = 0; page < N_PAGES; page++)
+            table->pages[page] = &built_in_pages[i][page];
     }
     return !setting || code_tables_apply(tables, setting, error) ? tables : NULL;
 }
