@@ -4,6 +4,7 @@ import threading
 from contextlib import closing
 
 from hubs import Hub
+from manifests import house
 from servers import Postgres, Sink, wait_for
 
 N_FLOWS = 120
@@ -79,6 +80,18 @@ def test_a_hundred_destinations_that_hang_hold_up_no_other(hub, sink):
             opened.set()
         wait_for(lambda: hub.counts("hung", "deliveries") == {"delivered": 100})
         wait_for(lambda: threads(node) < 40, "the threads to end")
+
+
+def test_what_one_flow_adds_to_a_code_table_reaches_no_other(hub):
+    hub.drop("more.csv", "code\nFRX\n")
+    tables = {"before": "{}", "ours": "{airports: more.csv}", "after": "{}"}
+    hub.configure("".join(f"{name}: {{kind: air, from: {{url: in/{name}, settle: 0s}}, tables: {its}}}\n"
+                          for name, its in tables.items()))
+    for name in tables:
+        hub.drop(f"in/{name}/a.txt", house("H1", origin="FRX"))
+    hub.run(1)
+    assert sorted((case["flow"], case["code"]) for case in hub.cases()) == [
+        ("after", "unknown-airport"), ("before", "unknown-airport")]
 
 
 def test_store_connections_has_bounds(hub):

@@ -169,7 +169,7 @@ static bool top_up(Sender *self, GError **error)
     } else {
         attempts_fetch(tx, worker, state.follows_backlog, now,
                        self->failed_rounds > 0 ? PROBING_HAND : FULL_HAND, self->hand);
-        if (self->hand->len == 0)
+        if (self->hand->len == 0 && !worker_is_warm(worker))
             worker_return_at(worker, attempts_next_due(tx, worker->on.endpoint, now));
     }
     return db_commit(tx, error);

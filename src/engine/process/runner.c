@@ -120,7 +120,7 @@ static Step do_next_task(Runner *self, GError **error)
         /* From the task's own snapshot, so that a retry finds the code that was added before it. */
         added_codes_load(tx, flow);
         busy = db_number(tx, "SELECT busy FROM flows WHERE name = :flow", PARAM(flow, flow->name));
-    } else {
+    } else if (!worker_is_warm(worker)) {
         worker_return_at(worker, job_next_due(tx, flow));
     }
     if (!db_commit(tx, error))

@@ -92,6 +92,12 @@ void worker_rest(Worker *worker, int64_t delay)
     worker->step_at = 0;
 }
 
+bool worker_is_warm(const Worker *worker)
+{
+    return clock_steady() - worker->last_worked < FIRST_LOOK &&
+           claims_count(worker->claim.claims) <= MOST_LINGERING;
+}
+
 void worker_return_at(Worker *worker, int64_t time)
 {
     if (time > 0)

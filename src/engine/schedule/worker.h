@@ -88,6 +88,9 @@ Tx *worker_read(Worker *worker);
 /* For a step: ends the turn, and takes the next after `delay` and no sooner. */
 void worker_rest(Worker *worker, int64_t delay);
 
+/* For an idle step: whether work has only just ended, so that another step follows in a moment anyway. */
+bool worker_is_warm(const Worker *worker);
+
 /* For a step: asks for another at this time of the calendar. 0 asks for none. */
 void worker_return_at(Worker *worker, int64_t time);
 
