@@ -32,17 +32,20 @@ static void add_node(GChecksum *digest, const Node *node, const char *const *ski
         add_text(digest, node->text);
         return;
     }
-    g_autofree const Node **children = g_memdup2(node->children.items, node->children.n * sizeof(Node *));
-    if (node->type == NODE_MAP && children)
-        qsort(children, node->children.n, sizeof(Node *), by_key);
+    g_autoptr(GPtrArray) children = g_ptr_array_new();
+    for (size_t i = 0; i < node->children.n; i++)
+        g_ptr_array_add(children, (void *)node->children.items[i]);
+    if (node->type == NODE_MAP)
+        g_ptr_array_sort(children, by_key);
 
     add_text(digest, node->type == NODE_MAP ? "{" : "[");
-    for (size_t i = 0; i < node->children.n; i++) {
-        if (skipped && g_strv_contains(skipped, children[i]->key))
+    for (size_t i = 0; i < children->len; i++) {
+        const Node *child = children->pdata[i];
+        if (skipped && g_strv_contains(skipped, child->key))
             continue;
         if (node->type == NODE_MAP)
-            add_text(digest, children[i]->key);
-        add_node(digest, children[i], NULL);
+            add_text(digest, child->key);
+        add_node(digest, child, NULL);
     }
     add_text(digest, "end");
 }
@@ -123,14 +126,15 @@ static int by_name(const void *a, const void *b)
 
 const char *digest_of_config(const Config *config, Arena *arena)
 {
-    g_autofree Flow **flows = g_memdup2(config->flows.items, config->flows.n * sizeof(Flow *));
-    if (flows)
-        qsort(flows, config->flows.n, sizeof(Flow *), by_name);
+    g_autoptr(GPtrArray) flows = g_ptr_array_new();
+    for (size_t i = 0; i < config->flows.n; i++)
+        g_ptr_array_add(flows, config->flows.items[i]);
+    g_ptr_array_sort(flows, by_name);
 
     g_autoptr(GChecksum) digest = digest_new();
     add_text(digest, config->own.digest);
     add_text(digest, arena_printf(arena, "%" PRId64, config->retention));
-    for (size_t i = 0; i < config->flows.n; i++)
-        add_text(digest, flows[i]->digest);
+    for (size_t i = 0; i < flows->len; i++)
+        add_text(digest, ((const Flow *)flows->pdata[i])->digest);
     return finish(digest, arena);
 }

@@ -19,7 +19,9 @@ FLAWS = {
     "keys of finished bundles": "bundle_keys",
     "jobs": "marks WHERE patient = 0 OR crashes >= 3",
     "reports": "reports",
-    "open alerts": "alerts WHERE ended IS NULL AND subject NOT LIKE 'hospital %' AND subject <> 'disk'",
+    # A node tells of an outage only after the store is back, and for some seconds. test_many_flows.py sees that end.
+    "open alerts": "alerts WHERE ended IS NULL AND subject NOT LIKE 'hospital %' AND subject <> 'disk' "
+                   "AND subject NOT LIKE 'node % store'",
     "arrivals without messages": "arrivals WHERE id NOT IN (SELECT arrival FROM messages)",
     "lost bodies": "(SELECT body FROM arrivals UNION SELECT body FROM messages UNION SELECT body FROM deliveries) u "
                    "WHERE body NOT IN (SELECT id FROM bodies)",

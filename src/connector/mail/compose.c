@@ -3,6 +3,7 @@
 #include "connector/mail/reply.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 
 static void *own(Arena *arena, void *object)
 {
@@ -125,6 +126,20 @@ static Str as_smtp_data(GMimeMessage *message, Arena *arena)
     return (Str){(const char *)bytes->data, bytes->len};
 }
 
+static bool compose(Parcel *parcel, const SmtpOptions *options, Arena *arena, OutgoingMail *mail,
+                    GError **error)
+{
+    GMimeStream *content = read_parcel(parcel, arena, error);
+    if (!content)
+        return false;
+    GMimeMessage *message = new_message(parcel, options, &mail->receivers, arena);
+    g_mime_message_set_mime_part(
+        message, parcel->subject ? as_text(content, arena)
+                                 : as_attachment(content, header_text(parcel->name, arena), arena));
+    mail->data = as_smtp_data(message, arena);
+    return true;
+}
+
 bool mail_compose(Parcel *parcel, const SmtpOptions *options, Arena *arena, OutgoingMail *mail,
                   GError **error)
 {
@@ -136,13 +151,11 @@ bool mail_compose(Parcel *parcel, const SmtpOptions *options, Arena *arena, Outg
     if (options->receivers.n == 0 && !parcel->return_address)
         return fail(error, ERROR_REFUSED,
                     "It answers no mail, and so has no receiver; set `mail_to`, or discard it");
-    GMimeStream *content = read_parcel(parcel, arena, error);
-    if (!content)
-        return false;
-    GMimeMessage *message = new_message(parcel, options, &mail->receivers, arena);
-    g_mime_message_set_mime_part(
-        message, parcel->subject ? as_text(content, arena)
-                                 : as_attachment(content, header_text(parcel->name, arena), arena));
-    mail->data = as_smtp_data(message, arena);
-    return true;
+
+    /* GMime fills tables of its own as it goes, under locks that ThreadSanitizer cannot see. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    bool composed = compose(parcel, options, arena, mail, error);
+    pthread_mutex_unlock(&lock);
+    return composed;
 }

@@ -222,7 +222,8 @@ static int64_t turn_due(const Worker *worker)
 
 void worker_run(Worker *worker)
 {
-    g_autoptr(Arena) arena = worker->arena = arena_new();
+    g_autoptr(Arena) arena = arena_new();
+    worker->arena = arena;
     if (worker->stopping) {
         if (worker->in_turn)
             end_turn(worker, NULL);

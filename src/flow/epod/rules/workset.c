@@ -53,7 +53,7 @@ Jobs workset_jobs_of(const Workset *set, const Load *load)
         if (!job_is_on(job, plan_key(load->plan)) || job_is_past(job, load))
             continue;
         void *place;
-        if (!g_hash_table_lookup_extended(place_of, plan_key(job->plan), NULL, &place)) {
+        if (jobs.n == 0 || !g_hash_table_lookup_extended(place_of, plan_key(job->plan), NULL, &place)) {
             g_hash_table_insert(place_of, (void *)plan_key(job->plan), GSIZE_TO_POINTER(jobs.n));
             list_add(set->arena, &jobs, job);
         } else if (job->attempt > jobs.items[GPOINTER_TO_SIZE(place)]->attempt) {
