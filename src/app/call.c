@@ -2,6 +2,7 @@
 
 #include "app/help.h"
 #include "app/registry.h"
+#include "config/document.h"
 
 typedef struct {
     const Command *command;
@@ -153,8 +154,10 @@ static const Node *read_settings(const Parse *parse, GError **error)
     }
     if (!parse->config)
         return parse->given;
-    const Node *root = yaml_read_file(parse->arena, parse->config, error);
-    const Node *flow = root ? choose_flow(parse, root, error) : NULL;
+    const Document *document = document_read(parse->config, parse->arena, error);
+    if (!document || !document_check_whole(document, error))
+        return NULL;
+    const Node *flow = choose_flow(parse, document->root, error);
     if (!flow)
         return NULL;
 

@@ -112,12 +112,18 @@ static bool read_field(const Field *field, const Node *map, Arena *arena, void *
     const Node *node = node_get(map, field->name);
     if (!node && field->fallback) {
         Node *fallback = arena_make(arena, Node, 1);
-        *fallback = (Node){.file = map->file, .line = map->line, .key = field->name, .text = field->fallback};
+        *fallback = (Node){.file = map->file,
+                           .line = map->line,
+                           .key = field->name,
+                           .text = field->fallback,
+                           .main_file = map->main_file};
         node = fallback;
     }
     if (!node)
         return !field->required || node_fail(map, error, "%s is missing%s%s", field->name,
                                              field->help ? ". " : "", field->help ? field->help : "");
+    if (!node_check_variables(node, error))
+        return false;
     if (field->type == FIELD_NODE) {
         *(const Node **)member = node;
         return true;

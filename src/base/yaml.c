@@ -1,6 +1,7 @@
 #include "base/yaml.h"
 
 #include "base/file.h"
+#include "base/variables.h"
 
 #include <yaml.h>
 
@@ -11,7 +12,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_event_t, yaml_event_delete)
 typedef struct {
     yaml_parser_t parser;
     Arena *arena;
-    const char *file;
+    const char *file, *main_file;
+    bool has_variables;
     Str text;
     GHashTable *anchors;
     GError **error;
@@ -60,6 +62,26 @@ static bool next_event(Parser *parser, yaml_event_t *event)
 
 static Node *read_node(Parser *parser, const yaml_event_t *first, int depth);
 
+static void add_child(Parser *parser, Node *parent, const Node *child)
+{
+    list_add(parser->arena, &parent->children, child);
+    if (!parent->fault)
+        parent->fault = child->fault;
+}
+
+static void fill_variables(Parser *parser, Node *scalar)
+{
+    g_autoptr(GError) failure = NULL;
+    const char *filled = variables_fill(scalar->text, parser->arena, &failure);
+    if (!filled) {
+        scalar->fault =
+            arena_printf(parser->arena, "%s:%d: %s", scalar->file, scalar->line, failure->message);
+    } else if (!g_str_equal(filled, scalar->text)) {
+        scalar->written = scalar->text;
+        scalar->text = filled;
+    }
+}
+
 static bool read_entry(Parser *parser, Node *map, GHashTable *entries, const yaml_event_t *key, int depth)
 {
     if (key->type != YAML_SCALAR_EVENT)
@@ -80,7 +102,7 @@ static bool read_entry(Parser *parser, Node *map, GHashTable *entries, const yam
         return false;
     value->key = name;
     value->line = (int)key->start_mark.line + 1;
-    list_add(parser->arena, &map->children, value);
+    add_child(parser, map, value);
     g_hash_table_insert(entries, (char *)name, value);
     return true;
 }
@@ -104,14 +126,15 @@ static bool read_children(Parser *parser, Node *node, int depth)
         const Node *item = read_node(parser, &event, depth + 1);
         if (!item)
             return false;
-        list_add(parser->arena, &node->children, item);
+        add_child(parser, node, item);
     }
 }
 
 static Node *read_node(Parser *parser, const yaml_event_t *first, int depth)
 {
     Node *node = arena_make(parser->arena, Node, 1);
-    *node = (Node){.file = parser->file, .line = (int)first->start_mark.line + 1};
+    *node =
+        (Node){.file = parser->file, .line = (int)first->start_mark.line + 1, .main_file = parser->main_file};
     const yaml_char_t *anchor;
 
     if (first->type == YAML_ALIAS_EVENT) {
@@ -127,6 +150,8 @@ static Node *read_node(Parser *parser, const yaml_event_t *first, int depth)
     if (first->type == YAML_SCALAR_EVENT) {
         node->text = arena_strdup(parser->arena, (const char *)first->data.scalar.value);
         anchor = first->data.scalar.anchor;
+        if (parser->has_variables)
+            fill_variables(parser, node);
     } else {
         node->type = first->type == YAML_MAPPING_START_EVENT ? NODE_MAP : NODE_LIST;
         anchor =
@@ -173,23 +198,45 @@ static Str with_plain_spaces(Str text, Arena *arena)
     return str_of(arena_own(arena, g_strjoinv(" ", pieces), g_free));
 }
 
+static const Node *parse(Parser *parser)
+{
+    Str text = with_plain_spaces(parser->text, parser->arena);
+    g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    parser->text = text;
+    parser->file = arena_strdup(parser->arena, parser->file);
+    parser->anchors = anchors;
+    yaml_parser_initialize(&parser->parser);
+    yaml_parser_set_input_string(&parser->parser, (const unsigned char *)(text.p ? text.p : ""), text.n);
+    const Node *root = read_stream(parser);
+    yaml_parser_delete(&parser->parser);
+    return root;
+}
+
+static const Node *parse_file(Parser *parser)
+{
+    return file_read(parser->file, MAX_BYTES, parser->arena, &parser->text, parser->error) ? parse(parser)
+                                                                                           : NULL;
+}
+
 const Node *yaml_read(Arena *arena, const char *file, Str text, GError **error)
 {
-    text = with_plain_spaces(text, arena);
-    g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Parser parser = {
-        .arena = arena, .file = arena_strdup(arena, file), .text = text, .anchors = anchors, .error = error};
-    yaml_parser_initialize(&parser.parser);
-    yaml_parser_set_input_string(&parser.parser, (const unsigned char *)(text.p ? text.p : ""), text.n);
-    const Node *root = read_stream(&parser);
-    yaml_parser_delete(&parser.parser);
-    return root;
+    return parse(&(Parser){.arena = arena, .file = file, .text = text, .error = error});
 }
 
 const Node *yaml_read_file(Arena *arena, const char *path, GError **error)
 {
-    Str text;
-    return file_read(path, MAX_BYTES, arena, &text, error) ? yaml_read(arena, path, text, error) : NULL;
+    return parse_file(&(Parser){.arena = arena, .file = path, .error = error});
+}
+
+const Node *yaml_read_configuration(Arena *arena, const char *path, const char *main_file, GError **error)
+{
+    return parse_file(&(Parser){
+        .arena = arena, .file = path, .main_file = main_file, .has_variables = true, .error = error});
+}
+
+bool node_check_variables(const Node *node, GError **error)
+{
+    return !node->fault || fail(error, ERROR_SETUP, "%s", node->fault);
 }
 
 const Node *node_get(const Node *map, const char *key)
@@ -221,9 +268,10 @@ void node_collect_paths(GPtrArray *paths)
 
 const char *node_path(const Node *node, const char *path, Arena *arena)
 {
-    const char *slash = node->file ? strrchr(node->file, '/') : NULL;
+    const char *file = node->main_file ? node->main_file : node->file;
+    const char *slash = file ? strrchr(file, '/') : NULL;
     if (slash && !g_path_is_absolute(path))
-        path = arena_printf(arena, "%.*s/%s", (int)(slash - node->file), node->file, path);
+        path = arena_printf(arena, "%.*s/%s", (int)(slash - file), file, path);
     if (collected_paths)
         g_ptr_array_add(collected_paths, g_strdup(path));
     return path;
@@ -234,20 +282,36 @@ bool node_check_path(const Node *node, GError **error)
     const char *path = node->text;
     const char *fault = node->file && (g_str_equal(path, "~") || g_str_equal(path, "null"))
                             ? "is no path; leave the setting out to have none"
-                        : g_str_has_prefix(path, "~/") || g_str_has_prefix(path, "$")
+                        : g_str_has_prefix(path, "~/") || (*path == '$' && !node->written)
                             ? "is not expanded as in a shell; write the path out"
                         : g_ascii_isalpha(*path) && g_str_has_prefix(path + 1, ":\\")
                             ? "is a path of Windows; give this machine's"
                             : NULL;
-    return !fault || node_fail(node, error, "%s %s, or put ./ before it if that is its name", path, fault);
+    return !fault || node_fail(node, error, "%s %s, or put ./ before it if that is its name",
+                               node->written ? node->written : path, fault);
+}
+
+static void hide_variables(GString *message, const Node *node)
+{
+    if (node->written) {
+        g_autofree char *filled = g_strdup_printf("\"%s\"", node->text);
+        g_autofree char *written = g_strdup_printf("what %s gives", node->written);
+        g_string_replace(message, filled, written, 0);
+    }
+    for (size_t i = 0; node->type == NODE_LIST && i < node->children.n; i++)
+        if (node->children.items[i]->type == NODE_SCALAR)
+            hide_variables(message, node->children.items[i]);
 }
 
 bool node_fail(const Node *node, GError **error, const char *format, ...)
 {
+    g_autoptr(GString) message = g_string_new(NULL);
     va_list args;
     va_start(args, format);
-    g_autofree char *what = g_strdup_vprintf(format, args);
+    g_string_vprintf(message, format, args);
     va_end(args);
+    hide_variables(message, node);
+    const char *what = message->str;
     if (node->file)
         return fail(error, ERROR_SETUP, "%s:%d: %s", node->file, node->line, what);
     if (!node->key)

@@ -21,20 +21,23 @@ void shared_setup_unref(SharedSetup *shared)
     g_free(shared);
 }
 
-static const Node *copy_node(const Node *node, const char *file, Arena *arena)
+static const Node *copy_node(const Node *node, Arena *arena)
 {
     Node *copy = arena_make(arena, Node, 1);
     *copy = (Node){.type = node->type,
-                   .file = file,
+                   .file = arena_strdup(arena, node->file),
                    .line = node->line,
                    .key = arena_strdup(arena, node->key),
-                   .text = arena_strdup(arena, node->text)};
+                   .text = arena_strdup(arena, node->text),
+                   .main_file = arena_strdup(arena, node->main_file),
+                   .written = arena_strdup(arena, node->written),
+                   .fault = arena_strdup(arena, node->fault)};
     for (size_t i = 0; i < node->children.n; i++)
-        list_add(arena, &copy->children, copy_node(node->children.items[i], file, arena));
+        list_add(arena, &copy->children, copy_node(node->children.items[i], arena));
     return copy;
 }
 
 const Node *shared_setup_copy_node(SharedSetup *shared, const Node *node)
 {
-    return copy_node(node, arena_strdup(shared->arena, node->file), shared->arena);
+    return copy_node(node, shared->arena);
 }
