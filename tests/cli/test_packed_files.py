@@ -154,6 +154,18 @@ def test_a_later_file_of_an_archive_corrects_an_earlier(tmp_path):
             assert max(hub.files("out").items())[1].count(b"\n") == render(short.encode()).out.count("\n")
 
 
+def test_a_trip_that_is_split_over_two_files_warns_of_the_orders_that_it_loses(tmp_path):
+    header, first, second, *_ = TRIP_SHEET.splitlines(keepends=True)
+    order = cells(first)[0][cells(header)[0].index("oms_ref")]
+    split = zipped({"a": header + first, "b": header + second})
+    warning, = render(split).err.splitlines()
+    assert "/b:2: warning" in warning and f"order {order} is taken off" in warning and "[trip-in-two-files]" in warning
+    assert render(zipped({"a": header + first, "b": header + first + second})).err == ""
+    hub = hub_of(tmp_path, "trips", {"z": split})
+    assert [f"order {order} is taken off" in problems for problems, in
+            hub.sql("SELECT problems FROM messages WHERE state = 'done' ORDER BY id")] == [False, True]
+
+
 def test_a_relay_passes_an_archive_on(tmp_path):
     archive = zipped({"a.txt": MANIFEST})
     assert hub_of(tmp_path, "relay", {"a.zip": archive}).files("out") == {"a.zip": archive}

@@ -117,7 +117,9 @@ static void read_file(Sheets *sheets, Input *input, const char *inner)
     for (size_t i = 0; i < changes.n; i++) {
         if (changes.items[i]->refused)
             continue;
-        g_hash_table_insert(sheets->files, (void *)changes.items[i]->trip, (void *)sheet.file);
+        const char *key = changes.items[i]->trip;
+        sheet.context.repeated_key = g_hash_table_contains(sheets->files, key) ? key : NULL;
+        g_hash_table_insert(sheets->files, (void *)key, (void *)sheet.file);
         revise_board(&sheets->board, changes.items[i], &sheet);
         change_warn_of_customers(&renderer, changes.items[i], &sheet.problems);
     }

@@ -2,6 +2,8 @@
 #include "flow/trips/rules/draft.h"
 
 static const ProblemDef ON_TWO_TRIPS = {"order-on-two-trips", "Name it on one trip only.", .warning = true};
+static const ProblemDef IN_TWO_FILES = {"trip-in-two-files", "Keep all rows of a trip in one file.",
+                                        .warning = true};
 static const ProblemDef PLACED_SINCE = {"order-placed-since", .warning = true};
 static const ProblemDef NO_SUCH_TRIP = {"no-such-trip", "Send the trip, and then retry this."};
 static const ProblemDef NO_SUCH_ORDER = {"no-such-order", "Name the trip that it is on, or discard this."};
@@ -136,6 +138,17 @@ static PlacingState taken_off(ChangeDraft *self, const Placing *placing)
     return next;
 }
 
+/* The later file corrects the earlier, but its sender may have meant it to go on where that one ends. */
+static void warn_of_split_trip(ChangeDraft *self, const PlacingState *now)
+{
+    if (self->change->kind == CHANGE_TRIP && self->message->context.repeated_key && now->rank == self->rank)
+        problem_add(&self->message->problems, &IN_TWO_FILES,
+                    draft_place(self, self->change->line, "trip_id", self->change->heading.trip_id),
+                    "This file replaces the trip as an earlier one of the archive gave it, so order %s is "
+                    "taken off.",
+                    now->order.oms_ref);
+}
+
 /* For an order of the trip, or one that files had on it, that the whole trip no longer names. */
 static void draft_unnamed(ChangeDraft *self, Placing *placing)
 {
@@ -161,6 +174,7 @@ static void draft_unnamed(ChangeDraft *self, Placing *placing)
         next.trip = trip_exists(now->filed_on) ? now->filed_on : NULL;
         next.order.stop = now->filed.stop;
     } else if (is_here || !now->trip || now->trip->rank == self->rank) {
+        warn_of_split_trip(self, now);
         next = taken_off(self, placing);
     } else {
         next.filed_on = NULL;
