@@ -71,3 +71,16 @@ def test_a_load_id_belongs_to_one_trip_and_passes_on_when_that_goes(hub):
     assert run(("AM-1,2", "D", "O1", "")) == [("far", "AM-1/2//load", "same-load-id")]
     office = Client(hub.serve(), hub.token())
     assert load() == ("ben", ["O2"])
+
+
+def test_an_order_leaves_one_load_before_it_joins_another(hub):
+    hub.drop("customers.csv", CUSTOMERS)
+    hub.configure(FLOWS)
+    for plan, n_loads in [("T1 T2 U3 U4", 2), ("U1 U3 U4 T2", 4), ("T1 T2 U3 U4", 6), ("T3 T2 U1 U4", 9)]:
+        send(hub, *[(trip, "ana", order, "Mill") for trip, order in plan.split()])
+        hub.run()
+        assert hub.counts("pod") == {"done": n_loads}
+    office = Client(hub.serve(), hub.token())
+    assert [[job["id"] for job in office.get(f"flows/pod/loads/S-{trip}")["jobs"]] for trip in "TU"] == [
+        ["3", "2"], ["1", "4"]]
+    assert [alert for alert in office.items("alerts") if alert["kind"] != "disk"] == []

@@ -164,5 +164,5 @@ void trips_apply(Work *work, Message *const *messages, size_t n)
         any_news |= save_trip(work, &renderer, trips.items[i]);
     if (any_news)
         trips_ask_for_file(work);
-    loads_hand_over(work, &trips);
+    loads_hand_over(work, &board);
 }

@@ -2,6 +2,7 @@
 
 #include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/stored.h"
+#include "flow/trips/rules/lineup.h"
 #include "format/json/values.h"
 
 static const ProblemDef SAME_LOAD_ID = {
@@ -18,15 +19,27 @@ typedef LIST_OF(LoadClaim) LoadClaims;
 
 typedef struct {
     Work *work;
-    GHashTable *claims; /* The LoadClaims of each id. */
+    Board *board;
+    GHashTable *claims;  /* The LoadClaims of each id. */
+    GHashTable *pending; /* The board's Trips that have yet to be handed over. */
 } Handing;
 
-static json_t *jobs_of(const Trip *trip, Arena *arena)
+/* Whether the order has come from a trip whose load still has it. */
+static bool is_on_other_load(const Handing *self, const Trip *trip, const Order *order)
+{
+    const char *key = trip_key(trip->heading.schedule, order->oms_ref, self->work->arena);
+    const Placing *placing = g_hash_table_lookup(self->board->placings, key);
+    return placing && g_hash_table_contains(self->pending, placing->was_on);
+}
+
+static json_t *jobs_of(const Handing *self, const Trip *trip)
 {
     json_t *jobs = json_array();
-    Orders orders = trip_orders(trip, arena);
+    Orders orders = trip_orders(trip, self->work->arena);
     for (size_t i = 0; i < orders.n; i++) {
         const Order *order = orders.items[i];
+        if (is_on_other_load(self, trip, order))
+            continue;
         json_array_append_new(jobs, json_pack("{ss ss sI ss ss ss ss}", "id", order->oms_ref, "type", "D",
                                               "sequence", (json_int_t)g_ascii_strtoll(order->stop, NULL, 10),
                                               "name", order->name, "address", order->address, "phone",
@@ -132,12 +145,13 @@ static void send_load(Work *work, const Trip *trip, const char *text)
                               .flow = trips_settings(work)->loads_to});
 }
 
-static void put_load(Work *work, LoadClaim *claim, const Trip *trip)
+static void put_load(const Handing *self, LoadClaim *claim, const Trip *trip)
 {
+    Work *work = self->work;
     const TripHeading *heading = &trip->heading;
     json_auto_t *load = json_pack("{ss ss ss ss% so}", "id", load_id(trip, work->arena), "driver",
                                   heading->driver, "vehicle", heading->vehicle, "date", heading->depart,
-                                  strcspn(heading->depart, "T"), "jobs", jobs_of(trip, work->arena));
+                                  strcspn(heading->depart, "T"), "jobs", jobs_of(self, trip));
     const char *text = json_indented(load, work->arena);
     const char *source = arena_printf(work->arena, "%s\n%s", trips_settings(work)->loads_to, text);
     const char *digest =
@@ -172,36 +186,64 @@ static void refuse_load(Work *work, LoadClaim *claim, const Trip *trip, const Lo
 }
 
 /* Gives an id that has come free to a trip of this flow that waits for it. */
-static void pass_on(Work *work, LoadClaims *claims)
+static void pass_on(const Handing *self, LoadClaims *claims)
 {
+    Work *work = self->work;
     for (LoadClaim *claim = claims->items; claim < claims->items + claims->n; claim++) {
         if (!claim->digest || *claim->digest || !g_str_equal(claim->flow, work->flow))
             continue;
         Board board = board_new(work->arena);
         const Trip *trip = stored_trip(work, &board, claim->trip);
         if (trip && is_load(trip) && !rival_of(claims, trip))
-            put_load(work, claim, trip);
+            put_load(self, claim, trip);
     }
 }
 
-void loads_hand_over(Work *work, const Trips *trips)
+static void hand_over(Handing *self, const Trip *trip)
+{
+    Work *work = self->work;
+    LoadClaims *claims = claims_of(self, load_id(trip, work->arena));
+    LoadClaim *claim = own_claim(work, claims, trip);
+    const LoadClaim *rival = is_held(claim) ? NULL : rival_of(claims, trip);
+    if (!is_load(trip)) {
+        delete_load(work, claim, trip);
+        pass_on(self, claims);
+    } else if (rival) {
+        refuse_load(work, claim, trip, rival);
+    } else {
+        put_load(self, claim, trip);
+    }
+}
+
+static bool awaits_order(const Handing *self, const Trip *trip)
+{
+    for (const GList *link = trip->orders.head; link; link = link->next)
+        if (g_hash_table_contains(self->pending, ((const Placing *)link->data)->was_on))
+            return true;
+    return false;
+}
+
+/* The other flow raises an alert for a job that is on two loads, even for a moment. So a trip that has lost
+ * an order goes before the one that has it. Where moves form a circle, a trip goes twice: first without the
+ * orders that another load still has. */
+void loads_hand_over(Work *work, Board *board)
 {
     if (!work_feeds(work, trips_settings(work)->loads_to))
         return;
-    Handing self = {.work = work, .claims = arena_table(work->arena)};
-    read_claims(&self, trips);
-    for (size_t i = 0; i < trips->n; i++) {
-        const Trip *trip = trips->items[i];
-        LoadClaims *claims = claims_of(&self, load_id(trip, work->arena));
-        LoadClaim *claim = own_claim(work, claims, trip);
-        const LoadClaim *rival = is_held(claim) ? NULL : rival_of(claims, trip);
-        if (!is_load(trip)) {
-            delete_load(work, claim, trip);
-            pass_on(work, claims);
-        } else if (rival) {
-            refuse_load(work, claim, trip, rival);
-        } else {
-            put_load(work, claim, trip);
-        }
+    Arena *arena = work->arena;
+    Handing self = {.work = work, .board = board, .claims = arena_table(arena)};
+    self.pending = arena_own(arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
+    Trips trips = lineup_touched(board), incomplete = {0};
+    read_claims(&self, &trips);
+    for (size_t i = 0; i < trips.n; i++)
+        g_hash_table_add(self.pending, trips.items[i]);
+
+    for (size_t i = 0; i < trips.n; i++) {
+        g_hash_table_remove(self.pending, trips.items[i]);
+        hand_over(&self, trips.items[i]);
+        if (awaits_order(&self, trips.items[i]))
+            list_add(arena, &incomplete, trips.items[i]);
     }
+    for (size_t i = 0; i < incomplete.n; i++)
+        hand_over(&self, incomplete.items[i]);
 }

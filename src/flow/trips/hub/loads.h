@@ -3,6 +3,7 @@
 
 #include "flow/trips/hub/hub.h"
 
-/* Hands over the load of each of these saved trips, or its deletion, unless that flow has had just this
- * already. A trip whose load's id another trip has is a case, and is handed over once the id is free. */
-void loads_hand_over(Work *work, const Trips *trips);
+/* Hands over the load of each trip that changes have reached, or its deletion, unless that flow has had just
+ * this already. A trip whose load's id another trip has is a case, and is handed over once the id is free.
+ * Call it once the trips are saved. */
+void loads_hand_over(Work *work, Board *board);

@@ -49,6 +49,15 @@ void placing_set(Placing *placing, const PlacingState *state)
         g_queue_push_tail_link(&state->filed_on->filed_orders, &placing->filed_link);
 }
 
+void board_note_changed(Board *board, Placing *placing)
+{
+    if (placing->changed)
+        return;
+    placing->changed = true;
+    placing->was_on = placing->now.trip;
+    list_add(board->arena, &board->changed, placing);
+}
+
 void board_touch(Board *board, Trip *trip, bool own, const Message *message)
 {
     if (!trip->turn)

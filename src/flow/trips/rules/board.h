@@ -45,6 +45,7 @@ typedef struct {
     const char *key;  /* SCHEDULE/OMS_REF */
     PlacingState now; /* Only placing_set changes it. */
     bool changed;
+    Trip *was_on;    /* Once it has changed: its trip before that, or NULL. */
     size_t named_in; /* The number of the last change on this board that spoke of it. */
     GList link, filed_link;
 } Placing;
@@ -69,6 +70,9 @@ Placing *board_placing(Board *board, const char *key);
 Placing *board_placing_in(Board *board, const TripChange *change, const char *oms_ref);
 
 void placing_set(Placing *placing, const PlacingState *state);
+
+/* Call it before a change to the placing, so that it is saved. */
+void board_note_changed(Board *board, Placing *placing);
 
 static inline bool trip_exists(const Trip *trip)
 {

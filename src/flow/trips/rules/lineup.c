@@ -8,10 +8,10 @@ typedef struct {
     size_t next; /* How many of those have been followed. */
     size_t found, earliest;
     bool placed;
-} Node;
+} Vertex;
 
 typedef struct {
-    Node *nodes;
+    Vertex *vertices;
     size_t n_found;
     size_t *path, n_path;
     size_t *open, n_open;
@@ -34,7 +34,7 @@ LineupHolding lineup_holding(Str had, Str has, Arena *arena)
     return (LineupHolding){.lost = str_of_string(lost), .has = has};
 }
 
-static Node *link_trips(const LineupHolding *trips, size_t n, Arena *arena)
+static Vertex *link_trips(const LineupHolding *trips, size_t n, Arena *arena)
 {
     GHashTable *losers_of = arena_table(arena);
     for (size_t t = 0; t < n; t++) {
@@ -47,23 +47,23 @@ static Node *link_trips(const LineupHolding *trips, size_t n, Arena *arena)
         }
     }
 
-    Node *nodes = arena_make(arena, Node, n);
+    Vertex *vertices = arena_make(arena, Vertex, n);
     GString *name = arena_string(arena);
     for (size_t t = 0; t < n && g_hash_table_size(losers_of) > 0; t++) {
         for (Str rest = trips[t].has; rest.n > 0;) {
             string_append(g_string_truncate(name, 0), str_cut(&rest, '\n'));
             const Ints *losers = g_hash_table_lookup(losers_of, name->str);
             for (size_t i = 0; losers && i < losers->n; i++)
-                list_add(arena, &nodes[t].losers, losers->items[i]);
+                list_add(arena, &vertices[t].losers, losers->items[i]);
         }
-        ints_sort(&nodes[t].losers);
+        ints_sort(&vertices[t].losers);
     }
-    return nodes;
+    return vertices;
 }
 
 static void enter(Search *search, size_t trip)
 {
-    search->nodes[trip].found = search->nodes[trip].earliest = ++search->n_found;
+    search->vertices[trip].found = search->vertices[trip].earliest = ++search->n_found;
     search->path[search->n_path++] = search->open[search->n_open++] = trip;
 }
 
@@ -78,7 +78,7 @@ static void place_circle(Search *search, size_t root)
     size_t start = search->n_placed, trip;
     do {
         trip = search->order[search->n_placed++] = search->open[--search->n_open];
-        search->nodes[trip].placed = true;
+        search->vertices[trip].placed = true;
     } while (trip != root);
     qsort(search->order + start, search->n_placed - start, sizeof *search->order, by_place);
 }
@@ -86,33 +86,63 @@ static void place_circle(Search *search, size_t root)
 static void step(Search *search)
 {
     size_t trip = search->path[search->n_path - 1];
-    Node *node = &search->nodes[trip];
-    if (node->next == node->losers.n) {
+    Vertex *vertex = &search->vertices[trip];
+    if (vertex->next == vertex->losers.n) {
         search->n_path--;
-        if (node->earliest == node->found)
+        if (vertex->earliest == vertex->found)
             place_circle(search, trip);
         return;
     }
-    size_t loser = (size_t)node->losers.items[node->next];
-    const Node *other = &search->nodes[loser];
+    size_t loser = (size_t)vertex->losers.items[vertex->next];
+    const Vertex *other = &search->vertices[loser];
     if (!other->found) {
         enter(search, loser);
         return;
     }
     if (!other->placed)
-        node->earliest = MIN(node->earliest, other->earliest);
-    node->next++;
+        vertex->earliest = MIN(vertex->earliest, other->earliest);
+    vertex->next++;
 }
 
-size_t *lineup_order(const LineupHolding *trips, size_t n, Arena *arena)
+static size_t *place_all(Vertex *vertices, size_t n, Arena *arena)
 {
-    Search search = {link_trips(trips, n, arena), .path = arena_make(arena, size_t, n),
-                     .open = arena_make(arena, size_t, n), .order = arena_make(arena, size_t, n)};
+    Search search = {.vertices = vertices,
+                     .path = arena_make(arena, size_t, n),
+                     .open = arena_make(arena, size_t, n),
+                     .order = arena_make(arena, size_t, n)};
     for (size_t t = 0; t < n; t++) {
-        if (!search.nodes[t].found)
+        if (!search.vertices[t].found)
             enter(&search, t);
         while (search.n_path > 0)
             step(&search);
     }
     return search.order;
+}
+
+size_t *lineup_order(const LineupHolding *trips, size_t n, Arena *arena)
+{
+    return place_all(link_trips(trips, n, arena), n, arena);
+}
+
+Trips lineup_touched(Board *board)
+{
+    Arena *arena = board->arena;
+    Trips touched = board_touched(board), lined_up = {0};
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    for (size_t t = 0; t < touched.n; t++)
+        g_hash_table_insert(places, touched.items[t], GSIZE_TO_POINTER(t));
+
+    Vertex *vertices = arena_make(arena, Vertex, touched.n);
+    for (size_t i = 0; i < board->changed.n; i++) {
+        const Placing *placing = board->changed.items[i];
+        if (!placing->was_on || !placing->now.trip || placing->was_on == placing->now.trip)
+            continue;
+        size_t loser = GPOINTER_TO_SIZE(g_hash_table_lookup(places, placing->was_on));
+        size_t winner = GPOINTER_TO_SIZE(g_hash_table_lookup(places, placing->now.trip));
+        list_add(arena, &vertices[winner].losers, (int64_t)loser);
+    }
+    const size_t *order = place_all(vertices, touched.n, arena);
+    for (size_t t = 0; t < touched.n; t++)
+        list_add(arena, &lined_up, touched.items[order[t]]);
+    return lined_up;
 }

@@ -1,7 +1,7 @@
-/* The order of the trips in a file. */
+/* The order in which a receiver hears of trips. */
 #pragma once
 
-#include "base/arena.h"
+#include "flow/trips/rules/board.h"
 
 /* Lists of orders' names, with a line end after each. */
 typedef struct {
@@ -16,3 +16,6 @@ LineupHolding lineup_holding(Str had, Str has, Arena *arena);
  * that a trip which lost an order is brought before the one that has it. Those in a circle keep their own
  * order. */
 size_t *lineup_order(const LineupHolding *trips, size_t n, Arena *arena);
+
+/* The trips that changes have reached, in that order by the moves that those made. */
+Trips lineup_touched(Board *board);

@@ -68,9 +68,7 @@ static void make_order(ChangeDraft *self, const OrderDraft *draft)
         list_add(arena, &self->revised.dropped, str_of(placing->now.order.oms_ref));
     else if (from && from != to)
         add_once(&self->revised.losers, from, arena);
-    if (!placing->changed)
-        list_add(arena, &self->board->changed, placing);
-    placing->changed = true;
+    board_note_changed(self->board, placing);
     placing_set(placing, &draft->next);
 }
 
