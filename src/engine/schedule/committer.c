@@ -78,7 +78,8 @@ static void transact(Committer *committer, Write *write, bool alone, GError **er
 /* Takes `outage`, which is NULL if the store works. */
 static void note_outage(Committer *committer, GError *outage)
 {
-    if (outage && !committer->outage)
+    /* A lost connection may give way to the cause that lasts, such as a refusal of new ones. */
+    if (outage && (!committer->outage || !g_str_equal(outage->message, committer->outage->message)))
         log_event(LOG_NOTE, "%s; nothing is taken or sent until it is back", outage->message);
     else if (!outage && committer->outage)
         log_event(LOG_NOTE, "the store is back");

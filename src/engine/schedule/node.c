@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-enum { N_SEATS = 64, STORE_ALERT_LIFE = 5 * SECOND };
+enum { N_SEATS = 64, MOST_CAUSES = 8, STORE_ALERT_LIFE = 5 * SECOND };
 
 #define SEAT_PREFIX "node "
 
@@ -19,7 +19,7 @@ struct NodeState {
     bool has_news; /* The store may have other alerts under its seat. */
 
     pthread_mutex_t lock;                    /* Of the rest. */
-    char *store_error;                       /* The first of a series; or NULL. */
+    GPtrArray *store_errors;                 /* The first few causes of a series, each once. */
     int64_t first_error_time, last_error_at; /* By the calendar, and on the steady clock. */
 };
 
@@ -27,7 +27,7 @@ static void node_state_clear(NodeState *node)
 {
     for (NodeAlert alert = 0; alert < N_NODE_ALERTS; alert++)
         g_free(node->alerts[alert]);
-    g_free(node->store_error);
+    g_ptr_array_unref(node->store_errors);
 }
 
 NodeState *node_state_new(Runtime *runtime)
@@ -35,7 +35,8 @@ NodeState *node_state_new(Runtime *runtime)
     NodeState *node = arena_make(runtime->arena, NodeState, 1);
     *node = (NodeState){.name = arena_printf(runtime->arena, "%s (process %d)", g_get_host_name(), getpid()),
                         .seat = {.claims = runtime->claims, .name = node->seat_name},
-                        .lock = PTHREAD_MUTEX_INITIALIZER};
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .store_errors = g_ptr_array_new_with_free_func(g_free)};
     return arena_own(runtime->arena, node, (GDestroyNotify)node_state_clear);
 }
 
@@ -116,16 +117,19 @@ void node_note_store_error(Runtime *runtime, const GError *error)
 {
     NodeState *node = runtime->node;
     pthread_mutex_lock(&node->lock);
-    bool is_first = !node->store_error;
-    if (is_first) {
-        node->store_error = g_strdup(error->message);
+    GPtrArray *causes = node->store_errors;
+    bool is_first = causes->len == 0;
+    bool is_new = causes->len < MOST_CAUSES &&
+                  !g_ptr_array_find_with_equal_func(causes, error->message, g_str_equal, NULL);
+    if (is_new)
+        g_ptr_array_add(causes, g_strdup(error->message));
+    if (is_first)
         node->first_error_time = clock_now();
-    }
     node->last_error_at = clock_steady();
     pthread_mutex_unlock(&node->lock);
 
-    /* If writes fail too, the committer has said so. */
-    if (is_first && committer_check(runtime->committer, NULL))
+    /* If writes fail too, the committer says so. */
+    if (is_new && committer_check(runtime->committer, NULL))
         log_event(LOG_WARNING, "%s; work is held up, and tried again", error->message);
 }
 
@@ -140,10 +144,12 @@ static void review_store_errors(Runtime *runtime)
     if (!is_told && node->alerts[NODE_ALERT_STORE])
         node->last_error_at = clock_steady();
     if (is_told && clock_steady() - node->last_error_at > STORE_ALERT_LIFE)
-        g_clear_pointer(&node->store_error, g_free);
-    if (node->store_error)
+        g_ptr_array_set_size(node->store_errors, 0);
+    const GPtrArray *causes = node->store_errors;
+    if (causes->len > 0)
         text = arena_printf(arena, "The node %s has had trouble with the store since %s: %s", node->name,
-                            clock_iso(node->first_error_time, arena), node->store_error);
+                            clock_iso(node->first_error_time, arena),
+                            (const char *)causes->pdata[causes->len - 1]);
     pthread_mutex_unlock(&node->lock);
     node_set_alert(runtime, NODE_ALERT_STORE, text);
 }
