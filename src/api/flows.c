@@ -19,7 +19,7 @@ static void admit_arrival(Request *request)
     Incoming *incoming = request->state = arena_make(request->arena, Incoming, 1);
     *incoming = request_incoming(request, name);
     incoming->incidental = false;
-    request->max_body = request->flow->max_file;
+    request->max_body = request->flow->own.max_file;
 }
 
 static void store_arrival(Tx *tx, void *arg)

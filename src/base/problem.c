@@ -26,7 +26,7 @@ static const char *shared(Problems *problems, size_t member, Str text)
     enum { RECENT = 16 };
     for (size_t i = problems->n; i > 0 && i + RECENT > problems->n; i--) {
         const char *earlier = G_STRUCT_MEMBER(const char *, &problems->items[i - 1], member);
-        if (str_is(text, earlier))
+        if (earlier && str_is(text, earlier))
             return earlier;
     }
     return arena_visible(problems->arena, text);
@@ -41,6 +41,12 @@ void problem_add(Problems *problems, const ProblemDef *def, Place place, const c
     va_start(args, format);
     g_string_vprintf(message, format, args);
     va_end(args);
+    const char *for_partner = NULL;
+    if (def->partner_advice) {
+        g_autofree char *text =
+            g_strjoin(*def->partner_advice ? " " : "", message->str, def->partner_advice, NULL);
+        for_partner = SHARED(problems, partner_message, str_of(text));
+    }
     if (def->advice)
         g_string_append_printf(message, " %s", def->advice);
 
@@ -51,11 +57,31 @@ void problem_add(Problems *problems, const ProblemDef *def, Place place, const c
                                .line = place.line,
                                .field = SHARED(problems, field, str_of(place.field)),
                                .value = visible_value(problems->arena, place.value),
-                               .message = SHARED(problems, message, str_of_string(message))});
+                               .message = SHARED(problems, message, str_of_string(message)),
+                               .partner_message = for_partner});
+}
+
+void problem_word_for_partner(Problems *problems, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    problems->items[problems->n - 1].partner_message = SHARED(problems, partner_message, str_of(text));
+}
+
+void problems_show_to_partner(Problems *problems)
+{
+    for (Problem *problem = problems->items; problem < problems->items + problems->n; problem++)
+        if (problem->partner_message)
+            problem->message = problem->partner_message;
 }
 
 void problem_copy(Problems *problems, const Problem *problem)
 {
+    const char *for_partner = problem->partner_message;
+    if (for_partner)
+        for_partner = SHARED(problems, partner_message, str_of(for_partner));
     append(problems, (Problem){.code = SHARED(problems, code, str_of(problem->code)),
                                .warning = problem->warning,
                                .overridable = problem->overridable,
@@ -63,7 +89,8 @@ void problem_copy(Problems *problems, const Problem *problem)
                                .line = problem->line,
                                .field = SHARED(problems, field, str_of(problem->field)),
                                .value = SHARED(problems, value, str_of(problem->value)),
-                               .message = SHARED(problems, message, str_of(problem->message))});
+                               .message = SHARED(problems, message, str_of(problem->message)),
+                               .partner_message = for_partner});
 }
 
 static const char *severity(const Problem *problem)
@@ -167,6 +194,14 @@ json_t *problems_to_json(const Problems *problems)
     return array;
 }
 
+void problems_add_partner_messages(const Problems *problems, json_t *array)
+{
+    for (size_t i = 0; i < problems->n; i++)
+        if (problems->items[i].partner_message)
+            json_object_set_new(json_array_get(array, i), "partner_message",
+                                json_string(problems->items[i].partner_message));
+}
+
 void problems_from_json(Problems *problems, Str json)
 {
     json_auto_t *array = json.n > 0 ? json_loadb(json.p, json.n, 0, NULL) : NULL;
@@ -174,9 +209,9 @@ void problems_from_json(Problems *problems, Str json)
         Problem p = {0};
         const char *level;
         json_int_t line;
-        if (json_unpack(json_array_get(array, i), "{ss ss ss sI ss ss ss}", "severity", &level, "code",
+        if (json_unpack(json_array_get(array, i), "{ss ss ss sI ss ss ss s?s}", "severity", &level, "code",
                         &p.code, "file", &p.file, "line", &line, "field", &p.field, "value", &p.value,
-                        "message", &p.message) != 0)
+                        "message", &p.message, "partner_message", &p.partner_message) != 0)
             continue;
         p.line = line;
         p.warning = g_str_equal(level, "warning");

@@ -11,6 +11,9 @@ typedef struct {
     const char *advice; /* A sentence that says what to do, or NULL where the text says it. */
     bool warning;
     bool overridable; /* The data is sound, and a person may have it applied anyway. */
+    /* Where only the hub's operators can follow `advice`: what a partner reads in its place. It may be empty.
+     */
+    const char *partner_advice;
 } ProblemDef;
 
 /* Any member may be left out. */
@@ -27,6 +30,7 @@ typedef struct {
     const char *file, *field, *value; /* Never NULL. The value is safe to show, and cut if it is long. */
     int64_t line;                     /* 0 for a problem with a whole file. */
     const char *message;              /* The cause and the advice, in whole sentences. */
+    const char *partner_message;      /* What a partner reads in its place; NULL if it is the same. */
 } Problem;
 
 /* Start one as `Problems problems = {.arena = arena};`. */
@@ -40,6 +44,13 @@ typedef struct {
 /* `format` gives the cause as a sentence with its full stop. Everything is copied. */
 void problem_add(Problems *problems, const ProblemDef *def, Place place, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+
+/* Has a partner read this in place of the cause and advice of the problem that was added last: for a cause
+ * that tells of others' data, or of our settings. */
+void problem_word_for_partner(Problems *problems, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Gives each the message that a partner is to read. */
+void problems_show_to_partner(Problems *problems);
 
 /* Adds a copy of a problem from another list. */
 void problem_copy(Problems *problems, const Problem *problem);
@@ -67,3 +78,6 @@ const char *problems_cause(const Problems *problems, Arena *arena);
 /* An array of objects with severity, code, file, line, field, value and message; and back. */
 json_t *problems_to_json(const Problems *problems);
 void problems_from_json(Problems *problems, Str json);
+
+/* Adds the member partner_message to those in such an array that have one. */
+void problems_add_partner_messages(const Problems *problems, json_t *array);

@@ -30,6 +30,8 @@ typedef struct {
     bool is_distinct; /* For a flow's FIELD_TEXT: no two flows of its kind may share it, whatever the case. */
     const char
         *names_flow_of; /* For a flow's FIELD_TEXT: it names a flow of this kind, to which outputs may go. */
+    bool per_side;      /* For a flow's setting: a partner's side may have its own. */
+    bool tells_apart;   /* For a source's option: two sides may share a place if they differ in it. */
     const char *help;
     const char *fallback; /* The default, as a user would write it. */
     const char *const *choices;

@@ -85,16 +85,24 @@ const Flow *config_flow_of_kind(const Config *config, const char *name, const Fl
     return chosen;
 }
 
+const Reading *flow_reading_in(const Flow *flow, const void *settings)
+{
+    const Reading *reading = shape_find_group(flow->kind->settings, settings, &reading_shape);
+    return reading && reading->layout ? reading : NULL;
+}
+
 const Reading *flow_reading(const Flow *flow)
 {
-    const Reading *reading = shape_find_group(flow->kind->settings, flow->settings, &reading_shape);
-    return reading && reading->layout ? reading : NULL;
+    return flow_reading_in(flow, flow->own.settings);
 }
 
 int64_t config_max_file(const Config *config)
 {
     int64_t max = 0;
-    for (size_t i = 0; i < config->flows.n; i++)
-        max = MAX(max, config->flows.items[i]->max_file);
+    for (size_t i = 0; i < config->flows.n; i++) {
+        const Side *side;
+        for (unsigned s = 0; (side = flow_side_at(config->flows.items[i], s)); s++)
+            max = MAX(max, side->max_file);
+    }
     return max;
 }

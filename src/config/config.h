@@ -13,6 +13,8 @@ extern const char *const role_names[];
 
 typedef struct Endpoint {
     const Flow *flow;
+    const Side *side;
+    const Node *written;
     Role role;
     const char *url;       /* As much of it as may be shown, which is never a secret. */
     const char *location;  /* The whole URL, or a folder's absolute path. */
@@ -23,6 +25,7 @@ typedef struct Endpoint {
     Plugin plugin;
     SharedSetup *shared;
     int64_t poll, settle, max_backoff;
+    bool fallback; /* What no side takes counts as sent once this one has it. */
 
     const char *digest;  /* See config/digest.h. */
     const char *secrets; /* A digest of the files that its options name. It is never stored. */
@@ -48,19 +51,39 @@ static inline bool endpoint_would_take(const Endpoint *source, const char *name)
     return files && files->would_take && files->would_take(source->shared->setup.options, name);
 }
 
+#define SENDS_ALL (~0U)
+
+struct Side {
+    Flow *flow;
+    const char *partner; /* NULL for the own side and the default one. */
+    const char *title;   /* That partner's; or NULL. */
+    const Node *written; /* Its part of the configuration, and behind that its flow's settings. */
+    const void *settings;
+    const char *settings_digest; /* See config/digest.h. */
+    int64_t max_file;
+    Endpoints endpoints[N_ROLES];
+    const struct Expectation *expect; /* Or NULL. */
+
+    unsigned sends; /* A bit for each of its kind's `inputs.kinds`. */
+    bool states_sends, may_change_all;
+    const struct Takes *takes; /* Or NULL. */
+};
+
 struct Flow {
     const char *name;
     const FlowKind *kind;
-    const void *settings;
+    const Node *written; /* Its part of the configuration. */
     FlowRuntime *runtime;
-    int64_t max_file;
-    Endpoints endpoints[N_ROLES];
-    const Node *written;              /* Its part of the configuration. */
-    const struct Expectation *expect; /* Or NULL. */
-    LIST_OF(const Flow *) feeds;      /* The flows that it may send to. */
 
-    const char *digest, *settings_digest; /* See config/digest.h. */
-    bool is_current; /* The store's current configuration has it too. Set by hub_enrol and hub_attend. */
+    Side own, unlisted;
+    LIST_OF(Side *) sides;              /* The partners', by name without case. */
+    Sides takers;                       /* Those of them that have `takes`. */
+    LIST_OF(const void *) all_settings; /* Those of all sides, each once. */
+    Endpoints endpoints[N_ROLES];       /* Those of all sides. */
+    LIST_OF(const Flow *) feeds;        /* The flows that it may send to. */
+
+    const char *digest; /* See config/digest.h. */
+    bool is_current;    /* The store's current configuration has it too. Set by hub_enrol and hub_attend. */
 };
 
 /* The hub's own flow has no name and no kind. Its `to` is where alerts go. */
@@ -77,9 +100,18 @@ static inline const char *flow_label(const Flow *flow)
 /* How it reads partners' records; NULL for a flow that has no layout. */
 const Reading *flow_reading(const Flow *flow);
 
+/* As flow_reading, for the settings of one of its sides. */
+const Reading *flow_reading_in(const Flow *flow, const void *settings);
+
+/* The side by whose settings an arrival is read. Another flow's output is ours, whoever owns it. */
+static inline const Side *flow_reading_side(const Flow *flow, const ArrivalOrigin *origin)
+{
+    return flow_side(flow, origin->sender == SENDER_FLOW ? NULL : origin->partner);
+}
+
 static inline Work flow_work(const Flow *flow, Tx *tx)
 {
-    return (Work){flow, flow->name, flow->settings, tx, tx_arena(tx), g_get_real_time()};
+    return (Work){flow, flow->name, flow->own.settings, tx, tx_arena(tx), g_get_real_time()};
 }
 
 typedef struct {
@@ -95,6 +127,13 @@ typedef struct {
  * console. */
 enum { LEAST_STORE_CONNECTIONS = 5, MOST_STORE_CONNECTIONS = 1000 };
 
+typedef struct {
+    const char *name;
+    const char *title; /* Or NULL. */
+    const Node *written;
+    const Node *flows; /* A map with its side of each; or NULL. */
+} Partner;
+
 /* A flow that could not be read. */
 typedef struct {
     const char *name, *fault;
@@ -105,6 +144,7 @@ typedef struct {
     const char *store;
     const char *listen; /* NULL for no HTTP server. */
     LIST_OF(Flow *) flows;
+    LIST_OF(Partner) partners;    /* By name without case. */
     LIST_OF(BrokenFlow) broken;   /* Not among `flows`. Only a partial configuration has any. */
     const FlowKind *const *kinds; /* All that the program has, since each may own tables. */
     const Tls *tls;               /* NULL for plain HTTP. */
@@ -118,7 +158,7 @@ typedef struct {
     const char *digest;
 } Config;
 
-/* The largest that any flow takes. */
+/* The largest that any side of any flow takes. */
 int64_t config_max_file(const Config *config);
 
 /* NULL if there is none. */

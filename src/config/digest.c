@@ -66,25 +66,32 @@ const char *digest_of_files(const GPtrArray *paths, Arena *arena)
     return finish(digest, arena);
 }
 
-static bool is_live(const Flow *flow, const char *path, Arena *arena)
+const char *digest_of_node(const Node *node, const char *const *skipped, Arena *arena)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    add_node(digest, node, skipped);
+    return finish(digest, arena);
+}
+
+static bool is_live(const Side *side, const char *path, Arena *arena)
 {
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
-    shape_list_fields(flow->kind->settings, fields);
+    shape_list_fields(side->flow->kind->settings, fields);
     for (size_t i = 0; i < fields->len; i++) {
         const Field *field = fields->pdata[i];
-        const Node *node = field->is_live ? node_get(flow->written, field->name) : NULL;
+        const Node *node = field->is_live ? node_get(side->written, field->name) : NULL;
         if (node && g_str_equal(node_path(node, node->text, arena), path))
             return true;
     }
     return false;
 }
 
-const char *digest_of_settings(const Flow *flow, const GPtrArray *files, Arena *arena)
+const char *digest_of_settings(const Side *side, const char *as_written, const GPtrArray *files, Arena *arena)
 {
     g_autoptr(GChecksum) digest = digest_new();
-    add_node(digest, flow->written, role_names);
+    add_text(digest, as_written);
     for (size_t i = 0; i < files->len; i++)
-        if (!is_live(flow, files->pdata[i], arena))
+        if (!is_live(side, files->pdata[i], arena))
             add_file(digest, files->pdata[i]);
     return finish(digest, arena);
 }
@@ -99,12 +106,13 @@ const char *digest_of_endpoint(const Endpoint *endpoint, const Node *written, Ar
 {
     g_autoptr(GChecksum) digest = digest_new();
     add_text(digest, role_names[endpoint->role]);
+    add_text(digest, endpoint->side->partner ? endpoint->side->partner : "");
     add_node(digest, written, NULL);
     /* What is written may stand for many topics, or only name the file that has the URL. Of that only the
      * server counts, since the rest is a secret, which may change at any time. */
     add_text(digest, endpoint->url_file ? endpoint->url : endpoint->identity);
     if (endpoint->role == ROLE_FROM)
-        add_text(digest, endpoint->flow->settings_digest);
+        add_text(digest, endpoint->side->settings_digest);
     return finish(digest, arena);
 }
 
@@ -112,7 +120,14 @@ const char *digest_of_flow(const Flow *flow, Arena *arena)
 {
     g_autoptr(GChecksum) digest = digest_new();
     add_text(digest, flow->name);
-    add_text(digest, flow->settings_digest);
+    const Side *side;
+    for (unsigned i = 0; (side = flow_side_at(flow, i)); i++) {
+        add_text(digest, side->partner ? side->partner : "");
+        add_text(digest, side->title ? side->title : "");
+        add_text(digest, side->settings_digest);
+        if (side->written)
+            add_node(digest, side->written, NULL);
+    }
     for (Role role = 0; role < N_ROLES; role++)
         for (size_t i = 0; i < flow->endpoints[role].n; i++)
             add_text(digest, flow->endpoints[role].items[i]->digest);

@@ -7,16 +7,20 @@
 
 #include "config/config.h"
 
-/* All of a flow but its endpoints. `files` are those that its settings name, such as layouts. */
-const char *digest_of_settings(const Flow *flow, const GPtrArray *files, Arena *arena);
+/* `skipped` lists keys of this map that are left out; or is NULL. */
+const char *digest_of_node(const Node *node, const char *const *skipped, Arena *arena);
+
+/* `as_written` is the digest of a side's settings, and `files` are those that they name, such as layouts. */
+const char *digest_of_settings(const Side *side, const char *as_written, const GPtrArray *files,
+                               Arena *arena);
 
 /* The settings of the hub's own flow, which are those of `alerts`. */
 const char *digest_of_alerting(const Alerting *alerts, Arena *arena);
 
-/* A source's takes in its flow's settings, by which it stores what it reads. */
+/* A source's takes in its side's settings, by which it stores what it reads. */
 const char *digest_of_endpoint(const Endpoint *endpoint, const Node *written, Arena *arena);
 
-/* Its settings and its endpoints. */
+/* Its sides, with their settings and their endpoints. */
 const char *digest_of_flow(const Flow *flow, Arena *arena);
 
 /* All flows, with the hub's own, and `retention`. */

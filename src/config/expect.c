@@ -130,8 +130,8 @@ static const char *overdue_by(const Expectation *self, Arrivals arrivals, int64_
     if (day < day_at(self, arrivals.began) || arrivals.last >= opens)
         return NULL;
     GDate date = date_of(day);
-    return arena_printf(arena, "The file that was due by %s (%s) on %04d-%02d-%02d has not come", self->by,
-                        self->zone, g_date_get_year(&date), g_date_get_month(&date), g_date_get_day(&date));
+    return arena_printf(arena, "%s (%s) on %04d-%02d-%02d", self->by, self->zone, g_date_get_year(&date),
+                        g_date_get_month(&date), g_date_get_day(&date));
 }
 
 const char *expect_overdue(const Expectation *expectation, Arrivals arrivals, int64_t now, Arena *arena)
@@ -141,6 +141,5 @@ const char *expect_overdue(const Expectation *expectation, Arrivals arrivals, in
     int64_t since = arrivals.last ? arrivals.last : arrivals.began;
     if (now - since <= expectation->every)
         return NULL;
-    return arena_printf(arena, "The file that was due by %s has not come",
-                        clock_iso(since + expectation->every, arena));
+    return clock_iso(since + expectation->every, arena);
 }

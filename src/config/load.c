@@ -2,15 +2,13 @@
 
 #include "base/host_port.h"
 #include "config/digest.h"
-#include "config/expect.h"
+#include "config/side.h"
 
 #include <unistd.h>
 
-enum { MAX_FLOW_NAME = 64 };
-
 typedef struct {
     const char *store, *listen, *public_url;
-    const Node *tls, *alerts, *flows;
+    const Node *tls, *alerts, *flows, *partners;
     LogFormat log;
     int64_t retention, store_connections, read_timeout;
 } Top;
@@ -26,6 +24,7 @@ static const Field top_fields[] = {
     FIELD(Top, log, FIELD_CHOICE, .choices = log_format_names, .fallback = "text"),
     FIELD(Top, retention, FIELD_DURATION, .fallback = "90d"),
     FIELD(Top, flows, FIELD_NODE),
+    FIELD(Top, partners, FIELD_NODE),
     {0},
 };
 static const Shape top_shape = {sizeof(Top), top_fields};
@@ -46,24 +45,6 @@ static const Field alerting_fields[] = {
 };
 static const Shape alerting_shape = {sizeof(Alerting), alerting_fields};
 
-/* What every kind of flow has. */
-typedef struct {
-    const char *kind;
-    const Node *from, *to, *report_to, *expect;
-    int64_t max_file;
-} Common;
-
-static const Field common_fields[] = {
-    FIELD(Common, kind, FIELD_TEXT),
-    FIELD(Common, from, FIELD_NODE),
-    FIELD(Common, to, FIELD_NODE),
-    FIELD(Common, report_to, FIELD_NODE),
-    FIELD(Common, expect, FIELD_NODE),
-    FIELD(Common, max_file, FIELD_SIZE, .fallback = "256MB"),
-    {0},
-};
-static const Shape common_shape = {sizeof(Common), common_fields};
-
 static const FlowKind *find_kind(const Registry *registry, const Node *flow, Arena *arena, GError **error)
 {
     const Node *node = node_get(flow, "kind");
@@ -82,33 +63,31 @@ static const FlowKind *find_kind(const Registry *registry, const Node *flow, Are
     return NULL;
 }
 
-static bool check_endpoints(const Flow *flow, const Node *map, GError **error)
+static bool check_endpoints(const Flow *flow, GError **error)
 {
     if (flow->kind->outputs.need_destination && flow->endpoints[ROLE_TO].n == 0)
-        return node_fail(map, error, "the flow %s needs a `to`: where to deliver", flow->name);
-    if (!flow->kind->outputs.report && flow->endpoints[ROLE_REPORT_TO].n > 0)
-        return node_fail(node_get(map, "report_to"), error, "a flow of kind %s writes no report",
-                         flow->kind->name);
+        return node_fail(flow->written, error, "the flow %s needs a `to`: where to deliver", flow->name);
 
-    const Endpoints *sources = &flow->endpoints[ROLE_FROM];
-    for (Role role = ROLE_TO; role < N_ROLES; role++)
-        for (size_t i = 0; i < flow->endpoints[role].n; i++)
-            for (size_t s = 0; s < sources->n; s++)
-                if (g_str_equal(flow->endpoints[role].items[i]->location, sources->items[s]->location))
-                    return node_fail(node_get(map, role_names[role]), error,
-                                     "the flow also takes from %s, and would take back what it sends",
-                                     sources->items[s]->url);
+    g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < flow->endpoints[ROLE_FROM].n; i++)
+        g_hash_table_add(sources, (void *)flow->endpoints[ROLE_FROM].items[i]->location);
+    for (Role role = ROLE_TO; role < N_ROLES; role++) {
+        for (size_t i = 0; i < flow->endpoints[role].n; i++) {
+            const Endpoint *destination = flow->endpoints[role].items[i];
+            if (g_hash_table_contains(sources, destination->location))
+                return node_fail(node_get(destination->side->written, role_names[role]), error,
+                                 "the flow also takes from %s, and would take back what it sends",
+                                 destination->url);
+        }
+    }
     return true;
 }
 
-static bool read_flow(const Registry *registry, Flow *flow, const Node *map, Arena *arena, GError **error)
+static bool read_flow(const Registry *registry, const Config *config, Flow *flow, const Node *map,
+                      Arena *arena, GError **error)
 {
-    /* It stands in addresses and in lists of names. */
-    if (!*map->key || strlen(map->key) > MAX_FLOW_NAME || strpbrk(map->key, "/,") || strchr("-.", *map->key))
-        return node_fail(map, error,
-                         "a flow's name must have 1 to %d characters, with no / or comma, "
-                         "and not start with - or a dot",
-                         MAX_FLOW_NAME);
+    if (!config_check_name(map, "flow", error))
+        return false;
     if (map->type != NODE_MAP)
         return node_fail(map, error, "the flow %s needs its settings under it, starting with `kind`",
                          map->key);
@@ -119,29 +98,11 @@ static bool read_flow(const Registry *registry, Flow *flow, const Node *map, Are
                              map->children.items[i]->key);
 
     *flow = (Flow){.name = map->key, .kind = find_kind(registry, map, arena, error), .written = map};
-    if (!flow->kind ||
-        !shape_check_keys((const Shape *const[]){&common_shape, flow->kind->settings, NULL}, map, error))
+    if (!flow->kind || !config_read_sides(registry, config, flow, arena, error))
         return false;
-    const Common *common = shape_fill(&common_shape, map, arena, error);
-    if (!common)
-        return false;
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    node_collect_paths(files);
-    flow->settings = shape_fill(flow->kind->settings, map, arena, error);
-    node_collect_paths(NULL);
-    if (!flow->settings)
-        return false;
-    flow->settings_digest = digest_of_settings(flow, files, arena);
-    flow->runtime = flow_runtime_new(flow->kind, flow->settings, arena);
-    flow->max_file = common->max_file;
-    if (common->expect && !(flow->expect = expect_read(common->expect, arena, error)))
-        return false;
-    if (!config_read_endpoints(registry, flow, ROLE_FROM, common->from, arena, error) ||
-        !config_read_endpoints(registry, flow, ROLE_TO, common->to, arena, error) ||
-        !config_read_endpoints(registry, flow, ROLE_REPORT_TO, common->report_to, arena, error))
-        return false;
+    flow->runtime = flow_runtime_new(flow->kind, flow->own.settings, arena);
     flow->digest = digest_of_flow(flow, arena);
-    return check_endpoints(flow, map, error);
+    return check_endpoints(flow, error);
 }
 
 /* `map` may be NULL. */
@@ -153,8 +114,8 @@ static bool read_alerts(const Registry *registry, Config *config, const Node *ma
         return false;
     config->own.name = "";
     config->alerts = *alerts;
-    config->own.settings_digest = digest_of_alerting(alerts, arena);
-    if (!config_read_endpoints(registry, &config->own, ROLE_TO, alerts->to, arena, error))
+    config->own.own = (Side){.flow = &config->own, .settings_digest = digest_of_alerting(alerts, arena)};
+    if (!config_read_endpoints(registry, &config->own.own, ROLE_TO, alerts->to, arena, error))
         return false;
     config->own.digest = digest_of_flow(&config->own, arena);
     return true;
@@ -182,7 +143,7 @@ static bool check_spared(const Flow *flow, const char *own_file, GError **error)
     for (size_t i = 0; i < flow->endpoints[ROLE_FROM].n; i++) {
         const Endpoint *source = flow->endpoints[ROLE_FROM].items[i];
         if (g_str_equal(source->location, folder) && endpoint_would_take(source, name))
-            return node_fail(node_get(flow->written, "from"), error,
+            return node_fail(node_get(source->side->written, "from"), error,
                              "this would take the hub's own %s; name another folder, or set `pattern`", name);
     }
     return true;
@@ -236,12 +197,36 @@ static void read_flows(const Registry *registry, Config *config, const Node *flo
         Flow *flow = arena_make(arena, Flow, 1);
         list_add(arena, &config->flows, flow);
         g_autoptr(GError) fault = NULL;
-        if (!read_flow(registry, flow, map, arena, &fault) || !check_distinct(config, flow, &fault) ||
+        if (!read_flow(registry, config, flow, map, arena, &fault) || !check_distinct(config, flow, &fault) ||
             !check_spared(flow, config->store, &fault) || !check_spared(flow, config->file, &fault))
             leave_out(config, config->flows.n - 1, map->key, fault, arena);
     }
     while (!link_flows(config, arena))
         continue;
+}
+
+/* A side of a flow that does not exist counts as a broken flow of that name. */
+static void note_stray_sides(Config *config, const Node *flows, Arena *arena)
+{
+    LIST_OF(const char *) names = {0};
+    for (size_t i = 0; i < flows->children.n; i++)
+        list_add(arena, &names, flows->children.items[i]->key);
+    list_add(arena, &names, NULL);
+
+    for (size_t p = 0; p < config->partners.n; p++) {
+        const Node *sides = config->partners.items[p].flows;
+        for (size_t i = 0; sides && i < sides->children.n; i++) {
+            const Node *side = sides->children.items[i];
+            if (g_strv_contains(names.items, side->key))
+                continue;
+            g_autoptr(GError) fault = NULL;
+            const char *nearest = str_nearest(side->key, names.items);
+            node_fail(side, &fault, "there is no flow \"%s\"%s", side->key,
+                      nearest ? arena_printf(arena, "; did you mean \"%s\"?", nearest) : " under `flows`");
+            BrokenFlow broken = {.name = side->key, .fault = arena_strdup(arena, fault->message)};
+            list_add(arena, &config->broken, broken);
+        }
+    }
 }
 
 static bool check_top(const Top *top, const Node *root, GError **error)
@@ -304,6 +289,9 @@ const Config *config_load_partial(const Registry *registry, const char *path, Ar
                        .read_timeout = top->read_timeout};
     if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
         return NULL;
+    if (!config_read_partners(config, top->partners, arena, error))
+        return NULL;
+    note_stray_sides(config, top->flows, arena);
     read_flows(registry, config, top->flows, arena);
     if (!read_alerts(registry, config, top->alerts, arena, error))
         return NULL;

@@ -21,8 +21,8 @@ const Config *config_load_partial(const Registry *registry, const char *path, Ar
 /* Fails if a file that a flow names is wrong, even where a hub could start without it. */
 bool config_check_files(const Config *config, GError **error);
 
-/* Adds the endpoints at `node`, which may be NULL, to a flow. */
-bool config_read_endpoints(const Registry *registry, Flow *flow, Role role, const Node *node, Arena *arena,
+/* Adds the endpoints at `node`, which may be NULL, to a side and its flow. */
+bool config_read_endpoints(const Registry *registry, Side *side, Role role, const Node *node, Arena *arena,
                            GError **error);
 
 /* The options that every endpoint has, beside those of its connector. */

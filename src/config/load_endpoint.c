@@ -22,6 +22,8 @@ static const Field destination_fields[] = {
     FIELD(Endpoint, url, FIELD_TEXT, .help = "A folder's path, or a URL"),
     FIELD(Endpoint, url_file, FIELD_PATH, .help = "A file that holds a secret HTTP URL, in place of `url`"),
     FIELD(Endpoint, max_backoff, FIELD_DURATION, .fallback = "5m", .help = "The longest wait between tries"),
+    FIELD(Endpoint, fallback, FIELD_BOOL, .fallback = "false",
+          .help = "On a flow's own `to`: it counts as the receiver of what no side takes"),
     {0},
 };
 const Shape destination_shape = {sizeof(Endpoint), destination_fields};
@@ -124,7 +126,7 @@ static void fill_setup(const Endpoint *endpoint, const char *base)
                               .options = setup->options,
                               .is_source = endpoint->role == ROLE_FROM,
                               .flow = arena_strdup(arena, flow->name),
-                              .max_file = flow->max_file,
+                              .max_file = endpoint->side->max_file,
                               .reads_data = !flow_is_own(flow) && flow->kind->split};
 }
 
@@ -142,7 +144,7 @@ static int64_t default_poll(const Plugin *plugin)
     return listed ? listed->poll : 0;
 }
 
-static Endpoint *read_endpoint(const Registry *registry, const Flow *flow, Role role, const Node *map,
+static Endpoint *read_endpoint(const Registry *registry, const Side *side, Role role, const Node *map,
                                const Node *written, const char *topic, Arena *arena, GError **error)
 {
     Node url = url_of_topic(written, topic, arena);
@@ -165,8 +167,10 @@ static Endpoint *read_endpoint(const Registry *registry, const Flow *flow, Role 
     if (!endpoint->location)
         return NULL;
 
-    bool path_is_secret = endpoint->url_file || flow_is_own(flow);
-    endpoint->flow = flow;
+    bool path_is_secret = endpoint->url_file || flow_is_own(side->flow);
+    endpoint->flow = side->flow;
+    endpoint->side = side;
+    endpoint->written = map;
     endpoint->role = role;
     endpoint->url = url_shown(url.text, path_is_secret ? URL_SHOW_HOST : URL_SHOW_PATH, arena);
     endpoint->identity = url_identity(url.text, arena);
@@ -179,25 +183,62 @@ static Endpoint *read_endpoint(const Registry *registry, const Flow *flow, Role 
     return endpoint;
 }
 
-static bool add_endpoint(const Registry *registry, Flow *flow, Role role, const Node *map, const Node *url,
+/* Whether both give an option, such as `user` or `pattern`, by which each gets other files than the other. */
+static bool are_told_apart(const Endpoint *a, const Endpoint *b, Arena *arena)
+{
+    g_autoptr(GPtrArray) fields = g_ptr_array_new();
+    shape_list_fields(plugin_connector(&a->plugin)->options, fields);
+    for (size_t i = 0; i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        const Node *x = node_get(a->written, field->name), *y = node_get(b->written, field->name);
+        if (field->tells_apart && x && y &&
+            !g_str_equal(digest_of_node(x, NULL, arena), digest_of_node(y, NULL, arena)))
+            return true;
+    }
+    return false;
+}
+
+/* Sides may share a destination, such as a gateway. If they shared a source, chance would say whose a file
+ * is. */
+static bool check_is_new(const Endpoint *endpoint, Arena *arena, GError **error)
+{
+    Role role = endpoint->role;
+    const Endpoints *earlier =
+        role == ROLE_FROM ? &endpoint->flow->endpoints[role] : &endpoint->side->endpoints[role];
+    for (size_t i = 0; i < earlier->n; i++) {
+        const Endpoint *other = earlier->items[i];
+        if (!g_str_equal(other->location, endpoint->location) ||
+            !g_str_equal(other->receivers, endpoint->receivers))
+            continue;
+        if (other->side == endpoint->side)
+            return node_fail(endpoint->written, error, "%s stands twice in `%s`", endpoint->url,
+                             role_names[role]);
+        if (!are_told_apart(endpoint, other, arena))
+            return node_fail(endpoint->written, error,
+                             "%s is also the `from` of %s, at %s:%d, so nothing would tell whose a file is",
+                             endpoint->url, other->side->partner ? other->side->partner : "the flow itself",
+                             other->written->file, other->written->line);
+    }
+    return true;
+}
+
+static bool add_endpoint(const Registry *registry, Side *side, Role role, const Node *map, const Node *url,
                          const char *topic, Arena *arena, GError **error)
 {
-    Endpoints *endpoints = &flow->endpoints[role];
-    Endpoint *endpoint = read_endpoint(registry, flow, role, map, url, topic, arena, error);
-    if (!endpoint)
+    Endpoint *endpoint = read_endpoint(registry, side, role, map, url, topic, arena, error);
+    if (!endpoint || !check_is_new(endpoint, arena, error))
         return false;
-    for (size_t i = 0; i < endpoints->n; i++)
-        if (g_str_equal(endpoints->items[i]->location, endpoint->location) &&
-            g_str_equal(endpoints->items[i]->receivers, endpoint->receivers))
-            return node_fail(map, error, "%s stands twice in `%s`", endpoint->url, role_names[role]);
     if (role == ROLE_TO && endpoint_only_replies(endpoint))
         return node_fail(map, error, "%s needs `mail_to`; only a report can go as a reply", endpoint->url);
-    list_add(arena, endpoints, endpoint);
+    if (endpoint->fallback && (role != ROLE_TO || side->partner || flow_is_own(side->flow)))
+        return node_fail(node_get(map, "fallback"), error, "`fallback` belongs on a flow's own `to`");
+    list_add(arena, &side->endpoints[role], endpoint);
+    list_add(arena, &side->flow->endpoints[role], endpoint);
     return true;
 }
 
 /* No error may quote what the file holds. */
-static bool add_secret_endpoint(const Registry *registry, Flow *flow, Role role, const Node *map,
+static bool add_secret_endpoint(const Registry *registry, Side *side, Role role, const Node *map,
                                 Arena *arena, GError **error)
 {
     const Node *file = node_get(map, "url_file");
@@ -213,15 +254,15 @@ static bool add_secret_endpoint(const Registry *registry, Flow *flow, Role role,
         return node_fail(file, error, "%s must hold a URL that starts with https:// or http://", file->text);
     if (strstr(url.text, TOPIC))
         return node_fail(file, error, "the URL in a url_file cannot have " TOPIC);
-    return add_endpoint(registry, flow, role, map, &url, NULL, arena, error);
+    return add_endpoint(registry, side, role, map, &url, NULL, arena, error);
 }
 
 /* Each topic is an endpoint of its own, so that one warehouse that is away delays no other. */
-static bool add_endpoints(const Registry *registry, Flow *flow, Role role, const Node *map, Arena *arena,
+static bool add_endpoints(const Registry *registry, Side *side, Role role, const Node *map, Arena *arena,
                           GError **error)
 {
     if (node_get(map, "url_file"))
-        return add_secret_endpoint(registry, flow, role, map, arena, error);
+        return add_secret_endpoint(registry, side, role, map, arena, error);
     const Node *url = node_get(map, "url");
     if (!url || url->type != NODE_SCALAR || !*url->text)
         return node_fail(url ? url : map, error,
@@ -230,24 +271,25 @@ static bool add_endpoints(const Registry *registry, Flow *flow, Role role, const
     if (!node_check_path(url, error))
         return false;
     if (!strstr(url->text, TOPIC))
-        return add_endpoint(registry, flow, role, map, url, NULL, arena, error);
+        return add_endpoint(registry, side, role, map, url, NULL, arena, error);
+    const Flow *flow = side->flow;
     if (flow_is_own(flow))
         return node_fail(url, error, "alerts have no topics to put for " TOPIC);
     if (role != ROLE_TO || !flow->kind->outputs.topics)
         return node_fail(url, error, "`%s` of a flow of kind %s has no topics to put for " TOPIC,
                          role_names[role], flow->kind->name);
-    Strs topics = flow->kind->outputs.topics(flow->settings);
+    Strs topics = flow->kind->outputs.topics(flow->own.settings);
     for (size_t i = 0; i < topics.n; i++)
-        if (!add_endpoint(registry, flow, role, map, url, topics.items[i].p, arena, error))
+        if (!add_endpoint(registry, side, role, map, url, topics.items[i].p, arena, error))
             return false;
     return true;
 }
 
-bool config_read_endpoints(const Registry *registry, Flow *flow, Role role, const Node *node, Arena *arena,
+bool config_read_endpoints(const Registry *registry, Side *side, Role role, const Node *node, Arena *arena,
                            GError **error)
 {
     for (size_t i = 0; node && i < node_count(node); i++)
-        if (!add_endpoints(registry, flow, role, as_map(node_at(node, i), arena), arena, error))
+        if (!add_endpoints(registry, side, role, as_map(node_at(node, i), arena), arena, error))
             return false;
     return true;
 }

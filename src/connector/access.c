@@ -16,7 +16,7 @@ static bool check_access(void *value, const Node *map, Arena *arena G_GNUC_UNUSE
 }
 
 static const Field fields[] = {
-    FIELD(Access, user, FIELD_TEXT, .help = "Whom to sign in as"),
+    FIELD(Access, user, FIELD_TEXT, .tells_apart = true, .help = "Whom to sign in as"),
     FIELD(Access, password_file, FIELD_PATH, .help = "A file that holds the password"),
     FIELD(Access, password_env, FIELD_TEXT, .help = "An environment variable that holds it"),
     FIELD(Access, ca_file, FIELD_PATH, .help = "The certificates to trust, in place of the system's"),

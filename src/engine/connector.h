@@ -211,6 +211,8 @@ typedef struct {
     bool (*only_replies)(const void *options);
     /* Optional: who gets what is sent, where the URL alone does not say. Others are another endpoint. */
     const char *(*receivers)(const void *options, Arena *arena);
+    /* Optional: whether a parcel is staged under its own name, so that two of one name must go in turn. */
+    bool (*stages_by_name)(const void *options);
     bool reaches_people; /* So a notice of alerts goes to it in words, and not as JSON. */
 } Destination;
 

@@ -31,7 +31,7 @@ Str arrival_report_text(Tx *tx, const Flow *flow, int64_t id)
     if (json_number_at(counts, "waiting") > 0)
         return STR("It has been received, and is still being processed.\n");
 
-    Arrival arrival = {.id = id, .name = item.name, .received = item.received};
+    Arrival arrival = {.id = id, .name = item.name, .received = item.received, .partner = item.partner};
     if (flow->kind->outputs.report)
         flow->kind->outputs.report(&work, &arrival, text);
     if (text->len == 0) {

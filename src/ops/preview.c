@@ -14,7 +14,23 @@
 
 enum { MESSAGES_A_STATE = 50, OUTPUTS = 20 };
 
-/* The settings are read afresh, so that nothing is shared with the flow's own worker. */
+static void copy_side(Side *copy, const Side *side, Flow *twin, Arena *arena)
+{
+    *copy = *side;
+    copy->flow = twin;
+    memset(copy->endpoints, 0, sizeof copy->endpoints);
+    for (size_t i = 0; i < side->endpoints[ROLE_TO].n; i++) {
+        Endpoint *endpoint = arena_make(arena, Endpoint, 1);
+        *endpoint = *side->endpoints[ROLE_TO].items[i];
+        endpoint->flow = twin;
+        endpoint->side = copy;
+        list_add(arena, &copy->endpoints[ROLE_TO], endpoint);
+        list_add(arena, &twin->endpoints[ROLE_TO], endpoint);
+    }
+}
+
+/* The settings that read the file are made afresh, so that their tables are not those of the flow's own
+ * worker. */
 static Flow *twin_of(const Flow *flow, Arena *arena, GError **error)
 {
     const void *settings = shape_fill(flow->kind->settings, flow->written, arena, error);
@@ -23,15 +39,18 @@ static Flow *twin_of(const Flow *flow, Arena *arena, GError **error)
     Flow *twin = arena_make(arena, Flow, 1);
     *twin = (Flow){.name = arena_printf(arena, "preview of %s", flow->name),
                    .kind = flow->kind,
-                   .settings = settings,
                    .runtime = flow_runtime_new(flow->kind, settings, arena),
-                   .max_file = flow->max_file,
                    .digest = flow->digest};
-    for (size_t i = 0; i < flow->endpoints[ROLE_TO].n; i++) {
-        Endpoint *endpoint = arena_make(arena, Endpoint, 1);
-        *endpoint = *flow->endpoints[ROLE_TO].items[i];
-        endpoint->flow = twin;
-        list_add(arena, &twin->endpoints[ROLE_TO], endpoint);
+    copy_side(&twin->own, &flow->own, twin, arena);
+    copy_side(&twin->unlisted, &flow->unlisted, twin, arena);
+    twin->own.settings = settings;
+    list_add(arena, &twin->all_settings, settings);
+    for (size_t i = 0; i < flow->sides.n; i++) {
+        Side *side = arena_make(arena, Side, 1);
+        copy_side(side, flow->sides.items[i], twin, arena);
+        list_add(arena, &twin->sides, side);
+        if (side->takes)
+            list_add(arena, &twin->takers, side);
     }
     return twin;
 }

@@ -86,8 +86,10 @@ typedef struct {
 
 #define FIRST(x, ...) x
 #define COUNT(...) \
-    AFTER_24(__VA_ARGS__, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define AFTER_24(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, ...) y
+    AFTER_32(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, \
+             16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define AFTER_32(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, \
+                 next, ...) next
 
 #define EACH(F, ...) G_PASTE(EACH_, COUNT(__VA_ARGS__))(F, __VA_ARGS__)
 #define EACH_1(F, x) F(x)
@@ -114,4 +116,12 @@ typedef struct {
 #define EACH_22(F, x, ...) F(x), EACH_21(F, __VA_ARGS__)
 #define EACH_23(F, x, ...) F(x), EACH_22(F, __VA_ARGS__)
 #define EACH_24(F, x, ...) F(x), EACH_23(F, __VA_ARGS__)
+#define EACH_25(F, x, ...) F(x), EACH_24(F, __VA_ARGS__)
+#define EACH_26(F, x, ...) F(x), EACH_25(F, __VA_ARGS__)
+#define EACH_27(F, x, ...) F(x), EACH_26(F, __VA_ARGS__)
+#define EACH_28(F, x, ...) F(x), EACH_27(F, __VA_ARGS__)
+#define EACH_29(F, x, ...) F(x), EACH_28(F, __VA_ARGS__)
+#define EACH_30(F, x, ...) F(x), EACH_29(F, __VA_ARGS__)
+#define EACH_31(F, x, ...) F(x), EACH_30(F, __VA_ARGS__)
+#define EACH_32(F, x, ...) F(x), EACH_31(F, __VA_ARGS__)
 /* clang-format on */

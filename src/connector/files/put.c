@@ -283,3 +283,8 @@ bool remote_check_destination(void *self, GError **error)
 {
     return remote_begin(self, error) && (check_upload(self, error) || remote_away(self, error));
 }
+
+bool remote_stages_by_name(const void *options)
+{
+    return ((const RemoteOptions *)options)->temp_suffix != NULL;
+}

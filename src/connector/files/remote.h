@@ -126,6 +126,8 @@ void remote_reveal(void *self, Parcel *const *parcels, size_t n);
     .listed.connector.check = remote_check_source, .listed.poll = 30 * G_TIME_SPAN_SECOND,                   \
     .listed.list = remote_list, .listed.offers = remote_offers, .listed.keeps = remote_keeps,                \
     .listed.remove = remote_remove, .read = remote_read, .gave_only_copy = remote_gave_only_copy
+bool remote_stages_by_name(const void *options);
+
 #define REMOTE_DESTINATION_MEMBERS                                                                           \
-    .connector.check = remote_check_destination, .send = remote_send, .reveal = remote_reveal,               \
-    .receivers = remote_receivers
+    .connector.check = remote_check_destination, .stages_by_name = remote_stages_by_name,                    \
+    .send = remote_send, .reveal = remote_reveal, .receivers = remote_receivers

@@ -12,7 +12,8 @@ static bool check_marker(void *value, const Node *map, Arena *arena G_GNUC_UNUSE
 }
 
 static const Field take_fields[] = {
-    FIELD(TakeOptions, pattern, FIELD_TEXT, .fallback = "*", .help = "A glob on a file's name"),
+    FIELD(TakeOptions, pattern, FIELD_TEXT, .tells_apart = true, .fallback = "*",
+          .help = "A glob on a file's name"),
     FIELD(TakeOptions, marker, FIELD_TEXT,
           .help = "An ending, such as .ok, that a second file must have before one is taken"),
     FIELD(TakeOptions, after, FIELD_CHOICE, .fallback = "move", .choices = CHOICES("move", "delete", "keep"),

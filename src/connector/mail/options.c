@@ -68,7 +68,7 @@ static bool finish_imap(void *value, const Node *map, Arena *arena, GError **err
 }
 
 static const Field imap_fields[] = {
-    FIELD(ImapOptions, senders, FIELD_LIST, .help = "The addresses whose mail is taken"),
+    FIELD(ImapOptions, senders, FIELD_LIST, .tells_apart = true, .help = "The addresses whose mail is taken"),
     FIELD(ImapOptions, pattern, FIELD_TEXT, .fallback = "*", .help = "A glob on an attachment's name"),
     FIELD(ImapOptions, since, FIELD_DURATION, .fallback = "7d",
           .help = "How far back a new source takes the mail that is there"),

@@ -25,6 +25,41 @@
     ":media_type, "                                                                                          \
     ":headers, :subject, :return_address, 'waiting', CASE WHEN " is_first " THEN 0 END)"
 
+/* Where an output's keys are those that its sender chose, two partners' do not meet. */
+static Str key_of_partner(const char *partner, Str key, Arena *arena)
+{
+    return partner && *partner ? str_of(arena_printf(arena, "%s/%.*s", partner, STR_ARG(key))) : key;
+}
+
+/* A partner's file takes its turn among all of its name where they are staged under that, or one of its own
+ * still waits there. */
+static bool needs_shared_turn(Tx *tx, const Endpoint *to, const Output *output)
+{
+    const Destination *destination = to->plugin.destination;
+    if (destination->stages_by_name && destination->stages_by_name(to->shared->setup.options))
+        return true;
+    return db_number(
+        tx,
+        "SELECT 1 FROM deliveries d WHERE endpoint = :endpoint AND seek(key, :key) AND " IS_OPEN
+        " AND EXISTS (SELECT 1 FROM carried c WHERE c.delivery = d.id "
+        "AND (SELECT partner FROM messages WHERE id = c.cause) = :owner) ORDER BY key, id LIMIT 1",
+        PARAM(endpoint, to->id), PARAM(key, schema_fit_key(output->keys.items[0], tx_arena(tx))),
+        output->owner);
+}
+
+static Strs keys_at(Tx *tx, const Endpoint *to, const Output *output)
+{
+    Arena *arena = tx_arena(tx);
+    if (output->letter.subject || !output->owner || to->flow->kind->outputs.ownership != OWNED_BY_SENDER)
+        return output->keys;
+    if (!to->flow->kind->outputs.many_keys && needs_shared_turn(tx, to, output))
+        return output->keys;
+    Strs keys = {0};
+    for (size_t i = 0; i < output->keys.n; i++)
+        list_add(arena, &keys, key_of_partner(output->owner, output->keys.items[i], arena));
+    return keys;
+}
+
 static Strs distinct_keys(const Strs *keys, Arena *arena)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -66,8 +101,8 @@ int64_t delivery_queue(Tx *tx, const Endpoint *to, const Output *output, int64_t
     bool bundled = !output->letter.subject && to->flow->kind->outputs.many_keys;
     g_assert(output->keys.n == 1 || (bundled && output->keys.n > 1));
     int64_t id = db_next_id(tx);
-    Str key =
-        bundled ? add_bundle_keys(tx, to, id, &output->keys) : schema_fit_key(output->keys.items[0], arena);
+    Strs keys = keys_at(tx, to, output);
+    Str key = bundled ? add_bundle_keys(tx, to, id, &keys) : schema_fit_key(keys.items[0], arena);
     db_exec(tx, bundled ? INSERT_DELIVERY(NO_EARLIER_BUNDLE) : INSERT_DELIVERY(FIRST_OPEN " IS NULL"), id,
             PARAM(flow, to->flow->name), PARAM(endpoint, to->id), key, output->name, body,
             PARAM(now, clock_now()), bundled, output->media_type,
@@ -117,6 +152,20 @@ void delivery_advance(Tx *tx, const Turn *ended)
                 ended->endpoint, ended->key);
 }
 
+static Strs keys_of_causes(Tx *tx, int64_t delivery)
+{
+    Arena *arena = tx_arena(tx);
+    Rows rows = db_query(tx,
+                         "SELECT DISTINCT m.partner, m.key FROM carried c CROSS JOIN messages m "
+                         "WHERE c.delivery = :delivery AND m.id = c.cause",
+                         delivery);
+    Strs keys = {0};
+    const char *partner;
+    for (Str key; rows_next(&rows, &partner, &key);)
+        list_add(arena, &keys, schema_fit_key(key_of_partner(partner, key, arena), arena));
+    return keys;
+}
+
 #define CONTENT "flow, endpoint, key, name, body, bundled, media_type, subject, return_address, headers"
 
 int64_t delivery_repeat(Tx *tx, int64_t earlier)
@@ -135,12 +184,7 @@ int64_t delivery_repeat(Tx *tx, int64_t earlier)
         delivery_advance(tx, &copy);
         return copy.id;
     }
-    Strs keys = rows_texts(
-        db_query(
-            tx,
-            "SELECT DISTINCT (SELECT key FROM messages WHERE id = cause) FROM carried WHERE delivery = :id",
-            copy.id),
-        tx_arena(tx));
+    Strs keys = keys_of_causes(tx, copy.id);
     delivery_enter_bundle(tx, &copy, &keys);
     return copy.id;
 }

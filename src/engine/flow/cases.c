@@ -22,7 +22,7 @@ void work_open_case(Work *work, const Message *message)
     GString *context = arena_string(work->arena);
     context_pack(&message->context, context);
     PackedPart part = {.key = message->key, .context = str_of_string(context), .body = message->body};
-    opened.id = queue_add(work->tx, work->flow, message->arrival, &part);
+    opened.id = queue_add(work->tx, work->flow, message, &part);
     opened.state = MESSAGE_HOSPITAL;
     db_exec(work->tx, "UPDATE messages SET by_job = 1 WHERE id = :id", opened.id);
     queue_record(work->tx, &opened);
@@ -48,13 +48,14 @@ void work_retry_cases(Work *work, Str key)
 
 CaseSummaries work_cases_in(Work *work, KeyRange keys, int64_t most)
 {
-    Rows rows =
-        db_query(work->tx,
-                 "SELECT id, key, code, note, by_job FROM messages WHERE flow = :flow AND key >= :from "
-                 "AND key < :past AND " IS_STUCK " ORDER BY key, arrival, id LIMIT :most",
-                 work->flow, keys.from, keys.past, most);
+    Rows rows = db_query(
+        work->tx,
+        "SELECT id, key, code, note, by_job, partner FROM messages WHERE flow = :flow AND key >= :from "
+        "AND key < :past AND " IS_STUCK " AND " IS_ABOUT_DATA " ORDER BY key, arrival, id LIMIT :most",
+        work->flow, keys.from, keys.past, most);
     CaseSummaries cases = {0};
-    for (CaseSummary one; rows_next(&rows, &one.id, &one.key, &one.code, &one.cause, &one.by_job);)
+    for (CaseSummary one;
+         rows_next(&rows, &one.id, &one.key, &one.code, &one.cause, &one.by_job, &one.partner);)
         list_add(work->arena, &cases, one);
     return cases;
 }

@@ -4,7 +4,8 @@
 #include "engine/flow/work.h"
 
 /* Opens a hospital case for something that a job cannot do, in place of any that a job opened for that key.
- * Takes the arrival, key, context, body, problems and references. A retry runs it like any message. */
+ * Takes the arrival, key, context, body, problems and references. A retry runs it like any message, and reads
+ * it by the side of its `origin.partner`. No partner is shown it. */
 void work_open_case(Work *work, const Message *message);
 
 /* Closes what work_open_case opened for `key`. */
@@ -18,6 +19,7 @@ typedef struct {
     Str key;
     const char *code, *cause; /* NULL for a message that is only held behind a case. */
     bool by_job;              /* work_open_case made it. */
+    const char *partner;      /* Whose it is; or OWNER_US. */
 } CaseSummary;
 
 typedef LIST_OF(CaseSummary) CaseSummaries;

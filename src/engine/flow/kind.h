@@ -18,6 +18,7 @@ typedef struct {
     int64_t id;
     const char *name;
     int64_t received;
+    const char *partner; /* Whose it is; or NULL. */
 } Arrival;
 
 /* One pass of `retention` over a flow's own tables. */
@@ -28,6 +29,10 @@ typedef struct {
 
 /* How its arrivals become messages, where split alone does not say. */
 typedef struct {
+    /* The kinds of data that a side's `sends` may name, and those that it means by default: NULL for all.
+     * With more than one, the flow calls message_check_sends. */
+    const char *const *kinds, *const *default_kinds;
+
     /* The acts that come as JSON, and so pass split and prepare by. Ends with {0}. */
     const ActType *acts;
 
@@ -64,14 +69,23 @@ typedef struct {
     void (*publish)(Work *work, const void *plan);
 } KindJob;
 
+/* Whose its outputs are. Unless they are a record's, a side that has `to` must say what it `takes`. */
+typedef enum { OWNED_BY_NOBODY, OWNED_BY_SENDER, OWNED_WITH_RECORD } OutputOwnership;
+
 /* What it sends. */
 typedef struct {
+    OutputOwnership ownership;
+    const char *const *attributes; /* Those that `takes` may name, beside `name` and `partner`; or NULL. */
+
     bool need_destination; /* Sending is all that it does, so a flow with no `to` would drop its messages. */
     bool numbered;         /* It calls work_take_number. */
     bool many_keys;        /* An output may have several keys, which are then those of its causes. */
 
     /* The values that they have for OUTPUT_TOPIC. An endpoint with {topic} becomes one for each. */
     Strs (*topics)(const void *settings);
+
+    /* Fails if one of a side's `to`, as it is written, does not suit that side's settings. */
+    bool (*check_destination)(const void *settings, const Node *endpoint, GError **error);
 
     /* The text for `report_to`, once each message of the arrival has run. Reads a snapshot. */
     void (*report)(Work *work, const Arrival *arrival, GString *text);
@@ -116,7 +130,10 @@ typedef struct {
     const Command *const *commands;    /* Optional. Ends with NULL. */
     const struct Route *const *routes; /* Optional: its part of the API. Ends with NULL. */
 
-    /* Emits the file's parts; the same ones each time. An error refuses the whole file, parts and all. */
+    /* split and prepare get the settings of the sender's side.
+     *
+     * split emits the file's parts; the same ones each time. An error refuses the whole file, parts and all.
+     */
     void (*split)(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
     void (*prepare)(const void *settings, Message *message, Arena *arena);
     void (*apply)(Work *work, Message *const *messages, size_t n);

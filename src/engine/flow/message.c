@@ -1,7 +1,14 @@
 #include "engine/flow/message.h"
 
+#include "config/config.h"
 #include "engine/tables/schema.h"
 #include "engine/trace/reference.h"
+
+void message_set_sender(Message *message, const Flow *flow)
+{
+    message->side = flow_side(flow, message->origin.partner);
+    message->settings = flow_reading_side(flow, &message->origin)->settings;
+}
 
 Str message_fit_key(Str key, Arena *arena)
 {

@@ -5,6 +5,7 @@
 #include "base/problem.h"
 #include "engine/flow/context.h"
 #include "engine/flow/origin.h"
+#include "engine/flow/side.h"
 #include "store/db.h"
 
 typedef enum {
@@ -31,6 +32,12 @@ typedef struct {
     bool edited;          /* A person replaced the body, so its lines are no longer the file's. */
     bool apply_anyway; /* It was a case for an overridable problem, and a person has retried it by its id. */
 
+    /* Who it is from, as message_set_sender works that out from its origin. */
+    const Side *side;     /* Whose rights it has: see rights.h. */
+    const void *settings; /* Those by which it is read, and which split and prepare get. */
+    bool by_job;          /* work_open_case made it, so it may change anything, and comes to own nothing. */
+    bool is_given;        /* An operator has given its sender the records that it names. */
+
     /* Left by prepare. An error sends the message to the hospital, and apply does not see it. */
     void *value;
     Problems problems;
@@ -43,6 +50,9 @@ typedef struct {
     MessageState state;
     const char *note; /* What came of it, in a few words; for a filtered one, the reason. */
 } Message;
+
+/* For a message that is made outside the queue, once it has its origin. */
+void message_set_sender(Message *message, const Flow *flow);
 
 /* Whether what its arrival has already said under its key came from another file, which it therefore
  * corrects. An edit that gives a stray row its key only adds to that key's rows. */

@@ -6,7 +6,7 @@
 
 typedef enum {
     SENDER_SOURCE,   /* One of the flow's own `from`. */
-    SENDER_PARTNER,  /* A user or a token with that role. */
+    SENDER_PARTNER,  /* A side's `from`, or a user or a token with that role. */
     SENDER_OPERATOR, /* An operator or an admin, as a user or by a token. */
     SENDER_DRIVER,
     SENDER_FLOW, /* Another flow of this hub. */
@@ -26,7 +26,7 @@ extern const char *const sender_kind_names[], *const arrival_format_names[];
 typedef struct {
     const char *source; /* Where it came from, in words. */
     SenderKind sender;
-    const char *partner;  /* The partner who sent it, and may see it; or NULL. */
+    const char *partner;  /* The partner whose it is, and who may see it; or NULL. */
     const char *actor;    /* The user or the token that sent it; or NULL. */
     int64_t endpoint;     /* The `from` that gave it; or 0. */
     ArrivalFormat format; /* As far as the way in tells. */

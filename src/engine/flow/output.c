@@ -50,8 +50,31 @@ static int64_t save_body(Tx *tx, const Output *output)
 {
     if (!output->body_of)
         return body_put(tx, output->body);
-    const QueueEntry *entry = queue_entry_of(output->body_of);
-    return entry->product ? draft_save(tx, entry->product) : entry->body;
+    QueueEntry *entry = queue_entry_of(output->body_of);
+    if (entry->product && !entry->saved_product)
+        entry->saved_product = draft_save(tx, entry->product);
+    return entry->product ? entry->saved_product : entry->body;
+}
+
+/* An output on its way to its endpoints. The body is saved once for them all, and not at all for none. */
+typedef struct {
+    Work *work;
+    const Output *output;
+    int64_t body, first_delivery;
+} Sending;
+
+static void send_to_side(Sending *self, const Side *side)
+{
+    const Endpoints *endpoints = &side->endpoints[self->output->letter.subject ? ROLE_REPORT_TO : ROLE_TO];
+    for (size_t i = 0; i < endpoints->n; i++) {
+        if (!endpoint_takes(endpoints->items[i], self->output))
+            continue;
+        if (!self->first_delivery)
+            self->body = save_body(self->work->tx, self->output);
+        int64_t delivery = delivery_queue(self->work->tx, endpoints->items[i], self->output, self->body);
+        if (!self->first_delivery)
+            self->first_delivery = delivery;
+    }
 }
 
 int64_t work_send(Work *work, const Output *output)
@@ -61,24 +84,17 @@ int64_t work_send(Work *work, const Output *output)
         return 0;
     }
 
-    /* The body is saved once for all endpoints, and not at all for none. */
-    const Endpoints *endpoints = &work->owner->endpoints[output->letter.subject ? ROLE_REPORT_TO : ROLE_TO];
-    int64_t body = 0, first = 0;
-    for (size_t i = 0; i < endpoints->n; i++) {
-        if (!endpoint_takes(endpoints->items[i], output))
-            continue;
-        if (!first)
-            body = save_body(work->tx, output);
-        int64_t delivery = delivery_queue(work->tx, endpoints->items[i], output, body);
-        if (!first)
-            first = delivery;
-    }
+    Sending sending = {.work = work, .output = output};
+    const Side *only = output->side;
+    Sides receivers = only ? (Sides){&only, 1} : work_receivers(work, output);
+    for (size_t i = 0; i < receivers.n; i++)
+        send_to_side(&sending, receivers.items[i]);
 
     /* A forwarded body and a report are found by the name of their arrival. Any other output is by its own.
      */
-    if (first && output->causes.n > 0 && !output->body_of && !output->letter.subject)
+    if (sending.first_delivery && output->causes.n > 0 && !output->body_of && !output->letter.subject)
         reference_add(work->tx, str_of(output->name), output->causes.items[0]);
-    return first;
+    return sending.first_delivery;
 }
 
 const char *sequence_text(int64_t id, Arena *arena)

@@ -3,7 +3,7 @@
 
 #include "engine/flow/work.h"
 
-/* Whether the flow has a `to`. Without one its outputs go nowhere. */
+/* Whether the flow or any side has a `to`. Without one its outputs go nowhere. */
 bool work_has_destination(const Work *work);
 
 /* Whether outputs may go to the flow of this name, which may be NULL. In a preview none may. */
@@ -32,14 +32,18 @@ typedef struct {
     const char *media_type;
     Headers headers; /* For a destination that can carry them. */
 
-    /* Who gets it: each endpoint in `to` that its attributes fit, unless one of the two below is set. */
+    /* Who gets it: each side that these two and its name fit (see receivers.h), unless one below is set. */
+    const char *owner; /* The partner whose it is; or NULL, or OWNER_US. */
     Headers attributes;
+
+    /* This side alone gets it. */
+    const Side *side;
 
     /* A flow that this one feeds. It alone gets `body`, as an arrival, in order and exactly once. */
     const char *flow;
 
-    /* With a subject it is text for a person to read, and goes to `report_to`: to the endpoints that only
-     * reply if it has a return address, and otherwise to the others. */
+    /* With a subject it is text for a person to read, and goes to the side's `report_to`: to the endpoints
+     * that only reply if it has a return address, and otherwise to the others. */
     struct {
         const char *subject, *return_address;
     } letter;

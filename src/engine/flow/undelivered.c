@@ -5,16 +5,30 @@
 
 const char *const output_state_names[] = {"delivered", "waiting", "refused", "discarded", NULL};
 
-static UndeliveredList read_list(Rows rows, Arena *arena)
+static bool is_fallback(const Flow *flow, int64_t endpoint)
+{
+    const Endpoints *to = &flow->own.endpoints[ROLE_TO];
+    for (size_t i = 0; i < to->n; i++)
+        if (to->items[i]->id == endpoint)
+            return to->items[i]->fallback;
+    return false;
+}
+
+/* For a query that has `endpoints e`. */
+#define ENDPOINT_COLUMNS "e.id, e.url, NULLIF(e.partner, '')"
+
+static UndeliveredList read_list(const Work *work, Rows rows)
 {
     UndeliveredList list = {0};
     const char *state;
-    for (Undelivered one;
-         rows_next(&rows, &one.delivery, &one.key, &one.name, &state, &one.to, &one.cause);) {
+    int64_t endpoint;
+    for (Undelivered one; rows_next(&rows, &one.delivery, &one.key, &one.name, &state, &one.cause, &endpoint,
+                                    &one.to, &one.partner);) {
         one.state = g_str_equal(state, "waiting")    ? OUTPUT_WAITING
                     : g_str_equal(state, "hospital") ? OUTPUT_REFUSED
                                                      : OUTPUT_DISCARDED;
-        list_add(arena, &list, one);
+        one.is_fallback = is_fallback(work->owner, endpoint);
+        list_add(work->arena, &list, one);
     }
     return list;
 }
@@ -24,15 +38,16 @@ UndeliveredList work_undelivered(Work *work, const Strs *keys)
     Strs fitted = {0};
     for (size_t i = 0; i < keys->n; i++)
         list_add(work->arena, &fitted, schema_fit_key(keys->items[i], work->arena));
-    Rows rows =
-        db_query(work->tx,
-                 "SELECT d.id, d.key, d.name, d.state, e.url, COALESCE(d.note, e.error) FROM endpoints e "
-                 "CROSS JOIN deliveries d WHERE e.flow = :flow AND e.role = 'to' AND d.endpoint = e.id "
-                 "AND d.key IN :keys AND d." IS_OPEN " UNION ALL "
-                 "SELECT delivery, key, name, 'discarded', (SELECT url FROM endpoints WHERE id = endpoint), "
-                 "note FROM discards WHERE flow = :flow AND key IN :keys ORDER BY 1",
-                 work->flow, PARAM(keys, db_texts(&fitted)));
-    return read_list(rows, work->arena);
+    Rows rows = db_query(
+        work->tx,
+        "SELECT d.id, d.key, d.name, d.state, COALESCE(d.note, e.error), " ENDPOINT_COLUMNS
+        " FROM endpoints e "
+        "CROSS JOIN deliveries d WHERE e.flow = :flow AND e.role = 'to' AND d.endpoint = e.id "
+        "AND d.key IN :keys AND d." IS_OPEN " UNION ALL "
+        "SELECT delivery, key, name, 'discarded', note, " ENDPOINT_COLUMNS " FROM discards d "
+        "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE d.flow = :flow AND key IN :keys ORDER BY 1",
+        work->flow, PARAM(keys, db_texts(&fitted)));
+    return read_list(work, rows);
 }
 
 const Undelivered *undelivered_find(const UndeliveredList *list, Str key, const char *name)
@@ -62,13 +77,17 @@ Strs work_undelivered_keys(Work *work, KeyRange keys)
 
 UndeliveredList work_stopped_outputs(Work *work, int64_t most)
 {
-    Rows rows = db_query(
-        work->tx,
-        "SELECT id, key, name, state, NULL, NULL FROM (SELECT id, key, name, state FROM deliveries "
-        "WHERE flow = :flow AND state = 'hospital' AND subject IS NULL ORDER BY id DESC LIMIT :most) d "
-        "UNION ALL SELECT delivery, key, name, 'discarded', NULL, NULL FROM discards WHERE flow = :flow",
-        work->flow, most);
-    return read_list(rows, work->arena);
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT d.id, key, name, state, NULL, " ENDPOINT_COLUMNS
+                 " FROM (SELECT id, key, name, state, endpoint "
+                 "FROM deliveries WHERE flow = :flow AND state = 'hospital' AND subject IS NULL ORDER BY id "
+                 "DESC LIMIT :most) d "
+                 "LEFT JOIN endpoints e ON e.id = d.endpoint UNION ALL "
+                 "SELECT delivery, key, name, 'discarded', NULL, " ENDPOINT_COLUMNS " FROM discards d "
+                 "LEFT JOIN endpoints e ON e.id = d.endpoint WHERE d.flow = :flow",
+                 work->flow, most);
+    return read_list(work, rows);
 }
 
 void work_retry_delivery(Work *work, int64_t delivery)

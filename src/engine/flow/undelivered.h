@@ -17,7 +17,9 @@ typedef struct {
     const char *name;
     OutputState state;
     int64_t delivery;
-    const char *to; /* The endpoint's URL. */
+    const char *to;      /* The endpoint's URL. */
+    const char *partner; /* Whose endpoint that is; NULL for the flow's own. */
+    bool is_fallback;    /* It has `fallback`. */
     const char
         *cause; /* Why it was refused, by whom it was discarded, or why its last try failed; or NULL. */
 } Undelivered;
@@ -33,7 +35,7 @@ const Undelivered *undelivered_find(const UndeliveredList *list, Str key, const 
 /* The keys in this range for which work_undelivered may find something. */
 Strs work_undelivered_keys(Work *work, KeyRange keys);
 
-/* The latest `most` that were refused, and all that were discarded. They have no `to` or `cause`. */
+/* The latest `most` that were refused, and all that were discarded. They have no `cause`. */
 UndeliveredList work_stopped_outputs(Work *work, int64_t most);
 
 /* Has a delivery that was refused tried again. */

@@ -11,7 +11,7 @@ const char *flow_name(const Flow *flow)
 
 const void *flow_settings(const Flow *flow)
 {
-    return flow->settings;
+    return flow->own.settings;
 }
 
 bool work_has_waiting(Work *work)

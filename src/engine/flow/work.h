@@ -3,8 +3,6 @@
 
 #include "engine/flow/message.h"
 
-typedef struct Flow Flow;
-
 const char *flow_name(const Flow *flow);
 
 /* Of its kind's shape. */
@@ -12,8 +10,8 @@ const void *flow_settings(const Flow *flow);
 
 typedef struct {
     const Flow *owner;
-    const char *flow; /* Its name, which belongs in the key of each of the kind's tables. */
-    const void *settings;
+    const char *flow;     /* Its name, which belongs in the key of each of the kind's tables. */
+    const void *settings; /* The flow's own. A message has its sender's. */
     Tx *tx;
     Arena *arena;
     int64_t now;
@@ -56,6 +54,7 @@ typedef struct {
     Problems problems;
 } Outcome;
 
-/* Calls `visit` for each in order. An outcome lasts only for its call. */
+/* Calls `visit` for each in order. A partner's problems are worded for it. An outcome lasts only for its
+ * call. */
 void work_visit_outcomes(Work *work, int64_t arrival, void (*visit)(const Outcome *outcome, void *user),
                          void *user);

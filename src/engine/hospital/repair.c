@@ -46,7 +46,9 @@ static const char *state_after(const Repairing *self)
 
 static const char *verb_of(const Repairing *self)
 {
-    return self->repair == REPAIR_DISCARD ? "discarded" : "retried";
+    static const char *const verbs[] = {
+        [REPAIR_RETRY] = "retried", [REPAIR_DISCARD] = "discarded", [REPAIR_GIVE] = "gave"};
+    return verbs[self->repair];
 }
 
 static void announce_discard(Tx *tx, const Flow *flow, int64_t id)
@@ -61,19 +63,21 @@ static bool repair_message(Tx *tx, const Repairing *self, int64_t id)
 {
     const char *note = self->repair == REPAIR_DISCARD ? discard_note(self->who, tx_arena(tx)) : NULL;
     bool consents = self->repair == REPAIR_RETRY && !self->body;
-    Rows rows =
-        db_query(tx,
-                 "UPDATE messages SET state = :state, note = :note, changed = :now, consent = CASE "
-                 "WHEN consent = " CONSENT_ASKED " AND :consents = 1 THEN " CONSENT_GIVEN " ELSE 0 END "
-                 "WHERE id = :id AND " IS_STILL_A_CASE " RETURNING flow, key",
-                 PARAM(state, state_after(self)), note, PARAM(now, clock_now()), consents, id);
-    const char *flow;
+    Rows rows = db_query(
+        tx,
+        "UPDATE messages SET state = :state, note = :note, changed = :now, consent = CASE "
+        "WHEN consent = " CONSENT_ASKED " AND :consents = 1 THEN " CONSENT_GIVEN " ELSE 0 END, "
+        "given = CASE WHEN :gives = 1 THEN 1 ELSE given END WHERE id = :id AND " IS_STILL_A_CASE
+        " AND (:gives = 0 OR unindexed_text(code) = '" CODE_NOT_YOURS "') RETURNING flow, partner, key",
+        PARAM(state, state_after(self)), note, PARAM(now, clock_now()), consents,
+        PARAM(gives, self->repair == REPAIR_GIVE), id);
+    const char *flow, *partner;
     Str key;
-    if (!rows_next(&rows, &flow, &key))
+    if (!rows_next(&rows, &flow, &partner, &key))
         return false;
     wake_flow(tx, flow);
     if (self->repair == REPAIR_DISCARD) {
-        queue_release(tx, flow, key);
+        queue_release(tx, flow, partner, key);
         announce_discard(tx, config_flow(self->config, flow), id);
     }
     return true;
@@ -83,7 +87,8 @@ static bool repair_delivery(Tx *tx, const Repairing *self, int64_t id)
 {
     if (self->repair == REPAIR_RETRY)
         return backlog_retry(tx, id);
-    return db_number(tx, "SELECT id FROM deliveries WHERE id = :id AND " IS_STILL_A_CASE, id) &&
+    return self->repair == REPAIR_DISCARD &&
+           db_number(tx, "SELECT id FROM deliveries WHERE id = :id AND " IS_STILL_A_CASE, id) &&
            backlog_discard(tx, id, self->who);
 }
 

@@ -3,8 +3,9 @@
 
 #include "engine/tables/body.h"
 
-/* A retry applies a case whose problem is overridable anyway. */
-typedef enum { REPAIR_RETRY, REPAIR_DISCARD } Repair;
+/* A retry applies a case whose problem is overridable anyway. To give is to retry a `not-yours` case, whose
+ * sender then becomes the owner of the records that it names. */
+typedef enum { REPAIR_RETRY, REPAIR_DISCARD, REPAIR_GIVE } Repair;
 
 /* For a retry of a group: takes such cases out of `ids`, since each needs a person's word. Says how many. */
 int64_t repair_spare_overridable(Tx *tx, Ints *ids);

@@ -4,6 +4,7 @@
 #include "engine/process/queue.h"
 #include "engine/schedule/wakeup.h"
 #include "engine/tables/schema.h"
+#include "engine/tables/sides.h"
 #include "engine/trace/reference.h"
 #include "engine/trace/traffic.h"
 
@@ -68,6 +69,19 @@ bool arrival_is_known(Tx *tx, Incoming *incoming)
     "CASE WHEN last_incidental = " NEWEST                                                                    \
     " THEN file_before ELSE (SELECT received FROM arrivals WHERE id = " NEWEST ") END"
 
+/* A listed partner's file must not hide that the one from the flow's own `from` has not come. */
+static void note_for_expect(Tx *tx, const Incoming *incoming, int64_t id, int64_t now)
+{
+    const Flow *flow = incoming->flow;
+    const Side *side = flow_reading_side(flow, &incoming->origin);
+    if (side->partner && !incoming->incidental)
+        side_note_file(tx, side, now);
+    if (incoming->incidental || (side->partner && flow->own.endpoints[ROLE_FROM].n > 0))
+        db_exec(tx,
+                "UPDATE flows SET last_incidental = :id, file_before = " LAST_FILE_TIME " WHERE name = :flow",
+                id, PARAM(flow, flow->name));
+}
+
 void arrival_add(Tx *tx, Incoming *incoming)
 {
     const Flow *flow = incoming->flow;
@@ -83,10 +97,7 @@ void arrival_add(Tx *tx, Incoming *incoming)
     const char *name = as_utf8(bare_name(incoming->name), arena);
     if (!*name)
         name = sequence_text(id, arena);
-    if (incoming->incidental)
-        db_exec(tx,
-                "UPDATE flows SET last_incidental = :id, file_before = " LAST_FILE_TIME " WHERE name = :flow",
-                id, PARAM(flow, flow->name));
+    note_for_expect(tx, incoming, id, now);
     const ArrivalOrigin *origin = &incoming->origin;
     int64_t came_with = incoming->enclosed && !incoming->came_with ? id : incoming->came_with;
     int64_t own_time = origin->own_time > 0 ? MIN(origin->own_time, now) : now;
@@ -104,12 +115,12 @@ void arrival_add(Tx *tx, Incoming *incoming)
         PARAM(replay_of, db_id(origin->rank)), db_id(came_with), incoming->is_cover);
     reference_add(tx, str_of(name), id);
 
-    Str key = flow->kind->split ? STR("") : flow->kind->inputs.key_of(flow->settings, name);
+    Str key = flow->kind->split ? STR("") : flow->kind->inputs.key_of(flow->own.settings, name);
     db_exec(tx,
-            "INSERT INTO messages (id, flow, arrival, state, key, body, changed, whole) "
-            "VALUES (:id, :flow, :id, 'waiting', :key, :body, :now, :whole)",
-            id, PARAM(flow, flow->name), PARAM(key, schema_fit_key(key, arena)), body, now,
-            PARAM(whole, flow->kind->split != NULL));
+            "INSERT INTO messages (id, flow, partner, arrival, state, key, body, changed, whole) "
+            "VALUES (:id, :flow, :partner, :id, 'waiting', :key, :body, :now, :whole)",
+            id, PARAM(flow, flow->name), str_of(origin->partner), PARAM(key, schema_fit_key(key, arena)),
+            body, now, PARAM(whole, flow->kind->split != NULL));
     wake_flow(tx, flow->name);
     incoming->id = id;
     incoming->result = INCOMING_NEW;
@@ -129,6 +140,7 @@ void arrival_conclude(Tx *tx, const Incoming *incoming, const Message *outcome, 
 {
     Message message = *outcome;
     message.id = message.arrival = message.origin.rank = incoming->id;
+    message.origin.partner = incoming->origin.partner;
     message.key = schema_fit_key(message.key, tx_arena(tx));
     db_exec(tx, "UPDATE messages SET key = :key, whole = 0 WHERE id = :id", message.key, message.id);
     queue_record(tx, &message);

@@ -40,8 +40,12 @@ typedef struct {
 
 static inline ArrivalOrigin endpoint_origin(const Endpoint *from, int64_t own_time)
 {
-    return (ArrivalOrigin){
-        .source = from->url, .sender = SENDER_SOURCE, .endpoint = from->id, .own_time = own_time};
+    const char *partner = from->side->partner;
+    return (ArrivalOrigin){.source = from->url,
+                           .sender = partner ? SENDER_PARTNER : SENDER_SOURCE,
+                           .partner = partner,
+                           .endpoint = from->id,
+                           .own_time = own_time};
 }
 
 bool arrival_key_came_before(Tx *tx, const Incoming *incoming);

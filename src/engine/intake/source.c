@@ -22,10 +22,10 @@ typedef struct {
 
 bool source_check_size(const Endpoint *endpoint, int64_t size, GError **error)
 {
-    return size <= endpoint->flow->max_file ||
+    return size <= endpoint->side->max_file ||
            fail(error, ERROR_REFUSED,
                 "it has %" PRId64 " bytes, and max_file allows %" PRId64 "; raise that, or take it away",
-                size, endpoint->flow->max_file);
+                size, endpoint->side->max_file);
 }
 
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static const ProblemDef NOT_ALLOWED = {"not-allowed",
+static const ProblemDef NOT_ALLOWED = {CODE_NOT_ALLOWED,
                                        "Nothing was changed. An operator can do it in the console."};
 static const ProblemDef BAD_ACTION = {"bad-action"};
 
@@ -74,7 +74,7 @@ void act_prepare(const Flow *flow, Message *message, Arena *arena)
         refuse_unknown(flow->kind, message, action, arena);
     } else {
         message->act = type;
-        type->read(flow->settings, object, message, arena);
+        type->read(message->settings, object, message, arena);
     }
 }
 

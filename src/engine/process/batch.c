@@ -10,7 +10,7 @@
 
 enum { BATCH_BYTES = 8 << 20 };
 
-/* Where the first stuck message of its key stands. */
+/* Where the first stuck message of its key stands. Where keys are held, only its own partner's count. */
 typedef enum { STUCK_NONE, STUCK_BEFORE, STUCK_AFTER } Stuck;
 
 typedef struct {
@@ -33,22 +33,28 @@ static void prepare_one(const Flow *flow, Message *message, Arena *arena)
         act_prepare(flow, message, arena);
         return;
     }
-    flow->kind->prepare(flow->settings, message, arena);
+    if (!message_check_sends(message, NULL))
+        return;
+    flow->kind->prepare(message->settings, message, arena);
     act_authorise(message);
+}
+
+static bool ignores_body(const Flow *flow, const Message *message)
+{
+    return flow->kind->inputs.ignores_body && flow->kind->inputs.ignores_body(message->settings);
 }
 
 static bool prepare_all(const Task *task, GError **error)
 {
     const Flow *flow = task->flow;
     QueueEntry *entries = task->items;
-    bool ignores_body = flow->kind->inputs.ignores_body && flow->kind->inputs.ignores_body(flow->settings);
-    if (!ignores_body && !queue_read_bodies(task->hub, entries, task->n, task->arena, error))
-        return false;
-
     for (QueueEntry *entry = entries; entry < entries + task->n; entry++) {
         entry->hub = task->hub;
-        if (!ignores_body)
+        if (!ignores_body(flow, &entry->message)) {
+            if (!queue_read_body(task->hub, entry, task->arena, error))
+                return false;
             queue_settle_format(flow, &entry->message, task->arena);
+        }
         prepare_one(flow, &entry->message, task->arena);
         if (entry->error)
             return fail_with(error, entry->error);
@@ -66,7 +72,7 @@ static void save_new_keys(Tx *tx, const Task *task)
         db_exec(tx, "UPDATE messages SET key = :key WHERE id = :id AND body = :body", entry->message.key,
                 entry->message.id, entry->body);
         if (task->flow->kind->cases.hold_keys)
-            queue_release(tx, task->flow->name, entry->stored_key);
+            queue_release(tx, task->flow->name, message_owner(&entry->message), entry->stored_key);
     }
 }
 
@@ -78,9 +84,10 @@ static const Stuck *look_again(Tx *tx, const Task *task)
         db_query(tx,
                  "SELECT m.id, m.body, (SELECT CASE WHEN (s.arrival, s.id) < (m.arrival, m.id) THEN 1 "
                  "ELSE 2 END FROM messages s WHERE s.flow = m.flow AND s.key = m.key AND m.key <> '' "
-                 "AND s." IS_STUCK " ORDER BY s.arrival, s.id LIMIT 1) FROM messages m "
+                 "AND (s.partner = m.partner OR :holds = 0) AND s." IS_STUCK
+                 " ORDER BY s.arrival, s.id LIMIT 1) FROM messages m "
                  "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
-                 PARAM(flow, task->flow->name), task->n);
+                 PARAM(holds, task->flow->kind->cases.hold_keys), PARAM(flow, task->flow->name), task->n);
     const QueueEntry *entries = task->items;
     Stuck *stuck = arena_make(tx_arena(tx), Stuck, task->n);
     for (size_t i = 0; i < task->n; i++) {
@@ -93,14 +100,7 @@ static const Stuck *look_again(Tx *tx, const Task *task)
     return stuck;
 }
 
-/* The empty key is no key. */
-static bool has_key(const Strs *keys, Str key)
-{
-    for (size_t i = 0; key.n > 0 && i < keys->n; i++)
-        if (str_equal(keys->items[i], key))
-            return true;
-    return false;
-}
+typedef LIST_OF(const Message *) Messages;
 
 /* A batch inside its transaction. */
 typedef struct {
@@ -109,9 +109,22 @@ typedef struct {
     QueueEntry *entries; /* Copies, since the transaction may have to run again. */
     size_t n;
     const Stuck *stuck;
-    bool *behind; /* For each, whether a case of its key comes before it. */
-    Strs refused; /* The keys of those that were refused before apply. */
+    bool *behind;     /* For each, whether a case of its key comes before it. */
+    Messages refused; /* Those that were refused before apply. */
 } Commit;
+
+/* The empty key is no key. */
+static bool shares_key(const Commit *commit, const Messages *others, const Message *message)
+{
+    for (size_t i = 0; message->key.n > 0 && i < others->n; i++) {
+        const Message *other = others->items[i];
+        bool meet =
+            !commit->kind->cases.hold_keys || g_str_equal(message_owner(other), message_owner(message));
+        if (meet && str_equal(other->key, message->key))
+            return true;
+    }
+    return false;
+}
 
 /* Only where keys come from the content can a case have lacked its key. */
 static void refuse_overtaken(Commit *commit)
@@ -131,12 +144,12 @@ static void apply_the_fit(Commit *commit)
     LIST_OF(Message *) fit = {0};
     for (size_t i = 0; i < commit->n; i++) {
         Message *message = &commit->entries[i].message;
-        commit->behind[i] = commit->stuck[i] == STUCK_BEFORE || has_key(&commit->refused, message->key);
+        commit->behind[i] = commit->stuck[i] == STUCK_BEFORE || shares_key(commit, &commit->refused, message);
         if (commit->kind->cases.hold_keys && commit->behind[i]) {
             message->state = MESSAGE_HELD;
         } else if (message->problems.errors > 0) {
             message->state = MESSAGE_HOSPITAL;
-            list_add(commit->work.arena, &commit->refused, message->key);
+            list_add(commit->work.arena, &commit->refused, message);
         } else {
             message->state = MESSAGE_DONE;
             list_add(commit->work.arena, &fit, message);
@@ -151,15 +164,16 @@ static void apply_the_fit(Commit *commit)
 static Traffic record_outcomes(Commit *commit)
 {
     Work *work = &commit->work;
-    Strs refused_by_apply = {0};
+    Messages refused_by_apply = {0};
     Traffic traffic = {0};
     for (size_t i = 0; i < commit->n; i++) {
         const Message *message = &commit->entries[i].message;
         queue_record(work->tx, message);
         act_audit(work, message);
-        if (message->state == MESSAGE_HOSPITAL && !has_key(&commit->refused, message->key))
-            list_add(work->arena, &refused_by_apply, message->key);
-        if (message->state == MESSAGE_DONE && (commit->behind[i] || has_key(&refused_by_apply, message->key)))
+        if (message->state == MESSAGE_HOSPITAL && !shares_key(commit, &commit->refused, message))
+            list_add(work->arena, &refused_by_apply, message);
+        if (message->state == MESSAGE_DONE &&
+            (commit->behind[i] || shares_key(commit, &refused_by_apply, message)))
             queue_close_cases(work->tx, work->flow, message);
         traffic.refused += message->state == MESSAGE_HOSPITAL;
         traffic.handled += message->state == MESSAGE_DONE || message->state == MESSAGE_FILTERED;
@@ -170,9 +184,11 @@ static Traffic record_outcomes(Commit *commit)
 static void announce_cases(Commit *commit)
 {
     LIST_OF(Message *) cases = {0};
-    for (size_t i = 0; commit->kind->cases.opened && i < commit->n; i++)
-        if (commit->entries[i].message.state == MESSAGE_HOSPITAL)
-            list_add(commit->work.arena, &cases, &commit->entries[i].message);
+    for (size_t i = 0; commit->kind->cases.opened && i < commit->n; i++) {
+        Message *message = &commit->entries[i].message;
+        if (message->state == MESSAGE_HOSPITAL && !message_is_refused_for_rights(message))
+            list_add(commit->work.arena, &cases, message);
+    }
     if (cases.n > 0)
         commit->kind->cases.opened(&commit->work, cases.items, cases.n);
 }
@@ -180,13 +196,14 @@ static void announce_cases(Commit *commit)
 /* A case that has now run frees the messages that were held behind it. */
 static void release_held(Commit *commit)
 {
-    Strs released = {0};
+    Messages released = {0};
     for (size_t i = 0; commit->kind->cases.hold_keys && i < commit->n; i++) {
-        Str key = commit->entries[i].message.key;
-        if (commit->stuck[i] != STUCK_AFTER || has_key(&commit->refused, key) || has_key(&released, key))
+        const Message *message = &commit->entries[i].message;
+        if (commit->stuck[i] != STUCK_AFTER || shares_key(commit, &commit->refused, message) ||
+            shares_key(commit, &released, message))
             continue;
-        queue_release(commit->work.tx, commit->work.flow, key);
-        list_add(commit->work.arena, &released, key);
+        queue_release(commit->work.tx, commit->work.flow, message_owner(message), message->key);
+        list_add(commit->work.arena, &released, message);
     }
 }
 

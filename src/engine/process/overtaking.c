@@ -1,5 +1,6 @@
 #include "engine/process/overtaking.h"
 
+#include "engine/flow/rights.h"
 #include "engine/intake/origin.h"
 #include "engine/trace/reference.h"
 
@@ -22,7 +23,8 @@ static const Message *later_in_batch(Message *const *messages, size_t i)
     const Message *replay = messages[i];
     for (size_t j = 0; replay->origin.rank != replay->arrival && j < i; j++)
         if (messages[j]->problems.errors == 0 && messages[j]->origin.rank > replay->origin.rank &&
-            str_equal(messages[j]->key, replay->key))
+            str_equal(messages[j]->key, replay->key) &&
+            g_str_equal(message_owner(messages[j]), message_owner(replay)))
             return messages[j];
     return NULL;
 }
@@ -34,10 +36,12 @@ static void check_stored(Work *work, Message *message)
         work->tx,
         "SELECT m.id, a.name FROM refs r CROSS JOIN messages m CROSS JOIN arrivals a "
         "WHERE r.ref = :ref AND m.id = r.owner AND a.id = m.arrival AND unindexed_text(m.flow) = :flow "
-        "AND unindexed_text(m.key) = :key AND unindexed_text(m.state) = 'done' AND (" ARRIVAL_RANK " > :rank "
+        "AND m.partner = :partner AND unindexed_text(m.key) = :key AND unindexed_text(m.state) = 'done' AND "
+        "(" ARRIVAL_RANK " > :rank "
         "OR (unindexed(m.arrival) = :arrival AND m.id > :id)) LIMIT 1",
-        PARAM(ref, reference_fold(message->key, work->arena)), work->flow, message->key, message->origin.rank,
-        message->arrival, message->id);
+        PARAM(ref, reference_fold(message->key, work->arena)), work->flow,
+        PARAM(partner, message_owner(message)), message->key, message->origin.rank, message->arrival,
+        message->id);
     int64_t later;
     const char *file;
     if (rows_next(&rows, &later, &file))

@@ -22,25 +22,31 @@ static void take_context(Message *message, Str packed, Arena *arena)
 QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max)
 {
     Arena *arena = tx_arena(tx);
-    Rows rows =
-        db_query(tx,
-                 "SELECT m.id, m.arrival, a.name, m.key, m.context, m.original IS NOT NULL, m.body, "
-                 "b.size, " SMALL_BODY ", m.crashes, m.whole, m.parts, m.parts_hash, a.headers, "
-                 "CASE m.consent WHEN " CONSENT_GIVEN " THEN m.consent ELSE 0 END, " ORIGIN_COLUMNS " "
-                 "FROM messages m "
-                 "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
-                 "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
-                 PARAM(flow, flow->name), PARAM(n, max));
+    Rows rows = db_query(tx,
+                         "SELECT m.id, m.arrival, a.name, m.key, m.context, m.original IS NOT NULL, m.body, "
+                         "b.size, " SMALL_BODY ", m.crashes, m.whole, m.parts, m.parts_hash, a.headers, "
+                         "CASE m.consent WHEN " CONSENT_GIVEN " THEN m.consent ELSE 0 END, "
+                         "m.partner, m.by_job, m.given, " ORIGIN_COLUMNS " "
+                         "FROM messages m "
+                         "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
+                         "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
+                         PARAM(flow, flow->name), PARAM(n, max));
     QueueEntries entries = {arena_make(arena, QueueEntry, rows.n), rows.n, rows.n};
     for (QueueEntry *entry = entries.items; entry < entries.items + entries.n; entry++) {
         Message *message = &entry->message;
         Str context = {0}, headers = {0};
+        const char *partner = "";
         OriginRow origin = {0};
         rows_next(&rows, &message->id, &message->arrival, &message->file, &message->key, &context,
                   &message->edited, &entry->body, &entry->size, &message->body, &entry->crashes,
                   &entry->whole, &entry->parts, &entry->parts_hash, &headers, &message->apply_anyway,
-                  ORIGIN_SLOTS(origin));
+                  &partner, &message->by_job, &message->is_given, ORIGIN_SLOTS(origin));
         message->origin = origin_of(&origin);
+        /* A job's case hangs on any arrival, and is not that sender's. */
+        message->origin.partner = *partner ? partner : NULL;
+        if (message->by_job && message->origin.sender == SENDER_FLOW)
+            message->origin.sender = SENDER_SOURCE;
+        message_set_sender(message, flow);
         take_context(message, context, arena);
         message->headers = headers_unpack(headers, arena);
         if ((int64_t)message->body.n < entry->size)
@@ -51,21 +57,18 @@ QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max)
     return entries;
 }
 
-bool queue_read_bodies(Hub *hub, QueueEntry *entries, size_t n, Arena *arena, GError **error)
+bool queue_read_body(Hub *hub, QueueEntry *entry, Arena *arena, GError **error)
 {
-    Tx *tx = NULL;
-    for (QueueEntry *entry = entries; entry < entries + n; entry++) {
-        if (entry->message.body.p)
-            continue;
-        tx = tx ? tx : hub_read(hub, READ_JOB, arena);
-        entry->message.body = body_get(tx, entry->body);
-    }
-    return !tx || db_commit(tx, error);
+    if (entry->message.body.p)
+        return true;
+    Tx *tx = hub_read(hub, READ_JOB, arena);
+    entry->message.body = body_get(tx, entry->body);
+    return db_commit(tx, error);
 }
 
 static bool is_json_lines(const Flow *flow, const Message *message)
 {
-    const Reading *reading = flow_reading(flow);
+    const Reading *reading = flow_reading_in(flow, message->settings);
     if (!reading || (message->origin.format != FORMAT_FILE && message->origin.format != FORMAT_TEXT))
         return false;
     return message->context.form.records.delimiter == JSON_LINES ||
@@ -95,22 +98,25 @@ void queue_settle_format(const Flow *flow, Message *message, Arena *arena)
     }
 }
 
-int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const PackedPart *part)
+int64_t queue_add(Tx *tx, const char *flow, const Message *whole, const PackedPart *part)
 {
     int64_t body = body_put(tx, part->body), id = db_next_id(tx);
     db_exec(tx,
-            "INSERT INTO messages (id, flow, arrival, state, key, context, body, changed) "
-            "VALUES (:id, :flow, :arrival, 'waiting', :key, :context, :body, :now)",
-            id, flow, arrival, PARAM(key, schema_fit_key(part->key, tx_arena(tx))), db_blob(part->context),
-            body, PARAM(now, clock_now()));
+            "INSERT INTO messages (id, flow, partner, arrival, state, key, context, body, changed) "
+            "VALUES (:id, :flow, :partner, :arrival, 'waiting', :key, :context, :body, :now)",
+            id, flow, PARAM(partner, message_owner(whole)), whole->arrival,
+            PARAM(key, schema_fit_key(part->key, tx_arena(tx))), db_blob(part->context), body,
+            PARAM(now, clock_now()));
     return id;
 }
 
-static const char *problems_text(const Problems *problems, Arena *arena)
+static const char *problems_text(const Message *message, Arena *arena)
 {
-    if (problems->n == 0)
+    if (message->problems.n == 0)
         return NULL;
-    json_auto_t *json = problems_to_json(problems);
+    json_auto_t *json = problems_to_json(&message->problems);
+    if (message->origin.partner)
+        problems_add_partner_messages(&message->problems, json);
     return arena_own(arena, json_dumps(json, JSON_COMPACT), free);
 }
 
@@ -126,8 +132,8 @@ void queue_record(Tx *tx, const Message *message)
             PARAM(state, message_state_names[message->state]), PARAM(code, sick ? sick->code : NULL),
             PARAM(detail, sick ? problem_detail(sick, arena) : NULL),
             PARAM(note, sick ? problems_cause(&message->problems, arena) : message->note),
-            PARAM(problems, problems_text(&message->problems, arena)),
-            PARAM(asks_consent, sick && sick->overridable), PARAM(now, clock_now()), message->id);
+            PARAM(problems, problems_text(message, arena)), PARAM(asks_consent, sick && sick->overridable),
+            PARAM(now, clock_now()), message->id);
     references_add(tx, &message->references, message->id);
     /* An arrival that is one message is known by its name already. */
     if (message->id != message->arrival)
@@ -168,18 +174,21 @@ bool queue_refuse(Hub *hub, const QueueEntry *entry, const ProblemDef *def, cons
     *message = (Message){.id = entry->message.id, .state = MESSAGE_HOSPITAL, .problems.arena = arena};
     problem_add(&message->problems, def, (Place){entry->message.file}, "%s", cause);
     message->arrival = entry->message.arrival;
+    message->origin = entry->message.origin;
+    message->side = entry->message.side;
+    message->settings = entry->message.settings;
     message->key = entry->stored_key;
     return hub_write(hub, record_if_unchanged, &refused, error);
 }
 
-void queue_release(Tx *tx, const char *flow, Str key)
+void queue_release(Tx *tx, const char *flow, const char *partner, Str key)
 {
     db_exec(
         tx,
         "UPDATE messages SET state = 'waiting', note = NULL WHERE unindexed_text(state) = 'held' AND id IN "
         "(SELECT id FROM messages WHERE flow = :flow AND key = :key AND " IS_STUCK
-        " ORDER BY arrival, id LIMIT :n)",
-        flow, key, PARAM(n, QUEUE_BATCH));
+        " AND partner = :partner ORDER BY arrival, id LIMIT :n)",
+        flow, key, partner, PARAM(n, QUEUE_BATCH));
 }
 
 void queue_close_cases(Tx *tx, const char *flow, const Message *message)
@@ -188,15 +197,16 @@ void queue_close_cases(Tx *tx, const char *flow, const Message *message)
     /* An edit that mends a key joins what its own file has under that key, and is no later version of it. */
     int64_t before = message->edited ? 0 : message->id;
     /* A replay closes its original's cases, but none that came after that. And a case that a job opened holds
-     * what was stored, so to mend it answers no file's refusal. */
+     * what was stored, so to mend it answers no file's refusal. A partner answers no refusal of another's. */
     db_exec(tx,
             "UPDATE messages SET state = 'filtered', note = :reason, changed = :now WHERE id IN "
             "(SELECT id FROM messages m WHERE flow = :flow AND key = :key AND " IS_STUCK
+            " AND (partner = :partner OR by_job = 1 OR (:partner = '' AND " IS_ABOUT_DATA "))"
             " AND (arrival, id) < (:arrival, :id) AND (SELECT " ARRIVAL_RANK " FROM arrivals a "
             "WHERE a.id = m.arrival) <= :rank AND (by_job = 1 OR NOT EXISTS "
             "(SELECT 1 FROM messages WHERE id = :message AND by_job = 1)) ORDER BY arrival, id LIMIT 10000)",
-            reason, PARAM(now, clock_now()), flow, message->key, message->arrival, PARAM(id, before),
-            message->origin.rank, PARAM(message, message->id));
+            reason, PARAM(now, clock_now()), flow, message->key, PARAM(partner, message_owner(message)),
+            message->arrival, PARAM(id, before), message->origin.rank, PARAM(message, message->id));
 }
 
 Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)

@@ -1,7 +1,8 @@
 /* A flow's messages in the store, in the order of their arrivals and then of their ids.
  *
  * Where a kind holds keys:
- * 1. A message is held if an earlier one of its key is held or in the hospital. An empty key holds nothing.
+ * 1. A message is held if an earlier one of its partner and its key is held or in the hospital. An empty key
+ * holds nothing.
  * 2. Whatever takes away a key's first such message calls queue_release, so none stays held for no cause. */
 #pragma once
 
@@ -13,6 +14,9 @@
 
 /* Spelled as in the index messages_by_cause. It keeps a planner from the index on all states. */
 #define IS_A_CASE "unindexed_text(state) = 'hospital'"
+
+/* Of a stuck message: it is no case for its sender's rights. */
+#define IS_ABOUT_DATA "COALESCE(code, '') NOT IN ('" CODE_NOT_YOURS "', '" CODE_NOT_ALLOWED "')"
 
 /* Values of a message's `consent`. */
 #define CONSENT_ASKED "1"
@@ -31,6 +35,7 @@ typedef struct {
     Hub *hub; /* These three are for message_produce. */
     Draft *product;
     GError *error;
+    int64_t saved_product; /* Its body, once a transaction has saved it. */
 } QueueEntry;
 
 typedef LIST_OF(QueueEntry) QueueEntries;
@@ -42,8 +47,8 @@ static inline QueueEntry *queue_entry_of(const Message *message)
 
 QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max);
 
-/* Reads the bodies that did not come along. */
-bool queue_read_bodies(Hub *hub, QueueEntry *entries, size_t n, Arena *arena, GError **error);
+/* Reads its body, if that did not come along. */
+bool queue_read_body(Hub *hub, QueueEntry *entry, Arena *arena, GError **error);
 
 /* Sets the format of a message whose body has been read, before its flow sees it. */
 void queue_settle_format(const Flow *flow, Message *message, Arena *arena);
@@ -56,8 +61,8 @@ typedef struct {
     Str key, context, body;
 } PackedPart;
 
-/* Adds a waiting message, and returns its id. */
-int64_t queue_add(Tx *tx, const char *flow, int64_t arrival, const PackedPart *part);
+/* Adds a waiting message with the arrival and the partner of `whole`, and returns its id. */
+int64_t queue_add(Tx *tx, const char *flow, const Message *whole, const PackedPart *part);
 
 /* Saves a message's state, note, problems and references. */
 void queue_record(Tx *tx, const Message *message);
@@ -67,9 +72,10 @@ bool queue_refuse(Hub *hub, const QueueEntry *entry, const ProblemDef *def, cons
                   GError **error);
 
 /* Lets some of a key's held messages wait again. As they run they release the rest. */
-void queue_release(Tx *tx, const char *flow, Str key);
+void queue_release(Tx *tx, const char *flow, const char *partner, Str key);
 
-/* Closes the hospital cases of its key that came before a message. */
+/* Closes the cases of its key that came before a message: its sender's, a job's, and if it is ours, any
+ * partner's. */
 void queue_close_cases(Tx *tx, const char *flow, const Message *message);
 
 /* The ids of an arrival's messages, in order. Of each state it gives the first `max`. */

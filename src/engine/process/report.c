@@ -9,6 +9,7 @@ enum { OUTCOMES_A_PAGE = 1000 };
 
 typedef struct {
     const Task *task;
+    const Side *side; /* Whose `report_to` gets it. */
     Str text;
     const char *failure; /* Why there is none; or NULL. */
 
@@ -18,27 +19,44 @@ typedef struct {
     Arrival replied; /* The reply is named after this one of its mail. */
 } Report;
 
-void report_owe(Tx *tx, const Flow *flow, int64_t arrival)
+/* A partner with no side of its own has the flow's `report_to`. */
+static const Side *reporting_side(const Flow *flow, const ArrivalOrigin *origin)
 {
-    if (flow->endpoints[ROLE_REPORT_TO].n > 0)
+    const Side *side = flow_reading_side(flow, origin);
+    return side->partner ? side : &flow->own;
+}
+
+void report_owe(Tx *tx, const Flow *flow, const Message *whole)
+{
+    if (reporting_side(flow, &whole->origin)->endpoints[ROLE_REPORT_TO].n > 0)
         db_exec(tx, "INSERT INTO reports (flow, id) VALUES (:flow, :id) ON CONFLICT DO NOTHING",
-                PARAM(flow, flow->name), PARAM(id, arrival));
+                PARAM(flow, flow->name), PARAM(id, whole->arrival));
+}
+
+static void show_to_partner(Outcome *outcome)
+{
+    problems_show_to_partner(&outcome->problems);
+    if (outcome->state == MESSAGE_HOSPITAL && outcome->problems.errors > 0)
+        outcome->note = problems_cause(&outcome->problems, outcome->problems.arena);
 }
 
 static void visit_page(Tx *tx, const Ints *ids, void (*visit)(const Outcome *outcome, void *user), void *user)
 {
     Rows rows = db_query(tx,
-                         "SELECT state, key, context, note, problems FROM messages "
+                         "SELECT state, key, context, note, problems, partner FROM messages "
                          "WHERE id IN :ids AND by_job = 0 ORDER BY id",
                          db_ints(ids));
     const char *state;
-    Str context, problems;
-    for (Outcome outcome; rows_next(&rows, &state, &outcome.key, &context, &outcome.note, &problems);) {
+    Str context, problems, partner;
+    for (Outcome outcome;
+         rows_next(&rows, &state, &outcome.key, &context, &outcome.note, &problems, &partner);) {
         outcome.state = (MessageState)choice_index(message_state_names, state);
         outcome.is_act = context_unpack(context, false, tx_arena(tx)).is_act;
         outcome.problems = (Problems){.arena = tx_arena(tx)};
         if (problems.n > 0)
             problems_from_json(&outcome.problems, problems);
+        if (partner.n > 0)
+            show_to_partner(&outcome);
         visit(&outcome, user);
     }
 }
@@ -54,7 +72,8 @@ void work_visit_outcomes(Work *work, int64_t arrival, void (*visit)(const Outcom
     tx_swap_arena(work->tx, lasting);
 }
 
-static void send_letter(Work *work, const Arrival *arrival, Str text, const char *return_address)
+static void send_letter(Work *work, const Side *side, const Arrival *arrival, Str text,
+                        const char *return_address)
 {
     if (text.n == 0)
         return;
@@ -66,6 +85,7 @@ static void send_letter(Work *work, const Arrival *arrival, Str text, const char
                               .keys = {&key, 1},
                               .causes = {&cause, 1},
                               .body = text,
+                              .side = side,
                               .letter = {.subject = arena_printf(work->arena, "Report on %s", arrival->name),
                                          .return_address = return_address}});
 }
@@ -82,8 +102,8 @@ static void send_report(Tx *tx, void *arg)
         alert_raise(
             tx, work.flow, arena_printf(work.arena, "report %" PRId64, arrival->id),
             arena_printf(work.arena, "No report was sent for %s. %s", arrival->name, report->failure));
-    send_letter(&work, arrival, report->text, NULL);
-    send_letter(&work, &report->replied, report->reply, report->return_address);
+    send_letter(&work, report->side, arrival, report->text, NULL);
+    send_letter(&work, report->side, &report->replied, report->reply, report->return_address);
     if (report->reply.n > 0)
         db_exec(tx, "UPDATE arrivals SET answered = 1 WHERE came_with = :first", report->first);
 }
@@ -96,13 +116,14 @@ typedef struct {
 } Subject;
 
 #define SELECT_SUBJECTS                                                                                      \
-    "SELECT a.id, a.name, a.received, a.off_topic, a.is_cover, (SELECT note FROM messages "                  \
+    "SELECT a.id, a.name, a.received, a.partner, a.off_topic, a.is_cover, (SELECT note FROM messages "       \
     "WHERE id = a.id AND unindexed_text(state) = 'filtered' AND a.off_topic = 1) FROM arrivals a "
 
 static bool next_subject(Rows *rows, Subject *subject)
 {
     return rows_next(rows, &subject->arrival.id, &subject->arrival.name, &subject->arrival.received,
-                     &subject->off_topic, &subject->is_cover, &subject->why_filtered);
+                     &subject->arrival.partner, &subject->off_topic, &subject->is_cover,
+                     &subject->why_filtered);
 }
 
 static Str report_on(Work *work, const Subject *subject)
@@ -143,6 +164,8 @@ static void write_report(Work *work, int64_t arrival, Report *report)
     Rows rows = db_query(work->tx, SELECT_SUBJECTS "WHERE a.id = :id", PARAM(id, arrival));
     if (!next_subject(&rows, &own))
         return;
+    ArrivalOrigin origin = origin_fetch(work->tx, arrival);
+    report->side = reporting_side(work->owner, &origin);
     report->text = report_on(work, &own);
 
     /* The reply goes with the last report that its mail is owed. */
@@ -166,7 +189,7 @@ static bool run_report(const Task *task, GError **error)
 
 static bool give_up(const Task *task, const ProblemDef *def G_GNUC_UNUSED, const char *cause, GError **error)
 {
-    return hub_write(task->hub, send_report, &(Report){task, .failure = cause}, error);
+    return hub_write(task->hub, send_report, &(Report){.task = task, .failure = cause}, error);
 }
 
 bool report_find(Tx *tx, Task *task)

@@ -45,7 +45,7 @@ static void store_pending(Tx *tx, void *arg)
     if (!check_unchanged(tx, self->whole))
         return;
     for (size_t i = 0; i < self->pending.n; i++)
-        queue_add(tx, self->task->flow->name, whole->arrival, &self->pending.items[i]);
+        queue_add(tx, self->task->flow->name, whole, &self->pending.items[i]);
     /* A file that gets further each time is not what stops the program. */
     db_exec(tx,
             "UPDATE messages SET parts = :parts, parts_hash = :hash, "
@@ -148,7 +148,7 @@ static void finish(Tx *tx, void *arg)
         traffic_add(tx, self->task->flow->name,
                     (Traffic){whole->state == MESSAGE_FILTERED, whole->state == MESSAGE_HOSPITAL});
     }
-    report_owe(tx, self->task->flow, whole->arrival);
+    report_owe(tx, self->task->flow, whole);
 }
 
 static void split_file(Splitter *self, Message *file)
@@ -159,7 +159,7 @@ static void split_file(Splitter *self, Message *file)
         splitter_emit(
             self, (Part){.key = STR(""), .context = {.form.utf8 = true, .is_act = true}, .body = file->body});
     else
-        flow->kind->split(flow->settings, file, self, &file->problems);
+        flow->kind->split(file->settings, file, self, &file->problems);
 }
 
 /* A file that cannot be read must not hold up the others of its archive. So it becomes one message, which
@@ -192,20 +192,23 @@ static void split_inner_file(Splitter *self, const Input *input, bool stands_alo
         problem_copy(&whole->problems, &file.problems.items[i]);
 }
 
-static Unpacking unpacking_of(const Flow *flow)
+static Unpacking unpacking_of(const Flow *flow, const Message *whole)
 {
+    const Side *side = flow_reading_side(flow, &whole->origin);
     if (flow->kind->inputs.unpacking)
-        return flow->kind->inputs.unpacking(flow->settings);
-    const Reading *reading = flow_reading(flow);
+        return flow->kind->inputs.unpacking(side->settings);
+    const Reading *reading = flow_reading_in(flow, side->settings);
     return reading ? unpacking_by(reading)
-                   : (Unpacking){.max_file = flow->max_file, .max_unzipped = flow->max_file};
+                   : (Unpacking){.max_file = side->max_file, .max_unzipped = side->max_file};
 }
 
 static void split_arrival(Splitter *self)
 {
     Message *whole = &self->whole->message;
+    if (!message_check_sends(whole, NULL))
+        return;
     g_autoptr(Input) input = input_from_memory(whole->file, whole->body);
-    g_autoptr(Unpacker) unpacker = unpacker_new(unpacking_of(self->task->flow), input);
+    g_autoptr(Unpacker) unpacker = unpacker_new(unpacking_of(self->task->flow, whole), input);
     for (Input *file; (file = unpacker_next(unpacker, &whole->problems));) {
         if (file == input)
             split_file(self, whole);
@@ -220,7 +223,7 @@ static bool run_split(const Task *task, GError **error)
 {
     QueueEntry *whole = task->items;
     Message *message = &whole->message;
-    if (!queue_read_bodies(task->hub, whole, 1, task->arena, error))
+    if (!queue_read_body(task->hub, whole, task->arena, error))
         return false;
 
     g_autoptr(Arena) arena = arena_new();

@@ -35,8 +35,8 @@ bool report_find(Tx *tx, Task *task);
 /* When the first of the flow's marks is due; or 0. */
 int64_t job_next_due(Tx *tx, const Flow *flow);
 
-/* Notes that an arrival's sender is owed a report, if the flow sends them. */
-void report_owe(Tx *tx, const Flow *flow, int64_t arrival);
+/* Notes that an arrival's sender is owed a report, if its side gets them. */
+void report_owe(Tx *tx, const Flow *flow, const Message *whole);
 
 static inline void task_fill(Task *task, const TaskKind *kind, void *items, size_t n, int64_t id,
                              int64_t crashes)

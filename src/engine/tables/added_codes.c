@@ -51,9 +51,15 @@ void added_codes_copy(Tx *tx, const char *flow, const AddedCodes *codes)
 
 void added_codes_load(Tx *tx, const Flow *flow)
 {
-    const Reading *reading = flow_reading(flow);
-    if (!reading)
+    LIST_OF(const Reading *) readings = {0};
+    for (size_t i = 0; i < flow->all_settings.n; i++) {
+        const Reading *reading = flow_reading_in(flow, flow->all_settings.items[i]);
+        if (reading)
+            list_add(tx_arena(tx), &readings, reading);
+    }
+    if (readings.n == 0)
         return;
+
     Rows rows = db_query(
         tx,
         "SELECT s.last_id, c.code_table || ' ' || c.code FROM store s LEFT JOIN codes c ON c.flow = :flow",
@@ -63,5 +69,6 @@ void added_codes_load(Tx *tx, const Flow *flow)
     for (Str code; rows_next(&rows, &version, &code);)
         if (code.n > 0)
             list_add(tx_arena(tx), &codes, code);
-    code_tables_set_added(reading->tables, codes, version);
+    for (size_t i = 0; i < readings.n; i++)
+        code_tables_set_added(readings.items[i]->tables, codes, version);
 }

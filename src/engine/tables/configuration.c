@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "config/changes.h"
 #include "engine/tables/endpoint.h"
+#include "engine/tables/sides.h"
 #include "engine/upkeep/alert.h"
 
 int64_t configuration_serial(Tx *tx)
@@ -60,6 +61,7 @@ static void record_flow(Tx *tx, const Flow *flow)
                 "INSERT INTO flows (name, kind, began) VALUES (:flow, :kind, :now) "
                 "ON CONFLICT (name) DO UPDATE SET kind = :kind, began = COALESCE(flows.began, :now)",
                 PARAM(flow, flow->name), PARAM(kind, flow->kind->name), PARAM(now, clock_now()));
+        sides_enrol(tx, flow);
     }
     for (Role role = 0; role < N_ROLES; role++)
         endpoints_enrol(tx, flow, role);

@@ -32,7 +32,7 @@ static void retire(Tx *tx, const char *flow, int64_t id)
 /* An endpoint as the store has it. */
 typedef struct {
     int64_t id;
-    Str topic;
+    Str topic, partner;
     const char *url, *identity, *url_file, *digest;
     const char *receivers; /* NULL until a hub has noted them. */
     bool retired;
@@ -59,9 +59,9 @@ Endpoint *endpoints_find(const Endpoints *endpoints, const char *identity, const
     return found;
 }
 
-const char *endpoint_label(const Endpoint *endpoint, Arena *arena)
+static const char *label_on_side(const Endpoint *endpoint, Arena *arena)
 {
-    const Endpoints *all = &endpoint->flow->endpoints[endpoint->role];
+    const Endpoints *all = &endpoint->side->endpoints[endpoint->role];
     size_t n_alike = 0, place = 0;
     for (size_t i = 0; i < all->n; i++) {
         n_alike += g_str_equal(all->items[i]->url, endpoint->url);
@@ -73,6 +73,18 @@ const char *endpoint_label(const Endpoint *endpoint, Arena *arena)
     if (*endpoint->receivers)
         return arena_printf(arena, "%s for %s", endpoint->url, endpoint->receivers);
     return arena_printf(arena, "%s (number %zu in `%s`)", endpoint->url, place, role_names[endpoint->role]);
+}
+
+const char *endpoint_label(const Endpoint *endpoint, Arena *arena)
+{
+    const char *label = label_on_side(endpoint, arena), *partner = endpoint->side->partner;
+    return partner ? arena_printf(arena, "%s of %s", label, partner) : label;
+}
+
+static bool has_same_task(const StoredEndpoint *stored, const Endpoint *endpoint)
+{
+    return str_equal(stored->partner, str_of(endpoint->side->partner)) &&
+           str_equal(stored->topic, str_of(endpoint->topic));
 }
 
 static bool differs_only_in_secret(const StoredEndpoint *stored, const Endpoint *endpoint)
@@ -88,7 +100,7 @@ static bool differs_only_in_secret(const StoredEndpoint *stored, const Endpoint 
  * destination may change only its secret. */
 static bool may_have_become(const StoredEndpoint *gone, const Endpoint *endpoint)
 {
-    if (!str_equal(gone->topic, str_of(endpoint->topic)))
+    if (!has_same_task(gone, endpoint))
         return false;
     return endpoint->role == ROLE_FROM || flow_is_own(endpoint->flow) ||
            (differs_only_in_secret(gone, endpoint) && has_receivers(endpoint, gone->receivers));
@@ -120,27 +132,51 @@ static void inherit(Tx *tx, Endpoint *endpoint, const StoredEndpoint *stored)
         scrub_endpoint(tx, endpoint->flow->name, stored->url, endpoint->url);
 }
 
+static bool recognise(Tx *tx, const StoredEndpoint *row, const Endpoints *among, Endpoints *revived)
+{
+    Endpoint *known = endpoints_find(among, row->identity, row->receivers);
+    if (!known || known->id)
+        return false;
+    inherit(tx, known, row);
+    if (row->retired)
+        list_add(tx_arena(tx), revived, known);
+    return true;
+}
+
+/* An endpoint that moves between the flow and a side stays the same. A destination that goes from one partner
+ * to another does not, since one URL may lead each of them to a place of its own. */
+static Endpoints may_have_moved(const Flow *flow, Role role, const StoredEndpoint *row, Arena *arena)
+{
+    const Endpoints *all = role == ROLE_FROM || row->partner.n == 0 ? flow->endpoints : flow->own.endpoints;
+    Endpoints unknown = {0};
+    for (size_t i = 0; i < all[role].n; i++)
+        if (!all[role].items[i]->id)
+            list_add(arena, &unknown, all[role].items[i]);
+    return unknown;
+}
+
 /* Gives each known endpoint its id, lists those that have come back, and retires and returns those that have
  * just left. */
 static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role, Endpoints *revived)
 {
-    StoredEndpoints gone = {0};
-    Rows rows =
-        db_query(tx,
-                 "SELECT id, topic, url, identity, url_file, digest, receivers, retired FROM endpoints "
-                 "WHERE flow = :flow AND role = :role ORDER BY receivers IS NULL, id",
-                 PARAM(flow, flow->name), PARAM(role, role_names[role]));
-    for (StoredEndpoint row; rows_next(&rows, &row.id, &row.topic, &row.url, &row.identity, &row.url_file,
-                                       &row.digest, &row.receivers, &row.retired);) {
-        Endpoint *known = endpoints_find(&flow->endpoints[role], row.identity, row.receivers);
-        if (known && !known->id) {
-            inherit(tx, known, &row);
-            if (row.retired)
-                list_add(tx_arena(tx), revived, known);
-        } else if (!row.retired) {
-            retire(tx, flow->name, row.id);
-            list_add(tx_arena(tx), &gone, row);
-        }
+    StoredEndpoints strays = {0}, gone = {0};
+    Rows rows = db_query(
+        tx,
+        "SELECT id, topic, partner, url, identity, url_file, digest, receivers, retired FROM endpoints "
+        "WHERE flow = :flow AND role = :role ORDER BY receivers IS NULL, id",
+        PARAM(flow, flow->name), PARAM(role, role_names[role]));
+    for (StoredEndpoint row; rows_next(&rows, &row.id, &row.topic, &row.partner, &row.url, &row.identity,
+                                       &row.url_file, &row.digest, &row.receivers, &row.retired);)
+        if (!recognise(tx, &row, &flow_side(flow, row.partner.p)->endpoints[role], revived))
+            list_add(tx_arena(tx), &strays, row);
+
+    for (size_t i = 0; i < strays.n; i++) {
+        const StoredEndpoint *row = &strays.items[i];
+        Endpoints unknown = may_have_moved(flow, role, row, tx_arena(tx));
+        if (recognise(tx, row, &unknown, revived) || row->retired)
+            continue;
+        retire(tx, flow->name, row->id);
+        list_add(tx_arena(tx), &gone, *row);
     }
     return gone;
 }
@@ -149,20 +185,21 @@ static void save_enrolled(Tx *tx, const Endpoint *endpoint)
 {
     db_exec(
         tx,
-        "INSERT INTO endpoints (id, flow, role, url, identity, url_file, topic, receivers, digest, added) "
-        "VALUES (:id, :flow, :role, :url, :identity, :url_file, :topic, :receivers, :digest, :now) "
+        "INSERT INTO endpoints (id, flow, partner, role, url, identity, url_file, topic, receivers, digest, "
+        "added) "
+        "VALUES (:id, :flow, :partner, :role, :url, :identity, :url_file, :topic, :receivers, :digest, :now) "
         "ON CONFLICT (id) DO UPDATE SET "
-        "url = :url, identity = :identity, url_file = :url_file, "
+        "partner = :partner, url = :url, identity = :identity, url_file = :url_file, "
         "receivers = :receivers, digest = :digest, retired = 0",
-        endpoint->id, PARAM(flow, endpoint->flow->name), PARAM(role, role_names[endpoint->role]),
-        endpoint->url, endpoint->identity, endpoint->url_file, str_of(endpoint->topic), endpoint->receivers,
-        endpoint->digest, PARAM(now, clock_now()));
+        endpoint->id, PARAM(flow, endpoint->flow->name), str_of(endpoint->side->partner),
+        PARAM(role, role_names[endpoint->role]), endpoint->url, endpoint->identity, endpoint->url_file,
+        str_of(endpoint->topic), endpoint->receivers, endpoint->digest, PARAM(now, clock_now()));
 }
 
 static void follow_the_gone(Tx *tx, const Endpoint *endpoint, const StoredEndpoints *gone)
 {
     for (size_t i = 0; i < gone->n; i++)
-        if (str_equal(gone->items[i].topic, str_of(endpoint->topic)))
+        if (has_same_task(&gone->items[i], endpoint))
             backlog_follow(tx, endpoint->id, gone->items[i].id);
 }
 

@@ -3,7 +3,7 @@
 
 #include "config/config.h"
 
-/* Gives each of a flow's endpoints in one role its id. An endpoint is known by its URL and its receivers.
+/* Gives each of a flow's endpoints in one role its id. An endpoint is known by its side, URL and receivers.
  * Where just one has gone and one has come, a source is the same under a new URL, and a destination under a
  * new query, or under a new path in the same `url_file`. */
 void endpoints_enrol(Tx *tx, const Flow *flow, Role role);

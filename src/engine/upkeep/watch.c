@@ -9,6 +9,7 @@
 #include "engine/schedule/node.h"
 #include "engine/schedule/worker.h"
 #include "engine/tables/configuration.h"
+#include "engine/tables/sides.h"
 #include "engine/upkeep/alert.h"
 #include "engine/upkeep/notice.h"
 
@@ -56,15 +57,42 @@ static bool knows_flow(const Look *look, const char *name)
     return !digest || (flow && g_str_equal(flow->digest, digest));
 }
 
-static void look_for_file(Look *look, const Flow *flow)
+static void look_for_file(Look *look, const Side *side, Arrivals arrivals)
 {
-    if (!flow->expect || g_strcmp0(g_hash_table_lookup(look->current, flow->name), flow->digest) != 0)
+    Arena *arena = look->arena;
+    const char *due = expect_overdue(side->expect, arrivals, clock_now(), arena);
+    if (!due)
         return;
-    Arrivals arrivals = {db_number(look->tx, "SELECT began FROM flows WHERE name = :name", flow->name),
-                         arrival_last_file_time(look->tx, flow->name)};
-    const char *text = expect_overdue(flow->expect, arrivals, clock_now(), look->arena);
-    if (text)
-        note_trouble(look, flow->name, "overdue", text);
+    const char *subject = side->partner ? arena_printf(arena, "overdue %s", side->partner) : "overdue";
+    const char *from = !side->partner ? ""
+                       : side->title  ? arena_printf(arena, " from %s (%s)", side->title, side->partner)
+                                      : arena_printf(arena, " from %s", side->partner);
+    note_trouble(look, side->flow->name, subject,
+                 arena_printf(arena, "The file%s that was due by %s has not come", from, due));
+}
+
+static void look_for_files(Look *look, const Flow *flow)
+{
+    if (g_strcmp0(g_hash_table_lookup(look->current, flow->name), flow->digest) != 0)
+        return;
+    if (flow->own.expect) {
+        Arrivals ours = {.began =
+                             db_number(look->tx, "SELECT began FROM flows WHERE name = :name", flow->name),
+                         .last = arrival_last_file_time(look->tx, flow->name)};
+        look_for_file(look, &flow->own, ours);
+    }
+
+    GHashTable *by_partner = NULL;
+    for (size_t i = 0; i < flow->sides.n; i++) {
+        const Side *side = flow->sides.items[i];
+        if (!side->expect)
+            continue;
+        if (!by_partner)
+            by_partner = sides_arrivals(look->tx, flow);
+        const Arrivals *theirs = g_hash_table_lookup(by_partner, side->partner);
+        if (theirs)
+            look_for_file(look, side, *theirs);
+    }
 }
 
 #define OLDEST_REFUSED(flow)                                                                                 \
@@ -183,7 +211,7 @@ static Step step(Worker *worker, GError **error)
                  .troubles = arena_table(worker->arena)};
     look.current = configuration_digests(look.tx);
     for (size_t i = 0; i < look.config->flows.n; i++)
-        look_for_file(&look, look.config->flows.items[i]);
+        look_for_files(&look, look.config->flows.items[i]);
     look_in_hospital(&look);
     look_for_backlogs(&look);
     look_at_disk(&look);

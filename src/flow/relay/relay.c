@@ -15,22 +15,33 @@ typedef struct {
 
 static const ProblemDef MORE_ERRORS = {"more-errors", "`crossdock convert` lists them all."};
 
-/* Fills in the pattern. Returns NULL if it has a brace that starts neither {name} nor {id}. */
-static GString *expand(const char *pattern, const char *name, const char *id, Arena *arena)
+/* What stands for {partner} in a file of our own. */
+#define OUR_NAME "own"
+
+/* Fills in the pattern. Returns NULL if it has a brace that starts none of `words`. */
+static GString *expand(const char *pattern, Headers words, Arena *arena)
 {
     GString *out = arena_string(arena);
     for (const char *p = pattern; *p; p++) {
-        const char *value = g_str_has_prefix(p, "{name}") ? name : g_str_has_prefix(p, "{id}") ? id : NULL;
-        if (value) {
-            g_string_append(out, value);
-            p = strchr(p, '}');
-        } else if (*p == '{') {
-            return NULL;
-        } else {
+        if (*p != '{') {
             g_string_append_c(out, *p);
+            continue;
         }
+        g_autofree char *word = g_strndup(p + 1, strcspn(p + 1, "}"));
+        const char *value = headers_get(&words, word);
+        p = strchr(p, '}');
+        if (!p || !value)
+            return NULL;
+        g_string_append(out, value);
     }
     return out;
+}
+
+static GString *name_by(const char *pattern, const char *name, const char *id, const char *partner,
+                        Arena *arena)
+{
+    Header words[] = {{"name", name}, {"id", id}, {"partner", partner ? partner : OUR_NAME}};
+    return expand(pattern, (Headers){words, G_N_ELEMENTS(words)}, arena);
 }
 
 static bool has_option(const Node *endpoint, const char *key, const char *value)
@@ -41,8 +52,9 @@ static bool has_option(const Node *endpoint, const char *key, const char *value)
 
 /* Other kinds give each delivery a name of its own. A relay's may repeat, and then some ways to upload would
  * write one file over another unseen. */
-static bool check_destination(const RelaySettings *settings, const Node *endpoint, GError **error)
+static bool check_destination(const void *data, const Node *endpoint, GError **error)
 {
+    const RelaySettings *settings = data;
     if (endpoint->type != NODE_MAP || strstr(settings->name, "{id}"))
         return true;
     if (has_option(endpoint, "upload", "direct") && !has_option(endpoint, "exists", "replace"))
@@ -60,21 +72,19 @@ static bool check_destination(const RelaySettings *settings, const Node *endpoin
 static bool check_settings(void *value, const Node *map, Arena *arena, GError **error)
 {
     const RelaySettings *settings = value;
-    const GString *name = expand(settings->name, "name", "id", arena);
+    const GString *name = name_by(settings->name, "name", "id", NULL, arena);
     if (!name)
-        return node_fail(node_get(map, "name"), error, "name may hold {name} and {id}, and no other braces");
+        return node_fail(node_get(map, "name"), error,
+                         "name may hold {name}, {id} and {partner}, and no other braces");
     if (name->len == 0 || name->str[0] == '.' || strchr(name->str, '/'))
         return node_fail(node_get(map, "name"), error,
                          "name must be a file's name, with no folder or leading dot");
-    const Node *to = node_get(map, "to");
-    for (size_t i = 0; to && i < node_count(to); i++)
-        if (!check_destination(settings, node_at(to, i), error))
-            return false;
     return true;
 }
 
 static const Field fields[] = {
-    FIELD(RelaySettings, name, FIELD_TEXT, .fallback = "{name}", .help = "What a delivery is called"),
+    FIELD(RelaySettings, name, FIELD_TEXT, .fallback = "{name}", .per_side = true,
+          .help = "What a delivery is called"),
     FIELD(RelaySettings, key, FIELD_CHOICE, .fallback = "name", .choices = CHOICES("name", "flow"),
           .help = "Which files keep their order: those of one name, or all"),
     FIELD(RelaySettings, reading, FIELD_GROUP, .group = &reading_shape),
@@ -139,27 +149,58 @@ static void convert(const Reading *reading, Message *message)
             return;
 }
 
+static char *delivery_name(const Side *by, const Message *message, Arena *arena)
+{
+    const RelaySettings *naming = side_settings(by), *reading = message->settings;
+    GString *name = name_by(naming->name, message->file, sequence_text(message->arrival, arena),
+                            message->origin.partner, arena);
+    if (reading->reading.layout && !g_str_has_suffix(name->str, ".jsonl"))
+        g_string_append(name, ".jsonl");
+    return name->str;
+}
+
+/* A side's `name` is for what it gets. If it gets nothing, that is for what it sends. */
+static const Side *naming_side(const Message *message)
+{
+    bool names_its_own = message->origin.sender == SENDER_PARTNER && !side_has_destination(message->side);
+    return names_its_own ? message->side : flow_side(side_flow(message->side), NULL);
+}
+
+static Output output_of(const Message *message)
+{
+    return (Output){.name = message->value, .owner = message->origin.partner, .body_of = message};
+}
+
 static void prepare(const void *data, Message *message, Arena *arena)
 {
     const RelaySettings *settings = data;
     message->key = key_of(settings, message->file);
-    GString *name = expand(settings->name, message->file, sequence_text(message->arrival, arena), arena);
-    if (settings->reading.layout) {
+    message->value = delivery_name(naming_side(message), message, arena);
+    Output output = output_of(message);
+    if (message_check_receiver(message, &output) && settings->reading.layout)
         convert(&settings->reading, message);
-        if (!g_str_has_suffix(name->str, ".jsonl"))
-            g_string_append(name, ".jsonl");
-    }
-    message->value = name->str;
+}
+
+static bool has_own_name(const Work *work, const Side *side)
+{
+    const RelaySettings *ours = work->settings, *its = side_settings(side);
+    return !g_str_equal(ours->name, its->name);
 }
 
 static void apply(Work *work, Message *const *messages, size_t n)
 {
     for (size_t i = 0; i < n; i++) {
         Message *message = messages[i];
-        work_send(work, &(Output){.name = message->value,
-                                  .keys = {&message->key, 1},
-                                  .causes = {&message->id, 1},
-                                  .body_of = message});
+        Output output = output_of(message);
+        Sides receivers = work_receivers(work, &output);
+        output.keys = (Strs){&message->key, 1};
+        output.causes = (Ints){&message->id, 1};
+        for (size_t r = 0; r < receivers.n; r++) {
+            output.side = receivers.items[r];
+            output.name = has_own_name(work, output.side) ? delivery_name(output.side, message, work->arena)
+                                                          : message->value;
+            work_send(work, &output);
+        }
     }
 }
 
@@ -168,7 +209,9 @@ const FlowKind relay_flow = {
     .settings = &(const Shape){sizeof(RelaySettings), fields, check_settings},
     .prepare = prepare,
     .apply = apply,
-    .inputs = {.key_of = key_of, .ignores_body = ignores_body},
+    .inputs = {.kinds = CHOICES("files"), .key_of = key_of, .ignores_body = ignores_body},
     .cases = {.hold_keys = true},
-    .outputs = {.need_destination = true},
+    .outputs = {.ownership = OWNED_BY_SENDER,
+                .need_destination = true,
+                .check_destination = check_destination},
 };

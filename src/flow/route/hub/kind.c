@@ -116,6 +116,27 @@ static bool route_one(const RibMessage *rib, void *user)
     return true;
 }
 
+/* All of an output but what it carries. */
+static Output output_for(const RouteRules *rules, size_t topic, const Message *first, const char *name,
+                         Arena *arena)
+{
+    Output output = {.name = g_str_has_suffix(name, ".xml") ? name : arena_printf(arena, "%s.xml", name),
+                     .owner = first->origin.partner};
+    list_add(arena, &output.attributes, (Header){OUTPUT_TOPIC, rules->topics.items[topic].p});
+    return output;
+}
+
+static void check_receivers(const Prepared *self)
+{
+    Message *message = self->message;
+    const char *name = arena_printf(self->arena, "%s_%s", sequence_text(message->id, self->arena),
+                                    pass_output_name(message->file, self->arena));
+    for (size_t i = 0; i < self->copies.n && message->problems.errors == 0; i++) {
+        Output output = output_for(self->rules, self->copies.items[i].topic, message, name, self->arena);
+        message_check_receiver(message, &output);
+    }
+}
+
 static void prepare(const void *settings, Message *message, Arena *arena)
 {
     Prepared *self = message->value = arena_make(arena, Prepared, 1);
@@ -130,6 +151,7 @@ static void prepare(const void *settings, Message *message, Arena *arena)
     /* An edit that makes things worse must not free the later changes that wait behind it. */
     if (message->problems.errors > 0 && key.n > 0)
         message->key = key;
+    check_receivers(self);
 }
 
 static bool share_a_document(const Message *a, const Message *b)
@@ -155,7 +177,8 @@ static void publish(Work *work, Message *const *messages, size_t n)
     const RouteRules *rules = work->settings;
     const Envelope *envelope = &((const Prepared *)messages[0]->value)->envelope;
     g_autoptr(Arena) arena = arena_new();
-    Output *outputs = arena_make(arena, Output, rules->topics.n);
+    Strs *keys = arena_make(arena, Strs, rules->topics.n);
+    Ints *causes = arena_make(arena, Ints, rules->topics.n);
     GString **texts = arena_make(arena, GString *, rules->topics.n);
     for (size_t i = 0; i < n; i++) {
         const Prepared *prepared = messages[i]->value;
@@ -166,8 +189,8 @@ static void publish(Work *work, Message *const *messages, size_t n)
             if (!texts[copy->topic])
                 texts[copy->topic] = g_string_assign(arena_string(arena), envelope->head->str);
             string_append(texts[copy->topic], copy->text);
-            list_add(arena, &outputs[copy->topic].keys, messages[i]->key);
-            list_add(arena, &outputs[copy->topic].causes, messages[i]->id);
+            list_add(arena, &keys[copy->topic], messages[i]->key);
+            list_add(arena, &causes[copy->topic], messages[i]->id);
         }
     }
 
@@ -175,12 +198,12 @@ static void publish(Work *work, Message *const *messages, size_t n)
         if (!texts[topic])
             continue;
         const char *name = work_name_after(work, pass_output_name(messages[0]->file, arena));
-        Output *output = &outputs[topic];
-        list_add(arena, &output->attributes, (Header){OUTPUT_TOPIC, rules->topics.items[topic].p});
-        output->name = g_str_has_suffix(name, ".xml") ? name : arena_printf(arena, "%s.xml", name);
-        output->body = str_of_string(g_string_append(texts[topic], envelope->tail->str));
-        output->headers = properties_for(messages[0], arena);
-        work_send(work, output);
+        Output output = output_for(rules, topic, messages[0], name, arena);
+        output.keys = keys[topic];
+        output.causes = causes[topic];
+        output.body = str_of_string(g_string_append(texts[topic], envelope->tail->str));
+        output.headers = properties_for(messages[0], arena);
+        work_send(work, &output);
     }
 }
 
@@ -210,7 +233,11 @@ const FlowKind route_flow = {
     .split = split,
     .prepare = prepare,
     .apply = apply,
-    .inputs = {.unpacking = unpacking},
+    .inputs = {.kinds = CHOICES("messages"), .unpacking = unpacking},
     .cases = {.hold_keys = true},
-    .outputs = {.need_destination = true, .many_keys = true, .topics = topics},
+    .outputs = {.ownership = OWNED_BY_SENDER,
+                .attributes = CHOICES(OUTPUT_TOPIC),
+                .need_destination = true,
+                .many_keys = true,
+                .topics = topics},
 };

@@ -191,10 +191,12 @@ static const Field FIELDS[] = {
     FIELD(RouteRules, schema_url, FIELD_TEXT, .help = "Where the payloads' schemas are"),
     FIELD(RouteRules, line_types, FIELD_LIST,
           .help = "The location types to keep, in place of the rule file's"),
-    FIELD(RouteRules, max_file, FIELD_SIZE, .fallback = "256MB", .help = "The largest file"),
-    FIELD(RouteRules, max_unzipped, FIELD_SIZE, .fallback = "1GB",
+    FIELD(RouteRules, max_file, FIELD_SIZE, .per_side = true, .fallback = "256MB",
+          .help = "The largest file"),
+    FIELD(RouteRules, max_unzipped, FIELD_SIZE, .per_side = true, .fallback = "1GB",
           .help = "The most that an archive may expand to"),
-    FIELD(RouteRules, max_message, FIELD_SIZE, .fallback = "4MB", .help = "The largest message in a file"),
+    FIELD(RouteRules, max_message, FIELD_SIZE, .per_side = true, .fallback = "4MB",
+          .help = "The largest message in a file"),
     {0},
 };
 
