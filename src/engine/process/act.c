@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 static const ProblemDef NOT_ALLOWED = {CODE_NOT_ALLOWED,
-                                       "Nothing was changed. An operator can do it in the console."};
+                                       "Nothing was changed. An operator can do it in the console.",
+                                       .partner_advice = "Nothing was changed. Ask us to do it."};
 static const ProblemDef BAD_ACTION = {"bad-action"};
 
 static json_t *parse(Str body)

@@ -8,7 +8,7 @@
 
 static const ProblemDef OVERTAKEN = {
     "overtaken", "Discard this case, or retry it by its number (Apply anyway) to send it out of order.",
-    .overridable = true};
+    .overridable = true, .partner_advice = "Tell us if it should go all the same."};
 
 static void refuse(Message *message, int64_t later, const char *file)
 {

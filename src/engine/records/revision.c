@@ -8,11 +8,11 @@
 #define LEEWAY G_TIME_SPAN_HOUR
 
 static const ProblemDef OVERRULED = {"edit-replaced", "Tell the operator if the file is wrong.",
-                                     .warning = true};
+                                     .warning = true, .partner_advice = "Tell us if the file is wrong."};
 static const ProblemDef OLDER_FILE = {
     OLDER_FILE_CODE,
     "Discard this case, or retry it by its number (Apply anyway) if the older data is right.",
-    .overridable = true};
+    .overridable = true, .partner_advice = "Nothing was changed. Tell us if the older data is right."};
 
 Revision revision_apply(RevisedField *field, Str said, const Message *message)
 {

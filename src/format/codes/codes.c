@@ -166,6 +166,8 @@ void code_table_report_miss(const CodeTable *table, bool lenient, Place place, P
     problem_add(problems, &(ProblemDef){subject->problem, .warning = lenient}, place,
                 "It is not a known %s%s. %s, or if it is right " ADD_IT, subject->noun,
                 subject->partial ? ", but the table is partial" : "", subject->advice, subject->name);
+    problem_word_for_partner(problems, "It is not a known %s. %s, or tell us if it is right.", subject->noun,
+                             subject->advice);
 }
 
 static CodeTable *find(const CodeTables *tables, const char *name)

@@ -2,12 +2,14 @@
 
 #include <inttypes.h>
 
-static const ProblemDef CUT_SHORT = {"cut-short", "Ask for the file again."};
+static const ProblemDef CUT_SHORT = {"cut-short", "Ask for the file again.",
+                                     .partner_advice = "Send the file again."};
 static const ProblemDef WRONG_COUNT = {"wrong-count", "Check that nothing is missing.", .warning = true};
 static const ProblemDef WRONG_REFERENCE = {"wrong-reference", "Check that two files have not been mixed.",
                                            .warning = true};
 static const ProblemDef BAD_EDIFACT = {"bad-edifact"};
-static const ProblemDef BAD_ENCODING = {"bad-encoding", "Have the sender name the right one."};
+static const ProblemDef BAD_ENCODING = {"bad-encoding", "Have the sender name the right one.",
+                                        .partner_advice = "Name the right one in the UNB segment."};
 static const ProblemDef UNUSED_BAD_ENCODING = {"bad-encoding", "Nothing uses this value.", .warning = true};
 
 /* Of one message: a hundred for each of the 9,999 containers that a COARRI may have. */
@@ -422,6 +424,9 @@ void edifact_read(Str bytes, const char *file, int64_t max_segment, const Edifac
                     "%s, so the rest of the file is not read.",
                     self.n_values > MAX_VALUES ? "A message has more than a million values"
                                                : "A segment is longer than `max_record`");
+        if (self.n_values <= MAX_VALUES)
+            problem_word_for_partner(&self.problems,
+                                     "A segment is too long, so the rest of the file is not read.");
         hand_on(&self, bytes.p + bytes.n);
     } else if (self.message.raw.p) {
         refuse_unended(&self, bytes.p + bytes.n);

@@ -42,6 +42,7 @@ json_t *json_from_text(Str bytes, int64_t max, const char *file, Problems *probl
     if ((int64_t)without_bom(bytes).n > max) {
         problem_add(problems, &BAD_JSON, (Place){file},
                     "It is larger than `max_record`. Send it as a sheet.");
+        problem_word_for_partner(problems, "It is too large for one record. Send it as a sheet.");
         return NULL;
     }
     json_error_t fault;

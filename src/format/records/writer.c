@@ -83,6 +83,8 @@ static bool add_fixed(const Writer *writer, const Record *record, GString *out, 
                         "It takes %zu %s, and its fixed field has %zu. Shorten it%s.", length,
                         widths_names[writer->widths], field->width,
                         characters <= field->width ? ", or set `widths` to characters" : "");
+            problem_word_for_partner(problems, "It takes %zu %s, and its fixed field has %zu. Shorten it.",
+                                     length, widths_names[writer->widths], field->width);
             fits = false;
             continue;
         }

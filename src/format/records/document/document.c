@@ -74,6 +74,8 @@ static bool open_json(Document *document, const Reading *reading, Input *input, 
         !json_lines_are_certain(reading->layout, head)) {
         problem_add(problems, &OTHER_JSON, (Place){input->name},
                     "This is JSON, but not JSON Lines of the layout's records.");
+        problem_word_for_partner(
+            problems, "This is JSON, but not JSON Lines of the agreed records. Give each record a line.");
         return false;
     }
     document->json = document->utf8 = true;
@@ -128,6 +130,10 @@ static bool open_converted(Document *document, const Reading *reading, Input *in
         problem_add(problems, &BAD_ENCODING, (Place){input->name, line_at(bytes, read, encoding)},
                     "The file holds bytes that are not %s. %s", encoding,
                     encoding == reading->encoding ? "Correct the setting `encoding`." : "Save it again.");
+        problem_word_for_partner(
+            problems,
+            "The file holds bytes that are not %s. Save it again as that, or tell us its character set.",
+            encoding);
         return false;
     }
     Input *converted = input_from_memory(input->name, (Str){text, n});

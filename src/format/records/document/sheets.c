@@ -7,13 +7,16 @@
 /* How far down a sheet with no header is searched for rows like the data's. */
 enum { ROWS_SEARCHED = 200 };
 
-static const ProblemDef MISSING_SHEET = {"missing-sheet",
-                                         "Rename or show it, or correct the setting `sheets`."};
+static const ProblemDef MISSING_SHEET = {
+    "missing-sheet", "Rename or show it, or correct the setting `sheets`.",
+    .partner_advice = "Rename or show it, or tell us if its name has changed."};
 static const ProblemDef MISSING_COLUMN = {
     "missing-column",
-    "Correct the header. If the sheet is not meant, hide it, or name the others in `sheets`."};
+    "Correct the header. If the sheet is not meant, hide it, or name the others in `sheets`.",
+    .partner_advice = "Correct the header. If the sheet is not meant, hide it."};
 static const ProblemDef NO_HEADER = {
-    "no-header", "Add the header. If the sheet is not meant, hide it, or name the others in `sheets`."};
+    "no-header", "Add the header. If the sheet is not meant, hide it, or name the others in `sheets`.",
+    .partner_advice = "Add the header. If the sheet is not meant, hide it."};
 
 /* What the top of a sheet shows. */
 typedef struct {

@@ -7,7 +7,8 @@
 enum { MAX_TITLE_ROWS = 100, MAX_TITLE_BYTES = 256 * 1024 };
 
 static const ProblemDef ONE_COLUMN = {"no-records", "Split the text into columns, and save it again."};
-static const ProblemDef NO_RECORDS = {"no-records", "Check that it is the right file, and the right layout."};
+static const ProblemDef NO_RECORDS = {"no-records", "Check that it is the right file, and the right layout.",
+                                      .partner_advice = "Check that it is the right file."};
 
 /* A mistyped first record must not vanish as a title, nor a title such as MANIFEST pass for a MAN. So a
  * row is judged by its key as well as by its type. */
@@ -199,6 +200,19 @@ void document_report_empty(const char *file, Problems *problems)
     problem_add(problems, &NO_RECORDS, (Place){file}, "The file has no records.");
 }
 
+static void report_no_record_type(const char *file, int titles, const char *types, Problems *problems)
+{
+    const char *no = titles < MAX_TITLE_ROWS ? "No" : "Near the top of the file, no";
+    problem_add(problems, &NO_RECORDS, (Place){file},
+                "%s line starts with a record type: %s. A sheet with a header row needs a layout that "
+                "maps its columns.",
+                no, types);
+    problem_word_for_partner(problems,
+                             "%s line starts with a record type: %s. Check that it is the right file, or "
+                             "tell us if you send a sheet.",
+                             no, types);
+}
+
 void document_report_no_start(const Document *document, const Layout *layout, const char *file, int titles,
                               Problems *problems)
 {
@@ -209,9 +223,5 @@ void document_report_no_start(const Document *document, const Layout *layout, co
     else if (layout->sheet)
         header_report_faults(&document->header, layout->sheet, file, problems);
     else
-        problem_add(problems, &NO_RECORDS, (Place){file},
-                    "%s line starts with a record type: %s. A sheet with a header row needs a layout that "
-                    "maps its columns.",
-                    titles < MAX_TITLE_ROWS ? "No" : "Near the top of the file, no",
-                    layout_type_names(layout, document->arena));
+        report_no_record_type(file, titles, layout_type_names(layout, document->arena), problems);
 }

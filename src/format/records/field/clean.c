@@ -3,7 +3,8 @@
 #include "format/records/field/tidy.h"
 
 static const ProblemDef BAD_ENCODING = {
-    "bad-encoding", "Save the file as UTF-8, or name its character set in `encoding`, such as windows-1252."};
+    "bad-encoding", "Save the file as UTF-8, or name its character set in `encoding`, such as windows-1252.",
+    .partner_advice = "Save the file as UTF-8, or tell us its character set."};
 static const ProblemDef CONTROL = {"control-character", "Remove it."};
 
 bool field_clean(const LayoutField *field, Str *value, const FieldContext *context)

@@ -3,10 +3,14 @@
 
 static const ProblemDef BAD_DATE = {"bad-date"};
 static const ProblemDef SWAPPED_DATE = {
-    "swapped-date", "The file's other dates may have day and month swapped too: check them all, and "
-                    "correct them or set `date_order`."};
-static const ProblemDef AMBIGUOUS_DATE = {"ambiguous-date",
-                                          "Set `date_order` to dmy or mdy, or write it as YYYY-MM-DD."};
+    "swapped-date",
+    "The file's other dates may have day and month swapped too: check them all, and "
+    "correct them or set `date_order`.",
+    .partner_advice = "The file's other dates may have day and month swapped too: check them all, and "
+                      "correct them or tell us which comes first."};
+static const ProblemDef AMBIGUOUS_DATE = {
+    "ambiguous-date", "Set `date_order` to dmy or mdy, or write it as YYYY-MM-DD.",
+    .partner_advice = "Write it as YYYY-MM-DD, or tell us whether the day or the month comes first."};
 static const ProblemDef NO_DATE = {"required", "Fill in the real one."};
 
 /* Databases and spreadsheets write the first day that they know where they have no date. */

@@ -4,10 +4,13 @@
 static const ProblemDef NOT_A_NUMBER = {
     "not-a-number", "Write it like 1250.5: a point for decimals, and no comma, sign, unit or currency."};
 static const ProblemDef COMMA = {
-    "not-a-number", "Write it like 1250.5, or set `decimal` to comma if that is its decimal mark."};
+    "not-a-number", "Write it like 1250.5, or set `decimal` to comma if that is its decimal mark.",
+    .partner_advice = "Write it like 1250.5, or tell us if a comma is your decimal mark."};
 static const ProblemDef EITHER_POINT = {"ambiguous-number", "Write it like 1250 or 1,250."};
 static const ProblemDef UNSTATED_POINT = {
-    "ambiguous-number", "If it marks decimals, set `decimal` to point. If not, leave it out."};
+    "ambiguous-number", "If it marks decimals, set `decimal` to point. If not, leave it out.",
+    .partner_advice =
+        "If it marks decimals, tell us that a point is your decimal mark. If not, leave it out."};
 static const ProblemDef NOT_WHOLE = {"not-whole", "Give it without a fraction."};
 static const ProblemDef OUT_OF_RANGE = {"out-of-range", "Correct the figure."};
 

@@ -29,9 +29,12 @@ static void check_members(Reader *reader, const RecordType *type, json_t *object
 {
     for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
         const char *name = json_object_iter_key(each);
-        if (record_type_find_field(type, name) < 0)
-            problem_add(reader->context.problems, &UNKNOWN_MEMBER, place_of(reader, NULL, str_of(name)),
-                        "The record has no such field. Name its members as `convert --to jsonl` does.");
+        if (record_type_find_field(type, name) >= 0)
+            continue;
+        problem_add(reader->context.problems, &UNKNOWN_MEMBER, place_of(reader, NULL, str_of(name)),
+                    "The record has no such field. Name its members as `convert --to jsonl` does.");
+        problem_word_for_partner(reader->context.problems,
+                                 "The record has no such field. Correct its name, or leave it out.");
     }
 }
 

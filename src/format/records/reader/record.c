@@ -113,8 +113,12 @@ void reader_read_fixed(Reader *reader)
     Widths other = widths == WIDTHS_BYTES ? WIDTHS_CHARACTERS : WIDTHS_BYTES;
     if (reader->context.problems->errors > errors && type && source->row.unusual && !source->decoder &&
         fixed_count_readable(line, type->fields, type->n_fields, widths, source) < type->n_fields &&
-        fixed_count_readable(line, type->fields, type->n_fields, other, source) == type->n_fields)
+        fixed_count_readable(line, type->fields, type->n_fields, other, source) == type->n_fields) {
         problem_add(reader->context.problems, &OTHER_WIDTHS, place_of(reader, NULL, STR("")),
                     "The fields of this line were counted in %s, not %s. Set `widths` to %s.",
                     widths_names[other], widths_names[widths], widths_names[other]);
+        problem_word_for_partner(reader->context.problems,
+                                 "The fields of this line were counted in %s. Count them in %s, or tell us.",
+                                 widths_names[other], widths_names[widths]);
+    }
 }

@@ -10,9 +10,12 @@ static const ProblemDef BAD_QUOTE = {
     "Put the whole value in double quotes and double each one inside it, as in \"The \"\"Ark\"\" Ltd\". "
     "For a ditto mark, write the value out."};
 static const ProblemDef SHEETS_DISAGREE = {
-    "sheets-disagree", "Keep it on one sheet, or name the sheets that are meant in `sheets`."};
+    "sheets-disagree", "Keep it on one sheet, or name the sheets that are meant in `sheets`.",
+    .partner_advice = "Keep it on one sheet, or hide the sheets that are not meant."};
 static const ProblemDef ALL_BLANK = {"all-blank", "Fill in at least one of them."};
-static const ProblemDef BAD_ENCODING = {"bad-encoding", "Correct the setting `encoding`."};
+static const ProblemDef BAD_ENCODING = {"bad-encoding", "Correct the setting `encoding`.",
+                                        .partner_advice =
+                                            "Save the file as UTF-8, or tell us its character set."};
 
 bool reader_clean(Reader *reader, const LayoutField *field, Str *value)
 {

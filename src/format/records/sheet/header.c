@@ -1,12 +1,14 @@
 #include "format/records/sheet/header.h"
 
-static const ProblemDef NO_HEADER = {"no-header",
-                                     "Add one, or check that this is the right file and layout."};
+static const ProblemDef NO_HEADER = {"no-header", "Add one, or check that this is the right file and layout.",
+                                     .partner_advice = "Add one, or check that this is the right file."};
 static const ProblemDef MISSING_COLUMN = {"missing-column", "Add it, or correct its name."};
 static const ProblemDef GARBLED_HEADER = {
-    "bad-encoding", "Name the file's character set in `encoding`, such as windows-1252."};
+    "bad-encoding", "Name the file's character set in `encoding`, such as windows-1252.",
+    .partner_advice = "Save the file as UTF-8, or tell us its character set."};
 static const ProblemDef REPEATED_COLUMN = {
-    "repeated-column", "Remove or rename one of them, or say in the layout which is meant, with `nth`."};
+    "repeated-column", "Remove or rename one of them, or say in the layout which is meant, with `nth`.",
+    .partner_advice = "Remove or rename one of them."};
 
 /* The cells of a row that have one column's name. */
 typedef struct {
@@ -86,9 +88,8 @@ bool header_report_faults(const Header *header, const SheetMap *map, const char 
     for (size_t c = 0; c < map->columns.n; c++)
         if (header->cell_of[c] == NO_COLUMN && !map->columns.items[c].omittable)
             problem_add(problems, &MISSING_COLUMN, (Place){file, header->line, map->columns.items[c].name},
-                        map->columns.items[c].nth > 1
-                            ? "The header has this column fewer times than `nth` says."
-                            : "The header lacks this column.");
+                        map->columns.items[c].nth > 1 ? "The header has this column too few times."
+                                                      : "The header lacks this column.");
     if (header->repeated)
         problem_add(problems, &REPEATED_COLUMN, (Place){file, header->line, header->repeated},
                     "The header has this column twice, and either could be meant.");
