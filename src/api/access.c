@@ -40,7 +40,7 @@ static const Strs *read_flows(Request *request, const json_t *list)
 static json_t *list_users(Tx *tx, Request *request)
 {
     Page page = request_page(request);
-    return user_list(tx, &page);
+    return user_list(tx, request->hub->config, &page);
 }
 
 static void add_user(Request *request)
@@ -48,8 +48,8 @@ static void add_user(Request *request)
     UserChange user = {0};
     const char *role = NULL;
     const json_t *flows = NULL;
-    request_unpack(request, "{ss ss s?o ss}", "name", &user.name, "role", &role, "flows", &flows, "password",
-                   &user.password);
+    request_unpack(request, "{ss s?s s?s s?o ss}", "name", &user.name, "role", &role, "partner",
+                   &user.partner, "flows", &flows, "password", &user.password);
     user.role = read_role(request, role);
     user.flows = read_flows(request, flows);
     if (request->status)
@@ -65,13 +65,13 @@ static void change_user(Request *request)
     const char *role = NULL;
     const json_t *flows = NULL;
     int disabled = -1;
-    request_unpack(request, "{s?s s?o s?s s?b}", "role", &role, "flows", &flows, "password", &change.password,
-                   "disabled", &disabled);
+    request_unpack(request, "{s?s s?s s?o s?s s?b}", "role", &role, "partner", &change.partner, "flows",
+                   &flows, "password", &change.password, "disabled", &disabled);
     change.role = read_role(request, role);
     change.flows = read_flows(request, flows);
     change.disabled = disabled >= 0 ? &(bool){disabled} : NULL;
-    bool loses_rights =
-        disabled > 0 || (change.role && *change.role != AS_ADMIN) || json_array_size(flows) > 0;
+    bool loses_rights = disabled > 0 || (change.role && *change.role != AS_ADMIN) ||
+                        json_array_size(flows) > 0 || str_of(change.partner).n > 0;
     if (loses_rights && request->caller.is_user && g_str_equal(change.name, request->caller.name))
         request_refuse(request, MHD_HTTP_BAD_REQUEST, "That would lock you out. Have another admin do it.");
     if (request->status)
@@ -84,20 +84,26 @@ static void change_user(Request *request)
 static json_t *list_tokens(Tx *tx, Request *request)
 {
     Page page = request_page(request);
-    return token_list(tx, &page);
+    return token_list(tx, request->hub->config, &page);
 }
 
 static void add_token(Request *request)
 {
-    const char *name = NULL, *role_name = NULL;
+    const char *name = NULL, *role_name = NULL, *partner = "";
     const json_t *list = NULL;
-    request_unpack(request, "{ss ss s?o}", "name", &name, "role", &role_name, "flows", &list);
+    request_unpack(request, "{ss s?s s?s s?o}", "name", &name, "role", &role_name, "partner", &partner,
+                   "flows", &list);
     const UserRole *role = read_role(request, role_name);
     const Strs *flows = read_flows(request, list);
-    if (request->status || !role)
+    if (!role && !*partner)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "A token needs a `role` or a `partner`.");
+    if (request->status)
         return;
     g_autoptr(GError) error = NULL;
-    Caller holder = {name, *role, flows ? *flows : (Strs){0}};
+    Caller holder = {.name = name,
+                     .role = role ? *role : AS_PARTNER,
+                     .flows = flows ? *flows : (Strs){0},
+                     .partner = *partner ? partner : NULL};
     const char *token = token_create(request->hub, &holder, request->caller.name, request->arena, &error);
     if (token)
         request_answer(request, MHD_HTTP_OK, json_pack("{ss}", "token", token));

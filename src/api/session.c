@@ -1,5 +1,6 @@
 /* Signing in and out. */
 #include "api/api.h"
+#include "auth/partner.h"
 #include "http/signin.h"
 
 #include <inttypes.h>
@@ -17,9 +18,10 @@ static void describe_caller(Request *request)
             json_array_append_new(flows, json_pack("{ss ss}", "name", flow->name, "kind", flow->kind->name));
     }
     request_answer(request, MHD_HTTP_OK,
-                   json_pack("{ss ss sb so ss ss?}", "name", caller->name, "role",
-                             user_role_names[caller->role], "limited", caller->flows.n > 0, "flows", flows,
-                             "version", CROSSDOCK_VERSION, "public_url", config->public_url));
+                   json_pack("{ss ss ss? sb so ss ss?}", "name", caller->name, "role",
+                             user_role_names[caller->role], "partner", caller->partner, "limited",
+                             caller->flows.n > 0 || caller->partner, "flows", flows, "version",
+                             CROSSDOCK_VERSION, "public_url", config->public_url));
 }
 
 static void set_cookie(Request *request, const char *secret, int64_t life)
@@ -58,6 +60,7 @@ static void open_session(Request *request, const Account *account)
         return;
     }
     request->caller = account->caller;
+    partner_follow_config(&request->caller, request->hub->config, request->arena);
     set_cookie(request, secret, SESSION_LIFE);
     describe_caller(request);
 }

@@ -1,21 +1,18 @@
 /* token create, list and revoke. */
-#include "app/commands.h"
+#include "app/callers.h"
 #include "auth/token.h"
-
-typedef struct {
-    UserRole role;
-    Strs flow;
-} CreateFlags;
 
 static ExitStatus create(const Call *call, GError **error)
 {
-    const CreateFlags *flags = call->flags;
-    Hub *hub = call->hub;
-    const char *token = token_create(hub, &(Caller){call->operands[0], flags->role, flags->flow}, call_user(),
-                                     call->arena, error);
-    if (token)
-        puts(token);
-    return exit_fine_if(token != NULL);
+    const RightsFlags *rights = call->flags;
+    Caller holder = {
+        .name = call->operands[0], .role = rights->role, .flows = rights->flow, .partner = rights->partner};
+    const char *token = token_create(call->hub, &holder, call_user(), call->arena, error);
+    if (!token)
+        return EXIT_WRONG;
+    callers_warn_of_unlisted(call, rights);
+    puts(token);
+    return EXIT_FINE;
 }
 
 const Command token_create_command = {
@@ -23,12 +20,9 @@ const Command token_create_command = {
     .operands = "NAME",
     .summary = "Make a token for the API, and print it this once",
     .details = "A partner, an operator or an admin may send to flows.",
-    .example = "crossdock token create rheinfracht --role partner --flow manifests",
-    .flags = SHAPE(CreateFlags,
-                   FIELD(CreateFlags, role, FIELD_CHOICE, .choices = user_role_names, .required = true,
-                         .help = "What it may do"),
-                   FIELD(CreateFlags, flow, FIELD_LIST,
-                         .help = "The flows that it is limited to; a partner needs them")),
+    .example = "crossdock token create nordluft-2027 --partner nordluft\n"
+               "crossdock token create rheinfracht --role partner --flow manifests",
+    .flags = &rights_flags_shape,
     .opens_hub = true,
     .needs_only_store = true,
     .run = create,
@@ -36,7 +30,7 @@ const Command token_create_command = {
 
 static ExitStatus list(const Call *call, GError **error)
 {
-    return list_callers(call, token_list, error);
+    return callers_list(call, token_list, error);
 }
 
 const Command token_list_command = {

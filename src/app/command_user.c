@@ -1,13 +1,12 @@
 /* user add, list, passwd, disable and enable. */
-#include "app/commands.h"
+#include "app/callers.h"
 #include "auth/user.h"
 #include "base/file.h"
 
 #include <unistd.h>
 
 typedef struct {
-    UserRole role;
-    Strs flow;
+    RightsFlags rights;
     bool password_stdin;
 } Flags;
 
@@ -43,9 +42,15 @@ static const char *read_password(const Call *call, GError **error)
 static ExitStatus add(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
-    UserChange user = {call->operands[0], &flags->role, &flags->flow, read_password(call, error)};
+    const RightsFlags *rights = &flags->rights;
+    UserChange user = {.name = call->operands[0],
+                       .role = &rights->role,
+                       .partner = rights->partner,
+                       .flows = &rights->flow,
+                       .password = read_password(call, error)};
     if (!user.password || !user_add(call->hub, &user, call_user(), error))
         return EXIT_WRONG;
+    callers_warn_of_unlisted(call, rights);
     say("%s can sign in.", user.name);
     return EXIT_FINE;
 }
@@ -55,43 +60,17 @@ const Command user_add_command = {
     .operands = "NAME",
     .summary = "Let a person sign in to the console, or a driver to the app",
     .example = "crossdock user add ana --role admin\n"
+               "crossdock user add jens --partner nordluft\n"
                "crossdock user add ben --role viewer --password-stdin < password.txt",
-    .flags = SHAPE(
-        Flags,
-        FIELD(Flags, role, FIELD_CHOICE, .choices = user_role_names, .required = true,
-              .help = "What they may do"),
-        FIELD(Flags, flow, FIELD_LIST, .help = "The flows that they are limited to; a partner needs them"),
-        PASSWORD_FLAG),
+    .flags = SHAPE(Flags, FIELD(Flags, rights, FIELD_GROUP, .group = &rights_flags_shape), PASSWORD_FLAG),
     .opens_hub = true,
     .needs_only_store = true,
     .run = add,
 };
 
-static void print_callers(const json_t *callers)
-{
-    EACH_IN (one, callers) {
-        g_autoptr(GString) flows = g_string_new(NULL);
-        EACH_IN (flow, json_object_get(one, "flows"))
-            g_string_append_printf(flows, "%s%s", flows->len > 0 ? ", " : "", json_string_value(flow));
-        say("%s: %s for %s, made %s%s", json_text_at(one, "name"), json_text_at(one, "role"),
-            flows->len > 0 ? flows->str : "every flow", json_text_at(one, "created"),
-            json_is_true(json_object_get(one, "disabled")) ? ", disabled" : "");
-    }
-    if (json_array_size(callers) == 0)
-        puts("There are none.");
-}
-
-ExitStatus list_callers(const Call *call, json_t *(*list)(Tx *tx, const Page *page), GError **error)
-{
-    Tx *tx = hub_read(call->hub, READ_QUICK, call->arena);
-    json_auto_t *page = list(tx, WHOLE_LIST);
-    return exit_fine_if(print_report(tx, json_incref(json_object_get(page, "items")),
-                                     ((const JsonFlag *)call->flags)->json, print_callers, error));
-}
-
 static ExitStatus list_users(const Call *call, GError **error)
 {
-    return list_callers(call, user_list, error);
+    return callers_list(call, user_list, error);
 }
 
 const Command user_list_command = {

@@ -51,3 +51,12 @@ bool call_ids(const Call *call, const char *noun, const char *lister, Ints *ids,
     }
     return true;
 }
+
+json_t *select_by_partner(const json_t *objects, const char *partner)
+{
+    json_t *its = json_array();
+    EACH_IN (one, objects)
+        if (!partner || g_strcmp0(json_text_at(one, "partner"), partner) == 0)
+            json_array_append(its, one);
+    return its;
+}

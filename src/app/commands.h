@@ -3,14 +3,13 @@
 
 #include "engine/hub.h"
 #include "ops/print.h"
-#include "store/page.h"
 
 #include <inttypes.h>
 
 extern const Command init_command, check_command, serve_command, run_command, demo_command;
 extern const Command status_command, find_command;
 extern const Command hospital_list_command, hospital_show_command, hospital_retry_command,
-    hospital_edit_command, hospital_discard_command;
+    hospital_edit_command, hospital_discard_command, hospital_give_command;
 extern const Command deliveries_list_command, deliveries_discard_command, deliveries_move_command;
 extern const Command pause_command, resume_command, backup_command, restore_command;
 extern const Command token_create_command, token_list_command, token_revoke_command;
@@ -32,7 +31,7 @@ const char *call_user(void);
 /* Reads the operands as ids. For a message, `noun` says of what, and `lister` which command shows them. */
 bool call_ids(const Call *call, const char *noun, const char *lister, Ints *ids, GError **error);
 
-/* Prints all users, or all tokens. */
-ExitStatus list_callers(const Call *call, json_t *(*list)(Tx *tx, const Page *page), GError **error);
+/* A new array of those objects whose `partner` is this one. With NULL, of all. */
+json_t *select_by_partner(const json_t *objects, const char *partner);
 
 void print_status(const json_t *report);

@@ -1,5 +1,6 @@
 #include "auth/caller.h"
 
+#include "auth/partner.h"
 #include "base/fold.h"
 #include "engine/trace/stats.h"
 #include "format/json/values.h"
@@ -11,12 +12,17 @@ enum { SECRET_BYTES = 24, MAX_NAME = 100 };
 
 const char *const user_role_names[] = {"viewer", "operator", "admin", "partner", "driver", NULL};
 
+static bool has_every_flow(const Caller *caller)
+{
+    return caller->flows.n == 0 && caller->role != AS_PARTNER;
+}
+
 bool caller_may_use(const Caller *caller, const char *flow)
 {
     for (size_t i = 0; i < caller->flows.n; i++)
         if (str_is(caller->flows.items[i], flow))
             return true;
-    return caller->flows.n == 0;
+    return has_every_flow(caller);
 }
 
 Strs caller_flows(Tx *tx, const Caller *caller, const char *only)
@@ -33,7 +39,7 @@ Strs caller_flows(Tx *tx, const Caller *caller, const char *only)
 Strs caller_flows_and_hub(Tx *tx, const Caller *caller, const char *only)
 {
     Strs flows = caller_flows(tx, caller, only);
-    if (!only && caller->flows.n == 0)
+    if (!only && has_every_flow(caller))
         list_add(tx_arena(tx), &flows, STR(""));
     return flows;
 }
@@ -41,7 +47,7 @@ Strs caller_flows_and_hub(Tx *tx, const Caller *caller, const char *only)
 TraceItem caller_reach(Tx *tx, const Caller *caller, TraceKind kind, int64_t id)
 {
     TraceItem item = trace_item(tx, kind, id);
-    bool is_others = caller->role == AS_PARTNER && g_strcmp0(item.partner, caller->name) != 0;
+    bool is_others = caller->partner && g_strcmp0(item.partner, caller->partner) != 0;
     if (item.flow && caller_may_use(caller, item.flow) && !is_others)
         return item;
     tx_fail(tx, ERROR_NOT_FOUND, "there is nothing with the number %" PRId64 " that you may see", id);
@@ -51,8 +57,8 @@ TraceItem caller_reach(Tx *tx, const Caller *caller, TraceKind kind, int64_t id)
 Strs caller_names_in_role(Tx *tx, UserRole role, const char *flow)
 {
     Rows rows = db_query(tx,
-                         "SELECT name, role, flows FROM users WHERE role = :role AND disabled = 0 "
-                         "UNION ALL SELECT name, role, flows FROM tokens WHERE role = :role",
+                         "SELECT " CALLER_COLUMNS " FROM users WHERE role = :role AND disabled = 0 "
+                         "UNION ALL SELECT " CALLER_COLUMNS " FROM tokens WHERE role = :role",
                          PARAM(role, user_role_names[role]));
     Strs names = {0};
     for (Caller caller; caller_read(&rows, tx_arena(tx), &caller);)
@@ -61,15 +67,33 @@ Strs caller_names_in_role(Tx *tx, UserRole role, const char *flow)
     return names;
 }
 
-void caller_check(Tx *tx, const Config *config, const Caller *caller)
+static void check_name(Tx *tx, const char *name)
 {
-    const char *shown = arena_visible(tx_arena(tx), str_trim(str_of(caller->name)));
-    if (!*shown || strlen(shown) > MAX_NAME || !g_str_equal(shown, caller->name))
+    const char *shown = arena_visible(tx_arena(tx), str_trim(str_of(name)));
+    if (!*shown || strlen(shown) > MAX_NAME || !g_str_equal(shown, name))
         tx_fail(tx, ERROR_REQUEST,
                 "a name must have from 1 to %d characters, all printable, and no space at either end",
                 MAX_NAME);
-    if (caller->role == AS_PARTNER && caller->flows.n == 0)
-        tx_fail(tx, ERROR_REQUEST, "a partner must be limited to its flows; name them (--flow)");
+}
+
+static void settle_partner(Caller *caller)
+{
+    if (caller->role == AS_PARTNER && !caller->partner)
+        caller->partner = caller->name;
+    caller->follows_config = caller->partner && caller->flows.n == 0;
+}
+
+void caller_check(Tx *tx, const Config *config, Caller *caller)
+{
+    check_name(tx, caller->name);
+    if (caller->partner && caller->role != AS_PARTNER)
+        tx_fail(tx, ERROR_REQUEST, "a partner's user or token has the role partner, not %s",
+                user_role_names[caller->role]);
+    settle_partner(caller);
+    if (caller->partner) {
+        check_name(tx, caller->partner);
+        partner_check_flows(tx, config, caller);
+    }
     for (size_t i = 0; i < caller->flows.n; i++) {
         g_autoptr(GError) error = NULL;
         if (!config_check_flow_name(config, arena_copy(tx_arena(tx), caller->flows.items[i]).p, &error))
@@ -97,7 +121,13 @@ const char *caller_flows_text(const Caller *caller, Arena *arena)
 const char *caller_rights_text(const Caller *caller, Arena *arena)
 {
     const char *flows = caller_flows_text(caller, arena);
-    return arena_printf(arena, "%s for %s", user_role_names[caller->role], flows ? flows : "every flow");
+    const char *role = user_role_names[caller->role];
+    if (caller->partner && !g_str_equal(caller->partner, caller->name))
+        role = arena_printf(arena, "partner %s", caller->partner);
+    return arena_printf(arena, "%s for %s", role,
+                        flows             ? flows
+                        : caller->partner ? "its flows"
+                                          : "every flow");
 }
 
 static Strs split_flows(Str text, Arena *arena)
@@ -108,29 +138,40 @@ static Strs split_flows(Str text, Arena *arena)
     return flows;
 }
 
+/* For a caller that has its name and its `partner`. Returns false for a role that is unknown. */
+static bool take_rights(Caller *caller, const char *role, Str flows, Arena *arena)
+{
+    int index = choice_index(user_role_names, role);
+    caller->role = (UserRole)index;
+    caller->flows = split_flows(flows, arena);
+    settle_partner(caller);
+    return index >= 0;
+}
+
 bool caller_read(Rows *rows, Arena *arena, Caller *caller)
 {
     const char *role;
     Str flows;
     *caller = (Caller){0};
-    if (!rows_next(rows, &caller->name, &role, &flows))
-        return false;
-    caller->flows = split_flows(flows, arena);
-    int index = choice_index(user_role_names, role);
-    caller->role = (UserRole)index;
-    return index >= 0;
+    return rows_next(rows, &caller->name, &role, &flows, &caller->partner) &&
+           take_rights(caller, role, flows, arena);
 }
 
-json_t *callers_page(Rows rows, const Page *page, Arena *arena)
+json_t *callers_page(Rows rows, const Config *config, const Page *page, Arena *arena)
 {
     json_t *list = json_array();
-    const char *name, *role;
+    Caller one = {0};
+    const char *role;
     Str flows;
     bool disabled;
-    for (int64_t created; rows_next(&rows, &name, &role, &flows, &created, &disabled);)
-        json_array_append_new(list, json_pack("{ss ss so so sb}", "name", name, "role", role, "flows",
-                                              json_texts(split_flows(flows, arena)), "created",
+    for (int64_t created; rows_next(&rows, &one.name, &role, &flows, &one.partner, &created, &disabled);) {
+        take_rights(&one, role, flows, arena);
+        partner_follow_config(&one, config, arena);
+        json_array_append_new(list, json_pack("{ss ss ss? so sb so sb}", "name", one.name, "role", role,
+                                              "partner", one.partner, "flows", json_texts(one.flows),
+                                              "follows_configuration", one.follows_config, "created",
                                               json_time(created, arena), "disabled", disabled));
+    }
     return page_json(page, list, "name", NULL);
 }
 

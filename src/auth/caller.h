@@ -13,8 +13,12 @@ extern const char *const user_role_names[];
 typedef struct {
     const char *name;
     UserRole role;
-    Strs flows;   /* Empty for all. */
+    Strs flows;   /* Empty for all; but a partner then has none. */
     bool is_user; /* A person who has signed in, as against a token. */
+
+    const char *partner; /* Whose it is, if it has that role; else NULL. It is its own name unless another was
+                            given. */
+    bool follows_config; /* It is a partner's that names no flows: see partner_follow_config. */
 } Caller;
 
 bool caller_may_use(const Caller *caller, const char *flow);
@@ -33,8 +37,8 @@ Strs caller_names_in_role(Tx *tx, UserRole role, const char *flow);
 
 /* What users and tokens share in the store. */
 
-/* Fails the transaction unless these rights can be granted. */
-void caller_check(Tx *tx, const Config *config, const Caller *caller);
+/* Fails the transaction unless these rights can be granted. A partner's with no `partner` becomes its own. */
+void caller_check(Tx *tx, const Config *config, Caller *caller);
 
 /* Fails the transaction if a user, or a driver's token, has the name in another case. Loads name their driver
  * without case, so the two would share them. */
@@ -43,14 +47,17 @@ void caller_check_case(Tx *tx, const char *name);
 /* Names with commas between, or NULL for all. */
 const char *caller_flows_text(const Caller *caller, Arena *arena);
 
-/* For the audit trail: "a partner for manifests". */
+/* For the audit trail: "partner nordluft for manifests". */
 const char *caller_rights_text(const Caller *caller, Arena *arena);
 
-/* Reads the next of rows with a name, a role and flows. */
+#define CALLER_COLUMNS "name, role, flows, partner"
+
+/* Reads the next of rows with CALLER_COLUMNS. */
 bool caller_read(Rows *rows, Arena *arena, Caller *caller);
 
-/* A page of rows with a name, a role, flows, the time of creation and whether it is disabled. */
-json_t *callers_page(Rows rows, const Page *page, Arena *arena);
+/* A page of rows with CALLER_COLUMNS, the time of creation and whether it is disabled. Only a partner's needs
+ * `config`. */
+json_t *callers_page(Rows rows, const Config *config, const Page *page, Arena *arena);
 
 /* Random text after a prefix that says what it is for. The store has only its digest. */
 const char *secret_new(const char *prefix, Arena *arena);

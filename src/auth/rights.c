@@ -10,7 +10,7 @@ Rights rights_read(Tx *tx)
     /* A revoked token leaves no row. The audit trail, which is never cut, has its name. */
     return (Rights){
         .tag = tag,
-        .users = db_query(tx, "SELECT name, created, hash, role, flows, disabled FROM users"),
+        .users = db_query(tx, "SELECT name, created, hash, role, flows, partner, disabled FROM users"),
         .revocations = audit_find(tx, TOKEN_REVOKED),
     };
 }
@@ -18,13 +18,14 @@ Rights rights_read(Tx *tx)
 bool rights_apply(Tx *tx, Rights rights)
 {
     db_exec(tx, "DELETE FROM sessions");
-    const char *name, *hash, *role, *flows;
+    const char *name, *hash, *role, *flows, *partner;
     for (int64_t created, disabled;
-         rows_next(&rights.users, &name, &created, &hash, &role, &flows, &disabled);)
+         rows_next(&rights.users, &name, &created, &hash, &role, &flows, &partner, &disabled);)
         db_exec(tx,
-                "UPDATE users SET hash = :hash, role = :role, flows = :flows, disabled = :disabled "
+                "UPDATE users SET hash = :hash, role = :role, flows = :flows, partner = :partner, disabled = "
+                ":disabled "
                 "WHERE name = :name AND created = :created",
-                hash, role, flows, disabled, name, created);
+                hash, role, flows, partner, disabled, name, created);
 
     for (size_t i = 0; i < rights.revocations.n; i++) {
         const AuditLine *line = &rights.revocations.items[i];
@@ -36,11 +37,11 @@ bool rights_apply(Tx *tx, Rights rights)
     return db_number(tx, "SELECT COUNT(*) FROM store WHERE tag = :tag", rights.tag);
 }
 
+#define HOLDER "name || ' (' || role || COALESCE(' ' || NULLIF(partner, name), '') || ')'"
+
 Strs rights_holders(Tx *tx)
 {
-    return rows_texts(
-        db_query(tx,
-                 "SELECT 'the user ' || name || ' (' || role || ')' FROM users WHERE disabled = 0 UNION ALL "
-                 "SELECT 'the token ' || name || ' (' || role || ')' FROM tokens ORDER BY 1"),
-        tx_arena(tx));
+    return rows_texts(db_query(tx, "SELECT 'the user ' || " HOLDER " FROM users WHERE disabled = 0 UNION ALL "
+                                   "SELECT 'the token ' || " HOLDER " FROM tokens ORDER BY 1"),
+                      tx_arena(tx));
 }

@@ -14,7 +14,8 @@ typedef struct {
 Rights rights_read(Tx *tx);
 
 /* In the restored store: ends every session, revokes those tokens again, and gives users their latest
- * password, role and state. Returns false if `rights` are of a store that has nothing to do with this one. */
+ * password, role, partner and state. Returns false if `rights` are of a store that has nothing to do with
+ * this one. */
 bool rights_apply(Tx *tx, Rights rights);
 
 /* Who can sign in or call, each as "the token erp (partner)". */

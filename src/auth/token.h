@@ -11,7 +11,7 @@ const char *token_create(Hub *hub, const Caller *holder, const char *who, Arena 
 
 bool token_revoke(Hub *hub, const char *name, const char *who, GError **error);
 
-json_t *token_list(Tx *tx, const Page *page);
+json_t *token_list(Tx *tx, const Config *config, const Page *page);
 
 /* Returns false for a token that is unknown. */
 bool token_identify(Tx *tx, Str token, Caller *caller);

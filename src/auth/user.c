@@ -1,5 +1,6 @@
 #include "auth/user.h"
 
+#include "auth/partner.h"
 #include "auth/token.h"
 #include "base/clock.h"
 #include "engine/trace/audit.h"
@@ -27,12 +28,28 @@ static bool hash_password(const char *password, char hash[static crypto_pwhash_S
 static void change_rights(Tx *tx, const Edit *edit, Caller *user)
 {
     const UserChange *change = edit->change;
-    user->role = change->role ? *change->role : user->role;
-    user->flows = change->flows ? *change->flows : user->flows;
+    const char *former_partner = user->partner;
+    if (change->role)
+        user->role = *change->role;
+    else if (change->partner && *change->partner)
+        user->role = AS_PARTNER;
+    if (change->flows)
+        user->flows = *change->flows;
+    if (change->partner)
+        user->partner = *change->partner ? change->partner : NULL;
+    else if (user->role != AS_PARTNER)
+        user->partner = NULL;
+
+    /* For any other role, to name no flows is to have them all. */
+    if (user->follows_config && user->role != AS_PARTNER && !change->flows)
+        tx_fail(tx, ERROR_REQUEST, "%s has had only its partner's flows; say which it is to have now",
+                user->name);
     caller_check(tx, edit->config, user);
-    db_exec(tx, "UPDATE users SET role = :role, flows = :flows WHERE name = :name",
+    if (user->partner && g_strcmp0(user->partner, former_partner) != 0)
+        partner_check_case(tx, edit->config, user->partner);
+    db_exec(tx, "UPDATE users SET role = :role, flows = :flows, partner = :partner WHERE name = :name",
             PARAM(role, user_role_names[user->role]), PARAM(flows, caller_flows_text(user, tx_arena(tx))),
-            user->name);
+            user->partner, user->name);
 }
 
 static void add(Tx *tx, void *arg)
@@ -55,12 +72,12 @@ static void alter(Tx *tx, void *arg)
     const UserChange *change = edit->change;
     const char *name = change->name;
     Caller user;
-    Rows rows = db_query(tx, "SELECT name, role, flows FROM users WHERE name = :name", name);
+    Rows rows = db_query(tx, "SELECT " CALLER_COLUMNS " FROM users WHERE name = :name", name);
     if (!caller_read(&rows, tx_arena(tx), &user)) {
         tx_fail(tx, ERROR_NOT_FOUND, "there is no user named %s; see `crossdock user list`", name);
         return;
     }
-    if (change->role || change->flows) {
+    if (change->role || change->flows || change->partner) {
         change_rights(tx, edit, &user);
         audit_add(tx, edit->who, "", "made %s %s", name, caller_rights_text(&user, tx_arena(tx)));
     }
@@ -90,8 +107,8 @@ static bool save(Hub *hub, WriteFn *write, const UserChange *change, const char 
 
 bool user_add(Hub *hub, const UserChange *user, const char *who, GError **error)
 {
-    if (!user->role || !user->password)
-        return fail(error, ERROR_REQUEST, "a new user needs a role and a password");
+    if ((!user->role && str_of(user->partner).n == 0) || !user->password)
+        return fail(error, ERROR_REQUEST, "a new user needs a password, and a role or a partner");
     return save(hub, add, user, who, error);
 }
 
@@ -100,31 +117,31 @@ bool user_change(Hub *hub, const UserChange *change, const char *who, GError **e
     return save(hub, alter, change, who, error);
 }
 
-json_t *user_list(Tx *tx, const Page *page)
+json_t *user_list(Tx *tx, const Config *config, const Page *page)
 {
-    Rows rows = db_query(
-        tx,
-        "SELECT name, role, flows, created, disabled FROM users WHERE name > :after ORDER BY name LIMIT :n",
-        page->after, PARAM(n, page_rows(page)));
-    return callers_page(rows, page, tx_arena(tx));
+    Rows rows = db_query(tx,
+                         "SELECT " CALLER_COLUMNS
+                         ", created, disabled FROM users WHERE name > :after ORDER BY name LIMIT :n",
+                         page->after, PARAM(n, page_rows(page)));
+    return callers_page(rows, config, page, tx_arena(tx));
 }
 
 json_t *user_list_for(Tx *tx, UserRole role, const char *flow, const Page *page)
 {
     /* The other flows that they may use are no business of whoever asks for this one. */
-    Rows rows =
-        db_query(tx,
-                 "SELECT name, role, CAST(:flow AS TEXT), created, disabled FROM users WHERE role = :role "
-                 "AND (flows IS NULL OR REPLACE(',' || flows || ',', ',' || :flow || ',', '') <> "
-                 "',' || flows || ',') AND name > :after ORDER BY name LIMIT :n",
-                 flow, PARAM(role, user_role_names[role]), page->after, PARAM(n, page_rows(page)));
-    return callers_page(rows, page, tx_arena(tx));
+    Rows rows = db_query(
+        tx,
+        "SELECT name, role, CAST(:flow AS TEXT), partner, created, disabled FROM users WHERE role = :role "
+        "AND (flows IS NULL OR REPLACE(',' || flows || ',', ',' || :flow || ',', '') <> "
+        "',' || flows || ',') AND name > :after ORDER BY name LIMIT :n",
+        flow, PARAM(role, user_role_names[role]), page->after, PARAM(n, page_rows(page)));
+    return callers_page(rows, NULL, page, tx_arena(tx));
 }
 
 Account account_read(Tx *tx, const char *name)
 {
     Account account = {0};
-    Rows user = db_query(tx, "SELECT name, role, flows FROM users WHERE name = :name", name);
+    Rows user = db_query(tx, "SELECT " CALLER_COLUMNS " FROM users WHERE name = :name", name);
     Rows hash = db_query(tx, "SELECT hash FROM users WHERE name = :name AND disabled = 0", name);
     if (caller_read(&user, tx_arena(tx), &account.caller))
         rows_next(&hash, &account.hash);
@@ -185,10 +202,11 @@ bool secret_identify(Tx *tx, Str secret, Caller *caller)
 {
     if (!str_starts(secret, STR(SESSION_PREFIX)))
         return token_identify(tx, secret, caller);
-    Rows rows = db_query(tx,
-                         "SELECT u.name, u.role, u.flows FROM sessions s JOIN users u ON u.name = s.name "
-                         "WHERE s.digest = :digest AND s.expires > :now",
-                         PARAM(digest, secret_digest(secret, tx_arena(tx))), PARAM(now, clock_now()));
+    Rows rows =
+        db_query(tx,
+                 "SELECT u.name, u.role, u.flows, u.partner FROM sessions s JOIN users u ON u.name = s.name "
+                 "WHERE s.digest = :digest AND s.expires > :now",
+                 PARAM(digest, secret_digest(secret, tx_arena(tx))), PARAM(now, clock_now()));
     bool known = caller_read(&rows, tx_arena(tx), caller);
     caller->is_user = true;
     return known;

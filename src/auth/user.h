@@ -3,21 +3,22 @@
 
 #include "auth/caller.h"
 
-/* What is NULL stays as it is. A new user needs a role and a password. */
+/* What is NULL stays as it is. A new user needs a password, and a role or a partner. */
 typedef struct {
     const char *name;
     const UserRole *role;
     const Strs *flows;
     const char *password; /* A new one ends the user's sessions, as disabling does. */
     const bool *disabled;
+    const char *partner; /* It implies that role. Empty for the user's own name. */
 } UserChange;
 
 bool user_add(Hub *hub, const UserChange *user, const char *who, GError **error);
 bool user_change(Hub *hub, const UserChange *change, const char *who, GError **error);
 
-json_t *user_list(Tx *tx, const Page *page);
+json_t *user_list(Tx *tx, const Config *config, const Page *page);
 
-/* Those in one role who may use a flow. */
+/* Those in one role, which is not `partner`, who may use a flow. */
 json_t *user_list_for(Tx *tx, UserRole role, const char *flow, const Page *page);
 
 typedef struct {

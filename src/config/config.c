@@ -54,6 +54,23 @@ const Flow *config_need_flow(const Config *config, const char *name, GError **er
     return NULL;
 }
 
+bool config_fail_unlisted(const char *file, const char *name, const char *const *names, GError **error)
+{
+    const char *nearest = str_nearest(name, names);
+    if (nearest)
+        return fail(error, ERROR_SETUP, "%s lists no partner \"%s\"; did you mean \"%s\"?", file, name,
+                    nearest);
+    return fail(error, ERROR_SETUP, "%s lists no partner \"%s\"", file, name);
+}
+
+bool config_check_partner(const Config *config, const char *name, GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, config->partners.n + 1);
+    for (size_t i = 0; i < config->partners.n; i++)
+        names[i] = config->partners.items[i].name;
+    return g_strv_contains(names, name) || config_fail_unlisted(config->file, name, names, error);
+}
+
 Flows config_flows_of_kind(const Config *config, const FlowKind *kind, Arena *arena)
 {
     Flows flows = {0};

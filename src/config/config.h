@@ -173,6 +173,12 @@ const char *config_fault(const Config *config, const char *name);
 /* Fails as config_need_flow does, unless the file names such a flow, sound or broken. */
 bool config_check_flow_name(const Config *config, const char *name, GError **error);
 
+/* Fails unless the file lists this partner, with a message that suggests the nearest name. */
+bool config_check_partner(const Config *config, const char *name, GError **error);
+
+/* That failure, for a file that lists these `names`, which end with NULL. */
+bool config_fail_unlisted(const char *file, const char *name, const char *const *names, GError **error);
+
 /* Fails for a partial configuration, with its first fault. */
 bool config_check_whole(const Config *config, GError **error);
 

@@ -100,7 +100,7 @@ Incoming request_incoming(const Request *request, const char *name)
     ArrivalOrigin origin = {.source = arena_printf(request->arena, "%s, as %s",
                                                    caller->is_user ? "the console" : "the API", caller->name),
                             .sender = is_operator ? SENDER_OPERATOR : SENDER_PARTNER,
-                            .partner = caller->role == AS_PARTNER ? caller->name : NULL,
+                            .partner = caller->partner,
                             .actor = caller->name};
     return (Incoming){request->flow, name, origin, .request_key = request_header(request, "Idempotency-Key"),
                       .incidental = caller->is_user};

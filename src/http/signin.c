@@ -1,5 +1,6 @@
 #include "http/signin.h"
 
+#include "auth/partner.h"
 #include "base/clock.h"
 #include "http/exchange.h"
 #include "http/listen.h"
@@ -59,6 +60,7 @@ static void identify(Tx *tx, Request *request)
     if (!secret_identify(tx, request_secret(request), &request->caller))
         request_refuse(request, MHD_HTTP_UNAUTHORIZED,
                        "Sign in, or send `Authorization: Bearer TOKEN` with a token of this hub.");
+    partner_follow_config(&request->caller, request->hub->config, request->arena);
 }
 
 void exchange_sign_in(Exchange *exchange)
