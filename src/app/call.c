@@ -3,13 +3,14 @@
 #include "app/help.h"
 #include "app/registry.h"
 #include "config/document.h"
+#include "config/side.h"
 
 typedef struct {
     const Command *command;
     Arena *arena;
     GPtrArray *fields;
     Node *given; /* The flags, as a map like those of a file. */
-    const char *config, *flow;
+    const char *config, *flow, *partner;
     LIST_OF(const char *) operands;
 } Parse;
 
@@ -78,6 +79,8 @@ static bool read_flag(Parse *parse, char ***args, GError **error)
         own = &parse->config;
     else if (parse->command->settings && g_str_equal(flag, "--flow"))
         own = &parse->flow;
+    else if (parse->command->settings && g_str_equal(flag, "--partner"))
+        own = &parse->partner;
     else if (!(field = find_field(parse, flag, error)))
         return false;
 
@@ -122,7 +125,21 @@ static bool check_required(const Parse *parse, const Node *map, GError **error)
     return true;
 }
 
-static const Node *choose_flow(const Parse *parse, const Node *root, GError **error)
+static const Node *find_partner(const Parse *parse, const Node *root, GError **error)
+{
+    const Node *partners = node_get(root, "partners"), *partner = node_get(partners, parse->partner);
+    if (partner)
+        return partner;
+    LIST_OF(const char *) names = {0};
+    for (size_t i = 0; partners && partners->type == NODE_MAP && i < partners->children.n; i++)
+        list_add(parse->arena, &names, partners->children.items[i]->key);
+    list_add(parse->arena, &names, NULL);
+    config_fail_unlisted(parse->config, parse->partner, names.items, error);
+    return NULL;
+}
+
+/* With a partner, only a flow that is among its `sides` fits. */
+static const Node *choose_flow(const Parse *parse, const Node *root, const Node *sides, GError **error)
 {
     const Node *flows = node_get(root, "flows"), *chosen = NULL;
     const char *kind = parse->command->kind;
@@ -132,6 +149,8 @@ static const Node *choose_flow(const Parse *parse, const Node *root, GError **er
             continue;
         if (kind && !(its_kind && g_strcmp0(its_kind->text, kind) == 0))
             continue;
+        if (parse->partner && !node_get(sides, flow->key))
+            continue;
         if (chosen) {
             node_fail(flow, error, "both \"%s\" and \"%s\" fit; choose one with --flow", chosen->key,
                       flow->key);
@@ -140,24 +159,38 @@ static const Node *choose_flow(const Parse *parse, const Node *root, GError **er
         chosen = flow;
     }
     if (!chosen)
-        fail(error, ERROR_SETUP, "%s has no flow%s%s%s%s", parse->config, parse->flow ? " named " : "",
-             parse->flow ? parse->flow : "", kind ? " of kind " : "", kind ? kind : "");
+        fail(error, ERROR_SETUP, "%s has no flow%s%s%s%s%s%s", parse->config, parse->flow ? " named " : "",
+             parse->flow ? parse->flow : "", kind ? " of kind " : "", kind ? kind : "",
+             parse->partner ? " with a side of " : "", parse->partner ? parse->partner : "");
     return chosen;
 }
 
-/* The flags, and behind them the settings of the flow that -c and --flow name. */
+/* The settings of the flow that -c and --flow name, or of the side in it that --partner names. */
+static const Node *read_configured(const Parse *parse, GError **error)
+{
+    const Document *document = document_read(parse->config, parse->arena, error);
+    if (!document || !document_check_whole(document, error))
+        return NULL;
+    if (!parse->partner)
+        return choose_flow(parse, document->root, NULL, error);
+
+    const Node *partner = find_partner(parse, document->root, error), *sides = node_get(partner, "flows");
+    const Node *flow = partner ? choose_flow(parse, document->root, sides, error) : NULL;
+    const FlowKind *kind = flow ? config_find_kind(PROGRAM_REGISTRY, flow, parse->arena, error) : NULL;
+    return kind ? side_merge_settings(kind, flow, node_get(sides, flow->key), parse->arena, error) : NULL;
+}
+
+/* The flags, and behind them what is configured. */
 static const Node *read_settings(const Parse *parse, GError **error)
 {
-    if (!parse->config && parse->flow) {
-        fail(error, ERROR_SETUP, "--flow names a flow of a configuration; give that with -c FILE");
+    if (!parse->config && (parse->flow || parse->partner)) {
+        const char *what = parse->flow ? "flow" : "partner";
+        fail(error, ERROR_SETUP, "--%s names a %s of a configuration; give that with -c FILE", what, what);
         return NULL;
     }
     if (!parse->config)
         return parse->given;
-    const Document *document = document_read(parse->config, parse->arena, error);
-    if (!document || !document_check_whole(document, error))
-        return NULL;
-    const Node *flow = choose_flow(parse, document->root, error);
+    const Node *flow = read_configured(parse, error);
     if (!flow)
         return NULL;
 

@@ -88,6 +88,8 @@ Options command_options(const Command *command, Arena *arena)
             arena, &options,
             (Option){"-c, --config FILE", "Take settings from a flow of this file; flags override them"});
         list_add(arena, &options, (Option){"--flow NAME", "Which flow of that file, if several fit"});
+        list_add(arena, &options,
+                 (Option){"--partner NAME", "Take them from this partner's side of that flow"});
     } else if (command->reads_config || command->opens_hub) {
         list_add(arena, &options,
                  (Option){"-c, --config FILE", "The configuration (default: crossdock.yaml)"});

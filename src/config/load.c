@@ -45,7 +45,7 @@ static const Field alerting_fields[] = {
 };
 static const Shape alerting_shape = {sizeof(Alerting), alerting_fields};
 
-static const FlowKind *find_kind(const Registry *registry, const Node *flow, Arena *arena, GError **error)
+const FlowKind *config_find_kind(const Registry *registry, const Node *flow, Arena *arena, GError **error)
 {
     const Node *node = node_get(flow, "kind");
     const char *wanted = node && node->text ? node->text : "";
@@ -97,7 +97,7 @@ static bool read_flow(const Registry *registry, const Config *config, Flow *flow
             return node_fail(map->children.items[i], error, "unknown key \"%s\"; did you mean \"kind\"?",
                              map->children.items[i]->key);
 
-    *flow = (Flow){.name = map->key, .kind = find_kind(registry, map, arena, error), .written = map};
+    *flow = (Flow){.name = map->key, .kind = config_find_kind(registry, map, arena, error), .written = map};
     if (!flow->kind || !config_read_sides(registry, config, flow, arena, error))
         return false;
     flow->runtime = flow_runtime_new(flow->kind, flow->own.settings, arena);

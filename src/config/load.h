@@ -21,6 +21,9 @@ const Config *config_load_partial(const Registry *registry, const char *path, Ar
 /* Fails if a file that a flow names is wrong, even where a hub could start without it. */
 bool config_check_files(const Config *config, GError **error);
 
+/* The kind that a flow's map names. */
+const FlowKind *config_find_kind(const Registry *registry, const Node *flow, Arena *arena, GError **error);
+
 /* Adds the endpoints at `node`, which may be NULL, to a side and its flow. */
 bool config_read_endpoints(const Registry *registry, Side *side, Role role, const Node *node, Arena *arena,
                            GError **error);
