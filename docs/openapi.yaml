@@ -33,6 +33,8 @@ x-shared:
   - &after {name: after, in: query, schema: *text}
   - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
   - &file_name {name: name, in: query, schema: *text}
+  - &as_partner {name: partner, in: query, schema: *text, description: "For an operator: the side that it comes from"}
+  - &whose {type: [string, "null"], description: The partner whose it is. Null for our own}
   - &file {content: {application/octet-stream: {}}}
   - &refusal {description: Refused, content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
   - &done {"200": {description: Done}, default: *refusal}
@@ -101,7 +103,7 @@ paths:
 
   /api/v1/arrivals:
     get:
-      summary: Arrivals, newest first. A partner gets those that it sent
+      summary: Arrivals, newest first. A partner gets its own
       x-roles: *watchers
       parameters: [*of_flow, *after, *limit]
       responses:
@@ -199,6 +201,8 @@ paths:
         default: *refusal
   /api/v1/cases/discard:
     post: {<<: *repair, summary: "Give cases up, named as for a retry"}
+  /api/v1/cases/give:
+    post: {<<: *repair, summary: "Retry `not-yours` cases, and give each one's sender the records that it names"}
   /api/v1/cases/{id}:
     get:
       summary: A case in full, also once it has left the hospital
@@ -229,14 +233,14 @@ paths:
     post:
       summary: Send a file in. 409 if the key came before with other bytes; 413 past `max_file`
       x-roles: *senders
-      parameters: [*flow, *file_name, {name: Idempotency-Key, in: header, schema: *text}]
+      parameters: [*flow, *file_name, *as_partner, {name: Idempotency-Key, in: header, schema: *text}]
       requestBody: *file
       responses: *queued
   /api/v1/flows/{flow}/preview:
     post:
       summary: What a file of up to 16 MB would do to an empty store. Nothing is stored or sent
       x-roles: *operators
-      parameters: [*flow, *file_name]
+      parameters: [*flow, *file_name, *as_partner]
       requestBody: *file
       responses:
         "200": {description: That, content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
@@ -270,9 +274,10 @@ paths:
   /api/v1/flows/{flow}/endpoints/{id}/move:
     post:
       summary: Send all that waits for this destination to the one whose id is `to`
+      description: If that is a partner's, and the deliveries were not meant for it, `to_partner` must name it.
       x-roles: *operators
       parameters: [*flow, *id]
-      requestBody: {content: {application/json: {schema: {properties: {to: *int}}}}}
+      requestBody: {content: {application/json: {schema: {properties: {to: *int, to_partner: *text}}}}}
       responses: *counted
   /api/v1/flows/{flow}/codes:
     get:
@@ -298,25 +303,26 @@ paths:
           next: *maybe_text, items: {items: {$ref: "#/components/schemas/Party"}}}}}}}
         default: *refusal
     post:
-      summary: Add a user. The password has 8 characters or more
+      summary: Add a user. The password has 8 characters or more. `partner` implies that role
       x-roles: [admin]
       requestBody: {content: {application/json: {schema: {properties: {
-        name: *text, role: *role, flows: *texts, password: *text}}}}}
+        name: *text, role: *role, partner: *text, flows: *texts, password: *text}}}}}
       responses: *done
   /api/v1/users/{name}:
     patch:
-      summary: Change any of these, at once
+      summary: Change any of these, at once. An empty `partner` is the user's own name
       x-roles: [admin]
       parameters: [*name]
       requestBody: {content: {application/json: {schema: {properties: {
-        role: *role, flows: *texts, password: *text, disabled: *bool}}}}}
+        role: *role, partner: *text, flows: *texts, password: *text, disabled: *bool}}}}}
       responses: *done
   /api/v1/tokens:
     get: {summary: "Tokens, by name", x-roles: [admin], parameters: [*after, *limit], responses: *parties}
     post:
-      summary: Make a token, which is given this once
+      summary: Make a token, which is given this once. `partner` implies that role
       x-roles: [admin]
-      requestBody: {content: {application/json: {schema: {properties: {name: *text, role: *role, flows: *texts}}}}}
+      requestBody: {content: {application/json: {schema: {properties: {
+        name: *text, role: *role, partner: *text, flows: *texts}}}}}
       responses:
         "200": {description: It, content: {application/json: {schema: {properties: {token: *text}}}}}
         default: *refusal
@@ -683,18 +689,21 @@ components:
       items: {$ref: "#/components/schemas/Problem"}}}}
     Problem:
       properties: {severity: {enum: [error, warning]}, code: *text, file: *text, line: *int, field: *text,
-                   value: *text, message: *text}
+                   value: *text, message: *text,
+                   partner_message: {<<: *text, description: "For us: what its partner reads, if that differs"}}
     Me:
       properties:
         name: *text
         role: *role
+        partner: *whose
         limited: {<<: *bool, description: To some flows. Such an admin cannot manage users or tokens}
         flows: {items: {properties: {name: *text, kind: *text}}}
         version: *text
         public_url: *maybe_text
     Party:
-      properties: {name: *text, role: *role, flows: {<<: *texts, description: Empty for all}, created: *time,
-                   disabled: *bool}
+      properties: {name: *text, role: *role, partner: *whose, created: *time, disabled: *bool,
+                   flows: {<<: *texts, description: "Empty for all; but a partner then has none"},
+                   follows_configuration: {<<: *bool, description: Its flows are those where its partner has a side}}
     Overview:
       properties:
         now: *time
@@ -714,12 +723,14 @@ components:
         oldest_waiting: {<<: *time, description: When the first waiting message arrived}
         messages: {properties: {waiting: *capped, held: *capped, hospital: *capped}}
         deliveries: {properties: {waiting: *capped, hospital: *capped}}
+        partners: {<<: *texts, description: Those that have a side in it}
         endpoints: {items: {$ref: "#/components/schemas/Endpoint"}}
         traffic:
           description: The last 24 hours, oldest first. Messages are `handled` or `refused`
           items: {properties: {hour: *time, handled: *int, refused: *int, delivered: *int}}
     Endpoint:
       properties: {id: *int, role: {enum: [from, to, report_to]}, url: *text, configured: *bool, paused: *bool,
+                   partner: *whose,
                    receivers: {<<: *maybe_text, description: "A destination's `mail_to`, or its user on a file server"},
                    last_poll: *time, last_success: *time, error: *maybe_text, failing_since: *time, retry_at: *time,
                    too_old: {<<: *int, description: The mails that are left because of `since`}}
@@ -736,7 +747,8 @@ components:
       properties:
         flow: *text
         code: *text
-        detail: {<<: *text, description: "The value for a code that starts with unknown-, and otherwise the field"}
+        partner: {<<: *maybe_text, description: "If all of its cases are one partner's, that one"}
+        detail: {<<: *text, description: "The value for an unknown-* code, the sender for not-yours, and else the field"}
         title: {<<: *text, description: Such as "unknown airport XYZ"}
         count: *int
         since: *time
@@ -748,6 +760,7 @@ components:
       properties:
         id: *int
         type: {enum: [message, delivery]}
+        partner: {<<: *whose, description: "Who sent a message, or whose destination refused a delivery"}
         flow: *text
         state: *text
         key: *text
@@ -814,6 +827,7 @@ components:
       properties:
         id: *int
         flow: *text
+        partner: *whose
         name: *text
         source: *text
         received: *time
@@ -833,6 +847,7 @@ components:
       properties:
         id: *int
         arrival: *int
+        partner: *whose
         file: *text
         key: *text
         state: *message_state
@@ -843,6 +858,7 @@ components:
         deliveries: &deliveries {description: In a timeline, items: {$ref: "#/components/schemas/Delivery"}}
     Delivery:
       properties: {id: *int, name: *text, to: *text, state: *delivery_state, attempts: *int, changed: *time,
+                   partner: {<<: *whose, description: Whose destination it goes to},
                    note: {<<: *maybe_text, description: Why it waits or was refused}}
     Finding:
       properties:
@@ -862,7 +878,7 @@ components:
         messages: {description: Up to 50 in each state, items: {$ref: "#/components/schemas/Message"}}
         output_count: *int
         outputs: {description: "The first 20, each cut at 16 KB",
-                  items: {properties: {name: *text, to: *text, body: *text, body_size: *int}}}
+                  items: {properties: {name: *text, to: *text, partner: *whose, body: *text, body_size: *int}}}
         report: *text
     LoadInDetail:
       properties:

@@ -26,15 +26,18 @@ static void reach_flow(Tx *tx, Request *request)
     caller_flows(tx, &request->caller, request->operands[0]);
 }
 
-static void clear_endpoint(Request *request, const char *to)
+static void clear_endpoint(Request *request, const char *to, const char *to_partner)
 {
     request_id(request, 1);
     if (!request->status)
         request_answer_from_store(request, reach_flow);
     if (request->status)
         return;
-    BacklogOrder order = {
-        .flow = request->operands[0], .from = request->operands[1], .to = to, .who = request->caller.name};
+    BacklogOrder order = {.flow = request->operands[0],
+                          .from = request->operands[1],
+                          .to = to,
+                          .to_partner = to_partner,
+                          .who = request->caller.name};
     g_autoptr(GError) error = NULL;
     int64_t count;
     if (clear_backlog(request->hub, &order, &count, &error))
@@ -45,14 +48,15 @@ static void clear_endpoint(Request *request, const char *to)
 
 static void discard_backlog(Request *request)
 {
-    clear_endpoint(request, NULL);
+    clear_endpoint(request, NULL, NULL);
 }
 
 static void move_backlog(Request *request)
 {
     json_int_t to;
-    if (request_unpack(request, "{sI}", "to", &to))
-        clear_endpoint(request, arena_printf(request->arena, "%" PRId64, (int64_t)to));
+    const char *to_partner = NULL;
+    if (request_unpack(request, "{sI s?s}", "to", &to, "to_partner", &to_partner))
+        clear_endpoint(request, arena_printf(request->arena, "%" PRId64, (int64_t)to), to_partner);
 }
 
 const Route *const delivery_routes[] = {

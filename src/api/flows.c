@@ -2,11 +2,26 @@
 #include "api/api.h"
 #include "engine/deliver/pause.h"
 #include "engine/tables/endpoint.h"
+#include "engine/trace/browse.h"
 #include "http/submit.h"
 #include "ops/codes.h"
 #include "ops/preview.h"
 
 #define FLOW API "/flows/*"
+
+/* An operator passes on a partner's file. It has that side's settings and rights, and none of the operator's.
+ */
+static void send_as_partner(Request *request, const char *partner, ArrivalOrigin *origin)
+{
+    const Side *side = flow_side(request->flow, partner);
+    if (request->caller.partner)
+        request_refuse(request, MHD_HTTP_FORBIDDEN, "A partner may send only as itself.");
+    else if (!side->partner)
+        request_refuse(request, MHD_HTTP_BAD_REQUEST, "The flow has no side of the partner %s.", partner);
+    *origin = (ArrivalOrigin){.source = arena_printf(request->arena, "%s" ON_ITS_BEHALF, origin->source),
+                              .sender = SENDER_PARTNER,
+                              .partner = side->partner};
+}
 
 static void admit_arrival(Request *request)
 {
@@ -19,7 +34,10 @@ static void admit_arrival(Request *request)
     Incoming *incoming = request->state = arena_make(request->arena, Incoming, 1);
     *incoming = request_incoming(request, name);
     incoming->incidental = false;
-    request->max_body = request->flow->own.max_file;
+    const char *partner = request_argument(request, "partner");
+    if (partner && g_strcmp0(partner, request->caller.partner) != 0)
+        send_as_partner(request, partner, &incoming->origin);
+    request->max_body = flow_side(request->flow, incoming->origin.partner)->max_file;
 }
 
 static void store_arrival(Tx *tx, void *arg)
@@ -56,13 +74,13 @@ static void read_codes(Tx *tx, Request *request)
 
 static void preview(Request *request)
 {
-    const char *name = ((const Incoming *)request->state)->name;
+    const Incoming *incoming = request->state;
     AddedCodes *codes = request->state = arena_make(request->arena, AddedCodes, 1);
     request_answer_from_store(request, read_codes);
     if (request->status)
         return;
     g_autoptr(GError) error = NULL;
-    json_t *outcome = preview_file(request->flow, name, request->bytes, codes, &error);
+    json_t *outcome = preview_file(incoming, request->bytes, codes, &error);
     if (outcome)
         request_answer(request, MHD_HTTP_OK, outcome);
     else

@@ -64,6 +64,9 @@ static void repair(Request *request, Repair how)
                        : !group->flow || !group->code)
         request_refuse(request, MHD_HTTP_BAD_REQUEST,
                        "Name the cases by a list of `ids`, or by `flow` and `code`.");
+    else if (how == REPAIR_GIVE && group->code && !g_str_equal(group->code, CODE_NOT_YOURS))
+        request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                       "Only cases with the code " CODE_NOT_YOURS " can be given.");
     else
         request_answer_from_store(request, choose);
     if (request->status)
@@ -86,6 +89,11 @@ static void retry(Request *request)
 static void discard(Request *request)
 {
     repair(request, REPAIR_DISCARD);
+}
+
+static void give(Request *request)
+{
+    repair(request, REPAIR_GIVE);
 }
 
 static void admit_edit(Request *request)
@@ -150,6 +158,7 @@ const Route *const hospital_routes[] = {
     &(const Route){"GET", API "/cases/groups", READERS, .read = list_groups},
     &(const Route){"POST", API "/cases/retry", OPERATORS, .handle = retry, .max_body = MAX_FORM},
     &(const Route){"POST", API "/cases/discard", OPERATORS, .handle = discard, .max_body = MAX_FORM},
+    &(const Route){"POST", API "/cases/give", OPERATORS, .handle = give, .max_body = MAX_FORM},
     &(const Route){"GET", API "/cases/*", READERS, .read = show_case},
     &(const Route){"PUT", API "/cases/*/body", OPERATORS, admit_edit, store_edit, answer_edit},
     &(const Route){"GET", API "/cases/*/record", READERS, .read = show_record},

@@ -41,12 +41,13 @@ static json_t *list_arrivals(Tx *tx, Request *request)
     Page page = request_page(request);
     const Caller *caller = &request->caller;
     Strs flows = caller_flows(tx, caller, request_argument(request, "flow"));
-    return browse_arrivals(tx, &flows, caller->role == AS_PARTNER ? caller->name : NULL, &page);
+    return browse_arrivals(tx, &flows, caller->partner, &page);
 }
 
 static json_t *show_arrival(Tx *tx, Request *request)
 {
-    return browse_arrival(tx, request_reach(tx, request, TRACE_ARRIVAL));
+    BrowseView view = request->caller.partner ? BROWSE_AS_SENDER : BROWSE_AS_STAFF;
+    return browse_arrival(tx, request_reach(tx, request, TRACE_ARRIVAL), view);
 }
 
 static void download(Tx *tx, Request *request, TraceKind kind)

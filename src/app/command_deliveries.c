@@ -6,7 +6,7 @@
 #include "format/json/values.h"
 
 typedef struct {
-    const char *flow, *from, *to;
+    const char *flow, *from, *to, *partner, *to_partner;
     bool json;
 } Flags;
 
@@ -14,9 +14,10 @@ static void print_list(const json_t *deliveries)
 {
     EACH_IN (one, deliveries) {
         const char *note = json_text_at(one, "note"), *receivers = json_text_at(one, "receivers");
-        say("%" PRId64 "  %s  %s  to %s%s%s", json_number_at(one, "id"), json_text_at(one, "flow"),
-            json_text_at(one, "name"), json_text_at(one, "to"), receivers ? " for " : "",
-            receivers ? receivers : "");
+        const char *partner = json_text_at(one, "partner");
+        say("%" PRId64 "  %s  %s  to %s%s%s%s%s", json_number_at(one, "id"), json_text_at(one, "flow"),
+            json_text_at(one, "name"), json_text_at(one, "to"), partner ? " of " : "", partner ? partner : "",
+            receivers ? " for " : "", receivers ? receivers : "");
         say("    %s%s%s", g_str_equal(json_text_at(one, "state"), "hospital") ? "Refused" : "Waiting",
             note ? ": " : "", note ? note : "");
     }
@@ -33,7 +34,8 @@ static ExitStatus list(const Call *call, GError **error)
     for (size_t i = 0; i < flows.n; i++) {
         if (flags->flow && !str_is(flows.items[i], flags->flow))
             continue;
-        json_auto_t *its = browse_unfinished_deliveries(tx, flows.items[i].p, INT32_MAX);
+        json_auto_t *all = browse_unfinished_deliveries(tx, flows.items[i].p, INT32_MAX);
+        json_auto_t *its = select_by_partner(all, flags->partner);
         json_array_extend(deliveries, its);
     }
     g_autoptr(GError) unknown = NULL;
@@ -47,7 +49,9 @@ const Command deliveries_list_command = {
     .name = "deliveries list",
     .summary = "List the deliveries that have yet to get through, and why",
     .example = "crossdock deliveries list\ncrossdock deliveries list --flow orders --json",
-    .flags = SHAPE(Flags, FIELD(Flags, flow, FIELD_TEXT, .help = "Those of this flow"), JSON_FLAG(Flags)),
+    .flags =
+        SHAPE(Flags, FIELD(Flags, flow, FIELD_TEXT, .help = "Those of this flow"),
+              FIELD(Flags, partner, FIELD_TEXT, .help = "Those that go to this partner"), JSON_FLAG(Flags)),
     .opens_hub = true,
     .needs_only_store = true,
     .run = list,
@@ -61,7 +65,11 @@ static void say_cleared(const char *verb, int64_t count)
 static ExitStatus clear_endpoint(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
-    BacklogOrder order = {.flow = flags->flow, .from = flags->from, .to = flags->to, .who = call_user()};
+    BacklogOrder order = {.flow = flags->flow,
+                          .from = flags->from,
+                          .to = flags->to,
+                          .to_partner = flags->to_partner,
+                          .who = call_user()};
     int64_t count;
     if (!clear_backlog(call->hub, &order, &count, error))
         return EXIT_WRONG;
@@ -105,11 +113,12 @@ const Command deliveries_move_command = {
     .name = "deliveries move",
     .summary = "Send what waits for one destination to another, as after a change of its URL",
     .example = "crossdock deliveries move --flow orders --from out/old --to out/new",
-    .flags =
-        SHAPE(Flags, FIELD(Flags, flow, FIELD_TEXT, .required = true, .help = "The flow"),
-              FIELD(Flags, from, FIELD_TEXT, .required = true,
-                    .help = "The destination that they wait for: its URL, or its id"),
-              FIELD(Flags, to, FIELD_TEXT, .required = true, .help = "One that is in the configuration")),
+    .flags = SHAPE(Flags, FIELD(Flags, flow, FIELD_TEXT, .required = true, .help = "The flow"),
+                   FIELD(Flags, from, FIELD_TEXT, .required = true,
+                         .help = "The destination that they wait for: its URL, or its id"),
+                   FIELD(Flags, to, FIELD_TEXT, .required = true, .help = "One that is in the configuration"),
+                   FIELD(Flags, to_partner, FIELD_TEXT,
+                         .help = "The partner who has that one, if the deliveries were not meant for it")),
     .opens_hub = true,
     .run = clear_endpoint,
 };

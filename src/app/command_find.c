@@ -58,8 +58,10 @@ static void print_finding(const json_t *report)
     EACH_IN (arrival, json_object_get(report, "arrivals")) {
         fputs(first ? "" : "\n", stdout);
         first = false;
-        say("%s came to %s from %s, %s", json_text_at(arrival, "name"), json_text_at(arrival, "flow"),
-            json_text_at(arrival, "source"), json_text_at(arrival, "received"));
+        const char *partner = json_text_at(arrival, "partner");
+        say("%s%s%s came to %s from %s, %s", json_text_at(arrival, "name"), partner ? " of " : "",
+            partner ? partner : "", json_text_at(arrival, "flow"), json_text_at(arrival, "source"),
+            json_text_at(arrival, "received"));
         EACH_IN (message, json_object_get(arrival, "messages"))
             print_message(message);
         EACH_IN (delivery, json_object_get(arrival, "reports"))

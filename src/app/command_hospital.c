@@ -1,17 +1,18 @@
-/* hospital list, show, retry, edit and discard. */
+/* hospital list, show, retry, edit, discard and give. */
 #include "app/commands.h"
 #include "base/input.h"
 #include "engine/hospital/hospital.h"
 #include "engine/hospital/repair.h"
 
 typedef struct {
-    const char *flow, *code, *file;
+    const char *flow, *code, *partner, *file;
     bool all, json, body, original;
 } Flags;
 
 #define FILTER_FLAGS                                                                                         \
     FIELD(Flags, flow, FIELD_TEXT, .help = "The cases of this flow"),                                        \
-        FIELD(Flags, code, FIELD_TEXT, .help = "The cases with this code, such as unknown-airport")
+        FIELD(Flags, code, FIELD_TEXT, .help = "The cases with this code, such as unknown-airport"),         \
+        FIELD(Flags, partner, FIELD_TEXT, .help = "The cases of this partner")
 
 static bool read_ids(const Call *call, Ints *ids, GError **error)
 {
@@ -21,7 +22,8 @@ static bool read_ids(const Call *call, Ints *ids, GError **error)
 /* Lists the cases that the flags choose. A flow that has left the configuration may still have some. */
 static json_t *list_cases(const Hub *hub, Tx *tx, const Flags *flags)
 {
-    json_t *cases = hospital_list(tx, &(CaseFilter){flags->flow, flags->code});
+    json_t *cases =
+        hospital_list(tx, &(CaseFilter){.flow = flags->flow, .code = flags->code, .partner = flags->partner});
     g_autoptr(GError) error = NULL;
     if (flags->flow && json_array_size(cases) == 0 &&
         !config_check_flow_name(hub->config, flags->flow, &error))
@@ -32,13 +34,17 @@ static json_t *list_cases(const Hub *hub, Tx *tx, const Flags *flags)
 static void print_heading(const json_t *one)
 {
     const char *key = json_text_at(one, "key"), *file = json_text_at(one, "file");
+    const char *partner = json_text_at(one, "partner");
+    bool is_delivery = g_str_equal(json_text_at(one, "type"), "delivery");
     bool named = *key && !g_str_equal(key, file);
-    say("%" PRId64 "  %s  %s%s%s%s  %s", json_number_at(one, "id"), json_text_at(one, "flow"),
-        named ? key : "", named ? "  " : "",
-        g_str_equal(json_text_at(one, "type"), "delivery") ? "delivery of "
-        : named                                            ? "in "
-                                                           : "",
-        file, json_text_at(one, "since"));
+    g_autoptr(GString) what = g_string_new(NULL);
+    if (named)
+        g_string_printf(what, "%s  %s", key, is_delivery ? "" : "in ");
+    g_string_append_printf(what, "%s%s", is_delivery ? "delivery of " : "", file);
+    if (partner)
+        g_string_append_printf(what, " %s %s", is_delivery ? "to" : "from", partner);
+    say("%" PRId64 "  %s  %s  %s", json_number_at(one, "id"), json_text_at(one, "flow"), what->str,
+        json_text_at(one, "since"));
 }
 
 static void print_held(const json_t *one)
@@ -152,29 +158,57 @@ const Command hospital_show_command = {
     .run = show,
 };
 
-static bool choose_cases(const Call *call, Hub *hub, Ints *ids, GError **error)
+static bool fail_not_found(const Flags *flags, int64_t id, GError **error)
+{
+    if (flags->code)
+        return fail(error, ERROR_SETUP, "%" PRId64 " is no case with the code %s, so nothing was done", id,
+                    flags->code);
+    return fail(error, ERROR_SETUP, "%" PRId64 " is not in the hospital, so nothing was done", id);
+}
+
+/* The cases that the operands name, or with none all that the flags choose. The caller frees them. */
+static json_t *choose_cases(const Call *call, const Flags *flags, GError **error)
+{
+    Ints ids;
+    if (!read_ids(call, &ids, error))
+        return NULL;
+    Tx *tx = hub_read(call->hub, READ_QUICK, call->arena);
+    json_auto_t *cases = list_cases(call->hub, tx, flags);
+    if (!db_commit(tx, error))
+        return NULL;
+    if (ids.n == 0)
+        return json_incref(cases);
+
+    GHashTable *by_id = arena_table(call->arena);
+    EACH_IN (one, cases)
+        g_hash_table_insert(by_id, (void *)arena_printf(call->arena, "%" PRId64, json_number_at(one, "id")),
+                            one);
+    json_auto_t *named = json_array();
+    for (size_t i = 0; i < ids.n; i++) {
+        json_t *one = g_hash_table_lookup(by_id, arena_printf(call->arena, "%" PRId64, ids.items[i]));
+        if (!one) {
+            fail_not_found(flags, ids.items[i], error);
+            return NULL;
+        }
+        json_array_append(named, one);
+    }
+    return json_incref(named);
+}
+
+static Ints ids_of(const json_t *cases, Arena *arena)
+{
+    Ints ids = {0};
+    EACH_IN (one, cases)
+        list_add(arena, &ids, json_number_at(one, "id"));
+    return ids;
+}
+
+static bool check_choice(const Call *call, GError **error)
 {
     const Flags *flags = call->flags;
-    if (call->n_operands == 0 && !flags->all && !flags->flow && !flags->code)
-        return fail(error, ERROR_SETUP, "name the cases by their numbers, or with --flow, --code or --all");
-    if (!read_ids(call, ids, error))
-        return false;
-    Tx *tx = hub_read(hub, READ_QUICK, call->arena);
-    json_auto_t *cases = list_cases(hub, tx, flags);
-    if (!db_commit(tx, error))
-        return false;
-
-    GHashTable *known = arena_table(call->arena);
-    EACH_IN (one, cases) {
-        g_hash_table_add(known, (void *)arena_printf(call->arena, "%" PRId64, json_number_at(one, "id")));
-        if (call->n_operands == 0)
-            list_add(call->arena, ids, json_number_at(one, "id"));
-    }
-    for (size_t i = 0; i < call->n_operands; i++)
-        if (!g_hash_table_contains(known, arena_printf(call->arena, "%" PRId64, ids->items[i])))
-            return fail(error, ERROR_SETUP, "%" PRId64 " is not in the hospital, so nothing was done",
-                        ids->items[i]);
-    return true;
+    return call->n_operands > 0 || flags->all || flags->flow || flags->code || flags->partner ||
+           fail(error, ERROR_SETUP,
+                "name the cases by their numbers, or with --flow, --code, --partner or --all");
 }
 
 static bool spare_overridable(const Call *call, Ints *ids, int64_t *n_left, GError **error)
@@ -187,11 +221,11 @@ static bool spare_overridable(const Call *call, Ints *ids, int64_t *n_left, GErr
 static ExitStatus act(const Call *call, Repair repair, GError **error)
 {
     Hub *hub = call->hub;
-    Ints ids = {0};
+    json_auto_t *cases = check_choice(call, error) ? choose_cases(call, call->flags, error) : NULL;
+    Ints ids = ids_of(cases, call->arena);
     int64_t count, n_left = 0;
     bool retries_group = repair == REPAIR_RETRY && call->n_operands == 0;
-    if (!choose_cases(call, hub, &ids, error) ||
-        (retries_group && !spare_overridable(call, &ids, &n_left, error)) ||
+    if (!cases || (retries_group && !spare_overridable(call, &ids, &n_left, error)) ||
         !repair_cases(hub, repair, &ids, call_user(), &count, error))
         return EXIT_WRONG;
     say(repair == REPAIR_RETRY ? "Queued %" PRId64 " case%s again." : "Discarded %" PRId64 " case%s.", count,
@@ -235,6 +269,52 @@ const Command hospital_discard_command = {
     .opens_hub = true,
     .needs_only_store = true,
     .run = discard,
+};
+
+static bool check_one_sender(const json_t *cases, GError **error)
+{
+    const char *first = json_text_at(json_array_get(cases, 0), "partner");
+    EACH_IN (one, cases)
+        if (g_strcmp0(json_text_at(one, "partner"), first) != 0)
+            return fail(error, ERROR_SETUP,
+                        "these cases are from several partners, such as %s and %s, so nothing was done; "
+                        "choose one with --partner",
+                        first, json_text_at(one, "partner"));
+    return true;
+}
+
+static ExitStatus give(const Call *call, GError **error)
+{
+    Flags flags = *(const Flags *)call->flags;
+    if (flags.code && !g_str_equal(flags.code, CODE_NOT_YOURS))
+        return exit_fine_if(
+            fail(error, ERROR_SETUP, "only cases with the code " CODE_NOT_YOURS " can be given"));
+    flags.code = CODE_NOT_YOURS;
+    json_auto_t *cases = check_choice(call, error) ? choose_cases(call, &flags, error) : NULL;
+    Ints ids = ids_of(cases, call->arena);
+    int64_t count;
+    if (!cases || !check_one_sender(cases, error) ||
+        !repair_cases(call->hub, REPAIR_GIVE, &ids, call_user(), &count, error))
+        return EXIT_WRONG;
+    if (count == 0)
+        say("There is no such case, so nothing was given.");
+    else
+        say("Queued %" PRId64 " case%s again, to give %s the records.", count, plural(count),
+            json_text_at(json_array_get(cases, 0), "partner"));
+    return EXIT_FINE;
+}
+
+const Command hospital_give_command = {
+    .name = "hospital give",
+    .operands = "[ID...]",
+    .summary = "Give a partner the records that it was refused as not-yours",
+    .details = "What the partner sent is applied, and the records that it names become that partner's.\n"
+               "The cases of one call must all be from one partner.",
+    .example = "crossdock hospital give 17\ncrossdock hospital give --flow manifests --partner nordluft",
+    .flags = CHOICE_FLAGS,
+    .opens_hub = true,
+    .needs_only_store = true,
+    .run = give,
 };
 
 static bool read_draft(const char *path, int64_t max, Draft *draft, GError **error)

@@ -2,24 +2,50 @@
 #include "app/commands.h"
 #include "engine/deliver/pause.h"
 
+typedef struct {
+    const char *partner;
+    int64_t next_sequence;
+} Flags;
+
+#define PARTNER_FLAG FIELD(Flags, partner, FIELD_TEXT, .help = "Only those that go to this partner")
+
+static ExitStatus switch_side(const Call *call, const Flow *flow, bool paused, GError **error)
+{
+    const Flags *flags = call->flags;
+    const Side *side = flow_side(flow, flags->partner);
+    if (!config_check_partner(call->hub->config, flags->partner, error))
+        return EXIT_WRONG;
+    if (!side->partner)
+        return exit_fine_if(fail(error, ERROR_SETUP, "%s has no side in %s", flags->partner, flow->name));
+    if (flags->next_sequence)
+        return exit_fine_if(
+            fail(error, ERROR_SETUP, "--next-sequence is for the whole flow; leave out --partner"));
+    if (!pause_set_side(call->hub, side, paused, call_user(), error))
+        return EXIT_WRONG;
+    say("The destinations of %s in %s are %s.", side->partner, flow->name,
+        paused ? "paused" : "no longer paused");
+    return EXIT_FINE;
+}
+
 static ExitStatus pause_flow(const Call *call, GError **error)
 {
+    const Flags *flags = call->flags;
     const Flow *flow = config_need_flow(call->hub->config, call->operands[0], error);
+    if (flow && flags->partner)
+        return switch_side(call, flow, true, error);
     if (!flow || !pause_begin(call->hub, flow, call_user(), error))
         return EXIT_WRONG;
     say("The deliveries of %s are paused. It still takes in and processes.", flow->name);
     return EXIT_FINE;
 }
 
-typedef struct {
-    int64_t next_sequence;
-} ResumeFlags;
-
 static ExitStatus resume_flow(const Call *call, GError **error)
 {
+    const Flags *flags = call->flags;
     const Flow *flow = config_need_flow(call->hub->config, call->operands[0], error);
-    int64_t next = ((const ResumeFlags *)call->flags)->next_sequence;
-    if (!flow || !pause_end(call->hub, flow, next, call_user(), error))
+    if (flow && flags->partner)
+        return switch_side(call, flow, false, error);
+    if (!flow || !pause_end(call->hub, flow, flags->next_sequence, call_user(), error))
         return EXIT_WRONG;
     say("The deliveries of %s are free to go.", flow->name);
     return EXIT_FINE;
@@ -30,7 +56,8 @@ const Command pause_command = {
     .operands = "FLOW",
     .summary = "Hold a flow's deliveries",
     .details = "The flow goes on taking in and processing. Deliveries that are on their way still arrive.",
-    .example = "crossdock pause manifests",
+    .example = "crossdock pause manifests\ncrossdock pause manifests --partner lufthansa",
+    .flags = SHAPE(Flags, PARTNER_FLAG),
     .opens_hub = true,
     .needs_only_store = true,
     .run = pause_flow,
@@ -41,8 +68,8 @@ const Command resume_command = {
     .operands = "FLOW",
     .summary = "Free a flow's deliveries, after a pause or a restore",
     .example = "crossdock resume manifests\ncrossdock resume unison --next-sequence 4712",
-    .flags = SHAPE(ResumeFlags,
-                   FIELD(ResumeFlags, next_sequence, FIELD_INT,
+    .flags = SHAPE(Flags, PARTNER_FLAG,
+                   FIELD(Flags, next_sequence, FIELD_INT,
                          .help = "For a restored trips flow: a number past every file that was sent")),
     .opens_hub = true,
     .needs_only_store = true,

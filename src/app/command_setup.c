@@ -32,6 +32,7 @@ const Command init_command = {
 };
 
 typedef struct {
+    const char *partner;
     bool connect, json;
 } CheckFlags;
 
@@ -40,23 +41,28 @@ static json_t *add_check(json_t *checks, const char *what, GError *error)
 {
     g_autofree char *name = g_utf8_make_valid(what, -1);
     g_autofree char *cause = error ? g_utf8_make_valid(error->message, -1) : NULL;
-    json_t *entry = json_pack("{ss ss?}", "what", name, "error", cause);
+    json_t *entry = json_pack("{ss sn ss?}", "what", name, "partner", "error", cause);
     json_array_append_new(checks, entry);
     g_clear_error(&error);
     return entry;
 }
 
-static void check_endpoints(const Flow *flow, json_t *checks, Arena *arena)
+/* With a partner, only those of its side. */
+static void check_endpoints(const Flow *flow, const char *partner, json_t *checks, Arena *arena)
 {
     for (Role role = 0; role < N_ROLES; role++) {
         for (size_t i = 0; i < flow->endpoints[role].n; i++) {
             const Endpoint *endpoint = flow->endpoints[role].items[i];
+            const char *whose = endpoint->side->partner;
+            if (partner && g_strcmp0(whose, partner) != 0)
+                continue;
             GError *error = NULL;
             endpoint_check(endpoint, &error);
-            add_check(checks,
-                      arena_printf(arena, "%s %s %s", flow_label(flow), role_names[role],
-                                   endpoint_label(endpoint, arena)),
-                      error);
+            json_t *entry = add_check(checks,
+                                      arena_printf(arena, "%s %s %s", flow_label(flow), role_names[role],
+                                                   endpoint_label(endpoint, arena)),
+                                      error);
+            json_object_set_new(entry, "partner", json_pack("s?", whose));
         }
     }
 }
@@ -73,12 +79,12 @@ static void check_store(Hub *hub, json_t *checks)
         json_object_set_new(entry, "warning", json_string(warning));
 }
 
-static void check_connections(Hub *hub, json_t *checks)
+static void check_connections(Hub *hub, const char *partner, json_t *checks)
 {
     check_store(hub, checks);
     for (size_t f = 0; f < hub->config->flows.n; f++)
-        check_endpoints(hub->config->flows.items[f], checks, hub->arena);
-    check_endpoints(&hub->config->own, checks, hub->arena);
+        check_endpoints(hub->config->flows.items[f], partner, checks, hub->arena);
+    check_endpoints(&hub->config->own, partner, checks, hub->arena);
 }
 
 static ExitStatus check(const Call *call, GError **error)
@@ -89,7 +95,7 @@ static ExitStatus check(const Call *call, GError **error)
     const Config *config = hub              ? hub->config
                            : flags->connect ? NULL
                                             : config_load(PROGRAM_REGISTRY, call->config, call->arena, error);
-    if (!config)
+    if (!config || (flags->partner && !config_check_partner(config, flags->partner, error)))
         return EXIT_WRONG;
     g_autoptr(Credentials) credentials = config->tls ? credentials_read(config->tls, error) : NULL;
     if ((config->tls && !credentials) || !config_check_files(config, error))
@@ -97,7 +103,7 @@ static ExitStatus check(const Call *call, GError **error)
     json_auto_t *checks = json_array();
     add_check(checks, config->file, NULL);
     if (hub)
-        check_connections(hub, checks);
+        check_connections(hub, flags->partner, checks);
 
     int64_t n_failed = 0;
     EACH_IN (each, checks) {
@@ -120,9 +126,10 @@ const Command check_command = {
     .name = "check",
     .summary = "Check the configuration",
     .example = "crossdock check\ncrossdock check -c /etc/crossdock.yaml --connect",
-    .flags = SHAPE(CheckFlags,
-                   FIELD(CheckFlags, connect, FIELD_BOOL, .help = "Also try the store and each endpoint"),
-                   JSON_FLAG(CheckFlags)),
+    .flags = SHAPE(
+        CheckFlags, FIELD(CheckFlags, connect, FIELD_BOOL, .help = "Also try the store and each endpoint"),
+        FIELD(CheckFlags, partner, FIELD_TEXT, .help = "With --connect, try only this partner's endpoints"),
+        JSON_FLAG(CheckFlags)),
     .reads_config = true,
     .run = check,
 };

@@ -67,6 +67,7 @@ static const Command *const commands[] = {
     &hospital_retry_command,
     &hospital_edit_command,
     &hospital_discard_command,
+    &hospital_give_command,
     &deliveries_list_command,
     &deliveries_discard_command,
     &deliveries_move_command,

@@ -57,9 +57,14 @@ void request_refuse(Request *request, unsigned status, const char *format, ...)
 
 void request_refuse_problems(Request *request, const Problems *problems)
 {
+    Problems shown = {.arena = request->arena};
+    for (size_t i = 0; i < problems->n; i++)
+        problem_copy(&shown, &problems->items[i]);
+    if (request->caller.partner)
+        problems_show_to_partner(&shown);
     request_answer(request, MHD_HTTP_UNPROCESSABLE_CONTENT,
-                   json_pack("{ss so}", "error", problems_cause(problems, request->arena), "problems",
-                             problems_to_json(problems)));
+                   json_pack("{ss so}", "error", problems_cause(&shown, request->arena), "problems",
+                             problems_to_json(&shown)));
 }
 
 /* The log has it too, since a read that is too slow for one person is for an admin to cure. */
@@ -72,8 +77,8 @@ static void refuse_slow_read(Request *request)
     request_refuse(
         request, MHD_HTTP_GATEWAY_TIMEOUT,
         "Reading this took over %g s, so it was stopped. Ask for less, such as one flow or a smaller "
-        "`limit`, or have `read_timeout` raised.",
-        seconds);
+        "`limit`%s.",
+        seconds, request->caller.partner ? "" : ", or have `read_timeout` raised");
 }
 
 void request_fail(Request *request, const GError *error)
@@ -95,7 +100,8 @@ void request_fail(Request *request, const GError *error)
         return;
     }
     log_event(LOG_WARNING, "a request failed: %s", error->message);
-    request_refuse(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "Crossdock failed. Its log has the cause.");
+    request_refuse(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "Crossdock failed. %s",
+                   request->caller.partner ? "Tell us if it does so again." : "Its log has the cause.");
 }
 
 void request_conclude(Request *request, GError *error)

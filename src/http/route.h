@@ -133,7 +133,7 @@ void request_set_header(Request *request, const char *name, const char *value);
 /* Answers {"error": ...}, unless it has been refused already. */
 void request_refuse(Request *request, unsigned status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Answers 422, with {"error": ..., "problems": [...]}. */
+/* Answers 422, with {"error": ..., "problems": [...]}. A partner gets its wording. */
 void request_refuse_problems(Request *request, const Problems *problems);
 
 /* Answers as the error's code says. Where the fault is ours its words go to the log, not to a stranger. */

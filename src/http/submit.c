@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/hospital/repair.h"
+#include "engine/tables/schema.h"
 #include "engine/trace/audit.h"
 #include "format/json/values.h"
 #include "http/exchange.h"
@@ -30,7 +31,11 @@ void request_store_arrival(Tx *tx, const Request *request, Incoming *incoming, c
     ArrivalFormat format = incoming->origin.format;
     arrival_add(tx, incoming);
     /* A token's files are traffic, and the engine audits an act as it runs. */
-    bool is_audited = format == FORMAT_EDIT || (request->caller.is_user && format != FORMAT_ACT);
+    bool is_for_partner = incoming->origin.partner && !request->caller.partner;
+    bool is_audited =
+        format == FORMAT_EDIT || is_for_partner || (request->caller.is_user && format != FORMAT_ACT);
+    if (is_for_partner)
+        deed = arena_printf(tx_arena(tx), "%s for %s", deed, incoming->origin.partner);
     if (is_audited && incoming->result == INCOMING_NEW)
         audit_add(tx, request->caller.name, request->flow->name, "%s (arrival %" PRId64 ")", deed,
                   incoming->id);
@@ -43,37 +48,61 @@ static void store(Tx *tx, void *arg)
     request_store_arrival(tx, request, &self->incoming, self->deed);
 }
 
+/* What came of the arrival, in the words that the caller may read. */
+static Outcome outcome_for_caller(const Request *request)
+{
+    const ArrivalOutcome *stored = &((const Submission *)request->state)->wait.outcome;
+    Outcome outcome = {.state = stored->state ? (MessageState)choice_index(message_state_names, stored->state)
+                                              : MESSAGE_WAITING,
+                       .note = stored->note,
+                       .problems.arena = request->arena};
+    problems_from_json(&outcome.problems, str_of(stored->problems));
+    if (request->caller.partner)
+        outcome_show_to_partner(&outcome);
+    return outcome;
+}
+
 static void refuse_unmet_condition(Exchange *exchange)
 {
     Request *request = &exchange->request;
-    ArrivalOutcome *outcome = &((Submission *)request->state)->wait.outcome;
+    int64_t *id = &((Submission *)request->state)->wait.outcome.message, count;
+    Outcome outcome = outcome_for_caller(request);
     g_autoptr(GError) error = NULL;
-    int64_t count;
-    json_auto_t *problems = json_loads(outcome->problems, 0, NULL);
-    if (repair_cases(request->hub, REPAIR_DISCARD, &(Ints){&outcome->message, 1}, request->caller.name,
-                     &count, &error))
+    if (repair_cases(request->hub, REPAIR_DISCARD, &(Ints){id, 1}, request->caller.name, &count, &error))
         request_refuse(request, MHD_HTTP_PRECONDITION_FAILED, "%s",
-                       json_text_at(json_array_get(problems, 0), "message"));
+                       problems_first_error(&outcome.problems)->message);
     else
         request_fail(request, error);
+}
+
+static unsigned status_of(const Outcome *outcome, const char *code)
+{
+    bool lacks_rights = code && g_strv_contains(CHOICES(CODE_NOT_YOURS, CODE_NOT_ALLOWED), code);
+    /* A request that is repeated after its case was discarded is as forbidden as it was. */
+    if (lacks_rights && (outcome->state == MESSAGE_HOSPITAL || outcome->state == MESSAGE_DISCARDED))
+        return MHD_HTTP_FORBIDDEN;
+    if (outcome->state == MESSAGE_HOSPITAL)
+        return MHD_HTTP_UNPROCESSABLE_CONTENT;
+    return outcome->state == MESSAGE_WAITING ? MHD_HTTP_ACCEPTED : MHD_HTTP_OK;
 }
 
 static void answer_with_outcome(OutcomeWait *wait)
 {
     Exchange *exchange = wait->user;
-    const ArrivalOutcome *outcome = &wait->outcome;
-    if (g_strcmp0(outcome->code, CHANGED_MEANWHILE.code) == 0) {
+    Request *request = &exchange->request;
+    if (g_strcmp0(wait->outcome.code, CHANGED_MEANWHILE.code) == 0) {
         exchange_queue(exchange, LANE_QUICK, refuse_unmet_condition);
         return;
     }
 
-    bool refused = g_strcmp0(outcome->state, "hospital") == 0;
-    json_t *answer =
-        json_pack("{sI ss ss? so}", "id", (json_int_t)wait->arrival, "state",
-                  outcome->state ? outcome->state : "waiting", refused ? "error" : "note", outcome->note,
-                  "problems", json_loads(outcome->problems ? outcome->problems : "[]", 0, NULL));
-    unsigned settled = refused ? MHD_HTTP_UNPROCESSABLE_CONTENT : MHD_HTTP_OK;
-    request_answer(&exchange->request, outcome->state ? settled : MHD_HTTP_ACCEPTED, answer);
+    Outcome outcome = outcome_for_caller(request);
+    unsigned status = status_of(&outcome, wait->outcome.code);
+    bool refused = status >= MHD_HTTP_BAD_REQUEST;
+    request_answer(request, status,
+                   json_pack("{sI ss ss? so}", "id", (json_int_t)wait->arrival, "state",
+                             message_state_names[outcome.state], refused ? "error" : "note",
+                             refused ? problems_cause(&outcome.problems, request->arena) : outcome.note,
+                             "problems", problems_to_json(&outcome.problems)));
     exchange_resume(exchange);
 }
 

@@ -27,7 +27,7 @@ Str arrival_report_text(Tx *tx, const Flow *flow, int64_t id)
     /* A report from the messages that are left would pass for the whole. */
     if (!item.body)
         return STR("The file and its report have been removed, because of their age.\n");
-    json_auto_t *counts = browse_counts(tx, flow->name, id, 1);
+    json_auto_t *counts = browse_counts(tx, flow->name, id, BROWSE_AS_SENDER, 1);
     if (json_number_at(counts, "waiting") > 0)
         return STR("It has been received, and is still being processed.\n");
 

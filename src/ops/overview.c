@@ -33,18 +33,27 @@ static json_t *traffic_of(Tx *tx, const char *flow, int64_t now)
     return list;
 }
 
+static json_t *partners_of(const Flow *flow)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; flow && i < flow->sides.n; i++)
+        json_array_append_new(names, json_string(flow->sides.items[i]->partner));
+    return names;
+}
+
 static json_t *flow_overview(Tx *tx, const Flow *flow, const char *name, int64_t now)
 {
     Arena *arena = tx_arena(tx);
     FlowStats stats = stats_of_flow(tx, name);
-    return json_pack("{ss ss sb sb sb so so so so so so}", "name", name, "kind", stats.kind, "configured",
+    return json_pack("{ss ss sb sb sb so so so so so so so}", "name", name, "kind", stats.kind, "configured",
                      flow != NULL, "paused", stats.paused, "needs_sequence",
                      stats.number_in_doubt && flow && flow->kind->outputs.numbered, "last_arrival",
                      json_time(arrival_last_time(tx, name), arena), "oldest_waiting",
                      json_time(stats.oldest_waiting, arena), "messages",
                      count_open(tx, STATS_MESSAGES, CHOICES("waiting", "held", "hospital"), name),
                      "deliveries", count_open(tx, STATS_DELIVERIES, CHOICES("waiting", "hospital"), name),
-                     "endpoints", status_endpoints(tx, flow, name), "traffic", traffic_of(tx, name, now));
+                     "partners", partners_of(flow), "endpoints", status_endpoints(tx, flow, name), "traffic",
+                     traffic_of(tx, name, now));
 }
 
 json_t *overview_report(Tx *tx, const Config *config, const Caller *caller)

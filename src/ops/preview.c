@@ -29,9 +29,17 @@ static void copy_side(Side *copy, const Side *side, Flow *twin, Arena *arena)
     }
 }
 
+static bool refill_settings(Side *side, Arena *arena, GError **error)
+{
+    side->settings = shape_fill(side->flow->kind->settings, side->written, arena, error);
+    if (side->settings)
+        list_add(arena, &side->flow->all_settings, side->settings);
+    return side->settings != NULL;
+}
+
 /* The settings that read the file are made afresh, so that their tables are not those of the flow's own
  * worker. */
-static Flow *twin_of(const Flow *flow, Arena *arena, GError **error)
+static Flow *twin_of(const Flow *flow, const char *partner, Arena *arena, GError **error)
 {
     const void *settings = shape_fill(flow->kind->settings, flow->written, arena, error);
     if (!settings)
@@ -49,6 +57,8 @@ static Flow *twin_of(const Flow *flow, Arena *arena, GError **error)
         Side *side = arena_make(arena, Side, 1);
         copy_side(side, flow->sides.items[i], twin, arena);
         list_add(arena, &twin->sides, side);
+        if (g_strcmp0(side->partner, partner) == 0 && !refill_settings(side, arena, error))
+            return NULL;
         if (side->takes)
             list_add(arena, &twin->takers, side);
     }
@@ -73,7 +83,8 @@ static json_t *outputs_of(Tx *tx, const Flow *flow)
     json_auto_t *deliveries = browse_unfinished_deliveries(tx, flow->name, OUTPUTS);
     EACH_IN (delivery, deliveries) {
         json_t *output =
-            json_pack("{ss ss}", "name", json_text_at(delivery, "name"), "to", json_text_at(delivery, "to"));
+            json_pack("{ss ss ss?}", "name", json_text_at(delivery, "name"), "to",
+                      json_text_at(delivery, "to"), "partner", json_text_at(delivery, "partner"));
         hospital_add_body(tx, output, "body",
                           trace_item(tx, TRACE_DELIVERY, json_number_at(delivery, "id")).body);
         json_array_append_new(list, output);
@@ -87,16 +98,18 @@ static json_t *outcome_of(Tx *tx, const Flow *flow, int64_t arrival)
     Ints ids = queue_of_arrival(tx, flow->name, arrival, MESSAGES_A_STATE);
     Str report = str_head(arrival_report_text(tx, flow, arrival), MAX_REPORT);
     g_autofree char *text = g_utf8_make_valid(report.p, (gssize)report.n);
-    return json_pack("{so so sI so ss}", "counts", browse_counts(tx, flow->name, arrival, INT32_MAX),
-                     "messages", timeline_messages(tx, &ids), "output_count",
+    return json_pack("{so so sI so ss}", "counts",
+                     browse_counts(tx, flow->name, arrival, BROWSE_AS_STAFF, INT32_MAX), "messages",
+                     timeline_messages(tx, &ids), "output_count",
                      (json_int_t)stats_count(tx, STATS_DELIVERIES, flow->name, "waiting"), "outputs",
                      outputs_of(tx, flow), "report", text);
 }
 
-json_t *preview_file(const Flow *flow, const char *name, Str body, const AddedCodes *added, GError **error)
+json_t *preview_file(const Incoming *incoming, Str body, const AddedCodes *added, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    Flow *twin = twin_of(flow, arena, error);
+    const Flow *flow = incoming->flow;
+    Flow *twin = twin_of(flow, incoming->origin.partner, arena, error);
     const char *folder = twin ? folder_scratch("crossdock-preview-XXXXXX", arena, error) : NULL;
     if (!folder)
         return NULL;
@@ -109,7 +122,10 @@ json_t *preview_file(const Flow *flow, const char *name, Str body, const AddedCo
 
     g_autoptr(Hub) hub = hub_new(&config);
     g_autoptr(Draft) draft = draft_new(hub);
-    Trial trial = {{twin, name, {.source = "a preview", .sender = SENDER_OPERATOR}, draft}, added};
+    ArrivalOrigin origin = {
+        .source = "a preview", .sender = incoming->origin.sender, .partner = incoming->origin.partner};
+    Trial trial = {.incoming = {.flow = twin, .name = incoming->name, .origin = origin, .body = draft},
+                   .added = added};
     if (!hub_enrol(hub, false, error) || !draft_add(draft, body, error) ||
         !hub_write(hub, take_in, &trial, error) || !worker_run_alone(runner_new(hub, twin), error))
         return NULL;

@@ -2,10 +2,11 @@
  * connector is opened. */
 #pragma once
 
-#include "engine/hub.h"
+#include "engine/intake/arrival.h"
 #include "engine/tables/added_codes.h"
 
 #include <jansson.h>
 
-/* `added` are the codes that people have added to the flow's tables. */
-json_t *preview_file(const Flow *flow, const char *name, Str body, const AddedCodes *added, GError **error);
+/* Takes the flow, the name and the partner of `incoming`. `added` are the codes that people have added to the
+ * flow's tables. */
+json_t *preview_file(const Incoming *incoming, Str body, const AddedCodes *added, GError **error);

@@ -47,7 +47,7 @@ CaseRecord record_read(Tx *tx, const Flow *flow, int64_t id)
     }
 
     Str bytes = arena_copy(arena, body_get(tx, record.version));
-    const Reading *settings = flow ? flow_reading(flow) : NULL;
+    const Reading *settings = hospital_reading(tx, flow, id);
     Reading reading = settings ? *settings : (Reading){0};
     MessageContext context = {0};
     if (settings) {

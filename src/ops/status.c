@@ -16,11 +16,13 @@ static json_t *count_states(Tx *tx, StatsSubject subject, const char *const *sta
     return counts;
 }
 
-static json_t *endpoint_json(const char *role, const char *url, const char *receivers, bool configured)
+static json_t *endpoint_json(const char *role, const char *url, const char *receivers, const char *partner,
+                             bool configured)
 {
-    return json_pack("{sn ss ss ss? sb sb sn sn sn sn sn si}", "id", "role", role, "url", url, "receivers",
-                     receivers && *receivers ? receivers : NULL, "configured", configured, "paused", false,
-                     "last_poll", "last_success", "error", "failing_since", "retry_at", "too_old", 0);
+    return json_pack("{sn ss ss ss? ss? sb sb sn sn sn sn sn si}", "id", "role", role, "url", url,
+                     "receivers", receivers && *receivers ? receivers : NULL, "partner", partner,
+                     "configured", configured, "paused", false, "last_poll", "last_success", "error",
+                     "failing_since", "retry_at", "too_old", 0);
 }
 
 static json_t *stats_json(const EndpointStats *stats, Arena *arena)
@@ -32,21 +34,19 @@ static json_t *stats_json(const EndpointStats *stats, Arena *arena)
                      "too_old", (json_int_t)stats->n_too_old);
 }
 
-/* `list` starts with the flow's endpoints, in their order. Gives NULL for a row that is none of them. */
-static json_t *find_configured(const json_t *list, const Flow *flow, const char *role_name,
-                               const char *identity, const char *receivers)
+/* The flow's endpoint that a row stands for; or NULL. Until a hub has run with this configuration, a row does
+ * not know that its endpoint has moved between the flow and a side. */
+static const Endpoint *find_configured(const Flow *flow, const EndpointStats *stats)
 {
-    size_t place = 0;
-    for (Role role = 0; flow && role < N_ROLES; role++) {
-        const Endpoints *endpoints = &flow->endpoints[role];
-        const Endpoint *found =
-            g_str_equal(role_name, role_names[role]) ? endpoints_find(endpoints, identity, receivers) : NULL;
-        for (size_t i = 0; i < endpoints->n; i++, place++)
-            if (endpoints->items[i] == found &&
-                json_is_null(json_object_get(json_array_get(list, place), "id")))
-                return json_array_get(list, place);
-    }
-    return NULL;
+    if (!flow)
+        return NULL;
+    Role role = (Role)choice_index(role_names, stats->role);
+    const Endpoint *found =
+        endpoints_find(&flow_side(flow, stats->partner)->endpoints[role], stats->identity, stats->receivers);
+    if (found || stats->retired)
+        return found;
+    const Endpoints *others = role == ROLE_FROM || !stats->partner ? flow->endpoints : flow->own.endpoints;
+    return endpoints_find(&others[role], stats->identity, stats->receivers);
 }
 
 /* Starts from the configuration, so that an endpoint shows before any hub has used it. */
@@ -54,21 +54,30 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
 {
     Arena *arena = tx_arena(tx);
     json_t *list = json_array();
-    for (Role role = 0; flow && role < N_ROLES; role++)
-        for (size_t i = 0; i < flow->endpoints[role].n; i++)
-            json_array_append_new(list, endpoint_json(role_names[role], flow->endpoints[role].items[i]->url,
-                                                      flow->endpoints[role].items[i]->receivers, true));
+    g_autoptr(GHashTable) without_row =
+        g_hash_table_new(NULL, NULL); /* An object of `list` by its Endpoint. */
+    for (Role role = 0; flow && role < N_ROLES; role++) {
+        for (size_t i = 0; i < flow->endpoints[role].n; i++) {
+            Endpoint *one = flow->endpoints[role].items[i];
+            json_t *endpoint =
+                endpoint_json(role_names[role], one->url, one->receivers, one->side->partner, true);
+            json_array_append_new(list, endpoint);
+            g_hash_table_insert(without_row, one, endpoint);
+        }
+    }
 
     EndpointStatsList stored = stats_of_endpoints(tx, name);
     for (size_t i = 0; i < stored.n; i++) {
         const EndpointStats *stats = &stored.items[i];
-        json_t *endpoint = find_configured(list, flow, stats->role, stats->identity, stats->receivers);
+        const Endpoint *configured = find_configured(flow, stats);
+        json_t *endpoint = g_hash_table_lookup(without_row, configured);
+        g_hash_table_remove(without_row, configured);
         if (!endpoint) {
             /* This file may be behind the nodes' own, and what they deliver must not pass for stranded. */
             bool is_in_use = !stats->retired && nodes_are_up(tx, NULL);
             if (!is_in_use && !stats->has_backlog)
                 continue;
-            endpoint = endpoint_json(stats->role, stats->url, stats->receivers, is_in_use);
+            endpoint = endpoint_json(stats->role, stats->url, stats->receivers, stats->partner, is_in_use);
             json_array_append_new(list, endpoint);
         }
         json_object_update_new(endpoint, stats_json(stats, arena));
@@ -85,7 +94,8 @@ static json_t *stored_endpoints(Tx *tx, const char *name)
         const EndpointStats *stats = &stored.items[i];
         if (stats->retired && !stats->has_backlog)
             continue;
-        json_t *endpoint = endpoint_json(stats->role, stats->url, stats->receivers, !stats->retired);
+        json_t *endpoint =
+            endpoint_json(stats->role, stats->url, stats->receivers, stats->partner, !stats->retired);
         json_object_update_new(endpoint, stats_json(stats, tx_arena(tx)));
         json_array_append_new(list, endpoint);
     }

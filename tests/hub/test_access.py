@@ -176,8 +176,8 @@ def test_a_partner_sees_what_it_sent_and_no_more(hub):
     ours = acme("POST", "flows/ours/arrivals", house("A1", origin="XYZ"), 202, name="acme.txt")["id"]
     wait_for(lambda: acme.get(f"arrivals/{ours}")["counts"]["hospital"])
     assert b"XYZ" in acme.get(f"arrivals/{ours}/report")
-    theirs = rival("POST", "flows/ours/arrivals", house("A1"), 202, name="rival.txt")["id"]
-    wait_for(lambda: acme.get(f"arrivals/{ours}")["counts"]["filtered"])
+    theirs = rival.settle(rival("POST", "flows/ours/arrivals", house("A1"), 202, name="rival.txt")["id"])
+    assert acme.get(f"arrivals/{ours}")["counts"]["hospital"] == 1
 
     assert [arrival["name"] for arrival in acme.items("arrivals")] == ["acme.txt"]
     assert b"rival" not in acme.get(f"arrivals/{ours}/report")

@@ -47,7 +47,7 @@ bool clear_deliveries(Hub *hub, const Ints *ids, const char *who, int64_t *count
 
 typedef struct {
     int64_t id;
-    const char *url, *role, *topic;
+    const char *url, *role, *topic, *partner;
     bool retired;
 } StoredDestination;
 
@@ -55,15 +55,16 @@ typedef struct {
  * which is meant. */
 static StoredDestination find_destination(Tx *tx, const char *flow, const char *name, bool prefer_retired)
 {
-    Rows rows =
-        db_query(tx,
-                 "SELECT id, url, role, topic, retired FROM endpoints WHERE flow = :flow AND role <> 'from' "
-                 "AND (url = :name OR CAST(id AS TEXT) = :name OR identity = :identity)",
-                 flow, name, PARAM(identity, url_identity(name, tx_arena(tx))));
+    Rows rows = db_query(
+        tx,
+        "SELECT id, url, role, topic, partner, retired FROM endpoints WHERE flow = :flow AND role <> 'from' "
+        "AND (url = :name OR CAST(id AS TEXT) = :name OR identity = :identity)",
+        flow, name, PARAM(identity, url_identity(name, tx_arena(tx))));
     const char *shown = url_shown(name, URL_SHOW_PATH, tx_arena(tx));
-    StoredDestination found = {.role = "", .topic = ""};
+    StoredDestination found = {.role = "", .topic = "", .partner = ""};
     size_t n_fitting = 0;
-    for (StoredDestination one; rows_next(&rows, &one.id, &one.url, &one.role, &one.topic, &one.retired);) {
+    for (StoredDestination one;
+         rows_next(&rows, &one.id, &one.url, &one.role, &one.topic, &one.partner, &one.retired);) {
         if (rows.n > 1 && one.retired != prefer_retired)
             continue;
         found = one;
@@ -83,6 +84,24 @@ typedef struct {
     const BacklogOrder *order;
     int64_t from, to;
 } Clearing;
+
+static const char *label_of(const StoredDestination *one, Arena *arena)
+{
+    return *one->partner ? arena_printf(arena, "%s of %s", one->url, one->partner) : one->url;
+}
+
+/* Our own systems may have anything. A partner gets what was not meant for it only if the order names it. */
+static void check_partner(Tx *tx, const StoredDestination *from, const StoredDestination *to,
+                          const char *named)
+{
+    if (named && !g_str_equal(named, to->partner))
+        tx_fail(tx, ERROR_REQUEST, "%s is no destination of %s", label_of(to, tx_arena(tx)), named);
+    else if (!named && *to->partner && !g_str_equal(from->partner, to->partner))
+        tx_fail(tx, ERROR_REQUEST,
+                "these deliveries were meant for %s, and %s belongs to %s; if it may have them all, say so "
+                "(--to-partner %s)",
+                *from->partner ? from->partner : "our own systems", to->url, to->partner, to->partner);
+}
 
 static void check_move(Tx *tx, const StoredDestination *from, const StoredDestination *to)
 {
@@ -115,9 +134,11 @@ static void begin_clearing(Tx *tx, void *arg)
     self->to = to.id;
     if (order->to) {
         check_move(tx, &from, &to);
-        audit_add(tx, order->who, order->flow, "moved what waited for %s to %s", from.url, to.url);
+        check_partner(tx, &from, &to, order->to_partner);
+        audit_add(tx, order->who, order->flow, "moved what waited for %s to %s",
+                  label_of(&from, tx_arena(tx)), label_of(&to, tx_arena(tx)));
     } else {
-        audit_add(tx, order->who, order->flow, "discarded what waited for %s", from.url);
+        audit_add(tx, order->who, order->flow, "discarded what waited for %s", label_of(&from, tx_arena(tx)));
     }
 }
 

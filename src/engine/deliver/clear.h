@@ -13,6 +13,8 @@ bool clear_deliveries(Hub *hub, const Ints *ids, const char *who, int64_t *count
 typedef struct {
     const char *flow, *from;
     const char *to; /* Where it goes instead; NULL gives it up. */
+    const char
+        *to_partner; /* Whose that is. It must be said for a partner that the backlog was not meant for. */
     const char *who;
 } BacklogOrder;
 

@@ -1,6 +1,7 @@
 #include "engine/deliver/pause.h"
 
 #include "engine/schedule/bulk.h"
+#include "engine/schedule/node.h"
 #include "engine/tables/endpoint.h"
 #include "engine/trace/audit.h"
 
@@ -71,7 +72,7 @@ static void switch_endpoint(Tx *tx, void *arg)
     db_exec(tx, "UPDATE endpoints SET paused = :paused, n_changes = n_changes + 1 WHERE id = :id",
             self->paused, endpoint->id);
     audit_add(tx, self->who, endpoint->flow->name, "%s %s", self->paused ? "paused" : "resumed",
-              endpoint->url);
+              endpoint_label(endpoint, tx_arena(tx)));
 }
 
 static void clear_some_timers(Tx *tx, void *arg)
@@ -101,6 +102,36 @@ bool pause_set_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const c
 {
     Switch self = {.endpoint = endpoint, .who = who, .paused = paused};
     return (paused || clear_timers(hub, &self, error)) && hub_write(hub, switch_endpoint, &self, error);
+}
+
+typedef struct {
+    const Config *config;
+    const Side *side;
+    const char *who;
+    bool paused;
+} SideSwitch;
+
+static void switch_side(Tx *tx, void *arg)
+{
+    const SideSwitch *self = arg;
+    const Flow *flow = self->side->flow;
+    /* The side may be newer than the hub's last run. While one runs, its own configuration counts. */
+    bool may_enrol = self->config->broken.n == 0 && !nodes_are_up(tx, NULL);
+    for (Role role = ROLE_TO; may_enrol && role < N_ROLES; role++)
+        endpoints_enrol(tx, flow, role);
+    if (!db_number(tx,
+                   "UPDATE endpoints SET paused = :paused, n_changes = n_changes + 1 WHERE flow = :flow "
+                   "AND partner = :partner AND role <> 'from' AND retired = 0 RETURNING id",
+                   self->paused, PARAM(flow, flow->name), self->side->partner))
+        tx_fail(tx, ERROR_REQUEST, "the hub has no destination of %s in %s", self->side->partner, flow->name);
+    audit_add(tx, self->who, flow->name, "%s deliveries to %s", self->paused ? "paused" : "resumed",
+              self->side->partner);
+}
+
+bool pause_set_side(Hub *hub, const Side *side, bool paused, const char *who, GError **error)
+{
+    SideSwitch self = {.config = hub->config, .side = side, .who = who, .paused = paused};
+    return hub_write(hub, switch_side, &self, error);
 }
 
 void pause_after_restore(Tx *tx, const Config *config)

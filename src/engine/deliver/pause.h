@@ -6,6 +6,9 @@
 /* A paused endpoint is left alone. One that is resumed is tried at once, whatever its timers say. */
 bool pause_set_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const char *who, GError **error);
 
+/* Pauses or resumes each destination that a partner's side has now. */
+bool pause_set_side(Hub *hub, const Side *side, bool paused, const char *who, GError **error);
+
 /* Holds or frees a flow's deliveries. */
 bool pause_begin(Hub *hub, const Flow *flow, const char *who, GError **error);
 

@@ -33,30 +33,49 @@ static int largest_first(const void *a, const void *b)
     return x->oldest < y->oldest ? -1 : x->oldest > y->oldest;
 }
 
-/* The code table whose lack of a value is the problem; or NULL. Either argument may be NULL. */
-static const char *table_lacking(const Flow *flow, const Problem *problem)
+/* The code table whose lack of a value is the problem of a group's oldest case; or NULL. */
+static const char *table_lacking(Tx *tx, const Flow *flow, const Tally *tally, const Problem *problem)
 {
-    const Reading *reading = flow && problem ? flow_reading(flow) : NULL;
+    const Reading *reading = problem ? hospital_reading(tx, flow, tally->oldest) : NULL;
     return reading ? code_tables_missed(reading->tables, problem) : NULL;
+}
+
+/* Whether all of a group's cases are this partner's. */
+static bool is_all_of(Tx *tx, const CaseGroup *group, const char *partner)
+{
+    if (is_of_deliveries(group))
+        return !db_number(tx,
+                          "SELECT id FROM deliveries d WHERE flow = :flow AND state = 'hospital' "
+                          "AND (SELECT partner FROM endpoints WHERE id = d.endpoint) <> :partner LIMIT 1",
+                          group->flow, partner);
+    return !db_number(tx,
+                      "SELECT id FROM messages WHERE flow = :flow AND " IS_A_CASE " AND code = :code "
+                      "AND detail = :detail AND partner <> :partner ORDER BY detail, id LIMIT 1",
+                      group->flow, group->code, group->detail, partner);
 }
 
 static json_t *group_json(Tx *tx, const Config *config, const Tally *tally)
 {
     const CaseGroup *group = &tally->group;
-    Rows rows = db_query(tx,
-                         "SELECT changed, note, problems, consent FROM messages WHERE id = :id "
-                         "UNION ALL SELECT changed, note, NULL, 0 FROM deliveries WHERE id = :id",
-                         PARAM(id, tally->oldest));
+    Rows rows =
+        db_query(tx,
+                 "SELECT changed, note, problems, consent, partner FROM messages WHERE id = :id "
+                 "UNION ALL SELECT changed, note, NULL, 0, "
+                 "(SELECT partner FROM endpoints WHERE id = d.endpoint) FROM deliveries d WHERE id = :id",
+                 PARAM(id, tally->oldest));
     int64_t since = 0;
-    const char *cause = NULL;
+    const char *cause = NULL, *partner = NULL;
     Str stored = {0};
     bool overridable = false;
-    rows_next(&rows, &since, &cause, &stored, &overridable);
+    rows_next(&rows, &since, &cause, &stored, &overridable, &partner);
+    bool has_one_partner = str_of(partner).n > 0 && is_all_of(tx, group, partner);
     Problems problems = {.arena = tx_arena(tx)};
     problems_from_json(&problems, stored);
-    const char *table = table_lacking(config_flow(config, group->flow), problems_first_error(&problems));
-    return json_pack("{ss ss ss ss sI so ss? ss? sb}", "flow", group->flow, "code", group->code, "detail",
-                     group->detail, "title", problem_title(group->code, group->detail, tx_arena(tx)), "count",
+    const char *table =
+        table_lacking(tx, config_flow(config, group->flow), tally, problems_first_error(&problems));
+    return json_pack("{ss ss? ss ss ss sI so ss? ss? sb}", "flow", group->flow, "partner",
+                     has_one_partner ? partner : NULL, "code", group->code, "detail", group->detail, "title",
+                     problem_title(group->code, group->detail, tx_arena(tx)), "count",
                      (json_int_t)tally->count, "since", json_time(since, tx_arena(tx)), "cause", cause,
                      "table", table, "overridable", overridable);
 }

@@ -1,4 +1,5 @@
-/* The hospital by cause. A group is a flow's cases with one code and one detail: see problem_detail. */
+/* The hospital by cause. A group is a flow's cases with one code and one detail: see problem_detail. For
+ * `not-yours` the detail is the sender. */
 #pragma once
 
 #include "config/config.h"

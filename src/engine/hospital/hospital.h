@@ -7,7 +7,7 @@
 
 /* NULL for any. */
 typedef struct {
-    const char *flow, *code;
+    const char *flow, *code, *partner;
 } CaseFilter;
 
 /* docs/operations.md has the forms. */
@@ -25,6 +25,10 @@ int64_t hospital_body_id(Tx *tx, int64_t id, bool original);
 
 /* Gives a message its context, its problems and whether it was edited. Returns false if there is none. */
 bool hospital_read_message(Tx *tx, int64_t id, Message *message);
+
+/* How a message is read: by its sender's side, unless another flow sent it. NULL with no `flow`, or no
+ * layout. */
+const Reading *hospital_reading(Tx *tx, const Flow *flow, int64_t id);
 
 /* Sets `member` to the start of a body, as text, and `member`_size to its size. */
 void hospital_add_body(Tx *tx, json_t *report, const char *member, int64_t body);

@@ -46,9 +46,7 @@ static const char *state_after(const Repairing *self)
 
 static const char *verb_of(const Repairing *self)
 {
-    static const char *const verbs[] = {
-        [REPAIR_RETRY] = "retried", [REPAIR_DISCARD] = "discarded", [REPAIR_GIVE] = "gave"};
-    return verbs[self->repair];
+    return self->repair == REPAIR_DISCARD ? "discarded" : "retried";
 }
 
 static void announce_discard(Tx *tx, const Flow *flow, int64_t id)
@@ -147,12 +145,26 @@ static void keep_counts(void *arg)
     self->pending_counts = spare;
 }
 
+/* Each has a line of its own in the audit trail, since that is where to learn how a record changed hands. */
+static void record_giving(Tx *tx, int64_t id, const char *who)
+{
+    Rows rows = db_query(tx, "SELECT flow, partner, key FROM messages WHERE id = :id", id);
+    for (const char *flow, *partner, *key; rows_next(&rows, &flow, &partner, &key);) {
+        remember(tx, id, who, arena_printf(tx_arena(tx), "given to %s", partner), 0);
+        audit_add(tx, who, flow, "gave %s the records of case %" PRId64 "%s%s", partner, id, *key ? ", " : "",
+                  key);
+    }
+}
+
 static bool repair_case(Tx *tx, void *arg, int64_t id)
 {
     const Repairing *self = arg;
     if (!repair_message(tx, self, id) && !repair_delivery(tx, self, id))
         return false;
-    remember(tx, id, self->who, verb_of(self), 0);
+    if (self->repair == REPAIR_GIVE)
+        record_giving(tx, id, self->who);
+    else
+        remember(tx, id, self->who, verb_of(self), 0);
     return true;
 }
 
@@ -194,8 +206,11 @@ bool repair_cases(Hub *hub, Repair repair, const Ints *ids, const char *who, int
     if (repair == REPAIR_DISCARD && !check_flows_are_sound(hub, ids, arena, error))
         return false;
     Repairing self = {.repair = repair, .who = who, .config = hub->config, .arena = arena};
-    Bulk bulk = {
-        .ids = ids, .act = repair_case, .end = audit_repairs, .committed = keep_counts, .arg = &self};
+    Bulk bulk = {.ids = ids, .act = repair_case, .arg = &self};
+    if (repair != REPAIR_GIVE) {
+        bulk.end = audit_repairs;
+        bulk.committed = keep_counts;
+    }
     return bulk_write(hub, &bulk, count, error);
 }
 

@@ -163,3 +163,13 @@ void outcome_watch_add(OutcomeWatch *watch, OutcomeWait *wait)
         pthread_cond_signal(&watch->changed);
     pthread_mutex_unlock(&watch->lock);
 }
+
+void outcome_show_to_partner(Outcome *outcome)
+{
+    problems_show_to_partner(&outcome->problems);
+    if (outcome->state == MESSAGE_HOSPITAL && outcome->problems.errors > 0)
+        outcome->note = problems_cause(&outcome->problems, outcome->problems.arena);
+    /* The stored note names who did it. */
+    if (outcome->state == MESSAGE_DISCARDED)
+        outcome->note = "We have given it up, and nothing came of it";
+}

@@ -4,6 +4,7 @@
  * times a second for what another process did. While nothing waits, it sleeps. */
 #pragma once
 
+#include "engine/flow/work.h"
 #include "engine/schedule/runtime.h"
 
 /* How a message of an arrival ended. */
@@ -40,3 +41,6 @@ void outcome_watch_add(OutcomeWatch *watch, OutcomeWait *wait);
 
 /* For a transaction that ends messages: has this node's watch look once it has committed. */
 void outcomes_announce(Tx *tx);
+
+/* Words its problems and its note for the partner that sent it. */
+void outcome_show_to_partner(Outcome *outcome);

@@ -120,6 +120,13 @@ static const char *problems_text(const Message *message, Arena *arena)
     return arena_own(arena, json_dumps(json, JSON_COMPACT), free);
 }
 
+/* What tells apart groups of cases with one code. The cure for `not-yours` is to give the records to the
+ * sender, so each sender has a group of its own. */
+static const char *detail_of(const Message *message, const Problem *sick, Arena *arena)
+{
+    return g_str_equal(sick->code, CODE_NOT_YOURS) ? message_owner(message) : problem_detail(sick, arena);
+}
+
 void queue_record(Tx *tx, const Message *message)
 {
     Arena *arena = tx_arena(tx);
@@ -130,7 +137,7 @@ void queue_record(Tx *tx, const Message *message)
             ":problems, "
             "consent = :asks_consent, changed = :now, crashes = 0 WHERE id = :id",
             PARAM(state, message_state_names[message->state]), PARAM(code, sick ? sick->code : NULL),
-            PARAM(detail, sick ? problem_detail(sick, arena) : NULL),
+            PARAM(detail, sick ? detail_of(message, sick, arena) : NULL),
             PARAM(note, sick ? problems_cause(&message->problems, arena) : message->note),
             PARAM(problems, problems_text(message, arena)), PARAM(asks_consent, sick && sick->overridable),
             PARAM(now, clock_now()), message->id);
@@ -173,6 +180,8 @@ bool queue_refuse(Hub *hub, const QueueEntry *entry, const ProblemDef *def, cons
     Message *message = &refused.message;
     *message = (Message){.id = entry->message.id, .state = MESSAGE_HOSPITAL, .problems.arena = arena};
     problem_add(&message->problems, def, (Place){entry->message.file}, "%s", cause);
+    problem_word_for_partner(&message->problems,
+                             "We could not process it. The fault is ours, and you need not send it again.");
     message->arrival = entry->message.arrival;
     message->origin = entry->message.origin;
     message->side = entry->message.side;

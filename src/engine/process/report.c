@@ -1,4 +1,5 @@
 /* Tells an arrival's sender what came of it: in a report on each arrival, and one reply to each mail. */
+#include "engine/process/outcome.h"
 #include "engine/process/task.h"
 #include "engine/tables/schema.h"
 #include "engine/upkeep/alert.h"
@@ -33,13 +34,6 @@ void report_owe(Tx *tx, const Flow *flow, const Message *whole)
                 PARAM(flow, flow->name), PARAM(id, whole->arrival));
 }
 
-static void show_to_partner(Outcome *outcome)
-{
-    problems_show_to_partner(&outcome->problems);
-    if (outcome->state == MESSAGE_HOSPITAL && outcome->problems.errors > 0)
-        outcome->note = problems_cause(&outcome->problems, outcome->problems.arena);
-}
-
 static void visit_page(Tx *tx, const Ints *ids, void (*visit)(const Outcome *outcome, void *user), void *user)
 {
     Rows rows = db_query(tx,
@@ -56,7 +50,7 @@ static void visit_page(Tx *tx, const Ints *ids, void (*visit)(const Outcome *out
         if (problems.n > 0)
             problems_from_json(&outcome.problems, problems);
         if (partner.n > 0)
-            show_to_partner(&outcome);
+            outcome_show_to_partner(&outcome);
         visit(&outcome, user);
     }
 }

@@ -1,35 +1,64 @@
 #include "engine/trace/browse.h"
 
+#include "engine/flow/origin.h"
 #include "engine/tables/schema.h"
 #include "engine/trace/timeline.h"
 #include "format/json/values.h"
 
+#include <inttypes.h>
+
 enum { COUNTED_IN_A_LIST = 1000 };
 
-#define COUNT_OF(state)                                                                                      \
+#define COUNT_OF(state, also)                                                                                \
     "(SELECT COUNT(*) FROM (SELECT 1 FROM messages WHERE flow = :flow AND state = '" state "' "              \
-    "AND arrival = :arrival LIMIT :most) c)"
+    "AND arrival = :arrival" also " LIMIT :most) c)"
+#define COUNTS(also)                                                                                         \
+    "SELECT " COUNT_OF("waiting", also) ", " COUNT_OF("held", also) ", " COUNT_OF(                           \
+        "hospital", also) ", " COUNT_OF("done", also) ", " COUNT_OF("filtered",                              \
+                                                                    also) ", " COUNT_OF("discarded", also)
 
-json_t *browse_counts(Tx *tx, const char *flow, int64_t arrival, int64_t most)
+json_t *browse_counts(Tx *tx, const char *flow, int64_t arrival, BrowseView view, int64_t most)
 {
-    Rows rows =
-        db_query(tx,
-                 "SELECT " COUNT_OF("waiting") ", " COUNT_OF("held") ", " COUNT_OF("hospital") ", " COUNT_OF(
-                     "done") ", " COUNT_OF("filtered") ", " COUNT_OF("discarded"),
-                 flow, arrival, most);
+    Rows rows = view == BROWSE_AS_SENDER ? db_query(tx, COUNTS(" AND by_job = 0"), flow, arrival, most)
+                                         : db_query(tx, COUNTS(""), flow, arrival, most);
     json_t *counts = json_object();
     for (size_t i = 0; rows.n > 0 && message_state_names[i]; i++)
         json_object_set_new(counts, message_state_names[i], json_integer(rows.cells[i].number));
     return counts;
 }
 
-static json_t *counted_arrivals(Tx *tx, const Ints *ids, int64_t most)
+/* Only where it came by the partner's own user or token does `source` name no endpoint, flow or person of
+ * ours. */
+static const char *source_for_partner(const json_t *arrival, Arena *arena)
+{
+    const json_t *origin = json_object_get(arrival, "origin");
+    int64_t replayed = json_number_at(origin, "replay_of");
+    if (replayed)
+        return arena_printf(arena, "a replay of arrival %" PRId64, replayed);
+    if (g_str_equal(json_text_at(origin, "sender"), sender_kind_names[SENDER_FLOW]))
+        return "your data in another flow";
+    if (json_text_at(origin, "actor"))
+        return json_text_at(arrival, "source");
+    return g_str_has_suffix(json_text_at(arrival, "source"), ON_ITS_BEHALF) ? "us, on your behalf"
+                                                                            : "your connection to us";
+}
+
+static void show_to_partner(json_t *arrival, Arena *arena)
+{
+    json_object_set_new(arrival, "source", json_string(source_for_partner(arrival, arena)));
+    json_object_set_new(json_object_get(arrival, "origin"), "cause", json_null());
+}
+
+static json_t *counted_arrivals(Tx *tx, const Ints *ids, BrowseView view, int64_t most)
 {
     json_t *list = timeline_arrivals(tx, ids);
-    EACH_IN (arrival, list)
+    EACH_IN (arrival, list) {
         json_object_set_new(
             arrival, "counts",
-            browse_counts(tx, json_text_at(arrival, "flow"), json_number_at(arrival, "id"), most));
+            browse_counts(tx, json_text_at(arrival, "flow"), json_number_at(arrival, "id"), view, most));
+        if (view == BROWSE_AS_SENDER)
+            show_to_partner(arrival, tx_arena(tx));
+    }
     return list;
 }
 
@@ -38,12 +67,13 @@ json_t *browse_arrivals(Tx *tx, const Strs *flows, const char *partner, const Pa
     const char *sql =
         partner ? NEWEST_OF_FLOW("arrivals", "partner = :also AND") : NEWEST_OF_FLOW("arrivals", "");
     Ints ids = page_newest_ids(tx, page, flows, sql, partner);
-    return page_json(page, counted_arrivals(tx, &ids, COUNTED_IN_A_LIST), "id", NULL);
+    BrowseView view = partner ? BROWSE_AS_SENDER : BROWSE_AS_STAFF;
+    return page_json(page, counted_arrivals(tx, &ids, view, COUNTED_IN_A_LIST), "id", NULL);
 }
 
-json_t *browse_arrival(Tx *tx, int64_t id)
+json_t *browse_arrival(Tx *tx, int64_t id, BrowseView view)
 {
-    json_auto_t *list = counted_arrivals(tx, &(Ints){&id, 1}, INT32_MAX);
+    json_auto_t *list = counted_arrivals(tx, &(Ints){&id, 1}, view, INT32_MAX);
     return json_incref(json_array_get(list, 0));
 }
 

@@ -23,16 +23,17 @@ FlowStats stats_of_flow(Tx *tx, const char *flow)
 
 EndpointStatsList stats_of_endpoints(Tx *tx, const char *flow)
 {
-    Rows rows = db_query(tx,
-                         "SELECT id, role, url, identity, receivers, paused, retired, " HAS_BACKLOG ", "
-                         "last_poll, last_success, failing_since, retry_at, error, n_too_old "
-                         "FROM endpoints e WHERE flow = :flow ORDER BY receivers IS NULL, id",
-                         flow);
+    Rows rows =
+        db_query(tx,
+                 "SELECT id, role, url, identity, receivers, paused, retired, " HAS_BACKLOG ", "
+                 "last_poll, last_success, failing_since, retry_at, error, n_too_old, NULLIF(partner, '') "
+                 "FROM endpoints e WHERE flow = :flow ORDER BY receivers IS NULL, id",
+                 flow);
     EndpointStatsList list = {0};
     EndpointStats one;
     while (rows_next(&rows, &one.id, &one.role, &one.url, &one.identity, &one.receivers, &one.paused,
                      &one.retired, &one.has_backlog, &one.last_poll, &one.last_success, &one.failing_since,
-                     &one.retry_at, &one.error, &one.n_too_old))
+                     &one.retry_at, &one.error, &one.n_too_old, &one.partner))
         list_add(tx_arena(tx), &list, one);
     return list;
 }

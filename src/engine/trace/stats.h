@@ -19,6 +19,7 @@ FlowStats stats_of_flow(Tx *tx, const char *flow);
 typedef struct {
     int64_t id;
     const char *role, *url, *identity;
+    const char *partner;   /* Whose side it is on; or NULL. */
     const char *receivers; /* NULL in a row from before they were kept. */
     bool paused, retired, has_backlog;
     int64_t last_poll, last_success, failing_since, retry_at;

@@ -43,10 +43,11 @@ json_t *timeline_arrivals(Tx *tx, const Ints *ids)
     for (int64_t id, received, size, body;
          rows_next(&rows, &id, &flow, &name, &received, &size, &body, ORIGIN_SLOTS(row));) {
         ArrivalOrigin origin = origin_of(&row);
-        json_array_append_new(list, json_pack("{sI ss ss ss so sI sb so}", "id", (json_int_t)id, "flow", flow,
-                                              "name", name, "source", origin.source, "received",
-                                              json_time(received, arena), "size", (json_int_t)size, "removed",
-                                              body == 0, "origin", origin_json(&origin, id, arena)));
+        json_array_append_new(list,
+                              json_pack("{sI ss ss? ss ss so sI sb so}", "id", (json_int_t)id, "flow", flow,
+                                        "partner", origin.partner, "name", name, "source", origin.source,
+                                        "received", json_time(received, arena), "size", (json_int_t)size,
+                                        "removed", body == 0, "origin", origin_json(&origin, id, arena)));
     }
     return in_order(list, ids);
 }
@@ -56,18 +57,19 @@ json_t *timeline_messages(Tx *tx, const Ints *ids)
     json_t *list = json_array();
     Rows rows = db_query(tx,
                          "SELECT m.id, m.arrival, a.name, m.key, m.state, m.note, m.problems, m.changed, "
-                         "m.original IS NOT NULL FROM messages m LEFT JOIN arrivals a ON a.id = m.arrival "
+                         "m.original IS NOT NULL, NULLIF(m.partner, '') FROM messages m LEFT JOIN arrivals a "
+                         "ON a.id = m.arrival "
                          "WHERE m.id IN :ids",
                          db_ints(ids));
-    const char *file, *key, *state, *note, *problems;
+    const char *file, *key, *state, *note, *problems, *partner;
     bool edited;
     for (int64_t id, arrival, changed;
-         rows_next(&rows, &id, &arrival, &file, &key, &state, &note, &problems, &changed, &edited);)
-        json_array_append_new(list,
-                              json_pack("{sI sI ss? ss ss ss? so so sb}", "id", (json_int_t)id, "arrival",
-                                        (json_int_t)arrival, "file", file, "key", key, "state", state, "note",
-                                        note, "problems", json_loads(problems ? problems : "[]", 0, NULL),
-                                        "changed", json_time(changed, tx_arena(tx)), "edited", edited));
+         rows_next(&rows, &id, &arrival, &file, &key, &state, &note, &problems, &changed, &edited, &partner);)
+        json_array_append_new(
+            list, json_pack("{sI sI ss? ss ss ss? so so sb ss?}", "id", (json_int_t)id, "arrival",
+                            (json_int_t)arrival, "file", file, "key", key, "state", state, "note", note,
+                            "problems", json_loads(problems ? problems : "[]", 0, NULL), "changed",
+                            json_time(changed, tx_arena(tx)), "edited", edited, "partner", partner));
     return in_order(list, ids);
 }
 
@@ -83,19 +85,19 @@ json_t *timeline_messages(Tx *tx, const Ints *ids)
 json_t *timeline_deliveries(Tx *tx, const Ints *ids)
 {
     json_t *list = json_array();
-    Rows rows =
-        db_query(tx,
-                 "SELECT d.id, d.flow, d.key, d.name, e.url, d.state, d.attempts, d.changed, " WHY_IT_WAITS
-                 " FROM deliveries d LEFT JOIN endpoints e ON e.id = d.endpoint "
-                 "LEFT JOIN flows f ON f.name = d.flow WHERE d.id IN :ids",
-                 db_ints(ids));
-    const char *flow, *key, *name, *url, *state, *note;
+    Rows rows = db_query(tx,
+                         "SELECT d.id, d.flow, d.key, d.name, e.url, d.state, d.attempts, d.changed, "
+                         "NULLIF(e.partner, ''), " WHY_IT_WAITS
+                         " FROM deliveries d LEFT JOIN endpoints e ON e.id = d.endpoint "
+                         "LEFT JOIN flows f ON f.name = d.flow WHERE d.id IN :ids",
+                         db_ints(ids));
+    const char *flow, *key, *name, *url, *state, *partner, *note;
     for (int64_t id, attempts, changed;
-         rows_next(&rows, &id, &flow, &key, &name, &url, &state, &attempts, &changed, &note);)
-        json_array_append_new(list, json_pack("{sI ss ss ss ss ss sI so ss?}", "id", (json_int_t)id, "flow",
-                                              flow, "key", key, "name", name, "to", url, "state", state,
-                                              "attempts", (json_int_t)attempts, "changed",
-                                              json_time(changed, tx_arena(tx)), "note", note));
+         rows_next(&rows, &id, &flow, &key, &name, &url, &state, &attempts, &changed, &partner, &note);)
+        json_array_append_new(list, json_pack("{sI ss ss ss ss ss? ss sI so ss?}", "id", (json_int_t)id,
+                                              "flow", flow, "key", key, "name", name, "to", url, "partner",
+                                              partner, "state", state, "attempts", (json_int_t)attempts,
+                                              "changed", json_time(changed, tx_arena(tx)), "note", note));
     return in_order(list, ids);
 }
 
