@@ -32,6 +32,14 @@ export function State({ state }: { state: MessageState | DeliveryState }): VNode
   return <Badge {...STATES[state]} />;
 }
 
+/** In a choice among partners. */
+export const US = "Our own systems";
+
+/** Whose something is. Our own has no mark, and nor has what a partner sees of itself. */
+export function Whose({ partner }: { partner: string | null }): VNode | null {
+  return useSession().mayRead && partner ? <Badge>{partner}</Badge> : null;
+}
+
 export function Count({ n, href, tone }: { n: number; href: string; tone?: Tone }): VNode {
   return <a href={href} class={n === 0 ? "faint" : tone && `toned ${tone}`}>{capped(n)}</a>;
 }

@@ -6,6 +6,7 @@ export type Role = "viewer" | "operator" | "admin" | "partner" | "driver";
 export interface Me {
   name: string;
   role: Role;
+  partner: string | null;
   limited: boolean;
   flows: { name: string; kind: string }[];
   version: string;

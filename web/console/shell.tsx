@@ -51,7 +51,7 @@ export function Shell(): VNode {
         </nav>
         <footer>
           <a class="me grow" href="#/account" aria-label="Your account">
-            <b>{[...session.name][0]}</b><span>{session.name}<small>{session.role}</small></span>
+            <b>{[...session.name][0]}</b><span>{session.name}<small>{session.partner ?? session.role}</small></span>
           </a>
           <ActionButton kind="quiet" small icon="leave" label="Sign out" action={signOut} />
         </footer>

@@ -24,6 +24,7 @@ export interface Flow {
   oldest_waiting: string | null;
   messages: { waiting: number; held: number; hospital: number };
   deliveries: { waiting: number; hospital: number };
+  partners: string[];
   endpoints: Endpoint[];
   traffic: Hour[];
 }
@@ -40,6 +41,7 @@ export interface Endpoint {
   role: "from" | "to" | "report_to";
   url: string;
   receivers: string | null;
+  partner: string | null;
   configured: boolean;
   paused: boolean;
   last_poll: string | null;
@@ -64,6 +66,7 @@ export interface Group {
   flow: string;
   code: string;
   detail: string;
+  partner: string | null;
   title: string;
   count: number;
   since: string;
@@ -81,6 +84,7 @@ export interface ListedCase {
   code: string | null;
   detail: string | null;
   cause: string | null;
+  partner: string | null;
   file: string;
   since: string;
   held: number;
@@ -101,6 +105,7 @@ export interface Arrival {
   flow: string;
   name: string;
   source: string;
+  partner: string | null;
   received: string;
   size: number;
   removed: boolean;
@@ -112,6 +117,7 @@ export interface Message {
   arrival: number;
   file: string;
   key: string;
+  partner: string | null;
   state: MessageState;
   note: string | null;
   changed: string;
@@ -124,6 +130,7 @@ export interface Delivery {
   id: number;
   name: string;
   to: string;
+  partner: string | null;
   state: DeliveryState;
   attempts: number;
   changed: string;
@@ -147,14 +154,16 @@ export interface Preview {
   counts: Counts;
   messages: Message[];
   output_count: number;
-  outputs: { name: string; to: string; body: string; body_size: number }[];
+  outputs: { name: string; to: string; partner: string | null; body: string; body_size: number }[];
   report: string;
 }
 
 export interface Party {
   name: string;
   role: Role;
+  partner: string | null;
   flows: string[];
+  follows_configuration: boolean;
   created: string;
   disabled: boolean;
 }

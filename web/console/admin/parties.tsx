@@ -6,6 +6,7 @@ import {
   send, Time, usePaged,
 } from "../../ui";
 import { SignOnUser } from "../flows/epod/sign-on";
+import { Whose } from "../parts";
 import { type Role, useSession } from "../session";
 import type { Party } from "../types";
 
@@ -13,27 +14,35 @@ const ROLES: Record<Role, string> = {
   viewer: "Reads everything.",
   operator: "Also repairs, resends, pauses and edits business data.",
   admin: "Also manages users and tokens.",
-  partner: "Sends to its flows, and sees only what it sent. It needs at least one flow.",
+  partner: "Sends to its flows, and sees only what it sent.",
   driver: "Uses the phone app, for its own loads.",
 };
 
 function Rights({ party }: { party?: Party }): VNode {
   const [role, setRole] = useState(party?.role ?? "viewer");
   const flows = new Set([...useSession().flows.map(({ name }) => name), ...(party?.flows ?? [])]);
+  const ticked = party?.follows_configuration ? [] : party?.flows ?? [];
   return (
     <>
       <Select label="Role" name="role" options={Object.keys(ROLES)} value={role} hint={ROLES[role]}
         onChange={(chosen) => setRole(chosen as Role)} />
+      {role === "partner" && (
+        <Field label="Partner" name="partner" defaultValue={party?.partner ?? ""}
+          hint="Whose it is, as the configuration names them. If this is empty, the name above." />
+      )}
       <fieldset class="field">
         <legend>Limit to these flows</legend>
         <div class="row choices">
           {[...flows].map((flow) => (
             <label key={flow} class="row">
-              <input type="checkbox" name="flows" value={flow} defaultChecked={party?.flows.includes(flow)} />{flow}
+              <input type="checkbox" name="flows" value={flow} defaultChecked={ticked.includes(flow)} />{flow}
             </label>
           ))}
         </div>
-        <small>With none ticked, every flow is open.</small>
+        <small>
+          With none ticked, {role === "partner" ? "it has those that the configuration gives its partner"
+            : "every flow is open"}.
+        </small>
       </fieldset>
     </>
   );
@@ -42,8 +51,12 @@ function Rights({ party }: { party?: Party }): VNode {
 const COLUMNS: Column<Party>[] = [
   { title: "Name", cell: ({ name, disabled }) => (
     <span class="row"><strong>{name}</strong>{disabled && <Badge>Disabled</Badge>}</span>) },
-  { title: "Role", cell: ({ role }) => capital(role) },
-  { title: "Flows", cell: ({ flows }) => flows.join(", ") || <span class="faint">All</span> },
+  { title: "Role", cell: ({ role, partner }) => <span class="row">{capital(role)}<Whose partner={partner} /></span> },
+  { title: "Flows", cell: ({ flows, partner, follows_configuration }) => (
+    <>
+      {flows.join(", ") || <span class="faint">{partner ? "None" : "All"}</span>}
+      {follows_configuration && <small>As configured</small>}
+    </>) },
   { title: "Added", cell: ({ created }) => <Time at={created} /> },
 ];
 
@@ -52,8 +65,9 @@ const NEW_PASSWORD = { name: "password", type: "password", autocomplete: "new-pa
 function UserActions({ user }: { user: Party }): VNode {
   const { name, disabled } = user;
   const change = (what: object): Promise<unknown> => send("PATCH", path`users/${name}`, what);
-  const save = ({ role, password }: Record<string, string>, data: FormData): Promise<string> =>
-    change({ role, flows: data.getAll("flows"), password: password || undefined }).then(() => `${name} is changed.`);
+  const save = ({ role, partner, password }: Record<string, string>, data: FormData): Promise<string> =>
+    change({ role, partner, flows: data.getAll("flows"), password: password || undefined })
+      .then(() => `${name} is changed.`);
   const toggle = (): Promise<string> =>
     change({ disabled: !disabled }).then(() => `${name} ${disabled ? "can sign in again" : "is shut out"}.`);
   return name === useSession().name ? <Button small kind="quiet" href="#/account">Your account</Button> : (

@@ -3,12 +3,12 @@ import {
   capital, Card, count, Download, LIVE, Loaded, Notice, Page, path, type ScreenProps, Sentence, Table, Time, useLoad,
 } from "../../ui";
 import { to } from "../links";
-import { Problems, State } from "../parts";
+import { Problems, State, Whose } from "../parts";
 import { useSession } from "../session";
 import type { Case } from "../types";
 import { useGroup } from "./groups";
 import { RecordEditor } from "./record-editor";
-import { AddCode, ApplyAnyway, Discard, Retry } from "./repairs";
+import { AddCode, ApplyAnyway, Discard, Give, Retry } from "./repairs";
 
 const OUTCOMES = {
   waiting: "It is queued again.",
@@ -102,8 +102,9 @@ export function CaseScreen({ params: { id } }: ScreenProps<"id">): VNode {
   const flow = entry ? [{ label: entry.flow, href: to.hospital(entry.flow) }] : [];
   return (
     <Page title={entry?.key || `Case ${id}`} trail={[{ label: "Hospital", href: to.hospital() }, ...flow]}
-      badge={entry && <State state={entry.state} />} sentence={entry && <Verdict entry={entry} />}
-      actions={mayRepair && <><Discard cases={cases} n={1} />{retry}</>}>
+      badge={entry && <><State state={entry.state} /><Whose partner={entry.partner} /></>}
+      sentence={entry && <Verdict entry={entry} />}
+      actions={mayRepair && <><Discard cases={cases} n={1} />{retry}<Give cases={cases} n={1} of={entry} /></>}>
       <Loaded load={load}>{(one) => <Details entry={one} />}</Loaded>
     </Page>
   );

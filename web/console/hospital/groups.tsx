@@ -4,10 +4,10 @@ import {
   Sentence, Time, useLoad, usePaged, withQuery,
 } from "../../ui";
 import { type GroupKey, to } from "../links";
-import { FlowFilter, Item, sum } from "../parts";
+import { FlowFilter, Item, sum, Whose } from "../parts";
 import { useSession } from "../session";
 import type { Group, ListedCase } from "../types";
-import { AddCode, Discard, Retry } from "./repairs";
+import { AddCode, Discard, Give, Retry } from "./repairs";
 
 export const groupId = ({ flow, code, detail }: GroupKey): string => JSON.stringify([flow, code, detail]);
 
@@ -28,7 +28,7 @@ export function GroupItem({ group }: { group: Group }): VNode {
   return (
     <Item icon="hospital" tone="bad" actions={actions}
       title={<a href={to.group(group)}>{group.count.toLocaleString()} × {group.title}</a>}>
-      {group.flow} · since <Time at={group.since} />
+      {group.flow}{group.partner && ` · from ${group.partner}`} · since <Time at={group.since} />
       <p><Sentence text={group.cause} /></p>
     </Item>
   );
@@ -63,6 +63,7 @@ export function GroupScreen({ query }: ScreenProps): VNode {
     <>
       <Discard cases={key} n={group.count} />
       {!group.overridable && <Retry cases={key} n={group.count} />}
+      <Give cases={key} n={group.count} of={group} />
       <AddCode group={group} />
     </>
   );
@@ -77,8 +78,8 @@ export function GroupScreen({ query }: ScreenProps): VNode {
         <PagedTable paged={paged} rowKey={({ id }) => id}
           empty={<Empty icon="good" title="No case has this cause any more" />}
           columns={[
-            { title: "Case", cell: ({ id, key: its, file }) => (
-              <><a href={to.case(id)}>{its || `Case ${id}`}</a><small>{file}</small></>) },
+            { title: "Case", cell: ({ id, key: its, file, partner }) => (
+              <><a href={to.case(id)}>{its || `Case ${id}`}</a> <Whose partner={partner} /><small>{file}</small></>) },
             { title: "Cause", cell: ({ cause }) => <Sentence text={cause ?? ""} /> },
             { title: "Since", cell: ({ since }) => <Time at={since} /> },
             { title: "Held behind it", kind: "number", cell: ({ held, key: its }) => (

@@ -2,14 +2,16 @@
 import type { VNode } from "preact";
 import { ActionButton, count, DialogButton, path, send, Sentence } from "../../ui";
 import type { GroupKey } from "../links";
-import type { Group } from "../types";
+import type { Group, ListedCase } from "../types";
 
 export type Cases = GroupKey | { ids: number[] };
 
-async function repair(verb: "retry" | "discard", cases: Cases): Promise<string> {
+const OUTCOMES = { retry: "queued again", discard: "discarded", give: "queued again, with the right to the records" };
+
+async function repair(verb: keyof typeof OUTCOMES, cases: Cases): Promise<string> {
   const named = "ids" in cases ? cases : { flow: cases.flow, code: cases.code, detail: cases.detail };
   const done = await send<{ count: number }>("POST", `cases/${verb}`, named);
-  return `${count(done.count, "case is", "cases are")} ${verb === "retry" ? "queued again" : "discarded"}.`;
+  return `${count(done.count, "case is", "cases are")} ${OUTCOMES[verb]}.`;
 }
 
 export function Retry({ cases, n, small }: { cases: Cases; n: number; small?: boolean }): VNode {
@@ -23,6 +25,21 @@ export function ApplyAnyway({ id, cause }: { id: number; cause: string }): VNode
     <DialogButton text="Apply anyway" look={{ icon: "retry" }} title="Apply it anyway?" submit="Apply"
       action={() => repair("retry", { ids: [id] })}>
       <p><Sentence text={cause} /></p>
+    </DialogButton>
+  );
+}
+
+/** For cases whose sender was refused because the records are another's. For any other it shows nothing. */
+export function Give({ cases, n, of: { code, partner } }: {
+  cases: Cases; n: number; of: Pick<ListedCase, "code" | "partner">;
+}): VNode | null {
+  return code !== "not-yours" || !partner ? null : (
+    <DialogButton text={`Give ${n > 1 ? "all " : ""}to ${partner}`} look={{ icon: "user" }} submit="Give"
+      title={`Give the records of ${count(n, "case")} to ${partner}?`} action={() => repair("give", cases)}>
+      <p>
+        What <strong>{partner}</strong> sent is applied, and the records that it names become theirs. Whoever has them
+        now can no longer change them, and is not told.
+      </p>
     </DialogButton>
   );
 }

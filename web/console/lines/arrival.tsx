@@ -4,7 +4,7 @@ import {
   Card, count, Download, Facts, LIVE, Loaded, Page, path, request, type ScreenProps, size, Time, useLoad,
 } from "../../ui";
 import { to, trailTo } from "../links";
-import { MESSAGE_STATES, sum, Tally } from "../parts";
+import { MESSAGE_STATES, sum, Tally, Whose } from "../parts";
 import { useSession } from "../session";
 import type { Arrival } from "../types";
 import { Replay } from "./again";
@@ -65,6 +65,7 @@ export function ArrivalScreen({ params: { id }, query }: ScreenProps<"id">): VNo
   const trail = useSession().mayRead ? trailTo(arrival?.flow) : [{ label: "Your files", href: "#/" }];
   return (
     <Page title={arrival?.name || "Arrival"} trail={trail} sentence={arrival && verdict(arrival)}
+      badge={arrival && <Whose partner={arrival.partner} />}
       actions={arrival && !arrival.removed && <Replay id={arrival.id} name={arrival.name} />}>
       <Loaded load={load}>{(one) => <Details arrival={one} state={query.get("state")} />}</Loaded>
     </Page>

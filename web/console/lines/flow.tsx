@@ -1,11 +1,12 @@
 /** One flow: its heading and tabs, and its endpoints. */
 import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 import {
   ActionButton, address, Badge, Card, count, DialogButton, Empty, Facts, Field, LIVE, Loaded, Notice, Page, path,
   type ScreenProps, send, Sentence, Tabs, Time, useLoad, withQuery,
 } from "../../ui";
 import { to, trailTo } from "../links";
-import { Item } from "../parts";
+import { Item, Whose } from "../parts";
 import { useSession } from "../session";
 import { Chart, Legend } from "../today/traffic";
 import type { Endpoint, Flow, Overview } from "../types";
@@ -58,7 +59,8 @@ function EndpointItem({ flow, endpoint }: { flow: Flow; endpoint: Endpoint }): V
     : error ? ["bad", "Failing"] as const : last_poll ?? last_success ? ["good", "Up"] as const
     : ["plain", "Not used yet"] as const;
   return (
-    <Item icon={ROLES[role].icon} tone="plain" title={<span class="row">{url}<Badge tone={tone}>{state}</Badge></span>}
+    <Item icon={ROLES[role].icon} tone="plain"
+      title={<span class="row">{url}<Whose partner={endpoint.partner} /><Badge tone={tone}>{state}</Badge></span>}
       actions={useSession().mayOperate && (configured ? <EndpointActions flow={flow.name} endpoint={endpoint} />
         : <BacklogActions flow={flow} from={endpoint} />)}>
       <Facts facts={{
@@ -79,12 +81,30 @@ function EndpointItem({ flow, endpoint }: { flow: Flow; endpoint: Endpoint }): V
   );
 }
 
+const MOST_SHOWN = 30;
+
+/** Those that need a person come first, and then our own. */
+function urgency({ configured, error, paused, partner }: Endpoint): number {
+  return !configured || error ? 0 : paused ? 1 : partner ? 3 : 2;
+}
+
 function Endpoints({ flow }: { flow: Flow }): VNode {
+  const [wanted, setWanted] = useState(""), isLong = flow.endpoints.length > MOST_SHOWN;
+  const found = !isLong ? flow.endpoints : flow.endpoints
+    .filter(({ partner, url }) => `${partner ?? ""} ${url}`.toLowerCase().includes(wanted.trim().toLowerCase()))
+    .sort((a, b) => urgency(a) - urgency(b));
   return (
     <>
+      {isLong && (
+        <Field label="Find a partner or an address" type="search" value={wanted}
+          onInput={(event) => setWanted(event.currentTarget.value)}
+          hint={found.length > MOST_SHOWN
+            ? `These are ${MOST_SHOWN} of ${count(found.length, "endpoint")}. Any that are in trouble come first.`
+            : `${count(found.length, "endpoint fits", "endpoints fit")}.`} />
+      )}
       <Card flush>
         <ul class="items">
-          {flow.endpoints.map((one) => <EndpointItem key={one.id} flow={flow} endpoint={one} />)}
+          {found.slice(0, MOST_SHOWN).map((one) => <EndpointItem key={one.id} flow={flow} endpoint={one} />)}
         </ul>
       </Card>
       <Card title="The last 24 hours" actions={<Legend />}><Chart hours={flow.traffic} /></Card>
@@ -121,7 +141,7 @@ export function FlowScreen({ params, query }: ScreenProps<string>): VNode {
     arrivals: { label: "Arrivals", show: () => <Arrivals flow={name} /> },
     messages: { label: "Messages", show: () => <Messages flow={name} state={state ?? "done"} /> },
     deliveries: { label: "Deliveries", show: () => <Deliveries flow={name} state={state ?? "delivered"} /> },
-    ...(operable && { try: { label: "Try or send a file", show: () => <TryFile flow={name} /> } }),
+    ...(operable && { try: { label: "Try or send a file", show: (one) => <TryFile flow={one} /> } }),
   };
   return (
     <Page title={name} trail={trailTo()} badge={flow && <FlowState flow={flow} />}

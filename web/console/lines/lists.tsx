@@ -4,7 +4,7 @@ import {
   Card, Download, Empty, LIVE, PagedTable, path, Sentence, size, Tabs, Time, usePaged, withQuery,
 } from "../../ui";
 import { to } from "../links";
-import { LIST_CAP, MESSAGE_STATES, Problems, State, STATES, Tally } from "../parts";
+import { LIST_CAP, MESSAGE_STATES, Problems, State, STATES, Tally, Whose } from "../parts";
 import { useSession } from "../session";
 import type { Arrival, Delivery, DeliveryState, Message } from "../types";
 import { Resend } from "./again";
@@ -28,8 +28,9 @@ export function Arrivals({ flow, title }: { flow?: string; title?: string }): VN
       <PagedTable paged={paged} rowKey={byId}
         empty={<Empty title="Nothing has arrived yet">Each file shows here as soon as it is safely stored.</Empty>}
         columns={[
-          { title: "File", cell: ({ id, name, source, flow: its }) => (
-            <><a href={to.arrival(id)}>{name || "Unnamed"}</a><small>{flow ? source : its}</small></>) },
+          { title: "File", cell: ({ id, name, source, partner, flow: its }) => (
+            <><a href={to.arrival(id)}>{name || "Unnamed"}</a> <Whose partner={partner} />
+              <small>{flow ? source : its}</small></>) },
           { title: "Received", cell: ({ received }) => <Time at={received} seconds /> },
           { title: "Outcome", cell: ({ id, counts }) => (
             <Tally counts={counts} cap={LIST_CAP} href={(state) => to.arrival(id, mayRead ? state : undefined)} />) },
@@ -54,8 +55,9 @@ export function Messages({ flow, state, arrival }: { flow: string; state: string
         href={(one) => (arrival ? to.arrival(arrival, one) : to.messages(flow, one))} />
       <Card flush>
         <PagedTable paged={paged} rowKey={byId} empty={<Empty title="No message is in this state" />} columns={[
-          { title: "Message", cell: ({ id, key, state: its }) => (
-            <a href={its === "hospital" ? to.case(id) : to.message(id)}>{key || `Message ${id}`}</a>) },
+          { title: "Message", cell: ({ id, key, partner, state: its }) => (
+            <><a href={its === "hospital" ? to.case(id) : to.message(id)}>{key || `Message ${id}`}</a>
+              {" "}<Whose partner={partner} /></>) },
           { title: "State", spare: true, cell: (message) => <State state={message.state} /> },
           { title: "Notes", cell: (message) => <Outcome message={message} /> },
           !arrival && { title: "File", spare: true, cell: (one) => (
@@ -78,7 +80,7 @@ export function Deliveries({ flow, state }: { flow: string; state: string }): VN
           columns={[
             { title: "Delivery", kind: "file", cell: (one) => (
               <>{one.state === "hospital" ? <a href={to.case(one.id)}>{one.name}</a> : one.name}
-                <small>to {one.to}</small></>) },
+                <small>to {one.partner && `${one.partner} at `}{one.to}</small></>) },
             { title: "State", cell: (one) => (
               <><State state={one.state} />{one.note && <small><Sentence text={one.note} /></small>}</>) },
             { title: "Changed", cell: ({ changed }) => <Time at={changed} seconds /> },

@@ -1,27 +1,35 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import {
-  ActionButton, Button, Card, count, DropZone, Failure, go, Loading, Notice, path, send, size, Table, withQuery,
+  ActionButton, Button, Card, count, DropZone, Failure, go, Loading, Notice, path, Select, send, size, Table,
+  withQuery,
 } from "../../ui";
 import { to } from "../links";
-import { Item, State, sum, Tally } from "../parts";
-import type { Preview } from "../types";
+import { Item, State, sum, Tally, US, Whose } from "../parts";
+import type { Flow, Preview } from "../types";
 import { Outcome } from "./lists";
 
-function upload<T>(flow: string, route: "arrivals" | "preview", file: File): Promise<T> {
-  return send<T>("POST", withQuery(path`flows/${flow}/${route}`, { name: file.name }), file);
+interface Upload {
+  flow: string;
+  file: File;
+  /** On whose behalf an operator sends it. */
+  partner?: string;
+}
+
+function upload<T>(route: "arrivals" | "preview", { flow, file, partner }: Upload): Promise<T> {
+  return send<T>("POST", withQuery(path`flows/${flow}/${route}`, { name: file.name, partner }), file);
 }
 
 /** A chosen file, which is not sent until the button is pressed. */
-export function ChosenFile({ flow, file, onClear }: { flow: string; file: File; onClear: () => void }): VNode {
+export function ChosenFile({ flow, file, partner, onClear }: Upload & { onClear: () => void }): VNode {
   const sendIn = async (): Promise<string> => {
-    go(to.arrival((await upload<{ id: number }>(flow, "arrivals", file)).id));
+    go(to.arrival((await upload<{ id: number }>("arrivals", { flow, file, partner })).id));
     return "The file is safely stored.";
   };
   const actions = (
     <>
       <Button onClick={onClear}>Choose another</Button>
-      <ActionButton kind="primary" icon="send" action={sendIn}>Send to {flow}</ActionButton>
+      <ActionButton kind="primary" icon="send" action={sendIn}>Send to {flow}{partner && ` as ${partner}`}</ActionButton>
     </>
   );
   return (
@@ -53,7 +61,10 @@ function Result({ preview: { counts, messages, outputs, output_count, report } }
         <Card title="What would go out" note={outputs.length < output_count && `The first ${outputs.length}.`}>
           {outputs.map((output, i) => (
             <details open={i === 0}>
-              <summary>{output.name} <span class="faint">to {output.to} · {size(output.body_size)}</span></summary>
+              <summary>
+                {output.name} <Whose partner={output.partner} />
+                {" "}<span class="faint">to {output.to} · {size(output.body_size)}</span>
+              </summary>
               <pre tabIndex={0}>{output.body}</pre>
             </details>
           ))}
@@ -64,18 +75,27 @@ function Result({ preview: { counts, messages, outputs, output_count, report } }
   );
 }
 
-function Trial({ flow, file }: { flow: string; file: File }): VNode {
+function Trial({ flow, file, partner }: Upload): VNode {
   const [result, setResult] = useState<Preview | Error>();
   useEffect(() => {
-    upload<Preview>(flow, "preview", file).then(setResult, setResult);
-  }, [flow, file]);
+    upload<Preview>("preview", { flow, file, partner }).then(setResult, setResult);
+  }, [flow, file, partner]);
   if (!result) return <Loading />;
   return result instanceof Error ? <Failure error={result} /> : <Result preview={result} />;
 }
 
-export function TryFile({ flow }: { flow: string }): VNode {
-  const [file, setFile] = useState<File>();
-  const clear = (): void => setFile(undefined);
-  return file ? <><ChosenFile flow={flow} file={file} onClear={clear} /><Trial flow={flow} file={file} /></>
-    : <DropZone hint="You see first what it would do. Nothing is stored or sent until you say so." onFile={setFile} />;
+export function TryFile({ flow: { name, partners } }: { flow: Flow }): VNode {
+  const [file, setFile] = useState<File>(), [sender, setSender] = useState(US);
+  const chosen = file && { flow: name, file, partner: sender === US ? undefined : sender };
+  return (
+    <>
+      {partners.length > 0 && (
+        <Select label="From" options={[US, ...partners]} value={sender} onChange={setSender}
+          hint="A partner's file is read by its settings, has only its rights, and is shown to it." />
+      )}
+      {chosen ? <><ChosenFile {...chosen} onClear={() => setFile(undefined)} /><Trial key={sender} {...chosen} /></> : (
+        <DropZone hint="You see first what it would do. Nothing is stored or sent until you say so." onFile={setFile} />
+      )}
+    </>
+  );
 }

@@ -8,14 +8,14 @@ import { kindOf } from "../flows/kinds";
 import { Resend } from "../lines/again";
 import { Outcome } from "../lines/lists";
 import { to, trailTo } from "../links";
-import { Item, State, STATES } from "../parts";
+import { Item, State, STATES, Whose } from "../parts";
 import { useSession } from "../session";
 import type { Delivery, Finding, FoundArrival, Message } from "../types";
 
 const VERBS = { delivered: "Delivered to", waiting: "Waiting for", hospital: "Refused by", discarded: "Not sent to" };
 
 function DeliveryStep({ delivery, report }: { delivery: Delivery; report?: boolean }): VNode {
-  const { id, name, state, note, attempts } = delivery, verb = VERBS[state];
+  const { id, name, state, note, attempts, partner } = delivery, verb = VERBS[state];
   const actions = (
     <>
       {state === "hospital" && <Button small href={to.case(id)}>Open the case</Button>}
@@ -24,7 +24,7 @@ function DeliveryStep({ delivery, report }: { delivery: Delivery; report?: boole
   );
   return (
     <Item icon="send" tone={STATES[state].tone} actions={actions}
-      title={`${report ? `Report ${verb.toLowerCase()}` : verb} ${delivery.to}`}>
+      title={`${report ? `Report ${verb.toLowerCase()}` : verb} ${partner ? `${partner} at ` : ""}${delivery.to}`}>
       <Time at={delivery.changed} seconds /> · {name}{attempts > 1 && ` · ${count(attempts, "attempt")}`}
       {note && <p><Sentence text={capital(note)} /></p>}
     </Item>
@@ -60,7 +60,7 @@ function ArrivalCard({ arrival }: { arrival: FoundArrival }): VNode {
     <Card flush>
       <ol class="items timeline">
         <Item icon="inbox" tone="plain" actions={!arrival.removed && <Download from={path`arrivals/${id}/body`} />}
-          title={<>Received <a href={to.arrival(id)}>{name || "a file"}</a></>}>
+          title={<>Received <a href={to.arrival(id)}>{name || "a file"}</a> <Whose partner={arrival.partner} /></>}>
           <Time at={arrival.received} seconds /> · <a href={to.flow(flow)}>{flow}</a> · from {source}
           {` · ${size(arrival.size)}`}
         </Item>
