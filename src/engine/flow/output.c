@@ -40,6 +40,8 @@ static void send_to_flow(Work *work, const Output *output)
 
 static bool endpoint_takes(const Endpoint *endpoint, const Output *output)
 {
+    if (endpoint->id < output->added_after)
+        return false;
     if (output->letter.subject)
         return endpoint_only_replies(endpoint) == (output->letter.return_address != NULL);
     return !endpoint->topic ||

@@ -39,6 +39,10 @@ typedef struct {
     /* This side alone gets it. */
     const Side *side;
 
+    /* For an output that was sent before, with this id as its sequence: only the endpoints that have been
+     * added since then get it. */
+    int64_t added_after;
+
     /* A flow that this one feeds. It alone gets `body`, as an arrival, in order and exactly once. */
     const char *flow;
 
