@@ -58,7 +58,8 @@ typedef struct {
      * is retried or edited comes here or to apply again. */
     void (*opened)(Work *work, Message *const *messages, size_t n);
 
-    /* Hears that a person has discarded the case with this id, in that transaction. */
+    /* Hears that a person has discarded the case with this id, in that transaction. It also hears of one that
+     * a retry has made a case for its sender's rights, since that holds nothing either. */
     void (*discarded)(Work *work, int64_t id);
 } KindCases;
 
@@ -98,6 +99,9 @@ typedef struct {
 
     /* For `find`: how things stand with a message key, in sentences; or NULL. */
     const char *(*describe)(Work *work, Str key);
+
+    /* For `find`: the owner of the record that such a key names. NULL if it has none. */
+    const char *(*owner)(Work *work, Str key);
 
     /* Those of these old, finished messages that the tables still point to. `retention` spares them, with
      * their bodies and references. It never touches the kind's own tables, or bodies that only they have. */

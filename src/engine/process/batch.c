@@ -184,13 +184,18 @@ static Traffic record_outcomes(Commit *commit)
 static void announce_cases(Commit *commit)
 {
     LIST_OF(Message *) cases = {0};
-    for (size_t i = 0; commit->kind->cases.opened && i < commit->n; i++) {
+    const KindCases *hooks = &commit->kind->cases;
+    for (size_t i = 0; i < commit->n; i++) {
         Message *message = &commit->entries[i].message;
-        if (message->state == MESSAGE_HOSPITAL && !message_is_refused_for_rights(message))
+        if (message->state != MESSAGE_HOSPITAL)
+            continue;
+        if (!message_is_refused_for_rights(message))
             list_add(commit->work.arena, &cases, message);
+        else if (commit->entries[i].was_case && hooks->discarded)
+            hooks->discarded(&commit->work, message->id);
     }
-    if (cases.n > 0)
-        commit->kind->cases.opened(&commit->work, cases.items, cases.n);
+    if (cases.n > 0 && hooks->opened)
+        hooks->opened(&commit->work, cases.items, cases.n);
 }
 
 /* A case that has now run frees the messages that were held behind it. */

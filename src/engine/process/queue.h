@@ -30,6 +30,7 @@ typedef struct {
     Str stored_key;
     int64_t body, size, crashes;
     bool whole;
+    bool was_case; /* It has been retried or edited. */
     int64_t parts, parts_hash;
 
     Hub *hub; /* These three are for message_produce. */

@@ -143,9 +143,12 @@ static void describe(Subjects *self, const char *flow_name, const char *key)
         return;
     Work work = flow_work(flow, self->tx);
     const char *summary = flow->kind->tables.describe(&work, str_of(key));
-    if (summary)
-        json_array_append_new(self->subjects,
-                              json_pack("{ss ss ss}", "flow", flow_name, "key", key, "summary", summary));
+    if (!summary)
+        return;
+    const char *owner = flow->kind->tables.owner ? flow->kind->tables.owner(&work, str_of(key)) : NULL;
+    json_array_append_new(self->subjects,
+                          json_pack("{ss ss ss ss?}", "flow", flow_name, "key", key, "summary", summary,
+                                    "owner", owner && *owner ? owner : NULL));
 }
 
 static bool has_subject_of(const Subjects *self, const char *flow)
