@@ -802,13 +802,17 @@ components:
                    cases: {description: "Up to 50, and not in a list", items: {$ref: "#/components/schemas/Case"}}}
     House:
       properties:
-        {house: *text,
+        {house: *text, owner: {<<: *maybe_text, description: "The partner whose it is, or null for ours"},
          state: {enum: [incomplete, stopped, held, waiting, undelivered, sent, accepted, rejected, stored, cancelled]},
          received: *time, message: *int, lacks: *texts, remark: *text, tracking_ids: *texts, goods: *maybe_text,
          pieces: *maybe_text, weight: *maybe_text, unit: *maybe_text, shipper: *maybe_text, consignee: *maybe_text,
          fhl: &fhl {properties: {name: *text, queued: *time, text: *text, delivery: {properties: {
            state: {enum: [delivered, waiting, refused, discarded, unsent]}, id: *int, to: *text, cause: *maybe_text}}}},
-         reply: &air_reply {properties: {rejected: *bool, time: *time, text: *text}},
+         reply: &air_reply {properties: {rejected: *bool, time: *time, text: *text, partner: *maybe_text}},
+         no_receiver: {<<: *bool, description: No side takes its FHL},
+         receivers: {description: "Each partner's last FHL of it, and its reply; not in a list",
+                     items: {properties: {partner: *text, role: {enum: [receiver, copy, former]}, fhl: *fhl,
+                                          reply: *air_reply}}},
          amended: {<<: *bool, description: A file has changed it since it was cancelled},
          reused: {<<: *bool, description: Another master had its number first},
          also_on: {<<: *texts, description: "The other masters of such alerts; not in a list"},
@@ -866,7 +870,7 @@ components:
         more: {<<: *bool, description: There were more matches than the page holds}
         next: *maybe_text
         subjects: {description: "How each thing stands, in sentences",
-                   items: {properties: {flow: *text, key: *text, summary: *text}}}
+                   items: {properties: {flow: *text, key: *text, summary: *text, owner: *maybe_text}}}
         arrivals:
           description: Oldest first, without `counts`
           items:

@@ -47,7 +47,7 @@ def test_a_wrong_route_is_corrected_only_before_the_flight_arrives(hub):
 def test_discarding_an_old_case_sends_nothing_for_a_flight_that_has_arrived(hub):
     upgraded = Upgraded(hub)
     case = upgraded.api.items("messages", flow="manifests", state="hospital")[0]["id"]
-    hub.sql(f"INSERT INTO air_refusals VALUES ({case}, '{MASTER}', 'RF26009', 'manifests')")
+    hub.sql(f"INSERT INTO air_refusals VALUES ({case}, '{MASTER}', 'RF26009', 'manifests', 'RF26009', NULL)")
     upgraded.api("POST", "cases/discard", {"ids": [case]})
     assert upgraded.sent() == []
 

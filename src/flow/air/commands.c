@@ -1,5 +1,6 @@
 #include "flow/air/commands.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "flow/air/findings.h"
 #include "format/archive/unpack.h"
@@ -110,6 +111,7 @@ static bool write_master(const Call *call, const Houses *houses, const Strs *ref
         if (fhl.n == 0 || (!master_is_sound && fhl_needs_master(house)))
             continue;
         const char *name = arena_printf(call->arena, "%s.fhl", house->key.text);
+        fhl = type_b_wrap(type_b_header(&rules->type_b, clock_now(), scratch), fhl, scratch);
         if (!file_write(arena_printf(scratch, "%s/%s", flags->out, name), fhl, false, error))
             return false;
         list_add(call->arena, &findings->written, str_of(name));

@@ -1,6 +1,7 @@
 #include "flow/air/hub/act.h"
 
 #include "base/shape.h"
+#include "flow/air/hub/hub.h"
 #include "flow/air/rules/figures.h"
 #include "format/codes/codes.h"
 #include "format/json/values.h"
@@ -46,29 +47,42 @@ static void read_goods(AirAct *act, const json_t *object, const char *file, Prob
                     "Use K for kilograms or L for pounds.");
 }
 
-static Str read_airport(const AirRules *rules, const json_t *object, const char *name, const char *file,
+static const CodeTable *airports_of(const Side *side)
+{
+    return code_tables_get(air_side_rules(side)->reading.tables, "airports");
+}
+
+/* A master is shared, so its route may come from any side's `tables`. */
+static bool is_known_airport(const Flow *flow, Str code)
+{
+    for (unsigned i = 0; flow_side_at(flow, i); i++)
+        if (code_table_has(airports_of(flow_side_at(flow, i)), code))
+            return true;
+    return false;
+}
+
+static Str read_airport(const Flow *flow, const json_t *object, const char *name, const char *file,
                         Problems *problems)
 {
-    const CodeTable *airports = code_tables_get(rules->reading.tables, "airports");
     Place place = {.file = file, .field = name, .value = read_code(object, name, problems->arena)};
     if (place.value.n != AIRPORT_LENGTH)
         problem_add(problems, &BAD_ACT, place, "Give an airport's three letters, such as FRA.");
-    else if (!code_table_has(airports, place.value))
-        code_table_report_miss(airports, false, place, problems);
+    else if (!is_known_airport(flow, place.value))
+        code_table_report_miss(airports_of(flow_side(flow, OWNER_US)), false, place, problems);
     return place.value;
 }
 
-static void read_route(const AirRules *rules, AirAct *act, const json_t *object, const char *file,
+static void read_route(const Flow *flow, AirAct *act, const json_t *object, const char *file,
                        Problems *problems)
 {
-    act->route.origin = read_airport(rules, object, "origin", file, problems);
-    act->route.destination = read_airport(rules, object, "destination", file, problems);
+    act->route.origin = read_airport(flow, object, "origin", file, problems);
+    act->route.destination = read_airport(flow, object, "destination", file, problems);
     if (act->route.origin.n > 0 && str_equal(act->route.origin, act->route.destination))
         problem_add(problems, &BAD_ACT, (Place){file, 0, "destination", act->route.destination},
                     "A master cannot fly to its own origin.");
 }
 
-const AirAct *air_act_read(const AirRules *rules, AirActKind kind, const json_t *object, const char *file,
+const AirAct *air_act_read(const Flow *flow, AirActKind kind, const json_t *object, const char *file,
                            Problems *problems)
 {
     Arena *arena = problems->arena;
@@ -89,7 +103,7 @@ const AirAct *air_act_read(const AirRules *rules, AirActKind kind, const json_t 
     if (kind == ACT_ENTER)
         read_goods(act, object, file, problems);
     if (kind == ACT_ROUTE)
-        read_route(rules, act, object, file, problems);
+        read_route(flow, act, object, file, problems);
     return problems->errors == errors ? act : NULL;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 } AirAct;
 
 /* NULL if errors were added. */
-const AirAct *air_act_read(const AirRules *rules, AirActKind kind, const json_t *object, const char *file,
+const AirAct *air_act_read(const Flow *flow, AirActKind kind, const json_t *object, const char *file,
                            Problems *problems);
 
 /* For the audit trail. */

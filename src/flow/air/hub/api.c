@@ -73,9 +73,11 @@ static Strs keys_of_undelivered(Work *work, Str master)
 {
     Strs keys = {0};
     StoredHouses open = outbox_houses(work, master);
-    for (const StoredHouse *stored = open.items; stored < open.items + open.n; stored++)
-        if (stored->undelivered && stored->undelivered->state != OUTPUT_WAITING)
+    for (const StoredHouse *stored = open.items; stored < open.items + open.n; stored++) {
+        const Undelivered *undelivered = copies_foremost(&stored->copies)->undelivered;
+        if (undelivered && undelivered->state != OUTPUT_WAITING)
             list_add(work->arena, &keys, str_of(stored->house.key.text));
+    }
     return keys;
 }
 
@@ -151,8 +153,7 @@ static void submit(Request *request, AirActKind kind, const char *const *members
     for (; members && *members; members++)
         json_object_set(object, *members, json_object_get(given, *members));
     Problems problems = {.arena = arena};
-    if (air_act_read(&((const AirSettings *)flow_settings(request->flow))->rules, kind, object, "",
-                     &problems))
+    if (air_act_read(request->flow, kind, object, "", &problems))
         request_submit_act(request, arena_printf(arena, "%s.json", air_acts[kind].action),
                            str_of(json_indented(object, arena)));
     else

@@ -1,6 +1,8 @@
 /* Applies messages, and of those the ones that bring houses' records. */
 #include "engine/flow.h"
+#include "flow/air/hub/case.h"
 #include "flow/air/hub/refusals.h"
+#include "flow/air/hub/repliers.h"
 #include "flow/air/hub/revise.h"
 #include "flow/air/hub/upgrade.h"
 #include "flow/air/hub/workset.h"
@@ -12,7 +14,31 @@ static RevisedHouse revise(HouseWorkset *workset, const Message *message, const 
 {
     Arena *arena = workset->work->arena;
     House house = upgrade_assume_repeat(house_workset_get(workset, &prepared->key), prepared, message, arena);
-    return house_revise(&house, prepared, message, arena);
+    House said = case_is_of_stored_records(message) ? case_restore_unshown(message, prepared, &house, arena)
+                                                    : *prepared;
+    return house_revise(&house, &said, message, arena);
+}
+
+/* Whether its sender may do all that the message does. If not, it is now a case. */
+static bool check_rights(HouseWorkset *workset, Message *message, const PreparedMessage *prepared)
+{
+    for (const House *house = prepared->houses.items; house < prepared->houses.items + prepared->houses.n;
+         house++) {
+        const HouseKey *key = &house->key;
+        const char *owner = house_workset_get(workset, key)->owner;
+        if (message_may_change(message, owner))
+            continue;
+        message_refuse_not_yours(message,
+                                 (Place){.file = message->file, .line = house->records.items[0].origin.line},
+                                 arena_printf(workset->work->arena, "House %s of master %.*s",
+                                              key_house(key).p, STR_ARG(key_master(key))),
+                                 owner);
+        return false;
+    }
+    for (size_t i = 0; i < prepared->replies.n; i++)
+        if (!replier_check_reply(workset, message, &prepared->replies.items[i]))
+            return false;
+    return true;
 }
 
 /* Whether the message would change a house by a file that is too old for that. If so it is now a case. */
@@ -33,17 +59,22 @@ static bool refuse_older(HouseWorkset *workset, Message *message, const Houses *
     return false;
 }
 
-static bool has_other_version(const StoredHouse *stored, FhlVersion version)
+static bool has_other_form(const Work *work, const StoredHouse *stored)
 {
-    Str fhl = stored->fhl.body;
-    return fhl.n > 0 && !str_starts(fhl, version == FHL_VERSION_5 ? STR("FHL/5") : STR("FHL/4"));
+    for (const HouseCopy *copy = stored->copies.items; copy < stored->copies.items + stored->copies.n; copy++)
+        if (copy->role != COPY_FORMER &&
+            copy_has_other_form(copy, air_side_rules(flow_side(work->owner, copy->partner))))
+            return true;
+    return false;
 }
 
-/* A message that changes nothing sends nothing, unless `fhl_version` has changed. But it may have closed the
- * case of a house that fits no FHL, which the job must then open again. */
-static void save_unchanged(HouseWorkset *workset, Message *message, StoredHouse *stored)
+/* A message that changes no data sends nothing, unless a side's `fhl_version` or `type_b` has changed, or the
+ * house has a new owner. But it may have closed a case of the job's, which the job must then open again. */
+static void save_unchanged(HouseWorkset *workset, Message *message, StoredHouse *stored, bool has_new_owner)
 {
-    if (stored->verdict.stopped || has_other_version(stored, workset->settings->rules.fhl_version))
+    bool had_case = stored->verdict.stopped || stored->verdict.unrouted;
+    bool bears_on_fhls = has_new_owner && (message->is_given || stored->waiting != stored_waits_for(stored));
+    if (had_case || bears_on_fhls || has_other_form(workset->work, stored))
         house_workset_save(workset, message, stored);
     else
         stored_save_house(workset->work, stored);
@@ -57,7 +88,7 @@ static void save_changed(HouseWorkset *workset, Message *message, StoredHouse *s
         stored->file_times = revision_file_times(stored->file_times, message, work->arena);
     if (!stored->message)
         list_add(work->arena, &workset->twin_candidates,
-                 (TwinCandidate){.house = stored->house, .message = message});
+                 (TwinCandidate){.house = stored->house, .owner = stored->owner, .message = message});
     /* What came before the cancellation is no news to whoever cancelled it. */
     if (stored->cancelled && stored->cancelled < message->origin.rank) {
         stored->amended = true;
@@ -70,8 +101,9 @@ static void save_changed(HouseWorkset *workset, Message *message, StoredHouse *s
     house_workset_save(workset, message, stored);
 
     /* The job ends a reply as it sends the next FHL, and this house gets none. */
-    if (stored->reply.arrival && house_is_from_fhl(&stored->house))
-        house_workset_set_reply(workset, stored, (StoredReply){0});
+    for (HouseCopy *copy = stored->copies.items; copy < stored->copies.items + stored->copies.n; copy++)
+        if (copy->reply.arrival && house_is_from_fhl(&stored->house))
+            house_workset_set_reply(workset, stored, copy, (StoredReply){0});
 }
 
 static const char *load_note(const StoredHouse *stored, const RevisedHouse *revised, Parts lacking,
@@ -92,14 +124,18 @@ static void load_house(HouseWorkset *workset, Message *message, const House *pre
     Arena *arena = workset->work->arena;
     RevisedHouse revised = revise(workset, message, prepared);
     StoredHouse *stored = house_workset_get(workset, &prepared->key);
+    const char *owner =
+        stored->house.records.n > 0 ? message_next_owner(message, stored->owner) : message_owner(message);
+    bool has_new_owner = g_strcmp0(owner, stored->owner) != 0;
+    stored_set_owner(workset->work, stored, owner);
     stored->house = revised.house;
     upgrade_end_assumption(stored, message);
     if (revised.changed)
         save_changed(workset, message, stored);
     else
-        save_unchanged(workset, message, stored);
+        save_unchanged(workset, message, stored, has_new_owner);
 
-    Parts lacking = house_lacks(&stored->house, workset->settings->rules.required);
+    Parts lacking = stored_lacks(stored);
     message->note = load_note(stored, &revised, lacking, arena);
     revision_note_left_alone(message, &revised.left_alone, arena);
     for (size_t i = 0; i < revised.overruled.n; i++)
@@ -114,10 +150,13 @@ static void load_house(HouseWorkset *workset, Message *message, const House *pre
 }
 
 /* A job's case that is retried as it is says nothing, and has the job look again. */
-static void look_again(HouseWorkset *workset, Message *message, const Houses *houses)
+static void look_again(HouseWorkset *workset, Message *message)
 {
-    for (const House *house = houses->items; house < houses->items + houses->n; house++)
-        house_workset_save(workset, message, house_workset_get(workset, &house->key));
+    HouseKey key;
+    if (key_read(message->key, &key))
+        house_workset_save(workset, message, house_workset_get(workset, &key));
+    else
+        house_workset_mark(workset, message->key);
     message->note = "Nothing new";
 }
 
@@ -125,10 +164,10 @@ static void load_message(HouseWorkset *workset, Message *message)
 {
     const PreparedMessage *prepared = message->value;
     if (prepared->retold) {
-        look_again(workset, message, &prepared->houses);
+        look_again(workset, message);
         return;
     }
-    if (refuse_older(workset, message, &prepared->houses))
+    if (!check_rights(workset, message, prepared) || refuse_older(workset, message, &prepared->houses))
         return;
 
     bool used = prepared->act ? air_apply_act(workset, message, prepared->act) : prepared->houses.n > 0;

@@ -72,7 +72,7 @@ static void set_cancelled(HouseWorkset *workset, Message *message, StoredHouse *
     stored->cancelled = cancelled ? stored->decided : 0;
     end_amendment(workset->work, stored);
     house_workset_save(workset, message, stored);
-    house_workset_set_reply(workset, stored, stored->reply);
+    air_alert_rejection(workset->work, stored);
 }
 
 static bool cancel(HouseWorkset *workset, Message *message, StoredHouse *stored)
@@ -85,7 +85,7 @@ static bool cancel(HouseWorkset *workset, Message *message, StoredHouse *stored)
     StoredHouses others = twins_part(workset->work, stored);
     for (size_t i = 0; i < others.n; i++)
         list_add(workset->work->arena, &workset->twin_candidates,
-                 (TwinCandidate){.house = others.items[i].house});
+                 (TwinCandidate){.house = others.items[i].house, .owner = others.items[i].owner});
     message->note = "Cancelled";
     return true;
 }
@@ -97,9 +97,12 @@ static bool restore(HouseWorkset *workset, Message *message, StoredHouse *stored
     set_cancelled(workset, message, stored, false);
 
     /* The airline may have been told to drop the house. */
-    stored->renew = true;
-    stored_ask_renewal(workset->work, &stored->house.key);
-    list_add(workset->work->arena, &workset->twin_candidates, (TwinCandidate){.house = stored->house});
+    for (HouseCopy *copy = stored->copies.items; copy < stored->copies.items + stored->copies.n; copy++) {
+        copy->renew = true;
+        stored_save_copy(workset->work, &stored->house.key, copy);
+    }
+    list_add(workset->work->arena, &workset->twin_candidates,
+             (TwinCandidate){.house = stored->house, .owner = stored->owner});
     message->note = "Restored";
     return true;
 }
@@ -119,13 +122,19 @@ static bool keep(HouseWorkset *workset, Message *message, StoredHouse *stored)
 
 static bool clear_house(HouseWorkset *workset, Message *message, StoredHouse *stored)
 {
-    if (!stored->reply.rejected)
+    if (!stored_reply(stored)->rejected)
         return decline(message, "The house has no rejection");
-    if (stored->reply.arrival > message->origin.rank)
+    bool clears_any = false;
+    for (HouseCopy *copy = stored->copies.items; copy < stored->copies.items + stored->copies.n; copy++) {
+        if (!copy->reply.rejected || copy->reply.arrival > message->origin.rank)
+            continue;
+        house_workset_set_reply(workset, stored, copy, (StoredReply){0});
+        clears_any = true;
+    }
+    if (!clears_any)
         return decline(message, LEFT_ALONE);
     stored->cleared = message->origin.rank;
     stored_save_cleared(workset->work, &stored->house.key, stored->cleared);
-    house_workset_set_reply(workset, stored, (StoredReply){0});
     message->note = "Cleared the rejection";
     return true;
 }
@@ -209,6 +218,7 @@ bool air_apply_act(HouseWorkset *workset, Message *message, const AirAct *act)
     if (act->on_house)
         return act_on_house(workset, message, act);
 
+    workset->routed = (RoutedMaster){0};
     StoredMaster master = masters_get(workset->work, act->master);
     if (!master.changed)
         return refuse(message, "master", act->master, "No house of this master has loaded.");

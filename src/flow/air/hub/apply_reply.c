@@ -1,13 +1,13 @@
 /* Applies airlines' replies. A reply is about the latest FHL that was queued before it came, and that has the
- * figures which it quotes. */
+ * figures which it quotes. Those are the same in each side's version. */
 #include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
-#include "flow/air/hub/workset.h"
+#include "flow/air/hub/repliers.h"
 
 static const ProblemDef UNMATCHED = {
     "reply-unmatched",
     "Discard this case, or retry it by its number (Apply anyway) if it answers the house as it is.",
-    .overridable = true};
+    .overridable = true, .partner_advice = "We will look into it."};
 
 static const char *note_of(const Reply *reply, const char *what, Arena *arena)
 {
@@ -44,6 +44,8 @@ static void reject_master(Work *work, Message *message, const Reply *reply, cons
                               key_house(&reply->key).p);
     else if (reply->answers_fwb)
         reason = arena_printf(work->arena, "%s (of the FWB)", reason);
+    if (replier_partner(message))
+        reason = arena_printf(work->arena, "%s (from %s)", reason, replier_partner(message));
 
     MasterRejection rejection = master->rejection;
     rejection.text = add_reason(rejection.text, reason, work->arena);
@@ -81,10 +83,9 @@ static bool load_master_reply(Work *work, Message *message, const Reply *reply)
 
 /* About a house */
 
-/* A file's name starts with an id, which was taken as the FHL was queued. */
 static bool was_queued_before(const QueuedFhl *fhl, const Message *message)
 {
-    return fhl->body.n > 0 && g_ascii_strtoll(fhl->name, NULL, 10) < message->origin.rank;
+    return fhl->body.n > 0 && queued_fhl_id(fhl) < message->origin.rank;
 }
 
 static bool answers(const Reply *reply, const Message *message, const QueuedFhl *fhl)
@@ -105,90 +106,141 @@ static ReplacedFhl *find_replaced(HouseWorkset *workset, const Message *message,
     return NULL;
 }
 
-static StoredReply stored_reply(const HouseWorkset *workset, const Message *message, const Reply *reply)
+/* A reply about a stored house, and the copy that its sender got. */
+typedef struct {
+    HouseWorkset *workset;
+    Message *message;
+    Reply reply;
+    StoredHouse *stored;
+    HouseCopy *copy;
+} HouseReply;
+
+static StoredReply as_stored(const HouseReply *self)
 {
-    return (StoredReply){.arrival = message->origin.rank,
-                         .time = workset->work->now,
-                         .rejected = reply->rejected,
-                         .text = reply->reason};
+    return (StoredReply){.arrival = self->message->origin.rank,
+                         .time = self->workset->work->now,
+                         .rejected = self->reply.rejected,
+                         .text = self->reply.reason};
 }
 
-static bool is_overtaken(const StoredHouse *stored, const Message *message)
+static const char *note_on_house(const Reply *reply, Arena *arena)
 {
+    const char *what =
+        arena_printf(arena, "house %s of master %.*s", key_house(&reply->key).p, STR_ARG(reply->master));
+    return note_of(reply, what, arena);
+}
+
+static bool is_overtaken(const HouseReply *self)
+{
+    const StoredHouse *stored = self->stored;
     /* A house that came as an FHL has no FHLs of ours to tell its versions apart. */
     int64_t version = house_is_from_fhl(&stored->house) ? house_arrival(&stored->house) : 0;
-    return message->origin.rank < MAX(version, MAX(stored->reply.arrival, stored->cleared));
+    return self->message->origin.rank < MAX(version, MAX(self->copy->reply.arrival, stored->cleared));
 }
 
-static bool put_on_house(HouseWorkset *workset, Message *message, const Reply *reply, StoredHouse *stored)
+/* Where a house has one receiver, an earlier reply whose sender was not known came from that one. */
+static void supersede_unattributed(const HouseReply *self)
 {
-    Arena *arena = workset->work->arena;
-    if (is_overtaken(stored, message)) {
+    HouseCopies *copies = &self->stored->copies;
+    HouseCopy *own = copies_own(copies);
+    const HouseCopy *sole =
+        copies->n == 2 && copy_counts(own) ? &copies->items[1] : copies_sole_taker(copies);
+    bool is_earlier = own->reply.arrival && own->reply.arrival < self->message->origin.rank;
+    if (self->copy == sole && self->copy->role != COPY_FORMER && is_earlier)
+        house_workset_set_reply(self->workset, self->stored, own, (StoredReply){0});
+}
+
+static bool put_on_house(const HouseReply *self)
+{
+    Arena *arena = self->workset->work->arena;
+    Message *message = self->message;
+    if (is_overtaken(self)) {
         message->note = LEFT_ALONE;
         return false;
     }
-    house_workset_set_reply(workset, stored, stored_reply(workset, message, reply));
-    const char *what =
-        arena_printf(arena, "house %s of master %.*s", key_house(&reply->key).p, STR_ARG(reply->master));
-    message->note = note_of(reply, what, arena);
+    house_workset_set_reply(self->workset, self->stored, self->copy, as_stored(self));
+    supersede_unattributed(self);
+    message->note = note_on_house(&self->reply, arena);
     return true;
+}
+
+/* A replaced FHL has room for one reply. One receiver's rejection gives way to no other's. */
+static void keep_with_replaced(const HouseReply *self, ReplacedFhl *replaced)
+{
+    if (replaced->reply.rejected && g_strcmp0(replaced->replier, self->copy->partner) != 0)
+        return;
+    replaced->reply = as_stored(self);
+    replaced->replier = self->copy->partner;
+    replaced_save_reply(self->workset->work, replaced);
 }
 
 /* What the airline found wrong in an earlier FHL is still wrong if the house says the same, unless the
  * airline has taken the current one. */
-static bool put_on_replaced(HouseWorkset *workset, Message *message, const Reply *reply, StoredHouse *stored,
-                            ReplacedFhl *replaced)
+static bool put_on_replaced(const HouseReply *self, ReplacedFhl *replaced)
 {
-    Arena *arena = workset->work->arena;
-    if (message->origin.rank <= replaced->reply.arrival) {
+    Arena *arena = self->workset->work->arena;
+    Message *message = self->message;
+    if (message->origin.rank <= replaced->reply.arrival &&
+        g_strcmp0(replaced->replier, self->copy->partner) == 0) {
         message->note = LEFT_ALONE;
         return false;
     }
-    replaced->reply = stored_reply(workset, message, reply);
-    replaced_save_reply(workset->work, replaced);
+    keep_with_replaced(self, replaced);
 
-    bool is_accepted = stored->reply.arrival && !stored->reply.rejected;
-    if (reply->rejected && replaced->own == fhl_own_hash(stored->fhl.body) && !is_accepted &&
-        !is_overtaken(stored, message))
-        return put_on_house(workset, message, reply, stored);
-    message->note =
-        note_of(reply, arena_printf(arena, "%s, which has since been replaced", replaced->fhl.name), arena);
+    bool is_accepted = self->copy->reply.arrival && !self->copy->reply.rejected;
+    bool says_the_same = replaced->own == fhl_own_hash(copies_own(&self->stored->copies)->fhl.body);
+    if (self->reply.rejected && says_the_same && !is_accepted && !is_overtaken(self))
+        return put_on_house(self);
+    message->note = note_of(
+        &self->reply, arena_printf(arena, "%s, which has since been replaced", replaced->fhl.name), arena);
     return true;
 }
 
-static bool is_delivered(Work *work, StoredHouse stored)
+/* It asks of copies of its own, since a master's counts take each FHL that was queued as sent. */
+static bool is_delivered(const HouseReply *self)
 {
-    outbox_fill(work, &(StoredHouses){.items = &stored, .n = 1});
-    return !stored.undelivered;
+    Work *work = self->workset->work;
+    StoredHouse asked = *self->stored;
+    asked.copies = copies_clone(&asked.copies, work->arena);
+    outbox_fill(work, &(StoredHouses){.items = &asked, .n = 1});
+    const char *partner = self->copy->partner;
+    return !(partner ? copies_find(&asked.copies, partner) : copies_foremost(&asked.copies))->undelivered;
 }
 
-/* The reply without the figures of its MBI line, if those are of none of the house's FHLs. An airline may
+/* Forgets the figures of the reply's MBI line, if those are of none of the house's FHLs. An airline may
  * quote the totals that it has from the FWB, so an FNA then goes by its HBS line. An FMA does not, since it
  * would vouch for totals that the airline has not seen. */
-static Reply as_far_as_known(HouseWorkset *workset, const Message *message, const Reply *reply,
-                             const StoredHouse *stored)
+static void forget_unknown_totals(HouseReply *self)
 {
-    Reply known = *reply;
-    if (reply->rejected && !answers(reply, message, &stored->fhl) && !find_replaced(workset, message, reply))
-        known.of_master = (Figures){0};
-    return known;
+    Reply *reply = &self->reply;
+    if (reply->rejected && !answers(reply, self->message, &self->copy->fhl) &&
+        !find_replaced(self->workset, self->message, reply))
+        reply->of_master = (Figures){0};
 }
 
-static bool load_house_reply(HouseWorkset *workset, Message *message, const Reply *reply, StoredHouse *stored)
+static bool load_house_reply(const HouseReply *self)
 {
-    ReplacedFhl *replaced = find_replaced(workset, message, reply);
+    Message *message = self->message;
+    const Reply *reply = &self->reply;
+    const QueuedFhl *last = &self->copy->fhl;
+    ReplacedFhl *replaced = find_replaced(self->workset, message, reply);
     /* Where the figures are those of both, the airline cannot mean one that has yet to reach it. */
-    if (answers(reply, message, &stored->fhl) && (!replaced || is_delivered(workset->work, *stored)))
-        return put_on_house(workset, message, reply, stored);
+    if (answers(reply, message, last) && (!replaced || is_delivered(self)))
+        return put_on_house(self);
     if (replaced)
-        return put_on_replaced(workset, message, reply, stored, replaced);
-    if (air_is_replay(message) && stored->fhl.body.n > 0 && !was_queued_before(&stored->fhl, message)) {
+        return put_on_replaced(self, replaced);
+
+    /* A side's copy may be later than ours, and leaves no replaced FHL behind. */
+    bool answers_earlier =
+        !reply->rejected && answers(reply, message, &copies_own(&self->stored->copies)->fhl);
+    if ((air_is_replay(message) || answers_earlier) && last->body.n > 0 &&
+        !was_queued_before(last, message)) {
         message->note = "Left alone, since the house has had a later FHL";
         return false;
     }
     /* Nothing shows that it is out of date, and a house that the airline may have rejected must not fly. */
     if (reply->rejected)
-        return put_on_house(workset, message, reply, stored);
+        return put_on_house(self);
 
     problem_add(
         &message->problems, &UNMATCHED,
@@ -198,13 +250,32 @@ static bool load_house_reply(HouseWorkset *workset, Message *message, const Repl
     return false;
 }
 
-bool air_apply_reply(HouseWorkset *workset, Message *message, const Reply *reply)
+static bool load_reply(HouseWorkset *workset, Message *message, const Reply *reply)
 {
     StoredHouse *stored = reply->keyed ? house_workset_get(workset, &reply->key) : NULL;
     if (!stored || !stored->message)
         return load_master_reply(workset->work, message, reply);
-    if (house_is_from_fhl(&stored->house) || message->apply_anyway)
-        return put_on_house(workset, message, reply, stored);
-    Reply known = as_far_as_known(workset, message, reply, stored);
-    return load_house_reply(workset, message, &known, stored);
+
+    HouseReply self = {.workset = workset,
+                       .message = message,
+                       .reply = *reply,
+                       .stored = stored,
+                       .copy = replier_copy(message, stored, workset->work->arena)};
+    /* A former receiver is told nothing of what has become of the house. */
+    if (house_is_from_fhl(&stored->house) || message->apply_anyway || self.copy->role == COPY_FORMER)
+        return put_on_house(&self);
+    forget_unknown_totals(&self);
+    return load_house_reply(&self);
+}
+
+bool air_apply_reply(HouseWorkset *workset, Message *message, const Reply *reply)
+{
+    bool is_used = load_reply(workset, message, reply);
+    if (!replier_is_gateway(message))
+        return is_used;
+
+    /* A gateway takes no house, so its answer has only what it said itself. */
+    message->note = arena_printf(workset->work->arena, "Noted the %s%s%.*s", reply->rejected ? "FNA" : "FMA",
+                                 reply->master.n > 0 ? " for " : "", STR_ARG(reply_subject(reply)));
+    return true;
 }

@@ -14,11 +14,13 @@ static void append_undelivered(GString *text, const Undelivered *undelivered)
                                output_state_names[undelivered->state]);
 }
 
-static void append_sending(GString *text, const StoredHouse *stored, Parts lacking, Arena *arena)
+static void append_sending(GString *text, const StoredHouse *stored, Arena *arena)
 {
+    const HouseCopy *foremost = copies_foremost(&stored->copies);
+    Parts lacking = stored_lacks(stored);
     /* The job has yet to look at a record that came after it stopped. */
     bool outdated = stored->verdict.stopped && stored->verdict.stopped != stored->message;
-    bool sent = stored->fhl.body.n > 0;
+    bool sent = foremost->fhl.body.n > 0;
     if (stored->cancelled)
         g_string_append(text, "; cancelled.");
     else if (house_is_from_fhl(&stored->house))
@@ -35,20 +37,36 @@ static void append_sending(GString *text, const StoredHouse *stored, Parts lacki
     else if (stored->verdict.held)
         g_string_append_printf(text, "; complete; %s FHL waits for its master.",
                                sent ? "its new" : "not sent, as its");
+    else if (stored->verdict.unrouted)
+        g_string_append(text, "; complete; not sent, since it has no receiver.");
     else if (!sent)
         g_string_append(text, "; complete; not sent yet, until its master goes quiet.");
     else
         g_string_append(text, "; complete.");
 
-    if (stored->fhl.unsent)
+    if (foremost->fhl.unsent && copy_counts(foremost))
         g_string_append(text, " Its FHL went nowhere, since the flow had no `to`.");
-    else if (sent)
-        g_string_append_printf(text, " Its last FHL was queued %s as %s.", clock_iso(stored->fhl.time, arena),
-                               stored->fhl.name);
-    if (stored->undelivered)
-        append_undelivered(text, stored->undelivered);
+    else if (sent && copy_counts(foremost))
+        g_string_append_printf(text, " Its last FHL was queued %s as %s.",
+                               clock_iso(foremost->fhl.time, arena), foremost->fhl.name);
+    if (foremost->undelivered)
+        append_undelivered(text, foremost->undelivered);
     if (*stored->verdict.remark && !outdated)
         g_string_append_printf(text, " %s", stored->verdict.remark);
+}
+
+static void append_copy(GString *text, const HouseCopy *copy, Arena *arena)
+{
+    const char *name = copy_receiver_name(copy, arena);
+    const StoredReply *reply = &copy->reply;
+    if (copy->role == COPY_FORMER)
+        g_string_append_printf(text, " %s no longer gets it, and was not told so.", name);
+    else if (reply->arrival)
+        g_string_append_printf(text, " %s %s %s%s%s.", name,
+                               reply->rejected ? "rejected it (FNA)" : "received it (FMA)",
+                               clock_iso(reply->time, arena), *reply->text ? ": " : "", reply->text);
+    else if (copy->partner && copy_counts(copy))
+        g_string_append_printf(text, " %s takes it, and has not replied.", name);
 }
 
 /* Only a rejection of the master, which none of its houses tells of. */
@@ -75,15 +93,12 @@ const char *air_describe(Work *work, Str key)
 
     outbox_fill(work, &found);
     const StoredHouse *stored = &found.items[0];
-    const AirSettings *settings = work->settings;
     GString *text = arena_string(work->arena);
     g_string_printf(text, "Received %s", clock_iso(stored->received, work->arena));
-    append_sending(text, stored, house_lacks(&stored->house, settings->rules.required), work->arena);
-
-    const StoredReply *reply = &stored->reply;
-    if (reply->arrival)
-        g_string_append_printf(text, " The airline %s %s%s%s.",
-                               reply->rejected ? "rejected it (FNA)" : "received it (FMA)",
-                               clock_iso(reply->time, work->arena), *reply->text ? ": " : "", reply->text);
+    append_sending(text, stored, work->arena);
+    for (size_t i = 0; i < stored->copies.n; i++)
+        append_copy(text, &stored->copies.items[i], work->arena);
+    if (stored->owner && *stored->owner)
+        g_string_append_printf(text, " It belongs to %s.", stored->owner);
     return text->str;
 }

@@ -4,14 +4,16 @@
  *    operator's, or one record that names no house.
  * 2. A message changes a house as engine/records/revision.h says, so a repeat, a replay or a repair undoes
  * nothing.
- * 3. Only the job sends. It works out a master's FHLs from what is stored, and queues those whose bytes
- *    differ from the last queued, so running it once more changes nothing.
+ * 3. Only the job sends. It works out a master's FHLs from what is stored, and queues for each side those
+ *    whose bytes differ from the last that it got, so running it once more changes nothing.
  * 4. A mark's key is a master's, to have its FHLs sent, or a house's, to see whether it is still incomplete.
  * 5. An incomplete house notes the parts that were required of it, so a hub that starts with others finds it.
- * 6. A new `fhl_version` renews a master's FHLs only once a record of that master has come since.
+ * 6. A new side, `fhl_version` or `type_b` renews a master's FHLs only once that master has news.
  * 7. A cancelled house counts for nothing and gets no FHL, until an operator restores it.
  * 8. Whatever changes which houses are missing from a master marks it: a load, a refusal, or a discard
  *    that may free it.
+ * 9. A house has an owner, by whose settings it is complete. A master has none, and only the job, our own
+ *    views and the FHLs tell of it as a whole.
  */
 #pragma once
 
@@ -26,6 +28,15 @@ typedef struct {
     HouseReuse house_reuse;
     AirRules rules;
 } AirSettings;
+
+static inline const AirRules *air_side_rules(const Side *side)
+{
+    return &((const AirSettings *)side_settings(side))->rules;
+}
+
+/* The kinds of data in a side's `sends`. */
+#define SENDS_MANIFESTS "manifests"
+#define SENDS_REPLIES "replies"
 
 void air_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 void air_prepare(const void *settings, Message *message, Arena *arena);
@@ -52,6 +63,7 @@ static inline Str air_reply_key(Str subject, Arena *arena)
 #define ALERT_HELD "held"
 #define ALERT_AMENDED "amended"
 #define ALERT_REUSED "reused"
+#define ALERT_CARRIER "carrier"
 
 static inline const char *air_master_alert(Str master, const char *about, Arena *arena)
 {

@@ -5,6 +5,7 @@
 #include "flow/air/hub/hub.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/replaced.h"
+#include "flow/air/hub/routing.h"
 
 static const Field SETTINGS[] = {
     FIELD(AirSettings, quiet, FIELD_DURATION, .fallback = "5s",
@@ -12,6 +13,7 @@ static const Field SETTINGS[] = {
     FIELD(AirSettings, incomplete_after, FIELD_DURATION, .fallback = "1h",
           .help = "How long a house may stay incomplete before it raises an alert"),
     FIELD(AirSettings, house_reuse, FIELD_CHOICE, .choices = CHOICES("alert", "allow"), .fallback = "alert",
+          .per_side = true,
           .help = "What to do when a sender's house number turns up on a second master within 30 days"),
     FIELD(AirSettings, rules, FIELD_GROUP, .group = &air_rules_shape),
     {0},
@@ -31,9 +33,13 @@ const FlowKind air_flow = {
     .split = air_split,
     .prepare = air_prepare,
     .apply = air_apply,
-    .inputs = {.acts = air_acts},
+    .inputs = {.kinds = CHOICES(SENDS_MANIFESTS, SENDS_REPLIES), .acts = air_acts},
     .cases = {.opened = refusals_note, .discarded = refusals_discard},
     .job = {.compute = air_compute, .publish = air_publish},
-    .outputs = {.report = air_report},
-    .tables = {.enrol = air_enrol, .describe = air_describe, .needs = stored_needs, .prune = prune},
+    .outputs = {.ownership = OWNED_WITH_RECORD, .attributes = routing_attribute_names, .report = air_report},
+    .tables = {.enrol = air_enrol,
+               .describe = air_describe,
+               .owner = stored_owner,
+               .needs = stored_needs,
+               .prune = prune},
 };

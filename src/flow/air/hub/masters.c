@@ -7,27 +7,32 @@ const char *const standing_names[] = {"incomplete", "stopped",     "rejected", "
                                       "sent",       "accepted",    "stored",   "cancelled",
                                       "waiting",    "undelivered", NULL};
 
-HouseStanding house_standing(const StoredHouse *stored, Parts required)
+HouseStanding house_standing(const StoredHouse *stored)
 {
+    const StoredVerdict *verdict = &stored->verdict;
+    const HouseCopy *foremost = copies_foremost(&stored->copies);
+    const StoredReply *reply = stored_reply(stored);
     if (stored->cancelled)
         return HOUSE_CANCELLED;
-    if (house_lacks(&stored->house, required))
+    if (stored_lacks(stored))
         return HOUSE_INCOMPLETE;
-    if (stored->verdict.stopped)
-        return stored->verdict.stopped == stored->message ? HOUSE_STOPPED : HOUSE_WAITING;
-    if (stored->reply.rejected)
+    if (verdict->stopped)
+        return verdict->stopped == stored->message ? HOUSE_STOPPED : HOUSE_WAITING;
+    if (reply->rejected)
         return HOUSE_REJECTED;
     if (house_is_from_fhl(&stored->house))
         return HOUSE_STORED;
-    if (stored->verdict.held)
+    if (verdict->held)
         return HOUSE_HELD;
-    if (stored->fhl.body.n == 0 || stored->renew)
+    if (verdict->unrouted)
+        return verdict->unrouted == stored->message ? HOUSE_UNDELIVERED : HOUSE_WAITING;
+    if (foremost->fhl.body.n == 0 || foremost->renew)
         return HOUSE_WAITING;
-    if (stored->undelivered)
-        return stored->undelivered->state == OUTPUT_WAITING ? HOUSE_WAITING : HOUSE_UNDELIVERED;
-    if (stored->reply.arrival)
+    if (foremost->undelivered)
+        return foremost->undelivered->state == OUTPUT_WAITING ? HOUSE_WAITING : HOUSE_UNDELIVERED;
+    if (reply->arrival)
         return HOUSE_ACCEPTED;
-    return stored->fhl.unsent ? HOUSE_UNDELIVERED : HOUSE_SENT;
+    return foremost->fhl.unsent ? HOUSE_UNDELIVERED : HOUSE_SENT;
 }
 
 static bool read_master(Rows *rows, StoredMaster *row)
@@ -43,7 +48,7 @@ static bool read_master(Rows *rows, StoredMaster *row)
         EACH(SLOT, &n[HOUSE_INCOMPLETE], &n[HOUSE_STOPPED], &n[HOUSE_REJECTED], &n[HOUSE_HELD],
              &n[HOUSE_SENT], &n[HOUSE_ACCEPTED], &n[HOUSE_STORED], &n[HOUSE_CANCELLED], &tally->origin,
              &tally->destination, &tally->flight, &tally->pieces, &tally->weight, &tally->unit,
-             &tally->routes, &tally->holdup),
+             &tally->routes, &tally->holdup, &tally->carrier, &tally->other_carrier),
     };
     return rows_scan(rows, slots, G_N_ELEMENTS(slots));
 }
@@ -57,8 +62,9 @@ StoredMasters masters_fetch(Work *work, const Strs *numbers)
         work->tx,
         "SELECT master, changed, pending, chosen_route, chosen, waived, rejection, reply_arrival,"
         " replied, cleared, undelivered, incomplete, stopped, rejected, held, sent, accepted, from_fhl,"
-        " cancelled, origin, destination, flight, pieces, weight, unit, routes, holdup FROM air_masters"
-        " WHERE flow = :flow AND master IN :numbers",
+        " cancelled, origin, destination, flight, pieces, weight, unit, routes, holdup, carrier, "
+        "other_carrier"
+        " FROM air_masters WHERE flow = :flow AND master IN :numbers",
         work->flow, db_texts(numbers));
     for (StoredMaster row = {0}; read_master(&rows, &row);)
         for (size_t i = 0; i < masters.n; i++)
@@ -104,13 +110,14 @@ void masters_save_tally(Work *work, Str master, const MasterTally *tally)
             " rejected = :rejected, held = :held, sent = :sent, accepted = :accepted, from_fhl = :from_fhl,"
             " cancelled = :cancelled, origin = :origin, destination = :destination, flight = :flight,"
             " pieces = :pieces, weight = :weight, unit = :unit, routes = :routes, holdup = :holdup,"
-            " undelivered = :undelivered WHERE flow = :flow AND master = :master",
+            " carrier = :carrier, other_carrier = :other_carrier, undelivered = :undelivered"
+            " WHERE flow = :flow AND master = :master",
             PARAM(incomplete, n[HOUSE_INCOMPLETE]), PARAM(stopped, n[HOUSE_STOPPED]),
             PARAM(rejected, n[HOUSE_REJECTED]), PARAM(held, n[HOUSE_HELD]), PARAM(sent, n[HOUSE_SENT]),
             PARAM(accepted, n[HOUSE_ACCEPTED]), PARAM(from_fhl, n[HOUSE_STORED]),
             PARAM(cancelled, n[HOUSE_CANCELLED]), tally->origin, tally->destination, tally->flight,
-            tally->pieces, tally->weight, tally->unit, tally->routes, tally->holdup,
-            PARAM(undelivered, n[HOUSE_UNDELIVERED]), work->flow, master);
+            tally->pieces, tally->weight, tally->unit, tally->routes, tally->holdup, tally->carrier,
+            tally->other_carrier, PARAM(undelivered, n[HOUSE_UNDELIVERED]), work->flow, master);
 }
 
 void masters_save_choices(Work *work, const StoredMaster *master)
@@ -182,7 +189,9 @@ static ListedMasters read_list(Rows rows, Arena *arena)
     "SELECT master, message AS id FROM air_refusals WHERE message IN :cases"                                 \
     " UNION ALL SELECT master, 0 FROM air_houses WHERE flow = :flow AND key IN :refused"                     \
     " UNION ALL SELECT master, 0 FROM air_houses WHERE flow = :flow AND key IN :discarded"                   \
-    "  AND fhl_name IN :discarded_names AND cancelled = 0"
+    "  AND fhl_name IN :discarded_names AND cancelled = 0"                                                   \
+    " UNION ALL SELECT substr(key, 1, 12), 0 FROM air_copies WHERE flow = :flow AND key IN :discarded"       \
+    "  AND fhl_name IN :discarded_names"
 
 #define LATEST(condition)                                                                                    \
     "SELECT master, CAST(latest AS TEXT) AS place FROM ("                                                    \

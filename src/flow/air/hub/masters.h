@@ -14,13 +14,14 @@ typedef enum {
     HOUSE_STORED, /* It came as an FHL. */
     HOUSE_CANCELLED,
     HOUSE_WAITING,     /* For the job, or for its destination. No stored count has it. */
-    HOUSE_UNDELIVERED, /* Its FHL was refused, discarded or unsent. The stored count has only the unsent. */
+    HOUSE_UNDELIVERED, /* Its FHL was refused, discarded, unsent or taken by no side. The stored count has
+                          only the last two. */
     N_STANDINGS,
 } HouseStanding;
 
 extern const char *const standing_names[];
 
-HouseStanding house_standing(const StoredHouse *stored, Parts required);
+HouseStanding house_standing(const StoredHouse *stored);
 
 /* What the job last found. */
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     const char *weight, *unit;
     const char *routes; /* Those that the houses give, with spaces between, if they differ; or NULL. */
     const char *holdup; /* What its FHLs wait for; or NULL. */
+    const char *carrier, *other_carrier; /* See routing.h. Either may be NULL. */
 } MasterTally;
 
 /* The airline's FNAs that name no house. */

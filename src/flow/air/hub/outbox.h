@@ -4,7 +4,8 @@
 
 #include "flow/air/hub/stored.h"
 
-/* Sets `undelivered` of each. An FHL that waits behind a refused one is given that one's entry. */
+/* Sets `undelivered` of each one's copies. An FHL that waits behind a refused one is given that one's entry.
+ */
 void outbox_fill(Work *work, StoredHouses *houses);
 
 /* Those of a master's houses for which that may find something, filled. */

@@ -2,10 +2,8 @@
 
 #include "flow/air/hub/case.h"
 #include "flow/air/hub/hub.h"
-#include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/upgrade.h"
-#include "flow/air/rules/figures.h"
 
 /* So many changes keep a write transaction well under its 250 ms. */
 enum { MAX_CHANGES = 1000 };
@@ -15,12 +13,11 @@ enum { MAX_ROUNDS = 10 };
 
 typedef struct {
     Work *work;
-    const AirRules *rules;
     Master master;
+    Dispatcher dispatcher;
     Problems problems;  /* With its route or its totals. */
     const char *holdup; /* What its FHLs wait for; or NULL. */
     bool house_too_big;
-    bool has_news; /* A record has come since `fhl_version` was set. */
 } Review;
 
 static const char *remark_on(const Problems *problems, Arena *arena)
@@ -29,7 +26,8 @@ static const char *remark_on(const Problems *problems, Arena *arena)
     if (!problem && problems->n == 0)
         return "";
     problem = problem ? problem : &problems->items[0];
-    return arena_printf(arena, "%s: %s", problem->field, problem->message);
+    return *problem->field ? arena_printf(arena, "%s: %s", problem->field, problem->message)
+                           : problem->message;
 }
 
 static const char *remark_on_route(const House *house, Arena *arena)
@@ -38,78 +36,76 @@ static const char *remark_on_route(const House *house, Arena *arena)
                         master_routes(house, 1, arena).items[0].p);
 }
 
-/* Whether the last FHL that was queued still stands for the house, whose FHL would now be `fhl`. */
-static bool is_sent(const Review *review, const StoredHouse *stored, Str fhl)
+/* Once the change has been published. */
+static StoredHouse house_after(const PlanChange *change, Arena *arena)
 {
-    if (stored->renew || (stored->fhl.unsent && work_has_destination(review->work)))
-        return false;
-    if (str_equal(fhl, stored->fhl.body))
-        return true;
-    if (review->has_news || fhl.n == 0 || stored->fhl.body.n == 0)
-        return false;
+    StoredHouse after = *change->stored;
+    after.verdict = change->verdict;
+    if (change->copies.n > 0)
+        after.copies = dispatch_result(change->stored, &change->copies, arena);
+    return after;
+}
+
+static void check_receiver(const Review *review, PlanChange *change, Problems *problems)
+{
     Arena *arena = review->work->arena;
-    FhlVersion other = review->rules->fhl_version == FHL_VERSION_4 ? FHL_VERSION_5 : FHL_VERSION_4;
-    return str_equal(fhl_write(&stored->house, &review->master, other, arena, &(Problems){arena}),
-                     stored->fhl.body);
+    const StoredHouse *stored = change->stored;
+    if (!work_routes_by_takes(review->work))
+        return;
+    StoredHouse after = house_after(change, arena);
+    if (copies_have_receiver(&after.copies))
+        return;
+
+    const HouseOrigin *origin = &house_record(&stored->house, SLOT_MANIFEST)->origin;
+    Output output =
+        routing_output(&review->dispatcher.routing, str_of(stored->house.key.text), stored->owner, arena);
+    output.name = routing_file_name("*", str_of(stored->house.key.text), arena);
+    problem_add_no_receiver(problems, (Place){.file = origin->file, .line = origin->line}, &output);
+    change->verdict.unrouted = stored->message;
+}
+
+/* For a house that gets FHLs. Its own faults go to `problems`. */
+static void review_fhls(Review *review, PlanChange *change, Problems *problems)
+{
+    Arena *arena = review->work->arena;
+    const StoredHouse *stored = change->stored;
+    StoredVerdict *verdict = &change->verdict;
+    CopyChanges copies = dispatch_house(&review->dispatcher, stored, problems);
+    for (size_t i = 0; i < problems->n; i++)
+        review->house_too_big |= g_str_equal(problems->items[i].code, FHL_FIGURE_TOO_BIG);
+
+    if (problems->errors || review->problems.errors)
+        verdict->stopped = stored->message;
+    verdict->held = !verdict->stopped && review->holdup && dispatch_sends(&copies);
+    if (!review->problems.errors && !(review->holdup && dispatch_sends(&copies)))
+        change->copies = copies;
+    if (!verdict->stopped && !verdict->held)
+        check_receiver(review, change, problems);
+
+    bool masters_fault = verdict->stopped && !problems->errors;
+    if (masters_fault && review->master.dissenter)
+        verdict->remark = remark_on_route(&stored->house, arena);
+    else
+        verdict->remark = remark_on(masters_fault ? &review->problems : problems, arena);
 }
 
 /* Returns false if the house needs nothing done. */
 static bool review_house(Review *review, const StoredHouse *stored, PlanChange *change)
 {
-    Arena *arena = review->work->arena;
-    const House *house = &stored->house;
-    Problems problems = {.arena = arena};
-    *change = (PlanChange){stored};
-    if (stored->cancelled) {
-        change->verdict.remark = "";
-        return stored->verdict.stopped || stored->verdict.held || *stored->verdict.remark;
-    }
-    if (house_lacks(house, review->rules->required)) {
-        change->waiting = review->rules->required;
-    } else if (!house_is_from_fhl(house)) {
-        change->fhl = fhl_write(house, &review->master, review->rules->fhl_version, arena, &problems);
-        change->verdict.stopped = problems.errors || review->problems.errors ? stored->message : 0;
-    }
-    for (size_t i = 0; i < problems.n; i++)
-        review->house_too_big |= g_str_equal(problems.items[i].code, FHL_FIGURE_TOO_BIG);
-
-    bool masters_fault = change->verdict.stopped && !problems.errors;
-    if (masters_fault && review->master.dissenter)
-        change->verdict.remark = remark_on_route(house, arena);
-    else
-        change->verdict.remark = remark_on(masters_fault ? &review->problems : &problems, arena);
-    bool is_due = change->fhl.n > 0 && !change->verdict.stopped && !is_sent(review, stored, change->fhl);
-    change->verdict.held = is_due && review->holdup;
-    if (!is_due || change->verdict.held)
-        change->fhl = STR("");
-    if (change->fhl.n == 0 && change->waiting == stored->waiting &&
-        change->verdict.stopped == stored->verdict.stopped && change->verdict.held == stored->verdict.held &&
-        g_str_equal(change->verdict.remark, stored->verdict.remark))
+    Problems problems = {.arena = review->work->arena};
+    *change = (PlanChange){.stored = stored,
+                           .attributes = review->dispatcher.routing.attributes,
+                           .verdict.remark = "",
+                           .waiting = stored_waits_for(stored)};
+    if (!stored->cancelled && !change->waiting && !house_is_from_fhl(&stored->house))
+        review_fhls(review, change, &problems);
+    if (change->copies.n == 0 && change->waiting == stored->waiting &&
+        stored_same_verdict(&change->verdict, &stored->verdict))
         return false;
 
     if (problems.errors)
-        change->hospital_case = case_for_house(review->rules, house, &problems, arena);
+        change->hospital_case = case_for_house(review->work, stored, &problems);
     return true;
-}
-
-bool plan_keeps_reply(const StoredHouse *stored, Str fhl)
-{
-    Str before = stored->fhl.body;
-    return stored->reply.rejected && (before.n == 0 || str_equal(fhl_parts(before).own, fhl_parts(fhl).own));
-}
-
-/* Once the change has been published. */
-static HouseStanding standing_after(const Review *review, const PlanChange *change)
-{
-    StoredHouse after = *change->stored;
-    after.verdict = change->verdict;
-    if (change->fhl.n > 0) {
-        after.reply = plan_keeps_reply(change->stored, change->fhl) ? after.reply : (StoredReply){0};
-        after.renew = false;
-        after.fhl.body = change->fhl;
-        after.fhl.unsent = !work_has_destination(review->work);
-    }
-    return house_standing(&after, review->rules->required);
 }
 
 /* A master whose houses all lack their GDS has no totals, but it has a route. */
@@ -147,10 +143,10 @@ typedef struct {
     const char *holdup; /* What its FHLs wait for even if no house is missing; or NULL. */
 } MasterFacts;
 
-static bool gets_fhls(const Houses *houses, Parts required)
+static bool gets_fhls(const StoredHouses *houses)
 {
-    for (const House *house = houses->items; house < houses->items + houses->n; house++)
-        if (!house_lacks(house, required) && !house_is_from_fhl(house))
+    for (const StoredHouse *stored = houses->items; stored < houses->items + houses->n; stored++)
+        if (!stored->cancelled && !stored_lacks(stored) && !house_is_from_fhl(&stored->house))
             return true;
     return false;
 }
@@ -158,7 +154,7 @@ static bool gets_fhls(const Houses *houses, Parts required)
 static const char *find_holdup(const AirRules *rules, const MasterFacts *facts, const LiveHouses *live,
                                Arena *arena)
 {
-    if (rules->short_masters == SHORT_MASTERS_SEND || !gets_fhls(&live->houses, rules->required))
+    if (rules->short_masters == SHORT_MASTERS_SEND || !gets_fhls(&facts->houses))
         return facts->holdup;
     MissingHouses missing = missing_find(&live->houses, &live->cancelled, facts->refused, arena);
     return missing_all_among(&missing, facts->master->waived, arena) ? facts->holdup
@@ -173,18 +169,22 @@ static bool plan_master(Work *work, const MasterFacts *facts, Plan *plan)
     const StoredHouses *stored = &facts->houses;
     LiveHouses live = stored_live(stored, arena);
     Review review = {.work = work,
-                     .rules = rules,
                      .master = masters_add_up(facts->master, &live.houses),
                      .problems.arena = arena,
                      .holdup = find_holdup(rules, facts, &live, arena)};
     bool has_route = master_check_route(&review.master, live.houses.items, live.houses.n, &review.problems);
     fhl_check_master(&review.master, &review.problems);
-    for (size_t i = 0; i < stored->n; i++)
-        review.has_news |= stored->items[i].received >= plan->version_since;
+    Routing routing = routing_of_master(facts->master, &review.master, &live.houses, arena);
+    review.dispatcher = (Dispatcher){.work = work,
+                                     .master = &review.master,
+                                     .routing = routing,
+                                     .has_news = facts->master->pending || facts->master->tally.holdup};
 
     MasterVerdict verdict = {.stored = facts->master,
                              .tally = start_tally(&review.master, &live.houses, arena)};
     verdict.tally.holdup = review.holdup;
+    verdict.tally.carrier = routing.carrier.n > 0 ? routing.carrier.p : NULL;
+    verdict.tally.other_carrier = routing_find_other_carrier(work, &routing, stored);
     bool stops_any = false;
     for (size_t i = 0; i < stored->n; i++) {
         if (plan->changes.n >= MAX(MAX_CHANGES, stored->n / MAX_ROUNDS))
@@ -193,12 +193,12 @@ static bool plan_master(Work *work, const MasterFacts *facts, Plan *plan)
         if (review_house(&review, &stored->items[i], &change))
             list_add(arena, &plan->changes, change);
         stops_any |= change.verdict.stopped != 0;
-        verdict.tally.houses[standing_after(&review, &change)]++;
+        StoredHouse after = house_after(&change, arena);
+        verdict.tally.houses[house_standing(&after)]++;
     }
 
     if (review.problems.errors && stops_any && (!has_route || !review.house_too_big))
-        verdict.hospital_case =
-            case_for_master(rules, live.houses.items, live.houses.n, &review.problems, arena);
+        verdict.hospital_case = case_for_master(work, &live.houses, &review.problems);
     list_add(arena, &plan->masters, verdict);
     return true;
 }
@@ -233,7 +233,6 @@ static bool plan_upgrade(Work *work, Plan *plan)
 void *air_compute(Work *work, Mark *marks, size_t n)
 {
     Plan *plan = arena_make(work->arena, Plan, 1);
-    plan->version_since = stored_settings(work).version_since;
     Strs numbers = {0};
     Strs overdue = {0};
     for (const Mark *mark = marks; mark < marks + n; mark++) {

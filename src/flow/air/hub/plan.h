@@ -1,12 +1,13 @@
 /* The job. plan.c works out from a snapshot what masters that have gone quiet need, and publish.c does it. */
 #pragma once
 
-#include "flow/air/hub/masters.h"
+#include "flow/air/hub/dispatch.h"
 
 /* What must be done for one house. */
 typedef struct {
     const StoredHouse *stored;
-    Str fhl; /* To send; or empty. */
+    CopyChanges copies;
+    Headers attributes; /* Of its FHLs. */
     StoredVerdict verdict;
     int waiting;
     const Message *hospital_case; /* To open; or NULL. */
@@ -23,9 +24,4 @@ typedef struct {
     LIST_OF(MasterVerdict) masters;
     StoredHouses overdue; /* They were incomplete `incomplete_after` ago. */
     Strs checked;         /* Masters from an earlier release that need nothing. */
-    int64_t version_since;
 } Plan;
-
-/* Whether the house's reply outlasts this new FHL. An FMA was for the one that it replaces, and an FNA stands
- * while the house says the same of itself. */
-bool plan_keeps_reply(const StoredHouse *stored, Str fhl);

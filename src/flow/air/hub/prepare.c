@@ -1,10 +1,9 @@
 #include "flow/air/hub/prepare.h"
 
 #include "engine/flow.h"
+#include "flow/air/hub/case.h"
 #include "flow/air/hub/hub.h"
-
-static const ProblemDef NOT_ALLOWED = {
-    "not-allowed", "Nothing was changed. An airline's replies belong in the flow's `from`."};
+#include "flow/air/hub/repliers.h"
 
 static void set_origins(const Houses *houses, const MessageContext *context, int64_t rank)
 {
@@ -17,11 +16,11 @@ static void set_origins(const Houses *houses, const MessageContext *context, int
     }
 }
 
-static void prepare_act(const void *settings, const json_t *object, Message *message, Arena *arena)
+static void prepare_act(const void *settings G_GNUC_UNUSED, const json_t *object, Message *message,
+                        Arena *arena)
 {
-    const AirRules *rules = &((const AirSettings *)settings)->rules;
-    const AirAct *act =
-        air_act_read(rules, (AirActKind)(message->act - air_acts), object, message->file, &message->problems);
+    const AirAct *act = air_act_read(side_flow(message->side), (AirActKind)(message->act - air_acts), object,
+                                     message->file, &message->problems);
     if (!act)
         return;
     PreparedMessage *prepared = message->value = arena_make(arena, PreparedMessage, 1);
@@ -40,19 +39,32 @@ const ActType air_acts[] = {
     [ACT_ROUTE] = {"route", prepare_act},     {0},
 };
 
-/* As with an act that is not allowed, the case has no key, so that no later reply closes it. */
-static void refuse_reply(Message *message)
+/* Data that its sender may not send is refused as such, even if it has other faults. */
+static void check_sends(Message *message, const PreparedMessage *prepared)
 {
-    message->key = STR("");
-    problem_add(&message->problems, &NOT_ALLOWED, (Place){.file = message->file},
-                "This is a reply to an FHL, from a partner who is sent none.");
+    bool has_replies = prepared->replies.n > 0 || str_starts(message->key, STR(REPLY_KEY_START));
+    bool has_houses = prepared->houses.n > 0 || prepared->refusals.n > 0 || !has_replies;
+    if (has_houses && !message_check_sends(message, SENDS_MANIFESTS))
+        return;
+    if (has_replies)
+        replier_check_side(message);
 }
 
 void air_prepare(const void *settings, Message *message, Arena *arena)
 {
     const MessageContext *context = &message->context;
+    PreparedMessage *prepared = message->value = arena_make(arena, PreparedMessage, 1);
     AirRules rules = ((const AirSettings *)settings)->rules;
     excerpt_adjust(context, &rules.reading, arena);
+
+    /* No file said what a job's case holds, so whatever differs in it is the word of whoever edited it. */
+    if (case_is_of_stored_records(message)) {
+        message->format = FORMAT_EDIT;
+        prepared->retold = !message->edited;
+        if (prepared->retold)
+            return;
+        case_adjust_rules(context, &rules, arena);
+    }
 
     Problems *problems = &message->problems;
     g_autoptr(Input) input = input_from_memory(message->file, message->body);
@@ -60,16 +72,9 @@ void air_prepare(const void *settings, Message *message, Arena *arena)
     intake_read(intake, input, NULL);
     excerpt_place_problems(context, problems, 0);
 
-    /* No file said what a job's case holds, so whatever differs in it is the word of whoever edited it. */
-    bool of_stored_records = context->form.own_types;
-    if (of_stored_records)
-        message->format = FORMAT_EDIT;
-
-    PreparedMessage *prepared = message->value = arena_make(arena, PreparedMessage, 1);
     *prepared = (PreparedMessage){.houses = intake_houses(intake),
                                   .replies = intake_replies(intake),
-                                  .refusals = intake_refusals(intake),
-                                  .retold = of_stored_records && !message->edited};
+                                  .refusals = intake_refusals(intake)};
     set_origins(&prepared->houses, context, message->origin.rank);
     message->references = intake_references(intake);
 
@@ -78,7 +83,5 @@ void air_prepare(const void *settings, Message *message, Arena *arena)
         message->key = arena_copy(arena, str_of(key->text));
     else if (prepared->replies.n == 1 && prepared->replies.items[0].master.n > 0)
         message->key = air_reply_key(reply_subject(&prepared->replies.items[0]), arena);
-
-    if (prepared->replies.n > 0 && message->origin.sender == SENDER_PARTNER)
-        refuse_reply(message);
+    check_sends(message, prepared);
 }

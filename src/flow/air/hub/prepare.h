@@ -10,5 +10,6 @@ typedef struct {
     Replies replies;
     Refusals refusals;
     const AirAct *act;
-    bool retold; /* It is a case that the job made of stored records, and nobody has edited it. */
+    bool retold; /* It is a case that the job made of stored records, and nobody has edited it. It is not
+                    read. */
 } PreparedMessage;

@@ -5,6 +5,11 @@
 #include "flow/air/hub/masters.h"
 #include "flow/air/hub/prepare.h"
 
+/* Of a row `r`: no stored house shows that its sender named what is not its own. */
+#define NAMES_NO_OTHERS_HOUSE                                                                                \
+    "(r.sender IS NULL OR NOT EXISTS (SELECT 1 FROM air_houses o WHERE o.flow = r.flow"                      \
+    " AND o.key = r.master || '_' || r.plain AND o.owner <> r.sender))"
+
 /* Those of a query's messages that are cases; with `or_retried`, also those that have yet to run again. */
 static Ints cases_among(Work *work, Rows rows, bool or_retried)
 {
@@ -27,10 +32,11 @@ static Ints standing_for(Work *work, const Strs *masters)
 
 Ints refusals_cases_in(Work *work, KeyRange masters)
 {
-    Rows rows = db_query(
-        work->tx,
-        "SELECT DISTINCT message FROM air_refusals WHERE flow = :flow AND master >= :from AND master < :past",
-        work->flow, masters.from, masters.past);
+    Rows rows = db_query(work->tx,
+                         "SELECT DISTINCT message FROM air_refusals r WHERE flow = :flow AND master >= :from "
+                         "AND master < :past"
+                         " AND " NAMES_NO_OTHERS_HOUSE,
+                         work->flow, masters.from, masters.past);
     return cases_among(work, rows, false);
 }
 
@@ -44,7 +50,8 @@ static void mark_masters(Work *work, const Refusals *refusals)
     Strs keys = {0};
     for (const Refusal *one = refusals->items; one < refusals->items + refusals->n; one++)
         list_add(work->arena, &keys,
-                 str_of(arena_printf(work->arena, "%.*s_%.*s", STR_ARG(one->master), STR_ARG(one->number))));
+                 str_of(arena_printf(work->arena, "%.*s_%s", STR_ARG(one->master),
+                                     missing_plain_number(one->number, work->arena))));
     GHashTable *loaded = arena_table(work->arena);
     StoredHouses stored = stored_by_keys(work, &keys);
     for (size_t i = 0; i < stored.n; i++)
@@ -119,10 +126,13 @@ void refusals_note(Work *work, Message *const *messages, size_t n)
     Refusals all = {0};
     for (size_t m = 0; m < n; m++) {
         Refusals named = houses_of_case(messages[m], work->arena);
+        const char *sender = message_may_change(messages[m], OWNER_US) ? NULL : message_owner(messages[m]);
         for (const Refusal *one = named.items; one < named.items + named.n; one++) {
             db_exec(work->tx,
-                    "INSERT INTO air_refusals VALUES (:id, :master, :house, :flow) ON CONFLICT DO NOTHING",
-                    PARAM(id, messages[m]->id), one->master, PARAM(house, one->number), work->flow);
+                    "INSERT INTO air_refusals VALUES (:id, :master, :house, :flow, :plain, :sender)"
+                    " ON CONFLICT DO NOTHING",
+                    PARAM(id, messages[m]->id), one->master, PARAM(house, one->number), work->flow,
+                    PARAM(plain, missing_plain_number(one->number, work->arena)), sender);
             list_add(work->arena, &all, *one);
         }
     }
@@ -156,12 +166,12 @@ int64_t refusals_count(Work *work, Str master)
     Ints standing = standing_for(work, &(Strs){&master, 1});
     if (standing.n == 0)
         return 0;
-    return db_number(
-        work->tx,
-        "SELECT COUNT(DISTINCT house) FROM air_refusals r WHERE message IN :standing"
-        " AND master = :master AND COALESCE((SELECT cancelled FROM air_houses h WHERE h.flow = :flow"
-        " AND h.key = r.master || '_' || r.house), 0) = 0",
-        db_ints(&standing), work->flow, master);
+    return db_number(work->tx,
+                     "SELECT COUNT(DISTINCT house) FROM air_refusals r WHERE message IN :standing"
+                     " AND master = :master AND " NAMES_NO_OTHERS_HOUSE
+                     " AND COALESCE((SELECT cancelled FROM air_houses h WHERE h.flow = :flow"
+                     " AND h.key = r.master || '_' || r.house), 0) = 0",
+                     db_ints(&standing), work->flow, master);
 }
 
 bool refusals_prune(Work *work, int64_t *after)

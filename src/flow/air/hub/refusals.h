@@ -1,5 +1,6 @@
 /* Houses in the hospital. They never reached the flow's other tables, so these rows tell their masters of
- * them. A row counts while its message is a case, or has been retried and has yet to run. */
+ * them. A row counts while its message is a case, or has been retried and has yet to run. But it does not
+ * while the house is another partner's, so that no partner can stall another's house by naming it. */
 #pragma once
 
 #include "engine/flow.h"

@@ -8,6 +8,7 @@ typedef struct {
     QueuedFhl fhl; /* Its body ends with the HBS line. */
     int64_t own;   /* As fhl_own_hash gives it. */
     StoredReply reply;
+    const char *replier; /* The partner whose reply that is; or NULL. */
 } ReplacedFhl;
 
 typedef LIST_OF(ReplacedFhl) ReplacedFhls;
@@ -15,7 +16,7 @@ typedef LIST_OF(ReplacedFhl) ReplacedFhls;
 /* Equal for two FHLs that differ only in what they say of the master. */
 int64_t fhl_own_hash(Str fhl);
 
-/* Keeps the house's last FHL with its reply, as a new one is about to take its place. */
+/* Keeps our own copy of the house's last FHL with its reply, as a new one is about to take its place. */
 void replaced_add(Work *work, const StoredHouse *stored);
 
 /* Those of the houses with these keys. Each house's come newest first. */

@@ -38,10 +38,17 @@ static Section *section_for(Report *report, const Outcome *outcome)
     return &report->complete;
 }
 
+static bool is_not_allowed(const Outcome *outcome)
+{
+    const Problem *problem = problems_first_error(&outcome->problems);
+    return problem && g_str_equal(problem->code, CODE_NOT_ALLOWED);
+}
+
 static void add_outcome(const Outcome *outcome, void *user)
 {
     Report *report = user;
-    if (str_starts(outcome->key, STR(REPLY_KEY_START)) || outcome->is_act)
+    bool is_reply = str_starts(outcome->key, STR(REPLY_KEY_START));
+    if (outcome->is_act || (is_reply && !is_not_allowed(outcome)))
         return;
 
     Section *section = section_for(report, outcome);
@@ -51,6 +58,8 @@ static void add_outcome(const Outcome *outcome, void *user)
         report->refused_houses += section == &report->refused;
         g_string_append_printf(section->text, "  House %s of master %.*s\n", key_house(&key).p,
                                STR_ARG(key_master(&key)));
+    } else if (is_reply) {
+        g_string_append(section->text, "  A reply\n");
     } else {
         g_string_append(section->text,
                         outcome->key.n > 0 ? "  A record of no known house\n" : "  The whole file\n");
@@ -85,7 +94,7 @@ void air_report(Work *work, const Arrival *arrival, GString *text)
     };
     work_visit_outcomes(work, arrival->id, add_outcome, &report);
 
-    /* An airline wants no answer to its reply, nor an operator to an act. */
+    /* An airline wants no answer to a reply that it may send, nor an operator to an act. */
     if (report.refused.n + report.incomplete.n + report.complete.n == 0)
         return;
 

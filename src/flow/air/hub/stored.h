@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/flow.h"
-#include "flow/air/rules/house.h"
+#include "flow/air/hub/copies.h"
 #include "store/page.h"
 
 /* The keys of a master's houses lie between its number and this: the backquote follows the underscore. */
@@ -17,30 +17,19 @@ static inline KeyRange stored_key_range(Str master, Arena *arena)
     return (KeyRange){.from = master, .past = str_of(stored_past_houses(master, arena))};
 }
 
-typedef struct {
-    Str body; /* Empty until one is queued. */
-    const char *name;
-    int64_t time;
-    bool unsent; /* The flow had no `to`. */
-} QueuedFhl;
-
 /* What the job last had to say of a house's FHL. */
 typedef struct {
     int64_t stopped;    /* The house's `message` when the job found that it could write none; or 0. */
+    int64_t unrouted;   /* The house's `message` when the job found that no side takes it; or 0. */
     bool held;          /* It has a new FHL, which waits for its master. */
     const char *remark; /* Why it stopped; or else what the FHL had to leave out. */
 } StoredVerdict;
 
 typedef struct {
-    int64_t arrival; /* Its rank; 0 while the airline has not replied. */
-    int64_t time;
-    bool rejected;
-    const char *text;
-} StoredReply;
-
-typedef struct {
     House house;
-    int64_t message; /* The one that last changed it; 0 for a house that is not stored. */
+    const char *owner; /* See engine/flow/rights.h. */
+    Parts required;    /* By its owner's settings. It is not stored. */
+    int64_t message;   /* The one that last changed it; 0 for a house that is not stored. */
     int64_t received;
     int waiting; /* The Parts that were required when it was last found incomplete; 0 if it was complete. */
     const char *file_times; /* For engine/records/revision.h. */
@@ -52,16 +41,34 @@ typedef struct {
     bool amended;      /* A file has changed it since it was cancelled, and no operator has answered that. */
     Str twin;          /* Another master that had its number first, until an operator has answered that. */
 
-    QueuedFhl fhl;
-    bool renew; /* It is to get a new FHL, even one that says the same. */
+    HouseCopies copies;
     StoredVerdict verdict;
-    StoredReply reply;
     int64_t cleared; /* The rank of the act that last cleared a rejection; or 0. */
-
-    const Undelivered *undelivered; /* Set by outbox_fill, while its last FHL has not been delivered. */
 } StoredHouse;
 
 typedef LIST_OF(StoredHouse) StoredHouses;
+
+/* One that is not stored yet. */
+StoredHouse stored_new(Work *work, const HouseKey *key);
+
+void stored_set_owner(Work *work, StoredHouse *stored, const char *owner);
+
+static inline Parts stored_lacks(const StoredHouse *stored)
+{
+    return house_lacks(&stored->house, stored->required);
+}
+
+/* What its `waiting` should be. */
+static inline int stored_waits_for(const StoredHouse *stored)
+{
+    return !stored->cancelled && stored_lacks(stored) ? stored->required : 0;
+}
+
+/* The reply that stands for it; zeroed if there is none. */
+static inline const StoredReply *stored_reply(const StoredHouse *stored)
+{
+    return &copies_replier(&stored->copies)->reply;
+}
 
 /* Those of the keys that are stored, in any order. */
 StoredHouses stored_by_keys(Work *work, const Strs *keys);
@@ -73,11 +80,11 @@ StoredHouses stored_by_master(Work *work, Str master);
  * and those with these keys. */
 StoredHouses stored_page(Work *work, Str master, const Strs *troubled, const Page *page);
 
-/* Those of the house numbers that several masters have had since a time. */
-Strs stored_shared_numbers(Work *work, const Strs *numbers, int64_t since);
+/* Those of the house numbers that one of these owners has had on several masters since a time. */
+Strs stored_shared_numbers(Work *work, const Strs *numbers, const Strs *owners, int64_t since);
 
-/* The latest few live houses that have this one's number on other masters. */
-StoredHouses stored_namesakes(Work *work, const HouseKey *key, int64_t since);
+/* The latest few live houses of an owner that have this one's number on other masters. */
+StoredHouses stored_namesakes(Work *work, const HouseKey *key, const char *owner, int64_t since);
 
 /* Those whose `twin` is this house's master. */
 StoredHouses stored_twins_of(Work *work, const HouseKey *key);
@@ -97,30 +104,34 @@ typedef struct {
 
 typedef LIST_OF(WaitingHouse) WaitingHouses;
 
-/* The houses that wait, less those whose `waiting` is `except`. It reads no others. */
-WaitingHouses stored_waiting(Work *work, Parts except);
+/* The houses that wait as incomplete. */
+WaitingHouses stored_waiting(Work *work);
+
+/* The keys of houses that wait, and of which their owners' settings now require other parts than before. */
+Strs stored_misjudged(Work *work);
 
 /* Saves the members from `house` to `amended`. */
 void stored_save_house(Work *work, const StoredHouse *stored);
 
+static inline bool stored_same_verdict(const StoredVerdict *a, const StoredVerdict *b)
+{
+    return a->stopped == b->stopped && a->unrouted == b->unrouted && a->held == b->held &&
+           g_str_equal(a->remark, b->remark);
+}
+
 /* These change a house that is stored. */
 void stored_save_waiting(Work *work, const HouseKey *key, int waiting);
-void stored_save_fhl(Work *work, const HouseKey *key, const QueuedFhl *fhl, const char *remark);
+void stored_save_copy(Work *work, const HouseKey *key, const HouseCopy *copy);
 void stored_save_verdict(Work *work, const HouseKey *key, const StoredVerdict *verdict);
-void stored_save_reply(Work *work, const HouseKey *key, const StoredReply *reply);
 void stored_save_cleared(Work *work, const HouseKey *key, int64_t rank);
 void stored_save_twin(Work *work, const HouseKey *key, Str master);
-void stored_ask_renewal(Work *work, const HouseKey *key);
 
-/* What the hub that started last was set to. Zeroed if none has. */
-typedef struct {
-    int64_t incomplete_after;
-    int fhl_version;
-    int64_t version_since;
-} StoredSettings;
+/* What the hub that started last had for `incomplete_after`; 0 if none has started. */
+int64_t stored_incomplete_after(Work *work);
+void stored_save_incomplete_after(Work *work, int64_t incomplete_after);
 
-StoredSettings stored_settings(Work *work);
-void stored_save_settings(Work *work, const StoredSettings *settings);
+/* The owner of the house with this key; NULL if it has none, or is not stored. */
+const char *stored_owner(Work *work, Str key);
 
 /* Those of the messages that last changed a house, by which `find` knows it. */
 Ints stored_needs(Tx *tx, const Ints *messages);

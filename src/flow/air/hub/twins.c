@@ -7,12 +7,26 @@
 static const ProblemDef REUSED = {
     "house-reused", "If it has moved, ask the operator to cancel it on the other.", .warning = true};
 
-/* Empty for a house that came as an FHL. */
-static Str sender_of(const House *house)
+/* Empty for a house that came as an FHL, or by a layout that has none. */
+static Str corporate_code_of(const House *house)
 {
     const HouseRecord *manifest = house_record(house, SLOT_MANIFEST);
     const HouseRecord *record = manifest ? manifest : house->records.items;
     return house->records.n > 0 ? house_record_field(record, "CorporateCode") : STR("");
+}
+
+static const char *owner_of(const TwinCandidate *candidate)
+{
+    return candidate->owner ? candidate->owner : OWNER_US;
+}
+
+/* Whether its sender is known, and is one that gives a number only once. */
+static bool is_watched(const Work *work, const TwinCandidate *candidate)
+{
+    const AirSettings *settings = side_settings(flow_side(work->owner, candidate->owner));
+    if (settings->house_reuse == HOUSE_REUSE_ALLOW || house_is_from_fhl(&candidate->house))
+        return false;
+    return *owner_of(candidate) || corporate_code_of(&candidate->house).n > 0;
 }
 
 static void raise_alert(Work *work, const TwinCandidate *candidate, Str other)
@@ -34,10 +48,11 @@ static void raise_alert(Work *work, const TwinCandidate *candidate, Str other)
 static void find_twin(Work *work, const TwinCandidate *candidate)
 {
     const House *house = &candidate->house;
-    StoredHouses others = stored_namesakes(work, &house->key, work->now - WINDOW);
+    StoredHouses others = stored_namesakes(work, &house->key, owner_of(candidate), work->now - WINDOW);
     for (const StoredHouse *other = others.items; other < others.items + others.n; other++) {
         bool is_told = str_equal(other->twin, key_master(&house->key));
-        if (!is_told && str_equal(sender_of(&other->house), sender_of(house))) {
+        if (!is_told && !house_is_from_fhl(&other->house) &&
+            str_equal(corporate_code_of(&other->house), corporate_code_of(house))) {
             raise_alert(work, candidate, key_master(&other->house.key));
             return;
         }
@@ -46,21 +61,29 @@ static void find_twin(Work *work, const TwinCandidate *candidate)
 
 void twins_find(Work *work, const TwinCandidates *twin_candidates)
 {
-    if (twin_candidates->n == 0 || ((const AirSettings *)work->settings)->house_reuse == HOUSE_REUSE_ALLOW)
+    TwinCandidates watched = {0};
+    Strs numbers = {0}, owners = {0};
+    for (size_t i = 0; i < twin_candidates->n; i++) {
+        const TwinCandidate *candidate = &twin_candidates->items[i];
+        if (!is_watched(work, candidate))
+            continue;
+        list_add(work->arena, &watched, *candidate);
+        list_add(work->arena, &numbers, key_house(&candidate->house.key));
+        if (owners.n == 0 || !str_is(owners.items[owners.n - 1], owner_of(candidate)))
+            list_add(work->arena, &owners, str_of(owner_of(candidate)));
+    }
+    if (watched.n == 0)
         return;
-    Strs numbers = {0};
-    for (size_t i = 0; i < twin_candidates->n; i++)
-        list_add(work->arena, &numbers, key_house(&twin_candidates->items[i].house.key));
-    Strs shared = stored_shared_numbers(work, &numbers, work->now - WINDOW);
+
+    Strs shared = stored_shared_numbers(work, &numbers, &owners, work->now - WINDOW);
     GHashTable *is_shared = arena_table(work->arena);
     for (size_t i = 0; i < shared.n; i++)
         g_hash_table_add(is_shared, (char *)shared.items[i].p);
 
     /* From the last, so that of two in one file the later has the alert. */
-    for (size_t i = twin_candidates->n; i-- > 0;)
-        if (g_hash_table_contains(is_shared, numbers.items[i].p) &&
-            sender_of(&twin_candidates->items[i].house).n > 0)
-            find_twin(work, &twin_candidates->items[i]);
+    for (size_t i = watched.n; i-- > 0;)
+        if (g_hash_table_contains(is_shared, numbers.items[i].p))
+            find_twin(work, &watched.items[i]);
 }
 
 static void end_alert(Work *work, const HouseKey *key)

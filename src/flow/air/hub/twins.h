@@ -1,5 +1,7 @@
 /* A sender's house number on two masters. Mostly the house has been moved to another flight, and no file says
- * that it has left the first. The later house names the other master as its `twin`, and has the alert. */
+ * that it has left the first. The later house names the other master as its `twin`, and has the alert.
+ *
+ * A sender is an owner and a CorporateCode, so each agent has its own numbers. */
 #pragma once
 
 #include "flow/air/hub/stored.h"
@@ -7,6 +9,7 @@
 /* A house that has just been loaded or restored. */
 typedef struct {
     House house;
+    const char *owner;
     Message *message; /* To warn; or NULL. */
 } TwinCandidate;
 

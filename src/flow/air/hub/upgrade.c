@@ -28,10 +28,12 @@ static bool has_wrong_route(const Master *master, const StoredHouses *stored, Ar
     Airports airports = master->total.route;
     Str right =
         str_of(arena_printf(arena, "%.*s%.*s", STR_ARG(airports.origin), STR_ARG(airports.destination)));
-    for (const StoredHouse *one = stored->items; one < stored->items + stored->n; one++)
-        if (!one->cancelled && one->fhl.body.n > 0 &&
-            (master->dissenter || !str_equal_words(fhl_parts(one->fhl.body).master.route, right)))
+    for (const StoredHouse *one = stored->items; one < stored->items + stored->n; one++) {
+        Str fhl = copies_own(&one->copies)->fhl.body;
+        if (!one->cancelled && fhl.n > 0 &&
+            (master->dissenter || !str_equal_words(fhl_parts(fhl).master.route, right)))
             return true;
+    }
     return false;
 }
 

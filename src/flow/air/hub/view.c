@@ -1,6 +1,5 @@
 #include "flow/air/hub/view.h"
 
-#include "flow/air/hub/hub.h"
 #include "flow/air/hub/outbox.h"
 #include "flow/air/hub/refusals.h"
 #include "flow/air/hub/replaced.h"
@@ -34,12 +33,12 @@ static MasterView view_master(Work *work, Str number)
     memcpy(view.houses, view.stored.tally.houses, sizeof view.houses);
 
     /* The job counted each as sent when it queued its FHL. */
-    Parts required = ((const AirSettings *)work->settings)->rules.required;
     StoredHouses open = outbox_houses(work, number);
     for (StoredHouse *stored = open.items; stored < open.items + open.n; stored++) {
-        HouseStanding actual = house_standing(stored, required);
-        stored->undelivered = NULL;
-        HouseStanding counted = house_standing(stored, required);
+        HouseStanding actual = house_standing(stored);
+        for (size_t i = 0; i < stored->copies.n; i++)
+            stored->copies.items[i].undelivered = NULL;
+        HouseStanding counted = house_standing(stored);
         if (view.houses[counted] > 0) {
             view.houses[counted]--;
             view.houses[actual]++;
@@ -168,29 +167,41 @@ static json_t *fhl_to_json(const QueuedFhl *fhl, const Undelivered *undelivered,
 {
     if (fhl->body.n == 0)
         return json_null();
+    Str text = type_b_wrap(fhl->header, fhl->body, arena);
     return json_pack("{ss so ss% so}", "name", fhl->name, "queued", json_time(fhl->time, arena), "text",
-                     fhl->body.p, fhl->body.n, "delivery", delivery_to_json(fhl, undelivered));
+                     text.p, text.n, "delivery", delivery_to_json(fhl, undelivered));
 }
 
-static json_t *reply_to_json(const StoredReply *reply, Arena *arena)
+/* Where no side takes it, an archive's copy must not pass for a delivery. */
+static json_t *last_fhl_to_json(const HouseCopies *copies, Arena *arena)
+{
+    const HouseCopy *foremost = copies_foremost(copies);
+    QueuedFhl fhl = foremost->fhl;
+    fhl.unsent |= !copy_counts(foremost);
+    return fhl_to_json(&fhl, foremost->undelivered, arena);
+}
+
+static json_t *reply_to_json(const StoredReply *reply, const char *partner, Arena *arena)
 {
     if (!reply->arrival)
         return json_null();
-    return json_pack("{sb so ss}", "rejected", reply->rejected, "time", json_time(reply->time, arena), "text",
-                     reply->text);
+    return json_pack("{sb so ss ss?}", "rejected", reply->rejected, "time", json_time(reply->time, arena),
+                     "text", reply->text, "partner", partner);
 }
 
 json_t *house_to_json(Work *work, const StoredHouse *stored)
 {
     Arena *arena = work->arena;
     const House *house = &stored->house;
-    Parts required = ((const AirSettings *)work->settings)->rules.required;
-    json_t *json = json_pack(
-        "{ss ss so sI so ss so so so}", "house", key_house(&house->key).p, "state",
-        standing_names[house_standing(stored, required)], "received", json_time(stored->received, arena),
-        "message", (json_int_t)stored->message, "lacks", lacks_to_json(house_lacks(house, required), arena),
-        "remark", stored->verdict.remark, "tracking_ids", json_texts(house->tracking_ids), "fhl",
-        fhl_to_json(&stored->fhl, stored->undelivered, arena), "reply", reply_to_json(&stored->reply, arena));
+    const HouseCopy *replier = copies_replier(&stored->copies);
+    json_t *json =
+        json_pack("{ss ss? ss so sI so ss so so so}", "house", key_house(&house->key).p, "owner",
+                  stored->owner && *stored->owner ? stored->owner : NULL, "state",
+                  standing_names[house_standing(stored)], "received", json_time(stored->received, arena),
+                  "message", (json_int_t)stored->message, "lacks", lacks_to_json(stored_lacks(stored), arena),
+                  "remark", stored->verdict.remark, "tracking_ids", json_texts(house->tracking_ids), "fhl",
+                  last_fhl_to_json(&stored->copies, arena), "reply",
+                  reply_to_json(&replier->reply, replier->partner, arena));
 
     static const struct {
         const char *member, *slot, *field;
@@ -210,6 +221,7 @@ json_t *house_to_json(Work *work, const StoredHouse *stored)
     json_object_set_new(json, "unit", has_unit ? json_sprintf("%c", weight.unit) : json_null());
     json_object_set_new(json, "amended", json_boolean(stored->amended));
     json_object_set_new(json, "reused", json_boolean(stored->twin.n > 0));
+    json_object_set_new(json, "no_receiver", json_boolean(stored->verdict.unrouted));
     return json;
 }
 
@@ -224,9 +236,23 @@ static json_t *replaced_to_json(Work *work, const HouseKey *key)
         const ReplacedFhl *one = &replaced.items[i];
         json_t *json =
             fhl_to_json(&one->fhl, undelivered_find(&undelivered, one->key, one->fhl.name), work->arena);
-        json_object_set_new(json, "reply", reply_to_json(&one->reply, work->arena));
+        json_object_set_new(json, "reply", reply_to_json(&one->reply, one->replier, work->arena));
         json_array_append_new(list, json);
     }
+    return list;
+}
+
+static json_t *receivers_to_json(const HouseCopies *copies, Arena *arena)
+{
+    static const char *const ROLES[] = {
+        [COPY_COUNTS] = "receiver", [COPY_EXTRA] = "copy", [COPY_FORMER] = "former"};
+    json_t *list = json_array();
+    for (const HouseCopy *copy = copies->items; copy < copies->items + copies->n; copy++)
+        if (copy->partner)
+            json_array_append_new(list, json_pack("{ss ss so so}", "partner", copy->partner, "role",
+                                                  ROLES[copy->role], "fhl",
+                                                  fhl_to_json(&copy->fhl, copy->undelivered, arena), "reply",
+                                                  reply_to_json(&copy->reply, copy->partner, arena)));
     return list;
 }
 
@@ -234,6 +260,7 @@ json_t *house_to_json_in_full(Work *work, const StoredHouse *stored)
 {
     json_t *json = house_to_json(work, stored);
     json_object_set_new(json, "also_on", json_texts(twins_masters(work, stored)));
+    json_object_set_new(json, "receivers", receivers_to_json(&stored->copies, work->arena));
     json_object_set_new(json, "earlier_fhls", replaced_to_json(work, &stored->house.key));
     return json;
 }

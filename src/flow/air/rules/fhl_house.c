@@ -2,7 +2,8 @@
 
 #include "flow/air/rules/figures.h"
 
-const ProblemDef FHL_SYNTAX = {"fhl-syntax", "Correct the line, or ask the sender to."};
+const ProblemDef FHL_SYNTAX = {"fhl-syntax", "Correct the line, or ask the sender to.",
+                               .partner_advice = "Correct the line."};
 
 /* A tagged line and those that carry it on, each without its tag and first slash. */
 typedef struct {

@@ -2,7 +2,8 @@
 
 #include "format/records/field/field.h"
 
-static const ProblemDef WRONG_VERSION = {"fhl-version", "Ask the sender for version 4 or 5."};
+static const ProblemDef WRONG_VERSION = {"fhl-version", "Ask the sender for version 4 or 5.",
+                                         .partner_advice = "Send version 4 or 5."};
 
 Str fhl_master_number(Str line)
 {

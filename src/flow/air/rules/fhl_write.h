@@ -5,7 +5,13 @@
 
 #define FHL_FIGURE_TOO_BIG "fhl-figure-too-big"
 
-typedef enum { FHL_VERSION_4, FHL_VERSION_5 } FhlVersion;
+typedef enum { FHL_VERSION_4, FHL_VERSION_5, N_FHL_VERSIONS } FhlVersion;
+
+/* Of a message from fhl_write. */
+static inline FhlVersion fhl_version_of(Str fhl)
+{
+    return str_starts(fhl, STR("FHL/5")) ? FHL_VERSION_5 : FHL_VERSION_4;
+}
 
 /* Whether the master's totals fit the MBI line. If not, adds errors, and none of its houses can be written.
  */

@@ -2,7 +2,9 @@
 
 #include "format/records/refusal.h"
 
-static const ProblemDef BAD_ENCODING = {"bad-encoding", "Name the file's character set in `encoding`."};
+static const ProblemDef BAD_ENCODING = {
+    "bad-encoding", "Name the file's character set in `encoding`.",
+    .partner_advice = "Send the file in that character set, or tell us which one it is in."};
 
 /* The file's first tag was read as ASCII, so it cannot be in the UTF-16 or EBCDIC of the flow's manifests. */
 static const char *encoding_of(const Reading *reading, Str bytes)

@@ -1,7 +1,8 @@
 #include "flow/air/rules/manifest.h"
 
 static const ProblemDef WRONG_SENDER = {"unknown-corporate-code",
-                                        "Correct it, or add it to the flow's `corporate_codes`."};
+                                        "Correct it, or add it to the flow's `corporate_codes`.",
+                                        .partner_advice = "Correct it, or ask us to accept it."};
 
 bool manifest_key(const AirRules *rules, const Record *record, HouseKey *key)
 {
@@ -72,7 +73,7 @@ void manifest_add(const AirRules *rules, const Record *record, const char *file,
     house_add(house, str_of(type->name), values, n, (HouseOrigin){.file = file, .line = record->line}, arena);
 }
 
-static Str value_of(const House *house, const HouseRecord *record, const char *field)
+Str manifest_value(const House *house, const HouseRecord *record, const char *field)
 {
     if (g_str_equal(field, "AirlinePrefix"))
         return key_prefix(&house->key);
@@ -93,7 +94,7 @@ void manifest_write(const Writer *writer, const House *house, const HouseRecord 
     g_autofree Str *values = g_new(Str, type->n_fields);
     values[0] = str_of(type->name);
     for (size_t i = 1; i < type->n_fields; i++)
-        values[i] = value_of(house, record, type->fields[i].name);
+        values[i] = manifest_value(house, record, type->fields[i].name);
     Record written = {.type = type, .values = values, .line = record->origin.line};
     writer_add(writer, &written, out, record->origin.file, problems);
 }

@@ -24,6 +24,9 @@ bool manifest_check_sender(const AirRules *rules, const Record *record, const ch
 /* Adds a good record to its house. */
 void manifest_add(const AirRules *rules, const Record *record, const char *file, House *house, Arena *arena);
 
+/* A field of a house's record, or of its key. */
+Str manifest_value(const House *house, const HouseRecord *record, const char *field);
+
 /* Appends a house's record in the writer's layout, unless that has no such type. */
 void manifest_write(const Writer *writer, const House *house, const HouseRecord *record, GString *out,
                     Problems *problems);

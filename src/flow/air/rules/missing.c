@@ -28,8 +28,7 @@ const Strs *missing_refused_of(const RefusedNumbers *refused, Str master)
     return numbers ? numbers : &none;
 }
 
-/* RF-26015 gives RF26015. Text with no such letter or digit stays as it is. */
-static const char *plain_number(Str written, Arena *arena)
+const char *missing_plain_number(Str written, Arena *arena)
 {
     char *plain = arena_alloc(arena, written.n + 1);
     size_t n = 0;
@@ -51,9 +50,9 @@ MissingHouses missing_find(const Houses *live, const Strs *cancelled, const Strs
             list_add(arena, &missing, (MissingHouse){.number = number, .lacks = lacks});
     }
     for (size_t i = 0; i < cancelled->n; i++)
-        g_hash_table_add(known, (char *)plain_number(cancelled->items[i], arena));
+        g_hash_table_add(known, (char *)missing_plain_number(cancelled->items[i], arena));
     for (size_t i = 0; i < refused->n; i++)
-        if (g_hash_table_add(known, (char *)plain_number(refused->items[i], arena)))
+        if (g_hash_table_add(known, (char *)missing_plain_number(refused->items[i], arena)))
             list_add(arena, &missing, (MissingHouse){.number = refused->items[i]});
     return missing;
 }
@@ -99,9 +98,9 @@ bool missing_all_among(const MissingHouses *missing, Str numbers, Arena *arena)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     while (numbers.n > 0)
-        g_hash_table_add(listed, (char *)plain_number(str_cut(&numbers, '\n'), arena));
+        g_hash_table_add(listed, (char *)missing_plain_number(str_cut(&numbers, '\n'), arena));
     for (size_t i = 0; i < missing->n; i++)
-        if (!g_hash_table_contains(listed, plain_number(missing->items[i].number, arena)))
+        if (!g_hash_table_contains(listed, missing_plain_number(missing->items[i].number, arena)))
             return false;
     return true;
 }

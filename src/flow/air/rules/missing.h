@@ -12,6 +12,10 @@ typedef struct {
 
 typedef LIST_OF(Refusal) Refusals;
 
+/* The house that a refused number stands for: RF-26015 gives RF26015. Text with no letter or digit stays as
+ * it is. */
+const char *missing_plain_number(Str written, Arena *arena);
+
 /* Refusals' numbers by their master. */
 typedef struct RefusedNumbers RefusedNumbers;
 

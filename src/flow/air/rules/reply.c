@@ -3,8 +3,9 @@
 #include "flow/air/rules/fhl_read.h"
 #include "format/records/field/tidy.h"
 
-static const ProblemDef NO_HOUSE = {"reply-without-house",
-                                    "If it is about a house of ours, add its MBI and HBS lines."};
+static const ProblemDef NO_HOUSE = {
+    "reply-without-house", "If it is about a house of ours, add its MBI and HBS lines.",
+    .partner_advice = "Send it again with the MBI and HBS lines of the FHL that it answers."};
 static const ProblemDef MAY_BE_FHL = {
     "reply-quotes-fhl",
     "If it is a message of its own, send it in another file, or put a line NNNN before it.", .warning = true};

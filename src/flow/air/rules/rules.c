@@ -59,6 +59,25 @@ static bool check_layout(const Layout *layout, GError **error)
     return true;
 }
 
+static const Need *find_need(const RecordType *type, const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(KEY_NEEDS); i++)
+        if (g_str_equal(KEY_NEEDS[i].name, name))
+            return &KEY_NEEDS[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(RECORD_NEEDS); i++)
+        if (g_str_equal(RECORD_NEEDS[i].type, type->name) && g_str_equal(RECORD_NEEDS[i].name, name))
+            return &RECORD_NEEDS[i];
+    return NULL;
+}
+
+LayoutField air_rules_loosen_field(const RecordType *type, const LayoutField *field)
+{
+    const Need *need = find_need(type, field->name);
+    if (!need)
+        return (LayoutField){.name = field->name, .omittable = field->omittable};
+    return (LayoutField){.name = field->name, .kind = need->kind, .width = need->width, .required = true};
+}
+
 static void find_columns(AirRules *rules, Arena *arena)
 {
     const Layout *layout = rules->reading.layout;
@@ -142,7 +161,9 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
     find_columns(rules, arena);
     return check_room(map, "max_file", rules->reading.max_file, error) &&
            check_room(map, "max_record", rules->reading.max_record, error) &&
-           read_corporate_codes(rules, map, arena, error) && read_required_parties(rules, map, arena, error);
+           read_corporate_codes(rules, map, arena, error) &&
+           read_required_parties(rules, map, arena, error) &&
+           type_b_read(&rules->type_b, rules->given_type_b, arena, error);
 }
 
 const Shape air_rules_shape = {
@@ -150,10 +171,16 @@ const Shape air_rules_shape = {
     .fields =
         (const Field[]){
             FIELD(AirRules, fhl_version, FIELD_CHOICE, .choices = CHOICES("4", "5"), .fallback = "4",
-                  .help = "The version of FHL to write"),
-            FIELD(AirRules, required_parties, FIELD_LIST, .fallback = "IF,EF,SH,CO",
+                  .per_side = true, .help = "The version of FHL to write"),
+            {.name = "type_b",
+             .type = FIELD_NODE,
+             .offset = offsetof(AirRules, given_type_b),
+             .per_side = true,
+             .help = "A Type B header for each FHL, such as {to: FRAFMLH, from: HAMNLXH}"},
+            FIELD(AirRules, required_parties, FIELD_LIST, .fallback = "IF,EF,SH,CO", .per_side = true,
                   .help = "The parties without which a house is incomplete"),
-            FIELD(AirRules, corporate_codes, FIELD_LIST, .help = "The only CorporateCodes to accept"),
+            FIELD(AirRules, corporate_codes, FIELD_LIST, .per_side = true,
+                  .help = "The only CorporateCodes to accept"),
             FIELD(AirRules, short_masters, FIELD_CHOICE, .choices = CHOICES("wait", "send"),
                   .fallback = "wait",
                   .help = "What a master's FHLs do while a house is missing from its totals"),
