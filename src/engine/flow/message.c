@@ -7,7 +7,8 @@
 void message_set_sender(Message *message, const Flow *flow)
 {
     message->side = flow_side(flow, message->origin.partner);
-    message->settings = flow_reading_side(flow, &message->origin)->settings;
+    const Side *reader = message->by_job ? message->side : flow_reading_side(flow, &message->origin);
+    message->settings = reader->settings;
 }
 
 Str message_fit_key(Str key, Arena *arena)

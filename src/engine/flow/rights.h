@@ -12,6 +12,12 @@
 #define CODE_NOT_YOURS "not-yours"
 #define CODE_NOT_ALLOWED "not-allowed"
 
+/* The partner who is this owner; NULL for OWNER_US and for none. */
+static inline const char *owner_partner(const char *owner)
+{
+    return owner && *owner ? owner : NULL;
+}
+
 /* Whether the message may state anew a record that has this owner. */
 bool message_may_change(const Message *message, const char *owner);
 

@@ -44,8 +44,6 @@ QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max)
         message->origin = origin_of(&origin);
         /* A job's case hangs on any arrival, and is not that sender's. */
         message->origin.partner = *partner ? partner : NULL;
-        if (message->by_job && message->origin.sender == SENDER_FLOW)
-            message->origin.sender = SENDER_SOURCE;
         message_set_sender(message, flow);
         take_context(message, context, arena);
         message->headers = headers_unpack(headers, arena);
