@@ -488,6 +488,7 @@ paths:
     put:
       summary: "Set a whole load; `problems` has any warnings. 409 if that would change a locked job; 422 for errors"
       description: With `If-Match` and the quoted `version`, or `If-None-Match` for a new one, 412 if that does not hold.
+        A partner gets 403 for another's load or job.
       x-roles: *senders
       parameters:
         - {name: from, in: query, schema: *text, description: The load that a job is moved from}
@@ -502,8 +503,8 @@ paths:
     post: {summary: Set every open job's status, x-roles: *operators, parameters: [*flow, *load], responses: *done,
            requestBody: &status {content: {application/json: {schema: {properties: {status: {enum: [P, C, X]}}}}}}}
   /api/v1/flows/{flow}/jobs/{job}:
-    get: {summary: "A `job` with its `status`, `failed`, `attempt`, `load`, `date` and `driver`. One that was removed
-            has an empty `load`", x-roles: *readers, responses: *done, parameters: [*flow, &job {<<: *name, name: job},
+    get: {summary: "A `job` with its `status`, `failed`, `attempt`, `load`, `date`, `driver` and `owner`. One that was
+            removed has an empty `load`", x-roles: *readers, responses: *done, parameters: [*flow, &job {<<: *name, name: job},
             &attempt {name: attempt, in: query, schema: *int, description: By default the latest}]}
   /api/v1/flows/{flow}/jobs/{job}/release:
     post: {summary: Return a job to P, x-roles: *operators, parameters: [*flow, *job, *attempt], responses: *done}
@@ -543,9 +544,9 @@ paths:
           id: *int, proof: {type: object}, vehicle: *text, conflict: *maybe_text, settled: *maybe_text,
           missing_photos: *texts, job_then: {type: [object, "null"]}, attempt: *int,
           job_seen: {type: [object, "null"], description: "As the driver had it, if that is known"},
-          goods: {enum: [whole, short, refused]},
+          goods: {enum: [whole, short, refused]}, owner: *maybe_text,
           now: {type: [object, "null"], properties: {job: {type: object}, status: *text, load: *text, driver: *text,
-                attempt: *int, date: *text, failed: *bool}}}}}}}
+                attempt: *int, date: *text, failed: *bool, owner: *maybe_text}}}}}}}
         default: *refusal
   /api/v1/flows/{flow}/results/{id}/pdf:
     get: {summary: "The proof as a PDF, with the photos that have come by now. Unfinished work has none", x-roles: *readers,
@@ -888,7 +889,8 @@ components:
       properties:
         id: *text
         version: {<<: *text, description: The stamp of the office's last change}
-        load: {type: object, description: "As a PUT takes it, with each job's status"}
+        load: {type: object, description: "As a PUT takes it, with each job's status, and `owner` where that is a partner"}
+        owner: {<<: *maybe_text, description: The partner whose it is}
         locks: {items: {properties: {job: *text, holder: *text, since: *time}}}
         phone_has_latest: *bool
         last_contact: {<<: *time, description: To within two minutes}
@@ -901,6 +903,7 @@ components:
     Result:
       properties: {id: *int, load: *text, job: *text, driver: *text, outcome: {enum: [C, X, U]}, received: *time,
                    attempt: *int, goods: {enum: [whole, short, refused, null]},
+                   owner: {<<: *maybe_text, description: The partner whose job it is},
                    stands: {<<: *bool, description: The job has its status from this result},
                    conflict: {<<: *maybe_text, description: Why the office must look at it}, settled: *maybe_text}
     Ott:

@@ -7,6 +7,7 @@
  * 5. A load's stamp rises with every change, and no stamp in it is later.                      workset.c
  * 6. An update lists every record that exists, so absence means removal.                       reply.c
  * 7. A proof is stored once, and before its ACK, whatever has become of its job.               hub/results.c
+ * 8. A partner's plan changes only its own loads and jobs, and it is told of no others.        put_rights.c
  */
 #pragma once
 

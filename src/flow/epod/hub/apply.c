@@ -1,6 +1,7 @@
 /* From a message, which is JSON or the rows of one load, to the load that it sets. */
 #include "engine/flow.h"
 #include "flow/epod/hub/claims.h"
+#include "flow/epod/hub/proof_outputs.h"
 #include "flow/epod/hub/recall.h"
 #include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/plan_json.h"
@@ -8,6 +9,19 @@
 #include "flow/epod/rules/sheet.h"
 #include "format/json/text.h"
 #include "format/json/values.h"
+
+static const ProblemDef RESERVED_ID = {"reserved-id", "Give the load another id."};
+
+/* A load's id is its key, and a message that is done closes the cases of its key. */
+static void check_id(Message *message, const char *id)
+{
+    bool is_like_a_case =
+        strstr(id, CLAIM_KEY_JOB) || strstr(id, PROOF_KEY) || g_str_has_suffix(id, CLAIM_KEY_DRIVER);
+    if (message->origin.partner && is_like_a_case)
+        problem_add(&message->problems, &RESERVED_ID,
+                    (Place){message->file, .field = "load", .value = str_of(id)},
+                    "A comma before \"job\", \"proof\" or \"driver\" is kept for the hub's own use.");
+}
 
 static void read_json(const Reading *reading, Message *message, PlanRequest *request, Arena *arena)
 {
@@ -19,7 +33,7 @@ static void read_json(const Reading *reading, Message *message, PlanRequest *req
         request->only = arena_strdup(arena, json_text_at(object, "only"));
         json_object_del(object, "only");
     }
-    const Plan *load = load_from_json(reading, object, message->file, &message->problems);
+    const Plan *load = load_from_json(reading, object, message);
     request->load = load;
     if (load && request->only && load->children.n > (plan_child(load, LEVEL_JOB, request->only) ? 1U : 0U))
         problem_add(&message->problems, &BAD_JSON, (Place){message->file, .field = "jobs"},
@@ -28,6 +42,8 @@ static void read_json(const Reading *reading, Message *message, PlanRequest *req
 
 void epod_prepare(const void *settings, Message *message, Arena *arena)
 {
+    if (message_is_proof_case(message))
+        return;
     const Reading *reading = &((const EpodSettings *)settings)->reading;
     PlanRequest *request = arena_make(arena, PlanRequest, 1);
     if (message_is_json(message))
@@ -38,6 +54,7 @@ void epod_prepare(const void *settings, Message *message, Arena *arena)
     if (!request->load || !*plan_key(request->load))
         return;
     const char *id = plan_key(request->load);
+    check_id(message, id);
     message->key = request->only ? claim_key(id, request->only, arena) : str_of(id);
     message->references = plan_references(request->load, arena);
     list_add(arena, &message->references, str_of(id));
@@ -60,7 +77,9 @@ static bool note_file_time(Workset *set, Message *message, int64_t stamp)
         Load *load = set->loads.items[i];
         if (!is_changed(set, load, own, stamp))
             continue;
-        const char *words = arena_printf(set->arena, "the load %s", plan_key(load->plan));
+        const char *words = message_may_tell_of(message, load->owner)
+                                ? arena_printf(set->arena, "the load %s", plan_key(load->plan))
+                                : "a load that it would change";
         if (revision_refuse_older(load->file_times, message, words))
             return false;
         load->file_times = revision_file_times(load->file_times, message, set->arena);
@@ -95,13 +114,27 @@ void epod_put(Work *work, Message *message, bool at_once)
         message->state = MESSAGE_HOSPITAL;
     } else {
         message->state = MESSAGE_DONE;
-        if (!is_whole_file || !is_old_and_idle(&set, message, stamp))
+        if (!is_whole_file || message->is_given || !is_old_and_idle(&set, message, stamp))
             workset_save(work, &set, message);
     }
 }
 
+/* A claim's case is the rest of a file, so it has the rights of that file's sender, who owns what it makes.
+ */
+static void put_as_sender(Work *work, Message *message)
+{
+    bool by_job = message->by_job;
+    message->by_job = false;
+    epod_put(work, message, false);
+    message->by_job = by_job;
+}
+
 void epod_apply(Work *work, Message *const *messages, size_t n)
 {
-    for (size_t i = 0; i < n; i++)
-        epod_put(work, messages[i], false);
+    for (size_t i = 0; i < n; i++) {
+        if (message_is_proof_case(messages[i]))
+            proof_route_again(work, messages[i]);
+        else
+            put_as_sender(work, messages[i]);
+    }
 }

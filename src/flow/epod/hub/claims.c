@@ -45,6 +45,7 @@ static Str case_body(const PlanClaim *claim, Arena *arena)
 static void open_case(Work *work, const PlanClaim *claim, const Message *message)
 {
     Message opened = {.arrival = message->arrival,
+                      .origin = message->origin,
                       .key = claim_key(claim->load, claim->job, work->arena),
                       .context = UTF8_CONTEXT,
                       .body = case_body(claim, work->arena),

@@ -18,6 +18,9 @@ typedef struct {
     Reading reading;
 } EpodSettings;
 
+/* The one kind of data that a side `sends`. */
+#define INPUT_LOADS "loads"
+
 /* Loads that come as files. */
 void epod_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 void epod_prepare(const void *settings, Message *message, Arena *arena);

@@ -1,7 +1,7 @@
-/* The flow's job: it sends each result to `to`, raises an alert for each lock that has grown old, and judges
+/* The flow's job: it sends each proof, raises an alert for each lock that has grown old, and judges
  * the goods of results that were stored without a verdict. */
-#include "flow/epod/hub/results.h"
-#include "format/json/values.h"
+#include "base/clock.h"
+#include "flow/epod/hub/proof_outputs.h"
 
 /* A write transaction must stay short, so marks past this wait for the next. */
 enum { BYTES_A_JOB = 2 << 20, VERDICTS_A_JOB = 200 };
@@ -12,7 +12,8 @@ typedef struct {
 } ResultVerdict;
 
 typedef struct {
-    LIST_OF(Output) outputs;
+    ProofOutputs outputs;
+    LIST_OF(StoredResult) unrouted;
     Strs locks;
     LIST_OF(ResultVerdict) judged;
     size_t bytes;
@@ -23,23 +24,10 @@ static void add_result(Work *work, PendingWrites *pending, int64_t id)
     StoredResult result = result_fetch(work, id);
     if (!result.proof)
         return;
-    Arena *arena = work->arena;
-    const char *name = result_name(&result, arena);
-    const char *text = json_indented(result.proof, arena);
-    Str job = str_of(json_text_at(result.proof, "job")), json = str_of(arena_printf(arena, "%s\n", text));
-    Str pdf = result_pdf(work, &result);
-    Strs keys = {0};
-    list_add(arena, &keys, job);
-    Ints causes = {0};
-    list_add(arena, &causes, id);
-    /* Whoever acts on the JSON finds the PDF there already. */
-    list_add(
-        arena, &pending->outputs,
-        (Output){.name = arena_printf(arena, "%s.pdf", name), .keys = keys, .causes = causes, .body = pdf});
-    list_add(
-        arena, &pending->outputs,
-        (Output){.name = arena_printf(arena, "%s.json", name), .keys = keys, .causes = causes, .body = json});
-    pending->bytes += pdf.n + json.n;
+    if (proof_lacks_receiver(work, &result))
+        list_add(work->arena, &pending->unrouted, result);
+    else
+        pending->bytes += proof_add_outputs(work, &result, &pending->outputs);
 }
 
 static Ints unjudged_results(Work *work, int64_t most)
@@ -104,6 +92,8 @@ void epod_publish(Work *work, const void *plan)
     const PendingWrites *pending = plan;
     for (size_t i = 0; i < pending->outputs.n; i++)
         work_send(work, &pending->outputs.items[i]);
+    for (size_t i = 0; i < pending->unrouted.n; i++)
+        proof_open_case(work, &pending->unrouted.items[i]);
     if (pending->locks.n > 0)
         raise_old_locks(work, &pending->locks);
     for (size_t i = 0; i < pending->judged.n; i++)

@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "flow/epod/hub/photos.h"
+#include "flow/epod/hub/proof_outputs.h"
 #include "flow/epod/hub/versions.h"
 #include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/sheet.h"
@@ -40,7 +41,8 @@ static bool finish(void *value, const Node *map, Arena *arena, GError **error)
 static const Field SETTINGS[] = {
     FIELD(EpodSettings, site, FIELD_TEXT, .required = true, .is_distinct = true,
           .help = "The SITE that its devices send"),
-    FIELD(EpodSettings, company, FIELD_TEXT, .help = "Your name, for the head of each proof of delivery"),
+    FIELD(EpodSettings, company, FIELD_TEXT, .per_side = true,
+          .help = "Your name, for the head of each proof of delivery"),
     FIELD(EpodSettings, poll, FIELD_DURATION, .fallback = "30s",
           .help = "How often a device asks for changes"),
     FIELD(EpodSettings, reasons, FIELD_LIST, .help = "What a driver may choose for a job that failed"),
@@ -94,7 +96,9 @@ const FlowKind epod_flow = {
     .split = epod_split,
     .prepare = epod_prepare,
     .apply = epod_apply,
+    .inputs = {.kinds = CHOICES(INPUT_LOADS)},
     .job = {.compute = epod_compute, .publish = epod_publish},
+    .outputs = {.ownership = OWNED_WITH_RECORD, .attributes = proof_attributes},
     .tables = {.enrol = epod_enrol,
                .describe = epod_describe,
                .needs = epod_needs,

@@ -8,8 +8,10 @@
 
 void epod_admit(Request *request)
 {
-    if (request_admit_flow(request, &epod_flow))
-        request->max_body = ((const EpodSettings *)flow_settings(request->flow))->reading.max_record;
+    if (!request_admit_flow(request, &epod_flow))
+        return;
+    const Side *side = flow_side(request->flow, request->caller.partner);
+    request->max_body = ((const EpodSettings *)side_settings(side))->reading.max_record;
 }
 
 /* Only the office's changes alter it, so a driver's progress does not spoil a dispatcher's edit. */
@@ -43,6 +45,7 @@ typedef struct {
     Message prepared, outcome;
     Incoming incoming;
     bool precondition_failed;
+    bool was_refused; /* Its Idempotency-Key came before, and that request was beyond its sender's rights. */
 } Setting;
 
 /* A job that moves is sent whole, so a change to it on the load that it leaves would be lost. */
@@ -68,25 +71,47 @@ static bool meets_precondition(Work *work, const Request *request)
     return load->plan->deleted ? !match : match && g_str_equal(match, entity_tag(load, work->arena));
 }
 
-static void set_load(Tx *tx, void *arg)
+/* This comes before any condition, since a 404 or a 412 would tell of another's load. */
+static bool check_rights(Work *work, const Request *request, Message *message)
 {
-    Setting *self = arg;
+    if (!message->origin.partner)
+        return true;
+    const char *id = request->operands[1], *source = request_argument(request, "from");
+    Strs ids = {(Str[]){str_of(id), str_of(source)}, source ? 2 : 1};
+    Workset set = workset_fetch_loads(work, &ids);
+    bool deletes = ((const PlanRequest *)message->value)->load->deleted;
+    return message_check_sends(message, INPUT_LOADS) &&
+           load_check_rights(workset_load(&set, id), message, deletes) &&
+           (!source || load_check_rights(workset_load(&set, source), message, true));
+}
+
+/* It becomes a case as a file would, so that an operator hears of it, and can give the records away. */
+static void keep_refusal(Tx *tx, Setting *self)
+{
+    request_store_arrival(tx, self->request, &self->incoming, "sent load.json");
+    arrival_conclude(tx, &self->incoming, &self->outcome, EARLIER_CASES_STAY);
+}
+
+/* No other request that is refused is stored. */
+static bool stands_refused(Tx *tx, int64_t arrival)
+{
+    StoredMessages stored = messages_fetch(tx, &(Ints){&arrival, 1});
+    return stored.n > 0 &&
+           (stored.items[0].state == MESSAGE_HOSPITAL || stored.items[0].state == MESSAGE_DISCARDED);
+}
+
+static void apply_setting(Work *work, Setting *self)
+{
     const Request *request = self->request;
-    Work work = flow_work(request->flow, tx);
-    self->outcome = self->prepared;
-    self->outcome.problems = (Problems){.arena = request->arena};
-    self->incoming.result = INCOMING_NEW;
-    if (arrival_is_known(tx, &self->incoming) ||
-        (self->precondition_failed = !meets_precondition(&work, request)))
-        return;
+    Tx *tx = work->tx;
     bool is_new =
         !db_number(tx, "SELECT 1 FROM epod_loads WHERE flow = :flow AND id = :id AND unindexed(deleted) = 0",
-                   work.flow, PARAM(id, request->operands[1]));
+                   work->flow, PARAM(id, request->operands[1]));
     if (is_new && ((const PlanRequest *)self->prepared.value)->load->deleted)
         tx_fail(tx, ERROR_NOT_FOUND, "there is no load %s", request->operands[1]);
 
     self->outcome.arrival = self->outcome.origin.rank = db_next_id(tx);
-    epod_put(&work, &self->outcome, true);
+    epod_put(work, &self->outcome, true);
     self->outcome.note = arena_strdup(request->arena, self->outcome.note);
     if (self->outcome.state == MESSAGE_HOSPITAL)
         return;
@@ -98,23 +123,53 @@ static void set_load(Tx *tx, void *arg)
                      only_amends ? EARLIER_CASES_STAY : EARLIER_CASES_CLOSE);
 }
 
-static void refuse_conflict(Request *request, const Problems *problems)
+static void set_load(Tx *tx, void *arg)
 {
-    request_refuse_problems(request, problems);
-    request->status = MHD_HTTP_CONFLICT;
+    Setting *self = arg;
+    const Request *request = self->request;
+    Work work = flow_work(request->flow, tx);
+    self->outcome = self->prepared;
+    self->outcome.problems = (Problems){.arena = request->arena};
+    self->incoming.result = INCOMING_NEW;
+    self->precondition_failed = false;
+    self->was_refused = false;
+    if (arrival_is_known(tx, &self->incoming)) {
+        self->was_refused = stands_refused(tx, self->incoming.id);
+        return;
+    }
+    if (check_rights(&work, request, &self->outcome)) {
+        self->precondition_failed = !meets_precondition(&work, request);
+        if (!self->precondition_failed)
+            apply_setting(&work, self);
+    }
+    if (message_is_refused_for_rights(&self->outcome))
+        keep_refusal(tx, self);
 }
 
-static void answer_setting(Request *request, const Setting *self)
+static void refuse_with(Request *request, unsigned status, const Problems *problems)
 {
-    const Message *outcome = &self->outcome;
+    request_refuse_problems(request, problems);
+    request->status = status;
+}
+
+static void answer_setting(Request *request, Setting *self)
+{
+    Message *outcome = &self->outcome;
+    if (request->caller.partner)
+        problems_show_to_partner(&outcome->problems);
     if (self->incoming.result == INCOMING_CLASH)
         request_refuse_clash(request);
+    else if (self->was_refused)
+        request_refuse(request, MHD_HTTP_FORBIDDEN,
+                       "This request came before, and you may not make that change.");
+    else if (message_is_refused_for_rights(outcome))
+        refuse_with(request, MHD_HTTP_FORBIDDEN, &outcome->problems);
     else if (self->precondition_failed)
         request_refuse(request, MHD_HTTP_PRECONDITION_FAILED, "Someone else has %s the load %s meanwhile.",
                        request_header(request, MHD_HTTP_HEADER_IF_MATCH) ? "changed" : "made",
                        request->operands[1]);
     else if (outcome->state == MESSAGE_HOSPITAL)
-        refuse_conflict(request, &outcome->problems);
+        refuse_with(request, MHD_HTTP_CONFLICT, &outcome->problems);
     else
         request_answer(request, MHD_HTTP_OK,
                        json_pack("{sI ss? so}", "id", (json_int_t)self->incoming.id, "note", outcome->note,
@@ -140,7 +195,8 @@ static void submit(Request *request, json_t *object)
     self.prepared.origin = self.incoming.origin;
     self.prepared.format = self.incoming.origin.format;
     self.incoming.body = draft;
-    epod_prepare(flow_settings(request->flow), &self.prepared, request->arena);
+    message_set_sender(&self.prepared, request->flow);
+    epod_prepare(self.prepared.settings, &self.prepared, request->arena);
 
     g_autoptr(GError) error = NULL;
     if (self.prepared.problems.errors > 0)

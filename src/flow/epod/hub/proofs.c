@@ -55,13 +55,13 @@ static json_t *show_result(Tx *tx, Request *request)
     EACH_IN (photo, json_object_get(result.proof, "photos"))
         if (!photo_body(tx, json_string_value(photo)))
             json_array_append(missing, photo);
-    return json_pack("{sI sO ss? ss? ss so? so? sI ss so so}", "id", (json_int_t)result.id, "proof",
+    return json_pack("{sI sO ss? ss? ss so? so? sI ss so so ss?}", "id", (json_int_t)result.id, "proof",
                      result.proof, "conflict", result.conflict, "settled", result.settled, "vehicle",
                      result.vehicle, "job_then", result.job ? plan_to_json(result.job) : NULL, "job_seen",
                      result.seen ? plan_to_json(result.seen) : NULL, "attempt", (json_int_t)result.attempt,
                      "goods", goods_verdict_names[result_goods(&result, work.arena)], "now",
                      job_now(&work, json_text_at(result.proof, "job"), result.attempt), "missing_photos",
-                     missing);
+                     missing, "owner", owner_partner(result.owner));
 }
 
 static json_t *download_pdf(Tx *tx, Request *request)
@@ -75,7 +75,7 @@ static json_t *download_pdf(Tx *tx, Request *request)
         return NULL;
     }
     request_answer_attachment(request, arena_printf(work.arena, "%s.pdf", result_name(&result, work.arena)),
-                              result_pdf(&work, &result));
+                              result_pdf(&work, &result, ((const EpodSettings *)work.settings)->company));
     return NULL;
 }
 

@@ -107,9 +107,13 @@ static void store(Work *work, StoredResult *result, const JobReference *referenc
             proof, result->attempt,
             PARAM(seen, result->seen && result->seen != result->job ? plan_pack(result->seen, arena) : ""),
             PARAM(goods, goods_verdict_names[goods]));
-    photos_keep_for(work->tx, result->proof);
     if (result->conflict)
         work_raise_alert(work, conflict_subject(result->id, arena), arena_printf(arena, "%s.", note));
+}
+
+void result_mark_to_send(Work *work, int64_t id)
+{
+    work_mark(work, str_of(arena_printf(work->arena, RESULT_MARK "%" PRId64, id)), 0);
 }
 
 void result_take(Work *work, const json_t *proof, int64_t attempt)
@@ -138,24 +142,31 @@ void result_take(Work *work, const json_t *proof, int64_t attempt)
                         .seen = result.seen};
     bool ended;
     result.conflict = workset_end(&set, &ending, &ended);
+    photos_keep_for(work->tx, proof);
     store(work, &result, &reference);
     if (job && ended)
         job->result = result.id;
     workset_save(work, &set, NULL);
     if (ending.outcome != OUTCOME_UNFINISHED && work_has_destination(work))
-        work_mark(work, str_of(arena_printf(work->arena, RESULT_MARK "%" PRId64, result.id)), 0);
+        result_mark_to_send(work, result.id);
 }
+
+/* For a query that has `epod_results r` and its `epod_attempts j`. */
+#define IS_ITS_JOB "r.flow = j.flow AND r.job = j.id AND r.attempt = j.attempt"
+#define ITS_OWNER "CASE WHEN r.plan <> '' THEN j.owner END"
 
 StoredResult result_fetch(Work *work, int64_t id)
 {
     StoredResult result = {id};
     Str proof, plan, seen;
-    Rows rows = db_query(work->tx,
-                         "SELECT proof, plan, seen, attempt, vehicle, conflict, settled FROM epod_results "
-                         "WHERE id = :id AND unindexed_text(flow) = :flow",
-                         id, work->flow);
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT r.proof, r.plan, r.seen, r.attempt, r.vehicle, r.conflict, r.settled, " ITS_OWNER
+                 " FROM epod_results r LEFT JOIN epod_attempts j ON " IS_ITS_JOB
+                 " WHERE r.id = :id AND unindexed_text(r.flow) = :flow",
+                 id, work->flow);
     if (!rows_next(&rows, &proof, &plan, &seen, &result.attempt, &result.vehicle, &result.conflict,
-                   &result.settled))
+                   &result.settled, &result.owner))
         return result;
     result.proof = arena_own(work->arena, json_loadb(proof.p, proof.n, 0, NULL), (GDestroyNotify)json_decref);
     result.job = plan_unpack(plan, work->arena);
@@ -180,9 +191,8 @@ static Str read_photo(void *tx, const char *digest, Arena *arena)
     return bytes;
 }
 
-Str result_pdf(Work *work, const StoredResult *result)
+Str result_pdf(Work *work, const StoredResult *result, const char *company)
 {
-    const char *company = ((const EpodSettings *)work->settings)->company;
     return proof_pdf_render(&(ProofPdf){.result = result->proof,
                                         .job = result->job,
                                         .seen = result->seen,
@@ -196,21 +206,21 @@ Str result_pdf(Work *work, const StoredResult *result)
 /* For a query that has `epod_results r` and its `epod_attempts j`. */
 #define SUMMARIES                                                                                            \
     "SELECT r.id, r.load_id, r.job, r.driver, r.outcome, r.received, r.conflict, r.settled, r.attempt, "     \
-    "r.goods, j.result = r.id FROM "
-#define IS_ITS_JOB "r.flow = j.flow AND r.job = j.id AND r.attempt = j.attempt"
+    "r.goods, j.result = r.id, " ITS_OWNER " FROM "
 
 static json_t *summaries(Rows rows, Arena *arena)
 {
     json_t *list = json_array();
-    const char *load, *job, *driver, *outcome, *conflict, *settled, *goods;
+    const char *load, *job, *driver, *outcome, *conflict, *settled, *goods, *owner;
     bool stands;
     for (int64_t id, received, attempt; rows_next(&rows, &id, &load, &job, &driver, &outcome, &received,
-                                                  &conflict, &settled, &attempt, &goods, &stands);)
+                                                  &conflict, &settled, &attempt, &goods, &stands, &owner);)
         json_array_append_new(list,
-                              json_pack("{sI ss ss ss ss so ss? ss? sI ss? sb}", "id", (json_int_t)id, "load",
-                                        load, "job", job, "driver", driver, "outcome", outcome, "received",
-                                        json_time(received, arena), "conflict", conflict, "settled", settled,
-                                        "attempt", (json_int_t)attempt, "goods", goods, "stands", stands));
+                              json_pack("{sI ss ss ss ss so ss? ss? sI ss? sb ss?}", "id", (json_int_t)id,
+                                        "load", load, "job", job, "driver", driver, "outcome", outcome,
+                                        "received", json_time(received, arena), "conflict", conflict,
+                                        "settled", settled, "attempt", (json_int_t)attempt, "goods", goods,
+                                        "stands", stands, "owner", owner_partner(owner)));
     return list;
 }
 

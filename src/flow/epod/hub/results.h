@@ -17,9 +17,13 @@ typedef struct {
     const Plan *job;     /* As it was when the result came; NULL if there was none. */
     const Plan *seen;    /* As the driver had it; NULL if that is not known. */
     int64_t attempt;
+    const char *owner; /* Its job's. NULL if there was no such job, even if there is now. */
     const char *vehicle;
     const char *conflict, *settled; /* Why it is one, and what was decided; or NULL. */
 } StoredResult;
+
+/* Has the flow's job send it. */
+void result_mark_to_send(Work *work, int64_t id);
 
 StoredResult result_fetch(Work *work, int64_t id);
 
@@ -32,11 +36,12 @@ GoodsVerdict result_goods(const StoredResult *result, Arena *arena);
 const char *result_name(const StoredResult *result, Arena *arena);
 
 /* With the photos that have come by now. */
-Str result_pdf(Work *work, const StoredResult *result);
+Str result_pdf(Work *work, const StoredResult *result, const char *company);
 
 /* Summaries: of the results of a load's jobs, oldest first; and of those with these ids, newest first. */
 json_t *results_of_load(Work *work, const Load *load);
 json_t *results_with_ids(Work *work, const Ints *ids);
 
-/* Ends a conflict. With `apply` the job gets the result's outcome, whatever it has now. */
+/* Ends a conflict. With `apply` the job gets the result's outcome, whatever it has now. Either way its photos
+ * no longer count towards the quota. */
 void result_settle(Work *work, int64_t id, bool apply, const char *who);

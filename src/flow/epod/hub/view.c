@@ -1,10 +1,17 @@
 #include "flow/epod/hub/view.h"
 
 #include "flow/epod/hub/claims.h"
-#include "flow/epod/hub/results.h"
+#include "flow/epod/hub/proof_outputs.h"
 #include "flow/epod/hub/workset_store.h"
 #include "flow/epod/rules/plan_json.h"
 #include "format/json/values.h"
+
+/* A plan leaves out what is empty, so one of ours has no such member. */
+static void add_owner(json_t *object, const char *owner)
+{
+    if (owner_partner(owner))
+        json_object_set_new(object, "owner", json_string(owner));
+}
 
 static json_t *job_with_status(const Job *job)
 {
@@ -12,6 +19,7 @@ static json_t *job_with_status(const Job *job)
     json_object_set_new(object, "status", json_sprintf("%c", job->status));
     if (job->attempt > 1)
         json_object_set_new(object, "attempt", json_integer(job->attempt));
+    add_owner(object, job->owner);
     return object;
 }
 
@@ -22,6 +30,7 @@ json_t *load_as_sent(const Workset *set, const Load *load)
     for (size_t i = 0; i < jobs.n; i++)
         json_array_append_new(list, job_with_status(jobs.items[i]));
     json_object_del(object, "id");
+    add_owner(object, load->owner);
     json_object_set_new(object, "jobs", list);
     return object;
 }
@@ -50,12 +59,12 @@ json_t *load_in_detail(Work *work, const Workset *set, const Load *load, GHashTa
     }
     const char *id = plan_key(load->plan), *driver = load->plan->values[LOAD_DRIVER];
     bool is_stranger = *driver && !g_hash_table_contains(drivers, name_folded(str_of(driver), work->arena));
-    return json_pack("{ss ss so so sb so so so so sb sb}", "id", id, "version",
+    return json_pack("{ss ss so so sb so so so so sb sb ss?}", "id", id, "version",
                      stamp_text(load->planned, work->arena), "load", load_as_sent(set, load), "locks", locks,
                      "phone_has_latest", load->seen >= load->planned, "last_contact",
                      json_time(load->contact, work->arena), "results", results_of_load(work, load),
                      "new_attempts", retries, "cases", load->past ? json_array() : cases_of_load(work, id),
-                     "unknown_driver", is_stranger, "past", load->past);
+                     "unknown_driver", is_stranger, "past", load->past, "owner", owner_partner(load->owner));
 }
 
 /* For a job of a day that its load has left, the load as it was then. */
@@ -75,10 +84,17 @@ json_t *job_now(Work *work, const char *id, int64_t attempt)
     if (!job)
         return json_null();
     const Load *load = load_of(work, &set, job);
-    return json_pack("{so so ss ss sI ss sb}", "job", plan_to_json(job->plan), "status",
+    return json_pack("{so so ss ss sI ss sb ss?}", "job", plan_to_json(job->plan), "status",
                      json_sprintf("%c", job->status), "load", job->load, "driver",
                      load->plan->values[LOAD_DRIVER], "attempt", (json_int_t)job->attempt, "date",
-                     load->plan->values[LOAD_DATE], "failed", job->status == CANCELLED && job->result);
+                     load->plan->values[LOAD_DATE], "failed", job->status == CANCELLED && job->result,
+                     "owner", owner_partner(job->owner));
+}
+
+/* A sentence that follows another; empty for what is ours. */
+static const char *owner_in_words(const char *owner, Arena *arena)
+{
+    return owner_partner(owner) ? arena_printf(arena, " It belongs to %s.", owner) : "";
 }
 
 static void describe_load(GString *text, const Workset *set, const Load *load, Arena *arena)
@@ -112,9 +128,16 @@ static const char *describe_job(Work *work, const char *id)
     const char *subject = job->attempt > 1
                               ? arena_printf(work->arena, "Its latest attempt, number %d,", (int)job->attempt)
                               : "It";
-    return arena_printf(work->arena, "%s %s %s, on %s%s.", subject,
+    return arena_printf(work->arena, "%s %s %s, on %s%s.%s", subject,
                         job->status == CANCELLED && job->result ? "has" : "is", job_status_words(job),
-                        *job->load ? "the load " : "no load", job->load);
+                        *job->load ? "the load " : "no load", job->load,
+                        owner_in_words(job->owner, work->arena));
+}
+
+static const char *job_of_result_key(const char *key, Arena *arena)
+{
+    const char *job = key + strlen(RESULT_KEY), *proof = g_strrstr(job, PROOF_KEY);
+    return proof ? arena_copy(arena, (Str){job, (size_t)(proof - job)}).p : job;
 }
 
 /* A plan's key is its load's id, a result's is RESULT_KEY and its job's, and a claim's is claim_key. */
@@ -122,15 +145,17 @@ const char *epod_describe(Work *work, Str key)
 {
     const char *text_of_key = arena_copy(work->arena, key).p, *claimed = strstr(text_of_key, CLAIM_KEY_JOB);
     if (str_starts(key, STR(RESULT_KEY)))
-        return describe_job(work, text_of_key + strlen(RESULT_KEY));
+        return describe_job(work, job_of_result_key(text_of_key, work->arena));
     if (claimed)
         return describe_job(work, claimed + strlen(CLAIM_KEY_JOB));
     Workset set = workset_fetch_load(work, text_of_key);
     if (set.loads.n == 0)
         return NULL;
-    if (set.loads.items[0]->plan->deleted)
-        return "The load has been deleted.";
+    const Load *load = set.loads.items[0];
     GString *text = arena_string(work->arena);
-    describe_load(text, &set, set.loads.items[0], work->arena);
-    return text->str;
+    if (load->plan->deleted)
+        g_string_append(text, "The load has been deleted.");
+    else
+        describe_load(text, &set, load, work->arena);
+    return g_string_append(text, owner_in_words(load->owner, work->arena))->str;
 }

@@ -7,12 +7,13 @@
 #define HEADING_SLOTS(load)                                                                                  \
     &(load)->plan->values[PLAN_KEY], &(load)->plan->values[LOAD_DRIVER],                                     \
         &(load)->plan->values[LOAD_VEHICLE], &(load)->plan->values[LOAD_DATE], &(load)->plan->deleted,       \
-        &(load)->plan->stamp, &(load)->planned, &(load)->seen, &(load)->contact
+        &(load)->plan->stamp, &(load)->planned, &(load)->seen, &(load)->contact, &(load)->owner
 
 static Load *add_load(Workset *set)
 {
     Load *load = arena_make(set->arena, Load, 1);
     load->plan = plan_new(LEVEL_LOAD, set->arena);
+    load->is_stored = true;
     list_add(set->arena, &set->loads, load);
     return load;
 }
@@ -46,7 +47,8 @@ static void add_loads(Work *work, Workset *set, const Strs *ids)
 
 #define JOBS_OF_FLOW                                                                                         \
     "SELECT attempt, born, again, superseded, load_id, day, status, holder, locked, result, filed_load, "    \
-    "filed_day, arrival, alerted, stamp, plan, filed, struck FROM epod_attempts j WHERE flow = :flow AND "
+    "filed_day, arrival, alerted, stamp, plan, filed, struck, owner FROM epod_attempts j "                   \
+    "WHERE flow = :flow AND "
 
 static void add_jobs(Workset *set, Rows rows)
 {
@@ -57,7 +59,7 @@ static void add_jobs(Workset *set, Rows rows)
         Str packed;
         rows_next(&rows, &job->attempt, &job->born, &job->again, &job->superseded, &job->load, &job->day,
                   &status, &job->holder, &job->locked, &job->result, &job->filed.load, &job->filed.day,
-                  &job->rank, &job->alerted, &stamp, &packed, &filed, &job->struck);
+                  &job->rank, &job->alerted, &stamp, &packed, &filed, &job->struck, &job->owner);
         job->status = (JobStatus)*status;
         job->plan = plan_unpack(packed, set->arena);
         job->plan->stamp = stamp;
@@ -100,11 +102,12 @@ Workset workset_fetch_past(Work *work, const Strs *loads, const char *day)
                             work->flow, db_texts(loads), day));
     if (set.jobs.n == 0)
         return set;
-    workset_add_headings(&set,
-                         db_query(work->tx,
-                                  "SELECT id, driver, vehicle, day, 0, 0, 0, 0, 0 FROM epod_days d "
-                                  "WHERE flow = :flow AND day = :day AND id IN :loads AND " HAS_PAST_JOBS,
-                                  work->flow, day, db_texts(loads)));
+    workset_add_headings(
+        &set, db_query(work->tx,
+                       "SELECT id, driver, vehicle, day, 0, 0, 0, 0, 0, (SELECT owner FROM epod_loads "
+                       "WHERE flow = d.flow AND id = d.id) FROM epod_days d "
+                       "WHERE flow = :flow AND day = :day AND id IN :loads AND " HAS_PAST_JOBS,
+                       work->flow, day, db_texts(loads)));
     for (size_t i = 0; i < set.loads.n; i++)
         set.loads.items[i]->past = true;
     return set;
@@ -178,16 +181,17 @@ static void save_job(Work *work, Workset *set, const Job *job)
     db_exec(work->tx,
             "INSERT INTO epod_attempts VALUES (:flow, :id, :attempt, :born, :again, :superseded, :load, "
             ":day, :past, :status, :holder, :locked, :result, :filed_load, :filed_day, :rank, :alerted, "
-            ":stamp, :plan, :filed, :struck) ON CONFLICT (flow, id, attempt) DO UPDATE SET "
+            ":stamp, :plan, :filed, :struck, :owner) ON CONFLICT (flow, id, attempt) DO UPDATE SET "
             "superseded = :superseded, load_id = :load, day = :day, past = :past, status = :status, "
             "holder = :holder, locked = :locked, result = :result, filed_load = :filed_load, "
             "filed_day = :filed_day, arrival = :rank, alerted = :alerted, stamp = :stamp, plan = :plan, "
-            "filed = :filed, struck = :struck",
+            "filed = :filed, struck = :struck, owner = :owner",
             work->flow, PARAM(id, plan_key(job->plan)), job->attempt, job->born, job->again, job->superseded,
             job->load, job->day, past, PARAM(status, arena_printf(work->arena, "%c", job->status)),
             job->holder, job->locked, job->result, PARAM(filed_load, job->filed.load),
             PARAM(filed_day, job->filed.day), job->rank, job->alerted, job->plan->stamp,
-            PARAM(plan, plan_pack(job->plan, work->arena)), PARAM(filed, filed_text), job->struck);
+            PARAM(plan, plan_pack(job->plan, work->arena)), PARAM(filed, filed_text), job->struck,
+            job->owner);
     if (job->stored.plan && plan_last_changed(job->stored.plan) != plan_last_changed(job->plan))
         version_keep(work->tx, work->flow, job->attempt, job->stored.plan);
 }
@@ -221,21 +225,22 @@ static void save_load(Work *work, const Load *load)
             "INSERT INTO epod_loads VALUES (:flow, :id, :driver, :vehicle, :day, " IS_GONE
             ", :stamp, :planned, "
             ":seen, :contact, :rank, " HAS_WORK ", :driver_key, :withdrawn, :filed_driver, :filed_vehicle, "
-            ":filed_day, :filed_deleted, :is_filed, :file_times, :filed_rank, :edited_rank, :alerted) "
+            ":filed_day, :filed_deleted, :is_filed, :file_times, :filed_rank, :edited_rank, :alerted, "
+            ":owner) "
             "ON CONFLICT (flow, id) DO UPDATE SET driver = :driver, vehicle = :vehicle, day = :day, "
             "deleted = excluded.deleted, stamp = :stamp, planned = :planned, seen = :seen, "
             "contact = :contact, arrival = :rank, has_work = excluded.has_work, driver_key = :driver_key, "
             "withdrawn = :withdrawn, filed_driver = :filed_driver, filed_vehicle = :filed_vehicle, "
             "filed_day = :filed_day, filed_deleted = :filed_deleted, is_filed = :is_filed, "
             "file_times = :file_times, filed_rank = :filed_rank, edited_rank = :edited_rank, "
-            "alerted = :alerted",
+            "alerted = :alerted, owner = :owner",
             work->flow, PARAM(id, plan_key(plan)), PARAM(driver, plan->values[LOAD_DRIVER]),
             PARAM(vehicle, plan->values[LOAD_VEHICLE]), PARAM(day, plan->values[LOAD_DATE]), load->withdrawn,
             plan->stamp, load->planned, load->seen, load->contact, load->rank, driver_key,
             PARAM(filed_driver, filed->values[LOAD_DRIVER]),
             PARAM(filed_vehicle, filed->values[LOAD_VEHICLE]), PARAM(filed_day, filed->values[LOAD_DATE]),
             PARAM(filed_deleted, filed->deleted), PARAM(is_filed, load->filed != NULL), load->file_times,
-            load->filed_rank, load->edited_rank, load->alerted);
+            load->filed_rank, load->edited_rank, load->alerted, load->owner);
     if (*driver_key)
         db_exec(work->tx, "INSERT INTO epod_drivers VALUES (:flow, :id, :driver) ON CONFLICT DO NOTHING",
                 work->flow, PARAM(id, plan_key(plan)), PARAM(driver, driver_key));

@@ -29,7 +29,7 @@ void workset_save(Work *work, Workset *set, const Message *message);
 void workset_add_headings(Workset *set, Rows rows);
 
 /* For that: a query that lacks its condition. */
-#define HEADING_COLUMNS "id, driver, vehicle, day, deleted, stamp, planned, seen, contact"
+#define HEADING_COLUMNS "id, driver, vehicle, day, deleted, stamp, planned, seen, contact, owner"
 #define HEADINGS_WHERE "SELECT " HEADING_COLUMNS " FROM epod_loads WHERE "
 
 /* For a query that has `epod_days d`: whether the load kept any job on that day. */

@@ -19,6 +19,7 @@ typedef struct {
     const Reading *reading;
     const char *file;
     Problems *problems;
+    bool is_checked; /* Its values have been through a layout already. */
 } Parsing;
 
 /* Without an exponent, which is how JSON writes a small quantity and which no layout allows. */
@@ -49,6 +50,8 @@ static const char *read_value(const Parsing *self, const PlanField *field, const
                     "It must be text or a number.");
         return "";
     }
+    if (self->is_checked)
+        return plan_value(field, str_of(cell), arena);
     FieldContext context = {self->file, .date_order = self->reading->date_order, .problems = self->problems,
                             .arena = arena};
     Str value = str_trim(str_of(g_strdelimit((char *)arena_strdup(arena, cell), "\r\n\t", ' ')));
@@ -70,6 +73,8 @@ static void check_members(const Parsing *self, Level level, const json_t *object
         list_add(arena, &known, level == LEVEL_JOB ? "status" : "deleted");
     if (level == LEVEL_JOB)
         list_add(arena, &known, "attempt");
+    if (level <= LEVEL_JOB)
+        list_add(arena, &known, "owner");
     list_add(arena, &known, NULL);
 
     const char *member;
@@ -139,9 +144,15 @@ static Plan *read_record(const Parsing *self, Level level, const json_t *object,
     return plan;
 }
 
-Plan *load_from_json(const Reading *reading, const json_t *object, const char *file, Problems *problems)
+Plan *load_from_json(const Reading *reading, const json_t *object, Message *message)
 {
-    Plan *load = read_record(&(Parsing){reading, file, problems}, LEVEL_LOAD, object, "");
+    Problems *problems = &message->problems;
+    const char *file = message->file;
+    Parsing parsing = {.reading = reading,
+                       .file = file,
+                       .problems = problems,
+                       .is_checked = message->by_job && !message->edited};
+    Plan *load = read_record(&parsing, LEVEL_LOAD, object, "");
     const json_t *deleted = json_object_get(object, "deleted");
     if (deleted && (!json_is_boolean(deleted) || (json_is_true(deleted) && load->children.n > 0)))
         problem_add(problems, &BAD_JSON, (Place){file, .field = "deleted"},

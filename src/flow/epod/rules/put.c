@@ -1,13 +1,14 @@
 #include "flow/epod/rules/put_private.h"
 
-const ProblemDef JOB_LOCKED = {"job-locked", "Release the job first, or leave it as it is."};
+const ProblemDef JOB_LOCKED = {"job-locked", "Release the job first, or leave it as it is.",
+                               .partner_advice = "Leave it as it is, or ask the office."};
 static const ProblemDef DRIVER_WAITS = {"job-locked",
                                         "The change applies by itself once that job is released or ends."};
 static const ProblemDef LOAD_TWICE = {"repeated-record", "Send the load again, with all of its rows."};
 static const ProblemDef EARLIER_DAY = {
     "earlier-day",
     "Discard this case, or retry it by its number (Apply anyway) to take the load back to that day.",
-    .overridable = true};
+    .overridable = true, .partner_advice = "If this date is right, ask the office."};
 
 void put_touch(Put *put, Load *load)
 {
@@ -61,9 +62,11 @@ static bool may_go_to(Put *put, const char *driver)
     if (!locked)
         return true;
     bool waits = put_may_wait(put);
-    problem_add(waits ? put_claim(put, CLAIM_LOCKED, NULL, asked) : &put->message->problems,
-                waits ? &DRIVER_WAITS : &JOB_LOCKED, put_place(put, "job", plan_key(locked->plan)),
+    Problems *problems = waits ? put_claim(put, CLAIM_LOCKED, NULL, asked) : &put->message->problems;
+    problem_add(problems, waits ? &DRIVER_WAITS : &JOB_LOCKED, put_job_place(put, locked),
                 "%s is working on it, so its load cannot go to another driver.", locked->holder);
+    problem_word_for_partner(problems, "A job is in progress, so the load cannot go to another driver. %s",
+                             JOB_LOCKED.partner_advice);
     return false;
 }
 
@@ -154,7 +157,7 @@ static bool is_repeat(Put *put)
     g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < put->set->jobs.n; i++) {
         const Job *job = put->set->jobs.items[i];
-        if (!put_has_filed(put, job))
+        if (!put_has_filed(put, job) || !put_may_remove(put, job))
             continue;
         const Plan *named = plan_child(put->said, LEVEL_JOB, plan_key(job->plan));
         if (named && plan_same(named, job->filed.plan))
@@ -281,13 +284,6 @@ static void carry_to_day(Put *put, Job *job)
     }
 }
 
-static const char *ids_in_words(const Strs *ids, Arena *arena)
-{
-    enum { MOST_NAMED = 5 };
-    const char *named = arena_join(arena, &(Strs){ids->items, MIN(ids->n, MOST_NAMED)}, ", ");
-    return ids->n > MOST_NAMED ? arena_printf(arena, "%s and %zu more", named, ids->n - MOST_NAMED) : named;
-}
-
 static void note_rank(const Put *put)
 {
     Load *load = put->load;
@@ -304,8 +300,11 @@ static void put_whole(Put *put)
     if (put->is_file && !put->said->deleted && is_deleted_by_operator(load))
         put->deleted_by = load->edited_rank;
     put_values(put);
-    for (size_t i = 0; i < put->said->children.n; i++)
+    for (size_t i = 0; i < put->said->children.n; i++) {
         put_name_job(put, put->said->children.items[i]);
+        if (message_is_refused_for_rights(put->message))
+            return;
+    }
     for (size_t i = 0; i < set->jobs.n; i++)
         put_sweep_job(put, set->jobs.items[i]);
     for (size_t i = 0; i < set->jobs.n; i++)
@@ -317,7 +316,7 @@ static void put_whole(Put *put)
                                       "The load %s has come again for %s, without jobs that were still open "
                                       "on %s: %s. Plan them again if they are still to be done.",
                                       put->id, put->day, put->old_day,
-                                      ids_in_words(&put->removed, set->arena)));
+                                      put_list_in_words(put, &put->removed)));
     note_rank(put);
 }
 
@@ -335,44 +334,6 @@ static void put_claimed(Put *put)
     Job *job = workset_job(put->set, claim->job, claim->attempt);
     if (job)
         put_sweep_job(put, job);
-}
-
-/* What came of it */
-
-static const char *load_in_words(const Put *put)
-{
-    Arena *arena = put->set->arena;
-    int64_t n = (int64_t)workset_jobs_of(put->set, put->load).n;
-    const char *driver = put->load->plan->values[LOAD_DRIVER];
-    if (!put->changed)
-        return "Nothing in the load changed";
-    if (put->load->withdrawn && n == 0)
-        return "The load was deleted";
-    if (put->load->withdrawn)
-        return arena_printf(arena,
-                            "The load was deleted, but for %d job%s that had been started or had ended",
-                            (int)n, plural(n));
-    return arena_printf(arena, "The load has %d job%s, %s%s", (int)n, plural(n),
-                        *driver ? "for " : "and no driver", driver);
-}
-
-static void write_note(const Put *put)
-{
-    Arena *arena = put->set->arena;
-    GString *note = g_string_append(arena_string(arena), load_in_words(put));
-    int n_cases = 0;
-    for (size_t i = 0; i < put->set->claims.n; i++)
-        n_cases +=
-            put->set->claims.items[i]->state == CLAIM_MADE && put->set->claims.items[i]->kind != CLAIM_RIVAL;
-    if (put->taken.n > 0)
-        g_string_append_printf(note, ". It took %s", ids_in_words(&put->taken, arena));
-    if (put->left_out.n > 0)
-        g_string_append_printf(note, ". It did not get %s", ids_in_words(&put->left_out, arena));
-    if (n_cases > 0)
-        g_string_append_printf(note, ". %d change%s in the hospital", n_cases,
-                               n_cases == 1 ? " is" : "s are");
-    put->message->note = note->str;
-    revision_note_left_alone(put->message, &put->left_alone, arena);
 }
 
 const char *plan_day_meant(const Plan *said, const Load *load)
@@ -399,7 +360,14 @@ PutResult workset_put(Workset *set, Message *message, PutRules rules)
                .said_day = resumed ? resumed->day : plan_day_meant(request->load, load),
                .old_day = load->plan->values[LOAD_DATE],
                .day = load->plan->values[LOAD_DATE]};
+    if (!put_check_rights(&put))
+        return PUT_REFUSED;
     if (is_outdated(&put)) {
+        if (message->is_given) {
+            put_settle_owners(&put);
+            message->note = "The load has a new owner. A later change to it stands, so send it again";
+            return PUT_APPLIED;
+        }
         message->note = "A later change has replaced this load, so it was left alone";
         return PUT_OUTDATED;
     }
@@ -410,6 +378,7 @@ PutResult workset_put(Workset *set, Message *message, PutRules rules)
         message->note = why_file_is_idle(&put);
         if (message->note) {
             note_rank(&put);
+            put_settle_owners(&put);
             return PUT_APPLIED;
         }
     }
@@ -421,6 +390,7 @@ PutResult workset_put(Workset *set, Message *message, PutRules rules)
     if (message->problems.errors > 0)
         return PUT_REFUSED;
     put_drop_lapsed_claims(&put);
-    write_note(&put);
+    put_settle_owners(&put);
+    put_write_note(&put);
     return PUT_APPLIED;
 }

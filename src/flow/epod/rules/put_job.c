@@ -10,7 +10,8 @@ const char *job_id(const Job *job)
 
 Place put_job_place(const Put *put, const Job *job)
 {
-    return put_place(put, "job", job_id(job));
+    return put_may_tell_of_job(put, job) ? put_place(put, "job", job_id(job))
+                                         : put_place(put, "load", put->id);
 }
 
 const char *put_load_and_day(const Put *put, const char *load, const char *day)
@@ -90,8 +91,11 @@ void put_add_attempt(Put *put, const Plan *said)
 {
     Workset *set = put->set;
     Job *before = workset_job(set, plan_key(said), 0), *job = arena_make(set->arena, Job, 1);
+    if (before && !put_check_job_rights(put, before))
+        return;
     *job = (Job){.plan = plan_copy(said, set->arena),
                  .attempt = 1,
+                 .owner = message_owner(put->message),
                  .load = "",
                  .status = PENDING,
                  .holder = "",
@@ -104,6 +108,9 @@ void put_add_attempt(Put *put, const Plan *said)
                      (before->status == CANCELLED || (before->status == COMPLETE && !put->rules.daily_ids));
         if (job->again && before->status == CANCELLED)
             job->plan = plan_to_try_again(put, before, said);
+        /* A job that is tried again stays its owner's, even at a corrected address. */
+        if (job->again || (before->status == CANCELLED && !job_is_for_someone_else(before, said)))
+            job->owner = before->owner;
         before->superseded = true;
         before->dirty = true;
     }
@@ -131,13 +138,17 @@ void put_note_return(Put *put, Job *job, const char *load)
 
 void put_warn_if_operator_placed(const Put *put, const Job *job, const char *load)
 {
+    if (!put->is_file || job_is_on(job, job->filed.load) || !put_may_tell_of_job(put, job))
+        return;
     const char *field = arena_printf(put->set->arena, "load_id of the job %s", job_id(job));
-    if (put->is_file && !job_is_on(job, job->filed.load))
-        revision_warn_overruled(put->message, put_place(put, field, load), str_of(job->load));
+    revision_warn_overruled(put->message, put_place(put, field, load), str_of(job->load));
+    problem_word_for_partner(&put->message->problems, REPLACES_OFFICES_CHOICE);
 }
 
 void put_leave_alone(Put *put, const Job *job)
 {
+    if (!put_may_tell_of_job(put, job))
+        return;
     Arena *arena = put->set->arena;
     list_add(arena, &put->left_alone, str_of(arena_printf(arena, "the job %s", job_id(job))));
     if (!job_is_on(job, put->id))

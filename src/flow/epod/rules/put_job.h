@@ -9,8 +9,6 @@
 
 const char *job_id(const Job *job);
 
-Place put_job_place(const Put *put, const Job *job);
-
 /* "the load L1 of 2027-01-12" */
 const char *put_load_and_day(const Put *put, const char *load, const char *day);
 
@@ -74,6 +72,14 @@ void put_claim_for_loser(Put *put, Job *job);
 
 /* Gives a job that its trip has given up to the latest of those that still ask for it. */
 void put_pass_to_rival(Put *put, Job *job);
+
+/* Owners: put_rights.c */
+
+/* Whether the sender may change this attempt. If not, the message is now a case. */
+bool put_check_job_rights(const Put *put, const Job *job);
+
+/* As put_load_and_day, but "another load" for one that the sender may not be told of. */
+const char *put_load_for_partner(const Put *put, const char *load, const char *day);
 
 /* Which attempt is meant: put_attempt.c */
 

@@ -19,9 +19,12 @@ void put_drop_other_claims(const Put *put, const Job *job, bool stays)
 
 void put_meet_lock(Put *put, const Job *job, const Plan *said, const char *deed)
 {
-    problem_add(put_may_wait(put) ? put_claim(put, CLAIM_LOCKED, job, said) : &put->message->problems,
-                put_may_wait(put) ? &CHANGE_WAITS : &JOB_LOCKED, put_job_place(put, job),
+    Problems *problems =
+        put_may_wait(put) ? put_claim(put, CLAIM_LOCKED, job, said) : &put->message->problems;
+    problem_add(problems, put_may_wait(put) ? &CHANGE_WAITS : &JOB_LOCKED, put_job_place(put, job),
                 "%s is working on it, so it cannot be %s.", job->holder, deed);
+    problem_word_for_partner(problems, "A driver is working on it, so it cannot be %s. %s", deed,
+                             JOB_LOCKED.partner_advice);
 }
 
 bool put_has_waited_for_lock(const Put *put)

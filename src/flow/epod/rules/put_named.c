@@ -28,7 +28,9 @@ static const char *deed_against_lock(const Put *put, const Job *job, const Plan 
 static void note_taking(Put *put, Job *job)
 {
     Arena *arena = put->set->arena;
-    list_add(arena, &put->taken, str_of(arena_printf(arena, "%s from %s", job_id(job), job->load)));
+    bool may_tell = message_may_tell_of(put->message, workset_load(put->set, job->load)->owner);
+    list_add(arena, &put->taken,
+             str_of(arena_printf(arena, "%s from %s", job_id(job), may_tell ? job->load : "another load")));
     put_warn_if_operator_placed(put, job, put->id);
     put_claim_for_loser(put, job);
 }
@@ -94,10 +96,13 @@ static void set_aside(Put *put, const Job *job, const Plan *said)
     const ProblemDef *defs =
         job->status == COMPLETE && job_has_consignee_of(job, said) ? DELIVERED : ENDED_LATER;
     list_add(put->set->arena, &put->left_out, str_of(job_id(job)));
-    problem_add(put_may_wait(put) ? put_claim(put, CLAIM_ENDED, job, said) : &put->message->problems,
-                &defs[put_may_wait(put) ? 0 : 1], put_job_place(put, job),
+    Problems *problems = put_may_wait(put) ? put_claim(put, CLAIM_ENDED, job, said) : &put->message->problems;
+    problem_add(problems, &defs[put_may_wait(put) ? 0 : 1], put_job_place(put, job),
                 "It has ended as %s, on %s, and stays so.", job_status_words(job),
                 put_load_and_day(put, job->load, job->day));
+    problem_word_for_partner(
+        problems, "It has ended as %s, on %s, and stays so. To have it done again, give it another id.",
+        job_status_words(job), put_load_for_partner(put, job->load, job->day));
 }
 
 /* The job has ended on another load, or on another day of this one. */
@@ -138,6 +143,26 @@ static bool is_named_twice(const Put *put, const Job *job)
            !g_str_equal(job->filed.load, put->id);
 }
 
+/* Whether the plan gives the id of another owner's job, which has gone or whose day has, to someone else. */
+static bool is_reused_by_another(const Put *put, const Job *job, const Plan *said)
+{
+    return job->owner && g_strcmp0(job->owner, message_owner(put->message)) != 0 && job->status == PENDING &&
+           (!*job->load || (put->is_file && day_is_after(put->day, job->day))) &&
+           job_is_for_someone_else(job, said);
+}
+
+/* The new job is an attempt of its own, so that each of the two owners gets only its own proof. */
+static void replace(Put *put, Job *job, const Plan *said)
+{
+    if (*job->load) {
+        note_displaced(put, job);
+        workset_end_job_alerts(put->set, job);
+        put_leave_load(put, job);
+    }
+    job->filed.load = "";
+    put_add_attempt(put, said);
+}
+
 /* Files did not have the job on this load and day, or the plan is an operator's. */
 static void name_anew(Put *put, Job *job, const Plan *said)
 {
@@ -150,6 +175,8 @@ static void name_anew(Put *put, Job *job, const Plan *said)
     else if (is_named_twice(put, job))
         problem_add(&put->message->problems, &JOB_TWICE, put_job_place(put, job),
                     "The same file has it on the load %s.", job->filed.load);
+    else if (is_reused_by_another(put, job, said))
+        replace(put, job, said);
     else
         revise(put, job, said);
 }
@@ -159,6 +186,8 @@ void put_name_job(Put *put, const Plan *said)
     if (put_restates_claim(put, plan_key(said), said))
         return;
     Job *job = put_attempt_meant(put, said);
+    if (job && !put_check_job_rights(put, job))
+        return;
     if (job && put_is_outranked(put, job)) {
         if (!job_is_on(job, put->id) || !plan_same(job->plan, said))
             put_leave_alone(put, job);

@@ -25,7 +25,7 @@ static void remove_job(Put *put, Job *job)
 
 void put_sweep_job(Put *put, Job *job)
 {
-    if (!is_left_out(put, job))
+    if (!is_left_out(put, job) || !put_may_remove(put, job))
         return;
     bool goes = job_is_open(job) && *job->load;
     if (put_is_outranked(put, job)) {

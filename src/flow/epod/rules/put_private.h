@@ -1,4 +1,5 @@
-/* What is shared by the rules for a load (put.c), for its jobs (put_job.h) and for claims (put_claim.c). */
+/* What is shared by the rules for a load (put.c), for its jobs (put_job.h), for claims (put_claim.c) and
+ * for owners (put_rights.c). */
 #pragma once
 
 #include "flow/epod/rules/put.h"
@@ -69,6 +70,28 @@ void put_drop_lapsed_claims(Put *put);
 
 /* Whether files last had the job on this load, for the message's date. */
 bool put_has_filed(const Put *put, const Job *job);
+
+/* Whether the sender may change the load and each job that the plan names. If not, the message is now a case.
+ */
+bool put_check_rights(const Put *put);
+
+/* Whether the sender may take the job off its load. */
+bool put_may_remove(const Put *put, const Job *job);
+
+/* Once the plan has been applied: gives the load and the jobs that it names the owners that they now have. */
+void put_settle_owners(const Put *put);
+
+/* Whether the sender may be told the job's id. */
+bool put_may_tell_of_job(const Put *put, const Job *job);
+
+/* Where a problem with the job is. It lacks the id of one that the sender may not be told of. */
+Place put_job_place(const Put *put, const Job *job);
+
+/* Tells the sender what came of its plan. */
+void put_write_note(const Put *put);
+
+/* The first few, and how many more there are. */
+const char *put_list_in_words(const Put *put, const Strs *items);
 
 void put_name_job(Put *put, const Plan *said);
 

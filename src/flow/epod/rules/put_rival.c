@@ -30,6 +30,8 @@ void put_yield(Put *put, Job *job, const Plan *said)
     put_claim(put, CLAIM_RIVAL, job, said);
     list_add(put->set->arena, &put->left_out, str_of(job_id(job)));
     problem_add(&put->message->problems, &ON_LATER_LOAD, put_job_place(put, job), "It stays on %s.", winner);
+    problem_word_for_partner(&put->message->problems, "It stays on %s.",
+                             put_load_for_partner(put, job->filed.load, job->filed.day));
     if (job_is_open(job) && *job->load)
         alert_of_rival(put, job, winner, put_load_and_day(put, put->id, put->said_day));
 }

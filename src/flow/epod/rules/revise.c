@@ -128,7 +128,10 @@ RevisedPlan plan_revise_values(const Plan *now, const Plan *filed, const Plan *s
 
 void plan_warn_overruled(const RevisedPlan *revised, Message *message)
 {
-    for (size_t i = 0; i < revised->overruled.n; i++)
+    for (size_t i = 0; i < revised->overruled.n; i++) {
         revision_warn_overruled(message, revised->overruled.items[i].place,
                                 revised->overruled.items[i].former);
+        if (revised->plan->level == LEVEL_LOAD)
+            problem_word_for_partner(&message->problems, REPLACES_OFFICES_CHOICE);
+    }
 }

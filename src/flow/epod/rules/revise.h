@@ -25,3 +25,7 @@ RevisedPlan plan_revise_values(const Plan *now, const Plan *filed, const Plan *s
                                Arena *arena);
 
 void plan_warn_overruled(const RevisedPlan *revised, Message *message);
+
+/* What a partner reads where the warning would name a driver, a vehicle or a load that the office chose. */
+#define REPLACES_OFFICES_CHOICE                                                                              \
+    "It replaces what the office had chosen. Tell the office if that was not meant."

@@ -14,6 +14,7 @@ typedef struct {
     int64_t born;    /* Its first stamp; 0 for a first attempt. */
     bool again;      /* It is for the same consignee as the attempt before. */
     bool superseded; /* Its id has a later attempt. */
+    const char *owner;
 
     const char *load; /* Empty once it has been removed. It is kept even so, for its status and its stamps. */
     const char *day;  /* Its load's date, unless the load has gone on to another day since it was started. */
@@ -45,6 +46,8 @@ typedef struct {
     int64_t planned; /* The stamp of the office's last change. */
     int64_t seen;    /* The newest stamp that its driver's device has shown it has. */
     int64_t contact;
+    const char *owner;
+    bool is_stored; /* If not it has never existed, and is nobody's. */
 
     const Plan *filed; /* What files last said of its own values, and whether it is deleted; or NULL. */
     const char *file_times;

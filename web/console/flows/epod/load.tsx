@@ -81,7 +81,8 @@ function JobActs({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => vo
 function JobRow({ job, onEdit, ...props }: Props & { job: Job; onEdit: () => void }): VNode {
   const { flow, detail } = props, { mayOperate } = useSession(), standing = standingOf(detail, job);
   const lock = detail.locks.find((one) => one.job === job.id), results = resultsOf(detail, job);
-  const facts = [`${TYPES[job.type].noun} ${job.id}`, job.window, job.phone].filter(Boolean).join(" · ");
+  const whose = (job.owner ?? null) !== detail.owner && (job.owner ? `For ${job.owner}` : "Our own");
+  const facts = [`${TYPES[job.type].noun} ${job.id}`, whose, job.window, job.phone].filter(Boolean).join(" · ");
   return (
     <li class="job">
       <span class={`stop ${standing.tone}`}>{detail.load.jobs.indexOf(job) + 1}</span>
@@ -168,6 +169,7 @@ function Warnings({ detail: { load: { driver, date, jobs }, cases, unknown_drive
 function Summary({ flow, detail }: Props): VNode {
   const { driver, vehicle, date } = detail.load, { mayOperate } = useSession();
   const facts = {
+    ...detail.owner && { Partner: detail.owner },
     Driver: driver ?? "–",
     Vehicle: vehicle ?? "–",
     Date: dayInWords(date),

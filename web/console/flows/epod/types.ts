@@ -23,6 +23,8 @@ export interface Job {
   status?: Status;
   /** Absent for the first. */
   attempt?: number;
+  /** The partner whose it is, and who gets its proof. */
+  owner?: string;
   sequence?: number;
   name?: string;
   address?: string;
@@ -73,6 +75,7 @@ export interface LoadCase {
 export interface LoadInDetail {
   id: string;
   version: string;
+  owner: string | null;
   load: Plan;
   locks: Lock[];
   phone_has_latest: boolean;
