@@ -19,9 +19,9 @@ def put(device, *photos):
     return [device.put_photo(digest(data), data) for data in photos]
 
 
-def report(device, job, *photos):
+def report(device, job, *photos, outcome="C"):
     names = "".join(f"<PHOTO>{digest(data)}</PHOTO>" for data in photos)
-    device.result("L1", job, "", markup=f"<PHOTOS>{names}</PHOTOS>")
+    device.result("L1", job, "", outcome, markup=f"<PHOTOS>{names}</PHOTOS>")
 
 
 def stored(hub):
@@ -49,6 +49,35 @@ def test_the_quota_refuses_only_photos_that_no_result_names(hub):
 
     report(device, "B", a, b)
     assert put(device, d, e) == [200, 200], "a result makes room"
+
+
+def test_results_that_no_job_accounts_for_make_no_room_until_the_office_settles_them(hub):
+    depot = Depot(hub, ", photo_quota: 250KB")
+    depot.put("L1", small("A", "B", "GONE"))
+    depot.put("L2", small("ANAS", driver="ana"))
+    device = depot.device()
+    a, b, c, d, e, f, g, h = map(photo, "abcdefgh")
+    assert put(device, a, b) == [200, 200]
+    report(device, "UNKNOWN", a, c)
+    report(device, "ANAS", b, d)
+    report(device, "OTHER", e, outcome="U")
+    assert put(device, c, d, e) == [409, 409, 409]
+
+    depot.post("jobs/GONE/status", {"status": "X"})
+    report(device, "GONE", e)
+    report(device, "A", f)
+    assert put(device, e, f) == [200, 200], "a real proof is never refused, even as a conflict"
+    report(device, "A", g)
+    report(device, "A", h)
+    assert put(device, g, h) == [200, 409], "nor is one job good for any number"
+
+    unknown, = depot.office.items("flows/pod/results", job="UNKNOWN")
+    depot.post(f"results/{unknown['id']}/settle", {"apply": False})
+    assert put(device, c, d, h) == [200, 200, 409]
+    age(hub, 31)
+    depot.node.stop()
+    hub.run()
+    assert stored(hub) == set(map(digest, (a, b, c, d, e, f, g)))
 
 
 def test_tiny_photos_use_up_the_quota_too(hub):
@@ -88,7 +117,7 @@ def test_results_from_before_the_quota_keep_their_photos(hub):
     # What the migration makes of such a store.
     for statement in ["DELETE FROM epod_awaited_photos", "DELETE FROM epod_loose_photos",
                       "INSERT INTO epod_unread_results SELECT id FROM epod_results",
-                      "INSERT INTO epod_loose_photos SELECT digest, driver, 0, received FROM epod_photos"]:
+                      "INSERT INTO epod_loose_photos SELECT digest, driver, 0, received, 0 FROM epod_photos"]:
         hub.sql(statement)
     age(hub, 31)
     hub.serve()

@@ -198,8 +198,8 @@ static void put_photo(Request *http)
     if (!error && !write.stored)
         request_refuse(
             http, MHD_HTTP_CONFLICT,
-            "This driver's photos that no result names have reached `photo_quota`. Keep the photo, "
-            "send its result, and then send the photo again.");
+            "This driver's photos have reached `photo_quota`. Keep the photo, send its result, and then send "
+            "the photo again. If it is still refused, ask the office to settle that result's conflict.");
     else
         request_conclude(http, error);
 }

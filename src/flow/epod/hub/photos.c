@@ -22,15 +22,15 @@ static bool has_unread_results(Tx *tx)
 }
 
 /* Returns false if the driver has no room for it. */
-static bool add_loose(Tx *tx, const PhotoUpload *upload, int64_t now)
+static bool add_loose(Tx *tx, const PhotoUpload *upload, bool held, int64_t now)
 {
     int64_t size = MAX(draft_size(upload->bytes), LEAST_PHOTO_SIZE);
     int64_t used = db_number(
         tx, "SELECT CAST(SUM(size) AS BIGINT) FROM epod_loose_photos WHERE driver = :driver", upload->driver);
     if (used + size > upload->quota && !has_unread_results(tx))
         return false;
-    db_exec(tx, "INSERT INTO epod_loose_photos VALUES (:digest, :driver, :size, :now)", upload->digest,
-            upload->driver, size, now);
+    db_exec(tx, "INSERT INTO epod_loose_photos VALUES (:digest, :driver, :size, :now, :held)", upload->digest,
+            upload->driver, size, now, held);
     return true;
 }
 
@@ -42,10 +42,13 @@ bool photo_store(Tx *tx, const PhotoUpload *upload)
                 upload->digest);
         return true;
     }
-    Rows awaited = db_query(tx, "DELETE FROM epod_awaited_photos WHERE digest = :digest RETURNING digest",
-                            upload->digest);
-    if (awaited.n == 0 && !add_loose(tx, upload, now))
+    Rows rows = db_query(tx, "SELECT held FROM epod_awaited_photos WHERE digest = :digest", upload->digest);
+    bool held = false;
+    bool is_awaited = rows_next(&rows, &held);
+    if ((!is_awaited || held) && !add_loose(tx, upload, held, now))
         return false;
+    if (is_awaited)
+        db_exec(tx, "DELETE FROM epod_awaited_photos WHERE digest = :digest", upload->digest);
     db_exec(tx, "INSERT INTO epod_photos VALUES (:digest, :body, :driver, :now)", upload->digest,
             PARAM(body, draft_save(tx, upload->bytes)), upload->driver, now);
     return true;
@@ -58,7 +61,21 @@ void photos_keep_for(Tx *tx, const json_t *proof)
         if (photo_body(tx, digest))
             db_exec(tx, "DELETE FROM epod_loose_photos WHERE digest = :digest", digest);
         else
-            db_exec(tx, "INSERT INTO epod_awaited_photos VALUES (:digest) ON CONFLICT DO NOTHING", digest);
+            db_exec(tx,
+                    "INSERT INTO epod_awaited_photos VALUES (:digest, 0) ON CONFLICT (digest) DO UPDATE SET "
+                    "held = 0",
+                    digest);
+    }
+}
+
+void photos_hold_for(Tx *tx, const json_t *proof)
+{
+    EACH_IN (photo, json_object_get(proof, "photos")) {
+        const char *digest = json_string_value(photo);
+        if (photo_body(tx, digest))
+            db_exec(tx, "UPDATE epod_loose_photos SET held = 1 WHERE digest = :digest", digest);
+        else
+            db_exec(tx, "INSERT INTO epod_awaited_photos VALUES (:digest, 1) ON CONFLICT DO NOTHING", digest);
     }
 }
 
@@ -84,9 +101,10 @@ bool photos_prune(Work *work)
     Tx *tx = work->tx;
     if (read_old_results(tx))
         return true;
-    Rows rows = db_query(
-        tx, "SELECT digest FROM epod_loose_photos WHERE received < :before ORDER BY received LIMIT :n",
-        PARAM(before, work->now - LOOSE_PHOTO_LIFE), PARAM(n, ROWS_A_STEP));
+    Rows rows = db_query(tx,
+                         "SELECT digest FROM epod_loose_photos WHERE held = 0 AND received < :before ORDER "
+                         "BY received LIMIT :n",
+                         PARAM(before, work->now - LOOSE_PHOTO_LIFE), PARAM(n, ROWS_A_STEP));
     for (const char *digest; rows_next(&rows, &digest);) {
         body_retire(tx, photo_body(tx, digest));
         db_exec(tx, "DELETE FROM epod_photos WHERE digest = :digest", digest);

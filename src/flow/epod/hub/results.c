@@ -111,6 +111,22 @@ static void store(Work *work, StoredResult *result, const JobReference *referenc
         work_raise_alert(work, conflict_subject(result->id, arena), arena_printf(arena, "%s.", note));
 }
 
+/* A driver can send any number of results, about any job. So beside one that ends its job, only the first few
+ * about a job that the driver has had are beyond doubt. */
+static bool is_doubtful(Work *work, const JobEnding *ending)
+{
+    enum { RESULTS_A_JOB = 2 }; /* Unfinished work, and then a proof that comes too late. */
+    const Job *job = ending->job;
+    if (!job || !(ending->seen || job_is_on(job, ending->load)) ||
+        !load_was_ever_with(work, ending->load, ending->driver))
+        return true;
+    return db_number(
+               work->tx,
+               "SELECT COUNT(*) FROM epod_results WHERE job = :job AND attempt = :attempt AND flow = :flow "
+               "AND unindexed_text(driver) = :driver",
+               PARAM(job, plan_key(job->plan)), job->attempt, work->flow, ending->driver) >= RESULTS_A_JOB;
+}
+
 void result_mark_to_send(Work *work, int64_t id)
 {
     work_mark(work, str_of(arena_printf(work->arena, RESULT_MARK "%" PRId64, id)), 0);
@@ -142,7 +158,10 @@ void result_take(Work *work, const json_t *proof, int64_t attempt)
                         .seen = result.seen};
     bool ended;
     result.conflict = workset_end(&set, &ending, &ended);
-    photos_keep_for(work->tx, proof);
+    if (!ended && is_doubtful(work, &ending))
+        photos_hold_for(work->tx, proof);
+    else
+        photos_keep_for(work->tx, proof);
     store(work, &result, &reference);
     if (job && ended)
         job->result = result.id;
@@ -261,6 +280,7 @@ void result_settle(Work *work, int64_t id, bool apply, const char *who)
     else if (apply)
         workset_set_status(&set, job, (JobStatus)result_outcome(result.proof), id);
     workset_save(work, &set, NULL);
+    photos_keep_for(work->tx, result.proof);
 
     const char *verdict = apply ? "applied the driver's outcome" : "kept the job as it was";
     db_exec(work->tx, "UPDATE epod_results SET settled = :text WHERE id = :id",
