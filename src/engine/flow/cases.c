@@ -14,18 +14,24 @@ static void revive_arrival(Work *work, int64_t id)
             id, work->flow, work->now, PARAM(digest, db_blob(STR(""))));
 }
 
-void work_open_case(Work *work, const Message *message)
+int64_t work_add_case(Work *work, const Message *message)
 {
     revive_arrival(work, message->arrival);
-    work_close_case(work, message->key, "Replaced by a newer case");
-    Message opened = *message;
+    Message added = *message;
     GString *context = arena_string(work->arena);
     context_pack(&message->context, context);
     PackedPart part = {.key = message->key, .context = str_of_string(context), .body = message->body};
-    opened.id = queue_add(work->tx, work->flow, message, &part);
-    opened.state = MESSAGE_HOSPITAL;
-    db_exec(work->tx, "UPDATE messages SET by_job = 1 WHERE id = :id", opened.id);
-    queue_record(work->tx, &opened);
+    added.id = queue_add(work->tx, work->flow, message, &part);
+    added.state = MESSAGE_HOSPITAL;
+    queue_record(work->tx, &added);
+    return added.id;
+}
+
+void work_open_case(Work *work, const Message *message)
+{
+    work_close_case(work, message->key, "Replaced by a newer case");
+    int64_t id = work_add_case(work, message);
+    db_exec(work->tx, "UPDATE messages SET by_job = 1 WHERE id = :id", id);
 }
 
 void work_close_case(Work *work, Str key, const char *reason)

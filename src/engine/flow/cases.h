@@ -8,6 +8,10 @@
  * it by the side of its `origin.partner`. No partner is shown it. */
 void work_open_case(Work *work, const Message *message);
 
+/* Adds a case to an arrival, for a part of one of its messages that is refused while the rest counts. Takes
+ * what work_open_case does, but the case is its sender's like any other. Returns its id. */
+int64_t work_add_case(Work *work, const Message *message);
+
 /* Closes what work_open_case opened for `key`. */
 void work_close_case(Work *work, Str key, const char *reason);
 
