@@ -619,9 +619,11 @@ paths:
           left_out: {items: {properties: {
             move: {enum: [load, discharge]}, time: *time,
             date: &move_date {<<: *maybe_text, description: "The local date, for a move that gave no time"},
-            site: *text, vessel: *maybe_text, file: *text, line: *int, why: *text, reason: {enum: [
+            site: *text, vessel: *maybe_text, file: *text, line: *int, why: *text,
+            owner: &ocean_owner {<<: *maybe_text, description: The partner whose it is; null for ours or nobody's},
+            reason: {enum: [
               cargo, cancelled, replaced, retracted, repeat, unknown-reference, nothing-to-cancel, not-due, sealed,
-              older-than-seal]}}}}}}}}}
+              older-than-seal, not-yours]}}}}}}}}}
         default: *refusal
   /api/v1/flows/{flow}/ocean/deltas/{name}:
     get:
@@ -914,6 +916,7 @@ components:
         short_and_over: {<<: *bool, description: "It has a line of each. Its standing is `over`, and both filters list it"}
         auto: *bool
         mismatched: *bool
+        owner: *ocean_owner
         operator: *maybe_text
         vessel: *text
         origin_call: *maybe_text
@@ -942,11 +945,12 @@ components:
         ott: {<<: *maybe_text, description: Null in a group's list}
         origin: &move {type: [object, "null"], properties: {
           time: *time, date: *move_date, site: *text, voyage: *maybe_text, file: *maybe_text, line: *int, call: *port_call,
-          rule: {enum: [site, pool, omitted-site, omitted-pool, pinned, null]}, runner_up: *port_call,
+          rule: {enum: [site, pool, omitted-site, omitted-pool, pinned, null]}, runner_up: *port_call, owner: *ocean_owner,
           hours_late: {<<: *int, description: "The vessel's estimated delay, which shifts stays with no actual times"}}}
         destination: *move
         exceptions: {description: Empty in an OTT's list, items: *exception_group}
     PortCall:
       type: [object, "null"]
       properties: {id: *text, site: *text, arrival: *time, departure: *time, actual_arrival: *time,
-                   actual_departure: *time, arrival_voyage: *maybe_text, departure_voyage: *maybe_text, omitted: *bool}
+                   actual_departure: *time, arrival_voyage: *maybe_text, departure_voyage: *maybe_text, omitted: *bool,
+                   owner: *ocean_owner}

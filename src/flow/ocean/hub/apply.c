@@ -1,6 +1,7 @@
 /* From a message to stored facts. */
 #include "engine/flow.h"
-#include "flow/ocean/hub/fact_store.h"
+#include "flow/ocean/hub/outbox.h"
+#include "flow/ocean/hub/ownership.h"
 #include "flow/ocean/rules/sheet_reader.h"
 #include "format/table/table.h"
 
@@ -94,15 +95,30 @@ static bool prepare_notice(Message *message, Prepared *prepared, Arena *arena)
     return true;
 }
 
+/* Pins are an act, which the engine authorises. */
+static bool may_send(Message *message, const Intake *intake)
+{
+    for (size_t i = 0; i < intake->sheets.n; i++) {
+        FactKind kind = intake->sheets.items[i].kind->kind;
+        bool is_about_moves = kind == FACT_REPORT || kind == FACT_RETRACTION;
+        if (kind != FACT_PIN &&
+            !message_check_sends(message, fact_kind_names[is_about_moves ? FACT_MOVE : kind]))
+            return false;
+    }
+    return true;
+}
+
 void ocean_prepare(const void *settings, Message *message, Arena *arena)
 {
     static const ActType PIN = {"pin", .open_to_sources = true};
     Prepared *prepared = arena_make(arena, Prepared, 1);
     message->value = prepared;
-    if (prepare_notice(message, prepared, arena))
+    if (context_note(&message->context, OUTPUT_NOTE) || prepare_notice(message, prepared, arena))
         return;
 
     Intake intake = intake_open(&((const OceanSettings *)settings)->rules, message, NULL, &message->problems);
+    if (!may_send(message, &intake))
+        return;
     for (size_t i = 0; i < intake.sheets.n; i++)
         pack_sheet(&intake.sheets.items[i], message, prepared, arena);
     for (size_t i = 0; i < intake.flawed.n; i++)
@@ -147,19 +163,31 @@ static const char *note_of(const Message *message, Arena *arena)
                         remark_on(message, kind, arena));
 }
 
+static void store_facts(Work *work, OceanProgress *progress, Message *message)
+{
+    Admission admission = ownership_admit(work, message, &((const Prepared *)message->value)->packs);
+    if (message->state == MESSAGE_HOSPITAL)
+        return;
+    Strs left_alone = fact_store_add(work, progress, message, &admission.packs);
+    message->note = note_of(message, work->arena);
+    if (admission.n_refused > 0)
+        message->note = arena_printf(work->arena, "%s. Refused as not its sender's to change: %" PRId64,
+                                     message->note, admission.n_refused);
+    revision_note_left_alone(message, &left_alone, work->arena);
+    if (left_alone.n == admission.packs.n)
+        message->state = MESSAGE_FILTERED;
+    else
+        progress->message = message->id;
+}
+
 void ocean_apply(Work *work, Message *const *messages, size_t n)
 {
     OceanProgress progress = progress_fetch(work);
     for (size_t i = 0; i < n; i++) {
-        Message *message = messages[i];
-        const FactRowsList *packs = &((const Prepared *)message->value)->packs;
-        Strs left_alone = fact_store_add(work, &progress, message, packs);
-        message->note = note_of(message, work->arena);
-        revision_note_left_alone(message, &left_alone, work->arena);
-        if (left_alone.n == packs->n)
-            message->state = MESSAGE_FILTERED;
+        if (context_note(&messages[i]->context, OUTPUT_NOTE))
+            outbox_retry_file(work, messages[i]);
         else
-            progress.message = message->id;
+            store_facts(work, &progress, messages[i]);
     }
     progress_save(work, &progress);
     work_mark_within(work, NEW_FACTS, ((const OceanSettings *)work->settings)->quiet);

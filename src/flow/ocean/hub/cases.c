@@ -1,6 +1,7 @@
 #include "flow/ocean/hub/cases.h"
 
 #include "engine/flow.h"
+#include "flow/ocean/hub/sheet_cases.h"
 #include "flow/ocean/rules/tables.h"
 #include "store/page.h"
 
@@ -12,15 +13,9 @@ enum { MAX_NAMED = 20 };
 
 static const ProblemDef TOO_OLD = {"older-than-seal", "It may be a repeat. Correct its time, or discard it."};
 
-/* A case's body is a sheet, for a person to correct. */
-static Table sheet_begin(const RecordType *type, Arena *arena)
+static int64_t arrival_of(const FactSource *source)
 {
-    Table table = {TABLE_CSV, arena_string(arena)};
-    Str names[MAX_FACT_FIELDS];
-    for (size_t i = 0; i < type->n_fields; i++)
-        names[i] = str_of(type->fields[i].name);
-    table_add(&table, names, type->n_fields);
-    return table;
+    return ((const StoredFacts *)source->stored)->arrival;
 }
 
 /* Moves that are late */
@@ -37,8 +32,8 @@ static Message case_of_block(const OceanRules *rules, const StoredFacts *stored,
 {
     const RecordType *type = &rules->sheets[stored->kind].reading.layout->types[0];
     const char *file = arena_strdup(arena, stored->source.file);
-    Message message = {.arrival = stored->arrival, .context = UTF8_CONTEXT, .problems.arena = arena};
-    Table table = sheet_begin(type, arena);
+    Message message = sheet_case_new(stored->arrival, stored->source.partner, arena);
+    Table table = sheet_case_header(rules, stored->kind, arena);
     Str cells[1 + MAX_FACT_FIELDS];
     char seal[DATE_TEXT_ROOM];
     int64_t first = 0;
@@ -57,7 +52,7 @@ static Message case_of_block(const OceanRules *rules, const StoredFacts *stored,
     }
     message.key =
         str_of(arena_printf(arena, "old moves from line %" PRId64 " of arrival %" PRId64 ", block %" PRId64,
-                            first, stored->arrival, stored->serial));
+                            first, stored->arrival, stored->source.serial));
     message.body = str_of_string(table.text);
     return message;
 }
@@ -70,7 +65,7 @@ static void plan_late(OceanCases *self, const Reconciliation *result, int64_t re
     for (size_t i = 0; i < result->legs.left_out.n; i++) {
         const Move *move = &result->legs.left_out.items[i];
         void *block = (void *)stored_of(move);
-        if (stored_of(move)->serial <= reviewed)
+        if (move->goods->source->serial <= reviewed)
             continue;
         if (!g_hash_table_contains(lines_of, block)) {
             g_hash_table_insert(lines_of, block, g_hash_table_new(NULL, NULL));
@@ -84,29 +79,95 @@ static void plan_late(OceanCases *self, const Reconciliation *result, int64_t re
                                g_hash_table_lookup(lines_of, blocks->pdata[i]), arena));
 }
 
+/* What is not its sender's to change */
+
+/* A line may have several rows of one container, so the row's kind and details must agree too. */
+static void find_values(const Move *move, Str values[static MAX_FACT_FIELDS])
+{
+    for (Str rest = stored_of(move)->rows; rest.n > 0;) {
+        Str row = str_cut(&rest, '\n');
+        if (cell_count(str_cut(&row, '\t')) != move->line)
+            continue;
+        table_next(&row, values, MAX_FACT_FIELDS);
+        if (container_pack(values[MOVE_CONTAINER]) == move->container &&
+            move_kind_of(values[MOVE_KIND]) == move->kind &&
+            fact_says_yes(values[MOVE_CANCELLED]) == move->goods->cancelled)
+            return;
+    }
+}
+
+/* A report or a retraction may also take back its sender's own moves. So for each of another's, the case has
+ * a cancellation of that move alone. */
+static void plan_trespass(OceanCases *self, const OceanRules *rules, const Trespass *trespass, Arena *arena)
+{
+    const Fact *fact = trespass->fact;
+    const FactSource *source = fact ? fact->source : trespass->row.goods->source;
+    Str values[MAX_FACT_FIELDS] = {0};
+    RefusedRow row = {.kind = FACT_MOVE,
+                      .values = values,
+                      .arrival = arrival_of(source),
+                      .file = source->file,
+                      .line = fact ? fact_line(fact) : move_line(&trespass->row),
+                      .sender = source->partner,
+                      .owner = trespass->owner};
+    if (trespass->row.kind != MOVE_NONE)
+        find_values(&trespass->row, values);
+    if (fact && trespass->row.kind == MOVE_NONE) {
+        row.kind = fact->kind;
+        row.values = fact->values;
+    } else if (fact) {
+        values[MOVE_CANCELLED] = STR("Y");
+        values[MOVE_CHANGED_AT] = values[MOVE_EVENT] = values[MOVE_REPORT] = STR("");
+    }
+    list_add(arena, &self->refused, refused_row_case(&row, rules, arena));
+}
+
+/* A row may be in several blocks, and so trespass several times. */
+static void drop_duplicates(OceanCases *self)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t kept = 0;
+    for (size_t i = 0; i < self->refused.n; i++)
+        if (g_hash_table_add(keys, (void *)self->refused.items[i].key.p))
+            self->refused.items[kept++] = self->refused.items[i];
+    self->refused.n = kept;
+}
+
+/* Whether the fact is a correction that waits for a report only because that is another's. */
+static bool is_trespass(const World *world, const Unapplied *unapplied, Trespass *trespass)
+{
+    const Fact *fact = unapplied->fact;
+    if (unapplied->cause != UNAPPLIED_NO_REPORT)
+        return false;
+    const Report *report = reports_find(&world->reports, fact->values[REPORT_ID].p, fact->source);
+    if (report->forbidden)
+        *trespass = trespass_by_fact(fact, report->forbidden->fact->source);
+    return report->forbidden != NULL;
+}
+
 /* Other facts */
 
-/* The same for each version of a fact, so that it has one case. Titles of pins and reports may repeat. */
+/* The same for each version of a fact, so that it has one case. Titles of pins and reports may repeat, and so
+ * may partners' ids. */
 static Str key_of(const Fact *fact, Arena *arena)
 {
     const char *key = arena_printf(arena, UNAPPLIED_KEY "%s", fact_title(fact->kind, fact->values, arena));
     if (fact->kind == FACT_PIN || fact->kind == FACT_REPORT)
         key = arena_printf(arena, "%s (%08" PRIx32 ")", key,
                            (uint32_t)str_hash(str_of(fact_key(fact->kind, fact->values, arena)), 0));
+    if ((fact->kind == FACT_REPORT || fact->kind == FACT_RETRACTION) && source_is_limited(fact->source))
+        key = arena_printf(arena, "%s from %s", key, fact->source->partner);
     return message_fit_key(str_of(key), arena);
 }
 
 static Message case_of_fact(const OceanRules *rules, const Unapplied *unapplied, Arena *arena)
 {
     const Fact *fact = unapplied->fact;
-    const RecordType *type = &rules->sheets[fact->kind].reading.layout->types[0];
-    Table table = sheet_begin(type, arena);
-    table_add(&table, fact->values, type->n_fields);
-    Message message = {.arrival = ((const StoredFacts *)fact->source->stored)->arrival,
-                       .key = key_of(fact, arena),
-                       .context = UTF8_CONTEXT,
-                       .body = str_of_string(table.text),
-                       .problems.arena = arena};
+    Table table = sheet_case_header(rules, fact->kind, arena);
+    table_add(&table, fact->values, rules->sheets[fact->kind].n_fields);
+    Message message = sheet_case_new(arrival_of(fact->source), fact->source->partner, arena);
+    message.key = key_of(fact, arena);
+    message.body = str_of_string(table.text);
 
     /* What the command only warns of waits for a person here, or nobody would hear of it. */
     unapplied_report(unapplied, &message.problems);
@@ -140,9 +201,15 @@ static void plan_unapplied(OceanCases *self, Work *work, const Reconciliation *r
     GHashTable *open = fetch_open(work);
     for (size_t i = 0; i < result->legs.unapplied.n; i++) {
         const Unapplied *unapplied = &result->legs.unapplied.items[i];
+        Trespass trespass;
+        if (is_trespass(result->world, unapplied, &trespass)) {
+            if (trespass.serial > reviewed)
+                plan_trespass(self, result->world->rules, &trespass, arena);
+            continue;
+        }
         Message message = case_of_fact(result->world->rules, unapplied, arena);
         const char *code = g_hash_table_lookup(open, message.key.p);
-        bool is_new = ((const StoredFacts *)unapplied->fact->source->stored)->serial > reviewed;
+        bool is_new = unapplied->fact->source->serial > reviewed;
         if (is_new || (code && !g_str_equal(code, message.problems.items[0].code)))
             list_add(arena, &self->opened, message);
         g_hash_table_remove(open, message.key.p);
@@ -158,6 +225,11 @@ OceanCases cases_plan(Work *work, const OceanProgress *progress, const Reconcili
     OceanCases self = {0};
     plan_late(&self, result, progress->reviewed, arena);
     plan_unapplied(&self, work, result, progress->reviewed, arena);
+    const Trespasses *trespasses = &result->world->trespasses;
+    for (size_t i = 0; i < trespasses->n; i++)
+        if (trespasses->items[i].serial > progress->reviewed)
+            plan_trespass(&self, result->world->rules, &trespasses->items[i], arena);
+    drop_duplicates(&self);
     return self;
 }
 
@@ -167,4 +239,6 @@ void cases_save(Work *work, const OceanCases *self)
         work_close_case(work, self->closed.items[i], "It has taken effect, or later data has replaced it");
     for (size_t i = 0; i < self->opened.n; i++)
         work_open_case(work, &self->opened.items[i]);
+    for (size_t i = 0; i < self->refused.n; i++)
+        work_add_case(work, &self->refused.items[i]);
 }

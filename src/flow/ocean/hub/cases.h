@@ -6,7 +6,8 @@
 
 typedef struct {
     LIST_OF(Message) opened;
-    Strs closed; /* The keys of cases whose facts have taken effect, or have been replaced. */
+    LIST_OF(Message) refused; /* These are their senders' own, and stay until a person acts. */
+    Strs closed;              /* The keys of cases whose facts have taken effect, or have been replaced. */
 } OceanCases;
 
 /* It points into nothing but `arena`. */

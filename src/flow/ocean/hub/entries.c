@@ -60,8 +60,10 @@ static void write_leg(const Leg *leg, Table *table)
                                       cell_of_count(leg->delays[end] / (DAY_SECONDS / 24), numbers[end][2])};
         memcpy(cells + LEG_ENDS + end * N_END_CELLS, its, sizeof its);
         cells[LEG_DATES + end] = move_date(move, dates[end]);
+        cells[LEG_OWNERS + end] = str_of(move->goods->owner);
     }
-    table_add(table, cells, N_LEG_CELLS);
+    bool has_owner = cells[LEG_OWNERS + ORIGIN].n > 0 || cells[LEG_OWNERS + DESTINATION].n > 0;
+    table_add(table, cells, has_owner ? N_LEG_CELLS : LEG_OWNERS);
 }
 
 static void write_legs(const Items *legs, Table *table)
@@ -114,20 +116,34 @@ void otts_note_departures(const Reconciliation *result, int64_t *next)
     }
 }
 
+/* That of its first planned line. */
+static const char *owner_of(const Ott *ott)
+{
+    const FactSource *first = NULL;
+    for (size_t i = 0; i < ott->lines.n; i++) {
+        const Fact *plan = ott->lines.items[i]->plan;
+        if (plan && (!first || plan->source->since < first->since))
+            first = plan->source;
+    }
+    return first ? first->partner : NULL;
+}
+
 static void make_ott(EntryBuilder *self, const Ott *ott, const Items *legs)
 {
     OceanEntry entry = {ENTRY_OTT, ott->id.p,
                         .visit = ott->calls[ORIGIN] ? ott->calls[ORIGIN]->visit->id->text.p : NULL,
                         .time = zone_day(ott->origin->zone, ott->load_time) * DAY_SECONDS};
     Lines lines = ott_standing_lines(ott, self->arena);
+    const char *owner = owner_of(ott);
     for (size_t i = 0; i < lines.n; i++) {
         LineCells line;
         line_cells(lines.items[i], &line);
         char sealed[NUMBER_ROOM];
         Str cells[N_HEAD_CELLS] = {[HEAD_SEALED] = cell_of_count(lines.items[i]->sealed_loaded, sealed),
-                                   ott->mismatched ? STR("Y") : STR("N")};
+                                   ott->mismatched ? STR("Y") : STR("N"),
+                                   str_of(owner)};
         memcpy(cells, line.cells, sizeof line.cells);
-        table_add(&self->head, cells, N_HEAD_CELLS);
+        table_add(&self->head, cells, owner ? N_HEAD_CELLS : HEAD_OWNER);
         entry.size += lines.items[i]->loaded;
     }
     entry.standing = standing_of(ott, &lines, self->result->as_of);
@@ -222,8 +238,9 @@ static void make_calls(EntryBuilder *self)
                                          cell_of_count(call->has_actual ? call->actual.to : -1, times[3]),
                                          call->values[CALL_ARRIVAL_VOYAGE],
                                          call->values[CALL_DEPARTURE_VOYAGE],
-                                         call->omitted ? STR("Y") : STR("N")};
-        table_add(&self->body, cells, N_STAY_CELLS);
+                                         call->omitted ? STR("Y") : STR("N"),
+                                         str_of(call->owner)};
+        table_add(&self->body, cells, call->owner ? N_STAY_CELLS : STAY_OWNER);
     }
     if (calls->n > 0)
         emit_entry(self, (OceanEntry){ENTRY_CALLS, self->vessel->name->text.p, .size = (int64_t)calls->n});

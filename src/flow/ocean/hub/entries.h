@@ -15,22 +15,24 @@ typedef enum {
     N_ENTRY_KINDS,
 } OceanEntryKind;
 
+/* A row has cells for owners only if it names a partner. */
+
 // clang-format off
 /* After those of otts.csv. */
-enum { HEAD_SEALED = N_LINE_FIELDS, HEAD_MISMATCHED, N_HEAD_CELLS };
+enum { HEAD_SEALED = N_LINE_FIELDS, HEAD_MISMATCHED, HEAD_OWNER, N_HEAD_CELLS };
 
 /* A leg. From LEG_ENDS on come those of END_, for the origin and then for the destination. Then, for
- * each, the local date of a move that has no time. */
+ * each, the local date of a move that has no time; and then, for each, its owner. */
 enum { END_TIME, END_SITE, END_VOYAGE, END_FILE, END_LINE, END_CALL, END_RULE, END_RUNNER_UP, END_HOURS_LATE,
        N_END_CELLS };
 enum { LEG_CONTAINER, LEG_DELTA, LEG_OPERATOR, LEG_TYPE, LEG_ENDS, LEG_DATES = LEG_ENDS + 2 * N_END_CELLS,
-       N_LEG_CELLS = LEG_DATES + 2 };
+       LEG_OWNERS = LEG_DATES + 2, N_LEG_CELLS = LEG_OWNERS + 2 };
 
 /* A group of exceptions. Its body has their legs. */
 enum { GROUP_CODE, GROUP_END, GROUP_VESSEL, GROUP_SITE, GROUP_MESSAGE, N_GROUP_CELLS };
 
 enum { STAY_ID, STAY_SITE, STAY_ARRIVAL, STAY_DEPARTURE, STAY_ACTUAL_ARRIVAL, STAY_ACTUAL_DEPARTURE,
-       STAY_ARRIVAL_VOYAGE, STAY_DEPARTURE_VOYAGE, STAY_OMITTED, N_STAY_CELLS };
+       STAY_ARRIVAL_VOYAGE, STAY_DEPARTURE_VOYAGE, STAY_OMITTED, STAY_OWNER, N_STAY_CELLS };
 
 /* After those of a pins sheet. */
 enum { PINNED_STATE = PIN_CALL + 1, PINNED_LEG_TIME, PINNED_FILE, PINNED_LINE, N_PINNED_CELLS };

@@ -49,13 +49,13 @@ static json_t *ott_json(const OceanEntry *entry)
                       json_figure(cells[LINE_DISCHARGED]), "sealed", json_figure(cells[HEAD_SEALED])));
     rest = entry->head;
     table_next(&rest, cells, N_HEAD_CELLS);
-    return json_pack("{ss ss sb sb sb so ss so so so so so}", "id", entry->key, "standing",
-                     standing_name(entry->standing), "short_and_over", entry->standing == SHORT_AND_OVER,
-                     "auto", fact_says_yes(cells[LINE_AUTO]), "mismatched",
-                     fact_says_yes(cells[HEAD_MISMATCHED]), "operator", json_cell(cells[LINE_OPERATOR]),
-                     "vessel", entry->vessel, "origin_call", json_cell(cells[LINE_CALL]), "origin_site",
-                     json_cell(cells[LINE_ORIGIN]), "destination_site", json_cell(cells[LINE_DESTINATION]),
-                     "time", json_seconds(entry->time), "lines", lines);
+    return json_pack(
+        "{ss ss sb sb sb so ss so so so so so so}", "id", entry->key, "standing",
+        standing_name(entry->standing), "short_and_over", entry->standing == SHORT_AND_OVER, "auto",
+        fact_says_yes(cells[LINE_AUTO]), "mismatched", fact_says_yes(cells[HEAD_MISMATCHED]), "operator",
+        json_cell(cells[LINE_OPERATOR]), "vessel", entry->vessel, "origin_call", json_cell(cells[LINE_CALL]),
+        "origin_site", json_cell(cells[LINE_ORIGIN]), "destination_site", json_cell(cells[LINE_DESTINATION]),
+        "time", json_seconds(entry->time), "owner", json_cell(cells[HEAD_OWNER]), "lines", lines);
 }
 
 static json_t *group_json(const OceanEntry *entry)

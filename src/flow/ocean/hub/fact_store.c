@@ -5,6 +5,8 @@
 #include "engine/flow.h"
 #include "format/table/table.h"
 
+#include <inttypes.h>
+
 #define FACT_RANK "COALESCE(origin_rank, arrival)"
 
 OceanProgress progress_fetch(Work *work)
@@ -32,17 +34,22 @@ void progress_save(Work *work, const OceanProgress *self)
 }
 
 /* So a block that comes again takes no more room. After a seal it is another, since its moves may be too old.
- */
+ * So is one from another sender or with other rights, and each that an operator gives. */
 static const char *block_key(Work *work, const OceanProgress *progress, const FactRows *packed)
 {
     g_autofree char *digest =
         g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)packed->rows.p, packed->rows.n);
-    return arena_printf(work->arena, "%s %s", sequence_text(progress->seal, work->arena), digest);
+    const char *key = arena_printf(work->arena, "%s %s", sequence_text(progress->seal, work->arena), digest);
+    if (!packed->owner)
+        return key;
+    int64_t mark = packed->rights == RIGHTS_GIVEN ? progress->version : packed->rights;
+    return arena_printf(work->arena, "%s %" PRId64 " %s", key, mark, packed->owner);
 }
 
 /* The fact that a key has. */
 typedef struct {
     int64_t rank, message, seal;
+    const char *owner;
     Str values; /* Its row, without the line. */
 } CurrentFact;
 
@@ -62,13 +69,13 @@ static GHashTable *fetch_present(Work *work, const FactRows *packs, size_t n)
     if (keys.n == 0)
         return present;
     Rows rows = db_query(work->tx,
-                         "SELECT key, " FACT_RANK ", message, seal, body FROM ocean_facts "
+                         "SELECT key, " FACT_RANK ", message, seal, owner, body FROM ocean_facts "
                          "WHERE flow = :flow AND kind = :kind AND key IN :keys",
                          work->flow, (int)packs->kind, db_texts(&keys));
     CurrentFact *all = arena_make(work->arena, CurrentFact, rows.n);
     for (CurrentFact *one = all; one < all + rows.n; one++) {
         const char *key = NULL;
-        rows_next(&rows, &key, &one->rank, &one->message, &one->seal, &one->values);
+        rows_next(&rows, &key, &one->rank, &one->message, &one->seal, &one->owner, &one->values);
         one->values = values_in(one->values);
         g_hash_table_insert(present, (void *)key, one);
     }
@@ -76,22 +83,24 @@ static GHashTable *fetch_present(Work *work, const FactRows *packs, size_t n)
 }
 
 static void write_fact(Work *work, OceanProgress *progress, const Message *message, const FactRows *packed,
-                       int64_t seal)
+                       const CurrentFact *fact)
 {
     progress->version = db_next_id(work->tx);
     db_exec(work->tx,
             "INSERT INTO ocean_facts VALUES (:flow, :kind, :key, :arrival, :message, :line, :serial, :now, "
-            ":seal, :newest, :file, :body, :rank) ON CONFLICT (flow, kind, key) DO UPDATE SET "
+            ":seal, :newest, :file, :body, :rank, :owner, :rights, :serial) "
+            "ON CONFLICT (flow, kind, key) DO UPDATE SET "
             "arrival = :arrival, message = :message, line = :line, serial = :serial, stored = :now, "
             "seal = :seal, file = :file, body = :body, origin_rank = :rank "
             "WHERE (COALESCE(ocean_facts.origin_rank, ocean_facts.arrival), ocean_facts.message) <= "
             "(:rank, :message)",
             work->flow, (int)packed->kind,
             PARAM(key, packed->key ? packed->key : block_key(work, progress, packed)), message->arrival,
-            PARAM(message, message->id), packed->line, PARAM(serial, progress->version), work->now, seal,
-            PARAM(newest, packed->newest ? packed->newest : work->now / SECOND),
+            PARAM(message, message->id), packed->line, PARAM(serial, progress->version), work->now,
+            fact->seal, PARAM(newest, packed->newest ? packed->newest : work->now / SECOND),
             PARAM(file, g_strdelimit((char *)arena_strdup(work->arena, message->file), "\t\r\n", ' ')),
-            PARAM(body, db_blob(packed->rows)), message->origin.rank);
+            PARAM(body, db_blob(packed->rows)), message->origin.rank, fact->owner,
+            PARAM(rights, (int)(packed->owner ? packed->rights : RIGHTS_ALL)));
 }
 
 /* What was sealed can be told only from the rows that stood then, so those stay, under other keys. */
@@ -110,8 +119,9 @@ static void keep_former(Work *work, const FactRows *packed)
 static bool add_fact(Work *work, OceanProgress *progress, const Message *message, const FactRows *packed,
                      GHashTable *present)
 {
+    const char *owner = packed->owner ? packed->owner : OWNER_US;
     if (!packed->key) {
-        write_fact(work, progress, message, packed, progress->seal);
+        write_fact(work, progress, message, packed, &(CurrentFact){.seal = progress->seal, .owner = owner});
         return true;
     }
     const CurrentFact *old = g_hash_table_lookup(present, packed->key);
@@ -125,10 +135,11 @@ static bool add_fact(Work *work, OceanProgress *progress, const Message *message
     *fact = (CurrentFact){.rank = rank,
                           .message = message->id,
                           .seal = is_repeat ? old->seal : progress->seal,
+                          .owner = old ? old->owner : owner,
                           .values = values_in(packed->rows)};
     if (old && !is_repeat && progress->seal > 0)
         keep_former(work, packed);
-    write_fact(work, progress, message, packed, fact->seal);
+    write_fact(work, progress, message, packed, fact);
     g_hash_table_insert(present, (void *)packed->key, fact);
     return true;
 }
@@ -190,7 +201,8 @@ static int by_place(const void *a, const void *b)
 }
 
 #define SELECT_FACTS                                                                                         \
-    "SELECT kind, arrival, " FACT_RANK ", message, line, serial, stored, seal, file, body FROM ocean_facts "
+    "SELECT kind, arrival, " FACT_RANK ", message, line, serial, stored, seal, file, body, "                 \
+    "owner, rights, since FROM ocean_facts "
 
 static Ledger ledger_of(Rows rows, Str container, Arena *arena)
 {
@@ -199,10 +211,16 @@ static Ledger ledger_of(Rows rows, Str container, Arena *arena)
     size_t size = 0;
     for (RankedFacts *one = placed; one < placed + rows.n; size += one++->stored.rows.n) {
         StoredFacts *stored = &one->stored;
-        int kind = 0;
-        rows_next(&rows, &kind, &stored->arrival, &one->rank, &one->message, &one->line, &stored->serial,
-                  &stored->time, &stored->source.floor, &stored->source.file, &stored->rows);
+        FactSource *source = &stored->source;
+        int kind = 0, rights = 0;
+        const char *owner = NULL;
+        rows_next(&rows, &kind, &stored->arrival, &one->rank, &one->message, &one->line, &source->serial,
+                  &stored->time, &source->floor, &source->file, &stored->rows, &owner, &rights,
+                  &source->since);
         stored->kind = (FactKind)kind;
+        source->partner = owner && *owner ? owner : NULL;
+        source->is_nobodys = !owner;
+        source->rights = (SenderRights)rights;
     }
     qsort(placed, rows.n, sizeof *placed, by_place);
 

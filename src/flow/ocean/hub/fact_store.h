@@ -17,14 +17,14 @@ typedef struct {
 OceanProgress progress_fetch(Work *work);
 void progress_save(Work *work, const OceanProgress *self);
 
-/* A keyed fact replaces its like, unless that is from a later place. Returns the titles of those that it has
- * therefore left alone, and that say something else. */
+/* A keyed fact replaces its like, and takes its owner, unless that is from a later place. Returns the titles
+ * of those that it has therefore left alone, and that say something else. */
 Strs fact_store_add(Work *work, OceanProgress *progress, const Message *message, const FactRowsList *packs);
 
 /* A FactSource's `stored`. */
 typedef struct {
     FactKind kind;
-    int64_t arrival, serial, time;
+    int64_t arrival, time;
     Str rows;
     FactSource source;
 } StoredFacts;

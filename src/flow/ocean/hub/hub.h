@@ -7,7 +7,9 @@
  * 4. A leg is sealed in one transaction with the counts that replace it.                        seal.c
  * 5. A replay or a repair ranks where its arrival first did, and replaces no later fact.         fact_store.c
  * 6. A fact that cannot take effect is a case, until it can.                                     cases.c
- * 7. An upgrade by itself sends nothing. What it changes leaves with the next news.              outbox.c */
+ * 7. An upgrade by itself sends nothing. What it changes leaves with the next news.              outbox.c
+ * 8. A partner's row never changes another's record. It is a case, and the rest of its file counts.
+ * ownership.c */
 #pragma once
 
 #include "flow/ocean/ocean.h"
@@ -28,6 +30,9 @@ typedef struct {
 /* The note of a message that lists containers which were passed over, one a line. It has the reason. */
 #define PASSED_OVER_NOTE "passed"
 
+/* The note of a message that is a file for `to`, which no side took. It has the file's name. */
+#define OUTPUT_NOTE "output"
+
 void ocean_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);
 void ocean_prepare(const void *settings, Message *message, Arena *arena);
 void ocean_apply(Work *work, Message *const *messages, size_t n);
@@ -44,6 +49,10 @@ typedef struct {
     const char *key; /* NULL for a block of moves. */
     int64_t line, newest;
     Str rows; /* With tabs: the line, and then the values. */
+
+    /* For a partner's, and unless a fact with its key is stored already. */
+    const char *owner;
+    SenderRights rights;
 } FactRows;
 
 typedef LIST_OF(FactRows) FactRowsList;

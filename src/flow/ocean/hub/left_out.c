@@ -1,7 +1,7 @@
 /* Why a container's moves do not count. Most moves may be of full boxes, so no run stores that. It is worked
  * out on demand, from the container's own facts, by the code that a run uses. */
 #include "engine/flow.h"
-#include "flow/ocean/hub/fact_store.h"
+#include "flow/ocean/hub/ownership.h"
 #include "flow/ocean/hub/views.h"
 
 typedef struct {
@@ -17,6 +17,7 @@ static const Reason OMISSIONS[] = {
     [OMIT_NO_REPORT] = {"unknown-reference", "It corrects a report that has not come."},
     [OMIT_NOT_DUE] = {"not-due", "Its time is later than that of the figures, so it waits."},
     [OMIT_NO_MOVE] = {"nothing-to-cancel", "Only its cancellation has come, and that fits no move so far."},
+    [OMIT_NOT_YOURS] = {CODE_NOT_YOURS, "It would have changed a move that was not its sender's."},
 };
 
 static const Reason FULL = {"cargo", "The box was full, and the setting `cargo` counts only empty ones."};
@@ -35,7 +36,7 @@ static int latest_first(const void *a, const void *b)
 {
     const Move *x = ((const LeftOut *)a)->move, *y = ((const LeftOut *)b)->move;
     RETURN_UNLESS_EQUAL(y->time, x->time);
-    RETURN_UNLESS_EQUAL(stored_of(y)->serial, stored_of(x)->serial);
+    RETURN_UNLESS_EQUAL(y->goods->source->serial, x->goods->source->serial);
     RETURN_UNLESS_EQUAL(y->line, x->line);
     return 0;
 }
@@ -48,7 +49,8 @@ static const Reason *reason_of_leg(const Leg *leg, Cargo cargo, int64_t seal)
     return leg_first(leg)->time < seal ? &SEALED : NULL;
 }
 
-static LeftOutList find_left_out(Work *work, Str container)
+/* Also gives the partners' moves that count, with no reasons, unless `owned` is NULL. */
+static LeftOutList find_left_out(Work *work, Str container, LeftOutList *owned)
 {
     const OceanRules *rules = &((const OceanSettings *)work->settings)->rules;
     int64_t seal = progress_fetch(work).seal;
@@ -66,9 +68,13 @@ static LeftOutList find_left_out(Work *work, Str container)
         for (size_t i = 0; i < run->n; i++) {
             const Leg *leg = &run->items[i];
             const Reason *reason = reason_of_leg(leg, rules->cargo, seal);
-            for (End end = ORIGIN; reason && end <= DESTINATION; end++)
-                if (leg_has(leg, end))
-                    list_add(work->arena, &list, (LeftOut){&leg->moves[end], reason});
+            for (End end = ORIGIN; end <= DESTINATION; end++) {
+                LeftOut one = {.move = &leg->moves[end], .reason = reason};
+                if (leg_has(leg, end) && reason)
+                    list_add(work->arena, &list, one);
+                else if (leg_has(leg, end) && owned && one.move->goods->owner)
+                    list_add(work->arena, owned, one);
+            }
         }
     }
     list_sort(&list, latest_first);
@@ -83,17 +89,18 @@ static const char *noun_of(const Move *move)
 json_t *left_out_of(Work *work, Str container)
 {
     json_t *items = json_array();
-    LeftOutList list = find_left_out(work, container);
+    LeftOutList list = find_left_out(work, container, NULL);
     for (size_t i = 0; i < list.n; i++) {
         const Move *move = list.items[i].move;
         char date[DATE_TEXT_ROOM];
-        json_array_append_new(
-            items, json_pack("{ss so so so so ss sI ss ss}", "move", noun_of(move), "time",
-                             json_seconds(move->time), "date", json_cell(move_date(move, date)), "site",
-                             json_cell(move->where->site->name->text), "vessel",
-                             json_cell(move->where->lane->vessel->name->text), "file",
-                             move->goods->source->file, "line", (json_int_t)move_line(move), "reason",
-                             list.items[i].reason->code, "why", list.items[i].reason->why));
+        json_array_append_new(items,
+                              json_pack("{ss so so so so ss sI ss ss ss?}", "move", noun_of(move), "time",
+                                        json_seconds(move->time), "date", json_cell(move_date(move, date)),
+                                        "site", json_cell(move->where->site->name->text), "vessel",
+                                        json_cell(move->where->lane->vessel->name->text), "file",
+                                        move->goods->source->file, "line", (json_int_t)move_line(move),
+                                        "reason", list.items[i].reason->code, "why",
+                                        list.items[i].reason->why, "owner", move->goods->owner));
     }
     return items;
 }
@@ -103,24 +110,35 @@ static Str sentence_of(const LeftOut *one, Arena *arena)
     char buffer[DATE_TEXT_ROOM];
     const Move *move = one->move;
     Str when = move->whole_day ? move_date(move, buffer) : time_text(move->time, buffer);
-    return str_of(arena_printf(arena, "Its %s at %s, %.*s, is left out. %s", noun_of(move),
-                               move->where->site->name->text.p, STR_ARG(when), one->reason->why));
+    const char *fate = one->reason ? arena_printf(arena, "is left out. %s", one->reason->why)
+                                   : arena_printf(arena, "belongs to %s.", move->goods->owner);
+    return str_of(arena_printf(arena, "Its %s at %s, %.*s, %s", noun_of(move),
+                               move->where->site->name->text.p, STR_ARG(when), fate));
+}
+
+static void describe_container(Work *work, Str container, Strs *sentences)
+{
+    enum { MAX_OWNED = 2, MAX_LEFT_OUT = 4 };
+    LeftOutList owned = {0}, list = find_left_out(work, container, &owned);
+    list_sort(&owned, latest_first);
+    for (size_t i = 0; i < MIN(owned.n, MAX_OWNED); i++)
+        list_add(work->arena, sentences, sentence_of(&owned.items[i], work->arena));
+
+    GHashTable *told = arena_table(work->arena);
+    for (size_t i = 0; i < list.n && g_hash_table_size(told) <= MAX_LEFT_OUT; i++) {
+        Str sentence = sentence_of(&list.items[i], work->arena);
+        if (g_hash_table_add(told, (void *)sentence.p))
+            list_add(work->arena, sentences,
+                     g_hash_table_size(told) <= MAX_LEFT_OUT ? sentence
+                                                             : STR("Earlier moves are left out too."));
+    }
 }
 
 const char *ocean_describe(Work *work, Str reference)
 {
-    enum { MAX_SENTENCES = 4 };
+    Strs sentences = ownership_describe(work, reference);
     Str container = reference_fold(reference, work->arena);
-    if (container.n == 0 || container.n > MAX_CONTAINER)
-        return NULL;
-    LeftOutList list = find_left_out(work, container);
-    Strs sentences = {0};
-    GHashTable *told = arena_table(work->arena);
-    for (size_t i = 0; i < list.n && sentences.n <= MAX_SENTENCES; i++) {
-        Str sentence = sentence_of(&list.items[i], work->arena);
-        if (g_hash_table_add(told, (void *)sentence.p))
-            list_add(work->arena, &sentences,
-                     sentences.n < MAX_SENTENCES ? sentence : STR("Earlier moves are left out too."));
-    }
+    if (container.n > 0 && container.n <= MAX_CONTAINER)
+        describe_container(work, container, &sentences);
     return sentences.n > 0 ? arena_join(work->arena, &sentences, " ") : NULL;
 }

@@ -11,13 +11,14 @@ json_t *json_seconds(int64_t seconds)
 
 static json_t *call_json(const Str *cells)
 {
-    return json_pack("{so so so so so so so so sb}", "id", json_cell(cells[STAY_ID]), "site",
+    return json_pack("{so so so so so so so so sb so}", "id", json_cell(cells[STAY_ID]), "site",
                      json_cell(cells[STAY_SITE]), "arrival", json_seconds(cell_count(cells[STAY_ARRIVAL])),
                      "departure", json_seconds(cell_count(cells[STAY_DEPARTURE])), "actual_arrival",
                      json_seconds(cell_count(cells[STAY_ACTUAL_ARRIVAL])), "actual_departure",
                      json_seconds(cell_count(cells[STAY_ACTUAL_DEPARTURE])), "arrival_voyage",
                      json_cell(cells[STAY_ARRIVAL_VOYAGE]), "departure_voyage",
-                     json_cell(cells[STAY_DEPARTURE_VOYAGE]), "omitted", fact_says_yes(cells[STAY_OMITTED]));
+                     json_cell(cells[STAY_DEPARTURE_VOYAGE]), "omitted", fact_says_yes(cells[STAY_OMITTED]),
+                     "owner", json_cell(cells[STAY_OWNER]));
 }
 
 Str calls_of(Work *work, const char *vessel)
@@ -60,12 +61,13 @@ static json_t *end_json(const Str *leg, End which, GHashTable *calls)
     const Str *end = leg_end(leg, which);
     if (end[END_TIME].n == 0)
         return json_null();
-    return json_pack("{so so so so so sI so so so sI}", "time", json_seconds(cell_count(end[END_TIME])),
+    return json_pack("{so so so so so sI so so so sI so}", "time", json_seconds(cell_count(end[END_TIME])),
                      "date", json_cell(leg[LEG_DATES + which]), "site", json_cell(end[END_SITE]), "voyage",
                      json_cell(end[END_VOYAGE]), "file", json_cell(end[END_FILE]), "line",
                      (json_int_t)cell_count(end[END_LINE]), "call", call_find(calls, end[END_CALL]), "rule",
                      json_cell(end[END_RULE]), "runner_up", call_find(calls, end[END_RUNNER_UP]),
-                     "hours_late", (json_int_t)cell_count(end[END_HOURS_LATE]));
+                     "hours_late", (json_int_t)cell_count(end[END_HOURS_LATE]), "owner",
+                     json_cell(leg[LEG_OWNERS + which]));
 }
 
 int64_t leg_units(Work *work, const Str *leg)

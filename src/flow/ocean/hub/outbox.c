@@ -1,6 +1,10 @@
 #include "flow/ocean/hub/outbox.h"
 
 #include "flow/ocean/rules/baseline.h"
+#include "store/page.h"
+
+/* The start of the key of a case that holds a file of this sheet. */
+#define UNSENT_KEY "unsent %s: "
 
 typedef struct {
     const char *sheet; /* "otts" or "baseline". */
@@ -30,12 +34,62 @@ static NewsFiles files_of(const EntryChanges *changes, Arena *arena)
     return files;
 }
 
+static Output output_of(const char *name, Str body, int64_t *cause)
+{
+    static Str key = {"figures", sizeof "figures" - 1};
+    return (Output){.name = name, .keys = {&key, 1}, .causes = {cause, 1}, .body = body};
+}
+
+/* Cases run in the order of their arrivals, so each hangs on the latest. */
+static Str open_case(Work *work, const NewsFile *file, const Output *output)
+{
+    Header note = {OUTPUT_NOTE, output->name};
+    Message message = {
+        .arrival = db_number(work->tx, "SELECT MAX(arrival) FROM ocean_facts WHERE flow = :flow", work->flow),
+        .key = str_of(arena_printf(work->arena, UNSENT_KEY "%s", file->sheet, output->name)),
+        .context = {.form.utf8 = true, .notes = {&note, 1}},
+        .body = file->body,
+        .problems.arena = work->arena};
+    list_add(work->arena, &message.references, str_of(output->name));
+    problem_add_no_receiver(&message.problems, (Place){.file = output->name}, output);
+    work_open_case(work, &message);
+    return message.key;
+}
+
+/* Retries the cases that hold a sheet's earlier files, and returns whether it has any. */
+static bool retry_unsent(Work *work, const NewsFile *file)
+{
+    const char *start = arena_printf(work->arena, UNSENT_KEY, file->sheet);
+    KeyRange keys = {.from = str_of(start), .past = str_of(text_past(start, work->arena))};
+    CaseSummaries cases = work_cases_in(work, keys, INT64_MAX);
+    for (size_t i = 0; i < cases.n; i++)
+        work_retry_cases(work, cases.items[i].key);
+    return cases.n > 0;
+}
+
+/* A sheet's changes must be applied in order, so a file queues behind any that no side took at the time. */
 static void send_file(Work *work, const NewsFile *file, int64_t message)
 {
     const char *name = arena_printf(work->arena, "%s_%s.csv", work_sequence(work), file->sheet);
-    work_send(
-        work,
-        &(Output){.name = name, .keys = {&STR("figures"), 1}, .causes = {&message, 1}, .body = file->body});
+    Output output = output_of(name, file->body, &message);
+    if (work_lacks_receiver(work, &output))
+        open_case(work, file, &output);
+    else if (work_has_destination(work) && retry_unsent(work, file))
+        work_retry_cases(work, open_case(work, file, &output));
+    else
+        work_send(work, &output);
+}
+
+void outbox_retry_file(Work *work, Message *message)
+{
+    Output output = output_of(context_note(&message->context, OUTPUT_NOTE), message->body, &message->id);
+    if (work_lacks_receiver(work, &output)) {
+        problem_add_no_receiver(&message->problems, (Place){.file = output.name}, &output);
+        message->state = MESSAGE_HOSPITAL;
+        return;
+    }
+    work_send(work, &output);
+    message->note = arena_printf(work->arena, "Sent as %s", output.name);
 }
 
 static void send_held(Work *work, int64_t message)

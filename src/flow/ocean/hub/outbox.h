@@ -8,3 +8,6 @@
 void outbox_send(Work *work, const EntryChanges *changes, int64_t message);
 
 void outbox_hold(Work *work, const EntryChanges *changes);
+
+/* For the retry of a case that holds a file which no side took. */
+void outbox_retry_file(Work *work, Message *message);

@@ -11,7 +11,8 @@ typedef struct {
     Splitter *splitter;
     Excerpt excerpt;
     int64_t first, last, n_rows;
-    GHashTable *uses; /* Of each key. */
+    bool is_converted; /* Its rows are of a sheet that the flow writes itself. */
+    GHashTable *uses;  /* Of each key. */
 } Block;
 
 /* No two parts have one key, since the later would close the earlier's case. So the file is in it, and a
@@ -33,10 +34,13 @@ static bool emit(const Block *block, Part part, int64_t first, int64_t last)
 
 static bool flush(Block *block)
 {
-    bool going =
-        block->n_rows == 0 || emit(block, excerpt_part(&block->excerpt, STR("")), block->first, block->last);
+    if (block->n_rows == 0)
+        return true;
     block->n_rows = 0;
-    return going;
+    Part part = excerpt_part(&block->excerpt, STR(""));
+    if (block->is_converted)
+        intake_note_own_sheet(&part.context);
+    return emit(block, part, block->first, block->last);
 }
 
 static void add_row(Block *block, const Sheet *sheet, SheetReader *reader, const Record *record)
@@ -44,6 +48,7 @@ static void add_row(Block *block, const Sheet *sheet, SheetReader *reader, const
     block->last = excerpt_file_line(&sheet->lines, record->line);
     if (block->n_rows++ == 0) {
         block->first = block->last;
+        block->is_converted = sheet->converted.n > 0;
         sheet_reader_start_excerpt(reader, &block->excerpt);
     }
     sheet_reader_add_to_excerpt(reader, &block->excerpt);

@@ -20,6 +20,11 @@ static bool is_near(const History *self, const Move *a, const Move *b)
     return moves_are_alike(a, b) && ABS((int64_t)a->time - b->time) <= self->repeat_within;
 }
 
+static bool are_of_one_event(const Move *a, const Move *b)
+{
+    return a->goods->event == b->goods->event && partners_are_equal(a->goods->owner, b->goods->owner);
+}
+
 static void note_unapplied(History *self, const Fact *fact, UnappliedCause cause)
 {
     g_array_append_vals(self->unapplied,
@@ -47,7 +52,7 @@ static bool amends(const History *self, const Move *row, const Move *old)
     if (moves_say_the_same(row, old))
         return false;
     if (goods->event)
-        return goods->event == old->goods->event;
+        return are_of_one_event(row, old);
     return is_near(self, row, old) || (goods->report && report_covers(goods->report, old->goods->report));
 }
 
@@ -66,9 +71,19 @@ static bool is_late(const History *self, const Move *row)
 
 /* Corrections that take a row back as a whole */
 
+/* A report may have a row whose move is not its sender's, since another has added or been given that. */
+static bool may_take_back(const Fact *fact, const Move *row)
+{
+    const MoveDetails *goods = row->goods;
+    return !source_is_limited(fact->source) || partners_are_equal(fact->source->partner, goods->owner) ||
+           (!goods->owner && goods->source->is_nobodys);
+}
+
 /* Takes `row` back for a fact, unless it was sealed first. */
 static void take_back(History *self, Move *row, const Fact *fact, Omission omission)
 {
+    if (!may_take_back(fact, row))
+        return;
     if (was_sealed(self, row, fact->source->floor))
         note_unapplied(self, fact, UNAPPLIED_SEALED);
     else
@@ -80,7 +95,7 @@ static bool has_later_version(const History *self, const Move *row)
 {
     bool has_unusable = false;
     EACH_RELATED (other, self, row) {
-        if (other->goods->event != row->goods->event || other->goods->changed_at <= row->goods->changed_at)
+        if (!are_of_one_event(other, row) || other->goods->changed_at <= row->goods->changed_at)
             continue;
         if (other->omission != OMIT_LATE && !was_sealed(self, row, floor_of(other)))
             return true;
@@ -212,7 +227,7 @@ static void correct(History *self, Move *row)
     const Report *report = row->goods->report;
     if (row->goods->cancelled) {
         cancel(self, row);
-    } else if (report_lacks_original(report) &&
+    } else if (report_lacks_original(report) && !move_is_given(row) &&
                (report->function == REPORT_ADDS || best_match(self, row) == MATCH_NONE)) {
         row->omission = OMIT_NO_REPORT;
         note_unapplied(self, report->fact, UNAPPLIED_NO_REPORT);

@@ -18,7 +18,7 @@ static const ProblemDef UNKNOWN_FUNCTION = {
 static const ProblemDef TEST_INTERCHANGE = {"test-interchange", .warning = true};
 static const ProblemDef ASSUMED_OPERATOR = {
     "assumed-operator", "The vessel's operator may not own the box, so set `operator` if that is wrong.",
-    .warning = true};
+    .warning = true, .partner_advice = "If the box is another's, name its operator in NAD+CF."};
 
 static const char IS_TEST[] = "UNB has the test indicator, so nothing in the interchange counts";
 static const char IS_SHIFTED[] = "A box that was only shifted or restowed is left out";

@@ -31,6 +31,7 @@ static Leg leg_of(World *world, const Fact *fact)
     const Str *values = fact->values;
     MoveDetails *goods = arena_make(world->arena, MoveDetails, 1);
     *goods = (MoveDetails){.source = fact->source,
+                           .owner = fact->source->partner,
                            .empty = values[DELTA_STATUS].p[0] == 'E',
                            .delta = world_name(world, values[DELTA_ID]),
                            .units = cell_count(values[DELTA_UNITS]),

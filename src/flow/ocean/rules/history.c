@@ -1,5 +1,7 @@
 #include "flow/ocean/rules/history.h"
 
+#include "flow/ocean/rules/owners.h"
+
 static size_t issue_order(const Move *move)
 {
     return move->goods->report ? move->goods->report->order + 1 : 0;
@@ -31,10 +33,10 @@ static void put_in_order(Move *moves, size_t n)
         qsort(moves, n, sizeof *moves, by_time);
 }
 
-static void leave_out(History *self, Move move, Omission omission)
+void history_leave_out(History *self, Move move, Omission omission)
 {
     move.omission = omission;
-    if (omission == OMIT_LATE || (self->explains && omission != OMIT_CANCELLATION))
+    if (omission == OMIT_LATE || (self->explains && omission < OMIT_CANCELLATION))
         g_array_append_val(self->left_out, move);
 }
 
@@ -54,7 +56,7 @@ static void drop_omitted(History *self)
     size_t kept = 0;
     for (size_t i = 0; i < self->n; i++) {
         if (self->moves[i].omission)
-            leave_out(self, self->moves[i], self->moves[i].omission);
+            history_leave_out(self, self->moves[i], self->moves[i].omission);
         else
             self->moves[kept++] = self->moves[i];
     }
@@ -100,16 +102,14 @@ static void merge(History *self, Merger *merger, const Move *row)
     if (merger->standing.kind == MOVE_NONE) {
         merger->standing = *row;
     } else if (outranks(row, &merger->standing)) {
-        leave_out(self, merger->standing, omission_beside(&merger->standing, row));
+        history_leave_out(self, merger->standing, omission_beside(&merger->standing, row));
         merger->standing = *row;
     } else {
-        leave_out(self, *row, omission_beside(row, &merger->standing));
+        history_leave_out(self, *row, omission_beside(row, &merger->standing));
     }
 }
 
-/* Whether two like moves are of two legs, as when a barge takes a box to another terminal of the port and
- * later on from there. A discharge and a load at that terminal tell it. */
-static bool are_of_two_legs(const Move *first, const Move *later)
+bool moves_are_of_two_legs(const Move *first, const Move *later)
 {
     if (first->where->site == later->where->site || first->whole_day || later->whole_day)
         return false;
@@ -133,7 +133,7 @@ static void merge_repeats(History *self)
         merge(self, &merger, first);
         for (Move *other = first + 1; other < end && other->time - first->time <= self->repeat_within;
              other++) {
-            if (!moves_are_alike(other, first) || are_of_two_legs(first, other))
+            if (!moves_are_alike(other, first) || moves_are_of_two_legs(first, other))
                 continue;
             merge(self, &merger, other);
             other->kind = MOVE_NONE;
@@ -141,9 +141,9 @@ static void merge_repeats(History *self)
         if (!merger.cancelled_at || merger.cancelled_at < merger.issued)
             self->moves[kept++] = merger.standing;
         else if (merger.standing.kind != MOVE_NONE)
-            leave_out(self, merger.standing, OMIT_CANCELLED);
+            history_leave_out(self, merger.standing, OMIT_CANCELLED);
         else
-            leave_out(self, *first, OMIT_NO_MOVE);
+            history_leave_out(self, *first, OMIT_NO_MOVE);
     }
     self->n = kept;
 }
@@ -176,16 +176,23 @@ static void place_whole_days(Move *moves, size_t n)
 void history_settle(History *self)
 {
     put_in_order(self->moves, self->n);
+    bool is_mixed = self->trespasses && owners_are_mixed(self);
+    if (is_mixed) {
+        owners_judge(self);
+        drop_omitted(self);
+    }
     if (needs_amending(self)) {
         history_amend(self);
         drop_omitted(self);
     }
     merge_repeats(self);
+    if (is_mixed)
+        owners_settle_repeats(self);
     put_in_order(self->moves, self->n);
     while (self->n > 0 && self->moves[self->n - 1].time > self->as_of) {
         self->n--;
         note_waiting(&self->next_move, self->moves[self->n].time);
-        leave_out(self, self->moves[self->n], OMIT_NOT_DUE);
+        history_leave_out(self, self->moves[self->n], OMIT_NOT_DUE);
     }
     place_whole_days(self->moves, self->n);
 }

@@ -4,7 +4,7 @@
 #include "flow/ocean/rules/unapplied.h"
 #include "flow/ocean/rules/world.h"
 
-/* Why a row is left out. */
+/* Why a row is left out. The last two are never listed. */
 typedef enum {
     OMIT_NOTHING,
     OMIT_LATE, /* It came after the seal, and lies before it or amends a move that does. */
@@ -15,7 +15,9 @@ typedef enum {
     OMIT_NO_REPORT, /* It corrects a report that has not come. */
     OMIT_NOT_DUE,
     OMIT_NO_MOVE,      /* It is a cancellation that has found no move. */
+    OMIT_NOT_YOURS,    /* It would change another's move. */
     OMIT_CANCELLATION, /* It is no move, and has done its work. */
+    OMIT_PUT_ASIDE,    /* It is in `repeats`, and gets its reason later. */
 } Omission;
 
 /* One thread's, for one container after another. */
@@ -30,7 +32,12 @@ typedef struct {
     GArray *unapplied; /* Of Unapplied. */
     int64_t next_move; /* The time of the first that waits; or 0. */
 
-    struct RelatedRows *related; /* While history_amend runs. */
+    /* NULL unless the world has partners. */
+    Arena *arena;
+    GArray *trespasses; /* Of Trespass. */
+    GArray *repeats;    /* Of Trespass: this container's, which are none if their moves stand. */
+
+    struct RelatedRows *related; /* While history_amend or owners_judge runs. */
 } History;
 
 /* Leaves in `moves` those that stand, in order. */
@@ -40,16 +47,31 @@ void history_settle(History *self);
  * in the order of their times. */
 void history_amend(History *self);
 
+void history_leave_out(History *self, Move move, Omission omission);
+
+/* Whether two like rows of a history are of two legs, as when a barge takes a box to another terminal of the
+ * port and later on from there. A discharge and a load at that terminal tell it. */
+bool moves_are_of_two_legs(const Move *first, const Move *later);
+
 /* Whether they could be one move, but for their times. */
 static inline bool moves_are_alike(const Move *a, const Move *b)
 {
-    return a->kind == b->kind && a->where->lane == b->where->lane;
+    return a->kind == b->kind && a->where->lane == b->where->lane &&
+           partners_are_equal(a->goods->owner, b->goods->owner);
 }
 
 static inline bool moves_say_the_same(const Move *a, const Move *b)
 {
     return a->kind == b->kind && a->time == b->time && a->where->hash == b->where->hash &&
            a->goods->hash == b->goods->hash && a->goods->cancelled == b->goods->cancelled;
+}
+
+/* Whether an operator has given its sender the move, with this row or with its report. */
+static inline bool move_is_given(const Move *move)
+{
+    const Report *report = move->goods->report;
+    return move->goods->source->rights == RIGHTS_GIVEN ||
+           (report && report->fact->source->rights == RIGHTS_GIVEN);
 }
 
 /* When its sender issued it, by the sender's clock; or 0. */

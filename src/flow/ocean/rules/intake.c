@@ -10,10 +10,13 @@
 static const ProblemDef UNKNOWN_INPUT = {
     "no-header",
     "Send moves, deltas, schedules, plans, sites, aliases or pins as a sheet with a header row; or "
-    "COARRI or DCSA JSON, with no text above it. A sheet with a partner's own headers needs a `layout`."};
+    "COARRI or DCSA JSON, with no text above it. A sheet with a partner's own headers needs a `layout`.",
+    .partner_advice =
+        "Send a sheet with the agreed header row; or COARRI or DCSA JSON, with no text above it."};
 static const ProblemDef MIXED_SHEETS = {
     "mixed-sheets",
-    "Send each kind in a file of its own. If a sheet is not meant, hide it, or name the others in `sheets`."};
+    "Send each kind in a file of its own. If a sheet is not meant, hide it, or name the others in `sheets`.",
+    .partner_advice = "Send each kind in a file of its own. If a sheet is not meant, hide it."};
 
 void conversion_add(Conversion *self, FactKind kind, const Str *values, int64_t line)
 {
@@ -80,10 +83,17 @@ static size_t score(size_t n_columns, bool complete)
     return n_columns > 0 ? 2 * n_columns + complete : 0;
 }
 
-/* A partner's layout may differ from a built-in one only in its words, so it wins a tie. */
-static bool fits_better(size_t kind, size_t fit, size_t best_fit)
+void intake_note_own_sheet(MessageContext *context)
 {
-    return fit > best_fit || (kind >= N_SHEET_KINDS && fit > 0 && fit == best_fit);
+    static Header note = {OWN_SHEET_NOTE, "sheet"};
+    context->notes = (Headers){.items = &note, .n = 1};
+}
+
+/* A partner's layout may differ from a built-in one only in its words, so it wins a tie, unless the flow
+ * wrote the sheet itself. */
+static bool fits_better(size_t kind, size_t fit, size_t best_fit, bool is_own)
+{
+    return fit > best_fit || (kind >= N_SHEET_KINDS && !is_own && fit > 0 && fit == best_fit);
 }
 
 static size_t fit_of(const Sheet *sheet, const char *file, Problems *problems)
@@ -102,6 +112,7 @@ static const SheetKind *best_kind(const OceanRules *rules, const Message *file, 
                                   size_t *best_fit, Problems *heard)
 {
     const SheetKind *best = NULL;
+    bool is_own = context_note(&file->context, OWN_SHEET_NOTE) != NULL;
     *best_fit = 0;
     for (size_t i = 0; i < rules->n_sheets; i++) {
         if (expected && rules->sheets[i].kind != *expected)
@@ -109,7 +120,7 @@ static const SheetKind *best_kind(const OceanRules *rules, const Message *file, 
         Sheet sheet = sheet_of(&rules->sheets[i], file, heard->arena);
         *heard = (Problems){.arena = heard->arena};
         size_t fit = fit_of(&sheet, file->file, heard);
-        best = fits_better(i, fit, *best_fit) ? sheet.kind : best;
+        best = fits_better(i, fit, *best_fit, is_own) ? sheet.kind : best;
         *best_fit = MAX(*best_fit, fit);
     }
     return best;
@@ -124,7 +135,7 @@ static const SheetKind *kind_of_sheet(const OceanRules *rules, const SheetFits *
     for (size_t i = 0; i < rules->n_sheets; i++) {
         const SheetFit *sheet = index < fits[i].n ? &fits[i].items[index] : &(SheetFit){0};
         size_t fit = score(sheet->n_columns, sheet->complete);
-        if (!fits_better(i, fit, best_fit))
+        if (!fits_better(i, fit, best_fit, false))
             continue;
         best = sheet->has_records ? &rules->sheets[i] : NULL;
         best_fit = fit;

@@ -43,6 +43,12 @@ typedef struct {
     LIST_OF(PassedOver) passed_over;
 } Intake;
 
+/* The note of a message whose body is a built-in sheet that the flow wrote itself. */
+#define OWN_SHEET_NOTE "own"
+
+/* Gives a context that note alone. */
+void intake_note_own_sheet(MessageContext *context);
+
 /* `file` needs a name and a body, and has a key and an excerpt's context if it is a part of one. A sheet is
  * taken as `expected` unless that is NULL. What refuses the whole file is added to `problems`, in whose arena
  * the result lies. */

@@ -80,7 +80,7 @@ static const MoveDetails *goods_of(FactBatch *batch, const Str *values)
     return goods;
 }
 
-static MoveKind kind_of(Str word)
+MoveKind move_kind_of(Str word)
 {
     return word.p[0] == 'L'          ? LOAD
            : word.p[0] == 'D'        ? DISCHARGE
@@ -97,7 +97,7 @@ void fact_batch_add(FactBatch *batch, FactKind kind, const Str *values, size_t n
                      goods_of(batch, values),
                      (uint32_t)time.seconds,
                      (uint32_t)line,
-                     .kind = kind_of(values[MOVE_KIND]),
+                     .kind = move_kind_of(values[MOVE_KIND]),
                      .is_utc = time.is_utc,
                      .whole_day = time.whole_day};
         g_array_append_val(batch->moves, move);

@@ -4,15 +4,39 @@
 
 #include "flow/ocean/rules/fact.h"
 
+/* What a sender could change when its facts came. The store has these numbers. */
+typedef enum {
+    RIGHTS_OWN,
+    RIGHTS_ALL,
+    RIGHTS_GIVEN, /* All, and an operator has given it the moves that the facts are about. */
+} SenderRights;
+
 /* Where facts came from: a file, or a part of one. */
 typedef struct {
     const char *file;
     int64_t shift; /* From its facts' lines to the file's. */
 
     /* In a hub. */
-    int64_t floor;      /* Legs from before this time had been sealed when it came. */
-    const void *stored; /* The hub's own. */
+    int64_t floor;         /* Legs from before this time had been sealed when it came. */
+    const void *stored;    /* The hub's own. */
+    int64_t since, serial; /* Where it stands among all that is stored: when it first came, and when last. */
+
+    /* Who sent a move, a report or a retraction, and whose any other fact is. NULL for us and for nobody. */
+    const char *partner;
+    bool is_nobodys; /* Release 0.1.0 stored it, and its arrival named no partner. */
+    SenderRights rights;
 } FactSource;
+
+static inline bool partners_are_equal(const char *a, const char *b)
+{
+    return a == b || g_strcmp0(a, b) == 0;
+}
+
+/* Whether its facts may change only their sender's own moves. */
+static inline bool source_is_limited(const FactSource *source)
+{
+    return source->partner && source->rights == RIGHTS_OWN;
+}
 
 typedef struct Name Name;
 typedef struct Site Site;
@@ -47,6 +71,7 @@ typedef struct {
 typedef struct {
     const char *written; /* The fields from MOVE_TYPE on. */
     const FactSource *source;
+    const char *owner; /* The partner whose move it is; or NULL. See owners.h. */
     const Name *type, *operator_, *condition, *booking;
     bool empty, cancelled;
     const Report *report;     /* NULL unless a COARRI message gave it. */
@@ -63,6 +88,9 @@ typedef struct {
 
 /* In the order in which moves of one moment are taken. */
 typedef enum { MOVE_NONE, DISCHARGE, GATE_OUT, GATE_IN, LOAD } MoveKind;
+
+/* From a checked value of MOVE_KIND. */
+MoveKind move_kind_of(Str word);
 
 typedef struct {
     uint64_t container; /* Packed, so that it sorts as its text does. 0 for a delta. */

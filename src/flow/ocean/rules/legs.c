@@ -154,16 +154,34 @@ static void add_sweeps_in_vain(Legs *legs, const World *world)
     }
 }
 
-static void gather(Legs *legs, const Range *range, Arena *arena)
+static void gather(Legs *legs, const Range *range, World *world)
 {
+    Arena *arena = world->arena;
     const History *history = &range->history;
     list_add(arena, &legs->runs, range->run);
     for (size_t i = 0; i < history->left_out->len; i++)
         list_add(arena, &legs->left_out, g_array_index(history->left_out, Move, i));
     for (size_t i = 0; i < history->unapplied->len; i++)
         list_add(arena, &legs->unapplied, g_array_index(history->unapplied, Unapplied, i));
+    for (size_t i = 0; history->trespasses && i < history->trespasses->len; i++)
+        list_add(arena, &world->trespasses, g_array_index(history->trespasses, Trespass, i));
     if (history->next_move)
         note_waiting(&legs->next_move, history->next_move);
+}
+
+static History history_new(World *world, int64_t as_of, bool explains, Arena *scratch)
+{
+    History history = {.repeat_within = world->rules->repeat_within,
+                       .as_of = as_of,
+                       .explains = explains,
+                       .left_out = arena_array(scratch, sizeof(Move)),
+                       .unapplied = arena_array(scratch, sizeof(Unapplied))};
+    if (world->has_partners) {
+        history.arena = arena_own(world->arena, arena_new_small(), (GDestroyNotify)arena_free);
+        history.trespasses = arena_array(scratch, sizeof(Trespass));
+        history.repeats = arena_array(scratch, sizeof(Trespass));
+    }
+    return history;
 }
 
 Legs legs_make(World *world, const Ledger *ledger, int64_t as_of, bool explains)
@@ -175,15 +193,11 @@ Legs legs_make(World *world, const Ledger *ledger, int64_t as_of, bool explains)
     Pairing self = {.ledger = ledger};
     deal_into_ranges(&self, scratch);
     for (size_t r = 0; r < self.n_ranges; r++)
-        self.ranges[r].history = (History){.repeat_within = world->rules->repeat_within,
-                                           .as_of = as_of,
-                                           .explains = explains,
-                                           .left_out = arena_array(scratch, sizeof(Move)),
-                                           .unapplied = arena_array(scratch, sizeof(Unapplied))};
+        self.ranges[r].history = history_new(world, as_of, explains, scratch);
     self.pool = arena_reserve(world->arena, self.n_moves * sizeof(Leg));
     parallel_for(self.n_ranges, pair_range, &self);
     for (size_t r = 0; r < self.n_ranges; r++)
-        gather(&legs, &self.ranges[r], world->arena);
+        gather(&legs, &self.ranges[r], world);
     for (size_t b = 0; b < ledger->n; b++)
         g_free(g_array_steal(ledger->items[b]->moves, NULL));
     return legs;

@@ -58,7 +58,8 @@ typedef struct {
     int64_t next_move; /* The time of the first that waits; or 0. */
 } Legs;
 
-/* Uses up the ledger's moves. Unless it `explains`, the only ones that it lists as left out are the late. */
+/* Uses up the ledger's moves, and adds to the world's trespasses. Unless it `explains`, the only ones that it
+ * lists as left out are the late. */
 Legs legs_make(World *world, const Ledger *ledger, int64_t as_of, bool explains);
 
 /* For that: adds the first run. */

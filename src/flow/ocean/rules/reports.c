@@ -48,18 +48,30 @@ static int by_issue(const void *a, const void *b)
     RETURN_UNLESS_EQUAL(str_compare(first[REPORT_INTERCHANGE], second[REPORT_INTERCHANGE]), 0);
     RETURN_UNLESS_EQUAL(cell_count(first[REPORT_POSITION]), cell_count(second[REPORT_POSITION]));
     RETURN_UNLESS_EQUAL(x->function, y->function);
-    return str_compare(first[REPORT_ID], second[REPORT_ID]);
+    RETURN_UNLESS_EQUAL(str_compare(first[REPORT_ID], second[REPORT_ID]), 0);
+    return g_strcmp0(x->fact->source->partner, y->fact->source->partner);
 }
 
 /* The latest message that has each of a sender's numbers, as its own or as its reference. */
 typedef struct {
     GHashTable *by_number, *by_number_and_voyage;
+    bool is_by_partner;
     Arena *arena;
 } Index;
 
+static Index index_new(bool is_by_partner, Arena *arena)
+{
+    return (Index){.by_number = arena_table(arena),
+                   .by_number_and_voyage = arena_table(arena),
+                   .is_by_partner = is_by_partner,
+                   .arena = arena};
+}
+
 static const char *number_key(const Index *index, const Report *report, Str number)
 {
-    return arena_printf(index->arena, "%s\t%s", report->fact->values[REPORT_SENDER].p, number.p);
+    const char *partner = index->is_by_partner ? report->fact->source->partner : NULL;
+    return arena_printf(index->arena, "%s\t%s\t%s", partner ? partner : "",
+                        report->fact->values[REPORT_SENDER].p, number.p);
 }
 
 static const char *voyage_key(const Index *index, const Report *report, Str number)
@@ -88,11 +100,26 @@ static Report *predecessor_of(const Index *index, const Report *report, Str numb
     return found && (!is_original(report) || report_lacks_original(found)) ? found : NULL;
 }
 
-static void join_thread(const Index *index, Report *report)
+/* To restate a report that is nobody's is to claim it, but to cancel it is not. */
+static bool may_correct(const Report *report, const Report *other)
+{
+    return !source_is_limited(report->fact->source) ||
+           (other->thread->fact->source->is_nobodys && report->function != REPORT_CANCELS);
+}
+
+/* `shared` has all senders' threads whose reports have come. It is NULL where there are no partners. */
+static void join_thread(const Index *index, const Index *shared, Report *report)
 {
     const Str *values = report->fact->values;
     Str own = values[REPORT_NUMBER], wanted = report->has_reference ? values[REPORT_REFERENCE] : own;
     const Report *before = predecessor_of(index, report, wanted);
+    if (shared && !is_original(report) && (!before || report_lacks_original(before))) {
+        const Report *other = predecessor_of(shared, report, wanted);
+        if (other && may_correct(report, other))
+            before = other;
+        else if (other)
+            report->forbidden = other->thread;
+    }
     report->thread = before ? before->thread : report;
     report->thread->has_original |= is_original(report);
 
@@ -104,6 +131,10 @@ static void join_thread(const Index *index, Report *report)
         report->addition = before->addition;
     index_add(index, report, own);
     index_add(index, report, wanted);
+    if (shared && !report_lacks_original(report)) {
+        index_add(shared, report, own);
+        index_add(shared, report, wanted);
+    }
 }
 
 static const Report *earlier_of(const Report *a, const Report *b)
@@ -127,18 +158,36 @@ static void find_voiders(const Reports *self)
     }
 }
 
+static Report *copy_from(Report *first, const FactSource *source)
+{
+    while (first && !partners_are_equal(first->fact->source->partner, source->partner))
+        first = first->copy;
+    return first;
+}
+
+const Report *reports_find(const Reports *self, const char *id, const FactSource *source)
+{
+    Report *first = g_hash_table_lookup(self->by_id, id), *own = copy_from(first, source);
+    return own || source_is_limited(source) ? own : first;
+}
+
 Reports reports_load(const Ledger *ledger, Arena *arena)
 {
     Reports self = {.by_id = arena_table(arena)};
+    bool has_partners = false;
     EACH_FACT (fact, ledger, FACT_REPORT) {
         const Str *values = fact->values;
-        Report *report = g_hash_table_lookup(self.by_id, values[REPORT_ID].p);
+        Report *first = g_hash_table_lookup(self.by_id, values[REPORT_ID].p);
+        Report *report = copy_from(first, fact->source);
         if (!report) {
             report = arena_make(arena, Report, 1);
+            report->copy = first;
             g_hash_table_insert(self.by_id, (void *)values[REPORT_ID].p, report);
             list_add(arena, &self.all, report);
         }
+        has_partners |= fact->source->partner != NULL;
         *report = (Report){.fact = fact,
+                           .copy = report->copy,
                            .function = report_function(values[REPORT_FUNCTION]),
                            .has_reference = values[REPORT_REFERENCE].n > 0,
                            .issued = fact_moment(values[REPORT_ISSUED]),
@@ -147,10 +196,10 @@ Reports reports_load(const Ledger *ledger, Arena *arena)
     list_sort(&self.all, by_issue);
 
     g_autoptr(Arena) scratch = arena_new();
-    Index index = {arena_table(scratch), arena_table(scratch), scratch};
+    Index index = index_new(true, scratch), shared = index_new(false, scratch);
     for (size_t i = 0; i < self.all.n; i++) {
         self.all.items[i]->order = i;
-        join_thread(&index, self.all.items[i]);
+        join_thread(&index, has_partners ? &shared : NULL, self.all.items[i]);
     }
     find_voiders(&self);
     return self;

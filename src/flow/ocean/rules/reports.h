@@ -1,4 +1,5 @@
-/* COARRI messages, in the order in which they were issued, and which of them correct which. */
+/* COARRI messages, in the order in which they were issued, and which of them correct which. Each partner has
+ * its own numbers. Only a correction whose sender has no such report can be about another's. */
 #pragma once
 
 #include "flow/ocean/rules/ledger.h"
@@ -26,10 +27,12 @@ struct Report {
     int64_t sent;
     size_t order; /* Among all, by issue. */
 
-    Report *thread;       /* Its first message. */
-    Report *addition;     /* The one addition to the thread that this is, or corrects; or NULL. */
-    bool has_original;    /* On a thread's first message: the report itself has come. */
-    const Report *voider; /* The first later message that cancels or replaces all of it; or NULL. */
+    Report *thread;          /* Its first message. */
+    Report *addition;        /* The one addition to the thread that this is, or corrects; or NULL. */
+    bool has_original;       /* On a thread's first message: the report itself has come. */
+    const Report *voider;    /* The first later message that cancels or replaces all of it; or NULL. */
+    const Report *forbidden; /* Another sender's report, which it names and may not correct; or NULL. */
+    Report *copy;            /* The next with its id, from another sender; or NULL. */
 };
 
 typedef struct {
@@ -39,6 +42,9 @@ typedef struct {
 
 /* The result does not depend on the order of the ledger's reports. */
 Reports reports_load(const Ledger *ledger, Arena *arena);
+
+/* The one with this id that facts from `source` mean; or NULL. */
+const Report *reports_find(const Reports *self, const char *id, const FactSource *source);
 
 /* Whether it corrects a report that has not come. */
 static inline bool report_lacks_original(const Report *report)

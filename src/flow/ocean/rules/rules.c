@@ -70,6 +70,7 @@ const Shape ocean_rules_shape = {
         {.name = "operator",
          .type = FIELD_TEXT,
          .offset = offsetof(OceanRules, default_operator),
+         .per_side = true,
          .help = "The operator of DCSA events, and of COARRI that names none"},
         RULE(repeat_within, "24h", "How close two like moves of a container are to be one"),
         RULE(unscheduled_after, "21d", "How long after its last call a vessel has no schedule"),

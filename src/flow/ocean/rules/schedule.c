@@ -23,16 +23,18 @@ static void read_times(PortCall *call)
         call->actual = call->planned;
 }
 
-static void add_call(World *world, const Name *id, const Str *values)
+static void add_call(World *world, const Name *id, const Fact *fact)
 {
+    const Str *values = fact->values;
     Site *site = world_site(world, values[CALL_SITE]);
     if (!site->is_terminal)
         return;
     PortCall *call = arena_make(world->arena, PortCall, 1);
-    *call = (PortCall){id,
-                       values,
-                       site,
-                       world_vessel(world, values[CALL_VESSEL]),
+    *call = (PortCall){.id = id,
+                       .values = values,
+                       .owner = fact->source->partner,
+                       .site = site,
+                       .vessel = world_vessel(world, values[CALL_VESSEL]),
                        .omitted = fact_says_yes(values[CALL_OMITTED]),
                        .voyages = {world_voyage(world, values[CALL_DEPARTURE_VOYAGE]),
                                    world_voyage(world, values[CALL_ARRIVAL_VOYAGE])}};
@@ -72,7 +74,7 @@ void schedule_load(World *world, const Ledger *ledger)
         g_hash_table_insert(last, (void *)fact->values[CALL_ID].p, (void *)fact);
     EACH_FACT (fact, ledger, FACT_CALL)
         if (g_hash_table_lookup(last, fact->values[CALL_ID].p) == fact)
-            add_call(world, world_name(world, fact->values[CALL_ID]), fact->values);
+            add_call(world, world_name(world, fact->values[CALL_ID]), fact);
     for (size_t i = 0; i < world->vessels.n; i++)
         order_calls(world, world->vessels.items[i]);
 }

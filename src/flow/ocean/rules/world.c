@@ -184,8 +184,7 @@ static void cut_written(const char *written, Str *values, size_t from, size_t to
     table_next(&(Str){written, strlen(written)}, values + from, to - from);
 }
 
-/* `latest` has the time at which each event was last changed. */
-static void load_goods(World *world, MoveDetails *goods, GHashTable *latest)
+static void load_goods(World *world, MoveDetails *goods)
 {
     Str values[N_MOVE_FIELDS];
     cut_written(goods->written, values, MOVE_TYPE, N_MOVE_FIELDS);
@@ -194,22 +193,18 @@ static void load_goods(World *world, MoveDetails *goods, GHashTable *latest)
     goods->changed_at = fact_moment(values[MOVE_CHANGED_AT]).seconds;
     world_describe_goods(world, goods, values[MOVE_TYPE], values[MOVE_OPERATOR], values[MOVE_CONDITION],
                          values[MOVE_BOOKING]);
+    goods->owner = goods->source->partner;
+    world->has_partners |= goods->owner != NULL;
     if (values[MOVE_REPORT].n > 0)
-        goods->report = g_hash_table_lookup(world->reports.by_id, c_string(world, values[MOVE_REPORT]));
-    if (values[MOVE_EVENT].n == 0)
-        return;
-    goods->event = world_name(world, values[MOVE_EVENT]);
-    int64_t known = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(latest, goods->event));
-    g_hash_table_insert(latest, (void *)goods->event, GSIZE_TO_POINTER(MAX(known, goods->changed_at)));
+        goods->report = reports_find(&world->reports, c_string(world, values[MOVE_REPORT]), goods->source);
+    if (values[MOVE_EVENT].n > 0)
+        goods->event = world_name(world, values[MOVE_EVENT]);
 }
 
 static void load_batches(World *world, const Ledger *ledger)
 {
-    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) retractions = g_hash_table_new(NULL, NULL);
-    EACH_FACT (retraction, ledger, FACT_RETRACTION)
-        g_hash_table_insert(retractions, (void *)world_name(world, retraction->values[RETRACTION_EVENT]),
-                            (void *)retraction);
+    g_autoptr(Arena) scratch = arena_new();
+    EventRows events = {0};
     for (size_t b = 0; b < ledger->n; b++) {
         const FactBatch *batch = ledger->items[b];
         for (size_t i = 0; i < batch->wheres.n; i++) {
@@ -218,18 +213,14 @@ static void load_batches(World *world, const Ledger *ledger)
             *batch->wheres.items[i] =
                 world_where(world, values[MOVE_SITE], values[MOVE_VESSEL], values[MOVE_VOYAGE]);
         }
-        for (size_t i = 0; i < batch->goods.n; i++)
-            load_goods(world, batch->goods.items[i], latest);
-    }
-    for (size_t b = 0; b < ledger->n; b++) {
-        for (size_t i = 0; i < ledger->items[b]->goods.n; i++) {
-            MoveDetails *goods = ledger->items[b]->goods.items[i];
-            if (!goods->event)
-                continue;
-            goods->retraction = g_hash_table_lookup(retractions, goods->event);
-            goods->event_changed_at = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(latest, goods->event));
+        for (size_t i = 0; i < batch->goods.n; i++) {
+            MoveDetails *goods = batch->goods.items[i];
+            load_goods(world, goods);
+            if (goods->event)
+                list_add(scratch, &events, goods);
         }
     }
+    events_load(world, ledger, &events);
 }
 
 World *world_new(const OceanRules *rules, const Ledger *ledger, int64_t seal, Arena *arena)

@@ -4,6 +4,7 @@
 #include "base/fold.h"
 #include "flow/ocean/rules/reports.h"
 #include "flow/ocean/rules/rules.h"
+#include "flow/ocean/rules/trespass.h"
 #include "format/time/zone.h"
 
 /* There is one for each text, so two are equal only as pointers. */
@@ -51,6 +52,7 @@ struct Lane {
 struct PortCall {
     const Name *id;
     const Str *values; /* Its fact's. */
+    const char *owner; /* A partner; or NULL. */
     Site *site;
     Vessel *vessel;
     Span planned, actual;
@@ -108,6 +110,8 @@ typedef struct {
     GHashTable *otts; /* By id: those that are planned or sealed. */
     LIST_OF(Vessel *) vessels;
     Reports reports;
+    bool has_partners; /* Some move came from one. */
+    Trespasses trespasses;
     LIST_OF(NameTables) gazetteers; /* Oldest first. */
     size_t n_plans;
     bool all_plain; /* No name needs quotes in CSV. */
@@ -141,6 +145,11 @@ Span site_span(const Site *site, Moment moment);
 
 /* Reads the ledger's calls. */
 void schedule_load(World *world, const Ledger *ledger);
+
+typedef LIST_OF(MoveDetails *) EventRows;
+
+/* Gives the details of DCSA events their latest changes and their retractions. */
+void events_load(World *world, const Ledger *ledger, const EventRows *rows);
 
 /* former_zones.c */
 

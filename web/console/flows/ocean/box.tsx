@@ -29,6 +29,7 @@ function CallFacts({ call, move, end }: { call: Call; move: Move; end: End }): V
   return (
     <dd>
       <strong>{call.site}</strong> · call {call.id}{voyage && ` · voyage ${voyage}`}
+      {call.owner && ` · from ${call.owner}`}
       <small>{stay(call)}</small><small>{distance(move, call)}</small>
     </dd>
   );
@@ -49,6 +50,7 @@ function Half({ flow, leg, end }: { flow: string; leg: Leg; end: End }): VNode {
           <dd>
             <strong>{move.site}</strong> · {move.voyage ? `voyage ${move.voyage}` : "no voyage"}
             <small><MoveTime move={move} /> · {move.file}, line {move.line}</small>
+            {move.owner && <small>It belongs to {move.owner}.</small>}
           </dd>
           <dt>Call chosen</dt>
           {move.call ? <CallFacts call={move.call} move={move} end={end} /> : <dd class="faint">None</dd>}

@@ -141,6 +141,7 @@ function Lines({ flow, ott }: { flow: string; ott: Ott<ExplainedLine> }): VNode 
         <li>
           <Facts facts={{
             Operator: ott.operator,
+            ...(ott.owner && { "Planned by": ott.owner }),
             Vessel: <a href={at.otts(flow, { vessel })}>{vessel}</a>,
             "Load date": day(ott.time),
             "Origin call": call ? `${call.id} at ${call.site}` : "Not found",

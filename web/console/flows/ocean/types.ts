@@ -22,6 +22,7 @@ export interface Call {
   arrival_voyage: string | null;
   departure_voyage: string | null;
   omitted: boolean;
+  owner: string | null;
 }
 
 export interface Group {
@@ -55,6 +56,7 @@ export interface Ott<Its = Line> {
   short_and_over: boolean;
   auto: boolean;
   mismatched: boolean;
+  owner: string | null;
   operator: string;
   vessel: string;
   origin_site: string;
@@ -79,6 +81,7 @@ export interface Move extends Moment {
   rule: Rule | null;
   runner_up: Call | null;
   hours_late: number;
+  owner: string | null;
 }
 
 export interface Leg {
