@@ -1,5 +1,7 @@
 #include "app/callers.h"
 
+#include "base/fold.h"
+
 static bool settle_role(void *value, const Node *map, Arena *arena G_GNUC_UNUSED, GError **error)
 {
     RightsFlags *rights = value;
@@ -27,8 +29,7 @@ void callers_warn_of_unlisted(const Call *call, const RightsFlags *rights)
 {
     g_autoptr(GError) error = NULL;
     if (rights->partner && !config_check_partner(call->hub->config, rights->partner, &error))
-        fprintf(stderr, "crossdock: warning: it has the default side, since %s\n",
-                arena_visible(call->arena, str_of(error->message)));
+        call_warn(call, "it has the default side, since %s", error->message);
 }
 
 static void print_caller(const json_t *one)
@@ -58,11 +59,26 @@ static void print_callers(const json_t *callers)
         puts("There are none.");
 }
 
+/* It may be older than the partner's place in the file, and would have the default side unnoticed. */
+static void warn_of_other_case(const Call *call, const json_t *caller)
+{
+    const Config *config = call->hub->config;
+    const char *partner = json_text_at(caller, "partner");
+    for (size_t i = 0; partner && i < config->partners.n; i++) {
+        const char *listed = config->partners.items[i].name;
+        if (!g_str_equal(partner, listed) && names_equal(partner, listed))
+            call_warn(call, "%s has the default side, since its partner is %s and the configuration has %s",
+                      json_text_at(caller, "name"), partner, listed);
+    }
+}
+
 ExitStatus callers_list(const Call *call, json_t *(*list)(Tx *tx, const Config *config, const Page *page),
                         GError **error)
 {
     Tx *tx = hub_read(call->hub, READ_QUICK, call->arena);
     json_auto_t *page = list(tx, call->hub->config, WHOLE_LIST);
+    EACH_IN (caller, json_object_get(page, "items"))
+        warn_of_other_case(call, caller);
     return exit_fine_if(print_report(tx, json_incref(json_object_get(page, "items")),
                                      ((const JsonFlag *)call->flags)->json, print_callers, error));
 }

@@ -8,6 +8,15 @@
 
 const Shape json_flag_shape = {sizeof(JsonFlag), (const Field[]){JSON_FLAG(JsonFlag), {0}}};
 
+void call_warn(const Call *call, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = arena_vprintf(call->arena, format, args);
+    va_end(args);
+    fprintf(stderr, "crossdock: warning: %s\n", arena_visible(call->arena, str_of(text)));
+}
+
 static const Config *read_config(const Call *call, GError **error)
 {
     if (!call->needs_only_store)
@@ -15,8 +24,7 @@ static const Config *read_config(const Call *call, GError **error)
     const Config *config = config_load_partial(PROGRAM_REGISTRY, call->config, call->arena, error);
     for (size_t i = 0; config && i < config->broken.n; i++) {
         const BrokenFlow *flow = &config->broken.items[i];
-        const char *text = arena_printf(call->arena, "the flow %s is left out: %s", flow->name, flow->fault);
-        fprintf(stderr, "crossdock: warning: %s\n", arena_visible(call->arena, str_of(text)));
+        call_warn(call, "the flow %s is left out: %s", flow->name, flow->fault);
     }
     return config;
 }

@@ -25,6 +25,9 @@ extern const Shape json_flag_shape;
 /* The hub that the call's configuration describes, which ends with the call. Its store is not opened. */
 Hub *call_hub(const Call *call, GError **error);
 
+/* Prints a line on standard error. */
+void call_warn(const Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Who is at the keyboard, for the history. */
 const char *call_user(void);
 

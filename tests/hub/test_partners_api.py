@@ -46,7 +46,8 @@ def test_a_partners_tokens_share_its_files_and_follow_its_flows(hub):
     assert node.post("manifests", house("H1") * 10, new).status == 413
     assert node.post("files", b"x", new).status == 403
 
-    configure(hub, nordluft={"files": {}})
+    configure(hub, nordluft={"files": {}}, Guest={"files": {}})
+    assert "guest1 has the default side, since its partner is guest" in hub("token", "list").err
     node.reload()
     assert [node.post(flow, b"x", new).status for flow in ("manifests", "files")] == [403, 202]
     configure(hub)

@@ -29,7 +29,9 @@ export function ChosenFile({ flow, file, partner, onClear }: Upload & { onClear:
   const actions = (
     <>
       <Button onClick={onClear}>Choose another</Button>
-      <ActionButton kind="primary" icon="send" action={sendIn}>Send to {flow}{partner && ` as ${partner}`}</ActionButton>
+      <ActionButton kind="primary" icon="send" action={sendIn}>
+        Send to {flow}{partner && ` as ${partner}`}
+      </ActionButton>
     </>
   );
   return (
