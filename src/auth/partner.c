@@ -7,11 +7,10 @@ void partner_follow_config(Caller *caller, const Config *config, Arena *arena)
     if (!caller->follows_config)
         return;
     caller->flows = (Strs){0};
-    for (size_t i = 0; i < config->flows.n; i++) {
-        const Flow *flow = config->flows.items[i];
-        if (side_partner(flow_side(flow, caller->partner)))
-            list_add(arena, &caller->flows, str_of(flow->name));
-    }
+    const Partner *partner = config_partner(config, caller->partner);
+    const Node *sides = partner ? partner->flows : NULL;
+    for (size_t i = 0; sides && i < sides->children.n; i++)
+        list_add(arena, &caller->flows, str_of(sides->children.items[i]->key));
 }
 
 void partner_check_flows(Tx *tx, const Config *config, const Caller *caller)
@@ -33,7 +32,7 @@ static void check_spelling(Tx *tx, const char *partner, const char *other)
 
 void partner_check_case(Tx *tx, const Config *config, const char *partner)
 {
-    if (config_check_partner(config, partner, NULL))
+    if (config_partner(config, partner))
         return;
     for (size_t i = 0; i < config->partners.n; i++)
         check_spelling(tx, partner, config->partners.items[i].name);

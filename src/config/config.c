@@ -63,12 +63,22 @@ bool config_fail_unlisted(const char *file, const char *name, const char *const 
     return fail(error, ERROR_SETUP, "%s lists no partner \"%s\"", file, name);
 }
 
+const Partner *config_partner(const Config *config, const char *name)
+{
+    for (size_t i = 0; i < config->partners.n; i++)
+        if (g_str_equal(config->partners.items[i].name, name))
+            return &config->partners.items[i];
+    return NULL;
+}
+
 bool config_check_partner(const Config *config, const char *name, GError **error)
 {
+    if (config_partner(config, name))
+        return true;
     g_autofree const char **names = g_new0(const char *, config->partners.n + 1);
     for (size_t i = 0; i < config->partners.n; i++)
         names[i] = config->partners.items[i].name;
-    return g_strv_contains(names, name) || config_fail_unlisted(config->file, name, names, error);
+    return config_fail_unlisted(config->file, name, names, error);
 }
 
 Flows config_flows_of_kind(const Config *config, const FlowKind *kind, Arena *arena)

@@ -173,6 +173,9 @@ const char *config_fault(const Config *config, const char *name);
 /* Fails as config_need_flow does, unless the file names such a flow, sound or broken. */
 bool config_check_flow_name(const Config *config, const char *name, GError **error);
 
+/* NULL if the file does not list it. */
+const Partner *config_partner(const Config *config, const char *name);
+
 /* Fails unless the file lists this partner, with a message that suggests the nearest name. */
 bool config_check_partner(const Config *config, const char *name, GError **error);
 

@@ -50,6 +50,8 @@ def test_a_partners_tokens_share_its_files_and_follow_its_flows(hub):
     assert "guest1 has the default side, since its partner is guest" in hub("token", "list").err
     node.reload()
     assert [node.post(flow, b"x", new).status for flow in ("manifests", "files")] == [403, 202]
+    configure(hub, nordluft={"files": {"wrong": 1}})
+    assert "other: partner nordluft for files" in hub("token", "list").out
     configure(hub)
     node.reload()
     assert [node.post(flow, b"x", new).status for flow in ("manifests", "files")] == [403, 403]
