@@ -126,6 +126,12 @@ int64_t work_take_number(Work *work, int64_t least)
                      least, work->flow);
 }
 
+int64_t work_next_number(Work *work, int64_t least)
+{
+    int64_t last = db_number(work->tx, "SELECT last_number FROM flows WHERE name = :flow", work->flow);
+    return MAX(last + 1, least);
+}
+
 bool work_may_take_number(Work *work)
 {
     return !db_number(work->tx, "SELECT number_in_doubt FROM flows WHERE name = :flow", work->flow);

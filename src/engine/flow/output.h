@@ -69,3 +69,6 @@ const char *sequence_text(int64_t id, Arena *arena);
  * restore until a person has said where to go on. enrol runs again just before that takes effect. */
 int64_t work_take_number(Work *work, int64_t least);
 bool work_may_take_number(Work *work);
+
+/* The number that work_take_number would give. */
+int64_t work_next_number(Work *work, int64_t least);

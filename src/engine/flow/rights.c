@@ -23,6 +23,11 @@ bool message_may_change(const Message *message, const char *owner)
     return !owner || message_may_remove(message, owner);
 }
 
+bool message_may_tell_of(const Message *message, const char *owner)
+{
+    return !message->origin.partner || message->by_job || g_strcmp0(owner, message->origin.partner) == 0;
+}
+
 const char *message_owner(const Message *message)
 {
     return message->origin.partner ? message->origin.partner : OWNER_US;

@@ -25,6 +25,10 @@ bool message_may_change(const Message *message, const char *owner);
  * claim to one that has no owner. */
 bool message_may_remove(const Message *message, const char *owner);
 
+/* Whether its notes and warnings may tell of such a record. A partner that may change all is still told only
+ * of its own. */
+bool message_may_tell_of(const Message *message, const char *owner);
+
 /* The owner of a record that the message makes. */
 const char *message_owner(const Message *message);
 

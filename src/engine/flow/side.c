@@ -49,6 +49,11 @@ bool side_has_takes(const Side *side)
     return side->takes != NULL;
 }
 
+bool side_may_change_all(const Side *side)
+{
+    return side == &side->flow->own || side->may_change_all;
+}
+
 bool side_states_sends(const Side *side)
 {
     return side->states_sends;

@@ -24,5 +24,8 @@ const void *side_settings(const Side *side);
 bool side_has_destination(const Side *side);
 bool side_has_takes(const Side *side);
 
+/* True of the own side too. */
+bool side_may_change_all(const Side *side);
+
 /* Whether it says what it `sends`, and does not leave that to its kind's default. */
 bool side_states_sends(const Side *side);

@@ -30,8 +30,5 @@ const char *plan_day_meant(const Plan *said, const Load *load);
  * the message is now a case. */
 bool load_check_rights(const Load *load, Message *message, bool takes_away);
 
-/* Whether what the message's sender reads may name a record that has this owner. */
-bool message_may_tell_of(const Message *message, const char *owner);
-
 /* The message's value is a PlanRequest. It gets its problems and its note. */
 PutResult workset_put(Workset *set, Message *message, PutRules rules);

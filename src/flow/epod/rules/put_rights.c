@@ -108,11 +108,6 @@ void put_settle_owners(const Put *put)
     }
 }
 
-bool message_may_tell_of(const Message *message, const char *owner)
-{
-    return !message->origin.partner || g_strcmp0(message->origin.partner, owner) == 0;
-}
-
 bool put_may_tell_of_job(const Put *put, const Job *job)
 {
     return message_may_tell_of(put->message, job->owner) || plan_child(put->said, LEVEL_JOB, job_id(job));
