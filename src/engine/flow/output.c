@@ -31,11 +31,15 @@ static void send_to_flow(Work *work, const Output *output)
     g_assert(receiver);
     ArrivalOrigin origin = {.source = arena_printf(work->arena, "the flow %s", work->flow),
                             .sender = SENDER_FLOW,
+                            .partner = output->owner && *output->owner ? output->owner : NULL,
                             .format = g_strcmp0(output->media_type, MEDIA_TYPE_JSON) == 0 ? FORMAT_JSON
                                                                                           : FORMAT_FILE,
                             .cause = output->causes.n > 0 ? output->causes.items[0] : 0};
-    arrival_add(work->tx,
-                &(Incoming){.flow = receiver, .name = output->name, .origin = origin, .bytes = output->body});
+    arrival_add(work->tx, &(Incoming){.flow = receiver,
+                                      .name = output->name,
+                                      .origin = origin,
+                                      .bytes = output->body,
+                                      .is_given = output->is_given});
 }
 
 static bool endpoint_takes(const Endpoint *endpoint, const Output *output)

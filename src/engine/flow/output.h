@@ -45,6 +45,7 @@ typedef struct {
 
     /* A flow that this one feeds. It alone gets `body`, as an arrival, in order and exactly once. */
     const char *flow;
+    bool is_given; /* There, `owner` is given the records that it names, as an operator has given it ours. */
 
     /* With a subject it is text for a person to read, and goes to the side's `report_to`: to the endpoints
      * that only reply if it has a return address, and otherwise to the others. */

@@ -117,10 +117,10 @@ void arrival_add(Tx *tx, Incoming *incoming)
 
     Str key = flow->kind->split ? STR("") : flow->kind->inputs.key_of(flow->own.settings, name);
     db_exec(tx,
-            "INSERT INTO messages (id, flow, partner, arrival, state, key, body, changed, whole) "
-            "VALUES (:id, :flow, :partner, :id, 'waiting', :key, :body, :now, :whole)",
+            "INSERT INTO messages (id, flow, partner, arrival, state, key, body, changed, whole, given) "
+            "VALUES (:id, :flow, :partner, :id, 'waiting', :key, :body, :now, :whole, :is_given)",
             id, PARAM(flow, flow->name), str_of(origin->partner), PARAM(key, schema_fit_key(key, arena)),
-            body, now, PARAM(whole, flow->kind->split != NULL));
+            body, now, PARAM(whole, flow->kind->split != NULL), incoming->is_given);
     wake_flow(tx, flow->name);
     incoming->id = id;
     incoming->result = INCOMING_NEW;

@@ -20,6 +20,7 @@ typedef struct {
     const char *request_key;    /* Optional. */
     const char *return_address; /* Optional: where its report goes as a reply. */
     Headers headers;
+    bool is_given;   /* Its messages are; see engine/flow/message.h. */
     bool incidental; /* A person's edit, a replay or a driver's result, which is not what `expect` waits for.
                       */
 

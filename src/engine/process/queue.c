@@ -100,9 +100,9 @@ int64_t queue_add(Tx *tx, const char *flow, const Message *whole, const PackedPa
 {
     int64_t body = body_put(tx, part->body), id = db_next_id(tx);
     db_exec(tx,
-            "INSERT INTO messages (id, flow, partner, arrival, state, key, context, body, changed) "
-            "VALUES (:id, :flow, :partner, :arrival, 'waiting', :key, :context, :body, :now)",
-            id, flow, PARAM(partner, message_owner(whole)), whole->arrival,
+            "INSERT INTO messages (id, flow, partner, arrival, state, key, context, body, changed, given) "
+            "VALUES (:id, :flow, :partner, :arrival, 'waiting', :key, :context, :body, :now, :is_given)",
+            id, flow, PARAM(partner, message_owner(whole)), whole->arrival, whole->is_given,
             PARAM(key, schema_fit_key(part->key, tx_arena(tx))), db_blob(part->context), body,
             PARAM(now, clock_now()));
     return id;
