@@ -6,34 +6,48 @@
 
 #define RETURNED "returned "
 
-void alerts_watch_depots(Work *work, Board *board, Message *const *messages, size_t n)
+static DepotSender *sender_of(DepotWatch *watch, const char *partner, Arena *arena)
+{
+    for (size_t i = 0; i < watch->n; i++)
+        if (g_strcmp0(watch->items[i].partner, partner) == 0)
+            return &watch->items[i];
+    list_add(arena, watch, (DepotSender){.partner = partner});
+    return &watch->items[watch->n - 1];
+}
+
+void alerts_watch_depot(Work *work, DepotWatch *watch, Board *board, Message *message)
 {
     const TripRules *rules = &trips_settings(work)->rules;
-    const Message *foreign = NULL;
-    bool any_ours = false;
-    for (size_t i = 0; i < n; i++) {
-        Message *message = messages[i];
-        const TripChange *change = message->value;
-        const Trip *trip = g_hash_table_lookup(board->trips, change->trip);
-        if (change->kind != CHANGE_TRIP)
-            continue;
-        if (g_str_equal(change->heading.owning_depot, rules->depot)) {
-            any_ours = true;
-            foreign = NULL;
-        } else if (context_note(&message->context, FOREIGN_SHEET) &&
-                   !(trip && g_strcmp0(trip->heading.owning_depot, rules->depot) == 0)) {
-            sheet_warn_of_depot(rules, message->file, change->heading.owning_depot, &message->problems);
-            foreign = message;
-        }
+    const TripChange *change = message->value;
+    if (change->kind != CHANGE_TRIP)
+        return;
+    const Trip *trip = board_trip(board, change->trip);
+    if (g_str_equal(change->heading.owning_depot, rules->depot)) {
+        sender_of(watch, message->origin.partner, work->arena)->foreign = NULL;
+    } else if (context_note(&message->context, FOREIGN_SHEET) &&
+               !g_str_equal(trip->heading.owning_depot, rules->depot)) {
+        sheet_warn_of_depot(rules, message->file, change->heading.owning_depot, &message->problems);
+        sender_of(watch, message->origin.partner, work->arena)->foreign = message;
     }
-    if (foreign)
+}
+
+void alerts_save_depots(Work *work, const DepotWatch *watch)
+{
+    Arena *arena = work->arena;
+    for (const DepotSender *sender = watch->items; sender < watch->items + watch->n; sender++) {
+        const char *subject = sender->partner ? arena_printf(arena, "depot %s", sender->partner) : "depot";
+        if (!sender->foreign) {
+            work_end_alert(work, subject);
+            continue;
+        }
+        const char *file = sender->foreign->file;
+        if (sender->partner)
+            file = arena_printf(arena, "%s from %s", file, sender->partner);
         work_raise_alert(
-            work, "depot",
-            arena_printf(work->arena,
-                         "No trip in %s belongs to %s. Check the sheet, and the setting `depot`.",
-                         foreign->file, rules->depot));
-    else if (any_ours)
-        work_end_alert(work, "depot");
+            work, subject,
+            arena_printf(arena, "No trip in %s belongs to %s. Check the sheet, and the setting `depot`.",
+                         file, trips_settings(work)->rules.depot));
+    }
 }
 
 void alerts_watch_returns(Work *work, const Trip *trip, const Message *message, const ReviseResult *revised)

@@ -4,9 +4,21 @@
 #include "flow/trips/hub/hub.h"
 #include "flow/trips/rules/revise.h"
 
-/* Warns of each trip in a sheet that is all for other depots, unless the trip is leaving ours. An alert
- * stands from then until one of the depot's trips comes. Call it before the messages are applied. */
-void alerts_watch_depots(Work *work, Board *board, Message *const *messages, size_t n);
+/* What one sender's messages in a batch have shown of depots. */
+typedef struct {
+    const char *partner;
+    const Message
+        *foreign; /* Its last from a sheet that is all for other depots, if none of ours came since. */
+} DepotSender;
+
+typedef LIST_OF(DepotSender) DepotWatch;
+
+/* Warns of a trip in a sheet that is all for other depots, unless the trip is leaving ours. Call it before
+ * the message is applied. */
+void alerts_watch_depot(Work *work, DepotWatch *watch, Board *board, Message *message);
+
+/* An alert stands from such a sheet until the same sender gives one of the depot's trips. */
+void alerts_save_depots(Work *work, const DepotWatch *watch);
 
 /* Raises an alert if the message has brought back what an operator had removed. It stands until an operator
  * changes the trip; or else until the trip has left, and for a day at least. */

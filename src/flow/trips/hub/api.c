@@ -8,6 +8,7 @@
 #include "flow/trips/hub/resend.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/rules/json.h"
+#include "flow/trips/rules/owners.h"
 #include "flow/trips/trips.h"
 #include "format/json/values.h"
 #include "http/submit.h"
@@ -21,10 +22,26 @@
 /* The members that the address gives, after the flow. */
 static const char *const addressed[] = {"schedule", "trip_id", "oms_ref"};
 
+/* The message that the request would become, as far as its sender and its conditions tell. */
+static Message message_of(Request *request)
+{
+    Message message = {.file = "",
+                       .origin = request_incoming(request, NULL).origin,
+                       .headers = request_conditions(request),
+                       .problems.arena = request->arena};
+    message_set_sender(&message, request->flow);
+    return message;
+}
+
+static const TripRules *rules_of_sender(Request *request)
+{
+    return &((const TripSettings *)message_of(request).settings)->rules;
+}
+
 static void admit(Request *request)
 {
     if (request_admit_flow(request, &trips_flow))
-        request->max_body = ((const TripSettings *)flow_settings(request->flow))->rules.reading.max_record;
+        request->max_body = rules_of_sender(request)->reading.max_record;
 }
 
 static void refuse_unknown_trip(Request *request)
@@ -107,28 +124,31 @@ static void check_order(Request *request, const TripChange *change, const Trip *
     Problems problems = {.arena = request->arena};
     if (change->kind == CHANGE_DELETE_ORDER && now->trip != trip && !is_as_filed)
         request_refuse(request, MHD_HTTP_NOT_FOUND, "The trip has no order %s.", request->operands[3]);
-    else if (change->kind == CHANGE_PUT_ORDER && !*now->order.oms_ref &&
+    else if (change->kind == CHANGE_PUT_ORDER && !placing_is_known(placing) &&
              !change_check_new_order(change, "", &problems))
         request_refuse_problems(request, &problems);
 }
 
 /* Refuses what would only be refused when it ran. While messages wait, they may yet bring what the change
- * needs. A repeated request gets its first answer. */
+ * needs. A repeated request gets its first answer. One that its sender has no right to make goes on, whatever
+ * else is wrong with it, and becomes a case. */
 static void check_subject(Tx *tx, Request *request)
 {
     const TripChange *change = request->state;
     Incoming incoming = request_incoming(request, NULL);
-    Headers conditions = request_conditions(request);
+    Message message = message_of(request);
     bool makes_trip = change->kind == CHANGE_TRIP || change->kind == CHANGE_HEADING;
     Work work = flow_work(request->flow, tx);
-    if ((makes_trip && conditions.n == 0) || work_has_waiting(&work) ||
+    if ((makes_trip && message.headers.n == 0) || work_has_waiting(&work) ||
         arrival_key_came_before(tx, &incoming))
         return;
 
     Board board = board_new(work.arena);
     stored_load_subjects(&work, &board, &change, 1);
+    if (!message_check_sends(&message, NULL) || !owners_check(&board, change, &message))
+        return;
     const Trip *trip = board_trip(&board, change->trip);
-    const char *unmet = condition_unmet(&board, change, &conditions);
+    const char *unmet = condition_unmet(&board, change, &message);
     if (unmet)
         request_refuse(request, MHD_HTTP_PRECONDITION_FAILED, "%s", unmet);
     else if (!makes_trip && (!trip->known || (trip->deleted && change->kind != CHANGE_DELETE)))
@@ -168,7 +188,7 @@ static void submit(Request *request, json_t *object)
     if (!object || !add_address(request, object))
         return;
     Str body = str_of(json_indented(object, request->arena));
-    const TripRules *rules = &((const TripSettings *)flow_settings(request->flow))->rules;
+    const TripRules *rules = rules_of_sender(request);
     Problems problems = {.arena = request->arena};
     TripChange *change = request->state = change_from_json(rules, body, "", &problems);
     if (change->refused) {

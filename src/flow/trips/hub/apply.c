@@ -1,12 +1,12 @@
 /* The write path: every change to a trip, from a sheet, the API or the hospital, is applied here. */
 #include "engine/flow.h"
 #include "flow/trips/hub/alerts.h"
-#include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/condition.h"
 #include "flow/trips/hub/describe.h"
 #include "flow/trips/hub/loads.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
+#include "flow/trips/rules/owners.h"
 #include "http/submit.h"
 
 static Renderer load_board(Work *work, Board *board, Message *const *messages, size_t n)
@@ -22,16 +22,29 @@ static Renderer load_board(Work *work, Board *board, Message *const *messages, s
     return stored_renderer(work, board, &customers);
 }
 
-static Strs ids_of(const Trips *trips, Arena *arena)
+/* Leaves out those of which the sender may not be told. */
+static Strs name_trips(const Message *message, const Trips *trips, Arena *arena)
 {
     Strs ids = {0};
     for (size_t i = 0; i < trips->n; i++)
-        list_add(arena, &ids, str_of(trips->items[i]->heading.trip_id));
+        if (message_may_tell_of(message, trips->items[i]->owner))
+            list_add(arena, &ids, str_of(trips->items[i]->heading.trip_id));
     return ids;
 }
 
-static const char *tell_made(const TripChange *change, const ReviseResult *revised, Arena *arena)
+/* Leaves out those of which the sender may not be told. */
+static Strs name_orders(const Message *message, const Placings *orders, Arena *arena)
 {
+    Strs refs = {0};
+    for (size_t i = 0; i < orders->n; i++)
+        if (message_may_tell_of(message, orders->items[i]->owner))
+            list_add(arena, &refs, str_of(orders->items[i]->now.order.oms_ref));
+    return refs;
+}
+
+static const char *tell_made(const Message *message, const ReviseResult *revised, Arena *arena)
+{
+    const TripChange *change = message->value;
     GString *note = arena_string(arena);
     if (change->kind == CHANGE_TRIP)
         g_string_printf(note, "Loaded with %zu order%s", change->orders.n, plural((int64_t)change->orders.n));
@@ -40,11 +53,12 @@ static const char *tell_made(const TripChange *change, const ReviseResult *revis
                                                [CHANGE_DELETE] = "Deleted",
                                                [CHANGE_PUT_ORDER] = "Put on the trip",
                                                [CHANGE_DELETE_ORDER] = "Taken off the trip"}[change->kind]);
-    Strs losers = ids_of(&revised->losers, arena);
+    Strs losers = name_trips(message, &revised->losers, arena);
     if (losers.n > 0)
         g_string_append_printf(note, "; moved from %s", describe_names(&losers, arena));
-    if (revised->dropped.n > 0 && change->kind != CHANGE_DELETE_ORDER)
-        g_string_append_printf(note, "; no longer has %s", describe_names(&revised->dropped, arena));
+    Strs dropped = name_orders(message, &revised->dropped, arena);
+    if (dropped.n > 0 && change->kind != CHANGE_DELETE_ORDER)
+        g_string_append_printf(note, "; no longer has %s", describe_names(&dropped, arena));
     if (revised->kept_off.n > 0)
         g_string_append_printf(note, "; an operator has taken off %s",
                                describe_names(&revised->kept_off, arena));
@@ -71,7 +85,7 @@ static void add_references(Message *message, const ReviseResult *revised, Board 
     for (size_t i = 0; i < revised->losers.n; i++)
         list_add(arena, &message->references, str_of(revised->losers.items[i]->heading.trip_id));
     for (size_t i = 0; i < revised->dropped.n; i++)
-        list_add(arena, &message->references, revised->dropped.items[i]);
+        list_add(arena, &message->references, str_of(revised->dropped.items[i]->now.order.oms_ref));
     for (size_t i = 0; i < change->orders.n; i++) {
         const Order *order = &change->orders.items[i];
         if (change->omitted)
@@ -86,7 +100,7 @@ static bool check_condition(Board *board, Message *message)
 {
     if (!message_is_json(message) || message->apply_anyway || message->origin.rank != message->arrival)
         return true;
-    const char *unmet = condition_unmet(board, message->value, &message->headers);
+    const char *unmet = condition_unmet(board, message->value, message);
     if (unmet) {
         problem_add(&message->problems, &CHANGED_MEANWHILE, (Place){message->file}, "%s", unmet);
         message->state = MESSAGE_HOSPITAL;
@@ -103,7 +117,7 @@ static void apply_one(Work *work, Board *board, Renderer renderer, Message *mess
     switch (revised.effect) {
     case CHANGE_MADE:
     case CHANGE_REPEATED:
-        message->note = revised.effect == CHANGE_MADE ? tell_made(change, &revised, work->arena)
+        message->note = revised.effect == CHANGE_MADE ? tell_made(message, &revised, work->arena)
                                                       : tell_repeated(change, trip, &revised, work->arena);
         change_warn_of_customers(&renderer, change, &message->problems);
         add_references(message, &revised, board, &renderer);
@@ -111,7 +125,8 @@ static void apply_one(Work *work, Board *board, Renderer renderer, Message *mess
         break;
     case CHANGE_OUTDATED:
         message->state = MESSAGE_FILTERED;
-        message->note = "A later change has replaced it";
+        message->note = message->is_given ? "It has its new owner. A later change stands, so send it again"
+                                          : "A later change has replaced it";
         break;
     case CHANGE_REFUSED:
         message->state = MESSAGE_HOSPITAL;
@@ -147,14 +162,17 @@ void trips_apply(Work *work, Message *const *messages, size_t n)
 {
     Board board = board_new(work->arena);
     Renderer renderer = load_board(work, &board, messages, n);
-    const bool *is_our_case = cases_recognise(work, messages, n);
-    alerts_watch_depots(work, &board, messages, n);
+    DepotWatch depots = {0};
     for (size_t i = 0; i < n; i++) {
-        if (is_our_case[i] && !messages[i]->edited)
+        if (!owners_check(&board, messages[i]->value, messages[i]))
+            continue;
+        alerts_watch_depot(work, &depots, &board, messages[i]);
+        if (messages[i]->by_job && !messages[i]->edited)
             try_again(&board, messages[i]);
-        else if (is_our_case[i] || check_condition(&board, messages[i]))
+        else if (messages[i]->by_job || check_condition(&board, messages[i]))
             apply_one(work, &board, renderer, messages[i]);
     }
+    alerts_save_depots(work, &depots);
 
     for (size_t i = 0; i < board.changed.n; i++)
         stored_save_placing(work, board.changed.items[i]);

@@ -6,7 +6,3 @@
 
 /* `key` is the trip's, or one under that. */
 void cases_open(Work *work, const Trip *trip, const char *key, const Problems *problems);
-
-/* Makes edits of those messages that are such cases, since no file has said what they say. Returns, for each
- * message, whether it is one. */
-const bool *cases_recognise(Work *work, Message *const *messages, size_t n);

@@ -12,8 +12,9 @@ static bool matches(const Trip *trip, const char *tags, Arena *arena)
     return strstr(tags, arena_printf(arena, "\"%s\"", trip_version(trip, arena))) != NULL;
 }
 
-const char *condition_unmet(Board *board, const TripChange *change, const Headers *conditions)
+const char *condition_unmet(Board *board, const TripChange *change, const Message *message)
 {
+    const Headers *conditions = &message->headers;
     const char *tags = headers_get(conditions, MHD_HTTP_HEADER_IF_MATCH);
     bool must_be_new = headers_get(conditions, MHD_HTTP_HEADER_IF_NONE_MATCH) != NULL;
     Arena *arena = board->arena;
@@ -26,6 +27,8 @@ const char *condition_unmet(Board *board, const TripChange *change, const Header
         return arena_printf(
             arena, "Someone else has %s the %s meanwhile.", trip->deleted ? "deleted" : "changed",
             trip->deleted || !oms_ref ? arena_printf(arena, "trip %s", id) : "order or its trip");
+    if (must_be_new && holder && holder != trip && !message_may_tell_of(message, holder->owner))
+        return arena_printf(arena, "Order %s is on a trip already.", oms_ref);
     if (must_be_new && holder)
         return arena_printf(arena, "Order %s is on trip %s already.", oms_ref, holder->heading.trip_id);
     if (must_be_new && !oms_ref && trip_exists(trip))

@@ -11,6 +11,8 @@ enum { MAX_RECORDS = 20, MAX_NAMED = 10 };
 static void append_standing(GString *text, const Renderer *renderer, const Trip *trip)
 {
     const TripHeading *heading = &trip->heading;
+    if (trip_partner(trip))
+        g_string_append_printf(text, "It belongs to %s. ", trip->owner);
     if (trip->deleted) {
         g_string_append(text, "Deleted.");
         return;
@@ -77,8 +79,13 @@ json_t *describe_trip(Work *work, const char *key)
     Orders orders = trip_orders(trip, work->arena);
     for (size_t i = 0; i < orders.n; i++) {
         const char *reason = order_left_out(&renderer, orders.items[i]);
-        json_object_set_new(json_array_get(json_object_get(report, "orders"), i), "left_out",
+        const char *owner =
+            board_placing(&board, trip_key(trip->heading.schedule, orders.items[i]->oms_ref, work->arena))
+                ->owner;
+        json_t *order = json_array_get(json_object_get(report, "orders"), i);
+        json_object_set_new(order, "left_out",
                             reason ? json_sprintf("%s %s", orders.items[i]->customer, reason) : json_null());
+        json_object_set_new(order, "owner", owner && *owner ? json_string(owner) : json_null());
     }
 
     Str name = str_of(key);
@@ -86,9 +93,10 @@ json_t *describe_trip(Work *work, const char *key)
     GString *summary = arena_string(work->arena);
     append_standing(summary, &renderer, trip);
     append_sending(summary, work, records);
-    json_object_update_new(report, json_pack("{ss ss sb ss so}", "version", trip_version(trip, work->arena),
-                                             "depot", renderer.rules->depot, "deleted", trip->deleted,
-                                             "summary", summary->str, "records", records));
+    json_object_update_new(report,
+                           json_pack("{ss? ss ss sb ss so}", "owner", trip_partner(trip), "version",
+                                     trip_version(trip, work->arena), "depot", renderer.rules->depot,
+                                     "deleted", trip->deleted, "summary", summary->str, "records", records));
     return report;
 }
 

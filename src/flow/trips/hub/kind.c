@@ -63,8 +63,9 @@ const FlowKind trips_flow = {
     .split = trips_split,
     .prepare = trips_prepare,
     .apply = trips_apply,
+    .inputs = {.kinds = CHOICES("trips")},
     .job = {.compute = trips_compute, .publish = trips_publish},
-    .outputs = {.need_destination = true, .numbered = true},
+    .outputs = {.ownership = OWNED_BY_NOBODY, .need_destination = true, .numbered = true},
     .tables = {.enrol = trips_enrol, .describe = trips_describe, .needs = trips_needs, .prune = trips_prune},
     .state = {.open = open_customers, .renew = renew_customers, .check = check_customers},
 };

@@ -11,8 +11,9 @@ static const ProblemDef SAME_LOAD_ID = {
 /* A trip that has a load's id, or waits for it. */
 typedef struct {
     const char *flow, *trip, *depot;
-    const char
-        *digest; /* Of the load as it was last handed over. Empty while it waits, and NULL once it is gone. */
+    /* Of the load as it was last handed over. The digest is empty while it waits, and NULL once it is gone.
+     */
+    const char *digest, *partner;
 } LoadClaim;
 
 typedef LIST_OF(LoadClaim) LoadClaims;
@@ -79,12 +80,13 @@ static void read_claims(Handing *self, const Trips *trips)
         list_add(work->arena, &ids, str_of(load_id(trips->items[i], work->arena)));
     Rows rows = db_query(
         work->tx,
-        "SELECT l.load_id, l.flow, l.trip, t.owning_depot, l.digest FROM trip_loads l CROSS JOIN trips t "
-        "WHERE l.load_id IN :ids AND t.flow = l.flow AND t.key = l.trip "
+        "SELECT l.load_id, l.flow, l.trip, t.owning_depot, l.digest, l.partner "
+        "FROM trip_loads l CROSS JOIN trips t WHERE l.load_id IN :ids AND t.flow = l.flow AND t.key = l.trip "
         "AND unindexed_text(l.flow) IN (SELECT flow FROM trip_flows WHERE loads_to = :next)",
         db_texts(&ids), PARAM(next, trips_settings(work)->loads_to));
     LoadClaim claim;
-    for (const char *id; rows_next(&rows, &id, &claim.flow, &claim.trip, &claim.depot, &claim.digest);) {
+    for (const char *id;
+         rows_next(&rows, &id, &claim.flow, &claim.trip, &claim.depot, &claim.digest, &claim.partner);) {
         LoadClaims *claims = claims_of(self, id);
         list_add(work->arena, claims, claim);
     }
@@ -125,23 +127,28 @@ static void set_claim(Work *work, LoadClaim *claim, const Trip *trip, const char
         work_close_case(work, str_of(case_key(trip, work->arena)),
                         "The trip no longer waits for its load's id");
     claim->digest = digest;
+    claim->partner = trip_partner(trip);
     if (digest)
         db_exec(work->tx,
-                "INSERT INTO trip_loads VALUES (:flow, :trip, :digest, :id) ON CONFLICT (flow, trip) DO "
-                "UPDATE SET digest = :digest",
-                work->flow, PARAM(trip, trip->key), digest, PARAM(id, load_id(trip, work->arena)));
+                "INSERT INTO trip_loads VALUES (:flow, :trip, :digest, :id, :partner) "
+                "ON CONFLICT (flow, trip) DO UPDATE SET digest = :digest, partner = :partner",
+                work->flow, PARAM(trip, trip->key), digest, claim->partner,
+                PARAM(id, load_id(trip, work->arena)));
     else
         db_exec(work->tx, "DELETE FROM trip_loads WHERE flow = :flow AND trip = :trip", work->flow,
                 PARAM(trip, trip->key));
 }
 
-static void send_load(Work *work, const Trip *trip, const char *text)
+/* It has the rights of the partner as whose the other flow knows the load, whoever has changed the trip. */
+static void send_load(Work *work, const LoadClaim *claim, const Trip *trip, const char *text)
 {
     int64_t cause = trip->message;
     work_send(work, &(Output){.name = "load.json",
                               .causes = {&cause, 1},
                               .body = str_of(text),
                               .media_type = MEDIA_TYPE_JSON,
+                              .owner = claim->partner,
+                              .is_given = trip->is_given,
                               .flow = trips_settings(work)->loads_to});
 }
 
@@ -156,17 +163,17 @@ static void put_load(const Handing *self, LoadClaim *claim, const Trip *trip)
     const char *source = arena_printf(work->arena, "%s\n%s", trips_settings(work)->loads_to, text);
     const char *digest =
         arena_own(work->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1), g_free);
-    if (g_strcmp0(digest, claim->digest) == 0)
+    if (g_strcmp0(digest, claim->digest) == 0 && g_strcmp0(trip_partner(trip), claim->partner) == 0)
         return;
     set_claim(work, claim, trip, digest);
-    send_load(work, trip, text);
+    send_load(work, claim, trip, text);
 }
 
 static void delete_load(Work *work, LoadClaim *claim, const Trip *trip)
 {
     if (is_held(claim)) {
         json_auto_t *load = json_pack("{ss sb}", "id", load_id(trip, work->arena), "deleted", true);
-        send_load(work, trip, json_indented(load, work->arena));
+        send_load(work, claim, trip, json_indented(load, work->arena));
     }
     if (claim->digest)
         set_claim(work, claim, trip, NULL);

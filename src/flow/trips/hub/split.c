@@ -6,7 +6,8 @@
 #include "flow/trips/rules/sheet.h"
 
 static const ProblemDef NOT_ONE_TRIP = {
-    "not-one-trip", "Leave only this case's trip in it, and send any others as a new file."};
+    "not-one-trip", "Leave only this case's trip in it, and send any others as a new file.",
+    .partner_advice = ""};
 
 static const char *trip_of_row(RowSplit *split, const Reader *reader, const Record *record, Arena *arena,
                                Problems *problems)
@@ -65,6 +66,9 @@ void trips_prepare(const void *settings, Message *message, Arena *arena)
     TripChange *change = message->value =
         message_is_json(message) ? change_from_json(rules, message->body, message->file, &message->problems)
                                  : read_rows(rules, message, arena);
+    /* No file has said what one of the flow's own cases says. */
+    if (message->by_job && message_is_json(message))
+        message->format = FORMAT_EDIT;
     if (change)
         message->references = change->names;
     if (change && change->trip)

@@ -28,6 +28,7 @@ static Claimant *claimant_new(const Renderer *renderer, Trip *loaded, Arena *are
     const StoredSending *sending = stored_sending(loaded, scratch);
     Trip *trip = arena_make(arena, Trip, 1);
     trip->key = arena_strdup(arena, loaded->key);
+    trip->owner = loaded->owner ? arena_strdup(arena, loaded->owner) : NULL;
     trip->heading = (TripHeading){.schedule = arena_strdup(arena, loaded->heading.schedule),
                                   .trip_id = arena_strdup(arena, loaded->heading.trip_id),
                                   .depart = arena_strdup(arena, loaded->heading.depart)};
@@ -57,6 +58,7 @@ static void gather_page(Contest *self, const Strs *keys)
     Renderer renderer = stored_renderer(&work, &board, NULL);
     for (size_t i = 0; i < keys->n; i++) {
         Claimant *claimant = claimant_new(&renderer, board_trip(&board, keys->items[i].p), self->work->arena);
+        claimant->is_confined = !side_may_change_all(flow_side(work.owner, claimant->trip->owner));
         list_add(self->work->arena, &self->claimants, claimant);
     }
     tx_swap_arena(work.tx, lasting);

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *key;
+    const char *owner; /* See owners.h. */
     TripHeading heading;
     bool known; /* It has had a change. */
     bool deleted;
@@ -22,6 +23,10 @@ typedef struct {
     int64_t touched_by, message;
     size_t turn;   /* On this board, from 1; or 0 if none has. Its own change counts before another's. */
     bool own_turn; /* Whether it was its own. */
+
+    /* On this board it, or an order on it, has passed from one owner to another by the word of someone who
+     * may decide that. */
+    bool is_given;
 
     void *extra; /* Its keeper's. */
 } Trip;
@@ -42,7 +47,8 @@ typedef struct {
 
 /* An order, and where it is. */
 typedef struct {
-    const char *key;  /* SCHEDULE/OMS_REF */
+    const char *key; /* SCHEDULE/OMS_REF */
+    const char *owner;
     PlacingState now; /* Only placing_set changes it. */
     bool changed;
     Trip *was_on;    /* Once it has changed: its trip before that, or NULL. */
@@ -51,12 +57,13 @@ typedef struct {
 } Placing;
 
 typedef LIST_OF(Trip *) Trips;
+typedef LIST_OF(Placing *) Placings;
 
 typedef struct {
     Arena *arena;
     GHashTable *trips, *placings;
     Trips touched;
-    LIST_OF(Placing *) changed;
+    Placings changed;
     size_t turns, n_changes;
 } Board;
 
@@ -77,6 +84,17 @@ void board_note_changed(Board *board, Placing *placing);
 static inline bool trip_exists(const Trip *trip)
 {
     return trip->known && !trip->deleted;
+}
+
+/* Its owner, if that is a partner; or NULL. */
+static inline const char *trip_partner(const Trip *trip)
+{
+    return trip->owner && *trip->owner ? trip->owner : NULL;
+}
+
+static inline bool placing_is_known(const Placing *placing)
+{
+    return *placing->now.order.oms_ref;
 }
 
 /* Notes that the message has reached the trip, as its own change or as another trip's. */

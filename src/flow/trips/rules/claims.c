@@ -59,10 +59,25 @@ static void make_wait(const Settling *self, Claimant *claimant, const Claimant *
 
 /* Ids */
 
-static Claimant *owner_of(const Settling *self, const Claimants *namesakes)
+static bool may_take_from(const Claimant *claimant, const Claimant *other)
 {
+    return !claimant->is_confined || g_strcmp0(claimant->trip->owner, other->trip->owner) == 0;
+}
+
+static bool needs_id(const Settling *self, const Claimant *claimant)
+{
+    return claimant->wanted.drops.n > 0 && !has_left(self, claimant);
+}
+
+/* The trip whose turn it is to have the id; or NULL. */
+static Claimant *bearer_of(const Settling *self, const Claimants *namesakes)
+{
+    const Claimant *sent = NULL;
     for (size_t i = 0; i < namesakes->n; i++)
-        if (namesakes->items[i]->wanted.drops.n > 0 && !has_left(self, namesakes->items[i]))
+        if (needs_id(self, namesakes->items[i]) && namesakes->items[i]->sent.drops.n > 0)
+            sent = namesakes->items[i];
+    for (size_t i = 0; i < namesakes->n; i++)
+        if (needs_id(self, namesakes->items[i]) && (!sent || may_take_from(namesakes->items[i], sent)))
             return namesakes->items[i];
     return NULL;
 }
@@ -78,30 +93,30 @@ static const Claimant *later_holder(const Claimants *namesakes, const Claimant *
     return holder && (!has_it_too || strcmp(depart_of(holder), depart_of(claimant)) >= 0) ? holder : NULL;
 }
 
-static void object_to_id(const Settling *self, Claimant *claimant, const Claimant *owner)
+static void object_to_id(const Settling *self, Claimant *claimant, const Claimant *bearer)
 {
     const Trip *trip = claimant->trip;
     problem_add(
         &claimant->objections, &SAME_TRIP_ID,
         (Place){self->renderer->file, trip->line, "trip_id", str_of(trip->heading.trip_id)},
         "The warehouse knows a trip only by its id, and schedule %s has this one for a trip that departs %s.",
-        owner->trip->heading.schedule, depart_of(owner));
-    make_wait(self, claimant, owner);
+        bearer->trip->heading.schedule, depart_of(bearer));
+    make_wait(self, claimant, bearer);
 }
 
 static void settle_id(const Settling *self, const Claimants *namesakes)
 {
-    Claimant *owner = owner_of(self, namesakes);
-    if (owner && owner->is_sound && owner->sent.drops.n == 0)
-        owner->is_due = true;
+    Claimant *bearer = bearer_of(self, namesakes);
+    if (bearer && bearer->is_sound && bearer->sent.drops.n == 0)
+        bearer->is_due = true;
     for (size_t i = 0; i < namesakes->n; i++) {
         Claimant *claimant = namesakes->items[i];
         bool has_orders = claimant->wanted.drops.n > 0;
-        if (claimant != owner)
-            claimant->rival = owner && has_orders ? owner : later_holder(namesakes, claimant);
+        if (claimant != bearer)
+            claimant->rival = bearer && has_orders ? bearer : later_holder(namesakes, claimant);
         claimant->goes = claimant->is_due && claimant->is_sound && has_orders && !claimant->rival;
-        if (owner && claimant != owner && has_orders && claimant->is_sound && !has_left(self, claimant))
-            object_to_id(self, claimant, owner);
+        if (bearer && claimant != bearer && has_orders && claimant->is_sound && !has_left(self, claimant))
+            object_to_id(self, claimant, bearer);
     }
 }
 
@@ -118,9 +133,19 @@ static void name_heirs(const Claimants *namesakes)
 
 /* Numbers */
 
-static bool is_same_reference(const Drop *a, const Drop *b)
+static bool was_sent_with(const Claimant *claimant, const char *number)
 {
-    return g_str_equal(a->order->external_ref, b->order->external_ref);
+    for (size_t d = 0; d < claimant->sent.drops.n; d++)
+        if (g_str_equal(claimant->sent.drops.items[d].number, number))
+            return true;
+    return false;
+}
+
+/* Whether the claimant's drop may have a number that is in this use. */
+static bool may_share(const Claimant *claimant, const Drop *drop, const NumberUse *use)
+{
+    return g_str_equal(drop->order->external_ref, use->drop->order->external_ref) &&
+           (may_take_from(claimant, use->claimant) || was_sent_with(claimant, drop->number));
 }
 
 static void use_if_free(GHashTable *uses, const Claimant *claimant, const Drop *drop, Arena *arena)
@@ -156,7 +181,7 @@ static GHashTable *numbers_kept(const Settling *self, GHashTable *sent, Arena *a
         for (size_t d = 0; d < edition->drops.n; d++) {
             const Drop *drop = &edition->drops.items[d];
             const NumberUse *use = g_hash_table_lookup(sent, drop->number);
-            if (!claimant->goes || (use && is_same_reference(use->drop, drop)))
+            if (!claimant->goes || (use && may_share(claimant, drop, use)))
                 use_if_free(uses, claimant, drop, arena);
         }
     }
@@ -179,7 +204,7 @@ static void claim_numbers(const Settling *self, Claimant *claimant, GHashTable *
     const Edition *wanted = &claimant->wanted;
     for (size_t d = 0; d < wanted->drops.n; d++) {
         const NumberUse *use = g_hash_table_lookup(uses, wanted->drops.items[d].number);
-        if (use && !is_same_reference(use->drop, &wanted->drops.items[d]))
+        if (use && !may_share(claimant, &wanted->drops.items[d], use))
             object_to_number(self, claimant, &wanted->drops.items[d], use);
     }
     for (size_t d = 0; d < wanted->drops.n && claimant->goes; d++)

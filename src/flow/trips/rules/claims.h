@@ -5,7 +5,9 @@
  * 2. Nothing is sent for a trip that would replace or empty another under its id.
  * 3. Among trips that have not left, an order number stands for one reference: the one that the warehouse
  *    has, or else that of the earliest to depart. A trip that needs it for another fails.
- * 4. A trip that fails stays at the warehouse as it was last sent, less the orders that it has lost. */
+ * 4. A trip that fails stays at the warehouse as it was last sent, less the orders that it has lost.
+ * 5. What the warehouse has for one owner's trip, another's may not take before that has left: neither the
+ * id, by departing earlier, nor an order number, by having the same reference. */
 #pragma once
 
 #include "flow/trips/rules/render.h"
@@ -18,6 +20,7 @@ struct Claimant {
     Edition remaining; /* That, less the orders that are no longer on it. */
     bool is_sound;     /* Nothing in the trip itself keeps it from being sent. */
     bool is_due;       /* It is to be sent if it can be. */
+    bool is_confined;  /* Its owner may change only its own records. */
 
     /* Results. */
     bool goes;             /* It is sent as it is now, with its orders. */

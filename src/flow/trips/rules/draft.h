@@ -26,6 +26,12 @@ typedef struct {
 
 Place draft_place(const ChangeDraft *self, int64_t line, const char *field, const char *value);
 
+/* Whether the sender may be told what this trip holds, once the change is made. */
+bool draft_may_tell_of(const ChangeDraft *self, const Trip *trip);
+
+/* Warns that the field at `place` replaces `former`, which an operator had set on this trip. */
+void draft_warn_overruled(ChangeDraft *self, Place place, const char *former, const Trip *trip);
+
 /* Applies those columns of `said` to `row`, and to what files last said of it. */
 void draft_cells(ChangeDraft *self, TripRow *row, TripRow *filed, const TripRow *said, TripColumnSet columns);
 

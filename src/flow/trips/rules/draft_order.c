@@ -1,12 +1,15 @@
 /* Drafts where orders go, and their fields. */
 #include "flow/trips/rules/draft.h"
+#include "flow/trips/rules/owners.h"
 
 static const ProblemDef ON_TWO_TRIPS = {"order-on-two-trips", "Name it on one trip only.", .warning = true};
 static const ProblemDef IN_TWO_FILES = {"trip-in-two-files", "Keep all rows of a trip in one file.",
                                         .warning = true};
 static const ProblemDef PLACED_SINCE = {"order-placed-since", .warning = true};
-static const ProblemDef NO_SUCH_TRIP = {"no-such-trip", "Send the trip, and then retry this."};
-static const ProblemDef NO_SUCH_ORDER = {"no-such-order", "Name the trip that it is on, or discard this."};
+static const ProblemDef NO_SUCH_TRIP = {"no-such-trip", "Send the trip, and then retry this.",
+                                        .partner_advice = "Send the trip, and then the order again."};
+static const ProblemDef NO_SUCH_ORDER = {"no-such-order", "Name the trip that it is on, or discard this.",
+                                         .partner_advice = "Name the trip that it is on."};
 
 void draft_add_order(ChangeDraft *self, Placing *placing, const PlacingState *next)
 {
@@ -53,9 +56,8 @@ static void warn_of_move(ChangeDraft *self, const PlacingState *now, const Order
 {
     const char *from = now->trip->heading.trip_id;
     if (!self->is_edit && now->trip != now->filed_on)
-        revision_warn_overruled(self->message,
-                                draft_place(self, said->line, "trip_id", self->change->heading.trip_id),
-                                str_of(from));
+        draft_warn_overruled(self, draft_place(self, said->line, "trip_id", self->change->heading.trip_id),
+                             from, now->trip);
     else if (now->rank == self->rank)
         problem_add(&self->message->problems, &ON_TWO_TRIPS,
                     draft_place(self, said->line, "oms_ref", said->oms_ref),
@@ -112,11 +114,25 @@ void draft_named_order(ChangeDraft *self, const Order *said)
     draft_add_order(self, placing, &next);
 }
 
-static void warn_of_undone_move(ChangeDraft *self, const PlacingState *now)
+static const char *next_owner_of(const ChangeDraft *self, const Placing *placing)
 {
-    const char *field = arena_printf(self->board->arena, "the trip of order %s", now->order.oms_ref);
-    revision_warn_overruled(self->message, draft_place(self, self->change->line, field, NULL),
-                            str_of(now->trip->heading.trip_id));
+    return owners_next_of_unnamed(placing, self->trip, self->change, self->message);
+}
+
+static bool may_name(const ChangeDraft *self, const Placing *placing)
+{
+    return change_is_of_order(self->change) ||
+           message_may_tell_of(self->message, next_owner_of(self, placing));
+}
+
+static void warn_of_undone_move(ChangeDraft *self, const Placing *placing)
+{
+    const PlacingState *now = &placing->now;
+    const char *field = "the trip of an order";
+    if (may_name(self, placing))
+        field = arena_printf(self->board->arena, "the trip of order %s", now->order.oms_ref);
+    draft_warn_overruled(self, draft_place(self, self->change->line, field, NULL), now->trip->heading.trip_id,
+                         now->trip);
 }
 
 /* Takes the order off whatever trip it is on. */
@@ -124,7 +140,7 @@ static PlacingState taken_off(ChangeDraft *self, const Placing *placing)
 {
     PlacingState next = placing->now;
     if (!self->is_edit && next.trip && next.trip != next.filed_on)
-        warn_of_undone_move(self, &placing->now);
+        warn_of_undone_move(self, placing);
     if (next.trip)
         next.mark = PLACING_PLAIN;
     next.trip = NULL;
@@ -149,6 +165,16 @@ static void warn_of_split_trip(ChangeDraft *self, const PlacingState *now)
                     now->order.oms_ref);
 }
 
+/* An order that files have dropped stays on the trip that an operator chose, until a sheet gives that trip
+ * without it too. If the trip is another owner's, no sheet will. */
+static bool awaits_other_sheet(const ChangeDraft *self, const Placing *placing)
+{
+    const Trip *trip = placing->now.trip;
+    if (!trip || trip == self->trip || trip->rank == self->rank)
+        return false;
+    return message_may_remove(self->message, trip->owner);
+}
+
 /* For an order of the trip, or one that files had on it, that the whole trip no longer names. */
 static void draft_unnamed(ChangeDraft *self, Placing *placing)
 {
@@ -161,8 +187,10 @@ static void draft_unnamed(ChangeDraft *self, Placing *placing)
     bool is_of_same_sheet = self->change->from_sheet && now->rank == self->rank && !is_own_file;
     if (placing->named_in == self->board->n_changes || (!deletes && (is_added || is_of_same_sheet)))
         return;
+    if (!message_may_remove(self->message, next_owner_of(self, placing)) && !(deletes && is_here))
+        return;
     if (now->rank > self->rank) {
-        if (now->trip)
+        if (now->trip && may_name(self, placing))
             leave_order_alone(self, placing, self->change->line);
         placing->named_in = self->board->n_changes;
         return;
@@ -170,10 +198,10 @@ static void draft_unnamed(ChangeDraft *self, Placing *placing)
 
     PlacingState next = *now;
     if (!self->is_edit && now->filed_on && now->filed_on != self->trip) {
-        warn_of_undone_move(self, now);
+        warn_of_undone_move(self, placing);
         next.trip = trip_exists(now->filed_on) ? now->filed_on : NULL;
         next.order.stop = now->filed.stop;
-    } else if (is_here || !now->trip || now->trip->rank == self->rank) {
+    } else if (!awaits_other_sheet(self, placing)) {
         warn_of_split_trip(self, now);
         next = taken_off(self, placing);
     } else {
@@ -205,8 +233,8 @@ static ReviseEffect refuse_for_no_trip(ChangeDraft *self)
 static ReviseEffect draft_put(ChangeDraft *self, const Placing *placing)
 {
     const TripChange *change = self->change;
-    bool is_new = !*placing->now.order.oms_ref;
-    if (is_new && !change_check_new_order(change, self->message->file, &self->message->problems))
+    if (!placing_is_known(placing) &&
+        !change_check_new_order(change, self->message->file, &self->message->problems))
         return CHANGE_REFUSED;
     draft_named_order(self, &change->orders.items[0]);
     if (!trip_exists(self->trip) && (self->is_edit || self->is_news))
@@ -221,7 +249,7 @@ static ReviseEffect draft_removal(ChangeDraft *self, Placing *placing)
     bool is_here = now->trip == self->trip || (!self->is_edit && now->filed_on == self->trip);
     if (!self->trip->known)
         return refuse_for_no_trip(self);
-    if (!is_repeat && !is_here && (now->trip || !*now->order.oms_ref)) {
+    if (!is_repeat && !is_here && (now->trip || !placing_is_known(placing))) {
         problem_add(&self->message->problems, &NO_SUCH_ORDER,
                     draft_place(self, 0, "oms_ref", self->change->orders.items[0].oms_ref),
                     "The order is not on trip %s.", self->change->heading.trip_id);

@@ -37,7 +37,7 @@ static void draft_return(ChangeDraft *self)
             next->trip = self->trip;
     }
     self->revised.trip_returned = true;
-    revision_warn_overruled(self->message, draft_place(self, self->change->line, "deleted", "N"), STR("Y"));
+    draft_warn_overruled(self, draft_place(self, self->change->line, "deleted", "N"), "Y", self->trip);
 }
 
 /* For a change that gives the trip, once all else in it is drafted. */
@@ -74,8 +74,7 @@ static void draft_deletion(ChangeDraft *self)
 
     /* Operators' corrections end with the trip, so that a later one of its name starts afresh. */
     if (trip_exists(trip) && !*trip->filed.deleted)
-        revision_warn_overruled(self->message, draft_place(self, self->change->line, "deleted", "Y"),
-                                STR("N"));
+        draft_warn_overruled(self, draft_place(self, self->change->line, "deleted", "Y"), "N", trip);
     next->filed.heading = next->heading;
     next->filed.deleted = "Y";
     self->is_news = true;

@@ -1,7 +1,8 @@
 #include "flow/trips/rules/render.h"
 
-static const ProblemDef UNKNOWN_CUSTOMER = {"unknown-customer", "If that is wrong, add it to `customers`.",
-                                            .warning = true};
+static const ProblemDef UNKNOWN_CUSTOMER = {
+    "unknown-customer", "If that is wrong, add it to `customers`.", .warning = true,
+    .partner_advice = "Check the code. If it is right, ask us to add the customer."};
 static const ProblemDef NO_CUSTOMER_HERE = {"no-customer-here", "Check the column `location` in `customers`.",
                                             .warning = true};
 static const ProblemDef BLANK_REFERENCE = {"blank-reference", "Fill it in."};
@@ -62,10 +63,16 @@ static void warn_of_locations(const Renderer *renderer, const TripChange *change
     if (change->orders.n == 0 || g_strcmp0(change->heading.owning_depot, depot) != 0)
         return;
     const Order *first = &change->orders.items[0];
-    if (order_left_out(renderer, first) &&
-        !g_hash_table_find(renderer->customers, is_located_at, (void *)depot))
-        problem_add(problems, &NO_CUSTOMER_HERE, (Place){renderer->file, first->line},
-                    "No customer is located at %s, so all orders stay out of the file.", depot);
+    if (!order_left_out(renderer, first) ||
+        g_hash_table_find(renderer->customers, is_located_at, (void *)depot))
+        return;
+    problem_add(problems, &NO_CUSTOMER_HERE, (Place){renderer->file, first->line},
+                "No customer is located at %s, so all orders stay out of the file.", depot);
+    problem_word_for_partner(
+        problems,
+        "None of this trip's customers is located at %s, so the warehouse gets none of its "
+        "orders. If that is wrong, tell us.",
+        depot);
 }
 
 void change_warn_of_customers(const Renderer *renderer, const TripChange *change, Problems *problems)

@@ -2,6 +2,7 @@
 #include "flow/trips/rules/revise.h"
 
 #include "flow/trips/rules/draft.h"
+#include "flow/trips/rules/owners.h"
 
 static void add_once(Trips *trips, Trip *trip, Arena *arena)
 {
@@ -34,10 +35,12 @@ static bool refuse_older(ChangeDraft *self, const Trips *altered)
 {
     for (size_t i = 0; i < altered->n; i++) {
         const Trip *trip = altered->items[i];
-        if (*trip->file_times &&
-            revision_refuse_older(trip->file_times, self->message,
-                                  arena_printf(self->board->arena, "trip %s", trip->key)))
-            return true;
+        if (!revision_is_older(trip->file_times, self->message))
+            continue;
+        const char *name = "a trip that it would change";
+        if (trip == self->trip || draft_may_tell_of(self, trip))
+            name = arena_printf(self->board->arena, "trip %s", trip->key);
+        return revision_refuse_older(trip->file_times, self->message, name);
     }
     return false;
 }
@@ -52,6 +55,14 @@ static void note_filed_loss(ChangeDraft *self, Trip *trip)
     board_touch(self->board, trip, false, self->message);
 }
 
+static void note_crossing(const ChangeDraft *self, const Placing *placing, Trip *to)
+{
+    const Trip *from = placing->now.trip;
+    const char *former = from ? from->owner : placing->owner;
+    if (former && g_strcmp0(former, to->owner) != 0 && message_may_remove(self->message, former))
+        to->is_given = true;
+}
+
 static void make_order(ChangeDraft *self, const OrderDraft *draft)
 {
     Arena *arena = self->board->arena;
@@ -61,11 +72,13 @@ static void make_order(ChangeDraft *self, const OrderDraft *draft)
         board_touch(self->board, from, false, self->message);
     if (to && to != self->trip)
         board_touch(self->board, to, false, self->message);
+    if (to && to != from)
+        note_crossing(self, placing, to);
     if (placing->now.filed_on != draft->next.filed_on)
         note_filed_loss(self, placing->now.filed_on);
 
     if (from && from != to && to != self->trip)
-        list_add(arena, &self->revised.dropped, str_of(placing->now.order.oms_ref));
+        list_add(arena, &self->revised.dropped, placing);
     else if (from && from != to)
         add_once(&self->revised.losers, from, arena);
     board_note_changed(self->board, placing);
@@ -74,6 +87,8 @@ static void make_order(ChangeDraft *self, const OrderDraft *draft)
 
 static void make(ChangeDraft *self, const Trips *altered)
 {
+    owners_settle(self->board, self->change, self->message);
+    self->next.is_given = self->trip->is_given;
     *self->trip = self->next;
     self->trip->known = true;
     board_touch(self->board, self->trip, true, self->message);
@@ -108,6 +123,7 @@ ReviseResult revise_board(Board *board, const TripChange *change, Message *messa
                         .drafts = drafts};
     size_t n_problems = message->problems.n;
     board->n_changes++;
+    self.next.owner = owners_next_of_trip(trip, change, message);
 
     ReviseEffect effect = change_is_of_order(change) ? draft_order_change(&self) : draft_trip_change(&self);
     Trips altered = altered_trips(&self);
@@ -117,6 +133,10 @@ ReviseResult revise_board(Board *board, const TripChange *change, Message *messa
     }
     if (effect == CHANGE_MADE)
         make(&self, &altered);
+    if (effect == CHANGE_OUTDATED && message->is_given && trip->known) {
+        owners_settle(board, change, message);
+        board_touch(board, trip, true, message);
+    }
     self.revised.effect = effect == CHANGE_MADE && !self.is_edit && !self.is_news ? CHANGE_REPEATED : effect;
     return self.revised;
 }

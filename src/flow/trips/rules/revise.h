@@ -23,15 +23,16 @@ typedef enum {
 
 typedef struct {
     ReviseEffect effect;
-    Trips losers;    /* The other trips that it took orders from. */
-    Strs dropped;    /* The `oms_ref` of each order that it took off a trip, and not for its own. */
-    Strs kept_off;   /* That of each which it names, and which stays where an operator has put it. */
-    Strs left_alone; /* What later data has kept it from changing, in words. */
+    Trips losers;     /* The other trips that it took orders from. */
+    Placings dropped; /* The orders that it took off a trip, and not for its own. */
+    Strs kept_off;    /* The `oms_ref` of each that it names, and that stays where an operator has put it. */
+    Strs left_alone;  /* What later data has kept it from changing, in words. */
 
     /* What an operator had removed, and a file has now brought back. */
     bool trip_returned;
     Strs orders_returned;
 } ReviseResult;
 
-/* Applies the message's change. Errors and warnings go to the message. */
+/* Applies the message's change, which must have passed owners_check. Errors and warnings go to the message.
+ * Records that an operator has given get their new owner even if the change is outdated. */
 ReviseResult revise_board(Board *board, const TripChange *change, Message *message);

@@ -132,7 +132,7 @@ const Shape trip_rules_shape = {
               .help = "Whether a drop sequence counts the orders, or is the stop's number"),
         FIELD(TripRules, line_end, FIELD_CHOICE, .choices = CHOICES("lf", "crlf"), .fallback = "lf",
               .help = "How the file's lines end"),
-        FIELD(TripRules, sheet_layout, FIELD_TEXT, .fallback = "trip-sheet",
+        FIELD(TripRules, sheet_layout, FIELD_TEXT, .fallback = "trip-sheet", .per_side = true,
               .help = "The layout of the sheets that come in; `layout` is that of the file that goes out"),
         FIELD(TripRules, reading, FIELD_GROUP, .group = &reading_shape),
         {0},

@@ -8,7 +8,7 @@ static const ProblemDef MISSING_COLUMN = {"missing-column",
 static const ProblemDef SHORT_ROW = {
     "short-row", "The file may have been cut short: send it again. A blank cell still needs its delimiter."};
 static const ProblemDef OTHER_DEPOT = {"other-depot", "Check the sheet, and the setting `depot`.",
-                                       .warning = true};
+                                       .warning = true, .partner_advice = "Check the depot's code."};
 
 static TripRow read_row(const TripRules *rules, const Record *record, unsigned parts, Arena *arena)
 {
