@@ -1,6 +1,7 @@
 /* The write path: every change to a trip, from a sheet, the API or the hospital, is applied here. */
 #include "engine/flow.h"
 #include "flow/trips/hub/alerts.h"
+#include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/condition.h"
 #include "flow/trips/hub/describe.h"
 #include "flow/trips/hub/loads.h"
@@ -143,12 +144,22 @@ static void try_again(Board *board, Message *message)
     message->note = "The trip is tried again";
 }
 
+/* For a case about a file or a side's copy, whose fault need not have been in the trip. */
+static void send_again(Work *work, const Message *message)
+{
+    const TripChange *change = message->value;
+    if (cases_is_about(message, CASE_OF_COPY))
+        records_add_again(work, str_of(change->trip));
+    if (cases_is_about(message, CASE_OF_COPY) || cases_is_about(message, CASE_OF_FILE))
+        work_mark_within(work, NEXT_FILE, 0);
+}
+
 /* Returns whether the warehouse has to hear of it. */
 static bool save_trip(Work *work, const Renderer *renderer, Trip *trip)
 {
     const StoredSending *before = stored_sending(trip, work->arena);
     Rendering rendering = trip_render(renderer, trip);
-    Str view = stored_view_of(&rendering);
+    Str view = stored_view_of(renderer, trip, &rendering);
     stored_save_trip(work, trip, view);
     if (trip->own_turn && before->touched_by == trip->touched_by)
         records_requeue(work, trip->key, trip->touched_by);
@@ -171,6 +182,7 @@ void trips_apply(Work *work, Message *const *messages, size_t n)
             try_again(&board, messages[i]);
         else if (messages[i]->by_job || check_condition(&board, messages[i]))
             apply_one(work, &board, renderer, messages[i]);
+        send_again(work, messages[i]);
     }
     alerts_save_depots(work, &depots);
 

@@ -4,5 +4,15 @@
 
 #include "flow/trips/hub/hub.h"
 
-/* `key` is the trip's, or one under that. */
-void cases_open(Work *work, const Trip *trip, const char *key, const Problems *problems);
+/* What such a case is about, if not the trip itself. Its key is then one under the trip's. */
+#define CASE_OF_LOAD "load"
+#define CASE_OF_FILE "file"
+#define CASE_OF_COPY "copy for " /* And then the partner. */
+
+Str cases_key(const Trip *trip, const char *about, Arena *arena);
+
+/* Whether the message is such a case, and what it is about starts with `about`. */
+bool cases_is_about(const Message *message, const char *about);
+
+/* `key` is the trip's, or one that cases_key has made. */
+void cases_open(Work *work, const Trip *trip, Str key, const Problems *problems);

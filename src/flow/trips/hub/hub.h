@@ -10,7 +10,9 @@
  * order.
  * 5. A trip keeps the edition that the warehouse has for it. Which trip has an id or an order number is
  * settled from those for a whole round, as it closes.
- * 6. Trips are rendered by the customers in the store, on which all nodes agree. */
+ * 6. Trips are rendered by the customers in the store, on which all nodes agree.
+ * 7. All of that goes by the flow's own settings. A partner's side gets a copy of each file, under the same
+ *    number, which is written from the editions as the file is sent. */
 #pragma once
 
 #include "engine/flow.h"
@@ -37,6 +39,11 @@ typedef struct {
 static inline const TripSettings *trips_settings(const Work *work)
 {
     return work->settings;
+}
+
+static inline const TripSettings *trips_settings_of(const Side *side)
+{
+    return side_settings(side);
 }
 
 void trips_split(const void *settings, const Message *file, Splitter *splitter, Problems *problems);

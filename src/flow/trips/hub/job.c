@@ -1,13 +1,12 @@
 /* The job: closes a round of control records, renders it, and sends it as a file. */
 #include "flow/trips/hub/alerts.h"
 #include "flow/trips/hub/cases.h"
+#include "flow/trips/hub/files.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/review.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/hub/turns.h"
 #include "flow/trips/rules/lineup.h"
-
-#include <inttypes.h>
 
 enum { RECORDS_A_PAGE = 1000 };
 
@@ -32,8 +31,7 @@ typedef struct {
     Review review;
     Turns turns;
     LIST_OF(Rendered) page;
-    Str file;
-    Ints messages;
+    RoundFiles files;
     Strs expired_alerts;
 } Plan;
 
@@ -56,7 +54,7 @@ static void render_one(const Renderer *renderer, const char *now, Rendered *self
     const StoredSending *sending = stored_sending(self->trip, arena);
     Rendering rendering = trip_render(renderer, self->trip);
     self->before = edition_unpack(sending->sent, arena);
-    self->view = stored_view_of(&rendering);
+    self->view = stored_view_of(renderer, self->trip, &rendering);
     if (self->view.n == 0 && (sending->sent.n > 0 || (self->again && sending->ever_sent)))
         rendering = trip_render_empty(renderer, self->trip, now);
 
@@ -131,56 +129,14 @@ static void save_rendered(Work *work, int64_t round, const Rendered *self)
             self->view, PARAM(ever_sent, sending->ever_sent || is_in_file), failed, work->flow, trip->key);
     if (is_in_file) {
         stored_save_sent(work, trip, &self->before, &self->entry.edition);
-        db_exec(work->tx, "INSERT INTO trip_entries VALUES (:flow, :id, :message, :text, :lost, :has)",
+        db_exec(work->tx, "INSERT INTO trip_entries VALUES (:flow, :id, :message, :text, :lost, :has, :had)",
                 work->flow, PARAM(id, self->record), trip->message, self->entry.text, self->holding.lost,
-                self->holding.has);
+                self->holding.has, PARAM(had, sending->sent));
     }
     if (failed)
-        cases_open(work, trip, trip->key, &self->failure);
+        cases_open(work, trip, str_of(trip->key), &self->failure);
     else if (sending->failed)
         work_close_case(work, str_of(trip->key), "The trip no longer fails");
-}
-
-/* Sending the file */
-
-static void assemble(Work *work, Plan *plan)
-{
-    Rows rows =
-        db_query(work->tx, "SELECT message, text, lost, has FROM trip_entries WHERE flow = :flow ORDER BY id",
-                 work->flow);
-    size_t n = rows.n;
-    Str *texts = arena_make(work->arena, Str, n);
-    LineupHolding *holdings = arena_make(work->arena, LineupHolding, n);
-    for (size_t i = 0; i < n; i++) {
-        int64_t message = 0;
-        rows_next(&rows, &message, &texts[i], &holdings[i].lost, &holdings[i].has);
-        list_add(work->arena, &plan->messages, message);
-    }
-    const size_t *order = lineup_order(holdings, n, work->arena);
-    GString *file = arena_string(work->arena);
-    for (size_t i = 0; i < n; i++)
-        string_append(file, texts[order[i]]);
-    plan->file = str_of_string(file);
-}
-
-static void send_file(Work *work, const Plan *plan)
-{
-    const TripSettings *settings = work->settings;
-    if (plan->file.n > 0) {
-        const char *name =
-            arena_printf(work->arena, "%s_%0*" PRId64 ".txt", settings->filename,
-                         (int)settings->sequence_width, work_take_number(work, settings->first_sequence));
-        int64_t delivery = work_send(
-            work,
-            &(Output){.name = name, .keys = {&FILE_KEY, 1}, .causes = plan->messages, .body = plan->file});
-        db_exec(work->tx, "INSERT INTO trip_files VALUES (:flow, :round, :name, :now, :delivery)", work->flow,
-                plan->round, name, work->now, db_id(delivery));
-        db_exec(work->tx, "DELETE FROM trip_entries WHERE flow = :flow", work->flow);
-    }
-    db_exec(work->tx, "UPDATE trip_flows SET closed = 0 WHERE flow = :flow", work->flow);
-    if (records_are_waiting(work))
-        trips_ask_for_file(work);
-    turns_remind(work);
 }
 
 /* The steps */
@@ -200,7 +156,7 @@ static void plan_file(Work *work, Plan *plan)
     render_page(work, plan);
     plan->step = plan->page.n > 0 ? STEP_RENDER : STEP_SEND;
     if (plan->step == STEP_SEND)
-        assemble(work, plan);
+        plan->files = files_compute(work, plan->round);
 }
 
 static bool asks_for_file(const Mark *mark)
@@ -229,6 +185,14 @@ void *trips_compute(Work *work, Mark *marks, size_t n)
     return plan;
 }
 
+static void end_round(Work *work)
+{
+    db_exec(work->tx, "UPDATE trip_flows SET closed = 0 WHERE flow = :flow", work->flow);
+    if (records_are_waiting(work))
+        trips_ask_for_file(work);
+    turns_remind(work);
+}
+
 void trips_publish(Work *work, const void *data)
 {
     const Plan *plan = data;
@@ -254,7 +218,8 @@ void trips_publish(Work *work, const void *data)
             save_rendered(work, plan->round, &plan->page.items[i]);
         break;
     case STEP_SEND:
-        send_file(work, plan);
+        if (files_publish(work, &plan->files))
+            end_round(work);
         break;
     }
 }

@@ -54,11 +54,6 @@ static const char *load_id(const Trip *trip, Arena *arena)
     return arena_printf(arena, "%s-%s", trip->heading.schedule, trip->heading.trip_id);
 }
 
-static const char *case_key(const Trip *trip, Arena *arena)
-{
-    return arena_printf(arena, "%s//load", trip->key);
-}
-
 static bool is_load(const Trip *trip)
 {
     return !trip->deleted && *trip->heading.driver;
@@ -124,7 +119,7 @@ static const LoadClaim *rival_of(const LoadClaims *claims, const Trip *trip)
 static void set_claim(Work *work, LoadClaim *claim, const Trip *trip, const char *digest)
 {
     if (claim->digest && !*claim->digest)
-        work_close_case(work, str_of(case_key(trip, work->arena)),
+        work_close_case(work, cases_key(trip, CASE_OF_LOAD, work->arena),
                         "The trip no longer waits for its load's id");
     claim->digest = digest;
     claim->partner = trip_partner(trip);
@@ -189,7 +184,7 @@ static void refuse_load(Work *work, LoadClaim *claim, const Trip *trip, const Lo
                 rival->trip, where);
     if (!claim->digest)
         set_claim(work, claim, trip, "");
-    cases_open(work, trip, case_key(trip, work->arena), &problems);
+    cases_open(work, trip, cases_key(trip, CASE_OF_LOAD, work->arena), &problems);
 }
 
 /* Gives an id that has come free to a trip of this flow that waits for it. */

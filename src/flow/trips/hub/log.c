@@ -8,9 +8,9 @@ const char *const record_status_names[] = {"NEW", "PROCESSING", "SUCCESS", "FAIL
 
 #define R_IS_IN_FILE IS_IN_FILE("r")
 #define SELECT_RECORDS(condition)                                                                            \
-    "SELECT r.id, r.round, r.outcome, r.trimmed, r.created, r.cause, r.trip, t.schedule, t.trip_id, "        \
-    "f.name, f.queued, f.delivery FROM trip_records r LEFT JOIN trips t ON t.flow = r.flow AND t.key = "     \
-    "r.trip "                                                                                                \
+    "SELECT r.id, r.round, r.outcome, r.trimmed, r.partly, r.created, r.cause, r.trip, t.schedule, "         \
+    "t.trip_id, f.name, f.queued, f.delivery FROM trip_records r "                                           \
+    "LEFT JOIN trips t ON t.flow = r.flow AND t.key = r.trip "                                               \
     "LEFT JOIN trip_files f ON f.flow = r.flow AND f.round = r.round AND " R_IS_IN_FILE                      \
     " WHERE r.flow = :flow AND " condition
 
@@ -29,14 +29,36 @@ typedef struct {
     Strs waiting, stopped;   /* The names of those that are on their way, and of the others. */
 } Progress;
 
+/* By each name that a side's copy has and its file does not, the file's. */
+static GHashTable *names_of_files(Work *work, const UndeliveredList *list)
+{
+    GHashTable *files = arena_table(work->arena);
+    if (list->n == 0)
+        return files;
+    Strs names = {0};
+    for (size_t i = 0; i < list->n; i++)
+        list_add(work->arena, &names, str_of(list->items[i].name));
+    Rows rows =
+        db_query(work->tx,
+                 "SELECT n.name, f.name FROM trip_file_names n CROSS JOIN trip_files f "
+                 "WHERE n.flow = :flow AND n.name IN :names AND f.flow = n.flow AND f.round = n.round",
+                 work->flow, db_texts(&names));
+    for (const char *copy, *file; rows_next(&rows, &copy, &file);)
+        g_hash_table_insert(files, (void *)copy, (void *)file);
+    return files;
+}
+
 static Progress read_progress(Work *work)
 {
     Progress progress = {.rounds = records_rounds(work), .undelivered = arena_table(work->arena)};
     UndeliveredList list = work_undelivered(work, &(Strs){&FILE_KEY, 1});
-    for (size_t i = 0; i < list.n; i++) {
-        const Undelivered *worst = g_hash_table_lookup(progress.undelivered, list.items[i].name);
-        if (!worst || list.items[i].state > worst->state)
-            g_hash_table_insert(progress.undelivered, (void *)list.items[i].name, &list.items[i]);
+    GHashTable *files = names_of_files(work, &list);
+    for (Undelivered *one = list.items; one < list.items + list.n; one++) {
+        if (g_hash_table_contains(files, one->name))
+            one->name = g_hash_table_lookup(files, one->name);
+        const Undelivered *worst = g_hash_table_lookup(progress.undelivered, one->name);
+        if (!worst || one->state > worst->state)
+            g_hash_table_insert(progress.undelivered, (void *)one->name, one);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, progress.undelivered);
@@ -86,7 +108,7 @@ static Rows select_records(Work *work, const RecordFilter *filter, const Progres
 typedef struct {
     int64_t id, round, created, queued, delivery;
     int outcome;
-    bool trimmed;
+    bool trimmed, partly;
     const char *cause, *trip, *schedule, *trip_id, *file, *delivery_state;
     const Undelivered *undelivered; /* NULL if it has no file, or that has been delivered everywhere. */
 } RecordRow;
@@ -109,9 +131,10 @@ static const char *cause_of(const RecordRow *row, Arena *arena)
     const Undelivered *file = row->undelivered;
     if (row->cause || !file || file->state == OUTPUT_WAITING)
         return row->cause;
+    const char *to = file->partner ? arena_printf(arena, "%s (%s)", file->partner, file->to) : file->to;
     if (file->state == OUTPUT_DISCARDED)
-        return arena_printf(arena, "Its file for %s was discarded. Send the trip again.", file->to);
-    return arena_printf(arena, "Its file was refused by %s: %s", file->to,
+        return arena_printf(arena, "Its file for %s was discarded. Send the trip again.", to);
+    return arena_printf(arena, "Its file was refused by %s: %s", to,
                         file->cause ? file->cause : "no reason was given");
 }
 
@@ -124,8 +147,8 @@ static json_t *record_to_json(Work *work, const RecordRow *row, RecordStatus sta
         row->trip_id, "status", record_status_names[status], "created", json_time(row->created, work->arena),
         "file", row->file, "file_state", row->file ? output_state_names[state] : NULL, "queued",
         json_time(row->queued, work->arena), "cause", cause_of(row, work->arena), "trip_failed",
-        row->outcome == OUTCOME_FAILED, "delivery", row->delivery ? json_integer(row->delivery) : json_null(),
-        "delivery_state", row->delivery_state);
+        row->outcome == OUTCOME_FAILED && !row->partly, "delivery",
+        row->delivery ? json_integer(row->delivery) : json_null(), "delivery_state", row->delivery_state);
 }
 
 json_t *records_list(Work *work, const RecordFilter *filter)
@@ -135,10 +158,10 @@ json_t *records_list(Work *work, const RecordFilter *filter)
     LIST_OF(json_t *) latest = {0};
     int64_t looked_up = 0;
     const char *delivery_state = NULL;
-    for (RecordRow row;
-         (int64_t)latest.n < filter->limit &&
-         rows_next(&rows, &row.id, &row.round, &row.outcome, &row.trimmed, &row.created, &row.cause,
-                   &row.trip, &row.schedule, &row.trip_id, &row.file, &row.queued, &row.delivery);) {
+    for (RecordRow row; (int64_t)latest.n < filter->limit &&
+                        rows_next(&rows, &row.id, &row.round, &row.outcome, &row.trimmed, &row.partly,
+                                  &row.created, &row.cause, &row.trip, &row.schedule, &row.trip_id, &row.file,
+                                  &row.queued, &row.delivery);) {
         row.undelivered = row.file ? g_hash_table_lookup(progress.undelivered, row.file) : NULL;
         RecordStatus status = status_of(&row, progress.rounds);
         if (filter->status != RECORD_ANY && filter->status != status)

@@ -27,6 +27,21 @@ Ints trips_needs(Tx *tx, const Ints *messages)
     return needed;
 }
 
+/* Removes the files of these rounds that have no record left. */
+static void prune_files(Work *work, int64_t first, int64_t last)
+{
+    db_exec(work->tx,
+            "DELETE FROM trip_files WHERE flow = :flow AND round >= :first AND round <= :last AND NOT EXISTS "
+            "(SELECT 1 FROM trip_records r WHERE r.flow = :flow AND r.round = trip_files.round "
+            "AND " IS_IN_FILE("r") ")",
+            work->flow, first, last);
+    db_exec(work->tx,
+            "DELETE FROM trip_file_names WHERE flow = :flow AND round >= :first AND round <= :last "
+            "AND NOT EXISTS (SELECT 1 FROM trip_files f WHERE f.flow = :flow AND f.round = "
+            "trip_file_names.round)",
+            work->flow, first, last);
+}
+
 /* A trip keeps its latest settled record, and its latest that went into a file. */
 bool trips_prune(Work *work, Pruning *pruning)
 {
@@ -48,11 +63,6 @@ bool trips_prune(Work *work, Pruning *pruning)
                     work->flow, PARAM(round, *round), PARAM(id, *id));
     }
     if (any_old)
-        db_exec(
-            work->tx,
-            "DELETE FROM trip_files WHERE flow = :flow AND round >= :first AND round <= :last AND NOT EXISTS "
-            "(SELECT 1 FROM trip_records r WHERE r.flow = :flow AND r.round = trip_files.round "
-            "AND " IS_IN_FILE("r") ")",
-            work->flow, PARAM(first, first_round), PARAM(last, *round));
+        prune_files(work, first_round, *round);
     return any_old;
 }

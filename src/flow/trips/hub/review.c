@@ -110,7 +110,7 @@ Review review_compute(Work *work)
     for (size_t i = 0; i < keys.n; i++) {
         Trip *trip = board_trip(&board, keys.items[i].p);
         Rendering rendering = trip_render(&renderer, trip);
-        Str view = stored_view_of(&rendering);
+        Str view = stored_view_of(&renderer, trip, &rendering);
         const StoredSending *sending = stored_sending(trip, work->arena);
         list_add(
             work->arena, &review,

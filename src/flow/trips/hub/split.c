@@ -60,6 +60,12 @@ static const char *key_of(const TripChange *change, const Message *message, Aren
     return change->trip;
 }
 
+/* The key of one of the flow's own cases says what it is about. */
+static bool keeps_key(const Message *message, const TripChange *change, Arena *arena)
+{
+    return message->by_job && g_str_equal(trip_key_in(message->key, arena), change->trip);
+}
+
 void trips_prepare(const void *settings, Message *message, Arena *arena)
 {
     const TripRules *rules = &((const TripSettings *)settings)->rules;
@@ -71,6 +77,6 @@ void trips_prepare(const void *settings, Message *message, Arena *arena)
         message->format = FORMAT_EDIT;
     if (change)
         message->references = change->names;
-    if (change && change->trip)
+    if (change && change->trip && !keeps_key(message, change, arena))
         message->key = str_of(key_of(change, message, arena));
 }

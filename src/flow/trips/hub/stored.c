@@ -123,6 +123,16 @@ Trip *stored_trip(Work *work, Board *board, const char *key)
     return trip->known ? trip : NULL;
 }
 
+static void add_fuller_rules(const Work *work, Renderer *renderer)
+{
+    const Side *side;
+    for (unsigned i = 1; (side = flow_side_at(work->owner, i)); i++) {
+        const TripRules *rules = &trips_settings_of(side)->rules;
+        if (side_has_destination(side) && trip_rules_say_more(rules, renderer->rules))
+            list_add(work->arena, &renderer->fuller, rules);
+    }
+}
+
 Renderer stored_renderer(Work *work, const Board *board, const Strs *more)
 {
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
@@ -143,7 +153,9 @@ Renderer stored_renderer(Work *work, const Board *board, const Strs *more)
     for (Customer *row = arena_make(work->arena, Customer, rows.n + 1);
          rows_next(&rows, &row->id, &row->location, &row->owner); row++)
         g_hash_table_insert(customers, (void *)row->id, row);
-    return (Renderer){&trips_settings(work)->rules, customers, .arena = work->arena};
+    Renderer renderer = {.rules = &trips_settings(work)->rules, .customers = customers, .arena = work->arena};
+    add_fuller_rules(work, &renderer);
+    return renderer;
 }
 
 void stored_save_trip(Work *work, const Trip *trip, Str view)
@@ -221,9 +233,20 @@ void stored_save_sent(Work *work, const Trip *trip, const Edition *before, const
     }
 }
 
-Str stored_view_of(const Rendering *rendering)
+Str stored_view_of(const Renderer *renderer, const Trip *trip, const Rendering *rendering)
 {
-    return rendering->problems.errors > 0 ? VIEW_FAILING : rendering->text;
+    if (rendering->problems.errors > 0)
+        return VIEW_FAILING;
+    Str view = rendering->text;
+    for (size_t i = 0; i < renderer->fuller.n && view.n > 0; i++) {
+        Renderer side = {.rules = renderer->fuller.items[i], .arena = renderer->arena};
+        Edition edition = edition_renumbered(&side, &rendering->edition);
+        Str text = trip_render_edition(&side, trip, edition).text;
+        if (text.n == 0)
+            text = edition_pack(&edition, side.arena);
+        view = str_of(arena_printf(side.arena, "%.*s%.*s", STR_ARG(view), STR_ARG(text)));
+    }
+    return view;
 }
 
 bool stored_view_has_changed(const StoredSending *sending, Str view)

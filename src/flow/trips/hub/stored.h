@@ -44,5 +44,6 @@ void stored_save_sent(Work *work, const Trip *trip, const Edition *before, const
 /* The view of a trip that fails. It is like no other, not even itself, so that each change to it is tried. */
 #define VIEW_FAILING STR("!")
 
-Str stored_view_of(const Rendering *rendering);
+/* Text that changes whenever the trip's rendering does, in the flow's file or in any side's copy. */
+Str stored_view_of(const Renderer *renderer, const Trip *trip, const Rendering *rendering);
 bool stored_view_has_changed(const StoredSending *sending, Str view);

@@ -47,6 +47,15 @@ Edition edition_unpack(Str packed, Arena *arena)
     return edition;
 }
 
+static Edition edition_filtered(const Edition *edition, GHashTable *oms_refs, Arena *arena)
+{
+    Edition remaining = {.depart = edition->depart};
+    for (size_t i = 0; i < edition->drops.n; i++)
+        if (g_hash_table_contains(oms_refs, edition->drops.items[i].order->oms_ref))
+            list_add(arena, &remaining.drops, edition->drops.items[i]);
+    return remaining;
+}
+
 Edition edition_remaining(const Edition *edition, const Trip *trip, Arena *arena)
 {
     if (edition->drops.n == 0)
@@ -54,11 +63,17 @@ Edition edition_remaining(const Edition *edition, const Trip *trip, Arena *arena
     g_autoptr(GHashTable) on_trip = g_hash_table_new(g_str_hash, g_str_equal);
     for (const GList *link = trip->orders.head; link; link = link->next)
         g_hash_table_add(on_trip, (void *)((const Placing *)link->data)->now.order.oms_ref);
-    Edition remaining = {.depart = edition->depart};
-    for (size_t i = 0; i < edition->drops.n; i++)
-        if (g_hash_table_contains(on_trip, edition->drops.items[i].order->oms_ref))
-            list_add(arena, &remaining.drops, edition->drops.items[i]);
-    return remaining;
+    return edition_filtered(edition, on_trip, arena);
+}
+
+Edition edition_remaining_in(const Edition *edition, const Edition *later, Arena *arena)
+{
+    if (edition->drops.n == 0)
+        return *edition;
+    g_autoptr(GHashTable) in_later = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < later->drops.n; i++)
+        g_hash_table_add(in_later, (void *)later->drops.items[i].order->oms_ref);
+    return edition_filtered(edition, in_later, arena);
 }
 
 Str edition_names(const Edition *edition, const Trip *trip, Arena *arena)

@@ -40,15 +40,29 @@ const char *order_left_out(const Renderer *renderer, const Order *order)
     return g_str_equal(customer->location, renderer->rules->depot) ? NULL : "is not located at this depot";
 }
 
-Drop order_drop(const Renderer *renderer, const Order *order)
+static Drop numbered_drop(const Renderer *renderer, const Order *order, const char *owner)
 {
     const char *reference = order->external_ref;
     size_t length = MIN((size_t)g_utf8_strlen(reference, -1), renderer->rules->reference_length);
     Str kept = {reference, (size_t)(g_utf8_offset_to_pointer(reference, (glong)length) - reference)};
-    const char *owner = customer_of(renderer, order)->owner;
     return (Drop){.order = order,
                   .owner = owner,
                   .number = arena_printf(renderer->arena, "%s%.*s", owner, STR_ARG(str_trim(kept)))};
+}
+
+Drop order_drop(const Renderer *renderer, const Order *order)
+{
+    return numbered_drop(renderer, order, customer_of(renderer, order)->owner);
+}
+
+Edition edition_renumbered(const Renderer *renderer, const Edition *edition)
+{
+    Edition renumbered = {.depart = edition->depart};
+    for (size_t i = 0; i < edition->drops.n; i++) {
+        const Drop *drop = &edition->drops.items[i];
+        list_add(renderer->arena, &renumbered.drops, numbered_drop(renderer, drop->order, drop->owner));
+    }
+    return renumbered;
 }
 
 static gboolean is_located_at(void *id G_GNUC_UNUSED, void *customer, void *depot)

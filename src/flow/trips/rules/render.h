@@ -12,6 +12,7 @@ typedef struct {
     Customers *customers; /* At least those of the trips' orders. */
     const char *file;     /* For problems; may be NULL. */
     Arena *arena;
+    LIST_OF(const TripRules *) fuller; /* In a hub: those of the sides whose copies say more. */
 } Renderer;
 
 typedef struct {
@@ -35,5 +36,8 @@ const char *order_left_out(const Renderer *renderer, const Order *order);
 
 /* For an eligible order. */
 Drop order_drop(const Renderer *renderer, const Order *order);
+
+/* With the order numbers of this renderer's layout, which may be wider or narrower than it was made for. */
+Edition edition_renumbered(const Renderer *renderer, const Edition *edition);
 
 void change_warn_of_customers(const Renderer *renderer, const TripChange *change, Problems *problems);

@@ -58,6 +58,19 @@ static bool plan_file(TripRules *rules, Arena *arena, GError **error)
     return true;
 }
 
+static bool writes(const TripRules *rules, TripFact fact)
+{
+    return width_of(&rules->trip_record, fact) > 0 || width_of(&rules->order_record, fact) > 0;
+}
+
+bool trip_rules_say_more(const TripRules *rules, const TripRules *other)
+{
+    for (TripFact fact = FACT_DEPART; fact < N_FACTS; fact++)
+        if (writes(rules, fact) && !writes(other, fact))
+            return true;
+    return rules->drop_sequence != other->drop_sequence || rules->reference_length > other->reference_length;
+}
+
 static bool load_sheet_layout(TripRules *rules, const Node *node, Arena *arena, GError **error)
 {
     Reading given = rules->reading, builtin;
@@ -128,10 +141,10 @@ const Shape trip_rules_shape = {
         FIELD(TripRules, left_after, FIELD_DURATION, .fallback = "4h",
               .help = "How long after its departure a trip's id and order numbers are free for another"),
         FIELD(TripRules, drop_sequence, FIELD_CHOICE, .choices = CHOICES("count", "stop"),
-              .fallback = "count",
+              .fallback = "count", .per_side = true,
               .help = "Whether a drop sequence counts the orders, or is the stop's number"),
         FIELD(TripRules, line_end, FIELD_CHOICE, .choices = CHOICES("lf", "crlf"), .fallback = "lf",
-              .help = "How the file's lines end"),
+              .per_side = true, .help = "How the file's lines end"),
         FIELD(TripRules, sheet_layout, FIELD_TEXT, .fallback = "trip-sheet", .per_side = true,
               .help = "The layout of the sheets that come in; `layout` is that of the file that goes out"),
         FIELD(TripRules, reading, FIELD_GROUP, .group = &reading_shape),

@@ -5,7 +5,8 @@
 #include "flow/trips/rules/customers.h"
 #include "format/records/writer.h"
 
-/* What a field of the warehouse's file can hold. A trip's record has those before FACT_OWNER. */
+/* What a field of the warehouse's file can hold. Those before FACT_DEPART never change for a trip, and a
+ * trip's record has those before FACT_OWNER. */
 typedef enum {
     FACT_NONE,
     FACT_SCHEDULE,
@@ -47,3 +48,6 @@ typedef struct {
 } TripRules;
 
 extern const Shape trip_rules_shape;
+
+/* Whether a change to a trip can show in a file written by `rules`, and yet not in one by `other`. */
+bool trip_rules_say_more(const TripRules *rules, const TripRules *other);
