@@ -823,13 +823,14 @@ components:
                         items: {allOf: [*fhl], properties: {reply: *air_reply}}}}
     Trip:
       properties: {key: *text, schedule: *text, trip_id: *text, owning_depot: *text, depart: *text, deleted: *bool,
+                   owner: {<<: *maybe_text, description: The partner whose it is},
                    orders: *int, left_out: *int, record: {$ref: "#/components/schemas/ControlRecord"}}
     ControlRecord:
       properties: {id: *int, key: *text, schedule: *maybe_text, trip_id: *maybe_text, status: *record_status,
                    created: *time, cause: *maybe_text, file: *maybe_text, queued: *time,
                    delivery: {type: [integer, "null"], description: The file's first}, delivery_state: *maybe_text,
                    file_state: {enum: [delivered, waiting, refused, discarded, null], description: The worst of all endpoints},
-                   trip_failed: {description: "A FAILURE is the trip's own, and not its file's", type: boolean}}
+                   trip_failed: {description: "A FAILURE is the trip's own, and not its file's or a side's", type: boolean}}
     Arrival:
       properties:
         id: *int

@@ -88,6 +88,9 @@ def test_what_an_operator_removed_comes_back_only_changed_and_under_an_alert(dep
 
 @ON_SQLITE
 def test_a_partner_sends_data_and_never_an_edit(depot):
+    with (depot.hub.folder / "crossdock.yaml").open("a") as settings:
+        settings.write("partners: {acme: {flows: {wms: {may_change: all}}}}")
+    assert "reloaded" in depot.node.reload()
     partner = Client(depot.node, depot.hub.token("acme", "partner", "--flow", "wms"))
     order = {"stop": 1, "customer": "A", "external_ref": "R1"}
     depot.change("DELETE", "S/T1/orders/1")
@@ -149,7 +152,7 @@ def test_a_put_of_an_order_keeps_what_it_omits_and_may_ask_that_it_be_new(depot)
     depot.change("PUT", "S/T2/orders/1", {"stop": 2, "phone": None})
     del details["phone"]
     assert depot.trip("S/T2")["orders"][1] == {
-        "oms_ref": "1", "stop": 2, "customer": "A", "external_ref": "R1", "left_out": None, **details}
+        "oms_ref": "1", "stop": 2, "customer": "A", "external_ref": "R1", "left_out": None, "owner": None, **details}
     refusal = depot.office("PUT", "flows/wms/trips/S/T2/orders/7", {"stop": 2}, 422, headers=new)
     assert [problem["field"] for problem in refusal["problems"]] == ["customer"]
     depot.office("PUT", "flows/wms/trips/S/T2", heading(), 412, headers=new)

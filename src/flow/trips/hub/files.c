@@ -3,6 +3,7 @@
 #include "flow/trips/hub/cases.h"
 #include "flow/trips/hub/stored.h"
 #include "flow/trips/rules/lineup.h"
+#include "store/page.h"
 
 #include <inttypes.h>
 

@@ -8,7 +8,7 @@ import {
 import { useSession } from "../../session";
 import { Filter, FlowChoice } from "../shared";
 import type { ControlRecord, ListedTrip } from "./types";
-import { departure, FileLink, recordColumns, tripAddress, TripBadge } from "./words";
+import { departure, FileLink, recordColumns, scheduleAndOwner, tripAddress, TripBadge } from "./words";
 
 function HowMany({ trips: { items, next }, href }: { trips: Listing<unknown>; href: string }): VNode {
   return <a href={href}>{next && "More than "}{count(items.length, "trip")}</a>;
@@ -79,7 +79,7 @@ export function Trips({ params: { flow }, query }: ScreenProps<"flow">): VNode {
   const depot = (paged.data as { depot?: string } | undefined)?.depot;
   const columns: Column<ListedTrip>[] = [
     { title: "Trip", kind: "tight", cell: (trip) => (
-      <><a href={tripAddress(flow, trip)}>{trip.trip_id}</a><small>Schedule {trip.schedule}</small></>) },
+      <><a href={tripAddress(flow, trip)}>{trip.trip_id}</a><small>{scheduleAndOwner(trip)}</small></>) },
     { title: "Departs", kind: "tight", cell: (trip) => <>{departure(trip)}<small>{trip.owning_depot}</small></> },
     { title: "Orders", kind: "tight", cell: ({ orders, left_out, owning_depot }) => (
       <>{orders}{left_out > 0 && owning_depot === depot && <small>{left_out} left out</small>}</>) },

@@ -9,7 +9,7 @@ import { useSession } from "../../session";
 import { IN_A_ROW } from "../shared";
 import { AddOrder, DeleteTrip, type DialogProps, EditOrder, EditTrip, MoveOrder, RemoveOrder } from "./edits";
 import type { ControlRecord, Order, Trip } from "./types";
-import { departure, recordColumns, TripBadge, tripTarget } from "./words";
+import { departure, recordColumns, scheduleAndOwner, TripBadge, tripTarget } from "./words";
 
 function sentenceOf(trip: Trip): string {
   if (trip.deleted) return "It has been deleted.";
@@ -36,8 +36,12 @@ function Orders({ trip, open }: { trip: Trip; open: Open }): VNode {
   const { mayOperate } = useSession();
   const columns: (Column<Order> | false)[] = [
     { title: "Stop", kind: "tight", cell: ({ stop }) => stop },
-    { title: "Order", kind: "tight", cell: ({ oms_ref }) => (
-      <a href={to.search(oms_ref)}>{oms_ref}</a>) },
+    { title: "Order", kind: "tight", cell: ({ oms_ref, owner }) => (
+      <>
+        <a href={to.search(oms_ref)}>{oms_ref}</a>
+        {owner && owner !== trip.owner && <small>From {owner}</small>}
+      </>
+    ) },
     { title: "Customer", cell: ({ customer }) => customer },
     { title: "Reference", cell: ({ external_ref }) => external_ref || "–" },
     trip.owning_depot === trip.depot && { title: "For the warehouse", cell: ({ left_out }) => (left_out
@@ -81,7 +85,7 @@ export function TripScreen({ params: { flow, ...named } }: ScreenProps<"flow" | 
   return (
     <Page title={named.trip_id} trail={[{ label: "Trips", href: address(["trips", flow]) }]} actions={actions}
       badge={data && <TripBadge trip={data} depot={data.depot} record={latest} />}
-      sentence={data && `Schedule ${data.schedule}. ${sentenceOf(data)}`}>
+      sentence={data && `${scheduleAndOwner(data)}. ${sentenceOf(data)}`}>
       <Loaded load={load}>{(trip) => (
         <>
           {latest && <Trouble record={latest} />}

@@ -23,6 +23,8 @@ export interface Heading {
   driver?: string;
   vehicle?: string;
   deleted: boolean;
+  /** The partner whose it is. */
+  owner: string | null;
 }
 
 export interface ListedTrip extends Heading {
@@ -38,6 +40,7 @@ export interface Order {
   customer: string;
   external_ref: string;
   left_out: string | null;
+  owner: string | null;
 }
 
 export interface Trip extends Heading {

@@ -13,6 +13,10 @@ export function tripTarget(flow: string, { schedule, trip_id }: Named): string {
   return path`flows/${flow}/trips/${schedule}/${trip_id}`;
 }
 
+export function scheduleAndOwner({ schedule, owner }: Heading): string {
+  return owner ? `Schedule ${schedule}, from ${owner}` : `Schedule ${schedule}`;
+}
+
 /** It is the depot's time, so it is shown as it stands, whatever the reader's zone. */
 export function departure({ depart }: Heading): string {
   if (!depart) return "–";
@@ -41,8 +45,9 @@ export function TripBadge({ trip, depot, record }: {
 
 export function FileLink({ flow, record }: { flow: string; record: ControlRecord | null }): VNode {
   if (!record?.file) return <span class="soft">{record?.cause ?? "–"}</span>;
-  const href = address(["trips", flow, "file", record.delivery ?? 0], { name: record.file });
-  return <><a href={href}>{record.file}</a>{record.cause && <small>{record.cause}</small>}</>;
+  // A file that has gone only to another flow has no delivery to show.
+  const href = record.delivery && address(["trips", flow, "file", record.delivery], { name: record.file });
+  return <>{href ? <a href={href}>{record.file}</a> : record.file}{record.cause && <small>{record.cause}</small>}</>;
 }
 
 export function recordColumns(flow: string): Column<ControlRecord>[] {
