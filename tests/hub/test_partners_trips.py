@@ -105,7 +105,8 @@ def test_nothing_of_anothers_is_changed_or_shown_by_any_route(hub):
     assert depot.owners("S/VAN7") == ("ann", {"O1": "ann", "O2": "ann", "W1": "ann"})
     assert "no longer has W1" in depot.put(ann, "S/VAN7", trip("O1", "O2"))
     assert [one["owner"] for one in depot.office.items("flows/wms/trips", schedule="S")] == ["bob", "ann", None, "ann"]
-    assert "It belongs to ann." in hub("find", "VAN7").out
+    found = hub.json("find", "SECRET")["subjects"][0]
+    assert found["owner"] == "ann" and found["summary"].startswith("It belongs to ann.")
 
 
 @ON_SQLITE
@@ -156,6 +157,40 @@ def test_a_trip_keeps_its_id_and_its_numbers_at_the_warehouse_against_anothers(h
     assert depot.sent == [("VAN", "AAAR1", "AAAR4", "AAAR6")]
     depot.ask(ann, "DELETE", "TUE/VAN")
     assert sorted(depot.sent) == [("COPY", "AAAR1"), ("VAN", "AAAR2")] and depot.codes() == {}
+
+
+def test_a_load_is_its_trips_owners_through_gives_and_moves(hub):
+    depot = SharedDepot(hub, loads_to="pod", more={"pod": {"kind": "epod", "site": "S"}})
+    ann, bob = depot.ann, depot.bob
+
+    def loads():
+        wait_for(lambda: not depot.office.items("messages", flow="pod", state="waiting"))
+        assert depot.office.items("messages", flow="pod", state="hospital") == []
+        return {load["id"]: (load["owner"], {job["id"]: job.get("owner") for job in load["load"]["jobs"]})
+                for load in depot.office.items("flows/pod/loads", date="2099-01-12")}
+    depot.put(ann, "S/A", trip("1", "2", "3", driver="dan"))
+    depot.put(bob, "S/B", trip("4", driver="dan"))
+    depot.change("PUT", "S/OURS", trip("5", driver="dan"))
+    depot.put(depot.wes, "S/OURS", trip("5", "6", driver="dan"))
+    depot.put(depot.wes, "S/B/orders/7", order("7"))
+    assert loads() == {"S-A": ("ann", dict.fromkeys("123", "ann")), "S-B": ("bob", dict.fromkeys("47", "bob")),
+                       "S-OURS": (None, dict.fromkeys("56"))}
+
+    assert depot.ask(bob, "PUT", "S/B", trip("4", "1", driver="dan"))[0] == 403
+    assert depot.give() == [("A", "AAAR2", "AAAR3"), ("B", "AAAR1", "AAAR4")]
+    depot.change("PUT", "S/B/orders/2", {})
+    depot.put(bob, "S/B", trip("4", "1", driver="eve"))
+    assert (loads()["S-A"], loads()["S-B"]) == (("ann", {"3": "ann"}), ("bob", dict.fromkeys("124", "bob")))
+
+    # Ann's later sheet stands, and yet the trip becomes Bob's.
+    assert depot.ask(bob, "PUT", "S/A", trip("8", driver="dan"))[0] == 403
+    depot.put(ann, "S/A", trip("2", "3", driver="dan"))
+    assert depot.give() == [] and depot.owners("S/A") == ("bob", {"3": "bob"})
+    assert loads()["S-A"] == ("bob", {"3": "bob"}) and depot.ask(ann, "DELETE", "S/A")[0] == 403
+    depot.put(bob, "S/A", trip("8", driver="dan"))
+    assert loads()["S-A"] == ("bob", {"8": "bob"})
+    assert depot.ask(bob, "DELETE", "S/A")[0] == 200 and "S-A" not in loads()
+    assert [alert for alert in depot.office.items("alerts") if alert["kind"] not in ("disk", "hospital")] == []
 
 
 def test_each_side_reads_its_own_sheets_and_is_told_only_what_it_can_act_on(hub):

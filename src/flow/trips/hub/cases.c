@@ -22,7 +22,7 @@ void cases_open(Work *work, const Trip *trip, Str key, const Problems *problems)
     Arena *arena = work->arena;
     json_auto_t *json = trip_to_json(trip, arena);
     Message message = {.arrival = trip->touched_by,
-                       .origin.partner = trip_partner(trip),
+                       .origin.partner = owner_partner(trip->owner),
                        .key = key,
                        .context = UTF8_CONTEXT,
                        .body = str_of(arena_printf(arena, "%s\n", json_indented(json, arena))),

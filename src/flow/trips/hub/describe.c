@@ -11,7 +11,7 @@ enum { MAX_RECORDS = 20, MAX_NAMED = 10 };
 static void append_standing(GString *text, const Renderer *renderer, const Trip *trip)
 {
     const TripHeading *heading = &trip->heading;
-    if (trip_partner(trip))
+    if (owner_partner(trip->owner))
         g_string_append_printf(text, "It belongs to %s. ", trip->owner);
     if (trip->deleted) {
         g_string_append(text, "Deleted.");
@@ -85,7 +85,7 @@ json_t *describe_trip(Work *work, const char *key)
         json_t *order = json_array_get(json_object_get(report, "orders"), i);
         json_object_set_new(order, "left_out",
                             reason ? json_sprintf("%s %s", orders.items[i]->customer, reason) : json_null());
-        json_object_set_new(order, "owner", owner && *owner ? json_string(owner) : json_null());
+        json_object_set_new(order, "owner", json_pack("s?", owner_partner(owner)));
     }
 
     Str name = str_of(key);
@@ -94,7 +94,7 @@ json_t *describe_trip(Work *work, const char *key)
     append_standing(summary, &renderer, trip);
     append_sending(summary, work, records);
     json_object_update_new(report,
-                           json_pack("{ss? ss ss sb ss so}", "owner", trip_partner(trip), "version",
+                           json_pack("{ss? ss ss sb ss so}", "owner", owner_partner(trip->owner), "version",
                                      trip_version(trip, work->arena), "depot", renderer.rules->depot,
                                      "deleted", trip->deleted, "summary", summary->str, "records", records));
     return report;
@@ -104,6 +104,15 @@ const char *trips_describe(Work *work, Str key)
 {
     json_auto_t *report = describe_trip(work, trip_key_in(key, work->arena));
     return report ? arena_strdup(work->arena, json_text_at(report, "summary")) : NULL;
+}
+
+const char *trips_owner(Work *work, Str key)
+{
+    const char *owner = NULL;
+    Rows rows = db_query(work->tx, "SELECT owner FROM trips WHERE flow = :flow AND key = :key", work->flow,
+                         PARAM(key, trip_key_in(key, work->arena)));
+    rows_next(&rows, &owner);
+    return owner;
 }
 
 const char *describe_names(const Strs *names, Arena *arena)

@@ -53,6 +53,7 @@ void *trips_compute(Work *work, Mark *marks, size_t n);
 void trips_publish(Work *work, const void *data);
 void trips_enrol(Work *work);
 const char *trips_describe(Work *work, Str key);
+const char *trips_owner(Work *work, Str key);
 Ints trips_needs(Tx *tx, const Ints *messages);
 bool trips_prune(Work *work, Pruning *pruning);
 

@@ -66,6 +66,10 @@ const FlowKind trips_flow = {
     .inputs = {.kinds = CHOICES("trips")},
     .job = {.compute = trips_compute, .publish = trips_publish},
     .outputs = {.ownership = OWNED_BY_NOBODY, .need_destination = true, .numbered = true},
-    .tables = {.enrol = trips_enrol, .describe = trips_describe, .needs = trips_needs, .prune = trips_prune},
+    .tables = {.enrol = trips_enrol,
+               .describe = trips_describe,
+               .owner = trips_owner,
+               .needs = trips_needs,
+               .prune = trips_prune},
     .state = {.open = open_customers, .renew = renew_customers, .check = check_customers},
 };

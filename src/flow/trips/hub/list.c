@@ -43,10 +43,10 @@ static json_t *summarise(const Renderer *renderer, const Trip *trip, json_t *rec
     json_int_t left_out = 0;
     for (size_t i = 0; i < orders.n; i++)
         left_out += order_left_out(renderer, orders.items[i]) != NULL;
-    return json_pack("{ss ss? ss ss ss ss sb sI sI sO?}", "key", trip->key, "owner", trip_partner(trip),
-                     "schedule", heading->schedule, "trip_id", heading->trip_id, "owning_depot",
-                     heading->owning_depot, "depart", heading->depart, "deleted", trip->deleted, "orders",
-                     (json_int_t)orders.n, "left_out", left_out, "record", record);
+    return json_pack("{ss ss? ss ss ss ss sb sI sI sO?}", "key", trip->key, "owner",
+                     owner_partner(trip->owner), "schedule", heading->schedule, "trip_id", heading->trip_id,
+                     "owning_depot", heading->owning_depot, "depart", heading->depart, "deleted",
+                     trip->deleted, "orders", (json_int_t)orders.n, "left_out", left_out, "record", record);
 }
 
 json_t *trips_list(Work *work, const TripFilter *filter, const Page *page)

@@ -122,7 +122,7 @@ static void set_claim(Work *work, LoadClaim *claim, const Trip *trip, const char
         work_close_case(work, cases_key(trip, CASE_OF_LOAD, work->arena),
                         "The trip no longer waits for its load's id");
     claim->digest = digest;
-    claim->partner = trip_partner(trip);
+    claim->partner = owner_partner(trip->owner);
     if (digest)
         db_exec(work->tx,
                 "INSERT INTO trip_loads VALUES (:flow, :trip, :digest, :id, :partner) "
@@ -158,7 +158,7 @@ static void put_load(const Handing *self, LoadClaim *claim, const Trip *trip)
     const char *source = arena_printf(work->arena, "%s\n%s", trips_settings(work)->loads_to, text);
     const char *digest =
         arena_own(work->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1), g_free);
-    if (g_strcmp0(digest, claim->digest) == 0 && g_strcmp0(trip_partner(trip), claim->partner) == 0)
+    if (g_strcmp0(digest, claim->digest) == 0 && g_strcmp0(owner_partner(trip->owner), claim->partner) == 0)
         return;
     set_claim(work, claim, trip, digest);
     send_load(work, claim, trip, text);

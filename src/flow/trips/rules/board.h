@@ -86,12 +86,6 @@ static inline bool trip_exists(const Trip *trip)
     return trip->known && !trip->deleted;
 }
 
-/* Its owner, if that is a partner; or NULL. */
-static inline const char *trip_partner(const Trip *trip)
-{
-    return trip->owner && *trip->owner ? trip->owner : NULL;
-}
-
 static inline bool placing_is_known(const Placing *placing)
 {
     return *placing->now.order.oms_ref;
