@@ -16,8 +16,7 @@ typedef struct {
     Strs flows;   /* Empty for all; but a partner then has none. */
     bool is_user; /* A person who has signed in, as against a token. */
 
-    const char *partner; /* Whose it is, if it has that role; else NULL. It is its own name unless another was
-                            given. */
+    const char *partner; /* Whose it is: by default its own name. NULL in any other role. */
     bool follows_config; /* It is a partner's that names no flows: see partner_follow_config. */
 } Caller;
 

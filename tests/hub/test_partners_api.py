@@ -3,8 +3,9 @@ import json
 
 from client import Client, signed_in
 from hubs import PASSWORD
-from manifests import house, man
+from manifests import MASTER, house, man
 from servers import wait_for
+from tripping import CUSTOMERS, row, sheet
 
 FLOWS = """
     manifests: {kind: air, to: out, quiet: 0s}
@@ -172,3 +173,47 @@ def test_endpoints_name_their_partner_and_a_backlog_stays_with_it(hub):
     hub("resume", "files", "--partner", "p1")
     hub.run()
     assert hub.files("out/p1") == {"a.txt": b"a"}
+
+
+def test_an_operator_gives_one_senders_cases_at_a_time(hub):
+    hub.configure(FLOWS)
+    node = hub.serve()
+    olga = Client(node, hub.token("olga"))
+    first, second, third = (Client(node, hub.token(name, "partner", "--flow", "manifests"))
+                            for name in ("first", "second", "third"))
+    first.send("manifests", "".join(house(f"H{n}") for n in range(1, 5)))
+    second.send("manifests", house("H1") + house("H2"))
+    third.send("manifests", house("H3") + house("H4"))
+    assert [(one["code"], one["detail"], one["partner"], one["count"]) for one in olga.items("cases/groups")] == [
+        ("not-yours", "second", "second", 2), ("not-yours", "third", "third", 2)]
+    assert "from second" in hub("hospital", "list").out
+    assert "several partners" in hub("hospital", "give", "--flow", "manifests", status=2).err
+    assert "no case with the code not-yours" in hub("hospital", "give", "1", status=2).err
+    group = {"flow": "manifests", "code": "not-yours", "detail": "second"}
+    olga("POST", "cases/give", {**group, "code": "required"}, 400)
+
+    assert olga("POST", "cases/give", group)["count"] == 2
+    case = hub.json("hospital", "list", "--partner", "third")[0]["id"]
+    assert "1 case again, to give third the records" in hub("hospital", "give", case).out
+    wait_for(lambda: not hub.counts("manifests").get("waiting"))
+    assert [one["owner"] for one in olga.items(f"flows/manifests/masters/{MASTER}/houses")] == [
+        "second", "second", "third", "first"]
+    assert [act["action"] for act in olga.get(f"cases/{case}")["history"]] == ["given to third"]
+    assert [line["action"].split()[:2] for line in olga.items("audit", flow="manifests")] == [
+        ["gave", "third"], ["gave", "second"], ["gave", "second"]]
+
+
+def test_a_forbidden_change_stays_forbidden_once_its_case_is_discarded(hub):
+    hub.drop("customers.csv", CUSTOMERS)
+    hub.configure("wms: {kind: trips, depot: D, customers: customers.csv, to: out}")
+    node = hub.serve()
+    owner, other = (Client(node, hub.token(name, "partner", "--flow", "wms")) for name in ("owner", "other"))
+    owner.send("wms", sheet(row("T1", 1)))
+
+    def refusal():
+        answer = other.request("DELETE", "flows/wms/trips/S/T1", headers={"Idempotency-Key": "1"})
+        return answer.status == 403 and answer.json
+    first = wait_for(refusal)
+    assert "owner" not in json.dumps(first) and first["problems"][0]["code"] == "not-yours"
+    hub("hospital", "discard", "--all")
+    assert wait_for(refusal) == {**first, "state": "discarded"}

@@ -12,10 +12,11 @@ enum { COUNTED_IN_A_LIST = 1000 };
 #define COUNT_OF(state, also)                                                                                \
     "(SELECT COUNT(*) FROM (SELECT 1 FROM messages WHERE flow = :flow AND state = '" state "' "              \
     "AND arrival = :arrival" also " LIMIT :most) c)"
-#define COUNTS(also)                                                                                         \
-    "SELECT " COUNT_OF("waiting", also) ", " COUNT_OF("held", also) ", " COUNT_OF(                           \
-        "hospital", also) ", " COUNT_OF("done", also) ", " COUNT_OF("filtered",                              \
-                                                                    also) ", " COUNT_OF("discarded", also)
+#define OPEN_COUNTS(also)                                                                                    \
+    COUNT_OF("waiting", also) ", " COUNT_OF("held", also) ", " COUNT_OF("hospital", also)
+#define ENDED_COUNTS(also)                                                                                   \
+    COUNT_OF("done", also) ", " COUNT_OF("filtered", also) ", " COUNT_OF("discarded", also)
+#define COUNTS(also) "SELECT " OPEN_COUNTS(also) ", " ENDED_COUNTS(also)
 
 json_t *browse_counts(Tx *tx, const char *flow, int64_t arrival, BrowseView view, int64_t most)
 {
