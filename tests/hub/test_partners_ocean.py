@@ -188,7 +188,9 @@ def test_we_and_a_side_that_may_change_all_correct_without_owning(sqlite_hub):
         ("north", "03-03T08:00", "20DRY"), ("north", "03-03T08:00", "40HIGH"), ("north", "03-05T08:00", "40HIGH")]
     call, = port.office.items(f"{OCEAN}/vessels/ZEBU/calls")
     assert (call["owner"], call["arrival"][:10]) == ("north", "2026-03-01")
-    assert "belongs to north" in sqlite_hub("find", "A").out and "belongs to north" in sqlite_hub("find", "Z").out
+    for reference in "AZ":
+        subject, = sqlite_hub.json("find", reference)["subjects"]
+        assert subject["owner"] == "north" and "belongs to north" in subject["summary"]
     port.send("north", MOVES + load("A", cancelled="Y"), coarri(1, "", 12), retraction("E2"))
     assert (port.boxes(), port.cases()) == ("", [])
 

@@ -137,13 +137,15 @@ void ocean_prepare(const void *settings, Message *message, Arena *arena)
 static const char *remark_on(const Message *message, FactKind kind, Arena *arena)
 {
     int64_t n = ((const Prepared *)message->value)->n_cancellations;
+    const char *condition = message_may_change(message, OWNER_US) ? "there is one" : "its sender has one";
     if (kind == FACT_RETRACTION)
-        return ". A retraction is kept, and takes back its event's move if there is one, now or later";
+        return arena_printf(
+            arena, ". A retraction is kept, and takes back its event's move if %s, now or later", condition);
     if (n > 0)
         return arena_printf(arena,
                             ", with %" PRId64 " cancellation%s. A cancellation is kept, and takes back its "
-                            "move if there is one, now or later",
-                            n, plural(n));
+                            "move if %s, now or later",
+                            n, plural(n), condition);
     bool is_replay = message->origin.rank != message->arrival;
     return kind == FACT_MOVE && is_replay ? ". Any changes and cancellations of them still stand" : "";
 }

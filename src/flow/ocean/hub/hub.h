@@ -40,6 +40,9 @@ void *ocean_compute(Work *work, Mark *marks, size_t n);
 void ocean_publish(Work *work, const void *data);
 const char *ocean_describe(Work *work, Str reference);
 
+/* Of a call or a delta; or of a container's latest move that counts. */
+const char *ocean_owner(Work *work, Str reference);
+
 /* The flow's state is the run that its job has yet to write in full. */
 void *ocean_open_state(const void *settings, Arena *arena);
 

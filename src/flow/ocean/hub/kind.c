@@ -36,6 +36,6 @@ const FlowKind ocean_flow = {
                .unpacking = unpacking},
     .outputs = {.ownership = OWNED_BY_NOBODY},
     .job = {.compute = ocean_compute, .publish = ocean_publish},
-    .tables = {.enrol = enrol, .describe = ocean_describe, .needs = ocean_needs},
+    .tables = {.enrol = enrol, .describe = ocean_describe, .owner = ocean_owner, .needs = ocean_needs},
     .state = {.open = ocean_open_state},
 };

@@ -49,8 +49,8 @@ static const Reason *reason_of_leg(const Leg *leg, Cargo cargo, int64_t seal)
     return leg_first(leg)->time < seal ? &SEALED : NULL;
 }
 
-/* Also gives the partners' moves that count, with no reasons, unless `owned` is NULL. */
-static LeftOutList find_left_out(Work *work, Str container, LeftOutList *owned)
+/* Also gives the moves that count, with no reasons, in `counted`. Both lists have the latest first. */
+static LeftOutList find_left_out(Work *work, Str container, LeftOutList *counted)
 {
     const OceanRules *rules = &((const OceanSettings *)work->settings)->rules;
     int64_t seal = progress_fetch(work).seal;
@@ -69,14 +69,13 @@ static LeftOutList find_left_out(Work *work, Str container, LeftOutList *owned)
             const Leg *leg = &run->items[i];
             const Reason *reason = reason_of_leg(leg, rules->cargo, seal);
             for (End end = ORIGIN; end <= DESTINATION; end++) {
-                LeftOut one = {.move = &leg->moves[end], .reason = reason};
-                if (leg_has(leg, end) && reason)
-                    list_add(work->arena, &list, one);
-                else if (leg_has(leg, end) && owned && one.move->goods->owner)
-                    list_add(work->arena, owned, one);
+                if (leg_has(leg, end))
+                    list_add(work->arena, reason ? &list : counted,
+                             (LeftOut){.move = &leg->moves[end], .reason = reason});
             }
         }
     }
+    list_sort(counted, latest_first);
     list_sort(&list, latest_first);
     return list;
 }
@@ -89,7 +88,7 @@ static const char *noun_of(const Move *move)
 json_t *left_out_of(Work *work, Str container)
 {
     json_t *items = json_array();
-    LeftOutList list = find_left_out(work, container, NULL);
+    LeftOutList list = find_left_out(work, container, &(LeftOutList){0});
     for (size_t i = 0; i < list.n; i++) {
         const Move *move = list.items[i].move;
         char date[DATE_TEXT_ROOM];
@@ -110,19 +109,22 @@ static Str sentence_of(const LeftOut *one, Arena *arena)
     char buffer[DATE_TEXT_ROOM];
     const Move *move = one->move;
     Str when = move->whole_day ? move_date(move, buffer) : time_text(move->time, buffer);
+    const char *whose = one->reason == &OMISSIONS[OMIT_NOT_YOURS]
+                            ? arena_printf(arena, "What %s sent about its", move->goods->source->partner)
+                            : "Its";
     const char *fate = one->reason ? arena_printf(arena, "is left out. %s", one->reason->why)
                                    : arena_printf(arena, "belongs to %s.", move->goods->owner);
-    return str_of(arena_printf(arena, "Its %s at %s, %.*s, %s", noun_of(move),
+    return str_of(arena_printf(arena, "%s %s at %s, %.*s, %s", whose, noun_of(move),
                                move->where->site->name->text.p, STR_ARG(when), fate));
 }
 
 static void describe_container(Work *work, Str container, Strs *sentences)
 {
-    enum { MAX_OWNED = 2, MAX_LEFT_OUT = 4 };
-    LeftOutList owned = {0}, list = find_left_out(work, container, &owned);
-    list_sort(&owned, latest_first);
-    for (size_t i = 0; i < MIN(owned.n, MAX_OWNED); i++)
-        list_add(work->arena, sentences, sentence_of(&owned.items[i], work->arena));
+    enum { MAX_COUNTED = 2, MAX_LEFT_OUT = 4 };
+    LeftOutList counted = {0}, list = find_left_out(work, container, &counted);
+    for (size_t i = 0; i < MIN(counted.n, MAX_COUNTED); i++)
+        if (counted.items[i].move->goods->owner)
+            list_add(work->arena, sentences, sentence_of(&counted.items[i], work->arena));
 
     GHashTable *told = arena_table(work->arena);
     for (size_t i = 0; i < list.n && g_hash_table_size(told) <= MAX_LEFT_OUT; i++) {
@@ -134,11 +136,39 @@ static void describe_container(Work *work, Str container, Strs *sentences)
     }
 }
 
+/* Empty if it cannot be a container's number. */
+static Str container_of(Str reference, Arena *arena)
+{
+    Str container = reference_fold(reference, arena);
+    return container.n <= MAX_CONTAINER ? container : STR("");
+}
+
 const char *ocean_describe(Work *work, Str reference)
 {
-    Strs sentences = ownership_describe(work, reference);
-    Str container = reference_fold(reference, work->arena);
-    if (container.n > 0 && container.n <= MAX_CONTAINER)
+    static const FactKind named[] = {FACT_CALL, FACT_DELTA};
+    Strs sentences = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(named); i++) {
+        const char *owner = ownership_find(work, named[i], reference);
+        if (owner)
+            list_add(work->arena, &sentences,
+                     str_of(arena_printf(work->arena, "The %s belongs to %s.",
+                                         named[i] == FACT_CALL ? "call" : "delta", owner)));
+    }
+    Str container = container_of(reference, work->arena);
+    if (container.n > 0)
         describe_container(work, container, &sentences);
     return sentences.n > 0 ? arena_join(work->arena, &sentences, " ") : NULL;
+}
+
+const char *ocean_owner(Work *work, Str reference)
+{
+    const char *owner = ownership_find(work, FACT_CALL, reference);
+    if (!owner)
+        owner = ownership_find(work, FACT_DELTA, reference);
+    Str container = container_of(reference, work->arena);
+    if (owner || container.n == 0)
+        return owner;
+    LeftOutList counted = {0};
+    find_left_out(work, container, &counted);
+    return counted.n > 0 ? counted.items[0].move->goods->owner : NULL;
 }

@@ -225,19 +225,13 @@ Admission ownership_admit(Work *work, Message *message, const FactRowsList *pack
     return self.admission;
 }
 
-Strs ownership_describe(Work *work, Str name)
+const char *ownership_find(Work *work, FactKind kind, Str id)
 {
-    Rows rows =
-        db_query(work->tx,
-                 "SELECT kind, owner FROM ocean_facts WHERE flow = :flow AND kind IN (:deltas, :calls) "
-                 "AND key = :key AND owner <> '' ORDER BY kind",
-                 work->flow, PARAM(deltas, (int)FACT_DELTA), PARAM(calls, (int)FACT_CALL),
-                 PARAM(key, fact_key(FACT_CALL, &name, work->arena)));
-    Strs sentences = {0};
-    const char *owner;
-    for (int kind; rows_next(&rows, &kind, &owner);)
-        list_add(work->arena, &sentences,
-                 str_of(arena_printf(work->arena, "The %s belongs to %s.",
-                                     kind == FACT_CALL ? "call" : "delta", owner)));
-    return sentences;
+    Rows rows = db_query(work->tx,
+                         "SELECT owner FROM ocean_facts WHERE flow = :flow AND kind = :kind AND key = :key "
+                         "AND owner <> ''",
+                         work->flow, (int)kind, PARAM(key, fact_key(kind, &id, work->arena)));
+    const char *owner = NULL;
+    rows_next(&rows, &owner);
+    return owner;
 }

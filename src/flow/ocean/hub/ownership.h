@@ -15,5 +15,5 @@ typedef struct {
 /* Also hands over the stored facts that the message claims, or has been given. */
 Admission ownership_admit(Work *work, Message *message, const FactRowsList *packs);
 
-/* For `find`: a sentence for each delta and call of this name that is a partner's. */
-Strs ownership_describe(Work *work, Str name);
+/* The partner whose call or delta has this id; or NULL. */
+const char *ownership_find(Work *work, FactKind kind, Str id);
