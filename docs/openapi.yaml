@@ -732,7 +732,8 @@ components:
           description: The last 24 hours, oldest first. Messages are `handled` or `refused`
           items: {properties: {hour: *time, handled: *int, refused: *int, delivered: *int}}
     Endpoint:
-      properties: {id: *int, role: {enum: [from, to, report_to]}, url: *text, configured: *bool, paused: *bool,
+      properties: {id: {type: [integer, "null"], description: Null for another flow},
+                   role: {enum: [from, to, report_to]}, url: *text, configured: *bool, paused: *bool,
                    partner: *whose,
                    receivers: {<<: *maybe_text, description: "A destination's `mail_to`, or its user on a file server"},
                    last_poll: *time, last_success: *time, error: *maybe_text, failing_since: *time, retry_at: *time,
@@ -864,6 +865,8 @@ components:
         edited: *bool
         problems: *problems
         deliveries: &deliveries {description: In a timeline, items: {$ref: "#/components/schemas/Delivery"}}
+        handovers: {description: "In a timeline: the arrivals of other flows that it caused",
+                    items: {properties: {arrival: *int, flow: *text, name: *text}}}
     Delivery:
       properties: {id: *int, name: *text, to: *text, state: *delivery_state, attempts: *int, changed: *time,
                    partner: {<<: *whose, description: Whose destination it goes to},

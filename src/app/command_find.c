@@ -44,6 +44,9 @@ static void print_message(const json_t *message)
             print_warning(problem);
     EACH_IN (delivery, json_object_get(message, "deliveries"))
         print_delivery(delivery, "    ");
+    EACH_IN (handover, json_object_get(message, "handovers"))
+        say("    handed to the flow %s as %s", json_text_at(handover, "flow"),
+            json_text_at(handover, "name"));
 }
 
 static void print_finding(const json_t *report)

@@ -122,7 +122,7 @@ static bool read_field(const Field *field, const Node *map, Arena *arena, void *
     if (!node)
         return !field->required || node_fail(map, error, "%s is missing%s%s", field->name,
                                              field->help ? ". " : "", field->help ? field->help : "");
-    if (!node_check_variables(node, error))
+    if (!field->is_read_by_entry && !node_check_variables(node, error))
         return false;
     if (field->type == FIELD_NODE) {
         *(const Node **)member = node;

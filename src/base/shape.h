@@ -32,6 +32,9 @@ typedef struct {
         *names_flow_of; /* For a flow's FIELD_TEXT: it names a flow of this kind, to which outputs may go. */
     bool per_side;      /* For a flow's setting: a partner's side may have its own. */
     bool tells_apart;   /* For a source's option: two sides may share a place if they differ in it. */
+    bool is_read_by_entry; /* For a FIELD_NODE: a variable that is not set spoils only the entry that has it.
+                            */
+    const char *const *placeholders; /* For an endpoint's option: those that it may have, such as "{name}". */
     const char *help;
     const char *fallback; /* The default, as a user would write it. */
     const char *const *choices;

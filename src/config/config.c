@@ -15,18 +15,23 @@ const char *config_fault(const Config *config, const char *name)
     for (size_t i = 0; i < config->broken.n; i++)
         if (g_str_equal(config->broken.items[i].name, name))
             return config->broken.items[i].fault;
-    return NULL;
+    return config->fault;
 }
 
 static bool fail_broken(const Config *config, const char *name, GError **error)
 {
+    if (config->fault)
+        return fail(error, ERROR_SETUP,
+                    "this needs the configuration to be mended first, so nothing was done: %s",
+                    config->fault);
     return fail(error, ERROR_SETUP, "this needs the flow %s to be mended first, so nothing was done: %s",
                 name, config_fault(config, name));
 }
 
 bool config_check_whole(const Config *config, GError **error)
 {
-    return config->broken.n == 0 || fail_broken(config, config->broken.items[0].name, error);
+    return config_is_whole(config) ||
+           fail_broken(config, config->fault ? NULL : config->broken.items[0].name, error);
 }
 
 bool config_check_flow_name(const Config *config, const char *name, GError **error)
@@ -75,6 +80,8 @@ bool config_check_partner(const Config *config, const char *name, GError **error
 {
     if (config_partner(config, name))
         return true;
+    if (config->fault)
+        return config_check_whole(config, error);
     g_autofree const char **names = g_new0(const char *, config->partners.n + 1);
     for (size_t i = 0; i < config->partners.n; i++)
         names[i] = config->partners.items[i].name;
@@ -110,6 +117,14 @@ const Flow *config_flow_of_kind(const Config *config, const char *name, const Fl
         fail(error, ERROR_SETUP, "%s has no flow%s%s of kind %s", config->file, name ? " named " : "",
              name ? name : "", kind->name);
     return chosen;
+}
+
+bool flow_has_destination(const Flow *flow)
+{
+    for (size_t i = 0; i < flow->feeds.n; i++)
+        if (flow->feeds.items[i]->side)
+            return true;
+    return flow->endpoints[ROLE_TO].n > 0;
 }
 
 const Reading *flow_reading_in(const Flow *flow, const void *settings)

@@ -51,6 +51,24 @@ static inline bool endpoint_would_take(const Endpoint *source, const char *name)
     return files && files->would_take && files->would_take(source->shared->setup.options, name);
 }
 
+/* A flow that gets another's outputs as its arrivals. It has no deliveries, and so is no Endpoint. */
+typedef struct {
+    const char *name;
+    const Flow *flow; /* NULL in a preview, which feeds nothing. */
+    const Node *written;
+
+    /* One of these is set: the side whose `to` names it, or the setting that does, such as `loads_to`. */
+    const Side *side;
+    const Field *setting;
+
+    const char *topic; /* As an Endpoint has these two. */
+    bool fallback;
+} Feed;
+
+typedef LIST_OF(Feed *) Feeds;
+
+#define FEED_PREFIX "flow:"
+
 #define SENDS_ALL (~0U)
 
 struct Side {
@@ -62,6 +80,7 @@ struct Side {
     const char *settings_digest; /* See config/digest.h. */
     int64_t max_file;
     Endpoints endpoints[N_ROLES];
+    Feeds feeds;                      /* The rest of its `to`. */
     const struct Expectation *expect; /* Or NULL. */
 
     unsigned sends; /* A bit for each of its kind's `inputs.kinds`. */
@@ -80,7 +99,8 @@ struct Flow {
     Sides takers;                       /* Those of them that have `takes`. */
     LIST_OF(const void *) all_settings; /* Those of all sides, each once. */
     Endpoints endpoints[N_ROLES];       /* Those of all sides. */
-    LIST_OF(const Flow *) feeds;        /* The flows that it may send to. */
+    Feeds feeds;                        /* Those of all sides and settings. */
+    size_t chain_length;                /* How many flows its data may pass, with itself. */
 
     const char *digest; /* See config/digest.h. */
     bool is_current;    /* The store's current configuration has it too. Set by hub_enrol and hub_attend. */
@@ -96,6 +116,9 @@ static inline const char *flow_label(const Flow *flow)
 {
     return flow_is_own(flow) ? "alerts" : flow->name;
 }
+
+/* Whether any side has a `to`. */
+bool flow_has_destination(const Flow *flow);
 
 /* How it reads partners' records; NULL for a flow that has no layout. */
 const Reading *flow_reading(const Flow *flow);
@@ -144,8 +167,9 @@ typedef struct {
     const char *store;
     const char *listen; /* NULL for no HTTP server. */
     LIST_OF(Flow *) flows;
-    LIST_OF(Partner) partners;    /* By name without case. */
-    LIST_OF(BrokenFlow) broken;   /* Not among `flows`. Only a partial configuration has any. */
+    LIST_OF(Partner) partners;  /* By name without case. */
+    LIST_OF(BrokenFlow) broken; /* Not among `flows`. Only a partial configuration has any. */
+    const char *fault; /* In an included file or a partner, so that no flow is known to be whole; or NULL. */
     const FlowKind *const *kinds; /* All that the program has, since each may own tables. */
     const Tls *tls;               /* NULL for plain HTTP. */
     const char *public_url;       /* Where people reach it through a proxy; or NULL. */
@@ -167,7 +191,7 @@ const Flow *config_flow(const Config *config, const char *name);
 /* As config_flow, but it fails with the flow's fault, or with a message that suggests the nearest name. */
 const Flow *config_need_flow(const Config *config, const char *name, GError **error);
 
-/* Why a flow was left out of a partial configuration; NULL if it was not. */
+/* Why a flow was left out of a partial configuration; NULL if it was not. With a `fault`, any name was. */
 const char *config_fault(const Config *config, const char *name);
 
 /* Fails as config_need_flow does, unless the file names such a flow, sound or broken. */
@@ -181,6 +205,11 @@ bool config_check_partner(const Config *config, const char *name, GError **error
 
 /* That failure, for a file that lists these `names`, which end with NULL. */
 bool config_fail_unlisted(const char *file, const char *name, const char *const *names, GError **error);
+
+static inline bool config_is_whole(const Config *config)
+{
+    return !config->fault && config->broken.n == 0;
+}
 
 /* Fails for a partial configuration, with its first fault. */
 bool config_check_whole(const Config *config, GError **error);

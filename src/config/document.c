@@ -24,8 +24,7 @@ typedef struct {
     GHashTable *seen; /* Files, by device and inode. */
 } Gathering;
 
-/* The root's map of this name, which is made at `place` if there is none yet. It has no `fault`, so that a
- * variable that is not set spoils only the entry that has it. */
+/* The root's map of this name, which is made at `place` if there is none yet. */
 static Node *section_of(Gathering *self, const Node *place)
 {
     Node *section = (Node *)node_get(self->root, place->key);

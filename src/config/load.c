@@ -2,13 +2,15 @@
 
 #include "base/host_port.h"
 #include "config/digest.h"
+#include "config/document.h"
+#include "config/feeds.h"
 #include "config/side.h"
 
 #include <unistd.h>
 
 typedef struct {
     const char *store, *listen, *public_url;
-    const Node *tls, *alerts, *flows, *partners;
+    const Node *tls, *alerts, *flows, *partners, *include;
     LogFormat log;
     int64_t retention, store_connections, read_timeout;
 } Top;
@@ -23,8 +25,9 @@ static const Field top_fields[] = {
     FIELD(Top, alerts, FIELD_NODE),
     FIELD(Top, log, FIELD_CHOICE, .choices = log_format_names, .fallback = "text"),
     FIELD(Top, retention, FIELD_DURATION, .fallback = "90d"),
-    FIELD(Top, flows, FIELD_NODE),
-    FIELD(Top, partners, FIELD_NODE),
+    FIELD(Top, flows, FIELD_NODE, .is_read_by_entry = true),
+    FIELD(Top, partners, FIELD_NODE, .is_read_by_entry = true),
+    FIELD(Top, include, FIELD_NODE, .is_read_by_entry = true),
     {0},
 };
 static const Shape top_shape = {sizeof(Top), top_fields};
@@ -65,7 +68,7 @@ const FlowKind *config_find_kind(const Registry *registry, const Node *flow, Are
 
 static bool check_endpoints(const Flow *flow, GError **error)
 {
-    if (flow->kind->outputs.need_destination && flow->endpoints[ROLE_TO].n == 0)
+    if (flow->kind->outputs.need_destination && !flow_has_destination(flow))
         return node_fail(flow->written, error, "the flow %s needs a `to`: where to deliver", flow->name);
 
     g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal);
@@ -86,7 +89,7 @@ static bool check_endpoints(const Flow *flow, GError **error)
 static bool read_flow(const Registry *registry, const Config *config, Flow *flow, const Node *map,
                       Arena *arena, GError **error)
 {
-    if (!config_check_name(map, "flow", error))
+    if (!config_check_name(map, "flow", error) || !node_check_variables(map, error))
         return false;
     if (map->type != NODE_MAP)
         return node_fail(map, error, "the flow %s needs its settings under it, starting with `kind`",
@@ -102,6 +105,7 @@ static bool read_flow(const Registry *registry, const Config *config, Flow *flow
         return false;
     flow->runtime = flow_runtime_new(flow->kind, flow->own.settings, arena);
     flow->digest = digest_of_flow(flow, arena);
+    feeds_add_of_settings(flow, arena);
     return check_endpoints(flow, error);
 }
 
@@ -136,7 +140,7 @@ static bool check_distinct(const Config *config, const Flow *last, GError **erro
 }
 
 /* Else `from: .` would move the store away, or delete it. */
-static bool check_spared(const Flow *flow, const char *own_file, GError **error)
+static bool check_file_spared(const Flow *flow, const char *own_file, GError **error)
 {
     g_autofree char *path = g_canonicalize_filename(own_file, NULL);
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
@@ -149,22 +153,12 @@ static bool check_spared(const Flow *flow, const char *own_file, GError **error)
     return true;
 }
 
-static bool link_flow(const Config *config, Flow *flow, Arena *arena, GError **error)
+static bool check_spared(const Flow *flow, const Config *config, const Document *document, GError **error)
 {
-    flow->feeds.n = 0;
-    for (const Field *field = flow->kind->settings->fields; field->name; field++) {
-        const Node *named = field->names_flow_of ? node_get(flow->written, field->name) : NULL;
-        if (!named)
-            continue;
-        if (named->text && config_fault(config, named->text))
-            return node_fail(named, error, "%s names the flow %s, which is wrong", field->name, named->text);
-        const Flow *fed = named->text ? config_flow(config, named->text) : NULL;
-        if (!fed || !g_str_equal(fed->kind->name, field->names_flow_of))
-            return node_fail(named, error, "%s must name a flow of kind %s in this file", field->name,
-                             field->names_flow_of);
-        list_add(arena, &flow->feeds, fed);
-    }
-    return true;
+    for (size_t i = 0; i < document->paths.n; i++)
+        if (!check_file_spared(flow, document->paths.items[i].p, error))
+            return false;
+    return check_file_spared(flow, config->store, error);
 }
 
 /* Moves a flow from `flows` to `broken`. */
@@ -178,11 +172,11 @@ static void leave_out(Config *config, size_t place, const char *name, const GErr
 }
 
 /* Returns false after leaving one out, which an earlier one may feed. */
-static bool link_flows(Config *config, Arena *arena)
+static bool link_flows(Config *config, bool (*link)(const Config *, Flow *, Arena *, GError **), Arena *arena)
 {
     for (size_t i = 0; i < config->flows.n; i++) {
         g_autoptr(GError) fault = NULL;
-        if (!link_flow(config, config->flows.items[i], arena, &fault)) {
+        if (!link(config, config->flows.items[i], arena, &fault)) {
             leave_out(config, i, config->flows.items[i]->name, fault, arena);
             return false;
         }
@@ -190,18 +184,19 @@ static bool link_flows(Config *config, Arena *arena)
     return true;
 }
 
-static void read_flows(const Registry *registry, Config *config, const Node *flows, Arena *arena)
+static void read_flows(const Registry *registry, Config *config, const Document *document, Arena *arena)
 {
+    const Node *flows = node_get(document->root, "flows");
     for (size_t i = 0; i < flows->children.n; i++) {
         const Node *map = flows->children.items[i];
         Flow *flow = arena_make(arena, Flow, 1);
         list_add(arena, &config->flows, flow);
         g_autoptr(GError) fault = NULL;
         if (!read_flow(registry, config, flow, map, arena, &fault) || !check_distinct(config, flow, &fault) ||
-            !check_spared(flow, config->store, &fault) || !check_spared(flow, config->file, &fault))
+            !check_spared(flow, config, document, &fault))
             leave_out(config, config->flows.n - 1, map->key, fault, arena);
     }
-    while (!link_flows(config, arena))
+    while (!link_flows(config, feeds_resolve, arena) || !link_flows(config, feeds_measure_chain, arena))
         continue;
 }
 
@@ -257,9 +252,25 @@ static bool check_top(const Top *top, const Node *root, GError **error)
                          "retention takes days, hours or seconds, such as 90d, and is never 0");
     if (top->tls && !top->listen)
         return node_fail(top->tls, error, "`tls` needs a `listen`");
-    if (!top->flows || top->flows->type != NODE_MAP || top->flows->children.n == 0)
-        return node_fail(top->flows ? top->flows : root, error,
+    return true;
+}
+
+/* A partner that could not be read may have a side of any flow, so then no flow is read. */
+static bool read_partners_and_flows(const Registry *registry, Config *config, const Document *document,
+                                    const Top *top, Arena *arena, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    if (!document_check_whole(document, &fault) ||
+        !config_read_partners(config, top->partners, arena, &fault)) {
+        config->fault = arena_strdup(arena, fault->message);
+        config->partners.n = 0;
+        return true;
+    }
+    if (!top->flows || top->flows->children.n == 0)
+        return node_fail(top->flows ? top->flows : document->root, error,
                          "`flows` must name at least one flow; `crossdock init` writes an example");
+    note_stray_sides(config, top->flows, arena);
+    read_flows(registry, config, document, arena);
     return true;
 }
 
@@ -272,7 +283,8 @@ const Config *config_load_partial(const Registry *registry, const char *path, Ar
         return NULL;
     }
     path = path ? path : DEFAULT_CONFIG;
-    const Node *root = yaml_read_file(arena, path, error);
+    const Document *document = document_read(path, arena, error);
+    const Node *root = document ? document->root : NULL;
     const Top *top = root ? shape_read(&top_shape, root, arena, error) : NULL;
     if (!top || !check_top(top, root, error))
         return NULL;
@@ -289,11 +301,8 @@ const Config *config_load_partial(const Registry *registry, const char *path, Ar
                        .read_timeout = top->read_timeout};
     if (top->tls && !(config->tls = shape_read(&tls_shape, top->tls, arena, error)))
         return NULL;
-    if (!config_read_partners(config, top->partners, arena, error))
-        return NULL;
-    note_stray_sides(config, top->flows, arena);
-    read_flows(registry, config, top->flows, arena);
-    if (!read_alerts(registry, config, top->alerts, arena, error))
+    if (!read_partners_and_flows(registry, config, document, top, arena, error) ||
+        !read_alerts(registry, config, top->alerts, arena, error))
         return NULL;
     config->digest = digest_of_config(config, arena);
     return config;
@@ -302,9 +311,9 @@ const Config *config_load_partial(const Registry *registry, const char *path, Ar
 const Config *config_load(const Registry *registry, const char *path, Arena *arena, GError **error)
 {
     const Config *config = config_load_partial(registry, path, arena, error);
-    if (!config || config->broken.n == 0)
+    if (!config || config_is_whole(config))
         return config;
-    fail(error, ERROR_SETUP, "%s", config->broken.items[0].fault);
+    fail(error, ERROR_SETUP, "%s", config->fault ? config->fault : config->broken.items[0].fault);
     return NULL;
 }
 

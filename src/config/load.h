@@ -14,8 +14,9 @@ typedef struct {
 /* `path` may be NULL, for the default. A fault is ERROR_SETUP, with the file and the line. */
 const Config *config_load(const Registry *registry, const char *path, Arena *arena, GError **error);
 
-/* Where config_load would fail for a fault inside a flow, this puts that flow among `broken` and goes on. No
- * hub can be enrolled with the result then. */
+/* Where config_load would fail for a fault inside a flow, this puts that flow among `broken` and goes on. For
+ * a fault in an included file or a partner it sets `fault`, and has no flows. No hub can be enrolled with
+ * either. */
 const Config *config_load_partial(const Registry *registry, const char *path, Arena *arena, GError **error);
 
 /* Fails if a file that a flow names is wrong, even where a hub could start without it. */

@@ -1,8 +1,10 @@
 /* Reads the endpoints of a configuration: each a path, a URL, or a map of `url` and options. */
 #include "base/clock.h"
+#include "base/placeholder.h"
 #include "base/secret.h"
 #include "base/url.h"
 #include "config/digest.h"
+#include "config/feeds.h"
 #include "config/load.h"
 
 #define TOPIC "{topic}"
@@ -34,7 +36,7 @@ static const Node *as_map(const Node *node, Arena *arena)
     if (node->type == NODE_MAP)
         return node;
     Node *map = arena_make(arena, Node, 1), *url = arena_make(arena, Node, 1);
-    *map = (Node){NODE_MAP, node->file, node->line};
+    *map = (Node){.type = NODE_MAP, .file = node->file, .line = node->line, .main_file = node->main_file};
     *url = *node;
     url->key = "url";
     list_add(arena, &map->children, url);
@@ -102,10 +104,26 @@ static const char *locate_base(const Node *url, const char *location, Arena *are
     return locate(&base, arena, NULL);
 }
 
+static bool check_placeholders_in_options(const Shape *options, const Node *map, Arena *arena, GError **error)
+{
+    g_autoptr(GPtrArray) fields = g_ptr_array_new();
+    shape_list_fields(options, fields);
+    for (size_t i = 0; i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        const Node *option = node_get(map, field->name);
+        if (option && option->type == NODE_SCALAR &&
+            !placeholders_check(option, field->placeholders, arena, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_options(Endpoint *endpoint, const Node *map, Arena *arena, GError **error)
 {
     SharedSetup *shared = endpoint->shared;
     const Shape *shape = plugin_connector(&endpoint->plugin)->options;
+    if (!check_placeholders_in_options(shape, map, arena, error))
+        return false;
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     node_collect_paths(files);
     shared->setup.options = shape_fill(shape, shared_setup_copy_node(shared, map), shared->arena, error);
@@ -144,6 +162,16 @@ static int64_t default_poll(const Plugin *plugin)
     return listed ? listed->poll : 0;
 }
 
+/* A webhook has its secret in its path, and a variable is a way to keep that out of the file. */
+static bool has_variable_in_http_path(const Node *url, Arena *arena)
+{
+    if (!url->written || choice_index(CHOICES("http", "https"), g_uri_peek_scheme(url->text)) < 0)
+        return false;
+    const char *path =
+        url_shown(url->text, URL_SHOW_PATH, arena) + strlen(url_shown(url->text, URL_SHOW_HOST, arena));
+    return !strstr(url->written, path);
+}
+
 static Endpoint *read_endpoint(const Registry *registry, const Side *side, Role role, const Node *map,
                                const Node *written, const char *topic, Arena *arena, GError **error)
 {
@@ -167,7 +195,8 @@ static Endpoint *read_endpoint(const Registry *registry, const Side *side, Role 
     if (!endpoint->location)
         return NULL;
 
-    bool path_is_secret = endpoint->url_file || flow_is_own(side->flow);
+    bool path_is_secret =
+        endpoint->url_file || flow_is_own(side->flow) || has_variable_in_http_path(written, arena);
     endpoint->flow = side->flow;
     endpoint->side = side;
     endpoint->written = map;
@@ -225,6 +254,13 @@ static bool check_is_new(const Endpoint *endpoint, Arena *arena, GError **error)
 static bool add_endpoint(const Registry *registry, Side *side, Role role, const Node *map, const Node *url,
                          const char *topic, Arena *arena, GError **error)
 {
+    if (g_str_has_prefix(url->text, FEED_PREFIX)) {
+        if (role != ROLE_TO || flow_is_own(side->flow))
+            return node_fail(url, error,
+                             "only a flow's `to` can name another flow; for a folder, put ./ before it");
+        Node filled = url_of_topic(url, topic, arena);
+        return feeds_add_of_side(side, map, &filled, topic, arena, error);
+    }
     Endpoint *endpoint = read_endpoint(registry, side, role, map, url, topic, arena, error);
     if (!endpoint || !check_is_new(endpoint, arena, error))
         return false;
@@ -252,9 +288,23 @@ static bool add_secret_endpoint(const Registry *registry, Side *side, Role role,
         return node_fail(file, error, "%s", failure->message);
     if (!g_str_has_prefix(url.text, "https://") && !g_str_has_prefix(url.text, "http://"))
         return node_fail(file, error, "%s must hold a URL that starts with https:// or http://", file->text);
-    if (strstr(url.text, TOPIC))
-        return node_fail(file, error, "the URL in a url_file cannot have " TOPIC);
+    if (!placeholders_check(&url, NULL, arena, NULL))
+        return node_fail(file, error,
+                         "the URL in a url_file cannot have " TOPIC " or another word in braces");
     return add_endpoint(registry, side, role, map, &url, NULL, arena, error);
+}
+
+static bool check_placeholders_in_url(const Flow *flow, Role role, const Node *url, Arena *arena,
+                                      GError **error)
+{
+    if (role == ROLE_TO && !flow_is_own(flow) && flow->kind->outputs.topics)
+        return placeholders_check(url, CHOICES(TOPIC), arena, error);
+    if (!strstr(url->text, TOPIC))
+        return placeholders_check(url, NULL, arena, error);
+    if (flow_is_own(flow))
+        return node_fail(url, error, "alerts have no topics to put for " TOPIC);
+    return node_fail(url, error, "`%s` of a flow of kind %s has no topics to put for " TOPIC,
+                     role_names[role], flow->kind->name);
 }
 
 /* Each topic is an endpoint of its own, so that one warehouse that is away delays no other. */
@@ -270,14 +320,11 @@ static bool add_endpoints(const Registry *registry, Side *side, Role role, const
                          role_names[role]);
     if (!node_check_path(url, error))
         return false;
+    const Flow *flow = side->flow;
+    if (!check_placeholders_in_url(flow, role, url, arena, error))
+        return false;
     if (!strstr(url->text, TOPIC))
         return add_endpoint(registry, side, role, map, url, NULL, arena, error);
-    const Flow *flow = side->flow;
-    if (flow_is_own(flow))
-        return node_fail(url, error, "alerts have no topics to put for " TOPIC);
-    if (role != ROLE_TO || !flow->kind->outputs.topics)
-        return node_fail(url, error, "`%s` of a flow of kind %s has no topics to put for " TOPIC,
-                         role_names[role], flow->kind->name);
     Strs topics = flow->kind->outputs.topics(flow->own.settings);
     for (size_t i = 0; i < topics.n; i++)
         if (!add_endpoint(registry, side, role, map, url, topics.items[i].p, arena, error))

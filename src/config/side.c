@@ -76,7 +76,7 @@ static bool read_partner(Config *config, const Node *node, Arena *arena, GError 
 {
     static const Field fields[] = {
         FIELD(Partner, title, FIELD_TEXT),
-        FIELD(Partner, flows, FIELD_NODE),
+        FIELD(Partner, flows, FIELD_NODE, .is_read_by_entry = true),
         {0},
     };
     if (!config_check_name(node, "partner", error))

@@ -27,6 +27,15 @@ static void copy_side(Side *copy, const Side *side, Flow *twin, Arena *arena)
         list_add(arena, &copy->endpoints[ROLE_TO], endpoint);
         list_add(arena, &twin->endpoints[ROLE_TO], endpoint);
     }
+    copy->feeds = (Feeds){0};
+    for (size_t i = 0; i < side->feeds.n; i++) {
+        Feed *feed = arena_make(arena, Feed, 1);
+        *feed = *side->feeds.items[i];
+        feed->flow = NULL;
+        feed->side = copy;
+        list_add(arena, &copy->feeds, feed);
+        list_add(arena, &twin->feeds, feed);
+    }
 }
 
 static bool refill_settings(Side *side, Arena *arena, GError **error)

@@ -2,6 +2,7 @@
 
 #include "auth/caller.h"
 #include "engine/schedule/node.h"
+#include "engine/tables/configuration.h"
 #include "engine/tables/endpoint.h"
 #include "engine/tables/schema.h"
 #include "engine/trace/stats.h"
@@ -49,6 +50,18 @@ static const Endpoint *find_configured(const Flow *flow, const EndpointStats *st
     return endpoints_find(&others[role], stats->identity, stats->receivers);
 }
 
+/* The store has no row for these, so they have no id. */
+static void add_feeds(json_t *list, const Flow *flow, Arena *arena)
+{
+    for (size_t i = 0; flow && i < flow->feeds.n; i++) {
+        const Feed *feed = flow->feeds.items[i];
+        const char *url = arena_printf(arena, FEED_PREFIX "%s", feed->name);
+        if (feed->side)
+            json_array_append_new(list,
+                                  endpoint_json(role_names[ROLE_TO], url, NULL, feed->side->partner, true));
+    }
+}
+
 /* Starts from the configuration, so that an endpoint shows before any hub has used it. */
 json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
 {
@@ -82,6 +95,7 @@ json_t *status_endpoints(Tx *tx, const Flow *flow, const char *name)
         }
         json_object_update_new(endpoint, stats_json(stats, arena));
     }
+    add_feeds(list, flow, arena);
     return list;
 }
 
@@ -122,9 +136,12 @@ Strs status_flows(Tx *tx, const Config *config)
         list_add(tx_arena(tx), &names, str_of(config->flows.items[i]->name));
     for (size_t i = 0; i < config->broken.n; i++)
         list_add(tx_arena(tx), &names, str_of(config->broken.items[i].name));
+    GHashTable *last_run = config->fault ? configuration_digests(tx) : NULL;
     for (size_t i = 0; i < stored.n; i++) {
         const char *name = stored.items[i].p;
-        if (!config_flow(config, name) && !config_fault(config, name) && stats_has_unfinished(tx, name))
+        bool is_listed = !config->fault && (config_flow(config, name) || config_fault(config, name));
+        if (!is_listed &&
+            ((last_run && g_hash_table_contains(last_run, name)) || stats_has_unfinished(tx, name)))
             list_add(tx_arena(tx), &names, stored.items[i]);
     }
     return names;

@@ -74,7 +74,7 @@ RELAY = "flows:\n  a:\n    kind: relay\n"
     (RELAY + "    to: {url: x, settle: 1s}\n", 4, 'unknown key "settle"'),
     (RELAY + "    to: x\n    from: {url: y, settle: 2}\n", 5, "with its unit"),
     (RELAY + "    to: x\n    from: {settle: 2s}\n", 5, "needs a path or a URL"),
-    (RELAY + "    to: x\n    name: '{date}'\n", 5, "{name} and {id}"),
+    (RELAY + "    to: x\n    name: '{date}'\n", 5, "{name}, {id} and {partner}"),
     (RELAY + "    to: x\n    name: '../{name}'\n", 5, "no folder"),
     (RELAY + "\tto: x\n", 4, "no tab"),
     (RELAY + "    to: “x”\n", 4, "curly"),
@@ -83,7 +83,8 @@ RELAY = "flows:\n  a:\n    kind: relay\n"
     (RELAY + "    to: null\n", 4, "is no path"),
     (RELAY + "    to: ~/x\n", 4, "not expanded"),
     (RELAY + "    to: {url: x, temp_dir: C:\\tmp}\n", 4, "Windows"),
-    ("store: ${STORE}\n", 1, "not expanded"),
+    ("store: $STORE\n", 1, "not expanded"),
+    ("store: ${NO_STORE}\n", 1, "NO_STORE is not set"),
     (RELAY + "    to: x\n    report_to: y\n", 5, "writes no report"),
 ])
 def test_a_fault_in_the_configuration_is_named_with_its_line(tmp_path, text, line, says):

@@ -158,8 +158,9 @@ class Ledger:
 
     def _check_store(self, delivered):
         queries = [f"SELECT 'flaw', '{flaw}' WHERE EXISTS (SELECT 1 FROM {rows})" for flaw, rows in FLAWS.items()] + [
-            "SELECT 'arrival', flow || ' ' || name || CASE sender WHEN 'flow' THEN '' ELSE ' ' || size END "
-            "FROM arrivals",
+            # What a flow hands over may be named after a sequence number, which no scene can foretell.
+            "SELECT 'arrival', flow || ' ' || CASE WHEN sender <> 'flow' THEN name || ' ' || size "
+            "WHEN name LIKE '0000%' THEN substr(name, 18) ELSE name END FROM arrivals",
             "SELECT 'message', state FROM messages",
             "SELECT 'delivery', name || ' ' || (SELECT size FROM bodies b WHERE b.id = d.body) FROM deliveries d",
             *(f"SELECT '{what}', facts.* FROM ({query}) facts" for what, (query, _) in self.facts.items())]

@@ -6,7 +6,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from faults.ledger import Ledger, destination, manifest, source
+from faults.ledger import Ledger, destination, fhls_of, manifest, source
 from rib import TOPIC, copies, document, items, line, message, work_order
 from sailings import KINDS, STORY, STORY_AS_OF, reconcile, rows
 from tripping import CUSTOMERS, parse
@@ -58,6 +58,26 @@ def route(hub, sink):
     ledger.expect_meaning(f"out/{TOPIC}1", copies_by_work_order, {
         "1": [("create", "10", "nuts"), ("change", "10", "washers")], "2": [("other", "10", "bolts")]})
     ledger.expect_meaning(f"out/{TOPIC}2", copies_by_work_order, {"1": [("create", "20", "pins")]})
+    return ledger
+
+
+def chain(hub, sink):
+    """A relay, an air flow and a route each feed another flow, and are written after it."""
+    ledger = Ledger(hub, {"last": {"kind": "relay", "to": [destination("out/fhl")]},
+                          "air": {"kind": "air", "to": ["flow:last"]},
+                          "first": {"kind": "relay", "from": source("in"), "to": ["flow:air"]},
+                          "copies": {"kind": "relay", "to": [destination("out/rib")]},
+                          "rib": {"kind": "route", "facilities": {10: 1}, "from": source("rib"),
+                                  "to": ["flow:copies"]}})
+    body = manifest(0, houses=2)
+    ledger.drop("first", "manifest.txt", body, done=1)
+    ledger.note("air", "manifest.txt", None, done=2)
+    for name, fhl in fhls_of(body).items():
+        ledger.note("last", name, None, done=1)
+        ledger.owed["out/fhl"][name].append((name, fhl))
+    ledger.drop("rib", "1.xml", document(message(1, [10], work_order(1, line(10, "nuts")), name="create")), done=1)
+    ledger.note("copies", "1.xml", None, done=1)
+    ledger.expect_meaning("out/rib", copies_by_work_order, {"1": [("create", "10", "nuts")]})
     return ledger
 
 

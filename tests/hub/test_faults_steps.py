@@ -1,6 +1,6 @@
 """A fault at every step of a small `run`, with the ledger's check after each.
 
-Of the sweeps of route, ocean and a hand-over, all but the crashes need THOROUGH=1.
+Of the sweeps of route, ocean, a hand-over and a chain, all but the crashes need THOROUGH=1.
 FAULT_SWEEP=all adds the pairings of store, scene and fault that take long and mostly repeat others.
 FAULT_STRIDE=N takes only every Nth step, as `make test` does.
 FAULT_EACH_WRITE=1 makes a step of each of SQLite's writes. With -rP each sweep shows how many steps it had."""
@@ -10,12 +10,12 @@ import os
 import pytest
 
 from faults.inject import COMMITS, DISK, NETWORK, Run
-from faults.scenes import air, files, handover, ocean, posts, route
+from faults.scenes import air, chain, files, handover, ocean, posts, route
 from faults.sweep import Sweep
 
 CALLS = {DISK: "disk", NETWORK: "network", COMMITS: "commits", "commit": "commits", "sync": "syncs",
          "receive": "receives"}
-FLOWS = [route, ocean, handover]
+FLOWS = [route, ocean, handover, chain]
 EVERY_SCENE = [files, posts, air, *FLOWS]
 
 

@@ -22,7 +22,8 @@ FLAWS = {
     "lost arrivals": "messages WHERE arrival NOT IN (SELECT id FROM arrivals)",
     "orphaned references": f"refs WHERE owner NOT IN ({OWNERS})",
     "orphaned history": f"history WHERE owner NOT IN ({OWNERS} UNION SELECT id FROM deliveries)",
-    "orphaned links": f"carried WHERE cause NOT IN ({OWNERS}) OR delivery NOT IN (SELECT id FROM deliveries)",
+    "orphaned links": f"carried WHERE cause NOT IN ({OWNERS}) "
+                      "OR delivery NOT IN (SELECT id FROM deliveries UNION SELECT id FROM arrivals WHERE body > 0)",
     "untraced deliveries": "deliveries WHERE flow <> '' AND id NOT IN (SELECT delivery FROM carried)",
     "untraced state": "(SELECT message FROM air_houses UNION SELECT message FROM trips) u "
                       "WHERE message NOT IN (SELECT id FROM messages)",

@@ -37,7 +37,8 @@ export interface Hour {
 }
 
 export interface Endpoint {
-  id: number;
+  /** Null for another flow, which is fed with no delivery. */
+  id: number | null;
   role: "from" | "to" | "report_to";
   url: string;
   receivers: string | null;
@@ -124,6 +125,7 @@ export interface Message {
   edited: boolean;
   problems: Problem[];
   deliveries?: Delivery[];
+  handovers?: { arrival: number; flow: string; name: string }[];
 }
 
 export interface Delivery {

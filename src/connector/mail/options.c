@@ -108,7 +108,7 @@ static bool finish_smtp(void *value, const Node *map, Arena *arena, GError **err
 static const Field smtp_fields[] = {
     FIELD(SmtpOptions, mail_from, FIELD_TEXT, .required = true, .help = "The address that mail comes from"),
     FIELD(SmtpOptions, mail_to, FIELD_LIST, .help = "The addresses that it goes to"),
-    FIELD(SmtpOptions, subject, FIELD_TEXT, .fallback = "{name}",
+    FIELD(SmtpOptions, subject, FIELD_TEXT, .fallback = "{name}", .placeholders = CHOICES("{name}", "{id}"),
           .help = "The subject, with {name} and {id}"),
     FIELD(SmtpOptions, max_size, FIELD_SIZE, .fallback = "50MB", .help = "The largest file to mail"),
     FIELD(SmtpOptions, server, FIELD_GROUP, .group = &server_shape),

@@ -85,7 +85,7 @@ static Str add_bundle_keys(Tx *tx, const Endpoint *to, int64_t id, const Strs *a
     return str_of(arena_printf(tx_arena(tx), "%s and %zu more", keys.items[0].p, keys.n - 1));
 }
 
-static void add_causes(Tx *tx, int64_t delivery, const Ints *causes)
+void delivery_add_causes(Tx *tx, int64_t delivery, const Ints *causes)
 {
     if (causes->n == 1)
         db_exec(tx, "INSERT INTO carried VALUES (:cause, :delivery)", PARAM(cause, causes->items[0]),
@@ -108,7 +108,7 @@ int64_t delivery_queue(Tx *tx, const Endpoint *to, const Output *output, int64_t
             PARAM(now, clock_now()), bundled, output->media_type,
             PARAM(headers, db_blob(headers_pack(&output->headers, arena))), output->letter.subject,
             output->letter.return_address);
-    add_causes(tx, id, &output->causes);
+    delivery_add_causes(tx, id, &output->causes);
     wake_endpoint(tx, to->id);
     return id;
 }

@@ -34,3 +34,6 @@ void delivery_advance(Tx *tx, const Turn *ended);
 
 /* Gives a waiting bundle its place behind the earlier ones of these keys. */
 void delivery_enter_bundle(Tx *tx, const Turn *bundle, const Strs *keys);
+
+/* Links a delivery, or an arrival that a flow handed over, to the messages whose data it has. */
+void delivery_add_causes(Tx *tx, int64_t delivery, const Ints *causes);

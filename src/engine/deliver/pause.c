@@ -116,7 +116,7 @@ static void switch_side(Tx *tx, void *arg)
     const SideSwitch *self = arg;
     const Flow *flow = self->side->flow;
     /* The side may be newer than the hub's last run. While one runs, its own configuration counts. */
-    bool may_enrol = self->config->broken.n == 0 && !nodes_are_up(tx, NULL);
+    bool may_enrol = config_is_whole(self->config) && !nodes_are_up(tx, NULL);
     for (Role role = ROLE_TO; may_enrol && role < N_ROLES; role++)
         endpoints_enrol(tx, flow, role);
     if (!db_number(tx,

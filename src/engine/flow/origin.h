@@ -2,6 +2,7 @@
  * and a replay copies it, so no retry, edit or replay changes what the data may do. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -33,6 +34,7 @@ typedef struct {
     int64_t
         own_time;  /* When it was modified or mailed, and at most when it came. 0 is stored as the latter. */
     int64_t cause; /* The message of another flow that made it; or 0. */
+    bool is_addressed; /* That flow wrote it for this one, as for `loads_to`, and not for any `to`. */
 
     /* How new its data is: the id of the arrival that first brought it. So a replay ranks where its original
      * did. 0 is stored as the arrival's own id. */

@@ -1,7 +1,7 @@
 #include "engine/flow/output.h"
 
 #include "engine/deliver/delivery.h"
-#include "engine/intake/arrival.h"
+#include "engine/intake/handover.h"
 #include "engine/process/queue.h"
 #include "engine/trace/reference.h"
 
@@ -9,37 +9,26 @@
 
 bool work_has_destination(const Work *work)
 {
-    return work->owner->endpoints[ROLE_TO].n > 0;
+    return flow_has_destination(work->owner);
 }
 
-static const Flow *fed_flow(const Flow *flow, const char *name)
+static const Feed *feed_of_setting(const Flow *flow, const char *name)
 {
     for (size_t i = 0; i < flow->feeds.n; i++)
-        if (g_strcmp0(flow->feeds.items[i]->name, name) == 0)
+        if (flow->feeds.items[i]->setting && g_strcmp0(flow->feeds.items[i]->name, name) == 0)
             return flow->feeds.items[i];
     return NULL;
 }
 
 bool work_feeds(const Work *work, const char *flow)
 {
-    return fed_flow(work->owner, flow) != NULL;
+    return feed_of_setting(work->owner, flow) != NULL;
 }
 
-static void send_to_flow(Work *work, const Output *output)
+/* A destination with no topic takes all. */
+static bool topic_fits(const char *topic, const Output *output)
 {
-    const Flow *receiver = fed_flow(work->owner, output->flow);
-    g_assert(receiver);
-    ArrivalOrigin origin = {.source = arena_printf(work->arena, "the flow %s", work->flow),
-                            .sender = SENDER_FLOW,
-                            .partner = output->owner && *output->owner ? output->owner : NULL,
-                            .format = g_strcmp0(output->media_type, MEDIA_TYPE_JSON) == 0 ? FORMAT_JSON
-                                                                                          : FORMAT_FILE,
-                            .cause = output->causes.n > 0 ? output->causes.items[0] : 0};
-    arrival_add(work->tx, &(Incoming){.flow = receiver,
-                                      .name = output->name,
-                                      .origin = origin,
-                                      .bytes = output->body,
-                                      .is_given = output->is_given});
+    return !topic || g_strcmp0(topic, headers_get(&output->attributes, OUTPUT_TOPIC)) == 0;
 }
 
 static bool endpoint_takes(const Endpoint *endpoint, const Output *output)
@@ -48,8 +37,7 @@ static bool endpoint_takes(const Endpoint *endpoint, const Output *output)
         return false;
     if (output->letter.subject)
         return endpoint_only_replies(endpoint) == (output->letter.return_address != NULL);
-    return !endpoint->topic ||
-           g_strcmp0(endpoint->topic, headers_get(&output->attributes, OUTPUT_TOPIC)) == 0;
+    return topic_fits(endpoint->topic, output);
 }
 
 static int64_t save_body(Tx *tx, const Output *output)
@@ -83,18 +71,59 @@ static void send_to_side(Sending *self, const Side *side)
     }
 }
 
+/* Each side's copy of an output may have a name and bytes of its own, but they have these in common. */
+static const char *handover_key(const Feed *feed, const Output *output, Arena *arena)
+{
+    return arena_printf(arena, "%s/%" PRId64 "/%.*s", feed->name,
+                        output->causes.n > 0 ? output->causes.items[0] : 0, STR_ARG(output->keys.items[0]));
+}
+
+/* Of the sides that name one flow, the first to get an output passes it on. Returns whether that is this one.
+ */
+static bool claim_handover(Work *work, const Feed *feed, const Output *output)
+{
+    if (!work->handed_over)
+        work->handed_over = arena_table(work->arena);
+    const char *key = handover_key(feed, output, work->arena);
+    const Side *first = g_hash_table_lookup(work->handed_over, key);
+    if (first && first != feed->side && side_gets(first, output))
+        return false;
+    g_hash_table_insert(work->handed_over, (void *)key, (void *)feed->side);
+    return true;
+}
+
+static void hand_over(Work *work, const Feed *feed, const Output *output)
+{
+    handover_add(work, feed, output, output->body_of ? save_body(work->tx, output) : 0);
+}
+
+static void feed_from_side(Work *work, const Side *side, const Output *output)
+{
+    for (size_t i = 0; i < side->feeds.n && !output->letter.subject; i++) {
+        const Feed *feed = side->feeds.items[i];
+        if (!feed->flow || !topic_fits(feed->topic, output))
+            continue;
+        if (output->added_after && handover_was_made(work->tx, feed, output->name, output->added_after))
+            continue;
+        if (claim_handover(work, feed, output))
+            hand_over(work, feed, output);
+    }
+}
+
 int64_t work_send(Work *work, const Output *output)
 {
     if (output->flow) {
-        send_to_flow(work, output);
+        hand_over(work, feed_of_setting(work->owner, output->flow), output);
         return 0;
     }
 
     Sending sending = {.work = work, .output = output};
     const Side *only = output->side;
     Sides receivers = only ? (Sides){&only, 1} : work_receivers(work, output);
-    for (size_t i = 0; i < receivers.n; i++)
+    for (size_t i = 0; i < receivers.n; i++) {
         send_to_side(&sending, receivers.items[i]);
+        feed_from_side(work, receivers.items[i], output);
+    }
 
     /* A forwarded body and a report are found by the name of their arrival. Any other output is by its own.
      */

@@ -6,7 +6,7 @@
 /* Whether the flow or any side has a `to`. Without one its outputs go nowhere. */
 bool work_has_destination(const Work *work);
 
-/* Whether outputs may go to the flow of this name, which may be NULL. In a preview none may. */
+/* Whether a setting lets outputs go to the flow of this name, which may be NULL. In a preview none may. */
 bool work_feeds(const Work *work, const char *flow);
 
 /* The attribute that picks among endpoints with {topic}. */
@@ -43,7 +43,7 @@ typedef struct {
      * added since then get it. */
     int64_t added_after;
 
-    /* A flow that this one feeds. It alone gets `body`, as an arrival, in order and exactly once. */
+    /* A flow for which work_feeds holds. It alone gets `body`, as an arrival, in order and exactly once. */
     const char *flow;
     bool is_given; /* There, `owner` is given the records that it names, as an operator has given it ours. */
 
@@ -54,7 +54,8 @@ typedef struct {
     } letter;
 } Output;
 
-/* Queues it in the work's transaction. Returns the id of its first delivery, or 0 if it has none. */
+/* Queues it in the work's transaction. Returns the id of its first delivery, or 0 if it has none.
+ * One that goes to another flow needs none, and counts as delivered. */
 int64_t work_send(Work *work, const Output *output);
 
 /* A name for what comes of an arrival: work_sequence, and the start of the arrival's name. */

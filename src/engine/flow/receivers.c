@@ -43,6 +43,10 @@ bool work_routes_by_takes(const Work *work)
 
 bool work_has_fallback(const Work *work)
 {
+    const Feeds *feeds = &work->owner->own.feeds;
+    for (size_t i = 0; i < feeds->n; i++)
+        if (feeds->items[i]->fallback)
+            return true;
     const Endpoints *to = &work->owner->own.endpoints[ROLE_TO];
     for (size_t i = 0; i < to->n; i++)
         if (to->items[i]->fallback)

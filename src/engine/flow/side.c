@@ -41,7 +41,7 @@ const void *side_settings(const Side *side)
 
 bool side_has_destination(const Side *side)
 {
-    return side->endpoints[ROLE_TO].n > 0;
+    return side->endpoints[ROLE_TO].n > 0 || side->feeds.n > 0;
 }
 
 bool side_has_takes(const Side *side)

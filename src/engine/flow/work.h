@@ -15,6 +15,7 @@ typedef struct {
     Tx *tx;
     Arena *arena;
     int64_t now;
+    GHashTable *handed_over; /* For work_send alone. */
 } Work;
 
 /* What its kind's `state.open` made, for this thread alone until it unlocks it. Do that before the hook

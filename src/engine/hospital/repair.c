@@ -187,7 +187,7 @@ int64_t repair_spare_overridable(Tx *tx, Ints *ids)
 /* A flow may have to hear of a discard, and a broken one cannot. */
 static bool check_flows_are_sound(Hub *hub, const Ints *ids, Arena *arena, GError **error)
 {
-    if (hub->config->broken.n == 0)
+    if (config_is_whole(hub->config))
         return true;
     Tx *tx = hub_read(hub, READ_JOB, arena);
     Rows tally = tally_cases(tx, ids);

@@ -82,6 +82,24 @@ static void note_for_expect(Tx *tx, const Incoming *incoming, int64_t id, int64_
                 id, PARAM(flow, flow->name));
 }
 
+typedef struct {
+    int64_t id, size;
+    Str digest; /* Only a request key is compared by it, so it is empty for what is not a draft. */
+} SavedBody;
+
+static SavedBody save_body(Tx *tx, const Incoming *incoming)
+{
+    Draft *draft = incoming->body;
+    if (draft)
+        return (SavedBody){
+            .id = draft_save(tx, draft), .size = draft_size(draft), .digest = draft_digest(draft)};
+    if (incoming->shared_body)
+        return (SavedBody){
+            .id = incoming->shared_body, .size = body_size(tx, incoming->shared_body), .digest = STR("")};
+    return (SavedBody){
+        .id = body_put(tx, incoming->bytes), .size = (int64_t)incoming->bytes.n, .digest = STR("")};
+}
+
 void arrival_add(Tx *tx, Incoming *incoming)
 {
     const Flow *flow = incoming->flow;
@@ -90,10 +108,8 @@ void arrival_add(Tx *tx, Incoming *incoming)
     if (arrival_is_known(tx, incoming))
         return;
 
-    g_autoptr(Draft) measured = incoming->body ? NULL : draft_new(NULL);
-    Draft *draft = measured && draft_add(measured, incoming->bytes, NULL) ? measured : incoming->body;
-    int64_t body = measured ? body_put(tx, incoming->bytes) : draft_save(tx, draft), id = db_next_id(tx),
-            now = clock_now();
+    SavedBody saved = save_body(tx, incoming);
+    int64_t body = saved.id, id = db_next_id(tx), now = clock_now();
     const char *name = as_utf8(bare_name(incoming->name), arena);
     if (!*name)
         name = sequence_text(id, arena);
@@ -105,14 +121,14 @@ void arrival_add(Tx *tx, Incoming *incoming)
         tx,
         "INSERT INTO arrivals VALUES (:id, :flow, :name, :source, :now, :size, :body, :digest, "
         ":request_key, :return_address, :headers, :partner, :sender, :actor, :endpoint, :format, :own_time, "
-        ":cause, :replay_of, :came_with, :is_cover, 0, 0)",
-        id, PARAM(flow, flow->name), name, origin->source, now, PARAM(size, draft_size(draft)), body,
-        PARAM(digest, db_blob(draft_digest(draft))),
+        ":cause, :replay_of, :came_with, :is_cover, 0, 0, :is_addressed, :n_flows_passed)",
+        id, PARAM(flow, flow->name), name, origin->source, now, saved.size, body, db_blob(saved.digest),
         PARAM(request_key, request_key.n > 0 ? request_key.p : NULL), incoming->return_address,
         PARAM(headers, db_blob(headers_pack(&incoming->headers, arena))), origin->partner,
         PARAM(sender, sender_kind_names[origin->sender]), origin->actor, db_id(origin->endpoint),
         PARAM(format, arrival_format_names[origin->format]), own_time, db_id(origin->cause),
-        PARAM(replay_of, db_id(origin->rank)), db_id(came_with), incoming->is_cover);
+        PARAM(replay_of, db_id(origin->rank)), db_id(came_with), incoming->is_cover, origin->is_addressed,
+        incoming->n_flows_passed);
     reference_add(tx, str_of(name), id);
 
     Str key = flow->kind->split ? STR("") : flow->kind->inputs.key_of(flow->own.settings, name);

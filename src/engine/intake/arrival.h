@@ -28,7 +28,9 @@ typedef struct {
     bool is_cover;     /* It is the text of a mail that has attachments. */
     int64_t came_with; /* The first arrival of that mail; or 0 if this is it. */
 
-    Str bytes; /* In place of `body`, for what is made inside a write transaction. */
+    Str bytes;           /* In place of `body`, for what is made inside a write transaction. */
+    int64_t shared_body; /* In place of either: a stored one, which what caused the arrival has too. */
+    int64_t n_flows_passed;
 
     /* Results. */
     int64_t id;

@@ -8,7 +8,7 @@
 #define ARRIVAL_RANK "COALESCE(a.replay_of, a.id)"
 #define ORIGIN_COLUMNS                                                                                       \
     "a.source, a.sender, a.partner, a.actor, a.endpoint, a.format, COALESCE(a.own_time, a.received), "       \
-    "a.cause, " ARRIVAL_RANK
+    "a.cause, a.is_addressed, " ARRIVAL_RANK
 
 /* Those columns as they are read: rows_next(&rows, ORIGIN_SLOTS(row)), and then origin_of(&row). */
 typedef struct {
@@ -18,7 +18,8 @@ typedef struct {
 
 #define ORIGIN_SLOTS(row)                                                                                    \
     &(row).origin.source, &(row).sender, &(row).origin.partner, &(row).origin.actor, &(row).origin.endpoint, \
-        &(row).format, &(row).origin.own_time, &(row).origin.cause, &(row).origin.rank
+        &(row).format, &(row).origin.own_time, &(row).origin.cause, &(row).origin.is_addressed,              \
+        &(row).origin.rank
 
 ArrivalOrigin origin_of(const OriginRow *row);
 

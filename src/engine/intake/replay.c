@@ -15,6 +15,9 @@ static void store_replay(Tx *tx, void *arg)
 {
     Replay *self = arg;
     arrival_add(tx, &self->incoming);
+    /* What another flow handed over has the same causes again. */
+    db_exec(tx, "INSERT INTO carried SELECT cause, :id FROM carried WHERE delivery = :earlier",
+            self->incoming.id, self->earlier);
     audit_add(tx, self->who, self->incoming.flow->name, "replayed %s (arrival %" PRId64 ")",
               self->incoming.name, self->earlier);
 }

@@ -3,15 +3,7 @@
 #include "engine/schedule/survey.h"
 
 /* The order in which `run` works. */
-typedef enum {
-    STAGE_TAKE,
-    STAGE_HAND_OVER,
-    STAGE_PROCESS,
-    STAGE_DELIVER,
-    STAGE_WATCH,
-    STAGE_TELL,
-    N_STAGES
-} Stage;
+typedef enum { STAGE_TAKE, STAGE_PROCESS, STAGE_DELIVER, STAGE_WATCH, STAGE_TELL, N_STAGES } Stage;
 
 struct Workers {
     Scheduler *scheduler;
@@ -35,7 +27,7 @@ static void add_flow(GPtrArray *workers, Hub *hub, const Flow *flow, Stage stage
 {
     if (stage == STAGE_TAKE)
         add_endpoints(workers, hub, &flow->endpoints[ROLE_FROM]);
-    if (stage == (flow->feeds.n > 0 ? STAGE_HAND_OVER : STAGE_PROCESS))
+    if (stage == STAGE_PROCESS)
         g_ptr_array_add(workers, runner_new(hub, flow));
     if (stage == STAGE_DELIVER) {
         add_endpoints(workers, hub, &flow->endpoints[ROLE_TO]);
@@ -93,17 +85,47 @@ void workers_stop(Workers *workers)
     g_free(workers);
 }
 
+/* Keeps the first error. */
+static void run_to_end(Scheduler *scheduler, GPtrArray *workers, GError **first)
+{
+    for (size_t i = 0; i < workers->len; i++)
+        ((Worker *)workers->pdata[i])->one_shot = true;
+    scheduler_replace(scheduler, workers);
+    scheduler_await(scheduler, *first ? NULL : first);
+}
+
+static void run_stage(Scheduler *scheduler, Hub *hub, Stage stage, GError **first)
+{
+    g_autoptr(GPtrArray) workers = g_ptr_array_new();
+    add_stage(workers, hub, stage);
+    run_to_end(scheduler, workers, first);
+}
+
+/* A flow's chain is longer than that of any flow that it feeds, so each runs after all that feed it. */
+static void run_flows(Scheduler *scheduler, Hub *hub, GError **first)
+{
+    const Config *config = hub->config;
+    size_t longest = 0;
+    for (size_t i = 0; i < config->flows.n; i++)
+        longest = MAX(longest, config->flows.items[i]->chain_length);
+    for (size_t length = longest; length > 0; length--) {
+        g_autoptr(GPtrArray) workers = g_ptr_array_new();
+        for (size_t i = 0; i < config->flows.n; i++)
+            if (config->flows.items[i]->is_current && config->flows.items[i]->chain_length == length)
+                add_flow(workers, hub, config->flows.items[i], STAGE_PROCESS);
+        run_to_end(scheduler, workers, first);
+    }
+}
+
 bool workers_run_once(Hub *hub, GError **error)
 {
     Scheduler *scheduler = scheduler_new();
     GError *first = NULL;
     for (Stage stage = 0; stage < N_STAGES; stage++) {
-        g_autoptr(GPtrArray) workers = g_ptr_array_new();
-        add_stage(workers, hub, stage);
-        for (size_t i = 0; i < workers->len; i++)
-            ((Worker *)workers->pdata[i])->one_shot = true;
-        scheduler_replace(scheduler, workers);
-        scheduler_await(scheduler, first ? NULL : &first);
+        if (stage == STAGE_PROCESS)
+            run_flows(scheduler, hub, &first);
+        else
+            run_stage(scheduler, hub, stage, &first);
     }
     scheduler_free(scheduler);
     return !first || fail_with(error, first);

@@ -1,13 +1,14 @@
 #include "engine/trace/search.h"
 
 #include "engine/process/queue.h"
+#include "engine/trace/chain.h"
 #include "engine/trace/reference.h"
 #include "engine/trace/timeline.h"
 #include "format/json/values.h"
 
 #include <inttypes.h>
 
-enum { REFERENCES_A_STRETCH = 80000 };
+enum { REFERENCES_A_STRETCH = 80000, FOLLOWED_A_MATCH = 3 };
 
 /* An owner is a message, or an arrival that stands for all of its messages. */
 #define OWNER_IS_IN_FLOWS                                                                                    \
@@ -119,8 +120,11 @@ static Scan scan_page(Tx *tx, const Search *search)
     return scan;
 }
 
-static json_t *report_of(const Scan *scan, const Config *config)
+/* With what the matches came from and became in other flows, up to `most` messages in all. */
+static json_t *report_of(Scan *scan, const Config *config, int64_t most)
 {
+    if (scan->messages.n > 0 && !chain_follow(scan->tx, &scan->messages, scan->flows, most))
+        scan->more = true;
     json_t *report = timeline_of(scan->tx, config, &scan->messages, scan->partial ? NULL : scan->typed);
     const char *next =
         scan->before ? arena_printf(tx_arena(scan->tx), "%" PRId64 ".%d", scan->before, scan->partial) : NULL;
@@ -132,7 +136,8 @@ static json_t *report_of(const Scan *scan, const Config *config)
 json_t *search_page(Tx *tx, const Config *config, const Search *search)
 {
     Scan scan = scan_page(tx, search);
-    return report_of(&scan, config);
+    /* No later page would have those of other flows, so they get room of their own. */
+    return report_of(&scan, config, (int64_t)scan.messages.n + FOLLOWED_A_MATCH * scan.limit);
 }
 
 json_t *search_all(Tx *tx, const Config *config, const Search *search)
@@ -142,5 +147,5 @@ json_t *search_all(Tx *tx, const Config *config, const Search *search)
         find_containing(&scan);
     scan.more |= (int64_t)scan.messages.n > scan.limit;
     scan.messages.n = MIN(scan.messages.n, (size_t)scan.limit);
-    return report_of(&scan, config);
+    return report_of(&scan, config, scan.limit);
 }

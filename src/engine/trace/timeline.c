@@ -128,6 +128,27 @@ static json_t *deliveries_of(Tx *tx, const Ints *causes, bool reports)
     return lists;
 }
 
+/* Gives each message the arrivals of other flows that it caused. */
+static void add_handovers(Tx *tx, json_t *messages, const Ints *ids)
+{
+    Rows rows = db_query(
+        tx,
+        "SELECT c.cause, a.id, a.flow, a.name FROM carried c LEFT JOIN arrivals a ON a.id = c.delivery "
+        "WHERE c.cause IN :ids AND unindexed_text(a.flow) IS NOT NULL ORDER BY unindexed(c.delivery)",
+        db_ints(ids));
+    g_autoptr(GHashTable) by_cause = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < ids->n; i++) {
+        json_t *its = json_array();
+        json_object_set_new(json_array_get(messages, i), "handovers", its);
+        g_hash_table_insert(by_cause, &ids->items[i], its);
+    }
+    const char *flow, *name;
+    for (int64_t cause, arrival; rows_next(&rows, &cause, &arrival, &flow, &name);)
+        json_array_append_new(
+            g_hash_table_lookup(by_cause, &cause),
+            json_pack("{sI ss ss}", "arrival", (json_int_t)arrival, "flow", flow, "name", name));
+}
+
 typedef struct {
     Tx *tx;
     const Config *config;
@@ -171,6 +192,7 @@ json_t *timeline_of(Tx *tx, const Config *config, const Ints *messages, const ch
                  PARAM(ids, db_ints(messages))),
         arena);
     json_auto_t *found = timeline_messages(tx, &ids);
+    add_handovers(tx, found, &ids);
     json_t *arrivals = timeline_arrivals(tx, &arrival_ids);
     Subjects subjects = {tx, config, json_array(), arena_table(arena)};
 

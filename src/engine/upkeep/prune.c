@@ -26,6 +26,25 @@ static void forget_history(Tx *tx, int64_t owner)
     retire_bodies(tx, db_query(tx, "DELETE FROM history WHERE owner = :owner RETURNING body", owner));
 }
 
+/* Deliveries and arrivals with one body have the same causes, which outlast them. */
+static bool body_is_shared(Tx *tx, int64_t body, int64_t cause)
+{
+    return db_number(tx,
+                     "SELECT id FROM messages WHERE id = :cause AND body = :body UNION ALL "
+                     "SELECT delivery FROM carried WHERE cause = :cause AND COALESCE("
+                     "(SELECT body FROM deliveries WHERE id = delivery), "
+                     "(SELECT body FROM arrivals WHERE id = delivery)) = :body LIMIT 1",
+                     cause, body);
+}
+
+/* For a delivery, or an arrival that a flow handed over. Returns one of them; or 0 if it had none. */
+static int64_t forget_causes(Tx *tx, int64_t id)
+{
+    int64_t cause = db_number(tx, "SELECT cause FROM carried WHERE delivery = :id LIMIT 1", id);
+    db_exec(tx, "DELETE FROM carried WHERE delivery = :id", id);
+    return cause;
+}
+
 /* Deliveries */
 
 static Ints find_deliveries(Tx *tx, const Stretch *stretch)
@@ -37,27 +56,20 @@ static Ints find_deliveries(Tx *tx, const Stretch *stretch)
                         tx_arena(tx));
 }
 
-/* Deliveries with one body have the same causes, which outlast them. A notice has none. */
-static bool body_is_shared(Tx *tx, int64_t body, int64_t cause, const char *flow)
+/* A notice has no cause, so its twins are looked for in its flow. */
+static bool notice_has_twin(Tx *tx, const char *flow, int64_t body)
 {
-    if (!cause)
-        return db_number(tx, "SELECT id FROM deliveries WHERE flow = :flow AND body = :body LIMIT 1", flow,
-                         body);
-    return db_number(
-        tx,
-        "SELECT id FROM messages WHERE id = :cause AND body = :body UNION ALL SELECT delivery FROM "
-        "carried WHERE cause = :cause AND (SELECT body FROM deliveries WHERE id = delivery) = :body LIMIT 1",
-        cause, body);
+    return db_number(tx, "SELECT id FROM deliveries WHERE flow = :flow AND body = :body LIMIT 1", flow, body);
 }
 
 static void remove_delivery(Tx *tx, const Stretch *stretch G_GNUC_UNUSED, int64_t id)
 {
-    int64_t cause = db_number(tx, "SELECT cause FROM carried WHERE delivery = :id LIMIT 1", id), body;
-    db_exec(tx, "DELETE FROM carried WHERE delivery = :id", id);
+    int64_t cause = forget_causes(tx, id), body;
     db_exec(tx, "DELETE FROM history WHERE owner = :id", id);
     const char *flow;
     Rows rows = db_query(tx, "DELETE FROM deliveries WHERE id = :id RETURNING body, flow", id);
-    if (rows_next(&rows, &body, &flow) && !body_is_shared(tx, body, cause, flow))
+    if (rows_next(&rows, &body, &flow) &&
+        !(cause ? body_is_shared(tx, body, cause) : notice_has_twin(tx, flow, body)))
         body_retire(tx, body);
 }
 
@@ -140,7 +152,10 @@ static Ints find_arrivals(Tx *tx, const Stretch *stretch)
 
 static void remove_arrival(Tx *tx, const Stretch *stretch, int64_t id)
 {
-    retire_bodies(tx, db_query(tx, "SELECT body FROM arrivals WHERE id = :id", id));
+    int64_t body = db_number(tx, "SELECT body FROM arrivals WHERE id = :id", id);
+    int64_t cause = forget_causes(tx, id);
+    if (body && !(cause && body_is_shared(tx, body, cause)))
+        body_retire(tx, body);
     forget_history(tx, id);
     if (db_number(tx, "SELECT id FROM arrivals a WHERE id = :id AND " ROW_MAY_GO, id,
                   PARAM(keys_expired, stretch->now - REQUEST_KEY_LIFE))) {

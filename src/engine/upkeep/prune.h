@@ -5,7 +5,9 @@
  * 2. A message goes once it is finished and old and its deliveries are gone, unless its flow needs it or its
  *    arrival still has open work.
  * 3. An arrival loses its bytes when only what its flow needs is left of it. Its row goes last: after its
- *    messages and its Idempotency-Key, and never while it is the flow's latest. */
+ *    messages and its Idempotency-Key, and never while it is the flow's latest.
+ * 4. An arrival that another flow handed over counts as a delivery of its causes until it loses its bytes. So
+ *    a chain goes from its end, a flow in each pass. */
 #pragma once
 
 #include "config/config.h"

@@ -42,9 +42,10 @@ function Target({ from, others }: { from: Endpoint; others: Endpoint[] }): VNode
 
 /** For a destination that has left the configuration. */
 export function BacklogActions({ flow, from }: { flow: Flow; from: Endpoint }): VNode {
-  const others = flow.endpoints.filter(({ configured, role }) => configured && role === from.role);
+  const others = flow.endpoints.filter(({ id, configured, role }) => id && configured && role === from.role);
   const clear = async (verb: "move" | "discard", body?: object): Promise<string> => {
-    const done = await send<{ count: number }>("POST", path`flows/${flow.name}/endpoints/${from.id}/${verb}`, body);
+    const target = path`flows/${flow.name}/endpoints/${String(from.id)}/${verb}`;
+    const done = await send<{ count: number }>("POST", target, body);
     return `${count(done.count, "delivery is", "deliveries are")} ${verb === "move" ? "moved" : "discarded"}.`;
   };
   const move = async ({ side = from.partner ?? US, to }: Record<string, string>): Promise<string> => {

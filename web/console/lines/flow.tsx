@@ -32,7 +32,7 @@ function PauseButton({ flow: { name, paused, needs_sequence } }: { flow: Flow })
 }
 
 function EndpointActions({ flow, endpoint: { id, url, paused } }: { flow: string; endpoint: Endpoint }): VNode {
-  const post = <T,>(verb: string): Promise<T> => send<T>("POST", path`flows/${flow}/endpoints/${id}/${verb}`);
+  const post = <T,>(verb: string): Promise<T> => send<T>("POST", path`flows/${flow}/endpoints/${String(id)}/${verb}`);
   const test = async (): Promise<string> => {
     const { works, cause } = await post<{ works: boolean; cause: string | null }>("test");
     if (!works) throw new Error(`The test failed: ${cause}`);
@@ -81,6 +81,14 @@ function EndpointItem({ flow, endpoint }: { flow: Flow; endpoint: Endpoint }): V
   );
 }
 
+function FeedItem({ endpoint: { url, partner } }: { endpoint: Endpoint }): VNode {
+  return (
+    <Item icon="send" tone="plain" title={<a href={to.flow(url.slice("flow:".length))}>{url}</a>}>
+      Each output{partner && ` for ${partner}`} is an arrival of that flow at once.
+    </Item>
+  );
+}
+
 const MOST_SHOWN = 30;
 
 /** Those that need a person come first, and then our own. */
@@ -104,7 +112,9 @@ function Endpoints({ flow }: { flow: Flow }): VNode {
       )}
       <Card flush>
         <ul class="items">
-          {found.slice(0, MOST_SHOWN).map((one) => <EndpointItem key={one.id} flow={flow} endpoint={one} />)}
+          {found.slice(0, MOST_SHOWN).map((one) => one.url.startsWith("flow:")
+            ? <FeedItem key={`${one.partner} ${one.url}`} endpoint={one} />
+            : <EndpointItem key={one.id} flow={flow} endpoint={one} />)}
         </ul>
       </Card>
       <Card title="The last 24 hours" actions={<Legend />}><Chart hours={flow.traffic} /></Card>

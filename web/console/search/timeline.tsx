@@ -32,7 +32,7 @@ function DeliveryStep({ delivery, report }: { delivery: Delivery; report?: boole
 }
 
 function MessageStep({ message }: { message: Message }): VNode {
-  const { id, key, state, edited, deliveries = [] } = message, body = path`messages/${id}/body`;
+  const { id, key, state, edited, deliveries = [], handovers = [] } = message, body = path`messages/${id}/body`;
   const actions = (
     <>
       {state === "hospital" && <Button small href={to.case(id)}>Open the case</Button>}
@@ -45,11 +45,16 @@ function MessageStep({ message }: { message: Message }): VNode {
       <Item icon={state === "done" ? "check" : state === "hospital" ? "hospital" : "clock"} tone={STATES[state].tone}
         title={<span class="row">{key || "A message"}<State state={state} /></span>} actions={actions}>
         <Time at={message.changed} seconds />
-        {deliveries.length === 0 && " · nothing sent"}
+        {deliveries.length + handovers.length === 0 && " · nothing sent"}
         {edited && <> · <a href={to.case(id)}>edited: see by whom</a></>}
         <Outcome message={message} />
       </Item>
       {deliveries.map((delivery) => <DeliveryStep key={delivery.id} delivery={delivery} />)}
+      {handovers.map(({ arrival, flow, name }) => (
+        <Item key={arrival} icon="send" tone="good" title={`Handed to the flow ${flow}`}>
+          <a href={to.arrival(arrival)}>{name}</a>
+        </Item>
+      ))}
     </>
   );
 }
@@ -99,11 +104,12 @@ export function Summary({ finding: { arrivals } }: { finding: Finding }): VNode 
   const stuck = messages.filter(({ state }) => state === "hospital").length;
   const sent = new Set(messages.flatMap(({ deliveries = [] }) => deliveries)
     .filter(({ state }) => state === "delivered").map(({ id }) => id)).size;
+  const otherwise = messages.some(({ handovers = [] }) => handovers.length > 0) ? "handed on" : "nothing sent";
   return (
     <>
       {arrivals.length > 1 ? "Last received" : "Received"} <Time at={arrivals.at(-1)?.received} />
       ; {count(messages.length, "message")}{stuck > 0 && `, ${stuck} in the hospital`}
-      ; {sent > 0 ? `${count(sent, "delivery", "deliveries")} made` : "nothing sent"}.
+      ; {sent > 0 ? `${count(sent, "delivery", "deliveries")} made` : otherwise}.
     </>
   );
 }

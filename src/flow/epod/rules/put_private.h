@@ -45,7 +45,7 @@ static inline bool put_may_wait(const Put *put)
 /* Whether the plan is a trip's, from another flow. */
 static inline bool put_is_of_trip(const Put *put)
 {
-    return put->message->origin.sender == SENDER_FLOW;
+    return put->message->origin.is_addressed;
 }
 
 static inline Place put_place(const Put *put, const char *field, const char *value)
