@@ -2,18 +2,11 @@
 import os
 import time
 from contextlib import closing
-from pathlib import Path
 
 from harness import Bench, Figure, Program, race
-from traffic import EVERY_FLOW, Hub, Node, Postgres, configure_every_flow, resident_megabytes
+from traffic import EVERY_FLOW, Hub, Node, Postgres, configure_every_flow, cpu_seconds, resident_megabytes
 
 SECONDS = 20
-
-
-def cpu_seconds(node: Node) -> float:
-    """Of all its threads, from the scheduler's own count."""
-    return sum(int(path.read_text().split()[0])
-               for path in Path(f"/proc/{node.process.pid}/task").glob("*/schedstat")) / 1e9
 
 
 def start(hub: Hub) -> tuple[float, Node]:
@@ -29,11 +22,12 @@ def on_store(hub: Hub, store: str) -> list[Figure]:
     os.sync()
     seconds, node = start(hub)
     time.sleep(2)
-    before = cpu_seconds(node)
+    before = cpu_seconds(node.process.pid)
     time.sleep(SECONDS)
+    share = 100 * (cpu_seconds(node.process.pid) - before) / SECONDS
     return [Figure(f"{store}: start, with {len(EVERY_FLOW)} flows", "ms", 1000 * seconds),
             Figure(f"{store}: idle memory", "MB", resident_megabytes(node), most=50),
-            Figure(f"{store}: idle share of a core", "%", 100 * (cpu_seconds(node) - before) / SECONDS, most=1)]
+            Figure(f"{store}: idle share of a core", "%", share, most=1)]
 
 
 def measure(bench: Bench) -> list[Figure]:

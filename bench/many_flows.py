@@ -5,26 +5,15 @@ import socket
 import time
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import median
 
 from harness import Bench, Failure, Figure
-from traffic import Hub, Node, Postgres, resident_megabytes, wait_for
+from traffic import Hub, Node, Postgres, cpu_seconds, resident_megabytes, wait_for
 
 # Twice the time after which a quiet folder's look is recorded.
 IDLE_SECONDS = 50
 FILES = 10_000
 N_HUNG = 100
-
-
-def cpu_seconds(pid: int) -> float:
-    """Of all threads, even those that have ended."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def threads(node: Node) -> int:
-    return len(os.listdir(f"/proc/{node.process.pid}/task"))
 
 
 def backends(hub: Hub) -> list[int]:
@@ -51,7 +40,7 @@ class Scene:
         before = [cpu_seconds(pid) for pid in pids]
         time.sleep(IDLE_SECONDS)
         own, *server = [100 * (cpu_seconds(pid) - then) / IDLE_SECONDS for pid, then in zip(pids, before)]
-        figures = [Figure(f"{self.title}, idle: threads", "", threads(self.node), most=100),
+        figures = [Figure(f"{self.title}, idle: threads", "", self.node.count_threads(), most=100),
                    Figure(f"{self.title}, idle: memory", "MB", resident_megabytes(self.node), most=200),
                    Figure(f"{self.title}, idle: share of a core", "%", own, most=5)]
         return figures + ([Figure(f"{self.title}, idle: the server's share", "%", sum(server))] if server else [])
@@ -66,7 +55,7 @@ class Scene:
         self.node.process.send_signal(signal.SIGCONT)
         for n in range(self.n_flows):
             while len(list(self.hub.folder.glob(f"out/{n}/[!.]*"))) < FILES // self.n_flows:
-                most_threads = max(most_threads, threads(self.node))
+                most_threads = max(most_threads, self.node.count_threads())
                 if time.perf_counter() - began > 600:
                     raise Failure(f"The flow f{n} did not deliver its files.")
                 time.sleep(0.05)

@@ -39,6 +39,9 @@ class Node:
     def port(self):
         return int(self.wait_to_say(r"listening on https?://127.0.0.1:(\d+)")[1])
 
+    def count_threads(self):
+        return len(os.listdir(f"/proc/{self.process.pid}/task"))
+
     def request(self, method, path, body=None, headers=None):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
             connection.request(method, path, body, headers or {})

@@ -14,11 +14,13 @@ from route_file import SETTINGS
 from trips_hub import CUSTOMER_SHEET
 
 sys.path.append(str(HERE.parent / "tests"))
+from client import Client  # noqa: E402
 from devices import Device  # noqa: E402
 from hubs import Hub, Node  # noqa: E402
+from manifests import house  # noqa: E402
 from servers import Postgres, free_port, wait_for  # noqa: E402
 
-__all__ = ["Device", "Hub", "Node", "Postgres", "free_port", "wait_for"]
+__all__ = ["Client", "Device", "Hub", "Node", "Postgres", "free_port", "house", "wait_for"]
 
 SENDERS = 16
 BYTES = 2048
@@ -30,6 +32,12 @@ EVERY_FLOW = {"air": ", short_masters: send, house_reuse: allow",
 def accepts(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of all threads, even those that have ended."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def megabytes(node: Node, measure: str) -> float:

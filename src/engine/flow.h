@@ -3,10 +3,11 @@
  *   arrival --split--> messages --prepare--> values --apply--> tables, marks, deliveries
  *                                                    marks --compute--> plan --publish--> deliveries
  *
- * A flow's work runs in the order of arrival, on one thread of one node at a time. split, prepare,
- * compute and report run beside the writer and may take long. apply and publish run inside a write
- * transaction, so they are short and do no I/O; after a rollback they run again, so they leave
- * prepared values and plans as they found them. Memory comes from arenas: a flow frees nothing. */
+ * A flow's work runs on one thread of one node at a time, and in the order of arrival, except that a
+ * partner's small arrival may pass another's big one that has none of its keys. split, prepare, compute and
+ * report run beside the writer and may take long. apply and publish run inside a write transaction, so they
+ * are short and do no I/O; after a rollback they run again, so they leave prepared values and plans as they
+ * found them. Memory comes from arenas: a flow frees nothing. */
 #pragma once
 
 #include "engine/flow/body.h"

@@ -1,5 +1,4 @@
 """A hub with many flows keeps within its threads and connections, and none that hangs holds up another."""
-import os
 import threading
 from contextlib import closing
 
@@ -23,10 +22,6 @@ def all_have(hub, name):
     return all(hub.files(f"out/{n}").get(name) == str(n).encode() for n in range(N_FLOWS))
 
 
-def threads(node):
-    return len(os.listdir(f"/proc/{node.process.pid}/task"))
-
-
 def test_many_flows_fit_a_database_that_allows_few_connections(tmp_path):
     with closing(Postgres("fsync=off")) as postgres, closing(Hub(tmp_path, postgres)) as hub:
         owner = hub.store
@@ -42,7 +37,7 @@ def test_many_flows_fit_a_database_that_allows_few_connections(tmp_path):
         node = hub.serve()
         drop_everywhere(hub, "b")
         wait_for(lambda: all_have(hub, "b"))
-        wait_for(lambda: threads(node) < 40, "the threads to end")
+        wait_for(lambda: node.count_threads() < 40, "the threads to end")
         assert "store" not in node.log.read_text()
 
 
@@ -79,7 +74,7 @@ def test_a_hundred_destinations_that_hang_hold_up_no_other(hub, sink):
         finally:
             opened.set()
         wait_for(lambda: hub.counts("hung", "deliveries") == {"delivered": 100})
-        wait_for(lambda: threads(node) < 40, "the threads to end")
+        wait_for(lambda: node.count_threads() < 40, "the threads to end")
 
 
 def test_what_one_flow_adds_to_a_code_table_reaches_no_other(hub):

@@ -2,7 +2,6 @@
 import http.client
 import itertools
 import json
-import os
 import random
 import select
 import socket
@@ -48,10 +47,6 @@ def answer(connection):
     return response.status, json.load(response)
 
 
-def threads(node):
-    return len(os.listdir(f"/proc/{node.process.pid}/task"))
-
-
 def make_audit_endless(hub):
     """From now on, a read of the audit trail does not end by itself."""
     endless = ("SELECT COUNT(*) FROM pg_sleep(3600)" if hub.postgres else
@@ -95,7 +90,7 @@ def test_health_drivers_and_partners_do_not_wait_behind_the_console(hub, begin, 
     assert download.read() == big
 
     assert len(reads) - len(answered(reads)) >= LONGEST_QUEUE
-    wait_for(lambda: threads(node) < 64)
+    wait_for(lambda: node.count_threads() < 64)
     node.kill()
 
 
@@ -175,11 +170,11 @@ def test_requests_that_wait_for_their_outcomes_hold_no_threads(hub, begin):
     at_once = 20
     node = node_that_only_stores(hub)
     client = Client(node, hub.token())
-    before, requests = threads(node), []
+    before, requests = node.count_threads(), []
     while len(requests) < 500:
         requests += [begin(client, *new_trip(len(requests) + n)) for n in range(at_once)]
         wait_for(lambda: hub.sql("SELECT COUNT(*) FROM arrivals") == [[str(len(requests))]])
-        assert threads(node) <= before + at_once + 5
+        assert node.count_threads() <= before + at_once + 5
 
     node.stop()
     assert {(status, body["state"]) for status, body in map(answer, requests)} == {(202, "waiting")}

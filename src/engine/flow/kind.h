@@ -68,6 +68,10 @@ typedef struct {
 typedef struct {
     void *(*compute)(Work *work, Mark *marks, size_t n);
     void (*publish)(Work *work, const void *plan);
+
+    /* Optional: the one mark that a message with this key bears on. The job may then have other marks while
+     * that message's arrival is half applied. */
+    Str (*mark_of)(Str key);
 } KindJob;
 
 /* Whose its outputs are. Unless they are a record's, a side that has `to` must say what it `takes`. */

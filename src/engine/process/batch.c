@@ -2,6 +2,7 @@
  * transaction. */
 #include "base/log.h"
 #include "engine/process/act.h"
+#include "engine/process/line.h"
 #include "engine/process/outcome.h"
 #include "engine/process/overtaking.h"
 #include "engine/process/task.h"
@@ -76,18 +77,25 @@ static void save_new_keys(Tx *tx, const Task *task)
     }
 }
 
-/* Returns NULL unless the batch is still the head of the queue, as it was read: a person may have retried an
- * earlier message meanwhile, or another node taken over. */
+/* Returns NULL unless the batch is still the head of the queue, or if it passes others of its partner's, as
+ * it was read: a person may have retried an earlier message meanwhile, or another node taken over. */
 static const Stuck *look_again(Tx *tx, const Task *task)
 {
+    if (task->passer) {
+        Line line = line_read(tx, task->flow);
+        if (!line_has_as_partners_first(&line, task->passer))
+            return NULL;
+    }
     Rows rows =
         db_query(tx,
                  "SELECT m.id, m.body, (SELECT CASE WHEN (s.arrival, s.id) < (m.arrival, m.id) THEN 1 "
                  "ELSE 2 END FROM messages s WHERE s.flow = m.flow AND s.key = m.key AND m.key <> '' "
                  "AND (s.partner = m.partner OR :holds = 0) AND s." IS_STUCK
                  " ORDER BY s.arrival, s.id LIMIT 1) FROM messages m "
-                 "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
-                 PARAM(holds, task->flow->kind->cases.hold_keys), PARAM(flow, task->flow->name), task->n);
+                 "WHERE m.flow = :flow AND m.state = 'waiting' AND m.arrival >= :passer "
+                 "ORDER BY m.arrival, m.id LIMIT :n",
+                 PARAM(holds, task->flow->kind->cases.hold_keys), PARAM(flow, task->flow->name), task->passer,
+                 task->n);
     const QueueEntry *entries = task->items;
     Stuck *stuck = arena_make(tx_arena(tx), Stuck, task->n);
     for (size_t i = 0; i < task->n; i++) {
@@ -253,10 +261,10 @@ static bool give_up(const Task *task, const ProblemDef *def, const char *cause, 
     return queue_refuse(task->hub, task->items, def, cause, error);
 }
 
-bool batch_find(Tx *tx, size_t max, Task *task)
+bool batch_find(Tx *tx, size_t max, int64_t passer, Task *task)
 {
     static const TaskKind kind = {"messages", run_batch, give_up};
-    QueueEntries head = queue_head(tx, task->flow, max);
+    QueueEntries head = queue_head(tx, task->flow, passer, max);
     if (head.n == 0)
         return false;
 
@@ -266,7 +274,10 @@ bool batch_find(Tx *tx, size_t max, Task *task)
         bytes += head.items[n].size;
         if (head.items[n].whole || head.items[n].crashes > 0 || bytes > most)
             break;
+        if (passer && head.items[n].message.arrival != passer)
+            break;
     }
     task_fill(task, &kind, head.items, n, head.items[0].message.id, head.items[0].crashes);
+    task->passer = passer;
     return true;
 }

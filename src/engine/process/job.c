@@ -83,20 +83,12 @@ int64_t job_next_due(Tx *tx, const Flow *flow)
                      PARAM(flow, flow->name));
 }
 
-bool job_find(Tx *tx, size_t max, JobReach reach, Task *task)
+enum { MARKS_A_JOB = 64 };
+
+static bool take_marks(Tx *tx, Rows rows, Task *task)
 {
     static const TaskKind kind = {"marks", run_job, give_up};
-    enum { MARKS_A_JOB = 64 };
-    if (!task->flow->kind->job.compute)
-        return false;
-
-    int64_t now = clock_now(), crashes, first_crashes = 0;
-    const int64_t horizons[] = {[JOBS_UNDER_WAY] = AT_ONCE, [JOBS_DUE] = now, [JOBS_ALL] = NEVER};
-    Rows rows = db_query(tx,
-                         "SELECT key, id, crashes FROM marks WHERE flow = :flow AND due <= :horizon "
-                         "AND (patient = 0 OR due <= :now) ORDER BY due LIMIT :n",
-                         PARAM(flow, task->flow->name), PARAM(horizon, horizons[reach]), now,
-                         PARAM(n, MIN(max, MARKS_A_JOB)));
+    int64_t crashes, first_crashes = 0;
     LIST_OF(Mark) marks = {0};
     for (Mark mark = {0}; first_crashes == 0 && rows_next(&rows, &mark.key, &mark.version, &crashes);) {
         if (crashes > 0 && marks.n > 0)
@@ -107,4 +99,28 @@ bool job_find(Tx *tx, size_t max, JobReach reach, Task *task)
     if (marks.n > 0)
         task_fill(task, &kind, marks.items, marks.n, marks.items[0].version, first_crashes);
     return marks.n > 0;
+}
+
+bool job_find(Tx *tx, size_t max, JobReach reach, Task *task)
+{
+    if (!task->flow->kind->job.compute)
+        return false;
+    int64_t now = clock_now();
+    const int64_t horizons[] = {[JOBS_UNDER_WAY] = AT_ONCE, [JOBS_DUE] = now, [JOBS_ALL] = NEVER};
+    Rows rows = db_query(tx,
+                         "SELECT key, id, crashes FROM marks WHERE flow = :flow AND due <= :horizon "
+                         "AND (patient = 0 OR due <= :now) ORDER BY due LIMIT :n",
+                         PARAM(flow, task->flow->name), PARAM(horizon, horizons[reach]), now,
+                         PARAM(n, MIN(max, MARKS_A_JOB)));
+    return take_marks(tx, rows, task);
+}
+
+bool job_find_among(Tx *tx, size_t max, const Strs *keys, Task *task)
+{
+    Rows rows = db_query(tx,
+                         "SELECT key, id, crashes FROM marks WHERE flow = :flow AND key IN :keys "
+                         "AND unindexed(due) <= :now LIMIT :n",
+                         PARAM(flow, task->flow->name), db_texts(keys), PARAM(now, clock_now()),
+                         PARAM(n, MIN(max, MARKS_A_JOB)));
+    return take_marks(tx, rows, task);
 }

@@ -19,18 +19,19 @@ static void take_context(Message *message, Str packed, Arena *arena)
         message->file = arena_printf(arena, "%s%s", message->file, message->context.inner);
 }
 
-QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max)
+QueueEntries queue_head(Tx *tx, const Flow *flow, int64_t arrival, size_t max)
 {
     Arena *arena = tx_arena(tx);
     Rows rows = db_query(tx,
                          "SELECT m.id, m.arrival, a.name, m.key, m.context, m.original IS NOT NULL, m.body, "
                          "b.size, " SMALL_BODY ", m.crashes, m.whole, m.parts, m.parts_hash, a.headers, "
                          "CASE m.consent WHEN " CONSENT_GIVEN " THEN m.consent ELSE 0 END, "
-                         "m.partner, m.by_job, m.given, m.code IS NOT NULL, " ORIGIN_COLUMNS " "
+                         "m.partner, m.by_job, m.given, m.code IS NOT NULL, a.size, " ORIGIN_COLUMNS " "
                          "FROM messages m "
                          "LEFT JOIN arrivals a ON a.id = m.arrival LEFT JOIN bodies b ON b.id = m.body "
-                         "WHERE m.flow = :flow AND m.state = 'waiting' ORDER BY m.arrival, m.id LIMIT :n",
-                         PARAM(flow, flow->name), PARAM(n, max));
+                         "WHERE m.flow = :flow AND m.state = 'waiting' AND m.arrival >= :arrival "
+                         "ORDER BY m.arrival, m.id LIMIT :n",
+                         PARAM(flow, flow->name), arrival, PARAM(n, max));
     QueueEntries entries = {arena_make(arena, QueueEntry, rows.n), rows.n, rows.n};
     for (QueueEntry *entry = entries.items; entry < entries.items + entries.n; entry++) {
         Message *message = &entry->message;
@@ -40,7 +41,8 @@ QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max)
         rows_next(&rows, &message->id, &message->arrival, &message->file, &message->key, &context,
                   &message->edited, &entry->body, &entry->size, &message->body, &entry->crashes,
                   &entry->whole, &entry->parts, &entry->parts_hash, &headers, &message->apply_anyway,
-                  &partner, &message->by_job, &message->is_given, &entry->was_case, ORIGIN_SLOTS(origin));
+                  &partner, &message->by_job, &message->is_given, &entry->was_case, &entry->arrival_size,
+                  ORIGIN_SLOTS(origin));
         message->origin = origin_of(&origin);
         /* A job's case hangs on any arrival, and is not that sender's. */
         message->origin.partner = *partner ? partner : NULL;

@@ -28,7 +28,7 @@ enum { QUEUE_BATCH = 256 };
 typedef struct {
     Message message; /* Its body is NULL if it is too big to have come along. */
     Str stored_key;
-    int64_t body, size, crashes;
+    int64_t body, size, arrival_size, crashes;
     bool whole;
     bool was_case; /* It has been retried or edited. */
     int64_t parts, parts_hash;
@@ -46,7 +46,8 @@ static inline QueueEntry *queue_entry_of(const Message *message)
     return (QueueEntry *)message;
 }
 
-QueueEntries queue_head(Tx *tx, const Flow *flow, size_t max);
+/* The first waiting messages, of this arrival and later ones. With 0 they are the flow's first. */
+QueueEntries queue_head(Tx *tx, const Flow *flow, int64_t arrival, size_t max);
 
 /* Reads its body, if that did not come along. */
 bool queue_read_body(Hub *hub, QueueEntry *entry, Arena *arena, GError **error);

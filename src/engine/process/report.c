@@ -191,14 +191,16 @@ bool report_find(Tx *tx, Task *task)
     static const TaskKind kind = {"reports", run_report, give_up};
     if (task->flow->endpoints[ROLE_REPORT_TO].n == 0)
         return false;
-    /* A mail's reports wait until all of its arrivals have run. */
-    Rows rows =
-        db_query(tx,
-                 "SELECT r.id, a.name, a.received, r.crashes FROM reports r "
-                 "LEFT JOIN arrivals a ON a.id = r.id WHERE r.flow = :flow AND NOT EXISTS "
-                 "(SELECT 1 FROM arrivals o JOIN messages m ON m.id = o.id WHERE o.came_with = a.came_with "
-                 "AND unindexed_text(m.state) = 'waiting') ORDER BY r.id LIMIT 1",
-                 PARAM(flow, task->flow->name));
+    /* A report waits until its arrival has run, and a mail's until all of its arrivals have. */
+    Rows rows = db_query(
+        tx,
+        "SELECT r.id, a.name, a.received, r.crashes FROM reports r "
+        "LEFT JOIN arrivals a ON a.id = r.id WHERE r.flow = :flow AND (SELECT id FROM messages "
+        "WHERE flow = r.flow AND state = 'waiting' AND arrival = r.id ORDER BY arrival, id LIMIT 1) IS NULL "
+        "AND NOT EXISTS "
+        "(SELECT 1 FROM arrivals o JOIN messages m ON m.id = o.id WHERE o.came_with = a.came_with "
+        "AND unindexed_text(m.state) = 'waiting') ORDER BY r.id LIMIT 1",
+        PARAM(flow, task->flow->name));
     Arrival *arrival = arena_make(tx_arena(tx), Arrival, 1);
     int64_t crashes;
     if (!rows_next(&rows, &arrival->id, &arrival->name, &arrival->received, &crashes))

@@ -1,5 +1,5 @@
 /* The worker that does a flow's tasks, one at a time. */
-#include "engine/process/task.h"
+#include "engine/process/passing.h"
 #include "engine/process/trial.h"
 #include "engine/schedule/worker.h"
 #include "engine/tables/added_codes.h"
@@ -13,6 +13,7 @@ enum {
 
 typedef struct {
     Worker worker;
+    Passing *passing;
     bool busy;        /* The store may say that this node has the flow's work in hand. */
     bool renewed;     /* The settings have changed, and the store has yet to hear of it. */
     bool needs_trial; /* Its next task must run while no other flow does. */
@@ -27,16 +28,20 @@ static const ProblemDef INTERNAL_ERROR = {"internal-error",
 static bool find_task(const Runner *self, Tx *tx, Task *task)
 {
     size_t max = self->n_singly > 0 ? 1 : QUEUE_BATCH;
-    QueueEntries head =
-        self->worker.on.flow->kind->split ? queue_head(tx, self->worker.on.flow, 1) : (QueueEntries){0};
+    const Flow *flow = self->worker.on.flow;
+    bool needs_head = flow->kind->split || flow->sides.n > 0;
+    QueueEntries head = needs_head ? queue_head(tx, flow, 0, 1) : (QueueEntries){0};
+    if (!self->worker.one_shot && passing_find(self->passing, tx, head.n > 0 ? head.items : NULL, max, task))
+        return true;
     if (head.n > 0 && !head.items[0].whole)
-        return job_find(tx, max, JOBS_UNDER_WAY, task) || batch_find(tx, max, task);
+        return job_find(tx, max, JOBS_UNDER_WAY, task) || batch_find(tx, max, 0, task);
+
     JobReach reach = self->worker.one_shot && head.n > 0 ? JOBS_UNDER_WAY : JOBS_DUE;
     if (job_find(tx, max, reach, task) || report_find(tx, task))
         return true;
     if (head.n > 0)
         return split_find(head.items, task);
-    return batch_find(tx, max, task) || (self->worker.one_shot && job_find(tx, max, JOBS_ALL, task));
+    return batch_find(tx, max, 0, task) || (self->worker.one_shot && job_find(tx, max, JOBS_ALL, task));
 }
 
 static void take_over(Tx *tx, void *arg)
@@ -167,8 +172,15 @@ static void end_turn(Worker *worker)
         self->busy = false;
 }
 
+static void clear(Worker *worker)
+{
+    passing_free(((Runner *)worker)->passing);
+}
+
 Worker *runner_new(Hub *hub, const Flow *flow)
 {
-    static const WorkerKind kind = {.step = step, .glance = glance, .end_turn = end_turn};
-    return worker_for_flow(&kind, sizeof(Runner), hub, flow);
+    static const WorkerKind kind = {.step = step, .glance = glance, .end_turn = end_turn, .clear = clear};
+    Runner *self = worker_for_flow(&kind, sizeof *self, hub, flow);
+    self->passing = passing_new();
+    return &self->worker;
 }

@@ -1,7 +1,10 @@
 /* Turns an arrival into its messages, in short transactions.
  *
  * The parts queue behind the whole, so none runs until the last transaction removes that. The whole counts
- * the parts that are stored, and a split that was interrupted passes over so many. */
+ * the parts that are stored, and a split that was interrupted passes over so many.
+ *
+ * A task that has a cache cuts all parts first and leaves them there, and each later task stores a few. So
+ * the keys of a big arrival are soon known, and others can pass it. */
 #include "base/log.h"
 #include "engine/intake/enclosure.h"
 #include "engine/process/task.h"
@@ -25,10 +28,10 @@ struct Splitter {
     bool stands_alone;
     GHashTable *first_files; /* For the hash of each of their keys, the number of the first that has it. */
 
-    Arena *arena;
     GString *context; /* That of the last part, packed. */
-    LIST_OF(PackedPart) pending;
-    size_t pending_bytes;
+    PendingParts *pending;
+    size_t room;           /* So many bytes of parts may wait for the cache. */
+    CachedArrival *cached; /* Or NULL. */
 };
 
 static bool check_unchanged(Tx *tx, const QueueEntry *whole)
@@ -38,29 +41,57 @@ static bool check_unchanged(Tx *tx, const QueueEntry *whole)
     return !tx_failed(tx);
 }
 
-static void store_pending(Tx *tx, void *arg)
+static const PendingPart *part_at(const PendingParts *pending, size_t i)
+{
+    return &g_array_index(pending->parts, PendingPart, i);
+}
+
+/* Where the parts end that the next transaction stores. */
+static size_t end_of_commit(const PendingParts *pending)
+{
+    size_t end = pending->next, last = MIN(pending->parts->len, end + PARTS_A_COMMIT);
+    for (size_t bytes = 0; end < last && bytes < BYTES_A_COMMIT; end++)
+        bytes += part_at(pending, end)->part.body.n;
+    return end;
+}
+
+static void store_some(Tx *tx, void *arg)
 {
     const Splitter *self = arg;
+    const PendingParts *pending = self->pending;
     const Message *whole = &self->whole->message;
-    if (!check_unchanged(tx, self->whole))
+    size_t end = end_of_commit(pending);
+    if (!check_unchanged(tx, self->whole) || end == pending->next)
         return;
-    for (size_t i = 0; i < self->pending.n; i++)
-        queue_add(tx, self->task->flow->name, whole, &self->pending.items[i]);
+    for (size_t i = pending->next; i < end; i++)
+        queue_add(tx, self->task->flow->name, whole, &part_at(pending, i)->part);
     /* A file that gets further each time is not what stops the program. */
     db_exec(tx,
             "UPDATE messages SET parts = :parts, parts_hash = :hash, "
             "crashes = CASE WHEN crashes > 0 THEN 1 ELSE 0 END WHERE id = :id",
-            PARAM(parts, self->n_emitted), (int64_t)self->hash, whole->id);
+            PARAM(parts, self->whole->parts + (int64_t)(end - pending->next)),
+            PARAM(hash, (int64_t)part_at(pending, end - 1)->hash), whole->id);
+}
+
+static bool commit_some(Splitter *self, GError **error)
+{
+    if (!hub_write(self->task->hub, store_some, self, error))
+        return false;
+    size_t end = end_of_commit(self->pending);
+    self->whole->parts += (int64_t)(end - self->pending->next);
+    self->pending->next = end;
+    return true;
 }
 
 static bool flush(Splitter *self)
 {
-    if (!hub_write(self->task->hub, store_pending, self, &self->error))
-        return false;
-    self->whole->parts = self->n_emitted;
-    self->pending.items = NULL;
-    self->pending.n = self->pending.room = self->pending_bytes = 0;
-    arena_reset(self->arena);
+    PendingParts *pending = self->pending;
+    while (pending->next < pending->parts->len)
+        if (!commit_some(self, &self->error))
+            return false;
+    g_array_set_size(pending->parts, 0);
+    pending->next = pending->bytes = 0;
+    arena_reset(pending->arena);
     return true;
 }
 
@@ -76,26 +107,31 @@ static bool note_key(Splitter *self, Str key)
 
 bool splitter_emit(Splitter *splitter, Part part)
 {
-    Arena *arena = splitter->arena;
+    PendingParts *pending = splitter->pending;
+    Arena *arena = pending->arena;
     bool is_repeat = splitter->stands_alone && part.key.n > 0 && note_key(splitter, part.key);
     part.context.repeated_key = is_repeat ? arena_copy(arena, part.key).p : NULL;
     part.context.inner = splitter->inner;
     context_pack(&part.context, g_string_truncate(splitter->context, 0));
     Str context = str_of_string(splitter->context);
 
+    if (splitter->cached)
+        cached_arrival_add_key(splitter->cached, splitter->task->flow->kind,
+                               message_fit_key(part.key, arena));
     splitter->hash = str_hash(part.body, str_hash(context, str_hash(part.key, splitter->hash)));
     if (++splitter->n_emitted <= splitter->whole->parts) {
         splitter->diverged = splitter->n_emitted == splitter->whole->parts &&
                              (int64_t)splitter->hash != splitter->whole->parts_hash;
         return !splitter->diverged;
     }
-    list_add(arena, &splitter->pending,
-             (PackedPart){.key = arena_copy(arena, part.key),
-                          .context = arena_copy(arena, context),
-                          .body = arena_copy(arena, part.body)});
-    splitter->pending_bytes += part.body.n;
-    return (splitter->pending.n < PARTS_A_COMMIT && splitter->pending_bytes < BYTES_A_COMMIT) ||
-           flush(splitter);
+    PendingPart cut = {.part = {.key = arena_copy(arena, part.key),
+                                .context = arena_copy(arena, context),
+                                .body = arena_copy(arena, part.body)},
+                       .hash = splitter->hash};
+    g_array_append_val(pending->parts, cut);
+    pending->bytes += sizeof cut + part.key.n + context.n + part.body.n;
+    bool fills_commit = pending->parts->len >= PARTS_A_COMMIT || pending->bytes >= BYTES_A_COMMIT;
+    return !fills_commit || pending->bytes < splitter->room || flush(splitter);
 }
 
 typedef struct {
@@ -138,10 +174,10 @@ static void finish(Tx *tx, void *arg)
 {
     Splitter *self = arg;
     Message outcome = self->whole->message, *whole = &outcome;
-    enclosure_judge(tx, whole, self->n_emitted > self->n_off_topic);
+    enclosure_judge(tx, whole, self->pending->has_data);
     self->refused = whole->state == MESSAGE_HOSPITAL;
     if (whole->state == MESSAGE_DONE) {
-        store_pending(tx, arg);
+        store_some(tx, arg);
         db_exec(tx, "DELETE FROM messages WHERE id = :id", whole->id);
     } else if (check_unchanged(tx, self->whole)) {
         queue_record(tx, whole);
@@ -219,38 +255,92 @@ static void split_arrival(Splitter *self)
     }
 }
 
+/* Stores the parts that are left, and ends the whole. With a cache it stops after one transaction. */
+static bool store_rest(Splitter *self, GError **error)
+{
+    PendingParts *pending = self->pending;
+    while (end_of_commit(pending) < pending->parts->len) {
+        if (!commit_some(self, error))
+            return false;
+        if (self->cached) {
+            pending->body = self->whole->body;
+            pending->n_stored = self->whole->parts;
+            self->cached->pending = g_steal_pointer(&self->pending);
+            return true;
+        }
+    }
+    Message *whole = &self->whole->message;
+    whole->state = self->whole->parts > 0 || pending->parts->len > 0 ? MESSAGE_DONE : MESSAGE_FILTERED;
+    whole->note = "The file holds nothing for this flow";
+    return hub_write(self->task->hub, finish, self, error);
+}
+
+static bool refuse_whole(Splitter *self, GError **error)
+{
+    const Task *task = self->task;
+    Message *whole = &self->whole->message;
+    whole->state = MESSAGE_HOSPITAL;
+    if (!drop_parts(task, error) || !hub_write(task->hub, finish, self, error))
+        return false;
+    if (self->refused)
+        log_event(LOG_NOTE, "%s: %s cannot be read, and goes to the hospital", task->flow->name, whole->file);
+    return true;
+}
+
+static bool cut_and_store(Splitter *self, GError **error)
+{
+    const Task *task = self->task;
+    if (!queue_read_body(task->hub, self->whole, task->arena, error))
+        return false;
+    self->context = arena_string(task->arena);
+    self->first_files = arena_table_by(task->arena, NULL, NULL);
+    split_arrival(self);
+    self->pending->has_data = self->n_emitted > self->n_off_topic;
+
+    if (self->error)
+        return fail_with(error, self->error);
+    if (self->whole->message.problems.errors > 0)
+        return refuse_whole(self, error);
+    if (self->diverged || self->n_emitted < self->whole->parts)
+        return drop_parts(task, error);
+    return store_rest(self, error);
+}
+
+static PendingParts *take_cached_parts(CachedArrival *cached, const QueueEntry *whole)
+{
+    const PendingParts *pending = cached ? cached->pending : NULL;
+    bool fit = pending && pending->body == whole->body && pending->n_stored == whole->parts;
+    return fit ? g_steal_pointer(&cached->pending) : NULL;
+}
+
 static bool run_split(const Task *task, GError **error)
 {
     QueueEntry *whole = task->items;
-    Message *message = &whole->message;
-    if (!queue_read_body(task->hub, whole, task->arena, error))
-        return false;
+    int64_t arrival = whole->message.arrival;
+    /* What has crashed may have done so for want of memory. */
+    SplitCache *cache = task->crashes == 0 ? task->cache : NULL;
+    Splitter self = {.task = task, .whole = whole};
+    self.cached = cache ? split_cache_find(cache, arrival) : NULL;
+    self.pending = take_cached_parts(self.cached, whole);
 
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GHashTable) first_files = g_hash_table_new(NULL, NULL);
-    Splitter splitter = {.task = task,
-                         .whole = whole,
-                         .context = arena_string(task->arena),
-                         .first_files = first_files,
-                         .arena = arena};
-    split_arrival(&splitter);
-    if (splitter.error)
-        return fail_with(error, splitter.error);
-
-    if (message->problems.errors > 0) {
-        message->state = MESSAGE_HOSPITAL;
-        if (!drop_parts(task, error) || !hub_write(task->hub, finish, &splitter, error))
-            return false;
-        if (splitter.refused)
-            log_event(LOG_NOTE, "%s: %s cannot be read, and goes to the hospital", task->flow->name,
-                      message->file);
-        return true;
+    bool ran;
+    if (self.pending) {
+        ran = store_rest(&self, error);
+    } else {
+        self.pending = pending_parts_new();
+        if (cache) {
+            self.cached = split_cache_start(cache, arrival);
+            self.room = split_cache_room(cache);
+        }
+        ran = cut_and_store(&self, error);
     }
-    if (splitter.diverged || splitter.n_emitted < whole->parts)
-        return drop_parts(task, error);
-    message->state = splitter.n_emitted > 0 ? MESSAGE_DONE : MESSAGE_FILTERED;
-    message->note = "The file holds nothing for this flow";
-    return hub_write(task->hub, finish, &splitter, error);
+
+    /* Keys that were cut short must not pass for all that it has. */
+    bool is_sound = ran && (!self.pending || whole->message.state == MESSAGE_DONE);
+    if (task->cache && (!is_sound || !cache))
+        split_cache_forget(task->cache, arrival);
+    pending_parts_free(self.pending);
+    return ran;
 }
 
 static bool give_up(const Task *task, const ProblemDef *def, const char *cause, GError **error)

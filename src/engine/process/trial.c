@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "engine/process/line.h"
 #include "engine/process/task.h"
 
 #include <pthread.h>
@@ -52,13 +53,20 @@ static const ProblemDef CRASHED = {"crashed",
                                    "That is a fault in Crossdock, or the machine lacks memory for it. "
                                    "Please report it, and retry once the cause is mended."};
 
+static void accuse_from(Tx *tx, const Flow *flow, int64_t arrival)
+{
+    db_exec(tx,
+            "UPDATE messages SET crashes = 1 WHERE crashes = 0 AND id IN (SELECT id FROM messages "
+            "WHERE flow = :flow AND state = 'waiting' AND arrival >= :arrival ORDER BY arrival, id LIMIT :n)",
+            PARAM(flow, flow->name), arrival, PARAM(n, QUEUE_BATCH));
+}
+
 void trial_accuse(Tx *tx, const Flow *flow)
 {
-    db_exec(
-        tx,
-        "UPDATE messages SET crashes = 1 WHERE crashes = 0 AND id IN "
-        "(SELECT id FROM messages WHERE flow = :flow AND state = 'waiting' ORDER BY arrival, id LIMIT :n)",
-        PARAM(flow, flow->name), PARAM(n, QUEUE_BATCH));
+    /* Behind a big arrival, any other may have been passing it, or being split for one that was. */
+    Line line = line_read(tx, flow);
+    for (size_t i = 0; i < line.n && (i == 0 || line.items[0].is_big); i++)
+        accuse_from(tx, flow, line.items[i].id);
     db_exec(tx,
             "UPDATE marks SET crashes = 1 WHERE crashes = 0 AND flow = :flow AND key IN "
             "(SELECT key FROM marks WHERE flow = :flow ORDER BY due LIMIT :n)",

@@ -25,6 +25,12 @@ static bool prune(Work *work, Pruning *pruning)
     return refusals_prune(work, &pruning->place[0]) || more;
 }
 
+/* A house's key starts with its master's number. A key of another form names no mark, which does no harm. */
+static Str master_of(Str key)
+{
+    return str_head(key, MASTER_LENGTH);
+}
+
 const FlowKind air_flow = {
     .name = "air",
     .settings = &(const Shape){sizeof(AirSettings), SETTINGS},
@@ -35,7 +41,7 @@ const FlowKind air_flow = {
     .apply = air_apply,
     .inputs = {.kinds = CHOICES(SENDS_MANIFESTS, SENDS_REPLIES), .acts = air_acts},
     .cases = {.opened = refusals_note, .discarded = refusals_discard},
-    .job = {.compute = air_compute, .publish = air_publish},
+    .job = {.compute = air_compute, .publish = air_publish, .mark_of = master_of},
     .outputs = {.ownership = OWNED_WITH_RECORD, .attributes = routing_attribute_names, .report = air_report},
     .tables = {.enrol = air_enrol,
                .describe = air_describe,

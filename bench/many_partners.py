@@ -1,0 +1,83 @@
+"""500 partners in one air flow, each with a folder: idle, and with small files beside one of 100 MB."""
+import threading
+import time
+from contextlib import closing
+from statistics import median
+
+from air_check import generate
+from harness import Bench, Failure, Figure
+from traffic import Client, Hub, Node, Postgres, cpu_seconds, house, peak_megabytes, resident_megabytes, wait_for
+
+N_PARTNERS = 500
+IDLE_SECONDS = 50
+BIG_RECORDS = 1_150_000
+MASTER = "999-00000000"
+
+
+def partners() -> str:
+    """Each has a layout of its own, as agents do."""
+    side = "from: {{url: in/{0}, settle: 0s}}, report_to: reports/{0}, layout: layouts/{0}.yaml, expect: {{every: 1d}}"
+    return "partners:\n" + "".join(f"  p{n}: {{flows: {{air: {{{side.format(n)}}}}}}}\n" for n in range(N_PARTNERS))
+
+
+def idle(hub: Hub, node: Node, title: str) -> list[Figure]:
+    wait_for(lambda: len(list(hub.folder.glob("in/*"))) == N_PARTNERS, "all folders")
+    time.sleep(5)
+    before = cpu_seconds(node.process.pid)
+    time.sleep(IDLE_SECONDS)
+    share = 100 * (cpu_seconds(node.process.pid) - before) / IDLE_SECONDS
+    return [Figure(f"{title}, idle: memory", "MB", resident_megabytes(node), most=200),
+            Figure(f"{title}, idle: share of a core", "%", share, most=5)]
+
+
+def seconds_until_shown(hub: Hub, client: Client, partner: int) -> float:
+    """From the moment at which the file is in its folder, so the wait for the next look counts."""
+    began = time.perf_counter()
+    hub.drop(f"in/{partner}/small.txt", house(f"S{partner}", master=MASTER))
+    while client.request("GET", f"flows/air/masters/{MASTER}/houses/S{partner}").status != 200:
+        if time.perf_counter() - began > 600:
+            raise Failure("A small file never showed.")
+        time.sleep(0.02)
+    return time.perf_counter() - began
+
+
+def beside_the_big(hub: Hub, node: Node, big: bytes, title: str) -> list[Figure]:
+    """A partner sends a small file every quarter of a second, from the moment that the big one is there until its
+    report is. The peer is the same before it came."""
+    client = Client(node, hub.token())
+    before = [seconds_until_shown(hub, client, partner) for partner in range(1, 11)]
+    beside: list[float] = []
+    senders = []
+    began = time.perf_counter()
+    hub.drop("in/0/big.txt", big)
+    for partner in range(11, N_PARTNERS):
+        if hub.files("reports/0"):
+            break
+        senders.append(threading.Thread(target=lambda n=partner: beside.append(seconds_until_shown(hub, client, n))))
+        senders[-1].start()
+        time.sleep(0.25)
+    wait_for(lambda: hub.files("reports/0"), "the big file's report", timeout=900)
+    loading = time.perf_counter() - began
+    for sender in senders:
+        sender.join()
+    if len(beside) < len(senders):
+        raise Failure("A small file never showed.")
+    return [Figure(f"{title}: {len(big) / 1e6:.0f} MB load in", "s", loading),
+            Figure(f"{title}: {len(beside)} small files beside it, median", "s", median(beside), median(before)),
+            Figure(f"{title}: the slowest of them", "s", max(beside), max(before), most=2),
+            Figure(f"{title}: peak memory", "MB", peak_megabytes(node))]
+
+
+def measure(bench: Bench) -> list[Figure]:
+    generate(bench.scratch / "big.txt", BIG_RECORDS)
+    big = (bench.scratch / "big.txt").read_bytes()
+    figures = []
+    with closing(Postgres(parent="/var/tmp")) as postgres:
+        for store, server in [("SQLite", None), ("PostgreSQL", postgres)]:
+            with closing(Hub(bench.scratch / store, server, bench.crossdock)) as hub:
+                for n in range(N_PARTNERS):
+                    hub.drop(f"layouts/{n}.yaml", "extends: air\n")
+                hub.configure("air: {kind: air, to: out, short_masters: send, house_reuse: allow}", top=partners())
+                node = hub.serve(env={"G_SLICE": ""})
+                figures += idle(hub, node, store) + beside_the_big(hub, node, big, store)
+    return figures
