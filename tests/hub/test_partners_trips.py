@@ -215,7 +215,8 @@ def test_each_side_reads_its_own_sheets_and_is_told_only_what_it_can_act_on(hub)
     hub.drop("ann/trips.csv", german.encode("cp1252"))
     hub.drop("bob/gone.csv", sheet(deletion("A")))
     hub.run(1)
-    assert hub.alerts("depot") == ["No trip in other.csv from bob belongs to D. Check the sheet, and the setting `depot`."]
+    assert hub.alerts("depot") == [
+        "No trip in other.csv from bob belongs to D. Check the sheet, and the setting `depot`."]
     assert ("S/A", "not-yours") in [(case["key"], case["code"]) for case in hub.cases()]
 
     bob = Client(hub.serve(), hub.token("bob", "partner", "--flow", "wms"))
@@ -298,6 +299,20 @@ def test_a_record_is_no_success_until_each_side_has_its_file(hub):
     (hub.folder / "ann").unlink()
     hub.run()
     assert list(hub.files("ann")) == ["ANN_00000001.txt"] and len(hub.json("trips", "log", "--status", "SUCCESS")) == 1
+
+
+def test_a_file_that_is_handed_to_another_flow_counts_as_delivered(hub):
+    relays = {name: {"kind": "relay", "to": name} for name in ("ours", "anns")}
+    configure(hub, {"ann": {"to": "flow:anns", "takes": "all", "filename": "ANN"}}, relays, to="flow:ours")
+    hub.drop("in/trips.csv", sheet(row("T", "1")))
+    hub.run()
+    hub("trips", "resend", "--all")
+    hub.run()
+    names = [f"CTMS_D_TRIP_DTL_0000000{number}.txt" for number in (1, 2)]
+    assert [(one["status"], one["file"], one["file_state"], one["delivery"]) for one in hub.json("trips", "log")] == [
+        ("SUCCESS", name, "delivered", None) for name in names]
+    assert list(hub.files("ours")) == names and list(hub.files("anns")) == ["ANN_00000001.txt", "ANN_00000002.txt"]
+    assert [contents(data) for data in hub.files("anns").values()] == [[("T", "AAAR1")]] * 2
 
 
 def test_a_file_that_no_side_takes_is_a_case_and_keeps_its_number(hub):
