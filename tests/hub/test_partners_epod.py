@@ -76,6 +76,8 @@ def test_no_partner_changes_or_hears_of_anothers_load_or_job(hub):
     assert owners(depot, "LA") == ("acme", dict.fromkeys(["done", "failed", "locked", "open"], "acme"))
     assert owners(depot, "OURS") == (None, {"ours": None}) and depot.job("gone")["owner"] == "acme"
     assert "It belongs to acme." in hub("find", "LA").out
+    subjects = depot.office.get("search", q="done")["subjects"]
+    assert {one["key"]: one["owner"] for one in subjects} == {"LA": "acme", "LB": "bolt", "job done": "acme"}
     for path in ["loads", "loads/LA", "jobs/open", "results", f"days/{MON}", "drivers"]:
         bolt.client("GET", f"flows/pod/{path}", status=403)
 
@@ -131,6 +133,7 @@ def test_records_change_hands_only_when_they_are_given_or_are_new(hub):
     assert owners(depot, "AGAIN") == (None, {"failed": "acme"})
     assert owners(depot, "OURS") == (None, {"done": None, "left": None})
     assert [depot.job(job, attempt=1)["owner"] for job in ("done", "left")] == ["acme", "acme"]
+    assert "for Inn was still open on the load LA" in depot.alerts()["taken left"]
 
     acme.put("LW", plan("w1", "w2", date=WED))
     bolt.put("LW", plan("w1", date=WED, name="Bolt"), 403)

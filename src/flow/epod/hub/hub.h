@@ -40,6 +40,7 @@ void *epod_compute(Work *work, Mark *marks, size_t n);
 void epod_publish(Work *work, const void *plan);
 
 const char *epod_describe(Work *work, Str key);
+const char *epod_owner(Work *work, Str key);
 
 /* The office's routes, and the devices'. */
 #define EPOD_PATH "/api/v1/flows/*"

@@ -101,6 +101,7 @@ const FlowKind epod_flow = {
     .outputs = {.ownership = OWNED_WITH_RECORD, .attributes = proof_attributes},
     .tables = {.enrol = epod_enrol,
                .describe = epod_describe,
+               .owner = epod_owner,
                .needs = epod_needs,
                .prune = prune,
                .restored = epod_restored},

@@ -134,20 +134,34 @@ static const char *describe_job(Work *work, const char *id)
                         owner_in_words(job->owner, work->arena));
 }
 
-static const char *job_of_result_key(const char *key, Arena *arena)
+/* The job that a result's key or a claim's names. NULL for a plan's, which is its load's id. */
+static const char *job_of_key(const char *key, Arena *arena)
 {
-    const char *job = key + strlen(RESULT_KEY), *proof = g_strrstr(job, PROOF_KEY);
-    return proof ? arena_copy(arena, (Str){job, (size_t)(proof - job)}).p : job;
+    if (g_str_has_prefix(key, RESULT_KEY)) {
+        const char *job = key + strlen(RESULT_KEY), *proof = g_strrstr(job, PROOF_KEY);
+        return proof ? arena_copy(arena, (Str){job, (size_t)(proof - job)}).p : job;
+    }
+    const char *claimed = strstr(key, CLAIM_KEY_JOB);
+    return claimed ? claimed + strlen(CLAIM_KEY_JOB) : NULL;
 }
 
-/* A plan's key is its load's id, a result's is RESULT_KEY and its job's, and a claim's is claim_key. */
+const char *epod_owner(Work *work, Str key)
+{
+    const char *id = arena_copy(work->arena, key).p, *job_id = job_of_key(id, work->arena);
+    if (!job_id) {
+        Workset loads = workset_fetch_load(work, id);
+        return workset_load(&loads, id)->owner;
+    }
+    Workset set;
+    const Job *job = workset_fetch_job(work, job_id, 0, &set);
+    return job ? job->owner : NULL;
+}
+
 const char *epod_describe(Work *work, Str key)
 {
-    const char *text_of_key = arena_copy(work->arena, key).p, *claimed = strstr(text_of_key, CLAIM_KEY_JOB);
-    if (str_starts(key, STR(RESULT_KEY)))
-        return describe_job(work, job_of_result_key(text_of_key, work->arena));
-    if (claimed)
-        return describe_job(work, claimed + strlen(CLAIM_KEY_JOB));
+    const char *text_of_key = arena_copy(work->arena, key).p, *job = job_of_key(text_of_key, work->arena);
+    if (job)
+        return describe_job(work, job);
     Workset set = workset_fetch_load(work, text_of_key);
     if (set.loads.n == 0)
         return NULL;

@@ -154,13 +154,22 @@ static bool is_reused_by_another(const Put *put, const Job *job, const Plan *sai
 /* The new job is an attempt of its own, so that each of the two owners gets only its own proof. */
 static void replace(Put *put, Job *job, const Plan *said)
 {
+    const char *alert = NULL;
     if (*job->load) {
-        note_displaced(put, job);
+        alert = arena_printf(
+            put->set->arena,
+            "The job %s for %s was still open on %s, and another job has taken its id. Plan it "
+            "again with a new id if it is still to be done.",
+            job_id(job), job->plan->values[JOB_NAME], put_load_and_day(put, job->load, job->day));
         workset_end_job_alerts(put->set, job);
         put_leave_load(put, job);
     }
     job->filed.load = "";
     put_add_attempt(put, said);
+    if (!alert)
+        return;
+    workset_alert(put->set, ALERT_JOB_TAKEN, job_id(job), alert);
+    workset_job(put->set, job_id(job), 0)->alerted = true;
 }
 
 /* Files did not have the job on this load and day, or the plan is an operator's. */

@@ -7,10 +7,9 @@
 
 static bool refuse(Message *message, const Plan *named, const char *owner)
 {
-    bool is_load = named->level == LEVEL_LOAD;
-    Place place = {message->file, .field = plan_levels[named->level].noun, .value = str_of(plan_key(named))};
-    g_autofree char *what = g_strdup_printf("%s %s", is_load ? "Load" : "Job", plan_key(named));
-    message_refuse_not_yours(message, place, what, owner);
+    g_autofree char *what =
+        g_strdup_printf("%s %s", named->level == LEVEL_LOAD ? "Load" : "Job", plan_key(named));
+    message_refuse_not_yours(message, (Place){.file = message->file}, what, owner);
     return false;
 }
 
