@@ -8,6 +8,7 @@ from depots import MON, TUE, WED, Depot, finish, rows
 from devices import SITE
 from papers import lines_of
 from servers import wait_for
+from tripping import CUSTOMERS
 
 on_sqlite = pytest.mark.parametrize("new_hub", ["sqlite"], indirect=True)
 
@@ -133,7 +134,7 @@ def test_records_change_hands_only_when_they_are_given_or_are_new(hub):
     assert owners(depot, "AGAIN") == (None, {"failed": "acme"})
     assert owners(depot, "OURS") == (None, {"done": None, "left": None})
     assert [depot.job(job, attempt=1)["owner"] for job in ("done", "left")] == ["acme", "acme"]
-    assert "for Inn was still open on the load LA" in depot.alerts()["taken left"]
+    assert "left was still open on the load LA" in depot.alerts()["taken left"]
 
     acme.put("LW", plan("w1", "w2", date=WED))
     bolt.put("LW", plan("w1", date=WED, name="Bolt"), 403)
@@ -143,6 +144,31 @@ def test_records_change_hands_only_when_they_are_given_or_are_new(hub):
     bolt.put("LW", plan("w1", date=WED, name="Bolt"))
     assert depot.day(WED) == {"LW": {"w1": "P"}}
     acme.put("LW", plan("w1", date=WED), 403)
+
+
+@on_sqlite
+def test_a_trips_load_is_its_owners_and_a_job_that_is_given_away_never_comes_back(hub):
+    def send(trip, day, *orders):
+        head = "schedule,trip_id,owning_depot,depart,stop,oms_ref,customer,external_ref,driver,name\n"
+        shipper.send("wms", head + "".join(f"{trip},1,D,{day} 08:00,1,{order},A,R,driver1,Inn\n" for order in orders))
+        depot.rest()
+    hub.drop("customers.csv", CUSTOMERS)
+    depot = Depot(hub, "}\nwms: {kind: trips, depot: D, customers: customers.csv, to: trips, loads_to: pod")
+    shipper, bolt = Client(depot.node, hub.token("shipper", "partner", "--flow", "wms")), Partner(depot, "bolt")
+    bolt.put("LB", plan("b"))
+    send("B", MON, "b")
+    send("M", MON, "1", "2")
+    send("T", TUE, "1", "3")
+    assert depot.codes() == {"B-1": "not-yours"} and set(depot.alerts()) == {"taken 1"}
+    assert owners(depot, "T-1") == ("shipper", {"1": "shipper", "3": "shipper"})
+
+    bolt.put("LB", plan("b", "1", date=WED), 403)
+    depot.repair("LB", "give")
+    assert owners(depot, "LB") == ("bolt", {"1": "bolt", "b": "bolt"}) and depot.alerts() == {}
+    bolt.put("LB", plan("b", date=WED))
+    shipper.submit("DELETE", "flows/wms/trips/T/1")
+    depot.rest()
+    assert (depot.day(MON), depot.day(TUE), depot.job("1")["load"]) == ({"M-1": {"2": "P"}}, {}, "")
 
 
 SIDES = """

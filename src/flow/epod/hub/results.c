@@ -117,8 +117,9 @@ static bool is_doubtful(Work *work, const JobEnding *ending)
 {
     enum { RESULTS_A_JOB = 2 }; /* Unfinished work, and then a proof that comes too late. */
     const Job *job = ending->job;
-    if (!job || !(ending->seen || job_is_on(job, ending->load)) ||
-        !load_was_ever_with(work, ending->load, ending->driver))
+    if (!job || !load_was_ever_with(work, ending->load, ending->driver))
+        return true;
+    if (!ending->seen && g_strcmp0(job->load, ending->load) != 0)
         return true;
     return db_number(
                work->tx,

@@ -156,11 +156,11 @@ static void replace(Put *put, Job *job, const Plan *said)
 {
     const char *alert = NULL;
     if (*job->load) {
-        alert = arena_printf(
-            put->set->arena,
-            "The job %s for %s was still open on %s, and another job has taken its id. Plan it "
-            "again with a new id if it is still to be done.",
-            job_id(job), job->plan->values[JOB_NAME], put_load_and_day(put, job->load, job->day));
+        alert =
+            arena_printf(put->set->arena,
+                         "The job %s was still open on %s, and another job has taken its id. Ask its owner "
+                         "to send it again with a new id if it is still to be done.",
+                         job_id(job), put_load_and_day(put, job->load, job->day));
         workset_end_job_alerts(put->set, job);
         put_leave_load(put, job);
     }

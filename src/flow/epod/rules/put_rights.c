@@ -57,15 +57,17 @@ bool put_check_rights(const Put *put)
     return true;
 }
 
-/* What other loads had asked of a job is void once it has been given to someone else. */
+/* What other loads had asked of a job is void once it, or its id, is someone else's. */
 static void drop_former_claims(const Put *put, const Job *job)
 {
     for (size_t i = 0; i < put->set->claims.n; i++) {
         PlanClaim *claim = put->set->claims.items[i];
         if (!g_str_equal(claim->job, job_id(job)) || g_str_equal(claim->load, put->id))
             continue;
-        claim->state = CLAIM_DROPPED;
-        if (claim->kind == CLAIM_RIVAL)
+        if (claim->kind == CLAIM_RIVAL || claim->attempt == job->attempt)
+            claim->state = CLAIM_DROPPED;
+        /* The alert of a new attempt is not about that claim. */
+        if (claim->kind == CLAIM_RIVAL && job->stored.plan)
             workset_alert(put->set, ALERT_JOB_TAKEN, claim->job, NULL);
     }
 }
@@ -102,8 +104,12 @@ void put_settle_owners(const Put *put)
     pass_load(put);
     for (size_t i = 0; i < put->said->children.n; i++) {
         Job *job = put_attempt_meant(put, put->said->children.items[i]);
-        if (job)
-            pass_job(put, job);
+        if (!job)
+            continue;
+        pass_job(put, job);
+        const Job *before = job->stored.plan ? NULL : workset_job(put->set, job_id(job), job->attempt - 1);
+        if (before && before->owner && g_strcmp0(before->owner, job->owner) != 0)
+            drop_former_claims(put, job);
     }
 }
 

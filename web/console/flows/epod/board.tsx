@@ -55,7 +55,7 @@ function Warnings({ flow, day, narrow }: { flow: string; day: Day; narrow: Narro
   const warning = (n: number, noun: string, verb: string[], rest: string, href: string): VNode | false =>
     n > 0 && <p key={rest}><a href={href}>{count(n, noun)}</a> {verb[n === 1 ? 0 : 1]} {rest}</p>;
   const warnings = [
-    warning(day.cases, "change", ["is", "are"], "in the hospital, and on no phone.", to.hospital(flow)),
+    warning(day.cases, "change", ["is", "are"], "in the hospital, and got to no phone or customer.", to.hospital(flow)),
     warning(day.unknown_driver, "load", ["names", "name"], "a driver who is no user.", narrow("unknown_driver")),
     warning(day.undated, "open load", ["has", "have"], "no date, so no day shows that work.", at.tab(flow, "open")),
   ];
