@@ -99,3 +99,20 @@ def test_a_house_shows_its_earlier_fhls_and_its_other_master(hub, page):
     page.go(f"/air/air/{OTHER}/H1")
     page.click("Keep cancelled")
     page.see_no("has brought new data")
+
+
+def test_a_house_shows_its_owner_and_each_receiver_s_reply(hub, page):
+    hub.configure("air: {kind: air, quiet: 0s}", top="""
+        partners:
+          nordluft: {flows: {air: {to: copies}}}
+          lufthansa: {flows: {air: {takes: {prefix: "020"}, to: lh}}}""")
+    hub.user("olga", "operator")
+    agent, airline = (hub.token(name, "partner", "--flow", "air") for name in ("nordluft", "lufthansa"))
+    node = hub.serve()
+    Client(node, agent).send("air", house("H1") + house("U1", master="016-12345675"))
+    fhl, = wait_for(lambda: hub.files("lh")).values()
+    Client(node, airline).send("air", reply("FNA", fhl, "NO PHONE"))
+    page.sign_in(node, "olga", f"/air/air/{MASTER}/H1")
+    page.see("Partner lufthansa rejected it: NO PHONE", "Owner", "Takes it", "Gets a copy")
+    page.go("/air/air/016-12345675")
+    page.see("No partner takes its FHL", "nordluft")

@@ -70,3 +70,21 @@ def test_a_weight_that_was_entered_outlasts_the_first_export(hub):
     assert upgraded.api.get(house)["weight"] == "120" and upgraded.sent() == []
     upgraded.api.send("manifests", MANIFEST.replace("|118.0|", "|119|"))
     assert upgraded.api.get(house)["weight"] == "119"
+
+
+def test_a_house_is_its_arrival_s_partner_s_or_else_the_first_to_send_it(hub):
+    token = Release("0.1.0").load(hub)["token"]
+    (arrival,), = hub.sql("SELECT m.arrival FROM air_houses h JOIN messages m ON m.id = h.message "
+                          f"WHERE h.key = '{MASTER}_RF26001'")
+    hub.sql(f"UPDATE arrivals SET partner = 'rhein' WHERE id = {arrival}")
+    hub.sql(f"UPDATE air_houses SET records = replace(records, 'R{arrival}\t', 'R0\t'), message = 1 "
+            f"WHERE master = '{OTHER}'")
+    node = hub.serve()
+    api, acme = Client(node, token), Client(node, hub.token("acme", "partner", "--flow", "manifests"))
+
+    def owners():
+        return [{one["owner"] for one in api.items(f"flows/manifests/masters/{master}/houses")}
+                for master in (MASTER, OTHER)]
+    assert owners() == [{"rhein"}, {None}]
+    assert acme.get(f"arrivals/{acme.send('manifests', MANIFEST)}/report").count(b"is not yours") == 3
+    assert owners() == [{"rhein"}, {"acme"}] and hub.files("out/fhl") == {}

@@ -15,6 +15,16 @@ static const char *note_of(const Reply *reply, const char *what, Arena *arena)
                         *reply->reason ? ": " : "", reply->reason);
 }
 
+static bool refuse_unmatched(Message *message, const Reply *reply)
+{
+    problem_add(
+        &message->problems, &UNMATCHED,
+        (Place){message->file, reply->text.number, "ACK", str_of(reply->reason)},
+        "The airline received an FHL for house %s, but none that it quotes is known to have been sent.",
+        key_house(&reply->key).p);
+    return false;
+}
+
 /* About a master */
 
 /* The lines of `text`, and `reason` unless it is among them. Only the latest few are kept. */
@@ -74,6 +84,10 @@ static const char *why_filtered(Work *work, const Message *message, const Reply 
 static bool load_master_reply(Work *work, Message *message, const Reply *reply)
 {
     StoredMaster master = masters_get(work, reply->master);
+    /* As for a house that is there, so that a gateway cannot find out which are. */
+    if (replier_is_gateway(message) && master.changed && reply->keyed && !reply->rejected &&
+        !message->apply_anyway)
+        return refuse_unmatched(message, reply);
     message->note = why_filtered(work, message, reply, &master);
     if (message->note)
         return false;
@@ -242,12 +256,7 @@ static bool load_house_reply(const HouseReply *self)
     if (reply->rejected)
         return put_on_house(self);
 
-    problem_add(
-        &message->problems, &UNMATCHED,
-        (Place){message->file, reply->text.number, "ACK", str_of(reply->reason)},
-        "The airline received an FHL for house %s, but none that it quotes is known to have been sent.",
-        key_house(&reply->key).p);
-    return false;
+    return refuse_unmatched(message, reply);
 }
 
 static bool load_reply(HouseWorkset *workset, Message *message, const Reply *reply)

@@ -6,8 +6,8 @@ import {
 import { to } from "../../links";
 import { useSession } from "../../session";
 import { Cancel, ClearRejection, EnterGoods, Keep, Restore } from "./acts";
-import type { EarlierFhl, House, HouseInFull } from "./types";
-import { DELIVERY_STATES, HOUSE_STATES, houseSentence, weightOf } from "./words";
+import type { EarlierFhl, House, HouseInFull, Receiver, Reply } from "./types";
+import { DELIVERY_STATES, HOUSE_STATES, houseSentence, RECEIVER_ROLES, weightOf } from "./words";
 
 interface Props {
   flow: string;
@@ -59,13 +59,28 @@ function LastFhl({ house: { house, fhl, reply, remark, state } }: { house: House
   );
 }
 
+function replyOf({ reply }: { reply: Reply | null }): VNode | string {
+  return reply ? <>{reply.rejected ? "Rejected" : "Received"}<small>{reply.text}</small></> : "–";
+}
+
+function Receivers({ receivers }: { receivers: Receiver[] }): VNode {
+  const columns: Column<Receiver>[] = [
+    { title: "Partner", cell: ({ partner, role }) => <>{partner}<small>{RECEIVER_ROLES[role]}</small></> },
+    { title: "Last FHL", cell: ({ fhl }) => (fhl ? <Time at={fhl.queued} /> : "–") },
+    { title: "Status", cell: ({ fhl }) => fhl && <Badge {...DELIVERY_STATES[fhl.delivery.state]} /> },
+    { title: "Reply", cell: replyOf },
+  ];
+  return (
+    <Card flush title="Receivers"><Table columns={columns} rows={receivers} rowKey={({ partner }) => partner} /></Card>
+  );
+}
+
 function EarlierFhls({ fhls }: { fhls: EarlierFhl[] }): VNode {
   const columns: Column<EarlierFhl>[] = [
     { title: "Queued", kind: "tight", cell: ({ queued }) => <Time at={queued} /> },
     { title: "Said", cell: ({ text }) => text.split("\r\n").slice(1, 3).map((line) => <div><code>{line}</code></div>) },
     { title: "Status", cell: ({ delivery }) => <Badge {...DELIVERY_STATES[delivery.state]} /> },
-    { title: "Reply", cell: ({ reply }) => (reply
-      ? <>{reply.rejected ? "Rejected" : "Received"}<small>{reply.text}</small></> : "–") },
+    { title: "Reply", cell: replyOf },
   ];
   return <Card flush title="Earlier FHLs"><Table columns={columns} rows={fhls} rowKey={({ name }) => name} /></Card>;
 }
@@ -102,9 +117,11 @@ export function HouseScreen({ params: { flow, master, house } }: ScreenProps<"fl
               Goods: found.goods ?? "–", Pieces: found.pieces ?? "–", Weight: weightOf(found),
               Shipper: found.shipper ?? "–", Consignee: found.consignee ?? "–",
               Tracking: found.tracking_ids.join(", ") || "–", Changed: <Time at={found.received} />,
+              ...(found.owner && { Owner: found.owner }),
             }} />
           </Card>
           <LastFhl house={found} />
+          {found.receivers.length > 0 && <Receivers receivers={found.receivers} />}
           {found.earlier_fhls.length > 0 && <EarlierFhls fhls={found.earlier_fhls} />}
         </>
       )}</Loaded>

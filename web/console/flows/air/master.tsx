@@ -60,7 +60,8 @@ function Houses({ flow, master, blocked }: { flow: string; master: string; block
   const paged = usePaged<House>(withQuery(path`flows/${flow}/masters/${master}/houses`, { blocked }), LIVE);
   const wantsGoods = (house: House): boolean => mayOperate && house.state === "incomplete" && !house.pieces;
   const columns: Column<House>[] = [
-    { title: "House", kind: "tight", cell: ({ house }) => <a href={address(["air", flow, master, house])}>{house}</a> },
+    { title: "House", kind: "tight", cell: ({ house, owner }) => (
+      <><a href={address(["air", flow, master, house])}>{house}</a>{owner && <small>{owner}</small>}</>) },
     { title: "Status", cell: (house) => <Badge {...HOUSE_STATES[house.state]} /> },
     { title: "Why", cell: (house) => (
       <>

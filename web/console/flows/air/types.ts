@@ -16,6 +16,14 @@ export interface Reply {
   rejected: boolean;
   time: string;
   text: string;
+  partner: string | null;
+}
+
+export interface Receiver {
+  partner: string;
+  role: "receiver" | "copy" | "former";
+  fhl: Fhl | null;
+  reply: Reply | null;
 }
 
 export interface Master {
@@ -40,6 +48,7 @@ export interface Master {
 
 export interface House {
   house: string;
+  owner: string | null;
   state: HouseState;
   received: string;
   lacks: string[];
@@ -55,11 +64,13 @@ export interface House {
   reply: Reply | null;
   amended: boolean;
   reused: boolean;
+  no_receiver: boolean;
 }
 
 export type EarlierFhl = Fhl & { reply: Reply | null };
 
 export interface HouseInFull extends House {
   also_on: string[];
+  receivers: Receiver[];
   earlier_fhls: EarlierFhl[];
 }

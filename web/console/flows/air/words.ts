@@ -1,6 +1,6 @@
 /** How masters and houses stand, in words and badges. */
 import { list, type Mark } from "../../../ui";
-import type { Fhl, House, HouseState, Master } from "./types";
+import type { Fhl, House, HouseState, Master, Receiver } from "./types";
 
 export const MASTER_STATES: Record<Master["state"], Mark> = {
   blocked: { tone: "bad", label: "Cannot fly" },
@@ -30,21 +30,28 @@ export const DELIVERY_STATES: Record<Fhl["delivery"]["state"], Mark> = {
   unsent: { tone: "bad", label: "Not sent" },
 };
 
-export function houseSentence({ state, lacks, remark, reply, fhl }: House): string {
+export const RECEIVER_ROLES: Record<Receiver["role"], string> = {
+  receiver: "Takes it",
+  copy: "Gets a copy",
+  former: "No longer gets it, and was not told so",
+};
+
+export function houseSentence({ state, lacks, remark, reply, fhl, no_receiver }: House): string {
   const said = reply?.text ? `: ${reply.text}` : ".";
-  const delivery = fhl?.delivery;
+  const delivery = fhl?.delivery, replier = reply?.partner ? `Partner ${reply.partner}` : "The airline";
   return {
     incomplete: `It lacks ${list(lacks)}.`,
     stopped: remark,
     held: `Its ${fhl ? "new " : ""}FHL waits for its master.`,
     waiting: delivery?.state === "waiting" ? `Its FHL has yet to reach ${delivery.to}.`
       : "It is complete, and goes once its master is quiet.",
-    undelivered: delivery?.state === "refused" ? `Its FHL was refused by ${delivery.to}, and is in the hospital.`
+    undelivered: no_receiver ? "No partner takes its FHL, which is a case in the hospital."
+      : delivery?.state === "refused" ? `Its FHL was refused by ${delivery.to}, and is in the hospital.`
       : delivery?.state === "unsent" ? "The flow had no destination for its FHL. Once it has one, send its master."
       : "Its FHL was discarded. Send its master again.",
     sent: "The airline has not replied yet.",
-    accepted: `The airline received it${said}`,
-    rejected: `The airline rejected it${said}`,
+    accepted: `${replier} received it${said}`,
+    rejected: `${replier} rejected it${said}`,
     stored: "It came as an FHL, and is not sent on.",
     cancelled: "It no longer counts towards its master.",
   }[state];
