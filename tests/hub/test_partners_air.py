@@ -169,7 +169,6 @@ def test_agents_with_their_own_layouts_share_a_master(hub):
     assert office.cases() == [("fhl-text-empty", f"{MASTER}_A1")] and office.subject("A1")["owner"] == "acme"
     assert "ALPHA" in office.edit("fhl-text-empty", "北京", "Alpha")["us/A1"]
     office.send(nord=sheet("N1;FRA;JFK;!!!;2;1,118;L"))
-    office.send(scales=gds("N1", 2, "1.125", "Glass tubes", sender="SCALES"))
     assert office.retry("fhl-text-empty") == {}
     assert "L1.1//TUBES\r\nTXT/GLASS TUBES" in office.edit("fhl-text-empty", "!!!", "Tubes")["nord/N1"]
 
@@ -210,6 +209,17 @@ def test_a_partner_neither_changes_nor_stalls_what_is_another_s(hub):
     # Each has its own house numbers, even under one CorporateCode.
     assert "Warning" not in desk.post("b", house("H1", master=UNITED))
     assert f"on master {MASTER} too" in desk.post("a", house("H1", master=FRENCH))
+
+
+@on_sqlite
+def test_no_repeat_of_an_agent_or_a_warehouse_undoes_the_other_s_word(hub):
+    office = Forwarder(hub, a={}, scales={"may_change": "all"})
+    filed, weighed = house("H1", 2, 20, description="Impellers"), gds("H1", 2, 26.5)
+    office.send(a=filed)
+    assert "/2/K26.5//PUMPS\r\nTXT/IMPELLERS" in office.send(scales=weighed)["us/H1"]
+    assert office.send(a=filed) == {}
+    assert "/3/K21/" in office.send(a=house("H1", 3, 21))["us/H1"]
+    assert office.send(scales=weighed) == {}
 
 
 @on_sqlite

@@ -13,10 +13,11 @@ static const ProblemDef CANCELLED = {"house-cancelled", "Ask the operator to res
 static RevisedHouse revise(HouseWorkset *workset, const Message *message, const House *prepared)
 {
     Arena *arena = workset->work->arena;
-    House house = upgrade_assume_repeat(house_workset_get(workset, &prepared->key), prepared, message, arena);
+    const StoredHouse *stored = house_workset_get(workset, &prepared->key);
+    House house = upgrade_assume_repeat(stored, prepared, message, arena);
     House said = case_is_of_stored_records(message) ? case_restore_unshown(message, prepared, &house, arena)
                                                     : *prepared;
-    return house_revise(&house, &said, message, arena);
+    return house_revise(&house, stored->owner, &said, message, arena);
 }
 
 /* Whether its sender may do all that the message does. If not, it is now a case. */

@@ -52,7 +52,7 @@ static bool enter(HouseWorkset *workset, Message *message, const AirAct *act, St
     WeightUnit unit = act->unit.n > 0 ? weight_unit(act->unit) : house_manifest_unit(house);
     HouseRecord goods = entered_goods(house, act, unit, message, arena);
     House prepared = {.key = house->key, .records = {.items = &goods, .n = 1}};
-    stored->house = house_revise(house, &prepared, message, arena).house;
+    stored->house = house_revise(house, stored->owner, &prepared, message, arena).house;
     house_workset_save(workset, message, stored);
     message->note = arena_printf(arena, "Entered pieces %.*s and weight %.*s %s", STR_ARG(act->pieces),
                                  STR_ARG(act->weight), weight_unit_name(unit));

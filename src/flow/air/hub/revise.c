@@ -6,6 +6,7 @@
 typedef struct {
     const House *house;
     const Message *message;
+    bool is_guest;
     Arena *arena;
     RevisedHouse result;
 } Reviser;
@@ -19,6 +20,13 @@ static bool is_entered_weight(const House *house, Str said)
 
 static void revise_field(Reviser *self, HouseRecord *record, const HouseRecord *said, const char *name)
 {
+    if (self->is_guest) {
+        Str value = house_record_field(said, name);
+        if (!str_equal(value, house_fields_get(record->guest, name)))
+            record->fields = house_fields_with(record->fields, name, value, self->arena);
+        return;
+    }
+
     Str former = house_record_field(record, name);
     RevisedField field = {.value = former, .filed = house_fields_get(record->filed, name)};
     Revision revision = revision_apply(&field, house_record_field(said, name), self->message);
@@ -67,13 +75,15 @@ static HouseRecord respell_figures(const House *house, const HouseRecord *said, 
 /* `held` is the house's record for that slot; or NULL. */
 static HouseRecord revise_record(Reviser *self, const HouseRecord *held, const HouseRecord *said)
 {
-    bool is_edit = message_is_edit(self->message);
+    bool is_filed = !message_is_edit(self->message) && !self->is_guest;
+    HouseRecord record = {.slot = said->slot, .fields = said->fields, .origin = said->origin};
+    if (held)
+        record.guest = held->guest;
     /* Where only files have spoken, each field ends as the latest has it. */
-    if (!is_edit && !(held && held->filed.p))
-        return *said;
+    if (is_filed && !(held && held->filed.p))
+        return record;
 
-    HouseRecord record = {
-        .slot = said->slot, .fields = held ? held->fields : STR(""), .origin = said->origin};
+    record.fields = held ? held->fields : STR("");
     record.filed = held && held->filed.p ? held->filed : record.fields;
     Strs old_names = house_fields_names(record.fields, self->arena);
     Strs new_names = house_fields_names(said->fields, self->arena);
@@ -83,8 +93,10 @@ static HouseRecord revise_record(Reviser *self, const HouseRecord *held, const H
         if (house_record_field(said, old_names.items[i].p).n == 0)
             revise_field(self, &record, said, old_names.items[i].p);
 
-    if (!is_edit)
+    if (is_filed)
         record.filed = said->fields;
+    if (self->is_guest)
+        record.guest = said->fields;
     if (same_fields(record.fields, record.filed, self->arena))
         record.filed = (Str){0};
     return record;
@@ -115,9 +127,13 @@ static bool same_data(const House *a, const House *b, Arena *arena)
     return true;
 }
 
-RevisedHouse house_revise(const House *house, const House *prepared, const Message *message, Arena *arena)
+RevisedHouse house_revise(const House *house, const char *owner, const House *prepared,
+                          const Message *message, Arena *arena)
 {
-    Reviser self = {.house = house, .message = message, .arena = arena};
+    const char *sender = message->origin.partner;
+    bool is_guest = sender && house->records.n > 0 && !message_is_edit(message) &&
+                    g_strcmp0(message_next_owner(message, owner), sender) != 0;
+    Reviser self = {.house = house, .message = message, .is_guest = is_guest, .arena = arena};
     House revised = {.key = prepared->key, .tracking_ids = prepared->tracking_ids};
     for (size_t i = 0; i < prepared->records.n; i++) {
         HouseRecord said = respell_figures(house, &prepared->records.items[i], arena);

@@ -1,5 +1,8 @@
 /* A stored house takes what a message says of it, field by field, by the rules of engine/records/revision.h.
- */
+ *
+ * A guest is a partner that changes another's house, such as a warehouse that weighs. Its files and the
+ * owner's each change only what differs from their own last word, so a repeat of either undoes nothing of the
+ * other's. */
 #pragma once
 
 #include "engine/flow.h"
@@ -18,5 +21,6 @@ typedef struct {
     LIST_OF(OverruledField) overruled;
 } RevisedHouse;
 
-/* The records of `news` have the message's rank. */
-RevisedHouse house_revise(const House *house, const House *prepared, const Message *message, Arena *arena);
+/* The records of `prepared` have the message's rank. `owner` is the house's until now. */
+RevisedHouse house_revise(const House *house, const char *owner, const House *prepared,
+                          const Message *message, Arena *arena);

@@ -30,7 +30,9 @@ typedef struct {
 typedef struct {
     const char *slot; /* The type and what tells its records apart: "MAN", "PRT/SH", "OCI/US/CNE/CT". */
     Str fields;       /* Name=value, with a tab after each. Blank ones are left out. */
-    Str filed; /* The same as files last gave them, where an operator has changed any; or else `p` is NULL. */
+    Str filed; /* The same as files last gave them, where an operator or a guest has changed any; or else `p`
+                  is NULL. */
+    Str guest; /* The fields as a partner other than the house's owner last gave them; empty if none has. */
     HouseOrigin origin;
 } HouseRecord;
 
