@@ -42,8 +42,8 @@ sheet:
 
 
 def sheet(*rows):
-    return "\n".join(["MAWB;HAWB;Von;Nach;Ware;Stück;Gewicht;Einheit", *(f"{MASTER};{row}" for row in rows), ""]).encode(
-        "windows-1252")
+    lines = ["MAWB;HAWB;Von;Nach;Ware;Stück;Gewicht;Einheit", *(f"{MASTER};{row}" for row in rows), ""]
+    return "\n".join(lines).encode("windows-1252")
 
 
 def flown_by(carrier, text):
@@ -197,7 +197,8 @@ def test_a_partner_neither_changes_nor_stalls_what_is_another_s(hub):
 
     # A house is complete by its owner's settings, and the owner gets a copy.
     desk.post("b", prt("H3", "SH"))
-    case, = [one["id"] for one in desk.api.items("messages", flow="air", state="hospital") if one["key"].endswith("_H3")]
+    cases = desk.api.items("messages", flow="air", state="hospital")
+    case, = [one["id"] for one in cases if one["key"].endswith("_H3")]
     desk.api("POST", "cases/give", {"ids": [case]})
     wait_for(lambda: desk.house("H3")["owner"] == "b")
     assert sorted(desk.sent()) == ["b/H3", "us/H3"]
