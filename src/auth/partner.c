@@ -16,7 +16,11 @@ void partner_follow_config(Caller *caller, const Config *config, Arena *arena)
 void partner_check_flows(Tx *tx, const Config *config, const Caller *caller)
 {
     g_autoptr(GError) error = NULL;
-    if (caller->flows.n == 0 && !config_check_partner(config, caller->partner, &error))
+    if (caller->flows.n > 0 || config_check_partner(config, caller->partner, &error))
+        return;
+    if (config->fault)
+        tx_fail(tx, ERROR_REQUEST, "%s", error->message);
+    else
         tx_fail(tx, ERROR_REQUEST,
                 "a partner that is not listed must be limited to its flows (--flow), and %s", error->message);
 }

@@ -121,4 +121,5 @@ def test_a_reload_sees_included_files_and_a_broken_one_stops_only_what_needs_a_f
         assert shown in result.out and result.err.count("warning") == 1 and "partners/acme.yaml:5: " in result.err
     for command in (["run"], ["serve"], ["check"], ["hospital", "discard", "--all"], ["resume", "files"]):
         assert "partners/acme.yaml:5: " in hub(*command, status=2).err.splitlines()[-1]
+    assert "crossdock: this needs the configuration" in hub("token", "create", "t", "--partner", "acme", status=2).err
     assert hub.sql("SELECT * FROM endpoints ORDER BY id") == enrolled and len(hub.cases()) == 1
