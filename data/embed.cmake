@@ -9,7 +9,8 @@ find_program(PYTHON python3 REQUIRED)
 pkg_check_modules(ISO_CODES REQUIRED iso-codes)
 set(iso_codes ${ISO_CODES_PREFIX}/share/iso-codes/json)
 file(GLOB code_sources CONFIGURE_DEPENDS data/codes/*.* ${iso_codes}/*.json)
-set(code_tables codes/airlines.txt codes/airports.txt codes/countries.txt codes/currencies.txt codes/prefixes.txt)
+set(code_tables codes/airline-pairs.txt codes/airlines.txt codes/airports.txt codes/countries.txt
+                codes/currencies.txt codes/prefixes.txt)
 add_custom_command(
   OUTPUT ${code_tables}
   COMMAND ${PYTHON} ${PROJECT_SOURCE_DIR}/data/codes/generate.py ${iso_codes} codes

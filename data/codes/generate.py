@@ -41,6 +41,7 @@ def main(iso_codes: Path, out: Path) -> None:
         "countries": set(iso(iso_codes, "3166-1", "alpha_2")),
         "currencies": set(iso(iso_codes, "4217", "alpha_3")),
         "airlines": {airline[code] for airline in airlines for code in ("iata", "icao")},
+        "airline-pairs": {f"{one['icao']} {one['iata']}" for one in airlines if one["icao"] and one["iata"]},
         "prefixes": {airline["prefix"] for airline in airlines},
     }
     for row in rows("additions.csv"):

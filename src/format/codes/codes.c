@@ -278,3 +278,14 @@ const CodeTables *code_tables_load(const Node *setting, Arena *arena, GError **e
     }
     return !setting || code_tables_apply(tables, setting, error) ? tables : NULL;
 }
+
+Str code_airline_as_iata(Str code)
+{
+    enum { ICAO_LENGTH = 3 };
+    for (Str rest = code.n == ICAO_LENGTH ? builtin_file("codes/airline-pairs.txt") : STR(""); rest.n > 0;) {
+        Str iata = str_cut(&rest, '\n'), icao = str_cut(&iata, ' ');
+        if (str_equal(icao, code))
+            return iata;
+    }
+    return code;
+}

@@ -1,11 +1,13 @@
 #include "flow/air/hub/routing.h"
 
+#include "format/codes/codes.h"
+
 const char *const routing_attribute_names[] = {"prefix", "carrier", "origin", "destination", NULL};
 
 static Str carrier_of_house(const House *house)
 {
     const HouseRecord *manifest = house_record(house, SLOT_MANIFEST);
-    return manifest ? house_record_field(manifest, "ImportingCarrier") : STR("");
+    return manifest ? code_airline_as_iata(house_record_field(manifest, "ImportingCarrier")) : STR("");
 }
 
 /* `before` may be NULL. */
