@@ -17,6 +17,8 @@ MOVES = "container,move,time,site,vessel,voyage,equipment_type,empty,operator,ca
 CALLS = ("call_id,vessel,site,arrival,departure,actual_arrival,actual_departure,arrival_voyage,departure_voyage,"
          "omitted\n")
 PLANS = "ott_id,operator,vessel,origin_site,destination_site,load_date,equipment_type,suggested,approved\n"
+DELTAS = ("OTTReconciliationID,LoadSiteCode,VesselCode,DepartureVoyageCode,ArrivalVoyageCode,DischargeSiteCode,"
+          "BookingNumber,OTT_Status,EquipmentType,LoadDate,DischargeDate,ContainerCondition,Operator,UnitCount\n")
 KINDS = ("schedules", "plans", "sites")
 PINS = "container,load_time,end,pinned_call\n"
 OCEAN = "flows/sea/ocean"

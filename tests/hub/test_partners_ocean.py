@@ -8,10 +8,8 @@ import pytest
 
 from client import Client
 from hubs import Hub
-from sailings import CALLS, MOVES, OCEAN, PINS, PLANS, STORY, coarri, move, rows, send_all
+from sailings import CALLS, DELTAS, MOVES, OCEAN, PINS, PLANS, STORY, coarri, move, rows, send_all
 
-DELTAS = ("OTTReconciliationID,LoadSiteCode,VesselCode,DepartureVoyageCode,ArrivalVoyageCode,DischargeSiteCode,"
-          "BookingNumber,OTT_Status,EquipmentType,LoadDate,DischargeDate,ContainerCondition,Operator,UnitCount\n")
 CHANGES = MOVES.replace("cancelled", "cancelled,changed_at")
 SCHEDULE = json.dumps([{"vesselSchedules": [{"vesselName": "ZEBU", "transportCalls": [{
     "transportCallReference": "Z", "location": {"UNLocationCode": "NLRTM"},

@@ -17,7 +17,8 @@ OTHER_MASTER = "020-11111111"
 def line_up(hub, flow, files):
     """Has the files, each a partner and its bytes, wait in that order for a hub to start."""
     def configure(terms):
-        sides = [f"  {name}: {{flows: {{f: {{from: {{url: in/{name}, settle: 0s}}{terms}}}}}}}\n" for name in dict(files)]
+        side = "  {0}: {{flows: {{f: {{from: {{url: in/{0}, settle: 0s}}{1}}}}}}}\n"
+        sides = [side.format(name, terms) for name in dict(files)]
         hub.configure(f"f: {flow}", top="partners:\n" + "".join(sides))
 
     configure(", sends: []")
