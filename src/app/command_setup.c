@@ -16,8 +16,10 @@ static ExitStatus init(const Call *call, GError **error)
         call->n_operands > 0 ? arena_printf(call->arena, "%s/" DEFAULT_CONFIG, folder) : DEFAULT_CONFIG;
     if (access(path, F_OK) == 0)
         return exit_fine_if(fail(error, ERROR_SETUP, "%s exists already, and was left as it is", path));
-    if (!folder_make(arena_printf(call->arena, "%s/in/air", folder), true, error) ||
-        !file_write(path, builtin_file("init/" DEFAULT_CONFIG), true, error))
+    for (const char *const *source = CHOICES("air", "rheinfracht", "nordluft"); *source; source++)
+        if (!folder_make(arena_printf(call->arena, "%s/in/%s", folder, *source), true, error))
+            return EXIT_WRONG;
+    if (!file_write(path, builtin_file("init/" DEFAULT_CONFIG), true, error))
         return EXIT_WRONG;
     say("Wrote %s. Put a manifest in the folder in/air beside it, and there run `crossdock run`.", path);
     return EXIT_FINE;

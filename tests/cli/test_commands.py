@@ -1,8 +1,10 @@
 """The command line itself: help, init, the demo, and what `check` says of a configuration."""
+import os
 import re
 
 import pytest
 
+from manifests import MASTER, house
 from support import crossdock
 
 
@@ -31,9 +33,11 @@ def test_a_wrong_call_exits_2_and_says_why(tmp_path, args, says):
 
 def test_the_demo_shows_fhls_a_case_and_a_trace_and_leaves_nothing(tmp_path):
     out = crossdock("demo", cwd=tmp_path, env={"TMPDIR": str(tmp_path)}).out
-    assert out.count("FHL/4\nMBI/020-41736520") == 2
+    assert out.count("FHL/4\nMBI/020-41736520FRAJFK/T29K1491\n") == 3
+    assert re.search(r"QD FRAFMLH\n\.FRAXDXH \d{6}\nFHL/5\nMBI/020-41736520FRAJFK/T29K1491\n", out)
     assert "[unknown-airport]" in out
-    assert len(re.findall(r"delivered to out/fhl as \d{16}_020-41736520_RF2600[12].fhl", out)) == 2
+    for airline in ("lufthansa", "united"):
+        assert len(re.findall(rf"delivered to out/{airline} as \d{{16}}_020-41736520_", out)) == 3
     assert "2 lines dropped" in out and out.count("delivered to out/etWOInFromRIBToWH") == 2
     assert out.count("\nT001MAN-") == out.count("SUCCESS") == 3
     assert "3 of its 3 jobs are open" in out and "CNSHAEST,40HIGH,6,5,4,4,added" in out
@@ -44,6 +48,13 @@ def test_init_writes_a_configuration_that_checks_and_overwrites_none(tmp_path):
     crossdock("init", tmp_path / "new/hub")
     config = tmp_path / "new/hub/crossdock.yaml"
     assert "fine" in crossdock("check", "-c", config, "--connect").out
+    for agent, number in [("rheinfracht", "R1"), ("nordluft", "N1")]:
+        (config.parent / "in" / agent / "a.txt").write_text(house(number).replace("|LH|", "|UAL|"))
+        os.utime(config.parent / "in" / agent / "a.txt", (1, 1))
+    crossdock("run", "-c", config)
+    for airline, version in [("lufthansa", 5), ("united", 4)]:
+        assert [path.read_text().split()[:2] for path in config.parent.glob(f"out/{airline}/*")] == [
+            [f"FHL/{version}", f"MBI/{MASTER}FRAJFK/T2K20"]] * 2
     config.write_text("mine")
     assert "exists already" in crossdock("init", status=2, cwd=config.parent).err
     assert config.read_text() == "mine"

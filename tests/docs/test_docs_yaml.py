@@ -66,6 +66,7 @@ def test_the_starting_configuration_checks_with_every_suggestion_taken(folder):
     text = re.sub(r"(?m)^( *)# (?= *(?:- |[a-z_-]+:(?: |$)))", r"\1", text)
     assert len(yaml.safe_load(text)["flows"]) == 6
     (folder / "crossdock.yaml").write_text(text)
+    (folder / "partners").mkdir()
     (folder / "partner.yaml").write_text(crossdock("layout", "show", "air").out)
     shutil.copy(folder / "airfields.csv", folder / "more-airports.csv")
     crossdock("check", cwd=folder)
