@@ -105,9 +105,10 @@ static const struct {
 
 static void print_setting(const Field *field, Arena *arena)
 {
+    const char *help = field_help(field, arena);
     print_row(arena_printf(arena, "%s:%s", field->name,
                            field->type == FIELD_BOOL ? " true|false" : field_placeholder(field, arena)),
-              field_help(field, arena));
+              field->per_side ? arena_printf(arena, "%s (side)", help) : help);
 }
 
 static void print_fields(const Shape *shape, Arena *arena)
@@ -145,7 +146,8 @@ static void write_markdown(const Commands *all, Arena *arena)
                                     : command->name,
                   command->summary);
     }
-    puts("\n## Flows");
+    puts("\n## Flows\n\nA [partner's side](partners.md#a-sides-keys) may have its own of each setting that "
+         "is marked (side).");
     for (const FlowKind *const *kind = flow_kinds; *kind; kind++)
         print_settings((*kind)->name, (*kind)->settings, arena);
     puts("\n## Endpoints");

@@ -12,7 +12,7 @@ from support import ENVIRONMENT, EXAMPLES, PROGRAM, ROOT
 from terminal import run_at_terminal
 
 # A program that is in neither set fails the test, so that nothing is run, or passed over, unawares.
-RUN = {"crossdock", "cat", "cd", "cp", "curl", "diff", "export", "head", "ls", "mkdir", "printf", "systemctl"}
+RUN = {"crossdock", "cat", "cd", "cp", "curl", "diff", "export", "head", "ls", "mkdir", "printf", "sed", "systemctl"}
 # These build the project, change the system or need another machine.
 NOT_RUN = {"make", "cmake", "ctest", "apt", "createdb", "createuser", "install", "useradd", "sftp", "ssh-keygen",
            "ssh-keyscan"}

@@ -12,7 +12,7 @@ from servers import wait_for
 
 # These have tests of their own: below, in test_docs_nodes.py and in test_docs_extending.py.
 OWN_TESTS = {"README.md", "docs/operations.md", "docs/install.md", "docs/architecture.md"}
-AIR = "listen: 127.0.0.1:8080\nflows: {manifests: {kind: air, to: out}}"
+AIR = "listen: 127.0.0.1:8080\nflows: {manifests: {kind: air, to: out}}\npartners: {nordluft: {flows: {manifests: }}}"
 
 
 def with_a_hub_serving(machine):
