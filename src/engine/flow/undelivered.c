@@ -1,33 +1,39 @@
 #include "engine/flow/undelivered.h"
 
 #include "engine/deliver/backlog.h"
+#include "engine/flow/receivers.h"
 #include "engine/tables/schema.h"
 
 const char *const output_state_names[] = {"delivered", "waiting", "refused", "discarded", NULL};
 
-static bool is_fallback(const Flow *flow, int64_t endpoint)
+/* It goes by the identity, since only a hub that runs gives its endpoints their ids. */
+static bool is_beside_fallback(const Work *work, const char *identity)
 {
-    const Endpoints *to = &flow->own.endpoints[ROLE_TO];
-    for (size_t i = 0; i < to->n; i++)
-        if (to->items[i]->id == endpoint)
-            return to->items[i]->fallback;
-    return false;
+    bool is_own = false;
+    const Endpoints *to = &work->owner->own.endpoints[ROLE_TO];
+    for (size_t i = 0; i < to->n; i++) {
+        if (g_strcmp0(to->items[i]->identity, identity) != 0)
+            continue;
+        if (to->items[i]->fallback)
+            return false;
+        is_own = true;
+    }
+    return is_own && work_has_fallback(work);
 }
 
 /* For a query that has `endpoints e`. */
-#define ENDPOINT_COLUMNS "e.id, e.url, NULLIF(e.partner, '')"
+#define ENDPOINT_COLUMNS "e.identity, e.url, NULLIF(e.partner, '')"
 
 static UndeliveredList read_list(const Work *work, Rows rows)
 {
     UndeliveredList list = {0};
-    const char *state;
-    int64_t endpoint;
-    for (Undelivered one; rows_next(&rows, &one.delivery, &one.key, &one.name, &state, &one.cause, &endpoint,
+    const char *state, *identity;
+    for (Undelivered one; rows_next(&rows, &one.delivery, &one.key, &one.name, &state, &one.cause, &identity,
                                     &one.to, &one.partner);) {
         one.state = g_str_equal(state, "waiting")    ? OUTPUT_WAITING
                     : g_str_equal(state, "hospital") ? OUTPUT_REFUSED
                                                      : OUTPUT_DISCARDED;
-        one.is_fallback = is_fallback(work->owner, endpoint);
+        one.is_beside_fallback = is_beside_fallback(work, identity);
         list_add(work->arena, &list, one);
     }
     return list;

@@ -19,9 +19,11 @@ typedef struct {
     int64_t delivery;
     const char *to;      /* The endpoint's URL. */
     const char *partner; /* Whose endpoint that is; NULL for the flow's own. */
-    bool is_fallback;    /* It has `fallback`. */
-    const char
-        *cause; /* Why it was refused, by whom it was discarded, or why its last try failed; or NULL. */
+    /* Why it was refused, by whom it was discarded, or why its last try failed; or NULL. */
+    const char *cause;
+    /* The endpoint is a `to` of the flow's own without `fallback`, such as an archive, and another has that.
+     */
+    bool is_beside_fallback;
 } Undelivered;
 
 typedef LIST_OF(Undelivered) UndeliveredList;

@@ -37,7 +37,7 @@ static void visit_undelivered(Work *work, const StoredHouses *houses,
 static void note_worst(Work *work G_GNUC_UNUSED, const StoredHouse *stored G_GNUC_UNUSED, HouseCopy *copy,
                        const Undelivered *entry)
 {
-    if (copy->role == COPY_FALLBACK && !entry->is_fallback)
+    if (copy->role == COPY_FALLBACK && entry->is_beside_fallback)
         return;
     if (!copy->undelivered || entry->state > copy->undelivered->state)
         copy->undelivered = entry;

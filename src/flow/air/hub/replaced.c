@@ -17,8 +17,9 @@ void replaced_add(Work *work, const StoredHouse *stored)
             "INSERT INTO air_fhls VALUES (:flow, :key, :name, :queued, :unsent, :heading, :own, :arrival,"
             " :replied, :rejected, :text, :now, :partner)",
             work->flow, PARAM(key, str_of(stored->house.key.text)), fhl->name, PARAM(queued, fhl->time),
-            fhl->unsent, fhl_parts(fhl->body).heading, PARAM(own, fhl_own_hash(fhl->body)), reply->arrival,
-            PARAM(replied, reply->time), reply->rejected, str_of(reply->text), work->now, replier->partner);
+            PARAM(unsent, !copies_have_receiver(&stored->copies)), fhl_parts(fhl->body).heading,
+            PARAM(own, fhl_own_hash(fhl->body)), reply->arrival, PARAM(replied, reply->time), reply->rejected,
+            str_of(reply->text), work->now, replier->partner);
 }
 
 ReplacedFhls replaced_of(Work *work, const Strs *keys)
