@@ -214,13 +214,73 @@ def test_a_partner_neither_changes_nor_stalls_what_is_another_s(hub):
 
 @on_sqlite
 def test_no_repeat_of_an_agent_or_a_warehouse_undoes_the_other_s_word(hub):
-    office = Forwarder(hub, a={}, scales={"may_change": "all"})
+    office = Forwarder(hub, a={}, scales={"may_change": "all"}, ramp={"may_change": "all"})
     filed, weighed = house("H1", 2, 20, description="Impellers"), gds("H1", 2, 26.5)
     office.send(a=filed)
     assert "/2/K26.5//PUMPS\r\nTXT/IMPELLERS" in office.send(scales=weighed)["us/H1"]
     assert office.send(a=filed) == {}
     assert "/3/K21/" in office.send(a=house("H1", 3, 21))["us/H1"]
+    assert 'It replaces "26.5", which another sender had set' in office.report("a")
     assert office.send(scales=weighed) == {}
+    assert "/3/K22/" in office.send(ramp=gds("H1", 3, 22))["us/H1"]
+    assert office.send(scales=weighed) == {}, "each warehouse has its own last word"
+
+
+@on_sqlite
+def test_a_warehouse_s_weight_and_an_agent_s_each_keep_their_unit(hub):
+    hub.drop("kilos.yaml", SHEET_LAYOUT.split("sheet:")[0] + "    - {name: WeightCode, width: 1, default: K}\n")
+    office = Forwarder(hub, a={}, scales={"may_change": "all"},
+                       ramp={"may_change": "all", "layout": "kilos.yaml", "required_parties": []})
+    office.send(a=house("H1", 1, 100, unit="L"))
+    weighed = man("H1", unit="", sender="SCALES") + gds("H1", 1, 50, sender="SCALES")
+    assert totals(office.send(scales=weighed)) == {"FRAJFK/T1K50"}
+    assert totals(office.send(a=house("H1", 1, 120, unit="L"))) == {"FRAJFK/T1L120"}
+    assert totals(office.send(scales=gds("H1", 1, 55))) == {"FRAJFK/T1K55"}
+    assert totals(office.send(ramp="GDS|020|12345675|H1|1|56|K\n")) == {"FRAJFK/T1K56"}
+    office.send(a=house("H1", master=UNITED))
+    assert f"on master {MASTER} too" in office.report("a"), "the house still has the agent's CorporateCode"
+
+
+@on_sqlite
+def test_a_warehouse_that_weighs_first_owns_nothing_and_learns_nothing(hub):
+    office = Forwarder(hub, a={}, b={}, scales={"may_change": "all"})
+    office.send(a=man("H2") + gds("H2"))
+    office.send(scales=gds("H1", 1, 33) + gds("H2", 1, 12))
+    assert office.subject("H1")["owner"] is None and "lacks" not in office.report("scales")
+    assert totals(office.send(a=house("H1", 1, 33))) == {"FRAJFK/T2K45"} and office.subject("H1")["owner"] == "a"
+    assert office.send(b=gds("H1")) == {} and office.cases() == [("not-yours", f"{MASTER}_H1")]
+
+
+@on_sqlite
+def test_a_house_that_is_given_has_its_new_owner_s_data_in_spite_of_repeats(hub):
+    office = Forwarder(hub, a={}, b={"to": "out/b"})
+    office.send(a=house("H1", 1, 10))
+    office.send(b=house("H1", 2, 20, goods="Valves"))
+    office.send(a=house("H1", 1, 10))
+    hub("hospital", "give", office.case("not-yours"))
+    assert "HBS/H1/FRAJFK/2/K20//VALVES" in office.run()["b/H1"]
+
+
+@on_sqlite
+def test_an_fhl_that_has_not_reached_its_fallback_is_not_called_sent(hub):
+    hub.drop("down", "a file where a folder should be")
+    lh = {"takes": {"prefix": "020"}}
+    office = Forwarder(hub, {"to": ["down/archive", {"url": "down/gateway", "fallback": True}]}, lh=lh)
+    office.send(us=house("U1", master=UNITED))
+    assert "yet to reach down/gateway" in office.subject("U1")["summary"]
+    office.configure({"to": "out/us"}, lh=lh)
+    assert "yet to reach down/" in office.subject("U1")["summary"]
+
+
+@on_sqlite
+def test_an_earlier_fhl_was_sent_only_if_a_receiver_had_it(hub):
+    desk = Desk(hub, {"to": []}, lh={"takes": {"prefix": "020"}}, a={"to": "out/a"})
+    for pieces in (1, 2):
+        desk.post("a", house("H1", pieces) + house("U1", pieces, master=UNITED))
+        desk.master(UNITED)
+        desk.sent()
+    assert [desk.house(*key)["earlier_fhls"][0]["delivery"]["state"] for key in [("H1",), ("U1", UNITED)]] == [
+        "delivered", "unsent"]
 
 
 @on_sqlite
@@ -296,7 +356,8 @@ def test_each_receiver_replies_for_itself(hub):
 
     for sender, text in [("a", reply("FNA", fhls["A1"]["a"])), ("ua", reply("FNA", fhls["A1"]["a"])),
                          ("ua", of_master), ("broker", of_master)]:
-        assert "Nothing was changed" in desk.post(sender, text)
+        told = desk.post(sender, text)
+        assert told.startswith("1 reply was not accepted.") and "Nothing was changed" in told
     probe = reply("FMA", fhls["A1"]["a"])
     for sender in ("broker", "gateway"):
         for text in (probe.replace("/K10/", "/K11/"), probe.replace("FMA", "FNA")):

@@ -32,14 +32,18 @@ Revision revision_apply(RevisedField *field, Str said, const Message *message)
     return is_file && was_edited ? REVISION_OVERRULED : REVISION_CHANGED;
 }
 
-void revision_warn_overruled(Message *message, Place place, Str former)
+void revision_warn_replaced(Message *message, Place place, Str former, const char *who)
 {
     if (former.n > 0)
-        problem_add(&message->problems, &OVERRULED, place, "It replaces \"%.*s\", which an operator had set.",
-                    STR_ARG(former));
+        problem_add(&message->problems, &OVERRULED, place, "It replaces \"%.*s\", which %s had set.",
+                    STR_ARG(former), who);
     else
-        problem_add(&message->problems, &OVERRULED, place,
-                    "It replaces a value that an operator had cleared.");
+        problem_add(&message->problems, &OVERRULED, place, "It replaces a value that %s had cleared.", who);
+}
+
+void revision_warn_overruled(Message *message, Place place, Str former)
+{
+    revision_warn_replaced(message, place, former, "an operator");
 }
 
 void revision_note_left_alone(Message *message, const Strs *what, Arena *arena)

@@ -36,6 +36,10 @@ static inline bool message_is_edit(const Message *message)
 /* For REVISION_OVERRULED: warns that the field at `place` replaces `former`. */
 void revision_warn_overruled(Message *message, Place place, Str former);
 
+/* That warning for a flow in which others than an operator correct fields. `who` is as in "another sender".
+ */
+void revision_warn_replaced(Message *message, Place place, Str former, const char *who);
+
 /* For REVISION_LEFT_ALONE: ends the message's note by naming what stayed, such as "the weight". Call it once
  * the note is set. With nothing in `what`, it does nothing. */
 void revision_note_left_alone(Message *message, const Strs *what, Arena *arena);

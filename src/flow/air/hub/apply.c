@@ -8,16 +8,45 @@
 #include "flow/air/hub/workset.h"
 
 static const ProblemDef CANCELLED = {"house-cancelled", "Ask the operator to restore it if it is to fly.",
-                                     .warning = true};
+                                     .warning = true,
+                                     .partner_advice = "Ask us to restore it if it is to fly."};
+
+/* A warehouse may weigh a house before its agent's manifest comes. So a partner that may change all claims a
+ * house only by sending its MAN, and until then the house has no owner. */
+static const char *next_owner(const StoredHouse *stored, const Message *message, const House *prepared)
+{
+    bool only_amends = message->origin.partner && side_may_change_all(message->side) && !message->is_given &&
+                       !house_record(prepared, SLOT_MANIFEST);
+    if (only_amends)
+        return stored->owner;
+    return stored->house.records.n > 0 ? message_next_owner(message, stored->owner) : message_owner(message);
+}
+
+/* The former owner may have repeated its file while the case waited. That must not keep out the data of the
+ * partner who is given the house, as a later correction by an operator or a guest does. */
+static House as_given(const House *house, int64_t rank, Arena *arena)
+{
+    House given = {.key = house->key, .tracking_ids = house->tracking_ids};
+    for (size_t i = 0; i < house->records.n; i++) {
+        HouseRecord record = house->records.items[i];
+        if (!record.filed.p)
+            record.origin.arrival = MIN(record.origin.arrival, rank);
+        list_add(arena, &given.records, record);
+    }
+    return given;
+}
 
 static RevisedHouse revise(HouseWorkset *workset, const Message *message, const House *prepared)
 {
     Arena *arena = workset->work->arena;
     const StoredHouse *stored = house_workset_get(workset, &prepared->key);
     House house = upgrade_assume_repeat(stored, prepared, message, arena);
+    const char *owner = next_owner(stored, message, prepared);
+    if (message->is_given && g_strcmp0(owner, stored->owner) != 0)
+        house = as_given(&house, message->origin.rank, arena);
     House said = case_is_of_stored_records(message) ? case_restore_unshown(message, prepared, &house, arena)
                                                     : *prepared;
-    return house_revise(&house, stored->owner, &said, message, arena);
+    return house_revise(&house, owner, &said, message, arena);
 }
 
 /* Whether its sender may do all that the message does. If not, it is now a case. */
@@ -81,13 +110,13 @@ static void save_unchanged(HouseWorkset *workset, Message *message, StoredHouse 
         stored_save_house(workset->work, stored);
 }
 
-static void save_changed(HouseWorkset *workset, Message *message, StoredHouse *stored)
+static void save_changed(HouseWorkset *workset, Message *message, StoredHouse *stored, bool has_new_owner)
 {
     Work *work = workset->work;
     const HouseKey *key = &stored->house.key;
     if (!message_is_edit(message))
         stored->file_times = revision_file_times(stored->file_times, message, work->arena);
-    if (!stored->message)
+    if (!stored->message || has_new_owner)
         list_add(work->arena, &workset->twin_candidates,
                  (TwinCandidate){.house = stored->house, .owner = stored->owner, .message = message});
     /* What came before the cancellation is no news to whoever cancelled it. */
@@ -120,34 +149,45 @@ static const char *load_note(const StoredHouse *stored, const RevisedHouse *revi
                    : "Loaded; complete";
 }
 
+/* Gives the message its note and its warnings. A guest is told nothing of how the house stands. */
+static void tell_sender(Message *message, const StoredHouse *stored, const RevisedHouse *revised,
+                        int64_t line, Arena *arena)
+{
+    bool may_tell = message_may_tell_of(message, stored->owner);
+    Parts lacking = stored_lacks(stored);
+    if (may_tell)
+        message->note = load_note(stored, revised, lacking, arena);
+    else
+        message->note = revised->changed ? "Loaded" : "Nothing new";
+    revision_note_left_alone(message, &revised->left_alone, arena);
+    for (size_t i = 0; i < revised->overruled.n; i++) {
+        const OverruledField *field = &revised->overruled.items[i];
+        revision_warn_replaced(message, field->place, field->former,
+                               field->by_guest ? "another sender" : "an operator");
+    }
+
+    Str number = key_house(&stored->house.key);
+    if (may_tell && stored->cancelled)
+        problem_add(&message->problems, &CANCELLED, (Place){.file = message->file, .line = line},
+                    "House %s has been cancelled, and gets no FHL.", number.p);
+    else if (may_tell && lacking)
+        parts_warn(lacking, number, message->file, line, &message->problems);
+}
+
 static void load_house(HouseWorkset *workset, Message *message, const House *prepared)
 {
-    Arena *arena = workset->work->arena;
     RevisedHouse revised = revise(workset, message, prepared);
     StoredHouse *stored = house_workset_get(workset, &prepared->key);
-    const char *owner =
-        stored->house.records.n > 0 ? message_next_owner(message, stored->owner) : message_owner(message);
+    const char *owner = next_owner(stored, message, prepared);
     bool has_new_owner = g_strcmp0(owner, stored->owner) != 0;
     stored_set_owner(workset->work, stored, owner);
     stored->house = revised.house;
     upgrade_end_assumption(stored, message);
     if (revised.changed)
-        save_changed(workset, message, stored);
+        save_changed(workset, message, stored, has_new_owner);
     else
         save_unchanged(workset, message, stored, has_new_owner);
-
-    Parts lacking = stored_lacks(stored);
-    message->note = load_note(stored, &revised, lacking, arena);
-    revision_note_left_alone(message, &revised.left_alone, arena);
-    for (size_t i = 0; i < revised.overruled.n; i++)
-        revision_warn_overruled(message, revised.overruled.items[i].place, revised.overruled.items[i].former);
-
-    int64_t line = prepared->records.items[0].origin.line;
-    if (stored->cancelled)
-        problem_add(&message->problems, &CANCELLED, (Place){.file = message->file, .line = line},
-                    "House %s has been cancelled, and gets no FHL.", key_house(&prepared->key).p);
-    else if (lacking)
-        parts_warn(lacking, key_house(&prepared->key), message->file, line, &message->problems);
+    tell_sender(message, stored, &revised, prepared->records.items[0].origin.line, workset->work->arena);
 }
 
 /* A job's case that is retried as it is says nothing, and has the job look again. */

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     Section refused, incomplete, complete;
-    int64_t refused_houses;
+    int64_t refused_houses, refused_replies;
 } Report;
 
 static void append_problem(GString *text, const Problem *problem)
@@ -59,6 +59,7 @@ static void add_outcome(const Outcome *outcome, void *user)
         g_string_append_printf(section->text, "  House %s of master %.*s\n", key_house(&key).p,
                                STR_ARG(key_master(&key)));
     } else if (is_reply) {
+        report->refused_replies++;
         g_string_append(section->text, "  A reply\n");
     } else {
         g_string_append(section->text,
@@ -71,6 +72,11 @@ static void add_outcome(const Outcome *outcome, void *user)
 static void append_summary(GString *text, const Report *report)
 {
     int64_t loaded = report->complete.n + report->incomplete.n;
+    if (loaded == 0 && report->refused.n == report->refused_replies) {
+        g_string_append_printf(text, "%" PRId64 " %s not accepted.\n", report->refused_replies,
+                               report->refused_replies == 1 ? "reply was" : "replies were");
+        return;
+    }
     g_string_append_printf(text, "%" PRId64 " house%s loaded", loaded, plural(loaded));
     if (report->incomplete.n > 0)
         g_string_append_printf(text, ", %" PRId64 " of them incomplete", report->incomplete.n);

@@ -1,17 +1,18 @@
 #include "flow/air/hub/revise.h"
 
 #include "engine/flow.h"
+#include "flow/air/hub/guest.h"
 #include "flow/air/rules/master.h"
 
 typedef struct {
     const House *house;
     const Message *message;
-    bool is_guest;
+    const Guest *guest; /* NULL unless the message is a guest's. */
     Arena *arena;
     RevisedHouse result;
 } Reviser;
 
-/* Whether a file's weight is the one that an operator entered, and lacks only its unit. */
+/* Whether a file's weight is the one that an operator or a guest gave, and lacks only its unit. */
 static bool is_entered_weight(const House *house, Str said)
 {
     HouseWeight entered = house_weight(house);
@@ -20,20 +21,15 @@ static bool is_entered_weight(const House *house, Str said)
 
 static void revise_field(Reviser *self, HouseRecord *record, const HouseRecord *said, const char *name)
 {
-    if (self->is_guest) {
-        Str value = house_record_field(said, name);
-        if (!str_equal(value, house_fields_get(record->guest, name)))
-            record->fields = house_fields_with(record->fields, name, value, self->arena);
-        return;
-    }
-
     Str former = house_record_field(record, name);
     RevisedField field = {.value = former, .filed = house_fields_get(record->filed, name)};
     Revision revision = revision_apply(&field, house_record_field(said, name), self->message);
     if (revision == REVISION_OVERRULED &&
         !(g_str_equal(name, "Weight") && is_entered_weight(self->house, field.value)))
         list_add(self->arena, &self->result.overruled,
-                 (OverruledField){house_record_place(said, name), former});
+                 (OverruledField){.place = house_record_place(said, name),
+                                  .former = former,
+                                  .by_guest = guest_has_set(record, name, self->arena)});
     if (revision != REVISION_NONE)
         record->fields = house_fields_with(record->fields, name, field.value, self->arena);
 }
@@ -72,31 +68,38 @@ static HouseRecord respell_figures(const House *house, const HouseRecord *said, 
     return record;
 }
 
+/* For the owner's word, ours, or an operator's. */
+static void revise_fields(Reviser *self, HouseRecord *record, const HouseRecord *said)
+{
+    Strs old_names = house_fields_names(record->fields, self->arena);
+    Strs new_names = house_fields_names(said->fields, self->arena);
+    for (size_t i = 0; i < new_names.n; i++)
+        revise_field(self, record, said, new_names.items[i].p);
+    for (size_t i = 0; i < old_names.n; i++)
+        if (house_record_field(said, old_names.items[i].p).n == 0)
+            revise_field(self, record, said, old_names.items[i].p);
+}
+
 /* `held` is the house's record for that slot; or NULL. */
 static HouseRecord revise_record(Reviser *self, const HouseRecord *held, const HouseRecord *said)
 {
-    bool is_filed = !message_is_edit(self->message) && !self->is_guest;
+    bool is_filed = !message_is_edit(self->message) && !self->guest;
     HouseRecord record = {.slot = said->slot, .fields = said->fields, .origin = said->origin};
     if (held)
-        record.guest = held->guest;
+        record.guest_words = held->guest_words;
     /* Where only files have spoken, each field ends as the latest has it. */
     if (is_filed && !(held && held->filed.p))
         return record;
 
     record.fields = held ? held->fields : STR("");
     record.filed = held && held->filed.p ? held->filed : record.fields;
-    Strs old_names = house_fields_names(record.fields, self->arena);
-    Strs new_names = house_fields_names(said->fields, self->arena);
-    for (size_t i = 0; i < new_names.n; i++)
-        revise_field(self, &record, said, new_names.items[i].p);
-    for (size_t i = 0; i < old_names.n; i++)
-        if (house_record_field(said, old_names.items[i].p).n == 0)
-            revise_field(self, &record, said, old_names.items[i].p);
+    if (self->guest)
+        guest_revise_record(self->guest, &record, said);
+    else
+        revise_fields(self, &record, said);
 
     if (is_filed)
         record.filed = said->fields;
-    if (self->is_guest)
-        record.guest = said->fields;
     if (same_fields(record.fields, record.filed, self->arena))
         record.filed = (Str){0};
     return record;
@@ -131,9 +134,9 @@ RevisedHouse house_revise(const House *house, const char *owner, const House *pr
                           const Message *message, Arena *arena)
 {
     const char *sender = message->origin.partner;
-    bool is_guest = sender && house->records.n > 0 && !message_is_edit(message) &&
-                    g_strcmp0(message_next_owner(message, owner), sender) != 0;
-    Reviser self = {.house = house, .message = message, .is_guest = is_guest, .arena = arena};
+    Guest guest = {.name = sender, .house = house, .said = prepared, .arena = arena};
+    bool is_guest = sender && !message_is_edit(message) && g_strcmp0(owner, sender) != 0;
+    Reviser self = {.house = house, .message = message, .guest = is_guest ? &guest : NULL, .arena = arena};
     House revised = {.key = prepared->key, .tracking_ids = prepared->tracking_ids};
     for (size_t i = 0; i < prepared->records.n; i++) {
         HouseRecord said = respell_figures(house, &prepared->records.items[i], arena);

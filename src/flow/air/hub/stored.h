@@ -27,14 +27,13 @@ typedef struct {
 
 typedef struct {
     House house;
-    const char *owner; /* See engine/flow/rights.h. */
+    const char *owner; /* See engine/flow/rights.h. It is also NULL while only guests have sent any of it. */
     Parts required;    /* By its owner's settings. It is not stored. */
     int64_t message;   /* The one that last changed it; 0 for a house that is not stored. */
     int64_t received;
     int waiting; /* The Parts that were required when it was last found incomplete; 0 if it was complete. */
     const char *file_times; /* For engine/records/revision.h. */
-    bool
-        filed_unknown; /* An operator entered its figures under release 0.1.0, which kept none of a file's. */
+    bool filed_unknown;     /* An operator entered its figures under 0.1.0, which kept none of a file's. */
 
     int64_t cancelled; /* The rank of the act that cancelled it; or 0. */
     int64_t decided;   /* A replay of an act from before this neither cancels nor restores it. */

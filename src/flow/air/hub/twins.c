@@ -5,7 +5,8 @@
 #define WINDOW (30 * G_TIME_SPAN_DAY)
 
 static const ProblemDef REUSED = {
-    "house-reused", "If it has moved, ask the operator to cancel it on the other.", .warning = true};
+    "house-reused", "If it has moved, ask the operator to cancel it on the other.", .warning = true,
+    .partner_advice = "If it has moved, ask us to cancel it on the other."};
 
 /* Empty for a house that came as an FHL, or by a layout that has none. */
 static Str corporate_code_of(const House *house)

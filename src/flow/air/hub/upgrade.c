@@ -6,7 +6,8 @@
 
 #define RECENT (3 * G_TIME_SPAN_DAY)
 
-static const ProblemDef EDIT_KEPT = {"edit-kept", "Tell the operator if the file is right.", .warning = true};
+static const ProblemDef EDIT_KEPT = {"edit-kept", "Tell the operator if the file is right.", .warning = true,
+                                     .partner_advice = "Tell us if the file is right."};
 
 Strs upgrade_unchecked(Work *work)
 {

@@ -212,7 +212,7 @@ int64_t house_arrival(const House *house)
  *
  *     R<arrival> <line> <file> <slot> <fields>     a record from a manifest; F for one from an FHL
  *     S<fields>                                    what files said for the record above
- *     G<fields>                                    what a guest said for it
+ *     G<fields>                                    what guests said for it
  *     T<tracking id> */
 
 Str house_pack(const House *house, Arena *arena)
@@ -231,8 +231,8 @@ Str house_pack(const House *house, Arena *arena)
         g_string_append_c(text, '\n');
         if (record->filed.p)
             g_string_append_printf(text, "S%.*s\n", STR_ARG(record->filed));
-        if (record->guest.n > 0)
-            g_string_append_printf(text, "G%.*s\n", STR_ARG(record->guest));
+        if (record->guest_words.n > 0)
+            g_string_append_printf(text, "G%.*s\n", STR_ARG(record->guest_words));
     }
     for (size_t i = 0; i < house->tracking_ids.n; i++)
         g_string_append_printf(text, "T%s\n", house->tracking_ids.items[i].p);
@@ -260,7 +260,7 @@ House house_unpack(HouseKey key, Str packed, Arena *arena)
         else if (line.p[0] == 'S' && house.records.n > 0)
             house.records.items[house.records.n - 1].filed = str_skip(line, 1);
         else if (line.p[0] == 'G' && house.records.n > 0)
-            house.records.items[house.records.n - 1].guest = str_skip(line, 1);
+            house.records.items[house.records.n - 1].guest_words = str_skip(line, 1);
         else
             list_add(arena, &house.records, unpack_record(line, arena));
     }

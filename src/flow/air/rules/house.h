@@ -32,7 +32,7 @@ typedef struct {
     Str fields;       /* Name=value, with a tab after each. Blank ones are left out. */
     Str filed; /* The same as files last gave them, where an operator or a guest has changed any; or else `p`
                   is NULL. */
-    Str guest; /* The fields as a partner other than the house's owner last gave them; empty if none has. */
+    Str guest_words; /* What each partner other than the house's owner last gave, as in scales/Pieces=2. */
     HouseOrigin origin;
 } HouseRecord;
 
