@@ -107,7 +107,7 @@ static Message *write_case(Work *work, const char *owner, const Houses *houses, 
     }
 
     Part part = excerpt_part(&self.excerpt, key);
-    message->origin.partner = owner && *owner ? owner : NULL;
+    message->origin.partner = owner_partner(owner);
     message->key = part.key;
     message->context = part.context;
     message->context.notes = self.notes;

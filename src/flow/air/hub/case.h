@@ -11,8 +11,7 @@
 /* With all of the house's records. */
 const Message *case_for_house(Work *work, const StoredHouse *stored, const Problems *problems);
 
-/* With the record of each of the master's houses that holds the fault: the MAN for a route, or else the GDS.
- */
+/* With each house's record that holds the fault: the MAN for a route, or else the GDS. */
 const Message *case_for_master(Work *work, const Houses *houses, const Problems *problems);
 
 static inline bool case_is_of_stored_records(const Message *message)

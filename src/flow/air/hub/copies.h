@@ -83,8 +83,7 @@ bool copies_have_receiver(const HouseCopies *copies);
 /* The one whose delivery stands for the house's: of those that count, the one that is worst off. */
 const HouseCopy *copies_foremost(const HouseCopies *copies);
 
-/* The one whose reply stands for the house's: a rejection, or else the latest. Our own if none has a reply.
- */
+/* The one whose reply stands for the house's: a rejection, or else the latest. Our own if none has one. */
 const HouseCopy *copies_replier(const HouseCopies *copies);
 
 /* NULL unless just one partner's counts. */

@@ -98,7 +98,7 @@ const char *air_describe(Work *work, Str key)
     append_sending(text, stored, work->arena);
     for (size_t i = 0; i < stored->copies.n; i++)
         append_copy(text, &stored->copies.items[i], work->arena);
-    if (stored->owner && *stored->owner)
+    if (owner_partner(stored->owner))
         g_string_append_printf(text, " It belongs to %s.", stored->owner);
     return text->str;
 }

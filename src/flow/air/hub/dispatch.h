@@ -16,8 +16,7 @@ typedef struct {
 
 typedef enum {
     COPY_SEND,     /* It has a new FHL, which has yet to get its name, its time and its header. */
-    COPY_CATCH_UP, /* Our own counts from now on, so the endpoints that came after its FHL must get that too.
-                    */
+    COPY_CATCH_UP, /* Our own counts from now on, so endpoints that were added after its FHL must get that. */
     COPY_RELABEL,  /* Only its role or its reply changes. */
 } CopyStep;
 

@@ -2,8 +2,8 @@
  *
  * 1. A message is one house's records from one arrival, or one reply, or one act of an
  *    operator's, or one record that names no house.
- * 2. A message changes a house as engine/records/revision.h says, so a repeat, a replay or a repair undoes
- * nothing.
+ * 2. A message changes a house as engine/records/revision.h says, so a repeat, a replay or a repair
+ *    undoes nothing.
  * 3. Only the job sends. It works out a master's FHLs from what is stored, and queues for each side those
  *    whose bytes differ from the last that it got, so running it once more changes nothing.
  * 4. A mark's key is a master's, to have its FHLs sent, or a house's, to see whether it is still incomplete.

@@ -62,9 +62,8 @@ StoredMasters masters_fetch(Work *work, const Strs *numbers)
         work->tx,
         "SELECT master, changed, pending, chosen_route, chosen, waived, rejection, reply_arrival,"
         " replied, cleared, undelivered, incomplete, stopped, rejected, held, sent, accepted, from_fhl,"
-        " cancelled, origin, destination, flight, pieces, weight, unit, routes, holdup, carrier, "
-        "other_carrier"
-        " FROM air_masters WHERE flow = :flow AND master IN :numbers",
+        " cancelled, origin, destination, flight, pieces, weight, unit, routes, holdup, carrier,"
+        " other_carrier FROM air_masters WHERE flow = :flow AND master IN :numbers",
         work->flow, db_texts(numbers));
     for (StoredMaster row = {0}; read_master(&rows, &row);)
         for (size_t i = 0; i < masters.n; i++)
@@ -166,9 +165,8 @@ void masters_move_house(Work *work, Str master, HouseStanding from, HouseStandin
     db_exec(
         work->tx,
         "UPDATE air_masters SET rejected = rejected + :rejected, held = held + :held, sent = sent + :sent,"
-        " accepted = accepted + :accepted, from_fhl = from_fhl + :from_fhl, undelivered = undelivered + "
-        ":undelivered"
-        " WHERE flow = :flow AND master = :master AND pending = 0",
+        " accepted = accepted + :accepted, from_fhl = from_fhl + :from_fhl,"
+        " undelivered = undelivered + :undelivered WHERE flow = :flow AND master = :master AND pending = 0",
         PARAM(rejected, change[HOUSE_REJECTED]), PARAM(held, change[HOUSE_HELD]),
         PARAM(sent, change[HOUSE_SENT]), PARAM(accepted, change[HOUSE_ACCEPTED]),
         PARAM(from_fhl, change[HOUSE_STORED]), PARAM(undelivered, change[HOUSE_UNDELIVERED]), work->flow,

@@ -111,10 +111,10 @@ static void alert_if_incomplete(Work *work, const StoredHouse *stored)
     const HouseKey *key = &stored->house.key;
     if (!stored_waits_for(stored))
         return;
-    bool is_partners = stored->owner && *stored->owner;
+    const char *partner = owner_partner(stored->owner);
     const char *text = arena_printf(work->arena, "House %s of master %.*s%s still lacks %s, and gets no FHL",
                                     key_house(key).p, STR_ARG(key_master(key)),
-                                    is_partners ? arena_printf(work->arena, ", from %s,", stored->owner) : "",
+                                    partner ? arena_printf(work->arena, ", from %s,", partner) : "",
                                     parts_describe(stored_lacks(stored), work->arena));
     work_raise_alert(work, air_house_alert(key, ALERT_INCOMPLETE, work->arena), text);
 }

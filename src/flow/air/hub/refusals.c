@@ -33,9 +33,8 @@ static Ints standing_for(Work *work, const Strs *masters)
 Ints refusals_cases_in(Work *work, KeyRange masters)
 {
     Rows rows = db_query(work->tx,
-                         "SELECT DISTINCT message FROM air_refusals r WHERE flow = :flow AND master >= :from "
-                         "AND master < :past"
-                         " AND " NAMES_NO_OTHERS_HOUSE,
+                         "SELECT DISTINCT message FROM air_refusals r WHERE flow = :flow"
+                         " AND master >= :from AND master < :past AND " NAMES_NO_OTHERS_HOUSE,
                          work->flow, masters.from, masters.past);
     return cases_among(work, rows, false);
 }

@@ -1,8 +1,8 @@
 /* Who may reply to an FHL, and on whose behalf.
  *
  * 1. A side with `takes` replies for itself, about the FHLs that it takes or has got.
- * 2. Our own systems and a gateway reply about any, for a receiver that is not known. A gateway is a side
- * with no `takes` that states `replies` in `sends`.
+ * 2. Our own systems and a gateway reply about any, for a receiver that is not known. A gateway is a
+ *    side with no `takes` that states `replies` in `sends`.
  * 3. No other side may reply. */
 #pragma once
 

@@ -14,8 +14,7 @@ typedef struct {
 } Routing;
 
 /* A master flies with one carrier. It keeps the one that it had while any house still names that, so that one
- * agent's sheet cannot send the others' FHLs to another airline. Failing that it is the one that most name.
- */
+ * agent's sheet cannot send the others' FHLs to another airline. Otherwise it is the commonest. */
 Routing routing_of_master(const StoredMaster *stored, const Master *master, const Houses *live, Arena *arena);
 
 /* An FHL of the master, as far as `takes` looks at it. `key` is its house's, or else the master's number. */

@@ -12,9 +12,9 @@
          &(copy).reply.rejected, &(copy).reply.text)
 
 #define SELECT_HOUSES                                                                                        \
-    "SELECT key, records, owner, copied, message, received, stopped, unrouted, held, remark, cleared, "      \
-    "waiting,"                                                                                               \
-    " cancelled, decided, amended, file_times, filed_unknown, twin, " COPY_COLUMNS " FROM air_houses "
+    "SELECT key, records, owner, copied, message, received, stopped, unrouted, held, remark, cleared,"       \
+    " waiting, cancelled, decided, amended, file_times, filed_unknown, twin, " COPY_COLUMNS                  \
+    " FROM air_houses "
 
 static Parts required_of(const Work *work, const char *owner)
 {
@@ -199,9 +199,8 @@ void stored_save_house(Work *work, const StoredHouse *stored)
     db_exec(
         work->tx,
         "INSERT INTO air_houses (flow, key, master, owner, message, received, waiting, cancelled, decided,"
-        " amended, file_times, filed_unknown, records) VALUES (:flow, :key, :master, :owner, :message, "
-        ":received,"
-        " :waiting, :cancelled, :decided, :amended, :file_times, :filed_unknown, :records)"
+        " amended, file_times, filed_unknown, records) VALUES (:flow, :key, :master, :owner, :message,"
+        " :received, :waiting, :cancelled, :decided, :amended, :file_times, :filed_unknown, :records)"
         " ON CONFLICT (flow, key) DO UPDATE"
         " SET owner = excluded.owner, message = excluded.message, received = excluded.received,"
         " waiting = excluded.waiting, cancelled = excluded.cancelled, decided = excluded.decided,"

@@ -194,14 +194,13 @@ json_t *house_to_json(Work *work, const StoredHouse *stored)
     Arena *arena = work->arena;
     const House *house = &stored->house;
     const HouseCopy *replier = copies_replier(&stored->copies);
-    json_t *json =
-        json_pack("{ss ss? ss so sI so ss so so so}", "house", key_house(&house->key).p, "owner",
-                  stored->owner && *stored->owner ? stored->owner : NULL, "state",
-                  standing_names[house_standing(stored)], "received", json_time(stored->received, arena),
-                  "message", (json_int_t)stored->message, "lacks", lacks_to_json(stored_lacks(stored), arena),
-                  "remark", stored->verdict.remark, "tracking_ids", json_texts(house->tracking_ids), "fhl",
-                  last_fhl_to_json(&stored->copies, arena), "reply",
-                  reply_to_json(&replier->reply, replier->partner, arena));
+    json_t *json = json_pack("{ss ss? ss so sI so ss so so so}", "house", key_house(&house->key).p, "owner",
+                             owner_partner(stored->owner), "state", standing_names[house_standing(stored)],
+                             "received", json_time(stored->received, arena), "message",
+                             (json_int_t)stored->message, "lacks", lacks_to_json(stored_lacks(stored), arena),
+                             "remark", stored->verdict.remark, "tracking_ids",
+                             json_texts(house->tracking_ids), "fhl", last_fhl_to_json(&stored->copies, arena),
+                             "reply", reply_to_json(&replier->reply, replier->partner, arena));
 
     static const struct {
         const char *member, *slot, *field;
