@@ -105,7 +105,7 @@ def test_a_house_shows_its_owner_and_each_receiver_s_reply(hub, page):
     hub.configure("air: {kind: air, quiet: 0s}", top="""
         partners:
           nordluft: {flows: {air: {to: copies}}}
-          lufthansa: {flows: {air: {takes: {prefix: "020"}, to: lh}}}""")
+          lufthansa: {flows: {air: {takes: {prefix: "020"}, to: lh, fhl_version: 5}}}""")
     hub.user("olga", "operator")
     agent, airline = (hub.token(name, "partner", "--flow", "air") for name in ("nordluft", "lufthansa"))
     node = hub.serve()
@@ -114,5 +114,8 @@ def test_a_house_shows_its_owner_and_each_receiver_s_reply(hub, page):
     Client(node, airline).send("air", reply("FNA", fhl, "NO PHONE"))
     page.sign_in(node, "olga", f"/air/air/{MASTER}/H1")
     page.see("Partner lufthansa rejected it: NO PHONE", "Owner", "Takes it", "Gets a copy")
+    page.see("Last FHL to lufthansa", "FHL/5")
+    page.click("Show FHL")
+    page.see("Last FHL to nordluft", "FHL/4")
     page.go("/air/air/016-12345675")
-    page.see("No partner takes its FHL", "nordluft")
+    page.see("No receiver", "No partner takes its FHL", "nordluft")

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import {
-  address, Badge, Button, Card, type Column, Empty, Facts, LIVE, Loaded, Notice, Page, path, type ScreenProps, Table,
-  Time, useLoad,
+  address, Badge, Button, Card, type Column, Empty, Facts, LIVE, Loaded, Notice, Page, path, type ScreenProps,
+  Sentence, Table, Time, useLoad,
 } from "../../../ui";
 import { to } from "../../links";
 import { useSession } from "../../session";
 import { Cancel, ClearRejection, EnterGoods, Keep, Restore } from "./acts";
-import type { EarlierFhl, House, HouseInFull, Receiver, Reply } from "./types";
-import { DELIVERY_STATES, HOUSE_STATES, houseSentence, RECEIVER_ROLES, weightOf } from "./words";
+import type { EarlierFhl, HouseInFull, Receiver, Reply } from "./types";
+import { DELIVERY_STATES, houseMark, houseSentence, RECEIVER_ROLES, replyMark, weightOf } from "./words";
 
 interface Props {
   flow: string;
@@ -39,10 +39,19 @@ function Questions({ flow, master, house: { house, amended, also_on, fhl } }: Pr
   );
 }
 
-function LastFhl({ house: { house, fhl, reply, remark, state } }: { house: House }): VNode {
+/** Each side's FHL has its own version and header. Unless one was chosen, it is the one that the status is about. */
+function shownReceiver({ receivers, reply, fhl }: HouseInFull, chosen: string | null): Receiver | undefined {
+  const takers = receivers.filter(({ role }) => role === "receiver");
+  return receivers.find(({ partner }) => partner === chosen)
+    ?? takers.find(({ partner }) => reply?.rejected && partner === reply.partner)
+    ?? takers.find((one) => one.fhl?.delivery.state === fhl?.delivery.state);
+}
+
+function LastFhl({ house: found, shown }: { house: HouseInFull; shown?: Receiver }): VNode {
+  const { house, remark, state } = found, { fhl, reply } = shown ?? found;
   const timeline = <Button small href={to.search(house)}>Timeline</Button>;
   if (!fhl) return <Card flush title="FHL" actions={timeline}><Empty icon="send" title="None has been sent" /></Card>;
-  const replied = reply && reply.time >= fhl.queued && <>; the airline replied <Time at={reply.time} /></>;
+  const replied = reply && reply.time >= fhl.queued && <>; answered <Time at={reply.time} /></>;
   const { state: delivery, id } = fhl.delivery;
   const actions = (
     <>
@@ -52,23 +61,26 @@ function LastFhl({ house: { house, fhl, reply, remark, state } }: { house: House
     </>
   );
   return (
-    <Card title="Last FHL" note={<>Queued <Time at={fhl.queued} /> as {fhl.name}{replied}</>} actions={actions}>
-      {remark && state !== "stopped" && <Notice tone="warn">{remark}</Notice>}
+    <Card title={shown ? `Last FHL to ${shown.partner}` : "Last FHL"} actions={actions}
+      note={<>Queued <Time at={fhl.queued} /> as {fhl.name}{replied}</>}>
+      {remark && state !== "stopped" && <Notice tone="warn"><Sentence text={remark} /></Notice>}
       <pre tabIndex={0}>{fhl.text}</pre>
     </Card>
   );
 }
 
 function replyOf({ reply }: { reply: Reply | null }): VNode | string {
-  return reply ? <>{reply.rejected ? "Rejected" : "Received"}<small>{reply.text}</small></> : "–";
+  return reply ? <><Badge {...replyMark(reply)} /><small>{reply.text}</small></> : "–";
 }
 
-function Receivers({ receivers }: { receivers: Receiver[] }): VNode {
+function Receivers({ flow, master, house: { house, receivers }, shown }: Props & { shown?: Receiver }): VNode {
   const columns: Column<Receiver>[] = [
     { title: "Partner", cell: ({ partner, role }) => <>{partner}<small>{RECEIVER_ROLES[role]}</small></> },
     { title: "Last FHL", cell: ({ fhl }) => (fhl ? <Time at={fhl.queued} /> : "–") },
     { title: "Status", cell: ({ fhl }) => fhl && <Badge {...DELIVERY_STATES[fhl.delivery.state]} /> },
     { title: "Reply", cell: replyOf },
+    { title: "", kind: "actions", cell: ({ partner, fhl }) => fhl && partner !== shown?.partner && (
+      <Button small kind="quiet" href={address(["air", flow, master, house], { to: partner })}>Show FHL</Button>) },
   ];
   return (
     <Card flush title="Receivers"><Table columns={columns} rows={receivers} rowKey={({ partner }) => partner} /></Card>
@@ -99,15 +111,17 @@ function Actions({ flow, master, house }: Props): VNode {
   );
 }
 
-export function HouseScreen({ params: { flow, master, house } }: ScreenProps<"flow" | "master" | "house">): VNode {
+export function HouseScreen({ params, query }: ScreenProps<"flow" | "master" | "house">): VNode {
+  const { flow, master, house } = params;
   const load = useLoad<HouseInFull>(path`flows/${flow}/masters/${master}/houses/${house}`, LIVE), { data } = load;
   const actions = useSession().mayOperate && data && <Actions flow={flow} master={master} house={data} />;
+  const shown = data && shownReceiver(data, query.get("to"));
   const trail = [
     { label: "Air", href: address(["air", flow]) },
     { label: master, href: address(["air", flow, master]) },
   ];
   return (
-    <Page title={house} trail={trail} badge={data && <Badge {...HOUSE_STATES[data.state]} />} actions={actions}
+    <Page title={house} trail={trail} badge={data && <Badge {...houseMark(data)} />} actions={actions}
       sentence={data && houseSentence(data)}>
       <Loaded load={load}>{(found) => (
         <>
@@ -120,8 +134,8 @@ export function HouseScreen({ params: { flow, master, house } }: ScreenProps<"fl
               ...(found.owner && { Owner: found.owner }),
             }} />
           </Card>
-          <LastFhl house={found} />
-          {found.receivers.length > 0 && <Receivers receivers={found.receivers} />}
+          {found.receivers.length > 0 && <Receivers flow={flow} master={master} house={found} shown={shown} />}
+          <LastFhl house={found} shown={shown} />
           {found.earlier_fhls.length > 0 && <EarlierFhls fhls={found.earlier_fhls} />}
         </>
       )}</Loaded>

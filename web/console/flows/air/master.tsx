@@ -9,7 +9,7 @@ import type { ListedCase } from "../../types";
 import { IN_A_ROW } from "../shared";
 import { Cancel, ChooseRoute, ClearRejection, EnterGoods, SendNow } from "./acts";
 import type { House, Master } from "./types";
-import { countHouses, HOUSE_STATES, houseSentence, MASTER_STATES, routeOf, weightOf } from "./words";
+import { countHouses, houseMark, houseSentence, MASTER_STATES, routeOf, weightOf } from "./words";
 
 /** A case of a record whose number is wrong has its place in the file for a key. */
 function houseOf({ key }: ListedCase, master: string): string | undefined {
@@ -62,7 +62,7 @@ function Houses({ flow, master, blocked }: { flow: string; master: string; block
   const columns: Column<House>[] = [
     { title: "House", kind: "tight", cell: ({ house, owner }) => (
       <><a href={address(["air", flow, master, house])}>{house}</a>{owner && <small>{owner}</small>}</>) },
-    { title: "Status", cell: (house) => <Badge {...HOUSE_STATES[house.state]} /> },
+    { title: "Status", cell: (house) => <Badge {...houseMark(house)} /> },
     { title: "Why", cell: (house) => (
       <>
         <span class="soft">{houseSentence(house)}</span>
@@ -74,7 +74,8 @@ function Houses({ flow, master, blocked }: { flow: string; master: string; block
     { title: "Pieces and weight", kind: "number", cell: (house) => (wantsGoods(house)
       ? <EnterGoods flow={flow} master={master} house={house.house} goods={house} look={{ small: true }} />
       : <>{house.pieces && `${house.pieces} · `}{weightOf(house)}</>) },
-    { title: "Last FHL", kind: "number", cell: ({ fhl }) => (fhl ? <Time at={fhl.queued} /> : "–") },
+    { title: "Last FHL", kind: "number", cell: ({ fhl }) => (
+      fhl && fhl.delivery.state !== "unsent" ? <Time at={fhl.queued} /> : "–") },
   ];
   const tabs = [
     { label: "All", href: address(["air", flow, master]), current: !blocked },

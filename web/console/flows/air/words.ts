@@ -1,6 +1,6 @@
 /** How masters and houses stand, in words and badges. */
 import { list, type Mark } from "../../../ui";
-import type { Fhl, House, HouseState, Master, Receiver } from "./types";
+import type { Fhl, House, HouseState, Master, Receiver, Reply } from "./types";
 
 export const MASTER_STATES: Record<Master["state"], Mark> = {
   blocked: { tone: "bad", label: "Cannot fly" },
@@ -9,7 +9,7 @@ export const MASTER_STATES: Record<Master["state"], Mark> = {
   cancelled: { tone: "plain", label: "Cancelled" },
 };
 
-export const HOUSE_STATES: Record<HouseState, Mark> = {
+const HOUSE_STATES: Record<HouseState, Mark> = {
   incomplete: { tone: "warn", label: "Incomplete" },
   stopped: { tone: "bad", label: "Fits no FHL" },
   held: { tone: "warn", label: "Held" },
@@ -36,6 +36,10 @@ export const RECEIVER_ROLES: Record<Receiver["role"], string> = {
   former: "No longer gets it, and was not told so",
 };
 
+export function houseMark({ state, no_receiver }: House): Mark {
+  return state === "undelivered" && no_receiver ? { tone: "bad", label: "No receiver" } : HOUSE_STATES[state];
+}
+
 export function houseSentence({ state, lacks, remark, reply, fhl, no_receiver }: House): string {
   const said = reply?.text ? `: ${reply.text}` : ".";
   const delivery = fhl?.delivery, replier = reply?.partner ? `Partner ${reply.partner}` : "The airline";
@@ -45,7 +49,7 @@ export function houseSentence({ state, lacks, remark, reply, fhl, no_receiver }:
     held: `Its ${fhl ? "new " : ""}FHL waits for its master.`,
     waiting: delivery?.state === "waiting" ? `Its FHL has yet to reach ${delivery.to}.`
       : "It is complete, and goes once its master is quiet.",
-    undelivered: no_receiver ? "No partner takes its FHL, which is a case in the hospital."
+    undelivered: no_receiver ? "No partner takes its FHL, so no airline has it."
       : delivery?.state === "refused" ? `Its FHL was refused by ${delivery.to}, and is in the hospital.`
       : delivery?.state === "unsent" ? "The flow had no destination for its FHL. Once it has one, send its master."
       : "Its FHL was discarded. Send its master again.",
@@ -55,6 +59,10 @@ export function houseSentence({ state, lacks, remark, reply, fhl, no_receiver }:
     stored: "It came as an FHL, and is not sent on.",
     cancelled: "It no longer counts towards its master.",
   }[state];
+}
+
+export function replyMark({ rejected }: Reply): Mark {
+  return HOUSE_STATES[rejected ? "rejected" : "accepted"];
 }
 
 export function unitName(unit: string | null): string {
