@@ -52,7 +52,7 @@ static const Field SETTINGS[] = {
           .help = "How long a job may be in progress before it raises an alert"),
     FIELD(EpodSettings, max_photo, FIELD_SIZE, .fallback = "20MB", .help = "The largest photo"),
     FIELD(EpodSettings, photo_quota, FIELD_SIZE, .fallback = "2GB",
-          .help = "How much a driver may store in photos that no result names"),
+          .help = "How much a driver may store in photos that no result, or only a doubtful one, names"),
     FIELD(EpodSettings, reading, FIELD_GROUP, .group = &reading_shape),
     {0},
 };
