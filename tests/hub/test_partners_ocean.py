@@ -4,6 +4,7 @@ import json
 import zipfile
 from contextlib import closing
 
+import openpyxl
 import pytest
 
 from client import Client
@@ -45,11 +46,22 @@ def retraction(name):
     return json.dumps([{"eventID": name, "isRetracted": True}])
 
 
+def workbook(*sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for text in sheets:
+        page = book.create_sheet()
+        for line in text.splitlines():
+            page.append(line.split(","))
+    book.save(saved)
+    return saved.getvalue()
+
+
 class Port:
     """A hub that has the story's sites and calls. `south` is a partner that its configuration does not list."""
 
-    def __init__(self, hub, sides=SIDES):
-        hub.configure("sea: {kind: ocean, quiet: 0s, as_of: 2026-04-15}", top=sides)
+    def __init__(self, hub, sides=SIDES, settings="as_of: 2026-04-15"):
+        hub.configure(f"sea: {{kind: ocean, quiet: 0s, {settings}}}", top=sides)
         self.hub, self.node, self.partners = hub, hub.serve(), {}
         self.office = Client(self.node, hub.token("office"))
         send_all(self.office, (STORY / "sites.csv").read_text(), (STORY / "schedules.csv").read_text())
@@ -108,6 +120,53 @@ def test_a_partner_sends_only_its_kinds_of_data(sqlite_hub):
         port.send(partner, file)
         assert port.repair("retry") == port.repair("discard") == ["not-allowed"], file
     assert (port.boxes(), port.office.get(f"{OCEAN}/otts/P")["lines"][0]["approved"]) == ("A", 5)
+
+
+def test_a_workbook_is_held_to_sends_in_every_sheet(sqlite_hub):
+    port = Port(sqlite_hub)
+    plan = PLANS + "P,KEL,ALBA,NLRTMNOR,SGSINONE,2026-03-03,40HIGH,{0},{0}\n"
+    port.send("line", workbook(plan.format(5)))
+    port.send("south", workbook(MOVES + load("A"), MOVES + load("B")))
+    for sheets, codes in [([plan.format(9)], ["not-allowed"]), ([plan.format(8), plan.format(9)], ["not-allowed"] * 2),
+                          ([MOVES + load("C"), plan.format(9)], ["mixed-sheets"])]:
+        port.send("south", workbook(*sheets))
+        assert port.repair("retry") == port.repair("discard") == codes
+    assert (port.boxes(), port.office.get(f"{OCEAN}/otts/P")["lines"][0]["approved"]) == ("AB", 5)
+
+
+def test_a_sealed_move_stays_its_owners(sqlite_hub):
+    port = Port(sqlite_hub, settings="as_of: 2026-09-10, seal_after: 0s")
+    discharge = ("A", "DISCHARGE", "03-26 10:00", "SGSINONE")
+    port.send("north", MOVES + load("A") + move(*discharge) + load("B"))
+    assert sqlite_hub.sql("SELECT seal FROM ocean_flows") != [["0"]]
+
+    def figures():
+        moves = [one for box in "AB" for one in port.office.get(f"{OCEAN}/containers/{box}")["left_out"]]
+        lines = rows(port.office.get(f"{OCEAN}/sheets/otts"))
+        totals = [sum(int(line[column]) for line in lines) for column in ("loaded", "discharged")]
+        return *totals, [one["owner"] for one in moves if one["reason"] == "sealed"]
+    before = figures()
+    assert before == (2, 1, ["north"] * 3)
+    port.send("south", MOVES + load("A") + move(*discharge))
+    assert (figures(), port.cases()) == (before, [])
+    changes = (load("B", kind="20DRY"), load("B", cancelled="Y"), move(*discharge, cancelled="Y"),
+               move(*discharge, kind="20DRY"))
+    for file in *(MOVES + row for row in changes), coarri(9, "B", 10, kind="22G1"):
+        port.send("south", file)
+        assert (port.repair("give"), port.repair("discard")) == (["not-yours"], ["older-than-seal"]), file
+        assert figures() == before, file
+    port.send("north", MOVES + load("B", cancelled="Y"))
+    assert (port.repair("discard"), figures()) == (["older-than-seal"], before)
+
+
+def test_a_partner_is_told_of_a_refused_move(sqlite_hub):
+    port = Port(sqlite_hub)
+    port.send("north", MOVES + load("A"))
+    arrival = port.send("south", MOVES + load("B") + load("A", kind="20DRY"))
+    told = port.told("south", arrival)
+    assert "2 rows of moves. A row that would change" in told and "The move of A at NLRTMNOR is not yours" in told
+    shown = port.client("south").get(f"arrivals/{arrival}")
+    assert shown["counts"]["hospital"] == 1 and "north" not in told + json.dumps(shown)
 
 
 def test_no_partner_corrects_anothers_move(hub):
@@ -226,6 +285,16 @@ def test_named_records_are_their_first_senders(hub):
     ott = port.office.get(f"{OCEAN}/otts/P")
     assert (ott["owner"], len(ott["lines"]), port.office.get(OCEAN)["loaded"]) == ("line", 2, 4)
     assert port.office.items(f"{OCEAN}/deltas/7")[0]["origin"]["owner"] == "north"
+
+
+@pytest.mark.thorough
+def test_huge_deltas_crowd_out_no_other_partners(sqlite_hub):
+    port = Port(sqlite_hub)
+    delta = "{},NLRTMNOR,ALBA,?,?,?,?,{} on Vessel Current,20DRY,2026-03-0{},?,?,KEL,{}\n"
+    port.send("north", DELTAS + delta.format(1000, "Empty", 3, 20))
+    # Full boxes take up room as well, and cost no time to match.
+    port.send("south", DELTAS + "".join(delta.format(n, "Full", 2, 49_999) for n in range(100)))
+    assert (port.office.get(OCEAN)["loaded"], port.cases()) == (20, [])
 
 
 def test_an_operator_gives_records_to_another_partner(hub):

@@ -150,6 +150,15 @@ static const char *remark_on(const Message *message, FactKind kind, Arena *arena
     return kind == FACT_MOVE && is_replay ? ". Any changes and cancellations of them still stand" : "";
 }
 
+/* Whose a move is shows only in the next run, and until then "done" must not pass for "it counts". */
+static const char *reservation_on(const Message *message, FactKind kind)
+{
+    if (kind != FACT_MOVE || message_may_change(message, OWNER_US))
+        return "";
+    return ". A row that would change another sender's move does not count, and is listed as refused once "
+           "the figures are made";
+}
+
 static const char *note_of(const Message *message, Arena *arena)
 {
     const Prepared *prepared = message->value;
@@ -161,8 +170,8 @@ static const char *note_of(const Message *message, Arena *arena)
     int64_t n_rows = 0;
     for (size_t i = 0; i < prepared->packs.n; i++)
         n_rows += count_line_ends(prepared->packs.items[i].rows);
-    return arena_printf(arena, "%" PRId64 " row%s of %s%s", n_rows, plural(n_rows), fact_kind_names[kind],
-                        remark_on(message, kind, arena));
+    return arena_printf(arena, "%" PRId64 " row%s of %s%s%s", n_rows, plural(n_rows), fact_kind_names[kind],
+                        remark_on(message, kind, arena), reservation_on(message, kind));
 }
 
 static void store_facts(Work *work, OceanProgress *progress, Message *message)

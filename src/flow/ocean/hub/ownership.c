@@ -3,8 +3,7 @@
 #include "base/fold.h"
 #include "flow/ocean/hub/sheet_cases.h"
 
-/* What has one owner: a delta, a call, an OTT with all its lines, or a site or an alias in all its spellings.
- */
+/* What has one owner: a delta, a call, an OTT with its lines, or a site or an alias in any spelling. */
 typedef struct {
     const char *owner;
     Str row;   /* Of a delta or a call, as it is stored. */
@@ -183,8 +182,7 @@ static SenderRights rights_of(const Message *sender)
     return message_may_change(sender, OWNER_US) ? RIGHTS_ALL : RIGHTS_OWN;
 }
 
-/* A report or a retraction that has taken effect goes on doing so, even if it comes again with fewer rights.
- */
+/* A report or a retraction keeps its effect, even if it comes again with fewer rights. */
 static void admit_for_run(Gate *self, FactRows packed)
 {
     Work *work = self->work;

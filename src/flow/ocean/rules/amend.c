@@ -33,8 +33,7 @@ static void note_unapplied(History *self, const Fact *fact, UnappliedCause cause
 
 /* The seal */
 
-/* Whether the row was in the figures that were sealed up to `seal`. A discharge is sealed with its load. */
-static bool was_sealed(const History *self, const Move *row, int64_t seal)
+bool history_was_sealed(const History *self, const Move *row, int64_t seal)
 {
     if (seal == 0 || row->time < floor_of(row) || row->goods->cancelled)
         return false;
@@ -64,7 +63,7 @@ static bool is_late(const History *self, const Move *row)
     if (floor_of(row) == 0 || (!row->goods->changed_at && !row->goods->cancelled))
         return false;
     EACH_RELATED (old, self, row)
-        if (amends(self, row, old) && was_sealed(self, old, floor_of(row)))
+        if (amends(self, row, old) && history_was_sealed(self, old, floor_of(row)))
             return true;
     return false;
 }
@@ -84,7 +83,7 @@ static void take_back(History *self, Move *row, const Fact *fact, Omission omiss
 {
     if (!may_take_back(fact, row))
         return;
-    if (was_sealed(self, row, fact->source->floor))
+    if (history_was_sealed(self, row, fact->source->floor))
         note_unapplied(self, fact, UNAPPLIED_SEALED);
     else
         row->omission = omission;
@@ -97,7 +96,7 @@ static bool has_later_version(const History *self, const Move *row)
     EACH_RELATED (other, self, row) {
         if (!are_of_one_event(other, row) || other->goods->changed_at <= row->goods->changed_at)
             continue;
-        if (other->omission != OMIT_LATE && !was_sealed(self, row, floor_of(other)))
+        if (other->omission != OMIT_LATE && !history_was_sealed(self, row, floor_of(other)))
             return true;
         has_unusable = true;
     }
@@ -218,7 +217,7 @@ static void change(History *self, const Move *changed)
     const Report *report = changed->goods->report;
     EACH_RELATED (row, self, changed)
         if (!row->omission && !row->goods->cancelled && report_covers(report, row->goods->report) &&
-            was_issued_before(row, report) && !was_sealed(self, row, floor_of(changed)))
+            was_issued_before(row, report) && !history_was_sealed(self, row, floor_of(changed)))
             row->omission = OMIT_REPLACED;
 }
 

@@ -121,27 +121,81 @@ static int64_t *discharged_like(GHashTable *tallies, const Leg *delta, Arena *sc
     return g_hash_table_lookup(tallies, key);
 }
 
+/* Sets the discharge deltas against the load deltas, and gives how many units each has left. */
+static int64_t *count_units(const GArray *deltas, Arena *scratch)
+{
+    GHashTable *tallies = arena_table(scratch);
+    for (size_t i = 0; i < deltas->len; i++) {
+        const Leg *delta = &g_array_index(deltas, Leg, i);
+        if (leg_has(delta, DESTINATION))
+            *discharged_like(tallies, delta, scratch) += delta->moves->goods->units;
+    }
+    int64_t *units = arena_make(scratch, int64_t, deltas->len + 1);
+    for (size_t i = 0; i < deltas->len; i++) {
+        const Leg *delta = &g_array_index(deltas, Leg, i);
+        int64_t *discharged = discharged_like(tallies, delta, scratch);
+        int64_t landed = leg_has(delta, DESTINATION) ? 0 : MIN(delta->moves->goods->units, *discharged);
+        *discharged -= landed;
+        units[i] = delta->moves->goods->units - landed;
+    }
+    return units;
+}
+
+/* In legs: one for each of an owner's deltas, and one for each unit. */
+typedef struct {
+    int64_t wanted, room;
+} Share;
+
+static Share *share_of(GHashTable *shares, const Leg *delta, Arena *scratch)
+{
+    const char *owner = delta->moves->goods->owner ? delta->moves->goods->owner : "";
+    if (!g_hash_table_contains(shares, owner))
+        g_hash_table_insert(shares, (void *)owner, arena_make(scratch, Share, 1));
+    return g_hash_table_lookup(shares, owner);
+}
+
+static int least_wanted_first(const void *a, const void *b)
+{
+    const Share *x = a, *y = b;
+    return (x->wanted > y->wanted) - (x->wanted < y->wanted);
+}
+
+/* Gives a Share by owner. Each has an equal part of MAX_UNITS, and of what those who want less leave over. So
+ * one partner's huge deltas cannot crowd out another's. */
+static GHashTable *share_out(const GArray *deltas, const int64_t *units, Arena *scratch)
+{
+    GHashTable *shares = arena_table(scratch);
+    for (size_t i = 0; i < deltas->len; i++)
+        share_of(shares, &g_array_index(deltas, Leg, i), scratch)->wanted += 1 + MIN(units[i], MAX_UNITS);
+
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(shares), least_wanted_first);
+    int64_t left = MAX_UNITS, n_owners = g_hash_table_size(shares);
+    for (const GList *link = sorted; link; link = link->next) {
+        Share *share = link->data;
+        share->room = left / n_owners--;
+        left -= MIN(share->wanted, share->room);
+    }
+    return shares;
+}
+
 void legs_add_deltas(Legs *legs, World *world, const Ledger *ledger, int64_t as_of)
 {
     g_autoptr(Arena) scratch = arena_new();
     GArray *read = read_deltas(legs, world, ledger, as_of, scratch),
            *all = arena_array(world->arena, sizeof(Leg));
-    GHashTable *tallies = arena_table(scratch);
-    for (size_t i = 0; i < read->len; i++) {
-        const Leg *delta = &g_array_index(read, Leg, i);
-        *discharged_like(tallies, delta, scratch) +=
-            leg_has(delta, DESTINATION) ? delta->moves->goods->units : 0;
-    }
+    const int64_t *units = count_units(read, scratch);
+    GHashTable *shares = share_out(read, units, scratch);
     for (size_t i = 0; i < read->len; i++) {
         Leg leg = g_array_index(read, Leg, i);
-        int64_t units = leg.moves->goods->units, *discharged = discharged_like(tallies, &leg, scratch);
-        int64_t landed = leg_has(&leg, DESTINATION) ? 0 : MIN(units, *discharged);
-        *discharged -= landed;
-        units -= landed;
-        if (all->len + units > MAX_UNITS)
+        Share *share = share_of(shares, &leg, scratch);
+        bool fits = units[i] <= share->room;
+        if (!fits)
             leg.moves[ORIGIN].fault = TOO_MANY_UNITS;
+        int64_t n_units = fits ? units[i] : 0;
+        share->room -= 1 + n_units;
         g_array_append_val(all, leg);
-        for (leg.kind = LEG_OF_UNIT; units > 0 && !leg.moves[ORIGIN].fault; units--)
+        leg.kind = LEG_OF_UNIT;
+        for (int64_t unit = 0; unit < n_units; unit++)
             g_array_append_val(all, leg);
     }
     list_add(world->arena, &legs->runs, (LegRun){(Leg *)(void *)all->data, all->len});

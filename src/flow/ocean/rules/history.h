@@ -47,6 +47,9 @@ void history_settle(History *self);
  * in the order of their times. */
 void history_amend(History *self);
 
+/* Whether the row was in the figures that were sealed up to `seal`. A discharge is sealed with its load. */
+bool history_was_sealed(const History *self, const Move *row, int64_t seal);
+
 void history_leave_out(History *self, Move move, Omission omission);
 
 /* Whether two like rows of a history are of two legs, as when a barge takes a box to another terminal of the

@@ -39,6 +39,12 @@ bool owners_are_mixed(const History *history)
     return false;
 }
 
+/* Such a row says nothing of its move. */
+static bool is_refused(const Move *row)
+{
+    return row->omission == OMIT_NOT_YOURS || row->omission == OMIT_LATE;
+}
+
 /* Which rows are of one move */
 
 /* Two terminals may both number their events from 1, so another sender's id is not enough by itself. */
@@ -67,7 +73,7 @@ static bool are_near(const History *history, const Move *a, const Move *b)
 /* A repeat leads to its move only by its event or its report, or repeats would stretch the move in time. */
 static bool leads_to_move(const Judge *self, const Move *row, const Move *earlier)
 {
-    if (!*claim_slot(self, earlier) || earlier->goods->cancelled || earlier->omission == OMIT_NOT_YOURS)
+    if (!*claim_slot(self, earlier) || earlier->goods->cancelled || is_refused(earlier))
         return false;
     return share_event(row, earlier) || share_thread(row, earlier) ||
            (earlier->omission != OMIT_REPEAT && are_near(self->history, row, earlier));
@@ -103,7 +109,7 @@ static bool is_repeat(const Judge *self, const Move *row, const Claim *claim)
     if (row->goods->cancelled)
         return false;
     EACH_RELATED (earlier, self->history, row) {
-        if (earlier == row || *claim_slot(self, earlier) != claim || earlier->omission == OMIT_NOT_YOURS)
+        if (earlier == row || *claim_slot(self, earlier) != claim || is_refused(earlier))
             continue;
         if (moves_say_the_same(row, earlier))
             return true;
@@ -113,26 +119,46 @@ static bool is_repeat(const Judge *self, const Move *row, const Claim *claim)
     return is_alike && !is_change;
 }
 
-/* The row takes the place of all earlier ones, whatever their times of issue, but for those that are sealed.
- */
+/* Whether `old` is another row of the move, and still counts. */
+static bool stands_beside(const Judge *self, const Move *old, const Move *row, const Claim *claim)
+{
+    return old != row && !old->omission && *claim_slot(self, old) == claim;
+}
+
+/* Whether the row would change sealed figures. */
+static bool reaches_past_seal(const Judge *self, const Move *row, const Claim *claim)
+{
+    const History *history = self->history;
+    int64_t seal = source_of(row)->floor;
+    for (const Move *old = history->moves; old < history->moves + history->n; old++)
+        if (stands_beside(self, old, row, claim) && history_was_sealed(history, old, seal))
+            return true;
+    return row->time < seal;
+}
+
+/* The row takes the place of all earlier ones, whatever their times of issue. But a sealed move stays its
+ * owner's, and the row is then late like any other correction of it. */
 static void give(const Judge *self, Move *row, Claim *claim)
 {
+    if (reaches_past_seal(self, row, claim)) {
+        /* history_amend must see a report's or an event's row, to keep the one that it would replace. */
+        if (!row->goods->report && !row->goods->event)
+            row->omission = OMIT_LATE;
+        return;
+    }
     claim->partner = source_of(row)->partner;
     claim->is_nobodys = false;
     claim->given = source_of(row)->since;
 
-    bool is_sealed = false;
     for (Move *old = self->history->moves; old < self->history->moves + self->history->n; old++) {
-        if (old == row || old->omission || *claim_slot(self, old) != claim)
+        if (!stands_beside(self, old, row, claim))
             continue;
-        if (MIN(old->time, row->time) < source_of(row)->floor)
-            is_sealed = true;
-        else if (old->goods->cancelled)
+        if (old->goods->cancelled)
             old->omission = OMIT_CANCELLATION;
         else
             old->omission = row->goods->cancelled ? OMIT_CANCELLED : OMIT_REPLACED;
     }
-    if (row->goods->cancelled && !is_sealed)
+    if (row->goods->cancelled)
         row->omission = OMIT_CANCELLATION;
 }
 
