@@ -119,7 +119,8 @@ paths:
         "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Arrival"}}}}
         default: *refusal
   /api/v1/arrivals/{id}/body:
-    get: {summary: Its bytes, x-roles: *watchers, parameters: [*id], responses: *download}
+    get: {summary: "Its bytes. A partner gets 403 for a load that was made of its trip", x-roles: *watchers,
+          parameters: [*id], responses: *download}
   /api/v1/arrivals/{id}/report:
     get: {summary: "What has come of it so far, as text for its sender", x-roles: *watchers, parameters: [*id],
           responses: *download}

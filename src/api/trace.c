@@ -12,6 +12,7 @@
 #include "ops/overview.h"
 
 #include <inttypes.h>
+#include <microhttpd.h>
 
 #define WATCHERS (READERS | ROLE_BIT(AS_PARTNER))
 
@@ -53,7 +54,11 @@ static json_t *show_arrival(Tx *tx, Request *request)
 static void download(Tx *tx, Request *request, TraceKind kind)
 {
     TraceItem item = caller_reach(tx, &request->caller, kind, request_id(request, 0));
-    if (!tx_failed(tx))
+    /* A partner's trip may have others' orders, and so may the load that we have made of it. */
+    if (request->caller.partner && item.is_addressed)
+        request_refuse(request, MHD_HTTP_FORBIDDEN,
+                       "We made this file ourselves, so it is not yours to download.");
+    else if (!tx_failed(tx))
         request_answer_body(request, tx, item.name, item.body);
 }
 

@@ -1,8 +1,8 @@
 #include "engine/trace/item.h"
 
-#define AN_ARRIVAL "SELECT flow, name, body, partner, received FROM arrivals WHERE id = :id"
-#define A_MESSAGE "SELECT flow, NULL, body, NULL, 0 FROM messages WHERE id = :id"
-#define A_DELIVERY "SELECT flow, name, body, NULL, 0 FROM deliveries WHERE id = :id"
+#define AN_ARRIVAL "SELECT flow, name, body, partner, received, is_addressed FROM arrivals WHERE id = :id"
+#define A_MESSAGE "SELECT flow, NULL, body, NULL, 0, 0 FROM messages WHERE id = :id"
+#define A_DELIVERY "SELECT flow, name, body, NULL, 0, 0 FROM deliveries WHERE id = :id"
 
 TraceItem trace_item(Tx *tx, TraceKind kind, int64_t id)
 {
@@ -14,6 +14,6 @@ TraceItem trace_item(Tx *tx, TraceKind kind, int64_t id)
     if (kind == TRACE_ARRIVAL || (kind == TRACE_CASE && rows.n == 0))
         rows = db_query(tx, AN_ARRIVAL, id);
     TraceItem item = {0};
-    rows_next(&rows, &item.flow, &item.name, &item.body, &item.partner, &item.received);
+    rows_next(&rows, &item.flow, &item.name, &item.body, &item.partner, &item.received, &item.is_addressed);
     return item;
 }

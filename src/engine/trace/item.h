@@ -17,6 +17,7 @@ typedef struct {
 
     const char *partner; /* Who sent an arrival, if a partner did. */
     int64_t received;    /* When an arrival came. */
+    bool is_addressed;   /* Another flow wrote the arrival for this one, as `loads_to` does. */
 } TraceItem;
 
 TraceItem trace_item(Tx *tx, TraceKind kind, int64_t id);
