@@ -171,6 +171,25 @@ def test_a_trips_load_is_its_owners_and_a_job_that_is_given_away_never_comes_bac
     assert (depot.day(MON), depot.day(TUE), depot.job("1")["load"]) == ({"M-1": {"2": "P"}}, {}, "")
 
 
+@on_sqlite
+def test_a_locked_job_follows_its_order_to_anothers_load_and_stays_its_owners(hub):
+    def put(caller, path, body):
+        caller.submit("PUT", f"flows/wms/trips/S/{path}", body)
+        depot.rest()
+    hub.drop("customers.csv", CUSTOMERS)
+    depot = Depot(hub, "}\nwms: {kind: trips, depot: D, customers: customers.csv, to: trips, loads_to: pod")
+    for name in "ann", "bob":
+        order = {"stop": 1, "oms_ref": name, "customer": "A", "external_ref": name}
+        put(Client(depot.node, hub.token(name, "partner", "--flow", "wms")), name,
+            {"owning_depot": "D", "depart": f"{MON} 08:00", "driver": "driver1", "orders": [order]})
+    depot.device().lock("S-ann", "ann")
+    put(depot.office, "bob/orders/ann", {})
+    assert set(depot.codes().values()) == {"job-locked"}
+    depot.post("jobs/ann/release")
+    depot.rest()
+    assert (depot.codes(), owners(depot, "S-bob")) == ({}, ("bob", {"ann": "ann", "bob": "bob"}))
+
+
 SIDES = """
 partners:
   acme:

@@ -146,9 +146,9 @@ def test_a_trip_keeps_its_id_and_its_numbers_at_the_warehouse_against_anothers(h
     ann, bob = depot.ann, depot.bob
     depot.put(ann, "TUE/VAN", trip("1"))
     for path, body in [("MON/VAN", trip("2", depart=SOON)), ("MON/COPY", trip(order("3", "R1"), depart=SOON))]:
-        depot.put(bob, path, body)
-        assert depot.sent == []
-    depot.put(ann, "TUE/VAN", trip("1", "4"))
+        told = depot.put(bob, path, body)
+        assert depot.sent == [] and "held back" in told and "TUE" not in told and "ann" not in told
+    assert "held back" not in depot.put(ann, "TUE/VAN", trip("1", "4"))
     assert depot.sent == [("VAN", "AAAR1", "AAAR4")]
     assert depot.codes() == {"MON/VAN": "same-trip-id", "MON/COPY": "same-order-number"}
 
@@ -159,15 +159,84 @@ def test_a_trip_keeps_its_id_and_its_numbers_at_the_warehouse_against_anothers(h
     assert sorted(depot.sent) == [("COPY", "AAAR1"), ("VAN", "AAAR2")] and depot.codes() == {}
 
 
+def test_of_two_owners_in_one_file_the_later_waits_and_is_told(hub):
+    def configure_sides(**settings):
+        configure(hub, {name: {"from": {"url": name, "settle": "0s"}} for name in ("ann", "bob")}, **settings)
+
+    def send(partner, *rows):
+        hub.drop(f"{partner}/trips.csv", sheet(*rows).replace("\nS,", f"\n{partner},"))
+        hub.run()
+    configure_sides(enabled="false")
+    send("bob", row("OLD", "5", depart=SOON))
+    send("ann", row("VAN", "1"), row("A", "2", ref="WEB-2027-01-0004417"))
+    send("bob", row("VAN", "3", depart=SOON), row("OLD", "5", ref="WEB-2027-01-0004499", depart=SOON))
+    send("ann", row("VAN", "1"), row("VAN", "4"), row("A", "2", ref="WEB-2027-01-0004417"))
+    configure_sides()
+    hub.run(1)
+    assert [sorted(contents(file)) for file in hub.files("out").values()] == [
+        [("A", "AAAWEB-2027-01-00044"), ("VAN", "AAAR1", "AAAR4")]]
+    assert {case["key"]: case["code"] for case in hub.cases()} == {
+        "bob/VAN": "same-trip-id", "bob/OLD": "same-order-number"}
+
+    node, told = hub.serve(), {}
+    for name in "ann", "bob":
+        client = Client(node, hub.token(name, "partner", "--flow", "wms"))
+        told[name] = "".join(client.get(f"arrivals/{one['id']}/report").decode() for one in client.items("arrivals"))
+    assert "[same-trip-id]" in told["bob"] and "[same-order-number]" in told["bob"] and "held back" not in told["ann"]
+    assert "ann" not in told["bob"] and "4417" not in told["bob"]
+
+
+def loads_of(depot):
+    """Each load's owner and its jobs', once all have run. None may be a case."""
+    wait_for(lambda: not depot.office.items("messages", flow="pod", state="waiting"))
+    assert depot.office.items("messages", flow="pod", state="hospital") == []
+    return {load["id"]: (load["owner"], {job["id"]: job.get("owner") for job in load["load"]["jobs"]})
+            for load in depot.office.items("flows/pod/loads", date="2099-01-12")}
+
+
+def test_a_job_stays_its_orders_owners_on_anothers_load(hub):
+    depot = SharedDepot(hub, loads_to="pod", more={"pod": {"kind": "epod", "site": "S"}})
+    ann, bob = depot.ann, depot.bob
+    depot.put(ann, "S/A", trip("A1", "A2", "A3", driver="dan"))
+    depot.put(bob, "S/B", trip("B1", driver="eve"))
+    depot.change("PUT", "S/OURS", trip("O1", driver="fay"))
+    for path in "B/orders/A1", "B/orders/A2", "OURS/orders/A3", "A/orders/O1":
+        depot.change("PUT", f"S/{path}", {})
+    depot.put(bob, "S/B", trip("B2", driver="eve"))
+    assert loads_of(depot) == {"S-A": ("ann", {"O1": None}), "S-OURS": (None, {"A3": "ann"}),
+                               "S-B": ("bob", {"A1": "ann", "A2": "ann", "B2": "bob"})}
+
+    reader = Client(depot.node, hub.token("bob-pod", "partner", "--partner", "bob", "--flow", "pod"))
+    for arrival in depot.office.items("arrivals", flow="pod"):
+        for part in "", "/body", "/report":
+            assert b"A1" not in reader.request("GET", f"arrivals/{arrival['id']}{part}").body
+
+    # Ann takes one order back and drops another, and we take ours back.
+    depot.put(ann, "S/A/orders/A1", {})
+    depot.put(ann, "S/NEW", trip("A1", driver="dan"))
+    depot.put(ann, "S/A", trip("A3", driver="dan"))
+    depot.change("PUT", "S/OURS/orders/O1", {})
+    assert loads_of(depot) == {"S-A": ("ann", {}), "S-NEW": ("ann", {"A1": "ann"}), "S-B": ("bob", {"B2": "bob"}),
+                               "S-OURS": (None, {"A3": "ann", "O1": None})}
+
+    # Her trip goes to Bob, and with it the order that is on ours.
+    assert depot.ask(bob, "PUT", "S/A", trip("A3", driver="dan"))[0] == 403
+    depot.give()
+    assert loads_of(depot)["S-OURS"] == (None, {"A3": "bob", "O1": None})
+    depot.put(bob, "S/B", trip("B2", "A3", driver="eve"))
+    assert loads_of(depot)["S-B"] == ("bob", {"A3": "bob", "B2": "bob"})
+
+    # A partner cannot say whose a job is.
+    job = {"id": "A1", "type": "D", "name": "N", "address": "A", "owner": "ann"}
+    assert reader.request("PUT", "flows/pod/loads/MINE", {"jobs": [job]}).status == 403
+
+
 def test_a_load_is_its_trips_owners_through_gives_and_moves(hub):
     depot = SharedDepot(hub, loads_to="pod", more={"pod": {"kind": "epod", "site": "S"}})
     ann, bob = depot.ann, depot.bob
 
     def loads():
-        wait_for(lambda: not depot.office.items("messages", flow="pod", state="waiting"))
-        assert depot.office.items("messages", flow="pod", state="hospital") == []
-        return {load["id"]: (load["owner"], {job["id"]: job.get("owner") for job in load["load"]["jobs"]})
-                for load in depot.office.items("flows/pod/loads", date="2099-01-12")}
+        return loads_of(depot)
     depot.put(ann, "S/A", trip("1", "2", "3", driver="dan"))
     depot.put(bob, "S/B", trip("4", driver="dan"))
     depot.change("PUT", "S/OURS", trip("5", driver="dan"))
@@ -180,7 +249,8 @@ def test_a_load_is_its_trips_owners_through_gives_and_moves(hub):
     assert depot.give() == [("A", "AAAR2", "AAAR3"), ("B", "AAAR1", "AAAR4")]
     depot.change("PUT", "S/B/orders/2", {})
     depot.put(bob, "S/B", trip("4", "1", driver="eve"))
-    assert (loads()["S-A"], loads()["S-B"]) == (("ann", {"3": "ann"}), ("bob", dict.fromkeys("124", "bob")))
+    assert loads()["S-A"] == ("ann", {"3": "ann"})
+    assert loads()["S-B"] == ("bob", {"1": "bob", "2": "ann", "4": "bob"})
 
     # Ann's later sheet stands, and yet the trip becomes Bob's.
     assert depot.ask(bob, "PUT", "S/A", trip("8", driver="dan"))[0] == 403

@@ -23,6 +23,17 @@ static void check_id(Message *message, const char *id)
                     "A comma before \"job\", \"proof\" or \"driver\" is kept for the hub's own use.");
 }
 
+static GHashTable *read_job_owners(const json_t *load, Arena *arena)
+{
+    GHashTable *owners = arena_table(arena);
+    EACH_IN (job, json_object_get(load, "jobs")) {
+        const char *id = json_text_at(job, "id"), *owner = json_text_at(job, "owner");
+        if (id && owner)
+            g_hash_table_insert(owners, (void *)arena_strdup(arena, id), (void *)arena_strdup(arena, owner));
+    }
+    return owners;
+}
+
 static void read_json(const Reading *reading, Message *message, PlanRequest *request, Arena *arena)
 {
     json_auto_t *object =
@@ -35,6 +46,9 @@ static void read_json(const Reading *reading, Message *message, PlanRequest *req
     }
     const Plan *load = load_from_json(reading, object, message);
     request->load = load;
+    /* Only a trips flow may say whose a job is. */
+    if (message->origin.is_addressed)
+        request->job_owners = read_job_owners(object, arena);
     if (load && request->only && load->children.n > (plan_child(load, LEVEL_JOB, request->only) ? 1U : 0U))
         problem_add(&message->problems, &BAD_JSON, (Place){message->file, .field = "jobs"},
                     "It can have only the job that `only` names.");
@@ -119,8 +133,7 @@ void epod_put(Work *work, Message *message, bool at_once)
     }
 }
 
-/* A claim's case is the rest of a file, so it has the rights of that file's sender, who owns what it makes.
- */
+/* A claim's case is the rest of a file, so it has the rights of that file's sender. */
 static void put_as_sender(Work *work, Message *message)
 {
     bool by_job = message->by_job;

@@ -47,7 +47,7 @@ static void add_loads(Work *work, Workset *set, const Strs *ids)
 
 #define JOBS_OF_FLOW                                                                                         \
     "SELECT attempt, born, again, superseded, load_id, day, status, holder, locked, result, filed_load, "    \
-    "filed_day, arrival, alerted, stamp, plan, filed, struck, owner FROM epod_attempts j "                   \
+    "filed_day, arrival, alerted, stamp, plan, filed, struck, owner, filed_by_trip FROM epod_attempts j "    \
     "WHERE flow = :flow AND "
 
 static void add_jobs(Workset *set, Rows rows)
@@ -59,7 +59,8 @@ static void add_jobs(Workset *set, Rows rows)
         Str packed;
         rows_next(&rows, &job->attempt, &job->born, &job->again, &job->superseded, &job->load, &job->day,
                   &status, &job->holder, &job->locked, &job->result, &job->filed.load, &job->filed.day,
-                  &job->rank, &job->alerted, &stamp, &packed, &filed, &job->struck, &job->owner);
+                  &job->rank, &job->alerted, &stamp, &packed, &filed, &job->struck, &job->owner,
+                  &job->filed.by_trip);
         job->status = (JobStatus)*status;
         job->plan = plan_unpack(packed, set->arena);
         job->plan->stamp = stamp;
@@ -181,17 +182,17 @@ static void save_job(Work *work, Workset *set, const Job *job)
     db_exec(work->tx,
             "INSERT INTO epod_attempts VALUES (:flow, :id, :attempt, :born, :again, :superseded, :load, "
             ":day, :past, :status, :holder, :locked, :result, :filed_load, :filed_day, :rank, :alerted, "
-            ":stamp, :plan, :filed, :struck, :owner) ON CONFLICT (flow, id, attempt) DO UPDATE SET "
+            ":stamp, :plan, :filed, :struck, :owner, :by_trip) ON CONFLICT (flow, id, attempt) DO UPDATE SET "
             "superseded = :superseded, load_id = :load, day = :day, past = :past, status = :status, "
             "holder = :holder, locked = :locked, result = :result, filed_load = :filed_load, "
             "filed_day = :filed_day, arrival = :rank, alerted = :alerted, stamp = :stamp, plan = :plan, "
-            "filed = :filed, struck = :struck, owner = :owner",
+            "filed = :filed, struck = :struck, owner = :owner, filed_by_trip = :by_trip",
             work->flow, PARAM(id, plan_key(job->plan)), job->attempt, job->born, job->again, job->superseded,
             job->load, job->day, past, PARAM(status, arena_printf(work->arena, "%c", job->status)),
             job->holder, job->locked, job->result, PARAM(filed_load, job->filed.load),
             PARAM(filed_day, job->filed.day), job->rank, job->alerted, job->plan->stamp,
-            PARAM(plan, plan_pack(job->plan, work->arena)), PARAM(filed, filed_text), job->struck,
-            job->owner);
+            PARAM(plan, plan_pack(job->plan, work->arena)), PARAM(filed, filed_text), job->struck, job->owner,
+            job->filed.by_trip);
     if (job->stored.plan && plan_last_changed(job->stored.plan) != plan_last_changed(job->plan))
         version_keep(work->tx, work->flow, job->attempt, job->stored.plan);
 }

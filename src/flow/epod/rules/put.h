@@ -10,6 +10,9 @@ typedef struct {
 
     /* NULL for a whole plan. For a claim's case, the one job that it is about, or empty for the driver. */
     const char *only;
+
+    /* For a trip's load: the owners of the orders on it that are not its own owner's, by job id. Or NULL. */
+    GHashTable *job_owners;
 } PlanRequest;
 
 typedef struct {

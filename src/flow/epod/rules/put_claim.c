@@ -50,7 +50,7 @@ static bool has_lapsed(const Put *put, const PlanClaim *claim)
     if (put->resumed)
         return claim == put->resumed;
     const Job *job = workset_job(put->set, claim->job, claim->attempt);
-    if (job && !put_may_remove(put, job))
+    if (job && !put_is_of_trip(put) && !put_may_remove(put, job))
         return false;
     bool is_of_earlier_day = *claim->job && claim->kind != CLAIM_RIVAL &&
                              day_is_after(put->said_day, claim->day) &&

@@ -14,6 +14,11 @@ Place put_job_place(const Put *put, const Job *job)
                                          : put_place(put, "load", put->id);
 }
 
+const char *put_job_in_words(const Put *put, const Job *job)
+{
+    return put_may_tell_of_job(put, job) ? job_id(job) : "a job";
+}
+
 const char *put_load_and_day(const Put *put, const char *load, const char *day)
 {
     return *load ? arena_printf(put->set->arena, "the load %s%s%s", load, *day ? " of " : "", day)
@@ -40,6 +45,7 @@ void put_note_said(const Put *put, Job *job, const Plan *said)
     job->filed.plan = said;
     job->filed.load = put->id;
     job->filed.day = put->said_day;
+    job->filed.by_trip = put_is_of_trip(put);
     job->rank = MAX(job->rank, put->rank);
     job->dirty = true;
 }
@@ -95,7 +101,7 @@ void put_add_attempt(Put *put, const Plan *said)
         return;
     *job = (Job){.plan = plan_copy(said, set->arena),
                  .attempt = 1,
-                 .owner = message_owner(put->message),
+                 .owner = put_owner_of_named(put, plan_key(said)),
                  .load = "",
                  .status = PENDING,
                  .holder = "",

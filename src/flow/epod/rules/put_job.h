@@ -9,6 +9,9 @@
 
 const char *job_id(const Job *job);
 
+/* Its id, or "a job" for one that the sender may not be told of. */
+const char *put_job_in_words(const Put *put, const Job *job);
+
 /* "the load L1 of 2027-01-12" */
 const char *put_load_and_day(const Put *put, const char *load, const char *day);
 
@@ -74,6 +77,9 @@ void put_claim_for_loser(Put *put, Job *job);
 void put_pass_to_rival(Put *put, Job *job);
 
 /* Owners: put_rights.c */
+
+/* For whom the plan speaks where it names this job. */
+const char *put_owner_of_named(const Put *put, const char *job);
 
 /* Whether the sender may change this attempt. If not, the message is now a case. */
 bool put_check_job_rights(const Put *put, const Job *job);

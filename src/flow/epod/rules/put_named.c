@@ -30,7 +30,8 @@ static void note_taking(Put *put, Job *job)
     Arena *arena = put->set->arena;
     bool may_tell = message_may_tell_of(put->message, workset_load(put->set, job->load)->owner);
     list_add(arena, &put->taken,
-             str_of(arena_printf(arena, "%s from %s", job_id(job), may_tell ? job->load : "another load")));
+             str_of(arena_printf(arena, "%s from %s", put_job_in_words(put, job),
+                                 may_tell ? job->load : "another load")));
     put_warn_if_operator_placed(put, job, put->id);
     put_claim_for_loser(put, job);
 }
@@ -86,7 +87,8 @@ static void revise(Put *put, Job *job, const Plan *said)
     if (is_other && job_is_on(job, put->id))
         note_displaced(put, job);
     warn_if_completed(put, job, revised.plan);
-    plan_warn_overruled(&revised, put->message);
+    if (put_may_tell_of_job(put, job))
+        plan_warn_overruled(&revised, put->message);
     put_on_load(put, job, revised.plan, load);
     put_note_said(put, job, said);
 }
@@ -95,7 +97,7 @@ static void set_aside(Put *put, const Job *job, const Plan *said)
 {
     const ProblemDef *defs =
         job->status == COMPLETE && job_has_consignee_of(job, said) ? DELIVERED : ENDED_LATER;
-    list_add(put->set->arena, &put->left_out, str_of(job_id(job)));
+    list_add(put->set->arena, &put->left_out, str_of(put_job_in_words(put, job)));
     Problems *problems = put_may_wait(put) ? put_claim(put, CLAIM_ENDED, job, said) : &put->message->problems;
     problem_add(problems, &defs[put_may_wait(put) ? 0 : 1], put_job_place(put, job),
                 "It has ended as %s, on %s, and stays so.", job_status_words(job),
@@ -146,8 +148,8 @@ static bool is_named_twice(const Put *put, const Job *job)
 /* Whether the plan gives the id of another owner's job, which has gone or whose day has, to someone else. */
 static bool is_reused_by_another(const Put *put, const Job *job, const Plan *said)
 {
-    return job->owner && g_strcmp0(job->owner, message_owner(put->message)) != 0 && job->status == PENDING &&
-           (!*job->load || (put->is_file && day_is_after(put->day, job->day))) &&
+    return job->owner && g_strcmp0(job->owner, put_owner_of_named(put, job_id(job))) != 0 &&
+           job->status == PENDING && (!*job->load || (put->is_file && day_is_after(put->day, job->day))) &&
            job_is_for_someone_else(job, said);
 }
 

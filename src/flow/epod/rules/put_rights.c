@@ -2,7 +2,9 @@
  *
  * 1. A plan that names another's load or job is refused whole, before anything changes.
  * 2. A plan that leaves out another's job on its own load leaves that job alone. So what the office adds to a
- *    load never keeps its owner from correcting it. */
+ *    load never keeps its owner from correcting it.
+ * 3. A trip's load may have another owner's order, which the trips flow has let onto it. For that job the
+ * plan speaks for the order's owner, and the trip may take off again whatever it has put on. */
 #include "flow/epod/rules/put_job.h"
 
 static bool refuse(Message *message, const Plan *named, const char *owner)
@@ -22,11 +24,29 @@ bool load_check_rights(const Load *load, Message *message, bool takes_away)
     return may || refuse(message, load->plan, load->owner);
 }
 
+/* The owner that a trip gives for this job, if that is not its own; or NULL. A claim is void once its job has
+ * a new owner, so one that still stands was made for the present one. */
+static const char *other_owner(const Put *put, const char *id)
+{
+    if (put->resumed && put_is_of_trip(put)) {
+        const Job *job = workset_job(put->set, id, put->resumed->attempt);
+        return job && g_strcmp0(job->owner, message_owner(put->message)) != 0 ? job->owner : NULL;
+    }
+    GHashTable *owners = ((const PlanRequest *)put->message->value)->job_owners;
+    return owners ? g_hash_table_lookup(owners, id) : NULL;
+}
+
+const char *put_owner_of_named(const Put *put, const char *job)
+{
+    const char *other = other_owner(put, job);
+    return other ? other : message_owner(put->message);
+}
+
 bool put_may_remove(const Put *put, const Job *job)
 {
-    /* A job that has no owner goes with the load whose files have it. */
-    bool is_of_load = !job->owner && g_str_equal(job->filed.load, put->id);
-    return is_of_load || message_may_remove(put->message, job->owner);
+    bool goes_with_its_file = !job->owner || (job->filed.by_trip && put_is_of_trip(put));
+    return (goes_with_its_file && g_str_equal(job->filed.load, put->id)) ||
+           message_may_remove(put->message, job->owner);
 }
 
 static bool is_open_elsewhere(const Put *put, const Job *job)
@@ -37,6 +57,8 @@ static bool is_open_elsewhere(const Put *put, const Job *job)
 
 bool put_check_job_rights(const Put *put, const Job *job)
 {
+    if (job->owner && g_str_equal(job->owner, put_owner_of_named(put, job_id(job))))
+        return true;
     bool may =
         is_open_elsewhere(put, job) ? put_may_remove(put, job) : message_may_change(put->message, job->owner);
     return may || refuse(put->message, job->plan, job->owner);
@@ -74,7 +96,9 @@ static void drop_former_claims(const Put *put, const Job *job)
 
 static void pass_job(const Put *put, Job *job)
 {
-    const char *owner = message_next_owner(put->message, job->owner);
+    const char *other = other_owner(put, job_id(job)), *owner = message_next_owner(put->message, job->owner);
+    if (other)
+        owner = !job->owner || put->message->is_given ? other : job->owner;
     if (g_strcmp0(owner, job->owner) == 0)
         return;
     if (job->owner)
@@ -115,7 +139,8 @@ void put_settle_owners(const Put *put)
 
 bool put_may_tell_of_job(const Put *put, const Job *job)
 {
-    return message_may_tell_of(put->message, job->owner) || plan_child(put->said, LEVEL_JOB, job_id(job));
+    bool sender_named_it = plan_child(put->said, LEVEL_JOB, job_id(job)) && !other_owner(put, job_id(job));
+    return sender_named_it || message_may_tell_of(put->message, job->owner);
 }
 
 const char *put_load_for_partner(const Put *put, const char *load, const char *day)

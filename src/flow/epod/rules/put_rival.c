@@ -28,7 +28,7 @@ void put_yield(Put *put, Job *job, const Plan *said)
 {
     const char *winner = put_load_and_day(put, job->filed.load, job->filed.day);
     put_claim(put, CLAIM_RIVAL, job, said);
-    list_add(put->set->arena, &put->left_out, str_of(job_id(job)));
+    list_add(put->set->arena, &put->left_out, str_of(put_job_in_words(put, job)));
     problem_add(&put->message->problems, &ON_LATER_LOAD, put_job_place(put, job), "It stays on %s.", winner);
     problem_word_for_partner(&put->message->problems, "It stays on %s.",
                              put_load_for_partner(put, job->filed.load, job->filed.day));

@@ -28,6 +28,7 @@ typedef struct {
     struct {
         const Plan *plan;
         const char *load, *day;
+        bool by_trip;
     } filed;
     int64_t rank; /* Of the latest file that named it, or edit that changed it. */
     bool alerted; /* An alert about it may be up. */

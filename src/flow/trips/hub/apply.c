@@ -7,6 +7,7 @@
 #include "flow/trips/hub/loads.h"
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
+#include "flow/trips/hub/waits.h"
 #include "flow/trips/rules/owners.h"
 #include "http/submit.h"
 
@@ -194,5 +195,6 @@ void trips_apply(Work *work, Message *const *messages, size_t n)
         any_news |= save_trip(work, &renderer, trips.items[i]);
     if (any_news)
         trips_ask_for_file(work);
+    waits_warn_senders(work, &board, messages, n);
     loads_hand_over(work, &board);
 }

@@ -11,9 +11,8 @@ static const ProblemDef SAME_LOAD_ID = {
 /* A trip that has a load's id, or waits for it. */
 typedef struct {
     const char *flow, *trip, *depot;
-    /* Of the load as it was last handed over. The digest is empty while it waits, and NULL once it is gone.
-     */
-    const char *digest, *partner;
+    const char *digest; /* Of the load as last handed over. Empty while it waits, and NULL once it is gone. */
+    const char *partner; /* Whose it was then. */
 } LoadClaim;
 
 typedef LIST_OF(LoadClaim) LoadClaims;
@@ -33,18 +32,32 @@ static bool is_on_other_load(const Handing *self, const Trip *trip, const Order 
     return placing && g_hash_table_contains(self->pending, placing->was_on);
 }
 
+/* The owners of the trip's orders, by `oms_ref`, where they differ from the trip's. */
+static GHashTable *other_owners(const Trip *trip, Arena *arena)
+{
+    GHashTable *owners = arena_table(arena);
+    for (const GList *link = trip->orders.head; link; link = link->next) {
+        const Placing *placing = link->data;
+        if (g_strcmp0(placing->owner, trip->owner) != 0)
+            g_hash_table_insert(owners, (void *)placing->now.order.oms_ref, (void *)placing->owner);
+    }
+    return owners;
+}
+
 static json_t *jobs_of(const Handing *self, const Trip *trip)
 {
     json_t *jobs = json_array();
     Orders orders = trip_orders(trip, self->work->arena);
+    GHashTable *owners = other_owners(trip, self->work->arena);
     for (size_t i = 0; i < orders.n; i++) {
         const Order *order = orders.items[i];
         if (is_on_other_load(self, trip, order))
             continue;
-        json_array_append_new(jobs, json_pack("{ss ss sI ss ss ss ss}", "id", order->oms_ref, "type", "D",
+        json_array_append_new(jobs, json_pack("{ss ss sI ss ss ss ss ss*}", "id", order->oms_ref, "type", "D",
                                               "sequence", (json_int_t)g_ascii_strtoll(order->stop, NULL, 10),
                                               "name", order->name, "address", order->address, "phone",
-                                              order->phone, "instructions", order->instructions));
+                                              order->phone, "instructions", order->instructions, "owner",
+                                              g_hash_table_lookup(owners, order->oms_ref)));
     }
     return jobs;
 }

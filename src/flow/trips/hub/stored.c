@@ -2,7 +2,7 @@
 
 #define SELECT_ORDERS                                                                                        \
     "SELECT key, owner, trip, COALESCE(filed_on, trip), filed, mark, arrival, oms_ref, stop, customer, "     \
-    "external_ref, name, address, phone, instructions FROM trip_orders WHERE flow = :flow AND "
+    "external_ref, name, address, phone, instructions, since FROM trip_orders WHERE flow = :flow AND "
 
 /* What is kept of a trip as files last gave it. */
 #define FILED_OF_TRIP (PART_HEADING | PART_DELETED)
@@ -41,17 +41,19 @@ static void put_orders(Rows rows, Board *board, Strs *trips)
 {
     const char *key, *owner, *trip, *filed_on, *filed;
     int mark;
+    int64_t since;
     PlacingState state = {0};
     Order *order = &state.order;
     while (rows_next(&rows, &key, &owner, &trip, &filed_on, &filed, &mark, &state.rank, &order->oms_ref,
                      &order->stop, &order->customer, &order->external_ref, &order->name, &order->address,
-                     &order->phone, &order->instructions)) {
+                     &order->phone, &order->instructions, &since)) {
         state.filed = unpack_filed(filed, (TripRow){.order = *order}, PART_ORDER, board->arena).order;
         state.trip = *trip ? board_trip(board, trip) : NULL;
         state.filed_on = *filed_on ? board_trip(board, filed_on) : NULL;
         state.mark = (PlacingMark)mark;
         Placing *placing = board_placing(board, key);
         placing->owner = owner;
+        placing->since = since;
         placing_set(placing, &state);
         if (trips && *trip)
             list_add(board->arena, trips, str_of(trip));
@@ -71,7 +73,7 @@ void stored_load_trips(Work *work, Board *board, const Strs *keys)
         work->tx,
         "SELECT key, owner, schedule, trip_id, owning_depot, depart, driver, vehicle, deleted, filed, "
         "file_times, arrival, headed_by, touched_by, message, failed, ever_sent, view, sent, waits_until, "
-        "waits_for FROM trips WHERE flow = :flow AND key IN :keys",
+        "waits_for, since FROM trips WHERE flow = :flow AND key IN :keys",
         work->flow, db_texts(keys));
     Trip row = {.known = true};
     TripHeading *heading = &row.heading;
@@ -80,7 +82,7 @@ void stored_load_trips(Work *work, Board *board, const Strs *keys)
              &rows, &row.key, &row.owner, &heading->schedule, &heading->trip_id, &heading->owning_depot,
              &heading->depart, &heading->driver, &heading->vehicle, &row.deleted, &filed, &row.file_times,
              &row.rank, &row.heading_rank, &row.touched_by, &row.message, &sending.failed, &sending.ever_sent,
-             &sending.view, &sending.sent, &sending.waits_until, &sending.waits_for);) {
+             &sending.view, &sending.sent, &sending.waits_until, &sending.waits_for, &row.since);) {
         Trip *trip = board_trip(board, row.key);
         row.orders = trip->orders;
         row.filed_orders = trip->filed_orders;
@@ -165,18 +167,18 @@ void stored_save_trip(Work *work, const Trip *trip, Str view)
     db_exec(
         work->tx,
         "INSERT INTO trips (flow, key, owner, schedule, trip_id, owning_depot, depart, driver, vehicle, "
-        "deleted, filed, file_times, arrival, headed_by, touched_by, message, view) "
+        "deleted, filed, file_times, arrival, headed_by, touched_by, message, view, since) "
         "VALUES (:flow, :key, :owner, :schedule, :id, :depot, :depart, :driver, :vehicle, "
-        ":deleted, :filed, :file_times, :arrival, :headed_by, :touched_by, :message, :view) "
+        ":deleted, :filed, :file_times, :arrival, :headed_by, :touched_by, :message, :view, :since) "
         "ON CONFLICT (flow, key) DO UPDATE SET owner = :owner, owning_depot = :depot, depart = :depart, "
         "driver = :driver, vehicle = :vehicle, deleted = :deleted, filed = :filed, file_times = :file_times, "
         "arrival = :arrival, headed_by = :headed_by, touched_by = :touched_by, message = :message, "
-        "view = :view, stale = 0",
+        "view = :view, since = :since, stale = 0",
         work->flow, trip->key, trip->owner, heading->schedule, PARAM(id, heading->trip_id),
         PARAM(depot, heading->owning_depot), heading->depart, heading->driver, heading->vehicle,
         trip->deleted, PARAM(filed, pack_filed(&trip->filed, &row, FILED_OF_TRIP, work->arena)),
         trip->file_times, PARAM(arrival, trip->rank), PARAM(headed_by, trip->heading_rank), trip->touched_by,
-        trip->message, view);
+        trip->message, view, trip->since);
 }
 
 static const char *key_or_blank(const Trip *trip)
@@ -194,14 +196,14 @@ void stored_save_placing(Work *work, const Placing *placing)
     db_exec(
         work->tx,
         "INSERT INTO trip_orders VALUES (:flow, :key, :trip, :arrival, :oms_ref, :stop, :customer, "
-        ":external_ref, :name, :address, :phone, :instructions, :filed, :filed_on, :mark, :owner) "
+        ":external_ref, :name, :address, :phone, :instructions, :filed, :filed_on, :mark, :owner, :since) "
         "ON CONFLICT (flow, key) DO UPDATE SET owner = :owner, "
         "trip = :trip, arrival = :arrival, stop = :stop, customer = :customer, external_ref = :external_ref, "
         "name = :name, address = :address, phone = :phone, instructions = :instructions, filed = :filed, "
-        "filed_on = :filed_on, mark = :mark",
+        "filed_on = :filed_on, mark = :mark, since = :since",
         work->flow, placing->key, key_or_blank(now->trip), PARAM(arrival, now->rank), order->oms_ref,
         order->stop, order->customer, order->external_ref, order->name, order->address, order->phone,
-        order->instructions, filed, filed_on, (int)now->mark, placing->owner);
+        order->instructions, filed, filed_on, (int)now->mark, placing->owner, placing->since);
 }
 
 static GHashTable *numbers_of(const Edition *edition)

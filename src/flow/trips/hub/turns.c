@@ -3,7 +3,7 @@
 #include "flow/trips/hub/records.h"
 #include "flow/trips/hub/stored.h"
 
-enum { TRIPS_A_PAGE = 200 };
+enum { TRIPS_A_PAGE = 200, RECORDS_FORESEEN = 1000 };
 
 typedef struct {
     Work *work;
@@ -22,13 +22,14 @@ static Edition copy_edition(Edition edition, Arena *scratch, Arena *arena)
 }
 
 /* Copies only what settling needs out of the renderer's arena, since a round may have any number of trips. */
-static Claimant *claimant_new(const Renderer *renderer, Trip *loaded, Arena *arena)
+static Claimant *claimant_new(const Renderer *renderer, Board *board, Trip *loaded, Arena *arena)
 {
     Arena *scratch = renderer->arena;
     const StoredSending *sending = stored_sending(loaded, scratch);
     Trip *trip = arena_make(arena, Trip, 1);
     trip->key = arena_strdup(arena, loaded->key);
     trip->owner = loaded->owner ? arena_strdup(arena, loaded->owner) : NULL;
+    trip->since = loaded->since;
     trip->heading = (TripHeading){.schedule = arena_strdup(arena, loaded->heading.schedule),
                                   .trip_id = arena_strdup(arena, loaded->heading.trip_id),
                                   .depart = arena_strdup(arena, loaded->heading.depart)};
@@ -41,6 +42,10 @@ static Claimant *claimant_new(const Renderer *renderer, Trip *loaded, Arena *are
                            .wanted = copy_edition(wanted, scratch, arena),
                            .sent = edition_unpack(sending->sent, arena),
                            .is_sound = true};
+    for (size_t d = 0; d < wanted.drops.n; d++) {
+        const char *key = trip_key(loaded->heading.schedule, wanted.drops.items[d].order->oms_ref, scratch);
+        list_add(arena, &claimant->needed_since, board_placing(board, key)->since);
+    }
     claimant->remaining = edition_remaining(&claimant->sent, loaded, arena);
     if (str_equal(sending->view, VIEW_FAILING))
         claimant->is_sound = trip_render_edition(renderer, loaded, wanted).problems.errors == 0;
@@ -57,7 +62,8 @@ static void gather_page(Contest *self, const Strs *keys)
     stored_load_trips(&work, &board, keys);
     Renderer renderer = stored_renderer(&work, &board, NULL);
     for (size_t i = 0; i < keys->n; i++) {
-        Claimant *claimant = claimant_new(&renderer, board_trip(&board, keys->items[i].p), self->work->arena);
+        Claimant *claimant =
+            claimant_new(&renderer, &board, board_trip(&board, keys->items[i].p), self->work->arena);
         claimant->is_confined = !side_may_change_all(flow_side(work.owner, claimant->trip->owner));
         list_add(self->work->arena, &self->claimants, claimant);
     }
@@ -145,6 +151,48 @@ Turns turns_compute(Work *work)
     for (size_t i = n_in_round; i < self.claimants.n; i++)
         turns.any_record |= has_news(self.claimants.items[i]);
     return turns;
+}
+
+/* No index has the numbers that are yet to be sent, so only the latest records are searched. */
+static void gather_unsent_rivals(Contest *self)
+{
+    Work *work = self->work;
+    size_t length = trips_settings(work)->rules.reference_length;
+    Strs starts = {0};
+    for (size_t i = 0; i < self->claimants.n; i++) {
+        const Edition *wanted = &self->claimants.items[i]->wanted;
+        for (size_t d = 0; d < wanted->drops.n; d++) {
+            const char *reference = wanted->drops.items[d].order->external_ref;
+            if (g_str_is_ascii(reference))
+                list_add(work->arena, &starts, (Str){reference, MIN(strlen(reference), length)});
+        }
+    }
+    gather(self,
+           db_query(
+               work->tx,
+               "SELECT o.trip FROM (SELECT trip FROM trip_records WHERE flow = :flow AND round = " OPEN_ROUND
+               " ORDER BY round DESC, id DESC LIMIT :n) r CROSS JOIN trip_orders o "
+               "WHERE o.flow = :flow AND o.trip = r.trip "
+               "AND substr(o.external_ref, 1, CAST(:length AS INTEGER)) IN :starts",
+               work->flow, PARAM(n, RECORDS_FORESEEN), PARAM(length, (int)length), db_texts(&starts)));
+}
+
+Claimants turns_foresee(Work *work, const Strs *trips)
+{
+    const TripRules *rules = &trips_settings(work)->rules;
+    const char *horizon = claims_horizon(rules, work->now, work->arena);
+    Contest self = {.work = work, .seen = arena_table(work->arena)};
+    gather(&self, db_query(work->tx, "SELECT key FROM trips WHERE flow = :flow AND key IN :trips", work->flow,
+                           db_texts(trips)));
+    size_t n_asked = self.claimants.n;
+    gather_unsent_rivals(&self);
+    for (size_t i = 0; i < self.claimants.n; i++)
+        self.claimants.items[i]->is_due = true;
+    gather_namesakes(&self, horizon);
+    gather_holders_of_numbers(&self, horizon);
+    claims_settle(&(Renderer){.rules = rules, .arena = work->arena}, &self.claimants, work->now);
+    self.claimants.n = n_asked;
+    return self.claimants;
 }
 
 #define OPEN_RECORD(assignment)                                                                              \

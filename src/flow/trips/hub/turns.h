@@ -12,6 +12,9 @@ typedef struct {
 
 Turns turns_compute(Work *work);
 
+/* How these trips would fare if the round closed now. It changes nothing. */
+Claimants turns_foresee(Work *work, const Strs *trips);
+
 /* Gives a record to each trip whose turn has come or gone, and leaves on the round's records what rendering
  * needs to know of other trips. */
 void turns_publish(Work *work, const Turns *turns);

@@ -18,14 +18,14 @@ typedef struct {
     GQueue filed_orders; /* The Placings that files last had on it. */
     const char *file_times;
     int64_t rank, heading_rank; /* Of the arrivals that last gave all of it, and its heading. */
+    int64_t since;              /* The rank at which it came to have orders, and so to need its id. */
 
     /* The last change that reached it, which may be another trip's that took an order. */
     int64_t touched_by, message;
     size_t turn;   /* On this board, from 1; or 0 if none has. Its own change counts before another's. */
     bool own_turn; /* Whether it was its own. */
 
-    /* On this board it, or an order on it, has passed from one owner to another by the word of someone who
-     * may decide that. */
+    /* On this board an operator has given it, or an order on it, to another owner. */
     bool is_given;
 
     void *extra; /* Its keeper's. */
@@ -50,6 +50,7 @@ typedef struct {
     const char *key; /* SCHEDULE/OMS_REF */
     const char *owner;
     PlacingState now; /* Only placing_set changes it. */
+    int64_t since;    /* The rank at which it came to need its order number. */
     bool changed;
     Trip *was_on;    /* Once it has changed: its trip before that, or NULL. */
     size_t named_in; /* The number of the last change on this board that spoke of it. */

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const Claimant *claimant;
     const Drop *drop;
+    int64_t since; /* Only in numbers_first_needed. */
 } NumberUse;
 
 const char *claims_horizon(const TripRules *rules, int64_t now, Arena *arena)
@@ -59,9 +60,14 @@ static void make_wait(const Settling *self, Claimant *claimant, const Claimant *
 
 /* Ids */
 
+static bool have_one_owner(const Claimant *a, const Claimant *b)
+{
+    return g_strcmp0(a->trip->owner, b->trip->owner) == 0;
+}
+
 static bool may_take_from(const Claimant *claimant, const Claimant *other)
 {
-    return !claimant->is_confined || g_strcmp0(claimant->trip->owner, other->trip->owner) == 0;
+    return !claimant->is_confined || have_one_owner(claimant, other);
 }
 
 static bool needs_id(const Settling *self, const Claimant *claimant)
@@ -69,15 +75,28 @@ static bool needs_id(const Settling *self, const Claimant *claimant)
     return claimant->wanted.drops.n > 0 && !has_left(self, claimant);
 }
 
+/* Of the trips that need the id, the one that the warehouse has, or else the first to need it; or NULL. */
+static const Claimant *first_comer(const Settling *self, const Claimants *namesakes)
+{
+    const Claimant *sent = NULL, *first = NULL;
+    for (size_t i = 0; i < namesakes->n; i++) {
+        const Claimant *claimant = namesakes->items[i];
+        if (!needs_id(self, claimant))
+            continue;
+        if (claimant->sent.drops.n > 0)
+            sent = claimant;
+        if (!first || claimant->trip->since < first->trip->since)
+            first = claimant;
+    }
+    return sent ? sent : first;
+}
+
 /* The trip whose turn it is to have the id; or NULL. */
 static Claimant *bearer_of(const Settling *self, const Claimants *namesakes)
 {
-    const Claimant *sent = NULL;
-    for (size_t i = 0; i < namesakes->n; i++)
-        if (needs_id(self, namesakes->items[i]) && namesakes->items[i]->sent.drops.n > 0)
-            sent = namesakes->items[i];
-    for (size_t i = 0; i < namesakes->n; i++)
-        if (needs_id(self, namesakes->items[i]) && (!sent || may_take_from(namesakes->items[i], sent)))
+    const Claimant *first = first_comer(self, namesakes);
+    for (size_t i = 0; first && i < namesakes->n; i++)
+        if (needs_id(self, namesakes->items[i]) && may_take_from(namesakes->items[i], first))
             return namesakes->items[i];
     return NULL;
 }
@@ -101,6 +120,7 @@ static void object_to_id(const Settling *self, Claimant *claimant, const Claiman
         (Place){self->renderer->file, trip->line, "trip_id", str_of(trip->heading.trip_id)},
         "The warehouse knows a trip only by its id, and schedule %s has this one for a trip that departs %s.",
         bearer->trip->heading.schedule, depart_of(bearer));
+    claimant->yields_id = !have_one_owner(claimant, bearer);
     make_wait(self, claimant, bearer);
 }
 
@@ -188,6 +208,28 @@ static GHashTable *numbers_kept(const Settling *self, GHashTable *sent, Arena *a
     return uses;
 }
 
+/* For each number, the first to need it of the trips that go. */
+static GHashTable *numbers_first_needed(const Settling *self, Arena *arena)
+{
+    GHashTable *uses = arena_table(arena);
+    for (size_t i = 0; i < self->all.n; i++) {
+        const Claimant *claimant = self->all.items[i];
+        if (!claimant->goes || has_left(self, claimant))
+            continue;
+        for (size_t d = 0; d < claimant->needed_since.n; d++) {
+            const Drop *drop = &claimant->wanted.drops.items[d];
+            int64_t since = claimant->needed_since.items[d];
+            NumberUse *use = g_hash_table_lookup(uses, drop->number);
+            if (use && use->since <= since)
+                continue;
+            use = arena_make(arena, NumberUse, 1);
+            *use = (NumberUse){.claimant = claimant, .drop = drop, .since = since};
+            g_hash_table_insert(uses, (void *)drop->number, use);
+        }
+    }
+    return uses;
+}
+
 static void object_to_number(const Settling *self, Claimant *claimant, const Drop *drop, const NumberUse *use)
 {
     const Order *order = drop->order, *other = use->drop->order;
@@ -195,17 +237,24 @@ static void object_to_number(const Settling *self, Claimant *claimant, const Dro
                 (Place){self->renderer->file, order->line, "external_ref", str_of(order->external_ref)},
                 "Order %s, and order %s (\"%s\") of trip %s, would both be %s at the warehouse.",
                 order->oms_ref, other->oms_ref, other->external_ref, use->claimant->trip->key, drop->number);
+    if (!have_one_owner(claimant, use->claimant))
+        list_add(self->renderer->arena, &claimant->yielded_numbers, order);
     make_wait(self, claimant, use->claimant);
 }
 
 /* Gives the claimant all of its numbers, or else fails it. */
-static void claim_numbers(const Settling *self, Claimant *claimant, GHashTable *uses, Arena *arena)
+static void claim_numbers(const Settling *self, Claimant *claimant, GHashTable *uses,
+                          GHashTable *first_needed, Arena *arena)
 {
     const Edition *wanted = &claimant->wanted;
     for (size_t d = 0; d < wanted->drops.n; d++) {
-        const NumberUse *use = g_hash_table_lookup(uses, wanted->drops.items[d].number);
-        if (use && !may_share(claimant, &wanted->drops.items[d], use))
-            object_to_number(self, claimant, &wanted->drops.items[d], use);
+        const Drop *drop = &wanted->drops.items[d];
+        const NumberUse *use = g_hash_table_lookup(uses, drop->number);
+        const NumberUse *first = g_hash_table_lookup(first_needed, drop->number);
+        if (use && !may_share(claimant, drop, use))
+            object_to_number(self, claimant, drop, use);
+        else if (!use && first && first->claimant->goes && !may_take_from(claimant, first->claimant))
+            object_to_number(self, claimant, drop, first);
     }
     for (size_t d = 0; d < wanted->drops.n && claimant->goes; d++)
         use_if_free(uses, claimant, &wanted->drops.items[d], arena);
@@ -221,12 +270,13 @@ static bool try_numbers(const Settling *self)
 {
     g_autoptr(Arena) arena = arena_new();
     GHashTable *uses = numbers_kept(self, numbers_sent(self, arena), arena);
+    GHashTable *first_needed = numbers_first_needed(self, arena);
     bool is_settled = true;
     for (size_t i = 0; i < self->all.n; i++) {
         Claimant *claimant = self->all.items[i];
         if (!claimant->goes || has_left(self, claimant))
             continue;
-        claim_numbers(self, claimant, uses, arena);
+        claim_numbers(self, claimant, uses, first_needed, arena);
         if (claimant->goes)
             continue;
         name_heirs(namesakes_of(self, claimant));

@@ -6,8 +6,9 @@
  * 3. Among trips that have not left, an order number stands for one reference: the one that the warehouse
  *    has, or else that of the earliest to depart. A trip that needs it for another fails.
  * 4. A trip that fails stays at the warehouse as it was last sent, less the orders that it has lost.
- * 5. What the warehouse has for one owner's trip, another's may not take before that has left: neither the
- * id, by departing earlier, nor an order number, by having the same reference. */
+ * 5. Between owners it is first come, first served. What the warehouse has for one's trip, or else what that
+ *    was the first to need, a partner's may not take: neither the id, by departing earlier, nor an order
+ *    number, by having the same reference. */
 #pragma once
 
 #include "flow/trips/rules/render.h"
@@ -21,6 +22,8 @@ struct Claimant {
     bool is_sound;     /* Nothing in the trip itself keeps it from being sent. */
     bool is_due;       /* It is to be sent if it can be. */
     bool is_confined;  /* Its owner may change only its own records. */
+    Ints needed_since; /* For each of `wanted`'s drops, its Placing's `since`. Empty if owners do not matter.
+                        */
 
     /* Results. */
     bool goes;             /* It is sent as it is now, with its orders. */
@@ -28,6 +31,10 @@ struct Claimant {
     int64_t waits_until;   /* When that trip will have left; or 0. */
     const Claimant *heir;  /* The trip that goes under its id, and so replaces it at the warehouse. */
     const Claimant *rival; /* A trip for whose sake nothing may be sent under its id. */
+
+    /* What it waits for that another owner's trip has. */
+    bool yields_id;
+    Orders yielded_numbers;
 };
 
 typedef LIST_OF(Claimant *) Claimants;

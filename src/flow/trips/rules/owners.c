@@ -70,36 +70,43 @@ const char *owners_next_of_unnamed(const Placing *placing, const Trip *trip, con
     return goes_with(placing, trip) ? owners_next_of_trip(trip, change, message) : placing->owner;
 }
 
-static void pass_order(Board *board, Placing *placing, const char *owner)
+static void pass_order(Board *board, Placing *placing, const char *owner, const Message *message)
 {
     if (g_strcmp0(placing->owner, owner) == 0)
         return;
     if (placing_is_known(placing))
         board_note_changed(board, placing);
     placing->owner = owner;
+
+    /* An operator may have moved it to any trip, whose load must hear of the new owner. */
+    if (message->is_given && placing->now.trip) {
+        placing->now.trip->is_given = true;
+        board_touch(board, placing->now.trip, false, message);
+    }
 }
 
-static void pass_orders_with(Board *board, const GQueue *orders, const Trip *trip, const char *owner)
+static void pass_orders_with(Board *board, const GQueue *orders, const Trip *trip, const char *owner,
+                             const Message *message)
 {
     for (const GList *link = orders->head; link; link = link->next)
         if (goes_with(link->data, trip))
-            pass_order(board, link->data, owner);
+            pass_order(board, link->data, owner, message);
 }
 
 void owners_settle(Board *board, const TripChange *change, const Message *message)
 {
     Trip *trip = board_trip(board, change->trip);
     const char *owner = owners_next_of_trip(trip, change, message);
-    pass_orders_with(board, &trip->orders, trip, owner);
-    pass_orders_with(board, &trip->filed_orders, trip, owner);
+    pass_orders_with(board, &trip->orders, trip, owner, message);
+    pass_orders_with(board, &trip->filed_orders, trip, owner, message);
     trip->owner = owner;
     trip->is_given |= message->is_given;
 
     for (size_t i = 0; i < change->orders.n; i++) {
         Placing *placing = board_placing_in(board, change, change->orders.items[i].oms_ref);
         if (!placing_is_known(placing))
-            pass_order(board, placing, owner);
+            pass_order(board, placing, owner, message);
         else if (change->kind != CHANGE_DELETE_ORDER || message->is_given)
-            pass_order(board, placing, message_next_owner(message, placing->owner));
+            pass_order(board, placing, message_next_owner(message, placing->owner), message);
     }
 }

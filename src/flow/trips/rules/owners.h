@@ -3,9 +3,9 @@
  * 1. A change that names another's trip or order is refused whole, even if that is deleted or on no trip.
  * 2. A new order is its trip's owner's, whoever adds it. When a trip gets a new owner, so do the orders that
  *    went with it.
- * 3. So an order is on another's trip only if someone who may change both has moved it there. Each owner can
- *    still correct its own: the trip's leaves the order alone, unless it deletes the trip, and the order's
- * may change it, take it back or drop it. */
+ * 3. So an order is on another's trip only if someone who may change both has moved it there. Each can still
+ *    correct its own. The order's owner may change it, take it back or drop it. The trip's owner leaves it
+ *    alone, unless it deletes the trip. */
 #pragma once
 
 #include "flow/trips/rules/board.h"

@@ -55,12 +55,15 @@ static void note_filed_loss(ChangeDraft *self, Trip *trip)
     board_touch(self->board, trip, false, self->message);
 }
 
-static void note_crossing(const ChangeDraft *self, const Placing *placing, Trip *to)
+/* Notes when the order comes to need its number at the warehouse, and its trip its id. */
+static void note_needs(const ChangeDraft *self, const OrderDraft *draft)
 {
-    const Trip *from = placing->now.trip;
-    const char *former = from ? from->owner : placing->owner;
-    if (former && g_strcmp0(former, to->owner) != 0 && message_may_remove(self->message, former))
-        to->is_given = true;
+    const PlacingState *now = &draft->placing->now, *next = &draft->next;
+    if (next->trip && next->trip->orders.length == 0)
+        next->trip->since = self->rank;
+    if (!now->trip || !g_str_equal(now->order.customer, next->order.customer) ||
+        !g_str_equal(now->order.external_ref, next->order.external_ref))
+        draft->placing->since = self->rank;
 }
 
 static void make_order(ChangeDraft *self, const OrderDraft *draft)
@@ -72,8 +75,7 @@ static void make_order(ChangeDraft *self, const OrderDraft *draft)
         board_touch(self->board, from, false, self->message);
     if (to && to != self->trip)
         board_touch(self->board, to, false, self->message);
-    if (to && to != from)
-        note_crossing(self, placing, to);
+    note_needs(self, draft);
     if (placing->now.filed_on != draft->next.filed_on)
         note_filed_loss(self, placing->now.filed_on);
 
@@ -89,6 +91,7 @@ static void make(ChangeDraft *self, const Trips *altered)
 {
     owners_settle(self->board, self->change, self->message);
     self->next.is_given = self->trip->is_given;
+    self->next.turn = self->trip->turn;
     *self->trip = self->next;
     self->trip->known = true;
     board_touch(self->board, self->trip, true, self->message);
