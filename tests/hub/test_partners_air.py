@@ -272,6 +272,13 @@ def test_an_fhl_that_has_not_reached_its_fallback_is_not_called_sent(hub):
     assert "yet to reach down/" in office.subject("U1")["summary"]
 
 
+def test_a_master_waits_while_its_fhl_is_left_behind_by_a_side_that_has_gone(hub):
+    hub.drop("down", "a file where a folder should be")
+    Forwarder(hub, lh={"takes": {"prefix": "020"}, "to": "down/lh"}).send(us=house("H1"))
+    found = Desk(hub).api.get(f"flows/air/masters/{MASTER}")
+    assert (found["state"], found["summary"]) == ("waiting", "1 FHL has yet to leave.")
+
+
 @on_sqlite
 def test_an_earlier_fhl_was_sent_only_if_a_receiver_had_it(hub):
     desk = Desk(hub, {"to": []}, lh={"takes": {"prefix": "020"}}, a={"to": "out/a"})

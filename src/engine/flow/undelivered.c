@@ -68,10 +68,10 @@ const Undelivered *undelivered_find(const UndeliveredList *list, Str key, const 
 
 Strs work_undelivered_keys(Work *work, KeyRange keys)
 {
-    Ints endpoints = {0};
-    const Endpoints *to = &work->owner->endpoints[ROLE_TO];
-    for (size_t i = 0; i < to->n; i++)
-        list_add(work->arena, &endpoints, to->items[i]->id);
+    /* From the store, since deliveries may wait for an endpoint that has left the configuration. */
+    Ints endpoints = rows_numbers(
+        db_query(work->tx, "SELECT id FROM endpoints WHERE flow = :flow AND role = 'to'", work->flow),
+        work->arena);
     Rows rows =
         db_query(work->tx,
                  "SELECT key FROM (SELECT key FROM deliveries WHERE endpoint IN :endpoints "
