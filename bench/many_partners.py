@@ -1,4 +1,5 @@
 """500 partners in one air flow, each with a folder: idle, and with small files beside one of 100 MB."""
+import functools
 import threading
 import time
 from contextlib import closing
@@ -6,11 +7,11 @@ from statistics import median
 
 from air_check import generate
 from harness import Bench, Failure, Figure
-from traffic import Client, Hub, Node, Postgres, cpu_seconds, house, peak_megabytes, resident_megabytes, wait_for
+from traffic import Hub, Node, Postgres, cpu_seconds, house, peak_megabytes, resident_megabytes, wait_for
 
 N_PARTNERS = 500
 IDLE_SECONDS = 50
-BIG_RECORDS = 1_150_000
+BIG_RECORDS = 925_000
 MASTER = "999-00000000"
 
 
@@ -30,22 +31,23 @@ def idle(hub: Hub, node: Node, title: str) -> list[Figure]:
             Figure(f"{title}, idle: share of a core", "%", share, most=5)]
 
 
-def seconds_until_shown(hub: Hub, client: Client, partner: int) -> float:
+def seconds_until_shown(hub: Hub, node: Node, token: str, partner: int) -> float:
     """From the moment at which the file is in its folder, so the wait for the next look counts."""
     began = time.perf_counter()
     hub.drop(f"in/{partner}/small.txt", house(f"S{partner}", master=MASTER))
-    while client.request("GET", f"flows/air/masters/{MASTER}/houses/S{partner}").status != 200:
+    path = f"/api/v1/flows/air/masters/{MASTER}/houses/S{partner}"
+    while node.request("GET", path, headers={"Authorization": f"Bearer {token}"}).status != 200:
         if time.perf_counter() - began > 600:
             raise Failure("A small file never showed.")
-        time.sleep(0.02)
+        time.sleep(0.05)
     return time.perf_counter() - began
 
 
 def beside_the_big(hub: Hub, node: Node, big: bytes, title: str) -> list[Figure]:
     """A partner sends a small file every quarter of a second, from the moment that the big one is there until its
     report is. The peer is the same before it came."""
-    client = Client(node, hub.token())
-    before = [seconds_until_shown(hub, client, partner) for partner in range(1, 11)]
+    timed = functools.partial(seconds_until_shown, hub, node, hub.token())
+    before = [timed(partner) for partner in range(1, 11)]
     beside: list[float] = []
     senders = []
     began = time.perf_counter()
@@ -53,7 +55,7 @@ def beside_the_big(hub: Hub, node: Node, big: bytes, title: str) -> list[Figure]
     for partner in range(11, N_PARTNERS):
         if hub.files("reports/0"):
             break
-        senders.append(threading.Thread(target=lambda n=partner: beside.append(seconds_until_shown(hub, client, n))))
+        senders.append(threading.Thread(target=lambda n=partner: beside.append(timed(n))))
         senders[-1].start()
         time.sleep(0.25)
     wait_for(lambda: hub.files("reports/0"), "the big file's report", timeout=900)

@@ -14,13 +14,12 @@ from route_file import SETTINGS
 from trips_hub import CUSTOMER_SHEET
 
 sys.path.append(str(HERE.parent / "tests"))
-from client import Client  # noqa: E402
 from devices import Device  # noqa: E402
 from hubs import Hub, Node  # noqa: E402
 from manifests import house  # noqa: E402
 from servers import Postgres, free_port, wait_for  # noqa: E402
 
-__all__ = ["Client", "Device", "Hub", "Node", "Postgres", "free_port", "house", "wait_for"]
+__all__ = ["Device", "Hub", "Node", "Postgres", "free_port", "house", "wait_for"]
 
 SENDERS = 16
 BYTES = 2048
