@@ -184,15 +184,6 @@ static bool read_settings(SideReader *self, Side *side, GError **error)
     return true;
 }
 
-static bool check_destinations(const Side *side, const Node *to, GError **error)
-{
-    const KindOutputs *outputs = &side->flow->kind->outputs;
-    for (size_t i = 0; outputs->check_destination && i < node_count(to); i++)
-        if (!outputs->check_destination(side->settings, node_at(to, i), error))
-            return false;
-    return true;
-}
-
 /* The fault may stand in a layout, or in a setting of the flow that does not suit the side's own. */
 static bool fail_in_side(const Side *side, const GError *fault, GError **error)
 {
@@ -222,7 +213,7 @@ static bool read_side(SideReader *self, Side *side, GError **error)
     for (Role role = 0; role < N_ROLES; role++)
         if (!config_read_endpoints(self->registry, side, role, endpoints[role], arena, error))
             return false;
-    return check_destinations(side, common->to, error);
+    return true;
 }
 
 static unsigned default_sends(const KindInputs *inputs)
@@ -286,6 +277,32 @@ static bool read_partners_side(SideReader *self, const Partner *partner, const N
     return true;
 }
 
+static bool check_destinations_for(const Side *sender, GError **error)
+{
+    const Flow *flow = sender->flow;
+    const Side *receiver;
+    for (unsigned s = 0; (receiver = flow_side_at(flow, s)); s++) {
+        const Node *to = node_get(receiver->written, "to");
+        g_autoptr(GError) fault = NULL;
+        for (size_t i = 0; i < node_count(to); i++)
+            if (!flow->kind->outputs.check_destination(sender, receiver, node_at(to, i), &fault))
+                return fail_in_side(sender, fault, error);
+    }
+    return true;
+}
+
+/* A sender that has the flow's own settings needs no check of its own. */
+static bool check_destinations(const Flow *flow, GError **error)
+{
+    const Side *sender;
+    for (unsigned s = 0; flow->kind->outputs.check_destination && (sender = flow_side_at(flow, s)); s++) {
+        bool is_like_own = sender->partner && sender->settings == flow->own.settings;
+        if (!is_like_own && !check_destinations_for(sender, error))
+            return false;
+    }
+    return true;
+}
+
 bool config_read_sides(const Registry *registry, const Config *config, Flow *flow, Arena *arena,
                        GError **error)
 {
@@ -309,5 +326,5 @@ bool config_read_sides(const Registry *registry, const Config *config, Flow *flo
         if (node && !read_partners_side(&self, partner, node, error))
             return false;
     }
-    return true;
+    return check_destinations(flow, error);
 }

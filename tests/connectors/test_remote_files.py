@@ -298,7 +298,7 @@ def test_an_rsa_key_with_a_passphrase_and_an_unknown_host(partner, hub):
     ("'sftp://127.0.0.1/in'", "SFTP needs key_file"),
     ("{url: 'sftp://127.0.0.1/in', key_file: k, ca_file: c}", "give `known_hosts`"),
     ("{url: 'ftp://127.0.0.1/in', key_file: k}", "key_file"),
-    ("{url: 'ftp://127.0.0.1/in', upload: direct}", "put {id} in the flow's `name`, or set `exists: replace`"),
+    ("{url: 'ftp://127.0.0.1/in', upload: direct}", "put {id} in `name`, or set `exists: replace`"),
     ("{url: 'ftp://127.0.0.1/in', upload: direct, exists: replace, temp_dir: t}", "remove `temp_dir`"),
     ("{url: 'ftp://127.0.0.1/in', temp_suffix: a/b}", "temp_suffix must be an ending"),
     ("[{url: 'ftp://127.0.0.1/in', temp_suffix: .part}], name: orders.csv", "or set `key: flow`"),

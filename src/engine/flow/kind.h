@@ -89,8 +89,8 @@ typedef struct {
     /* The values that they have for OUTPUT_TOPIC. An endpoint with {topic} becomes one for each. */
     Strs (*topics)(const void *settings);
 
-    /* Fails if one of a side's `to`, as it is written, does not suit that side's settings. */
-    bool (*check_destination)(const void *settings, const Node *endpoint, GError **error);
+    /* Fails if one of the receiver's `to`, as it is written, does not suit what it gets from that sender. */
+    bool (*check_destination)(const Side *sender, const Side *receiver, const Node *endpoint, GError **error);
 
     /* The text for `report_to`, once each message of the arrival has run. Reads a snapshot. */
     void (*report)(Work *work, const Arrival *arrival, GString *text);

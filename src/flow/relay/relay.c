@@ -44,6 +44,20 @@ static GString *name_by(const char *pattern, const char *name, const char *id, c
     return expand(pattern, (Headers){words, G_N_ELEMENTS(words)}, arena);
 }
 
+/* Whose `name` a file has unless its receiver has one too. A side's is for what it gets, or if it gets
+ * nothing, for what it sends. */
+static const RelaySettings *naming_of_sender(const Side *sender)
+{
+    return side_settings(side_has_destination(sender) ? flow_side(side_flow(sender), NULL) : sender);
+}
+
+static const RelaySettings *naming_between(const Side *sender, const Side *receiver)
+{
+    const RelaySettings *ours = side_settings(flow_side(side_flow(receiver), NULL));
+    const RelaySettings *receivers = side_settings(receiver);
+    return g_str_equal(ours->name, receivers->name) ? naming_of_sender(sender) : receivers;
+}
+
 static bool has_option(const Node *endpoint, const char *key, const char *value)
 {
     const Node *option = node_get(endpoint, key);
@@ -52,20 +66,19 @@ static bool has_option(const Node *endpoint, const char *key, const char *value)
 
 /* Other kinds give each delivery a name of its own. A relay's may repeat, and then some ways to upload would
  * write one file over another unseen. */
-static bool check_destination(const void *data, const Node *endpoint, GError **error)
+static bool check_destination(const Side *sender, const Side *receiver, const Node *endpoint, GError **error)
 {
-    const RelaySettings *settings = data;
+    const RelaySettings *settings = naming_between(sender, receiver);
     if (endpoint->type != NODE_MAP || strstr(settings->name, "{id}"))
         return true;
     if (has_option(endpoint, "upload", "direct") && !has_option(endpoint, "exists", "replace"))
-        return node_fail(
-            endpoint, error,
-            "`upload: direct` cannot see that a name is taken; put {id} in the flow's `name`, or "
-            "set `exists: replace`");
+        return node_fail(endpoint, error,
+                         "`upload: direct` cannot see that a name is taken; put {id} in `name`, or "
+                         "set `exists: replace`");
     if (node_get(endpoint, "temp_suffix") && !strstr(settings->name, "{name}") && settings->key != KEY_FLOW)
         return node_fail(endpoint, error,
                          "with `temp_suffix`, files of one name must go one at a time; put {id} or {name} in "
-                         "the flow's `name`, or set `key: flow`");
+                         "`name`, or set `key: flow`");
     return true;
 }
 
@@ -149,9 +162,9 @@ static void convert(const Reading *reading, Message *message)
             return;
 }
 
-static char *delivery_name(const Side *by, const Message *message, Arena *arena)
+static char *delivery_name(const RelaySettings *naming, const Message *message, Arena *arena)
 {
-    const RelaySettings *naming = side_settings(by), *reading = message->settings;
+    const RelaySettings *reading = message->settings;
     GString *name = name_by(naming->name, message->file, sequence_text(message->arrival, arena),
                             message->origin.partner, arena);
     if (reading->reading.layout && !g_str_has_suffix(name->str, ".jsonl"))
@@ -159,11 +172,11 @@ static char *delivery_name(const Side *by, const Message *message, Arena *arena)
     return name->str;
 }
 
-/* A side's `name` is for what it gets. If it gets nothing, that is for what it sends. */
-static const Side *naming_side(const Message *message)
+/* What another flow hands over is our own output, whoever owns it. */
+static const Side *sender_of(const Message *message)
 {
-    bool names_its_own = message->origin.sender == SENDER_PARTNER && !side_has_destination(message->side);
-    return names_its_own ? message->side : flow_side(side_flow(message->side), NULL);
+    bool is_partners = message->origin.sender == SENDER_PARTNER;
+    return is_partners ? message->side : flow_side(side_flow(message->side), NULL);
 }
 
 static Output output_of(const Message *message)
@@ -175,16 +188,10 @@ static void prepare(const void *data, Message *message, Arena *arena)
 {
     const RelaySettings *settings = data;
     message->key = key_of(settings, message->file);
-    message->value = delivery_name(naming_side(message), message, arena);
+    message->value = delivery_name(naming_of_sender(sender_of(message)), message, arena);
     Output output = output_of(message);
     if (message_check_receiver(message, &output) && settings->reading.layout)
         convert(&settings->reading, message);
-}
-
-static bool has_own_name(const Work *work, const Side *side)
-{
-    const RelaySettings *ours = work->settings, *its = side_settings(side);
-    return !g_str_equal(ours->name, its->name);
 }
 
 static void apply(Work *work, Message *const *messages, size_t n)
@@ -197,8 +204,8 @@ static void apply(Work *work, Message *const *messages, size_t n)
         output.causes = (Ints){&message->id, 1};
         for (size_t r = 0; r < receivers.n; r++) {
             output.side = receivers.items[r];
-            output.name = has_own_name(work, output.side) ? delivery_name(output.side, message, work->arena)
-                                                          : message->value;
+            output.name =
+                delivery_name(naming_between(sender_of(message), output.side), message, work->arena);
             work_send(work, &output);
         }
     }
