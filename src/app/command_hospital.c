@@ -160,10 +160,15 @@ const Command hospital_show_command = {
 
 static bool fail_not_found(const Flags *flags, int64_t id, GError **error)
 {
+    g_autoptr(GString) choice = g_string_new(NULL);
+    if (flags->partner)
+        g_string_append_printf(choice, " of %s", flags->partner);
+    if (flags->flow)
+        g_string_append_printf(choice, " in %s", flags->flow);
     if (flags->code)
-        return fail(error, ERROR_SETUP, "%" PRId64 " is no case with the code %s, so nothing was done", id,
-                    flags->code);
-    return fail(error, ERROR_SETUP, "%" PRId64 " is not in the hospital, so nothing was done", id);
+        g_string_append_printf(choice, " with the code %s", flags->code);
+    return fail(error, ERROR_SETUP, "%" PRId64 " is %s%s, so nothing was done", id,
+                choice->len > 0 ? "no case" : "not in the hospital", choice->str);
 }
 
 /* The cases that the operands name, or with none all that the flags choose. The caller frees them. */

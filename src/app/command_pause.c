@@ -9,6 +9,23 @@ typedef struct {
 
 #define PARTNER_FLAG FIELD(Flags, partner, FIELD_TEXT, .help = "Only those that go to this partner")
 
+/* A flow and a partner's side of it are paused apart, so to resume one may not be enough. */
+static ExitStatus tell_what_stays_paused(const Call *call, const Flow *flow, GError **error)
+{
+    const char *resumed_partner = ((const Flags *)call->flags)->partner;
+    Tx *tx = hub_read(call->hub, READ_QUICK, call->arena);
+    bool flow_is_paused = pause_holds_flow(tx, flow);
+    Strs partners = resumed_partner ? (Strs){0} : pause_list_partners(tx, flow);
+    if (!db_commit(tx, error))
+        return EXIT_WRONG;
+    if (flow_is_paused)
+        say("The whole flow is still paused. Free it with: crossdock resume %s", flow->name);
+    for (size_t i = 0; i < partners.n; i++)
+        say("Those to %s are still paused. Free them with: crossdock resume %s --partner %s",
+            partners.items[i].p, flow->name, partners.items[i].p);
+    return EXIT_FINE;
+}
+
 static ExitStatus switch_side(const Call *call, const Flow *flow, bool paused, GError **error)
 {
     const Flags *flags = call->flags;
@@ -24,7 +41,7 @@ static ExitStatus switch_side(const Call *call, const Flow *flow, bool paused, G
         return EXIT_WRONG;
     say("The destinations of %s in %s are %s.", side->partner, flow->name,
         paused ? "paused" : "no longer paused");
-    return EXIT_FINE;
+    return paused ? EXIT_FINE : tell_what_stays_paused(call, flow, error);
 }
 
 static ExitStatus pause_flow(const Call *call, GError **error)
@@ -48,7 +65,7 @@ static ExitStatus resume_flow(const Call *call, GError **error)
     if (!flow || !pause_end(call->hub, flow, flags->next_sequence, call_user(), error))
         return EXIT_WRONG;
     say("The deliveries of %s are free to go.", flow->name);
-    return EXIT_FINE;
+    return tell_what_stays_paused(call, flow, error);
 }
 
 const Command pause_command = {

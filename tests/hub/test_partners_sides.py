@@ -7,7 +7,7 @@ import pytest
 from hubs import Hub
 from manifests import house
 from rib import TOPIC, copies, document, message
-from servers import Sink
+from servers import Sink, wait_for
 
 
 def source(partner):
@@ -54,6 +54,7 @@ def test_what_no_side_takes_is_a_case_until_one_does(hub):
     hub.run(1)
     case, = hub.cases()
     assert case["code"] == "no-receiver" and f"topic {TOPIC}2, partner erp" in case["cause"]
+    assert "is no case of north" in hub("hospital", "retry", str(case["id"]), "--partner", "north", status=2).err
 
     hub.configure(flow, top=partners(**first, south=f"to: south, takes: {{topic: {TOPIC}2}}"))
     hub("hospital", "retry", str(case["id"]))
@@ -108,6 +109,46 @@ def test_one_partners_backlog_never_goes_to_another_at_the_same_url(hub):
     hub.run(None)
     assert list(hub.files("gateway")) == ["new"]
     assert len(hub.alerts("backlog")) == 1
+
+
+def test_what_is_resumed_is_tried_at_once_and_a_partners_pause_outlasts_its_address(hub):
+    def configure(acmes):
+        hub.configure(f"f: {{kind: relay, {source('ours')}, to: ours}}",
+                      top=partners(acme=f"to: {acmes}, takes: all", bolt="to: bolt, takes: all"))
+
+    def count_timers():
+        return len(hub.sql("SELECT id FROM deliveries WHERE due > 0"))
+    configure("old")
+    hub("pause", "f")
+    hub("pause", "f", "--partner", "acme")
+    configure("acme")
+    hub.drop("in/ours/a", "1")
+    hub.run(1)
+    hub.sql("UPDATE deliveries SET due = 9000000000000000")
+    assert "whole flow is still paused" in hub("resume", "f", "--partner", "bolt").out
+    assert count_timers() == 2
+
+    hub.serve()
+    assert "Those to acme are still paused" in hub("resume", "f").out
+    wait_for(lambda: hub.files("ours") and hub.files("bolt"))
+    assert hub.files("acme") == {}
+    hub.sql("UPDATE deliveries SET due = 9000000000000000 WHERE state = 'waiting'")
+    assert "still paused" not in hub("resume", "f", "--partner", "acme").out
+    wait_for(lambda: hub.files("acme"))
+
+
+def test_a_senders_name_must_suit_each_destination_that_has_none_of_its_own(tmp_path):
+    hub = Hub(tmp_path)
+    for option, words in (("upload: direct", "cannot see that a name is taken"), ("temp_suffix: .t", "one at a time")):
+        to = f"to: {{url: 'ftp://127.0.0.1/x', {option}}}"
+        acme = f"{source('acme')}, name: orders.csv"
+        for own, store in ((to, ""), ("to: out", f"{to}, takes: all")):
+            hub.configure(f"f: {{kind: relay, name: '{{id}}', {own}}}", top=partners(acme=acme, store=store))
+            fault = hub("check", status=2).err
+            assert words in fault and "for the side of acme" in fault
+        hub.configure("f: {kind: relay, name: '{id}'}",
+                      top=partners(acme=acme, store=f"{to}, takes: all, name: '{{id}}.csv'"))
+        hub("check")
 
 
 FAULTS = [

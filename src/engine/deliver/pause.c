@@ -7,6 +7,37 @@
 
 #include <inttypes.h>
 
+static void clear_some_timers(Tx *tx, void *endpoint)
+{
+    endpoint_clear_timers(tx, *(const int64_t *)endpoint);
+}
+
+/* Makes what waits after a failure due now: in a flow, or only for one `partner` or one `endpoint` of it. It
+ * counts the timers first, since a sender that still fails sets new ones all the while. */
+static bool clear_timers(Hub *hub, const Flow *flow, const char *partner, int64_t endpoint, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Tx *tx = hub_read(hub, READ_JOB, arena);
+    Rows rows =
+        db_query(tx,
+                 "SELECT id, partner, (SELECT COUNT(*) FROM deliveries WHERE endpoint = e.id AND due > 0) "
+                 "FROM endpoints e WHERE flow = :flow AND retired = 0",
+                 PARAM(flow, flow->name));
+    if (!db_commit(tx, error))
+        return false;
+    const char *whose;
+    for (int64_t id, n_left; rows_next(&rows, &id, &whose, &n_left);) {
+        if ((partner && !g_str_equal(partner, whose)) || (endpoint && endpoint != id))
+            continue;
+        for (; n_left > 0; n_left -= TIMERS_A_COMMIT) {
+            if (!hub_write(hub, clear_some_timers, &id, error))
+                return false;
+            bulk_give_way();
+        }
+    }
+    return true;
+}
+
 typedef struct {
     const Flow *flow;
     const char *who;
@@ -34,6 +65,11 @@ static void resume(Tx *tx, void *arg)
     const Pause *pause = arg;
     const Flow *flow = pause->flow;
     set_paused(tx, arg);
+    /* That ends the rest of a sender whose destination has been failing. */
+    db_exec(tx,
+            "UPDATE endpoints SET n_changes = n_changes + 1 WHERE flow = :flow AND role <> 'from' "
+            "AND error IS NOT NULL",
+            PARAM(flow, flow->name));
     Work work = flow_work(flow, tx);
     if (!flow->kind->outputs.numbered && pause->next_number)
         tx_fail(tx, ERROR_REQUEST, "a flow of kind %s has no sequence number to set", flow->kind->name);
@@ -56,7 +92,8 @@ static void resume(Tx *tx, void *arg)
 
 bool pause_end(Hub *hub, const Flow *flow, int64_t next_number, const char *who, GError **error)
 {
-    return hub_write(hub, resume, &(Pause){flow, who, false, next_number}, error);
+    Pause pause = {.flow = flow, .who = who, .next_number = next_number};
+    return clear_timers(hub, flow, NULL, 0, error) && hub_write(hub, resume, &pause, error);
 }
 
 typedef struct {
@@ -75,33 +112,12 @@ static void switch_endpoint(Tx *tx, void *arg)
               endpoint_label(endpoint, tx_arena(tx)));
 }
 
-static void clear_some_timers(Tx *tx, void *arg)
-{
-    const Switch *self = arg;
-    endpoint_clear_timers(tx, self->endpoint);
-}
-
-/* It counts them first, since a sender that still fails sets new ones all the while. */
-static bool clear_timers(Hub *hub, Switch *self, GError **error)
-{
-    g_autoptr(Arena) arena = arena_new();
-    Tx *tx = hub_read(hub, READ_JOB, arena);
-    int64_t n_left =
-        db_number(tx, "SELECT COUNT(*) FROM deliveries WHERE endpoint = :id AND due > 0", self->endpoint->id);
-    if (!db_commit(tx, error))
-        return false;
-    for (; n_left > 0; n_left -= TIMERS_A_COMMIT) {
-        if (!hub_write(hub, clear_some_timers, self, error))
-            return false;
-        bulk_give_way();
-    }
-    return true;
-}
-
 bool pause_set_endpoint(Hub *hub, const Endpoint *endpoint, bool paused, const char *who, GError **error)
 {
     Switch self = {.endpoint = endpoint, .who = who, .paused = paused};
-    return (paused || clear_timers(hub, &self, error)) && hub_write(hub, switch_endpoint, &self, error);
+    if (!paused && !clear_timers(hub, endpoint->flow, NULL, endpoint->id, error))
+        return false;
+    return hub_write(hub, switch_endpoint, &self, error);
 }
 
 typedef struct {
@@ -119,9 +135,10 @@ static void switch_side(Tx *tx, void *arg)
     bool may_enrol = config_is_whole(self->config) && !nodes_are_up(tx, NULL);
     for (Role role = ROLE_TO; may_enrol && role < N_ROLES; role++)
         endpoints_enrol(tx, flow, role);
+    /* Also those that it had once, since they may come back. */
     if (!db_number(tx,
                    "UPDATE endpoints SET paused = :paused, n_changes = n_changes + 1 WHERE flow = :flow "
-                   "AND partner = :partner AND role <> 'from' AND retired = 0 RETURNING id",
+                   "AND partner = :partner AND role <> 'from' RETURNING id",
                    self->paused, PARAM(flow, flow->name), self->side->partner))
         tx_fail(tx, ERROR_REQUEST, "the hub has no destination of %s in %s", self->side->partner, flow->name);
     audit_add(tx, self->who, flow->name, "%s deliveries to %s", self->paused ? "paused" : "resumed",
@@ -131,7 +148,23 @@ static void switch_side(Tx *tx, void *arg)
 bool pause_set_side(Hub *hub, const Side *side, bool paused, const char *who, GError **error)
 {
     SideSwitch self = {.config = hub->config, .side = side, .who = who, .paused = paused};
+    if (!paused && !clear_timers(hub, side->flow, side->partner, 0, error))
+        return false;
     return hub_write(hub, switch_side, &self, error);
+}
+
+bool pause_holds_flow(Tx *tx, const Flow *flow)
+{
+    return db_number(tx, "SELECT paused FROM flows WHERE name = :flow", PARAM(flow, flow->name));
+}
+
+Strs pause_list_partners(Tx *tx, const Flow *flow)
+{
+    return rows_texts(db_query(tx,
+                               "SELECT DISTINCT partner FROM endpoints WHERE flow = :flow AND partner <> '' "
+                               "AND role <> 'from' AND paused = 1 AND retired = 0 ORDER BY partner",
+                               PARAM(flow, flow->name)),
+                      tx_arena(tx));
 }
 
 void pause_after_restore(Tx *tx, const Config *config)

@@ -216,7 +216,7 @@ static bool send_hand(Sender *self, GError **error)
 static void clear_timers(Tx *tx, void *arg)
 {
     Sender *self = arg;
-    self->timers_cleared = endpoint_clear_timers(tx, self->worker.on.endpoint);
+    self->timers_cleared = endpoint_clear_timers(tx, self->worker.on.endpoint->id);
 }
 
 /* Keeps an idle connection alive for a while, and then closes it. */

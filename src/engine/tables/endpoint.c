@@ -35,7 +35,7 @@ typedef struct {
     Str topic, partner;
     const char *url, *identity, *url_file, *digest;
     const char *receivers; /* NULL until a hub has noted them. */
-    bool retired;
+    bool retired, paused;
 } StoredEndpoint;
 
 typedef LIST_OF(StoredEndpoint) StoredEndpoints;
@@ -160,13 +160,14 @@ static Endpoints may_have_moved(const Flow *flow, Role role, const StoredEndpoin
 static StoredEndpoints match_stored(Tx *tx, const Flow *flow, Role role, Endpoints *revived)
 {
     StoredEndpoints strays = {0}, gone = {0};
-    Rows rows = db_query(
-        tx,
-        "SELECT id, topic, partner, url, identity, url_file, digest, receivers, retired FROM endpoints "
-        "WHERE flow = :flow AND role = :role ORDER BY receivers IS NULL, id",
-        PARAM(flow, flow->name), PARAM(role, role_names[role]));
-    for (StoredEndpoint row; rows_next(&rows, &row.id, &row.topic, &row.partner, &row.url, &row.identity,
-                                       &row.url_file, &row.digest, &row.receivers, &row.retired);)
+    Rows rows = db_query(tx,
+                         "SELECT id, topic, partner, url, identity, url_file, digest, receivers, retired, "
+                         "paused FROM endpoints "
+                         "WHERE flow = :flow AND role = :role ORDER BY receivers IS NULL, id",
+                         PARAM(flow, flow->name), PARAM(role, role_names[role]));
+    for (StoredEndpoint row;
+         rows_next(&rows, &row.id, &row.topic, &row.partner, &row.url, &row.identity, &row.url_file,
+                   &row.digest, &row.receivers, &row.retired, &row.paused);)
         if (!recognise(tx, &row, &flow_side(flow, row.partner.p)->endpoints[role], revived))
             list_add(tx_arena(tx), &strays, row);
 
@@ -196,11 +197,17 @@ static void save_enrolled(Tx *tx, const Endpoint *endpoint)
         str_of(endpoint->topic), endpoint->receivers, endpoint->digest, PARAM(now, clock_now()));
 }
 
+/* A partner that is paused stays so, though it is given another address meanwhile. */
 static void follow_the_gone(Tx *tx, const Endpoint *endpoint, const StoredEndpoints *gone)
 {
-    for (size_t i = 0; i < gone->n; i++)
-        if (has_same_task(&gone->items[i], endpoint))
-            backlog_follow(tx, endpoint->id, gone->items[i].id);
+    for (size_t i = 0; i < gone->n; i++) {
+        const StoredEndpoint *former = &gone->items[i];
+        if (!has_same_task(former, endpoint))
+            continue;
+        backlog_follow(tx, endpoint->id, former->id);
+        if (former->paused && endpoint->side->partner && endpoint->role != ROLE_FROM)
+            db_exec(tx, "UPDATE endpoints SET paused = 1 WHERE id = :id", endpoint->id);
+    }
 }
 
 /* Whether two URLs differ in no more than their scheme, port and query. */
@@ -290,12 +297,12 @@ void endpoint_end_trouble(Tx *tx, const Endpoint *endpoint)
     endpoint_end_trouble_by_id(tx, endpoint->flow->name, endpoint->id);
 }
 
-bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint)
+bool endpoint_clear_timers(Tx *tx, int64_t id)
 {
     Rows rows = db_query(tx,
                          "UPDATE deliveries SET due = 0 WHERE id IN (SELECT id FROM deliveries "
                          "WHERE endpoint = :id AND due > 0 ORDER BY due, id LIMIT :n) RETURNING id",
-                         endpoint->id, PARAM(n, TIMERS_A_COMMIT));
+                         id, PARAM(n, TIMERS_A_COMMIT));
     return rows.n < TIMERS_A_COMMIT;
 }
 

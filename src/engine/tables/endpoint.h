@@ -44,7 +44,7 @@ void endpoint_note_too_old(Tx *tx, const Endpoint *endpoint, int64_t count);
 enum { TIMERS_A_COMMIT = 1000 };
 
 /* Makes some of its deliveries that wait after a failure due now. Returns whether that was all of them. */
-bool endpoint_clear_timers(Tx *tx, const Endpoint *endpoint);
+bool endpoint_clear_timers(Tx *tx, int64_t id);
 
 /* The subject of its alert. Those about one of its items add a space and the item's name. */
 const char *endpoint_subject(int64_t id, Arena *arena);
