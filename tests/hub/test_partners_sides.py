@@ -46,6 +46,20 @@ def test_two_partners_files_of_one_name_hold_only_their_own(hub):
     assert hub.counts("f", "deliveries") == {"hospital": 1, "waiting": 1, "delivered": 1}
 
 
+def test_a_file_that_was_not_allowed_shows_the_later_ones_of_its_sender_that_it_holds(hub):
+    hub.configure("f: {kind: relay, to: out, name: '{id}'}", top=partners(acme=f"{source('acme')}, sends: []"))
+    for text in ("first", "second"):
+        hub.drop("in/acme/orders.csv", text)
+        hub.run(1)
+    case, = hub.cases()
+    assert (case["code"], case["held"], hub.json("hospital", "show", str(case["id"]))["held"]) == ("not-allowed", 1, 1)
+
+    hub.configure("f: {kind: relay, to: out, name: '{id}'}", top=partners(acme=source("acme")))
+    hub("hospital", "retry", str(case["id"]))
+    hub.run()
+    assert list(hub.files("out").values()) == [b"first", b"second"]
+
+
 def test_what_no_side_takes_is_a_case_until_one_does(hub):
     flow = "f: {kind: route, facilities: {10: 1, 20: 2}}"
     first = {"erp": source("erp"), "north": f"to: north, takes: {{topic: '*{TOPIC[-3:]}1'}}"}

@@ -30,12 +30,6 @@ enum { MAX_SHOWN_BODY = 16 * 1024 };
 
 static const CaseFilter ANY_CASE;
 
-/* A refusal for the sender's rights holds nothing. */
-static bool may_hold(const char *code)
-{
-    return !code || !g_strv_contains(CHOICES(CODE_NOT_YOURS, CODE_NOT_ALLOWED), code);
-}
-
 static bool fits(const char *wanted, const char *value)
 {
     return !wanted || g_strcmp0(value, wanted) == 0;
@@ -52,8 +46,8 @@ static void add_cases(json_t *list, Rows rows, const CaseFilter *filter, Arena *
                 list, json_pack("{sI ss ss ss? ss ss ss? ss? ss? ss so sI sb}", "id", (json_int_t)id, "type",
                                 type, "flow", flow, "partner", partner, "state", state, "key", key, "code",
                                 code, "detail", detail, "cause", cause, "file", file, "since",
-                                json_time(since, arena), "held", (json_int_t)(may_hold(code) ? held : 0),
-                                "overridable", overridable && g_str_equal(state, "hospital")));
+                                json_time(since, arena), "held", (json_int_t)held, "overridable",
+                                overridable && g_str_equal(state, "hospital")));
 }
 
 /* A partner's name has no line end. */
@@ -84,8 +78,7 @@ static json_t *message_cases(Tx *tx, const char *flow, const CaseFilter *filter)
     EACH_IN (one, list) {
         const char *key = partners_key(json_text_at(one, "partner"), json_text_at(one, "key"), arena);
         size_t n = GPOINTER_TO_SIZE(g_hash_table_lookup(n_held, key));
-        if (may_hold(json_text_at(one, "code")))
-            json_object_set_new(one, "held", json_integer((json_int_t)n));
+        json_object_set_new(one, "held", json_integer((json_int_t)n));
     }
     return list;
 }
