@@ -1,5 +1,6 @@
 """500 partners in one air flow, each with a folder: idle, and with small files beside one of 100 MB."""
 import functools
+import itertools
 import threading
 import time
 from contextlib import closing
@@ -31,11 +32,11 @@ def idle(hub: Hub, node: Node, title: str) -> list[Figure]:
             Figure(f"{title}, idle: share of a core", "%", share, most=5)]
 
 
-def seconds_until_shown(hub: Hub, node: Node, token: str, partner: int) -> float:
+def seconds_until_shown(hub: Hub, node: Node, token: str, number: int) -> float:
     """From the moment at which the file is in its folder, so the wait for the next look counts."""
     began = time.perf_counter()
-    hub.drop(f"in/{partner}/small.txt", house(f"S{partner}", master=MASTER))
-    path = f"/api/v1/flows/air/masters/{MASTER}/houses/S{partner}"
+    hub.drop(f"in/{1 + number % (N_PARTNERS - 1)}/small{number}.txt", house(f"S{number}", master=MASTER))
+    path = f"/api/v1/flows/air/masters/{MASTER}/houses/S{number}"
     while node.request("GET", path, headers={"Authorization": f"Bearer {token}"}).status != 200:
         if time.perf_counter() - began > 600:
             raise Failure("A small file never showed.")
@@ -43,22 +44,28 @@ def seconds_until_shown(hub: Hub, node: Node, token: str, partner: int) -> float
     return time.perf_counter() - began
 
 
+def is_loaded(hub: Hub) -> bool:
+    has_report = any(hub.folder.glob("reports/0/*.txt"))
+    return has_report and not hub.sql(f"SELECT 1 FROM marks WHERE patient = 0 AND key <> '{MASTER}' LIMIT 1")
+
+
 def beside_the_big(hub: Hub, node: Node, big: bytes, title: str) -> list[Figure]:
-    """A partner sends a small file every quarter of a second, from the moment that the big one is there until its
-    report is. The peer is the same before it came."""
+    """A partner sends a small file every quarter of a second, from the moment that the big one is there until all
+    its FHLs are queued. The peer is the same before it came."""
     timed = functools.partial(seconds_until_shown, hub, node, hub.token())
-    before = [timed(partner) for partner in range(1, 11)]
+    before = [timed(number) for number in range(10)]
     beside: list[float] = []
     senders = []
     began = time.perf_counter()
     hub.drop("in/0/big.txt", big)
-    for partner in range(11, N_PARTNERS):
-        if hub.files("reports/0"):
+    for number in itertools.count(10):
+        if is_loaded(hub):
             break
-        senders.append(threading.Thread(target=lambda n=partner: beside.append(timed(n))))
+        if time.perf_counter() - began > 900:
+            raise Failure("The big file never loaded.")
+        senders.append(threading.Thread(target=lambda n=number: beside.append(timed(n))))
         senders[-1].start()
         time.sleep(0.25)
-    wait_for(lambda: hub.files("reports/0"), "the big file's report", timeout=900)
     loading = time.perf_counter() - began
     for sender in senders:
         sender.join()

@@ -1,4 +1,5 @@
 /* The worker that does a flow's tasks, one at a time. */
+#include "engine/process/line.h"
 #include "engine/process/passing.h"
 #include "engine/process/trial.h"
 #include "engine/schedule/worker.h"
@@ -9,39 +10,66 @@ enum {
     RENEWAL_LOOK = 500 * MILLISECOND,
     GATE_LOOK = 50 * MILLISECOND,
     LONGEST_GATE_WAIT = 10 * SECOND, /* Then another node may have the flow. */
+    JOB_SPELL = 200 * MILLISECOND,
 };
 
 typedef struct {
     Worker worker;
     Passing *passing;
-    bool busy;        /* The store may say that this node has the flow's work in hand. */
-    bool renewed;     /* The settings have changed, and the store has yet to hear of it. */
-    bool needs_trial; /* Its next task must run while no other flow does. */
-    size_t n_singly;  /* So many of the next tasks take one item, to find which of a batch failed. */
+    bool busy;           /* The store may say that this node has the flow's work in hand. */
+    bool renewed;        /* The settings have changed, and the store has yet to hear of it. */
+    bool needs_trial;    /* Its next task must run while no other flow does. */
+    size_t n_singly;     /* So many of the next tasks take one item, to find which of a batch failed. */
+    int64_t spell_began; /* Since when jobs have been due without a break, on the steady clock; or 0. */
 } Runner;
 
 static const ProblemDef INTERNAL_ERROR = {"internal-error",
                                           "That is a fault in Crossdock. Please report it."};
 
-/* Jobs and reports run between arrivals, so that they never see half of one. A one-shot runner leaves jobs
- * until all input is in. */
-static bool find_task(const Runner *self, Tx *tx, Task *task)
+/* A big arrival leaves the job much to do. So after each spell of that, reports and small arrivals have one.
+ */
+static bool jobs_give_way(Runner *self)
+{
+    int64_t now = clock_steady();
+    if (self->worker.one_shot || !self->spell_began)
+        return false;
+    if (now > self->spell_began + JOB_SPELL)
+        self->spell_began = now + JOB_SPELL;
+    return now < self->spell_began;
+}
+
+/* Jobs and reports run only here, so that they never see half of an arrival. `next` is the arrival to be
+ * split, or NULL. A one-shot runner leaves jobs until all input is in. */
+static bool find_between_arrivals(Runner *self, Tx *tx, QueueEntry *next, size_t max, Task *task)
+{
+    if (jobs_give_way(self)) {
+        bool is_small = next && next->arrival_size <= LARGEST_SMALL_ARRIVAL;
+        if (job_find(tx, max, JOBS_UNDER_WAY, task) || report_find(tx, task) ||
+            (is_small && split_find(next, task)))
+            return true;
+    }
+    if (job_find(tx, max, self->worker.one_shot && next ? JOBS_UNDER_WAY : JOBS_DUE, task)) {
+        if (!self->spell_began)
+            self->spell_began = clock_steady();
+        return true;
+    }
+    self->spell_began = 0;
+    return report_find(tx, task) || (next && split_find(next, task));
+}
+
+static bool find_task(Runner *self, Tx *tx, Task *task)
 {
     size_t max = self->n_singly > 0 ? 1 : QUEUE_BATCH;
     const Flow *flow = self->worker.on.flow;
     bool needs_head = flow->kind->split || flow->sides.n > 0;
-    QueueEntries head = needs_head ? queue_head(tx, flow, 0, 1) : (QueueEntries){0};
-    if (!self->worker.one_shot && passing_find(self->passing, tx, head.n > 0 ? head.items : NULL, max, task))
+    QueueEntries first = needs_head ? queue_head(tx, flow, 0, 1) : (QueueEntries){0};
+    QueueEntry *head = first.n > 0 ? first.items : NULL;
+    if (!self->worker.one_shot && passing_find(self->passing, tx, head, max, task))
         return true;
-    if (head.n > 0 && !head.items[0].whole)
+    if (head && !head->whole)
         return job_find(tx, max, JOBS_UNDER_WAY, task) || batch_find(tx, max, 0, task);
-
-    JobReach reach = self->worker.one_shot && head.n > 0 ? JOBS_UNDER_WAY : JOBS_DUE;
-    if (job_find(tx, max, reach, task) || report_find(tx, task))
-        return true;
-    if (head.n > 0)
-        return split_find(head.items, task);
-    return batch_find(tx, max, 0, task) || (self->worker.one_shot && job_find(tx, max, JOBS_ALL, task));
+    return find_between_arrivals(self, tx, head, max, task) || batch_find(tx, max, 0, task) ||
+           (self->worker.one_shot && job_find(tx, max, JOBS_ALL, task));
 }
 
 static void take_over(Tx *tx, void *arg)
