@@ -45,6 +45,12 @@ static inline bool endpoint_only_replies(const Endpoint *endpoint)
     return destination->only_replies && destination->only_replies(endpoint->shared->setup.options);
 }
 
+static inline bool endpoint_stages_by_name(const Endpoint *endpoint)
+{
+    const Destination *destination = endpoint->plugin.destination;
+    return destination->stages_by_name && destination->stages_by_name(endpoint->shared->setup.options);
+}
+
 static inline bool endpoint_would_take(const Endpoint *source, const char *name)
 {
     const FileSource *files = source->plugin.file_source;

@@ -232,8 +232,7 @@ static bool are_told_apart(const Endpoint *a, const Endpoint *b, Arena *arena)
 static bool check_is_new(const Endpoint *endpoint, Arena *arena, GError **error)
 {
     Role role = endpoint->role;
-    const Endpoints *earlier =
-        role == ROLE_FROM ? &endpoint->flow->endpoints[role] : &endpoint->side->endpoints[role];
+    const Endpoints *earlier = &endpoint->flow->endpoints[role];
     for (size_t i = 0; i < earlier->n; i++) {
         const Endpoint *other = earlier->items[i];
         if (!g_str_equal(other->location, endpoint->location) ||
@@ -242,7 +241,13 @@ static bool check_is_new(const Endpoint *endpoint, Arena *arena, GError **error)
         if (other->side == endpoint->side)
             return node_fail(endpoint->written, error, "%s stands twice in `%s`", endpoint->url,
                              role_names[role]);
-        if (!are_told_apart(endpoint, other, arena))
+        if (role != ROLE_FROM && endpoint_stages_by_name(endpoint) && endpoint_stages_by_name(other))
+            return node_fail(
+                endpoint->written, error,
+                "another side also writes to %s with `temp_suffix`, at %s:%d, so one's unfinished "
+                "file could replace the other's; give each a folder",
+                endpoint->url, other->written->file, other->written->line);
+        if (role == ROLE_FROM && !are_told_apart(endpoint, other, arena))
             return node_fail(endpoint->written, error,
                              "%s is also the `from` of %s, at %s:%d, so nothing would tell whose a file is",
                              endpoint->url, other->side->partner ? other->side->partner : "the flow itself",

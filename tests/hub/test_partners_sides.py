@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from client import Client
 from hubs import Hub
 from manifests import house
 from rib import TOPIC, copies, document, message
@@ -163,6 +164,25 @@ def test_a_senders_name_must_suit_each_destination_that_has_none_of_its_own(tmp_
         hub.configure("f: {kind: relay, name: '{id}'}",
                       top=partners(acme=acme, store=f"{to}, takes: all, name: '{{id}}.csv'"))
         hub("check")
+
+
+def test_a_file_whose_side_is_gone_is_not_read_by_other_settings(hub):
+    with_side = partners(acme=f"{source('acme')}, decimal: comma")
+    hub.configure("f: {kind: air}", top=with_side)
+    hub.drop("in/acme/a.txt", house("A1", weight="1.830"))
+    hub.run()
+    hub.configure("f: {kind: air}")
+    (arrival,), = hub.sql("SELECT id FROM arrivals")
+    Client(hub.serve(), hub.token()).submit("POST", f"arrivals/{arrival}/replay")
+    case, = hub.cases()
+    assert case["code"] == "not-allowed" and "a side of acme that the flow no longer has" in case["cause"]
+
+
+def test_two_sides_do_not_stage_under_one_name(tmp_path):
+    hub = Hub(tmp_path)
+    side = "to: {url: 'ftp://127.0.0.1/gateway', temp_suffix: .part}, takes: all"
+    hub.configure("f: {kind: air}", top=partners(acme=side, bolt=side))
+    assert "crossdock.yaml:7: another side also writes to" in hub("check", status=2).err
 
 
 FAULTS = [

@@ -35,8 +35,7 @@ static Str key_of_partner(const char *partner, Str key, Arena *arena)
  * still waits there. */
 static bool needs_shared_turn(Tx *tx, const Endpoint *to, const Output *output)
 {
-    const Destination *destination = to->plugin.destination;
-    if (destination->stages_by_name && destination->stages_by_name(to->shared->setup.options))
+    if (endpoint_stages_by_name(to))
         return true;
     return db_number(
         tx,

@@ -8,6 +8,10 @@ static const ProblemDef NOT_ALLOWED = {
     CODE_NOT_ALLOWED, "Nothing was changed. If it may, say so in `sends` on its side, and retry.",
     .partner_advice = "Nothing was changed."};
 
+static const ProblemDef NO_SIDE = {CODE_NOT_ALLOWED,
+                                   "Nothing was changed. Put the side back and retry, or discard this case.",
+                                   .partner_advice = "Nothing was changed."};
+
 static bool may_change_anything(const Message *message)
 {
     return !message->origin.partner || message->by_job || message->is_given || message->side->may_change_all;
@@ -66,11 +70,22 @@ void message_refuse_not_allowed(Message *message, const char *cause)
     problem_add(&message->problems, &NOT_ALLOWED, (Place){.file = message->file}, "%s", cause);
 }
 
+/* The flow's own settings could read its dates or numbers wrongly, and nothing would show that. */
+static bool refuse_sideless(Message *message)
+{
+    start_refusal(message);
+    problem_add(&message->problems, &NO_SIDE, (Place){.file = message->file},
+                "It came by a side of %s that the flow no longer has.", message->origin.partner);
+    return false;
+}
+
 bool message_check_sends(Message *message, const char *kind)
 {
     if (!message->origin.partner || message->origin.sender == SENDER_FLOW || message->by_job)
         return true;
     const Side *side = message->side;
+    if (message->origin.endpoint && !side->partner)
+        return refuse_sideless(message);
     if (side->sends & (kind ? 1U << choice_index(side->flow->kind->inputs.kinds, kind) : SENDS_ALL))
         return true;
     message_refuse_not_allowed(message,
