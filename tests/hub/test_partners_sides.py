@@ -169,7 +169,7 @@ def test_a_senders_name_must_suit_each_destination_that_has_none_of_its_own(tmp_
 def test_a_file_whose_side_is_gone_is_not_read_by_other_settings(hub):
     with_side = partners(acme=f"{source('acme')}, decimal: comma")
     hub.configure("f: {kind: air}", top=with_side)
-    hub.drop("in/acme/a.txt", house("A1", weight="1.830"))
+    hub.drop("in/acme/a.txt", house("A1", weight="1,830"))
     hub.run()
     hub.configure("f: {kind: air}")
     (arrival,), = hub.sql("SELECT id FROM arrivals")
