@@ -155,10 +155,12 @@ static bool check_file_spared(const Flow *flow, const char *own_file, GError **e
 
 static bool check_spared(const Flow *flow, const Config *config, const Document *document, GError **error)
 {
+    if (!check_file_spared(flow, config->store, error))
+        return false;
     for (size_t i = 0; i < document->paths.n; i++)
         if (!check_file_spared(flow, document->paths.items[i].p, error))
             return false;
-    return check_file_spared(flow, config->store, error);
+    return true;
 }
 
 /* Moves a flow from `flows` to `broken`. */
