@@ -36,7 +36,7 @@ bool code_table_has(const CodeTable *table, Str code);
 /* Reports that the table lacks place.value: as a warning if `lenient` is set. */
 void code_table_report_miss(const CodeTable *table, bool lenient, Place place, Problems *problems);
 
-/* The IATA code of a well-known airline with this ICAO code: LH for DLH. Any other code comes back as it is. */
+/* The IATA code of a well-known airline with this ICAO code: LH for DLH. Any other comes back as it is. */
 Str code_airline_as_iata(Str code);
 
 /* Whether the table is known to lack real codes, so that a miss proves nothing. */
