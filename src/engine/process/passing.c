@@ -6,7 +6,7 @@
 enum {
     LOOK_INTERVAL = 50 * MILLISECOND,
     /* After so long the big arrival has its turn until the next look, however many small ones there are. */
-    LONGEST_SPELL = 200 * MILLISECOND,
+    LONGEST_SPELL = 1 * SECOND,
     MOST_MARKS = 500,
 };
 
@@ -60,7 +60,7 @@ static Strs read_keys(const Look *look, int64_t arrival)
 {
     Rows rows = db_query(look->tx,
                          "SELECT key FROM messages WHERE flow = :flow AND state = 'waiting' "
-                         "AND arrival = :arrival AND key <> '' ORDER BY arrival, id",
+                         "AND seek(arrival, :arrival) AND key <> '' ORDER BY arrival, id",
                          PARAM(flow, look->task->flow->name), arrival);
     return rows_texts(rows, tx_arena(look->tx));
 }

@@ -224,7 +224,7 @@ Ints queue_of_arrival(Tx *tx, const char *flow, int64_t arrival, int64_t max)
     for (const char *const *state = message_state_names; *state; state++) {
         Rows rows = db_query(tx,
                              "SELECT id FROM messages WHERE flow = :flow AND state = :state "
-                             "AND arrival = :arrival ORDER BY arrival, id LIMIT :n",
+                             "AND seek(arrival, :arrival) ORDER BY arrival, id LIMIT :n",
                              flow, PARAM(state, *state), arrival, PARAM(n, max));
         for (int64_t id; rows_next(&rows, &id);)
             list_add(tx_arena(tx), &ids, id);

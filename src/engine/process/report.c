@@ -196,8 +196,8 @@ bool report_find(Tx *tx, Task *task)
         tx,
         "SELECT r.id, a.name, a.received, r.crashes FROM reports r "
         "LEFT JOIN arrivals a ON a.id = r.id WHERE r.flow = :flow AND (SELECT id FROM messages "
-        "WHERE flow = r.flow AND state = 'waiting' AND arrival = r.id ORDER BY arrival, id LIMIT 1) IS NULL "
-        "AND NOT EXISTS "
+        "WHERE flow = r.flow AND state = 'waiting' AND seek(arrival, r.id) ORDER BY arrival, id LIMIT 1) "
+        "IS NULL AND NOT EXISTS "
         "(SELECT 1 FROM arrivals o JOIN messages m ON m.id = o.id WHERE o.came_with = a.came_with "
         "AND unindexed_text(m.state) = 'waiting') ORDER BY r.id LIMIT 1",
         PARAM(flow, task->flow->name));

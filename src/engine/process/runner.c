@@ -11,6 +11,7 @@ enum {
     GATE_LOOK = 50 * MILLISECOND,
     LONGEST_GATE_WAIT = 10 * SECOND, /* Then another node may have the flow. */
     JOB_SPELL = 200 * MILLISECOND,
+    JOB_BREAK = 1 * SECOND,
 };
 
 typedef struct {
@@ -26,15 +27,15 @@ typedef struct {
 static const ProblemDef INTERNAL_ERROR = {"internal-error",
                                           "That is a fault in Crossdock. Please report it."};
 
-/* A big arrival leaves the job much to do. So after each spell of that, reports and small arrivals have one.
- */
+/* A big arrival leaves the job much to do. So after each spell of that, reports and small arrivals go first
+ * for a while. */
 static bool jobs_give_way(Runner *self)
 {
     int64_t now = clock_steady();
     if (self->worker.one_shot || !self->spell_began)
         return false;
     if (now > self->spell_began + JOB_SPELL)
-        self->spell_began = now + JOB_SPELL;
+        self->spell_began = now + JOB_BREAK;
     return now < self->spell_began;
 }
 
