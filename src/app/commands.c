@@ -23,8 +23,7 @@ static const Config *read_config(const Call *call, GError **error)
         return config_load(PROGRAM_REGISTRY, call->config, call->arena, error);
     const Config *config = config_load_partial(PROGRAM_REGISTRY, call->config, call->arena, error);
     if (config && config->fault)
-        fprintf(stderr, "crossdock: warning: all flows are left out: %s\n",
-                arena_visible(call->arena, str_of(config->fault)));
+        call_warn(call, "all flows are left out: %s", config->fault);
     for (size_t i = 0; config && i < config->broken.n; i++) {
         const BrokenFlow *flow = &config->broken.items[i];
         call_warn(call, "the flow %s is left out: %s", flow->name, flow->fault);

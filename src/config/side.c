@@ -103,11 +103,9 @@ bool config_read_partners(Config *config, const Node *partners, Arena *arena, GE
     for (size_t i = 0; i < partners->children.n; i++)
         if (!read_partner(config, partners->children.items[i], arena, error))
             return false;
-    if (config->partners.n == 0)
-        return true;
 
-    Partner *all = config->partners.items;
-    qsort(all, config->partners.n, sizeof *all, by_name);
+    list_sort(&config->partners, by_name);
+    const Partner *all = config->partners.items;
     for (size_t i = 1; i < config->partners.n; i++)
         if (by_name(&all[i - 1], &all[i]) == 0)
             return node_fail(all[i].written, error, "the partners %s and %s differ only in case; keep one",
@@ -157,8 +155,8 @@ typedef struct {
     const Registry *registry;
     Flow *flow;
     Arena *arena;
-    GHashTable
-        *read_before; /* The first Side with each set of settings, by the digest of how it is written. */
+    /* The first Side with each set of settings, by the digest of how it is written. */
+    GHashTable *read_before;
 } SideReader;
 
 /* Sides that state the same settings, or none, share one copy of them and of their layouts. */

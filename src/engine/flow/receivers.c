@@ -72,7 +72,7 @@ void problem_add_no_receiver(Problems *problems, Place place, const Output *outp
         if (attribute->value && *attribute->value)
             g_string_append_printf(about, "%s %s, ", attribute->name, attribute->value);
     }
-    if (output->owner && *output->owner)
+    if (owner_partner(output->owner))
         g_string_append_printf(about, "partner %s, ", output->owner);
     problem_add(problems, &NO_RECEIVER, place, "No side takes it (%sname %s).", about->str, output->name);
 }

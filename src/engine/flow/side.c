@@ -51,7 +51,7 @@ bool side_has_takes(const Side *side)
 
 bool side_may_change_all(const Side *side)
 {
-    return side == &side->flow->own || side->may_change_all;
+    return side->may_change_all;
 }
 
 bool side_states_sends(const Side *side)

@@ -38,7 +38,7 @@ static ArrivalOrigin origin_of_output(Work *work, const Feed *feed, const Output
     const Message *forwarded = output->body_of;
     return (ArrivalOrigin){.source = arena_printf(work->arena, "the flow %s", work->flow),
                            .sender = SENDER_FLOW,
-                           .partner = output->owner && *output->owner ? output->owner : NULL,
+                           .partner = owner_partner(output->owner),
                            .format = format_of(output),
                            .own_time = forwarded ? forwarded->origin.own_time : 0,
                            .cause = output->causes.n > 0 ? output->causes.items[0] : 0,

@@ -30,15 +30,21 @@ Line line_read(Tx *tx, const Flow *flow)
     return line;
 }
 
+const WaitingArrival *line_find(const Line *line, int64_t arrival)
+{
+    for (size_t i = 0; i < line->n; i++)
+        if (line->items[i].id == arrival)
+            return &line->items[i];
+    return NULL;
+}
+
 bool line_has_as_partners_first(const Line *line, int64_t arrival)
 {
-    size_t place = 0;
-    while (place < line->n && line->items[place].id != arrival)
-        place++;
-    if (place == line->n)
+    const WaitingArrival *found = line_find(line, arrival);
+    if (!found)
         return false;
-    for (size_t i = 0; i < place; i++)
-        if (g_str_equal(line->items[i].partner, line->items[place].partner))
+    for (const WaitingArrival *earlier = line->items; earlier < found; earlier++)
+        if (g_str_equal(earlier->partner, found->partner))
             return false;
     return true;
 }

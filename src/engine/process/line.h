@@ -19,5 +19,8 @@ typedef LIST_OF(WaitingArrival) Line;
 /* Only the start of a long one. */
 Line line_read(Tx *tx, const Flow *flow);
 
+/* NULL if the arrival is not in it. */
+const WaitingArrival *line_find(const Line *line, int64_t arrival);
+
 /* Whether the arrival is in it, and none of its partner's stands before it. */
 bool line_has_as_partners_first(const Line *line, int64_t arrival);

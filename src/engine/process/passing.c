@@ -84,14 +84,6 @@ static bool find_split(const Look *look, int64_t arrival)
     return first.n > 0 && split_find(first.items, look->task);
 }
 
-static bool is_in_line(const Look *look, int64_t arrival)
-{
-    for (size_t i = 0; i < look->line.n; i++)
-        if (look->line.items[i].id == arrival)
-            return true;
-    return false;
-}
-
 static bool has_any(const CachedArrival *cached, const Strs *keys)
 {
     for (size_t i = 0; i < keys->n; i++)
@@ -116,7 +108,7 @@ typedef enum { WAY_CLEAR, WAY_BLOCKED, WAY_UNKNOWN } Way;
 static Way check_way(const Look *look, const WaitingArrival *passer)
 {
     CachedArrival *own = keys_of(look, passer);
-    if (own->waits_for && is_in_line(look, own->waits_for))
+    if (own->waits_for && line_find(&look->line, own->waits_for))
         return WAY_BLOCKED;
     Strs keys = read_keys(look, passer->id);
     for (const WaitingArrival *earlier = look->line.items; earlier < passer; earlier++) {

@@ -45,7 +45,7 @@ QueueEntries queue_head(Tx *tx, const Flow *flow, int64_t arrival, size_t max)
                   ORIGIN_SLOTS(origin));
         message->origin = origin_of(&origin);
         /* A job's case hangs on any arrival, and is not that sender's. */
-        message->origin.partner = *partner ? partner : NULL;
+        message->origin.partner = owner_partner(partner);
         message_set_sender(message, flow);
         take_context(message, context, arena);
         message->headers = headers_unpack(headers, arena);

@@ -167,9 +167,8 @@ static void describe(Subjects *self, const char *flow_name, const char *key)
     if (!summary)
         return;
     const char *owner = flow->kind->tables.owner ? flow->kind->tables.owner(&work, str_of(key)) : NULL;
-    json_array_append_new(self->subjects,
-                          json_pack("{ss ss ss ss?}", "flow", flow_name, "key", key, "summary", summary,
-                                    "owner", owner && *owner ? owner : NULL));
+    json_array_append_new(self->subjects, json_pack("{ss ss ss ss?}", "flow", flow_name, "key", key,
+                                                    "summary", summary, "owner", owner_partner(owner)));
 }
 
 static bool has_subject_of(const Subjects *self, const char *flow)

@@ -218,7 +218,7 @@ static Ledger ledger_of(Rows rows, Str container, Arena *arena)
                   &stored->time, &source->floor, &source->file, &stored->rows, &owner, &rights,
                   &source->since);
         stored->kind = (FactKind)kind;
-        source->partner = owner && *owner ? owner : NULL;
+        source->partner = owner_partner(owner);
         source->is_nobodys = !owner;
         source->rights = (SenderRights)rights;
     }
